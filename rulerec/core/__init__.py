@@ -1,0 +1,1 @@
+"""Errors, array types, caching and parallel work that every layer shares."""

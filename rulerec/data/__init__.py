@@ -1,0 +1,1 @@
+"""Ratings, profiles, readers and samples."""

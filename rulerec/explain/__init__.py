@@ -1,0 +1,1 @@
+"""Evidence, its views and its wording. Models hand their rows to this layer."""
