@@ -1,46 +1,176 @@
-"""Reads a file of ratings or purchases."""
+"""Reads ratings, purchases, baskets and matrices from the files people have."""
 
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
+from rulerec.core.errors import DataError, SettingError
 from rulerec.data.ratings import Ratings
+from rulerec.data.readers import movielens
+from rulerec.data.readers.entries import Entries
+from rulerec.data.readers.files import File, Opener, Source, open_files, open_table, refusing_damage
+from rulerec.data.readers.grids import read_baskets, read_matrix
+from rulerec.data.readers.items import read_items
+from rulerec.data.readers.layout import find_layout
+from rulerec.data.readers.long import read_long
+from rulerec.data.readers.options import ColumnName, Options, as_texts
+from rulerec.data.summary import ImportSummary
 
-_NAMES = {
-    "user_id": ["user", "userid", "customerid"],
-    "item_id": ["item", "itemid", "movieid", "stockcode"],
-    "title": ["description"],
+_SHAPES = {
+    "long": (read_long, "a row for each user and item"),
+    "baskets": (read_baskets, "a basket on each line"),
+    "wide": (read_matrix, "a row for each user and a column for each item"),
+    "transposed": (read_matrix, "a row for each item and a column for each user"),
 }
-_GENRES = (
-    "unknown Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy Film-Noir Horror "
-    "Musical Mystery Romance Sci-Fi Thriller War Western"
-)
 
 
-def read_ratings(source: Any, items: Any = None, *, like_threshold: float | None = None) -> Ratings:
-    """From a table of user, item and rating with an optional item table, or from a MovieLens folder."""
-    if not isinstance(source, str | Path) or not Path(source).is_dir():
-        frame, table = _table(source), None if items is None else _table(items)
-        return Ratings.from_frame(frame, table, like_threshold=like_threshold)
-    folder, columns = Path(source), ["user_id", "item_id", "rating", "timestamp"]
-    if (folder / "u.data").exists():
-        frame = pd.read_csv(folder / "u.data", sep="\t", names=columns)
-        raw = pd.read_csv(folder / "u.item", sep="|", header=None, encoding="latin-1")
-        flags = raw.iloc[:, 5:].to_numpy()
-        genres = ["|".join(g for g, on in zip(_GENRES.split(), row, strict=True) if on) for row in flags]
-        table = pd.DataFrame({"item_id": raw[0], "title": raw[1], "genres": genres})
-    elif (folder / "ratings.dat").exists():
-        options: dict[str, Any] = {"sep": "::", "engine": "python", "encoding": "latin-1"}
-        frame = pd.read_csv(folder / "ratings.dat", names=columns, **options)
-        table = pd.read_csv(folder / "movies.dat", names=["item_id", "title", "genres"], **options)
-    else:
-        frame, table = _table(folder / "ratings.csv"), _table(folder / "movies.csv")
-    table.insert(2, "year", table["title"].str.extract(r"\((\d{4})\)")[0].astype("Int64"))
-    return Ratings.from_frame(frame, table, like_threshold=like_threshold)
+def read_ratings(
+    source: Source,
+    items: Source | None = None,
+    *,
+    like_threshold: float | None = None,
+    shape: str | None = None,
+    header: bool | None = None,
+    skip_lines: int | None = None,
+    user: ColumnName | None = None,
+    item: ColumnName | None = None,
+    rating: ColumnName | None = None,
+    time: ColumnName | None = None,
+    id_column: bool | None = None,
+    ignore: ColumnName | Iterable[ColumnName] | None = None,
+    split: str | None = None,
+    values: str | None = None,
+    missing: float | str | Iterable[float | str] | None = None,
+    day_first: bool | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    items_encoding: str | None = None,
+    sheet: str | None = None,
+    member: str | None = None,
+) -> Ratings:
+    """Read a file, a folder or a binary file object. `items` is a table of titles and attributes.
+
+    The options are worked out from the file. Where it can be read in several ways, `AmbiguousFileError` names
+    the one to set. The result's `summary` accounts for every row. Columns go by name, or by number from 1.
+
+    Args:
+        like_threshold: The least rating, or total count, that is a like.
+        shape: "long" (a row per user and item), "baskets", "wide" (a row per user) or "transposed".
+        header: Whether the first row names the columns.
+        skip_lines: How many lines stand above the table.
+        user: In a long table, the column of users, customers or orders.
+        item: Its column of items.
+        rating: Its column of ratings or counts, or "none".
+        time: Its column of dates, or "none".
+        id_column: In baskets and matrices, whether the first column names the rows.
+        ignore: In baskets and matrices, the columns to leave out.
+        split: What separates several items in one cell, or "none".
+        values: Whether the numbers are "ratings" or "counts".
+        missing: Values that stand for a blank, such as 0 or 99. An empty list says that none does.
+        day_first: Whether 01/02/2024 is in February.
+        separator: What separates the cells: its characters, "tab" or "space".
+        encoding: The encoding of text that is not UTF-8.
+        items_encoding: The item table's encoding, if it differs.
+        sheet: The sheet of a workbook.
+        member: The file in a zip or folder.
+    """
+    options = Options(
+        shape=shape,
+        header=header,
+        skip_lines=skip_lines,
+        user=user,
+        item=item,
+        rating=rating,
+        time=time,
+        id_column=id_column,
+        ignore=as_texts(ignore),
+        split=split,
+        values=values,
+        missing=as_texts(missing),
+        like_threshold=like_threshold,
+        day_first=day_first,
+        encoding=encoding,
+        separator=separator,
+        sheet=sheet,
+    )
+    with refusing_damage(source):
+        entries, items_beside = _read_entries(source, member, options)
+        frame = pd.DataFrame(
+            {f"{part}_id": entries.columns[part].ids() for part in ("user", "item")} | entries.numbers,
+            copy=False,
+        )
+        table = entries.items
+        if items is not None or items_beside:
+            with refusing_damage(source if items is None else items):
+                file = items_beside() if items is None else open_files(items)[0]
+                table = _read_item_table(
+                    file, items_encoding or encoding, frame["item_id"].cat.categories, entries
+                )
+        return _build(frame, table, entries, like_threshold)
 
 
-def _table(source: Any) -> pd.DataFrame:
-    names = {alias: name for name, aliases in _NAMES.items() for alias in aliases}
-    frame = pd.read_csv(Path(source) if isinstance(source, str) else source)
-    return frame.rename(columns=lambda name: names.get(name.lower(), name))
+def _read_entries(source: Source, member: str | None, options: Options) -> tuple[Entries, Opener | None]:
+    file, items_beside = open_files(source, member)
+    options = movielens.with_known_columns(file, options)
+    table = open_table(file, options)
+    layout = find_layout(table, options)
+    read, in_words = _SHAPES[layout.shape]
+    summary = ImportSummary(0, notes=[f"Read {table.name} as {table.form}, with {in_words}."])
+    top = layout.header.line if layout.header else layout.start
+    summary.skip("above the table", np.arange(1, top))
+    if layout.header:
+        summary.skip("column names", np.arange(max(top, 1), top + 1))
+        summary.skip("empty", np.arange(top + 1, layout.start))
+        summary.columns = layout.names if layout.shape == "long" else []
+    entries = read(table, layout, options, summary)
+    if not len(entries.lines):
+        causes = "; ".join(f"{len(lines):,} with {reason}" for reason, lines in summary.dropped.items())
+        raise DataError(
+            f"No row of {table.name} can be used{f' ({causes})' if causes else ''}. "
+            "Check that its columns are filled, and the options."
+        )
+    return entries, items_beside
+
+
+def _read_item_table(file: File, encoding: str | None, ids: pd.Index, entries: Entries) -> pd.DataFrame:
+    table = movielens.read_movies(file, encoding)
+    if table is None:
+        table = read_items(open_table(file, Options(encoding=encoding), for_items=True), ids)
+    listed = table["item_id"][table["item_id"].isin(set(map(str, ids)))]
+    note = f"{file.name} describes {listed.nunique():,} of the {len(ids):,} items."
+    if repeats := len(listed) - listed.nunique():
+        note += f" Of its rows, {repeats:,} repeat an id; the last one stands."
+    entries.summary.notes.append(note)
+    if entries.items is not None and "title" in entries.items and "title" not in table:
+        titles = entries.items[["item_id", "title"]].astype({"item_id": str})
+        table = titles.merge(table, how="left", on="item_id")
+    return movielens.with_years(table)
+
+
+def _build(
+    frame: pd.DataFrame, items: pd.DataFrame | None, entries: Entries, threshold: float | None
+) -> Ratings:
+    summary = entries.summary
+    ratings = Ratings.from_frame(frame, items)
+    assert ratings.summary is not None
+    summary.kept, summary.merged = ratings.n_ratings, entries.lines[ratings.summary.merged - 1]
+    if "rating" in frame:
+        if threshold is None and ratings.scale == (-1, 1) and (ratings.matrix.data % 1 == 0).all():
+            threshold = 1  # thumbs: by their own mean, someone who only turns things down would like them all
+        if threshold is not None and threshold > ratings.scale[1]:
+            raise SettingError(
+                f"like_threshold={threshold:g} is above the highest rating, {ratings.scale[1]:g}."
+            )
+        ratings = replace(ratings, like_threshold=threshold)
+    elif not summary.like_rule:
+        if threshold is not None and threshold > 1:
+            raise SettingError(
+                "like_threshold needs ratings or counts, and this data has none. Leave it out."
+            )
+        summary.like_rule = (
+            "Every row is a like." if summary.unit == "row" else "Every item listed is a like."
+        )
+    summary.like_rule = summary.like_rule or ratings.like_rule
+    return replace(ratings, summary=summary)

@@ -1,0 +1,109 @@
+"""Cells held as codes into their distinct texts, so that each text is cleaned and parsed once."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rulerec.core.arrays import Flags, Floats, Ints
+
+PADDING = " \t\r\n\x00\x1a\xa0\u200b\u3000\ufeff"
+NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "?"})
+_WORDS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "x", "like", "liked"), 1.0),
+    **dict.fromkeys(("false", "f", "no", "n", "dislike", "disliked"), 0.0),
+}
+_DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?")
+_GROUPED = re.compile(r"[+-]?[0-9]{1,3}([,.' ])[0-9]{3}(\1[0-9]{3})*([.,][0-9]+)?")
+_WHOLE = r"^(0|[1-9][0-9]{0,14})%s$"  # 15 digits survive a spreadsheet and a browser
+
+
+class Column(NamedTuple):
+    codes: Ints
+    texts: pa.Array
+
+    @classmethod
+    def of(cls, cells: pa.Array | pa.ChunkedArray) -> "Column":
+        """From text, plain or dictionary-encoded, with its padding trimmed."""
+        if isinstance(cells, pa.ChunkedArray):
+            cells = cells.combine_chunks()
+        if pa.types.is_dictionary(cells.type):
+            codes, cells = cells.indices.to_numpy(), cells.dictionary
+        else:
+            codes = np.arange(len(cells), dtype=np.int32)
+        return cls(codes, pc.utf8_trim(cells, PADDING))
+
+    @classmethod
+    def counting(cls, numbers: Ints) -> "Column":
+        """Ids for rows or columns that have none: position 0 is called 1."""
+        return cls(numbers, pa.array(np.arange(1, numbers.max(initial=0) + 2)).cast(pa.string()))
+
+    def text(self, row: int) -> str:
+        return self.texts[self.codes[row]].as_py()
+
+    def take(self, rows: Ints | Flags) -> "Column":
+        return Column(self.codes[rows], self.texts)
+
+    def among(self, texts: Iterable[str]) -> Flags:
+        found = flags(pc.is_in(self.texts, pa.array(list(texts), pa.string())))
+        return found[self.codes] if found.any() else np.zeros(len(self.codes), bool)
+
+    def compact(self) -> "Column":
+        """Without the texts that no cell holds."""
+        used = np.zeros(len(self.texts), bool)
+        used[self.codes] = True
+        if used.all():
+            return self
+        return Column((np.cumsum(used, dtype=np.int32) - 1)[self.codes], self.texts.filter(used))
+
+    def ids(self) -> pd.Categorical:
+        """Whole numbers if all of them are written as such, and otherwise text as typed."""
+        codes, texts = self.compact()
+        if not all_of(pc.string_is_ascii(texts)):
+            texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()], pa.string())
+        if all_match(texts, _WHOLE % "") or all_match(texts, _WHOLE % r"\.0"):
+            texts = texts.cast(pa.float64()).cast(pa.int64())
+        distinct = texts.dictionary_encode()
+        if len(distinct.dictionary) < len(texts):
+            codes = distinct.indices.to_numpy()[codes]
+        return pd.Categorical.from_codes(codes, pd.Index(distinct.dictionary.to_pandas()), validate=False)
+
+
+def flags(booleans: pa.Array) -> Flags:
+    return booleans.to_numpy(zero_copy_only=False)
+
+
+def all_of(booleans: pa.Array) -> bool:
+    return pc.all(booleans, min_count=0).as_py()
+
+
+def all_match(texts: pa.Array, pattern: str) -> bool:
+    return all_of(pc.match_substring_regex(texts, pattern))
+
+
+def number(text: str) -> float:
+    """A cell's value: NaN where it holds none, and infinity where it holds something else."""
+    text = unicodedata.normalize("NFKC", text).lower().replace("−", "-")
+    if _DECIMAL.fullmatch(text):
+        return float(text.replace(",", "."))
+    if grouped := _GROUPED.fullmatch(text):
+        return float(text.replace(grouped[1], "").replace(",", "."))
+    return math.nan if text in NO_VALUE else _WORDS.get(text, math.inf)
+
+
+def is_numeral(text: str) -> bool:
+    return bool(_DECIMAL.fullmatch(text.lower()))
+
+
+def numbers(texts: pa.Array) -> Floats:
+    """`number` for each text."""
+    try:
+        return pc.if_else(pc.equal(texts, ""), "nan", texts).cast(pa.float64()).to_numpy().copy()
+    except pa.ArrowInvalid:
+        return np.array([number(text) for text in texts.to_pylist()])

@@ -1,0 +1,95 @@
+"""What every shape comes down to: a user and an item for each entry, and the line it stood on."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.data.readers import limits
+from rulerec.data.readers.cells import Column, flags
+from rulerec.data.readers.options import NONE, Options
+from rulerec.data.readers.questions import quoted
+from rulerec.data.readers.table import Table
+from rulerec.data.summary import ImportSummary
+
+
+@dataclass
+class Entries:
+    lines: Ints
+    columns: dict[str, Column]  # user and item, and whatever else was read for each entry
+    summary: ImportSummary
+    numbers: dict[str, Floats] = field(default_factory=dict)  # rating and timestamp, where there are any
+    items: pd.DataFrame | None = None
+
+    def take(self, rows: Ints | Flags) -> None:
+        self.lines = self.lines[rows]
+        self.columns = {name: column.take(rows) for name, column in self.columns.items()}
+        self.numbers = {name: values[rows] for name, values in self.numbers.items()}
+
+    def drop(self, reason: str, which: Flags) -> None:
+        """Leave out entries that are data, but cannot be used."""
+        if which.any():
+            self.summary.dropped[reason] = self.lines[which]
+            self.take(~which)
+
+    def skip(self, reason: str, which: Flags) -> None:
+        """Leave out lines that are not data."""
+        if which.any():
+            self.summary.skip(reason, self.lines[which])
+            self.take(~which)
+
+
+def split_lists(table: Table, entries: Entries, options: Options, expected: bool) -> None:
+    """Where a cell lists several items, make an entry of each. `expected`: the column's name says so."""
+    codes, texts = entries.columns["item"]
+    mark = options.split or _list_mark(table, texts, expected)
+    if mark in (None, NONE):
+        return
+    # Also ['tea', 'jam'], as Python prints a list.
+    bare = pc.replace_substring_regex(texts, r"""^[\[{]\s*['"]?(.*?)['"]?\s*[\]}]$""", r"\1")
+    bare = pc.replace_substring_regex(bare, f"""['"]{re.escape(mark)} ?['"]""", mark.replace("\\", "\\\\"))
+    sizes = pc.count_substring(bare, mark).to_numpy() + 1
+    limits.BASKET_ITEMS.check(sizes.max(initial=0), f"A cell of {table.name}")
+    limits.ROWS.check(sizes[codes].sum(), table.name)
+    parts = Column.of(pc.split_pattern(bare, mark).flatten().dictionary_encode())
+    rows, places = spread(sizes[codes])
+    entries.take(rows)
+    entries.columns["item"] = parts.take((np.cumsum(sizes) - sizes)[codes][rows] + places)
+    entries.summary.unit = "entry"
+    entries.summary.notes.append(f"A cell lists several items, separated by {mark!r}.")
+    entries.drop("nothing between two separators", entries.columns["item"].among([""]))
+
+
+def spread(sizes: Ints) -> tuple[Ints, Ints]:
+    """For rows of these sizes laid end to end: each element's row, and its place in that row."""
+    rows = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+    starts = (np.cumsum(sizes) - sizes).astype(np.int32)
+    return rows, np.arange(len(rows), dtype=np.int32) - starts[rows]
+
+
+def _list_mark(table: Table, texts: pa.Array, expected: bool) -> str | None:
+    sample = texts[:2000]
+    for mark in "|;,":
+        lists = sample.filter(flags(pc.match_substring(sample, mark))).to_pylist()
+        if len(lists) < 0.3 * len(sample) or not lists:
+            continue
+        # Items recur from list to list. The halves of "Matrix, The" or "Shirt, blue" keep to their places.
+        places = {
+            (part.strip(" '\"[]{}"), min(at, 1))
+            for text in sample.to_pylist()
+            for at, part in enumerate(text.split(mark, 100))
+        }
+        parts = {part for part, _ in places}
+        if expected:
+            return mark
+        if len(places) - len(parts) > len(parts) / 5:
+            raise table.ask(
+                f"Cells of {table.name} such as {quoted(lists[0])} hold {mark!r}. Is each one item, or a list?",
+                "split",
+                {"A list of items": {"split": mark}, "One item": {"split": NONE}},
+            )
+    return None

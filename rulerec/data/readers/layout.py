@@ -1,0 +1,387 @@
+"""Works out from the first rows where the table starts and what shape it has, or asks."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from rulerec.core.errors import DataError, SettingError
+from rulerec.data.readers import names
+from rulerec.data.readers.cells import is_numeral, number
+from rulerec.data.readers.options import ColumnName, Options
+from rulerec.data.readers.questions import quoted
+from rulerec.data.readers.table import Row, Table
+
+_TITLE_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Layout:
+    shape: str
+    header: Row | None
+    body: list[Row]  # the first rows of data
+    id_column: bool = False  # in baskets and matrices: whether the first column names the rows
+
+    @property
+    def start(self) -> int:
+        return self.body[0].line
+
+    @property
+    def first(self) -> int:
+        """The first column that is in use."""
+        return _first_column([self.header, *self.body] if self.header else self.body)
+
+    @property
+    def width(self) -> int:
+        return self.header.width if self.header else Counter(r.width for r in self.body).most_common(1)[0][0]
+
+    @property
+    def names(self) -> list[str]:
+        return [self.header.cell(at) if self.header else "" for at in range(self.width)]
+
+    def sample(self, column: int) -> list[str]:
+        return [cell for row in self.body if (cell := row.cell(column))]
+
+    def label(self, column: int) -> str:
+        name = self.header.cell(column) if self.header else ""
+        return f"column {quoted(name) if name else column + 1}"
+
+    def reference(self, column: int) -> ColumnName:
+        """What an option calls a column."""
+        name = self.header.cell(column) if self.header else ""
+        return name if name and self.names.count(name) == 1 else column + 1
+
+    def position(self, option: str, column: ColumnName) -> int:
+        """Where the column is that an option gives by name or by number."""
+        known = self.names
+        if isinstance(column, str):
+            for same in (str.strip, names.key):
+                if same(column) and same(column) in (found := [same(name) for name in known]):
+                    return found.index(same(column))
+        if re.fullmatch("[0-9]{1,9}", str(column)) and 1 <= int(column) <= len(known):
+            return int(column) - 1
+        named = f"one of {known[:20]} or " if self.header else ""
+        raise SettingError(f"{option} must be {named}a column number from 1 to {len(known)}; got {column!r}.")
+
+
+def find_layout(table: Table, options: Options) -> Layout:
+    rows = table.head(0 if table.has_header or not options.skip_lines else options.skip_lines + 1)
+    if rows and re.fullmatch("sep=.?", rows[0].cells[0]):
+        rows = rows[1:]
+    if not rows:
+        raise DataError(
+            f"{table.name} is empty{' after skip_lines' * bool(options.skip_lines)}. Check the export."
+        )
+    header = True if table.has_header else options.header
+    shape = options.shape or ("long" if options.names_columns else None)
+    if shape in (None, "long") and header is not False and (at := _named_header(rows, options)) is not None:
+        layout = _split(table, "long", rows[at:], True)
+        if shape or not _only_seems_long(layout):
+            return layout
+        rows = rows[at:]
+
+    fixed = table.has_header or options.skip_lines is not None
+    trimmed = rows if fixed else rows[_title_rows(rows) :]
+    shape = shape or _evident_shape(trimmed, header)
+    if shape is None:
+        raise _ask_shape(table, trimmed, header)
+    if shape == "baskets":
+        return _baskets(table, rows, header, fixed, options)
+    if header is None:
+        header = _has_header(trimmed, shape)
+    if header is None:
+        raise _ask_header(table, trimmed[0])
+    layout = _split(table, shape, trimmed, header)
+    return layout if shape == "long" else _matrix(table, layout, options)
+
+
+def _split(table: Table, shape: str, rows: list[Row], header: bool) -> Layout:
+    if header and len(rows) == 1:
+        raise DataError(f"{table.name} has column names but no rows under them. Check the export.")
+    return Layout(shape, rows[0] if header else None, rows[header:])
+
+
+def _named_header(rows: list[Row], options: Options) -> int | None:
+    given = {
+        names.key(name)
+        for name in (options.user, options.item)
+        if isinstance(name, str) and not name.isdigit() and names.key(name)
+    }
+    top = list(enumerate(rows[:_TITLE_ROWS]))
+    found = [at for at, row in top if given and given <= set(map(names.key, row.cells))]
+    found = found or [at for at, row in top if names.names_user_and_item(row.cells)]
+    # A title block can say "Customer, all, Product, all" too. The header is the one with most known names.
+    return max(found, key=lambda at: sum(map(names.has_role, rows[at].cells)), default=None)
+
+
+def _only_seems_long(layout: Layout) -> bool:
+    """True for a matrix with an item called "book", and for lines that run on past "order,items"."""
+    known = layout.names
+    item = names.find("item", known)
+    if item is None or layout.header is None:
+        return False
+    if item == len(layout.header.cells) - 1 == layout.first + 1:
+        longer = sum(len(row.cells) > item + 1 for row in layout.body)
+        return longer > (0 if names.names_a_list(known[item]) else len(layout.body) / 2)
+    others = sum(map(names.has_role, known)) > 2 and len(known) < 20
+    values = {number(cell) for row in layout.body for cell in row.cells[layout.first + 1 :]}
+    small = all(abs(value) <= 10 or math.isnan(value) for value in values)
+    return (
+        small
+        and not others
+        and _distinct(layout.sample(layout.first))
+        and not known[item].lower().endswith("id")
+    )
+
+
+def _title_rows(rows: list[Row]) -> int:
+    """How many rows stand above a table: they are narrower than it, and do not look like its data."""
+    usual = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    for at, row in enumerate(rows[: min(_TITLE_ROWS, len(rows) - 1)]):
+        filled = [cell for cell in row.cells if cell]
+        if len(filled) > 2 or len(row.cells) >= usual or (len(filled) == 2 and is_numeral(filled[0])):
+            break
+    else:
+        return 0
+    rest = rows[at:]
+    regular = len(rest) >= 5 and len({row.width for row in rest}) == 1 and not _is_ragged(rest)
+    return at if regular or (len(rest) > 1 and _has_header(rest, "wide") and _holds_values(rest[1:])) else 0
+
+
+def _first_column(rows: list[Row]) -> int:
+    return min(next(at for at, cell in enumerate(row.cells) if cell) for row in rows)
+
+
+def _distinct(cells: list[str]) -> bool:
+    return len(set(cells)) == len(cells)
+
+
+def _is_ragged(rows: list[Row]) -> bool:
+    """Rows differ in length, and hardly any has a gap: a missing value would leave one."""
+    first = _first_column(rows)
+    usual = Counter(len(row.cells) for row in rows).most_common(1)[0][1]
+    gaps = sum("" in row.cells[first:] for row in rows)
+    return usual < 0.95 * len(rows) and gaps <= len(rows) / 20
+
+
+def _holds_values(rows: list[Row]) -> bool:
+    """Whether the cells beside the first column are numbers or flags, a few slips apart."""
+    first = _first_column(rows)
+    cells = Counter(cell for row in rows for cell in row.cells[first + 1 :] if cell)
+    return sum(count for cell, count in cells.items() if math.isinf(number(cell))) < 0.1 * cells.total()
+
+
+def _holds_flags(rows: list[Row], first: int) -> bool:
+    values = [number(cell) for cell in {cell for row in rows for cell in row.cells[first:]}]
+    return all(value in (0, 1) or math.isnan(value) for value in values)
+
+
+def _has_header(rows: list[Row], shape: str) -> bool | None:
+    top, body = rows[0], rows[1:]
+    if not body:
+        return None
+    first = _first_column(rows)
+    if shape != "long":
+        words = sum(math.isinf(number(cell)) for cell in top.cells[first + 1 :])
+        if (
+            words
+            or names.has_role(top.cell(first))
+            or (not top.cell(first) and all(r.cell(first) for r in body))
+        ):
+            return True
+        return False if not _distinct(top.cells) or not all(map(str.isdigit, top.cells)) else None
+    numeric = [
+        at
+        for at in range(min(len(top.cells), 50))
+        if top.cell(at) and sum(is_numeral(row.cell(at)) for row in body) > 0.9 * len(body)
+    ]
+    if any(map(names.has_role, top.cells)) or any(math.isinf(number(top.cell(at))) for at in numeric):
+        return True
+    if top.cells[first:] == [str(at) for at in range(len(top.cells) - first)] or not top.cell(first):
+        return None  # what pandas writes for columns without names
+    recurs = any(cell == row.cell(at) for at, cell in enumerate(top.cells) if cell for row in body)
+    return False if numeric or recurs else None
+
+
+def _evident_shape(rows: list[Row], header: bool | None) -> str | None:
+    """The shape, where a sensible person would see only one."""
+    top, body = rows[0], rows[1:]
+    if not body:
+        return None
+    first = _first_column(rows)
+    fits = all(len(row.cells) <= len(top.cells) + 1 for row in body)
+    if fits and _holds_values(body) and (header or (header is None and _has_header(rows, "wide"))):
+        if len({row.width for row in rows}) > 1 and all(len(row.cells) == row.width for row in rows):
+            if _is_ragged(body):
+                return None
+        corner, labels = top.cell(first), [row.cell(first) for row in body]
+        if _holds_flags(body, first) or (not corner and labels == [str(n) for n in range(len(body))]):
+            return "wide" if _holds_flags(body, first + 1) else None
+        one_scale = len(top.cells) > 8 or all(
+            not abs(number(c)) > 10 for r in body for c in r.cells[first + 1 :]
+        )
+        roles = sum(map(names.has_role, top.cells[first + 1 :]))
+        if _holds_flags(body, first + 1) or (one_scale and _distinct(labels)):
+            if roles <= len(top.cells) / 10 and len(top.cells) > first + 2:
+                if names.has_role(corner, "user", "order"):
+                    return "wide"
+                if names.has_role(corner, "item"):
+                    return "transposed"
+        return None
+    if _is_numbered(top.cells[first + 1 :]) and not _holds_values(body):
+        return "baskets"
+    if sum(map(names.has_role, top.cells)) > 1:
+        return "baskets" if _is_ragged(body) and len(top.cells) == first + 2 else "long"
+    if _holds_values(rows) and any(is_numeral(cell) for row in rows for cell in row.cells[first + 1 :]):
+        lists_ids = all(all(map(str.isdigit, row.cells[first:])) for row in rows[len(rows) // 2 :])
+        repeats = sum(not _distinct(row.cells[first + 1 :]) for row in rows) > len(rows) / 4
+        unpadded = len({row.width for row in rows}) > 2 or max(len(row.cells) for row in rows) > first + 4
+        return "baskets" if _is_ragged(rows) and lists_ids and unpadded and not repeats else None
+    columns = [{row.cell(at) for row in rows} - {""} for at in range(first, first + 3)]
+    mixed = bool(columns[0] & columns[1] or columns[1] & columns[2])
+    if _is_ragged(rows):
+        return "baskets" if mixed or not any(map(is_numeral, columns[2])) else None
+    return "baskets" if mixed and columns[2] and not any(map(is_numeral, columns[2])) else None
+
+
+def _is_numbered(cells: list[str]) -> bool:
+    """As in "Item 1, Item 2, Item 3" and "0, 1, 2"."""
+    stem = re.match(r"(\D*)([0-9]{1,3})$", cells[0]) if len(cells) > 1 else None
+    return bool(stem and cells == [f"{stem[1]}{int(stem[2]) + n}" for n in range(len(cells))])
+
+
+def _baskets(table: Table, rows: list[Row], header: bool | None, fixed: bool, options: Options) -> Layout:
+    def recurs(top: list[Row], rest: list[Row]) -> bool:
+        return not {c for row in top for c in row.cells if c}.isdisjoint(c for row in rest for c in row.cells)
+
+    if not fixed:
+        # A title is followed by an empty line, or is words above numbers. So can a rare basket be.
+        breaks = [at for at in range(1, len(rows)) if rows[at].line > rows[at - 1].line + 1]
+        words = [at for at, row in enumerate(rows) if not all(map(is_numeral, filter(None, row.cells)))]
+        end = breaks[0] if 0 < len(breaks) <= 2 else words[-1] + 1 if words and not header else 0
+        if 0 < end <= min(10, len(rows) / 2) and not recurs(rows[:end], rows[end:]):
+            skip = rows[end].line - 1
+            raise table.ask(
+                f"{table.name} starts with {quoted(' '.join(rows[0].cells).strip())}, unlike the lines "
+                "below. Is that a title or a basket?",
+                "skip_lines",
+                {f"A title: start at line {skip + 1}": {"skip_lines": skip}, "A basket": {"skip_lines": 0}},
+            )
+    top, first = rows[0], _first_column(rows)
+    if header is None:
+        numbered = _is_numbered(top.cells[first + 1 :]) and len(top.cells) >= max(len(r.cells) for r in rows)
+        named = names.has_role(top.cell(first)) or names.key(top.cell(first)) == "id"
+        header = (named or numbered) and len(rows) > 1
+        header = header and not recurs(
+            [top._replace(cells=top.cells[first + 1 :] or top.cells)],
+            [row._replace(cells=row.cells[first + 1 :]) for row in rows[1:]],
+        )
+        if numbered and not header and top.cell(first) == "0" and len({row.width for row in rows}) == 1:
+            raise _ask_header(table, top)
+    layout = _split(table, "baskets", rows, header)
+    id_column = options.id_column
+    if id_column is None:
+        id_column = False if options.ignore else _baskets_have_ids(layout)
+    if id_column is None:
+        raise _ask_id_column(table, layout, "an item", "the customer or the basket")
+    return Layout("baskets", layout.header, layout.body, id_column)
+
+
+def _baskets_have_ids(layout: Layout) -> bool | None:
+    first = layout.first
+    labels = layout.sample(first)
+    others = {cell for row in layout.body for cell in row.cells[first + 1 :] if cell}
+    if not others:
+        return False
+    if layout.header:
+        corner = layout.header.cell(first)
+        if names.has_role(corner, "user", "order") or names.key(corner) in ("", "id"):
+            return True
+        return False if _is_numbered(layout.header.cells[first:]) else None
+    if len(labels) > 2 and all(re.fullmatch("[0-9]{1,15}", label) for label in labels):
+        ids = [int(label) for label in labels]
+        if sum(map(is_numeral, others)) < len(others) / 2:
+            return True if _distinct(labels) else None
+        return None if ids == sorted(set(ids)) else False
+    coded = len(labels) > 1 and all(re.search("[0-9]", label) for label in labels)
+    apart = others.isdisjoint(labels) and (
+        len(set(labels)) >= 5 or (len(labels) >= 30 and len(set(labels)) > 2)
+    )
+    return None if apart or (coded and others.isdisjoint(labels)) else False
+
+
+def _matrix(table: Table, layout: Layout, options: Options) -> Layout:
+    header, first, id_column = layout.header, layout.first, options.id_column
+    if header and all(row.width == header.width + 1 for row in layout.body) and header.cells[0]:
+        if any(len(row.cells) > header.width for row in layout.body):  # R leaves out the corner cell
+            header = Row(header.line, ["", *header.cells], header.width + 1)
+    if id_column is None:
+        corner = header.cell(first) if header else None
+        if corner == "" or any(math.isinf(number(label)) for label in layout.sample(first)):
+            id_column = True
+        elif corner and (names.has_role(corner, "user", "order") or names.key(corner).endswith("id")):
+            id_column = names.has_role(corner) or not _holds_flags(layout.body, first)
+        elif _holds_flags(layout.body, first):
+            id_column = False
+        elif corner and names.has_role(corner):
+            id_column = True
+        else:
+            rows = "the user" if layout.shape == "wide" else "the item"
+            raise _ask_id_column(table, layout, "ratings", rows)
+    return Layout(layout.shape, header, layout.body, id_column)
+
+
+def _ask_header(table: Table, top: Row) -> DataError:
+    return table.ask(
+        f"Line {top.line} of {table.name} starts with {quoted(', '.join(top.cells[:4]))}. "
+        "Does it name the columns, or is it data?",
+        "header",
+        {"It names the columns": {"header": True}, "It is data": {"header": False}},
+    )
+
+
+def _ask_id_column(table: Table, layout: Layout, data: str, owner: str) -> DataError:
+    shape, first = {"shape": layout.shape}, layout.first
+    choices: dict[str, dict[str, Any]] = {
+        f"It names {owner}": {**shape, "id_column": True},
+        f"It holds {data}, like the others": {**shape, "id_column": False},
+        "Something else: leave it out": {**shape, "id_column": False, "ignore": [layout.reference(first)]},
+    }
+    examples = ", ".join(map(quoted, layout.sample(first)[:3]))
+    return table.ask(f"The first column of {table.name} holds {examples}. What is it?", "id_column", choices)
+
+
+def _ask_shape(table: Table, rows: list[Row], header: bool | None) -> DataError:
+    first = _first_column(rows)
+    width = max(len(row.cells) for row in rows) - first
+    named = header or (header is None and _has_header(rows, "long"))
+    body = rows[1:] if named and len(rows) > 1 else rows
+    tables: dict[str, dict[str, Any]] = {}
+    if 2 <= width <= 4 and not named:
+        rated = width > 2 and _holds_values(
+            [row._replace(cells=row.cells[first + 1 : first + 3]) for row in body if row.cell(first + 1)]
+            or body
+        )
+        timed = width == 4 and all(
+            re.match(r"[0-9]{9}|[0-9]+[-/.][0-9]+[-/.]", row.cell(first + 3)) for row in body
+        )
+        rest: dict[str, Any] = {"rating": first + 3} if rated else {}
+        rest |= {"time": first + 4} if timed else {}
+        after = ", rating or count" * rated + ", time" * timed
+        tables[f"A user, an item{after}"] = {"shape": "long", "user": first + 1, "item": first + 2, **rest}
+        tables[f"An item, a user{after}"] = {"shape": "long", "user": first + 2, "item": first + 1, **rest}
+    if width > 2 or (width == 2 and named):
+        tables["One user and one item, in columns that I will pick"] = {"shape": "long"}
+    matrices: dict[str, dict[str, Any]] = {}
+    if width > 1 and _holds_values(body):
+        matrices["One user, with a column for each item"] = {"shape": "wide"}
+        matrices["One item, with a column for each user"] = {"shape": "transposed"}
+    baskets: dict[str, dict[str, Any]] = {"One basket: a list of items": {"shape": "baskets"}}
+    matrix_first = width > 4 or not rows[0].cell(first)
+    return table.ask(
+        f"{table.name} has {'no column names' if not named else 'no columns named like user and item'} "
+        "to tell its shape by. What does each line hold?",
+        "shape",
+        matrices | tables | baskets if matrix_first else tables | matrices | baskets,
+    )

@@ -1,0 +1,191 @@
+"""Tables with a row for each rating, purchase or order line."""
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rulerec.core.errors import SettingError
+from rulerec.data.readers import names, values
+from rulerec.data.readers.cells import is_numeral, number
+from rulerec.data.readers.entries import Entries, split_lists
+from rulerec.data.readers.layout import Layout
+from rulerec.data.readers.options import NONE, Options
+from rulerec.data.readers.questions import quoted
+from rulerec.data.readers.table import Table
+from rulerec.data.readers.times import CLOCK, parse_times
+from rulerec.data.summary import ImportSummary
+
+_PARTS = {"user": "Users", "item": "items", "value": "numbers", "time": "times", "title": "titles"}
+
+
+def read_long(table: Table, layout: Layout, options: Options, summary: ImportSummary) -> Entries:
+    at = _find_columns(table, layout, options)
+    known = layout.names
+    summary.notes.append(
+        ", ".join(f"{noun} from {layout.label(at[part])}" for part, noun in _PARTS.items() if part in at)
+        + "."
+    )
+    if unused := [name for column, name in enumerate(known) if name and column not in at.values()]:
+        summary.notes.append(
+            f"Not used: {', '.join(map(quoted, unused[:20]))}{', ...' * (len(unused) > 20)}."
+        )
+
+    read = {**at, "first": layout.first}  # where a totals row has its label
+    varied = [column for column in (at.get("time"), layout.first) if column is not None]
+    varied = [column for column in varied if column == at.get("time") or column not in at.values()]
+    lines, columns = table.columns(layout.start, layout.width, sorted(set(read.values())), varied)
+    entries = Entries(lines, {part: columns[column] for part, column in read.items()}, summary)
+    _skip_what_is_not_data(entries, {part: known[at[part]] for part in ("user", "item")})
+
+    doubts = {}
+    words = [mark for mark in options.missing or () if not is_numeral(mark)]  # 0 may be a real id
+    for part in ("user", "item"):
+        doubts |= values.doubtful_ids(entries.columns[part])
+        entries.drop(f"no {part}", entries.columns[part].among(["", *words]))
+    split_lists(table, entries, options, names.names_a_list(known[at["item"]]))
+    if "value" in at:
+        _read_values(table, entries, known[at["value"]], doubts, options)
+    else:
+        values.settle_missing(table, doubts, options)
+    if "time" in at:
+        time, clock = entries.columns["time"], entries.columns.get("clock")
+        seconds = parse_times(table, time, clock, entries.lines, options)
+        if not np.isnan(seconds).all():
+            entries.numbers["timestamp"] = seconds
+    if about := {part: known[at[part]] for part in ("title", "attribute") if part in at}:
+        entries.items = _item_table(entries, about)
+    return entries
+
+
+def _find_columns(table: Table, layout: Layout, options: Options) -> dict[str, int]:
+    known = layout.names
+    given = {"user": options.user, "item": options.item, "value": options.rating, "time": options.time}
+    at = {
+        part: layout.position("rating" if part == "value" else part, column)
+        for part, column in given.items()
+        if column is not None and (column != NONE or part in ("user", "item"))
+    }
+    if len(set(at.values())) < len(at):
+        raise SettingError("user, item, rating and time must be different columns.")
+
+    def look_for(part: str, *roles: str) -> None:
+        for role in roles if given.get(part) is None else ():
+            if part not in at and (column := names.find(role, known, list(at.values()))) is not None:
+                at[part] = column
+
+    def free() -> list[int]:
+        return [
+            column for column in range(layout.width) if column not in at.values() and layout.sample(column)
+        ]
+
+    def choices(option: str, columns: list[int]) -> dict[str, dict[str, Any]]:
+        return {
+            f"Column{layout.label(column)[6:]}: {', '.join(map(quoted, layout.sample(column)[:3]))}": {
+                option: layout.reference(column)
+            }
+            for column in columns[:50]
+        }
+
+    look_for("user", "user", "order")
+    look_for("item", "item")
+    look_for("value", "rating", "count", "amount")
+    for part, what in {"user": "the user, customer or order", "item": "the item"}.items():
+        if part not in at:
+            if not free():
+                raise SettingError(f"{table.name} has no column left for {what}. Check separator and shape.")
+            question = f"No column of {table.name} has a usual name for {what}. Which one holds it?"
+            raise table.ask(question, part, choices(part, free()))
+    for part, column in at.items():
+        twins = [other for other, name in enumerate(known) if names.key(name) == names.key(known[column])]
+        if given[part] is None and len({tuple(layout.sample(twin)) for twin in twins}) > 1:
+            option = "rating" if part == "value" else part
+            question = f"{table.name} has several columns named {quoted(known[column])}. Which one counts?"
+            raise table.ask(question, option, {f"Column {twin + 1}": {option: twin + 1} for twin in twins})
+
+    look_for("time", "time")
+    if "time" in at and _is_clock(layout.sample(at["time"])) and options.time is None:
+        del at["time"]
+    if "time" in at and not any(":" in cell for cell in layout.sample(at["time"])):
+        clocks = [column for column in free() if "time" in known[column].lower()]
+        at |= {"clock": column for column in clocks[:1] if _is_clock(layout.sample(column))}
+    if not names.has_role(known[at["item"]], "title"):
+        look_for("title", "title")
+    look_for("attribute", "attribute")
+
+    if "value" not in at and options.rating is None:
+        purchases = names.find("order", known) is not None
+        likely = [column for column in free() if _may_be_ratings(layout, column, len(free()) == 1)]
+        if likely and not purchases:
+            question = (
+                f"{table.name} has numbers in a column without a usual name. Are they ratings or counts?"
+            )
+            every_row = {"No: every row is a like": {"rating": NONE}}
+            raise table.ask(question, "rating", choices("rating", likely) | every_row)
+    return at
+
+
+def _is_clock(sample: list[str]) -> bool:
+    return sum(bool(re.match(CLOCK, cell)) for cell in sample) > len(sample) / 2
+
+
+def _may_be_ratings(layout: Layout, column: int, alone: bool) -> bool:
+    name, sample = layout.names[column], layout.sample(column)
+    if layout.header and not names.may_be_rating(name):
+        return False
+    found = [value for value in map(number, sample) if not math.isinf(value)]
+    if len(found) < 0.9 * len(sample) or not any(map(math.isfinite, found)):
+        return False
+    return alone or not layout.header or not any(abs(value) > 100 for value in found)
+
+
+def _skip_what_is_not_data(entries: Entries, header: dict[str, str]) -> None:
+    empty = entries.columns["item"].among([""])
+    if empty.any():
+        entries.skip(
+            "empty", np.logical_and.reduce([column.among([""]) for column in entries.columns.values()])
+        )
+    if all(header.values()):  # files joined end to end
+        user, item = (entries.columns[part].among([name]) for part, name in header.items())
+        entries.skip("the column names again", user & item)
+    for part in ("first", "user") if len(entries.lines) > 1 else ():
+        column = entries.columns[part]
+        if names.is_total(label := column.text(-1)) and (total := column.among([label])).sum() == 1:
+            # An item may be called Total. Then its row has a user, and is not the first column's label.
+            if column.codes is not entries.columns["item"].codes and label != entries.columns["item"].text(
+                -1
+            ):
+                entries.skip("totals", total)
+                break
+    del entries.columns["first"]
+
+
+def _read_values(table: Table, entries: Entries, name: str, doubts: dict[str, int], options: Options) -> None:
+    column = entries.columns.pop("value")
+    parsed, counts = values.parse_values(table, column, entries.lines, options)
+    seen = values.tally(parsed, counts)
+    role = next((role for role in ("rating", "count") if names.has_role(name, role)), None)
+    are_counts = values.are_counts(table, seen, column, role, options)
+    values.settle_missing(table, doubts if are_counts else doubts | values.doubtful_ratings(seen), options)
+    if are_counts and options.like_threshold is not None:
+        parsed = values.with_thousands(parsed, column)
+    entries.numbers["rating"] = parsed[column.codes]
+    if counts[np.isnan(parsed)].any():
+        entries.drop("no count" if are_counts else "no rating", np.isnan(entries.numbers["rating"]))
+    if are_counts:
+        values.count_as_likes(entries, entries.numbers.pop("rating"), options)
+
+
+def _item_table(entries: Entries, about: dict[str, str]) -> pd.DataFrame:
+    """Each item's first title and attribute that is not blank."""
+    ids = entries.columns["item"].ids()
+    table = pd.DataFrame({"item_id": ids.categories})
+    for part, name in about.items():
+        column = entries.columns.pop(part)
+        filled = np.flatnonzero(~column.among([""]))[::-1]
+        codes = np.full(len(table), -1)
+        codes[ids.codes[filled]] = column.codes[filled]
+        table["title" if part == "title" else name] = np.array([*column.texts.to_pylist(), None])[codes]
+    return table

@@ -1,0 +1,85 @@
+"""The usual names of columns, compared without letter case, spaces or punctuation."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+
+def _ids(nouns: str) -> list[str]:
+    endings = ("id", "ids", "no", "nr", "num", "number", "code", "key", "idx", "index")
+    return [name for noun in nouns.split() for name in (*(noun + end for end in endings), "id" + noun)]
+
+
+def _named(nouns: str) -> list[str]:
+    return [noun + end for end in ("", "name", "title", "description") for noun in nouns.split()]
+
+
+_USERS = (
+    "user customer cust client member reviewer visitor shopper buyer account person reader listener rater"
+)
+_ORDERS = "order transaction invoice basket receipt bill cart session ticket trans txn"
+_ITEMS = "item product movie film book song track article anime game joke recipe business artist stock prod"
+_LISTS = ["items", "products", "itemlist", "productlist", "itemset", "itemspurchased"]
+_TITLES = ["title", *_named(_ITEMS)[len(_ITEMS.split()) :], "description"]
+
+# Within a role, the earlier name wins.
+ROLES = {
+    "user": [*_ids(_USERS), "uid", *_named(_USERS), "users", "customers", "customeremail", "email"],
+    "order": [*_ids(_ORDERS), "tid", *_ORDERS.split(), "transactions"],
+    "item": [*_ids(_ITEMS), "iid", "sku", "isbn", "asin", "ean", "upc", *_ITEMS.split(), *_LISTS, *_TITLES],
+    "title": [*_TITLES, *_ITEMS.split()],
+    "rating": [
+        *("rating", "ratings", "stars", "starrating", "userrating", "reviewrating", "reviewscore"),
+        *(noun + "rating" for noun in _ITEMS.split()),
+        *("score", "overall", "grade", "vote", "rate", "liked", "like"),
+    ],
+    "count": [
+        *("quantity", "qty", "quantityordered", "orderquantity", "units", "unitssold", "count", "counts"),
+        *("plays", "playcount", "listens", "listencount", "clicks", "views", "purchases", "purchasecount"),
+    ],
+    "amount": ["value", "weight"],  # stars or counts: the numbers decide
+    "time": [
+        *("timestamp", "datetime", "date", "unixreviewtime", "ratedat", "createdat", "eventtime", "ts"),
+        *(
+            noun + end
+            for noun in ("rating", "review", "purchase", "event", "order", "invoice", "transaction")
+            for end in ("timestamp", "datetime", "date")
+        ),
+        "time",
+    ],
+    "attribute": ["genres", "genre", "category", "categories", "productcategory", "brand", "department"],
+}
+_KNOWN = {name for names in ROLES.values() for name in names}
+_NEVER_RATINGS = re.compile("price|cost|total|discount|year|month|day|hour|^age$|zip|^unnamed|^index$|id$|^$")
+
+
+def key(name: str) -> str:
+    """ "Customer ID", "customer_id" and "customer_id:token" are one name."""
+    return re.sub(r"\(.*\)|:(token|float)$|[\W_]", "", unicodedata.normalize("NFC", name).casefold())
+
+
+def find(role: str, names: Sequence[str], taken: Sequence[int | None] = ()) -> int | None:
+    """The position of the column that fits a role best."""
+    positions = {key(name): at for at, name in reversed(list(enumerate(names))) if at not in taken}
+    return next((positions[name] for name in ROLES[role] if name in positions), None)
+
+
+def has_role(name: str, *roles: str) -> bool:
+    return any(key(name) in ROLES[role] for role in roles) if roles else key(name) in _KNOWN
+
+
+def names_user_and_item(cells: Sequence[str]) -> bool:
+    keys = {key(cell) for cell in cells}
+    return not keys.isdisjoint(ROLES["user"] + ROLES["order"]) and not keys.isdisjoint(ROLES["item"])
+
+
+def names_a_list(name: str) -> bool:
+    return key(name) in _LISTS
+
+
+def may_be_rating(name: str) -> bool:
+    return not _NEVER_RATINGS.search(key(name))
+
+
+def is_total(text: str) -> bool:
+    return key(text) in {"total", "totals", "grandtotal", "sum"}

@@ -1,0 +1,202 @@
+"""Delimited text. Arrow reads a regular table; the csv module reads ragged or multi-line rows."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from rulerec.core.arrays import Ints
+from rulerec.core.errors import DataError, SettingError
+from rulerec.data.readers import limits, names
+from rulerec.data.readers.cells import Column, is_numeral
+from rulerec.data.readers.questions import AmbiguousFileError
+from rulerec.data.readers.table import Rows, Table
+
+_ENCODINGS = {
+    "cp1252": "Western European (Windows)",
+    "latin-1": "Western European (Latin-1)",
+    "utf-16": "Unicode text (UTF-16)",
+    "mac-roman": "Western European (Mac)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp932": "Japanese",
+    "gb18030": "Chinese",
+    "cp949": "Korean",
+}
+_WORDS = {"::": "'::'", "\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+# The less likely a character is inside a cell, the more a line that holds it counts.
+_WEIGHTS = {"::": 2.1, "\t": 2, ";": 1.5, ",": 1.1, "|": 1}
+_SPELLED = {"tab": "\t", "\\t": "\t", "space": " "}
+_LINE_END = re.compile(rb"\r\n?|\n")
+_SAMPLE_BYTES = 1 << 16
+_CODED = pa.dictionary(pa.int32(), pa.string())
+
+
+class TextTable(Table):
+    def __init__(
+        self, name: str, data: bytes, encoding: str | None, separator: str | None, option: str = "encoding"
+    ) -> None:
+        super().__init__(name, "")
+        data = _utf8(name, data, encoding, option)
+        step = limits.LINE_BYTES.most
+        at = 0
+        while len(data) - at > step:
+            end = max(data.rfind(b"\n", at, at + step + 1), data.rfind(b"\r", at, at + step + 1))
+            limits.LINE_BYTES.check(step + (end < 0), name)
+            at = end + 1
+        self._n_lines = _count_lines(data)
+        limits.ROWS.check(self._n_lines, name)
+
+        self._data, self._separator, self._quotes = data, "\x1f", False  # whole lines, for a preview
+        separator = _SPELLED.get(separator, separator) if separator else self._find_separator()
+        if (not separator.isprintable() and separator != "\t") or '"' in separator:
+            raise SettingError(
+                f"separator must be 'tab' or characters other than a quote; got {separator!r}."
+            )
+        if len(separator.encode()) == 1:
+            self._separator, self._quotes = separator, b'"' in data
+        else:
+            self._data = data.replace(separator.encode(), b"\x1f")
+        self.form = f"{encoding or 'UTF-8'} text separated by {_WORDS.get(separator, repr(separator))}"
+
+    def rows(self, start: int = 0, strict: bool = False) -> Rows:
+        reader = csv.reader(
+            io.TextIOWrapper(io.BytesIO(self._data), "utf-8", newline=""),
+            delimiter=self._separator,
+            quoting=csv.QUOTE_MINIMAL if self._quotes else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=strict,
+        )
+        line, widest, spans_lines = 1, limits.COLUMNS.most, False
+        try:
+            for row in reader:
+                if len(row) > widest:
+                    limits.COLUMNS.check(len(row), f"Line {line:,} of {self.name}")
+                if reader.line_num > line and not (strict or spans_lines):
+                    # A stray quote swallows the lines after it. Only a strict pass tells it from a line break.
+                    spans_lines = True
+                    self._check_quotes()
+                if line >= start:
+                    yield line, row
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise DataError(
+                f"Line {line:,} of {self.name} has a quote that is not closed, or a cell of more than "
+                f'{csv.field_size_limit():,} characters. Inside quotes, write a quote as "".'
+            ) from error
+
+    def columns(
+        self, start: int, width: int, wanted: Sequence[int], varied: Sequence[int] = ()
+    ) -> tuple[Ints, dict[int, Column]]:
+        # Arrow takes a quote after a space for text.
+        if not (self._quotes and f'{self._separator} "'.encode() in self._data):
+            with suppress(pa.ArrowInvalid):
+                table = self._regular(start, width, wanted, varied)
+                if table.num_rows == self._n_lines - start + 1:
+                    lines = np.arange(start, self._n_lines + 1, dtype=np.int32)
+                    return lines, {at: Column.of(table[str(at)]) for at in wanted}
+        return super().columns(start, width, wanted)
+
+    def _regular(self, start: int, width: int, wanted: Sequence[int], varied: Sequence[int]) -> pa.Table:
+        ends = zip(range(start - 1), _LINE_END.finditer(self._data), strict=False)
+        offset = max((end.end() for _, end in ends), default=0)
+        return pyarrow.csv.read_csv(
+            pa.py_buffer(self._data).slice(offset),
+            # Each block builds its own dictionaries, so large blocks leave less to merge.
+            pyarrow.csv.ReadOptions(
+                column_names=[str(at) for at in range(width)],
+                block_size=min(max(len(self._data) // 2 + 1, 1 << 20), 16 << 20),
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=self._separator,
+                quote_char=self._quotes and '"',
+                newlines_in_values=self._quotes,
+                ignore_empty_lines=False,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types={str(at): pa.string() if at in varied else _CODED for at in wanted},
+                include_columns=[str(at) for at in wanted],
+                check_utf8=False,
+            ),
+        )
+
+    def _check_quotes(self) -> None:
+        if not self._quotes_checked:
+            for _ in self.rows(strict=True):
+                pass
+            self._quotes_checked = True
+
+    _quotes_checked = False
+
+    def _find_separator(self) -> str:
+        sample = self._data[:_SAMPLE_BYTES].decode(errors="ignore")
+        if stated := re.match(r'"?sep=([^"\r\n])"?[\r\n]', sample):
+            return stated[1]
+        lines = [line.strip(" ") for line in sample.splitlines() if line.strip()][:300]
+        for line in lines[:30]:
+            for separator in _WEIGHTS:
+                if separator in line and names.names_user_and_item(line.split(separator)[:200]):
+                    return separator
+        lines = [re.sub(r'"[^"]*"', "q", line) for line in lines]
+        scores = {mark: weight * sum(mark in line for line in lines) for mark, weight in _WEIGHTS.items()}
+        best = max(scores, key=scores.__getitem__)
+        spaced = [line.split() for line in lines if " " in line]
+        if sum(all(map(is_numeral, words)) for words in spaced) > max(scores[best], len(spaced) / 2):
+            return " "
+        if scores[best] or not spaced:
+            return best if scores[best] else ","
+        if names.names_user_and_item(spaced[0]):
+            return " "
+        raise self.ask(
+            f"{self.name} has no commas, semicolons or tabs between its values. What separates them?",
+            "separator",
+            {"Spaces": {"separator": "space"}, "Nothing: each line is one value": {"separator": ","}},
+        )
+
+
+def _count_lines(data: bytes) -> int:
+    ends = 0
+    codes = np.frombuffer(data, np.uint8)
+    has_returns = b"\r" in data
+    for at in range(0, len(codes), 1 << 20):
+        block = codes[at : at + (1 << 20) + 1]
+        feeds = block == ord("\n")
+        ends += np.count_nonzero(feeds[: 1 << 20])
+        if has_returns:
+            ends += np.count_nonzero((block[:-1] == ord("\r")) & ~feeds[1:])
+    return int(ends) + (not data.endswith(b"\n"))
+
+
+def _utf8(name: str, data: bytes, encoding: str | None, option: str) -> bytes:
+    try:
+        if encoding or not data.isascii():
+            data = data.decode(encoding or "utf-8").encode().removeprefix(codecs.BOM_UTF8)
+    except UnicodeDecodeError as error:
+        start = max(data.rfind(b"\n", 0, error.start) + 1, error.start - 40)
+        sample = data[start : error.start + 40].splitlines()[0]
+        line = data.count(b"\n", 0, error.start) + 1
+        raise AmbiguousFileError(
+            f"Line {line:,} of {name} is not {encoding or 'UTF-8'} text. Which encoding was it saved in?",
+            option,
+            {label: {option: codec} for codec, label in _ENCODINGS.items()},
+            pd.DataFrame(
+                {f"Line {line:,}": [sample.decode(codec, "replace") for codec in _ENCODINGS]},
+                index=pd.Index(_ENCODINGS.values(), name="encoding"),
+            ),
+        ) from error
+    except (LookupError, ValueError) as error:
+        raise SettingError(
+            f"{option} must name a text encoding, such as 'cp1252'; got {encoding!r}."
+        ) from error
+    if data[:200].count(0) > len(data[:200]) / 3:
+        raise DataError(
+            f"{name} is not a table in {encoding or 'UTF-8'} text. If it is text, pass its {option}."
+        )
+    return data

@@ -1,0 +1,107 @@
+"""Dates and times in their usual spellings, as seconds. A time without a zone counts as UTC."""
+
+import warnings
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rulerec.core.arrays import Floats, Ints
+from rulerec.data.readers.cells import NO_VALUE, Column, flags
+from rulerec.data.readers.options import NONE, Options
+from rulerec.data.readers.questions import quoted
+from rulerec.data.readers.table import Table
+
+CLOCK = r"^[0-9]{1,2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?( ?[AaPp][Mm])?$"
+_YEAR_LAST = r"^([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{4}|[0-9]{2})\b"
+_DAY = 86_400
+_SPREADSHEET_1970 = 25_569
+
+
+def parse_times(table: Table, column: Column, clock: Column | None, lines: Ints, options: Options) -> Floats:
+    """Seconds for each cell, NaN where it is blank. `clock` holds the time of day, if that stands apart."""
+    codes, texts = column.compact()
+    seconds = _seconds(table, texts, options)[codes]
+    if clock is not None:
+        clock = clock.compact()
+        of_day = _spelled(pc.binary_join_element_wise("1970-01-01", clock.texts, " "))
+        seconds += np.nan_to_num(of_day, posinf=0)[clock.codes]
+    if (odd := np.isinf(seconds)).any():
+        row = int(odd.argmax())
+        raise table.ask(
+            f"Line {lines[row]:,} of {table.name} has {quoted(column.text(row))} where a date belongs. "
+            "Correct it, or go on without dates?",
+            "time",
+            {"Go on without dates": {"time": NONE}},
+        )
+    return seconds
+
+
+def _seconds(table: Table, texts: pa.Array, options: Options) -> Floats:
+    with suppress(pa.ArrowInvalid):
+        return _from_numbers(texts.cast(pa.float64()).to_numpy())
+    blank = pc.is_in(pc.ascii_lower(texts), pa.array([*NO_VALUE, "nat"]))
+    texts = pc.if_else(blank, None, texts)
+    with suppress(pa.ArrowInvalid):
+        return _from_numbers(flags(pc.replace_substring(texts, ",", ".").cast(pa.float64())).astype(float))
+    for zone in (None, "UTC"):
+        with suppress(pa.ArrowInvalid):
+            return flags(texts.cast(pa.timestamp("ns", zone)).cast(pa.int64())) / 1e9
+    coded = texts.fill_null("").dictionary_encode()
+    return _spelled(_year_first(table, coded.dictionary, options))[coded.indices.to_numpy()]
+
+
+def _from_numbers(values: Floats) -> Floats:
+    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    if low >= 20_000 and high < 80_000:  # days, as spreadsheets count them
+        return np.round((values - _SPREADSHEET_1970) * _DAY)
+    if low >= 19_000_101 and high < 21_000_101:  # 20240131
+        days, codes = np.unique(np.nan_to_num(values).astype(np.int64), return_inverse=True)
+        return _spelled(pa.array([str(day or "") for day in days]))[codes]
+    for per_second in (1e9, 1e6, 1e3):
+        if high > 1e8 * per_second:
+            return values / per_second
+    return values
+
+
+def _year_first(table: Table, texts: pa.Array, options: Options) -> pa.Array:
+    """Rewrites 31/01/2024 or 1/31/2024, with one order for the whole column."""
+    unclear = texts.filter(pc.match_substring_regex(texts, _YEAR_LAST))
+    one, two = (
+        pc.replace_substring_regex(unclear, f"(?s){_YEAR_LAST}.*", part).cast(pa.int32()).to_numpy()
+        for part in (r"\1", r"\2")
+    )
+    day_first = options.day_first
+    if day_first is None:
+        day_first = (one > 12).any() or not (two > 12).any()
+        dotted = all("." in text[:3] for text in unclear[:100].to_pylist())  # never month first
+        if (one != two).any() and (one <= 12).all() and (two <= 12).all() and not dotted:
+            example = unclear[int((one != two).argmax())].as_py()
+            raise table.ask(
+                f"{table.name} has dates such as {quoted(example)}. Does the day or the month come first?",
+                "day_first",
+                {"The day": {"day_first": True}, "The month": {"day_first": False}},
+            )
+    texts = pc.replace_substring_regex(texts, _YEAR_LAST, r"<\3>-\2-\1" if day_first else r"<\3>-\1-\2")
+    for year, full in {"([0-9]{4})": r"\1", "([0-6][0-9])": r"20\1", "([7-9][0-9])": r"19\1"}.items():
+        texts = pc.replace_substring_regex(texts, f"^<{year}>", full)
+    return texts
+
+
+def _spelled(texts: pa.Array) -> Floats:
+    """NaN for a blank, and infinity for what is no date."""
+    series = pd.Series(texts.to_pylist(), dtype=object)
+    seconds = np.where(series == "", np.nan, np.inf)
+    # The lenient parser would fill in a missing year, and swap day and month in 2024-13-01.
+    dated = flags(
+        pc.match_substring_regex(texts, r"^.{0,30}([0-9]{4}|[0-9][- ][A-Za-z]{3}[- ][0-9]{2}).{0,40}$")
+    )
+    dated = dated & ~flags(pc.match_substring_regex(texts, r"^[0-9]{4}[-/.](1[3-9]|[2-9][0-9])"))
+    for form in ("ISO8601", "%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p", "%d %b %Y", "mixed"):
+        if (todo := np.isinf(seconds) & dated).any():
+            with warnings.catch_warnings(action="ignore"):
+                times = pd.to_datetime(series[todo], format=form, errors="coerce", utc=True)
+            seconds[todo] = (times - pd.Timestamp(0, unit="s", tz="UTC")).dt.total_seconds().fillna(np.inf)
+    return seconds
