@@ -8,6 +8,7 @@ from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Ints, Objects
 from rulerec.core.errors import DataError
+from rulerec.data.blocks import in_blocks, in_use, look_up
 from rulerec.data.ids import encode_ids, id_text
 from rulerec.data.summary import ImportSummary
 
@@ -26,30 +27,36 @@ def encode_frame(frame: pd.DataFrame) -> Encoded:
         raise DataError("Pass a DataFrame with the columns user_id, item_id and, optionally, rating.")
     users, user_ids = encode_ids(frame["user_id"])
     items, item_ids = encode_ids(frame["item_id"])
-    values = _ratings(frame["rating"]) if "rating" in frame else np.ones(len(frame))
+    values = _ratings(frame["rating"]) if "rating" in frame else np.ones(len(frame), np.int8)
     times = _seconds(frame["timestamp"]) if "timestamp" in frame else None
 
-    usable = np.ones(len(frame), bool)
-    dropped = {}
-    for reason, blank in {"no user": users < 0, "no item": items < 0, "no rating": np.isnan(values)}.items():
-        if (blank := blank & usable).any():
-            dropped[reason] = np.flatnonzero(blank) + 1
-            usable &= ~blank
-    if not usable.any():
-        raise DataError("No row holds a user, an item and a rating. Check that the right columns are filled.")
-    rows = np.flatnonzero(usable).astype(np.int32)
-    if dropped:
+    rows, dropped = None, dict[str, Ints]()
+    if not len(frame) or min(users.min(), items.min()) < 0 or np.isnan(values.min()):
+        usable = np.ones(len(frame), bool)
+        blanks = {"no user": users < 0, "no item": items < 0, "no rating": np.isnan(values)}
+        for reason, blank in blanks.items():
+            if (blank := blank & usable).any():
+                dropped[reason] = np.flatnonzero(blank) + 1
+                usable &= ~blank
+        if not usable.any():
+            raise DataError(
+                "No row holds a user, an item and a rating. Check that the right columns are filled."
+            )
+        rows = np.flatnonzero(usable).astype(np.int32)
         users, user_ids = _without_unused(users[rows], user_ids)
         items, item_ids = _without_unused(items[rows], item_ids)
 
-    cells = _cells_in_order(users, items, rows, (len(user_ids), len(item_ids)))
+    cells = _cells_in_order(users, items, (len(user_ids), len(item_ids)))
+    if rows is not None:
+        cells.data = rows[cells.data]
     superseded = _superseded(cells, times)
     merged = np.sort(cells.data[superseded]).astype(np.int64) + 1
     if len(merged):
         cells = keep_entries(cells, ~superseded)
-    matrix = sparse.csr_array((values[cells.data], cells.indices, cells.indptr), shape=cells.shape)
+    data = look_up(values, cells.data, np.float64)
+    matrix = sparse.csr_array((data, cells.indices, cells.indptr), shape=cells.shape)
     summary = ImportSummary(matrix.nnz, merged, dropped)
-    return Encoded(matrix, user_ids, item_ids, None if times is None else times[cells.data], summary)
+    return Encoded(matrix, user_ids, item_ids, None if times is None else look_up(times, cells.data), summary)
 
 
 def keep_entries(matrix: sparse.csr_array, keep: Flags) -> sparse.csr_array:
@@ -77,7 +84,9 @@ def align_items(items: pd.DataFrame | None, item_ids: Objects) -> pd.DataFrame:
     return table
 
 
-def _ratings(column: pd.Series) -> Floats:
+def _ratings(column: pd.Series) -> Floats | Ints:
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
+        return column.to_numpy()  # narrow numbers are much quicker to put in order
     values = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
     odd = column[~np.isfinite(values)].dropna()
     odd = odd[odd.astype(str).str.strip() != ""]
@@ -95,19 +104,40 @@ def _seconds(column: pd.Series) -> Floats:
     try:
         return pd.to_numeric(column).to_numpy(np.float64, na_value=np.nan)
     except (ValueError, TypeError) as error:
-        raise DataError("timestamp must hold numbers or datetimes. Convert it with pd.to_datetime.") from error
+        raise DataError(
+            "timestamp must hold numbers or datetimes. Convert it with pd.to_datetime."
+        ) from error
 
 
 def _without_unused(codes: Ints, ids: Objects) -> tuple[Ints, Objects]:
-    used = np.bincount(codes, minlength=len(ids)) > 0
+    used = in_use(codes, len(ids))
     return (np.cumsum(used, dtype=np.int32) - 1)[codes], ids[used]
 
 
-def _cells_in_order(users: Ints, items: Ints, rows: Ints, shape: tuple[int, int]) -> sparse.csr_array:
-    """Row numbers by user, then item, then row. Two of scipy's transposes are two linear-time stable sorts."""
-    one_each = np.arange(len(rows) + 1, dtype=np.int32)
-    by_item = sparse.csr_array((users, items, one_each), shape=(len(rows), shape[1])).tocsc()
-    return sparse.csc_array((rows[by_item.indices], by_item.data, by_item.indptr), shape=shape).tocsr()
+def _cells_in_order(users: Ints, items: Ints, shape: tuple[int, int]) -> sparse.csr_array:
+    """Row numbers by user, then item, then row."""
+    row_bits, item_bits = len(users).bit_length(), shape[1].bit_length()
+    if row_bits + item_bits + shape[0].bit_length() > 63:
+        order = np.lexsort((items, users)).astype(np.int32)
+        indptr = np.searchsorted(users[order], np.arange(shape[0] + 1)).astype(np.int32)
+        return sparse.csr_array((order, items[order].astype(np.int32), indptr), shape=shape)
+    # All three fit in one word, and NumPy sorts words with vector instructions.
+    keys = np.empty(len(users), np.int64)
+    rows, indices = np.empty(len(users), np.int32), np.empty(len(users), np.int32)
+
+    def pack(block: slice) -> None:
+        pairs = users[block].astype(np.int64) << item_bits | items[block]
+        keys[block] = pairs << row_bits | np.arange(block.start, block.stop)
+
+    def unpack(block: slice) -> None:
+        rows[block] = keys[block] & (1 << row_bits) - 1
+        indices[block] = keys[block] >> row_bits & (1 << item_bits) - 1
+
+    in_blocks(pack, len(keys))
+    keys.sort()
+    in_blocks(unpack, len(keys))
+    indptr = np.searchsorted(keys, np.arange(shape[0] + 1) << row_bits + item_bits).astype(np.int32)
+    return sparse.csr_array((rows, indices, indptr), shape=shape)
 
 
 def _superseded(cells: sparse.csr_array, times: Floats | None) -> Flags:

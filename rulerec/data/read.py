@@ -102,12 +102,11 @@ def read_ratings(
             copy=False,
         )
         table = entries.items
-        if items is not None or items_beside:
+        open_items = items_beside if items is None else lambda: open_files(items)[0]
+        if open_items:
             with refusing_damage(source if items is None else items):
-                file = items_beside() if items is None else open_files(items)[0]
-                table = _read_item_table(
-                    file, items_encoding or encoding, frame["item_id"].cat.categories, entries
-                )
+                ids = frame["item_id"].cat.categories
+                table = _read_item_table(open_items(), items_encoding or encoding, ids, entries)
         return _build(frame, table, entries, like_threshold)
 
 

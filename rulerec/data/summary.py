@@ -14,7 +14,7 @@ _RUNS_SHOWN = 8
 class ImportSummary:
     """`merged`, `dropped` and `skipped` hold line numbers; for a frame, its rows counted from 1.
 
-    `kept`, `merged` and `dropped` count in `unit`: rows, or entries where a line holds several, as in a basket.
+    `kept`, `merged` and `dropped` count in `unit`: rows, or entries where a line holds several.
     `skipped` lines hold no entry: titles, column names, empty lines and totals.
     """
 

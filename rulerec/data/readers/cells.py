@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.data.blocks import in_use, look_up
 
 PADDING = " \t\r\n\x00\x1a\xa0\u200b\u3000\ufeff"
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "?"})
@@ -26,7 +27,7 @@ _WHOLE = r"^(0|[1-9][0-9]{0,14})%s$"  # 15 digits survive a spreadsheet and a br
 
 class Column(NamedTuple):
     codes: Ints
-    texts: pa.Array
+    texts: pa.Array  # text; only a column read as `varied` may hold numbers
 
     @classmethod
     def of(cls, cells: pa.Array | pa.ChunkedArray) -> "Column":
@@ -40,27 +41,40 @@ class Column(NamedTuple):
         return cls(codes, pc.utf8_trim(cells, PADDING))
 
     @classmethod
+    def of_integers(cls, cells: pa.ChunkedArray) -> "Column":
+        """From numbers that were written plainly. Small ones serve as their own codes, with no hashing."""
+        low, high = pc.min_max(cells).as_py().values()
+        if low is None or low < 0 or high > len(cells) // 2:
+            coded = cells.dictionary_encode(null_encoding="encode").combine_chunks()
+            return cls(coded.indices.to_numpy(), coded.dictionary.cast(pa.string()).fill_null(""))
+        texts = pa.array(np.arange(high + 1)).cast(pa.string())
+        if cells.null_count:
+            cells, texts = cells.fill_null(high + 1), pa.concat_arrays([texts, pa.array([""])])
+        return cls(cells.combine_chunks().cast(pa.int32()).to_numpy(), texts)
+
+    @classmethod
     def counting(cls, numbers: Ints) -> "Column":
         """Ids for rows or columns that have none: position 0 is called 1."""
         return cls(numbers, pa.array(np.arange(1, numbers.max(initial=0) + 2)).cast(pa.string()))
 
     def text(self, row: int) -> str:
-        return self.texts[self.codes[row]].as_py()
+        return str(self.texts[self.codes[row]].as_py())
 
     def take(self, rows: Ints | Flags) -> "Column":
         return Column(self.codes[rows], self.texts)
 
     def among(self, texts: Iterable[str]) -> Flags:
+        if not pa.types.is_string(self.texts.type):
+            return np.zeros(len(self.codes), bool)
         found = flags(pc.is_in(self.texts, pa.array(list(texts), pa.string())))
-        return found[self.codes] if found.any() else np.zeros(len(self.codes), bool)
+        return look_up(found, self.codes) if found.any() else np.zeros(len(self.codes), bool)
 
     def compact(self) -> "Column":
         """Without the texts that no cell holds."""
-        used = np.zeros(len(self.texts), bool)
-        used[self.codes] = True
+        used = in_use(self.codes, len(self.texts))
         if used.all():
             return self
-        return Column((np.cumsum(used, dtype=np.int32) - 1)[self.codes], self.texts.filter(used))
+        return Column(look_up(np.cumsum(used, dtype=np.int32) - 1, self.codes), self.texts.filter(used))
 
     def ids(self) -> pd.Categorical:
         """Whole numbers if all of them are written as such, and otherwise text as typed."""

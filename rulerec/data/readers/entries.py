@@ -88,7 +88,7 @@ def _list_mark(table: Table, texts: pa.Array, expected: bool) -> str | None:
             return mark
         if len(places) - len(parts) > len(parts) / 5:
             raise table.ask(
-                f"Cells of {table.name} such as {quoted(lists[0])} hold {mark!r}. Is each one item, or a list?",
+                f"Cells of {table.name} such as {quoted(lists[0])} hold {mark!r}. Is that a list?",
                 "split",
                 {"A list of items": {"split": mark}, "One item": {"split": NONE}},
             )

@@ -152,7 +152,7 @@ def _column_labels(table: Table, layout: Layout, filled: _Filled, summary: Impor
         at = int(stray.argmax())
         raise DataError(
             f"Line {filled.lines[filled.rows[at]]:,} of {table.name} has {quoted(filled.cells.text(at))} in "
-            f"column {filled.places[at] + 1}, which has no name. Name the column, or leave it out with ignore."
+            f"column {filled.places[at] + 1}, which has no name. Name it, or leave it out with ignore."
         )
     return _kept_apart(layout.header.cells, summary)
 
@@ -185,7 +185,7 @@ def _ask_about_text_columns(table: Table, layout: Layout, filled: _Filled, optio
     if 0 < len(columns) <= 20:
         ignore = [*(options.ignore or ()), *map(layout.reference, columns)]
         raise table.ask(
-            f"{table.name} has text, not numbers, in {', '.join(map(layout.label, columns))}. Leave that out?",
+            f"{table.name} has text in {', '.join(map(layout.label, columns))}. Leave that out?",
             "ignore",
             {"Leave it out": {"shape": layout.shape, "ignore": ignore}},
         )

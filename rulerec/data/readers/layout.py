@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from rulerec.core.errors import DataError, SettingError
@@ -27,16 +28,16 @@ class Layout:
     def start(self) -> int:
         return self.body[0].line
 
-    @property
+    @cached_property
     def first(self) -> int:
         """The first column that is in use."""
         return _first_column([self.header, *self.body] if self.header else self.body)
 
-    @property
+    @cached_property
     def width(self) -> int:
         return self.header.width if self.header else Counter(r.width for r in self.body).most_common(1)[0][0]
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [self.header.cell(at) if self.header else "" for at in range(self.width)]
 
@@ -124,26 +125,22 @@ def _only_seems_long(layout: Layout) -> bool:
     if item == len(layout.header.cells) - 1 == layout.first + 1:
         longer = sum(len(row.cells) > item + 1 for row in layout.body)
         return longer > (0 if names.names_a_list(known[item]) else len(layout.body) / 2)
-    others = sum(map(names.has_role, known)) > 2 and len(known) < 20
-    values = {number(cell) for row in layout.body for cell in row.cells[layout.first + 1 :]}
-    small = all(abs(value) <= 10 or math.isnan(value) for value in values)
-    return (
-        small
-        and not others
-        and _distinct(layout.sample(layout.first))
-        and not known[item].lower().endswith("id")
-    )
+    if known[item].lower().endswith("id") or (sum(map(names.has_role, known)) > 2 and len(known) < 20):
+        return False
+    return _distinct(layout.sample(layout.first)) and _holds_stars(layout.body, layout.first + 1)
 
 
 def _title_rows(rows: list[Row]) -> int:
     """How many rows stand above a table: they are narrower than it, and do not look like its data."""
     usual = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    for at, row in enumerate(rows[: min(_TITLE_ROWS, len(rows) - 1)]):
+
+    def is_title(row: Row) -> bool:
         filled = [cell for cell in row.cells if cell]
-        if len(filled) > 2 or len(row.cells) >= usual or (len(filled) == 2 and is_numeral(filled[0])):
-            break
-    else:
-        return 0
+        return len(row.cells) < usual and (
+            len(filled) == 1 or (len(filled) == 2 and not is_numeral(filled[0]))
+        )
+
+    at = next((at for at, row in enumerate(rows[:_TITLE_ROWS]) if not is_title(row)), 0)
     rest = rows[at:]
     regular = len(rest) >= 5 and len({row.width for row in rest}) == 1 and not _is_ragged(rest)
     return at if regular or (len(rest) > 1 and _has_header(rest, "wide") and _holds_values(rest[1:])) else 0
@@ -175,6 +172,10 @@ def _holds_values(rows: list[Row]) -> bool:
 def _holds_flags(rows: list[Row], first: int) -> bool:
     values = [number(cell) for cell in {cell for row in rows for cell in row.cells[first:]}]
     return all(value in (0, 1) or math.isnan(value) for value in values)
+
+
+def _holds_stars(rows: list[Row], first: int) -> bool:
+    return not any(abs(number(cell)) > 10 for cell in {cell for row in rows for cell in row.cells[first:]})
 
 
 def _has_header(rows: list[Row], shape: str) -> bool | None:
@@ -212,23 +213,7 @@ def _evident_shape(rows: list[Row], header: bool | None) -> str | None:
     first = _first_column(rows)
     fits = all(len(row.cells) <= len(top.cells) + 1 for row in body)
     if fits and _holds_values(body) and (header or (header is None and _has_header(rows, "wide"))):
-        if len({row.width for row in rows}) > 1 and all(len(row.cells) == row.width for row in rows):
-            if _is_ragged(body):
-                return None
-        corner, labels = top.cell(first), [row.cell(first) for row in body]
-        if _holds_flags(body, first) or (not corner and labels == [str(n) for n in range(len(body))]):
-            return "wide" if _holds_flags(body, first + 1) else None
-        one_scale = len(top.cells) > 8 or all(
-            not abs(number(c)) > 10 for r in body for c in r.cells[first + 1 :]
-        )
-        roles = sum(map(names.has_role, top.cells[first + 1 :]))
-        if _holds_flags(body, first + 1) or (one_scale and _distinct(labels)):
-            if roles <= len(top.cells) / 10 and len(top.cells) > first + 2:
-                if names.has_role(corner, "user", "order"):
-                    return "wide"
-                if names.has_role(corner, "item"):
-                    return "transposed"
-        return None
+        return _evident_matrix(top, body, first)
     if _is_numbered(top.cells[first + 1 :]) and not _holds_values(body):
         return "baskets"
     if sum(map(names.has_role, top.cells)) > 1:
@@ -243,6 +228,27 @@ def _evident_shape(rows: list[Row], header: bool | None) -> str | None:
     if _is_ragged(rows):
         return "baskets" if mixed or not any(map(is_numeral, columns[2])) else None
     return "baskets" if mixed and columns[2] and not any(map(is_numeral, columns[2])) else None
+
+
+def _evident_matrix(top: Row, body: list[Row], first: int) -> str | None:
+    """Which way up numbers under a header are, if they are a matrix and the corner or the 0s and 1s say."""
+    if _is_ragged(body) and all(len(row.cells) == row.width for row in body):
+        return None  # perhaps baskets of numbers under a title
+    corner, labels = top.cell(first), [row.cell(first) for row in body]
+    one_hot = _holds_flags(body, first + 1)
+    if one_hot and (_holds_flags(body, first) or (not corner and labels == list(map(str, range(len(body)))))):
+        return "wide" if len(top.cells) > first + 1 else None
+    one_scale = one_hot or (_distinct(labels) and (len(top.cells) > 8 or _holds_stars(body, first + 1)))
+    roles = sum(map(names.has_role, top.cells[first + 1 :]))
+    if not one_scale or (roles > len(top.cells) / 10 and not one_hot) or len(top.cells) <= first + 2:
+        return None
+    return (
+        "wide"
+        if names.has_role(corner, "user", "order")
+        else "transposed"
+        if names.has_role(corner, "item")
+        else None
+    )
 
 
 def _is_numbered(cells: list[str]) -> bool:
@@ -313,9 +319,9 @@ def _baskets_have_ids(layout: Layout) -> bool | None:
 
 def _matrix(table: Table, layout: Layout, options: Options) -> Layout:
     header, first, id_column = layout.header, layout.first, options.id_column
-    if header and all(row.width == header.width + 1 for row in layout.body) and header.cells[0]:
-        if any(len(row.cells) > header.width for row in layout.body):  # R leaves out the corner cell
-            header = Row(header.line, ["", *header.cells], header.width + 1)
+    if header and header.cells[0] and {row.width - header.width for row in layout.body} == {1}:
+        filled = any(len(row.cells) > header.width for row in layout.body)  # R leaves out the corner cell
+        header = Row(header.line, ["", *header.cells], header.width + 1) if filled else header
     if id_column is None:
         corner = header.cell(first) if header else None
         if corner == "" or any(math.isinf(number(label)) for label in layout.sample(first)):

@@ -40,7 +40,7 @@ def read_long(table: Table, layout: Layout, options: Options, summary: ImportSum
     entries = Entries(lines, {part: columns[column] for part, column in read.items()}, summary)
     _skip_what_is_not_data(entries, {part: known[at[part]] for part in ("user", "item")})
 
-    doubts = {}
+    doubts: dict[str, int] = {}
     words = [mark for mark in options.missing or () if not is_numeral(mark)]  # 0 may be a real id
     for part in ("user", "item"):
         doubts |= values.doubtful_ids(entries.columns[part])
@@ -109,8 +109,9 @@ def _find_columns(table: Table, layout: Layout, options: Options) -> dict[str, i
     if "time" in at and _is_clock(layout.sample(at["time"])) and options.time is None:
         del at["time"]
     if "time" in at and not any(":" in cell for cell in layout.sample(at["time"])):
-        clocks = [column for column in free() if "time" in known[column].lower()]
-        at |= {"clock": column for column in clocks[:1] if _is_clock(layout.sample(column))}
+        clocks = [c for c in free() if "time" in known[c].lower() and _is_clock(layout.sample(c))]
+        if clocks:
+            at["clock"] = clocks[0]
     if not names.has_role(known[at["item"]], "title"):
         look_for("title", "title")
     look_for("attribute", "attribute")
@@ -147,18 +148,16 @@ def _skip_what_is_not_data(entries: Entries, header: dict[str, str]) -> None:
         entries.skip(
             "empty", np.logical_and.reduce([column.among([""]) for column in entries.columns.values()])
         )
-    if all(header.values()):  # files joined end to end
-        user, item = (entries.columns[part].among([name]) for part, name in header.items())
-        entries.skip("the column names again", user & item)
+    if all(header.values()) and (again := entries.columns["user"].among([header["user"]])).any():
+        entries.skip("the column names again", again & entries.columns["item"].among([header["item"]]))
     for part in ("first", "user") if len(entries.lines) > 1 else ():
         column = entries.columns[part]
-        if names.is_total(label := column.text(-1)) and (total := column.among([label])).sum() == 1:
-            # An item may be called Total. Then its row has a user, and is not the first column's label.
-            if column.codes is not entries.columns["item"].codes and label != entries.columns["item"].text(
-                -1
-            ):
-                entries.skip("totals", total)
-                break
+        label = column.text(-1)
+        # An item may be called Total. Then its row has a user.
+        bought = label == entries.columns["item"].text(-1) and entries.columns["user"].text(-1)
+        if names.is_total(label) and not bought and (total := column.among([label])).sum() == 1:
+            entries.skip("totals", total)
+            break
     del entries.columns["first"]
 
 
@@ -171,14 +170,14 @@ def _read_values(table: Table, entries: Entries, name: str, doubts: dict[str, in
     values.settle_missing(table, doubts if are_counts else doubts | values.doubtful_ratings(seen), options)
     if are_counts and options.like_threshold is not None:
         parsed = values.with_thousands(parsed, column)
-    entries.numbers["rating"] = parsed[column.codes]
+    entries.numbers["rating"] = values.for_each_cell(parsed, column)
     if counts[np.isnan(parsed)].any():
-        entries.drop("no count" if are_counts else "no rating", np.isnan(entries.numbers["rating"]))
+        entries.drop("no count" if are_counts else "no rating", np.isnan(parsed)[column.codes])
     if are_counts:
         values.count_as_likes(entries, entries.numbers.pop("rating"), options)
 
 
-def _item_table(entries: Entries, about: dict[str, str]) -> pd.DataFrame:
+def _item_table(entries: Entries, about: dict[Any, str]) -> pd.DataFrame:
     """Each item's first title and attribute that is not blank."""
     ids = entries.columns["item"].ids()
     table = pd.DataFrame({"item_id": ids.categories})

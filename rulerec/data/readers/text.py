@@ -14,6 +14,7 @@ import pyarrow.csv
 
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import DataError, SettingError
+from rulerec.data.blocks import in_blocks
 from rulerec.data.readers import limits, names
 from rulerec.data.readers.cells import Column, is_numeral
 from rulerec.data.readers.questions import AmbiguousFileError
@@ -36,6 +37,7 @@ _WEIGHTS = {"::": 2.1, "\t": 2, ";": 1.5, ",": 1.1, "|": 1}
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " "}
 _LINE_END = re.compile(rb"\r\n?|\n")
 _SAMPLE_BYTES = 1 << 16
+_SCAN_BYTES = 1 << 18
 _CODED = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -44,11 +46,13 @@ class TextTable(Table):
         self, name: str, data: bytes, encoding: str | None, separator: str | None, option: str = "encoding"
     ) -> None:
         super().__init__(name, "")
+        self._quotes_checked = False
         data = _utf8(name, data, encoding, option)
         step = limits.LINE_BYTES.most
         at = 0
         while len(data) - at > step:
-            end = max(data.rfind(b"\n", at, at + step + 1), data.rfind(b"\r", at, at + step + 1))
+            end = data.rfind(b"\n", at, at + step + 1)
+            end = max(end, data.rfind(b"\r", max(end, at), at + step + 1))
             limits.LINE_BYTES.check(step + (end < 0), name)
             at = end + 1
         self._n_lines = _count_lines(data)
@@ -80,7 +84,7 @@ class TextTable(Table):
                 if len(row) > widest:
                     limits.COLUMNS.check(len(row), f"Line {line:,} of {self.name}")
                 if reader.line_num > line and not (strict or spans_lines):
-                    # A stray quote swallows the lines after it. Only a strict pass tells it from a line break.
+                    # A stray quote swallows the lines after it. A strict pass tells it from a line break.
                     spans_lines = True
                     self._check_quotes()
                 if line >= start:
@@ -96,23 +100,47 @@ class TextTable(Table):
         self, start: int, width: int, wanted: Sequence[int], varied: Sequence[int] = ()
     ) -> tuple[Ints, dict[int, Column]]:
         # Arrow takes a quote after a space for text.
-        if not (self._quotes and f'{self._separator} "'.encode() in self._data):
+        regular = not (self._quotes and f'{self._separator} "'.encode() in self._data)
+        coded = {at: pa.string() if at in varied else _CODED for at in wanted}
+        whole = {at: pa.int64() if at in varied else pa.int32() for at in self._whole_numbers(start, wanted)}
+        for types in [coded | whole] * bool(whole and regular) + [coded] * regular:
             with suppress(pa.ArrowInvalid):
-                table = self._regular(start, width, wanted, varied)
-                if table.num_rows == self._n_lines - start + 1:
-                    lines = np.arange(start, self._n_lines + 1, dtype=np.int32)
-                    return lines, {at: Column.of(table[str(at)]) for at in wanted}
+                table = self._regular(start, width, types)
+                if table.num_rows != self._n_lines - start + 1:
+                    break
+                lines = np.arange(start, self._n_lines + 1, dtype=np.int32)
+                return lines, {at: _as_column(table[str(at)], lines, at in varied) for at in wanted}
         return super().columns(start, width, wanted)
 
-    def _regular(self, start: int, width: int, wanted: Sequence[int], varied: Sequence[int]) -> pa.Table:
+    def _whole_numbers(self, start: int, wanted: Sequence[int]) -> list[int]:
+        """Columns to try as integers, which is twice as quick. None, if that could turn an 007 into 7."""
+        rows = [] if self._has_leading_zeros() else self.head(start)[:50]
+        return [at for at in wanted if rows and all(row.cell(at).isdigit() for row in rows)]
+
+    def _has_leading_zeros(self) -> bool:
+        codes, separator = np.frombuffer(self._data, np.uint8), ord(self._separator)
+
+        def found(block: slice) -> bool:
+            before, here, after = (codes[block.start + n : block.stop + n] for n in range(3))
+            starts = (here == ord("0")) & (after >= ord("0"))
+            if separator <= ord(","):
+                return bool((starts & (before <= ord(","))).any())
+            return bool((starts & ((before < ord(",")) | (before == separator)) & (after != separator)).any())
+
+        return self._data[:1] == b"0" or any(in_blocks(found, len(codes) - 2, _SCAN_BYTES))
+
+    def _regular(self, start: int, width: int, types: dict[int, pa.DataType]) -> pa.Table:
         ends = zip(range(start - 1), _LINE_END.finditer(self._data), strict=False)
         offset = max((end.end() for _, end in ends), default=0)
+        many_dictionaries = list(types.values()).count(_CODED) > 1
         return pyarrow.csv.read_csv(
             pa.py_buffer(self._data).slice(offset),
-            # Each block builds its own dictionaries, so large blocks leave less to merge.
+            # Each block builds its own dictionaries, so larger blocks leave less to merge.
             pyarrow.csv.ReadOptions(
                 column_names=[str(at) for at in range(width)],
-                block_size=min(max(len(self._data) // 2 + 1, 1 << 20), 16 << 20),
+                block_size=min(max(len(self._data) // 8, 1 << 20), 16 << 20)
+                if many_dictionaries
+                else 1 << 20,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=self._separator,
@@ -121,8 +149,9 @@ class TextTable(Table):
                 ignore_empty_lines=False,
             ),
             pyarrow.csv.ConvertOptions(
-                column_types={str(at): pa.string() if at in varied else _CODED for at in wanted},
-                include_columns=[str(at) for at in wanted],
+                column_types={str(at): kind for at, kind in types.items()},
+                include_columns=[str(at) for at in types],
+                null_values=[""],
                 check_utf8=False,
             ),
         )
@@ -132,8 +161,6 @@ class TextTable(Table):
             for _ in self.rows(strict=True):
                 pass
             self._quotes_checked = True
-
-    _quotes_checked = False
 
     def _find_separator(self) -> str:
         sample = self._data[:_SAMPLE_BYTES].decode(errors="ignore")
@@ -161,17 +188,23 @@ class TextTable(Table):
         )
 
 
+def _as_column(cells: pa.ChunkedArray, lines: Ints, varied: bool) -> Column:
+    if not pa.types.is_integer(cells.type):
+        return Column.of(cells)
+    if varied and not cells.null_count:
+        return Column(lines - lines[0], cells.combine_chunks())
+    return Column.of_integers(cells)
+
+
 def _count_lines(data: bytes) -> int:
-    ends = 0
-    codes = np.frombuffer(data, np.uint8)
-    has_returns = b"\r" in data
-    for at in range(0, len(codes), 1 << 20):
-        block = codes[at : at + (1 << 20) + 1]
-        feeds = block == ord("\n")
-        ends += np.count_nonzero(feeds[: 1 << 20])
-        if has_returns:
-            ends += np.count_nonzero((block[:-1] == ord("\r")) & ~feeds[1:])
-    return int(ends) + (not data.endswith(b"\n"))
+    codes, has_returns = np.frombuffer(data, np.uint8), b"\r" in data
+
+    def ends(block: slice) -> int:
+        here, after = codes[block], codes[block.start + 1 : block.stop + 1]
+        lone_returns = np.count_nonzero((here == ord("\r")) & (after != ord("\n"))) if has_returns else 0
+        return int(np.count_nonzero(here == ord("\n")) + lone_returns)
+
+    return sum(in_blocks(ends, len(codes) - 1, _SCAN_BYTES)) + 1  # the last byte ends a line, whatever it is
 
 
 def _utf8(name: str, data: bytes, encoding: str | None, option: str) -> bytes:

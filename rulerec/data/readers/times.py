@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Floats, Ints
+from rulerec.data.blocks import look_up
 from rulerec.data.readers.cells import NO_VALUE, Column, flags
 from rulerec.data.readers.options import NONE, Options
 from rulerec.data.readers.questions import quoted
@@ -23,7 +24,7 @@ _SPREADSHEET_1970 = 25_569
 def parse_times(table: Table, column: Column, clock: Column | None, lines: Ints, options: Options) -> Floats:
     """Seconds for each cell, NaN where it is blank. `clock` holds the time of day, if that stands apart."""
     codes, texts = column.compact()
-    seconds = _seconds(table, texts, options)[codes]
+    seconds = look_up(_seconds(table, texts, options), codes)
     if clock is not None:
         clock = clock.compact()
         of_day = _spelled(pc.binary_join_element_wise("1970-01-01", clock.texts, " "))
@@ -41,7 +42,7 @@ def parse_times(table: Table, column: Column, clock: Column | None, lines: Ints,
 
 def _seconds(table: Table, texts: pa.Array, options: Options) -> Floats:
     with suppress(pa.ArrowInvalid):
-        return _from_numbers(texts.cast(pa.float64()).to_numpy())
+        return _from_numbers(texts.cast(pa.float64(), safe=False).to_numpy())
     blank = pc.is_in(pc.ascii_lower(texts), pa.array([*NO_VALUE, "nat"]))
     texts = pc.if_else(blank, None, texts)
     with suppress(pa.ArrowInvalid):

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.errors import DataError
+from rulerec.data.blocks import count_codes, look_up
 from rulerec.data.readers.cells import NO_VALUE, Column, all_match, flags, number, numbers
 from rulerec.data.readers.entries import Entries
 from rulerec.data.readers.options import Options
@@ -24,7 +25,7 @@ def parse_values(table: Table, column: Column, lines: Ints, options: Options) ->
     for mark in options.missing or ():
         same = number(mark)
         values[values == same if math.isfinite(same) else flags(pc.equal(column.texts, mark))] = np.nan
-    counts = np.bincount(column.codes, minlength=len(values))
+    counts = count_codes(column.codes, len(values))
     if (odd := np.isinf(values) & (counts > 0)).any():
         row = int(odd[column.codes].argmax())
         text = column.text(row)
@@ -34,6 +35,13 @@ def parse_values(table: Table, column: Column, lines: Ints, options: Options) ->
         )
     values[counts == 0] = np.nan
     return values, counts
+
+
+def for_each_cell(values: Floats, column: Column) -> Floats:
+    """Whole stars come as bytes, an eighth of the memory to move about."""
+    with np.errstate(invalid="ignore"):
+        narrow = values.astype(np.int8)
+    return look_up(narrow if ((narrow == values) | np.isnan(values)).all() else values, column.codes)
 
 
 def tally(values: Floats, counts: Ints) -> pd.Series:
