@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.errors import DataError
 from rulerec.data.blocks import in_use, look_up
 
 PADDING = " \t\r\n\x00\x1a\xa0\u200b\u3000\ufeff"
@@ -22,7 +24,9 @@ _WORDS = {
 }
 _DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}([,.' ])[0-9]{3}(\1[0-9]{3})*([.,][0-9]+)?")
-_WHOLE = r"^(0|[1-9][0-9]{0,14})%s$"  # 15 digits survive a spreadsheet and a browser
+_WHOLE = r"^(0|[1-9][0-9]{0,14})$"  # 15 digits survive a spreadsheet and a browser
+_AS_FLOAT = r"^((0|[1-9][0-9]{0,14})[.,]00?|[0-9]([.,][0-9]+)?[eE]\+(0[0-9]|1[0-4]))$"
+_ROUNDED = r"^[1-9][.,][0-9]{1,6}E\+(1[1-9]|[23][0-9])$"
 
 
 class Column(NamedTuple):
@@ -81,12 +85,27 @@ class Column(NamedTuple):
         codes, texts = self.compact()
         if not all_of(pc.string_is_ascii(texts)):
             texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()], pa.string())
-        if all_match(texts, _WHOLE % "") or all_match(texts, _WHOLE % r"\.0"):
-            texts = texts.cast(pa.float64()).cast(pa.int64())
+        if all_match(texts, _WHOLE):
+            texts = texts.cast(pa.int64())
+        else:
+            texts = _undo_floats(texts)
         distinct = texts.dictionary_encode()
         if len(distinct.dictionary) < len(texts):
             codes = distinct.indices.to_numpy()[codes]
         return pd.Categorical.from_codes(codes, pd.Index(distinct.dictionary.to_pandas()), validate=False)
+
+
+def _undo_floats(texts: pa.Array) -> pa.Array:
+    """Whole numbers again, where a program wrote every id like 17850.0."""
+    if len(rounded := texts.filter(pc.match_substring_regex(texts, _ROUNDED))):
+        raise DataError(
+            f"A spreadsheet has rounded long ids, such as {rounded[0].as_py()!r}, so that different ones "
+            "look alike. Export the data again with that column as text."
+        )
+    if all_match(texts, _AS_FLOAT):
+        with suppress(pa.ArrowInvalid):
+            return pc.replace_substring(texts, ",", ".").cast(pa.float64()).cast(pa.int64())
+    return texts
 
 
 def flags(booleans: pa.Array) -> Flags:

@@ -22,7 +22,7 @@ _BLOCK = 1 << 22
 class SheetTable(Table):
     def __init__(self, name: str, workbook: CalamineWorkbook, sheet: str) -> None:
         super().__init__(name, f"Excel sheet {sheet!r}")
-        self._sheet = workbook.get_sheet_by_name(sheet)
+        self._sheet = workbook.get_sheet_by_name(sheet, load_merged_cells=False)
 
     def rows(self, start: int = 0) -> Rows:
         if not self._sheet.height:

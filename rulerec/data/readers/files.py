@@ -2,7 +2,7 @@
 
 import gzip
 import io
-import lzma
+import json
 import os
 import zipfile
 import zlib
@@ -34,9 +34,9 @@ _UNPACK_AT_ONCE = 200_000_000
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
-    lzma.LZMAError,
     pa.ArrowException,
     UnicodeDecodeError,
+    json.JSONDecodeError,
     EOFError,
     NotImplementedError,
     OSError,

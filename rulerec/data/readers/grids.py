@@ -69,29 +69,31 @@ def read_matrix(table: Table, layout: Layout, options: Options, summary: ImportS
 
     parsed, counts = values.parse_values(table, filled.cells, filled.lines[filled.rows], options)
     seen = values.tally(parsed, counts)
-    n_columns = np.count_nonzero(np.bincount(filled.places))
-    full = seen.sum() == n_columns * np.count_nonzero(np.bincount(filled.rows))
+    valued = ~np.isnan(parsed)[filled.cells.codes]
+    size = int(
+        np.prod([np.count_nonzero(np.bincount(axis[valued])) for axis in (filled.rows, filled.places)])
+    )
+    full = seen.sum() == size
     # Where no cell is blank, 0 is all that is left to say "not bought". Beside blanks, it is a dislike.
     one_hot = full and set(seen.index) <= {0, 1} and options.values is None and options.missing != ()
     are_counts = one_hot or values.are_counts(table, seen, filled.cells.compact(), None, options)
     if are_counts:
         parsed = values.with_thousands(np.where(parsed == 0, np.nan, parsed), filled.cells)
     else:
-        doubts = values.doubtful_ratings(seen, needs_a_mark=full)
+        doubts = values.doubtful_ratings(seen, needs_a_mark=full and not options.missing)
         if (
             set(seen.index) == {0, 1}
-            and seen.sum() > 100
-            and seen[0] > 2 * seen[1]
-            and options.values is None
+            and (seen[0] > seen[1] or seen.sum() > 0.9 * size)
+            and not options.values
         ):
-            doubts = {"0": int(seen[0])}  # more like one-hot with a few holes than like votes
+            doubts = {"0": int(seen[0])}  # this may be one-hot with a few holes
         values.settle_missing(table, doubts, options)
     if blanks := int(counts[np.isnan(parsed)].sum()):
         summary.notes.append(f"{blanks:,} cells that mean 'none' or 'not rated' count as blank.")
     filled = filled.keep(~np.isnan(parsed)[filled.cells.codes])
 
     labels = filled.labels
-    if layout.id_column and not are_counts:
+    if layout.ids is not None and not are_counts:
         labels = _kept_apart([labels.text(row) for row in range(len(filled.lines))], summary)
     down, across = labels.take(filled.rows), heads.take(filled.places)
     user, item = (down, across) if layout.shape == "wide" else (across, down)
@@ -129,8 +131,7 @@ def _filled_cells(table: Table, layout: Layout, options: Options, summary: Impor
     ignored = [layout.position("ignore", column) for column in options.ignore or ()]
     if ignored:
         summary.notes.append(f"Left out: {', '.join(map(layout.label, ignored))}.")
-    if layout.id_column:
-        first = min(set(range(layout.first, layout.first + len(ignored) + 1)) - set(ignored))
+    if (first := layout.ids) is not None:
         summary.notes.append(f"Each line is named in {layout.label(first)}.")
         texts = pa.concat_arrays([cells.texts, pa.array([""])])
         codes = np.full(len(filled.lines), len(cells.texts), np.int32)

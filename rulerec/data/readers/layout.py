@@ -1,9 +1,11 @@
 """Works out from the first rows where the table starts and what shape it has, or asks."""
 
+import itertools
 import math
 import re
+import string
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +17,7 @@ from rulerec.data.readers.questions import quoted
 from rulerec.data.readers.table import Row, Table
 
 _TITLE_ROWS = 30
+_COMMENT = re.compile("[#%] |```|@(CONVERTED|ITEM=)")
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Layout:
     shape: str
     header: Row | None
     body: list[Row]  # the first rows of data
-    id_column: bool = False  # in baskets and matrices: whether the first column names the rows
+    ids: int | None = None  # in baskets and matrices: the column that names the rows
 
     @property
     def start(self) -> int:
@@ -83,6 +86,10 @@ def find_layout(table: Table, options: Options) -> Layout:
         rows = rows[at:]
 
     fixed = table.has_header or options.skip_lines is not None
+    if not fixed:
+        rows = list(itertools.dropwhile(lambda row: _COMMENT.match(row.cells[0]), rows)) or rows
+    if len(rows) > 2 and names.is_total(next(filter(None, rows[-1].cells))):
+        rows = rows[:-1]
     trimmed = rows if fixed else rows[_title_rows(rows) :]
     shape = shape or _evident_shape(trimmed, header)
     if shape is None:
@@ -175,7 +182,9 @@ def _holds_flags(rows: list[Row], first: int) -> bool:
 
 
 def _holds_stars(rows: list[Row], first: int) -> bool:
-    return not any(abs(number(cell)) > 10 for cell in {cell for row in rows for cell in row.cells[first:]})
+    return not any(
+        10 < abs(number(cell)) < math.inf for cell in {cell for row in rows for cell in row.cells[first:]}
+    )
 
 
 def _has_header(rows: list[Row], shape: str) -> bool | None:
@@ -197,8 +206,11 @@ def _has_header(rows: list[Row], shape: str) -> bool | None:
         for at in range(min(len(top.cells), 50))
         if top.cell(at) and sum(is_numeral(row.cell(at)) for row in body) > 0.9 * len(body)
     ]
-    if any(map(names.has_role, top.cells)) or any(math.isinf(number(top.cell(at))) for at in numeric):
+    words = [math.isinf(number(top.cell(at))) for at in numeric]
+    if any(map(names.has_role, top.cells)) or (words and all(words)):
         return True
+    if any(words):
+        return None
     if top.cells[first:] == [str(at) for at in range(len(top.cells) - first)] or not top.cell(first):
         return None  # what pandas writes for columns without names
     recurs = any(cell == row.cell(at) for at, cell in enumerate(top.cells) if cell for row in body)
@@ -266,6 +278,8 @@ def _baskets(table: Table, rows: list[Row], header: bool | None, fixed: bool, op
         breaks = [at for at in range(1, len(rows)) if rows[at].line > rows[at - 1].line + 1]
         words = [at for at, row in enumerate(rows) if not all(map(is_numeral, filter(None, row.cells)))]
         end = breaks[0] if 0 < len(breaks) <= 2 else words[-1] + 1 if words and not header else 0
+        padded = [at for at, row in enumerate(rows) if row.width > len(row.cells) + 1]
+        end = 1 if padded == [0] else end
         if 0 < end <= min(10, len(rows) / 2) and not recurs(rows[:end], rows[end:]):
             skip = rows[end].line - 1
             raise table.ask(
@@ -276,22 +290,29 @@ def _baskets(table: Table, rows: list[Row], header: bool | None, fixed: bool, op
             )
     top, first = rows[0], _first_column(rows)
     if header is None:
-        numbered = _is_numbered(top.cells[first + 1 :]) and len(top.cells) >= max(len(r.cells) for r in rows)
-        named = names.has_role(top.cell(first)) or names.key(top.cell(first)) == "id"
-        header = (named or numbered) and len(rows) > 1
-        header = header and not recurs(
-            [top._replace(cells=top.cells[first + 1 :] or top.cells)],
-            [row._replace(cells=row.cells[first + 1 :]) for row in rows[1:]],
-        )
-        if numbered and not header and top.cell(first) == "0" and len({row.width for row in rows}) == 1:
-            raise _ask_header(table, top)
+        header = _baskets_have_header(rows, first)
+    if header is None:
+        raise _ask_header(table, top)
     layout = _split(table, "baskets", rows, header)
     id_column = options.id_column
     if id_column is None:
         id_column = False if options.ignore else _baskets_have_ids(layout)
     if id_column is None:
         raise _ask_id_column(table, layout, "an item", "the customer or the basket")
-    return Layout("baskets", layout.header, layout.body, id_column)
+    return replace(layout, ids=_first_kept(layout, options) if id_column else None)
+
+
+def _baskets_have_header(rows: list[Row], first: int) -> bool | None:
+    top, body = rows[0], rows[1:]
+    items = {cell for row in body for cell in row.cells[first + 1 :] if cell}
+    if not body or not _is_numbered(top.cells[first + 1 :]):
+        named = names.has_role(top.cell(first)) or names.key(top.cell(first)) == "id"
+        return bool(body) and named and items.isdisjoint(top.cells)
+    stem = top.cells[-1].rstrip(string.digits)
+    if sum(item.rstrip(string.digits) == stem for item in items) <= len(items) / 2:
+        return True
+    # The items are numbered too. Only a padded table would have a header like this.
+    return None if len({row.width for row in rows}) == 1 and len(top.cells) == top.width else False
 
 
 def _baskets_have_ids(layout: Layout) -> bool | None:
@@ -300,7 +321,7 @@ def _baskets_have_ids(layout: Layout) -> bool | None:
     others = {cell for row in layout.body for cell in row.cells[first + 1 :] if cell}
     if not others:
         return False
-    if layout.header:
+    if layout.header and not names.has_role(layout.header.cell(first), "item"):
         corner = layout.header.cell(first)
         if names.has_role(corner, "user", "order") or names.key(corner) in ("", "id"):
             return True
@@ -322,6 +343,15 @@ def _matrix(table: Table, layout: Layout, options: Options) -> Layout:
     if header and header.cells[0] and {row.width - header.width for row in layout.body} == {1}:
         filled = any(len(row.cells) > header.width for row in layout.body)  # R leaves out the corner cell
         header = Row(header.line, ["", *header.cells], header.width + 1) if filled else header
+    layout = replace(layout, header=header)
+    if id_column is None and header and header.cell(first) and not names.has_role(header.cell(first)):
+        named = names.find("user" if layout.shape == "wide" else "item", layout.names)
+        if (
+            named is not None
+            and _distinct(layout.sample(named))
+            and len(layout.sample(named)) == len(layout.body)
+        ):
+            return replace(layout, ids=named)
     if id_column is None:
         corner = header.cell(first) if header else None
         if corner == "" or any(math.isinf(number(label)) for label in layout.sample(first)):
@@ -335,7 +365,12 @@ def _matrix(table: Table, layout: Layout, options: Options) -> Layout:
         else:
             rows = "the user" if layout.shape == "wide" else "the item"
             raise _ask_id_column(table, layout, "ratings", rows)
-    return Layout(layout.shape, header, layout.body, id_column)
+    return replace(layout, ids=_first_kept(layout, options) if id_column else None)
+
+
+def _first_kept(layout: Layout, options: Options) -> int:
+    ignored = {layout.position("ignore", column) for column in options.ignore or ()}
+    return next(at for at in itertools.count(layout.first) if at not in ignored)
 
 
 def _ask_header(table: Table, top: Row) -> DataError:

@@ -40,11 +40,10 @@ def read_long(table: Table, layout: Layout, options: Options, summary: ImportSum
     entries = Entries(lines, {part: columns[column] for part, column in read.items()}, summary)
     _skip_what_is_not_data(entries, {part: known[at[part]] for part in ("user", "item")})
 
-    doubts: dict[str, int] = {}
     words = [mark for mark in options.missing or () if not is_numeral(mark)]  # 0 may be a real id
     for part in ("user", "item"):
-        doubts |= values.doubtful_ids(entries.columns[part])
         entries.drop(f"no {part}", entries.columns[part].among(["", *words]))
+    doubts = values.doubtful_ids(entries.columns["user"]) | values.doubtful_ids(entries.columns["item"])
     split_lists(table, entries, options, names.names_a_list(known[at["item"]]))
     if "value" in at:
         _read_values(table, entries, known[at["value"]], doubts, options)

@@ -82,4 +82,5 @@ def may_be_rating(name: str) -> bool:
 
 
 def is_total(text: str) -> bool:
-    return key(text) in {"total", "totals", "grandtotal", "sum"}
+    """The label of a last line that is not data. ``` ends a table copied from Markdown."""
+    return text == "```" or key(text) in {"total", "totals", "grandtotal", "sum"}

@@ -1,0 +1,106 @@
+"""Downloads the MovieLens data sets, which may not be redistributed, on request."""
+
+import os
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import NamedTuple
+
+import pooch
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+
+from rulerec.core.checks import check_choice
+from rulerec.core.errors import DataError
+
+_TIMEOUT_SECONDS = 15
+
+
+class Download(NamedTuple):
+    url: str
+    sha256: str
+
+
+DOWNLOADS = {
+    "ml-100k": Download(
+        "https://files.grouplens.org/datasets/movielens/ml-100k.zip",
+        "50d2a982c66986937beb9ffb3aa76efe955bf3d5c6b761f4e3a7cd717c6a3229",
+    ),
+    "ml-1m": Download(
+        "https://files.grouplens.org/datasets/movielens/ml-1m.zip",
+        "a6898adb50b9ca05aa231689da44c217cb524e7ebd39d264c56e2832f2c54e20",
+    ),
+}
+
+
+def fetch(name: str, folder: str | os.PathLike[str] | None = None, *, progress: bool = True) -> Path:
+    """Download "ml-100k" or "ml-1m", check it and unpack it. Returns the folder to pass to `read_ratings`.
+
+    It goes into `folder`, by default the user's cache. A copy that is already there is used as it is.
+    Progress shows on standard error.
+    """
+    check_choice("name", name, DOWNLOADS)
+    url, sha256 = DOWNLOADS[name]
+    home = Path(pooch.os_cache("rulerec") if folder is None else folder).expanduser()
+    by_hand = f"or put {name}.zip from that address into {home} yourself"
+
+    def download(url: str, target: str, registry: pooch.Pooch) -> None:
+        columns = ("{task.description}", BarColumn(), DownloadColumn(), TimeRemainingColumn())
+        try:
+            with Progress(*columns, console=Console(stderr=True, quiet=not progress)) as display:
+                bar = _Bar(display, name)
+                pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS)(
+                    url, target, registry
+                )
+        except OSError as error:
+            if not type(error).__module__.startswith("requests"):
+                raise  # from the disk
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            cause = f"the server answered {status}" if status else "the connection failed"
+            raise DataError(
+                f"Could not download {url}: {cause}. Check the network and try again, {by_hand}."
+            ) from error
+
+    pooch.get_logger().setLevel("WARNING")  # the progress bar says the same
+    try:
+        archive = pooch.retrieve(url, f"sha256:{sha256}", f"{name}.zip", home, downloader=download)
+        _unpack(Path(archive))
+    except DataError:
+        raise
+    except ValueError as error:
+        raise DataError(
+            f"The download of {url} does not match its checksum, so it was discarded. Try again, {by_hand}."
+        ) from error
+    except OSError as error:
+        raise DataError(
+            f"Cannot write to {home} ({error.strerror or error}). Choose another folder."
+        ) from error
+    return home / name
+
+
+def _unpack(path: Path) -> None:
+    """Adds the files that are missing, each whole or not at all. One that someone has edited stays."""
+    with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        for part in archive.infolist():
+            target = path.parent / part.filename
+            if not part.is_dir() and not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                Path(archive.extract(part, scratch)).replace(target)
+
+
+class _Bar:
+    """Rich's progress bar behind the methods that pooch calls."""
+
+    total = 0
+
+    def __init__(self, display: Progress, name: str) -> None:
+        self._display, self._task = display, display.add_task(name, total=None)
+
+    def update(self, size: int) -> None:
+        self._display.update(self._task, total=self.total or None, advance=size)
+
+    def reset(self) -> None:
+        self._display.update(self._task, completed=0)
+
+    def close(self) -> None:
+        self._display.refresh()

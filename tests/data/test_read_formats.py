@@ -1,0 +1,149 @@
+import gzip
+import io
+import zipfile
+from datetime import datetime
+
+import pandas as pd
+import pytest
+from data.uploads import cells, question, read, upload, workbook
+
+from rulerec import DataError, read_ratings
+
+TABLE = "user,item,rating\n17850,007,4.5\n2,7,3\n"
+ROWS = [["user", "item", "rating"], [17850, "007", 4.5], [2, 7, 3]]
+CELLS = {("17850", "007"): 4.5, ("2", "7"): 3}
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+FRAME = pd.DataFrame({"user": [17850.0, 2.0, None], "item": ["007", "7", "7"], "rating": [4.5, 3, 1]})
+FORMATS = {
+    "gzip": gzip.compress(TABLE.encode()),
+    "zip": zipped({"export/a.csv": TABLE, "README.txt": "x", "__MACOSX/export/._a.csv": "x"}),
+    "xlsx": workbook(Notes=[["Read me"]], Data=ROWS, Empty=[]),
+    "xlsx, off the corner": workbook(Data=[[], ["", "Title"], *(["", *row] for row in ROWS)]),
+    "parquet": FRAME.to_parquet(),
+    "parquet, categories and an index": FRAME.astype({"item": "category"}).set_index("user").to_parquet(),
+}
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_formats_are_known_by_their_content(form, tmp_path):
+    (tmp_path / "data").write_bytes(FORMATS[form])
+    assert cells(read_ratings(tmp_path / "data")) == cells(read(FORMATS[form])) == CELLS
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_a_file_cut_short_is_refused(form):
+    with pytest.raises(DataError, match="damaged"):
+        read(FORMATS[form][:-30])
+
+
+def test_excel_lines_and_dates():
+    rows = [[], [], ["user", "item", "date"], [1, "a", datetime(1970, 1, 2, 1)], [None, "b"]]
+    ratings = read(workbook(Data=rows))
+    assert (ratings.timestamps.tolist(), ratings.summary.dropped["no user"].tolist()) == ([90_000], [5])
+
+
+def test_parquet_matrices_lists_and_dates():
+    matrix = pd.DataFrame({"a": [5, None], "b": [1, 2]}, index=pd.Index(["ann", "bo"], name="user"))
+    assert cells(read(matrix.to_parquet())) == {("ann", "a"): 5, ("ann", "b"): 1, ("bo", "b"): 2}
+    day = pd.Timestamp("1970-01-02", tz="UTC")
+    ratings = read(pd.DataFrame({"order": [1, 2], "items": [["a", "b"], None], "date": day}).to_parquet())
+    assert (list(ratings.item_ids), ratings.timestamps.tolist()) == (["a", "b"], [86400] * 2)
+
+
+def test_several_tables_raise_a_question():
+    for content, option in [
+        (workbook(A=ROWS[:2], B=ROWS), "sheet"),
+        (zipped({"a.csv": "", "b.csv": TABLE}), "member"),
+    ]:
+        asked = question(content)
+        assert asked.option == option
+        assert cells(read(content, **asked.choices[1].options)) == CELLS
+
+
+def test_an_upload_can_be_read_again():
+    file = upload(TABLE)
+    assert cells(read_ratings(file)) == cells(read_ratings(file)) == CELLS
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("no-such.csv", "no file"),
+        ("scheme://a.csv", "Download"),
+        (io.StringIO(), "binary"),
+        (FRAME, "from_frame"),
+    ],
+)
+def test_what_is_not_a_file(source, message):
+    with pytest.raises(DataError, match=message):
+        read_ratings(source)
+
+
+MOVIELENS = {
+    "ml-100k": {
+        "u.data": b"1\t2\t3\t881250949\n2\t1\t5\t881250950\n",
+        "u.item": b"1|Caf\xe9, The (1995)|01-Jan-1995||x|0|1|1"
+        + b"|0" * 16
+        + b"\n2|B (1990)||||1"
+        + b"|0" * 18
+        + b"\n",
+        "u.user": b"1|24|M|technician|85711\n",
+    },
+    "ml-1m": {
+        "ratings.dat": b"1::2::3::881250949\n2::1::5::881250950\n",
+        "movies.dat": b"1::Caf\xe9, The (1995)::Action|Adventure\n2::B (1990)::\n3::C (1990)::Children's|Drama\n",
+        "users.dat": b"1::F::1::10::48067\n",
+    },
+    "ml-latest": {
+        "ratings.csv": b"userId,movieId,rating,timestamp\n1,2,3.0,881250949\n2,1,5.0,881250950\n",
+        "movies.csv": 'movieId,title,genres\n1,"Café, The (1995)",Action|Adventure\n2,B (1990),(no genres listed)\n'.encode(),
+        "tags.csv": b"userId,movieId,tag,timestamp\n",
+    },
+}
+
+
+@pytest.mark.parametrize("name", MOVIELENS)
+def test_movielens_folders_and_zips(name, tmp_path):
+    for file, content in MOVIELENS[name].items():
+        (tmp_path / file).write_bytes(content)
+    archive = zipped({f"{name}/{file}": content for file, content in MOVIELENS[name].items()})
+    for ratings in (read_ratings(tmp_path), read(archive)):
+        assert cells(ratings) == {("1", "2"): 3, ("2", "1"): 5}
+        assert ratings.timestamps.tolist() == [881250949, 881250950]
+        assert ratings.items.iloc[0].tolist() == ["Café, The (1995)", 1995, "Action|Adventure"]
+        assert pd.isna(ratings.items["genres"][1])
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        "item_id,title,year\n7,Seven,1995\n007,Bond,1962\n8,Unrated,\n",
+        "Catalog\n\nyear;Name;ID\n1995;Seven;7\n1962;Bond;007\n",
+        "nummer,bezeichnung,year\n7,Seven,1995\n007,Bond,1962\n",
+        workbook(Data=ROWS, Items=[["item", "title", "year"], [7, "Seven", 1995], ["007", "Bond", 1962]]),
+    ],
+)
+def test_item_tables(items):
+    table = read(TABLE, items).items
+    assert table.to_dict("list") == {"title": ["Bond", "Seven"], "year": [1962, 1995]}
+
+
+def test_item_tables_without_names_or_that_do_not_fit():
+    ratings = read(TABLE, "7,Seven\n8,Eight\n")
+    assert list(ratings.titles) == ["007", "Seven"]
+    assert "1 of the 2 items" in str(ratings.summary)
+    with pytest.raises(DataError, match="belong together"):
+        read(TABLE, "item,title\n1,One\n")
+    latin = "item,title\n7,Café\n".encode("cp1252")
+    with pytest.raises(DataError, match="items_encoding='cp1252'"):
+        read(TABLE, latin)
+    assert read(TABLE, latin, items_encoding="cp1252").label(7) == "Café"
