@@ -43,7 +43,8 @@ def encode_ids(column: pd.Series) -> tuple[Ints, Objects]:
     present = distinct[used]
     if pd.api.types.is_integer_dtype(present) and not (present < 0).any():
         order = present.argsort()
-        positions, ids = np.argsort(order), np.array(present[order].tolist(), object)
+        positions: Ints = np.argsort(order)
+        ids = np.array(present[order].tolist(), object)
     else:
         positions, ids = _natural_positions(present.tolist())
     recode = np.full(len(distinct) + 1, -1, np.int32)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,15 @@ from rulerec.core.errors import DataError, SettingError
 from rulerec.data.ratings import Ratings
 from rulerec.data.readers import movielens
 from rulerec.data.readers.entries import Entries
-from rulerec.data.readers.files import File, Opener, Source, open_files, open_table, refusing_damage
+from rulerec.data.readers.files import (
+    File,
+    Opener,
+    Source,
+    open_files,
+    open_items,
+    open_table,
+    refusing_damage,
+)
 from rulerec.data.readers.grids import read_baskets, read_matrix
 from rulerec.data.readers.items import read_items
 from rulerec.data.readers.layout import find_layout
@@ -102,11 +111,11 @@ def read_ratings(
             copy=False,
         )
         table = entries.items
-        open_items = items_beside if items is None else lambda: open_files(items)[0]
-        if open_items:
+        opener = items_beside if items is None else partial(open_items, items)
+        if opener:
             with refusing_damage(source if items is None else items):
                 ids = frame["item_id"].cat.categories
-                table = _read_item_table(open_items(), items_encoding or encoding, ids, entries)
+                table = _read_item_table(opener(), items_encoding or encoding, ids, entries)
         return _build(frame, table, entries, like_threshold)
 
 

@@ -91,21 +91,19 @@ def test_what_is_not_a_file(source, message):
 MOVIELENS = {
     "ml-100k": {
         "u.data": b"1\t2\t3\t881250949\n2\t1\t5\t881250950\n",
-        "u.item": b"1|Caf\xe9, The (1995)|01-Jan-1995||x|0|1|1"
-        + b"|0" * 16
-        + b"\n2|B (1990)||||1"
-        + b"|0" * 18
-        + b"\n",
+        "u.item": b"1|Caf\xe9, The (1995)||||0|1|1" + b"|0" * 16 + b"\n2|B (1990)||||1" + b"|0" * 18 + b"\n",
         "u.user": b"1|24|M|technician|85711\n",
     },
     "ml-1m": {
         "ratings.dat": b"1::2::3::881250949\n2::1::5::881250950\n",
-        "movies.dat": b"1::Caf\xe9, The (1995)::Action|Adventure\n2::B (1990)::\n3::C (1990)::Children's|Drama\n",
+        "movies.dat": b"1::Caf\xe9, The (1995)::Action|Adventure\n"
+        b"2::B (1990)::\n3::C (1990)::Children's|Drama\n",
         "users.dat": b"1::F::1::10::48067\n",
     },
     "ml-latest": {
         "ratings.csv": b"userId,movieId,rating,timestamp\n1,2,3.0,881250949\n2,1,5.0,881250950\n",
-        "movies.csv": 'movieId,title,genres\n1,"Café, The (1995)",Action|Adventure\n2,B (1990),(no genres listed)\n'.encode(),
+        "movies.csv": 'movieId,title,genres\n1,"Café, The (1995)",Action|Adventure\n'.encode()
+        + b"2,B (1990),(no genres listed)\n",
         "tags.csv": b"userId,movieId,tag,timestamp\n",
     },
 }

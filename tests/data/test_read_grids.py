@@ -110,6 +110,8 @@ def test_a_bare_matrix_is_settled_question_by_question():
     ("content", "option"),
     [
         ("T1,tea,jam\nT2,rice\nT3,jam,rice,tea\n", "id_column"),
+        ("Item(s),Item 1,Item 2\n2,tea,jam\n1,tea,\n2,jam,tea\n", "id_column"),
+        ("first,second,third\n" + "tea,jam,\nrice,,\njam,rice,tea\n" * 7, "header"),
         ("1 7 9\n2 7\n3 5 7 9\n", "id_column"),
         ("Sales\n\ntea,jam\nrice\njam,rice,tea\n", "skip_lines"),
         ("Sales,,\ntea,jam\nrice\njam,rice,tea\n", "skip_lines"),
@@ -130,5 +132,5 @@ def test_two_readings_raise_a_question_that_each_choice_settles(content, option)
 
 def test_a_word_in_a_matrix_is_named_with_its_line():
     rows = "".join(f"{user},1,2,3\n" for user in range(9))
-    with pytest.raises(DataError, match=r"Line 11 .* 'good'"):
-        read(f"user,a,b,c\n{rows}9,good,2,3\n")
+    with pytest.raises(DataError, match=r"Line 11 .* 'great'"):
+        read(f"user,a,b,c\n{rows}9,great,2,3\n")

@@ -19,8 +19,8 @@ from rulerec.data.blocks import in_use, look_up
 PADDING = " \t\r\n\x00\x1a\xa0\u200b\u3000\ufeff"
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "?"})
 _WORDS = {
-    **dict.fromkeys(("true", "t", "yes", "y", "x", "like", "liked"), 1.0),
-    **dict.fromkeys(("false", "f", "no", "n", "dislike", "disliked"), 0.0),
+    **dict.fromkeys(("true", "t", "yes", "y", "x", "like", "liked", "good", "positive"), 1.0),
+    **dict.fromkeys(("false", "f", "no", "n", "dislike", "disliked", "bad", "negative"), 0.0),
 }
 _DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}([,.' ])[0-9]{3}(\1[0-9]{3})*([.,][0-9]+)?")
@@ -85,10 +85,7 @@ class Column(NamedTuple):
         codes, texts = self.compact()
         if not all_of(pc.string_is_ascii(texts)):
             texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()], pa.string())
-        if all_match(texts, _WHOLE):
-            texts = texts.cast(pa.int64())
-        else:
-            texts = _undo_floats(texts)
+        texts = texts.cast(pa.int64()) if all_match(texts, _WHOLE) else _undo_floats(texts)
         distinct = texts.dictionary_encode()
         if len(distinct.dictionary) < len(texts):
             codes = distinct.indices.to_numpy()[codes]

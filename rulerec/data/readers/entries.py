@@ -73,7 +73,7 @@ def spread(sizes: Ints) -> tuple[Ints, Ints]:
 
 def _list_mark(table: Table, texts: pa.Array, expected: bool) -> str | None:
     sample = texts[:2000]
-    for mark in "|;,":
+    for mark in "|;," + " " * expected:
         lists = sample.filter(flags(pc.match_substring(sample, mark))).to_pylist()
         if len(lists) < 0.3 * len(sample) or not lists:
             continue
@@ -84,7 +84,7 @@ def _list_mark(table: Table, texts: pa.Array, expected: bool) -> str | None:
             for at, part in enumerate(text.split(mark, 100))
         }
         parts = {part for part, _ in places}
-        if expected:
+        if expected and mark != " ":
             return mark
         if len(places) - len(parts) > len(parts) / 5:
             raise table.ask(

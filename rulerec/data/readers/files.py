@@ -94,6 +94,14 @@ def open_files(source: Source, member: str | None = None) -> tuple[File, Opener 
     return file, None
 
 
+def open_items(source: Source) -> File:
+    try:
+        file, beside = open_files(source)
+    except AmbiguousFileError as error:
+        raise DataError(f"{_name(source)} holds several tables. Pass the item table alone.") from error
+    return beside() if beside else file
+
+
 def open_table(file: File, options: Options, for_items: bool = False) -> Table:
     name, data = file
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -113,9 +121,7 @@ def open_table(file: File, options: Options, for_items: bool = False) -> Table:
         .startswith((b'{"', b"[{", b"[\n", b"{\n", b"<?xml", b"<!doctype", b"<html"))
     ):
         raise DataError(f"{name} holds JSON, XML or HTML. Save the data as CSV, Excel or Parquet.")
-    return TextTable(
-        name, data, options.encoding, options.separator, "items_encoding" if for_items else "encoding"
-    )
+    return TextTable(name, data, options.encoding, options.separator, for_items)
 
 
 def _name(source: Any) -> str:

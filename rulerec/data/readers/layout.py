@@ -193,9 +193,8 @@ def _has_header(rows: list[Row], shape: str) -> bool | None:
         return None
     first = _first_column(rows)
     if shape != "long":
-        words = sum(math.isinf(number(cell)) for cell in top.cells[first + 1 :])
         if (
-            words
+            any(math.isinf(number(cell)) for cell in top.cells[first + 1 :])
             or names.has_role(top.cell(first))
             or (not top.cell(first) and all(r.cell(first) for r in body))
         ):
@@ -233,12 +232,16 @@ def _evident_shape(rows: list[Row], header: bool | None) -> str | None:
     if _holds_values(rows) and any(is_numeral(cell) for row in rows for cell in row.cells[first + 1 :]):
         lists_ids = all(all(map(str.isdigit, row.cells[first:])) for row in rows[len(rows) // 2 :])
         repeats = sum(not _distinct(row.cells[first + 1 :]) for row in rows) > len(rows) / 4
-        unpadded = len({row.width for row in rows}) > 2 or max(len(row.cells) for row in rows) > first + 4
-        return "baskets" if _is_ragged(rows) and lists_ids and unpadded and not repeats else None
+        widths = Counter(row.width for row in rows)
+        varied = len(widths) > 2 and max(widths.values()) <= len(rows) / 2
+        list_like = varied or max(len(row.cells) for row in rows) > first + 4
+        return "baskets" if _is_ragged(rows) and lists_ids and list_like and not repeats else None
     columns = [{row.cell(at) for row in rows} - {""} for at in range(first, first + 3)]
     mixed = bool(columns[0] & columns[1] or columns[1] & columns[2])
     if _is_ragged(rows):
-        return "baskets" if mixed or not any(map(is_numeral, columns[2])) else None
+        # Columns that share no value may be a table whose last cells are optional.
+        table_like = len({row.width for row in rows}) == 1 or any(map(is_numeral, columns[2]))
+        return "baskets" if mixed or not table_like or len(columns[0]) == len(rows) else None
     return "baskets" if mixed and columns[2] and not any(map(is_numeral, columns[2])) else None
 
 
@@ -307,7 +310,10 @@ def _baskets_have_header(rows: list[Row], first: int) -> bool | None:
     items = {cell for row in body for cell in row.cells[first + 1 :] if cell}
     if not body or not _is_numbered(top.cells[first + 1 :]):
         named = names.has_role(top.cell(first)) or names.key(top.cell(first)) == "id"
-        return bool(body) and named and items.isdisjoint(top.cells)
+        if not body or not items.isdisjoint(top.cells):
+            return False
+        spans_all = len(body) >= 20 and len(top.cells) >= max(len(row.cells) for row in body)
+        return named or (None if spans_all and len(items) < len(body) else False)
     stem = top.cells[-1].rstrip(string.digits)
     if sum(item.rstrip(string.digits) == stem for item in items) <= len(items) / 2:
         return True
@@ -321,7 +327,7 @@ def _baskets_have_ids(layout: Layout) -> bool | None:
     others = {cell for row in layout.body for cell in row.cells[first + 1 :] if cell}
     if not others:
         return False
-    if layout.header and not names.has_role(layout.header.cell(first), "item"):
+    if layout.header and len(layout.header.cells) > first + 1:
         corner = layout.header.cell(first)
         if names.has_role(corner, "user", "order") or names.key(corner) in ("", "id"):
             return True

@@ -99,6 +99,7 @@ def _find_columns(table: Table, layout: Layout, options: Options) -> dict[str, i
             raise table.ask(question, part, choices(part, free()))
     for part, column in at.items():
         twins = [other for other, name in enumerate(known) if names.key(name) == names.key(known[column])]
+        twins = [twin for twin in twins if twin == column or twin not in at.values()]
         if given[part] is None and len({tuple(layout.sample(twin)) for twin in twins}) > 1:
             option = "rating" if part == "value" else part
             question = f"{table.name} has several columns named {quoted(known[column])}. Which one counts?"
@@ -116,9 +117,9 @@ def _find_columns(table: Table, layout: Layout, options: Options) -> dict[str, i
     look_for("attribute", "attribute")
 
     if "value" not in at and options.rating is None:
-        purchases = names.find("order", known) is not None
-        likely = [column for column in free() if _may_be_ratings(layout, column, len(free()) == 1)]
-        if likely and not purchases:
+        others = free()[:50]
+        likely = [column for column in others if _may_be_ratings(layout, column, len(others) == 1)]
+        if likely:
             question = (
                 f"{table.name} has numbers in a column without a usual name. Are they ratings or counts?"
             )
@@ -133,7 +134,7 @@ def _is_clock(sample: list[str]) -> bool:
 
 def _may_be_ratings(layout: Layout, column: int, alone: bool) -> bool:
     name, sample = layout.names[column], layout.sample(column)
-    if layout.header and not names.may_be_rating(name):
+    if layout.header and not names.may_be_rating(name, names.find("order", layout.names) is not None):
         return False
     found = [value for value in map(number, sample) if not math.isinf(value)]
     if len(found) < 0.9 * len(sample) or not any(map(math.isfinite, found)):

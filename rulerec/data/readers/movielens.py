@@ -57,7 +57,7 @@ def read_movies(file: File, encoding: str | None) -> pd.DataFrame | None:
     # 100K and 1M are in Latin-1. 10M is in UTF-8, and only it says "Children" without the "'s".
     latin = separator == "|" or b"Children's|" in file.data
     table = TextTable(
-        file.name, file.data, encoding or ("latin-1" if latin else None), separator, "items_encoding"
+        file.name, file.data, encoding or ("latin-1" if latin else None), separator, for_items=True
     )
     _, columns = table.columns(1, width, range(width))
     cells = [column.texts.take(column.codes).to_pylist() for column in columns.values()]

@@ -20,13 +20,25 @@ _USERS = (
 _ORDERS = "order transaction invoice basket receipt bill cart session ticket trans txn"
 _ITEMS = "item product movie film book song track article anime game joke recipe business artist stock prod"
 _LISTS = ["items", "products", "itemlist", "productlist", "itemset", "itemspurchased"]
-_TITLES = ["title", *_named(_ITEMS)[len(_ITEMS.split()) :], "description"]
+_TITLES = ["title", *_named(_ITEMS)[len(_ITEMS.split()) :], "description", "lineitemname"]
 
 # Within a role, the earlier name wins.
 ROLES = {
     "user": [*_ids(_USERS), "uid", *_named(_USERS), "users", "customers", "customeremail", "email"],
     "order": [*_ids(_ORDERS), "tid", *_ORDERS.split(), "transactions"],
-    "item": [*_ids(_ITEMS), "iid", "sku", "isbn", "asin", "ean", "upc", *_ITEMS.split(), *_LISTS, *_TITLES],
+    "item": [
+        *_ids(_ITEMS),
+        "iid",
+        "sku",
+        "isbn",
+        "asin",
+        "ean",
+        "upc",
+        "lineitemsku",
+        *_ITEMS.split(),
+        *_LISTS,
+        *_TITLES,
+    ],
     "title": [*_TITLES, *_ITEMS.split()],
     "rating": [
         *("rating", "ratings", "stars", "starrating", "userrating", "reviewrating", "reviewscore"),
@@ -34,7 +46,18 @@ ROLES = {
         *("score", "overall", "grade", "vote", "rate", "liked", "like"),
     ],
     "count": [
-        *("quantity", "qty", "quantityordered", "orderquantity", "units", "unitssold", "count", "counts"),
+        *(
+            "quantity",
+            "qty",
+            "quantityordered",
+            "orderquantity",
+            "units",
+            "unitssold",
+            "amount",
+            "lineitemquantity",
+            "count",
+            "counts",
+        ),
         *("plays", "playcount", "listens", "listencount", "clicks", "views", "purchases", "purchasecount"),
     ],
     "amount": ["value", "weight"],  # stars or counts: the numbers decide
@@ -50,6 +73,7 @@ ROLES = {
     "attribute": ["genres", "genre", "category", "categories", "productcategory", "brand", "department"],
 }
 _KNOWN = {name for names in ROLES.values() for name in names}
+_HINTS = re.compile("rating|stars|score|quantit|qty")
 _NEVER_RATINGS = re.compile("price|cost|total|discount|year|month|day|hour|^age$|zip|^unnamed|^index$|id$|^$")
 
 
@@ -77,8 +101,9 @@ def names_a_list(name: str) -> bool:
     return key(name) in _LISTS
 
 
-def may_be_rating(name: str) -> bool:
-    return not _NEVER_RATINGS.search(key(name))
+def may_be_rating(name: str, in_orders: bool) -> bool:
+    """Order lines have many numbers, so there the name must hint at a rating or a count."""
+    return bool(_HINTS.search(key(name))) or not (in_orders or _NEVER_RATINGS.search(key(name)))
 
 
 def is_total(text: str) -> bool:

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from rulerec.core.arrays import Ints
+from rulerec.core.errors import DataError
 from rulerec.data.readers import limits
 from rulerec.data.readers.cells import Column
 from rulerec.data.readers.table import Rows, Table
@@ -21,14 +22,20 @@ class ParquetTable(Table):
         about = pq.read_metadata(pa.BufferReader(data))
         limits.ROWS.check(about.num_rows, name)
         limits.COLUMNS.check(about.num_columns, name)
-        groups = [about.row_group(group) for group in range(about.num_row_groups)]
-        chunks = [group.column(at) for group in groups for at in range(about.num_columns)]
-        limits.UNPACKED_BYTES.check(sum(chunk.total_uncompressed_size for chunk in chunks), name)
-        limits.CELLS.check(sum(chunk.num_values for chunk in chunks), name)
+        limits.CELLS.check(about.num_rows * about.num_columns, name)
+        # Not the sizes of single columns: asked for those of a damaged file, Arrow aborts the process.
+        groups = map(about.row_group, range(about.num_row_groups))
+        limits.UNPACKED_BYTES.check(sum(group.total_byte_size for group in groups), name)
         # Text stays in its dictionary: written out, a long value that repeats could fill the memory.
         paths = [about.schema.column(at).path for at in range(about.num_columns)]
         self._file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=paths)
         schema = self._file.schema_arrow
+        if len(set(schema.names)) < len(schema.names):
+            raise DataError(f"{name} has two columns of one name. Rename one of them.")
+        for field in filter(lambda field: _is_list(field.type), schema):
+            size = 0
+            for batch in self._file.iter_batches(1000, columns=[field.name]):
+                limits.ROWS.check(size := size + len(batch[0].flatten()), f"Column {field.name!r} of {name}")
         # pandas stores an index last. It names the rows, so it goes first.
         index = [
             entry
@@ -57,8 +64,12 @@ class ParquetTable(Table):
         return lines, {at: _as_column(table[self._names[at]].combine_chunks()) for at in wanted}
 
 
+def _is_list(kind: pa.DataType) -> bool:
+    return pa.types.is_list(kind) or pa.types.is_large_list(kind)
+
+
 def _as_column(cells: pa.Array) -> Column:
-    if pa.types.is_list(cells.type) or pa.types.is_large_list(cells.type):
+    if _is_list(cells.type):
         codes, texts = _as_column(cells.flatten())
         limits.UNPACKED_BYTES.check(pc.binary_length(texts).to_numpy()[codes].sum(), "A column of lists")
         offsets = np.append(0, np.cumsum(cells.value_lengths().fill_null(0).to_numpy()))

@@ -43,11 +43,11 @@ _CODED = pa.dictionary(pa.int32(), pa.string())
 
 class TextTable(Table):
     def __init__(
-        self, name: str, data: bytes, encoding: str | None, separator: str | None, option: str = "encoding"
+        self, name: str, data: bytes, encoding: str | None, separator: str | None, for_items: bool = False
     ) -> None:
         super().__init__(name, "")
         self._quotes_checked = False
-        data = _utf8(name, data, encoding, option)
+        data = _utf8(name, data, encoding, "items_encoding" if for_items else "encoding")
         step = limits.LINE_BYTES.most
         at = 0
         while len(data) - at > step:
@@ -59,7 +59,7 @@ class TextTable(Table):
         limits.ROWS.check(self._n_lines, name)
 
         self._data, self._separator, self._quotes = data, "\x1f", False  # whole lines, for a preview
-        separator = _SPELLED.get(separator, separator) if separator else self._find_separator()
+        separator = _SPELLED.get(separator, separator) if separator else self._find_separator(for_items)
         if (not separator.isprintable() and separator != "\t") or '"' in separator:
             raise SettingError(
                 f"separator must be 'tab' or characters other than a quote; got {separator!r}."
@@ -162,7 +162,7 @@ class TextTable(Table):
                 pass
             self._quotes_checked = True
 
-    def _find_separator(self) -> str:
+    def _find_separator(self, for_items: bool) -> str:
         sample = self._data[:_SAMPLE_BYTES].decode(errors="ignore")
         if stated := re.match(r'"?sep=([^"\r\n])"?[\r\n]', sample):
             return stated[1]
@@ -177,7 +177,7 @@ class TextTable(Table):
         spaced = [line.split() for line in lines if " " in line]
         if sum(all(map(is_numeral, words)) for words in spaced) > max(scores[best], len(spaced) / 2):
             return " "
-        if scores[best] or not spaced:
+        if scores[best] or not spaced or for_items:
             return best if scores[best] else ","
         if names.names_user_and_item(spaced[0]):
             return " "
