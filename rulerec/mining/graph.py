@@ -1,0 +1,97 @@
+"""The Extended Frequent Itemset Graph (EFIG) as arrays. Its frequent nodes alone are the FIG."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import networkx as nx
+import numpy as np
+
+from rulerec.core.arrays import Flags, Id, Ints
+from rulerec.mining.lattice import Lattice
+
+
+@dataclass(frozen=True, eq=False)
+class ItemsetGraph:
+    """Nodes are numbered: the frequent itemsets as in the lattice, then the added ones."""
+
+    lattice: Lattice
+    members: Ints
+    counts: Ints
+    subsets: Ints  # for each node and each of its items, the node without that item, or -1
+
+    @classmethod
+    def derive(cls, lattice: Lattice) -> ItemsetGraph:
+        added, added_counts, remainders = lattice.added
+        n_frequent = len(lattice.counts)
+        subsets = np.concatenate([lattice.subsets, np.full_like(added, -1)])
+        lacking = np.flatnonzero(remainders >= 0)
+        subsets[lacking, 0] = n_frequent + remainders[lacking]
+        # An added node is some frequent node less its first item, so its subsets are that node's, less the same.
+        for place in range(subsets.shape[1] - 1):
+            between = lattice.subsets[lacking, place + 1]
+            subsets[subsets[lacking, 0], place] = np.where(between >= 0, subsets[between, 0], -1)
+        members = np.concatenate([lattice.members, added])
+        return cls(lattice, members, np.concatenate([lattice.counts, added_counts]), subsets)
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def frequent(self) -> Flags:
+        return np.arange(len(self)) < len(self.lattice.counts)
+
+    @property
+    def lengths(self) -> Ints:
+        return np.count_nonzero(self.members >= 0, axis=1)
+
+    def outside(self, item_ids: Collection[Id]) -> Ints:
+        """How many of each node's items are not among these. A user holds the nodes where their likes give 0."""
+        return np.count_nonzero(~self.lattice.flags(item_ids, padding=True)[self.members], axis=1)
+
+    def find(self, item_ids: Collection[Id]) -> int | None:
+        nodes = np.flatnonzero((self.outside(item_ids) == 0) & (self.lengths == len(item_ids)))
+        return int(nodes[0]) if len(nodes) else None
+
+    def with_subsets(self, candidates: Ints, limit: int) -> Ints:
+        """The first candidates, each with all that lies under it, for as long as they fit the limit."""
+        chosen: dict[int, None] = {}
+        for candidate in candidates[: 4 * limit].tolist():
+            family, pending = {}, [candidate]
+            while pending:
+                node = pending.pop()
+                if node >= 0 and node not in chosen and node not in family:
+                    family[node] = None
+                    pending.extend(self.subsets[node].tolist())
+            if not chosen or len(chosen) + len(family) <= limit:
+                chosen |= family
+        return np.array(list(chosen), np.int64)
+
+    def to_networkx(self, nodes: Ints) -> nx.DiGraph:
+        """Nodes carry count, support, threshold, frequent and level; edges carry the item they add."""
+        rule_set, members = self.lattice.rule_set, self.members[nodes]
+        itemsets = self.lattice.to_frozensets(members)
+        graph = nx.DiGraph(transactions=rule_set.size)
+        columns = self.counts[nodes].tolist(), rule_set.minimums[members[:, 0]].tolist()
+        for itemset, count, threshold in zip(itemsets, *columns, strict=True):
+            graph.add_node(
+                itemset,
+                count=count,
+                support=count / rule_set.size,
+                threshold=threshold,
+                frequent=count >= threshold,
+                level=len(itemset),
+            )
+        shown = np.full(len(self) + 1, -1)
+        shown[nodes] = np.arange(len(nodes))
+        below = shown[self.subsets[nodes]]
+        rows, places = np.nonzero(below >= 0)
+        added_items = self.lattice.ids[members[rows, places]]
+        graph.add_edges_from(
+            (subset, superset, {"item": item})
+            for subset, superset, item in zip(
+                itemsets[below[rows, places]], itemsets[rows], added_items, strict=True
+            )
+        )
+        return graph

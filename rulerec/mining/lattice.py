@@ -1,0 +1,124 @@
+"""Look-ups in the kernel's prefix tree. An itemset is a node, or a row of ascending ranks padded with -1."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rulerec.core.arrays import Flags, Id, Ints, Objects
+from rulerec.data.ids import id_text
+from rulerec.mining import kernel
+from rulerec.mining.rule_set import RuleSet
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    rule_set: RuleSet
+    parents: Ints
+    lasts: Ints
+    counts: Ints
+
+    @cached_property
+    def ids(self) -> Objects:
+        """The item id of each rank."""
+        return self.rule_set.source.item_ids[self.rule_set.items]
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return kernel.lengths(self.parents)
+
+    @cached_property
+    def by_length(self) -> Ints:
+        return np.argsort(self.lengths, kind="stable")
+
+    @cached_property
+    def members(self) -> Ints:
+        members = np.full((len(self.counts), self.lengths.max(initial=1)), -1, np.int32)
+        for length in range(1, members.shape[1] + 1):
+            level = np.flatnonzero(self.lengths == length)
+            members[level, : length - 1] = members[self.parents[level], : length - 1]
+            members[level, length - 1] = self.lasts[level]
+        return members
+
+    @cached_property
+    def _index(self) -> tuple[Ints, Ints]:
+        keys = self._key(self.parents, self.lasts)
+        order = np.argsort(keys, kind="stable")
+        return keys[order], order
+
+    def _key(self, parents: Ints, ranks: Ints) -> Ints:
+        return (parents.astype(np.int64) + 1) * len(self.ids) + ranks
+
+    def _children(self, parents: Ints, ranks: Ints) -> Ints:
+        keys, nodes = self._index
+        wanted = self._key(parents, ranks)
+        places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        return np.where(keys[places] == wanted, nodes[places], -1)
+
+    @cached_property
+    def subsets(self) -> Ints:
+        """For each node and each of its items, the node without that item: -1 if empty or not frequent."""
+        subsets = np.full(self.members.shape, -1, np.int32)
+        for length in range(2, subsets.shape[1] + 1):
+            level = np.flatnonzero(self.lengths == length)
+            subsets[level, length - 1] = self.parents[level]
+            for place in range(length - 1):
+                stems = subsets[self.parents[level], place]
+                found = self._children(stems, self.lasts[level])
+                subsets[level, place] = found if length == 2 else np.where(stems >= 0, found, -1)
+        return subsets
+
+    @cached_property
+    def added(self) -> tuple[Ints, Ints, Ints]:
+        """The subsets that are not frequent: members, counts, and which of them each node's first item leaves."""
+        lacking = np.flatnonzero((self.subsets[:, 0] < 0) & (self.lengths > 1))
+        remainders = np.pad(self.members[lacking, 1:], ((0, 0), (0, 1)), constant_values=-1)
+        codes = row_codes(remainders)
+        members = remainders[np.unique(codes, return_index=True)[1]]
+        which = np.full(len(self.counts), -1, np.int32)
+        which[lacking] = codes
+        counts = kernel.count_itemsets(self.rule_set.bits, members) if len(members) else self.counts[:0]
+        return members, counts, which
+
+    def closed_and_maximal(self) -> tuple[Flags, Flags]:
+        """One-larger supersets settle both: any frequent superset is reached through one that is frequent."""
+        supersets, places = np.nonzero(self.subsets >= 0)
+        subsets = self.subsets[supersets, places]
+        closed, maximal = np.ones((2, len(self.counts)), bool)
+        maximal[subsets] = False
+        closed[subsets[self.counts[subsets] == self.counts[supersets]]] = False
+        return closed, maximal
+
+    def flags(self, item_ids: Iterable[Id], padding: bool = False) -> Flags:
+        """Whether each rank is one of the items. Index it with members; their -1 reads `padding`."""
+        texts = {id_text(item) for item in item_ids}
+        return np.array([*(id_text(item) in texts for item in self.ids), padding])
+
+    def frozensets(self, nodes: Ints) -> Objects:
+        return self.to_frozensets(self.members[nodes])
+
+    def to_frozensets(self, members: Ints) -> Objects:
+        itemsets = np.full(len(members), frozenset(), object)
+        lengths = np.count_nonzero(members >= 0, axis=1)
+        for length in range(1, members.shape[1] + 1):
+            rows = np.flatnonzero(lengths == length)
+            columns = [self.ids[members[rows, place]].tolist() for place in range(length)]
+            itemsets[rows] = np.fromiter(map(frozenset, zip(*columns, strict=True)), object, len(rows))
+        return itemsets
+
+
+def row_codes(members: Ints) -> Ints:
+    """A number from 0 up for each row, the same for equal rows."""
+    codes = np.zeros(len(members), np.int64)
+    for column in members.T:
+        codes = np.unique(codes * (int(column.max(initial=0)) + 2) + column + 1, return_inverse=True)[1]
+    return codes
+
+
+def without_place(members: Ints, places: Ints) -> Ints:
+    """Each row without the item at its given place, one column narrower."""
+    columns = np.arange(members.shape[1] - 1)
+    return np.where(columns < places[:, None], members[:, :-1], members[:, 1:])

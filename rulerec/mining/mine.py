@@ -1,0 +1,63 @@
+"""Mining from plain lists of items."""
+
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from rulerec.core.arrays import Id
+from rulerec.core.checks import check_count
+from rulerec.core.errors import DataError
+from rulerec.data.ratings import Ratings
+from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
+from rulerec.mining.policies import Policy, check_policy
+from rulerec.mining.rule_set import RuleSet, Transactions
+
+Baskets = Iterable[Collection[Id]] | Ratings
+
+_SHAPE = 'Pass baskets as lists of items, such as [["tea", "milk"], ["tea"]], or pass a Ratings.'
+
+
+def mine(
+    baskets: Baskets,
+    policy: Policy,
+    max_length: int | None = 3,
+    *,
+    min_count: int = 1,
+    budget: int = DEFAULT_BUDGET,
+) -> Itemsets:
+    """The frequent itemsets of up to `max_length` items. More than `budget` of them raise a `BudgetError`."""
+    check_mining(policy, max_length, min_count)
+    source = as_transactions(baskets)
+    policy.check_items(source.item_ids)
+    everyone = np.arange(len(source.indptr) - 1, dtype=np.int32)
+    return Itemsets.mined(RuleSet.learn(source, everyone, policy, max_length, min_count), max_length, budget)
+
+
+def check_mining(policy: Policy, max_length: int | None, min_count: int) -> None:
+    check_policy(policy)
+    check_count("min_count", min_count)
+    if max_length is not None:
+        check_count("max_length", max_length)
+
+
+def as_transactions(baskets: Baskets) -> Transactions:
+    if isinstance(baskets, Ratings):
+        return Transactions(baskets.likes.indptr, baskets.likes.indices, baskets.item_ids)
+    if isinstance(baskets, pd.DataFrame | Mapping):
+        raise DataError(_SHAPE)
+    try:
+        baskets = list(baskets)
+        if any(issubclass(kind, str | bytes) for kind in set(map(type, baskets))):
+            raise DataError(_SHAPE)
+        indptr = np.zeros(len(baskets) + 1, np.int32)
+        np.cumsum(np.fromiter(map(len, baskets), np.int32, len(baskets)), out=indptr[1:])
+        codes, item_ids = pd.factorize(np.fromiter(chain.from_iterable(baskets), object, indptr[-1]))
+    except TypeError as error:
+        raise DataError(_SHAPE) from error
+    blank = codes < 0  # None and NaN pad baskets that come from a table
+    if blank.any():
+        indptr -= np.searchsorted(np.flatnonzero(blank), indptr).astype(np.int32)
+        codes = codes[~blank]
+    return Transactions(indptr, codes.astype(np.int32), item_ids)
