@@ -9,6 +9,7 @@ from .data.ratings import Profile as Profile
 from .data.ratings import Ratings as Ratings
 from .data.read import read_ratings as read_ratings
 from .data.samples import load_sample as load_sample
+from .explain.explanation import Explanation as Explanation
 from .mining.itemsets import Itemsets as Itemsets
 from .mining.mine import mine as mine
 from .mining.policies import AdaptiveSupport as AdaptiveSupport
@@ -17,7 +18,6 @@ from .mining.policies import IMSApriori as IMSApriori
 from .mining.policies import ItemSupports as ItemSupports
 from .mining.policies import MSApriori as MSApriori
 from .mining.walk import walk as walk
-from .explain.explanation import Explanation as Explanation
 from .models.base import Recommender as Recommender
 from .models.baselines import Popular as Popular
 from .models.baselines import UserKNN as UserKNN

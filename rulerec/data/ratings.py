@@ -11,6 +11,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Id, Ints, Objects
@@ -59,7 +60,14 @@ class Ratings:
         ones = matrix.data == 1
         kind: Kind = "likes" if ones.all() else "binary" if (ones | (matrix.data == 0)).all() else "ratings"
         return cls(
-            matrix, user_ids, item_ids, align_items(items, item_ids), kind, like_threshold, timestamps, summary
+            matrix,
+            user_ids,
+            item_ids,
+            align_items(items, item_ids),
+            kind,
+            like_threshold,
+            timestamps,
+            summary,
         )
 
     def __post_init__(self) -> None:
@@ -135,6 +143,15 @@ class Ratings:
     @cached_property
     def like_counts(self) -> Ints:
         return np.bincount(self.likes.indices, minlength=self.n_items)
+
+    @cached_property
+    def user_column(self) -> ExtensionArray:
+        """The ids as a frame holds them, so that every table has the same dtype, even an empty one."""
+        return pd.Series(self.user_ids).infer_objects().array
+
+    @cached_property
+    def item_column(self) -> ExtensionArray:
+        return pd.Series(self.item_ids).infer_objects().array
 
     @cached_property
     def titles(self) -> Objects:

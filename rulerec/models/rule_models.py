@@ -1,0 +1,207 @@
+"""The recommenders that score by the confidence of mined rules."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from rulerec.core.arrays import Floats, Ints
+from rulerec.core.checks import check_count
+from rulerec.core.memo import Memo
+from rulerec.data.ratings import Profile, Ratings
+from rulerec.explain.evidence import Row
+from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
+from rulerec.mining.mine import as_transactions, check_mining
+from rulerec.mining.policies import IMSApriori, Policy
+from rulerec.mining.rule_set import RuleSet
+from rulerec.mining.scorer import CANDIDATE, EXCLUDED, LIKED, BestRules, best_rules
+from rulerec.models.base import NeighborRecommender, Recommender, Who
+
+
+class Consulted(NamedTuple):
+    """The rule sets that a target consults: their own or everyone's first, then the neighbors'."""
+
+    rule_sets: list[RuleSet]
+    weights: Floats
+    neighbors: Ints
+
+
+class RuleRecommender(Recommender):
+    """An item's score is the sum, over the consulted rule sets, of weight × its best confidence there."""
+
+    policy: Policy
+    max_length: int | None
+    min_count: int
+
+    def _fit(self, ratings: Ratings) -> None:
+        self.policy.check_items(ratings.item_ids)
+        self._source = as_transactions(ratings)
+        # A rule set depends on the data and the settings alone, so equal models share the data's cache.
+        self._memo: Memo = ratings.derived
+        self._key = repr(self)
+        self._recent = Memo(16)
+        super()._fit(ratings)
+
+    @abstractmethod
+    def rule_set(self, who: Who) -> RuleSet:
+        """The rule set in compact form."""
+
+    @abstractmethod
+    def consulted(self, who: Who) -> Consulted: ...
+
+    def itemsets(self, who: Who, *, budget: int = DEFAULT_BUDGET) -> Itemsets:
+        return Itemsets.mined(self.rule_set(who), self.max_length, budget)
+
+    def rules(self, who: Who, min_confidence: float = 0.0, *, include_empty: bool = False) -> pd.DataFrame:
+        return self.itemsets(who).rules(min_confidence, include_empty=include_empty)
+
+    def efig(self, who: Who) -> nx.DiGraph:
+        return self.itemsets(who).efig()
+
+    def _terms(self, profile: Profile) -> "_Terms":
+        """The one computation behind both the ranking and its explanation."""
+
+        def search() -> _Terms:
+            roles = np.full(self.ratings.n_items, CANDIDATE, np.int8)
+            roles[profile.seen] = EXCLUDED
+            roles[profile.liked] = LIKED
+            consulted = self.consulted(profile)
+            best = best_rules(consulted.rule_sets, roles, self.max_length)
+            return _Terms(
+                consulted, best, np.repeat(consulted.weights, np.diff(best.starts)) * best.confidences
+            )
+
+        return self._recent.get(profile.key, search)
+
+    def _scores(self, profile: Profile) -> Floats:
+        _, best, contributions = self._terms(profile)
+        return np.bincount(best.items, contributions, self.ratings.n_items).astype(np.float64)
+
+    def _rows(self, profile: Profile, item: int) -> list[Row]:
+        ratings = self.ratings
+        consulted, best, contributions = self._terms(profile)
+        entries = np.flatnonzero(best.items == item)
+        entries = entries[best.counts[entries] > 0]
+        rows = []
+        for entry, place in zip(
+            entries.tolist(), np.searchsorted(best.starts, entries, "right") - 1, strict=True
+        ):
+            rule_set, weight = consulted.rule_sets[place], float(consulted.weights[place])
+            left = [ratings.item_ids[other] for other in best.antecedents[entry].tolist() if other >= 0]
+            liking = int(rule_set.counts[entry - best.starts[place]])
+            rows.append(
+                Row(
+                    "rule" if left else "popular",
+                    float(contributions[entry]),
+                    weight * (liking / rule_set.size),
+                    similarity=weight,
+                    antecedents=frozenset(left),
+                    count=int(best.counts[entry]),
+                    antecedent_count=int(best.antecedent_counts[entry]),
+                    consequent_count=liking,
+                    people=rule_set.size,
+                    **self._owner(profile, consulted, place),
+                )
+            )
+        return rows
+
+    def _owner(self, profile: Profile, consulted: Consulted, place: int) -> dict:
+        return {}
+
+    def _counted(self, profile: Profile, row: Row) -> Ints:
+        return self.rule_set(row.user_id if row.scope == "neighbor" else profile).rows
+
+
+class _Terms(NamedTuple):
+    consulted: Consulted
+    best: BestRules
+    contributions: Floats
+
+    @property
+    def nbytes(self) -> int:
+        return self.best.nbytes + self.contributions.nbytes
+
+
+@dataclass(eq=False)
+class NRR(RuleRecommender, NeighborRecommender):
+    """The Neighborhood-restricted Rule-based Recommender (Gedikli and Jannach 2010).
+
+    Each user's rules are mined from their `n_learn` nearest neighbors. A target consults their own rules with
+    weight 1, and those of their `n_predict` nearest neighbors, weighted by similarity.
+    """
+
+    policy: Policy = field(default=IMSApriori(least_support=0.19))
+    n_learn: int = 30
+    n_predict: int = 100
+    max_length: int | None = 3
+    min_count: int = 2
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_mining(self.policy, self.max_length, self.min_count)
+        check_count("n_learn", self.n_learn)
+        check_count("n_predict", self.n_predict, 0)
+
+    @property
+    def neighborhoods(self) -> dict[str, int]:
+        return {"learn": self.n_learn, "predict": self.n_predict}
+
+    def rule_set(self, who: Who) -> RuleSet:
+        profile = self.profile(who)
+        return self._rule_set(profile, profile.key)
+
+    def _rule_set(self, who: Profile | int, key: tuple) -> RuleSet:
+        def learn() -> RuleSet:
+            rows = self._search.nearest(who, self.n_learn).users
+            seats = min(self.n_learn, self.ratings.n_users)
+            return RuleSet.learn(self._source, rows, self.policy, self.max_length, self.min_count, seats)
+
+        return self._memo.get((self._key, key), learn)
+
+    def consulted(self, who: Who) -> Consulted:
+        profile = self.profile(who)
+        users, similarities = self._search.nearest(profile, self.n_predict)
+        rule_sets = [self.rule_set(profile), *(self._rule_set(user, (user,)) for user in users.tolist())]
+        return Consulted(rule_sets, np.append(1.0, similarities), users)
+
+    def _owner(self, profile: Profile, consulted: Consulted, place: int) -> dict:
+        if place == 0:
+            return {"user_id": profile.user_id, "scope": "own"}
+        return {"user_id": self.ratings.user_ids[consulted.neighbors[place - 1]], "scope": "neighbor"}
+
+
+@dataclass(eq=False)
+class GlobalRules(RuleRecommender):
+    """One rule set, mined from all users. An item's score is its best confidence."""
+
+    policy: Policy = field(default=IMSApriori(least_support=0.03))
+    max_length: int | None = 3
+    min_count: int = 1
+
+    def __post_init__(self) -> None:
+        check_mining(self.policy, self.max_length, self.min_count)
+
+    def rule_set(self, who: Who = None) -> RuleSet:
+        """The same for everyone, so `who` may be left out."""
+        everyone = np.arange(self.ratings.n_users, dtype=np.int32)
+        if who is not None:
+            self.profile(who)
+        settings = self.policy, self.max_length, self.min_count
+        return self._memo.get(self._key, lambda: RuleSet.learn(self._source, everyone, *settings))
+
+    def consulted(self, who: Who) -> Consulted:
+        return Consulted([self.rule_set(who)], np.ones(1), np.empty(0, np.int32))
+
+    def itemsets(self, who: Who = None, *, budget: int = DEFAULT_BUDGET) -> Itemsets:
+        return super().itemsets(who, budget=budget)
+
+    def rules(
+        self, who: Who = None, min_confidence: float = 0.0, *, include_empty: bool = False
+    ) -> pd.DataFrame:
+        return super().rules(who, min_confidence, include_empty=include_empty)
+
+    def efig(self, who: Who = None) -> nx.DiGraph:
+        return super().efig(who)
