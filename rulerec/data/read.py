@@ -10,7 +10,8 @@ import pandas as pd
 from rulerec.core.errors import DataError, SettingError
 from rulerec.data.ratings import Ratings
 from rulerec.data.readers import movielens
-from rulerec.data.readers.entries import Entries
+from rulerec.data.readers.detect import find_layout
+from rulerec.data.readers.entries import Entries, check_for_rounded_ids
 from rulerec.data.readers.files import (
     File,
     Opener,
@@ -22,9 +23,8 @@ from rulerec.data.readers.files import (
 )
 from rulerec.data.readers.grids import read_baskets, read_matrix
 from rulerec.data.readers.items import read_items
-from rulerec.data.readers.layout import find_layout
 from rulerec.data.readers.long import read_long
-from rulerec.data.readers.options import ColumnName, Options, as_texts
+from rulerec.data.readers.options import ColumnName, Options, as_tuple
 from rulerec.data.summary import ImportSummary
 
 _SHAPES = {
@@ -94,10 +94,10 @@ def read_ratings(
         rating=rating,
         time=time,
         id_column=id_column,
-        ignore=as_texts(ignore),
+        ignore=as_tuple(ignore),
         split=split,
         values=values,
-        missing=as_texts(missing),
+        missing=None if missing is None else tuple(map(str, as_tuple(missing))),
         like_threshold=like_threshold,
         day_first=day_first,
         encoding=encoding,
@@ -139,6 +139,7 @@ def _read_entries(source: Source, member: str | None, options: Options) -> tuple
             f"No row of {table.name} can be used{f' ({causes})' if causes else ''}. "
             "Check that its columns are filled, and the options."
         )
+    check_for_rounded_ids(table, entries)
     return entries, items_beside
 
 

@@ -58,7 +58,9 @@ def test_plain_numbers_become_integers_and_are_found_either_way():
     assert ratings.user_index("10") == ratings.user_index(10) == 1
 
 
-def test_ids_that_a_spreadsheet_rounded_are_refused():
+def test_ids_that_a_spreadsheet_rounded_are_refused_unless_they_are_few():
+    few = read("user,ean\n1,4.00638E+12\n" + NUMBERED)
+    assert few.has_item("4.00638E+12") and "rounded" in str(few.summary)
     with pytest.raises(DataError, match="rounded"):
         read("user,ean\n1,4.00638E+12\n2,4.00638E+12\n")
 

@@ -13,7 +13,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Flags, Floats, Ints
-from rulerec.core.errors import DataError
 from rulerec.data.blocks import in_use, look_up
 
 PADDING = " \t\r\n\x00\x1a\xa0\u200b\u3000\ufeff"
@@ -26,7 +25,6 @@ _DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}([,.' ])[0-9]{3}(\1[0-9]{3})*([.,][0-9]+)?")
 _WHOLE = r"^(0|[1-9][0-9]{0,14})$"  # 15 digits survive a spreadsheet and a browser
 _AS_FLOAT = r"^((0|[1-9][0-9]{0,14})[.,]00?|[0-9]([.,][0-9]+)?[eE]\+(0[0-9]|1[0-4]))$"
-_ROUNDED = r"^[1-9][.,][0-9]{1,6}E\+(1[1-9]|[23][0-9])$"
 
 
 class Column(NamedTuple):
@@ -94,11 +92,6 @@ class Column(NamedTuple):
 
 def _undo_floats(texts: pa.Array) -> pa.Array:
     """Whole numbers again, where a program wrote every id like 17850.0."""
-    if len(rounded := texts.filter(pc.match_substring_regex(texts, _ROUNDED))):
-        raise DataError(
-            f"A spreadsheet has rounded long ids, such as {rounded[0].as_py()!r}, so that different ones "
-            "look alike. Export the data again with that column as text."
-        )
     if all_match(texts, _AS_FLOAT):
         with suppress(pa.ArrowInvalid):
             return pc.replace_substring(texts, ",", ".").cast(pa.float64()).cast(pa.int64())
@@ -133,7 +126,13 @@ def is_numeral(text: str) -> bool:
 
 def numbers(texts: pa.Array) -> Floats:
     """`number` for each text."""
+    plain = try_cast(pc.if_else(pc.equal(texts, ""), "nan", texts), pa.float64())
+    return np.array([number(text) for text in texts.to_pylist()] if plain is None else plain, np.float64)
+
+
+def try_cast(texts: pa.Array, kind: pa.DataType) -> pa.Array | None:
     try:
-        return pc.if_else(pc.equal(texts, ""), "nan", texts).cast(pa.float64()).to_numpy().copy()
+        texts[:100].cast(kind)  # Arrow is slow to fail: it words an error for every cell
+        return texts.cast(kind)
     except pa.ArrowInvalid:
-        return np.array([number(text) for text in texts.to_pylist()])
+        return None

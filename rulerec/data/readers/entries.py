@@ -9,12 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.errors import DataError
 from rulerec.data.readers import limits
 from rulerec.data.readers.cells import Column, flags
 from rulerec.data.readers.options import NONE, Options
 from rulerec.data.readers.questions import quoted
 from rulerec.data.readers.table import Table
 from rulerec.data.summary import ImportSummary
+
+_ROUNDED = r"^[1-9][.,][0-9]{1,6}E\+(1[1-9]|[23][0-9])$"
 
 
 @dataclass
@@ -62,6 +65,18 @@ def split_lists(table: Table, entries: Entries, options: Options, expected: bool
     entries.summary.unit = "entry"
     entries.summary.notes.append(f"A cell lists several items, separated by {mark!r}.")
     entries.drop("nothing between two separators", entries.columns["item"].among([""]))
+
+
+def check_for_rounded_ids(table: Table, entries: Entries) -> None:
+    """A spreadsheet writes long numbers like 4.00638E+12, and different ids become one."""
+    for part in ("user", "item"):
+        column = entries.columns[part]
+        ids = column.texts.filter(pc.match_substring_regex(column.texts, _ROUNDED)).to_pylist()
+        if ids and (count := int(column.among(ids).sum())):
+            found = f"A spreadsheet has rounded the {part} id to something like {ids[0]!r} in {count:,} of the rows"
+            if count > len(entries.lines) / 20:
+                raise DataError(f"{found} of {table.name}. Export it again with that column as text.")
+            entries.summary.notes.append(f"{found}. Those stay as written.")
 
 
 def spread(sizes: Ints) -> tuple[Ints, Ints]:

@@ -35,9 +35,9 @@ class SheetTable(Table):
 
 def open_sheet(name: str, data: bytes, sheet: str | None, for_items: bool) -> Table:
     """The named sheet, or else the only one that can be meant."""
-    if data.startswith(b"PK"):
-        _check_size(name, zipfile.ZipFile(io.BytesIO(data)))
     with _refusing_damage(name):
+        if data.startswith(b"PK"):
+            _check_size(name, zipfile.ZipFile(io.BytesIO(data)))
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [about.name for about in workbook.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
         if sheet is not None:

@@ -175,6 +175,8 @@ def _from_zip(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> File:
     limits.UNPACKED_BYTES.check(part.file_size, name)
     if part.flag_bits & 1 or part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise DataError(f"{name} is zipped with a password or an unusual method. Unpack it first.")
+    if part.header_offset < 0:
+        raise zipfile.BadZipFile("a file starts before the archive")
     with archive.open(part) as stream:
         return _without_gzip(name, stream.read(part.file_size))
 

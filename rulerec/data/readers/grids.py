@@ -128,7 +128,7 @@ def _filled_cells(table: Table, layout: Layout, options: Options, summary: Impor
     rows, _ = spread(sizes[is_data])
     labels = Column.counting(np.arange(is_data.sum(), dtype=np.int32))
     filled = _Filled(lines[is_data], labels, rows, where - starts[is_data][rows], cells.take(where))
-    ignored = [layout.position("ignore", column) for column in options.ignore or ()]
+    ignored = [layout.position("ignore", column) for column in options.ignore]
     if ignored:
         summary.notes.append(f"Left out: {', '.join(map(layout.label, ignored))}.")
     if (first := layout.ids) is not None:
@@ -184,7 +184,7 @@ def _ask_about_text_columns(table: Table, layout: Layout, filled: _Filled, optio
     mostly = np.bincount(filled.places, words) > np.bincount(filled.places) / 2
     columns = [int(at) for at in np.flatnonzero(mostly) if at < layout.width]
     if 0 < len(columns) <= 20:
-        ignore = [*(options.ignore or ()), *map(layout.reference, columns)]
+        ignore = [*options.ignore, *map(layout.reference, columns)]
         raise table.ask(
             f"{table.name} has text in {', '.join(map(layout.label, columns))}. Leave that out?",
             "ignore",

@@ -25,7 +25,7 @@ class Options:
     rating: ColumnName | None = None
     time: ColumnName | None = None
     id_column: bool | None = None
-    ignore: tuple[str, ...] | None = None
+    ignore: tuple[ColumnName, ...] = ()
     split: str | None = None
     values: str | None = None
     missing: tuple[str, ...] | None = None
@@ -61,9 +61,8 @@ class Options:
                 raise SettingError(f"{name} must be {wanted}; got {value!r}.")
 
 
-def as_texts(given: object) -> tuple[str, ...] | None:
-    """One value or several, as text."""
+def as_tuple(given: object) -> tuple[Any, ...]:
+    """None, one value or several."""
     if given is None:
-        return None
-    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    return tuple(str(value) for value in several)
+        return ()
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)

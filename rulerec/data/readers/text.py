@@ -109,7 +109,7 @@ class TextTable(Table):
                 if table.num_rows != self._n_lines - start + 1:
                     break
                 lines = np.arange(start, self._n_lines + 1, dtype=np.int32)
-                return lines, {at: _as_column(table[str(at)], lines, at in varied) for at in wanted}
+                return lines, {at: _as_column(table[str(at)], at in varied) for at in wanted}
         return super().columns(start, width, wanted)
 
     def _whole_numbers(self, start: int, wanted: Sequence[int]) -> list[int]:
@@ -188,11 +188,11 @@ class TextTable(Table):
         )
 
 
-def _as_column(cells: pa.ChunkedArray, lines: Ints, varied: bool) -> Column:
+def _as_column(cells: pa.ChunkedArray, varied: bool) -> Column:
     if not pa.types.is_integer(cells.type):
         return Column.of(cells)
     if varied and not cells.null_count:
-        return Column(lines - lines[0], cells.combine_chunks())
+        return Column(np.arange(len(cells), dtype=np.int32), cells.combine_chunks())
     return Column.of_integers(cells)
 
 

@@ -1,7 +1,6 @@
 """Dates and times in their usual spellings, as seconds. A time without a zone counts as UTC."""
 
 import warnings
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import pyarrow.compute as pc
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.data.blocks import look_up
-from rulerec.data.readers.cells import NO_VALUE, Column, flags
+from rulerec.data.readers.cells import NO_VALUE, Column, flags, try_cast
 from rulerec.data.readers.options import NONE, Options
 from rulerec.data.readers.questions import quoted
 from rulerec.data.readers.table import Table
@@ -41,15 +40,17 @@ def parse_times(table: Table, column: Column, clock: Column | None, lines: Ints,
 
 
 def _seconds(table: Table, texts: pa.Array, options: Options) -> Floats:
-    with suppress(pa.ArrowInvalid):
-        return _from_numbers(texts.cast(pa.float64(), safe=False).to_numpy())
-    blank = pc.is_in(pc.ascii_lower(texts), pa.array([*NO_VALUE, "nat"]))
-    texts = pc.if_else(blank, None, texts)
-    with suppress(pa.ArrowInvalid):
-        return _from_numbers(flags(pc.replace_substring(texts, ",", ".").cast(pa.float64())).astype(float))
+    if pa.types.is_integer(texts.type):
+        return _from_numbers(texts.to_numpy().astype(np.float64))
+    if pc.min(pc.binary_length(texts)).as_py() in range(5):
+        texts = pc.if_else(pc.is_in(pc.ascii_lower(texts), pa.array([*NO_VALUE, "nat"])), None, texts)
+    if pc.any(pc.match_substring_regex(texts[:100], "^[0-9]+,[0-9]+$")).as_py():
+        texts = pc.replace_substring(texts, ",", ".")
+    if (plain := try_cast(texts, pa.float64())) is not None:
+        return _from_numbers(plain.to_numpy(zero_copy_only=False))
     for zone in (None, "UTC"):
-        with suppress(pa.ArrowInvalid):
-            return flags(texts.cast(pa.timestamp("ns", zone)).cast(pa.int64())) / 1e9
+        if (iso := try_cast(texts, pa.timestamp("ns", zone))) is not None:
+            return iso.cast(pa.int64()).to_numpy(zero_copy_only=False) / 1e9
     coded = texts.fill_null("").dictionary_encode()
     return _spelled(_year_first(table, coded.dictionary, options))[coded.indices.to_numpy()]
 
