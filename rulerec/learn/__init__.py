@@ -1,0 +1,1 @@
+"""What the lessons compute: examples, facts, exercises and worksheets. Nothing here draws."""
