@@ -23,3 +23,4 @@ from .models.baselines import Popular as Popular
 from .models.baselines import UserKNN as UserKNN
 from .models.rule_models import NRR as NRR
 from .models.rule_models import GlobalRules as GlobalRules
+from .models.weighted import WeightedNRR as WeightedNRR

@@ -1,0 +1,95 @@
+"""Item-to-item ridge regression in closed form (EASE, Steck 2019). Matrices are float32, to halve the cost."""
+
+from numbers import Real
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.linalg import lapack
+
+from rulerec.core.arrays import Floats, Ints
+from rulerec.core.errors import SettingError
+from rulerec.core.jit import at, kernel
+
+Matrix: TypeAlias = NDArray[np.float32]
+
+# Weights are items × items: 64 MB at this size, and the time grows with its cube.
+MAX_ITEMS = 4000
+
+# In float32, a penalty below this share of an item's own count could not tell two identical items apart.
+_LEAST_PENALTY = 1e-4
+
+
+def check_penalty(penalty: object) -> None:
+    if penalty is None:
+        return
+    if isinstance(penalty, bool) or not isinstance(penalty, Real) or not 0 < float(penalty) <= 1e12:
+        raise SettingError(
+            f"penalty must be a number above 0 and up to 1e12, or None to choose one; got {penalty!r}."
+        )
+
+
+def most_rated(matrix: sparse.csr_array, limit: int = MAX_ITEMS) -> Ints:
+    """Ascending positions of the `limit` columns with the most entries. Empty columns are left out."""
+    counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    best = np.argsort(-counts, kind="stable")[:limit]
+    return np.sort(best[counts[best] > 0])
+
+
+def gram(left: sparse.csr_array, right: sparse.csr_array | None = None) -> Matrix:
+    """leftᵀ × right, dense, for two users × items matrices. Without `right`, leftᵀ × left."""
+    right = left if right is None else right
+    by_item = left.tocsc()
+    product = np.empty((left.shape[1], right.shape[1]), np.float32)
+    columns = by_item.indptr, by_item.indices, by_item.data.astype(np.float64, copy=False)
+    _multiply(*columns, right.indptr, right.indices, right.data.astype(np.float64, copy=False), product)
+    return product
+
+
+def inverse(products: Matrix, penalty: float | Floats) -> Matrix:
+    """(products + penalty on the diagonal)⁻¹, as a new matrix. `penalty` is one number, or one per item."""
+    if not len(products):
+        return products.copy()
+    matrix = products.copy()
+    own = np.diagonal(products)
+    np.fill_diagonal(matrix, own + np.maximum(penalty, _LEAST_PENALTY * own))
+    # The transpose is in LAPACK's order, so both steps work in place.
+    factor, failed = lapack.spotrf(matrix.T, overwrite_a=True, clean=False)
+    if failed:
+        raise SettingError("The penalty is too small to tell these items apart. Raise it.")
+    matrix = lapack.spotri(factor, overwrite_c=True)[0].T
+    _mirror(matrix)
+    return matrix
+
+
+def solve(products: Matrix, penalty: float | Floats) -> Matrix:
+    """EASE: weights[x, y] predict column y from the other columns x, given `gram` of the columns."""
+    weights = inverse(products, penalty)
+    weights /= -np.diagonal(weights).copy()
+    np.fill_diagonal(weights, 0)
+    return weights
+
+
+@kernel
+def _multiply(
+    starts: Ints, users: Ints, left: Floats, indptr: Ints, items: Ints, right: Floats, product: Matrix
+) -> None:
+    sums = np.empty(product.shape[1])
+    for row in range(len(product)):
+        sums[:] = 0
+        for place in range(starts[row], starts[row + 1]):
+            user, value = users[place], left[place]
+            for entry in range(indptr[user], indptr[user + 1]):
+                sums[at(items[at(entry)])] += value * right[at(entry)]
+        for column in range(len(sums)):
+            product[row, column] = sums[column]
+
+
+@kernel
+def _mirror(matrix: Matrix) -> None:
+    """Copies the lower triangle to the upper, in strips that stay in the cache."""
+    for start in range(0, len(matrix), 32):
+        for row in range(start, len(matrix)):
+            for column in range(start, min(start + 32, row)):
+                matrix[column, row] = matrix[row, column]

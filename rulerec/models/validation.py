@@ -1,0 +1,74 @@
+"""Choosing a setting inside `fit`, on ratings set aside from the training data."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from rulerec.core.arrays import Floats, Ints
+from rulerec.core.jit import top_positive
+from rulerec.data.frames import keep_entries
+from rulerec.data.ratings import Ratings, reaches
+
+PENALTIES = tuple(10.0 * 2**step for step in range(-1, 11))  # 5 to 10,240
+
+_HELD_OUT = 0.2
+_MAX_USERS = 3000
+_DISCOUNTS = 1 / np.log2(np.arange(2, 12))
+
+
+@dataclass(frozen=True, eq=False)
+class Holdout:
+    """Training data, and the likes that were hidden from it."""
+
+    train: Ratings
+    hidden: sparse.csr_array  # users × items, judged by the thresholds of `train`
+    users: Ints  # those with a hidden like and a rating left
+
+    @classmethod
+    def split(cls, ratings: Ratings, seed: int = 0) -> Holdout:
+        """Hides a fifth of the ratings of up to 3,000 users."""
+        random = np.random.default_rng(seed)
+        lengths = np.diff(ratings.matrix.indptr)
+        asked = np.zeros(ratings.n_users, bool)
+        asked[random.permutation(np.flatnonzero(lengths > 1))[:_MAX_USERS]] = True
+        held = np.repeat(asked, lengths)
+        held[held] = random.random(held.sum()) < _HELD_OUT
+        train = ratings.subset(~held)
+        liked = reaches(ratings.matrix.data, np.repeat(train.thresholds, lengths))
+        hidden = keep_entries(ratings.matrix, held & liked)
+        return cls(train, hidden, np.flatnonzero(np.diff(hidden.indptr) * np.diff(train.matrix.indptr) > 0))
+
+    def ndcg(self, scores: Iterable[Floats], items: Ints | None = None) -> float:
+        """Mean nDCG@10, given a row of scores for each of `users`: for all items, or for `items` alone."""
+        seen, hidden = self.train.matrix, self.hidden
+        total = 0.0
+        for user, row in zip(self.users.tolist(), scores, strict=True):
+            full = np.zeros(self.train.n_items)
+            full[slice(None) if items is None else items] = row
+            full[seen.indices[seen.indptr[user] : seen.indptr[user + 1]]] = 0
+            wanted = hidden.indices[hidden.indptr[user] : hidden.indptr[user + 1]]
+            hits = (top_positive(full, len(_DISCOUNTS))[:, None] == wanted).any(axis=1)
+            total += _DISCOUNTS[: len(hits)] @ hits / _DISCOUNTS[: len(wanted)].sum()
+        return total / max(len(self.users), 1)
+
+
+def choose_penalty(
+    quality: Callable[[float], float], penalties: tuple[float, ...] = PENALTIES
+) -> tuple[float, float]:
+    """The penalty of the highest quality, and that quality.
+
+    The search starts in the middle, and goes each way until two steps in a row bring no gain.
+    """
+    best = middle = len(penalties) // 2
+    highest = quality(penalties[middle])
+    for step in (1, -1):
+        place = middle + step
+        while 0 <= place < len(penalties) and abs(place - best) <= 2:
+            if (found := quality(penalties[place])) > highest:
+                best, highest = place, found
+            place += step
+    return penalties[best], highest
