@@ -1,0 +1,1 @@
+"""Tables, rules, graphs and models, as files that other programs read."""

@@ -1,0 +1,98 @@
+"""Frames as Arrow tables, which every format is written from. Itemsets become lists, or JSON in a cell."""
+
+import json
+from collections.abc import Collection
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from rulerec.core.arrays import Id
+from rulerec.data.ids import id_text, in_order
+from rulerec.data.ratings import Ratings
+
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "boolean")
+
+
+def holds_itemsets(column: pd.Series) -> bool:
+    return column.dtype == object and len(column) > 0 and all(map(_is_itemset, column))
+
+
+def _is_itemset(value: object) -> bool:
+    return isinstance(value, frozenset)
+
+
+def plain_id(value: Id) -> Id:
+    """An id as JSON can hold it: a number stays a number, and anything else is its text."""
+    value = value.item() if isinstance(value, np.number | np.bool_) else value
+    return value if isinstance(value, str | int | float) else str(value)
+
+
+def with_titles(frame: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
+    """Adds each itemset in words, as `antecedent_titles` beside `antecedents`, if the items have titles."""
+    if all(title == id_text(item) for title, item in zip(ratings.titles, ratings.item_ids, strict=True)):
+        return frame
+    titled = frame.copy(deep=False)
+    for name in frame.columns:
+        if holds_itemsets(frame[name]):
+            codes, itemsets, items = _distinct(frame[name])
+            labels = {item: ratings.label(item) for item in items}
+            texts = np.array([" + ".join(map(labels.__getitem__, each)) for each in itemsets], object)
+            place = titled.columns.get_loc(name) + 1
+            titled.insert(place, f"{name.removesuffix('s')}_titles", texts[codes])
+    return titled
+
+
+def to_arrow(frame: pd.DataFrame, *, lists: bool) -> pa.Table:
+    """Without `lists`, an itemset is the text of a JSON array, which keeps 7 apart from "7" and "a, b" whole."""
+    arrays = [_array(str(name), column, lists) for name, column in frame.items()]
+    return pa.table(arrays, names=[str(name) for name in frame.columns])
+
+
+def _array(name: str, column: pd.Series, lists: bool) -> pa.Array:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype(object)
+    if column.dtype != object:
+        return pa.array(column, from_pandas=True)
+    if holds_itemsets(column):
+        return _itemsets(column, lists)
+    # Ids of mixed types are text throughout, even in a chunk that happens to hold only numbers.
+    if not name.endswith("_id") and pd.api.types.infer_dtype(column) in _NUMBERS:
+        return pa.array(column, from_pandas=True)
+    return pa.array(column.map(_text, na_action="ignore").astype(object), pa.string(), from_pandas=True)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, frozenset | set):
+        value = in_order(value)
+    return _json([plain_id(item) for item in value]) if isinstance(value, list | tuple) else str(value)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _itemsets(column: pd.Series, lists: bool) -> pa.Array:
+    codes, itemsets, items = _distinct(column)
+    if lists and (kind := _common_type(items)):
+        return pa.array(itemsets, pa.list_(kind)).take(codes)
+    texts = {item: _json(plain_id(item)) for item in items}
+    cells = [f"[{', '.join(map(texts.__getitem__, each))}]" for each in itemsets]
+    return pa.array(cells, pa.large_string()).take(codes)
+
+
+def _common_type(items: Collection[Id]) -> pa.DataType | None:
+    if all(isinstance(item, str) for item in items):
+        return pa.string()
+    if all(type(plain_id(item)) is int and abs(item) < 1 << 63 for item in items):  # type: ignore[arg-type]
+        return pa.int64()
+    return None
+
+
+def _distinct(column: pd.Series) -> tuple[np.ndarray, list[list[Id]], list[Id]]:
+    """Each row's place among the distinct itemsets, those with their items in order, and all items."""
+    codes, itemsets = pd.factorize(column.to_numpy())
+    items = in_order(set(chain.from_iterable(itemsets)))
+    rank = {item: place for place, item in enumerate(items)}
+    return codes, [sorted(itemset, key=rank.__getitem__) for itemset in itemsets], items
