@@ -39,7 +39,12 @@ def look_up(table: NDArray[Any], codes: Ints, dtype: DTypeLike | None = None) ->
 def in_use(codes: Ints, size: int) -> Flags:
     """Which of the codes below `size` occur. A code of -1 stands for a blank."""
     used = np.zeros(size + 1, bool)
-    in_blocks(lambda block: used.__setitem__(codes[block].astype(np.intp), True), len(codes))
+
+    def mark(block: slice) -> None:
+        if size > 8 * _BLOCK or not used[:-1].all():
+            used[codes[block].astype(np.intp)] = True
+
+    in_blocks(mark, len(codes))
     return used[:-1]
 
 

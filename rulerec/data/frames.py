@@ -136,7 +136,9 @@ def _cells_in_order(users: Ints, items: Ints, shape: tuple[int, int]) -> sparse.
     in_blocks(pack, len(keys))
     keys.sort()
     in_blocks(unpack, len(keys))
-    indptr = np.searchsorted(keys, np.arange(shape[0] + 1) << row_bits + item_bits).astype(np.int32)
+    firsts = np.arange(shape[0] + 1) << row_bits + item_bits
+    found = in_blocks(lambda block: np.searchsorted(keys, firsts[block]), len(firsts), 2048)
+    indptr = np.concatenate(found, dtype=np.int32)
     return sparse.csr_array((rows, indices, indptr), shape=shape)
 
 

@@ -44,15 +44,16 @@ class Column(NamedTuple):
 
     @classmethod
     def of_integers(cls, cells: pa.ChunkedArray) -> "Column":
-        """From numbers that were written plainly. Small ones serve as their own codes, with no hashing."""
+        """From numbers that were written plainly. Dense ones serve as their own codes, with no hashing."""
         low, high = pc.min_max(cells).as_py().values()
-        if low is None or low < 0 or high > len(cells) // 2:
+        if low is None or low < 0 or high - low > len(cells) // 2 or high >= 2**31 - 1:
             coded = cells.dictionary_encode(null_encoding="encode").combine_chunks()
             return cls(coded.indices.to_numpy(), coded.dictionary.cast(pa.string()).fill_null(""))
-        texts = pa.array(np.arange(high + 1)).cast(pa.string())
+        texts = pa.array(np.arange(low, high + 1)).cast(pa.string())
         if cells.null_count:
             cells, texts = cells.fill_null(high + 1), pa.concat_arrays([texts, pa.array([""])])
-        return cls(cells.combine_chunks().cast(pa.int32()).to_numpy(), texts)
+        codes = np.concatenate([chunk.to_numpy() for chunk in cells.chunks], dtype=np.int32)
+        return cls(np.subtract(codes, low, out=codes), texts)
 
     @classmethod
     def counting(cls, numbers: Ints) -> "Column":

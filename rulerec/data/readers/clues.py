@@ -55,13 +55,13 @@ def has_header(rows: list[Row], shape: str) -> bool | None:
         return None
     first = first_column(rows)
     if shape != "long":
-        if (
-            any(math.isinf(number(cell)) for cell in top.cells[first + 1 :])
-            or names.has_role(top.cell(first))
-            or (not top.cell(first) and all(r.cell(first) for r in body))
-        ):
+        corner, heads = top.cell(first), top.cells[first + 1 :]
+        labels = [row.cell(first) for row in body]
+        if any(math.isinf(number(cell)) for cell in heads) or names.has_role(corner):
             return True
-        return False if not are_distinct(top.cells) or not all(map(str.isdigit, top.cells)) else None
+        if all(labels) and (not corner or (math.isinf(number(corner)) and all(map(is_numeral, labels)))):
+            return True
+        return None if are_distinct(heads) and all(map(str.isdigit, heads)) else False  # ids, or whole stars
     numeric = [
         at
         for at in range(min(len(top.cells), 50))

@@ -73,9 +73,9 @@ def check_for_rounded_ids(table: Table, entries: Entries) -> None:
         column = entries.columns[part]
         ids = column.texts.filter(pc.match_substring_regex(column.texts, _ROUNDED)).to_pylist()
         if ids and (count := int(column.among(ids).sum())):
-            found = f"A spreadsheet has rounded the {part} id to something like {ids[0]!r} in {count:,} of the rows"
+            found = f"A spreadsheet has rounded {count:,} {part} ids, such as {ids[0]!r}"
             if count > len(entries.lines) / 20:
-                raise DataError(f"{found} of {table.name}. Export it again with that column as text.")
+                raise DataError(f"{found}. Export {table.name} again with that column as text.")
             entries.summary.notes.append(f"{found}. Those stay as written.")
 
 
