@@ -24,3 +24,10 @@ from .models.baselines import UserKNN as UserKNN
 from .models.rule_models import NRR as NRR
 from .models.rule_models import GlobalRules as GlobalRules
 from .models.weighted import WeightedNRR as WeightedNRR
+from .evaluation.run import evaluate as evaluate
+from .evaluation.summary import summarize as summarize
+from .evaluation.summary import verdict as verdict
+from .evaluation.sweeps import sweep as sweep
+from .models.reference import EASE as EASE
+from .models.reference import Random as Random
+from .mining.trace import trace as trace

@@ -1,0 +1,1 @@
+"""How good a recommender is, measured on ratings that it has not seen."""

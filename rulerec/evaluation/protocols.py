@@ -1,0 +1,98 @@
+"""The two ways to judge a model: what it is asked for each user, and what is measured on the answers."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.jit import top_positive
+from rulerec.data.ratings import Ratings
+from rulerec.evaluation.splits import Fold, row
+from rulerec.models.base import Recommender
+
+METRIC_NAMES = {
+    "ndcg": "nDCG",
+    "f1": "F1",
+    "precision": "Precision",
+    "recall": "Recall",
+    "coverage": "Catalog coverage",
+    "long_tail": "Long-tail share",
+    "served": "Users served",
+    "itemsets": "Itemsets per rule set",
+    "fit_seconds": "Seconds to fit",
+    "ms_per_user": "Milliseconds per user",
+}
+
+
+class Answer(NamedTuple):
+    """One user's list, best first, beside the truth."""
+
+    items: Ints
+    hits: Flags
+    n_liked: int
+
+
+class Protocol(NamedTuple):
+    ask: Callable[[Recommender, Fold, int, int], Ints]
+    measure: Callable[[Sequence[Answer], Ratings, int], dict[str, float]]
+
+    def answer(self, model: Recommender, fold: Fold, user: int, n: int) -> Answer:
+        items, liked = self.ask(model, fold, user, n), row(fold.liked, user)
+        places = np.minimum(np.searchsorted(liked, items), len(liked) - 1)
+        return Answer(items, liked[places] == items, len(liked))
+
+
+def long_tail(ratings: Ratings) -> Flags:
+    """A flag for each item outside the bestsellers: the fewest items that gather half of all likes."""
+    counts = ratings.like_counts
+    descending = np.sort(counts)[::-1]
+    return counts < descending[np.searchsorted(np.cumsum(descending), counts.sum() / 2)]
+
+
+def _rank_held_out(model: Recommender, fold: Fold, user: int, n: int) -> Ints:
+    held_out = row(fold.test, user)
+    scores = model.scores(fold.train.profile_at(user))[held_out]
+    return held_out[top_positive(scores, len(row(fold.liked, user)))]
+
+
+def _rank_catalog(model: Recommender, fold: Fold, user: int, n: int) -> Ints:
+    return model.top(fold.train.profile_at(user), n)[0]
+
+
+def _counts(answers: Sequence[Answer]) -> tuple[Floats, Floats, Floats]:
+    hits, listed, liked = np.array([(a.hits.sum(), len(a.items), a.n_liked) for a in answers], float).T
+    return hits, listed, liked
+
+
+def _paper_metrics(answers: Sequence[Answer], train: Ratings, n: int) -> dict[str, float]:
+    hits, listed, liked = _counts(answers)
+    served = listed > 0
+    precision = float(np.mean(hits[served] / listed[served])) if served.any() else 0.0
+    recall = float(np.mean(hits / liked))
+    f1 = 2 * precision * recall / (precision + recall) if precision else 0.0
+    return {"precision": precision, "recall": recall, "f1": f1, "served": float(served.mean())}
+
+
+def _ranking_metrics(answers: Sequence[Answer], train: Ratings, n: int) -> dict[str, float]:
+    hits, listed, liked = _counts(answers)
+    items = np.concatenate([answer.items for answer in answers])
+    return {
+        "ndcg": float(np.mean([_ndcg(answer, n) for answer in answers])),
+        "precision": float(np.mean(hits) / n),
+        "recall": float(np.mean(hits / liked)),
+        "coverage": len(np.unique(items)) / train.n_items,
+        "long_tail": float(long_tail(train)[items].mean()) if len(items) else 0.0,
+        "served": float(np.mean(listed > 0)),
+    }
+
+
+def _ndcg(answer: Answer, n: int) -> float:
+    ideal = np.arange(min(n, answer.n_liked))
+    return (1 / np.log2(np.flatnonzero(answer.hits) + 2)).sum() / (1 / np.log2(ideal + 2)).sum()
+
+
+PROTOCOLS = {
+    "ranking": Protocol(_rank_catalog, _ranking_metrics),
+    "paper": Protocol(_rank_held_out, _paper_metrics),
+}

@@ -1,0 +1,171 @@
+"""Fits copies of the models on each fold and measures their lists."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import nan
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rulerec.core.arrays import Ints
+from rulerec.core.checks import check_choice, check_count
+from rulerec.core.errors import BudgetError, DataError, SettingError
+from rulerec.core.parallel import Progress, run_jobs
+from rulerec.data.ratings import Ratings
+from rulerec.evaluation.protocols import PROTOCOLS, Answer
+from rulerec.evaluation.splits import Fold, Split, seed_of
+from rulerec.models.base import Recommender
+from rulerec.models.rule_models import GlobalRules, RuleRecommender
+
+Models: TypeAlias = Mapping[str, Recommender]
+Seed: TypeAlias = int | np.random.Generator | None
+# The models to judge on a split, each with the columns that name its rows.
+Trial: TypeAlias = tuple[Split, Sequence[tuple[list[dict[str, Any]], Recommender]]]
+
+_USERS_PER_JOB = 125
+_RULE_SETS_SIZED = 100
+
+
+def evaluate(
+    models: Models,
+    ratings: Ratings,
+    *,
+    protocol: str = "ranking",
+    split: str = "random",
+    density: float = 1.0,
+    folds: int = 4,
+    n: int = 10,
+    max_users: int | None = None,
+    rng: Seed = 0,
+    n_jobs: int = -1,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """A row per model and fold, with metrics from 0 to 1, model size and time. The models stay as they are.
+
+    Args:
+        protocol: "ranking" asks for the top `n` of all unrated items: ndcg, precision, recall, coverage,
+            long_tail, served. "paper" orders each user's held-out items: precision, recall, f1, served.
+        split: "random" holds out each rating in one fold, "time" each user's latest quarter.
+        density: The share of the ratings to keep.
+        max_users: Judge on a random sample of so many users in each fold. Training still uses everyone.
+        scheduler: The address of a Dask cluster to run on.
+        progress: Called with (done, total). It cancels the run by raising.
+    """
+    check_models(models)
+    entrants = [([{"model": name}], model) for name, model in models.items()]
+    runner = Runner(protocol, n, max_users, n_jobs, scheduler, progress)
+    return runner.run([(Split(ratings, split, density, folds, seed_of(rng)), entrants)])
+
+
+def check_models(models: object) -> None:
+    if (
+        not isinstance(models, Mapping)
+        or not models
+        or not all(isinstance(model, Recommender) for model in models.values())
+    ):
+        raise SettingError('Pass models by name, such as {"nrr": rr.NRR(), "popular": rr.Popular()}.')
+
+
+@dataclass
+class Runner:
+    protocol: str = "ranking"
+    n: int = 10
+    max_users: int | None = None
+    n_jobs: int = -1
+    scheduler: str | None = None
+    progress: Progress | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("protocol", self.protocol, PROTOCOLS)
+        check_count("n", self.n)
+        if self.max_users is not None:
+            check_count("max_users", self.max_users)
+
+    def run(self, trials: Sequence[Trial]) -> pd.DataFrame:
+        """One fold is in memory at a time, and its models share its neighbor searches."""
+        n_users = trials[0][0].ratings.n_users
+        self._chunks = -(-min(n_users, self.max_users or n_users) // _USERS_PER_JOB)
+        self._done = 0
+        self._total = (1 + self._chunks) * sum(split.folds * len(entrants) for split, entrants in trials)
+        self._advance(0)
+        rows = [
+            {**label, "fold": number, **measures}
+            for split, entrants in trials
+            for number, fold, users in self._folds(split)
+            for labels, model in entrants
+            for measures in [self._measure(model, fold, users)]
+            for label in labels
+        ]
+        return pd.DataFrame(rows)
+
+    def _folds(self, split: Split) -> Iterator[tuple[int, Fold, Ints]]:
+        for number in range(split.folds):
+            fold = split.fold(number)
+            if not len(fold.users):
+                raise DataError(_nobody_to_judge(split))
+            yield (
+                number,
+                fold,
+                np.random.default_rng([split.seed, number]).permutation(fold.users)[: self.max_users],
+            )
+
+    def _measure(self, model: Recommender, fold: Fold, users: Ints) -> dict[str, float]:
+        started = time.perf_counter()
+        fitted = replace(model).fit(fold.train)
+        fit_seconds = time.perf_counter() - started
+        self._advance(1)
+        answers, seconds = [], 0.0
+        for chunk, spent in run_jobs(
+            _answer_chunk,
+            (self.protocol, fitted, fold, self.n),
+            np.array_split(users, self._chunks),
+            n_jobs=self.n_jobs,
+            scheduler=self.scheduler,
+            progress=lambda *_: self._advance(1),
+        ):
+            answers += chunk
+            seconds += spent
+        return {
+            **PROTOCOLS[self.protocol].measure(answers, fold.train, self.n),
+            "users": len(users),
+            "itemsets": _itemsets_per_rule_set(fitted, users[:_RULE_SETS_SIZED]),
+            "fit_seconds": fit_seconds,
+            "ms_per_user": 1000 * seconds / len(users),
+        }
+
+    def _advance(self, steps: int) -> None:
+        self._done += steps
+        if self.progress:
+            self.progress(self._done, self._total)
+
+
+def _answer_chunk(shared: tuple[str, Recommender, Fold, int], users: Ints) -> tuple[list[Answer], float]:
+    protocol, model, fold, n = shared
+    started = time.thread_time()
+    answers = [PROTOCOLS[protocol].answer(model, fold, user, n) for user in users.tolist()]
+    return answers, time.thread_time() - started
+
+
+def _itemsets_per_rule_set(model: Recommender, users: Iterable[int]) -> float:
+    """NaN for a model that mines none, and where there are too many to list."""
+    if not isinstance(model, RuleRecommender):
+        return nan
+    owners = [None] if isinstance(model, GlobalRules) else map(model.ratings.profile_at, users)
+    try:
+        return float(np.mean([len(model.itemsets(owner)) for owner in owners]))
+    except BudgetError:
+        return nan
+
+
+def _nobody_to_judge(split: Split) -> str:
+    if split.split == "time":
+        return (
+            "In one fold no user has a like that is later than their other ratings. "
+            'Use split="random", fewer folds or more data.'
+        )
+    return "In one fold no user has a held-out like. Use a higher density, fewer folds or more data."

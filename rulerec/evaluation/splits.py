@@ -1,0 +1,106 @@
+"""Which ratings a model learns from, and which it is judged on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from rulerec.core.arrays import Flags, Ints
+from rulerec.core.checks import check_choice, check_count, check_share
+from rulerec.core.errors import DataError, SettingError
+from rulerec.data.frames import keep_entries
+from rulerec.data.ratings import Ratings, reaches
+
+SPLITS = ("random", "time")
+_LATEST_SHARE = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    train: Ratings
+    test: sparse.csr_array  # the held-out ratings, on the same axes
+
+    @cached_property
+    def liked(self) -> sparse.csr_array:
+        """The held-out likes, judged by the training threshold. Without one, a user has none."""
+        lengths = np.diff(self.test.indptr)
+        is_like = reaches(self.test.data, np.repeat(self.train.thresholds, lengths))
+        if self.train.fixed_threshold is None:
+            is_like &= np.repeat(np.diff(self.train.matrix.indptr) > 0, lengths)
+        return keep_entries(self.test, is_like)
+
+    @cached_property
+    def users(self) -> Ints:
+        """Those with a held-out like: the users on whom a model can be judged."""
+        return np.flatnonzero(np.diff(self.liked.indptr))
+
+
+def row(matrix: sparse.csr_array, user: int) -> Ints:
+    return matrix.indices[matrix.indptr[user] : matrix.indptr[user + 1]]
+
+
+def seed_of(rng: int | np.random.Generator | None) -> int:
+    """A seed as it is, or one drawn from a generator, so that every part of a run sees the same split."""
+    if rng is None or isinstance(rng, np.random.Generator):
+        return int(np.random.default_rng(rng).integers(2**32))
+    check_count("rng", rng, 0)
+    return int(rng)
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Keeps a random share `density` of the ratings and deals them into folds.
+
+    "random" holds out each rating in one fold. "time" holds out each user's latest quarter in one fold.
+    With one seed, a lower density keeps a part of what a higher one keeps.
+    """
+
+    ratings: Ratings
+    split: str = "random"
+    density: float = 1.0
+    folds: int = 4
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.ratings, Ratings):
+            raise SettingError("Pass a Ratings. Build one with rr.Ratings.from_frame or rr.read_ratings.")
+        check_choice("split", self.split, SPLITS)
+        check_share("density", self.density)
+        check_count("folds", self.folds, 2 if self.split == "random" else 1)
+        if self.split == "time" and self.ratings.timestamps is None:
+            raise DataError('This data has no timestamps, so it cannot be split by time. Use split="random".')
+
+    def fold(self, number: int) -> Fold:
+        check_count("fold", number, 0)
+        if number >= self.folds:
+            raise SettingError(f"fold must be from 0 to {self.folds - 1}; got {number}.")
+        kept, fold_of = self._dealt
+        held_out = kept & (fold_of == number)
+        return Fold(self.ratings.subset(kept & ~held_out), keep_entries(self.ratings.matrix, held_out))
+
+    @cached_property
+    def _dealt(self) -> tuple[Flags, Ints]:
+        """For each rating: whether it is kept, and the fold that holds it out, or -1."""
+        ratings, rng = self.ratings, np.random.default_rng(self.seed)
+        places = rng.permutation(ratings.n_ratings)
+        kept = places < round(self.density * ratings.n_ratings)
+        if self.split == "random":
+            return kept, places % self.folds
+        users = np.repeat(np.arange(ratings.n_users), np.diff(ratings.matrix.indptr))
+        groups = rng.permutation(ratings.n_users) % self.folds
+        return kept, np.where(self._latest(users, kept), groups[users], -1)
+
+    def _latest(self, users: Ints, kept: Flags) -> Flags:
+        """Ratings of the same moment stay together, and those without a time are never held out."""
+        times = self.ratings.timestamps
+        assert times is not None
+        dated = np.flatnonzero(kept & ~np.isnan(times))
+        dated = dated[np.lexsort((times[dated], users[dated]))]
+        counts = np.bincount(users[dated], minlength=self.ratings.n_users)
+        last_learned = np.cumsum(counts) - 1 - np.minimum(np.ceil(_LATEST_SHARE * counts), counts - 1)
+        latest = np.zeros(len(times), bool)
+        latest[dated] = times[dated] > times[dated[last_learned.astype(np.int64)[users[dated]]]]
+        return latest

@@ -1,0 +1,122 @@
+"""Means with intervals, and the sentence that says who wins."""
+
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from rulerec.core.checks import check_choice
+from rulerec.core.errors import SettingError
+from rulerec.evaluation.protocols import METRIC_NAMES
+from rulerec.evaluation.sweeps import SWEEPS
+
+SHARES = ("ndcg", "f1", "precision", "recall", "coverage", "long_tail", "served")
+_SETTING_NAMES = {"least_support": "least support"}
+
+
+def swept(results: pd.DataFrame) -> str | None:
+    """The setting that the results vary, if any."""
+    return next((name for name in SWEEPS if name in results), None)
+
+
+def metrics_of(results: pd.DataFrame) -> list[str]:
+    """The measures that the results hold, the protocol's main one first."""
+    if not isinstance(results, pd.DataFrame) or results.empty or not {"model", "fold"} <= set(results):
+        raise SettingError("Pass the table that rr.evaluate or rr.sweep returned.")
+    return [name for name in METRIC_NAMES if name in results]
+
+
+def summarize(results: pd.DataFrame) -> pd.DataFrame:
+    """model, metric, mean, low, high: each mean over the folds, with its 95% t interval."""
+    metrics = metrics_of(results)
+    keys = [*filter(None, [swept(results)]), "model"]
+    values = results.melt(keys, metrics, var_name="metric").dropna(subset="value")
+    table = values.groupby([*keys, "metric"], sort=False)["value"].agg(["mean", "sem", "count"]).reset_index()
+    margin = table.pop("sem") * stdtrit(table.pop("count") - 1, 0.975)
+    table["low"] = (table["mean"] - margin).clip(lower=0)
+    table["high"] = (table["mean"] + margin).clip(upper=np.where(table["metric"].isin(SHARES), 1, np.inf))
+    return table
+
+
+def verdict(results: pd.DataFrame, metric: str | None = None) -> str:
+    """Who wins, or that the lead is within noise: the 95% interval of the fold-by-fold difference holds 0."""
+    metrics = [name for name in metrics_of(results) if name in SHARES]
+    metric = metrics[0] if metric is None else metric
+    check_choice("metric", metric, metrics)
+    name = METRIC_NAMES[metric] if metric in ("ndcg", "f1") else METRIC_NAMES[metric].lower()
+    setting = swept(results)
+    if setting is None:
+        return _of_models(_by_fold(results, "model", metric), name)
+    if results["model"].nunique() == 1:
+        return _of_values(_by_fold(results, setting, metric), setting, name)
+    leaders = {
+        value: tuple(sorted(_leaders(_by_fold(rows, "model", metric))))
+        for value, rows in results.groupby(setting)
+    }
+    return _of_sweep(leaders, setting, name)
+
+
+def value_text(setting: str, value: float) -> str:
+    return f"{value * 100:g}%" if setting in ("density", "least_support") else f"{value:g}"
+
+
+def _by_fold(results: pd.DataFrame, rivals: str, metric: str) -> pd.DataFrame:
+    """A row per fold and a column per rival, best first."""
+    table = results.pivot_table(metric, "fold", rivals, sort=False)
+    return table[table.mean().sort_values(ascending=False, kind="stable").index]
+
+
+def _margin(differences: pd.Series) -> float:
+    return float(differences.sem() * stdtrit(len(differences) - 1, 0.975))
+
+
+def _leaders(table: pd.DataFrame) -> list:
+    """The best rival, then those that it does not beat beyond noise."""
+    leads = table.rsub(table.iloc[:, 0], axis=0)
+    return [rival for rival in table if not leads[rival].mean() > _margin(leads[rival])]
+
+
+def _of_models(table: pd.DataFrame, metric: str) -> str:
+    means, leaders = table.mean(), [str(name) for name in _leaders(table)]
+    best = table.columns[0]
+    if len(means) == 1:
+        return f"{best} reaches {means[best]:.3f} on {metric}. Add a second method to compare it with."
+    second = table.columns[1]
+    figures = f"{means[best]:.3f} against {means[second]:.3f} for {second}"
+    if len(table) == 1:
+        return f"{best} is ahead on {metric}, {figures}, but one fold cannot tell a lead from noise."
+    if len(leaders) > 1:
+        scores = _listed([f"{means[name]:.3f}" for name in _leaders(table)])
+        return f"{_listed(leaders)} lead on {metric} ({scores}), and the difference is within noise."
+    lead = table[best] - table[second]
+    interval = f"{lead.mean():.3f} ± {_margin(lead):.3f}"
+    return f"{best} wins on {metric}: {figures}. The lead of {interval} is more than noise."
+
+
+def _of_values(table: pd.DataFrame, setting: str, metric: str) -> str:
+    best, *level = _leaders(table)
+    where = f"{_SETTING_NAMES.get(setting, setting)} {value_text(setting, best)}"
+    sentence = f"{metric[0].upper() + metric[1:] if metric.islower() else metric} is highest at {where}"
+    sentence += f" ({table[best].mean():.3f})"
+    if level:
+        others = _listed([value_text(setting, value) for value in sorted(level)])
+        return f"{sentence}; the difference from {others} is within noise."
+    return f"{sentence}, by more than noise." if table.shape[1] > 1 else f"{sentence}."
+
+
+def _of_sweep(leaders: dict[float, tuple], setting: str, metric: str) -> str:
+    clauses = []
+    for names, run in groupby(leaders, leaders.__getitem__):
+        values = [value_text(setting, value) for value in run]
+        span = _listed(values) if len(values) < 3 else f"{values[0]} to {values[-1]}"
+        who = _listed([str(name) for name in names])
+        outcome = "wins" if len(names) == 1 else "are within noise of each other"
+        clauses.append(
+            f"{who} {outcome} at {'' if clauses else _SETTING_NAMES.get(setting, setting) + ' '}{span}"
+        )
+    return f"On {metric}, {'; '.join(clauses)}."
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

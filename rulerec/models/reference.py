@@ -1,0 +1,117 @@
+"""The floor and the bar to measure against: chance, and a strong black box."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from rulerec.core.arrays import Floats, Ints
+from rulerec.core.checks import check_choice, check_count
+from rulerec.core.errors import SettingError
+from rulerec.data.ratings import Profile, Ratings
+from rulerec.explain.evidence import Row
+from rulerec.models import ridge
+from rulerec.models.base import Recommender
+from rulerec.models.validation import Holdout, choose_penalty
+
+# Its weights take 400 MB at this size.
+_HIGHEST_MAX_ITEMS = 10_000
+
+
+@dataclass(eq=False)
+class Random(Recommender):
+    """Every item gets a random score above 0. The same seed gives a user the same scores."""
+
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_count("seed", self.seed, 0)
+
+    def _scores(self, profile: Profile) -> Floats:
+        stream = 0 if profile.user is None else profile.user + 1
+        return 1 - np.random.default_rng([self.seed, stream, 1]).random(self.ratings.n_items)
+
+    def _rows(self, profile: Profile, item: int) -> list[Row]:
+        return [Row("business", float(self._scores(profile)[item]), name="a random draw")]
+
+
+@dataclass(eq=False)
+class EASE(Recommender):
+    """A ridge regression of each item on all the others (Steck 2019), learned `on` "likes" or all "ratings".
+
+    What is left as None is chosen on a validation split inside `fit`, and is then in `penalty_` and `on_`.
+    Only the `max_items` items with the most entries are scored.
+    """
+
+    penalty: float | None = None
+    on: str | None = None
+    max_items: int = ridge.MAX_ITEMS
+
+    def __post_init__(self) -> None:
+        ridge.check_penalty(self.penalty)
+        if self.on is not None:
+            check_choice("on", self.on, ("likes", "ratings"))
+        check_count("max_items", self.max_items)
+        if self.max_items > _HIGHEST_MAX_ITEMS:
+            raise SettingError(f"max_items may be {_HIGHEST_MAX_ITEMS:,} at most; got {self.max_items:,}.")
+
+    def _fit(self, ratings: Ratings) -> None:
+        sources = [self.on] if self.on else ["likes"] if ratings.is_like.all() else ["likes", "ratings"]
+        self.on_, penalty = sources[0], self.penalty
+        if penalty is None or len(sources) > 1:
+            holdout = Holdout.split(ratings)
+            tried = {on: self._validate(holdout, on) for on in sources}
+            self.on_ = max(tried, key=lambda on: tried[on][1])
+            penalty = tried[self.on_][0]
+        self.penalty_ = penalty
+        self._items, self._entries = self._columns(ratings, self.on_)
+        self._weights = ridge.solve(ridge.gram(self._entries), penalty)
+
+    def _columns(self, ratings: Ratings, on: str) -> tuple[Ints, sparse.csr_array]:
+        """The items that get weights, and their columns with a 1 for each entry."""
+        matrix = ratings.likes if on == "likes" else ratings.matrix
+        ones = sparse.csr_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), matrix.shape)
+        items = ridge.most_rated(ones, self.max_items)
+        return items, ones[:, items]
+
+    def _validate(self, holdout: Holdout, on: str) -> tuple[float, float]:
+        items, entries = self._columns(holdout.train, on)
+        products, asked = ridge.gram(entries), entries[holdout.users].astype(np.float32)
+
+        def quality(penalty: float) -> float:
+            return holdout.ndcg(asked @ ridge.solve(products, penalty), items)
+
+        return choose_penalty(quality) if self.penalty is None else (self.penalty, quality(self.penalty))
+
+    def _held(self, profile: Profile) -> Ints:
+        """The rows of the weights that count for this profile."""
+        held = profile.liked if self.on_ == "likes" else profile.items
+        return np.intersect1d(self._items, held, assume_unique=True, return_indices=True)[1]
+
+    def _scores(self, profile: Profile) -> Floats:
+        scores = np.zeros(self.ratings.n_items)
+        scores[self._items] = self._weights[self._held(profile)].sum(axis=0, dtype=np.float64)
+        return scores
+
+    def _rows(self, profile: Profile, item: int) -> list[Row]:
+        ratings, column = self.ratings, int(np.searchsorted(self._items, item))
+        if item not in self._items:
+            return []
+        held = self._held(profile)
+        entries = self._entries[:, held]
+        together, totals = ratings.likes[:, [item]].toarray()[:, 0] @ entries, entries.sum(axis=0)
+        return [
+            Row(
+                "weighted",
+                weight,
+                antecedents=frozenset([ratings.item_ids[self._items[held[place]]]]),
+                relation="liked" if self.on_ == "likes" else "rated",
+                count=int(together[place]),
+                antecedent_count=int(totals[place]),
+                consequent_count=int(ratings.like_counts[item]),
+                people=ratings.n_users,
+                weight=weight,
+            )
+            for place, weight in enumerate(self._weights[held, column].tolist())
+            if weight
+        ]
