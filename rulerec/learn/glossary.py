@@ -84,7 +84,8 @@ GLOSSARY: dict[str, Term] = {
     "support": Term(
         "Support",
         "count(X and y) ÷ baskets",
-        "The share of all baskets that hold every item of the itemset or rule. It says how common a pattern is.",
+        "The share of all baskets that hold every item of the itemset or rule. "
+        "It says how common a pattern is.",
     ),
     "confidence": Term(
         "Confidence",
@@ -94,7 +95,8 @@ GLOSSARY: dict[str, Term] = {
     "base_rate": Term(
         "Base rate",
         "count(y) ÷ baskets",
-        "The share of a group who like an item, whatever else they like. A rule has to beat it to tell you anything.",
+        "The share of a group who like an item, whatever else they like. "
+        "A rule has to beat it to tell you anything.",
     ),
     "lift": Term(
         "Lift",
@@ -105,7 +107,8 @@ GLOSSARY: dict[str, Term] = {
     "leverage": Term(
         "Leverage",
         "support(X and y) − support(X) × support(y)",
-        "How much more often both sides occur together than if they were unrelated, as a share of all baskets.",
+        "How much more often both sides occur together than if they were unrelated, "
+        "as a share of all baskets.",
     ),
     "conviction": Term(
         "Conviction",
@@ -133,7 +136,8 @@ GLOSSARY: dict[str, Term] = {
     "minimum_support": Term(
         "Minimum support",
         "MIS",
-        "The share of baskets an itemset needs to be frequent. Lower it for more rules, each resting on fewer people.",
+        "The share of baskets an itemset needs to be frequent. Lower it for more rules, "
+        "each resting on fewer people.",
     ),
     "least_support": Term(
         "Least support",
@@ -143,7 +147,8 @@ GLOSSARY: dict[str, Term] = {
     "beta": Term(
         "Beta",
         "MIS = max(β × support, LS)",
-        "MSApriori asks each item for this share of its own support. At 0, every item gets the least support.",
+        "MSApriori asks each item for this share of its own support. At 0, "
+        "every item gets the least support.",
     ),
     "alpha": Term(
         "Alpha",
@@ -154,13 +159,15 @@ GLOSSARY: dict[str, Term] = {
     "statistic": Term(
         "Statistic",
         "λ",
-        "The typical item support from which IMSApriori takes its difference: the mean, median, mode or maximum. "
+        "The typical item support from which IMSApriori takes its difference: the mean, median, "
+        "mode or maximum. "
         "A larger value leaves more itemsets.",
     ),
     "adaptive_support": Term(
         "Adaptive support",
         "",
-        "Gives each rule set its own minimum support, chosen to bring its number of rules near a range you name.",
+        "Gives each rule set its own minimum support, "
+        "chosen to bring its number of rules near a range you name.",
     ),
     "max_length": Term(
         "Longest itemset",
@@ -190,7 +197,8 @@ GLOSSARY: dict[str, Term] = {
     "nrr": Term(
         "Neighborhood-restricted Rule-based Recommender",
         "NRR",
-        "Mines a rule set for each user from their neighbors alone, then lets the neighbors' rule sets vote too.",
+        "Mines a rule set for each user from their neighbors alone, "
+        "then lets the neighbors' rule sets vote too.",
     ),
     "n_learn": Term(
         "Neighbors to learn from",
@@ -215,12 +223,14 @@ GLOSSARY: dict[str, Term] = {
     "contribution": Term(
         "Contribution",
         "weight × confidence",
-        "One term of a score. In NRR it is a rule set's weight times the confidence of its best rule for the item.",
+        "One term of a score. In NRR it is a rule set's weight times the confidence of its best rule for "
+        "the item.",
     ),
     "weight": Term(
         "Weight",
         "w",
-        "How much a piece of evidence counts. NRR gives your own rule set 1 and a neighbor's their similarity; "
+        "How much a piece of evidence counts. "
+        "NRR gives your own rule set 1 and a neighbor's their similarity; "
         "weighted NRR learns a weight for each rule.",
     ),
     "uplift": Term(
@@ -231,7 +241,8 @@ GLOSSARY: dict[str, Term] = {
     "penalty": Term(
         "Penalty",
         "",
-        "How strongly learned weights are pulled toward 0. Too low trusts coincidences, and too high blurs tastes.",
+        "How strongly learned weights are pulled toward 0. Too low trusts coincidences, "
+        "and too high blurs tastes.",
     ),
     "counterfactual": Term(
         "Counterfactual",
@@ -241,7 +252,8 @@ GLOSSARY: dict[str, Term] = {
     "business_rule": Term(
         "Business rule",
         "",
-        "A rule written by hand to steer the list. Explanations name it, and keep it apart from mined evidence.",
+        "A rule written by hand to steer the list. Explanations name it, "
+        "and keep it apart from mined evidence.",
     ),
     # Evaluating
     "split": Term(
@@ -262,7 +274,8 @@ GLOSSARY: dict[str, Term] = {
     "ndcg": Term(
         "nDCG",
         "DCG ÷ ideal DCG",
-        "Scores a list from 0 to 1 by its hits, counting a hit near the top for more. 1 is the best possible list.",
+        "Scores a list from 0 to 1 by its hits, counting a hit near the top for more. "
+        "1 is the best possible list.",
     ),
     "coverage": Term("Coverage", "", "The share of the catalog that appears in at least one person's list."),
     "fake_profile": Term(
