@@ -31,3 +31,11 @@ from .evaluation.sweeps import sweep as sweep
 from .models.reference import EASE as EASE
 from .models.reference import Random as Random
 from .mining.trace import trace as trace
+from .export.graphml import write_graphml as write_graphml
+from .export.mlxtend_frames import from_mlxtend as from_mlxtend
+from .export.mlxtend_frames import to_mlxtend as to_mlxtend
+from .export.model_file import load as load
+from .export.model_file import save as save
+from .export.rules import read_rules as read_rules
+from .export.rules import write_rules as write_rules
+from .export.tables import write_table as write_table

@@ -45,7 +45,7 @@ def with_titles(frame: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
 
 
 def to_arrow(frame: pd.DataFrame, *, lists: bool) -> pa.Table:
-    """Without `lists`, an itemset is the text of a JSON array, which keeps 7 apart from "7" and "a, b" whole."""
+    """Without `lists`, an itemset is a JSON array, which keeps 7 apart from "7" and "a, b" whole."""
     arrays = [_array(str(name), column, lists) for name, column in frame.items()]
     return pa.table(arrays, names=[str(name) for name in frame.columns])
 

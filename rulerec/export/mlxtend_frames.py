@@ -1,0 +1,114 @@
+"""To and from the frames of mlxtend.frequent_patterns, which is not needed for either."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.checks import check_count
+from rulerec.core.errors import DataError, SettingError
+from rulerec.mining.itemsets import Itemsets
+from rulerec.mining.rules import measures
+
+_SIDES = ["antecedents", "consequents"]
+_SUPPORTS = ["support", "antecedent support", "consequent support"]
+
+
+def to_mlxtend(found: Itemsets | pd.DataFrame) -> pd.DataFrame:
+    """Itemsets as mlxtend's `apriori` gives them, or a table of rules as its `association_rules` does.
+
+    Itemsets include the subsets that the EFIG adds, with `frequent` False, since mlxtend needs them.
+    """
+    if isinstance(found, Itemsets):
+        graph = found.graph
+        order = np.argsort(graph.lengths, kind="stable")
+        columns = {
+            "support": graph.counts[order] / max(found.n_transactions, 1),
+            "itemsets": found.lattice.to_frozensets(graph.members[order]),
+            "frequent": graph.frequent[order],
+        }
+        return pd.DataFrame(columns)
+    if not _has(found, *_SIDES, *_SUPPORTS, "confidence", "lift", "leverage", "conviction"):
+        raise SettingError("Pass what rr.mine returns, or a table of rules such as model.rules(42).")
+    both, left, right = (found[name].to_numpy(float) for name in _SUPPORTS)
+    confidence, leverage = found["confidence"].to_numpy(float), found["leverage"].to_numpy(float)
+    return found[
+        [*_SIDES, "antecedent support", "consequent support", "support", "confidence", "lift"]
+    ].assign(
+        representativity=1.0,
+        leverage=leverage,
+        conviction=found["conviction"],
+        zhangs_metric=_ratio(leverage, np.maximum(both * (1 - left), left * (right - both))),
+        jaccard=both / (left + right - both),
+        certainty=_ratio(confidence - right, 1 - right),
+        kulczynski=(confidence + both / right) / 2,
+    )
+
+
+def from_mlxtend(frame: pd.DataFrame, n_transactions: int) -> pd.DataFrame:
+    """mlxtend's itemsets or rules as rulerec's table of them. `n_transactions` turns supports into counts."""
+    check_count("n_transactions", n_transactions)
+    if _has(frame, "itemsets", "support"):
+        counts = _counts(frame["support"], n_transactions)
+        columns = {
+            "itemsets": _frozen(frame["itemsets"]),
+            "count": counts,
+            "support": counts / n_transactions,
+        }
+        return pd.DataFrame(columns)
+    if not _has(frame, *_SIDES, *_SUPPORTS):
+        raise SettingError("Pass a frame from mlxtend's apriori, fpgrowth or association_rules.")
+    both, left, right = (_counts(frame[name], n_transactions) for name in _SUPPORTS)
+    sides = {name: _frozen(frame[name]) for name in _SIDES}
+    return pd.DataFrame(
+        {
+            **sides,
+            **measures(both, left, right, n_transactions),
+            "count": both,
+            "antecedent_count": left,
+            "consequent_count": right,
+            "redundant": _redundant(list(zip(*sides.values(), strict=True)), both / left),
+        }
+    )
+
+
+def _has(frame: object, *names: str) -> bool:
+    return isinstance(frame, pd.DataFrame) and set(names) <= set(frame.columns)
+
+
+def _ratio(above: Floats, below: Floats) -> Floats:
+    return np.divide(above, below, out=np.zeros(len(above)), where=below != 0)
+
+
+def _frozen(column: pd.Series) -> pd.Series:
+    if not all(isinstance(cell, frozenset | set) for cell in column):
+        raise DataError(
+            f"{column.name} must hold sets, as mlxtend makes them. A CSV file has only their text."
+        )
+    return pd.Series([frozenset(cell) for cell in column], dtype=object)
+
+
+def _counts(supports: pd.Series, n_transactions: int) -> Ints:
+    counts = supports.to_numpy(float) * n_transactions
+    if np.isnan(counts).any():
+        raise DataError(f"{supports.name} is missing. Run association_rules without support_only.")
+    if not np.allclose(counts, counts.round(), rtol=0, atol=1e-4):
+        raise SettingError(
+            f"These supports are not shares of {n_transactions:,} transactions. "
+            "Set n_transactions to the number of rows that mlxtend mined."
+        )
+    return counts.round().astype(np.int64)
+
+
+def _redundant(rules: list[tuple[frozenset, frozenset]], confidences: Floats) -> Flags:
+    known = dict(zip(rules, confidences.tolist(), strict=True))
+
+    @cache
+    def best_more_general(left: frozenset, right: frozenset) -> float:
+        smaller = [left - {item} for item in left]
+        return max(
+            (max(known.get((s, right), -1.0), best_more_general(s, right)) for s in smaller), default=-1.0
+        )
+
+    return np.array([best_more_general(*rule) for rule in rules]) >= confidences

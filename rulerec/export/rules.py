@@ -1,0 +1,83 @@
+"""Rule and itemset tables, to files and back."""
+
+import io
+import json
+from typing import IO, Any
+
+import pandas as pd
+import pyarrow.parquet
+from python_calamine import CalamineError
+
+from rulerec.core.errors import DataError
+from rulerec.data.ratings import Ratings
+from rulerec.data.readers.files import open_files, refusing_damage
+from rulerec.export.columns import with_titles
+from rulerec.export.files import FilePath, as_path, write_bytes
+from rulerec.export.pmml import pmml_bytes
+from rulerec.export.tables import write_table
+
+_ITEMSETS = ("antecedents", "consequents", "itemsets")
+_COUNTS = ("count", "antecedent_count", "consequent_count")
+_FLAGS = ("redundant", "closed", "maximal", "frequent")
+_GUARD = r"^'(?='*\s*[=+\-@])"  # the apostrophe that keeps a CSV cell from being a formula
+
+
+def write_rules(rules: pd.DataFrame, path: FilePath, ratings: Ratings | None = None) -> None:
+    """Write rules as .csv, .xlsx, .parquet, .json or .pmml. With `ratings`, the items' titles go along."""
+    if as_path(path).suffix.lower() == ".pmml":
+        write_bytes(pmml_bytes(rules, ratings), path)
+    else:
+        write_table(rules if ratings is None else with_titles(rules, ratings), path)
+
+
+def read_rules(source: FilePath | IO[bytes]) -> pd.DataFrame:
+    """The rules or itemsets that rulerec wrote as CSV, Excel, Parquet or JSON, as they were."""
+    with refusing_damage(source):
+        (name, content), _ = open_files(source)
+    try:
+        frame = _read_frame(content)
+        if not ({"antecedents", "consequents"} <= set(frame) or "itemsets" in frame):
+            raise ValueError("it has no columns antecedents and consequents")
+        return pd.DataFrame({label: _restored(label, column) for label, column in frame.items()})
+    except (ValueError, TypeError, KeyError, OSError, RecursionError, CalamineError) as error:
+        raise DataError(
+            f"{name} is not a table of rules as rulerec writes them ({str(error).strip()[:200]}). "
+            "Export the rules again."
+        ) from error
+
+
+def _read_frame(content: bytes) -> pd.DataFrame:
+    file = io.BytesIO(content)
+    if content.startswith(b"PAR1"):
+        return pd.DataFrame(pyarrow.parquet.read_table(file, use_threads=False).to_pydict(), dtype=object)
+    if content.startswith(b"PK"):
+        return pd.read_excel(file, engine="calamine", dtype=object, na_filter=False)
+    if content.startswith(b"["):
+        frame = pd.DataFrame(json.loads(content) or {"antecedents": [], "consequents": []}, dtype=object)
+        if "conviction" in frame:
+            frame["conviction"] = [float("inf") if value is None else value for value in frame["conviction"]]
+        return frame
+    frame = pd.read_csv(file, dtype=str, na_filter=False)
+    return frame.apply(lambda column: column.str.replace(_GUARD, "", regex=True)) if len(frame) else frame
+
+
+def _restored(name: str, column: pd.Series) -> pd.Series:
+    if name in _ITEMSETS:
+        return pd.Series([_itemset(cell) for cell in column], dtype=object)
+    if name in _FLAGS:
+        return pd.Series([{"true": True, "false": False}[str(cell).lower()] for cell in column], dtype=bool)
+    if name in _COUNTS:
+        return column.astype("int64")
+    if not str(name).endswith(("_titles", "_id")):
+        try:
+            return pd.Series([float("nan" if cell in ("", None) else cell) for cell in column], dtype=float)
+        except ValueError:
+            pass  # a column of text that someone added
+    return column.infer_objects()
+
+
+def _itemset(cell: Any) -> frozenset:
+    items = json.loads(cell) if isinstance(cell, str) and cell.startswith("[") else cell
+    if not isinstance(items, list):
+        raise ValueError(f'{cell!r} is not a list of items, such as ["tea", "milk"]')
+    return frozenset(items)
