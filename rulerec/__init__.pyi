@@ -39,3 +39,9 @@ from .export.model_file import save as save
 from .export.rules import read_rules as read_rules
 from .export.rules import write_rules as write_rules
 from .export.tables import write_table as write_table
+from .explain.changes import Change as Change
+from .explain.why_not import WhyNot as WhyNot
+from .models.business import BusinessRule as BusinessRule
+from .models.business import BusinessRules as BusinessRules
+from .models.visitors import offer as offer
+from .models.visitors import starters as starters

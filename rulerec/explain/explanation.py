@@ -57,7 +57,7 @@ class Explanation:
     def flows(self) -> pd.DataFrame:
         """How much each source gives through each rule: kind, item_id, source, rule, contribution.
 
-        A rule's base rate is owed to no liked item. Its uplift goes to the items on its left, in equal shares.
+        A rule's base rate is owed to no liked item. Its uplift is shared equally by the items on its left.
         """
         ratings = self.profile.ratings
         totals: dict[tuple, float] = defaultdict(float)

@@ -11,6 +11,50 @@ from rulerec.explain.evidence import Row
 _WORTH_NAMING = 0.1
 
 
+TAKEN_BACK = "You took back your rating of it, so it is not offered to you again."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def people(count: int, adjective: str = "") -> str:
+    return f"{count:,} {adjective}{'person' if count == 1 else 'people'}"
+
+
+def share_liking(count: int, total: int) -> str:
+    return f"{count:,} of {people(total)} {like(count)}"
+
+
+def like(count: int) -> str:
+    return "likes" if count == 1 else "like"
+
+
+def listing(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def business_rules(names: list[str]) -> str:
+    return f"the business rule{'s' if len(names) > 1 else ''} {listing([f'“{name}”' for name in names])}"
+
+
+def already_rated(profile: Profile, item: int) -> str:
+    if item in profile.taken_back:
+        return TAKEN_BACK
+    if profile.ratings.kind == "ratings":
+        deed = f"rated it {profile.values[profile.items == item][0]:g}"
+    else:
+        deed = "like it" if item in profile.liked else "turned it down"
+    return f"You already {deed}, and only items that are new to you are recommended."
+
+
+def rule_key(row: Row) -> tuple:
+    """Equal for the rows that `rule_name` gives one name."""
+    if row.kind == "vote":
+        return row.kind, row.count
+    return row.kind, row.antecedents, row.relation, row.name, row.scope == "everyone"
+
+
 def popular_name(row: Row) -> str:
     return "Popular with everyone" if row.scope == "everyone" else "Popular with people like you"
 
@@ -58,7 +102,7 @@ def reason(profile: Profile, item: int, rows: list[Row]) -> str:
 def _from_votes(rows: list[Row]) -> str:
     likes = sum(row.count for row in rows)
     against = f", and {len(rows) - likes} rated it lower" if likes < len(rows) else ""
-    return f"Liked by {likes} of the {_people(rows[0].people)} most like you{against}"
+    return f"Liked by {likes} of the {people(rows[0].people)} most like you{against}"
 
 
 def _from_rules(ratings: Ratings, rows: list[Row]) -> str:
@@ -84,8 +128,8 @@ def _from_rules(ratings: Ratings, rows: list[Row]) -> str:
         f"{popular_name(widest)}: "
         + {
             "own": f"{liked} your {widest.people:,} closest matches",
-            "neighbor": f"{liked} {_people(widest.people)} in a group near your taste",
-            "everyone": f"{liked} all {_people(widest.people)}",
+            "neighbor": f"{liked} {people(widest.people)} in a group near your taste",
+            "everyone": f"{liked} all {people(widest.people)}",
         }[widest.scope]
     )
     sentence += " likes it" if widest.consequent_count == 1 else " like it"
@@ -95,9 +139,5 @@ def _from_rules(ratings: Ratings, rows: list[Row]) -> str:
 
 
 def _rule_counts(row: Row) -> str:
-    who = _people(row.antecedent_count, "" if row.scope == "everyone" else "similar ")
+    who = people(row.antecedent_count, "" if row.scope == "everyone" else "similar ")
     return f"{row.count:,} of {who} who did the same {'likes' if row.count == 1 else 'like'} this"
-
-
-def _people(count: int, adjective: str = "") -> str:
-    return f"{count:,} {adjective}{'person' if count == 1 else 'people'}"

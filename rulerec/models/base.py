@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -16,8 +18,13 @@ from rulerec.core.errors import NotFittedError, SettingError
 from rulerec.core.jit import top_positive
 from rulerec.core.parallel import Progress, run_jobs
 from rulerec.data.ratings import Profile, Ratings
+from rulerec.explain import why_not
+from rulerec.explain.changes import Change, Side
 from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
+from rulerec.explain.why_not import MissingLike, Obstacle, WhyNot
+from rulerec.models.business import BusinessRules
+from rulerec.models.steering import Reach, Steering
 from rulerec.neighbors.search import NeighborSearch
 from rulerec.neighbors.similarity import SIMILARITIES
 
@@ -25,20 +32,33 @@ from rulerec.neighbors.similarity import SIMILARITIES
 Who: TypeAlias = Id | Profile
 
 _USERS_PER_JOB = 250
+_USERS_PER_STEP = 25  # of a progress bar that someone is watching
 
 
 @dataclass(eq=False)
 class Recommender(ABC):
     """A model's dataclass fields are its settings. Once fitted it does not change, so threads may share it."""
 
+    # A field, so that `dataclasses.replace` keeps it. Not in `repr`, by which models share caches.
+    business_rules: BusinessRules = field(default=BusinessRules(), kw_only=True, repr=False)
+
     def fit(self, ratings: Ratings) -> Self:
         if not isinstance(ratings, Ratings):
             raise SettingError(
                 "fit takes a Ratings. Build one with rr.Ratings.from_frame or rr.read_ratings."
             )
+        steering = Steering.bind(self.business_rules, ratings)
         self._fit(ratings)
-        self._ratings = ratings
+        self._ratings, self._steering = ratings, steering
         return self
+
+    def with_rules(self, rules: BusinessRules | None) -> Self:
+        """A copy that follows these business rules in place of its own, and shares all that was learned."""
+        model = copy(self)
+        model.business_rules = rules if isinstance(rules, BusinessRules) else BusinessRules(rules or ())
+        if hasattr(self, "_ratings"):
+            model._steering = Steering.bind(model.business_rules, self.ratings)
+        return model
 
     @property
     def ratings(self) -> Ratings:
@@ -61,6 +81,23 @@ class Recommender(ABC):
         """The users among whom a row's counts were taken."""
         return np.arange(self.ratings.n_users)
 
+    def _obstacle(self, profile: Profile, item: int) -> Obstacle:
+        """Why the model gives an unrated item a score of 0 or less; `why_not` sees to every other case.
+
+        Override it to name the cause in the model's own terms, with the builders in `explain.why_not` or an
+        `Obstacle(cause, sentence, numbers)`. The default reads the item's rows, and is true of any model.
+        """
+        terms = [row.contribution for row in self._rows(profile, item)]
+        return why_not.from_terms(terms, int(self.ratings.like_counts[item]))
+
+    def _missing_likes(self, profile: Profile, item: int) -> list[MissingLike]:
+        """Likes the profile lacks whose rules would score the item higher, the most helpful first."""
+        return []
+
+    def _neighbors(self, profile: Profile) -> tuple[Ints, Floats]:
+        """Everyone in a neighborhood of the profile, and their similarities."""
+        return np.empty(0, np.int32), np.empty(0)
+
     def profile(self, who: Who) -> Profile:
         if not isinstance(who, Profile):
             return self.ratings.profile_at(self.ratings.user_index(who))
@@ -71,6 +108,10 @@ class Recommender(ABC):
     def scores(self, who: Who) -> Floats:
         """A score for each of `ratings.item_ids`; 0 for an item already rated."""
         profile = self.profile(who)
+        scores = self._unsteered(profile)
+        return self._steering.apply(profile, scores)
+
+    def _unsteered(self, profile: Profile) -> Floats:
         scores = self._scores(profile)
         scores[profile.seen] = 0
         return scores
@@ -124,10 +165,57 @@ class Recommender(ABC):
         return self._explain(self.profile(who), self.ratings.item_index(item_id))
 
     def _explain(self, profile: Profile, item: int) -> Explanation:
-        rows = [] if item in profile.seen else self._rows(profile, item)
-        rows.sort(key=lambda row: -row.contribution)
+        rows = sorted(self._evidence(profile, item), key=lambda row: -row.contribution)
         score = float(self.scores(profile)[item])
         return Explanation(profile, item, score, rows, lambda row: self._counted(profile, row))
+
+    def _evidence(self, profile: Profile, item: int) -> list[Row]:
+        if item in profile.seen:
+            return []
+        by_hand = self._steering.rows(profile, self._unsteered(profile), item) if self.business_rules else []
+        return self._rows(profile, item) + by_hand
+
+    def why_not(self, who: Who, item_id: Id, n: int = 10) -> WhyNot:
+        """What keeps an item out of the top n: `.cause`, its `.numbers`, and both in words as `str()`."""
+        check_count("n", n)
+        profile, item = self.profile(who), self.ratings.item_index(item_id)
+        if item in profile.seen:
+            obstacle = why_not.seen(profile, item)
+        elif blocks := self._steering.blocking(profile, item):
+            obstacle = why_not.blocked([rule.name for rule in blocks], float(self._unsteered(profile)[item]))
+        else:
+            obstacle = why_not.ranked(self.scores(profile), item, n) or self._obstacle(profile, item)
+        cause, reason, numbers = obstacle
+        missing = self._missing_likes(profile, item) if cause in ("outranked", "missing_likes") else []
+        if cause == "outranked":
+            by_hand = self._steering.rows(profile, self._unsteered(profile), item)
+            reason += why_not.further(profile, [row.name for row in by_hand if row.contribution < 0], missing)
+        return WhyNot(profile, item, cause, reason, dict(numbers), missing)
+
+    def what_if(self, profile: Who, n: int = 10, *, before: Who | None = None) -> Change:
+        """The list, neighbors and rules of an edited profile, beside its stored user's (or `before`'s)."""
+        check_count("n", n)
+        after = self.profile(profile)
+        original = self.ratings.profile(after.user_id) if before is None else self.profile(before)
+        return Change(self._side(original), self._side(after), n)
+
+    def preview_rules(self, who: Who, n: int = 10) -> Change:
+        """Someone's list without the business rules, and with them."""
+        check_count("n", n)
+        profile = self.profile(who)
+        return Change(self.with_rules(None)._side(profile), self._side(profile), n)
+
+    def _side(self, profile: Profile) -> Side:
+        rows, neighbors = partial(self._evidence, profile), partial(self._neighbors, profile)
+        return Side(profile, self.scores(profile), rows, neighbors)
+
+    def rule_reach(self, n: int = 10, *, n_jobs: int = -1, progress: Progress | None = None) -> Reach:
+        """How many users' top n each business rule changes on its own, and how many all change together."""
+        check_count("n", n)
+        everyone = range(self.ratings.n_users)
+        jobs = [(everyone[start : start + _USERS_PER_STEP], n) for start in everyone[::_USERS_PER_STEP]]
+        counts = np.sum(list(run_jobs(_reach_chunk, self, jobs, n_jobs=n_jobs, progress=progress)), axis=0)
+        return Reach.counted(self.business_rules, counts, len(everyone))
 
     def _lists(self, profiles: list[Profile], n: int, reasons: bool) -> pd.DataFrame:
         ratings = self.ratings
@@ -155,6 +243,14 @@ def _list_chunk(model: Recommender, job: tuple[Iterable[int], int, bool]) -> pd.
     return model._lists([model.ratings.profile_at(user) for user in users], n, reasons)
 
 
+def _reach_chunk(model: Recommender, job: tuple[Iterable[int], int]) -> Ints:
+    users, n = job
+    profiles = map(model.ratings.profile_at, users)
+    return np.sum(
+        [model._steering.reach(profile, model._unsteered(profile), n) for profile in profiles], axis=0
+    )
+
+
 @dataclass(eq=False, kw_only=True)
 class NeighborRecommender(Recommender):
     """A model that consults similar users. `min_overlap` applies to the "corated" similarity alone."""
@@ -178,3 +274,14 @@ class NeighborRecommender(Recommender):
         """user_id, similarity and overlap of everyone in a neighborhood, most similar first."""
         profile = self.profile(who)
         return self._search.to_frame(profile, max(self.neighborhoods.values()))
+
+    def _neighbors(self, profile: Profile) -> tuple[Ints, Floats]:
+        return self._search.nearest(profile, max(self.neighborhoods.values()))
+
+    def _obstacle(self, profile: Profile, item: int) -> Obstacle:
+        users, _ = self._neighbors(profile)
+        if not len(users):
+            return why_not.no_neighbors()
+        if not self.ratings.likes[users][:, [item]].nnz:
+            return why_not.nobody_likes(len(users), "most like you")
+        return super()._obstacle(profile, item)

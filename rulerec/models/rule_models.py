@@ -10,13 +10,16 @@ import pandas as pd
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.checks import check_count
+from rulerec.core.jit import top_positive
 from rulerec.core.memo import Memo
 from rulerec.data.ratings import Profile, Ratings
+from rulerec.explain import why_not
 from rulerec.explain.evidence import Row
+from rulerec.explain.why_not import MissingLike, Obstacle
 from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
 from rulerec.mining.mine import as_transactions, check_mining
 from rulerec.mining.policies import IMSApriori, Policy
-from rulerec.mining.rule_set import RuleSet
+from rulerec.mining.rule_set import RuleSet, thresholds
 from rulerec.mining.scorer import CANDIDATE, EXCLUDED, LIKED, BestRules, best_rules
 from rulerec.models.base import NeighborRecommender, Recommender, Who
 
@@ -113,6 +116,52 @@ class RuleRecommender(Recommender):
 
     def _counted(self, profile: Profile, row: Row) -> Ints:
         return self.rule_set(row.user_id if row.scope == "neighbor" else profile).rows
+
+    def _obstacle(self, profile: Profile, item: int) -> Obstacle:
+        consulted = self.consulted(profile)
+        counted = np.unique(np.concatenate([rule_set.rows for rule_set in consulted.rule_sets]))
+        if not len(counted):
+            return why_not.no_neighbors()
+        is_fan = np.diff(self.ratings.likes[:, [item]].indptr) > 0
+        local = isinstance(self, NeighborRecommender)
+        if not is_fan[counted].any():
+            return why_not.nobody_likes(len(counted), "behind your rules" if local else "in the data")
+        if missing := self._missing_likes(profile, item):
+            return why_not.missing_likes(profile, missing)
+        tries = []
+        for place, rule_set in enumerate(consulted.rule_sets):
+            if is_fan[rule_set.rows].any():
+                settings = self.policy, self.max_length, self.min_count
+                items, counts, minimums = thresholds(self._source, rule_set.rows, *settings)
+                count, minimum = int(counts[items == item][0]), int(minimums[items == item][0])
+                tries.append((minimum - count, place, count, minimum, rule_set.size))
+        _, place, count, minimum, size = min(tries)
+        where = "Among your closest matches" if place == 0 else "In the nearby group where it does best"
+        return why_not.below_support(count, minimum, size, where if local else "In the whole data")
+
+    def _missing_likes(self, profile: Profile, item: int) -> list[MissingLike]:
+        """Pairs suffice: if an itemset is frequent, so is the pair of its first item and this one."""
+        consulted, best, _ = self._terms(profile)
+        entries = np.flatnonzero(best.items == item) if self.max_length != 1 else []
+        scored = best.counts[entries].any()
+        # A rule from a disliked item is no advice, but it is the cause where nothing else gives a score.
+        lacked = np.ones(self.ratings.n_items, bool)
+        lacked[profile.items if scored else profile.liked] = lacked[item] = False
+        gains, largest = np.zeros((2, self.ratings.n_items))
+        counts = np.zeros((self.ratings.n_items, 2), np.int64)
+        for entry, place in zip(entries, np.searchsorted(best.starts, entries, "right") - 1, strict=True):
+            rule_set, rank = consulted.rule_sets[place], entry - best.starts[place]
+            together = np.bitwise_count(rule_set.bits & rule_set.bits[rank]).sum(axis=1, dtype=np.int64)
+            lead = together / rule_set.counts - best.counts[entry] / best.antecedent_counts[entry]
+            frequent = together >= np.minimum(rule_set.minimums, rule_set.minimums[rank])
+            gain = consulted.weights[place] * lead * (frequent & (lead > 0) & lacked[rule_set.items])
+            gains[rule_set.items] += gain
+            larger = gain > largest[rule_set.items]
+            largest[rule_set.items[larger]] = gain[larger]
+            counts[rule_set.items[larger]] = np.column_stack([together, rule_set.counts])[larger]
+        return [
+            MissingLike(like, *counts[like].tolist()) for like in top_positive(gains, len(gains)).tolist()
+        ]
 
 
 class _Terms(NamedTuple):

@@ -1,0 +1,116 @@
+"""Before and after, side by side, with each move marked."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from rulerec.core.arrays import Floats, Ints, Objects
+from rulerec.core.jit import top_positive
+from rulerec.data.ratings import Profile
+from rulerec.explain import wording
+from rulerec.explain.evidence import Row
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One state of affairs. Its costlier parts are worked out when a frame asks for them."""
+
+    profile: Profile
+    scores: Floats
+    rows: Callable[[int], list[Row]]
+    neighbors: Callable[[], tuple[Ints, Floats]]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Change:
+    """In each frame, `move` is "new", "gone", "up", "down" or "same"."""
+
+    before: Side
+    after: Side
+    n: int
+
+    @cached_property
+    def _listed(self) -> tuple[Ints, dict[str, object]]:
+        return _line_up(top_positive(self.before.scores, self.n), top_positive(self.after.scores, self.n))
+
+    @cached_property
+    def items(self) -> pd.DataFrame:
+        """The new list, then what left it: item_id, title, move, and rank and score before and after."""
+        items, moves = self._listed
+        scores = {"score_before": self.before.scores[items], "score_after": self.after.scores[items]}
+        return pd.DataFrame(self._names(items) | moves | scores)
+
+    @cached_property
+    def neighbors(self) -> pd.DataFrame:
+        """The new neighbors, then those who left: user_id, move, and rank and similarity before and after."""
+        sides = {"before": self.before.neighbors(), "after": self.after.neighbors()}
+        users, moves = _line_up(sides["before"][0], sides["after"][0])
+        similarities = {
+            f"similarity_{when}": pd.Series(values, index).reindex(users).to_numpy()
+            for when, (index, values) in sides.items()
+        }
+        return pd.DataFrame({"user_id": self.after.profile.ratings.user_column[users]} | moves | similarities)
+
+    @cached_property
+    def rules(self) -> pd.DataFrame:
+        """The rules that carry an item of either list, largest change first.
+
+        item_id, title, kind, antecedents, rule, move, and the contributions, which add up to its two scores.
+        """
+        totals: dict[tuple, list[float]] = defaultdict(lambda: [0.0, 0.0])
+        examples: dict[tuple, Row] = {}
+        for item in self._listed[0].tolist():
+            for when, side in enumerate((self.before, self.after)):
+                for row in side.rows(item):
+                    key = item, wording.rule_key(row)
+                    totals[key][when] += row.contribution
+                    examples[key] = row
+        keys = sorted(totals, key=lambda key: -abs(totals[key][1] - totals[key][0]))
+        before, after = np.array([totals[key] for key in keys]).reshape(-1, 2).T
+        ratings, rows = self.after.profile.ratings, [examples[key] for key in keys]
+        columns = {
+            "kind": pd.array([row.kind for row in rows], dtype="str"),
+            "antecedents": pd.Series([row.antecedents for row in rows], dtype=object),
+            "rule": pd.array([wording.rule_name(ratings, row) for row in rows], dtype="str"),
+            "move": _moves(before != 0, after != 0, np.round(after - before, 12)),
+            "contribution_before": before,
+            "contribution_after": after,
+        }
+        return pd.DataFrame(self._names(np.array([item for item, _ in keys], np.int32)) | columns)
+
+    def _names(self, items: Ints) -> dict[str, object]:
+        ratings = self.after.profile.ratings
+        return {"item_id": ratings.item_column[items], "title": ratings.items["title"].array[items]}
+
+    def __str__(self) -> str:
+        moves = self.items["move"].value_counts()
+        counts = {"new": moves.get("new", 0), "gone": moves.get("gone", 0)}
+        counts["moved"] = moves.get("up", 0) + moves.get("down", 0)
+        told = [f"{count} {move}" for move, count in counts.items() if count]
+        return (
+            f"In the top {self.n}: {wording.listing(told)}." if told else f"The top {self.n} stays as it is."
+        )
+
+    def __repr__(self) -> str:
+        return f"<Change: {self}>"
+
+
+def _line_up(before: Ints, after: Ints) -> tuple[Ints, dict[str, object]]:
+    """Everything in either ranking, with its move and its ranks, which are blank where it is absent."""
+    both = np.concatenate([after, before[~np.isin(before, after)]])
+    old, new = (pd.Index(ranking).get_indexer(both) + 1 for ranking in (before, after))
+    return both, {
+        "move": _moves(old > 0, new > 0, old - new),
+        "rank_before": pd.arrays.IntegerArray(old, old == 0),
+        "rank_after": pd.arrays.IntegerArray(new, new == 0),
+    }
+
+
+def _moves(was: np.ndarray, stays: np.ndarray, gain: np.ndarray) -> Objects:
+    return np.select([stays & ~was, was & ~stays, gain > 0, gain < 0], ["new", "gone", "up", "down"], "same")

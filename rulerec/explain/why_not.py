@@ -1,0 +1,175 @@
+"""Why an item is not on someone's list."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rulerec.core.arrays import Floats, Id
+from rulerec.core.jit import TIE_SCALE, top_positive
+from rulerec.data.ratings import Profile
+from rulerec.explain import wording
+
+Cause = Literal[
+    "listed",  # it is on the list
+    "rated",
+    "taken_back",
+    "blocked",  # by a business rule
+    "outranked",  # it has a score, and others have more
+    "no_neighbors",
+    "nobody_likes",  # none of the people consulted
+    "below_support",
+    "missing_likes",  # rules lead to it, but from likes that the user lacks
+    "counted_against",  # what speaks against it outweighs what speaks for it
+    "no_evidence",
+]
+
+
+class Obstacle(NamedTuple):
+    """A cause, in whole sentences that call the item "it" and the user "you", and the numbers in them."""
+
+    cause: Cause
+    reason: str
+    numbers: Mapping[str, Any] = {}
+
+
+class MissingLike(NamedTuple):
+    """A like that the user lacks, and the counts of the rule that leads from it to the item."""
+
+    item: int
+    count: int
+    antecedent_count: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WhyNot:
+    profile: Profile
+    item: int
+    cause: Cause
+    reason: str
+    numbers: dict[str, Any]
+    missing: Sequence[MissingLike] = field(default=())
+
+    @property
+    def item_id(self) -> Id:
+        return self.profile.ratings.item_ids[self.item]
+
+    @property
+    def title(self) -> str:
+        return self.profile.ratings.titles[self.item]
+
+    @property
+    def needs(self) -> pd.DataFrame:
+        """Likes the user lacks whose rules would score it higher: item_id, title, count, antecedent_count."""
+        ratings = self.profile.ratings
+        items, counts, antecedent_counts = np.array(self.missing, np.int64).reshape(-1, 3).T
+        return pd.DataFrame(
+            {
+                "item_id": ratings.item_column[items],
+                "title": ratings.items["title"].array[items],
+                "count": counts,
+                "antecedent_count": antecedent_counts,
+            }
+        )
+
+    def __str__(self) -> str:
+        return f"{self.title}: {self.reason}"
+
+    def __repr__(self) -> str:
+        return f"<WhyNot, {self.cause}: {self}>"
+
+
+def seen(profile: Profile, item: int) -> Obstacle:
+    if item in profile.taken_back:
+        return Obstacle("taken_back", wording.TAKEN_BACK)
+    place = int(np.searchsorted(profile.items, item))
+    numbers = {"rating": float(profile.values[place]), "liked": bool(profile.is_like[place])}
+    return Obstacle("rated", wording.already_rated(profile, item), numbers)
+
+
+def blocked(names: list[str], score: float) -> Obstacle:
+    reason = f"It is kept off the list by {wording.business_rules(names)}."
+    return Obstacle("blocked", reason, {"rules": names, "unsteered_score": score})
+
+
+def ranked(scores: Floats, item: int, n: int) -> Obstacle | None:
+    """Where a score above 0 puts the item."""
+    keys = np.rint(scores * TIE_SCALE)
+    if keys[item] <= 0:
+        return None
+    rank = 1 + np.count_nonzero(keys > keys[item]) + np.count_nonzero(keys[:item] == keys[item])
+    numbers = {"rank": int(rank), "score": float(scores[item])}
+    if rank <= n:
+        return Obstacle("listed", f"It is on your list, at rank {rank:,}.", numbers)
+    last = top_positive(scores, n)[-1]
+    gap = float(scores[last] - scores[item]) if keys[last] > keys[item] else 0.0
+    place = f"It ranks {rank:,}, {wording.counted(int(rank) - n, 'place')} below your top {n:,}."
+    short = f"Its score of {scores[item]:.4g} " + (
+        f"is {gap:.3g} short of the last one listed."
+        if gap
+        else "ties with the last one listed, and ties go by id."
+    )
+    return Obstacle("outranked", f"{place} {short}", numbers | {"needed": float(scores[last]), "gap": gap})
+
+
+def no_neighbors() -> Obstacle:
+    return Obstacle(
+        "no_neighbors", "Nobody's taste resembles yours yet, so there is no one to ask. Add some likes."
+    )
+
+
+def nobody_likes(people: int, who: str) -> Obstacle:
+    """`who` follows "people", as in "most like you"."""
+    reason = (
+        f"The one person {who} does not like it."
+        if people == 1
+        else f"None of the {people:,} people {who} likes it."
+    )
+    return Obstacle("nobody_likes", reason, {"people": people})
+
+
+def below_support(count: int, minimum: int, people: int, where: str) -> Obstacle:
+    """`where` opens the sentence, as in "Among everyone"."""
+    reason = (
+        f"Too few people like it to make a rule. {where}, {wording.share_liking(count, people)} it, "
+        f"and it takes {minimum:,}: {wording.people(minimum - count)} short."
+    )
+    numbers = {"count": count, "minimum": minimum, "short": minimum - count, "people": people}
+    return Obstacle("below_support", reason, numbers)
+
+
+def missing_likes(profile: Profile, missing: Sequence[MissingLike]) -> Obstacle:
+    reason = f"Rules lead to it, but only from likes you lack, such as {_rule(profile, missing[0])}"
+    return Obstacle("missing_likes", reason, {"likes": len(missing)})
+
+
+def further(profile: Profile, lowering: list[str], missing: Sequence[MissingLike]) -> str:
+    """What else there is to say of an item that is outranked."""
+    lowered = f" It is lowered by {wording.business_rules(lowering)}." if lowering else ""
+    stronger = f" A stronger rule needs a like you lack, {_rule(profile, missing[0])}" if missing else ""
+    return lowered + stronger
+
+
+def _rule(profile: Profile, like: MissingLike) -> str:
+    fans = f"{like.count:,} of {wording.counted(like.antecedent_count, 'fan')}"
+    label = profile.ratings.labels[like.item]
+    return f"{label}: {fans} counted for that rule also {wording.like(like.count)} this."
+
+
+def from_terms(terms: list[float], likes: int) -> Obstacle:
+    """What any model's terms show about a score of 0 or less. `likes` counts the item's fans."""
+    if not likes:
+        return Obstacle("nobody_likes", "Nobody in the data likes it.")
+    in_favor, against = sum(t for t in terms if t > 0), -sum(t for t in terms if t < 0)
+    if not against:
+        return Obstacle("no_evidence", "Nothing that you or people like you rated speaks for it.")
+    reason = (
+        f"What counts against it ({against:.3g}) cancels what counts for it ({in_favor:.3g})."
+        if in_favor
+        else f"Nothing counts for it, and {against:.3g} counts against it."
+    )
+    return Obstacle("counted_against", reason, {"in_favor": in_favor, "against": against})
