@@ -45,3 +45,5 @@ from .models.business import BusinessRule as BusinessRule
 from .models.business import BusinessRules as BusinessRules
 from .models.visitors import offer as offer
 from .models.visitors import starters as starters
+from .data.fetch import fetch as fetch
+from .data.readers.questions import AmbiguousFileError as AmbiguousFileError

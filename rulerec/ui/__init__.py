@@ -1,0 +1,1 @@
+"""The app shell, visitor state and shared widgets."""

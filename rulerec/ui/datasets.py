@@ -1,0 +1,120 @@
+"""The data sets a visitor can choose: the samples, the file the app was started on, and their own upload."""
+
+import json
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from threading import Lock
+from typing import NamedTuple
+
+import streamlit as st
+
+import rulerec as rr
+from rulerec.core.memo import Memo
+from rulerec.models.weighted import SAMPLE_PENALTIES
+from rulerec.ui import link
+
+SAMPLE_TITLES = {
+    "movies": "Movies (MovieLens)",
+    "shop": "Shop (synthetic)",
+    "toy": "Toy example (constructed)",
+}
+
+
+class _Fitted(NamedTuple):
+    model: rr.Recommender
+
+    @property
+    def nbytes(self) -> int:
+        return (16 << 20) + getattr(self.model, "nbytes", 0)  # with room for the answers it remembers
+
+
+@dataclass(eq=False)
+class Dataset:
+    key: str  # a sample's name, "file" or "upload"
+    title: str
+    ratings: rr.Ratings
+    code: str  # the Python expression that loads it
+    # Unfitted models that replace a method's usual settings, by the method's key in `settings.METHODS`.
+    defaults: dict[str, rr.Recommender] = field(default_factory=dict)
+    method: str = "nrr"  # the method it opens on
+    note: str = ""  # how the defaults were chosen
+    business_rules: "rr.BusinessRules | None" = None  # those that a saved model came with
+    _models: Memo = field(default_factory=lambda: Memo(400))
+    _learning: Lock = field(default_factory=Lock)
+
+    def fitted(self, settings: rr.Recommender) -> rr.Recommender:
+        """A fitted copy of a model. Visitors with equal settings share it, and it goes when the data goes."""
+
+        def fit() -> rr.Recommender:
+            return self._models.get(
+                repr(settings), lambda: _Fitted(replace(settings).fit(self.ratings))
+            ).model
+
+        if not isinstance(settings, rr.WeightedNRR):
+            return fit()
+        with self._learning:  # a class that clicks at once waits for one fit, and does not start thirty
+            return fit()
+
+
+def titles() -> dict[str, str]:
+    """The choices, by key. The first is the default."""
+    served = {"file": Path(_served()["path"]).name} if _served() else {}
+    upload = st.session_state.get("upload")
+    return served | SAMPLE_TITLES | ({"upload": f"{upload.title} (your upload)"} if upload else {})
+
+
+def current() -> Dataset:
+    choices = titles()
+    if link.text("data") == "upload" and "upload" not in choices:
+        name = f"“{link.text('file')[:100]}”" if link.text("file") else "a file"
+        st.session_state["awaited_link"] = {key: link.texts(key) for key in st.query_params}
+        link.clear()
+        link.reject(
+            "data", f"This link was made on an upload, and needs that file. Upload {name} on the Data page."
+        )
+    key = link.choice("data", choices, next(iter(choices)))
+    if key == "upload":
+        link.text("file")
+        return st.session_state["upload"]
+    return _served_file() if key == "file" else sample(key)
+
+
+def use_upload(dataset: Dataset) -> None:
+    """Make an upload this visitor's data. It lives in their session alone. A link that waited for it resumes."""
+    st.session_state["upload"] = dataset
+    choose("upload")
+    awaited = st.session_state.pop("awaited_link", {})
+    if awaited.get("file") == [dataset.title]:
+        link.put(**awaited)
+
+
+def choose(key: str) -> None:
+    """Users, items and settings belong to one data set, so a change of data starts afresh."""
+    link.clear()
+    link.put(data=key, file=st.session_state["upload"].title if key == "upload" else None)
+
+
+@st.cache_resource(show_spinner=False)
+def sample(name: str) -> Dataset:
+    # The paper's global setting finds almost only single items, which leaves nothing to explore.
+    defaults: dict[str, rr.Recommender] = {
+        "movies": {"global": rr.GlobalRules(rr.IMSApriori(0.05, statistic="max"))},
+        "shop": {"global": rr.GlobalRules(rr.IMSApriori(0.01, alpha=0.75, statistic="max"))},
+        "toy": {"nrr": rr.NRR(n_learn=3, n_predict=3), "global": rr.GlobalRules(rr.Apriori(0.3))},
+    }[name]  # type: ignore[assignment]
+    defaults["weighted"] = rr.WeightedNRR(penalty=SAMPLE_PENALTIES[name])
+    return Dataset(name, SAMPLE_TITLES[name], rr.load_sample(name), f"rr.load_sample({name!r})", defaults)
+
+
+def _served() -> dict:
+    return json.loads(os.environ.get("RULEREC_DATA") or "{}")
+
+
+@st.cache_resource(show_spinner="Reading the file…")
+def _served_file() -> Dataset:
+    path, options = Path(_served()["path"]), _served().get("options", {})
+    arguments = "".join(f", {name}={value!r}" for name, value in options.items())
+    return Dataset(
+        "file", path.name, rr.read_ratings(path, **options), f"rr.read_ratings({path.name!r}{arguments})"
+    )

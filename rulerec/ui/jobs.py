@@ -1,0 +1,83 @@
+"""Long work in the background, with a progress bar and a way to cancel.
+
+if st.button("Run"):
+    jobs.start("evaluation", signature, lambda progress: rr.evaluate(..., progress=progress))
+result = jobs.result("evaluation", signature, "Evaluating")  # None until it is done
+"""
+
+import weakref
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from rulerec.core.parallel import Progress
+
+# Further jobs queue, so that however many visitors start one, clicks still get their share of the machine.
+_WORKERS = ThreadPoolExecutor(2, "rulerec-job")
+_POLL_SECONDS = 0.4
+
+
+class _Cancelled(Exception):
+    pass
+
+
+@dataclass(eq=False)
+class _Job:
+    signature: object
+    future: Future | None = None
+    share: float = 0.0
+
+
+def start(name: str, signature: object, work: Callable[[Progress], Any]) -> None:
+    """Run `work`, in place of this visitor's last job of that name. It must not call Streamlit."""
+    job = st.session_state[f"job_{name}"] = _Job(signature)
+    # Only the session holds the job, so one that is cancelled, replaced or abandoned stops at its next report.
+    alive = weakref.ref(job)
+
+    def progress(done: int, total: int) -> None:
+        if (current := alive()) is None:
+            raise _Cancelled
+        current.share = min(done / max(total, 1), 1.0)
+
+    def run() -> Any:
+        progress(0, 1)
+        return work(progress)
+
+    job.future = _WORKERS.submit(run)
+    wait([job.future], timeout=0.15)  # quick work needs no progress bar
+
+
+def started(name: str, signature: object) -> bool:
+    job = st.session_state.get(f"job_{name}")
+    return job is not None and job.signature == signature
+
+
+def cancel(name: str) -> None:
+    st.session_state.pop(f"job_{name}", None)
+
+
+def result(name: str, signature: object, label: str) -> Any | None:
+    """The result of the job with this signature, or None. While it runs, this draws its progress."""
+    if not started(name, signature):
+        cancel(name)
+        return None
+    future = st.session_state[f"job_{name}"].future
+    if future.done():
+        if future.exception():
+            cancel(name)  # show the error once, and leave the page free to try again
+        return future.result()
+    _watch(name, label)
+    return None
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _watch(name: str, label: str) -> None:
+    job = st.session_state.get(f"job_{name}")
+    if job is None or job.future.done():
+        st.rerun()
+    with st.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
+        st.progress(job.share, f"{label}…" if job.future.running() else "Waiting for other visitors’ jobs…")
+        st.button("Cancel", key=f"cancel_{name}", on_click=cancel, args=(name,))

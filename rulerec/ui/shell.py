@@ -1,0 +1,82 @@
+"""What surrounds every page: navigation, the link, the sidebar, and errors turned into messages."""
+
+import gc
+from contextvars import ContextVar
+from functools import cache
+from typing import NoReturn
+
+import streamlit as st
+
+from rulerec.core.errors import RulerecError
+from rulerec.ui import link, navigation, settings, sidebar, widgets
+from rulerec.ui.visit import Visit
+from rulerec.viz.theme import ASSETS, STYLE
+
+_APP_STYLE = """
+[data-testid=stMainBlockContainer] { max-width: 1400px; padding-inline: clamp(1rem, 3vw, 3rem); }
+[data-testid=stSelectboxVirtualDropdown], [role=listbox] { min-width: min(30rem, 90vw); }
+.st-key-cards { display: grid; gap: 0.7rem; grid-template-columns: repeat(auto-fill, minmax(min(26rem, 100%), 1fr)); }
+.st-key-cards > div, .st-key-cards > div > div { height: 100%; }
+"""
+
+_inside: ContextVar[bool] = ContextVar("inside", default=False)
+
+
+def run() -> None:
+    _settle()
+    page = navigation.current()
+    st.set_page_config(f"{page.title} · rulerec", str(ASSETS / "icon.svg"), layout="wide")
+    st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
+    st.html(f"<style>{STYLE}{_APP_STYLE}</style>")
+    link.take_from_url()
+    messages = st.container()
+    inside = _inside.set(True)
+    try:
+        page.run()
+    except _Done:
+        pass
+    except RulerecError as error:
+        widgets.notice(settings.in_plain_words(str(error)), "warning")
+    finally:
+        _inside.reset(inside)
+    with messages:
+        for problem in link.problems():
+            widgets.notice(problem, "warning")
+    link.write_to_url()
+
+
+def guard() -> None:
+    """The first call of a page without the sidebar.
+
+    On a fresh server, Streamlit runs a linked page in pages/ without app.py. The page then starts the shell.
+    """
+    if not _inside.get():
+        run()
+        st.stop()
+
+
+def enter() -> Visit:
+    """The first call of every other page."""
+    guard()
+    visit = Visit.from_link()
+    sidebar.draw(visit)
+    return visit
+
+
+def stop() -> NoReturn:
+    """End the page here. Unlike `st.stop`, this lets the shell update the link."""
+    raise _Done
+
+
+def go_to(name: str, **choices: object) -> None:
+    link.put(**choices)
+    st.switch_page(navigation.page(name))
+
+
+class _Done(Exception):
+    pass
+
+
+@cache
+def _settle() -> None:
+    gc.freeze()  # the imported libraries never become garbage, and scanning them slows every collection

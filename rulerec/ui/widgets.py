@@ -1,0 +1,94 @@
+"""Widgets that pages share. Users' text goes through these, never through Markdown."""
+
+from collections.abc import Callable, Iterable
+from html import escape
+from typing import Any, Literal
+
+import pandas as pd
+import streamlit as st
+
+from rulerec.export.tables import table_bytes
+from rulerec.ui import link
+from rulerec.viz.fragments import macros
+
+_FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
+_ROW_PIXELS = 35
+
+
+def html(*pieces: str) -> None:
+    """Markup whose text is already escaped."""
+    st.html("".join(map(str, pieces)))
+
+
+def heading(title: str, lead: str = "") -> None:
+    html(
+        f'<h1 class="rr-heading">{escape(title)}</h1>',
+        f'<p class="rr-lead">{escape(lead)}</p>' if lead else "",
+    )
+
+
+def subheading(title: str, about: str = "") -> None:
+    html(
+        f'<h2 class="rr-subheading">{escape(title)}</h2>',
+        _paragraph(about, "rr-text rr-muted") if about else "",
+    )
+
+
+def text(words: str, *, muted: bool = False) -> None:
+    html(_paragraph(words, "rr-text rr-muted" if muted else "rr-text"))
+
+
+def notice(words: str, tone: Literal["info", "success", "warning", "error"] = "info") -> None:
+    html(f'<p class="rr-notice {tone}" role="status">{escape(words)}</p>')
+
+
+def chips(texts: Iterable[str], tone: str = "", label: str = "") -> None:
+    html(macros.chips(list(texts), tone, label))
+
+
+def _paragraph(words: str, classes: str) -> str:
+    return f'<p class="{classes}">{escape(words)}</p>'
+
+
+def table(frame: pd.DataFrame, alt: str, *, rows: int = 10, **options: Any) -> Any:
+    """A table that shows up to `rows` rows at once and scrolls to the rest."""
+    height = _ROW_PIXELS * (min(max(len(frame), 1), rows) + 1) + 3
+    return st.dataframe(frame, hide_index=True, height=height, alt=alt, placeholder="", **options)
+
+
+def picked_row(frame: pd.DataFrame, alt: str, key: str, **options: Any) -> int:
+    """A table of which one row is always chosen. Give it a new key when its rows change."""
+    event = table(frame, alt, key=key, on_select="rerun", selection_mode="single-row-required", **options)
+    return min((event.selection.rows or [0])[0], len(frame) - 1)
+
+
+def chart(figure: Any, alt: str, **options: Any) -> Any:
+    return st.plotly_chart(figure, alt=alt, config={"displayModeBar": False}, **options)
+
+
+def views(name: str, titles: dict[str, str]) -> str:
+    """A switch between views, kept in the link. Unlike tabs, only the chosen view is computed."""
+    chosen = link.choice(name, titles, next(iter(titles)))
+    options: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True}
+    st.segmented_control("View", titles, format_func=titles.__getitem__, **options, **link.bind(name, chosen))
+    return chosen
+
+
+def download_table(name: str, build: Callable[[], pd.DataFrame], label: str = "Download") -> None:
+    """A menu of file formats. The table is built on the click, whole, however much of it is on screen."""
+    files = {
+        title: (f"{name}.{ending}", lambda ending=ending: table_bytes(build(), ending))
+        for ending, title in _FORMATS.items()
+    }
+    download_menu(name, files, label)
+
+
+def download_menu(
+    key: str, files: dict[str, tuple[str, Callable[..., bytes | str]]], label: str = "Download"
+) -> None:
+    """`files` maps a button's label to a file name and a function that makes the file."""
+    with st.popover(label, icon=":material/download:"):
+        for title, (file_name, make) in files.items():
+            st.download_button(
+                title, make, file_name, key=f"download_{key}_{title}", on_click="ignore", width="stretch"
+            )

@@ -1,0 +1,1 @@
+"""Figures, graphs and the HTML report. Nothing here imports Streamlit."""

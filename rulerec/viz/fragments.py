@@ -1,0 +1,49 @@
+"""Pieces of HTML that the app and the report share. Jinja escapes every value."""
+
+from typing import Any
+
+import jinja2
+
+from rulerec.data.taste import describe_item
+from rulerec.explain.explanation import Explanation
+from rulerec.viz.theme import ASSETS, BLUE, GRAY, PURPLE, tint
+
+TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, auto_reload=False)
+macros: Any = TEMPLATES.get_template("fragments.html").module
+
+_PART_NAMES = {GRAY: "How widely it is liked", BLUE: "What you liked", PURPLE: "Business rules"}
+
+
+def key_style(color: str, *, fill: float = 1.0, border: str = "0 solid", round_: bool = False) -> str:
+    """The CSS of a legend's sample."""
+    shape = "border-radius:50%;" if round_ else ""
+    return f"background:{tint(color, fill)};border:{border} {color};{shape}"
+
+
+def cards(explanations: list[Explanation], moves: list[str] | None = None) -> tuple[list[str], str]:
+    """A card for each item of a list, and the legend of their bars."""
+    longest = max((why.score for why in explanations), default=1.0)
+    parts = [_parts(why, longest) for why in explanations]
+    drawn = [
+        macros.card(rank, why.title, describe_item(why.profile.ratings, why.item), why.reason, bar, move)
+        for rank, (why, bar, move) in enumerate(
+            zip(explanations, parts, moves or [""] * len(parts), strict=True), 1
+        )
+    ]
+    used = {color for bar in parts for color, _ in bar}
+    return drawn, macros.legend(
+        {name: key_style(color) for color, name in _PART_NAMES.items() if color in used}
+    )
+
+
+def _parts(why: Explanation, longest: float) -> list[tuple[str, float]]:
+    """The bar is as long as the score, and divided among what speaks for the item."""
+    sums = dict.fromkeys(_PART_NAMES, 0.0)
+    for row in why.rows:
+        owed_to_people = row.contribution if row.kind == "vote" else row.base
+        sums[GRAY] += owed_to_people
+        sums[PURPLE if row.kind == "business" else BLUE] += row.contribution - owed_to_people
+    positive = {color: value for color, value in sums.items() if value > 1e-12}
+    return [
+        (color, value / sum(positive.values()) * why.score / longest) for color, value in positive.items()
+    ]

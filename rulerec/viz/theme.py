@@ -1,0 +1,56 @@
+"""One visual language. The colors stay apart for color-blind people and read on light and dark alike."""
+
+from html import escape
+from pathlib import Path
+from typing import Any
+
+ASSETS = Path(__file__).parent / "assets"
+
+BLUE = "#2f7ed8"  # what the user likes or holds
+ORANGE = "#e69500"  # what is recommended
+GRAY = "#8a94a6"  # base rates, and everything in the background
+GREEN = "#14a07a"  # rules and neighbors
+PURPLE = "#c66fa8"  # added by hand, or by the EFIG
+RED = "#d5541c"  # what counts against
+SERIES = [BLUE, ORANGE, GREEN, PURPLE, GRAY, RED, "#56b4e9"]
+
+KIND_COLORS = {
+    "item": BLUE,
+    "rule": GREEN,
+    "weighted": GREEN,
+    "vote": GREEN,
+    "popular": GRAY,
+    "business": PURPLE,
+}
+
+STYLE = (
+    f":root{{--rr-blue:{BLUE};--rr-orange:{ORANGE};--rr-gray:{GRAY};"
+    f"--rr-green:{GREEN};--rr-purple:{PURPLE};--rr-red:{RED}}}"
+) + (ASSETS / "style.css").read_text(encoding="utf-8")
+
+
+def tint(color: str, opacity: float) -> str:
+    """A translucent fill, under which the page's own text color stays readable in both themes."""
+    red, green, blue = bytes.fromhex(color[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def shorten(text: str, length: int = 40) -> str:
+    return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
+
+
+def plotly_text(text: str) -> str:
+    """Users' text for a tick, label or hover: Plotly would draw its tags and fill in its %{fields}."""
+    return escape(text, quote=False).replace("%{", "%&#123;")
+
+
+def layout(height: int, **overrides: Any) -> dict[str, Any]:
+    """The layout that every figure starts from."""
+    return {
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "font": {"size": 14},
+        "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0},
+        "hoverlabel": {"align": "left"},
+        **overrides,
+    }

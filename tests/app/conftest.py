@@ -1,0 +1,60 @@
+"""Two ways into the app: AppTest for logic, and Chromium on a real server for what only a browser shows."""
+
+import pytest
+from playwright.sync_api import sync_playwright
+from streamlit.testing.v1 import AppTest
+
+from benchmarks.serving import launch_browser, serve, settle
+from rulerec.core.home import HOME
+
+
+@pytest.fixture
+def open_app():
+    """open_app("why", user=42) runs a page as a link would, and checks that it raised nothing."""
+
+    def open_page(page="recommendations", state=None, **link):
+        app = AppTest.from_file(str(HOME / "app.py"), default_timeout=120)
+        for name, value in link.items():
+            app.query_params[name] = [str(v) for v in value] if isinstance(value, list) else str(value)
+        for name, value in (state or {}).items():
+            app.session_state[name] = value
+        app.switch_page(f"pages/{page}.py").run()
+        assert not app.exception, app.exception[0].stack_trace
+        return app
+
+    return open_page
+
+
+@pytest.fixture(scope="session")
+def server():
+    with serve(HOME / "app.py") as running:
+        yield running.url
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch_browser(playwright)
+
+
+@pytest.fixture
+def visitor(browser, server):
+    """visitor("why?user=42") opens a page in a browser context of its own. No request may leave the server."""
+    contexts, outside = [], []
+
+    def open_page(path="", **options):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options}))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(60_000)
+        page.route(
+            lambda url: not url.startswith(server),
+            lambda route: (outside.append(route.request.url), route.abort()),
+        )
+        page.goto(f"{server}/{path}")
+        settle(page)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not outside
