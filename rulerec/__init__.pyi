@@ -47,3 +47,5 @@ from .models.visitors import offer as offer
 from .models.visitors import starters as starters
 from .data.fetch import fetch as fetch
 from .data.readers.questions import AmbiguousFileError as AmbiguousFileError
+from .evaluation.suggest import Suggestion as Suggestion
+from .evaluation.suggest import suggest_settings as suggest_settings

@@ -42,6 +42,11 @@ def row(matrix: sparse.csr_array, user: int) -> Ints:
     return matrix.indices[matrix.indptr[user] : matrix.indptr[user + 1]]
 
 
+def check_ratings(ratings: object) -> None:
+    if not isinstance(ratings, Ratings):
+        raise SettingError("Pass a Ratings. Build one with rr.Ratings.from_frame or rr.read_ratings.")
+
+
 def seed_of(rng: int | np.random.Generator | None) -> int:
     """A seed as it is, or one drawn from a generator, so that every part of a run sees the same split."""
     if rng is None or isinstance(rng, np.random.Generator):
@@ -65,8 +70,7 @@ class Split:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if not isinstance(self.ratings, Ratings):
-            raise SettingError("Pass a Ratings. Build one with rr.Ratings.from_frame or rr.read_ratings.")
+        check_ratings(self.ratings)
         check_choice("split", self.split, SPLITS)
         check_share("density", self.density)
         check_count("folds", self.folds, 2 if self.split == "random" else 1)

@@ -1,0 +1,233 @@
+"""NRR settings that fit the data, found on a validation split."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rulerec.core.arrays import Floats, Ints
+from rulerec.core.errors import BudgetError
+from rulerec.core.parallel import Progress
+from rulerec.data.ratings import Ratings
+from rulerec.evaluation.splits import check_ratings
+from rulerec.mining.policies import IMSApriori
+from rulerec.models.base import Recommender
+from rulerec.models.baselines import Popular
+from rulerec.models.rule_models import NRR
+from rulerec.models.validation import Holdout
+
+# Rich histories want a small neighborhood and a high support, short baskets the opposite.
+_GRID = [
+    NRR(IMSApriori(least_support), n_learn, n_predict=30)
+    for n_learn, supports in {
+        15: [0.3],
+        30: [0.3, 0.19, 0.1],
+        60: [0.1, 0.05],
+        120: [0.05],
+        200: [0.02],
+    }.items()
+    for least_support in supports
+]
+# For data so dense that all of those yield too many itemsets.
+_STRICT = NRR(IMSApriori(0.5), n_predict=30, max_length=2)
+
+_MOST_USERS, _MOST_RATINGS = 4000, 300_000  # larger data is sampled
+_USERS_ASKED, _FEWEST_ASKED = 300, 10
+_MOST_ITEMSETS, _RULE_SETS_SIZED = 25_000, 20  # more on average would not answer at once in the app
+_WORTH_A_CHANGE = 1.02
+_SERVED_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """`served` is the share who get a recommendation, of the users with two likes and something left to rate."""
+
+    model: NRR  # not fitted
+    sentence: str  # what was chosen and why, or why the data cannot give recommendations
+    served: float
+
+    @property
+    def usable(self) -> bool:
+        return self.served >= 0.5
+
+    def __str__(self) -> str:
+        return self.sentence
+
+
+class _Trial(NamedTuple):
+    model: NRR
+    ndcg: float
+    served: float
+
+
+def suggest_settings(ratings: Ratings, progress: Progress | None = None) -> Suggestion:
+    """Tries about ten settings of NRR on hidden ratings. The paper's stand unless others do better."""
+    check_ratings(ratings)
+    random = np.random.default_rng(0)
+    able = (np.diff(ratings.likes.indptr) >= 2) & (np.diff(ratings.matrix.indptr) < ratings.n_items)
+    if not able.any():
+        return Suggestion(NRR(), f"This data cannot give recommendations: {_why_not(ratings)}", 0.0)
+
+    sample = _sample(ratings, random)
+    holdout = Holdout.split(sample)
+    holdout = replace(holdout, users=random.permutation(holdout.users)[:_USERS_ASKED])
+    trials = _search(holdout, progress or (lambda done, total: None))
+    best = _best(trials) if trials else _Trial(_STRICT, 0.0, 0.0)
+    asked = random.permutation(np.flatnonzero(able))[:_USERS_ASKED]
+    served, n_asked = _served(best.model, ratings, asked)
+    if trials and best.ndcg > 0 and len(holdout.users) >= _FEWEST_ASKED:
+        reason = _reason(best, trials, holdout, sampled=sample is not ratings)
+    else:
+        reason = "There are too few shared likes to tell settings apart by their accuracy."
+    if served < 0.5:
+        widest = _GRID[-1]
+        if _is_light(widest, ratings, asked) and (more := _served(widest, ratings, asked))[0] > served:
+            best, (served, n_asked) = best._replace(model=widest), more
+            reason = "Smaller neighborhoods leave most users without a recommendation."
+
+    among = "the users" if n_asked == able.sum() else f"{n_asked} sampled users"
+    reach = f"{served:.0%} of {among} with two likes or more get recommendations"
+    if served < 0.5:
+        sentence = f"NRR cannot serve most users of this data: {reach}. The cause: {_why_not(ratings)}"
+    else:
+        sentence = f"{_choice(best.model)} {reason} With them, {reach}."
+    if progress:
+        progress(len(_GRID) + 3, len(_GRID) + 3)
+    return Suggestion(replace(best.model), sentence, served)
+
+
+def _sample(ratings: Ratings, random: np.random.Generator) -> Ratings:
+    users = random.permutation(ratings.n_users)[:_MOST_USERS]
+    fitting = np.searchsorted(np.cumsum(np.diff(ratings.matrix.indptr)[users]), _MOST_RATINGS) + 1
+    users = np.sort(users[:fitting])
+    if len(users) == ratings.n_users:
+        return ratings
+    matrix = ratings.matrix[users]
+    items = np.unique(matrix.indices)
+    return Ratings(
+        matrix[:, items],
+        ratings.user_ids[users],
+        ratings.item_ids[items],
+        ratings.items.iloc[items],
+        ratings.kind,
+        ratings.like_threshold,
+    )
+
+
+def _search(holdout: Holdout, progress: Progress) -> list[_Trial]:
+    trials: list[_Trial] = []
+
+    def attempt(model: NRR) -> None:
+        if _is_light(model, holdout.train, holdout.users):
+            trials.append(_Trial(model, *_quality(model, holdout)))
+
+    for done, model in enumerate([NRR(), *_GRID]):
+        progress(done, len(_GRID) + 3)
+        attempt(model)
+    if trials and repr(wider := replace(_best(trials).model, n_predict=100)) != repr(NRR()):
+        progress(len(_GRID) + 1, len(_GRID) + 3)
+        attempt(wider)
+    return trials
+
+
+def _is_light(model: NRR, ratings: Ratings, users: Ints) -> bool:
+    fitted = replace(model).fit(ratings)
+    asked = users[:_RULE_SETS_SIZED].tolist()
+    budget = _MOST_ITEMSETS * len(asked)
+    try:
+        for user in asked:
+            budget -= len(fitted.itemsets(ratings.profile_at(user), budget=max(budget, 1)))
+    except BudgetError:
+        return False
+    return True
+
+
+def _quality(model: Recommender, holdout: Holdout) -> tuple[float, float]:
+    """nDCG@10 and the share of users served."""
+    fitted = replace(model).fit(holdout.train)
+    served = []
+
+    def scores(user: int) -> Floats:
+        row = fitted.scores(holdout.train.profile_at(user))
+        served.append(row.max() > 0)
+        return row
+
+    return holdout.ndcg(map(scores, holdout.users.tolist())), sum(served) / max(len(served), 1)
+
+
+def _best(trials: list[_Trial]) -> _Trial:
+    """The most accurate of those that serve nearly as many as any."""
+    enough = max(trial.served for trial in trials) - 0.1
+    return max(
+        (trial for trial in trials if trial.served >= enough),
+        key=lambda trial: trial.ndcg * (_WORTH_A_CHANGE if _is_papers(trial.model) else 1),
+    )
+
+
+def _is_papers(model: NRR) -> bool:
+    return repr(model) == repr(NRR())
+
+
+def _served(model: NRR, ratings: Ratings, users: Ints) -> tuple[float, int]:
+    """The share with a list, on all the data, and how many were asked: fewer where each takes long."""
+    alone, full = (replace(model, n_predict=n).fit(ratings) for n in (0, model.n_predict))
+    answers: list[bool] = []
+    deadline = time.thread_time() + _SERVED_SECONDS
+    for profile in map(ratings.profile_at, users.tolist()):
+        # Whom their own rules serve needs no search for a hundred neighbors' neighbors.
+        answers.append(alone.scores(profile).max() > 0 or full.scores(profile).max() > 0)
+        if len(answers) >= _FEWEST_ASKED and time.thread_time() > deadline:
+            break
+    return float(np.mean(answers)), len(answers)
+
+
+def _choice(model: NRR) -> str:
+    assert isinstance(model.policy, IMSApriori)
+    settings = (
+        f"a least support of {model.policy.least_support:.0%}, {model.n_learn} neighbors to learn from "
+        f"and {model.n_predict} to consult"
+    )
+    if _is_papers(model):
+        return f"Kept the paper’s settings: {settings}."
+    return f"Chose {settings}{', with one item on the left of a rule' if model.max_length == 2 else ''}."
+
+
+def _reason(best: _Trial, trials: list[_Trial], holdout: Holdout, sampled: bool) -> str:
+    rivals = [f"{_quality(Popular(), holdout)[0]:.3f} for plain popularity"]
+    if _is_papers(best.model):
+        outcome = f"None of {len(trials) - 1} others was clearly better at finding"
+    else:
+        outcome = f"Of {len(trials)} settings tried, these were best at finding"
+        rivals[:0] = [f"{trial.ndcg:.3f} for the paper’s" for trial in trials if _is_papers(trial.model)]
+    where = f", in a sample of {holdout.train.n_users:,}" if sampled else ""
+    return (
+        f"{outcome} likes hidden from {len(holdout.users)} users{where} "
+        f"(nDCG@10 {best.ndcg:.3f}, against {' and '.join(rivals)})."
+    )
+
+
+def _why_not(ratings: Ratings) -> str:
+    likes, counts = np.diff(ratings.likes.indptr), ratings.like_counts
+    if not likes.any():
+        return f"no rating counts as a like. {ratings.like_rule} Lower the threshold."
+    if likes.max() < 2:
+        return (
+            "nobody likes more than one item, so no two items occur together. "
+            "Check that the user column names a customer or an order, and not a single line."
+        )
+    if ratings.n_users < 3:
+        return "a rule needs two people besides the one it is for. Add more users."
+    if np.median(np.diff(ratings.matrix.indptr)) == ratings.n_items:
+        return "most users have already rated every item, so nothing is left to recommend to them."
+    if (rare := counts[counts < 3].sum() / counts.sum()) > 0.5:
+        return (
+            f"people have too little in common. Of all likes, {rare:.0%} go to items that at most two people "
+            "like. Add more users, or group the items into broader ones."
+        )
+    return (
+        "most users’ nearest neighbors agree on nothing that those users do not have already. "
+        "Global rules, which are mined from everyone, may serve them."
+    )
