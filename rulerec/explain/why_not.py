@@ -96,18 +96,23 @@ def blocked(names: list[str], score: float) -> Obstacle:
     return Obstacle("blocked", reason, {"rules": names, "unsteered_score": score})
 
 
+def rank_of(scores: Floats, item: int) -> int | None:
+    """The item's place in a list of any length; None without a score above 0."""
+    keys = np.rint(scores * TIE_SCALE)
+    ahead = np.count_nonzero(keys[:item] >= keys[item]) + np.count_nonzero(keys[item:] > keys[item])
+    return int(ahead) + 1 if keys[item] > 0 else None
+
+
 def ranked(scores: Floats, item: int, n: int) -> Obstacle | None:
     """Where a score above 0 puts the item."""
-    keys = np.rint(scores * TIE_SCALE)
-    if keys[item] <= 0:
+    if (rank := rank_of(scores, item)) is None:
         return None
-    rank = 1 + np.count_nonzero(keys > keys[item]) + np.count_nonzero(keys[:item] == keys[item])
-    numbers = {"rank": int(rank), "score": float(scores[item])}
+    numbers = {"rank": rank, "score": float(scores[item])}
     if rank <= n:
         return Obstacle("listed", f"It is on your list, at rank {rank:,}.", numbers)
     last = top_positive(scores, n)[-1]
-    gap = float(scores[last] - scores[item]) if keys[last] > keys[item] else 0.0
-    place = f"It ranks {rank:,}, {wording.counted(int(rank) - n, 'place')} below your top {n:,}."
+    gap = round(float(scores[last] - scores[item]), 12)
+    place = f"It ranks {rank:,}, {wording.counted(rank - n, 'place')} below your top {n:,}."
     short = f"Its score of {scores[item]:.4g} " + (
         f"is {gap:.3g} short of the last one listed."
         if gap

@@ -11,6 +11,7 @@ from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.checks import check_choice, check_count
@@ -20,6 +21,7 @@ from rulerec.core.parallel import Progress, run_jobs
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain import why_not
 from rulerec.explain.changes import Change, Side
+from rulerec.explain.counterfactual import DEFAULT_BUDGET, Counterfactual, Search
 from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
 from rulerec.explain.why_not import MissingLike, Obstacle, WhyNot
@@ -37,7 +39,7 @@ _USERS_PER_STEP = 25  # of a progress bar that someone is watching
 
 @dataclass(eq=False)
 class Recommender(ABC):
-    """A model's dataclass fields are its settings. Once fitted it does not change, so threads may share it."""
+    """A model's dataclass fields are its settings. Once fitted it never changes, so threads may share it."""
 
     # A field, so that `dataclasses.replace` keeps it. Not in `repr`, by which models share caches.
     business_rules: BusinessRules = field(default=BusinessRules(), kw_only=True, repr=False)
@@ -93,6 +95,24 @@ class Recommender(ABC):
     def _missing_likes(self, profile: Profile, item: int) -> list[MissingLike]:
         """Likes the profile lacks whose rules would score the item higher, the most helpful first."""
         return []
+
+    def _leverage(self, profile: Profile, items: Ints) -> Floats:
+        """About how much each of the items (columns) loses without each of `profile.liked` (rows).
+
+        It only steers the search for a counterfactual, so it should be quick, and may be rough. The default
+        credits the uplift of the first item, the one in question, and takes its rivals to stand still.
+        """
+        losses = np.zeros((self.ratings.n_items, len(items)))
+        for row in self._rows(profile, items[0]):
+            for item_id in row.antecedents:
+                losses[self.ratings.item_index(item_id), 0] += (row.contribution - row.base) / len(
+                    row.antecedents
+                )
+        return losses[profile.liked]
+
+    def _score_range(self, profile: Profile) -> tuple[Floats, Floats] | None:
+        """The least and the most each item can score, whichever likes are taken back, if that is known."""
+        return None
 
     def _neighbors(self, profile: Profile) -> tuple[Ints, Floats]:
         """Everyone in a neighborhood of the profile, and their similarities."""
@@ -199,6 +219,39 @@ class Recommender(ABC):
         original = self.ratings.profile(after.user_id) if before is None else self.profile(before)
         return Change(self._side(original), self._side(after), n)
 
+    def counterfactual(
+        self, who: Who, item_id: Id, n: int = 10, *, budget: int = DEFAULT_BUDGET
+    ) -> Counterfactual:
+        """Likes without which the item leaves the top n, none of them spare. `budget` counts runs of the model."""
+        check_count("n", n)
+        check_count("budget", budget)
+        profile, item = self.profile(who), self.ratings.item_index(item_id)
+        leverage = partial(self._steered_leverage, item)
+        return Search(
+            profile, item, n, budget, self.scores, leverage, partial(self._why_it_stays, profile, item, n)
+        ).result()
+
+    def _steered_leverage(self, item: int, profile: Profile, items: Ints) -> Floats:
+        losses = self._leverage(profile, items)
+        for row in (
+            self._steering.rows(profile, self._unsteered(profile), item) if self.business_rules else ()
+        ):
+            for item_id in row.antecedents:
+                losses[profile.liked == self.ratings.item_index(item_id), 0] += row.contribution
+        return losses
+
+    def _why_it_stays(self, profile: Profile, item: int, n: int) -> str | None:
+        """A proof that taking likes back cannot push the item out of the top n."""
+        if rule := self._steering.pinning(item, n):
+            return f"the business rule “{rule.name}” puts it there for everyone"
+        bounds = self._score_range(profile)
+        if bounds is None or not self._steering.is_proportional:
+            return None
+        lowest, best_case = (self._steering.apply(profile, scores) for scores in bounds)
+        best_case[profile.seen], best_case[item] = 0, lowest[item]
+        rank = why_not.rank_of(best_case, item)
+        return f"its popularity alone holds it at rank {rank:,} or better" if rank and rank <= n else None
+
     def preview_rules(self, who: Who, n: int = 10) -> Change:
         """Someone's list without the business rules, and with them."""
         check_count("n", n)
@@ -236,6 +289,13 @@ class Recommender(ABC):
             "rank": np.concatenate([np.arange(1, len(best) + 1) for best in items]),
         }
         return pd.DataFrame({**columns, "reason": pd.array(sentences, dtype="str")} if reasons else columns)
+
+
+def row_entries(matrix: sparse.csr_array, rows: Ints) -> tuple[Ints, Ints]:
+    """Where the rows' entries lie in `matrix.data`, and how many each row has."""
+    starts = matrix.indptr[rows]
+    lengths = matrix.indptr[rows + 1] - starts
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum()), lengths
 
 
 def _list_chunk(model: Recommender, job: tuple[Iterable[int], int, bool]) -> pd.DataFrame:
@@ -277,6 +337,19 @@ class NeighborRecommender(Recommender):
 
     def _neighbors(self, profile: Profile) -> tuple[Ints, Floats]:
         return self._search.nearest(profile, max(self.neighborhoods.values()))
+
+    def _similarity_losses(self, profile: Profile, users: Ints, similarities: Floats) -> Floats:
+        """To first order, how much less similar each user (columns) is without each like (rows), as for a cosine."""
+        matrix = self._search.similarity.matrix
+        entries, lengths = row_entries(matrix, users)
+        seats, values = np.repeat(np.arange(len(users)), lengths), matrix.data[entries]
+        places = np.full(self.ratings.n_items, len(profile.liked))
+        places[profile.liked] = np.arange(len(profile.liked))
+        shared = np.zeros((len(profile.liked) + 1, len(users)))
+        shared[places[matrix.indices[entries]], seats] = values
+        norms = np.sqrt(np.bincount(seats, values**2, len(users)))
+        own = profile.values[profile.is_like, None] / (np.linalg.norm(profile.values) or 1)
+        return own * shared[:-1] / norms - own**2 * similarities / 2
 
     def _obstacle(self, profile: Profile, item: int) -> Obstacle:
         users, _ = self._neighbors(profile)

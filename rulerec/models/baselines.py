@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.checks import check_count
 from rulerec.data.ratings import Profile
 from rulerec.explain.evidence import Row
-from rulerec.models.base import NeighborRecommender, Recommender
+from rulerec.models.base import NeighborRecommender, Recommender, row_entries
 
 
 @dataclass(eq=False)
@@ -32,6 +33,9 @@ class Popular(Recommender):
         )
         return [row] if likes else []
 
+    def _score_range(self, profile: Profile) -> tuple[Floats, Floats]:
+        return self._scores(profile), self._scores(profile)
+
 
 @dataclass(eq=False)
 class UserKNN(NeighborRecommender):
@@ -54,9 +58,7 @@ class UserKNN(NeighborRecommender):
         """For each rating of a neighbor: who gave it, their similarity, its matrix entry, and its term."""
         ratings = self.ratings
         users, similarities = self._search.nearest(profile, self.n_neighbors)
-        starts = ratings.matrix.indptr[users]
-        lengths = ratings.matrix.indptr[users + 1] - starts
-        entries = np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+        entries, lengths = row_entries(ratings.matrix, users)
         voters, weights = np.repeat(users, lengths), np.repeat(similarities, lengths)
         centered = ratings.matrix.data[entries] - (0 if ratings.kind == "likes" else ratings.means[voters])
         return voters, weights, entries, weights * centered / (similarities.sum() or 1)
@@ -88,6 +90,14 @@ class UserKNN(NeighborRecommender):
             )
             for vote in on_item
         ]
+
+    def _leverage(self, profile: Profile, items: Ints) -> Floats:
+        users, similarities = self._neighbors(profile)
+        voters, weights, entries, terms = self._votes(profile)
+        votes = np.zeros((len(users) + 1, len(items) + 1))
+        seats = pd.Index(users).get_indexer(voters)
+        votes[seats, pd.Index(items).get_indexer(self.ratings.matrix.indices[entries])] = terms / weights
+        return self._similarity_losses(profile, users, similarities) @ votes[:-1, :-1]
 
     def _counted(self, profile: Profile, row: Row) -> Ints:
         return np.array([self.ratings.user_index(row.user_id)])

@@ -163,6 +163,34 @@ class RuleRecommender(Recommender):
             MissingLike(like, *counts[like].tolist()) for like in top_positive(gains, len(gains)).tolist()
         ]
 
+    def _leverage(self, profile: Profile, items: Ints) -> Floats:
+        consulted, best, _ = self._terms(profile)
+        columns = np.full(self.ratings.n_items, -1)
+        columns[items] = np.arange(len(items))
+        entries = np.flatnonzero(columns[best.items] >= 0)
+        columns, places = columns[best.items[entries]], np.searchsorted(best.starts, entries, "right") - 1
+        confidences = np.zeros((len(consulted.rule_sets), len(items)))
+        confidences[places, columns] = best.counts[entries] / best.antecedent_counts[entries]
+        liking = np.concatenate([rule_set.counts for rule_set in consulted.rule_sets])[entries]
+        sizes = np.array([rule_set.size for rule_set in consulted.rule_sets])
+        uplifts = consulted.weights[places] * np.maximum(
+            confidences[places, columns] - liking / sizes[places], 0
+        )
+        losses = np.zeros((len(profile.liked), len(items)))
+        terms, slots = np.nonzero(best.antecedents[entries] >= 0)
+        likes = np.searchsorted(profile.liked, best.antecedents[entries[terms], slots])
+        np.add.at(losses, (likes, columns[terms]), UPLIFT * uplifts[terms])
+        if isinstance(self, NeighborRecommender):
+            losses += (
+                SIM
+                * self._similarity_losses(profile, consulted.neighbors, consulted.weights[1:])
+                @ confidences[1:]
+            )
+        return losses
+
+
+UPLIFT, SIM = 0.4, 1.0
+
 
 class _Terms(NamedTuple):
     consulted: Consulted
@@ -243,6 +271,15 @@ class GlobalRules(RuleRecommender):
 
     def consulted(self, who: Who) -> Consulted:
         return Consulted([self.rule_set(who)], np.ones(1), np.empty(0, np.int32))
+
+    def _score_range(self, profile: Profile) -> tuple[Floats, Floats]:
+        """With fewer likes, fewer rules fire. A visitor's mean may fall, though, and turn any rating into a like."""
+        hopeful = (
+            profile
+            if profile.threshold is not None
+            else self.ratings.profile().like(*profile.to_frame()["item_id"])
+        )
+        return self._scores(self.ratings.profile()), self._scores(hopeful)
 
     def itemsets(self, who: Who = None, *, budget: int = DEFAULT_BUDGET) -> Itemsets:
         return super().itemsets(who, budget=budget)

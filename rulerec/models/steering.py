@@ -79,6 +79,24 @@ class Steering:
     def blocking(self, profile: Profile, item: int) -> list[BusinessRule]:
         return [bound.rule for bound in self.applying(profile) if bound.blocks and item in bound.items]
 
+    @property
+    def is_proportional(self) -> bool:
+        """Whether the rules just multiply each item's score by a number that is the same for everyone."""
+        return not any(bound.likes or bound.rule.rank for bound in self.bound)
+
+    def pinning(self, item: int, n: int) -> BusinessRule | None:
+        """A suggestion that holds the item in the top n, whatever a user likes."""
+        if any(bound.blocks and item in bound.items for bound in self.bound):
+            return None
+        suggestions = [(bound.rule.rank, bound) for bound in self.bound if bound.rule.rank]
+        for rank, bound in suggestions:
+            if item in bound.items and not bound.likes:
+                # At worst, everything suggested for this rank or a better one takes its turn first.
+                turns = sum(len(other.items) for other_rank, other in suggestions if other_rank <= rank)
+                if rank + turns - 1 <= n:
+                    return bound.rule
+        return None
+
     def apply(self, profile: Profile, scores: Floats) -> Floats:
         """Changes the scores in place."""
         for _, items, changed in self._steps(profile, scores) if self.bound else ():
