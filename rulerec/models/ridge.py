@@ -1,4 +1,4 @@
-"""Item-to-item ridge regression in closed form (EASE, Steck 2019). Matrices are float32, to halve the cost."""
+"""Item-to-item ridge regression in closed form (EASE, Steck 2019), in float32 to halve the cost."""
 
 from numbers import Real
 from typing import TypeAlias

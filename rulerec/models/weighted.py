@@ -1,31 +1,53 @@
 """Rules that count by a learned weight in place of their confidence."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from rulerec.core.arrays import Floats, Ints
-from rulerec.core.checks import check_count
+from rulerec.core.arrays import Flags, Floats, Id, Ints
+from rulerec.core.checks import check_count, check_share
+from rulerec.core.errors import BudgetError, SettingError
+from rulerec.core.jit import at, kernel, top_positive
 from rulerec.data.ratings import Profile, Ratings
+from rulerec.explain import why_not, wording
 from rulerec.explain.evidence import Row
+from rulerec.explain.why_not import MissingLike, Obstacle
+from rulerec.mining.policies import counts_of
 from rulerec.mining.rules import measures
-from rulerec.models import ridge
 from rulerec.models.base import NeighborRecommender, Who
-from rulerec.models.validation import Holdout, choose_penalty
+from rulerec.models.ridge import Matrix, check_penalty
+from rulerec.models.rule_weights import WeightLearner, strengths_of, validated_penalty
 
-SAMPLE_PENALTIES = {"movies": 320.0, "shop": 160.0, "toy": 5.0}
+# What `fit` chooses on each sample. `python benchmarks/accuracy.py --penalties` prints it.
+SAMPLE_PENALTIES = {"movies": 320.0, "shop": 80.0, "toy": 320.0}
 
-_DISLIKE = 0.6
-_SHARE = 0.15
+_SHARE_WEIGHT = 0.05
+_MAX_RULES = 1_000_000
+_MISSING_LIKES = 5
+
+
+class _Fired(NamedTuple):
+    """The rules that a profile fires, as columns."""
+
+    antecedents: Ints
+    consequents: Ints
+    liked: Flags
+    counts: Ints
+    antecedent_counts: Ints
+    weights: Floats
+    contributions: Floats
 
 
 @dataclass(eq=False)
 class WeightedNRR(NeighborRecommender):
-    """A score is the sum of the learned weights of the rules "x => y", plus the neighbors' share.
+    """An item's score is the sum of the learned weights of the rules "x => item" over all x that the target
+    rated, a dislike at half strength, plus a little for the share of their `n_neighbors` who like it.
 
     With `penalty=None`, `fit` chooses the penalty on a validation split. The one in use is `penalty_`.
+    Rules join the 4,000 most-rated items, `weighted_items_`; the others score by the neighbors' share alone.
     """
 
     penalty: float | None = None
@@ -33,7 +55,7 @@ class WeightedNRR(NeighborRecommender):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        ridge.check_penalty(self.penalty)
+        check_penalty(self.penalty)
         check_count("n_neighbors", self.n_neighbors)
 
     @property
@@ -41,101 +63,190 @@ class WeightedNRR(NeighborRecommender):
         return {"predict": self.n_neighbors}
 
     def _fit(self, ratings: Ratings) -> None:
-        super()._fit(ratings)
-        self.penalty_ = _validate(ratings) if self.penalty is None else float(self.penalty)
-        self._items = ridge.most_rated(ratings.matrix)
+        self.penalty_ = validated_penalty(ratings) if self.penalty is None else float(self.penalty)
+        learner = WeightLearner(ratings)
+        self.weighted_items_, self._weights = learner.items, learner.weights(self.penalty_)
+        del learner  # its matrices need not be held beside the next ones
         self._places = np.full(ratings.n_items, -1)
-        self._places[self._items] = np.arange(len(self._items))
-        self._weights = ridge.solve(ridge.gram(_strengths(ratings)[:, self._items]), self.penalty_)
-        self._raters = {"liked": ratings.likes.tocsc(), "rated": ratings.matrix.tocsc()}
-        self._raters["rated"].data[:] = 1
-
-    def _left(self, profile: Profile) -> tuple[Ints, Floats]:
-        known = self._places[profile.items] >= 0
-        return profile.items[known], np.where(profile.is_like[known], 1, _DISLIKE)
-
-    def _shares(self, profile: Profile) -> Floats:
-        users, similarities = self._search.nearest(profile, self.n_neighbors)
-        votes = similarities**2
-        return _SHARE * (votes / (votes.sum() or 1)) @ self.ratings.likes[users]
+        self._places[self.weighted_items_] = np.arange(len(self.weighted_items_))
+        self._rater_counts = np.bincount(ratings.matrix.indices, minlength=ratings.n_items)
+        by_item = ratings.likes.tocsc()
+        self._fan_starts, self._fans = by_item.indptr, by_item.indices
+        super()._fit(ratings)
 
     def _scores(self, profile: Profile) -> Floats:
-        left, strengths = self._left(profile)
         scores = self._shares(profile)
-        scores[self._items] += strengths @ self._weights[self._places[left]]
+        items, liked = self._antecedents(profile)
+        scores[self.weighted_items_] += _sum_rows(self._weights, self._places[items], strengths_of(liked))
         return scores
 
+    def _shares(self, profile: Profile) -> Floats:
+        users, similarities = self._neighbors(profile)
+        votes = similarities**2
+        return (_SHARE_WEIGHT * votes / (votes.sum() or 1)) @ self.ratings.likes[users]
+
+    def _antecedents(self, profile: Profile) -> tuple[Ints, Flags]:
+        """The rated items that have rules, and which of them are liked."""
+        has_rules = self._places[profile.items] >= 0
+        return profile.items[has_rules], profile.is_like[has_rules]
+
+    def _fans_of(self, item: int) -> Ints:
+        return self._fans[self._fan_starts[item] : self._fan_starts[item + 1]]
+
+    def _among_fans(self, item: int) -> Ints:
+        """For every item, how many fans of this one dislike it (column 0) and like it (column 1)."""
+        ratings, matrix = self.ratings, self.ratings.matrix
+        return _tally(matrix.indptr, matrix.indices, ratings.is_like, self._fans_of(item), ratings.n_items)
+
+    def _fired(self, profile: Profile, consequents: Ints) -> _Fired:
+        items, liked = self._antecedents(profile)
+        consequents = consequents[self._places[consequents] >= 0]
+        block = self._weights[self._places[items], self._places[consequents, None]]
+        counts = np.zeros(block.shape, np.int64)
+        for place, item in enumerate(consequents.tolist()):
+            dislikes, likes = self._among_fans(item)[items].T
+            counts[place] = np.where(liked, likes, likes + dislikes)
+        right, left = np.nonzero(block)
+        weights = block[right, left].astype(np.float64)
+        holders = np.where(liked, self.ratings.like_counts[items], self._rater_counts[items])
+        columns = items[left], consequents[right], liked[left], counts[right, left], holders[left]
+        return _Fired(*columns, weights, weights * strengths_of(liked[left]))
+
     def _rows(self, profile: Profile, item: int) -> list[Row]:
-        ratings, rows = self.ratings, []
-        likers = self._raters["liked"][:, [item]].toarray().ravel()
+        ratings = self.ratings
+        item_ids, fans, people = ratings.item_ids, len(self._fans_of(item)), ratings.n_users
+        rows = [
+            Row(
+                "weighted",
+                contribution,
+                antecedents=frozenset([item_ids[antecedent]]),
+                relation="liked" if liked else "rated",
+                count=count,
+                antecedent_count=holders,
+                consequent_count=fans,
+                people=people,
+                weight=weight,
+            )
+            for antecedent, _, liked, count, holders, weight, contribution in zip(
+                *(column.tolist() for column in self._fired(profile, np.array([item]))), strict=True
+            )
+        ]
         if share := float(self._shares(profile)[item]):
-            users = self._search.nearest(profile, self.n_neighbors).users
-            liking, people = int(likers[users].sum()), len(users)
-            counts = {"count": liking, "antecedent_count": people, "consequent_count": liking}
-            rows.append(Row("popular", share, share, profile.user_id, "own", people=people, **counts))
-        if self._places[item] < 0:
-            return rows
-        left, strengths = self._left(profile)
-        weights = strengths * self._weights[self._places[left], self._places[item]]
-        for relation, chosen in (("liked", strengths == 1), ("rated", strengths < 1)):
-            held = self._raters[relation][:, left[chosen]]
-            for other, weight, both, holding in zip(
-                left[chosen], weights[chosen].tolist(), likers @ held, np.diff(held.indptr), strict=True
-            ):
-                if weight:
-                    rows.append(
-                        Row(
-                            "weighted",
-                            weight,
-                            antecedents=frozenset([ratings.item_ids[other]]),
-                            relation=relation,
-                            count=int(both),
-                            antecedent_count=int(holding),
-                            consequent_count=int(ratings.like_counts[item]),
-                            people=ratings.n_users,
-                            weight=weight,
-                        )
-                    )
+            users, _ = self._neighbors(profile)
+            liking = int(np.isin(users, self._fans_of(item)).sum())
+            rows.append(
+                Row(
+                    "popular",
+                    share,
+                    share,
+                    user_id=profile.user_id,
+                    scope="own",
+                    count=liking,
+                    antecedent_count=len(users),
+                    consequent_count=liking,
+                    people=len(users),
+                )
+            )
         return rows
 
     def _counted(self, profile: Profile, row: Row) -> Ints:
-        if row.scope == "own":
-            return self._search.nearest(profile, self.n_neighbors).users
-        return super()._counted(profile, row)
+        return self._neighbors(profile)[0] if row.scope == "own" else super()._counted(profile, row)
 
-    def rules(self, who: Who, n: int = 100) -> pd.DataFrame:
-        """Every rule behind the user's top n recommendations, largest contribution first."""
+    def rules(
+        self, who: Who, min_confidence: float = 0.0, *, n: int = 100, items: Iterable[Id] | None = None
+    ) -> pd.DataFrame:
+        """All rules from an item that the user rated to one of their top `n`, largest contribution first.
+
+        `items` names the right sides in place of the top `n`; one the user has rated has no rules. Beside
+        mlxtend's columns, counted over everyone, are the counts, `relation` ("liked", or "rated" for a
+        dislike: what the user and the people counted did to the left side), `weight` and `contribution`.
+        """
+        check_share("min_confidence", min_confidence)
         profile, ratings = self.profile(who), self.ratings
-        found = [
-            (item, row)
-            for item in self.top(profile, n)[0]
-            for row in self._rows(profile, item)
-            if row.kind == "weighted"
-        ]
-        terms = pd.DataFrame([row for _, row in found], columns=Row._fields)
-        counts = terms[["count", "antecedent_count", "consequent_count"]]
-        frame = pd.DataFrame(
+        if items is None:
+            consequents = self.top(profile, n)[0]
+        elif isinstance(items, str) or not isinstance(items, Iterable):
+            raise SettingError(f"items must be a list of item ids; got {items!r}.")
+        else:
+            consequents = np.array([ratings.item_index(item_id) for item_id in items], np.int64)
+            consequents = np.setdiff1d(consequents, profile.seen)
+        pairs = len(self._antecedents(profile)[0]) * np.count_nonzero(self._places[consequents] >= 0)
+        if pairs > _MAX_RULES:
+            raise BudgetError(
+                f"That is up to {pairs:,} rules, and {_MAX_RULES:,} can be listed. Ask for fewer items."
+            )
+        fired = self._fired(profile, consequents)
+        order = np.argsort(-fired.contributions, kind="stable")
+        order = order[(fired.counts >= counts_of(min_confidence, fired.antecedent_counts))[order]]
+        fired = _Fired(*(column[order] for column in fired))
+        fans = ratings.like_counts[fired.consequents]
+        return pd.DataFrame(
             {
-                "antecedents": terms["antecedents"],
-                "consequents": [frozenset([ratings.item_ids[item]]) for item, _ in found],
-                **measures(*counts.to_numpy().T, ratings.n_users),
-                **counts,
-                **terms[["relation", "weight", "contribution"]],
+                "antecedents": _singletons(ratings, fired.antecedents),
+                "consequents": _singletons(ratings, fired.consequents),
+                **measures(fired.counts, fired.antecedent_counts, fans, ratings.n_users),
+                "count": fired.counts,
+                "antecedent_count": fired.antecedent_counts,
+                "consequent_count": fans,
+                "relation": pd.array(["rated", "liked"], dtype="str").take(fired.liked.astype(np.intp)),
+                "weight": fired.weights,
+                "contribution": fired.contributions,
             }
         )
-        return frame.sort_values("contribution", ascending=False, ignore_index=True)
+
+    def _missing_likes(self, profile: Profile, item: int) -> list[MissingLike]:
+        if self._places[item] < 0:
+            return []
+        weights = np.zeros(self.ratings.n_items)
+        weights[self.weighted_items_] = self._weights[:, self._places[item]]
+        weights[profile.items] = 0
+        both, fans = self._among_fans(item)[:, 1], self.ratings.like_counts
+        best = top_positive(weights, _MISSING_LIKES).tolist()
+        return [MissingLike(other, int(both[other]), int(fans[other])) for other in best]
+
+    def _obstacle(self, profile: Profile, item: int) -> Obstacle:
+        ratings, rows = self.ratings, self._rows(profile, item)
+        plain = why_not.from_terms([row.contribution for row in rows], int(ratings.like_counts[item]))
+        if plain.cause == "counted_against":
+            worst = min(rows, key=lambda row: row.contribution)
+            heaviest = (
+                f" What counts most against it is that you {worst.relation} "
+                f"{ratings.join_labels(worst.antecedents)}."
+            )
+            return plain._replace(reason=plain.reason + heaviest)
+        if plain.cause != "no_evidence":
+            return plain
+        if missing := self._missing_likes(profile, item):
+            return why_not.missing_likes(profile, missing)
+        lacking = super()._obstacle(profile, item)
+        if self._places[item] >= 0:
+            return lacking
+        limit = wording.counted(len(self.weighted_items_), "most-rated item")
+        reason = f"Rules are learned for the {limit}, and it is not one of them. {lacking.reason}"
+        return lacking._replace(reason=reason)
 
 
-def _strengths(ratings: Ratings) -> sparse.csr_array:
-    matrix = ratings.matrix
-    return sparse.csr_array(
-        (np.where(ratings.is_like, 1, _DISLIKE), matrix.indices, matrix.indptr), matrix.shape
-    )
+def _singletons(ratings: Ratings, items: Ints) -> np.ndarray:
+    """Each item as a frozenset of its id, built once however often it occurs."""
+    distinct, places = np.unique(items, return_inverse=True)
+    return np.fromiter((frozenset([item_id]) for item_id in ratings.item_ids[distinct]), object)[places]
 
 
-def _validate(ratings: Ratings) -> float:
-    holdout = Holdout.split(ratings)
-    items = ridge.most_rated(holdout.train.matrix)
-    strengths = _strengths(holdout.train)[:, items]
-    products, asked = ridge.gram(strengths), strengths[holdout.users].astype(np.float32)
-    return choose_penalty(lambda penalty: holdout.ndcg(asked @ ridge.solve(products, penalty), items))[0]
+@kernel
+def _sum_rows(weights: Matrix, rows: Ints, strengths: Floats) -> Floats:
+    """Adds in float64, so that a score equals the sum of its terms."""
+    sums = np.zeros(len(weights))
+    for place, row in enumerate(rows):
+        strength = strengths[place]
+        for column in range(len(sums)):
+            sums[column] += strength * weights[row, column]
+    return sums
+
+
+@kernel
+def _tally(indptr: Ints, items: Ints, is_like: Flags, users: Ints, n_items: int) -> Ints:
+    counts = np.zeros((n_items, 2), np.int32)
+    for user in users:
+        for entry in range(indptr[user], indptr[user + 1]):
+            counts[at(items[at(entry)]), at(is_like[at(entry)])] += 1
+    return counts
