@@ -49,3 +49,4 @@ from .data.fetch import fetch as fetch
 from .data.readers.questions import AmbiguousFileError as AmbiguousFileError
 from .evaluation.suggest import Suggestion as Suggestion
 from .evaluation.suggest import suggest_settings as suggest_settings
+from .evaluation.hits import hits_and_misses as hits_and_misses

@@ -9,7 +9,6 @@ from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.jit import top_positive
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.splits import Fold, row
-from rulerec.models.base import Recommender
 
 METRIC_NAMES = {
     "ndcg": "nDCG",
@@ -34,11 +33,11 @@ class Answer(NamedTuple):
 
 
 class Protocol(NamedTuple):
-    ask: Callable[[Recommender, Fold, int, int], Ints]
+    pick: Callable[[Floats, Fold, int, int], Ints]
     measure: Callable[[Sequence[Answer], Ratings, int], dict[str, float]]
 
-    def answer(self, model: Recommender, fold: Fold, user: int, n: int) -> Answer:
-        items, liked = self.ask(model, fold, user, n), row(fold.liked, user)
+    def answer(self, scores: Floats, fold: Fold, user: int, n: int) -> Answer:
+        items, liked = self.pick(scores, fold, user, n), row(fold.liked, user)
         places = np.minimum(np.searchsorted(liked, items), len(liked) - 1)
         return Answer(items, liked[places] == items, len(liked))
 
@@ -50,14 +49,13 @@ def long_tail(ratings: Ratings) -> Flags:
     return counts < descending[np.searchsorted(np.cumsum(descending), counts.sum() / 2)]
 
 
-def _rank_held_out(model: Recommender, fold: Fold, user: int, n: int) -> Ints:
+def _rank_held_out(scores: Floats, fold: Fold, user: int, n: int) -> Ints:
     held_out = row(fold.test, user)
-    scores = model.scores(fold.train.profile_at(user))[held_out]
-    return held_out[top_positive(scores, len(row(fold.liked, user)))]
+    return held_out[top_positive(scores[held_out], len(row(fold.liked, user)))]
 
 
-def _rank_catalog(model: Recommender, fold: Fold, user: int, n: int) -> Ints:
-    return model.top(fold.train.profile_at(user), n)[0]
+def _rank_catalog(scores: Floats, fold: Fold, user: int, n: int) -> Ints:
+    return top_positive(scores, n)
 
 
 def _counts(answers: Sequence[Answer]) -> tuple[Floats, Floats, Floats]:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import nan
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,11 +23,17 @@ from rulerec.models.rule_models import GlobalRules, RuleRecommender
 
 Models: TypeAlias = Mapping[str, Recommender]
 Seed: TypeAlias = int | np.random.Generator | None
-# The models to judge on a split, each with the columns that name its rows.
-Trial: TypeAlias = tuple[Split, Sequence[tuple[list[dict[str, Any]], Recommender]]]
 
 _USERS_PER_JOB = 125
 _RULE_SETS_SIZED = 100
+
+
+class Trial(NamedTuple):
+    """A model to measure at a density, and the columns that name its rows."""
+
+    labels: dict[str, Any]
+    model: Recommender
+    density: float
 
 
 def evaluate(
@@ -57,9 +63,9 @@ def evaluate(
         progress: Called with (done, total). It cancels the run by raising.
     """
     check_models(models)
-    entrants = [([{"model": name}], model) for name, model in models.items()]
-    runner = Runner(protocol, n, max_users, n_jobs, scheduler, progress)
-    return runner.run([(Split(ratings, split, density, folds, seed_of(rng)), entrants)])
+    trials = [Trial({"model": name}, model, density) for name, model in models.items()]
+    runner = Runner([protocol], n, max_users, n_jobs, scheduler, progress)
+    return runner.run(Split(ratings, split, density, folds, seed_of(rng)), trials).drop(columns="protocol")
 
 
 def check_models(models: object) -> None:
@@ -73,7 +79,7 @@ def check_models(models: object) -> None:
 
 @dataclass
 class Runner:
-    protocol: str = "ranking"
+    protocols: Sequence[str]
     n: int = 10
     max_users: int | None = None
     n_jobs: int = -1
@@ -81,40 +87,42 @@ class Runner:
     progress: Progress | None = None
 
     def __post_init__(self) -> None:
-        check_choice("protocol", self.protocol, PROTOCOLS)
+        for protocol in self.protocols:
+            check_choice("protocol", protocol, PROTOCOLS)
         check_count("n", self.n)
         if self.max_users is not None:
             check_count("max_users", self.max_users)
 
-    def run(self, trials: Sequence[Trial]) -> pd.DataFrame:
-        """One fold is in memory at a time, and its models share its neighbor searches."""
-        n_users = trials[0][0].ratings.n_users
-        self._chunks = -(-min(n_users, self.max_users or n_users) // _USERS_PER_JOB)
-        self._done = 0
-        self._total = (1 + self._chunks) * sum(split.folds * len(entrants) for split, entrants in trials)
+    def run(self, split: Split, trials: Sequence[Trial]) -> pd.DataFrame:
+        """One fold is in memory at a time, and its models share its neighbor searches.
+
+        Trials of one model at one density are measured once. Rows come in the order of the trials.
+        """
+        splits = {trial.density: replace(split, density=trial.density) for trial in trials}
+        distinct = dict.fromkeys((trial.density, trial.model) for trial in trials)
+        n_users = min(split.ratings.n_users, self.max_users or split.ratings.n_users)
+        self._chunks = -(-n_users // _USERS_PER_JOB)
+        self._done, self._total = 0, (1 + self._chunks) * split.folds * len(distinct)
         self._advance(0)
-        rows = [
-            {**label, "fold": number, **measures}
-            for split, entrants in trials
-            for number, fold, users in self._folds(split)
-            for labels, model in entrants
-            for measures in [self._measure(model, fold, users)]
-            for label in labels
-        ]
-        return pd.DataFrame(rows)
+        rows: dict[tuple[float, Recommender], list[dict[str, Any]]] = {key: [] for key in distinct}
+        for density, thinned in splits.items():
+            for number in range(split.folds):
+                fold = thinned.fold(number)
+                users = self._judged(fold, thinned, number)
+                for model in (model for own_density, model in distinct if own_density == density):
+                    rows[density, model] += [
+                        {"fold": number, **row} for row in self._measure(model, fold, users)
+                    ]
+        return pd.DataFrame(
+            [labels | row for labels, model, density in trials for row in rows[density, model]]
+        )
 
-    def _folds(self, split: Split) -> Iterator[tuple[int, Fold, Ints]]:
-        for number in range(split.folds):
-            fold = split.fold(number)
-            if not len(fold.users):
-                raise DataError(_nobody_to_judge(split))
-            yield (
-                number,
-                fold,
-                np.random.default_rng([split.seed, number]).permutation(fold.users)[: self.max_users],
-            )
+    def _judged(self, fold: Fold, split: Split, number: int) -> Ints:
+        if not len(fold.users):
+            raise DataError(_nobody_to_judge(split))
+        return np.random.default_rng([split.seed, number, 2]).permutation(fold.users)[: self.max_users]
 
-    def _measure(self, model: Recommender, fold: Fold, users: Ints) -> dict[str, float]:
+    def _measure(self, model: Recommender, fold: Fold, users: Ints) -> Iterator[dict[str, Any]]:
         started = time.perf_counter()
         fitted = replace(model).fit(fold.train)
         fit_seconds = time.perf_counter() - started
@@ -122,7 +130,7 @@ class Runner:
         answers, seconds = [], 0.0
         for chunk, spent in run_jobs(
             _answer_chunk,
-            (self.protocol, fitted, fold, self.n),
+            (self.protocols, fitted, fold, self.n),
             np.array_split(users, self._chunks),
             n_jobs=self.n_jobs,
             scheduler=self.scheduler,
@@ -130,13 +138,14 @@ class Runner:
         ):
             answers += chunk
             seconds += spent
-        return {
-            **PROTOCOLS[self.protocol].measure(answers, fold.train, self.n),
-            "users": len(users),
+        costs = {
             "itemsets": _itemsets_per_rule_set(fitted, users[:_RULE_SETS_SIZED]),
             "fit_seconds": fit_seconds,
             "ms_per_user": 1000 * seconds / len(users),
         }
+        for protocol, lists in zip(self.protocols, zip(*answers, strict=True), strict=True):
+            metrics = PROTOCOLS[protocol].measure(lists, fold.train, self.n)
+            yield {"protocol": protocol, **metrics, "users": len(users), **costs}
 
     def _advance(self, steps: int) -> None:
         self._done += steps
@@ -144,10 +153,14 @@ class Runner:
             self.progress(self._done, self._total)
 
 
-def _answer_chunk(shared: tuple[str, Recommender, Fold, int], users: Ints) -> tuple[list[Answer], float]:
-    protocol, model, fold, n = shared
-    started = time.thread_time()
-    answers = [PROTOCOLS[protocol].answer(model, fold, user, n) for user in users.tolist()]
+def _answer_chunk(
+    shared: tuple[Sequence[str], Recommender, Fold, int], users: Ints
+) -> tuple[list[list[Answer]], float]:
+    protocols, model, fold, n = shared
+    started, answers = time.thread_time(), []
+    for user in users.tolist():
+        scores = model.scores(fold.train.profile_at(user))
+        answers.append([PROTOCOLS[protocol].answer(scores, fold, user, n) for protocol in protocols])
     return answers, time.thread_time() - started
 
 

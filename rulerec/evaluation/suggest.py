@@ -36,7 +36,7 @@ _STRICT = NRR(IMSApriori(0.5), n_predict=30, max_length=2)
 
 _MOST_USERS, _MOST_RATINGS = 4000, 300_000  # larger data is sampled
 _USERS_ASKED, _FEWEST_ASKED = 300, 10
-_MOST_ITEMSETS, _RULE_SETS_SIZED = 25_000, 20  # more on average would not answer at once in the app
+_MOST_ITEMSETS, _RULE_SETS_SIZED = 10_000, 20  # more on average would not answer at once in the app
 _WORTH_A_CHANGE = 1.02
 _SERVED_SECONDS = 1.0
 

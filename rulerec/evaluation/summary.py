@@ -50,11 +50,19 @@ def verdict(results: pd.DataFrame, metric: str | None = None) -> str:
         return _of_models(_by_fold(results, "model", metric), name)
     if results["model"].nunique() == 1:
         return _of_values(_by_fold(results, setting, metric), setting, name)
+    if results["fold"].nunique() == 1:
+        return "One fold cannot tell a lead from noise. Use more folds."
     leaders = {
         value: tuple(sorted(_leaders(_by_fold(rows, "model", metric))))
         for value, rows in results.groupby(setting)
     }
     return _of_sweep(leaders, setting, name)
+
+
+def shares_of(results: pd.DataFrame, reference: str, metric: str) -> pd.Series:
+    """Each other model's mean as a multiple of the reference's, highest first."""
+    means = results.groupby("model")[metric].mean()
+    return (means.drop(reference) / means[reference]).sort_values(ascending=False)
 
 
 def value_text(setting: str, value: float) -> str:
@@ -88,10 +96,10 @@ def _of_models(table: pd.DataFrame, metric: str) -> str:
         return f"{best} is ahead on {metric}, {figures}, but one fold cannot tell a lead from noise."
     if len(leaders) > 1:
         scores = _listed([f"{means[name]:.3f}" for name in _leaders(table)])
-        return f"{_listed(leaders)} lead on {metric} ({scores}), and the difference is within noise."
+        return f"{_listed(leaders)} lead on {metric} with {scores}. The difference is within noise."
     lead = table[best] - table[second]
     interval = f"{lead.mean():.3f} ± {_margin(lead):.3f}"
-    return f"{best} wins on {metric}: {figures}. The lead of {interval} is more than noise."
+    return f"The winner on {metric} is {best}: {figures}. The lead of {interval} is more than noise."
 
 
 def _of_values(table: pd.DataFrame, setting: str, metric: str) -> str:
@@ -106,15 +114,14 @@ def _of_values(table: pd.DataFrame, setting: str, metric: str) -> str:
 
 
 def _of_sweep(leaders: dict[float, tuple], setting: str, metric: str) -> str:
-    clauses = []
+    clauses: list[str] = []
     for names, run in groupby(leaders, leaders.__getitem__):
         values = [value_text(setting, value) for value in run]
         span = _listed(values) if len(values) < 3 else f"{values[0]} to {values[-1]}"
+        where = span if clauses else f"{_SETTING_NAMES.get(setting, setting)} {span}"
         who = _listed([str(name) for name in names])
-        outcome = "wins" if len(names) == 1 else "are within noise of each other"
-        clauses.append(
-            f"{who} {outcome} at {'' if clauses else _SETTING_NAMES.get(setting, setting) + ' '}{span}"
-        )
+        outcome = f"the winner is {who}" if len(names) == 1 else f"{who} lead within noise of each other"
+        clauses.append(f"{outcome} at {where}")
     return f"On {metric}, {'; '.join(clauses)}."
 
 

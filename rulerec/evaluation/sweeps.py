@@ -19,7 +19,7 @@ SWEEPS: dict[str, tuple[float, ...]] = {
     "density": (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
     "n_learn": (10, 20, 30, 40, 60, 80, 100),
     "n_predict": (10, 20, 40, 60, 80, 100, 150),
-    "least_support": (0.07, 0.1, 0.15, 0.19, 0.25, 0.3, 0.4),
+    "least_support": (0.1, 0.15, 0.19, 0.25, 0.3, 0.4),
 }
 
 
@@ -44,25 +44,28 @@ def sweep(
 
     A model without that setting is measured once, and its rows stand at every value.
     """
+    trials = sweep_trials(models, over, values, density)
+    runner = Runner([protocol], n, max_users, n_jobs, scheduler, progress)
+    return runner.run(Split(ratings, split, density, folds, seed_of(rng)), trials).drop(columns="protocol")
+
+
+def sweep_trials(models: Models, over: str, values: Iterable[float] | None, density: float) -> list[Trial]:
     check_models(models)
     check_choice("over", over, SWEEPS)
-    values = list(dict.fromkeys(SWEEPS[over] if values is None else values))
-    if not values:
-        raise SettingError(f"values is empty. Give some, such as {list(SWEEPS[over][:3])}, or leave it out.")
-    base = Split(ratings, split, density, folds, seed_of(rng))
-    trials: list[Trial]
-    if over == "density":
-        trials = [
-            (
-                replace(base, density=value),
-                [([{over: value, "model": name}], model) for name, model in models.items()],
-            )
-            for value in values
-        ]
-    else:
-        trials = [(base, _variants(models, over, values))]
-    results = Runner(protocol, n, max_users, n_jobs, scheduler, progress).run(trials)
-    return results.sort_values([over, "fold"], kind="stable", ignore_index=True)
+    values = SWEEPS[over] if values is None else values
+    if not isinstance(values, Iterable) or not (values := list(dict.fromkeys(values))):
+        raise SettingError(f"values must be a list, such as {list(SWEEPS[over][:3])}, or be left out.")
+    if not any(has_setting(model, over) for model in models.values()):
+        raise SettingError(f"None of these methods has the setting {over}. Add NRR, or sweep over density.")
+    return [
+        Trial(
+            {over: value, "model": name},
+            _with_setting(model, over, value),
+            value if over == "density" else density,
+        )
+        for value in values
+        for name, model in models.items()
+    ]
 
 
 def has_setting(model: Recommender, name: str) -> bool:
@@ -71,25 +74,14 @@ def has_setting(model: Recommender, name: str) -> bool:
     return name == "density" or hasattr(model, name)
 
 
-def _variants(models: Models, over: str, values: list[float]) -> list[tuple[list[dict], Recommender]]:
-    if not any(has_setting(model, over) for model in models.values()):
-        raise SettingError(f"None of these models has a setting {over}. Add rr.NRR(), or sweep over density.")
-    entrants = []
-    for name, model in models.items():
-        labels = [{over: value, "model": name} for value in values]
-        if has_setting(model, over):
-            entrants += [([label], _with_setting(model, over, label[over])) for label in labels]
-        else:
-            entrants.append((labels, model))
-    return entrants
-
-
 def _support_field(model: Recommender) -> str | None:
     policy = getattr(model, "policy", None)
     return next((name for name in ("least_support", "min_support") if hasattr(policy, name)), None)
 
 
 def _with_setting(model: Any, name: str, value: object) -> Recommender:
+    if name == "density" or not has_setting(model, name):
+        return model
     if name == "least_support":
         name, value = "policy", replace(model.policy, **{str(_support_field(model)): value})
     return replace(model, **{name: value})
