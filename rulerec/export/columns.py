@@ -85,7 +85,7 @@ def _itemsets(column: pd.Series, lists: bool) -> pa.Array:
 def _common_type(items: Collection[Id]) -> pa.DataType | None:
     if all(isinstance(item, str) for item in items):
         return pa.string()
-    if all(type(plain_id(item)) is int and abs(item) < 1 << 63 for item in items):  # type: ignore[arg-type]
+    if all(type(plain_id(item)) is int and abs(item) < 1 << 63 for item in items):
         return pa.int64()
     return None
 

@@ -1,4 +1,4 @@
-"""A fitted model as one file: a zip of its data, its settings and its business rules. Nothing in it is run."""
+"""A fitted model as one file: a zip of its data, settings and business rules. Nothing in it is run."""
 
 import io
 import json
@@ -22,6 +22,7 @@ from rulerec.export.files import FilePath, as_path, replacing
 from rulerec.export.stored_ratings import as_json, ratings_from_parts, ratings_to_parts
 from rulerec.mining.policies import Policy
 from rulerec.models.base import Recommender
+from rulerec.models.business import BusinessRules
 
 SUFFIX = ".rulerec"
 VERSION = 1
@@ -66,11 +67,12 @@ def load(source: Source) -> Recommender:
         described, chosen = manifest["model"], manifest["chosen"]
         settings = {key: _setting(value) for key, value in described["settings"].items()}
         model = _public_class(described["class"], Recommender)(**settings | chosen)
-        rules = parts[_RULES]().decode() if manifest["business_rules"] else None
+        if manifest["business_rules"]:
+            model = model.with_rules(BusinessRules.from_yaml(parts[_RULES]()))
     model.fit(ratings)
     for key in chosen:  # fit has taken the choice as given; the setting still leaves it open
         setattr(model, key, settings.get(key))
-    return model if rules is None else model.with_rules(rulerec.BusinessRules.from_yaml(rules))
+    return model
 
 
 def is_model_file(source: Source) -> bool:
@@ -78,7 +80,7 @@ def is_model_file(source: Source) -> bool:
     path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "")
     if str(path).lower().endswith(SUFFIX):
         return True
-    if path is source and not os.path.isfile(path):  # noqa: PTH113 (Path's raises for a name that is too long)
+    if path is source and not os.path.isfile(str(path)):  # noqa: PTH113 (Path raises for a long name)
         return False  # a look into a pipe would use it up
     try:
         with zipfile.ZipFile(source) as archive:
@@ -92,8 +94,8 @@ def _parts(model: Recommender) -> dict[str, bytes]:
         raise SettingError("save takes a fitted model first, as in rr.save(model, 'shop.rulerec').")
     described, parts = ratings_to_parts(model.ratings)
     settings = _described(model)
-    if rules := getattr(model, "business_rules", None):
-        parts[_RULES] = rules.to_yaml().encode()
+    if model.business_rules:
+        parts[_RULES] = model.business_rules.to_yaml().encode()
     manifest = {
         "version": VERSION,
         "model": settings,
@@ -123,8 +125,8 @@ def _described(thing: Any) -> dict[str, Any]:
         raise SettingError(
             f"A model file holds no code, so it cannot hold {name}. Save one of rulerec's own."
         )
-    settings = {field.name: _plain(getattr(thing, field.name)) for field in fields(thing) if field.init}
-    return {"class": name, "settings": settings}
+    keys = [field.name for field in fields(thing) if field.init and field.name != "business_rules"]
+    return {"class": name, "settings": {key: _plain(getattr(thing, key)) for key in keys}}
 
 
 def _plain(value: Any) -> Any:
@@ -152,7 +154,7 @@ def _setting(value: Any) -> Any:
 
 
 def _public_class(name: str, base: type) -> Any:
-    found = getattr(rulerec, name) if name in rulerec.__all__ else None
+    found = getattr(rulerec, name) if name in dir(rulerec) else None
     if not isinstance(found, type) or not issubclass(found, base):
         raise ValueError(f"this rulerec has no {base.__name__.lower()} {name!r}")
     return found

@@ -1,0 +1,109 @@
+import csv
+import io
+import json
+import os
+import threading
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import rulerec as rr
+from rulerec.export import tables
+from rulerec.export.tables import table_bytes
+
+TEXTS = ["=1+1", "+49 30", "-x", "@SUM(A1)", " =1", "\t=1", "007", "Amélie", "<r>x</r>", "{=1}", "http://a.b"]
+
+
+def csv_rows(content):
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+
+
+def test_excel_keeps_text_as_text_and_numbers_as_numbers():
+    frame = pd.DataFrame({"=title": TEXTS, "score": -1 / 3, "id": 12345678901234567})
+    sheet = openpyxl.load_workbook(io.BytesIO(table_bytes(frame, "xlsx"))).active
+    assert [(cell.value, cell.data_type, cell.hyperlink) for cell in sheet["A"]] == [
+        (text, "s", None) for text in ["=title", *TEXTS]
+    ]
+    assert (sheet["B2"].value, sheet["C2"].value) == (-1 / 3, "12345678901234567")
+
+
+@pytest.mark.parametrize("dtype", ["str", object, "category"])
+def test_csv_guards_formulas_and_leaves_the_rest(dtype):
+    frame = pd.DataFrame({"=title": pd.Series(TEXTS, dtype=dtype), "score": -0.5})
+    rows = csv_rows(table_bytes(frame, "csv"))
+    assert [row[0] for row in rows] == ["'=title", *("'" + text for text in TEXTS[:6]), *TEXTS[6:]]
+    assert rows[1][1] == "-0.5"
+
+
+def test_mixed_ids_and_itemsets_reach_parquet():
+    frame = pd.DataFrame(
+        {"user_id": [7, "007", None], "itemsets": [frozenset({10, 9}), frozenset(), frozenset({1})]}
+    )
+    back = pd.read_parquet(io.BytesIO(table_bytes(frame, "parquet")))
+    assert back["user_id"].fillna("none").tolist() == ["7", "007", "none"]
+    assert [list(items) for items in back["itemsets"]] == [[9, 10], [], [1]]
+
+
+def test_json_is_strict():
+    frame = pd.DataFrame(
+        {"itemsets": [frozenset({"b", 1})], "conviction": [float("inf")], "x": [float("nan")]}
+    )
+    assert json.loads(table_bytes(frame, "json")) == [{"itemsets": [1, "b"], "conviction": None, "x": None}]
+    assert json.loads(table_bytes(frame[:0], "json")) == []
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "json"])
+def test_chunks_give_the_whole_table(tmp_path, suffix):
+    whole = rr.Popular().fit(rr.load_sample("toy")).recommend_all(reasons=True)
+    rr.write_table(iter([whole[:0], whole[:3], whole[3:]]), path := tmp_path / f"all.{suffix}")
+    read = {"xlsx": lambda path: pd.read_excel(path, engine="openpyxl")}.get(suffix) or getattr(
+        pd, f"read_{suffix}"
+    )
+    pd.testing.assert_frame_equal(read(path), whole, check_dtype=False)
+
+
+def test_excel_refuses_what_it_would_cut():
+    with pytest.raises(rr.DataError, match=r"1,048,575 rows.*CSV or Parquet"):
+        table_bytes(pd.DataFrame({"n": range(tables.EXCEL_ROWS + 1)}), "xlsx")
+    with pytest.raises(rr.DataError, match="32,767"):
+        table_bytes(pd.DataFrame({"text": ["x" * 40_000]}), "xlsx")
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    def failing():
+        yield pd.DataFrame({"n": [1]})
+        raise KeyboardInterrupt
+
+    (path := tmp_path / "old.csv").write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        rr.write_table(failing(), path)
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("old.csv", "old")]
+
+
+def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path):
+    (path := tmp_path / "own.csv").touch(0o600)
+    (link := tmp_path / "link.csv").symlink_to(path)
+    rr.write_table(pd.DataFrame({"n": [1]}), link)
+    assert link.is_symlink()
+    assert (path.stat().st_mode & 0o777, csv_rows(path.read_bytes())) == (0o600, [["n"], ["1"]])
+
+
+def test_a_pipe_is_written_to(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe.csv")
+    threading.Thread(target=rr.write_table, args=(pd.DataFrame({"n": [1]}), pipe), daemon=True).start()
+    assert csv_rows(pipe.read_bytes()) == [["n"], ["1"]]
+
+
+@pytest.mark.parametrize(
+    ("table", "name", "message"),
+    [
+        (pd.DataFrame(), "out.txt", "End it in"),
+        (pd.DataFrame(), "missing/out.csv", "Cannot write"),
+        (42, "out.csv", "Pass a DataFrame"),
+    ],
+)
+def test_refusals(tmp_path, table, name, message):
+    with pytest.raises(rr.RulerecError, match=message):
+        rr.write_table(table, tmp_path / name)
+    assert not list(tmp_path.iterdir())
