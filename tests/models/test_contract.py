@@ -1,0 +1,204 @@
+"""What every recommender promises, on every kind of data."""
+
+import dataclasses
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import oracle
+import pandas as pd
+import pytest
+
+import rulerec as rr
+
+MODELS = {
+    "nrr": rr.NRR(n_learn=10, n_predict=8),
+    "nrr-adaptive": rr.NRR(rr.AdaptiveSupport(10, 60), n_learn=10, n_predict=8, similarity="cosine"),
+    "weighted": rr.WeightedNRR(),
+    "global": rr.GlobalRules(),
+    "knn": rr.UserKNN(10),
+    "popular": rr.Popular(),
+    "ease": rr.EASE(),
+    "random": rr.Random(),
+}
+SCALES = {"stars": (1, 2, 3, 4, 5), "thumbs": (0, 1), "purchases": (1,)}
+COLUMNS = ["item_id", "title", "score", "rank"]
+USERS = range(1, 41, 5)
+
+
+@pytest.fixture(scope="module", params=SCALES)
+def table(request):
+    return oracle.random_table(7, 40, n_items=16, scale=SCALES[request.param])
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def settings(request):
+    return MODELS[request.param]
+
+
+def fitted(settings, table):
+    return dataclasses.replace(settings).fit(oracle.as_ratings(table))
+
+
+@pytest.fixture(scope="module")
+def model(settings, table):
+    return fitted(settings, table)
+
+
+def test_the_suite_covers_every_model():
+    public = {getattr(rr, name) for name in rr.__all__}
+    models = {kind for kind in public if isinstance(kind, type) and issubclass(kind, rr.Recommender)}
+    assert models - {rr.Recommender} == {type(model) for model in MODELS.values()}
+
+
+def test_a_list_is_ranked_positive_and_new_to_the_user(model, table):
+    for user in USERS:
+        listed = model.recommend(user, n=1000)
+        scores = dict(zip(model.ratings.item_ids, model.scores(user), strict=True))
+        assert list(listed) == COLUMNS
+        assert listed["score"].dtype == np.float64
+        assert listed["item_id"].tolist() == oracle.ranking(scores)
+        assert listed["rank"].tolist() == list(range(1, len(listed) + 1))
+        assert not set(listed["item_id"]) & set(table[user])
+        pd.testing.assert_frame_equal(model.recommend(user, n=2), listed.head(2))
+
+
+def test_recommend_all_is_each_users_list(model, table):
+    everyone = model.recommend_all(n=3)
+    assert list(everyone) == ["user_id", *COLUMNS]
+    assert everyone["user_id"].nunique() > len(table) / 2
+    for user in table:
+        own = everyone[everyone["user_id"] == user].drop(columns="user_id").reset_index(drop=True)
+        pd.testing.assert_frame_equal(own, model.recommend(user, n=3))
+    assert list(model.recommend_all(users=[])) == list(everyone)
+
+
+def test_every_view_of_an_explanation_adds_up_to_the_score(model):
+    for user in USERS[:3]:
+        for item, _, score, _, reason in model.recommend(user, n=2, reasons=True).itertuples(index=False):
+            why = model.explain(user, item)
+            assert why.score == score
+            assert reason and reason in str(why)
+            for view in (why.evidence, why.by_item(), why.by_rule(), why.by_neighbor(), why.flows()):
+                assert view["contribution"].sum() == pytest.approx(score)
+
+
+def test_any_item_can_be_explained(model, table):
+    for item in model.ratings.item_ids:
+        why = model.explain(1, item)
+        assert why.evidence["contribution"].sum() == pytest.approx(why.score, abs=1e-12)
+        assert str(why)
+        assert item not in table[1] or why.score == 0
+
+
+def test_the_counts_of_a_rule_are_those_of_real_people(model, table):
+    likes = oracle.People(table).likes
+    for item in model.recommend(1, n=2)["item_id"]:
+        why = model.explain(1, item)
+        for place, row in enumerate(why.rows[:4]):
+            if row.kind in ("rule", "weighted"):
+                held = likes if row.relation == "liked" else table
+                holders = [
+                    user for user in why.people(place)["user_id"] if row.antecedents <= set(held[user])
+                ]
+                assert row.antecedents <= set(held[1])
+                assert row.antecedent_count == len(holders)
+                assert row.count == sum(item in likes[user] for user in holders)
+
+
+def test_ids_are_found_by_their_text(model):
+    pd.testing.assert_frame_equal(model.recommend("6"), model.recommend(6))
+    assert model.explain("6", "12").score == model.explain(6, 12).score
+
+
+def test_what_is_unknown_or_out_of_range_is_named(model, table):
+    with pytest.raises(rr.UnknownUserError, match="99"):
+        model.recommend(99)
+    with pytest.raises(rr.UnknownUserError, match="99"):
+        model.recommend_all(users=[1, 99])
+    with pytest.raises(rr.UnknownItemError, match="99"):
+        model.explain(1, 99)
+    with pytest.raises(rr.SettingError, match="n must"):
+        model.recommend(1, n=0)
+    with pytest.raises(rr.SettingError, match="other data"):
+        model.recommend(oracle.as_ratings(table).profile(1))
+
+
+def test_fit_comes_first_and_takes_ratings(settings):
+    with pytest.raises(rr.NotFittedError, match="fit"):
+        dataclasses.replace(settings).recommend(1)
+    with pytest.raises(rr.RulerecError, match="Ratings"):
+        dataclasses.replace(settings).fit(pd.DataFrame({"user_id": [1], "item_id": [1]}))
+
+
+def test_profiles_are_served_and_change_nothing(model):
+    before, ratings = model.recommend_all(), model.ratings
+    pd.testing.assert_frame_equal(model.recommend(ratings.profile(1)), model.recommend(1))
+    assert list(model.recommend(ratings.profile())) == COLUMNS
+    taken_back = ratings.profile(1).likes[0]
+    for profile, never in [
+        (ratings.profile(1).without(taken_back), taken_back),
+        (ratings.profile().like(5), 5),
+    ]:
+        listed = model.recommend(profile, n=100)
+        assert never not in listed["item_id"].tolist()
+        for item, score in zip(listed["item_id"][:2], listed["score"], strict=False):
+            assert model.explain(profile, item).evidence["contribution"].sum() == pytest.approx(score)
+    pd.testing.assert_frame_equal(model.recommend_all(), before)
+
+
+def test_a_second_fit_forgets_the_first(model, settings):
+    again = fitted(settings, oracle.random_table(8, 25))
+    again.recommend_all()
+    pd.testing.assert_frame_equal(again.fit(model.ratings).recommend_all(), model.recommend_all())
+
+
+def test_threads_may_share_a_fresh_model(model, settings, table):
+    with ThreadPoolExecutor(4) as pool:
+        scores = list(pool.map(fitted(settings, table).scores, table))
+    np.testing.assert_array_equal(scores, [model.scores(user) for user in table])
+
+
+def test_a_copy_for_a_worker_gives_the_same_lists(model):
+    pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(model)).recommend_all(), model.recommend_all())
+
+
+@pytest.mark.parametrize(
+    "tiny",
+    [
+        {1: {"a": 5}},
+        {1: {"a": 1}, 2: {"b": 1}},
+        {1: {"a": 3, "b": 3}, 2: {"a": 3, "b": 3}},
+        {1: {"a": 0}, 2: {"b": 0}},
+    ],
+    ids=["one rating", "strangers", "constant", "no likes"],
+)
+@pytest.mark.filterwarnings("error")
+def test_data_with_nothing_to_learn(settings, tiny):
+    model = fitted(settings, tiny)
+    assert list(model.recommend(1)) == COLUMNS
+    assert np.isfinite(model.scores(1)).all()
+    assert str(model.explain(1, model.ratings.item_ids[-1]))
+
+
+def test_a_dislike_is_never_recommended(settings):
+    model = fitted(
+        settings, {user: {"a": 1, "b": int(user != 2), "c": int(user == 9)} for user in range(1, 10)}
+    )
+    assert model.recommend(2).empty
+
+
+def test_the_library_loads_nothing_that_draws():
+    script = """
+import sys
+import rulerec as rr
+assert "numba" not in sys.modules
+model = rr.NRR().fit(rr.load_sample("toy"))
+str(model.explain("User1", "Item6")), model.recommend_all(), model.rules("User1"), model.efig("User1")
+rr.evaluate({"popular": rr.Popular()}, model.ratings)
+print(sorted({"streamlit", "plotly", "pyvis"} & set(sys.modules)))
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert run.stdout.strip() == "[]"
