@@ -194,6 +194,13 @@ class WeightedNRR(NeighborRecommender):
             }
         )
 
+    def _leverage(self, profile: Profile, items: Ints) -> Floats:
+        """Exact for the rules. The neighbors' share is taken to stand still."""
+        left, right = self._places[profile.liked], self._places[items]
+        losses = np.zeros((len(left), len(right)))
+        losses[np.ix_(left >= 0, right >= 0)] = self._weights[np.ix_(left[left >= 0], right[right >= 0])]
+        return losses
+
     def _missing_likes(self, profile: Profile, item: int) -> list[MissingLike]:
         if self._places[item] < 0:
             return []
