@@ -34,7 +34,9 @@ from rulerec.core.home import HOME
 BAD_DATA, BAD_USAGE, QUESTION, UNKNOWN_ID, FAULT, CLOSED_PIPE = 1, 2, 3, 4, 70, 141
 
 _METHODS = f"One of {', '.join(METHODS)}."
-OneMethod = Annotated[Method | None, option(f"{_METHODS} By default nrr, or as saved.", "--method", "-m", metavar="NAME")]
+OneMethod = Annotated[
+    Method | None, option(f"{_METHODS} By default nrr, or as saved.", "--method", "-m", metavar="NAME")
+]
 OneUser = Annotated[
     str | None, option("A user's id. By default, someone with a clear taste.", "--user", "-u")
 ]
@@ -103,12 +105,13 @@ def recommend(
     settings: Settings,
     workers: Workers,
     out: Output,
-    user: Annotated[list[str] | None, option("A user's id. Repeatable.", "--user", "-u", metavar="ID")] = None,
+    user: Annotated[
+        list[str] | None, option("A user's id. Repeatable.", "--user", "-u", metavar="ID")
+    ] = None,
     everyone: Annotated[bool, option("Every user, which is the default without --user.", "--all")] = False,
     n: Length = 10,
     reasons: Annotated[bool, option("A sentence on why, for each item.")] = True,
-    method: _METHODS = f"One of {', '.join(METHODS)}."
-OneMethod = None,
+    method: OneMethod = None,
 ) -> None:
     """List the top items for one user or for all, with reasons."""
     if user and everyone:
@@ -136,8 +139,7 @@ def explain(
         option("How to group the rows that add up to the score."),
     ] = "item",
     n: Length = 10,
-    method: _METHODS = f"One of {', '.join(METHODS)}."
-OneMethod = None,
+    method: OneMethod = None,
 ) -> None:
     """Take an item's score apart, or say why the item is not recommended."""
     _check_output(out, data.file, reading.items, settings.rules)
@@ -188,8 +190,7 @@ def neighbors(
     settings: Settings,
     out: Output,
     user: OneUser = None,
-    method: _METHODS = f"One of {', '.join(METHODS)}."
-OneMethod = None,
+    method: OneMethod = None,
 ) -> None:
     """List the users most like one user."""
     _check_output(out, data.file, reading.items, settings.rules)
@@ -207,7 +208,8 @@ def evaluate(
     workers: Workers,
     out: Output,
     method: Annotated[
-        list[Methods] | None, option(f"{_METHODS} Repeatable. By default, the first five.", "--method", "-m", metavar="NAME")
+        list[Methods] | None,
+        option(f"{_METHODS} Repeatable. By default, the first five.", "--method", "-m", metavar="NAME"),
     ] = None,
     protocol: Annotated[
         Literal["ranking", "paper"], option("Rank all unrated items, or only the held-out ones.")
@@ -242,8 +244,7 @@ def report(
         Path | None, option("By default, report.html.", "--output", "-o", metavar="FILE")
     ] = None,
     n: Length = 10,
-    method: _METHODS = f"One of {', '.join(METHODS)}."
-OneMethod = None,
+    method: OneMethod = None,
 ) -> None:
     """Write one user's list, reasons, neighbors and EFIG as an HTML file that opens offline."""
     _check_path(output, data.file, reading.items, settings.rules)
@@ -259,8 +260,7 @@ def fit(
     reading: Reading,
     settings: Settings,
     output: Annotated[Path, option("Such as shop.rulerec.", "--output", "-o", metavar="FILE")],
-    method: _METHODS = f"One of {', '.join(METHODS)}."
-OneMethod = None,
+    method: OneMethod = None,
 ) -> None:
     """Save data, settings and business rules as one file, which every command and the app open."""
     from rulerec.cli import inputs

@@ -59,11 +59,12 @@ def with_flags(message: str, flags: Mapping[str, str]) -> str:
 
 def question_text(asked: AmbiguousFileError) -> str:
     answers = [(_as_flags(choice.options), choice.label) for choice in asked.choices[:_MOST_CHOICES]]
+    preview = asked.preview.reset_index() if asked.preview.index.name else asked.preview.iloc[:6, :8]
     width = max(len(flags) for flags, _ in answers)
     lines = [
         asked.question,
         "",
-        *_plain_lines([asked.preview.head(6).iloc[:, :8]]),
+        *_plain_lines([preview]),
         "",
         "Run it again with one of:",
     ]
