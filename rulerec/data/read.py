@@ -182,4 +182,8 @@ def _build(
             "Every row is a like." if summary.unit == "row" else "Every item listed is a like."
         )
     summary.like_rule = summary.like_rule or ratings.like_rule
-    return replace(ratings, summary=summary)
+    # Plain numbers are parsed as integers for speed, but a file's ids are text.
+    user_ids, item_ids = (
+        np.array(list(map(str, ids)), object) for ids in (ratings.user_ids, ratings.item_ids)
+    )
+    return replace(ratings, user_ids=user_ids, item_ids=item_ids, summary=summary)
