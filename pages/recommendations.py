@@ -1,18 +1,72 @@
 import streamlit as st
 
-from rulerec.ui import code, shell, widgets
+import rulerec as rr
+from rulerec.ui import code, link, shell, what_if, widgets
+from rulerec.ui.visit import LONGEST_LIST, become
 from rulerec.viz import fragments
+from rulerec.viz.report import report_html
 
 visit = shell.enter()
-model, profile = visit.model, visit.profile
-widgets.html(fragments.macros.person(f"Recommended for {visit.portrait.name}", visit.portrait))
-listed = model.recommend(profile, visit.n)
-cards, legend = fragments.cards([model.explain(profile, item_id) for item_id in listed["item_id"]])
+model, profile, n = visit.model, visit.profile, visit.n
+widgets.html(fragments.macros.person(f"Recommended for {visit.name}", visit.portrait))
+
+editing = link.flag("what_if")
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.toggle(
+        "What if…",
+        help="Take likes away or add ratings. The data itself never changes.",
+        **link.bind("what_if", editing),
+    )
+    if not visit.is_visitor:
+        st.button(
+            "Try it yourself", icon=":material/person_add:", type="tertiary", on_click=become, args=(None,)
+        )
+    st.space("stretch")
+    files = widgets.table_files("recommendations", lambda: model.recommend(profile, n, reasons=True))
+    widgets.download_menu(
+        "list", {"Report (HTML)": ("report.html", lambda: report_html(model, profile, n))} | files
+    )
+if visit.is_visitor:
+    with st.container(border=True):
+        what_if.picks(visit)
+if editing:
+    with st.container(border=True):
+        what_if.editor(visit)
+
+offer = rr.offer(model, profile, n)
+shown = model if offer.personal else visit.model_of("popular")
+if offer.note:
+    widgets.notice(
+        offer.note
+        + (
+            ""
+            if offer.personal or not len(profile.liked)
+            else " “Why not another?” on the Why page names the cause."
+        )
+    )
+change = model.what_if(profile, n, before=visit.original) if profile is not visit.original else None
+moves = what_if.moves(change) if change and offer.personal else None
+cards, legend = fragments.cards(
+    [shown.explain(profile, item_id) for item_id in offer.items["item_id"]], moves
+)
 with st.container(key="cards"):
-    for item_id, card in zip(listed["item_id"], cards, strict=True):
-        with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
+    for place, (item_id, card) in enumerate(zip(offer.items["item_id"], cards, strict=True)):
+        with st.container(border=True, horizontal=True, wrap=False):
             widgets.html(card)
-            if st.button("Why?", key=f"why_{item_id}"):
+            if st.button("Why?", key=f"why_{place}", size="small"):
                 shell.go_to("why", item=item_id)
-widgets.html(legend)
-code.show(visit, f"result = model.recommend(who, n={visit.n}, reasons=True)")
+with st.container(horizontal=True, vertical_alignment="center"):
+    widgets.html(legend)
+    if n != 10:
+        st.button("Show ten", type="tertiary", on_click=link.put, kwargs={"n": None})
+    if len(cards) == n < LONGEST_LIST:
+        st.button("Show more", type="tertiary", on_click=link.put, kwargs={"n": min(n + 10, LONGEST_LIST)})
+
+if change:
+    what_if.before_and_after(change)
+listing = (
+    f"model.recommend(who, n={n}, reasons=True)"
+    if offer.personal
+    else f"rr.offer(model, who, n={n}, reasons=True).items"
+)
+code.show(visit, f"result = {listing}")

@@ -46,7 +46,7 @@ class Ratings:
     timestamps: Floats | None = None  # seconds, one for each entry of matrix.data
     summary: ImportSummary | None = None
     # What higher layers derive from this data, such as neighbors. It is freed with the data.
-    derived: Memo = field(init=False, default_factory=lambda: Memo(512))
+    derived: Memo = field(init=False)
 
     @classmethod
     def from_frame(
@@ -71,6 +71,7 @@ class Ratings:
         )
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "derived", Memo(megabytes=160 + self.n_ratings // 10_000))
         threshold = self.like_threshold
         if threshold is not None and not (isinstance(threshold, Real) and math.isfinite(threshold)):
             raise SettingError(f"like_threshold must be a number, or None for own means; got {threshold!r}.")

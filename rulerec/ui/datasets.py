@@ -40,7 +40,7 @@ class Dataset:
     method: str = "nrr"  # the method it opens on
     note: str = ""  # how the defaults were chosen
     business_rules: "rr.BusinessRules | None" = None  # those that a saved model came with
-    _models: Memo = field(default_factory=lambda: Memo(400))
+    _models: Memo = field(default_factory=lambda: Memo(256))
     _learning: Lock = field(default_factory=Lock)
 
     def fitted(self, settings: rr.Recommender) -> rr.Recommender:

@@ -79,7 +79,7 @@ def _results(key: str, found: list[tuple[Id, str]], action: str, on_pick: Callab
     with st.container(gap="xsmall"):
         for found_id, label in found:
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-                widgets.text(label)
+                widgets.text(label, small=True)
                 st.button(
                     action, key=f"{key}_result_{found_id}", on_click=on_pick, args=(found_id,), size="small"
                 )

@@ -44,6 +44,10 @@ class Visit:
     def is_visitor(self) -> bool:
         return self.original.user is None
 
+    @property
+    def name(self) -> str:
+        return "you" if self.is_visitor else self.portrait.name
+
     @cached_property
     def portrait(self) -> Portrait:
         return Tastes.of(self.ratings).portrait(self.profile)
@@ -104,6 +108,25 @@ class Visit:
         link.reject(name, f"There is no item “{link.text(name)[:60]}” in this data, so it was left out.")
         return None
 
+    def choose_item(self, label: str, then: Callable[[], None] | None = None) -> Id | None:
+        """Draws a choice among the listed items and the linked one. The first on the list is the default."""
+        listed = self.ratings.item_ids[self.model.top(self.profile, self.n)[0]].tolist()
+        options = {
+            item_id: f"{rank}. {self.ratings.label(item_id)}" for rank, item_id in enumerate(listed, 1)
+        }
+        if (item_id := self.linked_item()) is not None:
+            options.setdefault(item_id, self.ratings.label(item_id))
+        elif listed:
+            item_id = listed[0]
+        st.selectbox(
+            label,
+            options,
+            format_func=options.__getitem__,
+            placeholder="Nothing is listed",
+            **link.bind("item", item_id, then),
+        )
+        return item_id
+
 
 def become(user_id: Id | None) -> None:
     """Look through another user's eyes, or with None the visitor's own."""
@@ -117,7 +140,7 @@ def forget_view() -> None:
 
 
 def add_edits(*edits: tuple[Id, float | None]) -> None:
-    """Rate items, or with None take their ratings back. One call is one step to undo, for one edit."""
+    """Rate items, or with None take their ratings back."""
     added = [f"{'x' if rating is None else f'{rating:g}'}:{item_id}" for item_id, rating in edits]
     link.put(edit=[*link.texts("edit"), *added])
 

@@ -34,8 +34,8 @@ def subheading(title: str, about: str = "") -> None:
     )
 
 
-def text(words: str, *, muted: bool = False) -> None:
-    html(_paragraph(words, "rr-text rr-muted" if muted else "rr-text"))
+def text(words: str, *, muted: bool = False, small: bool = False) -> None:
+    html(_paragraph(words, "rr-text" + " rr-muted" * muted + " rr-small" * small))
 
 
 def notice(words: str, tone: Literal["info", "success", "warning", "error"] = "info") -> None:
@@ -75,12 +75,17 @@ def views(name: str, titles: dict[str, str]) -> str:
 
 
 def download_table(name: str, build: Callable[[], pd.DataFrame], label: str = "Download") -> None:
-    """A menu of file formats. The table is built on the click, whole, however much of it is on screen."""
-    files = {
+    download_menu(name, table_files(name, build), label)
+
+
+def table_files(
+    name: str, build: Callable[[], pd.DataFrame]
+) -> dict[str, tuple[str, Callable[..., bytes | str]]]:
+    """The table in each format. It is built on the click, whole, however much of it is on screen."""
+    return {
         title: (f"{name}.{ending}", lambda ending=ending: table_bytes(build(), ending))
         for ending, title in _FORMATS.items()
     }
-    download_menu(name, files, label)
 
 
 def download_menu(

@@ -1,0 +1,137 @@
+"""The views of the Rules page. Each says how much of the filtered rules it shows."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+import rulerec as rr
+from rulerec.export.pmml import pmml_bytes
+from rulerec.learn.glossary import help_text
+from rulerec.mining.rules import RuleTable
+from rulerec.ui import graphs, rule_sets, widgets
+from rulerec.ui.rule_filter import Rules
+from rulerec.ui.visit import Visit
+from rulerec.viz import rules as pictures
+from rulerec.viz.network import standalone_html
+
+_ROWS, _POINTS, _GRAPH_RULES, _COMPARED = 500, 2000, 12, 10
+_FORMATS = {
+    "confidence": "percent",
+    "support": "percent",
+    "lift": "%.2f",
+    "leverage": "%.3f",
+    "conviction": "%.2f",
+}
+_FORMATS |= {"weight": "%.4f", "contribution": "%.4f"}
+
+
+def rule_table(worded: pd.DataFrame, columns: list[str], alt: str, rows: int = 10) -> None:
+    config = {
+        name: st.column_config.NumberColumn(name.title(), format=style, help=help_text(name))
+        for name, style in _FORMATS.items()
+    }
+    config |= {
+        "if": st.column_config.TextColumn("If they like", width="large"),
+        "then": st.column_config.TextColumn("Then they like", width="medium"),
+        "people": "People",
+        "relation": "You",
+        "redundant": st.column_config.CheckboxColumn("Redundant", help=help_text("redundant")),
+        "other_people": "People there",
+        "other_confidence": st.column_config.NumberColumn("Confidence there", format="percent"),
+        "is_rule": "A rule there",
+    }
+    shown = worded[[name for name in ["if", "then", "people", *columns] if name in worded]]
+    shown = shown.round({"confidence": 2, "other_confidence": 2, "support": 3})
+    widgets.table(shown, alt, rows=rows, column_config=config)
+
+
+def table(visit: Visit, rules: Rules, by: str) -> None:
+    best = _best(visit, rules, by, _ROWS)
+    rule_table(
+        best,
+        list(dict.fromkeys([by, "relation", "weight", "confidence", "lift", "support", "redundant"])),
+        "Rules",
+    )
+    _extent(len(best), rules, f"the best by {by}")
+
+
+def scatter(visit: Visit, rules: Rules, by: str) -> None:
+    sample = np.random.default_rng(0).choice(len(rules), min(len(rules), _POINTS), replace=False)
+    figure = pictures.scatter(pictures.worded(rules.take(sample).to_frame(), visit.ratings))
+    widgets.chart(figure, "Support against confidence of the rules; the Table view lists them")
+    _extent(len(sample), rules, "drawn at random", "A larger mark holds more rules.")
+
+
+def matrix(visit: Visit, rules: Rules, by: str) -> None:
+    best = _best(visit, rules, by, _ROWS)
+    widgets.chart(pictures.matrix(best, by), f"The {by} of rules, left sides against right sides")
+    widgets.text(
+        f"The sides that occur most among the best {len(best):,} of {len(rules):,} rules.", muted=True
+    )
+
+
+def graph(visit: Visit, rules: Rules, by: str) -> None:
+    drawn = pictures.rule_graph(_best(visit, rules, by, _GRAPH_RULES), visit.profile)
+    graphs.show(drawn, "rule_graph")
+    widgets.download_menu(
+        "rule_graph",
+        {"Offline HTML": ("rules.html", lambda: standalone_html(drawn, "Rules"))},
+        "Download the graph",
+    )
+
+
+def versus(visit: Visit, rules: Rules, by: str, scope: str) -> None:
+    """Personal rules counted among everyone, or global rules counted among the user's neighbors."""
+    assert isinstance(rules, RuleTable)
+    personal = scope != "everyone"
+    other = rule_sets.of_scope(visit, "everyone" if personal else "own").itemsets().lattice
+    names = (
+        ("Among these neighbors", "Among everyone")
+        if personal
+        else ("Among everyone", "Among the user’s neighbors")
+    )
+    best = rules.best(by, _ROWS)
+    there = best.elsewhere(other)
+    compared = pictures.worded(best.to_frame(), visit.ratings).assign(
+        other_confidence=there["confidence"],
+        other_people=[
+            f"{a:,} of {b:,}" for a, b in zip(there["count"], there["antecedent_count"], strict=True)
+        ],
+        is_rule=there["is_rule"],
+    )
+    widgets.text(
+        f"{(~there['is_rule']).sum():,} of the best {len(best):,} rules here are not "
+        f"{'global rules' if personal else 'among this user’s own'}. Their mean confidence is "
+        f"{compared['confidence'].mean():.0%} here, and {there['confidence'].fillna(0).mean():.0%} {names[1].lower()}."
+    )
+    widgets.chart(
+        pictures.here_and_there(compared.head(_COMPARED), *names),
+        "Confidence of the best rules in both groups",
+    )
+    rule_table(
+        compared,
+        ["confidence", "other_people", "other_confidence", "is_rule"],
+        "The rules counted in both groups",
+        6,
+    )
+
+
+def downloads(ratings: rr.Ratings, rules: Rules, by: str) -> None:
+    """Every rule that passes the filter, with titles beside the ids."""
+
+    def build() -> pd.DataFrame:
+        return pictures.worded(rules.best(by).to_frame(), ratings).drop(columns="people")
+
+    files = widgets.table_files("rules", build)
+    if isinstance(rules, RuleTable):
+        files["PMML"] = "rules.pmml", lambda: pmml_bytes(rules.best(by).to_frame(), ratings)
+    widgets.download_menu("rules", files, "Download all")
+
+
+def _best(visit: Visit, rules: Rules, by: str, n: int) -> pd.DataFrame:
+    return pictures.worded(rules.best(by, n).to_frame(), visit.ratings)
+
+
+def _extent(shown: int, rules: Rules, how: str, more: str = "") -> None:
+    part = f"All {shown:,} rules." if shown == len(rules) else f"{shown:,} of {len(rules):,} rules, {how}."
+    widgets.text(f"{part} {more}", muted=True)

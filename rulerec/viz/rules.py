@@ -1,0 +1,182 @@
+"""Pictures of many rules. Each takes a rule frame with the worded columns of `worded`."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from rulerec.data.ids import in_order
+from rulerec.data.ratings import Profile, Ratings
+from rulerec.viz.fragments import key_style
+from rulerec.viz.network import Graph, box_height, in_columns, new_network, paint
+from rulerec.viz.theme import BLUE, GRAY, GREEN, ORANGE, RED, layout, plotly_text, shorten, tint
+
+_SHADES = [[0, "#a9cdf2"], [1, "#1558a8"]]
+_MATRIX_SIDE = 14
+
+
+def worded(rules: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
+    """Adds `if`, `then` and `people`."""
+    words = {
+        "if": [ratings.join_labels(side) for side in rules["antecedents"]],
+        "then": [ratings.join_labels(side) for side in rules["consequents"]],
+        "people": [f"{a:,} of {b:,}" for a, b in zip(rules["count"], rules["antecedent_count"], strict=True)],
+    }
+    return rules.assign(**words)
+
+
+def _sentences(rules: pd.DataFrame) -> list[str]:
+    parts = zip(rules["if"], rules["then"], rules["people"], strict=True)
+    return [
+        f"If {plotly_text(left)}<br>then {plotly_text(right)}<br>{people}" for left, right, people in parts
+    ]
+
+
+def scatter(rules: pd.DataFrame) -> go.Figure:
+    """Support against confidence. Rules on one spot share a larger mark, colored by their highest lift."""
+    spots = rules.sort_values("lift", ascending=False)
+    spots["rules"] = spots.groupby(["count", "antecedent_count"])["lift"].transform("size")
+    spots = spots.drop_duplicates(["count", "antecedent_count"])
+    more = [f"<br>and {count - 1:,} more here" if count > 1 else "" for count in spots["rules"]]
+    marks = go.Scatter(
+        x=spots["support"],
+        y=spots["confidence"],
+        mode="markers",
+        marker={
+            "size": 7 + 20 * np.sqrt((spots["rules"] - 1) / max(spots["rules"].max() - 1, 30)),
+            "color": spots["lift"],
+            "colorscale": _SHADES,
+            "colorbar": {"title": "Lift", "thickness": 12},
+            "line": {"width": 0.5, "color": GRAY},
+        },
+        hovertext=[text + extra for text, extra in zip(_sentences(spots), more, strict=True)],
+        hoverinfo="text",
+    )
+    axes = {
+        "xaxis": {"title": "Support", "tickformat": ".1~%"},
+        "yaxis": {"title": "Confidence", "tickformat": ".0%"},
+    }
+    return go.Figure(marks, layout(400, **axes))
+
+
+def matrix(rules: pd.DataFrame, measure: str) -> go.Figure:
+    """The left sides and right sides that occur most, against each other."""
+    rights = rules["then"].value_counts().index[:_MATRIX_SIDE]
+    lefts = rules.loc[rules["then"].isin(rights), "if"].value_counts().index[:_MATRIX_SIDE]
+    shown = rules[rules["if"].isin(lefts) & rules["then"].isin(rights)]
+    rights = rights[rights.isin(shown["then"])]
+    cells = lefts.get_indexer(shown["if"]), rights.get_indexer(shown["then"])
+    values, tips = np.full((len(lefts), len(rights)), np.nan), np.full((len(lefts), len(rights)), "", object)
+    finite = shown[measure][np.isfinite(shown[measure])]
+    values[cells], tips[cells] = (
+        shown[measure].clip(upper=finite.max() if len(finite) else 1),
+        _sentences(shown),
+    )
+    heat = go.Heatmap(
+        z=values,
+        hovertext=tips,
+        hoverinfo="text",
+        hoverongaps=False,
+        colorscale=_SHADES,
+        colorbar={"title": measure.title(), "thickness": 12},
+        xgap=2,
+        ygap=2,
+    )
+
+    def axis(names: pd.Index, length: int, title: str) -> dict:
+        ticks = [
+            plotly_text(" + ".join(shorten(part, length) for part in name.split(" + "))) for name in names
+        ]
+        return {
+            "tickvals": list(range(len(names))),
+            "ticktext": ticks,
+            "title": title,
+            "showgrid": False,
+            "zeroline": False,
+        }
+
+    axes = {
+        "xaxis": axis(rights, 20, "Then") | {"tickangle": 35},
+        "yaxis": axis(lefts, 24, "If") | {"autorange": "reversed"},
+    }
+    return go.Figure(heat, layout(26 * len(lefts) + 150, **axes))
+
+
+def rule_graph(rules: pd.DataFrame, profile: Profile) -> Graph:
+    """Each rule is a node of its own, so that "a and b" is not mistaken for two rules."""
+    ratings, network, liked = profile.ratings, new_network(), set(profile.likes)
+    links: list[tuple[str, str]] = []
+    items: dict[str, object] = {}
+    for number, rule in enumerate(rules.itertuples()):
+        (right,) = rule.consequents
+        items |= {f"if {item}": item for item in in_order(rule.antecedents)} | {f"then {right}": right}
+        links += [(f"if {item}", f"rule {number}") for item in in_order(rule.antecedents)]
+        links.append((f"rule {number}", f"then {right}"))
+    rule_nodes = [f"rule {number}" for number in range(len(rules))]
+    columns = [
+        [n for n in items if n.startswith("if")],
+        rule_nodes,
+        [n for n in items if n.startswith("then")],
+    ]
+    places, height = in_columns(columns, links, dict.fromkeys([*items, *rule_nodes], box_height("")), 320)
+
+    for node, item in items.items():
+        color, mark = (BLUE, "✓ ") if item in liked else (ORANGE if node.startswith("then") else GRAY, "")
+        style = {
+            "color": paint(color, 0.2),
+            "widthConstraint": {"minimum": 230},
+            "title": ratings.label(item),
+        }
+        network.add_node(node, mark + shorten(ratings.label(item), 34), "box", **style, **places[node])
+    for node, (_, rule) in zip(rule_nodes, rules.iterrows(), strict=True):
+        color = paint(RED if rule.get("weight", 0) < 0 else GREEN, 0.25)
+        tip = f"If {rule['if']}\nthen {rule['then']}"
+        network.add_node(node, rule["people"], "ellipse", color=color, title=tip, **places[node])
+    for source, target in links:
+        network.add_edge(source, target, color=tint(GRAY, 0.7))
+    keys = {
+        "If they like": key_style(GRAY, fill=0.2, border="1px solid"),
+        "One rule: it needs all its incoming items": key_style(
+            GREEN, fill=0.25, border="1px solid", round_=True
+        ),
+        "Then they like": key_style(ORANGE, fill=0.2, border="1px solid"),
+        "✓ You like it": key_style(BLUE, fill=0.2, border="1px solid"),
+    }
+    alt = f"The best {len(rules):,} rules. Each shows how many people bear it out."
+    return Graph(network, int(max(height * 1.05 + 30, 200)), alt, keys)
+
+
+def here_and_there(rules: pd.DataFrame, here: str, there: str) -> go.Figure:
+    """Each rule's confidence where it was found, and among other people (`other_confidence`)."""
+    rows = list(range(len(rules)))
+    pairs = zip(rules["confidence"], rules["other_confidence"], strict=True)
+    spans = go.Scatter(
+        x=[x for pair in pairs for x in (*pair, None)],
+        y=[y for row in rows for y in (row, row, None)],
+        mode="lines",
+        line={"color": tint(GRAY, 0.5)},
+        showlegend=False,
+        hoverinfo="skip",
+    )
+    marks = [
+        go.Scatter(
+            x=rules[column],
+            y=rows,
+            mode="markers",
+            name=name,
+            marker={"color": color, "symbol": symbol, "size": 12},
+            hoverinfo="x",
+        )
+        for column, name, color, symbol in [
+            ("confidence", here, GREEN, "diamond"),
+            ("other_confidence", there, GRAY, "circle"),
+        ]
+    ]
+    ticks = [
+        plotly_text(f"{shorten(left, 44)} ⇒ {shorten(right, 24)}")
+        for left, right in zip(rules["if"], rules["then"], strict=True)
+    ]
+    axes = {
+        "xaxis": {"title": "Confidence", "tickformat": ".0%", "range": [-0.03, 1.03]},
+        "yaxis": {"tickvals": rows, "ticktext": ticks, "autorange": "reversed", "zeroline": False},
+    }
+    return go.Figure([spans, *marks], layout(28 * len(rows) + 100, **axes))

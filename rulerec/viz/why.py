@@ -1,0 +1,88 @@
+"""Pictures of one score."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from rulerec.explain.explanation import Explanation
+from rulerec.viz.theme import GRAY, GREEN, KIND_COLORS, ORANGE, RED, layout, plotly_text, shorten, tint
+
+_BARS, _SOURCES, _RULES = 8, 7, 8
+
+
+def share_bars(view: pd.DataFrame, name: str) -> go.Figure:
+    """The largest rows of a view and one bar for the rest, so that the bars add up to the score."""
+    shown = view.loc[view["contribution"].abs().nlargest(_BARS).index.sort_values()]
+    names, values = list(shown[name]), list(shown["contribution"])
+    colors = [KIND_COLORS.get(kind, GREEN) for kind in shown.get("kind", [None] * len(shown))]
+    if rest := len(view) - len(shown):
+        names.append(f"The other {rest:,}")
+        values.append(view["contribution"].drop(shown.index).sum())
+        colors.append(tint(GRAY, 0.45))
+    bars = go.Bar(
+        x=values,
+        y=list(range(len(names))),
+        orientation="h",
+        marker_color=[RED if value < 0 else color for value, color in zip(values, colors, strict=True)],
+        text=[f"{value:+.3g}" for value in values],
+        textposition="outside",
+        cliponaxis=False,
+        hovertext=[plotly_text(text) for text in names],
+        hoverinfo="text",
+    )
+    ticks = {"tickvals": bars.y, "ticktext": [plotly_text(shorten(text, 46)) for text in names]}
+    low, high = min(0, *values), max(0, *values)
+    pad = 0.16 * (high - low)
+    axes = {
+        "yaxis": {**ticks, "autorange": "reversed", "tickfont": {"size": 14}, "fixedrange": True},
+        "xaxis": {"visible": False, "range": [low - pad * (low < 0), high + pad], "fixedrange": True},
+    }
+    return go.Figure(bars, layout(30 * len(names) + 24, **axes))
+
+
+def flow(why: Explanation) -> go.Figure:
+    """From likes and popularity, through the rules, to the item. A band is as wide as its term is large."""
+    flows = why.flows()
+    flows["size"] = flows["contribution"].abs()
+    flows["against"] = flows["contribution"] < 0
+    flows["source"] = _with_rest(flows, "source", _SOURCES, "Other likes")
+    flows["rule"] = _with_rest(flows, "rule", _RULES, "Other rules")
+    kinds = flows.groupby("source")["kind"].first()
+    sources, rules = (
+        list(flows.groupby(part)["size"].sum().sort_values(ascending=False).index)
+        for part in ("source", "rule")
+    )
+    places = {("source", name): place for place, name in enumerate(sources)}
+    places |= {("rule", name): len(sources) + place for place, name in enumerate(rules)}
+
+    bands = []
+    for (source, rule, against), size in flows.groupby(["source", "rule", "against"])["size"].sum().items():
+        color = RED if against else KIND_COLORS[kinds[source]]
+        bands.append((places["source", source], places["rule", rule], size, tint(color, 0.35)))
+    for (rule, against), size in flows.groupby(["rule", "against"])["size"].sum().items():
+        bands.append((places["rule", rule], len(places), size, tint(RED if against else ORANGE, 0.3)))
+    names = [*sources, *rules, why.title]
+    start, end, value, color = zip(*bands, strict=True)
+    sankey = go.Sankey(
+        node={
+            "label": [plotly_text(shorten(name, 36)) for name in names],
+            "customdata": [plotly_text(name) for name in names],
+            "color": [*(KIND_COLORS[kinds[source]] for source in sources), *[GREEN] * len(rules), ORANGE],
+            "hovertemplate": "%{customdata}<extra></extra>",
+            "pad": 18,
+            "line": {"width": 0},
+        },
+        link={
+            "source": start,
+            "target": end,
+            "value": value,
+            "color": color,
+            "hovertemplate": "%{value:.3f}<extra></extra>",
+        },
+        textfont={"size": 14, "shadow": "none"},
+    )
+    return go.Figure(sankey, layout(430))
+
+
+def _with_rest(flows: pd.DataFrame, column: str, most: int, rest: str) -> pd.Series:
+    kept = flows.groupby(column)["size"].sum().nlargest(most).index
+    return flows[column].where(flows[column].isin(kept), rest)
