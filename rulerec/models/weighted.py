@@ -24,7 +24,7 @@ from rulerec.models.rule_weights import WeightLearner, strengths_of, validated_p
 # What `fit` chooses on each sample. `python benchmarks/accuracy.py --penalties` prints it.
 SAMPLE_PENALTIES = {"movies": 320.0, "shop": 80.0, "toy": 320.0}
 
-_SHARE_WEIGHT = 0.05
+_SHARE_WEIGHT = 0.02
 _MAX_RULES = 1_000_000
 _MISSING_LIKES = 5
 
