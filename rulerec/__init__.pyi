@@ -50,3 +50,4 @@ from .data.readers.questions import AmbiguousFileError as AmbiguousFileError
 from .evaluation.suggest import Suggestion as Suggestion
 from .evaluation.suggest import suggest_settings as suggest_settings
 from .evaluation.hits import hits_and_misses as hits_and_misses
+from .evaluation.comparison import compare as compare

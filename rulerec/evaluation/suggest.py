@@ -78,7 +78,9 @@ def suggest_settings(ratings: Ratings, progress: Progress | None = None) -> Sugg
     best = _best(trials) if trials else _Trial(_STRICT, 0.0, 0.0)
     asked = random.permutation(np.flatnonzero(able))[:_USERS_ASKED]
     served, n_asked = _served(best.model, ratings, asked)
-    if trials and best.ndcg > 0 and len(holdout.users) >= _FEWEST_ASKED:
+    if not trials:
+        reason = "The data is so dense that looser settings yield too many rules to answer at once."
+    elif best.ndcg > 0 and len(holdout.users) >= _FEWEST_ASKED:
         reason = _reason(best, trials, holdout, sampled=sample is not ratings)
     else:
         reason = "There are too few shared likes to tell settings apart by their accuracy."

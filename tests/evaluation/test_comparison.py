@@ -1,0 +1,33 @@
+import pytest
+
+import rulerec as rr
+from rulerec.evaluation.comparison import agreement, mainstream, overlaps
+
+
+def test_the_lists_are_each_models_own(ratings):
+    models = {"popular": rr.Popular().fit(ratings), "random": rr.Random().fit(ratings)}
+    lists = rr.compare(models, 3, n=30)
+    own = {name: model.recommend(3, 30)["item_id"].tolist() for name, model in models.items()}
+    shared = set(own["popular"]) & set(own["random"])
+    likes = ratings.to_frame().groupby("item_id")["liked"].sum()
+
+    assert lists["item_id"].tolist() == own["popular"] + own["random"]
+    assert set(lists["item_id"][lists["lists"] == 2]) == shared != set()
+    assert overlaps(lists, list(models)) == {("popular", "random"): len(shared)}
+    assert mainstream(lists).at["popular", "liked_by"] == pytest.approx(
+        likes[own["popular"]].mean() / ratings.n_users
+    )
+    assert agreement(lists, list(models)) == (
+        f"Of {60 - len(shared)} different items, {len(shared)} are on both lists. "
+        "The most mainstream list is that of popular, the least that of random."
+    )
+
+
+def test_empty_lists_compare(ratings):
+    models = {"nrr": rr.NRR().fit(ratings), "knn": rr.UserKNN().fit(ratings)}
+    assert agreement(rr.compare(models, ratings.profile()), list(models)).startswith("None")
+
+
+def test_models_of_different_data_are_refused(ratings):
+    with pytest.raises(rr.SettingError, match="different data"):
+        rr.compare({"a": rr.Popular().fit(ratings), "b": rr.Popular().fit(rr.load_sample("toy"))}, 1)

@@ -1,0 +1,62 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import rulerec as rr
+
+FOLDS = np.array([0.2, 0.3, 0.4, 0.5])
+
+
+def results(**scores):
+    rows = [(name, fold, score) for name, values in scores.items() for fold, score in enumerate(values)]
+    return pd.DataFrame(rows, columns=["model", "fold", "ndcg"])
+
+
+def test_intervals_are_t_intervals_of_the_mean():
+    found = rr.summarize(results(a=FOLDS)).iloc[0]
+    assert (found.low, found.high) == pytest.approx(stats.ttest_1samp(FOLDS, 0).confidence_interval())
+
+
+def test_a_steady_lead_wins_though_the_intervals_overlap():
+    sentence = rr.verdict(results(a=FOLDS, b=FOLDS + np.array([0.01, 0.012, 0.008, 0.01])))
+    assert sentence.startswith("The winner on nDCG is b: 0.360 against 0.350 for a.")
+
+
+def test_the_verdict_is_a_paired_t_test():
+    outcomes = set()
+    for a, b in np.random.default_rng(0).normal([[0.33], [0.3]], 0.015, (60, 2, 4)):
+        outcomes.add(wins := "winner" in rr.verdict(results(a=a, b=b)))
+        assert wins == (stats.ttest_rel(a, b).pvalue < 0.05)
+    assert outcomes == {True, False}
+
+
+def test_equal_models_are_within_noise():
+    assert rr.verdict(results(a=FOLDS, b=FOLDS, c=FOLDS / 2)) == (
+        "a and b lead on nDCG with 0.350 and 0.350. The difference is within noise."
+    )
+
+
+def test_one_fold_or_one_model_names_no_winner():
+    assert "cannot tell" in rr.verdict(results(a=[0.1], b=[0.9]))
+    assert "second method" in rr.verdict(results(a=FOLDS))
+    assert rr.summarize(results(a=[0.1]))["low"].isna().all()
+
+
+def test_a_sweep_says_who_wins_where():
+    leads = {0.1: 0.1, 0.2: 0.1, 0.3: 0.1, 0.4: 0, 0.5: -0.1}
+    swept = pd.concat(results(a=FOLDS + lead, b=FOLDS).assign(density=at) for at, lead in leads.items())
+    assert rr.verdict(swept) == (
+        "On nDCG, the winner is a at density 10% to 30%; a and b lead within noise of each other at 40%; "
+        "the winner is b at 50%."
+    )
+    assert rr.verdict(swept[swept["model"] == "a"]) == (
+        "nDCG is highest at density 10% (0.450); the difference from 20% and 30% is within noise."
+    )
+
+
+def test_other_tables_and_metrics_are_refused():
+    with pytest.raises(rr.SettingError, match="evaluate"):
+        rr.summarize(pd.DataFrame({"a": [1]}))
+    with pytest.raises(rr.SettingError, match="ndcg"):
+        rr.verdict(results(a=FOLDS), "f1")
