@@ -105,7 +105,7 @@ def interval(values: pd.Series) -> str:
 
 
 def print_table(data: dict[str, rr.Ratings], density: float, seeds: int) -> None:
-    ratios = {}
+    ratios: dict[str, pd.Series] = {}
     for name, ratings in data.items():
         runs = compare(ratings, density, seeds)
         if not ratios:

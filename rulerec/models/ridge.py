@@ -37,36 +37,33 @@ def most_rated(matrix: sparse.csr_array, limit: int = MAX_ITEMS) -> Ints:
     return np.sort(best[counts[best] > 0])
 
 
-def gram(left: sparse.csr_array, right: sparse.csr_array | None = None) -> Matrix:
-    """leftᵀ × right, dense, for two users × items matrices. Without `right`, leftᵀ × left."""
-    right = left if right is None else right
-    by_item = left.tocsc()
-    product = np.empty((left.shape[1], right.shape[1]), np.float32)
-    columns = by_item.indptr, by_item.indices, by_item.data.astype(np.float64, copy=False)
-    _multiply(*columns, right.indptr, right.indices, right.data.astype(np.float64, copy=False), product)
-    return product
-
-
-def inverse(products: Matrix, penalty: float | Floats) -> Matrix:
-    """(products + penalty on the diagonal)⁻¹, as a new matrix. `penalty` is one number, or one per item."""
-    if not len(products):
-        return products.copy()
-    matrix = products.copy()
-    own = np.diagonal(products)
-    np.fill_diagonal(matrix, own + np.maximum(penalty, _LEAST_PENALTY * own))
-    # The transpose is in LAPACK's order, so both steps work in place.
-    factor, failed = lapack.spotrf(matrix.T, overwrite_a=True, clean=False)
-    if failed:
-        raise SettingError("The penalty is too small to tell these items apart. Raise it.")
-    matrix = lapack.spotri(factor, overwrite_c=True)[0].T
-    _mirror(matrix)
-    return matrix
+def gram(matrix: sparse.csr_array) -> Matrix:
+    """matrixᵀ × matrix, dense. scipy's product would be built sparse first, at several times the size."""
+    matrix = matrix.astype(np.float64, copy=False)
+    by_item = matrix.tocsc()
+    products = np.empty((matrix.shape[1], matrix.shape[1]), np.float32)
+    _multiply(
+        by_item.indptr, by_item.indices, by_item.data, matrix.indptr, matrix.indices, matrix.data, products
+    )
+    return products
 
 
 def solve(products: Matrix, penalty: float | Floats) -> Matrix:
-    """EASE: weights[x, y] predict column y from the other columns x, given `gram` of the columns."""
-    weights = inverse(products, penalty)
-    weights /= -np.diagonal(weights).copy()
+    """[x, y] is the weight of column x in predicting column y from the others, given `gram` of the columns.
+
+    `penalty` is one number, or one for each x.
+    """
+    weights, own = products.copy(), np.diagonal(products)
+    if not len(own):
+        return weights
+    np.fill_diagonal(weights, own + np.maximum(penalty, _LEAST_PENALTY * own))
+    # The transpose is in LAPACK's order, so the inverse is found in place.
+    factor, failed = lapack.spotrf(weights.T, overwrite_a=True, clean=False)
+    if failed:
+        raise SettingError("The penalty is too small to tell these items apart. Raise it.")
+    weights = lapack.spotri(factor, overwrite_c=True)[0].T
+    _mirror(weights)
+    weights /= -np.diagonal(weights)
     np.fill_diagonal(weights, 0)
     return weights
 

@@ -178,7 +178,7 @@ class WeightedNRR(NeighborRecommender):
         fired = self._fired(profile, consequents)
         order = np.argsort(-fired.contributions, kind="stable")
         order = order[(fired.counts >= counts_of(min_confidence, fired.antecedent_counts))[order]]
-        fired = _Fired(*(column[order] for column in fired))
+        fired = _Fired._make(column[order] for column in fired)
         fans = ratings.like_counts[fired.consequents]
         return pd.DataFrame(
             {
