@@ -7,9 +7,10 @@ settled by running the model.
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations
-from typing import Literal
+from itertools import combinations, cycle
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -19,9 +20,12 @@ from rulerec.data.ratings import Profile
 from rulerec.explain import wording
 from rulerec.explain.why_not import rank_of
 
+Status = Literal["found", "not_found", "impossible"]
+
 DEFAULT_BUDGET = 300  # runs of the model
 
 _RIVALS = 20  # how many items below the list are watched
+_NEAR = 3  # how many on each side of the cut weigh in a plan
 _NAMED = 5  # likes that a sentence spells out
 
 
@@ -32,7 +36,7 @@ class Counterfactual:
     profile: Profile
     item: int
     n: int
-    status: Literal["found", "not_found", "impossible"]
+    status: Status
     remove: list[Id]  # likes to take back; with any one of them kept, the item stays
     rank_before: int | None  # None: no score above 0
     rank_after: int | None
@@ -84,6 +88,11 @@ class _OutOfRunsError(Exception):
     """The budget is spent."""
 
 
+class _Outcome(NamedTuple):
+    rank: int | None
+    margin: float  # the item's score as a multiple of the one that would push it off the list
+
+
 @dataclass(eq=False)
 class Search:
     profile: Profile
@@ -97,45 +106,49 @@ class Search:
     proof: Callable[[], str | None]
 
     def __post_init__(self) -> None:
-        self._ranks: dict[frozenset[int], int | None] = {}
+        self._tried: dict[frozenset[int], _Outcome] = {}
 
     def result(self) -> Counterfactual:
         scores = self.scores(self.profile)
         before = rank_of(scores, self.item)
-        gone: list[int] | None = []
-        status: Literal["found", "not_found", "impossible"] = "found"
-        proof = ""
-        if not self._is_out(before):
-            proof = (self.proof() or "") if len(self.profile.liked) else "you have none"
-            try:
-                gone = None if proof else self._grow(scores) or self._try_everything()
-                if gone:
-                    gone = self._prune(gone)
-                else:
-                    status, proof = "impossible", proof or "every combination was tried"
-            except _OutOfRunsError:
-                status, gone = "not_found", None
-        after = self._ranks[frozenset(gone)] if gone else before
-        remove = self.profile.ratings.item_ids[gone or []].tolist()
-        return Counterfactual(
-            self.profile, self.item, self.n, status, remove, before, after, len(self._ranks), proof
-        )
+        status, gone, proof = ("found", [], "") if self._is_out(before) else self._search(scores)
+        after = self._outcome(gone).rank if gone else before
+        remove = self.profile.ratings.item_ids[gone].tolist()
+        runs = len(self._tried)
+        return Counterfactual(self.profile, self.item, self.n, status, remove, before, after, runs, proof)
+
+    def _search(self, scores: Floats) -> tuple[Status, list[int], str]:
+        likes = len(self.profile.liked)
+        if proof := self.proof() if likes else "you have none":
+            return "impossible", [], proof
+        exhaustive = 2**likes - 1 <= self.budget
+        with suppress(_OutOfRunsError):
+            if gone := self._grow(scores) or (self._try_everything() if exhaustive else self._climb()):
+                return "found", self._prune(gone), ""
+            if exhaustive:
+                return "impossible", [], "every combination was tried"
+        return "not_found", [], ""
 
     def _is_out(self, rank: int | None) -> bool:
         return rank is None or rank > self.n
 
     def _run(self, gone: list[int]) -> tuple[Profile, Floats]:
-        if len(self._ranks) >= self.budget:
+        if len(self._tried) >= self.budget:
             raise _OutOfRunsError
         edited = self.profile.without(*self.profile.ratings.item_ids[gone])
         scores = self.scores(edited)
-        self._ranks[frozenset(gone)] = rank_of(scores, self.item)
+        best = top_positive(scores, self.n + 1)
+        margin = scores[self.item] / scores[best[-1]] if len(best) > self.n else np.inf
+        self._tried[frozenset(gone)] = _Outcome(rank_of(scores, self.item), margin)
         return edited, scores
 
-    def _works(self, gone: list[int]) -> bool:
-        if frozenset(gone) not in self._ranks:
+    def _outcome(self, gone: list[int]) -> _Outcome:
+        if frozenset(gone) not in self._tried:
             self._run(gone)
-        return self._is_out(self._ranks[frozenset(gone)])
+        return self._tried[frozenset(gone)]
+
+    def _works(self, gone: list[int]) -> bool:
+        return self._is_out(self._outcome(gone).rank)
 
     def _grow(self, scores: Floats) -> list[int] | None:
         """Take back the likes that the estimate asks for, run the model, and estimate again from there."""
@@ -143,24 +156,38 @@ class Search:
         while len(left := np.setdiff1d(self.profile.liked, gone, assume_unique=True)):
             rivals = top_positive(scores, self.n + _RIVALS)
             watched = np.append(self.item, rivals[rivals != self.item])
-            # A visitor's like threshold moves with their mean, so their likes may not be those they began with.
+            # A visitor's threshold moves with their mean, so their likes may not be those they began with.
             losses = np.zeros((len(left), len(watched)))
             _, here, there = np.intersect1d(left, profile.liked, assume_unique=True, return_indices=True)
             losses[here] = self.leverage(profile, watched)[there]
-            gone += left[_plan(scores[watched], losses, self.n, STEP + int(len(gone) * GROW))].tolist()
+            gone += left[_plan(scores[watched], losses, self.n, 2 + len(gone) // 2)].tolist()
             profile, scores = self._run(gone)
             if self._works(gone):
                 return gone
         return None
 
+    def _climb(self) -> list[int] | None:
+        """From the nearest miss, take back or restore one like at a time, as long as that narrows the margin."""
+        gone = sorted(min(self._tried, key=lambda tried: self._tried[tried].margin))
+        likes, in_vain = self.profile.liked.tolist(), 0
+        for like in cycle(likes):
+            if in_vain == len(likes):
+                break
+            in_vain += 1
+            if other := [kept for kept in gone if kept != like] if like in gone else [*gone, like]:
+                if self._works(other):
+                    return other
+                if self._outcome(other).margin < self._outcome(gone).margin:
+                    gone, in_vain = other, 0
+        return None
+
     def _try_everything(self) -> list[int] | None:
-        """Smallest sets first. It ends within the budget only for someone with few likes."""
         likes = self.profile.liked.tolist()
         sets = (list(gone) for size in range(len(likes)) for gone in combinations(likes, size + 1))
         return next(filter(self._works, sets), None)
 
     def _prune(self, gone: list[int]) -> list[int]:
-        """Give likes back in turn until none can be. Scores are not monotone, so each success reopens the rest."""
+        """Restore likes in turn until none can be. Scores are not monotone, so a success reopens the rest."""
         needed = 0
         while needed < len(gone) > 1:
             if self._works(gone[:-1]):
@@ -170,18 +197,16 @@ class Search:
         return gone
 
 
-STEP, GROW, SOFT = 2, 0.5, 3
-
-
 def _plan(scores: Floats, losses: Floats, n: int, most: int) -> list[int]:
     """Up to `most` rows of `losses` that sink the first item below n of the others, if losses add up."""
-    leads = scores[0] - np.append(scores[1:], np.zeros(n + SOFT))  # a missing rival is a score of 0
-    closing = losses[:, :1] - np.pad(losses[:, 1:], ((0, 0), (0, n + SOFT)))
+    n = min(n, len(scores))
+    leads = scores[0] - np.append(scores[1:], np.zeros(_NEAR))  # a missing rival is a score of 0
+    closing = losses[:, :1] - np.append(losses[:, 1:], np.zeros((len(losses), _NEAR)), axis=1)
     chosen: list[int] = []
     while len(chosen) < min(most, len(losses)):
         after = np.sort(leads - closing, axis=1)
         # The rivals around the cut count too, or a like that lifts just one of them would look best.
-        margins = after[:, n - 1] + after[:, max(n - SOFT, 0) : n + SOFT - 1].mean(axis=1)
+        margins = after[:, n - 1] + after[:, max(n - _NEAR, 0) : n + _NEAR - 1].mean(axis=1)
         margins[chosen] = np.inf
         chosen.append(int(margins.argmin()))
         leads = leads - closing[chosen[-1]]

@@ -26,7 +26,8 @@ class Row(NamedTuple):
     similarity: float = nan
     antecedents: frozenset[Id] = frozenset()
     relation: Literal["liked", "rated"] = "liked"  # what the target did to the antecedents
-    count: int = 0  # people with the antecedents who like the item
+    # People with the antecedents who like the item. It hides tuple.count, which no row needs.
+    count: int = 0  # type: ignore[assignment]
     antecedent_count: int = 0
     consequent_count: int = 0  # people who like the item
     people: int = 0

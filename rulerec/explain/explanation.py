@@ -42,11 +42,11 @@ class Explanation:
 
     @cached_property
     def reason(self) -> str:
-        """One sentence, with counts of people, on what carries the score."""
+        """What carries the score, in a sentence or two with counts of people."""
         return wording.reason(self.profile, self.item, self.rows)
 
     def __str__(self) -> str:
-        return f"{self.title} (score {self.score:.4g}). {self.reason}"
+        return f"{self.title} (score {wording.number(self.score)}). {self.reason}"
 
     def __repr__(self) -> str:
         return f"<Explanation: {self}>"
@@ -83,7 +83,7 @@ class Explanation:
     def by_rule(self) -> pd.DataFrame:
         """A row per rule, over the `terms` in which it won. Counts are of its largest, evidence row `row`."""
         records = []
-        for places in self._groups(lambda row: (row.kind, row.antecedents, row.relation, row.name)):
+        for places in self._groups(wording.rule_key):
             first, rows = self.rows[places[0]], [self.rows[place] for place in places]
             name = wording.rule_name(self.profile.ratings, first)
             counts = first.count, first.antecedent_count

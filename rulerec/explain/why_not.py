@@ -41,7 +41,7 @@ class MissingLike(NamedTuple):
     """A like that the user lacks, and the counts of the rule that leads from it to the item."""
 
     item: int
-    count: int
+    together: int  # people who like both
     antecedent_count: int
 
 
@@ -113,8 +113,8 @@ def ranked(scores: Floats, item: int, n: int) -> Obstacle | None:
     last = top_positive(scores, n)[-1]
     gap = round(float(scores[last] - scores[item]), 12)
     place = f"It ranks {rank:,}, {wording.counted(rank - n, 'place')} below your top {n:,}."
-    short = f"Its score of {scores[item]:.4g} " + (
-        f"is {gap:.3g} short of the last one listed."
+    short = f"Its score of {wording.number(scores[item])} " + (
+        f"is {wording.number(gap)} short of the last one listed."
         if gap
         else "ties with the last one listed, and ties go by id."
     )
@@ -148,21 +148,22 @@ def below_support(count: int, minimum: int, people: int, where: str) -> Obstacle
 
 
 def missing_likes(profile: Profile, missing: Sequence[MissingLike]) -> Obstacle:
-    reason = f"Rules lead to it, but only from likes you lack, such as {_rule(profile, missing[0])}"
+    reason = (
+        f"Rules lead to it, but only from likes you lack. One needs you to like {_rule(profile, missing[0])}"
+    )
     return Obstacle("missing_likes", reason, {"likes": len(missing)})
 
 
 def further(profile: Profile, lowering: list[str], missing: Sequence[MissingLike]) -> str:
     """What else there is to say of an item that is outranked."""
     lowered = f" It is lowered by {wording.business_rules(lowering)}." if lowering else ""
-    stronger = f" A stronger rule needs a like you lack, {_rule(profile, missing[0])}" if missing else ""
-    return lowered + stronger
+    unused = f" Another rule for it needs you to like {_rule(profile, missing[0])}" if missing else ""
+    return lowered + unused
 
 
 def _rule(profile: Profile, like: MissingLike) -> str:
-    fans = f"{like.count:,} of {wording.counted(like.antecedent_count, 'fan')}"
-    label = profile.ratings.labels[like.item]
-    return f"{label}: {fans} counted for that rule also {wording.like(like.count)} this."
+    fans = f"{like.together:,} of {like.antecedent_count:,} who do"
+    return f"{profile.ratings.labels[like.item]}: {fans} also {wording.like(like.together)} this."
 
 
 def from_terms(terms: list[float], likes: int) -> Obstacle:

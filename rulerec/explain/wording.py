@@ -9,6 +9,8 @@ from rulerec.explain.evidence import Row
 
 # A liked item is named beside popularity once its uplift is this share of the score.
 _WORTH_NAMING = 0.1
+# An item is called popular in a group once this share of it likes the item.
+_POPULAR = 0.1
 
 
 TAKEN_BACK = "You took back your rating of it, so it is not offered to you again."
@@ -16,6 +18,10 @@ TAKEN_BACK = "You took back your rating of it, so it is not offered to you again
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
 def people(count: int, adjective: str = "") -> str:
@@ -81,32 +87,45 @@ def owner_name(row: Row) -> str:
 def reason(profile: Profile, item: int, rows: list[Row]) -> str:
     """Names what carries the score. `rows` come largest first."""
     if item in profile.seen:
-        return "You have already rated it, so it is never recommended."
+        return already_rated(profile, item)
     mined = [row for row in rows if row.kind != "business"]
-    by_hand = [row for row in rows if row.kind == "business" and row.contribution]
+    by_hand = [row for row in rows if row.kind == "business"]
     total, added = (sum(row.contribution for row in part) for part in (mined, by_hand))
-    names = " and ".join(f"“{row.name}”" for row in by_hand)
-    rule = "business rules" if len(by_hand) > 1 else "business rule"
-    if by_hand and total + added <= 1e-12:
-        return f"Held back by the {rule} {names}."
+    raising = [row.name for row in by_hand if row.contribution > 0]
+    lowering = [row.name for row in by_hand if row.contribution < 0]
+    if lowering and total + added <= 1e-9 * total:
+        return f"Kept off the list by {business_rules(lowering)}."
     if added > max(total, 0):
-        return f"Put forward by the {rule} {names}, more than by what people like."
+        besides = ", more than by what people like" if total > 0 else ", not by what people like"
+        return f"Put forward by {business_rules(raising)}{besides}."
     if not mined:
         return "Nothing in the data speaks for it."
-    sentence = _from_votes(mined) if mined[0].kind == "vote" else _from_rules(profile.ratings, mined)
-    if by_hand:
-        sentence += f", and it is {'raised' if added > 0 else 'lowered'} by the {rule} {names}"
-    return f"{sentence}."
+    by_votes = mined[0].kind == "vote"
+    sentence = _from_votes(mined, total) if by_votes else _from_rules(profile.ratings, mined, total)
+    steered = [
+        f"{verb} by {business_rules(names)}"
+        for verb, names in (("raised", raising), ("lowered", lowering))
+        if names
+    ]
+    return f"{sentence}. It is {listing(steered)}." if steered else f"{sentence}."
 
 
-def _from_votes(rows: list[Row]) -> str:
+def _from_votes(rows: list[Row], total: float) -> str:
     likes = sum(row.count for row in rows)
-    against = f", and {len(rows) - likes} rated it lower" if likes < len(rows) else ""
-    return f"Liked by {likes} of the {people(rows[0].people)} most like you{against}"
+    others, group = len(rows) - likes, rows[0].people
+    if not likes:
+        return f"Rated by {_among(others, group, 'most like you')}, and liked by none"
+    sentence = f"Liked by {_among(likes, group, 'most like you')}"
+    if total <= 0:
+        return f"{sentence}, but on balance it is rated below their average"
+    return f"{sentence}, while {others:,} rated it lower" if others else sentence
 
 
-def _from_rules(ratings: Ratings, rows: list[Row]) -> str:
-    total, base = sum(row.contribution for row in rows), sum(row.base for row in rows)
+def _from_rules(ratings: Ratings, rows: list[Row], total: float) -> str:
+    against = rows[-1] if rows[-1].contribution < 0 else None
+    if against and total <= 0:
+        return f"On balance your ratings count against it, most of all that {_deed(ratings, against)}"
+
     credit: dict[Id, float] = defaultdict(float)
     for row in rows:
         for item_id in in_order(row.antecedents):
@@ -117,27 +136,44 @@ def _from_rules(ratings: Ratings, rows: list[Row]) -> str:
         key=lambda row: row.contribution - row.base,
         default=None,
     )
-    if strongest is not None and total - base > base:
-        overall = f"{strongest.consequent_count:,} of {strongest.people:,} overall"
-        because = f"Because you {strongest.relation} {ratings.join_labels(strongest.antecedents, ' and ')}"
-        return f"{because}: {_rule_counts(strongest)}, against {overall}"
-
-    widest = max(rows, key=lambda row: (row.scope == "own" and row.base > 0, row.base))
-    liked = f"{widest.consequent_count:,} of"
-    sentence = (
-        f"{popular_name(widest)}: "
-        + {
-            "own": f"{liked} your {widest.people:,} closest matches",
-            "neighbor": f"{liked} {people(widest.people)} in a group near your taste",
-            "everyone": f"{liked} all {people(widest.people)}",
-        }[widest.scope]
-    )
-    sentence += " likes it" if widest.consequent_count == 1 else " like it"
-    if strongest is not None and credit[leader] >= _WORTH_NAMING * total > 0:
-        sentence += f", and it helps that you {strongest.relation} {ratings.label(leader)}"
+    base = sum(row.base for row in rows)
+    # Rules that fall short of the base rate can still be all that gives the item a score.
+    short_of_base = base > total and all(row.kind == "rule" for row in rows)
+    if strongest and (total - base > base or short_of_base):
+        others = any(share > 0 and item_id not in strongest.antecedents for item_id, share in credit.items())
+        sentence = f"Because {_deed(ratings, strongest)}{', among others' if others else ''}: "
+        sentence += _rule_counts(strongest)
+    else:
+        sentence = _popularity(max(rows, key=lambda row: (row.scope == "own" and row.base > 0, row.base)))
+        if strongest and credit[leader] >= _WORTH_NAMING * total:
+            sentence += f", and it helps that you {strongest.relation} {ratings.label(leader)}"
+    if against and -against.contribution >= _WORTH_NAMING * total:
+        sentence += f". That {_deed(ratings, against)} counts against it"
     return sentence
 
 
+def _deed(ratings: Ratings, row: Row) -> str:
+    return f"you {row.relation} {listing([ratings.label(item_id) for item_id in in_order(row.antecedents)])}"
+
+
+def _popularity(row: Row) -> str:
+    where = {"own": "most like you", "neighbor": "around one of your neighbors", "everyone": "in the data"}
+    fans = _among(row.consequent_count, row.people, where[row.scope])
+    if row.consequent_count < max(_POPULAR * row.people, 2):
+        return f"Liked by {fans}"
+    return f"{popular_name(row)}: liked by {fans}"
+
+
 def _rule_counts(row: Row) -> str:
-    who = people(row.antecedent_count, "" if row.scope == "everyone" else "similar ")
-    return f"{row.count:,} of {who} who did the same {'likes' if row.count == 1 else 'like'} this"
+    local = row.scope != "everyone"
+    who = people(row.antecedent_count, "similar " if local else "")
+    holders = f"{row.count:,} of {who}" if row.antecedent_count > 1 else f"the {who.replace('1', 'one', 1)}"
+    liking = like(row.count) if row.count or row.antecedent_count > 1 else "does not like"
+    usual = f"{row.consequent_count:,} of {row.people:,} {'in their group' if local else 'overall'}"
+    higher = row.count * row.people > row.consequent_count * row.antecedent_count
+    contrast = f"against {usual}" if higher else f"which is no more than usual ({usual})"
+    return f"{holders} who did the same {liking} this, {contrast}"
+
+
+def _among(count: int, total: int, who: str) -> str:
+    return f"the one person {who}" if total == 1 else f"{count:,} of the {total:,} people {who}"

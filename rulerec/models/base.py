@@ -104,10 +104,8 @@ class Recommender(ABC):
         """
         losses = np.zeros((self.ratings.n_items, len(items)))
         for row in self._rows(profile, items[0]):
-            for item_id in row.antecedents:
-                losses[self.ratings.item_index(item_id), 0] += (row.contribution - row.base) / len(
-                    row.antecedents
-                )
+            for left in map(self.ratings.item_index, row.antecedents):
+                losses[left, 0] += (row.contribution - row.base) / len(row.antecedents)
         return losses[profile.liked]
 
     def _score_range(self, profile: Profile) -> tuple[Floats, Floats] | None:
@@ -190,10 +188,10 @@ class Recommender(ABC):
         return Explanation(profile, item, score, rows, lambda row: self._counted(profile, row))
 
     def _evidence(self, profile: Profile, item: int) -> list[Row]:
-        if item in profile.seen:
-            return []
-        by_hand = self._steering.rows(profile, self._unsteered(profile), item) if self.business_rules else []
-        return self._rows(profile, item) + by_hand
+        return [] if item in profile.seen else self._rows(profile, item) + self._business_rows(profile, item)
+
+    def _business_rows(self, profile: Profile, item: int) -> list[Row]:
+        return self._steering.rows(profile, self._unsteered(profile), item) if self.business_rules else []
 
     def why_not(self, who: Who, item_id: Id, n: int = 10) -> WhyNot:
         """What keeps an item out of the top n: `.cause`, its `.numbers`, and both in words as `str()`."""
@@ -208,7 +206,7 @@ class Recommender(ABC):
         cause, reason, numbers = obstacle
         missing = self._missing_likes(profile, item) if cause in ("outranked", "missing_likes") else []
         if cause == "outranked":
-            by_hand = self._steering.rows(profile, self._unsteered(profile), item)
+            by_hand = self._business_rows(profile, item)
             reason += why_not.further(profile, [row.name for row in by_hand if row.contribution < 0], missing)
         return WhyNot(profile, item, cause, reason, dict(numbers), missing)
 
@@ -222,35 +220,22 @@ class Recommender(ABC):
     def counterfactual(
         self, who: Who, item_id: Id, n: int = 10, *, budget: int = DEFAULT_BUDGET
     ) -> Counterfactual:
-        """Likes without which the item leaves the top n, none of them spare. `budget` counts runs of the model."""
+        """Likes without which the item leaves the top n, none spare. `budget` counts runs of the model."""
         check_count("n", n)
         check_count("budget", budget)
         profile, item = self.profile(who), self.ratings.item_index(item_id)
-        leverage = partial(self._steered_leverage, item)
-        return Search(
-            profile, item, n, budget, self.scores, leverage, partial(self._why_it_stays, profile, item, n)
-        ).result()
 
-    def _steered_leverage(self, item: int, profile: Profile, items: Ints) -> Floats:
-        losses = self._leverage(profile, items)
-        for row in (
-            self._steering.rows(profile, self._unsteered(profile), item) if self.business_rules else ()
-        ):
-            for item_id in row.antecedents:
-                losses[profile.liked == self.ratings.item_index(item_id), 0] += row.contribution
-        return losses
+        def leverage(edited: Profile, items: Ints) -> Floats:
+            losses = self._leverage(edited, items)
+            for row in self._business_rows(edited, item):
+                for needed in row.antecedents:
+                    losses[edited.liked == self.ratings.item_index(needed), 0] += row.contribution
+            return losses
 
-    def _why_it_stays(self, profile: Profile, item: int, n: int) -> str | None:
-        """A proof that taking likes back cannot push the item out of the top n."""
-        if rule := self._steering.pinning(item, n):
-            return f"the business rule “{rule.name}” puts it there for everyone"
-        bounds = self._score_range(profile)
-        if bounds is None or not self._steering.is_proportional:
-            return None
-        lowest, best_case = (self._steering.apply(profile, scores) for scores in bounds)
-        best_case[profile.seen], best_case[item] = 0, lowest[item]
-        rank = why_not.rank_of(best_case, item)
-        return f"its popularity alone holds it at rank {rank:,} or better" if rank and rank <= n else None
+        def proof() -> str | None:
+            return self._steering.why_it_stays(profile, item, n, self._score_range(profile))
+
+        return Search(profile, item, n, budget, self.scores, leverage, proof).result()
 
     def preview_rules(self, who: Who, n: int = 10) -> Change:
         """Someone's list without the business rules, and with them."""
@@ -272,7 +257,8 @@ class Recommender(ABC):
 
     def _lists(self, profiles: list[Profile], n: int, reasons: bool) -> pd.DataFrame:
         ratings = self.ratings
-        items, scores, sentences = [np.empty(0, np.int32)], [np.empty(0)], []
+        items: list[Ints] = [np.empty(0, np.int32)]
+        scores, sentences = [np.empty(0)], []
         for profile in profiles:
             best, best_scores = self.top(profile, n)
             items.append(best)
@@ -339,7 +325,7 @@ class NeighborRecommender(Recommender):
         return self._search.nearest(profile, max(self.neighborhoods.values()))
 
     def _similarity_losses(self, profile: Profile, users: Ints, similarities: Floats) -> Floats:
-        """To first order, how much less similar each user (columns) is without each like (rows), as for a cosine."""
+        """About how much less similar each user (columns) is without each like (rows): a cosine's slope."""
         matrix = self._search.similarity.matrix
         entries, lengths = row_entries(matrix, users)
         seats, values = np.repeat(np.arange(len(users)), lengths), matrix.data[entries]

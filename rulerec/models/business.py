@@ -161,9 +161,11 @@ class BusinessRules:
             {key: list(value) if key in _LISTS else value for key, value in asdict(rule).items() if value}
             for rule in self.rules
         ]
-        return yaml.safe_dump(
+        text = yaml.safe_dump(
             {"rules": entries}, sort_keys=False, default_flow_style=None, allow_unicode=True
         )
+        _check_size(len(text.encode()))  # what is written can be read again
+        return text
 
     @classmethod
     def from_yaml(cls, text: str | bytes) -> BusinessRules:
@@ -172,8 +174,7 @@ class BusinessRules:
             raise SettingError(
                 "from_yaml takes the text of a rules file. For a path, use BusinessRules.load."
             )
-        if len(text) > MOST_BYTES:
-            raise DataError(f"A rules file may hold {MOST_BYTES // 1000} kB at most. Select by an attribute.")
+        _check_size(len(text))
         try:
             document = yaml.load(text, _TextLoader) or {"rules": []}
         except yaml.YAMLError as error:
@@ -201,6 +202,11 @@ class BusinessRules:
                 return cls.from_yaml(file.read(MOST_BYTES + 1))
         except OSError as error:
             raise DataError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+def _check_size(size: int) -> None:
+    if size > MOST_BYTES:
+        raise DataError(f"A rules file may hold {MOST_BYTES // 1000} kB at most. Select by an attribute.")
 
 
 def _texts(given: Any) -> tuple[str, ...]:

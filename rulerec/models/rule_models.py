@@ -23,6 +23,9 @@ from rulerec.mining.rule_set import RuleSet, thresholds
 from rulerec.mining.scorer import CANDIDATE, EXCLUDED, LIKED, BestRules, best_rules
 from rulerec.models.base import NeighborRecommender, Recommender, Who
 
+# Without a like, the next best rule takes over, so only about this share of a rule's uplift is lost.
+_UPLIFT_LOST = 0.4
+
 
 class Consulted(NamedTuple):
     """The rule sets that a target consults: their own or everyone's first, then the neighbors'."""
@@ -136,13 +139,15 @@ class RuleRecommender(Recommender):
                 count, minimum = int(counts[items == item][0]), int(minimums[items == item][0])
                 tries.append((minimum - count, place, count, minimum, rule_set.size))
         _, place, count, minimum, size = min(tries)
-        where = "Among your closest matches" if place == 0 else "In the nearby group where it does best"
+        where = "Among those most like you" if place == 0 else "Around the neighbor where it comes closest"
         return why_not.below_support(count, minimum, size, where if local else "In the whole data")
 
     def _missing_likes(self, profile: Profile, item: int) -> list[MissingLike]:
         """Pairs suffice: if an itemset is frequent, so is the pair of its first item and this one."""
+        if self.max_length == 1:
+            return []
         consulted, best, _ = self._terms(profile)
-        entries = np.flatnonzero(best.items == item) if self.max_length != 1 else []
+        entries = np.flatnonzero(best.items == item)
         scored = best.counts[entries].any()
         # A rule from a disliked item is no advice, but it is the cause where nothing else gives a score.
         lacked = np.ones(self.ratings.n_items, bool)
@@ -179,17 +184,12 @@ class RuleRecommender(Recommender):
         losses = np.zeros((len(profile.liked), len(items)))
         terms, slots = np.nonzero(best.antecedents[entries] >= 0)
         likes = np.searchsorted(profile.liked, best.antecedents[entries[terms], slots])
-        np.add.at(losses, (likes, columns[terms]), UPLIFT * uplifts[terms])
+        np.add.at(losses, (likes, columns[terms]), _UPLIFT_LOST * uplifts[terms])
         if isinstance(self, NeighborRecommender):
             losses += (
-                SIM
-                * self._similarity_losses(profile, consulted.neighbors, consulted.weights[1:])
-                @ confidences[1:]
+                self._similarity_losses(profile, consulted.neighbors, consulted.weights[1:]) @ confidences[1:]
             )
         return losses
-
-
-UPLIFT, SIM = 0.4, 1.0
 
 
 class _Terms(NamedTuple):

@@ -17,6 +17,7 @@ from rulerec.core.jit import top_positive
 from rulerec.data.ids import id_text, in_order
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain.evidence import Row
+from rulerec.explain.why_not import rank_of
 from rulerec.models.business import BusinessRule, BusinessRules
 
 _HEADROOM = 0.05  # how far above the best score a suggestion may go
@@ -79,12 +80,25 @@ class Steering:
     def blocking(self, profile: Profile, item: int) -> list[BusinessRule]:
         return [bound.rule for bound in self.applying(profile) if bound.blocks and item in bound.items]
 
-    @property
-    def is_proportional(self) -> bool:
-        """Whether the rules just multiply each item's score by a number that is the same for everyone."""
-        return not any(bound.likes or bound.rule.rank for bound in self.bound)
+    def why_it_stays(
+        self, profile: Profile, item: int, n: int, bounds: tuple[Floats, Floats] | None
+    ) -> str | None:
+        """A proof that taking likes back cannot push the item out of the top n.
 
-    def pinning(self, item: int, n: int) -> BusinessRule | None:
+        `bounds` are the least and the most that the model can give each item, if it knows.
+        """
+        if rule := self._pinning(item, n):
+            return f"the business rule “{rule.name}” puts it there for everyone"
+        # The bounds hold only under rules that multiply each score by a number that no like changes.
+        if bounds is None or any(bound.likes or bound.rule.rank for bound in self.bound):
+            return None
+        lowest, worst_case = (self.apply(profile, scores) for scores in bounds)
+        worst_case[profile.seen], worst_case[item] = 0, lowest[item]
+        rank = rank_of(worst_case, item)
+        place = "rank 1" if rank == 1 else f"rank {rank} or better"
+        return f"its popularity alone holds it at {place}" if rank and rank <= n else None
+
+    def _pinning(self, item: int, n: int) -> BusinessRule | None:
         """A suggestion that holds the item in the top n, whatever a user likes."""
         if any(bound.blocks and item in bound.items for bound in self.bound):
             return None
