@@ -290,3 +290,13 @@ def help_text(key: str) -> str:
     """The term's definition, for the `help=` of a widget."""
     check_choice("key", key, GLOSSARY)
     return GLOSSARY[key].text
+
+
+def find_terms(words: str = "") -> list[Term]:
+    """The terms that hold all these words, in alphabetical order. Those with them in the name come first."""
+
+    def holds(text: str) -> bool:
+        return all(word in text.casefold() for word in words.casefold().split())
+
+    found = [term for term in GLOSSARY.values() if holds(" ".join(term))]
+    return sorted(found, key=lambda term: (not holds(term.name), term.name.casefold()))

@@ -103,7 +103,7 @@ class Trace:
 
 
 def trace(baskets: Baskets, policy: Policy, max_length: int | None = 3, *, min_count: int = 1) -> Trace:
-    """What `mine` finds, with the candidates that fail. More than 100,000 candidates raise a `BudgetError`."""
+    """What `mine` finds, with the candidates that fail. Over 100,000 candidates raise a `BudgetError`."""
     check_mining(policy, max_length, min_count)
     source = as_transactions(baskets)
     policy.check_items(source.item_ids)

@@ -1,0 +1,70 @@
+import streamlit as st
+
+from rulerec.data.ratings import Ratings
+from rulerec.learn import attack, trust
+from rulerec.learn.glossary import help_text
+from rulerec.ui import datasets, link, widgets
+from rulerec.ui.learn.lesson import LessonPage
+from rulerec.viz.learn import parts, scoring
+from rulerec.viz.learn.parts import macros
+
+page = LessonPage(7)
+grid = page.grid
+seed = link.number(page.name("shuffle"), 3, 0, 10**6)
+trial = trust.Trial(grid, seed)
+
+
+def shuffle_button() -> None:
+    st.button(
+        "Shuffle again", icon=":material/shuffle:", on_click=link.put, kwargs={page.name("shuffle"): seed + 1}
+    )
+
+
+def pick_data() -> tuple[Ratings, bool]:
+    """The data to measure on, and whether it is the lesson's small table."""
+    if widgets.views(page.name("on"), {"table": "This table", "movies": "The movie sample"}) == "movies":
+        return datasets.sample("movies").ratings, False
+    grid.check_filled()
+    return grid.ratings, True
+
+
+def split() -> None:
+    shuffle_button()
+    page.say(trial.describe())
+    page.draw(parts.matrix(grid, marked=trial.hidden), parts.legend(orange_dashed="hidden from the method"))
+
+
+def hits() -> None:
+    user = page.pick("Person", "user", trial.judged_users)
+    judged = trial.judge(user, page.slider("Places on the list", "places", 3, 1, 5))
+    page.draw(parts.matrix(grid, rows={user: "gray"}, marked=trial.hidden))
+    page.show(scoring.hits(judged), parts.formulas(judged.precision, judged.recall, judged.f1))
+
+
+def protocols() -> None:
+    with st.container(horizontal=True):
+        ratings, small = pick_data()
+        shuffle_button()
+    results = trust.compare_protocols(ratings, small=small, seed=seed)
+    page.draw(scoring.protocols(results))
+    page.say(trust.describe_protocols(results))
+    if small:
+        page.show(macros.note("A table this small is noisy: shuffle a few times, then try the movie sample."))
+
+
+def fake_profiles() -> None:
+    ratings, small = pick_data()
+    targets = {ratings.label(item): item for item in attack.obscure_items(ratings, 3)}
+    item_id = targets[page.pick("The item to push", "target", list(targets), tone="orange")]
+    disguises = {name: disguise for disguise, name in attack.DISGUISES.items()}
+    disguise = disguises[page.pick("The disguise", "disguise", list(disguises), "Popular items")]
+    label, about = f"Fake profiles among {ratings.n_users:,} real ones", help_text("fake_profile")
+    default, most, n = (3, 10, 2) if small else (30, 100, 10)
+    n_fakes = page.slider(label, "fakes" if small else "movie_fakes", default, 0, most, help=about)
+    result = attack.push(trust.methods(small=small), ratings, item_id, n_fakes, disguise, n=n)
+    page.draw(scoring.pushed(result, n))
+    with page.picture:
+        page.say(attack.describe_push(result))
+
+
+page.run(split, hits, protocols, fake_profiles)

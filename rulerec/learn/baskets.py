@@ -1,0 +1,50 @@
+"""Lesson 1: from ratings to likes, dislikes and baskets."""
+
+from rulerec.learn.grid import Grid
+from rulerec.learn.words import Formula, Over, counted, listed, number
+
+
+def density(grid: Grid) -> Formula:
+    size = f"{len(grid.users)} × {len(grid.items)}"
+    words, numbers = Over("ratings", "people × items"), Over(len(grid.values), size)
+    return Formula("density", (words,), (numbers,), grid.ratings.density)
+
+
+def describe_table(grid: Grid) -> str:
+    cells = len(grid.users) * len(grid.items)
+    if not grid.values:
+        return "The table is empty. Click a cell to give a rating."
+    return f"This table has {counted(len(grid.values), 'rating')} and {counted(cells - len(grid.values), 'unknown')}."
+
+
+def own_mean(grid: Grid, user: str) -> Formula | None:
+    """None where the mean decides nothing: on a 0/1 table, and for someone without ratings."""
+    profile = grid.ratings.profile(user)
+    if not grid.has_stars or not len(profile.values):
+        return None
+    numbers = Over(" + ".join(map(number, profile.values)), len(profile.values))
+    mean = float(grid.ratings.means[grid.users.index(user)])
+    return Formula("mean", (Over("sum of ratings", "number of ratings"),), (numbers,), mean)
+
+
+def dislikes(grid: Grid, user: str) -> list[str]:
+    return [item for item in grid.items if (user, item) in grid.values and item not in grid.baskets[user]]
+
+
+def describe_likes(grid: Grid, user: str) -> str:
+    if len(grid.unknown(user)) == len(grid.items):
+        return f"{user} has rated nothing, so there are no likes. Click a cell in that row."
+    mean = own_mean(grid, user)
+    rule = (
+        f"{user}’s mean is {number(mean.value)}."
+        if mean
+        else "This table holds only 0 and 1, so no mean is needed: 1 is a like."
+    )
+    return f"{rule} {user} likes {listed(grid.baskets[user])}, and dislikes {listed(dislikes(grid, user))}."
+
+
+def describe_basket(grid: Grid, user: str) -> str:
+    basket = f"{user}’s basket holds {listed(grid.baskets[user])}."
+    if unknown := grid.unknown(user):
+        return f"{basket} What is unknown can be recommended: {listed(unknown)}."
+    return f"{basket} {user} has rated everything, so nothing is left to recommend."

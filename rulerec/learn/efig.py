@@ -1,0 +1,163 @@
+"""Lesson 5: the walk over the FIG and over the EFIG, with empty left sides off as in the paper."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import networkx as nx
+
+from rulerec.core.errors import DataError
+from rulerec.learn.apriori import MOST_DRAWN
+from rulerec.learn.grid import Grid
+from rulerec.learn.words import Formula, Over, counted, listed, number, rule_text, together
+from rulerec.mining.itemsets import Itemsets
+from rulerec.mining.mine import mine
+from rulerec.mining.policies import ItemSupports
+from rulerec.mining.trace import Itemset
+from rulerec.mining.walk import Step, walk, walk_steps
+
+
+class Found(NamedTuple):
+    """A rule that the walk has read."""
+
+    item: str
+    left: Itemset
+    both: int
+    with_left: int
+    confidence: float
+
+    @property
+    def formula(self) -> Formula:
+        words, numbers = (
+            Over("count of the larger node", "count of the node"),
+            Over(self.both, self.with_left),
+        )
+        return Formula(
+            "confidence",
+            (words,),
+            (numbers,),
+            self.confidence,
+            f"The rule is {rule_text(self.left, self.item)}.",
+        )
+
+
+class WalkMove(NamedTuple):
+    sentence: str
+    steps: list[Step]  # taken so far; the last one is this move's unless the walk is over
+    found: list[Found]  # each item's best rule so far
+    read: Found | None = None  # the rule read in this move
+    is_over: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Graphs:
+    grid: Grid
+    minimums: Mapping[str, int]  # a count of baskets for each item
+    likes: tuple[str, ...]
+    max_length: int = 3
+
+    @cached_property
+    def _itemsets(self) -> Itemsets:
+        self.grid.check_filled()
+        # Half a basket less, so that no rounding of the share can ask for one basket more.
+        shares = {item: (count - 0.5) / len(self.grid.users) for item, count in self.minimums.items()}
+        found = mine(self.grid.ratings, ItemSupports(shares), self.max_length)
+        if not len(found):
+            raise DataError(
+                "No itemset reaches its minimum, so the graph is empty. Lower a minimum in step 1."
+            )
+        if len(found.graph) > MOST_DRAWN:
+            raise DataError(
+                f"This graph has {len(found.graph)} nodes, and the picture holds {MOST_DRAWN}. "
+                "Raise some minimums in step 1."
+            )
+        return found
+
+    @cached_property
+    def fig(self) -> nx.DiGraph:
+        return self._itemsets.fig()
+
+    @cached_property
+    def efig(self) -> nx.DiGraph:
+        return self._itemsets.efig()
+
+    @property
+    def added(self) -> list[Itemset]:
+        return sorted(self.efig.nodes - self.fig.nodes, key=lambda node: (len(node), together(node)))
+
+    def describe_gap(self) -> str:
+        if not self.added:
+            return (
+                "Every part of a frequent itemset is frequent here, so the graph has no gap. "
+                "Raise an item’s minimum above its count, or go back to the example."
+            )
+        node = self.added[0]
+        larger = min((s for s in self.efig[node] if s in self.fig), key=together)
+        return (
+            f"{together(larger)} is frequent: {self._against_minimum(larger)}. "
+            f"Its part {together(node)} is not: {self._against_minimum(node)}."
+        )
+
+    def _against_minimum(self, node: Itemset) -> str:
+        facts = self.efig.nodes[node]
+        return f"it has {counted(facts['count'], 'basket')} and needs {facts['threshold']}"
+
+    def describe_added(self) -> str:
+        if not self.added:
+            return f"{self.describe_gap()} Until then the EFIG is the FIG."
+        return f"The EFIG adds {counted(len(self.added), 'node')}: {listed(map(together, self.added))}."
+
+    def found(self, graph: nx.DiGraph) -> list[Found]:
+        return [Found(*rule) for rule in walk(graph, self.likes, allow_empty=False).itertuples(index=False)]
+
+    def describe_loss(self) -> str:
+        """What the FIG misses, against the EFIG."""
+        plain = {rule.item: rule for rule in self.found(self.fig)}
+        losses = [
+            f"it gives {rule.item} {number(plain[rule.item].confidence)} where "
+            f"{rule_text(rule.left, rule.item)} has {number(rule.confidence)}"
+            if rule.item in plain
+            else f"it misses {rule.item}, although {rule_text(rule.left, rule.item)} has {number(rule.confidence)}"
+            for rule in self.found(self.efig)
+            if rule.item not in plain or plain[rule.item].confidence < rule.confidence
+        ]
+        if not losses:
+            return "For these likes the FIG loses nothing. Pick other likes, or go back to the example."
+        return f"The FIG falls short: {'; '.join(losses)}."
+
+    def moves(self, *, extended: bool) -> list[WalkMove]:
+        graph = self.efig if extended else self.fig
+        steps = list(walk_steps(graph, self.likes, allow_empty=False))
+        opening = f"The visitor likes {listed(self.likes)}. The walk enters only nodes made of those likes."
+        moves = [WalkMove(opening if self.likes else "The visitor likes nothing yet. Pick a like.", [], [])]
+        best: dict[str, Found] = {}
+        for taken, step in enumerate(steps, 1):
+            name, rule = together(step.node), None
+            if step.superset is not None:
+                (item,) = step.superset - step.node
+                both, with_left = graph.nodes[step.superset]["count"], graph.nodes[step.node]["count"]
+                rule = Found(item, step.node, both, with_left, both / with_left)
+                sentence = (
+                    f"{together(step.superset)} has one item more, which the visitor lacks. "
+                    f"Read off {rule_text(step.node, item)}, with confidence {both} of {with_left}."
+                )
+                if item not in best or rule.confidence > best[item].confidence:
+                    best[item] = rule
+                else:
+                    sentence += f" {item} already has a rule at least as good."
+            elif step.action == "restart":
+                sentence = (
+                    f"Restart at the added node {name}: the visitor likes it, but no frequent node led here."
+                )
+            else:
+                whole = "it" if len(step.node) == 1 else "all of it"
+                sentence = f"Enter {name}: it is frequent, and the visitor likes {whole}."
+            moves.append(
+                WalkMove(
+                    sentence, steps[:taken], sorted(best.values(), key=lambda kept: -kept.confidence), rule
+                )
+            )
+        found = self.found(graph)
+        ending = f"The walk recommends {listed(rule.item for rule in found)}."
+        return [*moves, WalkMove(f"{ending} {self.describe_loss()}", steps, found, is_over=True)]

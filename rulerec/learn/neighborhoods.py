@@ -1,0 +1,195 @@
+"""Lesson 6: an NRR score, from similarity to the weighted sum.
+
+The threshold is the simplest there is, two people, so that every count can be checked by eye.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from rulerec.core.errors import DataError
+from rulerec.explain.evidence import Row
+from rulerec.explain.explanation import Explanation
+from rulerec.learn.grid import Grid
+from rulerec.learn.words import Formula, Over, counted, listed, number, rule_text, together
+from rulerec.mining.policies import Apriori
+from rulerec.models.base import Recommender
+from rulerec.models.rule_models import NRR, GlobalRules
+from rulerec.neighbors.similarity import Similarity
+
+MIN_COUNT = 2
+
+
+class Vote(NamedTuple):
+    """What one rule set says about one item."""
+
+    owner: str
+    weight: float
+    members: list[str]  # the people its rules are mined from
+    row: Row | None  # its best rule that fires
+
+    @property
+    def confidence(self) -> float:
+        return self.row.count / self.row.antecedent_count if self.row else 0.0
+
+
+def name_rule(row: Row, item: str) -> str:
+    return rule_text(row.antecedents, item) if row.antecedents else f"base rate of {item}"
+
+
+@dataclass(frozen=True)
+class Scoring:
+    grid: Grid
+    user: str
+    n_learn: int = 3
+    n_predict: int = 3
+
+    @cached_property
+    def nrr(self) -> NRR:
+        self.grid.check_filled()
+        return NRR(Apriori(0), self.n_learn, self.n_predict, min_count=MIN_COUNT).fit(self.grid.ratings)
+
+    @cached_property
+    def everyone(self) -> GlobalRules:
+        self.grid.check_filled()
+        return GlobalRules(Apriori(0), min_count=MIN_COUNT).fit(self.grid.ratings)
+
+    @property
+    def candidates(self) -> list[str]:
+        """The items that the user has not rated, best score first."""
+        scores = dict(zip(self.grid.items, self.nrr.scores(self.user).round(12), strict=True))
+        if not (unknown := self.grid.unknown(self.user)):
+            raise DataError(self._nothing(""))
+        return sorted(unknown, key=lambda item: -scores[item])
+
+    def ranking(self, model: Recommender) -> list[Explanation]:
+        items, _ = model.top(self.user, len(self.grid.items))
+        return [model.explain(self.user, self.grid.items[item]) for item in items]
+
+    def describe_global(self) -> str:
+        ranking = self.ranking(self.everyone)
+        if not ranking:
+            return self._nothing("among everyone")
+        counts = [
+            f"{why.title} ({why.rows[0].count} of {why.rows[0].antecedent_count})" for why in ranking[:3]
+        ]
+        return f"For {self.user}, rules from everyone give {', then '.join(counts)}."
+
+    def _nothing(self, where: str) -> str:
+        if not self.grid.unknown(self.user):
+            return (
+                f"{self.user} has rated everything, so nothing can be recommended. Empty a cell in that row."
+            )
+        return f"Nothing that {self.user} has yet to rate is liked by {MIN_COUNT} people {where}. Add a few likes."
+
+    @cached_property
+    def similarities(self) -> dict[str, float]:
+        """The user's similarity to each other person, highest first."""
+        ratings = self.grid.ratings
+        values = Similarity(ratings, "pearson", 1).to_everyone(ratings.profile(self.user)).round(12).tolist()
+        others = [pair for pair in zip(self.grid.users, values, strict=True) if pair[0] != self.user]
+        return dict(sorted(others, key=lambda pair: -pair[1]))
+
+    def pearson(self, other: str) -> Formula | None:
+        """None if one of the two rows has the same number throughout."""
+        x, y = (np.array([value or 0.0 for value in self.grid.row(who)]) for who in (self.user, other))
+        if not np.ptp(x) or not np.ptp(y):
+            return None
+        n, (sx, sy, sxy, sxx, syy) = len(x), map(number, (x.sum(), y.sum(), x @ y, x @ x, y @ y))
+        return Formula(
+            "similarity",
+            (Over("n Σxy − Σx Σy", "√(n Σx² − (Σx)²) × √(n Σy² − (Σy)²)"),),
+            (Over(f"{n} × {sxy} − {sx} × {sy}", f"√({n} × {sxx} − {sx}²) × √({n} × {syy} − {sy}²)"),),
+            self.similarities[other],
+            f"n is the number of items, x is {self.user}’s row and y is {other}’s, with unknown as 0."
+            + ("" if self.grid.has_stars else " Σx and Σx² both count the likes, and Σxy the shared likes."),
+        )
+
+    def describe_similarity(self, other: str) -> str:
+        if self.pearson(other) is None:
+            return "One of the two rows has the same number throughout, so there is no correlation. It counts as 0."
+        value = self.similarities[other]
+        shared = [item for item in self.grid.baskets[self.user] if item in self.grid.baskets[other]]
+        verdict = "" if value > 0 else " That is not above 0, so they are never neighbors."
+        both = f"both like {listed(shared)}" if shared else "share no like"
+        return f"{self.user} and {other} {both}. Their similarity is {number(value)}.{verdict}"
+
+    def members(self, owner: str) -> list[str]:
+        return [self.grid.users[row] for row in self.nrr.rule_set(owner).rows]
+
+    def votes(self, item: str) -> list[Vote]:
+        """The user's own rule set first, then the neighbors'."""
+        consulted = self.nrr.consulted(self.user)
+        owners = [self.user, *(self.grid.users[row] for row in consulted.neighbors)]
+        rows = {row.user_id: row for row in self.nrr.explain(self.user, item).rows}
+        return [
+            Vote(owner, weight, self.members(owner), rows.get(owner))
+            for owner, weight in zip(owners, consulted.weights.tolist(), strict=True)
+        ]
+
+    def firing(self, owner: str, item: str) -> list[tuple[str, int, int]]:
+        """The owner's rules for the item that fire for the user, best first: name, count, count of the left."""
+        rules, likes = self.nrr.rules(owner, include_empty=True), set(self.grid.baskets[self.user])
+        columns = (rules[name] for name in ("antecedents", "consequents", "count", "antecedent_count"))
+        firing = [
+            (x, both, left) for x, y, both, left in zip(*columns, strict=True) if item in y and x <= likes
+        ]
+        firing.sort(key=lambda rule: (-rule[1] / rule[2], -rule[1], len(rule[0]), together(rule[0])))
+        return [(rule_text(x, item) if x else f"base rate of {item}", both, left) for x, both, left in firing]
+
+    def describe_vote(self, vote: Vote, item: str) -> str:
+        if not vote.members:
+            return f"Nobody has a similarity above 0 with {vote.owner}, so that rule set is empty."
+        source = f"{vote.owner}’s rule set is mined from {listed(vote.members)}."
+        row = vote.row
+        if row is None:
+            return f"{source} Fewer than {MIN_COUNT} of them like {item}, so it has no rule there: 0."
+        if not row.antecedents:
+            return (
+                f"{source} {row.count} of these {row.people} like {item}, "
+                f"and no rule from {self.user}’s likes "
+                f"does better: {number(vote.confidence)}."
+            )
+        return (
+            f"{source} The best rule from {self.user}’s likes is {name_rule(row, item)}, "
+            f"true for {row.count} of {row.antecedent_count}: {number(vote.confidence)}."
+        )
+
+    def score(self, item: str) -> Formula:
+        terms = [
+            f"{number(vote.weight, 3)} × {f'{vote.row.count}/{vote.row.antecedent_count}' if vote.row else 0}"
+            for vote in self.votes(item)
+        ]
+        value = self.nrr.explain(self.user, item).score
+        return Formula(f"score of {item}", ("Σ weight × confidence",), (" + ".join(terms),), value)
+
+    def describe_result(self) -> str:
+        local, everyone = self.ranking(self.nrr), self.ranking(self.everyone)
+        if not local:
+            return self._nothing("in any of these neighborhoods")
+        first = f"NRR puts {local[0].title} first, with {number(local[0].score)}"
+        if len(local) > 1 and abs(local[0].score - local[1].score) < 1e-12:
+            first += f", level with {local[1].title}"
+        if everyone[0].item == local[0].item:
+            return f"{first}. Here the rules from everyone agree."
+        return f"{first}. The rules from everyone put {everyone[0].title} first."
+
+    def describe_uplift(self, item: str) -> str:
+        """For the user's own rule set."""
+        vote = self.votes(item)[0]
+        if not vote.row or not vote.row.antecedents:
+            return f"{self.describe_vote(vote, item)} There is no uplift."
+        row = vote.row
+        return (
+            f"{item} is liked by {row.consequent_count} of {self.user}’s {counted(row.people, 'neighbor')}, "
+            f"but by {row.count} of the {row.antecedent_count} who like {together(row.antecedents)}."
+        )
+
+    def uplift(self, item: str) -> Formula | None:
+        row = self.votes(item)[0].row
+        if row is None:
+            return None
+        numbers = Over(row.count, row.antecedent_count), "−", Over(row.consequent_count, row.people)
+        return Formula("uplift", ("confidence − base rate",), numbers, row.contribution - row.base)

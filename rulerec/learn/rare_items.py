@@ -1,0 +1,110 @@
+"""Lesson 4: what each threshold policy asks of each item, and which pairs it lets through."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from rulerec.data.ids import in_order
+from rulerec.learn.apriori import minimum_count
+from rulerec.learn.grid import Grid
+from rulerec.learn.words import Formula, counted, number, together
+from rulerec.mining.mine import mine
+from rulerec.mining.policies import STATISTICS, Apriori, IMSApriori, MSApriori, count_of
+from rulerec.mining.trace import trace
+
+STRONG_LIFT = 1.5
+
+
+class Bar(NamedTuple):
+    item: str
+    baskets: int
+    minimum: int
+
+
+class Pair(NamedTuple):
+    """Two items, which make a rule in each direction. Both rules have the same lift."""
+
+    items: tuple[str, ...]
+    baskets: int
+    lift: float
+
+    @property
+    def is_strong(self) -> bool:
+        return self.lift >= STRONG_LIFT
+
+
+def all_pairs(grid: Grid) -> list[Pair]:
+    """Every pair that some basket holds, highest lift first."""
+    rules = mine(grid.ratings, Apriori(0), 2).rules()
+    columns = (rules[name] for name in ("antecedents", "consequents", "count", "lift"))
+    pairs = {Pair(tuple(in_order(x | y)), count, lift) for x, y, count, lift in zip(*columns, strict=True)}
+    return sorted(pairs, key=lambda pair: (-pair.lift, -pair.baskets, pair.items))
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    grid: Grid
+    policy: Apriori | MSApriori | IMSApriori
+
+    @property
+    def name(self) -> str:
+        return type(self.policy).__name__
+
+    @cached_property
+    def bars(self) -> dict[str, Bar]:
+        """The items that occur, most common first."""
+        self.grid.check_filled()
+        singles = trace(self.grid.ratings, self.policy, 1)
+        bars = [Bar(together(c.itemset), c.count or 0, c.threshold) for c in singles]
+        bars.sort(key=lambda bar: (-bar.baskets, self.grid.items.index(bar.item)))
+        return {bar.item: bar for bar in bars}
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        return all_pairs(self.grid)
+
+    @cached_property
+    def kept(self) -> list[Pair]:
+        found = set(mine(self.grid.ratings, self.policy, 2).to_frame()["itemsets"])
+        return [pair for pair in self.pairs if frozenset(pair.items) in found]
+
+    def describe_pair(self, pair: Pair) -> str:
+        needed = min(self.bars[item].minimum for item in pair.items)
+        verdict = "kept" if pair in self.kept else "lost"
+        return f"{together(pair.items)} is {verdict}: it is in {counted(pair.baskets, 'basket')} and needs {needed}."
+
+    def describe(self) -> str:
+        if not self.pairs:
+            return "No basket holds two items, so there are no pairs. Add a few likes."
+        weak = sum(not pair.is_strong for pair in self.kept)
+        return (
+            f"{self.name} keeps {counted(len(self.kept), 'pair')}, {weak} with a lift below {STRONG_LIFT}. "
+            f"The highest lift is {number(self.pairs[0].lift)}. {self.describe_pair(self.pairs[0])}"
+        )
+
+    def formulas(self, item: str) -> list[Formula]:
+        """How the item's minimum count comes about. The last formula gives it."""
+        policy, size, (_, count, minimum) = self.policy, len(self.grid.users), self.bars[item]
+        if isinstance(policy, Apriori):
+            return [minimum_count("minimum support", policy.min_support, size)]
+        least = count_of(policy.least_support, size)
+        note = f"The floor is the least support: {number(100 * policy.least_support)}% of {size} baskets, rounded up."
+        name = f"minimum for {item}"
+        if isinstance(policy, MSApriori):
+            numbers = f"max({number(policy.beta)} × {count}, {least}), rounded up"
+            return [Formula(name, ("max(β × count, floor), rounded up",), (numbers,), minimum, note)]
+        counts = np.array([bar.baskets for bar in self.bars.values()])
+        typical, difference = float(STATISTICS[policy.statistic](counts)), float(policy.difference(counts))
+        numbers = f"max({count} − {number(difference, 3)}, {least}), rounded up"
+        return [
+            Formula(
+                "SD",
+                (f"{policy.statistic} count × (1 − α)",),
+                (f"{number(typical, 3)} × (1 − {number(policy.alpha)})",),
+                difference,
+                f"The items’ counts are {', '.join(map(str, counts))}.",
+            ),
+            Formula(name, ("max(count − SD, floor), rounded up",), (numbers,), minimum, note),
+        ]

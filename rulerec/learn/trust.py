@@ -1,0 +1,146 @@
+"""Lesson 7: a split, one person's hits, and the same methods under both protocols."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from rulerec.core.arrays import Ints
+from rulerec.core.errors import DataError
+from rulerec.data.ratings import Ratings
+from rulerec.evaluation.protocols import PROTOCOLS
+from rulerec.evaluation.splits import Fold, Split, row
+from rulerec.learn.grid import Cell, Grid
+from rulerec.learn.words import Formula, Over, counted, listed, number
+from rulerec.mining.policies import IMSApriori
+from rulerec.models.base import Recommender
+from rulerec.models.baselines import Popular, UserKNN
+from rulerec.models.reference import Random
+from rulerec.models.rule_models import NRR, GlobalRules
+
+FOLDS = 4
+PROTOCOL_NAMES = {"paper": "Order the hidden items (the paper)", "ranking": "Search all unrated items"}
+_USERS_JUDGED = 100
+
+
+def methods(*, small: bool) -> dict[str, Recommender]:
+    """The paper's methods and popularity. On a lesson's table the neighborhoods shrink to three people."""
+    return {
+        "Popular": Popular(),
+        "kNN": UserKNN(3) if small else UserKNN(),
+        "Global rules": GlobalRules(min_count=2) if small else GlobalRules(IMSApriori(0.03, statistic="max")),
+        "NRR": NRR(n_learn=3, n_predict=3) if small else NRR(),
+    }
+
+
+class Judged(NamedTuple):
+    """A list of `places` entries against someone's hidden likes."""
+
+    recommended: list[str]
+    hidden_likes: list[str]
+    places: int
+
+    @property
+    def hits(self) -> list[str]:
+        return [item for item in self.recommended if item in self.hidden_likes]
+
+    @property
+    def precision(self) -> Formula:
+        numbers = Over(len(self.hits), self.places)
+        return Formula(
+            "precision", (Over("hits", "places on the list"),), (numbers,), len(self.hits) / self.places
+        )
+
+    @property
+    def recall(self) -> Formula:
+        hits, liked = len(self.hits), len(self.hidden_likes)
+        return Formula("recall", (Over("hits", "hidden likes"),), (Over(hits, liked),), hits / liked)
+
+    @property
+    def f1(self) -> Formula:
+        p, r = (f"{len(self.hits)}/{bottom}" for bottom in (self.places, len(self.hidden_likes)))
+        numbers = Over(f"2 × {p} × {r}", f"{p} + {r}") if self.hits else "0, since there is no hit"
+        value = _f1(self.precision.value, self.recall.value)
+        return Formula("F1", (Over("2 × precision × recall", "precision + recall"),), (numbers,), value)
+
+    def describe(self) -> str:
+        hits = f"{counted(len(self.hits), 'hit')}: {listed(self.hits)}" if self.hits else "no hit"
+        empty = " An empty place counts as a miss." if len(self.recommended) < self.places else ""
+        return f"The list holds {listed(self.recommended)}. That makes {hits}.{empty}"
+
+
+def _judged(fold: Fold) -> Ints:
+    if not len(fold.users):
+        raise DataError("No like is hidden, so nobody can be judged. Shuffle again, or add likes.")
+    return fold.users
+
+
+def _f1(precision: float, recall: float) -> float:
+    return 2 * precision * recall / (precision + recall) if precision else 0.0
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A lesson's table with a quarter of its ratings hidden."""
+
+    grid: Grid
+    seed: int
+
+    @cached_property
+    def fold(self) -> Fold:
+        self.grid.check_filled()
+        return Split(self.grid.ratings, folds=FOLDS, seed=self.seed).fold(0)
+
+    @property
+    def hidden(self) -> list[Cell]:
+        users, items = self.grid.users, self.grid.items
+        return [
+            (user, items[item]) for place, user in enumerate(users) for item in row(self.fold.test, place)
+        ]
+
+    def hidden_likes(self, user: str) -> list[str]:
+        return [self.grid.items[item] for item in row(self.fold.liked, self.grid.users.index(user))]
+
+    @property
+    def judged_users(self) -> list[str]:
+        return [self.grid.users[user] for user in _judged(self.fold)]
+
+    def describe(self) -> str:
+        return (
+            f"Hidden: {len(self.hidden)} of {counted(len(self.grid.values), 'rating')}, with "
+            f"{counted(self.fold.liked.nnz, 'like')} among them. That leaves "
+            f"{counted(len(self.fold.users), 'person', 'people')} with a hidden like to find."
+        )
+
+    def judge(self, user: str, n: int) -> Judged:
+        model = methods(small=True)["NRR"].fit(self.fold.train)
+        return Judged([self.grid.items[item] for item in model.top(user, n)[0]], self.hidden_likes(user), n)
+
+
+def compare_protocols(ratings: Ratings, *, small: bool, seed: int = 0) -> dict[str, dict[str, float]]:
+    """Each method's F1 under each protocol, on one fold and up to 100 people. Lists hold 2 items, or 10."""
+    fold = Split(ratings, folds=FOLDS, seed=seed).fold(0)
+    users = np.random.default_rng(seed).permutation(_judged(fold))[:_USERS_JUDGED].tolist()
+    n, models = 2 if small else 10, {"Random": Random(seed), **methods(small=small)}
+    results: dict[str, dict[str, float]] = {name: {} for name in PROTOCOL_NAMES}
+    for method, model in models.items():
+        model.fit(fold.train)
+        scores = {user: model.scores(fold.train.profile_at(user)) for user in users}
+        for name in PROTOCOL_NAMES:
+            answers = [PROTOCOLS[name].answer(scores[user], fold, user, n) for user in users]
+            measured = PROTOCOLS[name].measure(answers, fold.train, n)
+            results[name][method] = _f1(measured["precision"], measured["recall"])
+
+    return results
+
+
+def describe_protocols(results: dict[str, dict[str, float]]) -> str:
+    paper, ranking = results["paper"], results["ranking"]
+    return (
+        f"Among the hidden items alone, Popular scores {number(paper['Popular'])} and NRR "
+        f"{number(paper['NRR'])}; "
+        f"even a random order gets {number(paper['Random'])}. Among all unrated items, Popular scores "
+        f"{number(ranking['Popular'])}, NRR {number(ranking['NRR'])} and a random order "
+        f"{number(ranking['Random'])}."
+    )

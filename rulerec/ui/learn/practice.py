@@ -1,0 +1,70 @@
+"""A lesson's last step: the student answers first, and then sees the worked answer."""
+
+from html import escape
+
+import streamlit as st
+
+from rulerec.core.errors import DataError
+from rulerec.learn.answers import Question
+from rulerec.learn.course import Lesson
+from rulerec.learn.exercises import HIGHEST_SEED, exercise
+from rulerec.ui import link, widgets
+from rulerec.viz.learn import parts
+
+
+def seed_input() -> int:
+    """One seed serves all lessons and the worksheet, so a class works on the same exercises."""
+    seed = link.number("sheet", 1, 0, HIGHEST_SEED)
+    about = "The same seed gives the same exercises, here and on the worksheet. Change it for new ones."
+    st.number_input("Exercise seed", 0, HIGHEST_SEED, help=about, width=180, **link.bind("sheet", seed))
+    return seed
+
+
+def draw(lesson: Lesson) -> None:
+    task, work = st.columns(2, gap="medium")
+    with task:
+        given = st.container(gap="xsmall")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            seed = seed_input()
+            with st.popover("Remind me", icon=":material/lightbulb:"):
+                widgets.text(lesson.reminder)
+    grid, lines, questions = exercise(lesson.number, seed)
+    with given:
+        widgets.html(*(f'<p class="rr-text rl-said">{escape(line)}</p>' for line in lines))
+        if grid:
+            widgets.html(
+                f'<div class="rl-board">{parts.matrix(grid, judged=not grid.has_stars, editable=False)}</div>'
+            )
+    with work:
+        right = [
+            _ask(question, f"answer_{lesson.number}_{seed}_{place}")
+            for place, question in enumerate(questions)
+        ]
+        if all(right):
+            widgets.notice(f"All {len(right)} are right. Change the seed for more, or go on.", "success")
+
+
+def _ask(question: Question, key: str) -> bool:
+    with (
+        st.form(f"form_{key}", border=False),
+        st.container(horizontal=True, wrap=False, vertical_alignment="bottom"),
+    ):
+        if question.is_choice:
+            text = st.radio(
+                question.prompt, question.options, None, key=key, horizontal=True, width="stretch"
+            )
+        else:
+            text = st.text_input(question.prompt, key=key, placeholder=question.form, autocomplete="off")
+        pressed = st.form_submit_button("Check", key=f"check_{key}")
+    if not text or not text.strip():
+        if pressed:
+            widgets.notice("Predict first. The worked answer follows, even after a guess.")
+        return False
+    try:
+        right = question.is_right(text)
+    except DataError as error:
+        widgets.notice(str(error))
+        return False
+    verdict = "Right." if right else f"Not quite. The answer is: {question.solution}."
+    widgets.notice(f"{verdict} {question.worked}", "success" if right else "warning")
+    return right

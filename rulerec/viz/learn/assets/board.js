@@ -1,0 +1,82 @@
+// Shows HTML drawn on the server, and reports clicks and keys to it as actions.
+const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }
+const TURNS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -1, PageDown: 1 }
+const OWNS_KEYS = "input:not([type=checkbox]), textarea, [role=slider], [role=radiogroup], [role=dialog], [role=menu]"
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const root = parentElement.querySelector(".rl-board")
+
+  // Streamlit keeps only the last of several quick events, so each one repeats those just before it.
+  function send(action) {
+    const recent = (window.rulerecActions ?? []).filter(([time]) => Date.now() - time < 10000)
+    window.rulerecActions = [...recent, [Math.max(Date.now(), (recent.at(-1)?.[0] ?? 0) + 1), action]]
+    setTriggerValue("actions", window.rulerecActions)
+  }
+
+  if (root.drawn !== data.html) paint(root, data.html)
+
+  root.onclick = event => {
+    const button = event.target.closest("[data-do]")
+    if (button) send(JSON.parse(button.dataset.do))
+  }
+
+  root.onkeydown = event => {
+    if (!event.target.dataset.cell || event.ctrlKey || event.metaKey || event.altKey) return
+    const [row, column] = event.target.dataset.cell.split(" ").map(Number)
+    const arrow = ARROWS[event.key]
+    if (arrow) focus(root, root.querySelector(`[data-cell="${row + arrow[0]} ${column + arrow[1]}"]`))
+    else if (/^[0-5]$/.test(event.key)) send(["rate", row, column, Number(event.key)])
+    else if (event.key === "Backspace" || event.key === "Delete") send(["rate", row, column, null])
+    else return
+    event.preventDefault()
+  }
+
+  const stop = () => {
+    clearTimeout(root.timer)
+    document.removeEventListener("keydown", root.turn)
+  }
+  stop()
+  if (data.playing != null) root.timer = setTimeout(() => send(["turn", 1]), 2200)
+  if (data.turns) {
+    root.turn = event => {
+      const turn = TURNS[event.key]
+      if (!turn || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return
+      if (event.target.closest(OWNS_KEYS) || (event.key.startsWith("Page") && canScroll(turn))) return
+      event.preventDefault()
+      send(["turn", turn])
+    }
+    document.addEventListener("keydown", root.turn)
+  }
+  return stop
+}
+
+// What the reader had in hand survives: the focus, open formulas and the scroll position.
+function paint(root, html) {
+  const focused = root.contains(document.activeElement) && document.activeElement.dataset.key
+  const open = [...root.querySelectorAll("details")].map(formula => formula.open)
+  const { scrollLeft, scrollTop } = root.querySelector(".rl-scroll") ?? {}
+  root.innerHTML = root.drawn = html
+  root.querySelectorAll("details").forEach((formula, place) => (formula.open = open[place] ?? false))
+  const box = root.querySelector(".rl-scroll")
+  box?.scrollTo(scrollLeft, scrollTop)
+  const current = box?.querySelector(".rl-node.current")
+  if (current) {
+    const [inner, outer] = [current.getBoundingClientRect(), box.getBoundingClientRect()]
+    const past = (low, high) => Math.min(inner[low] - outer[low] - 4, 0) + Math.max(inner[high] - outer[high] + 4, 0)
+    box.scrollBy(past("left", "right"), past("top", "bottom"))
+  }
+  if (focused) focus(root, [...root.querySelectorAll("[data-key]")].find(element => element.dataset.key === focused))
+}
+
+// A table is one stop for the Tab key, and the arrows move within it.
+function focus(root, element) {
+  if (element?.dataset.cell) {
+    root.querySelectorAll("[data-cell]").forEach(cell => (cell.tabIndex = cell === element ? 0 : -1))
+  }
+  element?.focus()
+}
+
+function canScroll(turn) {
+  const { scrollTop, scrollHeight, clientHeight } = document.querySelector("[data-testid=stMain]")
+  return turn < 0 ? scrollTop > 0 : scrollTop + clientHeight < scrollHeight - 1
+}

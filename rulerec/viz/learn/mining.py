@@ -1,0 +1,147 @@
+"""The pictures of lessons 2 to 5: rules, the lattice, thresholds and the walk."""
+
+from collections.abc import Sequence
+
+from rulerec.learn.apriori import AprioriRun, Move
+from rulerec.learn.efig import Graphs, WalkMove
+from rulerec.learn.measures import CountedRule
+from rulerec.learn.rare_items import STRONG_LIFT, Thresholds
+from rulerec.learn.words import number, percent, rule_text, together
+from rulerec.viz.learn import parts
+from rulerec.viz.learn.parts import Bar, Node, macros
+
+_FATES = {
+    "open": ("hollow", "?"),
+    "frequent": ("green", "✓"),
+    "infrequent": ("red", "✗"),
+    "pruned": ("hollow dashed struck", ""),
+}
+_WORK = {
+    "frequent": ("Counted: frequent", "green"),
+    "infrequent": ("Counted: too rare", "red"),
+    "pruned": ("Pruned", "gray"),
+    "never met": ("Never looked at", "gray"),
+}
+
+
+def counted_rows(rule: CountedRule, misses: Sequence[str] = (), miss: str = "") -> str:
+    """The table, with the baskets that hold both sides lit, and those in `misses` lit apart."""
+    rows = dict.fromkeys(misses, "gray") | dict.fromkeys(rule.with_both, "green")
+    remarks = {user: "both sides" if tone == "green" else miss for user, tone in rows.items()}
+    items = dict.fromkeys(rule.left, "blue") | {rule.right: "orange"}
+    return parts.matrix(rule.grid, rows=rows, items=items, remarks=remarks, focus=True)
+
+
+def against_base_rate(rule: CountedRule) -> str:
+    shares = [("Base rate", "gray", rule.base_rate), ("Confidence", "green", rule.confidence)]
+    return parts.bars([Bar(name, [(tone, f.value)], percent(f.value)) for name, tone, f in shares if f])
+
+
+def suspects(rules: Sequence[CountedRule], picked: CountedRule | None, choice: str) -> str:
+    """Rules by confidence. Only the picked one shows its base rate."""
+    rows = [
+        Bar(
+            str(rule),
+            [("green", confidence.value)],
+            percent(confidence.value),
+            rule.base_rate.value if rule == picked else None,
+            ["set", choice, str(rule)],
+            rule == picked,
+        )
+        for rule in rules
+        if (confidence := rule.confidence)
+    ]
+    note = "Bars show confidence. Click a rule, and a tick marks the base rate of its right side."
+    return parts.bars(rows) + macros.note(note)
+
+
+def lattice(run: AprioriRun, move: Move) -> str:
+    nodes, edges = {}, {}
+    for candidate in run.candidates:
+        if state := move.states.get(candidate.itemset):
+            look, mark = _FATES[state]
+            badge = f"{candidate.count} {mark}" if state in ("frequent", "infrequent") else mark
+            nodes[candidate.itemset] = Node(
+                f"{look} current" if candidate.itemset == move.current else look, badge
+            )
+            edges |= {(parent, candidate.itemset): "" for parent in candidate.parents}
+    if move.current:
+        tone = "red" if move.states[move.current] == "pruned" else "orange"
+        edges |= {(cause, move.current): tone for cause in move.causes if cause in nodes}
+    picture = parts.graph([candidate.itemset for candidate in run.candidates], nodes, edges, move.sentence)
+    return picture + parts.legend(
+        gray_hollow="candidate", green="frequent", red="too rare", gray_dashed="pruned"
+    )
+
+
+def work(run: AprioriRun) -> str:
+    rows = [
+        Bar(name, [(tone, run.work[fate])], f"{run.work[fate]:,}") for fate, (name, tone) in _WORK.items()
+    ]
+    found = [(f"{together(c.itemset)} ({c.count})", "green") for c in run.having("frequent")]
+    label = "The frequent itemsets, with their counts" + (": the first 24" if len(found) > 24 else "")
+    return parts.bars(rows, run.possible) + macros.tags(label, found[:24])
+
+
+def thresholds(way: Thresholds, choice: str = "", picked: str = "") -> str:
+    """Each item's count as a bar, and its minimum as a tick. With a `choice`, a click picks the item."""
+    rows = [
+        Bar(
+            item,
+            [("blue" if count >= minimum else "gray", count)],
+            f"{count}, needs {minimum}",
+            minimum,
+            ["set", choice, item] if choice else (),
+            item == picked,
+        )
+        for item, count, minimum in way.bars.values()
+    ]
+    return parts.bars(rows, len(way.grid.users))
+
+
+def kept_pairs(way: Thresholds, *, labelled: bool = True) -> str:
+    tags = [(together(pair.items), "green" if pair.is_strong else "gray") for pair in way.kept]
+    label = f"Pairs kept, each a rule in both directions. Green has a lift of {STRONG_LIFT} or more."
+    return macros.tags(label if labelled else "", tags)
+
+
+def side_by_side(ways: Sequence[Thresholds]) -> str:
+    columns = [[macros.title(way.name), thresholds(way), kept_pairs(way, labelled=False)] for way in ways]
+    return macros.across(columns)
+
+
+def itemset_graph(graphs: Graphs, *, extended: bool, move: WalkMove | None = None) -> str:
+    """The FIG or the EFIG. Before any walk, the FIG shows where its gaps are."""
+    graph = graphs.efig if extended or move is None else graphs.fig
+    looks = dict.fromkeys(graph, "") | dict.fromkeys(
+        graph.nodes & graphs.added, "purple added" if extended else "red hollow dashed"
+    )
+    edges = {edge: "" for edge in graph.edges if extended or edge[0] in graphs.fig}
+    edges = {edge: tone for edge, tone in edges.items() if extended or edge[1] in graphs.fig}
+    trail: list = []
+    for step in move.steps if move else ():
+        if step.superset is not None:
+            looks[step.superset], edges[step.node, step.superset] = "orange", "orange"
+        else:
+            looks[step.node] = "blue added" if step.action == "restart" else "blue"
+            if parent := next((node for node in reversed(trail) if (node, step.node) in edges), None):
+                edges[parent, step.node] = "blue"
+            trail.append(step.node)
+    if move and move.steps and not move.is_over:
+        looks[move.steps[-1].superset or move.steps[-1].node] += " current"
+    nodes = {node: Node(look, str(graph.nodes[node]["count"])) for node, look in looks.items()}
+    keys = {"gray": "frequent, with its count"}
+    if extended or move is None:
+        keys |= {"purple_dashed": "added"} if extended else {"red_dashed": "missing from the FIG"}
+    if move:
+        keys |= {"blue": "entered", "orange": "rule read"}
+    alt = move.sentence if move else graphs.describe_added()
+    return parts.graph(graphs.efig, nodes, edges, alt) + parts.legend(**keys)
+
+
+def found_rules(move: WalkMove) -> str:
+    rows = [
+        Bar(rule_text(rule.left, rule.item), [("orange", rule.confidence)], number(rule.confidence))
+        for rule in move.found
+    ]
+    return macros.note("The best rule for each item, by confidence") + parts.bars(rows) if rows else ""

@@ -1,0 +1,113 @@
+"""The pieces that every lesson draws with: the table, bars, graphs and formulas. Jinja escapes every value."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+
+from rulerec.learn.grid import Cell, Grid
+from rulerec.learn.words import Formula, together
+from rulerec.mining.trace import Itemset
+from rulerec.viz import fragments, theme
+
+_ASSETS = Path(__file__).parent / "assets"
+STYLE = (_ASSETS / "board.css").read_text(encoding="utf-8")
+SCRIPT = (_ASSETS / "board.js").read_text(encoding="utf-8")
+_TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(_ASSETS), autoescape=True, auto_reload=False)
+macros: Any = _TEMPLATES.get_template("board.html").module
+
+_ROW, _GAP, _LETTER, _PADDING, _MARGIN = 52, 48, 8.6, 62, 4
+
+
+class Bar(NamedTuple):
+    label: str
+    parts: Sequence[tuple[str, float]]  # tone, length
+    text: str
+    tick: float | None = None
+    action: Sequence[object] = ()  # what a click sends
+    pressed: bool = False
+
+
+class Node(NamedTuple):
+    look: str  # classes of board.css
+    badge: str = ""
+
+
+def matrix(
+    grid: Grid,
+    *,
+    rows: Mapping[str, str] | None = None,
+    items: Mapping[str, str] | None = None,
+    remarks: Mapping[str, str] | None = None,
+    marked: Collection[Cell] = (),
+    judged: bool = True,
+    focus: bool = False,
+    editable: bool = True,
+) -> str:
+    """`rows` and `items` light up in the given tones; with `focus`, the other items fade.
+
+    Unless `judged`, a rating is shown without saying whether it is a like.
+    """
+
+    def cell(user: str, item: str) -> tuple[str, str, str]:
+        value = grid.values.get((user, item))
+        mark = " marked" if (user, item) in marked else ""
+        if value is None:
+            return "·", mark, f"unknown{mark}"
+        kind = "rated" if not judged else "like" if item in grid.baskets[user] else "dislike"
+        text = f"{value:g}" if grid.has_stars or not judged else "✓" if kind == "like" else "✗"
+        faded = " aside" if focus and item not in (items or ()) else ""
+        return text, f"{kind}{mark}{faded}", f"{text} {kind}{mark}"
+
+    cells = {(user, item): cell(user, item) for user in grid.users for item in grid.items}
+    return macros.matrix(grid, cells, rows or {}, items or {}, remarks, editable)
+
+
+def bars(rows: Sequence[Bar], scale: float = 1.0) -> str:
+    return macros.bars(rows, scale or 1.0)
+
+
+def formulas(*shown: Formula | None) -> str:
+    return "".join(macros.formula(formula) for formula in shown if formula)
+
+
+def legend(**keys: str) -> str:
+    """Each key is a tone, then "_dashed" or "_hollow" for an outline alone."""
+    styles = {}
+    for key, name in keys.items():
+        tone, _, outline = key.partition("_")
+        border = "2px dashed" if outline == "dashed" else "2px solid"
+        styles[name] = fragments.key_style(
+            getattr(theme, tone.upper()), fill=0 if outline else 0.4, border=border
+        )
+    return fragments.macros.legend(styles)
+
+
+def graph(
+    places: Collection[Itemset],
+    nodes: Mapping[Itemset, Node],
+    edges: Mapping[tuple[Itemset, Itemset], str],
+    alt: str,
+) -> str:
+    """A column for each size. Every itemset in `places` keeps its place, so nothing jumps as `nodes` grows."""
+    levels = defaultdict(list)
+    for itemset in sorted(places, key=lambda itemset: (len(itemset), together(itemset))):
+        levels[len(itemset)].append(itemset)
+    height = _ROW * max(map(len, levels.values()))
+    boxes, x = {}, _MARGIN
+    for level in levels.values():
+        wide = round(_LETTER * max(len(together(itemset)) for itemset in level)) + _PADDING
+        for place, itemset in enumerate(level):
+            boxes[itemset] = x, round(height * (place + 0.5) / len(level)), wide
+        x += wide + _GAP
+
+    def path(lower: Itemset, upper: Itemset) -> str:
+        (x0, y0, wide), (x1, y1, _) = boxes[lower], boxes[upper]
+        middle = (x0 + wide + x1) // 2
+        return f"M{x0 + wide} {y0}C{middle} {y0} {middle} {y1} {x1} {y1}"
+
+    lines = [(path(*edge), tone) for edge, tone in sorted(edges.items(), key=lambda edge: bool(edge[1]))]
+    drawn = [(boxes[itemset], together(itemset), node) for itemset, node in nodes.items()]
+    return macros.graph(drawn, lines, x - _GAP + _MARGIN, height, alt)
