@@ -1,0 +1,101 @@
+import time
+
+import pytest
+from app_text import page_text
+
+import rulerec as rr
+
+FILE = b"rules:\n- {name: <b>No</b> *six*, action: block, items: [Item6]}\n"
+
+
+@pytest.fixture
+def app(open_app):
+    return open_app("business_rules", data="toy", user="User1")
+
+
+def named(elements, label):
+    return next(element for element in elements if element.label == label)
+
+
+def click(app, label):
+    named(app.button, label).click().run()
+    assert not app.exception
+
+
+def pick(app, title):
+    named(app.text_input, "Find an item").set_value(title).run()
+    click(app, "Pick")
+
+
+def load(app, content):
+    app.file_uploader(key="rules_file").set_value(("rules.yaml", content, "text/yaml")).run()
+    assert not app.exception
+
+
+def listed(app):
+    return app.dataframe[0].value.dropna(subset="Rank")["Item"].tolist()
+
+
+def test_add_edit_and_remove_a_rule(app):
+    assert listed(app) == ["Item6", "Item8"]
+    pick(app, "Item7")
+    click(app, "Apply")
+    assert listed(app) == ["Item7", "Item6", "Item8"]
+    assert "Rule 1 Suggest Item7 first." in page_text(app)
+
+    click(app, "Edit")
+    named(app.number_input, "At this rank or better").set_value(2)
+    named(app.text_input, "Name").set_value("Ours")
+    click(app, "Apply")
+    assert listed(app) == ["Item6", "Item7", "Item8"]
+    assert "Put forward by the business rule “Ours”" in page_text(
+        app.switch_page("pages/recommendations.py").run()
+    )
+
+    click(app.switch_page("pages/business_rules.py").run(), "Remove")
+    assert listed(app) == ["Item6", "Item8"]
+
+
+def test_a_rule_by_attribute(open_app):
+    app = open_app("business_rules", data="shop")
+    app.segmented_control[0].set_value("only").run()
+    named(app.selectbox, "Which items").set_value(1).run()
+    named(app.multiselect, "With any of these values").set_value(["Staples"]).run()
+    click(app, "Apply")
+    items = rr.load_sample("shop").items
+    assert set() < set(listed(app)) <= set(items.loc[items["category"] == "Staples", "title"])
+
+
+def test_a_file_is_loaded_as_text_and_can_be_undone(app, open_app):
+    load(app, FILE)
+    assert listed(app) == ["Item8"]
+    assert "<b>No</b> *six*" in page_text(app)
+    assert listed(open_app("business_rules", data="toy", user="User1")) == ["Item6", "Item8"]
+    load(app, FILE.replace(b"Item6", b"Item8"))
+    assert listed(app) == ["Item6"]
+    click(app, "Undo load")
+    assert listed(app) == ["Item8"]
+
+
+def test_unknown_items_and_conflicts_are_named_and_change_nothing(app):
+    load(app, FILE)
+    load(app, FILE.replace(b"Item6", b"Item66"))
+    assert "no item 'Item66'" in page_text(app)
+    click(app, "Add a rule")
+    pick(app, "Item6")
+    click(app, "Apply")
+    assert "Two business rules conflict" in page_text(app)
+    assert listed(app) == ["Item8"]
+
+
+def test_users_touched_are_counted_in_the_background(app):
+    load(app, FILE)
+    click(app, "Count the users touched")
+    for _ in range(100):
+        if len(app.run().dataframe) > 1:
+            break
+        time.sleep(0.1)
+    model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
+    expected = (model.recommend_all()["item_id"] == "Item6").sum()
+    assert app.dataframe[1].value["Lists it changes alone"].tolist() == [expected]
+    assert f"lists of {expected} of 6 users" in page_text(app)
