@@ -27,7 +27,9 @@ for column, name in zip(st.columns(len(models)), models, strict=True):
     about = "Nothing to recommend."
     if name in reach.index:
         length, liked_by, niche = (reach.at[name, measure] for measure in reach)
-        about = f"Liked by {liked_by:.0%} of users on average. {niche} of {length} from the long tail."
+        about = (
+            f"On average, {liked_by:.0%} of all users like these. From the long tail: {niche} of {length}."
+        )
     with column:
         widgets.html(
             comparison.macros.method(name, COLORS[name], about),

@@ -20,6 +20,7 @@ from rulerec.evaluation import stored
 from rulerec.evaluation.protocols import PROTOCOLS
 from rulerec.evaluation.run import Runner, Trial
 from rulerec.evaluation.splits import Split
+from rulerec.evaluation.summary import SHARES
 from rulerec.evaluation.sweeps import has_setting, sweep_trials
 from rulerec.ui import datasets, settings
 from rulerec.ui.experiment import FOLDS, MOST_USERS, REFERENCES, TITLES, VALUES, entrant
@@ -52,8 +53,7 @@ def measure(dataset: datasets.Dataset, method: str) -> pd.DataFrame:
             tables.append(runner.run(Split(dataset.ratings, split, folds=FOLDS), named))
         except DataError as error:  # the toy is too small to thin out
             print(f"{dataset.key}, {method}: one sweep is left out. {error}")
-    table = pd.concat(tables)
-    return table[[*stored.KEYS, "fold", "ndcg", "precision", "recall", "f1", *table.columns[9:].drop("f1")]]
+    return pd.concat(tables)[[*stored.KEYS, "fold", *SHARES, *stored.COSTS]]
 
 
 def processor() -> str:

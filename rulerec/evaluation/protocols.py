@@ -33,6 +33,7 @@ class Answer(NamedTuple):
 
 
 class Protocol(NamedTuple):
+    metrics: tuple[str, ...]  # the main one first
     pick: Callable[[Floats, Fold, int, int], Ints]
     measure: Callable[[Sequence[Answer], Ratings, int], dict[str, float]]
 
@@ -91,6 +92,8 @@ def _ndcg(answer: Answer, n: int) -> float:
 
 
 PROTOCOLS = {
-    "ranking": Protocol(_rank_catalog, _ranking_metrics),
-    "paper": Protocol(_rank_held_out, _paper_metrics),
+    "ranking": Protocol(
+        ("ndcg", "precision", "recall", "coverage", "long_tail", "served"), _rank_catalog, _ranking_metrics
+    ),
+    "paper": Protocol(("f1", "precision", "recall", "served"), _rank_held_out, _paper_metrics),
 }

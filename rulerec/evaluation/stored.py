@@ -9,10 +9,12 @@ from typing import Any
 import pandas as pd
 
 from rulerec.core.home import SAMPLES_FOLDER
+from rulerec.evaluation.protocols import PROTOCOLS
 from rulerec.evaluation.run import Trial
 
 FOLDER = SAMPLES_FOLDER / "results"
 KEYS = ["method", "settings", "density", "split", "protocol"]
+COSTS = ["users", "itemsets", "fit_seconds", "ms_per_user"]
 
 
 def path_of(sample: str) -> Path:
@@ -40,9 +42,8 @@ def find(sample: str, trials: Sequence[Trial], protocol: str, split: str) -> pd.
 def _groups(sample: str) -> dict[Any, list[dict]]:
     if not path_of(sample).exists():
         return {}
-    groups = {}
-    for protocol, table in pd.read_csv(path_of(sample)).groupby("protocol"):
-        others = ["ndcg", "coverage", "long_tail"] if protocol == "paper" else ["f1"]
-        for key, rows in table.groupby(KEYS[1:]):
-            groups[key] = rows.drop(columns=KEYS + others).to_dict("records")
-    return groups
+    table = pd.read_csv(path_of(sample))
+    return {
+        key: rows[["fold", *PROTOCOLS[rows["protocol"].iloc[0]].metrics, *COSTS]].to_dict("records")
+        for key, rows in table.groupby(KEYS[1:])
+    }

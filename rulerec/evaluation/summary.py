@@ -1,5 +1,6 @@
 """Means with intervals, and the sentence that says who wins."""
 
+from collections import defaultdict
 from itertools import groupby
 
 import numpy as np
@@ -48,15 +49,18 @@ def verdict(results: pd.DataFrame, metric: str | None = None) -> str:
     setting = swept(results)
     if setting is None:
         return _of_models(_by_fold(results, "model", metric), name)
-    if results["model"].nunique() == 1:
-        return _of_values(_by_fold(results, setting, metric), setting, name)
     if results["fold"].nunique() == 1:
         return "One fold cannot tell a lead from noise. Use more folds."
-    leaders = {
-        value: tuple(sorted(_leaders(_by_fold(rows, "model", metric))))
-        for value, rows in results.groupby(setting)
+    by_model = {
+        model: _by_fold(rows, setting, metric) for model, rows in results.groupby("model", sort=False)
     }
-    return _of_sweep(leaders, setting, name)
+    if len(by_model) == 1:
+        return _of_values(*by_model.popitem(), setting, name)
+    # A setting is swept to find its best value, and density to see who copes with little data.
+    varied = [(model, table) for model, table in by_model.items() if table.nunique(axis=1).max() > 1]
+    best_value = [_of_values(*varied[0], setting, name)] if varied and setting != "density" else []
+    leaders = {value: _leaders(_by_fold(rows, "model", metric)) for value, rows in results.groupby(setting)}
+    return " ".join([*best_value, _of_sweep(leaders, setting, name)])
 
 
 def shares_of(results: pd.DataFrame, reference: str, metric: str) -> pd.Series:
@@ -102,27 +106,38 @@ def _of_models(table: pd.DataFrame, metric: str) -> str:
     return f"The winner on {metric} is {best}: {figures}. The lead of {interval} is more than noise."
 
 
-def _of_values(table: pd.DataFrame, setting: str, metric: str) -> str:
+def _of_values(model: object, table: pd.DataFrame, setting: str, metric: str) -> str:
     best, *level = _leaders(table)
     where = f"{_SETTING_NAMES.get(setting, setting)} {value_text(setting, best)}"
-    sentence = f"{metric[0].upper() + metric[1:] if metric.islower() else metric} is highest at {where}"
-    sentence += f" ({table[best].mean():.3f})"
+    sentence = f"For {model}, {metric} is highest at {where} ({table[best].mean():.3f})"
     if level:
-        others = _listed([value_text(setting, value) for value in sorted(level)])
-        return f"{sentence}; the difference from {others} is within noise."
+        return f"{sentence}; the difference from {_span(setting, level, list(table))} is within noise."
     return f"{sentence}, by more than noise." if table.shape[1] > 1 else f"{sentence}."
 
 
-def _of_sweep(leaders: dict[float, tuple], setting: str, metric: str) -> str:
-    clauses: list[str] = []
-    for names, run in groupby(leaders, leaders.__getitem__):
-        values = [value_text(setting, value) for value in run]
-        span = _listed(values) if len(values) < 3 else f"{values[0]} to {values[-1]}"
-        where = span if clauses else f"{_SETTING_NAMES.get(setting, setting)} {span}"
-        who = _listed([str(name) for name in names])
-        outcome = f"the winner is {who}" if len(names) == 1 else f"{who} lead within noise of each other"
-        clauses.append(f"{outcome} at {where}")
-    return f"On {metric}, {'; '.join(clauses)}."
+def _of_sweep(leaders: dict[float, list], setting: str, metric: str) -> str:
+    name, won = _SETTING_NAMES.get(setting, setting), defaultdict(list)
+    for value, models in leaders.items():
+        won[models[0] if len(models) == 1 else None].append(value)
+    level = won.pop(None, [])
+    if not won:
+        return f"On {metric}, no method leads by more than noise at any {name}."
+    wins = [f"{model} at {name} {_span(setting, values, list(leaders))}" for model, values in won.items()]
+    sentence = f"The winner on {metric} is {', and '.join(wins)}."
+    return (
+        f"{sentence} At {_span(setting, level, list(leaders))} the lead is within noise."
+        if level
+        else sentence
+    )
+
+
+def _span(setting: str, values: list[float], tried: list[float]) -> str:
+    """Three or more values in a row read as "10% to 50%"."""
+    words = []
+    for included, run in groupby(sorted(tried), values.__contains__):
+        texts = [value_text(setting, value) for value in run] if included else []
+        words += texts if len(texts) < 3 else [f"{texts[0]} to {texts[-1]}"]
+    return _listed(words)
 
 
 def _listed(words: list[str]) -> str:

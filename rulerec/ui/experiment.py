@@ -85,7 +85,8 @@ class Experiment:
             "print(rr.summarize(result), rr.verdict(result))",
         ]
 
-    def user_code(self, model: rr.Recommender, user_id: Id) -> list[str]:
+    def user_code(self, user_id: Id) -> list[str]:
+        (model,) = self.models.values()
         arguments = f"model, ratings, {user_id!r}, {self._options}, folds={self.user_folds}"
         return [*self._setup, f"model = {model_code(model)}", f"result = rr.hits_and_misses({arguments})"]
 

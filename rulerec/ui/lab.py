@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -9,14 +10,17 @@ import streamlit as st
 import rulerec as rr
 from rulerec.evaluation import stored
 from rulerec.evaluation.hits import judge_user
-from rulerec.evaluation.protocols import METRIC_NAMES
+from rulerec.evaluation.protocols import METRIC_NAMES, PROTOCOLS
 from rulerec.evaluation.splits import Fold, Split
-from rulerec.evaluation.summary import SHARES, metrics_of, shares_of
+from rulerec.evaluation.summary import metrics_of, shares_of
 from rulerec.learn.glossary import help_text
 from rulerec.ui import link, widgets
 from rulerec.ui.experiment import COLORS, FOLDS, MOST_USERS, REFERENCES, TITLES, Experiment, entrant
 from rulerec.ui.visit import Visit
+from rulerec.viz import comparison
 from rulerec.viz import evaluation as figures
+
+T = TypeVar("T")
 
 _PROTOCOLS = {"ranking": "Top 10 of the catalog", "paper": "The paper’s"}
 _SPLITS = {"random": "Random ratings", "time": "Each user’s latest"}
@@ -42,7 +46,7 @@ _ABOUT = {
 }
 _COLUMNS = {"coverage": "Coverage", "long_tail": "Long tail", "served": "Served", "itemsets": "Itemsets"}
 _COLUMNS |= {"fit_seconds": "Fit (s)", "ms_per_user": "List (ms)"}
-_OUTCOMES = {"hit": "✓ Hit", "disliked": "✗ Disliked", "unknown": "Never rated"}
+_LONGEST_SHOWN = 15
 
 
 def method_picker(
@@ -59,7 +63,7 @@ def method_picker(
     return chosen
 
 
-def _select(name: str, label: str, titles: dict, about: str | None = None) -> str:
+def _select(name: str, label: str, titles: dict[T, str], about: str | None = None) -> T:
     chosen = link.choice(name, titles, next(iter(titles)))
     st.selectbox(label, titles, format_func=titles.__getitem__, help=about, **link.bind(name, chosen))
     return chosen
@@ -68,41 +72,54 @@ def _select(name: str, label: str, titles: dict, about: str | None = None) -> st
 def choose_experiment(visit: Visit) -> tuple[Experiment, str]:
     """Draws the controls. Returns what they ask for, and the metric to plot."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        about = (
-            "**Top 10 of the catalog:** each method picks ten of all unrated items, as in real use.\n\n"
-            "**The paper’s:** each method only sorts a user’s hidden ratings into likes and the rest."
-        )
-        protocol = _select("protocol", "Protocol", _PROTOCOLS, about)
-        own = (
-            ["f1", "precision", "recall", "served"]
-            if protocol == "paper"
-            else [m for m in SHARES if m != "f1"]
-        )
-        metric = _select(f"{protocol}_metric", "Measure", {name: METRIC_NAMES[name] for name in own})
+        protocol = _protocol()
+        offered = {name: METRIC_NAMES[name] for name in PROTOCOLS[protocol].metrics}
+        metric = _select(f"{protocol}_metric", "Measure", offered)
         over = _select("sweep", "Vary", _SWEEPS, "Repeat the test at several values of one setting.")
         with st.popover("Methods and split", icon=":material/tune:"):
-            methods = method_picker(
-                "methods", "Methods, with their settings from the sidebar", TITLES, list(TITLES)
-            )
-            split = "random" if visit.ratings.timestamps is None else _select("split", "Hide", _SPLITS)
-            density = 1.0
-            if over != "density":
-                shares = {share: f"{share:.0%}" for share in _DENSITIES}
-                density = float(_select("density", "Ratings kept (density)", shares, help_text("density")))
-    models = {TITLES[method]: entrant_of(visit, method) for method in methods}
+            label = "Methods, with their settings from the sidebar"
+            methods = method_picker("methods", label, TITLES, list(TITLES))
+            split, density = _split(visit), 1.0 if over == "density" else _density()
+    models = {TITLES[method]: _entrant(visit, method) for method in methods}
     return Experiment(
         visit.dataset, models, protocol, split, None if over == "none" else over, density
     ), metric
 
 
-def entrant_of(visit: Visit, method: str) -> rr.Recommender:
+def choose_user_experiment(visit: Visit) -> Experiment:
+    """The controls that apply to one user and the sidebar's method."""
+    with st.container(horizontal=True):
+        protocol, split, density = _protocol(), _split(visit), _density()
+    models = {TITLES[visit.method]: _entrant(visit, visit.method)}
+    return Experiment(visit.dataset, models, protocol, split, None, density)
+
+
+def _protocol() -> str:
+    about = (
+        "**Top 10 of the catalog:** each method picks ten of all unrated items, as in real use.\n\n"
+        "**The paper’s:** each method only sorts a user’s hidden ratings into likes and the rest."
+    )
+    return _select("protocol", "Protocol", _PROTOCOLS, about)
+
+
+def _split(visit: Visit) -> str:
+    return "random" if visit.ratings.timestamps is None else _select("split", "Hide", _SPLITS)
+
+
+def _density() -> float:
+    shares = {share: f"{share:.0%}" for share in _DENSITIES}
+    return _select("density", "Ratings kept (density)", shares, help_text("density"))
+
+
+def _entrant(visit: Visit, method: str) -> rr.Recommender:
     model = REFERENCES[method][1] if method in REFERENCES else entrant(visit.settings_of(method))
     return model.with_rules(visit.business_rules)
 
 
 def show_results(experiment: Experiment, results: pd.DataFrame, metric: str) -> None:
     summary = rr.summarize(results)
-    widgets.notice(" ".join(filter(None, [rr.verdict(results, metric), _price(experiment, results, metric)])))
+    verdict = rr.verdict(results, metric).replace("n_learn", "k-learn").replace("n_predict", "k-predict")
+    widgets.notice(f"{verdict} {_price(experiment, results, metric)}".strip())
     colors = {name: COLORS[name] for name in TITLES.values()}
     alt = f"{METRIC_NAMES[metric]} of each method, with 95% intervals"
     if experiment.over is None:
@@ -125,11 +142,11 @@ def _price(experiment: Experiment, results: pd.DataFrame, metric: str) -> str:
     if experiment.over or metric != "ndcg" or not results[metric][results["model"] == reference].any():
         return ""
     shares = [
-        f"{share:.2f} × for {name}"
+        f"{name} reach {share:.0%}"
         for name, share in shares_of(results, reference, metric).items()
         if name in rules
     ]
-    return f"Against the black box, that is {' and '.join(shares)}." if shares else ""
+    return f"{' and '.join(shares)} of the black box’s accuracy." if shares else ""
 
 
 def _paper_caveat(ratings: rr.Ratings) -> str:
@@ -176,15 +193,16 @@ def how_made(experiment: Experiment, results: pd.DataFrame, was_stored: bool) ->
     if was_stored:
         about = stored.provenance()
         origin = f"Stored results, made by “{about['command']}” on one core ({about['processor']})"
+    tuned = experiment.dataset.key == "upload" and experiment.dataset.note
     return (
         f"{origin}. Each of {FOLDS} folds hides {hidden} (seed 0), learns from the rest, and judges {who} users. "
         "Intervals are 95% intervals of the mean over the folds."
-    )
+    ) + (" Suggested settings were chosen on this same data, which flatters them a little." if tuned else "")
 
 
 def held_out_outcomes(visit: Visit, experiment: Experiment) -> pd.DataFrame:
     """The sidebar's user and method in the first fold. The fit is kept, so that another user shows at once."""
-    model, user = entrant_of(visit, visit.method), visit.original.user
+    (model,), user = experiment.models.values(), visit.original.user
     assert user is not None
 
     def fit() -> tuple[Fold, rr.Recommender]:
@@ -209,20 +227,14 @@ def show_outcomes(visit: Visit, outcomes: pd.DataFrame) -> None:
         f"We hid {hits + len(missed):,} of the likes of {name}. The list of {TITLES[visit.method]} has "
         f"{len(listed)} {'item' if len(listed) == 1 else 'items'} and finds {hits or 'none'} of them."
     )
-    columns: dict = {
-        "rank": st.column_config.NumberColumn("#", width=40),
-        "title": "Item",
-        "outcome": "Outcome",
-        "rating": "Rating",
-    }
-    rating = ["rating"] if visit.ratings.kind == "ratings" else []
-    left, right = st.columns([3, 2])
+    with_ratings = visit.ratings.kind == "ratings"
+    left, right = st.columns([3, 2], gap="medium")
     with left:
-        widgets.subheading(
-            "The list", "An item that they never rated counts as a miss, though they might like it."
-        )
-        shown = listed.assign(outcome=listed["outcome"].map(_OUTCOMES))[["rank", "title", "outcome", *rating]]
-        widgets.table(shown, "The list, with the outcome of each item", column_config=columns)
+        widgets.subheading("The list", "An unknown item earns nothing here, though they might like it.")
+        with st.container(height=480 if len(listed) > _LONGEST_SHOWN else "content", border=False):
+            widgets.html(comparison.macros.style(), comparison.judged(listed, with_ratings))
     with right:
         widgets.subheading(f"Hidden likes it missed ({len(missed):,})", "Their favorites first.")
-        widgets.table(missed[["title", *rating]], "Hidden likes that the list lacks", column_config=columns)
+        shown = missed[["title", "rating"] if with_ratings else ["title"]]
+        columns = {"title": "Item", "rating": "Rating"}
+        widgets.table(shown, "Hidden likes that the list lacks", rows=8, column_config=columns)

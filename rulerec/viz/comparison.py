@@ -6,24 +6,33 @@ import pandas as pd
 
 from rulerec.explain.explanation import Explanation
 from rulerec.viz import fragments
-from rulerec.viz.theme import GRAY, GREEN, KIND_COLORS, ORANGE, RED
+from rulerec.viz.theme import GRAY, KIND_COLORS, RED
 
 macros: Any = fragments.TEMPLATES.get_template("comparison.html").module
 
 _SOURCES_SHOWN = 4
+_OUTCOMES = {"hit": ("green", "✓ hit"), "disliked": ("red", "✗ disliked"), "unknown": ("gray", "unknown")}
 
 
 def ranked(rows: pd.DataFrame, n_lists: int) -> str:
     """One model's rows of `rr.compare`, each marked by how many lists hold it."""
-    return macros.ranked(rows.itertuples(), n_lists)
-
-
-def legend(n_lists: int) -> str:
-    shared = {"On both lists": GREEN} if n_lists == 2 else {"On all lists": GREEN, "On two": GRAY}
-    keys = shared | {"On this list only": ORANGE}
-    return fragments.macros.legend(
-        {name: fragments.key_style(color, fill=0.3) for name, color in keys.items()}
+    marks = {1: ("orange", "only here"), n_lists: ("green", "on both" if n_lists == 2 else "on all")}
+    return macros.ranked(
+        [
+            (row.rank, row.title, *marks.get(row.lists, ("gray", f"on {row.lists}")))
+            for row in rows.itertuples()
+        ]
     )
+
+
+def judged(rows: pd.DataFrame, with_ratings: bool) -> str:
+    """The listed rows of `rr.hits_and_misses`, each marked by its outcome."""
+    lines = []
+    for row in rows.itertuples():
+        tone, note = _OUTCOMES[row.outcome]
+        rated = f", rated {row.rating:g}" if with_ratings and row.outcome != "unknown" else ""
+        lines.append((row.rank, row.title, tone, note + rated))
+    return macros.ranked(lines)
 
 
 def sources(why: Explanation) -> str:

@@ -31,7 +31,7 @@ def bars(summary: pd.DataFrame, metric: str, colors: Mapping[str, str]) -> go.Fi
         error_x={
             "array": rows["high"] - rows["mean"],
             "arrayminus": rows["mean"] - rows["low"],
-            "color": "#7a8496",
+            "color": "#6b7485",
         },
         customdata=rows[["low", "high"]],
         hovertemplate="%{y}: %{x:.3f}<br>95% interval %{customdata[0]:.3f} to %{customdata[1]:.3f}<extra></extra>",
@@ -51,7 +51,12 @@ def bars(summary: pd.DataFrame, metric: str, colors: Mapping[str, str]) -> go.Fi
             showlegend=False,
             bargap=0.3,
             xaxis={"title": METRIC_NAMES[metric], "range": [0, 1.12 * ends.max() or 1], "fixedrange": True},
-            yaxis={"type": "category", "range": [len(rows) - 0.5, -0.5], "fixedrange": True},
+            yaxis={
+                "type": "category",
+                "range": [len(rows) - 0.5, -0.5],
+                "fixedrange": True,
+                "tickfont_size": 15,
+            },
         ),
     )
 

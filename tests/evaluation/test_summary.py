@@ -47,12 +47,13 @@ def test_a_sweep_says_who_wins_where():
     leads = {0.1: 0.1, 0.2: 0.1, 0.3: 0.1, 0.4: 0, 0.5: -0.1}
     swept = pd.concat(results(a=FOLDS + lead, b=FOLDS).assign(density=at) for at, lead in leads.items())
     assert rr.verdict(swept) == (
-        "On nDCG, the winner is a at density 10% to 30%; a and b lead within noise of each other at 40%; "
-        "the winner is b at 50%."
+        "The winner on nDCG is a at density 10% to 30%, and b at density 50%. At 40% the lead is within noise."
     )
     assert rr.verdict(swept[swept["model"] == "a"]) == (
-        "nDCG is highest at density 10% (0.450); the difference from 20% and 30% is within noise."
+        "For a, nDCG is highest at density 10% (0.450); the difference from 20% and 30% is within noise."
     )
+    by_size = swept.assign(n_learn=(100 * swept.pop("density")).round())
+    assert rr.verdict(by_size).startswith("For a, nDCG is highest at n_learn 10 (0.450)")
 
 
 def test_other_tables_and_metrics_are_refused():
