@@ -59,7 +59,7 @@ def with_flags(message: str, flags: Mapping[str, str]) -> str:
 
 def question_text(asked: AmbiguousFileError) -> str:
     answers = [(_as_flags(choice.options), choice.label) for choice in asked.choices[:_MOST_CHOICES]]
-    preview = asked.preview.reset_index() if asked.preview.index.name else asked.preview.iloc[:6, :8]
+    preview = asked.preview.iloc[:8, :8].reset_index(drop=asked.preview.index.name is None)
     width = max(len(flags) for flags, _ in answers)
     lines = [
         asked.question,

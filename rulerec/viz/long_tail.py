@@ -1,0 +1,53 @@
+"""How unevenly likes are spread over the items."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from rulerec.data.ratings import Ratings
+from rulerec.evaluation.protocols import long_tail
+from rulerec.viz.theme import BLUE, GRAY, layout, plotly_text, shorten, tint
+
+_POINTS = 200
+
+
+def sentence(ratings: Ratings) -> str:
+    counts, head = ratings.like_counts, ~long_tail(ratings)
+    if not counts.any():
+        return "No rating counts as a like."
+    if head.all():
+        return "Likes are spread evenly, so there is no long tail."
+    best, rest = int(head.sum()), int((~head).sum())
+    rare = int((counts < 3).sum())
+    return (
+        f"The {f'{best:,} best-liked items gather' if best > 1 else 'best-liked item gathers'} "
+        f"{counts[head].sum() / counts.sum():.0%} of all likes, and the other {rest:,} "
+        f"{'are' if rest > 1 else 'is'} the long tail."
+        + (f" Fewer than three people like {rare:,} of the items, too few for most rules." if rare else "")
+    )
+
+
+def figure(ratings: Ratings) -> go.Figure:
+    """Likes by the item's rank. A large catalog is drawn from a few hundred ranks, densest where it is steep."""
+    order = np.argsort(-ratings.like_counts, kind="stable")
+    n_head = int((~long_tail(ratings)).sum())
+    drawn = go.Figure()
+    for name, color, first, last in ("Bestsellers", BLUE, 1, n_head), ("Long tail", GRAY, n_head, len(order)):
+        if first == last and color == GRAY:
+            continue
+        spread = np.append(np.geomspace(first, last, _POINTS), np.linspace(first, last, _POINTS))
+        ranks = np.unique(spread.round().astype(int))
+        items = order[ranks - 1]
+        drawn.add_scatter(
+            x=ranks,
+            y=ratings.like_counts[items],
+            name=name,
+            mode="lines+markers" if len(order) < 40 else "lines",
+            line={"color": color},
+            fill="tozeroy",
+            fillcolor=tint(color, 0.3),
+            text=[plotly_text(shorten(title, 60)) for title in ratings.titles[items]],
+            hovertemplate="%{text}<br>Rank %{x:,}, with %{y:,} likes<extra></extra>",
+        )
+    whole = {"dtick": 1} if len(order) < 12 else {}
+    axes = {"xaxis": {"title": "Items, best liked first", **whole}, "yaxis": {"title": "Likes"}}
+    return drawn.update_layout(layout(260, hovermode="x", **axes))
