@@ -225,9 +225,6 @@ def report(model: rr.Recommender, user: str | None, n: int, path: Path | None) -
 
     user_id = inputs.user_or_starter(model.ratings, user)
     page = report_html(model, user_id, n=n).encode()
-    if path is None and not sys.stdout.isatty():
-        sys.stdout.buffer.write(page)
-        return
     named, path = path is not None, path or Path("report.html")
     if path.exists() and not named:
         raise rr.SettingError(f"{path} exists already. Name the file with --output, which may replace it.")

@@ -1,0 +1,273 @@
+import inspect
+import io
+import json
+import os
+import shlex
+import subprocess
+import sys
+from typing import NamedTuple
+
+import networkx as nx
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import rulerec as rr
+from rulerec.cli import main, terminal
+from rulerec.cli.options import READING_FLAGS
+from rulerec.core.home import HOME
+from rulerec.data import fetch
+
+TITLE = "[bold]M*A*S*H[/] :smile: \x1b[2J"
+RULES = "rules:\n- {name: Recalled, action: block, items: [Item6]}\n"
+
+
+class Run(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    def frame(self):
+        return pd.read_csv(io.StringIO(self.out), dtype={"user_id": str, "item_id": str})
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "rules.yaml").write_text(RULES)
+    rr.load_sample("toy").to_frame().drop(columns="liked").to_csv(tmp_path / "toy.csv", index=False)
+
+    def run_command(line):
+        monkeypatch.setattr(sys, "argv", ["rulerec", *shlex.split(line)])
+        with pytest.raises(SystemExit) as end:
+            main()
+        return Run(end.value.code or 0, *capsys.readouterr())
+
+    return run_command
+
+
+@pytest.fixture(scope="module")
+def toy():
+    return rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
+
+
+def test_without_a_file_it_recommends_movies(run):
+    expected = rr.NRR().fit(rr.load_sample()).recommend(42, reasons=True)
+    code, out, _ = run("recommend --user 42")
+    assert code == 0
+    for line, row in zip(out.splitlines()[1:], expected.itertuples(), strict=True):
+        assert row.title in line
+        assert line.endswith(row.reason)
+    assert "is number 1" in run("explain").out
+
+
+@pytest.mark.parametrize("everyone", ["", "--all"])
+def test_all_users_as_csv_json_and_a_file(run, toy, everyone):
+    expected, line = (
+        toy.recommend_all(reasons=True),
+        f"recommend toy.csv --n-learn 3 --n-predict 3 {everyone}",
+    )
+    as_csv = run(f"{line} --format csv")
+    assert_frame_equal(as_csv.frame(), expected)
+    assert "Kept" in as_csv.err
+    assert json.loads(run(f"{line} --format json").out) == expected.to_dict("records")
+    assert run(f"{line} -o all.parquet").out == ""
+    assert_frame_equal(pd.read_parquet("all.parquet"), expected)
+
+
+@pytest.mark.parametrize(
+    ("flags", "model"),
+    [
+        ("--least-support 0.3 --alpha 1 --max-length 0", rr.NRR(rr.IMSApriori(0.3, 1.0), max_length=None)),
+        ("--beta 0.5", rr.NRR(rr.MSApriori(0.19, 0.5))),
+        ("--policy adaptive --similarity cosine", rr.NRR(rr.AdaptiveSupport(), similarity="cosine")),
+        ("-m global --min-support 0.4", rr.GlobalRules(rr.Apriori(0.4))),
+        ("-m knn --n-neighbors 2", rr.UserKNN(n_neighbors=2)),
+        ("-m weighted --penalty 7", rr.WeightedNRR(penalty=7.0)),
+    ],
+)
+def test_flags_make_the_model(run, flags, model):
+    assert run(f"fit toy.csv {flags} -o m.rulerec").code == 0
+    assert repr(rr.load("m.rulerec")) == repr(model)
+
+
+def test_a_saved_model_keeps_its_settings_and_rules_until_told_otherwise(run, toy):
+    run("fit toy.csv --n-learn 3 --n-predict 3 --rules rules.yaml -o m.rulerec")
+    steered = toy.with_rules(rr.BusinessRules.from_yaml(RULES))
+    assert_frame_equal(run("recommend m.rulerec --format csv --no-reasons").frame(), steered.recommend_all())
+    assert "Recalled" in run("explain m.rulerec -u User1 -i Item6").out
+    run("fit m.rulerec --n-learn 4 -o m.rulerec")
+    changed = rr.load("m.rulerec")
+    assert (changed.n_learn, changed.n_predict, changed.business_rules) == (4, 3, steered.business_rules)
+
+
+def test_suggested_settings_are_used_and_said(run):
+    suggestion = rr.suggest_settings(rr.load_sample("toy"))
+    assert suggestion.sentence in run("fit toy.csv --suggest -o m.rulerec").err
+    assert repr(rr.load("m.rulerec")) == repr(suggestion.model)
+
+
+@pytest.mark.parametrize("by", ["item", "rule", "neighbor", "evidence"])
+def test_each_view_adds_up_to_the_score(run, toy, by):
+    line = f"explain --sample toy --user User1 --item Item8 --by {by}"
+    assert run(f"{line} --format csv").frame()["contribution"].sum() == pytest.approx(0.3849, abs=1e-4)
+    assert toy.explain("User1", "Item8").reason in run(line).out
+
+
+def test_a_table_says_what_it_leaves_out_and_a_file_leaves_out_nothing(run, toy):
+    expected, line = toy.rules("User1"), "rules --sample toy -u User1"
+    assert f"The first 2 of {len(expected)} rules" in run(f"{line} --top 2").err
+    run(f"{line} -o rules.xlsx")
+    assert_frame_equal(rr.read_rules("rules.xlsx"), expected)
+    run(f"{line} --itemsets -o sets.csv")
+    assert set(rr.read_rules("sets.csv")["itemsets"]) == set(toy.itemsets("User1").to_frame()["itemsets"])
+    run(f"{line} -o efig.graphml")
+    assert len(nx.read_graphml("efig.graphml")) == len(toy.efig("User1"))
+    assert f"Wrote {len(expected)} rules" in run(f"{line} -o rules.pmml").err
+    assert len(run("rules toy.csv --format csv").frame()) == len(rr.GlobalRules().fit(toy.ratings).rules())
+    assert "weight" in run(f"{line} -m weighted --sort lift").out
+    assert_frame_equal(
+        run("neighbors --sample toy -u User1 --format csv").frame(), toy.neighbors("User1"), check_dtype=False
+    )
+
+
+def test_evaluate_gives_the_librarys_figures(run):
+    models = {"nrr": rr.NRR(n_learn=10), "popular": rr.Popular()}
+    expected = rr.evaluate(models, rr.load_sample("shop"), protocol="paper", folds=2, max_users=30, rng=3)
+    line = "evaluate --sample shop -m nrr -m popular --n-learn 10 --protocol paper --folds 2 --max-users 30 --seed 3"
+    as_csv = run(f"{line} --format csv")
+    assert as_csv.frame()["f1"].tolist() == pytest.approx(expected["f1"].tolist())
+    assert "Evaluating: 100%" in as_csv.err
+    assert rr.verdict(expected) in run(line).out
+
+
+def test_report(run, tmp_path):
+    assert run("report --sample toy -u User1 -o user.html").code == 0
+    assert "Item6" in (tmp_path / "user.html").read_text()
+    assert run("report --sample toy -u User1").code == 0
+    assert "Item6" in (tmp_path / "report.html").read_text()
+    assert "exists already" in run("report --sample toy -u User2").err
+
+
+def test_fetch_prints_the_folder(run, monkeypatch, tmp_path):
+    monkeypatch.setattr(fetch.pooch, "retrieve", lambda *_, **__: "ml-1m.zip")
+    monkeypatch.setattr(fetch, "_unpack", lambda _: None)
+    assert run(f"fetch ml-1m --folder {tmp_path}")[:2] == (0, f"{tmp_path / 'ml-1m'}\n")
+
+
+@pytest.mark.parametrize("on_terminal", [False, True])
+def test_titles_stay_text(run, monkeypatch, on_terminal):
+    monkeypatch.setenv("COLUMNS", "200")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: on_terminal)
+    pd.DataFrame({"item_id": ["Item8"], "title": [TITLE]}).to_csv("titles.csv", index=False)
+    for command in "recommend", "explain -i Item8", "rules --top 200":
+        out = run(f"{command} toy.csv --items titles.csv -u User1").out
+        assert TITLE.replace("\x1b", "\\x1b") in out
+        assert "\x1b[2J" not in out
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "".join(f"{100 + row // 3},{200 + row % 7},{1 + row % 5}\n" for row in range(60)).encode(),
+        "user,item\nann,thé\nbob,thé\n".encode("cp1252"),
+        b"user,item,date\nann,tea,01/02/2024\nbob,tea,03/04/2024\n",
+        b"user,item,rating\n"
+        + b"".join(b"u%d,tea,%d\n" % (n, [1, 2, 3, 4, 5, 99][n % 6]) for n in range(60)),
+    ],
+)
+@pytest.mark.parametrize("choice", [0, 1])
+def test_a_question_names_flags_that_settle_it(run, tmp_path, content, choice):
+    (tmp_path / "data.csv").write_bytes(content)
+    line, codes = "fit data.csv -o m.rulerec", []
+    while len(codes) < 8 and (ran := run(line)).code == 3:
+        answers = ran.err.split("Run it again with one of:\n")[1].splitlines()
+        line += " " + answers[0 if codes else choice].strip().split("  ")[0]
+        codes.append(ran.code)
+    assert codes
+    assert ran.code == 0, ran.err
+
+
+def test_every_option_of_the_reader_has_a_flag():
+    assert set(inspect.signature(rr.read_ratings).parameters) - {"source"} <= set(READING_FLAGS)
+
+
+def test_messages_name_flags_and_leave_users_text():
+    message = "skip_lines.csv has 'id_column' for each user. Pass missing='x', or set like_threshold."
+    assert terminal.with_flags(message, READING_FLAGS) == (
+        "skip_lines.csv has 'id_column' for each user. Pass --missing 'x', or set --like-threshold."
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "message"),
+    [
+        ("recommend none.csv", 1, "There is no file"),
+        ("recommend rules.yaml --rules none.yaml --shape baskets", 1, "Cannot read none.yaml"),
+        ("recommend toy.csv -u Nobody", 4, "There is no user 'Nobody'"),
+        ("explain toy.csv -u User1 -i Item", 4, "--item Item1"),
+        ("recommend toy.csv --least-support 19", 2, "--least-support must be a share"),
+        ("recommend toy.csv --user-column who", 2, "--user-column must be one of"),
+        ("recommend toy.csv -m popular --n-learn 3", 2, "--n-learn is no setting of popular"),
+        ("recommend toy.csv --beta 0.5 --alpha 0.5", 2, "different policies"),
+        ("recommend toy.csv --policy apriori", 2, "needs --min-support"),
+        ("recommend --encoding cp1252", 2, "--encoding is for reading a data file"),
+        ("recommend toy.csv -o toy.csv", 2, "would overwrite"),
+        ("fit toy.csv -o toy.csv", 2, "would overwrite"),
+        ("recommend toy.csv -o out.txt", 2, "End --output in"),
+        ("recommend toy.csv -o out.xlsx --format csv", 2, "does not go with"),
+        ("evaluate toy.csv -o nowhere/out.csv", 2, "folder that exists"),
+        ("evaluate toy.csv --suggest", 2, "held-out"),
+        ("neighbors toy.csv -m popular", 2, "has no neighbors"),
+        ("app none.csv", 1, "There is no file"),
+        ("recommend --nonsense", 2, "--nonsense"),
+    ],
+)
+def test_refusals(run, line, code, message):
+    ran = run(line)
+    assert (ran.code, ran.out) == (code, "")
+    assert message in ran.err
+
+
+def test_an_empty_list_says_what_to_change(run):
+    ran = run("recommend toy.csv -u User1 --least-support 1")
+    assert (ran.code, ran.out) == (0, "")
+    assert "lower --least-support" in ran.err
+
+
+def test_the_app_gets_its_file_and_port(run, monkeypatch, tmp_path):
+    started = []
+    monkeypatch.setenv("RULEREC_DATA", "")
+    monkeypatch.setattr("streamlit.web.cli.main", lambda arguments, **_: started.append(arguments))
+    run("")
+    run("app toy.csv --port 9000 --no-missing --user-column user_id")
+    assert started == [["run", str(HOME / "app.py")], ["run", str(HOME / "app.py"), "--server.port=9000"]]
+    options = {"user": "user_id", "missing": []}
+    assert json.loads(os.environ["RULEREC_DATA"]) == {"path": str(tmp_path / "toy.csv"), "options": options}
+
+
+def test_help_imports_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "rulerec", "recommend", "--help"]
+    ran = subprocess.run(command, cwd=HOME, capture_output=True, text=True, check=True)
+    imported = {line.split("|")[-1].strip() for line in ran.stderr.splitlines()}
+    assert "typer" in imported
+    assert imported.isdisjoint({"numba", "numpy", "pandas", "streamlit"})
+
+
+def test_a_closed_pipe_ends_it_quietly():
+    command = [
+        sys.executable,
+        "-m",
+        "rulerec",
+        "recommend",
+        "-m",
+        "popular",
+        "--format",
+        "csv",
+        "--no-reasons",
+    ]
+    with subprocess.Popen(command, cwd=HOME, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"user_id,item_id,title,score,rank\n"
+        process.stdout.close()
+        assert b"rror" not in process.stderr.read()
+    assert process.returncode == 141
