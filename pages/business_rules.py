@@ -6,13 +6,14 @@ from rulerec.ui import business_rules, code, shell, widgets
 visit = shell.enter()
 rules = visit.business_rules or rr.BusinessRules()
 widgets.heading(
-    "Business rules", "Add what the data cannot know. Your rules apply on every page, for you alone."
+    "Business rules",
+    "Add what the data cannot know. Your rules follow you to the other pages, and only you see them.",
 )
 
 left, right = st.columns(2, gap="large")
 with left:
     business_rules.rule_list(visit, rules)
+    business_rules.reach(visit, rules)
 with right:
     business_rules.preview(visit)
-    business_rules.reach(visit, rules)
 code.show(visit, f"result = model.preview_rules(who, n={visit.n}).items")

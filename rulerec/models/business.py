@@ -102,10 +102,10 @@ class BusinessRule:
             named = [ratings.label(i) if ratings and ratings.has_item(i) else f"item {i}" for i in item_ids]
             return " and ".join(named if len(named) < 5 else [*named[:3], f"{len(named) - 3:,} more"])
 
-        what = titles(self.items) or f"items with {self.attribute}: {' or '.join(self.values)}"
+        what = titles(self.items) or f"items listed under {' or '.join(self.values)} ({self.attribute})"
         deed = {
             "suggest": f"suggest {what} " + ("first" if self.rank == 1 else f"at rank {self.rank} or better"),
-            "boost": f"multiply the score of {what} by {self.factor or 1:g}",
+            "boost": f"multiply by {self.factor or 1:g} the score of {what}",
             "block": f"never recommend {what}",
             "only": f"recommend only {what}",
         }[self.action]

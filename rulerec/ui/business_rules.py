@@ -24,6 +24,7 @@ _ACTIONS = {
     "only": ("Only", "Keep everything else off the list."),
 }
 _MOVES = {"new": "New", "gone": "Gone", "up": "▲ Up", "down": "▼ Down", "same": ""}
+_WIDTHS = {"Rank": 50, "Item": 230, "Was": 45, "Move": 70}
 _SUGGESTED = 3
 _VALUES_LISTED = 1000  # a browser stalls on more; any other value can be typed
 _ITEMS_LISTED = 20
@@ -63,7 +64,7 @@ def rule_list(visit: Visit, rules: rr.BusinessRules) -> None:
             args=(desk, None),
             disabled=not rules or bool(desk.draft),
         )
-        with st.popover("Load", icon=":material/upload:"):
+        with st.popover("Load file", icon=":material/upload:"):
             about = "A rules file (YAML), in place of your rules"
             st.file_uploader(
                 about,
@@ -74,7 +75,7 @@ def rule_list(visit: Visit, rules: rr.BusinessRules) -> None:
                 args=(visit, desk),
             )
         st.download_button(
-            "Save",
+            "Save file",
             rules.to_yaml,
             "business_rules.yaml",
             icon=":material/download:",
@@ -108,29 +109,29 @@ def _open(desk: _Desk, rule: rr.BusinessRule | None) -> None:
     desk.draft = _Draft(rule, list(rule.items), list(rule.if_likes)) if rule else _Draft()
 
 
-def _adopt(visit: Visit, desk: _Desk, make: Callable[[], Any]) -> bool:
+def _adopt(visit: Visit, desk: _Desk, make: Callable[[], Any]) -> None:
     """Only rules that fit the data are kept, so that no other page meets one that does not."""
     try:
         rules = make()
         Steering.bind(rules, visit.ratings)
     except rr.RulerecError as error:
         desk.problem = str(error)
-        return False
+        return
     visit.set_business_rules(rules)
     desk.before_file = None
     if desk.draft and desk.draft.editing and desk.draft.editing not in rules.rules:
         desk.draft = None
-    return True
 
 
 def _load(visit: Visit, desk: _Desk) -> None:
     file, before = st.session_state["rules_file"], visit.business_rules
     if file is None:
         return
-    if _adopt(visit, desk, lambda: rr.BusinessRules.from_yaml(file.getvalue())):
-        desk.draft, desk.before_file = None, before
-    else:
+    _adopt(visit, desk, lambda: rr.BusinessRules.from_yaml(file.getvalue()))
+    if desk.problem:
         desk.problem = f"The file was not loaded. {desk.problem}"
+    else:
+        desk.draft, desk.before_file = None, before
 
 
 def _editor(visit: Visit, rules: rr.BusinessRules, desk: _Desk, draft: _Draft) -> None:
@@ -170,9 +171,11 @@ def _editor(visit: Visit, rules: rr.BusinessRules, desk: _Desk, draft: _Draft) -
     with st.container(horizontal=True):
         ready = bool(parts.get("items") or parts.get("values"))
         # Not a callback, which would miss a name that was typed just before the click.
-        if st.button("Apply", type="primary", disabled=not ready) and _adopt(visit, desk, with_draft):
-            desk.draft = None
-            st.rerun()
+        if st.button("Apply", type="primary", disabled=not ready):
+            _adopt(visit, desk, with_draft)
+            if not desk.problem:
+                desk.draft = None
+                st.rerun()
         if rules:
             st.button("Cancel", on_click=setattr, args=(desk, "draft", None))
     _tell_problem(desk)
@@ -240,14 +243,10 @@ def preview(visit: Visit) -> None:
     columns = {"Rank": items["rank_after"], "Item": items["title"]}
     if visit.business_rules:
         columns |= {"Was": items["rank_before"], "Move": items["move"].map(_MOVES)}
-    narrow = {
-        name: st.column_config.Column(width=width)
-        for name, width in (("Rank", 50), ("Was", 50), ("Move", 70))
-    }
-    config = narrow | {"Item": st.column_config.Column(width=200)}
-    widgets.table(
-        pd.DataFrame(columns), "The list, with and without the rules", rows=11, column_config=config
-    )
+    config = {name: st.column_config.Column(width=width) for name, width in _WIDTHS.items()}
+    config["Rank"]["pinned"] = True  # or it would share the spare width with the titles
+    alt = "The list, with and without the rules"
+    widgets.table(pd.DataFrame(columns), alt, rows=20, column_config=config)
 
 
 def reach(visit: Visit, rules: rr.BusinessRules) -> None:
@@ -263,6 +262,6 @@ def reach(visit: Visit, rules: rr.BusinessRules) -> None:
         jobs.start("reach", signature, lambda progress: model.rule_reach(n, n_jobs=1, progress=progress))
         st.rerun()
     if counted := jobs.result("reach", signature, "Comparing everyone’s lists"):
-        widgets.text(str(counted))
-        names = {"name": "Rule", "applies": "Users it applies to", "touched": "Lists it changes alone"}
+        widgets.text(f"{counted} The table counts each rule on its own.")
+        names = {"name": "Rule", "applies": "Applies to", "touched": "Lists changed"}
         widgets.table(counted.rules.rename(columns=names), "How many users each rule touches")

@@ -33,7 +33,7 @@ def load(app, content):
 
 
 def listed(app):
-    return app.dataframe[0].value.dropna(subset="Rank")["Item"].tolist()
+    return app.dataframe[-1].value.dropna(subset="Rank")["Item"].tolist()
 
 
 def test_add_edit_and_remove_a_rule(app):
@@ -97,5 +97,5 @@ def test_users_touched_are_counted_in_the_background(app):
         time.sleep(0.1)
     model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
     expected = (model.recommend_all()["item_id"] == "Item6").sum()
-    assert app.dataframe[1].value["Lists it changes alone"].tolist() == [expected]
+    assert app.dataframe[0].value["Lists changed"].tolist() == [expected]
     assert f"lists of {expected} of 6 users" in page_text(app)
