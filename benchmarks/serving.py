@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from playwright.sync_api import Browser, Page, Playwright
 
-_IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
+IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
 
@@ -56,4 +56,4 @@ def settle(page: Page) -> None:
     """Wait until the page has stayed idle for a moment, so that a run about to start is waited for too."""
     for _ in range(3):
         page.wait_for_timeout(150)
-        page.wait_for_function(_IDLE, timeout=120_000)
+        page.wait_for_function(IDLE, timeout=120_000)

@@ -98,7 +98,7 @@ if node is not None and len(rules := rules_at(whole, node)):
 if show_lost:
     lost = found.rule_table.take(found.rule_table.needs_efig)
     best = lost.best(n=200)
-    about = f"{len(lost):,} of {len(found.rule_table):,} rules start from an added itemset. These are the best {len(best):,}."
+    about = f"{len(lost):,} of {len(found.rule_table):,} start from an added itemset. The best {len(best):,}:"
     widgets.subheading(
         "Rules the plain FIG loses", about if len(lost) else "None: here every left side is frequent itself."
     )

@@ -53,7 +53,7 @@ with details:
     labels = dict(zip(ids, table["label"], strict=True))
     st.selectbox("Neighbor", ids, format_func=labels.__getitem__, **link.bind("neighbor", chosen))
     widgets.text(
-        f"Number {ids.index(chosen) + 1} by similarity ({person.similarity:.2f}), with {person.overlap:,} items in common."
+        f"Rank {ids.index(chosen) + 1}: similarity {person.similarity:.2f}, {person.overlap:,} items in common."
     )
     both = taste.compare(profile, ratings.profile(chosen))
     parts = {

@@ -1,11 +1,11 @@
 import streamlit as st
 
 import rulerec as rr
-from rulerec.mining.rule_frame import RuleFrame
+from rulerec.mining.rule_frame import RuleFrame, Rules
 from rulerec.ui import code, rule_filter, rule_sets, rule_views, shell, widgets
 
 visit = shell.enter()
-rules: rule_filter.Rules
+rules: Rules
 top = st.container(horizontal=True, vertical_alignment="bottom")
 views = {"table": "Table", "scatter": "Scatter", "matrix": "Matrix", "graph": "Graph"}
 
@@ -30,9 +30,7 @@ else:
     method, scope, source = chosen.method, chosen.scope, f"model.itemsets({chosen.argument}).rule_table"
     rules = found.rule_table
     with heading:
-        widgets.heading(
-            "Rules", f"{len(rules):,} rules, found among {chosen.name} ({found.n_transactions:,})."
-        )
+        widgets.heading("Rules", f"{len(rules):,} rules, found among {chosen.name}.")
     if not len(rules):
         rule_sets.explain_emptiness(chosen, found)
     views["versus"] = "Versus personal" if scope == "everyone" else "Versus global"

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from rulerec.core.arrays import Flags, Id, Ints
+from rulerec.mining.rules import RuleTable
+
+_BEST_RULES = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,3 +45,15 @@ class RuleFrame:
 
     def to_frame(self) -> pd.DataFrame:
         return self.frame
+
+
+Rules = RuleTable | RuleFrame
+
+
+def densest_block(rules: Rules, by: str, side: int) -> pd.DataFrame:
+    """Every rule between the left sides and the right sides that occur most among the best rules."""
+    best = rules.best(by, _BEST_RULES).to_frame()
+    rights = best["consequents"].value_counts().index[:side]
+    lefts = best.loc[best["consequents"].isin(rights), "antecedents"].value_counts().index[:side]
+    block = rules.filter(left=frozenset().union(*lefts), right=frozenset().union(*rights)).to_frame()
+    return block[block["antecedents"].isin(lefts)]

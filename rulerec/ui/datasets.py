@@ -12,12 +12,19 @@ import streamlit as st
 import rulerec as rr
 from rulerec.core.memo import Memo
 from rulerec.models.weighted import SAMPLE_PENALTIES
-from rulerec.ui import link
+from rulerec.ui import link, opening
 
 SAMPLE_TITLES = {
     "movies": "Movies (MovieLens)",
     "shop": "Shop (synthetic)",
     "toy": "Toy example (constructed)",
+}
+
+# The paper's global setting finds almost only single items, which leaves nothing to explore.
+_GLOBAL_POLICIES = {
+    "movies": rr.IMSApriori(0.05, statistic="max"),
+    "shop": rr.IMSApriori(0.01, alpha=0.75, statistic="max"),
+    "toy": rr.Apriori(0.3),
 }
 
 
@@ -38,6 +45,7 @@ class Dataset:
     # Unfitted models that replace a method's usual settings, by the method's key in `settings.METHODS`.
     defaults: dict[str, rr.Recommender] = field(default_factory=dict)
     method: str = "nrr"  # the method it opens on
+    first_user: str = ""  # the user it opens on, in place of the first starter
     note: str = ""  # how the defaults were chosen
     business_rules: "rr.BusinessRules | None" = None  # those that a saved model came with
     _models: Memo = field(default_factory=lambda: Memo(256))
@@ -97,14 +105,15 @@ def choose(key: str) -> None:
 
 @st.cache_resource(show_spinner=False)
 def sample(name: str) -> Dataset:
-    # The paper's global setting finds almost only single items, which leaves nothing to explore.
     defaults: dict[str, rr.Recommender] = {
-        "movies": {"global": rr.GlobalRules(rr.IMSApriori(0.05, statistic="max"))},
-        "shop": {"global": rr.GlobalRules(rr.IMSApriori(0.01, alpha=0.75, statistic="max"))},
-        "toy": {"nrr": rr.NRR(n_learn=3, n_predict=3), "global": rr.GlobalRules(rr.Apriori(0.3))},
-    }[name]  # type: ignore[assignment]
-    defaults["weighted"] = rr.WeightedNRR(penalty=SAMPLE_PENALTIES[name])
-    return Dataset(name, SAMPLE_TITLES[name], rr.load_sample(name), f"rr.load_sample({name!r})", defaults)
+        "nrr": rr.NRR(n_learn=3, n_predict=3) if name == "toy" else rr.NRR(),
+        "weighted": rr.WeightedNRR(penalty=SAMPLE_PENALTIES[name]),
+        "global": rr.GlobalRules(_GLOBAL_POLICIES[name]),
+    }
+    ratings, first_user = rr.load_sample(name), "42" if name == "movies" else ""
+    return Dataset(
+        name, SAMPLE_TITLES[name], ratings, f"rr.load_sample({name!r})", defaults, first_user=first_user
+    )
 
 
 def _served() -> dict:
@@ -114,7 +123,4 @@ def _served() -> dict:
 @st.cache_resource(show_spinner="Reading the file…")
 def _served_file() -> Dataset:
     path, options = Path(_served()["path"]), _served().get("options", {})
-    arguments = "".join(f", {name}={value!r}" for name, value in options.items())
-    return Dataset(
-        "file", path.name, rr.read_ratings(path, **options), f"rr.read_ratings({path.name!r}{arguments})"
-    )
+    return Dataset("file", **opening.dataset_fields(path, options))

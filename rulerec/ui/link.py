@@ -45,6 +45,7 @@ def take_from_url() -> None:
 
 def write_to_url() -> None:
     link = _link()
+    link.changed = False
     link.written = {name: values for name, values in link.values.items() if name in link.read}
     if link.written != _url():
         st.query_params.from_dict(link.written)

@@ -10,11 +10,9 @@ import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data.taste import Tastes
 from rulerec.learn.glossary import help_text
-from rulerec.mining.rule_frame import RuleFrame
+from rulerec.mining.rule_frame import Rules
 from rulerec.mining.rules import MEASURES, RuleTable
 from rulerec.ui import link
-
-Rules = RuleTable | RuleFrame
 
 _OPTIONS = 1000  # a browser stalls on longer lists; any other item can be typed
 

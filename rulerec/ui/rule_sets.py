@@ -23,8 +23,9 @@ class Chosen(NamedTuple):
 
     @property
     def name(self) -> str:
+        size = self.model.rule_set(self.owner).size
         whose = "you" if self.owner.user is None else user_name(self.owner.user_id)
-        return "all users" if self.scope == "everyone" else f"the people most like {whose}"
+        return f"all {size:,} users" if self.scope == "everyone" else f"the {size:,} people most like {whose}"
 
     @property
     def argument(self) -> str:

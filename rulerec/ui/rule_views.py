@@ -7,14 +7,14 @@ import streamlit as st
 import rulerec as rr
 from rulerec.export.pmml import pmml_bytes
 from rulerec.learn.glossary import help_text
+from rulerec.mining.rule_frame import Rules, densest_block
 from rulerec.mining.rules import RuleTable
 from rulerec.ui import graphs, rule_sets, widgets
-from rulerec.ui.rule_filter import Rules
 from rulerec.ui.visit import Visit
 from rulerec.viz import rules as pictures
 from rulerec.viz.network import standalone_html
 
-_ROWS, _POINTS, _GRAPH_RULES, _COMPARED = 500, 2000, 12, 10
+_ROWS, _POINTS, _GRAPH_RULES, _COMPARED, _MATRIX_SIDE = 500, 2000, 10, 10, 12
 _FORMATS = {
     "confidence": "percent",
     "support": "percent",
@@ -31,10 +31,9 @@ def rule_table(worded: pd.DataFrame, columns: list[str], alt: str, rows: int = 1
         for name, style in _FORMATS.items()
     }
     config |= {
-        "if": st.column_config.TextColumn("If they like", width="large"),
-        "then": st.column_config.TextColumn("Then they like", width="medium"),
+        "if": st.column_config.TextColumn("If they like", width=300),
+        "then": st.column_config.TextColumn("Then they like", width=215),
         "people": "People",
-        "relation": "You",
         "redundant": st.column_config.CheckboxColumn("Redundant", help=help_text("redundant")),
         "other_people": "People there",
         "other_confidence": st.column_config.NumberColumn("Confidence there", format="percent"),
@@ -49,7 +48,7 @@ def table(visit: Visit, rules: Rules, by: str) -> None:
     best = _best(visit, rules, by, _ROWS)
     rule_table(
         best,
-        list(dict.fromkeys([by, "relation", "weight", "confidence", "lift", "support", "redundant"])),
+        list(dict.fromkeys([by, "weight", "confidence", "lift", "support", "redundant"])),
         "Rules",
     )
     _extent(len(best), rules, f"the best by {by}")
@@ -63,11 +62,9 @@ def scatter(visit: Visit, rules: Rules, by: str) -> None:
 
 
 def matrix(visit: Visit, rules: Rules, by: str) -> None:
-    best = _best(visit, rules, by, _ROWS)
-    widgets.chart(pictures.matrix(best, by), f"The {by} of rules, left sides against right sides")
-    widgets.text(
-        f"The sides that occur most among the best {len(best):,} of {len(rules):,} rules.", muted=True
-    )
+    block = pictures.worded(densest_block(rules, by, _MATRIX_SIDE), visit.ratings)
+    widgets.chart(pictures.matrix(block, by), f"The {by} of rules, left sides against right sides")
+    _extent(len(block), rules, "between the sides that occur most among the best", "A blank is no rule.")
 
 
 def graph(visit: Visit, rules: Rules, by: str) -> None:

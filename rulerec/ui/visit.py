@@ -33,7 +33,7 @@ class Visit:
         dataset = datasets.current()
         method = link.choice("method", settings.METHODS, dataset.method)
         settings.chosen_model(dataset, method)  # settings belong in the link of every page
-        original = _original(dataset.ratings)
+        original = _original(dataset)
         return cls(dataset, method, original, _edited(original), link.number("n", 10, 1, LONGEST_LIST))
 
     @property
@@ -150,7 +150,8 @@ def edits() -> list[tuple[str, float | None]]:
     return [(item_id, None if rating == "x" else float(rating)) for rating, _, item_id in parts]
 
 
-def _original(ratings: rr.Ratings) -> rr.Profile:
+def _original(dataset: Dataset) -> rr.Profile:
+    ratings = dataset.ratings
     if link.flag("visitor"):
         picks = link.texts("pick")
         known = [pick for pick in picks if ratings.has_item(pick)][:_MOST_EDITS]
@@ -166,7 +167,8 @@ def _original(ratings: rr.Ratings) -> rr.Profile:
             return ratings.profile(link.text("user"))
         link.reject("user", f"There is no user “{link.text('user')[:60]}” in this data. Here is another one.")
         forget_view()
-    return ratings.profile_at(Tastes.of(ratings).starters[0])
+    link.put(user=dataset.first_user or ratings.user_ids[Tastes.of(ratings).starters[0]])
+    return ratings.profile(link.text("user"))
 
 
 def _edited(profile: rr.Profile) -> rr.Profile:

@@ -49,7 +49,7 @@ def editor(visit: Visit) -> None:
             )
         elif ratings.kind == "binary":
             rating = float(st.toggle("As a like", True))
-        label = "…to" if ratings.kind == "ratings" else "Had they chosen…"
+        label = "…to this item" if ratings.kind == "ratings" else "Had they chosen…"
         pickers.item_search(ratings, "rate_search", label, "Add", lambda item: add_edits((item, rating)))
     if made := edits():
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -37,9 +37,9 @@ def parts(why: rr.Explanation, view: str) -> None:
         shown[column] = frame[column]
     config = {
         "source": st.column_config.TextColumn(
-            "Whose say" if view == "neighbor" else "Owed to", width=None if view == "neighbor" else "large"
+            "Whose say" if view == "neighbor" else "Owed to", width=150 if view == "neighbor" else 270
         ),
-        "rule": st.column_config.TextColumn("If they like", width=None if view == "neighbor" else "large"),
+        "rule": st.column_config.TextColumn("If they like", width=150 if view == "neighbor" else 270),
         "contribution": st.column_config.NumberColumn("Adds", format="%.4f", help=help_text("contribution")),
         "people": st.column_config.TextColumn("People", help="The counts of this part’s largest term."),
         "terms": st.column_config.NumberColumn(
@@ -69,8 +69,10 @@ def _largest_row(why: rr.Explanation, kind: str, item_id: Id, source: str) -> in
             place for place, row in enumerate(rows) if item_id in row.antecedents and row.kind != "business"
         )
         return max(having, key=lambda place: abs(rows[place].contribution - rows[place].base))
+    if kind == "popular":
+        return max(range(len(rows)), key=lambda place: rows[place].base)
     named = (place for place, row in enumerate(rows) if wording.rule_name(ratings, row) == source)
-    return next(named, 0)
+    return next(named)
 
 
 def people(why: rr.Explanation, row: int) -> None:

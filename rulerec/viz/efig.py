@@ -6,10 +6,10 @@ from rulerec.data.ids import in_order
 from rulerec.data.ratings import Ratings
 from rulerec.mining.excerpt import Excerpt
 from rulerec.viz.fragments import key_style
-from rulerec.viz.network import Graph, box_height, in_columns, new_network, paint
+from rulerec.viz.network import LEVEL_LINE, Graph, box_height, in_columns, new_network, paint
 from rulerec.viz.theme import BLUE, GRAY, ORANGE, PURPLE, shorten, tint
 
-_WIDTH, _STEP = 176, 236
+_WIDTH, _STEP = 186, 250
 
 
 def efig_graph(
@@ -20,7 +20,7 @@ def efig_graph(
     labels = {}
     for itemset, node in graph.nodes(data=True):
         mark = "★ " if itemset == excerpt.target else "✓ " if node["held"] else ""
-        titles = [shorten(ratings.label(item), 25) for item in in_order(itemset)]
+        titles = [shorten(ratings.label(item), 28) for item in in_order(itemset)]
         labels[itemset] = "\n".join([*titles, f"{mark}{node['count']:,} of {people:,}"])
     levels = sorted({len(itemset) for itemset in graph})
     columns = [[itemset for itemset in graph if len(itemset) == level] for level in levels]
@@ -32,7 +32,8 @@ def efig_graph(
         network.add_node(f"level {level}", title, "text", x=x * _STEP, y=-height / 2 - 14)
     for itemset, node in graph.nodes(data=True):
         status = "frequent" if node["frequent"] else "not frequent: added by the EFIG"
-        tip = f"{ratings.join_labels(itemset, chr(10))}\n{node['count']:,} like this, {node['threshold']:,} needed: {status}"
+        counts = f"{node['count']:,} like this, {node['threshold']:,} needed: {status}"
+        tip = "\n".join([*map(ratings.label, in_order(itemset)), counts])
         style = _node_style(node, itemset == excerpt.target, node["number"] == chosen)
         network.add_node(node["number"], labels[itemset], "box", title=tip, **places[itemset], **style)
     for subset, superset, edge in graph.edges(data=True):
@@ -45,7 +46,7 @@ def efig_graph(
         "✓ You like all of it": key_style(BLUE, fill=0.25, border="1.5px solid"),
     }
     if excerpt.target:
-        keys["★ The recommendation, and its path"] = key_style(ORANGE, fill=0.3, border="3px solid")
+        keys["★ The rule that recommends"] = key_style(ORANGE, fill=0.3, border="3px solid")
     if show_lost:
         keys["A rule the plain FIG loses"] = f"height:0;border-radius:0;border-top:3px dashed {PURPLE}"
     total = excerpt.n_frequent + excerpt.n_added
@@ -53,7 +54,7 @@ def efig_graph(
         f"Showing {len(graph):,} of {total:,} itemsets ({excerpt.n_frequent:,} frequent, {excerpt.n_added:,} added). "
         "A line adds one item."
     )
-    return Graph(network, int(min(max(height * 1.05 + 50, 240), 1400)), alt, keys)
+    return Graph(network, int(min(max(height * 0.95 + 50, 240), 1400)), alt, keys)
 
 
 def _node_style(node: dict[str, Any], is_target: bool, is_chosen: bool) -> dict[str, Any]:
@@ -71,4 +72,10 @@ def _edge_style(edge: dict[str, Any], show_lost: bool) -> dict[str, Any]:
     lost = show_lost and edge["lost"]
     color = ORANGE if edge["on_path"] else PURPLE if lost else tint(GRAY, 0.55)
     width = 4 if edge["on_path"] else 2.5 if lost else 1
-    return {"color": color, "width": width, "dashes": [7, 6] if lost else False}
+    return {
+        "color": color,
+        "width": width,
+        "dashes": [7, 6] if lost else False,
+        "smooth": LEVEL_LINE,
+        "arrows": "",
+    }

@@ -78,7 +78,8 @@ def _efig(model: Recommender, profile: Profile, explanations: list[Explanation])
 def _settings(model: Recommender, profile: Profile) -> dict[str, object]:
     ratings = model.ratings
     settings: dict[str, object] = {
-        "Data": f"{ratings.n_users:,} users, {ratings.n_items:,} items, {ratings.n_ratings:,} ratings. {ratings.like_rule}",
+        "Data": f"{ratings.n_users:,} users, {ratings.n_items:,} items, {ratings.n_ratings:,} ratings",
+        "Likes": ratings.like_rule,
         "Method": type(model).__name__,
     }
     settings |= {field.name: getattr(model, field.name) for field in fields(model) if field.repr}

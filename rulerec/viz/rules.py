@@ -7,11 +7,10 @@ import plotly.graph_objects as go
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.viz.fragments import key_style
-from rulerec.viz.network import Graph, box_height, in_columns, new_network, paint
+from rulerec.viz.network import LEVEL_LINE, Graph, box_height, in_columns, new_network, paint
 from rulerec.viz.theme import BLUE, GRAY, GREEN, ORANGE, RED, layout, plotly_text, shorten, tint
 
 _SHADES = [[0, "#a9cdf2"], [1, "#1558a8"]]
-_MATRIX_SIDE = 14
 
 
 def worded(rules: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
@@ -21,6 +20,9 @@ def worded(rules: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
         "then": [ratings.join_labels(side) for side in rules["consequents"]],
         "people": [f"{a:,} of {b:,}" for a, b in zip(rules["count"], rules["antecedent_count"], strict=True)],
     }
+    if "relation" in rules:
+        pairs = zip(words["if"], rules["relation"], strict=True)
+        words["if"] = [left if relation == "liked" else f"(or just rated) {left}" for left, relation in pairs]
     return rules.assign(**words)
 
 
@@ -58,12 +60,9 @@ def scatter(rules: pd.DataFrame) -> go.Figure:
     return go.Figure(marks, layout(400, **axes))
 
 
-def matrix(rules: pd.DataFrame, measure: str) -> go.Figure:
-    """The left sides and right sides that occur most, against each other."""
-    rights = rules["then"].value_counts().index[:_MATRIX_SIDE]
-    lefts = rules.loc[rules["then"].isin(rights), "if"].value_counts().index[:_MATRIX_SIDE]
-    shown = rules[rules["if"].isin(lefts) & rules["then"].isin(rights)]
-    rights = rights[rights.isin(shown["then"])]
+def matrix(shown: pd.DataFrame, measure: str) -> go.Figure:
+    """Left sides against right sides, each with the fullest first."""
+    lefts, rights = (shown[side].value_counts().index for side in ("if", "then"))
     cells = lefts.get_indexer(shown["if"]), rights.get_indexer(shown["then"])
     values, tips = np.full((len(lefts), len(rights)), np.nan), np.full((len(lefts), len(rights)), "", object)
     finite = shown[measure][np.isfinite(shown[measure])]
@@ -78,6 +77,8 @@ def matrix(rules: pd.DataFrame, measure: str) -> go.Figure:
         hoverongaps=False,
         colorscale=_SHADES,
         colorbar={"title": measure.title(), "thickness": 12},
+        zmin=min(0, np.nanmin(values)),
+        zmax=np.nanmax(values),
         xgap=2,
         ygap=2,
     )
@@ -95,7 +96,7 @@ def matrix(rules: pd.DataFrame, measure: str) -> go.Figure:
         }
 
     axes = {
-        "xaxis": axis(rights, 20, "Then") | {"tickangle": 35},
+        "xaxis": axis(rights, 20, "Then") | {"tickangle": -30, "side": "top"},
         "yaxis": axis(lefts, 24, "If") | {"autorange": "reversed"},
     }
     return go.Figure(heat, layout(26 * len(lefts) + 150, **axes))
@@ -132,7 +133,7 @@ def rule_graph(rules: pd.DataFrame, profile: Profile) -> Graph:
         tip = f"If {rule['if']}\nthen {rule['then']}"
         network.add_node(node, rule["people"], "ellipse", color=color, title=tip, **places[node])
     for source, target in links:
-        network.add_edge(source, target, color=tint(GRAY, 0.7))
+        network.add_edge(source, target, color=tint(GRAY, 0.7), smooth=LEVEL_LINE)
     keys = {
         "If they like": key_style(GRAY, fill=0.2, border="1px solid"),
         "One rule: it needs all its incoming items": key_style(
@@ -172,7 +173,7 @@ def here_and_there(rules: pd.DataFrame, here: str, there: str) -> go.Figure:
         ]
     ]
     ticks = [
-        plotly_text(f"{shorten(left, 44)} ⇒ {shorten(right, 24)}")
+        plotly_text(f"{shorten(left, 44)} → {shorten(right, 24)}")
         for left, right in zip(rules["if"], rules["then"], strict=True)
     ]
     axes = {

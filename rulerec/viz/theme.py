@@ -36,7 +36,9 @@ def tint(color: str, opacity: float) -> str:
 
 
 def shorten(text: str, length: int = 40) -> str:
-    return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
+    """Cut from the middle, since the titles of a series differ at the end."""
+    tail = (length - 1) * 2 // 5
+    return text if len(text) <= length else f"{text[: length - 1 - tail].rstrip()}…{text[-tail:].lstrip()}"
 
 
 def plotly_text(text: str) -> str:

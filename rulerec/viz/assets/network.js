@@ -10,7 +10,7 @@ function drawNetwork(root, graph, onPick) {
       layout: { improvedLayout: false },
       interaction: { hover: true, zoomView: false, dragNodes: false, selectable: false, tooltipDelay: 120 },
       nodes: { chosen: false },
-      edges: { chosen: false },
+      edges: { chosen: false, smooth: false, arrows: { to: { scaleFactor: 0.6 } } },
     }));
     root.fit = () => network.fit({ maxZoomLevel: 1.15 });
     const scale = (factor) => () => network.moveTo({ scale: network.getScale() * factor });
@@ -34,7 +34,15 @@ function drawNetwork(root, graph, onPick) {
   root.firstChild.ariaLabel = graph.alt;
   const font = { color, face, size: 14, strokeWidth: 0 };
   root.network.setOptions({ nodes: { font }, edges: { font } });
-  root.network.setData({ nodes: graph.nodes, edges: graph.edges });
+  // Fills are translucent so that they suit both themes, but lines must not show through a label.
+  const page = getComputedStyle(root.closest(".stApp") ?? document.body).backgroundColor.match(/[\d.]+/g);
+  const solid = (fill) => {
+    const [, , , alpha] = (fill = fill.match(/[\d.]+/g));
+    return `rgb(${[0, 1, 2].map((i) => Math.round(fill[i] * alpha + page[i] * (1 - alpha)))})`;
+  };
+  const nodes = graph.nodes.map((node) =>
+    node.color?.background ? { ...node, color: { ...node.color, background: solid(node.color.background) } } : node);
+  root.network.setData({ nodes, edges: graph.edges });
   root.network.setSize("100%", "100%");
   root.network.redraw();
   root.fit();

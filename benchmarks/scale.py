@@ -1,0 +1,73 @@
+"""From a file to the first explained recommendation, at ten times the data: python -m benchmarks.scale
+
+Each size runs in a new process, so that its peak memory is its own. Imports and compiled kernels are loaded first.
+"""
+
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+
+import pandas as pd
+
+import rulerec as rr
+from benchmarks.synthetic import long_tailed
+from rulerec.data.taste import Tastes
+
+SIZES = [(100_000, 1_000, 3_000), (1_000_000, 10_000, 10_000), (10_000_000, 100_000, 30_000)]
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def first_reason(path: Path) -> rr.NRR:
+    model = rr.NRR().fit(rr.read_ratings(path))
+    model.recommend(model.ratings.user_ids[41], reasons=True)
+    return model
+
+
+def measure(path: Path, warm_up: Path) -> str:
+    first_reason(warm_up)
+    ours = seconds(lambda: first_reason(path))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    theirs = sorted(seconds(lambda: pd.read_csv(path)) for _ in range(3))[1]
+    model = first_reason(path)
+    users, tastes = model.ratings.user_ids, Tastes.of(model.ratings)
+    later = sorted(seconds(partial(model.recommend, user, reasons=True)) for user in users[100:111])[5]
+    tastes.find_users("1", 6), tastes.find_items("1", 6)
+    search = max(seconds(lambda: tastes.find_users("12", 6)), seconds(lambda: tastes.find_items("12", 6)))
+    return (
+        f"| {model.ratings.n_ratings:,} | {ours:.2f} s | {theirs:.3f} s | {ours / theirs:.1f} × "
+        f"| {peak:.0f} MB | {1000 * later:.0f} ms | {1000 * search:.0f} ms |"
+    )
+
+
+def write(path: Path, size: tuple[int, int, int]) -> None:
+    long_tailed(*size, seed=0).to_csv(path, index=False)
+
+
+def main() -> None:
+    print(
+        "| Ratings | File to first reason | `read_csv` | Ratio | Peak memory | Another user | A picker's search |"
+    )
+    print("|---|---|---|---|---|---|---|")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh,
+    ):
+        paths = [Path(folder) / f"{size[0]}.csv" for size in SIZES]
+        for path, size in zip(paths, SIZES, strict=True):
+            fresh.submit(write, path, size).result()
+            print(fresh.submit(measure, path, paths[0]).result(), flush=True)
+
+
+if __name__ == "__main__":
+    main()

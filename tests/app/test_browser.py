@@ -1,0 +1,159 @@
+"""Journeys in Chromium. The `visitor` fixture also fails a test whose page asks anything of another host."""
+
+import json
+
+import pandas as pd
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+import rulerec as rr
+from benchmarks.serving import serve, settle
+from rulerec.core.home import HOME
+from rulerec.viz.report import report_html
+
+expect.set_options(timeout=30_000)
+
+TITLES = [
+    "M*A*S*H",
+    "1917",
+    "<b>x</b>",
+    "![a](/marked.png) **b** :red[c]",
+    "<img src=x onerror=window.ran=1> href",
+    "</script><script>window.ran=1</script>",
+]
+
+
+def click_node(page, label):
+    """A real click on the canvas, where the first node whose label holds the text is drawn."""
+    graph = page.locator(".rr-graph")
+    graph.scroll_into_view_if_needed()
+    spot = graph.evaluate(
+        """(root, label) => {
+            const node = root.network.body.data.nodes.get().find((n) => (n.title ?? "").includes(label));
+            return root.network.canvasToDOM(root.network.getPosition(node.id));
+        }""",
+        label,
+    )
+    graph.locator("canvas").click(position=spot)
+    settle(page)
+
+
+def test_from_a_card_to_a_node_of_the_efig(visitor):
+    model = rr.NRR().fit(rr.load_sample())
+    top = model.recommend(42).iloc[0]
+    page = visitor("?user=42")
+    page.get_by_role("button", name="Why?").first.click()
+    expect(page.get_by_role("heading", name=f"Why {top.title}?")).to_be_visible()
+    page.get_by_role("button", name="See it in the EFIG").click()
+    expect(page.locator(".rr-graph canvas")).to_be_visible()
+    settle(page)
+
+    click_node(page, f"{top.title}\n{model.efig(42).nodes[frozenset([top.item_id])]['count']} like this")
+    assert f"node={top.item_id}" in page.url
+    facts = page.get_by_text("people like it. The threshold is").inner_text()
+    expect(visitor(page.url.rsplit("/", 1)[1]).get_by_text(facts)).to_be_visible()
+
+
+def test_clicking_a_neighbor_and_becoming_them(visitor):
+    fifth = rr.NRR().fit(rr.load_sample()).neighbors(42)["user_id"][4]
+    page = visitor("neighbors?user=42")
+    click_node(page, f"User {fifth} ·")
+    expect(page.get_by_text("Rank 5:")).to_be_visible()
+    page.get_by_role("button", name="Become this user").click()
+    page.get_by_role("link", name="Recommendations").click()
+    expect(page.get_by_role("heading", name=f"Recommended for User {fifth}")).to_be_visible()
+
+
+def test_two_visitors_share_nothing(visitor):
+    first, second = visitor("?user=42&what_if=1"), visitor("?user=42")
+    before = second.locator(".rr-card").all_inner_texts()
+    first.get_by_role("button", name="Take back").first.click()
+    expect(first.get_by_text("Shown with 1 what-if edit.")).to_be_visible()
+    settle(first)
+    edited = first.locator(".rr-card").all_inner_texts()
+    assert visitor(first.url.rsplit("/", 1)[1]).locator(".rr-card").all_inner_texts() == edited != before
+
+    first.get_by_role("button", name="Try it yourself").click()
+    first.get_by_role("button", name="Like", exact=True).first.click()
+    expect(first.get_by_text("Likes 1 item")).to_be_visible()
+    second.get_by_role("button", name="Show more").click()
+    expect(second.locator(".rr-card")).to_have_count(20)
+    assert second.locator(".rr-card h2").all_inner_texts()[:10] == [card.split("\n")[1] for card in before]
+    second.get_by_role("button", name="Try it yourself").click()
+    expect(second.get_by_text("Likes 0 items")).to_be_visible()
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    """User 0 likes the first three titles; the others like all six, so those are recommended."""
+    rows = [(user, title) for user in range(1, 7) for title in [*TITLES, f"own {user}"]]
+    return pd.DataFrame([(0, title) for title in TITLES[:3]] + rows, columns=["user_id", "item_id"])
+
+
+def assert_only_text(page):
+    assert page.evaluate("window.ran") is None
+    assert page.locator("img[src$='marked.png'], img[src='x'], b:text-is('x')").count() == 0
+
+
+def test_titles_stay_text_on_every_page(browser, awkward, tmp_path):
+    awkward.to_csv(tmp_path / "awkward.csv", index=False)
+    served = {"RULEREC_DATA": json.dumps({"path": str(tmp_path / "awkward.csv")})}
+    with serve(HOME / "app.py", env=served) as server:
+        page = browser.new_page()
+        # A deep link comes first: on a fresh server, Streamlit runs it without app.py.
+        for path, titles in [
+            ("why?user=0&why_view=flow", TITLES[3:4]),
+            ("?user=0&what_if=1", TITLES),
+            ("rules?user=0&rules_view=matrix", TITLES[:3]),
+            ("rules?user=0&rules_view=versus", []),
+            ("neighbors?user=0", []),
+            ("compare?user=0", TITLES[3:]),
+            ("efig?user=0", TITLES[3:4]),
+        ]:
+            page.goto(f"{server.url}/{path}")
+            settle(page)
+            for title in titles:
+                expect(page.get_by_test_id("stMain")).to_contain_text(title)
+            expect(page.get_by_test_id("stException")).to_have_count(0)
+            assert_only_text(page)
+        click_node(page, "onerror")
+        page.mouse.move(0, 0)
+        expect(page.get_by_test_id("stMain")).to_contain_text(TITLES[4])
+        assert_only_text(page)
+        page.close()
+
+
+def test_the_report_opens_offline_and_keeps_text_as_text(browser, awkward, tmp_path):
+    rules = [rr.BusinessRule(TITLES[5], "boost", [TITLES[3]], factor=3)]
+    model = rr.NRR().fit(rr.Ratings.from_frame(awkward)).with_rules(rules)
+    (tmp_path / "report.html").write_text(report_html(model, 0), encoding="utf-8")
+    context = browser.new_context(offline=True)
+    page, requests = context.new_page(), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((tmp_path / "report.html").as_uri())
+    for title in [*TITLES, f"Business rule: {TITLES[5]}"]:
+        expect(page.locator("main")).to_contain_text(title, use_inner_text=True)
+    expect(page.locator(".rr-graph canvas")).to_be_visible()
+    assert_only_text(page)
+    assert len(requests) == 1
+    assert "own 1" not in page.content()  # what only one other user likes
+    assert Axe().run(page).violations_count == 0
+    context.close()
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_what_we_draw_passes_axe(visitor, scheme):
+    pages = [
+        "?what_if=1&edit=x:296",
+        "why",
+        "neighbors",
+        "efig",
+        "compare",
+        "data",
+        "learn_2_measures",
+        "learn_3_apriori",
+    ]
+    for path in pages:
+        results = Axe().run(visitor(path, color_scheme=scheme), context=".stHtml, .rr-graph")
+        assert results.violations_count == 0, results.generate_report()
