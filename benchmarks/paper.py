@@ -93,6 +93,10 @@ def main() -> None:
         print((100 * varied.groupby(setting)[["precision", "recall", "f1"]].mean()).round(1).T.to_string())
         print(rr.verdict(varied), end="\n\n")
 
+    ranking = rr.evaluate(MODELS | {"EASE": rr.EASE()}, ratings, **options | {"protocol": "ranking"})
+    print("The ranking protocol, on all ratings:")
+    print(ranking.drop(columns="fold").groupby("model").mean().round(3).to_string(), end="\n\n")
+
     outcomes = checks(results)
     for claim, holds in outcomes.items():
         print(f"{'ok' if holds else 'FAILED'}: at density {DENSITY:.0%}, {claim}")

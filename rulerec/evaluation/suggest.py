@@ -95,7 +95,7 @@ def suggest_settings(ratings: Ratings, progress: Progress | None = None) -> Sugg
     if served < 0.5:
         sentence = f"NRR cannot serve most users of this data: {reach}. The cause: {_why_not(ratings)}"
     else:
-        sentence = f"{_choice(best.model)} {reason} With them, {reach}."
+        sentence = f"{_choice(best.model)} With them, {reach}. {reason}"
     if progress:
         progress(len(_GRID) + 3, len(_GRID) + 3)
     return Suggestion(replace(best.model), sentence, served)

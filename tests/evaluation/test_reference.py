@@ -49,6 +49,9 @@ def test_random_is_seeded_and_differs_by_user(ratings):
 
     assert listed(0, 1) == listed(0, 1)
     assert listed(1, 1) != listed(0, 1) != listed(0, 2)
+    assert (
+        rr.Random().fit(ratings).recommend(1, reasons=True)["reason"].str.startswith("Drawn at random").all()
+    )
 
 
 @pytest.mark.parametrize("options", [{"penalty": 0}, {"on": "views"}, {"max_items": 10**6}], ids=str)
