@@ -1,3 +1,5 @@
+from functools import partial
+
 import streamlit as st
 
 from rulerec.data import taste
@@ -21,8 +23,8 @@ if not isinstance(model, NeighborRecommender):
     st.button("Show NRR’s neighbors", type="primary", on_click=link.put, kwargs={"method": "nrr"})
     shell.stop()
 
-terms = visit.remember("terms", visit.signature, lambda: contributions(model, profile, visit.n))
-table = visit.remember("neighbors", visit.signature, lambda: neighborhood(model, profile, terms))
+terms = visit.remember("terms", visit.signature, partial(contributions, model, profile, visit.n))
+table = visit.remember("neighbors", visit.signature, partial(neighborhood, model, profile, terms))
 if table.empty:
     widgets.heading(title)
     widgets.notice(

@@ -47,7 +47,7 @@ def describe_item(ratings: Ratings, item: int) -> str:
 class Tastes:
     @classmethod
     def of(cls, ratings: Ratings) -> Tastes:
-        return ratings.derived.get(cls, lambda: cls(ratings))
+        return ratings.derived.get("tastes", lambda: cls(ratings))
 
     def __init__(self, ratings: Ratings) -> None:
         self.ratings = ratings

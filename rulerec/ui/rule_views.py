@@ -1,5 +1,7 @@
 """The views of the Rules page. Each says how much of the filtered rules it shows."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -26,7 +28,7 @@ _FORMATS |= {"weight": "%.4f", "contribution": "%.4f"}
 
 
 def rule_table(worded: pd.DataFrame, columns: list[str], alt: str, rows: int = 10) -> None:
-    config = {
+    config: dict[str, Any] = {
         name: st.column_config.NumberColumn(name.title(), format=style, help=help_text(name))
         for name, style in _FORMATS.items()
     }

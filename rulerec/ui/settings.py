@@ -87,7 +87,7 @@ def chosen_model(dataset: Dataset, method: str) -> rr.Recommender:
         values = _read(policy, method)
         if "max_rules" in values:
             values["max_rules"] = max(values["max_rules"], values["min_rules"])
-        changes["policy"] = replace(policy, **values)  # type: ignore[type-var]
+        changes["policy"] = replace(policy, **values)
     return replace(model, **changes)
 
 
@@ -103,7 +103,7 @@ def draw(dataset: Dataset, method: str) -> None:
             st.selectbox(
                 "Thresholds",
                 kinds,
-                format_func=kinds.get,
+                format_func=kinds.__getitem__,
                 help=help_text("policy"),
                 **link.bind(_name(method, "policy"), type(model.policy).__name__),  # type: ignore[attr-defined]
             )
@@ -171,7 +171,9 @@ def _control(setting: Setting, name: str, value: Any) -> None:
     if setting.options:
         value = "any" if value is None else value
         options = setting.options | ({} if value in setting.options else {value: str(value)})
-        st.selectbox(setting.label, options, format_func=options.get, help=about, **link.bind(name, value))
+        st.selectbox(
+            setting.label, options, format_func=options.__getitem__, help=about, **link.bind(name, value)
+        )
     else:
         kind = int if setting.step >= 1 else float
         st.slider(

@@ -129,9 +129,9 @@ def rule_graph(rules: pd.DataFrame, profile: Profile) -> Graph:
         }
         network.add_node(node, mark + shorten(ratings.label(item), 34), "box", **style, **places[node])
     for node, (_, rule) in zip(rule_nodes, rules.iterrows(), strict=True):
-        color = paint(RED if rule.get("weight", 0) < 0 else GREEN, 0.25)
+        fill = paint(RED if rule.get("weight", 0) < 0 else GREEN, 0.25)
         tip = f"If {rule['if']}\nthen {rule['then']}"
-        network.add_node(node, rule["people"], "ellipse", color=color, title=tip, **places[node])
+        network.add_node(node, rule["people"], "ellipse", color=fill, title=tip, **places[node])
     for source, target in links:
         network.add_edge(source, target, color=tint(GRAY, 0.7), smooth=LEVEL_LINE)
     keys = {
