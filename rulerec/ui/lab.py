@@ -234,7 +234,7 @@ def show_outcomes(visit: Visit, outcomes: pd.DataFrame) -> None:
         with st.container(height=480 if len(listed) > _LONGEST_SHOWN else "content", border=False):
             widgets.html(comparison.macros.style(), comparison.judged(listed, with_ratings))
     with right:
-        widgets.subheading(f"Hidden likes it missed ({len(missed):,})", "Their favorites first.")
+        widgets.subheading(f"Hidden likes it missed ({len(missed):,})", visit.ratings.like_rule)
         shown = missed[["title", "rating"] if with_ratings else ["title"]]
         columns = {"title": "Item", "rating": "Rating"}
         widgets.table(shown, "Hidden likes that the list lacks", rows=8, column_config=columns)
