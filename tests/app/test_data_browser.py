@@ -9,8 +9,9 @@ from benchmarks.serving import serve, settle
 from rulerec.core.home import HOME
 
 SCRIPT = "<img src=x onerror=document.title='ran'>"
+BASKETS = [["=1+1", "*jam*"], ["=1+1", "*jam*", SCRIPT], ["beer", "nuts"]] * 10
 ORDERS = "customer,product\n" + "".join(
-    f"c{number},{item}\n" for number in range(30) for item in ["=1+1", "*jam*", SCRIPT][: 2 + number % 2]
+    f"c{n},{item}\n" for n, basket in enumerate(BASKETS) for item in basket
 )
 
 # The app, with a mark on disk for each temporary file and for an upload that has been freed.
@@ -49,7 +50,7 @@ def test_from_an_upload_to_its_downloads(visitor):
     page.get_by_role("button", name="Recommend for everyone").click()
     page.get_by_test_id("stPopoverButton").filter(has_text="Download").click()
     lists = pd.read_parquet(download(page, "Parquet"))
-    assert len(lists) == 15
+    assert lists["title"].tolist() == [SCRIPT] * 10
     pd.testing.assert_frame_equal(lists, model.recommend_all(reasons=True))
 
     other = visitor(page.url.split("/", 3)[3])
@@ -65,7 +66,7 @@ def test_from_an_upload_to_its_downloads(visitor):
 def test_an_upload_never_touches_the_disk_and_goes_with_its_visitor(browser, tmp_path):
     (script := tmp_path / "app.py").write_text(WATCHED_APP)
     with serve(
-        script, env={"PYTHONPATH": str(HOME)}, options=["--server.disconnectedSessionTTL=4"]
+        script, env={"PYTHONPATH": str(HOME)}, options=["--server.disconnectedSessionTTL=9"]
     ) as server:
         page = browser.new_page()
         page.goto(f"{server.url}/data?data=toy")
