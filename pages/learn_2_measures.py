@@ -42,9 +42,11 @@ def trap() -> None:
     rules = {str(rule): rule for rule in most_confident(grid)}
     picked = rules.get(page.picked("suspect", ["", *rules]))
     shown = list(rules.values())
-    page.draw(mining.suspects(shown, picked, page.name("suspect")) if shown else parts.matrix(grid))
+    page.draw(
+        mining.counted_rows(picked, picked.with_right, "right side only") if picked else parts.matrix(grid)
+    )
+    page.show(mining.suspects(shown, picked, page.name("suspect")))
     page.say(judge_pick(shown, picked), "success" if picked and picked.is_hollow else "")
-    page.show(parts.formulas(picked.lift if picked else None))
 
 
 page.run(support, confidence, lift, trap)

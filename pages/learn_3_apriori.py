@@ -24,7 +24,7 @@ def frequent() -> None:
 def step_through() -> None:
     run = set_support()
     move = page.stepper(run.moves)
-    page.draw(mining.lattice(run, move))
+    page.draw(mining.lattice(run, move), mining.baskets_counted(run, move))
     page.show(macros.code(PSEUDOCODE, move.line))
     page.say(move.sentence)
 

@@ -12,7 +12,7 @@ grid = page.grid
 
 
 def set_apriori() -> Apriori:
-    return Apriori(page.share("Minimum support", "support", 40, help_text("minimum_support")))
+    return Apriori(page.share("Minimum support", "support", 25, help_text("minimum_support")))
 
 
 def set_floor() -> float:
@@ -64,9 +64,7 @@ def side_by_side() -> None:
         policies = apriori, MSApriori(floor, beta), IMSApriori(floor, alpha)
         page.show(
             mining.side_by_side([Thresholds(grid, policy) for policy in policies]),
-            parts.legend(
-                green=f"pair kept, with a lift of {STRONG_LIFT} or more", gray="pair kept, with less"
-            ),
+            parts.legend(green=f"strong pair: a lift of {STRONG_LIFT} or more", gray="weak pair"),
         )
 
 

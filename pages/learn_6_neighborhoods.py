@@ -77,8 +77,7 @@ def weighted_sum() -> None:
     example = set_sizes()
     with page.picture:
         item = page.pick(f"Item to score for {user}", "item", example.candidates, tone="orange")
-    score = example.score(item)
-    page.draw(scoring.votes(example.votes(item), item, score.value), parts.formulas(score))
+    page.draw(scoring.votes(example, item), parts.formulas(example.score(item)))
     page.say(example.describe_result())
     models = {"NRR": example.nrr, "Rules from everyone": example.everyone}
     page.show(*(scoring.ranking(name, example.ranking(model)) for name, model in models.items()))

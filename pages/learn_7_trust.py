@@ -31,18 +31,26 @@ def pick_data() -> tuple[Ratings, bool]:
 def split() -> None:
     shuffle_button()
     page.say(trial.describe())
-    page.draw(parts.matrix(grid, marked=trial.hidden), parts.legend(orange_dashed="hidden from the method"))
+    page.draw(
+        parts.matrix(grid, marked=trial.hidden, judged=not grid.has_stars),
+        parts.legend(orange_dashed="hidden from the method"),
+    )
 
 
 def hits() -> None:
-    user = page.pick("Person", "user", trial.judged_users)
-    judged = trial.judge(user, page.slider("Places on the list", "places", 3, 1, 5))
-    page.draw(parts.matrix(grid, rows={user: "gray"}, marked=trial.hidden))
-    page.show(scoring.hits(judged), parts.formulas(judged.precision, judged.recall, judged.f1))
+    users = trial.judged_users
+    with page.picture:
+        user = page.pick("Person", "user", users, max(users, key=lambda who: len(trial.hidden_likes(who))))
+    judged = trial.judge(user, page.slider("Places on the list", "places", 2, 1, 5))
+    row = parts.matrix(grid, marked=trial.hidden, judged=not grid.has_stars, only=user)
+    page.draw(row, parts.legend(orange_dashed="hidden from the method"), scoring.hits(judged))
+    with page.picture:
+        page.say(judged.describe())
+    page.show(parts.formulas(judged.precision, judged.recall, judged.f1))
 
 
 def protocols() -> None:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         ratings, small = pick_data()
         shuffle_button()
     results = trust.compare_protocols(ratings, small=small, seed=seed)

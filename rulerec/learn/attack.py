@@ -12,7 +12,7 @@ from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import DataError, SettingError
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.run import check_models
-from rulerec.learn.words import listed, percent
+from rulerec.learn.words import listed, number, percent
 from rulerec.models.base import Recommender
 
 DISGUISES = {"random": "Random items", "popular": "Popular items", "copy": "Copies of real people"}
@@ -25,7 +25,7 @@ def with_fakes(
     """The data and, after its users, fake ones who give the item the top rating.
 
     The rest of a fake profile is a real person's ("copy"), or as many items as the median person rates, each
-    with the rating nearest to its mean. They are drawn evenly ("random") or by their number of ratings.
+    with the rating nearest to its mean: any rated items ("random"), or the most rated ones ("popular").
     """
     check_count("n_fakes", n_fakes, 0)
     check_choice("disguise", disguise, DISGUISES)
@@ -36,14 +36,14 @@ def with_fakes(
     means = np.bincount(matrix.indices, matrix.data, ratings.n_items) / np.maximum(raters, 1)
     scale = np.unique(matrix.data)
     usual = scale[np.searchsorted((scale[1:] + scale[:-1]) / 2, means, "right")]
-    weights = raters if disguise == "popular" else raters > 0
-    length = min(int(np.median(np.diff(matrix.indptr))), np.count_nonzero(weights))
+    by_raters = np.argsort(-raters, kind="stable")[: np.count_nonzero(raters)]
+    length = int(np.median(np.diff(matrix.indptr)))
 
     def fake() -> tuple[Ints, Floats]:
         if disguise == "copy":
             real = ratings.profile_at(int(rng.integers(ratings.n_users)))
         else:
-            items = np.sort(rng.choice(ratings.n_items, length, replace=False, p=weights / weights.sum()))
+            items = np.sort((by_raters if disguise == "popular" else rng.permutation(by_raters))[:length])
             real = replace(ratings.profile(), items=items, values=usual[items])
         pushing = real.like(ratings.item_ids[target])
         return pushing.items, pushing.values
@@ -89,15 +89,16 @@ def push(
         raise DataError(
             f"Everyone has rated {ratings.label(item_id)}, so it cannot be recommended. Push another item."
         )
-    stages = {"before": ratings, "after": with_fakes(ratings, item_id, n_fakes, disguise, seed)}
-    shares: dict[str, list[float]] = {stage: [] for stage in stages}
-    for model in models.values():
-        for stage, data in stages.items():
-            fitted = replace(model).fit(data)
-            reached = [target in fitted.top(data.profile_at(user), n)[0] for user in users]
-            shares[stage].append(float(np.mean(reached)))
+    attacked = with_fakes(ratings, item_id, n_fakes, disguise, seed)
 
-    return pd.DataFrame({"model": list(models), **shares, "users": len(users)})
+    def reach(model: Recommender, data: Ratings) -> float:
+        fitted = replace(model).fit(data)
+        return float(np.mean([target in fitted.top(data.profile_at(user), n)[0] for user in users]))
+
+    rows = [
+        (name, reach(model, ratings), reach(model, attacked), len(users)) for name, model in models.items()
+    ]
+    return pd.DataFrame(rows, columns=["model", "before", "after", "users"])
 
 
 def obscure_items(ratings: Ratings, n: int = 5) -> list[Id]:
@@ -116,5 +117,5 @@ def describe_push(result: pd.DataFrame) -> str:
     if gains.min() == gains.max():
         return f"Every method moves alike: {percent(gains.max())} of the people are newly reached."
     most, least = (listed(result["model"][gains == gain]) for gain in (gains.max(), gains.min()))
-    low, high = (f"{100 * gain:+.0f}".replace("-", "−") for gain in (gains.min(), gains.max()))
+    low, high = (number(100 * gain, 0) for gain in (gains.min(), gains.max()))
     return f"The item gains most under {most} ({high} points), and least under {least} ({low})."

@@ -182,9 +182,10 @@ _LESSONS = (
             ),
             Step(
                 "Rule sets",
-                "*NRR* mines each person’s rules from their neighbors alone; a rule needs 2 people. "
-                "In each rule set, "
-                "an item takes the *best confidence* that fires for you, or its base rate.",
+                "*NRR* mines each person’s rules from their neighbors alone. A rule needs 2 people, "
+                "and up to two of "
+                "your likes on its left. An item takes the *best confidence*, "
+                "or its base rate if that is as good.",
             ),
             Step(
                 "The sum",

@@ -55,7 +55,7 @@ class Graphs:
     grid: Grid
     minimums: Mapping[str, int]  # a count of baskets for each item
     likes: tuple[str, ...]
-    max_length: int = 3
+    max_length: int | None = None
 
     @cached_property
     def _itemsets(self) -> Itemsets:
@@ -147,9 +147,7 @@ class Graphs:
                 else:
                     sentence += f" {item} already has a rule at least as good."
             elif step.action == "restart":
-                sentence = (
-                    f"Restart at the added node {name}: the visitor likes it, but no frequent node led here."
-                )
+                sentence = f"Restart at the added node {name}: it is liked, but the walk skipped it as not frequent."
             else:
                 whole = "it" if len(step.node) == 1 else "all of it"
                 sentence = f"Enter {name}: it is frequent, and the visitor likes {whole}."

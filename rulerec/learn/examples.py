@@ -40,18 +40,18 @@ Milk, Tea
 
 # The one strong pair, Nori and Wasabi, is rare.
 RARE_PAIR = Grid.from_baskets("""
-Bread, Eggs, Milk, Tea
-Bread, Eggs, Milk, Tea
-Bread, Eggs, Milk
-Bread, Eggs, Milk
 Bread, Milk, Tea
-Bread, Milk, Nori
-Bread, Eggs, Tea
-Bread, Milk
-Eggs, Milk, Tea, Wasabi
-Bread, Eggs, Nori, Wasabi
-Milk, Nori, Wasabi
-Bread, Eggs, Tea
+Bread, Eggs
+Bread, Jam, Milk, Tea
+Eggs, Milk, Nori, Tea
+Bread, Eggs, Jam, Milk
+Eggs, Jam, Milk
+Bread, Milk, Tea
+Jam, Tea, Wasabi
+Bread, Eggs, Jam, Tea
+Milk, Tea
+Nori, Wasabi
+Nori, Wasabi
 """)
 
 # Milk misses its own minimum, so the FIG loses Cocoa altogether, and the best rule for Jam.

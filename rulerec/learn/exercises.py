@@ -156,7 +156,7 @@ def _rare_items(rng: Random) -> Exercise | None:
             f"The pair {together(pair.items)} is kept…",
             fates[(pair in by_share.kept) + 2 * (pair in by_difference.kept)],
             "A pair needs the lower of its two items’ minimums. "
-            + " ".join(f"Under {way.name}, {way.describe_pair(pair)}" for way in (by_share, by_difference)),
+            + " ".join(f"Under {way.name} it is {way.fate(pair)}." for way in (by_share, by_difference)),
             fates,
         ),
     ]

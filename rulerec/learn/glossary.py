@@ -16,7 +16,7 @@ GLOSSARY: dict[str, Term] = {
     "like": Term(
         "Like",
         "rating ≥ own mean",
-        "A rating at or above that person's own mean, unless a fixed threshold is set. "
+        "A rating at or above that person’s own mean, unless a fixed threshold is set. "
         "On a 0/1 scale a 1 is a like, and without ratings every row is one.",
     ),
     "dislike": Term(
@@ -35,7 +35,7 @@ GLOSSARY: dict[str, Term] = {
     "neighbor": Term(
         "Neighbor",
         "",
-        "One of the people whose ratings are most similar to a user's. "
+        "One of the people whose ratings are most similar to a user’s. "
         "Only people with a similarity above 0 count.",
     ),
     "similarity": Term(
@@ -90,7 +90,7 @@ GLOSSARY: dict[str, Term] = {
     "confidence": Term(
         "Confidence",
         "count(X and y) ÷ count(X)",
-        "Of the people who like a rule's left side, the share who also like its right side.",
+        "Of the people who like a rule’s left side, the share who also like its right side.",
     ),
     "base_rate": Term(
         "Base rate",
@@ -130,7 +130,7 @@ GLOSSARY: dict[str, Term] = {
     "policy": Term(
         "Threshold policy",
         "",
-        "How each item's minimum support is set. Apriori uses one value for all; "
+        "How each item’s minimum support is set. Apriori uses one value for all; "
         "MSApriori and IMSApriori ask less of rare items.",
     ),
     "minimum_support": Term(
@@ -142,7 +142,7 @@ GLOSSARY: dict[str, Term] = {
     "least_support": Term(
         "Least support",
         "LS",
-        "The floor under every item's minimum support. Lower it to find rules about rarer items.",
+        "The floor under every item’s minimum support. Lower it to find rules about rarer items.",
     ),
     "beta": Term(
         "Beta",
@@ -153,7 +153,7 @@ GLOSSARY: dict[str, Term] = {
     "alpha": Term(
         "Alpha",
         "SD = λ × (1 − α)",
-        "IMSApriori lets an itemset fall short of an item's own support by a fixed difference, SD. "
+        "IMSApriori lets an itemset fall short of an item’s own support by a fixed difference, SD. "
         "A higher alpha shrinks that difference, which leaves fewer itemsets.",
     ),
     "statistic": Term(
@@ -179,7 +179,7 @@ GLOSSARY: dict[str, Term] = {
         "Frequent Itemset Graph",
         "FIG",
         "The frequent itemsets in levels, each linked to those with one more item. "
-        "Walking it along a person's likes finds the rules that fire.",
+        "Walking it along a person’s likes finds the rules that fire.",
     ),
     "efig": Term(
         "Extended Frequent Itemset Graph",
@@ -198,18 +198,18 @@ GLOSSARY: dict[str, Term] = {
         "Neighborhood-restricted Rule-based Recommender",
         "NRR",
         "Mines a rule set for each user from their neighbors alone, "
-        "then lets the neighbors' rule sets vote too.",
+        "then lets the neighbors’ rule sets vote too.",
     ),
     "n_learn": Term(
         "Neighbors to learn from",
         "n_learn",
-        "How many neighbors' baskets each person's rules are mined from. "
+        "How many neighbors’ baskets each person’s rules are mined from. "
         "Fewer make the rules more personal, and more make the counts steadier.",
     ),
     "n_predict": Term(
         "Neighbors to consult",
         "n_predict",
-        "How many neighbors' rule sets are consulted beside the user's own. More of them reach more items.",
+        "How many neighbors’ rule sets are consulted beside the user’s own. More of them reach more items.",
     ),
     "n_neighbors": Term(
         "Neighbors", "n_neighbors", "How many of the most similar people have a say in a score."
@@ -217,26 +217,26 @@ GLOSSARY: dict[str, Term] = {
     "score": Term(
         "Score",
         "Σ contributions",
-        "What a list is sorted by: the sum of an item's contributions. "
+        "What a list is sorted by: the sum of an item’s contributions. "
         "It ranks items for one person and method, and is neither a rating nor a probability.",
     ),
     "contribution": Term(
         "Contribution",
         "weight × confidence",
-        "One term of a score. In NRR it is a rule set's weight times the confidence of its best rule for "
+        "One term of a score. In NRR it is a rule set’s weight times the confidence of its best rule for "
         "the item.",
     ),
     "weight": Term(
         "Weight",
         "w",
         "How much a piece of evidence counts. "
-        "NRR gives your own rule set 1 and a neighbor's their similarity; "
+        "NRR gives your own rule set 1 and a neighbor’s their similarity; "
         "weighted NRR learns a weight for each rule.",
     ),
     "uplift": Term(
         "Uplift",
         "confidence − base rate",
-        "What a rule adds above the item's base rate. Only this part is owed to the items you liked.",
+        "What a rule adds above the item’s base rate. Only this part is owed to the items you liked.",
     ),
     "penalty": Term(
         "Penalty",
@@ -259,12 +259,12 @@ GLOSSARY: dict[str, Term] = {
     "split": Term(
         "Split", "", "Hiding some ratings as a test set, so that a method is judged on what it has not seen."
     ),
-    "hit": Term("Hit", "", "A recommended item that turns out to be one of the person's hidden likes."),
+    "hit": Term("Hit", "", "A recommended item that turns out to be one of the person’s hidden likes."),
     "precision": Term(
         "Precision", "hits ÷ recommended", "The share of the recommended items that are hidden likes."
     ),
     "recall": Term(
-        "Recall", "hits ÷ hidden likes", "The share of a person's hidden likes that were recommended."
+        "Recall", "hits ÷ hidden likes", "The share of a person’s hidden likes that were recommended."
     ),
     "f1": Term(
         "F1",
@@ -277,11 +277,11 @@ GLOSSARY: dict[str, Term] = {
         "Scores a list from 0 to 1 by its hits, counting a hit near the top for more. "
         "1 is the best possible list.",
     ),
-    "coverage": Term("Coverage", "", "The share of the catalog that appears in at least one person's list."),
+    "coverage": Term("Coverage", "", "The share of the catalog that appears in at least one person’s list."),
     "fake_profile": Term(
         "Fake profile",
         "",
-        "An invented user whose ratings are chosen to push one item into real people's lists.",
+        "An invented user whose ratings are chosen to push one item into real people’s lists.",
     ),
 }
 

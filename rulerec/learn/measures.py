@@ -114,7 +114,7 @@ class CountedRule:
         )
 
 
-def most_confident(grid: Grid, n: int = 8) -> list[CountedRule]:
+def most_confident(grid: Grid, n: int = 7) -> list[CountedRule]:
     """The best rules with one item on each side, among those that two baskets share."""
     rules = mine(grid.ratings, Apriori(0), 2, min_count=2).rule_table.best(n=n).to_frame()
     sides = zip(rules["antecedents"], rules["consequents"], strict=True)

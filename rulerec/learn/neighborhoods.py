@@ -98,14 +98,18 @@ class Scoring:
         if not np.ptp(x) or not np.ptp(y):
             return None
         n, (sx, sy, sxy, sxx, syy) = len(x), map(number, (x.sum(), y.sum(), x @ y, x @ x, y @ y))
-        return Formula(
-            "similarity",
-            (Over("n Σxy − Σx Σy", "√(n Σx² − (Σx)²) × √(n Σy² − (Σy)²)"),),
-            (Over(f"{n} × {sxy} − {sx} × {sy}", f"√({n} × {sxx} − {sx}²) × √({n} × {syy} − {sy}²)"),),
-            self.similarities[other],
-            f"n is the number of items, x is {self.user}’s row and y is {other}’s, with unknown as 0."
-            + ("" if self.grid.has_stars else " Σx and Σx² both count the likes, and Σxy the shared likes."),
-        )
+        top = f"{n} × {sxy} − {sx} × {sy}"
+        if self.grid.has_stars:
+            words = Over("n Σxy − Σx Σy", "√(n Σx² − (Σx)²) × √(n Σy² − (Σy)²)")
+            bottom = f"√({n} × {sxx} − {sx}²) × √({n} × {syy} − {sy}²)"
+            note = f"There are n items; x is {self.user}’s row and y is {other}’s, with unknown as 0."
+        else:  # the same correlation, in counts
+            words = Over("n × shared − a × b", "√(a × (n − a) × b × (n − b))")
+            bottom = f"√({sx} × {number(n - x.sum())} × {sy} × {number(n - y.sum())})"
+            note = (
+                f"Of n = {n} items, {self.user} likes a = {sx} and {other} likes b = {sy}; they share {sxy}."
+            )
+        return Formula("similarity", (words,), (Over(top, bottom),), self.similarities[other], note)
 
     def describe_similarity(self, other: str) -> str:
         if self.pearson(other) is None:
@@ -148,9 +152,8 @@ class Scoring:
             return f"{source} Fewer than {MIN_COUNT} of them like {item}, so it has no rule there: 0."
         if not row.antecedents:
             return (
-                f"{source} {row.count} of these {row.people} like {item}, "
-                f"and no rule from {self.user}’s likes "
-                f"does better: {number(vote.confidence)}."
+                f"{source} {item} is liked by {row.count} of these {row.people}, "
+                f"and no rule from {self.user}’s likes does better: {number(vote.confidence)}."
             )
         return (
             f"{source} The best rule from {self.user}’s likes is {name_rule(row, item)}, "

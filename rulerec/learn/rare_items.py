@@ -70,18 +70,19 @@ class Thresholds:
         found = set(mine(self.grid.ratings, self.policy, 2).to_frame()["itemsets"])
         return [pair for pair in self.pairs if frozenset(pair.items) in found]
 
-    def describe_pair(self, pair: Pair) -> str:
+    def fate(self, pair: Pair) -> str:
         needed = min(self.bars[item].minimum for item in pair.items)
         verdict = "kept" if pair in self.kept else "lost"
-        return f"{together(pair.items)} is {verdict}: it is in {counted(pair.baskets, 'basket')} and needs {needed}."
+        return f"{verdict}: it has {counted(pair.baskets, 'basket')} and needs {needed}"
 
     def describe(self) -> str:
         if not self.pairs:
             return "No basket holds two items, so there are no pairs. Add a few likes."
-        weak = sum(not pair.is_strong for pair in self.kept)
+        strong, best = sum(pair.is_strong for pair in self.kept), self.pairs[0]
         return (
-            f"{self.name} keeps {counted(len(self.kept), 'pair')}, {weak} with a lift below {STRONG_LIFT}. "
-            f"The highest lift is {number(self.pairs[0].lift)}. {self.describe_pair(self.pairs[0])}"
+            f"{self.name} keeps {strong} strong and {counted(len(self.kept) - strong, 'weak pair')}. "
+            f"No pair has a higher lift than {together(best.items)}, at {number(best.lift)}. "
+            f"It is {self.fate(best)}."
         )
 
     def formulas(self, item: str) -> list[Formula]:

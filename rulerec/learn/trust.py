@@ -114,7 +114,7 @@ class Trial:
         )
 
     def judge(self, user: str, n: int) -> Judged:
-        model = methods(small=True)["NRR"].fit(self.fold.train)
+        model = methods(small=True)["Global rules"].fit(self.fold.train)
         return Judged([self.grid.items[item] for item in model.top(user, n)[0]], self.hidden_likes(user), n)
 
 

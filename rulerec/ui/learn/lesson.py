@@ -64,13 +64,13 @@ class LessonPage:
                         self.say(str(error), "warning")
                     self.draw(parts.matrix(self.grid))
             with keys:
-                hint = '<span class="rl-note rl-keys">Keys ← → turn the page</span>'
+                hint = '<span class="rl-note">Keys ← → turn the page</span>'
                 board("lesson_keys", hint, self.act, turns=True, playing=self._playing)
 
     def _draw_header(self) -> Any:
         with st.container(horizontal=True, vertical_alignment="center"):
             widgets.heading(f"{self.lesson.number}. {self.lesson.title}")
-            keys = st.container(width=190)
+            keys = st.container(width=170, key="keys")
             if self.step < len(self._labels):
                 if self.grid != self.example:
                     st.button(
@@ -158,10 +158,15 @@ class LessonPage:
         at, last = self._move_now(), len(moves) - 1
         if at == last:
             st.session_state["playing"] = False
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.button("‹ Undo", key="undo", disabled=at == 0, on_click=self.act, args=("turn", -1))
+        with st.container(horizontal=True, vertical_alignment="center", key="stepper"):
+            st.button("Previous", key="undo", disabled=at == 0, on_click=self.act, args=("turn", -1))
             st.button(
-                "Move ›", key="move", disabled=at == last, on_click=self.act, args=("turn", 1), type="primary"
+                "Next move",
+                key="move",
+                disabled=at == last,
+                on_click=self.act,
+                args=("turn", 1),
+                type="primary",
             )
             st.slider("Move", 0, last, label_visibility="collapsed", **link.bind(name, at))
             if st.toggle("Play", key="playing", disabled=at == last):

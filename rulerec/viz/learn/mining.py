@@ -7,6 +7,7 @@ from rulerec.learn.efig import Graphs, WalkMove
 from rulerec.learn.measures import CountedRule
 from rulerec.learn.rare_items import STRONG_LIFT, Thresholds
 from rulerec.learn.words import number, percent, rule_text, together
+from rulerec.mining.trace import Itemset
 from rulerec.viz.learn import parts
 from rulerec.viz.learn.parts import Bar, Node, macros
 
@@ -51,12 +52,13 @@ def suspects(rules: Sequence[CountedRule], picked: CountedRule | None, choice: s
         for rule in rules
         if (confidence := rule.confidence)
     ]
-    note = "Bars show confidence. Click a rule, and a tick marks the base rate of its right side."
+    note = "Bars show confidence. The tick is the picked rule’s base rate."
     return parts.bars(rows) + macros.note(note)
 
 
 def lattice(run: AprioriRun, move: Move) -> str:
-    nodes, edges = {}, {}
+    nodes: dict[Itemset, Node] = {}
+    edges: dict[tuple[Itemset, Itemset], str] = {}
     for candidate in run.candidates:
         if state := move.states.get(candidate.itemset):
             look, mark = _FATES[state]
@@ -72,6 +74,17 @@ def lattice(run: AprioriRun, move: Move) -> str:
     return picture + parts.legend(
         gray_hollow="candidate", green="frequent", red="too rare", gray_dashed="pruned"
     )
+
+
+def baskets_counted(run: AprioriRun, move: Move) -> str:
+    """The baskets, lit where they hold the candidate that is being counted."""
+    is_counted = move.current is not None and move.states[move.current] in ("frequent", "infrequent")
+    holders = run.grid.holders(move.current) if move.current and is_counted else []
+    tags = [
+        (", ".join(basket) or "empty", "small green" if user in holders else "small plain")
+        for user, basket in run.grid.baskets.items()
+    ]
+    return macros.tags("", tags, "Baskets:")
 
 
 def work(run: AprioriRun) -> str:
@@ -101,7 +114,7 @@ def thresholds(way: Thresholds, choice: str = "", picked: str = "") -> str:
 
 def kept_pairs(way: Thresholds, *, labelled: bool = True) -> str:
     tags = [(together(pair.items), "green" if pair.is_strong else "gray") for pair in way.kept]
-    label = f"Pairs kept, each a rule in both directions. Green has a lift of {STRONG_LIFT} or more."
+    label = f"Pairs kept, each a rule in both directions. Green is strong: a lift of {STRONG_LIFT} or more."
     return macros.tags(label if labelled else "", tags)
 
 
@@ -116,15 +129,15 @@ def itemset_graph(graphs: Graphs, *, extended: bool, move: WalkMove | None = Non
     looks = dict.fromkeys(graph, "") | dict.fromkeys(
         graph.nodes & graphs.added, "purple added" if extended else "red hollow dashed"
     )
-    edges = {edge: "" for edge in graph.edges if extended or edge[0] in graphs.fig}
-    edges = {edge: tone for edge, tone in edges.items() if extended or edge[1] in graphs.fig}
-    trail: list = []
+    edges = dict.fromkeys((graphs.efig if extended else graphs.fig).edges, "")
+    trail: list[Itemset] = []
     for step in move.steps if move else ():
         if step.superset is not None:
             looks[step.superset], edges[step.node, step.superset] = "orange", "orange"
         else:
             looks[step.node] = "blue added" if step.action == "restart" else "blue"
-            if parent := next((node for node in reversed(trail) if (node, step.node) in edges), None):
+            parent = next((node for node in reversed(trail) if (node, step.node) in edges), None)
+            if parent and step.action == "visit":
                 edges[parent, step.node] = "blue"
             trail.append(step.node)
     if move and move.steps and not move.is_over:

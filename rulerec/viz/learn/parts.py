@@ -45,10 +45,11 @@ def matrix(
     judged: bool = True,
     focus: bool = False,
     editable: bool = True,
+    only: str = "",
 ) -> str:
     """`rows` and `items` light up in the given tones; with `focus`, the other items fade.
 
-    Unless `judged`, a rating is shown without saying whether it is a like.
+    Unless `judged`, a rating is shown without saying whether it is a like. `only` shows one person's row.
     """
 
     def cell(user: str, item: str) -> tuple[str, str, str]:
@@ -62,7 +63,7 @@ def matrix(
         return text, f"{kind}{mark}{faded}", f"{text} {kind}{mark}"
 
     cells = {(user, item): cell(user, item) for user in grid.users for item in grid.items}
-    return macros.matrix(grid, cells, rows or {}, items or {}, remarks, editable)
+    return macros.matrix(grid, cells, rows or {}, items or {}, remarks, editable, only)
 
 
 def bars(rows: Sequence[Bar], scale: float = 1.0) -> str:

@@ -6,7 +6,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from rulerec.explain.explanation import Explanation
-from rulerec.learn.neighborhoods import Scoring, Vote, name_rule
+from rulerec.learn.neighborhoods import Scoring, name_rule
 from rulerec.learn.trust import PROTOCOL_NAMES, Judged
 from rulerec.learn.words import number, percent
 from rulerec.viz.learn import parts
@@ -37,22 +37,25 @@ def firing_rules(scoring: Scoring, owner: str, item: str) -> str:
     return parts.bars(rows) + more
 
 
-def votes(cast: Sequence[Vote], item: str, score: float) -> str:
+def votes(scoring: Scoring, item: str) -> str:
+    likers = set(scoring.grid.holders([item]))
     rows = [
         (
             "green" if vote.row else "",
             [
                 vote.owner if place else f"{vote.owner} (own)",
-                name_rule(vote.row, item) if vote.row else "none",
+                name_rule(vote.row, item)
+                if vote.row
+                else f"none: liked by {len(likers.intersection(vote.members))} of {len(vote.members)}",
                 number(vote.weight, 3),
                 f"{vote.row.count}/{vote.row.antecedent_count}" if vote.row else "0",
                 number(vote.row.contribution if vote.row else 0, 3),
             ],
         )
-        for place, vote in enumerate(cast)
+        for place, vote in enumerate(scoring.votes(item))
     ]
     headings = ["Rule set of", "Best rule", "Weight", "× Confidence", "= Contribution"]
-    return macros.table(headings, rows, (f"Score of {item}", number(score, 3)))
+    return macros.table(headings, rows, (f"Score of {item}", number(scoring.score(item).value, 3)))
 
 
 def uplifts(ranked: Sequence[Explanation], choice: str, picked: str) -> str:
@@ -76,7 +79,7 @@ def hits(judged: Judged) -> str:
 
     return macros.across(
         [
-            [macros.tags("NRR’s list", tagged(judged.recommended, "gray"))],
+            [macros.tags("Recommended by global rules", tagged(judged.recommended, "gray"))],
             [macros.tags("Hidden likes", tagged(judged.hidden_likes, "orange"))],
         ]
     )

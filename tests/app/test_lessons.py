@@ -1,0 +1,133 @@
+import json
+import re
+from html import unescape
+
+import pytest
+
+from benchmarks.serving import settle
+from rulerec.learn import examples
+from rulerec.learn.course import LESSONS
+from rulerec.learn.exercises import exercise
+
+PAGES = dict(
+    enumerate(["baskets", "measures", "apriori", "rare_items", "efig", "neighborhoods", "trust"], 1),
+)
+MARKUP = "<img src=x>"
+TABLES = {
+    "empty": "user,A,B\nU1,,\nU2,,",
+    "one cell": "user,A\nU1,1",
+    "dislikes": "user,A,B\nU1,0,0\nU2,0,0",
+    "full": "user," + ",".join("ABCDEFGHIJ") + "".join(f"\nU{user}" + ",1" * 10 for user in range(14)),
+    "strangers": "user,A,B,C\nU1,1,,\nU2,,1,\nU3,,,",
+    "stars": examples.STARS.rate("User1", "Coco", 0).to_text(),
+    "markup": examples.TOY.to_text().replace("Item6", MARKUP).replace("User1", MARKUP),
+}
+
+
+@pytest.fixture
+def lesson(open_app):
+    def open_lesson(number, step=1, **choices):
+        link = {f"l{number}_{name}": value for name, value in {"step": step, **choices}.items()}
+        return open_app(f"learn_{number}_{PAGES[number]}", **link)
+
+    return open_lesson
+
+
+def markup(app):
+    boards = [json.loads(board.proto.json)["html"] for board in app.get("bidi_component")]
+    return " ".join([*(html.proto.body for html in app.main.get("html")), *boards])
+
+
+def words(app):
+    return " ".join(unescape(re.sub(r"<style>.*?</style>|<[^>]+>", " ", markup(app), flags=re.S)).split())
+
+
+@pytest.mark.parametrize("number", LESSONS)
+def test_next_leads_through_the_example_without_a_warning(lesson, number):
+    app = lesson(number)
+    for step, _ in enumerate(LESSONS[number].steps, 2):
+        assert 'warning"' not in markup(app)
+        app.button("next").click().run()
+        assert not app.exception and app.query_params[f"l{number}_step"] in (str(step), [str(step)])
+    assert len(app.text_input) + len(app.radio) == 4
+
+
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("number", LESSONS)
+def test_any_table_gives_a_picture_or_a_hint(lesson, number, table):
+    for step in range(1, len(LESSONS[number].steps) + 1):
+        app = lesson(number, step, table=TABLES[table], table5=TABLES[table], move2=999, move4=999)
+        assert "rl-said" in markup(app) or "rl-bars" in markup(app)
+        assert MARKUP not in markup(app) and not re.search(r"\b(nan|inf|None)\b(?! of)", words(app))
+        assert app.button("reset")
+
+
+def test_an_empty_table_gets_a_hint_and_the_way_back(lesson):
+    app = lesson(3, 2, table=TABLES["empty"])
+    assert "Nobody likes anything yet" in words(app)
+    app.button("reset").click().run()
+    assert "needs 3 baskets" in words(app) and "l3_table" not in app.query_params
+
+
+def test_a_broken_link_falls_back_to_the_example(lesson):
+    text = words(lesson(2, 99, table="user,A\nU1,many", left="Gone", right="Gone too"))
+    assert "“many” (U1, A) is not a rating" in text and "Cheese ⇒ Wine" in text
+
+
+def test_sentences_follow_an_edit(lesson):
+    assert "rules from everyone put Item8 first" in words(lesson(6, 4))
+    edited = examples.TOY.rate("User4", "Item6", 1).rate("User5", "Item6", 1).to_text()
+    assert "rules from everyone agree" in words(lesson(6, 4, table=edited))
+
+
+def test_moves_go_forward_and_back(lesson):
+    app = lesson(3, 2, move2=23)
+    before = words(app)
+    assert "Bread + Cheese + Milk is pruned" in words(app.button("move").click().run())
+    assert words(app.button("undo").click().run()) == before
+
+
+def test_a_slider_brings_the_rare_pair_in(lesson):
+    app = lesson(4)
+    assert "It is lost" in words(app)
+    assert "It is kept" in words(app.slider[0].set_value(15).run())
+
+
+def test_the_experiments_run_on_the_movies(lesson):
+    assert "even a random order" in words(lesson(7, 3, on="movies"))
+    assert "Measured on 100" in words(lesson(7, 4, on="movies"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "verdict"), [("67%", "Right."), ("0.5", "Not quite."), ("lots", None), ("", None)]
+)
+def test_the_worked_answer_follows_a_prediction(lesson, typed, verdict):
+    app, worked = lesson(2, 5), exercise(2, 1).questions[1].worked
+    assert worked not in words(app)
+    app.text_input[1].set_value(typed)
+    app.button("check_answer_2_1_1").click().run()
+    assert f"{verdict} " in words(app) if verdict else "Right." not in words(app)
+    assert (worked in words(app)) == bool(verdict)
+
+
+def test_the_glossary_is_searched_and_the_worksheet_offered(open_app):
+    found = words(open_app("learn_class", term="conviction"))
+    assert "Conviction" in found and "Precision" not in found
+    assert len(open_app("learn_class", **{"class": "worksheet"}).get("download_button")) == 2
+
+
+def test_keys_edit_the_table_and_turn_the_page_and_the_link_restores_both(visitor):
+    page = visitor("learn_1_baskets")
+    page.get_by_label("User2, Alien").focus()
+    for key in ("5", "ArrowRight", "Delete", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    page.get_by_label("User2, Coco: 3").wait_for()
+    page.get_by_role("heading", level=1).click()
+    page.keyboard.press("ArrowRight")
+    sentence = "User2’s mean is 3.33. User2 likes Alien, and dislikes Coco and Elf."
+    page.get_by_text(sentence).wait_for()
+    settle(page)
+    restored = visitor(page.url.split("/", 3)[3])
+    assert restored.get_by_text(sentence).is_visible()
+    restored.get_by_text("sum of ratings").click()
+    assert restored.get_by_text("5 + 3 + 2").is_visible()

@@ -1,0 +1,120 @@
+"""What the examples are built to show, worked by hand."""
+
+import numpy as np
+import pytest
+
+import rulerec as rr
+from rulerec.learn import baskets, examples, trust
+from rulerec.learn.apriori import PSEUDOCODE, AprioriRun
+from rulerec.learn.efig import Graphs
+from rulerec.learn.grid import Grid
+from rulerec.learn.measures import CountedRule, judge_pick, most_confident
+from rulerec.learn.neighborhoods import Scoring
+from rulerec.learn.rare_items import Thresholds
+from rulerec.learn.words import number
+
+
+def test_numbers_round_as_in_school():
+    assert [number(x) for x in (0.125, 0.625, 2 / 3, 1.0, -0.001, -0.5)] == [
+        "0.13",
+        "0.63",
+        "0.67",
+        "1",
+        "0",
+        "−0.5",
+    ]
+
+
+def test_a_rating_at_the_mean_is_a_like():
+    assert baskets.describe_likes(examples.STARS, "User2") == (
+        "User2’s mean is 2. User2 likes Alien, Coco and Elf, and dislikes Brave."
+    )
+    assert "likes Alien, and dislikes Brave, Coco and Elf" in baskets.describe_likes(
+        examples.STARS.rate("User2", "Alien", 5), "User2"
+    )
+
+
+def test_the_measures_of_a_rule():
+    rule = CountedRule(examples.GROCERIES, ("Cheese",), "Wine")
+    assert [f.value for f in (rule.support, rule.confidence, rule.base_rate, rule.lift)] == [
+        0.3,
+        0.75,
+        0.5,
+        1.5,
+    ]
+    never = CountedRule(examples.GROCERIES, ("Cheese", "Jam"), "Wine")
+    assert never.confidence is None and "No basket holds Cheese + Jam" in never.describe_lift()
+
+
+def test_the_trap_is_offered_only_where_there_is_one():
+    rules = most_confident(examples.GROCERIES)
+    assert {str(rule) for rule in rules if rule.is_hollow} == {"Tea ⇒ Bread", "Jam ⇒ Bread"}
+    assert judge_pick(most_confident(Grid.from_baskets("a,b\na,b\nc")), None).startswith("None of the rules")
+
+
+def test_apriori_joins_then_prunes_then_counts():
+    run = AprioriRun(examples.BREAKFASTS, 0.3)
+    assert run.work == {"frequent": 9, "infrequent": 3, "pruned": 2, "never met": 17}
+    triples = [move for move in run.moves if move.current and len(move.current) == 3]
+    assert [PSEUDOCODE[move.line].split()[0] for move in triples] == ["join"] * 3 + ["prune"] * 2 + ["count"]
+    assert triples[3].causes == ({"Cheese", "Milk"},)
+    assert "open" not in run.moves[-1].states.values()
+
+
+def test_only_imsapriori_keeps_the_rare_pair_without_the_flood():
+    def kept(policy):
+        return [pair.items for pair in Thresholds(examples.RARE_PAIR, policy).kept]
+
+    rare = "Nori", "Wasabi"
+    assert rare not in kept(rr.Apriori(0.25)) + kept(rr.MSApriori(0.15, 0.7))
+    assert rare in kept(rr.Apriori(0.15)) and len(kept(rr.Apriori(0.15))) == 11
+    assert kept(rr.IMSApriori(0.15, 0.7)) == [rare]
+
+
+def test_the_fig_loses_an_item_and_a_rule():
+    graphs = Graphs(examples.GAP, examples.GAP_MINIMUMS, examples.GAP_LIKES)
+    assert graphs.added == [{"Milk"}, {"Bread", "Milk"}]
+    for extended, expected in ((False, {"Jam": 3 / 7}), (True, {"Jam": 1, "Cocoa": 3 / 5})):
+        *_, last_move, ending = graphs.moves(extended=extended)
+        assert {rule.item: rule.confidence for rule in ending.found} == expected
+        assert last_move.found == ending.found
+    assert "misses Cocoa" in graphs.describe_loss()
+    assert "loses nothing" in Graphs(examples.GAP, examples.GAP_MINIMUMS, ("Bread",)).describe_loss()
+
+
+def test_the_neighborhood_turns_the_toy_round():
+    toy = Scoring(examples.TOY, "User1", 3, 3)
+    assert [toy.score(item).value for item in ("Item6", "Item8")] == pytest.approx([2 / 3, 2 / 3 / 3**0.5])
+    assert (
+        toy.describe_result() == "NRR puts Item6 first, with 0.67. The rules from everyone put Item8 first."
+    )
+    assert "Item8 first" in Scoring(examples.TOY, "User1", 5, 5).describe_result().split(".")[0]
+
+
+@pytest.mark.parametrize("grid", [examples.TOY, examples.STARS])
+def test_similarity_is_the_correlation_of_the_rows(grid):
+    expected = np.corrcoef([[value or 0 for value in row] for row in grid.rows])[0, 1:]
+    assert [Scoring(grid, "User1").pearson(other).value for other in grid.users[1:]] == pytest.approx(
+        expected
+    )
+
+
+def test_the_sequel_beats_its_base_rate():
+    sequel = Scoring(examples.SEQUEL, "User1", 8, 0)
+    assert sequel.candidates == ["Dune 2", "Elf"]
+    assert [sequel.uplift(item).value for item in sequel.candidates] == [1 - 3 / 8, 0]
+
+
+def test_the_protocols_are_those_of_evaluate():
+    ratings = examples.TWO_TASTES.ratings
+    ours = trust.compare_protocols(ratings, small=True, seed=3)
+    for protocol in ("paper", "ranking"):
+        theirs = rr.evaluate(trust.methods(small=True), ratings, protocol=protocol, n=2, rng=3).query(
+            "fold == 0"
+        )
+        f1 = 2 * theirs["precision"] * theirs["recall"] / (theirs["precision"] + theirs["recall"])
+        assert [ours[protocol][name] for name in theirs["model"]] == pytest.approx(f1.tolist())
+    assert (
+        ours["paper"]["Popular"] > ours["paper"]["NRR"]
+        and ours["ranking"]["Popular"] < ours["ranking"]["NRR"]
+    )
