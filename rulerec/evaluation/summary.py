@@ -98,6 +98,10 @@ def _of_models(table: pd.DataFrame, metric: str) -> str:
     figures = f"{means[best]:.3f} against {means[second]:.3f} for {second}"
     if len(table) == 1:
         return f"{best} is ahead on {metric}, {figures}, but one fold cannot tell a lead from noise."
+    if len(leaders) == len(means) > 2:
+        return (
+            f"On {metric}, all {len(means)} methods are within noise of the best, {best} ({means[best]:.3f})."
+        )
     if len(leaders) > 1:
         scores = _listed([f"{means[name]:.3f}" for name in _leaders(table)])
         return f"{_listed(leaders)} lead on {metric} with {scores}. The difference is within noise."
@@ -121,7 +125,10 @@ def _of_sweep(leaders: dict[float, list], setting: str, metric: str) -> str:
         won[models[0] if len(models) == 1 else None].append(value)
     level = won.pop(None, [])
     if not won:
-        return f"On {metric}, no method leads by more than noise at any {name}."
+        first, *others = leaders.values()
+        steady = [str(model) for model in first if all(model in models for models in others)]
+        sentence = f"On {metric}, the lead is within noise at every {name}."
+        return f"{sentence} Always among the best: {_listed(steady)}." if steady else sentence
     wins = [f"{model} at {name} {_span(setting, values, list(leaders))}" for model, values in won.items()]
     sentence = f"The winner on {metric} is {', and '.join(wins)}."
     return (

@@ -120,19 +120,18 @@ def show_results(experiment: Experiment, results: pd.DataFrame, metric: str) -> 
     summary = rr.summarize(results)
     verdict = rr.verdict(results, metric).replace("n_learn", "k-learn").replace("n_predict", "k-predict")
     widgets.notice(f"{verdict} {_price(experiment, results, metric)}".strip())
-    colors = {name: COLORS[name] for name in TITLES.values()}
+    if experiment.protocol == "paper":
+        widgets.text(_paper_caveat(experiment.dataset.ratings), muted=True)
     alt = f"{METRIC_NAMES[metric]} of each method, with 95% intervals"
     if experiment.over is None:
-        widgets.chart(figures.bars(summary, metric, colors), alt)
+        widgets.chart(figures.bars(summary, metric, COLORS), alt)
     else:
-        widgets.chart(figures.lines(summary, experiment.over, metric, colors), alt)
+        widgets.chart(figures.lines(summary, experiment.over, metric, COLORS), alt)
         costs = [cost for cost in ("itemsets", "ms_per_user") if results[cost].notna().any()]
         for column, cost in zip(st.columns(len(costs)), costs, strict=True):
             with column:
-                figure = figures.lines(summary, experiment.over, cost, colors, small=True)
+                figure = figures.lines(summary, experiment.over, cost, COLORS, small=True)
                 widgets.chart(figure, f"{METRIC_NAMES[cost]} of each method")
-    if experiment.protocol == "paper":
-        widgets.text(_paper_caveat(experiment.dataset.ratings), muted=True)
     _table(results, experiment.over, metric)
 
 

@@ -37,6 +37,14 @@ def test_equal_models_are_within_noise():
     )
 
 
+def test_without_a_winner_the_sentence_still_says_who_is_good():
+    assert "all 3 methods are within noise" in rr.verdict(results(a=FOLDS, b=FOLDS, c=FOLDS))
+    thin, thick = results(a=FOLDS, b=FOLDS, c=FOLDS / 2), results(a=FOLDS, b=FOLDS / 2, c=FOLDS)
+    assert rr.verdict(pd.concat([thin.assign(density=0.1), thick.assign(density=0.9)])) == (
+        "On nDCG, the lead is within noise at every density. Always among the best: a."
+    )
+
+
 def test_one_fold_or_one_model_names_no_winner():
     assert "cannot tell" in rr.verdict(results(a=[0.1], b=[0.9]))
     assert "second method" in rr.verdict(results(a=FOLDS))
