@@ -138,5 +138,5 @@ def test_a_word_in_a_matrix_is_named_with_its_line():
 
 def test_ignore_tells_a_column_number_from_a_name():
     content = "nr,1,2\n9,5,3\n8,4,2\n"
-    assert list(read(content, shape="wide", id_column=False, ignore=1).item_ids) == [1, 2]
-    assert list(read(content, shape="wide", id_column=True, ignore="1").item_ids) == [2]
+    assert list(read(content, shape="wide", id_column=False, ignore=1).item_ids) == ["1", "2"]
+    assert list(read(content, shape="wide", id_column=True, ignore="1").item_ids) == ["2"]

@@ -52,9 +52,9 @@ def test_an_odd_id_far_down_a_column_of_numbers_stays_as_typed(late, separator):
     assert set(read(content.replace(",", separator)).item_ids) == {"7", late}
 
 
-def test_plain_numbers_become_integers_and_are_found_either_way():
+def test_plain_numbers_stay_text_and_are_found_either_way():
     ratings = read("user,item\n10,1\n9,1\n,2\n")
-    assert list(ratings.user_ids) == [9, 10]
+    assert list(ratings.user_ids) == ["9", "10"]
     assert ratings.user_index("10") == ratings.user_index(10) == 1
 
 
@@ -102,7 +102,7 @@ def test_quantities_are_not_stars_and_returns_are_dropped():
     assert cells(ratings) == {("ann", "A1"): 1, ("ann", "B2"): 1, ("bo", "B2"): 1}
     assert (ratings.kind, list(ratings.titles)) == ("likes", ["Tea", "Jam"])
     assert [lines.tolist() for lines in ratings.summary.dropped.values()] == [[4]]
-    assert list(read(ORDERS, user="order no").user_ids) == [1, 2, 4]
+    assert list(read(ORDERS, user="order no").user_ids) == ["1", "2", "4"]
 
 
 def test_like_threshold():

@@ -89,7 +89,9 @@ def test_a_table_long_enough_for_threads_matches_pandas():
     frame = pd.DataFrame({"user": n * 7919 % 5003, "item": n * 104729 % 907 * 2, "rating": n % 5 + 1})
     ratings = read(frame.to_parquet())
     expected = frame.drop_duplicates(["user", "item"], keep="last").sort_values(["user", "item"])
-    assert (ratings.to_frame()[["user_id", "item_id", "rating"]].to_numpy() == expected.to_numpy()).all()
+    assert (
+        ratings.to_frame()[["user_id", "item_id", "rating"]].astype(float).to_numpy() == expected.to_numpy()
+    ).all()
 
 
 PIECES = [
