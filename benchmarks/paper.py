@@ -93,7 +93,7 @@ def main() -> None:
         print((100 * varied.groupby(setting)[["precision", "recall", "f1"]].mean()).round(1).T.to_string())
         print(rr.verdict(varied), end="\n\n")
 
-    ranking = rr.evaluate(MODELS | {"EASE": rr.EASE()}, ratings, **options | {"protocol": "ranking"})
+    ranking = rr.evaluate(MODELS | {"EASE": rr.EASE()}, ratings, rng=args.seed, n_jobs=args.jobs)
     print("The ranking protocol, on all ratings:")
     print(ranking.drop(columns="fold").groupby("model").mean().round(3).to_string(), end="\n\n")
 
