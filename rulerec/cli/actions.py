@@ -143,7 +143,7 @@ def rules(
     if isinstance(model, rr.WeightedNRR):
         if itemsets or wants_graph:
             raise rr.SettingError("Weighted rules have no itemsets and no EFIG. Use --method nrr or global.")
-        frame = model.rules(who).query("confidence >= @min_confidence")
+        frame = model.rules(who, min_confidence)
         frame, total = (
             (frame.sort_values(sort, ascending=False, kind="stable") if sort else frame)[:limit],
             len(frame),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import MISSING, dataclass, fields, replace
 from typing import Any
@@ -150,11 +151,12 @@ def user_or_starter(ratings: rr.Ratings, user: str | None) -> Id:
 
 
 def find_item(ratings: rr.Ratings, wanted: str) -> Id:
-    """By id, or else by the whole title, or else by words that only one title holds."""
+    """By id, or else by the whole title with or without its year, or else by words that only one title holds."""
     if ratings.has_item(wanted):
         return ratings.item_ids[ratings.item_index(wanted)]
     found = Tastes.of(ratings).find_items(wanted, ratings.n_items).tolist() if wanted.strip() else []
-    found = [item for item in found if ratings.titles[item].casefold() == wanted.casefold()] or found
+    whole = re.compile(rf"{re.escape(wanted)}( \(\d{{4}}\))?", re.IGNORECASE)
+    found = [item for item in found if whole.fullmatch(ratings.titles[item])] or found
     if len(found) == 1 and not wanted.isdigit():  # a mistyped id must not pass for a year in a title
         return ratings.item_ids[found[0]]
     listed = "".join(f"\n  --item {ratings.item_ids[item]}  {ratings.titles[item]}" for item in found[:10])

@@ -59,6 +59,7 @@ def test_without_a_file_it_recommends_movies(run):
         assert row.title in line
         assert line.endswith(row.reason)
     assert "is number 1" in run("explain").out
+    assert run("explain --user 42 --item 'toy story 2'").out.startswith("Toy Story 2 (1999) is")
 
 
 @pytest.mark.parametrize("everyone", ["", "--all"])
