@@ -1,6 +1,7 @@
 import numpy as np
 import streamlit as st
 
+from rulerec.export.columns import with_titles
 from rulerec.export.graphml import graphml_bytes
 from rulerec.learn.glossary import help_text
 from rulerec.mining.excerpt import Excerpt, rules_at, winning_rule
@@ -84,7 +85,9 @@ with details:
         )
         st.button("Expand from here", on_click=link.put, kwargs={"node": list(itemset), "expand": True})
     st.select_slider("Itemsets to draw", SIZES, **link.bind("size", size))
-    files = widgets.table_files("itemsets", lambda: found.to_frame(marks=True))
+    files = widgets.table_files(
+        "itemsets", lambda: with_titles(found.to_frame(marks=True), ratings), len(found)
+    )
     files["This picture as HTML"] = "efig.html", lambda: standalone_html(drawn, f"EFIG of {chosen.name}")
     if len(whole) <= MOST_NODES_IN_GRAPHML:
         files["The whole graph as GraphML"] = "efig.graphml", lambda: graphml_bytes(found.efig(), ratings)

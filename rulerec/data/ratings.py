@@ -18,7 +18,7 @@ from rulerec.core.arrays import Flags, Floats, Id, Ints, Objects
 from rulerec.core.errors import SettingError, UnknownItemError, UnknownUserError
 from rulerec.core.memo import Memo
 from rulerec.data.frames import align_items, encode_frame, keep_entries
-from rulerec.data.ids import id_text, in_order
+from rulerec.data.ids import id_text
 from rulerec.data.summary import ImportSummary
 
 # "likes": every row is a like. "binary": 1 is a like and 0 a dislike. "ratings": any other scale.
@@ -181,21 +181,21 @@ class Ratings:
         return id_text(item_id) in self._item_positions
 
     def user_index(self, user_id: Id) -> int:
-        if not self.has_user(user_id):
+        if (user := self._user_positions.get(id_text(user_id))) is None:
             raise UnknownUserError(_unknown("user", user_id, self.user_ids))
-        return self._user_positions[id_text(user_id)]
+        return user
 
     def item_index(self, item_id: Id) -> int:
-        if not self.has_item(item_id):
+        if (item := self._item_positions.get(id_text(item_id))) is None:
             raise UnknownItemError(_unknown("item", item_id, self.item_ids))
-        return self._item_positions[id_text(item_id)]
+        return item
 
     def label(self, item_id: Id) -> str:
         return self.labels[self.item_index(item_id)]
 
     def join_labels(self, item_ids: Iterable[Id], separator: str = " + ") -> str:
         """An itemset in words. Titles hold commas, so the default separator is a plus."""
-        return separator.join(self.label(item) for item in in_order(item_ids))
+        return separator.join(self.labels[item] for item in sorted(map(self.item_index, item_ids)))
 
     def profile(self, user_id: Id | None = None) -> Profile:
         """A user's ratings, to edit for a what-if. Without an id, a visitor who has rated nothing."""

@@ -76,14 +76,15 @@ class Tastes:
 
     @cached_property
     def starters(self) -> list[int]:
-        """A few users with a history of a readable size and clear, different tastes."""
-        sizes = np.diff(self.ratings.likes.indptr)
-        low, high = np.quantile(sizes, [0.6, 0.9])
-        pool = (
-            np.flatnonzero((sizes >= low) & (sizes <= high))[:2000]
-            if len(sizes) > 20
-            else np.arange(len(sizes))
-        )
+        """A few users with a history of a readable size, something left to rate, and clear, different tastes."""
+        ratings = self.ratings
+        sizes = np.diff(ratings.likes.indptr)
+        pool = np.flatnonzero((sizes > 0) & (np.diff(ratings.matrix.indptr) <= 0.8 * ratings.n_items))
+        if not len(pool):
+            return [0]
+        if len(pool) > 20:
+            low, high = np.quantile(sizes[pool], [0.6, 0.9], method="nearest")
+            pool = pool[(sizes[pool] >= low) & (sizes[pool] <= high)][:2000]
         if len(pool) <= 20 or not len(self.kinds):
             return pool[:6].tolist()
         excess = (

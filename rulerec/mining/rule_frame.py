@@ -55,5 +55,7 @@ def densest_block(rules: Rules, by: str, side: int) -> pd.DataFrame:
     best = rules.best(by, _BEST_RULES).to_frame()
     rights = best["consequents"].value_counts().index[:side]
     lefts = best.loc[best["consequents"].isin(rights), "antecedents"].value_counts().index[:side]
-    block = rules.filter(left=frozenset().union(*lefts), right=frozenset().union(*rights)).to_frame()
+    on_left = frozenset().union(*lefts)
+    rules = rules.filter(left=on_left, right=frozenset().union(*rights))
+    block = (rules.take(rules.fires(on_left, ())) if isinstance(rules, RuleTable) else rules).to_frame()
     return block[block["antecedents"].isin(lefts)]

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
+from rulerec.export.columns import with_titles
 from rulerec.export.pmml import pmml_bytes
 from rulerec.learn.glossary import help_text
 from rulerec.mining.rule_frame import Rules, densest_block
@@ -58,7 +59,7 @@ def table(visit: Visit, rules: Rules, by: str) -> None:
 
 def scatter(visit: Visit, rules: Rules, by: str) -> None:
     sample = np.random.default_rng(0).choice(len(rules), min(len(rules), _POINTS), replace=False)
-    figure = pictures.scatter(pictures.worded(rules.take(sample).to_frame(), visit.ratings))
+    figure = pictures.scatter(rules.take(sample).to_frame(), visit.ratings)
     widgets.chart(figure, "Support against confidence of the rules; the Table view lists them")
     _extent(len(sample), rules, "drawn at random", "A larger mark holds more rules.")
 
@@ -119,9 +120,9 @@ def downloads(ratings: rr.Ratings, rules: Rules, by: str) -> None:
     """Every rule that passes the filter, with titles beside the ids."""
 
     def build() -> pd.DataFrame:
-        return pictures.worded(rules.best(by).to_frame(), ratings).drop(columns="people")
+        return with_titles(rules.best(by).to_frame(), ratings)
 
-    files = widgets.table_files("rules", build)
+    files = widgets.table_files("rules", build, len(rules))
     if isinstance(rules, RuleTable):
         files["PMML"] = "rules.pmml", lambda: pmml_bytes(rules.best(by).to_frame(), ratings)
     widgets.download_menu("rules", files, "Download all")

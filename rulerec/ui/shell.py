@@ -3,11 +3,13 @@
 import gc
 from contextvars import ContextVar
 from functools import cache
+from importlib import import_module
+from threading import Timer
 from typing import NoReturn
 
 import streamlit as st
 
-from rulerec.core.errors import RulerecError
+import rulerec as rr
 from rulerec.ui import link, navigation, settings, sidebar, widgets
 from rulerec.ui.visit import Visit
 from rulerec.viz.theme import ASSETS, STYLE
@@ -36,7 +38,7 @@ def run() -> None:
         page.run()
     except _Done:
         pass
-    except RulerecError as error:
+    except rr.RulerecError as error:
         widgets.notice(settings.in_plain_words(str(error)), "warning")
     finally:
         _inside.reset(inside)
@@ -44,6 +46,7 @@ def run() -> None:
         for problem in link.problems():
             widgets.notice(problem, "warning")
     link.write_to_url()
+    _warm_up()
 
 
 def guard() -> None:
@@ -81,3 +84,16 @@ class _Done(Exception):
 @cache
 def _settle() -> None:
     gc.freeze()  # the imported libraries never become garbage, and scanning them slows every collection
+
+
+@cache
+def _warm_up() -> None:
+    """Once the first page is out, load what the others need, so that no first click waits for a compiler."""
+
+    def load() -> None:
+        import_module("pyvis.network")
+        toy = rr.load_sample("toy")
+        rr.mine(toy, rr.IMSApriori(0.1)).efig()
+        rr.WeightedNRR(penalty=1).fit(toy).recommend("User1", reasons=True)
+
+    Timer(1, load).start()

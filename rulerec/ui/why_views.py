@@ -1,5 +1,7 @@
 """The views of the Why page."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -8,7 +10,7 @@ from rulerec.core.arrays import Id
 from rulerec.data.taste import user_name
 from rulerec.explain import wording
 from rulerec.learn.glossary import help_text
-from rulerec.ui import jobs, shell, widgets
+from rulerec.ui import shell, widgets
 from rulerec.ui.visit import Visit, add_edits
 from rulerec.viz import why as pictures
 
@@ -120,14 +122,9 @@ def flow(why: rr.Explanation) -> None:
 
 
 def counterfactual(visit: Visit, why: rr.Explanation) -> None:
-    model, signature = visit.model, (visit.signature, why.item)
-    if not jobs.started("counterfactual", signature):
-        jobs.start(
-            "counterfactual", signature, lambda _: model.counterfactual(visit.profile, why.item_id, visit.n)
-        )
-    found = jobs.result("counterfactual", signature, "Trying the model without some likes")
-    if found is None:
-        return
+    search = partial(visit.model.counterfactual, visit.profile, why.item_id, visit.n)
+    with st.spinner("Trying the model without some likes…", show_time=True):
+        found = visit.remember("counterfactual", (visit.signature, why.item), search)
     widgets.notice(str(found), "success" if found.remove else "info")
     if found.remove:
         widgets.chips([visit.ratings.label(item_id) for item_id in found.remove], label="Likes to take back")

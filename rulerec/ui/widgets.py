@@ -7,7 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from rulerec.export.tables import table_bytes
+from rulerec.export.tables import EXCEL_ROWS, table_bytes
 from rulerec.ui import link
 from rulerec.viz.fragments import macros
 
@@ -79,12 +79,16 @@ def download_table(name: str, build: Callable[[], pd.DataFrame], label: str = "D
 
 
 def table_files(
-    name: str, build: Callable[[], pd.DataFrame]
+    name: str, build: Callable[[], pd.DataFrame], rows: int = 0
 ) -> dict[str, tuple[str, Callable[..., bytes | str]]]:
-    """The table in each format. It is built on the click, whole, however much of it is on screen."""
+    """The table in each format. It is built on the click, whole, however much of it is on screen.
+
+    Pass `rows` where they may be more than an Excel sheet holds.
+    """
     return {
         title: (f"{name}.{ending}", lambda ending=ending: table_bytes(build(), ending))
         for ending, title in _FORMATS.items()
+        if ending != "xlsx" or rows <= EXCEL_ROWS
     }
 
 

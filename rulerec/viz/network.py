@@ -5,8 +5,6 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from pyvis.network import Network
-
 from rulerec.viz.fragments import TEMPLATES, macros
 from rulerec.viz.theme import ASSETS, STYLE, tint
 
@@ -18,7 +16,7 @@ _LINE = 16
 
 
 class Graph(NamedTuple):
-    network: Network
+    network: Any  # a pyvis Network
     height: int
     alt: str
     keys: dict[str, str]  # the legend: a name and the CSS of its sample
@@ -37,7 +35,9 @@ class Graph(NamedTuple):
         }
 
 
-def new_network() -> Network:
+def new_network() -> Any:
+    from pyvis.network import Network  # noqa: PLC0415 (it loads IPython, and the first page draws no graph)
+
     return Network(directed=True, font_color=False)  # undirected, pyvis takes quadratic time to add edges
 
 

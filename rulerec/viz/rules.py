@@ -1,4 +1,4 @@
-"""Pictures of many rules. Each takes a rule frame with the worded columns of `worded`."""
+"""Pictures of many rules. All but the scatter take a rule frame with the columns that `worded` adds."""
 
 import numpy as np
 import pandas as pd
@@ -33,11 +33,11 @@ def _sentences(rules: pd.DataFrame) -> list[str]:
     ]
 
 
-def scatter(rules: pd.DataFrame) -> go.Figure:
+def scatter(rules: pd.DataFrame, ratings: Ratings) -> go.Figure:
     """Support against confidence. Rules on one spot share a larger mark, colored by their highest lift."""
     spots = rules.sort_values("lift", ascending=False)
     spots["rules"] = spots.groupby(["count", "antecedent_count"])["lift"].transform("size")
-    spots = spots.drop_duplicates(["count", "antecedent_count"])
+    spots = worded(spots.drop_duplicates(["count", "antecedent_count"]), ratings)
     more = [f"<br>and {count - 1:,} more here" if count > 1 else "" for count in spots["rules"]]
     marks = go.Scatter(
         x=spots["support"],
