@@ -10,7 +10,7 @@ import rulerec as rr
 from rulerec.core.parallel import Progress
 from rulerec.data.summary import ImportSummary
 from rulerec.export.model_file import SUFFIX, model_bytes
-from rulerec.export.tables import EXCEL_ROWS, table_bytes
+from rulerec.export.tables import EXCEL_ROWS
 from rulerec.learn.glossary import help_text
 from rulerec.ui import jobs, link, opening, settings, widgets
 from rulerec.ui.visit import Visit
@@ -117,11 +117,5 @@ def _offer_lists(frame: pd.DataFrame, name: str, n_users: int) -> None:
     )
     if len(frame) > EXCEL_ROWS:
         about += " That is more than Excel holds."
-        files = {
-            title: (f"{name}.{title.lower()}", partial(table_bytes, frame, title.lower()))
-            for title in ("CSV", "Parquet")
-        }
-        widgets.download_menu(name, files)  # type: ignore[arg-type]
-    else:
-        widgets.download_table(name, lambda: frame)
+    widgets.download_menu(name, widgets.table_files(name, lambda: frame, len(frame)))
     widgets.text(about, muted=True)
