@@ -18,6 +18,7 @@ from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.jit import top_positive
 from rulerec.data.ratings import Profile
 from rulerec.explain import wording
+from rulerec.explain.answer import AboutItem
 from rulerec.explain.why_not import rank_of
 
 Status = Literal["found", "not_found", "impossible"]
@@ -30,11 +31,9 @@ _NAMED = 5  # likes that a sentence spells out
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Counterfactual:
+class Counterfactual(AboutItem):
     """An item that is off the list already is "found", with nothing to remove."""
 
-    profile: Profile
-    item: int
     n: int
     status: Status
     remove: list[Id]  # likes to take back; with any one of them kept, the item stays
@@ -42,14 +41,6 @@ class Counterfactual:
     rank_after: int | None
     runs: int  # of the model
     proof: str = ""  # why it is impossible
-
-    @property
-    def item_id(self) -> Id:
-        return self.profile.ratings.item_ids[self.item]
-
-    @property
-    def title(self) -> str:
-        return self.profile.ratings.titles[self.item]
 
     @property
     def edited(self) -> Profile:

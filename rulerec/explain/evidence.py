@@ -13,6 +13,7 @@ Kind = Literal[
     "weighted",  # a rule counted by a learned weight
     "popular",  # the item's base rate among some people: a rule with nothing on the left
     "vote",  # one neighbor's own rating
+    "chance",  # the Random reference's draw
     "business",  # added by hand, and no evidence of anyone's taste
 ]
 

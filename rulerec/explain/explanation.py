@@ -11,29 +11,19 @@ from html import escape
 import numpy as np
 import pandas as pd
 
-from rulerec.core.arrays import Id, Ints
+from rulerec.core.arrays import Ints
 from rulerec.core.errors import SettingError
 from rulerec.data.ids import in_order
-from rulerec.data.ratings import Profile
 from rulerec.explain import evidence, wording
+from rulerec.explain.answer import AboutItem
 from rulerec.explain.evidence import Row
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Explanation:
-    profile: Profile
-    item: int
+class Explanation(AboutItem):
     score: float
     rows: list[Row]  # largest first
     counted: Callable[[Row], Ints]  # the users among whom a row's counts were taken
-
-    @property
-    def item_id(self) -> Id:
-        return self.profile.ratings.item_ids[self.item]
-
-    @property
-    def title(self) -> str:
-        return self.profile.ratings.titles[self.item]
 
     @cached_property
     def evidence(self) -> pd.DataFrame:

@@ -9,10 +9,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rulerec.core.arrays import Floats, Id
+from rulerec.core.arrays import Floats
 from rulerec.core.jit import TIE_SCALE, top_positive
 from rulerec.data.ratings import Profile
 from rulerec.explain import wording
+from rulerec.explain.answer import AboutItem
 
 Cause = Literal[
     "listed",  # it is on the list
@@ -46,21 +47,11 @@ class MissingLike(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class WhyNot:
-    profile: Profile
-    item: int
+class WhyNot(AboutItem):
     cause: Cause
     reason: str
     numbers: dict[str, Any]
     missing: Sequence[MissingLike] = field(default=())
-
-    @property
-    def item_id(self) -> Id:
-        return self.profile.ratings.item_ids[self.item]
-
-    @property
-    def title(self) -> str:
-        return self.profile.ratings.titles[self.item]
 
     @property
     def needs(self) -> pd.DataFrame:

@@ -73,6 +73,8 @@ def rule_name(ratings: Ratings, row: Row) -> str:
     """The left side of a row's rule, or what stands in for one."""
     if row.kind == "business":
         return f"Business rule: {row.name}"
+    if row.kind == "chance":
+        return "A random draw"
     if row.kind == "vote":
         return "Neighbors who like it" if row.count else "Neighbors who do not like it"
     return ratings.join_labels(row.antecedents) if row.antecedents else popular_name(row)
@@ -100,6 +102,8 @@ def reason(profile: Profile, item: int, rows: list[Row]) -> str:
         return f"Put forward by {business_rules(raising)}{besides}."
     if not mined:
         return "Nothing in the data speaks for it."
+    if mined[0].kind == "chance":
+        return "Drawn at random, whatever anyone likes."
     by_votes = mined[0].kind == "vote"
     sentence = _from_votes(mined, total) if by_votes else _from_rules(profile.ratings, mined, total)
     steered = [

@@ -10,17 +10,12 @@ from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import SettingError
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain.evidence import Row
-from rulerec.explain.explanation import Explanation
 from rulerec.models import ridge
 from rulerec.models.base import Recommender
 from rulerec.models.validation import Holdout, choose_penalty
 
 # Its weights take 400 MB at this size.
 _HIGHEST_MAX_ITEMS = 10_000
-
-
-class _Draw(Explanation):
-    reason = "Drawn at random, whatever anyone likes."
 
 
 @dataclass(eq=False)
@@ -37,11 +32,7 @@ class Random(Recommender):
         return 1 - np.random.default_rng([self.seed, stream, 1]).random(self.ratings.n_items)
 
     def _rows(self, profile: Profile, item: int) -> list[Row]:
-        return [Row("business", float(self._scores(profile)[item]), name="a random draw")]
-
-    def _explain(self, profile: Profile, item: int) -> Explanation:
-        why = super()._explain(profile, item)
-        return _Draw(profile, item, why.score, why.rows, why.counted) if len(why.rows) == 1 else why
+        return [Row("chance", float(self._scores(profile)[item]))]
 
 
 @dataclass(eq=False)

@@ -20,6 +20,7 @@ KIND_COLORS = {
     "weighted": GREEN,
     "vote": GREEN,
     "popular": GRAY,
+    "chance": GRAY,
     "business": PURPLE,
 }
 

@@ -1,0 +1,20 @@
+"""What all answers about one item share."""
+
+from dataclasses import dataclass
+
+from rulerec.core.arrays import Id
+from rulerec.data.ratings import Profile
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AboutItem:
+    profile: Profile
+    item: int
+
+    @property
+    def item_id(self) -> Id:
+        return self.profile.ratings.item_ids[self.item]
+
+    @property
+    def title(self) -> str:
+        return self.profile.ratings.titles[self.item]
