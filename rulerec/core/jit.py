@@ -36,42 +36,21 @@ def popcount(_context: Any, word: Any) -> Any:
     return numba.int64(numba.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
 
 
+@inlined
+def lowest_bit(word: Any) -> int:
+    """The position of the lowest bit that is set."""
+    return popcount(~word & (word - at(1)))
+
+
 def top_positive(values: Floats, k: int) -> Ints:
     """Positions of the k highest values above 0, best first. Ties go to the lower position."""
-    return _top_positive(values, min(k, len(values)))
-
-
-@kernel
-def _top_positive(values: Floats, k: int) -> Ints:
-    keys = np.zeros(k + 1)  # a heap with the worst on top, filled with blanks that anything above 0 beats
-    places = np.full(k + 1, -1, np.int32)
-    for place in range(len(values)):
-        if values[place] * TIE_SCALE > keys[0]:
-            key = np.rint(values[place] * TIE_SCALE)
-            if key > keys[0]:
-                _replace_worst(keys, places, k, key, place)
-    best = np.empty(k, np.int32)
-    found = 0
-    for size in range(k - 1, -1, -1):
-        best[size] = places[0]
-        found += places[0] >= 0
-        _replace_worst(keys, places, size, keys[size], places[size])
-    return best[:found]
-
-
-@inlined
-def _replace_worst(keys: Floats, places: Ints, size: int, key: float, place: int) -> None:
-    slot = 0
-    while 2 * slot + 1 < size:
-        left, right = at(2 * slot + 1), at(2 * slot + 2)
-        child = 2 * slot + 1 + ((right < size) & _worse(keys[right], places[right], keys[left], places[left]))
-        if not _worse(keys[at(child)], places[at(child)], key, place):
-            break
-        keys[at(slot)], places[at(slot)] = keys[at(child)], places[at(child)]
-        slot = child
-    keys[at(slot)], places[at(slot)] = key, place
-
-
-@inlined
-def _worse(key: float, place: int, other_key: float, other_place: int) -> bool:
-    return (key < other_key) | ((key == other_key) & (place > other_place))
+    bound = 0.0
+    if 0 < k < len(values):
+        # k groups each hold a value that reaches the k-th highest maximum, so nothing lower is needed.
+        groups = min(4 * k + 128, len(values))
+        maxima = values[: len(values) // groups * groups].reshape(-1, groups).max(axis=0)
+        maxima.partition(-k)
+        bound = float(maxima[-k])
+    places = (values > max(bound * (1 - 1e-15) - 2 / TIE_SCALE, 0.5 / TIE_SCALE)).nonzero()[0]
+    order = np.rint(values[places] * -TIE_SCALE).argsort(kind="stable")
+    return places[order[:k]].astype(np.int32)

@@ -8,7 +8,7 @@ a branch a subset of a frequent itemset is frequent again, which is all that pru
 import numpy as np
 
 from rulerec.core.arrays import Bits, Ints
-from rulerec.core.jit import at, inlined, kernel, popcount
+from rulerec.core.jit import at, inlined, kernel, lowest_bit, popcount
 
 # An itemset this long has more frequent subsets than any budget allows.
 _DEEPEST = 34
@@ -81,18 +81,24 @@ def frequent_itemsets(
     max_length: int,
     budget: int,
 ) -> tuple[Ints, int]:
-    """A prefix tree in three rows (parent, last rank, count), and how much of it is filled: -1 past the budget."""
-    n_ranked = len(counts)
-    one_word = len(rows) <= 64
-    few_rows, many_rows = (rows, rows[:0]) if one_word else (rows[:0], rows)
-    words_of_items = pack(indptr, indices, few_rows, ranks, n_ranked, 1)
-    holders, holder_starts, row_starts = _holders(indptr, indices, many_rows, ranks, counts)
+    """A prefix tree in three rows (parent, last rank, count), and how much of it is filled: -1 past the budget.
+
+    Dense data is held as bitsets throughout. Sparse data, where those would outgrow the lists of items, is held
+    as lists, and gets bitsets over one root's transactions at a time.
+    """
+    n_ranked, words, entries = len(counts), (len(rows) + 63) >> 6, 0
+    for count in counts:
+        entries += count
+    dense = n_ranked * words <= entries
+    bits = pack(indptr, indices, rows[: len(rows) * dense], ranks, n_ranked, words * dense).ravel()
+    holders, holder_starts, spans = _holders(indptr, indices, rows[len(rows) * dense :], ranks, counts)
     # Roots go from last to first, and each joins its rows afterwards: a row lists just the later items.
     later = np.empty(len(holders), np.int32)
-    row_ends = row_starts.copy()
+    met = np.empty((len(holders), 2), np.int32)
 
     partners = np.empty(n_ranked + 1, np.int32)
     together = np.zeros(n_ranked, np.int32)
+    marks = np.zeros(n_ranked // 64 + 1, np.uint64)
     stack = np.empty((3, _DEEPEST), np.int64)
     table = np.empty(0, np.uint64)
     tree = np.empty((3, max(1 << 16, 2 * n_ranked)), np.int32)
@@ -101,35 +107,32 @@ def frequent_itemsets(
         need = minimums[root]
         seats = holders[holder_starts[root] : holder_starts[root + 1]]
         if counts[root] >= need:
-            words, k = 1, 0
-            if max_length > 1 and one_word:
-                for rank in range(root + 1, n_ranked):
-                    together[at(rank)] = popcount(words_of_items[root, 0] & words_of_items[at(rank), 0])
-                    partners[at(k)] = rank
-                    k += together[at(rank)] >= need
+            k = n_met = 0
+            if max_length > 1 and dense:
+                k = _partners_in_bits(bits, root, n_ranked, words, need, together, partners)
             elif max_length > 1:
                 words = (len(seats) + 63) >> 6
-                k = _count_partners(seats, row_starts, row_ends, later, need, together, partners)
-                partners[:k].sort()
+                n_met = _gather(seats, spans, later, met)
+                k = _partners_in_lists(met, n_met, need, together, partners, marks)
 
-            levels = min(max_length - 1, k, _DEEPEST) if max_length > 2 else 0
-            if len(table) < (levels + 1) * (k + 1) * words:
-                table = np.empty(2 * (levels + 1) * (k + 1) * words, np.uint64)
-            if levels > 1 and one_word:
-                for slot in range(k):
-                    table[slot] = words_of_items[root, 0] & words_of_items[partners[slot], 0]
-            elif levels > 1:
-                _project(seats, row_starts, row_ends, later, partners[:k], together, table, words)
+            levels = min(max_length - 1, k, _DEEPEST)
+            if levels > 1:
+                if len(table) < levels * (k + 1) * words:
+                    table = np.empty(2 * levels * (k + 1) * words, np.uint64)
+                if dense:
+                    for slot in range(k):
+                        _intersect(bits, root * words, partners[at(slot)] * words, table, slot * words, words)
+                else:
+                    _project(met, n_met, partners, k, together, table, words)
 
             while True:
                 end = _FULL
                 if size + 1 + k <= tree.shape[1]:
                     tree[0, size], tree[1, size], tree[2, size] = -1, root, counts[root]
                     for slot in range(k):
-                        node = size + 1 + slot
-                        tree[0, node], tree[1, node] = size, partners[slot]
-                        tree[2, node] = together[partners[slot]]
-                    end = _descend(tree[0], tree[1], tree[2], size + 1, k, table, words, need, levels, stack)
+                        node, partner = at(size + 1 + slot), partners[at(slot)]
+                        tree[0, node], tree[1, node], tree[2, node] = size, partner, together[at(partner)]
+                    end = _descend(tree, size + 1, k, table, words, need, levels, stack)
                 if end > budget or end == _ENDLESS or (end == _FULL and tree.shape[1] >= budget + n_ranked):
                     return tree, -1
                 if end != _FULL:
@@ -137,10 +140,10 @@ def frequent_itemsets(
                 tree = _grown(tree, size, min(8 * tree.shape[1], budget + n_ranked))
             size = end
             for slot in range(k):
-                together[partners[slot]] = 0
+                together[at(partners[at(slot)])] = 0
         for seat in seats:
-            later[row_ends[at(seat)]] = root
-            row_ends[at(seat)] += 1
+            later[at(spans[at(seat), 1])] = root
+            spans[at(seat), 1] += 1
     return tree, size
 
 
@@ -155,83 +158,101 @@ def _grown(tree: Ints, size: int, capacity: int) -> Ints:
 
 @kernel
 def _holders(indptr: Ints, indices: Ints, rows: Ints, ranks: Ints, counts: Ints) -> tuple[Ints, Ints, Ints]:
-    """Each ranked item's transactions, where those lists start, and where each transaction's items start."""
+    """Each ranked item's transactions, where those lists start, and an empty span for each transaction's items."""
     starts = np.zeros(len(counts) + 1, np.int64)
     for rank in range(len(counts) if len(rows) else 0):
         starts[rank + 1] = starts[rank] + counts[rank]
     holders = np.empty(starts[-1], np.int32)
     ends = starts.copy()
     last_seat = np.full(len(counts), -1, np.int32)
-    row_starts = np.zeros(len(rows) + 1, np.int64)
+    spans = np.empty((len(rows), 2), np.int32)
+    filled = 0
     for seat, row in enumerate(rows):
-        length = 0
+        spans[seat, 0] = spans[seat, 1] = filled
         for entry in range(indptr[row], indptr[row + 1]):
             rank = ranks[at(indices[at(entry)])]
             if rank < len(counts) and last_seat[at(rank)] != seat:
                 last_seat[at(rank)] = seat
                 holders[at(ends[at(rank)])] = seat
                 ends[at(rank)] += 1
-                length += 1
-        row_starts[seat + 1] = row_starts[seat] + length
-    return holders, starts, row_starts
+                filled += 1
+    return holders, starts, spans
 
 
 @inlined
-def _count_partners(
-    seats: Ints, row_starts: Ints, row_ends: Ints, later: Ints, need: int, together: Ints, partners: Ints
+def _partners_in_bits(
+    bits: Bits, root: int, n_ranked: int, words: int, need: int, together: Ints, partners: Ints
 ) -> int:
-    """List the items that occur often enough with the root, and leave only their counts in `together`."""
-    touched = 0
-    for seat in seats:
-        for entry in range(row_starts[at(seat)], row_ends[at(seat)]):
-            rank = later[at(entry)]
-            partners[at(touched)] = rank
-            touched += together[at(rank)] == 0
-            together[at(rank)] += 1
+    """List, in order, the later items that occur often enough with the root. `together` gets their counts."""
+    if words == 1:
+        own = bits[root]
+        for rank in range(root + 1, n_ranked):
+            together[at(rank)] = popcount(own & bits[at(rank)])
+    else:
+        for rank in range(root + 1, n_ranked):
+            together[at(rank)] = _overlap(bits, root * words, rank * words, words)
     k = 0
-    for slot in range(touched):
-        rank = partners[slot]
-        frequent = together[at(rank)] >= need
-        together[at(rank)] *= frequent
+    for rank in range(root + 1, n_ranked):
         partners[at(k)] = rank
-        k += frequent
+        k += together[at(rank)] >= need
     return k
 
 
 @inlined
-def _project(
-    seats: Ints,
-    row_starts: Ints,
-    row_ends: Ints,
-    later: Ints,
-    partners: Ints,
-    together: Ints,
-    table: Bits,
-    words: int,
-) -> None:
+def _gather(seats: Ints, spans: Ints, later: Ints, met: Ints) -> int:
+    """Each later item in the root's transactions, with the place of its transaction among those."""
+    n_met = 0
+    for place, seat in enumerate(seats):
+        for entry in range(spans[at(seat), 0], spans[at(seat), 1]):
+            met[at(n_met), 0], met[at(n_met), 1] = later[at(entry)], place
+            n_met += 1
+    return n_met
+
+
+@inlined
+def _partners_in_lists(met: Ints, n_met: int, need: int, together: Ints, partners: Ints, marks: Bits) -> int:
+    """As `_partners_in_bits`. Other counts go back to 0, and a bit in `marks` for each partner sorts them."""
+    touched = 0
+    for entry in range(n_met):
+        rank = met[entry, 0]
+        count = together[at(rank)]
+        partners[at(touched)], together[at(rank)] = rank, count + 1
+        touched += count == 0
+    first, last = len(marks), -1
+    for slot in range(touched):
+        rank = partners[slot]
+        if together[at(rank)] >= need:
+            marks[at(rank >> 6)] |= at(1) << at(rank & 63)
+            first, last = min(first, rank >> 6), max(last, rank >> 6)
+        else:
+            together[at(rank)] = 0
+    k = 0
+    for word in range(first, last + 1):
+        while marks[word]:
+            partners[k] = 64 * word + lowest_bit(marks[word])
+            marks[word] &= marks[word] - at(1)
+            k += 1
+    return k
+
+
+@inlined
+def _project(met: Ints, n_met: int, partners: Ints, k: int, together: Ints, table: Bits, words: int) -> None:
     """Bitsets of the partners over the root's transactions alone, which keeps them short on sparse data."""
-    k = len(partners)
     for word in range((k + 1) * words):
         table[word] = 0
     # While the bits are set, `together` holds how far from the spare last bitset each partner's own lies.
     for slot in range(k):
         together[partners[slot]] = k - slot
-    for place, seat in enumerate(seats):
-        spare, bit = k * words + (place >> 6), at(1) << at(place & 63)
-        for entry in range(row_starts[at(seat)], row_ends[at(seat)]):
-            table[at(spare - together[at(later[at(entry)])] * words)] |= bit
+    for entry in range(n_met):
+        rank, place = met[entry, 0], met[entry, 1]
+        table[at((k - together[at(rank)]) * words + (place >> 6))] |= at(1) << at(place & 63)
     for slot in range(k):
-        count = 0
-        for word in range(slot * words, (slot + 1) * words):
-            count += popcount(table[at(word)])
-        together[partners[slot]] = count
+        together[partners[slot]] = _overlap(table, slot * words, slot * words, words)
 
 
-@kernel
+@inlined
 def _descend(
-    parents: Ints,
-    lasts: Ints,
-    counts: Ints,
+    tree: Ints,
     first: int,
     k: int,
     table: Bits,
@@ -241,6 +262,7 @@ def _descend(
     stack: Ints,
 ) -> int:
     """Extend the k sibling nodes from `first` on, whose bitsets open `table`. Returns the tree's new size."""
+    parents, lasts, counts = tree[0], tree[1], tree[2]
     end = first + k
     if levels < 2:
         return end
@@ -266,11 +288,12 @@ def _descend(
                 lasts[at(end + found)], counts[at(end + found)] = lasts[at(first + other)], count
                 found += count >= need
         else:
+            left = here + sibling * words
             for other in range(sibling + 1, k):
-                count = _intersect(
-                    table, here + sibling * words, here + other * words, below + found * words, words
-                )
+                count = _overlap(table, left, here + other * words, words)
                 lasts[at(end + found)], counts[at(end + found)] = lasts[at(first + other)], count
+                if depth + 2 < levels and count >= need:
+                    _intersect(table, left, here + other * words, table, below + found * words, words)
                 found += count >= need
         for node in range(end, end + found):
             parents[at(node)] = first + sibling
@@ -284,10 +307,14 @@ def _descend(
 
 
 @inlined
-def _intersect(table: Bits, left: int, right: int, out: int, words: int) -> int:
+def _overlap(bits: Bits, left: int, right: int, words: int) -> int:
     count = 0
     for word in range(words):
-        shared = table[at(left + word)] & table[at(right + word)]
-        table[at(out + word)] = shared
-        count += popcount(shared)
+        count += popcount(bits[at(left + word)] & bits[at(right + word)])
     return count
+
+
+@inlined
+def _intersect(bits: Bits, left: int, right: int, table: Bits, out: int, words: int) -> None:
+    for word in range(words):
+        table[at(out + word)] = bits[at(left + word)] & bits[at(right + word)]

@@ -80,8 +80,7 @@ class Lattice:
         members = remainders[np.unique(codes, return_index=True)[1]]
         which = np.full(len(self.counts), -1, np.int32)
         which[lacking] = codes
-        counts = kernel.count_itemsets(self.rule_set.bits, members) if len(members) else self.counts[:0]
-        return members, counts, which
+        return members, self.rule_set.count(members), which
 
     def closed_and_maximal(self) -> tuple[Flags, Flags]:
         """One-larger supersets settle both: any frequent superset is reached through one that is frequent."""
@@ -97,8 +96,20 @@ class Lattice:
         texts = {id_text(item) for item in item_ids}
         return np.array([*(id_text(item) in texts for item in self.ids), padding])
 
+    @cached_property
+    def singles(self) -> Objects:
+        """Each rank as a frozenset of its id."""
+        return np.fromiter(map(frozenset, zip(self.ids)), object, len(self.ids))
+
     def frozensets(self, nodes: Ints) -> Objects:
-        return self.to_frozensets(self.members[nodes])
+        if len(nodes) < len(self.counts):
+            return self.to_frozensets(self.members[nodes])
+        # A union with the parent hashes nothing again, and gives long itemsets half the memory.
+        itemsets = self.singles[self.lasts]
+        for length in range(2, self.lengths.max(initial=1) + 1):
+            level = np.flatnonzero(self.lengths == length)
+            itemsets[level] = itemsets[self.parents[level]] | itemsets[level]
+        return itemsets[nodes]
 
     def to_frozensets(self, members: Ints) -> Objects:
         itemsets = np.full(len(members), frozenset(), object)

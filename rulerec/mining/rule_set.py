@@ -13,6 +13,8 @@ from rulerec.core.errors import BudgetError
 from rulerec.mining import kernel
 from rulerec.mining.policies import Apriori, Policy, Tally
 
+_BLOCK_ROWS = 8192
+
 
 class Transactions(NamedTuple):
     """Baskets as the index arrays of a sparse matrix, whose columns are `item_ids`."""
@@ -86,6 +88,18 @@ class RuleSet:
         ranks = np.full(len(self.source.item_ids), len(self.items), np.int32)
         ranks[self.items] = np.arange(len(self.items), dtype=np.int32)
         return ranks
+
+    def count(self, members: Ints, rows: Ints | None = None) -> Ints:
+        """How many of these transactions, or of other `rows`, hold each row of ranks (padded with -1)."""
+        indptr, indices, _ = self.source
+        rows, members = self.rows if rows is None else rows, np.ascontiguousarray(members)
+        counts, ranks = np.zeros(len(members), np.int32), self.ranks()
+        # In blocks of transactions, as the bitsets of many rare items would not fit in memory.
+        for start in range(0, len(rows) if len(members) else 0, _BLOCK_ROWS):
+            block = rows[start : start + _BLOCK_ROWS]
+            bits = kernel.pack(indptr, indices, block, ranks, len(self.items), -(-len(block) // 64))
+            counts += kernel.count_itemsets(bits, members)
+        return counts
 
     def tree(self, max_length: int | None, budget: int) -> Ints | None:
         """The frequent itemsets as the kernel's prefix tree, or None if they exceed the budget."""

@@ -10,7 +10,6 @@ import pandas as pd
 
 from rulerec.core.arrays import Flags, Floats, Id, Ints
 from rulerec.core.checks import check_choice
-from rulerec.mining import kernel
 from rulerec.mining.lattice import Lattice, without_place
 from rulerec.mining.policies import counts_of
 
@@ -124,11 +123,8 @@ class RuleTable:
     def elsewhere(self, other: Lattice) -> pd.DataFrame:
         """The same rules counted in other transactions of the same catalog, and whether they are rules there."""
         own, there = self.lattice.rule_set, other.rule_set
-        indptr, indices, _ = there.source
-        bits = kernel.pack(indptr, indices, there.rows, own.ranks(), len(own.items), there.words)
         whole = np.column_stack([self.antecedents, self.consequents])
-        counts = kernel.count_itemsets(bits, whole)
-        antecedent_counts = kernel.count_itemsets(bits, np.ascontiguousarray(self.antecedents))
+        counts, antecedent_counts = own.count(whole, there.rows), own.count(self.antecedents, there.rows)
         # An item without a rank there is too rare for any frequent itemset, whatever its minimum.
         never = there.size + 1
         minimums = np.append(np.append(there.minimums, never)[there.ranks()[own.items]], never)
@@ -147,7 +143,7 @@ class RuleTable:
         return pd.DataFrame(
             {
                 "antecedents": self.lattice.to_frozensets(self.antecedents),
-                "consequents": self.lattice.to_frozensets(self.consequents[:, None]),
+                "consequents": self.lattice.singles[self.consequents],
                 **self.measures(),
                 "count": self.counts.astype(np.int64),
                 "antecedent_count": self.antecedent_counts.astype(np.int64),

@@ -6,14 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from rulerec.core.arrays import Bits, Floats, Ints
-from rulerec.core.jit import at, inlined, kernel, popcount
+from rulerec.core.jit import TIE_SCALE, at, inlined, kernel, lowest_bit, popcount, top_positive
 from rulerec.mining.rule_set import RuleSet
 
 CANDIDATE, LIKED, EXCLUDED = 0, 1, 2
 
-# A search is given up after this many candidate rules, which take a few seconds.
-_MOST_STEPS = 1_500_000_000
+# A search is given up after this many steps, which take a few seconds. A step compares one word of a bitset.
+_MOST_STEPS = 12_000_000_000
+_STEPS_PER_RULE = 50
 _LONGEST_ANTECEDENT = 24
+# The likes that one pass of vector instructions sifts.
+_LANES = 32
 
 
 class BestRules(NamedTuple):
@@ -39,122 +42,234 @@ def best_rules(rule_sets: Sequence[RuleSet], roles: Ints, max_length: int | None
 
     The best rule has the highest confidence, then the higher count, the shorter left side, the lower ids.
     """
-    starts = np.cumsum([0, *(len(rule_set.items) for rule_set in rule_sets)])
-    items = np.concatenate([rule_set.items for rule_set in rule_sets])
-    longest = min(np.count_nonzero(roles == LIKED), (max_length or len(roles)) - 1, _LONGEST_ANTECEDENT)
-    counts, antecedent_counts, antecedents, given_up_at = _search(
-        starts,
-        np.array([rule_set.size for rule_set in rule_sets]),
-        items,
-        np.concatenate([rule_set.minimums for rule_set in rule_sets]),
-        np.concatenate([rule_set.bits for rule_set in rule_sets]),
-        roles,
-        int(longest),
-    )
-    if given_up_at >= 0:
-        raise rule_sets[given_up_at].too_many("too many itemsets to search", max_length)
-    return BestRules(starts, items, counts, antecedent_counts, antecedents)
+    return _Joined.of(rule_sets).search(roles, max_length)
+
+
+def leading_scores(
+    rule_sets: Sequence[RuleSet], weights: Floats, roles: Ints, max_length: int | None, n: int
+) -> Floats:
+    """Each candidate's sum of weight × best confidence, left at 0 where it cannot be among the n highest.
+
+    No confidence is above 1, so a score is at most the weight of the sets that hold the item.
+    """
+    joined = _Joined.of(rule_sets)
+    entry_weights = np.repeat(weights, np.diff(joined.starts))
+    ceilings = np.bincount(joined.items, entry_weights, len(roles)) * (roles == CANDIDATE)
+    scores, others = np.zeros(len(roles)), np.where(roles == LIKED, roles, np.int8(EXCLUDED))
+
+    def score(candidates: Ints) -> None:
+        narrowed = others.copy()
+        narrowed[candidates] = CANDIDATE
+        best = joined.search(narrowed, max_length)
+        fired = np.flatnonzero(best.counts > 0)
+        terms = entry_weights[fired] * (best.counts[fired] / best.antecedent_counts[fired])
+        scores[:] += np.bincount(best.items[fired], terms, len(roles))
+        ceilings[candidates] = 0
+
+    favorites = top_positive(ceilings, 2 * n)
+    score(favorites)
+    to_beat = np.sort(scores[favorites])[-n] if len(favorites) >= n else 0.0
+    if len(rivals := np.flatnonzero(ceilings > max(to_beat - 2 / TIE_SCALE, 0))):
+        score(rivals)
+    return scores
+
+
+class _Joined(NamedTuple):
+    """Rule sets end to end, for one call of the kernel."""
+
+    rule_sets: Sequence[RuleSet]
+    starts: Ints
+    sizes: Ints
+    items: Ints
+    minimums: Ints
+    bits: Bits
+
+    @classmethod
+    def of(cls, rule_sets: Sequence[RuleSet]) -> "_Joined":
+        bits = [rule_set.bits for rule_set in rule_sets]
+        return cls(
+            rule_sets,
+            np.cumsum([0, *(len(rule_set.items) for rule_set in rule_sets)]),
+            np.array([max(rule_set.size, 1) for rule_set in rule_sets]),
+            np.concatenate([rule_set.items for rule_set in rule_sets]),
+            np.concatenate([rule_set.minimums for rule_set in rule_sets]),
+            np.concatenate(bits) if len(bits) > 1 else bits[0],
+        )
+
+    def search(self, roles: Ints, max_length: int | None) -> BestRules:
+        rule_sets, starts, sizes, items, minimums, bits = self
+        longest = min(np.count_nonzero(roles == LIKED), (max_length or len(roles)) - 1, _LONGEST_ANTECEDENT)
+        best = BestRules(
+            starts,
+            items,
+            np.zeros(len(items), np.int32),
+            np.repeat(sizes.astype(np.int32), np.diff(starts)),
+            np.full((len(items), longest), -1, np.int32),
+        )
+        pools = longest + 1, np.diff(starts).max() + _LANES
+        scratch = (
+            np.zeros(pools, np.int32),
+            np.zeros(pools, np.uint64),
+            np.full((longest + 1, bits.shape[1]), ~at(0)),
+            np.full((longest + 1, longest), -1, np.int32),
+            np.empty((3, longest + 1), np.int64),
+        )
+        if (given_up_at := _search(*best, minimums, bits, roles, *scratch)) >= 0:
+            raise rule_sets[given_up_at].too_many("too many itemsets to search", max_length)
+        return best
 
 
 @kernel
 def _search(
-    starts: Ints, sizes: Ints, items: Ints, minimums: Ints, bits: Bits, roles: Ints, longest: int
-) -> tuple[Ints, Ints, Ints, int]:
-    """Grow left sides from the target's likes, each with the candidates that are still frequent with it.
+    starts: Ints,
+    items: Ints,
+    counts: Ints,
+    bases: Ints,
+    antecedents: Ints,
+    minimums: Ints,
+    bits: Bits,
+    roles: Ints,
+    pools: Ints,
+    pool_bits: Bits,
+    holders: Bits,
+    sides: Ints,
+    stack: Ints,
+) -> int:
+    """For each candidate, grow left sides depth first from the likes that are still frequent with it.
 
-    Likes join in the order of their minimum counts, so the first fixes every candidate's threshold, and a
-    candidate that falls short is out for the whole branch.
+    A like is joined only by those of a higher minimum count, so the first fixes the threshold of its branch.
+    Row d of `sides` is the left side of d likes, and of `holders` its people; it was picked from row d of
+    `pools`. Returns the rule set at which the search was given up, or -1.
     """
-    words = bits.shape[1]
-    counts = np.zeros(len(items), np.int32)
-    bases = np.ones(len(items), np.int32)
-    antecedents = np.full((len(items), longest), -1, np.int32)
+    words, longest, steps = bits.shape[1], antecedents.shape[1], 0
+    for rule_set in range(len(starts) - 1):
+        n_liked = lowest = 0
+        for entry in range(starts[rule_set + 1] - 1, starts[rule_set] - 1, -1):
+            pools[0, at(n_liked)], pool_bits[0, at(n_liked)] = entry, bits[at(entry), 0]
+            n_liked += roles[at(items[at(entry)])] == LIKED
+        if n_liked:
+            lowest = minimums[pools[0, n_liked - 1]]
 
-    widest = 1
-    for rule_set in range(len(sizes)):
-        widest = max(widest, starts[rule_set + 1] - starts[rule_set] + 1)
-    liked = np.empty(widest, np.int32)
-    live = np.empty((longest + 1, widest), np.int32)
-    joint = np.empty(widest, np.int32)
-    holders = np.full((longest + 1, words), ~at(0), np.uint64)
-    sides = np.full((longest + 1, longest), -1, np.int32)
-    stack = np.empty((4, longest + 1), np.int64)
-    steps = 0
-
-    for rule_set in range(len(sizes)):
-        n_liked = n_live = 0
-        for entry in range(starts[rule_set], starts[rule_set + 1]):
-            role = roles[at(items[at(entry)])]
-            liked[at(n_liked)] = live[0, at(n_live)] = entry
-            n_liked += role == LIKED
-            n_live += role == CANDIDATE
-            count = _overlap(holders, 0, bits, entry, words)
-            counts[at(entry)] = count * ((role == CANDIDATE) & (count >= minimums[at(entry)]))
-            bases[at(entry)] = max(sizes[rule_set], 1)
-
-        depth, like, side_count, floor, first_minimum = 0, 0, -1, 1, 0
-        while longest > 0:
-            if like == n_liked:
-                if depth == 0:
+        for position in range(starts[rule_set], starts[rule_set + 1]):
+            entry = at(position)
+            if roles[at(items[entry])] != CANDIDATE:
+                continue
+            minimum, count = minimums[entry], _overlap(holders, at(0), bits, entry, entry)
+            best, best_base, certain = count * (count >= minimum), np.int64(bases[entry]), 0
+            depth, slot, n_pool, need, misses, side_misses = 0, n_liked + 1, 0, min(minimum, lowest), 1, -1
+            while True:
+                if depth < longest and misses:  # a left side without counterexamples gains nothing by growing
+                    bar = best * (depth > 0 and depth + 1 == longest)
+                    kept = _sift(
+                        pools,
+                        pool_bits,
+                        holders,
+                        bits,
+                        entry,
+                        at(depth),
+                        slot - 1,
+                        max(need, certain),
+                        bar,
+                        best_base,
+                    )
+                    steps += slot * words + kept * (_STEPS_PER_RULE + words)
+                    if steps > _MOST_STEPS or (kept and depth + 1 == _LONGEST_ANTECEDENT):
+                        return rule_set
+                    if kept:
+                        if depth:
+                            _insert_sorted(sides, depth - 1, items[at(pools[at(depth), at(slot - 1)])])
+                        stack[0, at(depth)], stack[1, at(depth)], stack[2, at(depth)] = (
+                            slot,
+                            n_pool,
+                            side_misses,
+                        )
+                        depth, slot, n_pool, side_misses = depth + 1, 0, kept, misses if depth else -1
+                while slot == n_pool and depth > 1:
+                    depth -= 1
+                    slot, n_pool, side_misses = stack[0, at(depth)], stack[1, at(depth)], stack[2, at(depth)]
+                if slot >= n_pool:
                     break
-                depth -= 1
-                like, n_live = stack[0, depth], stack[1, depth]
-                side_count, floor = stack[2, depth], stack[3, depth]
-                continue
-            joining = liked[at(like)]
-            like += 1
-            base = _overlap(holders, depth, bits, joining, words)
-            # A like that leaves the same people gives the same rules, only longer.
-            if base < floor or base == side_count:
-                continue
-            if depth == 0:
-                first_minimum = minimums[at(joining)]
-            for word in range(words):
-                holders[at(depth + 1), word] = holders[at(depth), word] & bits[at(joining), word]
 
-            kept = 0
-            for slot in range(n_live):
-                entry = live[at(depth), slot]
-                count = _overlap(holders, depth + 1, bits, entry, words)
-                live[at(depth + 1), at(kept)], joint[at(kept)] = entry, count
-                kept += count >= min(first_minimum, minimums[at(entry)])
-            steps += n_live * (1 + words // 16)
-            if steps > _MOST_STEPS or (kept > 0 and depth + 1 == _LONGEST_ANTECEDENT):
-                return counts, bases, antecedents, rule_set
-            if kept == 0:
-                continue
-
-            _insert_sorted(sides, depth, items[at(joining)])
-            open_still = 0
-            for slot in range(kept):
-                entry, count = live[at(depth + 1), slot], joint[slot]
-                best, best_base = counts[at(entry)], bases[at(entry)]
-                lead = np.int64(count) * best_base - np.int64(best) * base
-                if (lead > 0) | ((lead == 0) & (count >= best)) and (
-                    (lead > 0) | (count > best) or _comes_first(sides, depth + 1, antecedents, entry)
-                ):
-                    counts[at(entry)], bases[at(entry)] = count, base
-                    for place in range(longest):
-                        antecedents[at(entry), place] = sides[at(depth + 1), place]
-                # Nothing longer beats a certain rule that has more people behind it.
-                live[at(depth + 1), at(open_still)] = entry
-                open_still += (best != best_base) | (count >= best)
-            if depth + 1 < longest and open_still > 0:
-                stack[0, depth], stack[1, depth] = like, n_live
-                stack[2, depth], stack[3, depth] = side_count, floor
-                depth, n_live, side_count = depth + 1, open_still, base
-                floor = min(first_minimum, minimums[at(live[at(depth), 0])])
-    return counts, bases, antecedents, -1
+                here, like = at(depth), at(pools[at(depth), at(slot)])
+                slot += 1
+                count, base = _join(holders, here, bits, like, entry)
+                if depth == 1:
+                    need = min(minimum, minimums[like])
+                misses = base - count
+                # A certain rule yields to none with fewer people, and a like must remove a counterexample.
+                if count < max(need, certain) or misses == side_misses:
+                    misses = 0
+                    continue
+                lead = count * best_base - best * base
+                if (lead > 0) | ((lead == 0) & (count >= best)):
+                    _insert_sorted(sides, depth - 1, items[like])
+                    if (lead > 0) | (count > best) or _comes_first(sides, depth, antecedents, entry):
+                        best, best_base, certain = count, base, count * (misses == 0)
+                        for place in range(longest):
+                            antecedents[entry, place] = sides[here, place]
+            counts[entry], bases[entry] = best, best_base
+    return -1
 
 
 @inlined
-def _overlap(holders: Bits, depth: int, bits: Bits, entry: int, words: int) -> int:
-    if words == 1:
-        return popcount(holders[at(depth), 0] & bits[at(entry), 0])
+def _overlap(holders: Bits, depth: int, bits: Bits, like: int, entry: int) -> int:
     count = 0
-    for word in range(words):
-        count += popcount(holders[at(depth), word] & bits[at(entry), word])
+    for word in range(bits.shape[1]):
+        count += popcount(holders[depth, word] & bits[like, word] & bits[entry, word])
     return count
+
+
+@inlined
+def _join(holders: Bits, depth: int, bits: Bits, like: int, entry: int) -> tuple[int, int]:
+    """Fill this row of `holders` from the one above. Returns how many of them like the entry, and of how many."""
+    if bits.shape[1] == 1:
+        shared = holders[depth, 0] = holders[depth - at(1), 0] & bits[like, 0]
+        return popcount(shared & bits[entry, 0]), popcount(shared)
+    count = base = 0
+    for word in range(bits.shape[1]):
+        shared = holders[depth, word] = holders[depth - at(1), word] & bits[like, word]
+        count, base = count + popcount(shared & bits[entry, word]), base + popcount(shared)
+    return count, base
+
+
+@inlined
+def _sift(
+    pools: Ints,
+    pool_bits: Bits,
+    holders: Bits,
+    bits: Bits,
+    entry: int,
+    depth: int,
+    n_pool: int,
+    need: int,
+    bar: int,
+    bar_base: int,
+) -> int:
+    """Fill the next pool with those of this one's first `n_pool` that keep the count at `need` or more.
+
+    With bitsets of one word, likes that leave the confidence under `bar / bar_base` are dropped here too.
+    """
+    kept, below = 0, depth + at(1)
+    side = holders[depth, 0]
+    fans = side & bits[entry, 0]
+    for block in range(0, n_pool, 64):
+        passed, width = at(0), min(n_pool - block, 64)
+        if bits.shape[1] == 1:
+            for lane in range((width + _LANES - 1) & -_LANES):
+                like = pool_bits[depth, at(block + lane)]
+                count, base = popcount(like & fans), popcount(like & side)
+                passed |= at((count >= need) & (count * (bar_base & 127) >= (bar & 127) * base)) << at(lane)
+            passed &= ~at(0) >> at(64 - width)
+        else:
+            for lane in range(width):
+                count = _overlap(holders, depth, bits, at(pools[depth, at(block + lane)]), entry)
+                passed |= at(count >= need) << at(lane)
+        while passed:
+            slot = at(block + lowest_bit(passed))
+            passed &= passed - at(1)
+            pools[below, at(kept)], pool_bits[below, at(kept)] = pools[depth, slot], pool_bits[depth, slot]
+            kept += 1
+    return kept
 
 
 @inlined

@@ -7,11 +7,19 @@ import oracle
 import pytest
 
 import rulerec as rr
-from rulerec.mining.scorer import CANDIDATE, EXCLUDED, LIKED, best_rules
+from rulerec.core.jit import top_positive
+from rulerec.mining.scorer import CANDIDATE, EXCLUDED, LIKED, best_rules, leading_scores
 
 # Only c is rare, so abc is frequent though ab is not.
 MISSING_SUBSET = [list(basket) for basket in 2 * ["abc"] + 4 * ["a", "b"]]
 MISSING_POLICY = rr.ItemSupports({"c": 0.2}, default=0.5)
+
+
+def as_rules(best, ids):
+    rows = zip(best.items, best.antecedents, best.counts, best.antecedent_counts, strict=True)
+    return {
+        ids[item]: (frozenset(ids[left[left >= 0]]), count, base) for item, left, count, base in rows if count
+    }
 
 
 @pytest.mark.parametrize("policy", oracle.POLICIES, ids=repr)
@@ -92,13 +100,7 @@ def test_the_walk_the_scorer_and_brute_force_agree(policy, max_length):
             assert {row[0]: row[1:4] for row in walked.itertuples(index=False)} == expected
 
             best = best_rules([found.lattice.rule_set], roles, max_length)
-            assert {
-                ratings.item_ids[item]: (frozenset(ratings.item_ids[left[left >= 0]]), count, base)
-                for item, count, base, left in zip(
-                    best.items, best.counts, best.antecedent_counts, best.antecedents, strict=True
-                )
-                if count
-            } == expected
+            assert as_rules(best, ratings.item_ids) == expected
 
 
 def test_a_part_of_the_graph_holds_all_subsets_of_its_nodes():
@@ -110,3 +112,38 @@ def test_a_part_of_the_graph_holds_all_subsets_of_its_nodes():
     for node in part:
         assert list(graph.to_networkx(np.array([graph.find(node)]))) == [node]
     assert graph.find([5, 999]) is None
+
+
+@pytest.mark.parametrize("n_baskets", [40, 90])
+def test_the_scorer_with_more_likes_than_one_block(n_baskets):
+    rng = random.Random(n_baskets)
+    baskets = [{item for item in range(84) if rng.random() < 0.35} for _ in range(n_baskets)]
+    policy, likes = rr.MSApriori(0.1, 0.3), set(range(6, 84))
+    itemsets = {s: c for s, c in oracle.frequent(baskets, policy, 3).items() if len(s - likes) == 1}
+    ratings = oracle.as_ratings({user: dict.fromkeys(basket, 1) for user, basket in enumerate(baskets)})
+    rule_set = rr.mine(ratings, policy).lattice.rule_set
+    ids = rule_set.source.item_ids
+    best = best_rules([rule_set], np.array([LIKED if i in likes else CANDIDATE for i in ids], np.int8), 3)
+    assert as_rules(best, ids) == oracle.best_rules(oracle.rules(baskets, itemsets), likes, likes)
+
+
+@pytest.mark.parametrize("n", [1, 3, 10, 5000])
+@pytest.mark.parametrize("sample", ["shop", "toy"])
+def test_leading_scores_are_exact_wherever_they_matter(sample, n):
+    model = rr.NRR(n_predict=20).fit(rr.load_sample(sample))
+    for user in model.ratings.user_ids[:60]:
+        profile, consulted, full = model.profile(user), model.consulted(user), model.scores(user)
+        roles = np.full(len(full), CANDIDATE, np.int8)
+        roles[profile.seen], roles[profile.liked] = EXCLUDED, LIKED
+        leading = leading_scores(consulted.rule_sets, consulted.weights, roles, 3, n)
+        assert top_positive(leading, n).tolist() == top_positive(full, n).tolist()
+        assert ((leading == full) | (leading == 0)).all()
+
+
+def test_a_search_that_does_not_end_is_refused():
+    """Each of 40 people lacks one like, and only all 40 likes together make the rule certain."""
+    baskets = [set(range(40)) - {item} for item in range(40)] + 10 * [{*range(40), "y"}]
+    rule_set = rr.mine(baskets, rr.Apriori(0.1), 1).lattice.rule_set
+    roles = np.array([CANDIDATE if item == "y" else LIKED for item in rule_set.source.item_ids], np.int8)
+    with pytest.raises(rr.BudgetError, match="max_length"):
+        best_rules([rule_set], roles, None)

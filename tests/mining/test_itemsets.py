@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import Counter
 from itertools import combinations
 
 import numpy as np
@@ -30,13 +31,16 @@ def test_itemsets_equal_brute_force(policy, n_baskets):
         assert counts(found) == oracle.frequent(baskets, policy, max_length, min_count)
 
 
-@pytest.mark.parametrize("policy", [rr.Apriori(0.002), rr.MSApriori(0.001, 0.1)], ids=repr)
+@pytest.mark.parametrize("policy", [rr.Apriori(0.0005), rr.MSApriori(0.0003, 0.1)], ids=repr)
 @pytest.mark.parametrize("max_length", [2, 3, None])
 def test_sparse_baskets_with_a_long_tail(policy, max_length):
     rng = random.Random(0)
-    weights = [1 / (rank + 1) for rank in range(400)]
-    baskets = [set(rng.choices(range(400), weights, k=rng.randrange(8))) for _ in range(3000)]
-    assert counts(rr.mine(baskets, policy, max_length)) == oracle.frequent(baskets, policy, max_length)
+    weights = [1 / (rank + 1) for rank in range(600)]
+    lists = [rng.choices(range(600), weights, k=rng.randrange(8)) for _ in range(9000)]
+    baskets, found = list(map(set, lists)), rr.mine(lists, policy, max_length)
+    assert counts(found) == oracle.frequent(baskets, policy, max_length)
+    for node, count in list(found.efig().nodes(data="count"))[-20:]:
+        assert count == oracle.count(baskets, node)
 
 
 @pytest.mark.parametrize("n_baskets", [40, 700])
@@ -148,6 +152,12 @@ def test_baskets_come_in_any_collection_and_blanks_are_no_items():
         [np.array([1, 2]), range(1, 3), np.array([1])],
     ):
         assert counts(rr.mine(baskets, rr.Apriori(0.1))) == expected
+
+
+def test_baskets_of_very_different_sizes():
+    baskets = [[], list(range(9000)), [], list(range(4000, 8096)), [4000], [], list(range(3288)), [4000]]
+    expected = Counter(frozenset([item]) for basket in baskets for item in basket)
+    assert counts(rr.mine(baskets, rr.Apriori(0), 1)) == expected
 
 
 def test_ratings_are_mined_by_their_likes():

@@ -93,6 +93,11 @@ def test_any_item_can_be_explained(model, table):
         assert item not in table[1] or why.score == 0
 
 
+def test_why_not_answers_for_any_item(model):
+    for item in model.ratings.item_ids:
+        assert str(model.why_not(1, item))
+
+
 def test_the_counts_of_a_rule_are_those_of_real_people(model, table):
     likes = oracle.People(table).likes
     for item in model.recommend(1, n=2)["item_id"]:
@@ -159,6 +164,13 @@ def test_threads_may_share_a_fresh_model(model, settings, table):
     with ThreadPoolExecutor(4) as pool:
         scores = list(pool.map(fitted(settings, table).scores, table))
     np.testing.assert_array_equal(scores, [model.scores(user) for user in table])
+
+
+def test_a_saved_model_comes_back_the_same(model, tmp_path):
+    rr.save(model, tmp_path / "model.rulerec")
+    loaded = rr.load(tmp_path / "model.rulerec")
+    assert repr(loaded) == repr(model)
+    pd.testing.assert_frame_equal(loaded.recommend_all(reasons=True), model.recommend_all(reasons=True))
 
 
 def test_a_copy_for_a_worker_gives_the_same_lists(model):

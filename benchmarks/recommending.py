@@ -1,0 +1,55 @@
+"""Times fitting and every user's top ten against LensKit's user kNN, on one thread.
+
+python benchmarks/recommending.py ml-1m/ratings.dat
+
+LensKit needs an environment of its own: see requirements.txt in this folder. Each side starts from the same
+data frame and ends with a data frame of all lists. The lists differ by design: LensKit chooses 30 neighbors
+for each item, UserKNN 30 for each user, and NRR searches 101 rule sets for each user.
+"""
+
+import argparse
+from functools import partial
+
+from common import report, timed  # isort: skip
+
+import pandas as pd
+from lenskit import batch, topn_pipeline
+from lenskit.data import from_interactions_df
+from lenskit.knn import UserKNNScorer
+
+import rulerec as rr
+
+
+def with_rulerec(kind: type[rr.Recommender], frame: pd.DataFrame) -> pd.DataFrame:
+    return kind().fit(rr.Ratings.from_frame(frame)).recommend_all(10, n_jobs=1)
+
+
+def with_lenskit(frame: pd.DataFrame) -> pd.DataFrame:
+    pipeline = topn_pipeline(UserKNNScorer(max_nbrs=30))
+    pipeline.train(from_interactions_df(frame))
+    return batch.recommend(pipeline, frame["user_id"].unique().tolist(), 10, n_jobs=1).to_df()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Time recommend_all against LensKit's user kNN.")
+    parser.add_argument("path", help="a ratings file with numeric ids, such as that of MovieLens 1M")
+    frame = rr.read_ratings(parser.parse_args().path).to_frame()[["user_id", "item_id", "rating"]]
+    frame = frame.astype({"user_id": int, "item_id": int})
+    contenders = {
+        "rulerec UserKNN": partial(with_rulerec, rr.UserKNN),
+        "rulerec NRR": partial(with_rulerec, rr.NRR),
+        "LensKit user kNN": with_lenskit,
+    }
+    seconds = {}
+    for name, work in contenders.items():
+        work(frame.head(5000))  # compiles, or loads what was compiled
+        seconds[name], lists = timed(partial(work, frame))
+        assert lists.merge(frame, on=["user_id", "item_id"]).empty, f"{name} recommends rated items"
+        print(f"{name}: {len(lists):,} recommendations for {lists['user_id'].nunique():,} users")
+    for ours in ("rulerec UserKNN", "rulerec NRR"):
+        print(f"Against {ours}")
+        report({name: seconds[name] for name in (ours, "LensKit user kNN")}, ours)
+
+
+if __name__ == "__main__":
+    main()
