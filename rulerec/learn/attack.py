@@ -118,4 +118,4 @@ def describe_push(result: pd.DataFrame) -> str:
         return f"Every method moves alike: {percent(gains.max())} of the people are newly reached."
     most, least = (listed(result["model"][gains == gain]) for gain in (gains.max(), gains.min()))
     low, high = (number(100 * gain, 0) for gain in (gains.min(), gains.max()))
-    return f"The item gains most under {most} ({high} points), and least under {least} ({low})."
+    return f"The item gains most under {most} ({high} points), and least under {least} ({low} points)."

@@ -123,7 +123,7 @@ class Graphs:
             if rule.item not in plain or plain[rule.item].confidence < rule.confidence
         ]
         if not losses:
-            return "For these likes the FIG loses nothing. Pick other likes, or go back to the example."
+            return "For these likes the FIG loses nothing. Try other likes, or other minimums in step 1."
         return f"The FIG falls short: {'; '.join(losses)}."
 
     def moves(self, *, extended: bool) -> list[WalkMove]:
@@ -147,7 +147,9 @@ class Graphs:
                 else:
                     sentence += f" {item} already has a rule at least as good."
             elif step.action == "restart":
-                sentence = f"Restart at the added node {name}: it is liked, but the walk skipped it as not frequent."
+                sentence = (
+                    f"Restart at the added node {name}: it is liked, but the walk skipped it as not frequent."
+                )
             else:
                 whole = "it" if len(step.node) == 1 else "all of it"
                 sentence = f"Enter {name}: it is frequent, and the visitor likes {whole}."

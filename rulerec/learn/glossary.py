@@ -200,6 +200,11 @@ GLOSSARY: dict[str, Term] = {
         "Mines a rule set for each user from their neighbors alone, "
         "then lets the neighbors’ rule sets vote too.",
     ),
+    "knn": Term(
+        "Nearest neighbors",
+        "kNN",
+        "Recommends what the most similar people rate above their own mean, without rules.",
+    ),
     "n_learn": Term(
         "Neighbors to learn from",
         "n_learn",

@@ -149,15 +149,16 @@ class Scoring:
         source = f"{vote.owner}’s rule set is mined from {listed(vote.members)}."
         row = vote.row
         if row is None:
-            return f"{source} Fewer than {MIN_COUNT} of them like {item}, so it has no rule there: 0."
+            return f"{source} Fewer than {MIN_COUNT} of them like {item}, so it gets nothing from there."
         if not row.antecedents:
             return (
                 f"{source} {item} is liked by {row.count} of these {row.people}, "
-                f"and no rule from {self.user}’s likes does better: {number(vote.confidence)}."
+                f"and no rule from {self.user}’s likes does better. "
+                f"The confidence is {number(vote.confidence)}."
             )
         return (
             f"{source} The best rule from {self.user}’s likes is {name_rule(row, item)}, "
-            f"true for {row.count} of {row.antecedent_count}: {number(vote.confidence)}."
+            f"true for {row.count} of {row.antecedent_count}. The confidence is {number(vote.confidence)}."
         )
 
     def score(self, item: str) -> Formula:

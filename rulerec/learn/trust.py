@@ -111,7 +111,7 @@ class Trial:
             f"Hidden: {len(self.hidden)} of {counted(len(self.grid.values), 'rating')}, with "
             f"{counted(self.fold.liked.nnz, 'like')} among them. That leaves "
             f"{counted(len(self.fold.users), 'person', 'people')} with a hidden like to find."
-        )
+        ) + (" A like is judged by the mean of the ratings left." if self.grid.has_stars else "")
 
     def judge(self, user: str, n: int) -> Judged:
         model = methods(small=True)["Global rules"].fit(self.fold.train)

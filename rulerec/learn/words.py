@@ -62,4 +62,6 @@ class Formula(NamedTuple):
 
     def __str__(self) -> str:
         words, numbers = (" ".join(map(str, side)) for side in (self.words, self.numbers))
-        return f"{self.name} = {words} = {numbers} {self.result}. {self.note}".strip()
+        return (
+            f"{self.name[0].upper()}{self.name[1:]} = {words} = {numbers} {self.result}. {self.note}".strip()
+        )

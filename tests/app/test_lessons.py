@@ -50,6 +50,8 @@ def test_next_leads_through_the_example_without_a_warning(lesson, number):
         app.button("next").click().run()
         assert not app.exception and app.query_params[f"l{number}_step"] in (str(step), [str(step)])
     assert len(app.text_input) + len(app.radio) == 4
+    app.button("onward").click().run()
+    assert not app.exception and (LESSONS[number + 1].title if number < 7 else "Glossary") in words(app)
 
 
 @pytest.mark.parametrize("table", TABLES)
@@ -87,6 +89,12 @@ def test_moves_go_forward_and_back(lesson):
     assert words(app.button("undo").click().run()) == before
 
 
+def test_changed_minimums_offer_the_way_back(lesson):
+    app = lesson(5, min_Milk=2)
+    assert "no gap" in words(app)
+    assert "Its part Milk is not" in words(app.button("reset").click().run())
+
+
 def test_a_slider_brings_the_rare_pair_in(lesson):
     app = lesson(4)
     assert "It is lost" in words(app)
@@ -114,6 +122,16 @@ def test_the_glossary_is_searched_and_the_worksheet_offered(open_app):
     found = words(open_app("learn_class", term="conviction"))
     assert "Conviction" in found and "Precision" not in found
     assert len(open_app("learn_class", **{"class": "worksheet"}).get("download_button")) == 2
+
+
+def test_no_quick_key_is_lost(visitor):
+    page = visitor("learn_3_apriori?l3_step=2")
+    page.get_by_text("turn the page").wait_for()
+    for _ in range(24):
+        page.keyboard.press("ArrowRight", delay=25)
+    page.get_by_role("status").get_by_text("Bread + Cheese + Milk is pruned").wait_for()
+    settle(page)
+    assert "l3_move2=24" in page.url
 
 
 def test_keys_edit_the_table_and_turn_the_page_and_the_link_restores_both(visitor):

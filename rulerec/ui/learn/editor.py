@@ -37,7 +37,7 @@ def _paste(grid: Grid, replace: Callable[[Grid], None]) -> None:
             st.session_state["paste_problem"] = str(error)
 
     with st.form("paste", border=False):
-        st.text_area(f"Up to {MOST_USERS} people and {MOST_ITEMS} items", grid.to_text(), 220, key=key)
+        st.text_area(f"Up to {MOST_USERS} people and {MOST_ITEMS} items", grid.to_text(), 170, key=key)
         if problem := st.session_state.pop("paste_problem", None):
             widgets.notice(problem, "warning")
         with st.container(horizontal=True):

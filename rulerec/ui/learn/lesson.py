@@ -72,7 +72,7 @@ class LessonPage:
             widgets.heading(f"{self.lesson.number}. {self.lesson.title}")
             keys = st.container(width=170, key="keys")
             if self.step < len(self._labels):
-                if self.grid != self.example:
+                if self.grid != self.example or any(map(link.text, self._counters)):
                     st.button(
                         "Back to the example", icon=":material/undo:", on_click=self._reset, key="reset"
                     )
@@ -84,17 +84,19 @@ class LessonPage:
                 format_func=lambda step: self._labels[step - 1],
                 required=True,
                 label_visibility="collapsed",
-                wrap=True,
-                **link.bind(self.name("step"), self.step),
+                wrap=False,
+                **_bind_turned(self.name("step"), self.step),
             )
             st.space("stretch")
             st.button("Back", key="back", disabled=self.step == 1, on_click=self._go, args=(self.step - 1,))
             if self.step < len(self._labels):
                 st.button("Next", key="next", type="primary", on_click=self._go, args=(self.step + 1,))
             elif st.button(
-                "Next lesson" if self.lesson.number < len(LESSONS) else "Glossary", type="primary"
+                "Next lesson" if self.lesson.number < len(LESSONS) else "Glossary",
+                key="onward",
+                type="primary",
             ):
-                shell.go_to(navigation.PAGES["Learn"][self.lesson.number][0])
+                shell.go_to(list(navigation.PAGES["Learn"])[self.lesson.number])
         return keys
 
     # What a step draws with
@@ -168,7 +170,7 @@ class LessonPage:
                 args=("turn", 1),
                 type="primary",
             )
-            st.slider("Move", 0, last, label_visibility="collapsed", **link.bind(name, at))
+            st.slider("Move", 0, last, label_visibility="collapsed", **_bind_turned(name, at))
             if st.toggle("Play", key="playing", disabled=at == last):
                 self._playing = at
         return moves[at]
@@ -186,7 +188,7 @@ class LessonPage:
             case "turn", (turn,):
                 step = self._step_now()
                 if step == self.step and 0 <= self._move_now() + turn < self._n_moves:
-                    link.put(**{self.name(f"move{step}"): self._move_now() + turn})
+                    _turn(self.name(f"move{step}"), self._move_now() + turn)
                 else:
                     self._go(step + turn)
             case "cycle" | "rate", (row, column, *value):
@@ -213,7 +215,7 @@ class LessonPage:
             return self.example
 
     def _go(self, step: int) -> None:
-        link.put(**{self.name("step"): min(max(step, 1), len(self._labels))})
+        _turn(self.name("step"), min(max(step, 1), len(self._labels)))
 
     def _store(self, grid: Grid) -> None:
         link.put(**{self._table: None if grid == self.example else grid.to_text()})
@@ -225,3 +227,21 @@ class LessonPage:
     def _reset(self) -> None:
         self._replace(self.example)
         link.put(**dict.fromkeys(self._counters))
+
+
+def _turn(name: str, value: int) -> None:
+    link.put(**{name: value})
+    st.session_state[f"turns_{name}"] = st.session_state.get(f"turns_{name}", 0) + 1
+
+
+def _bind_turned(name: str, value: int) -> dict[str, Any]:
+    """`link.bind`, with a new widget after each `_turn`: under quick keys the old one would report a stale value."""
+    turns = st.session_state.get(f"turns_{name}", 0)
+    key = f"link_{name}_{turns}"
+    st.session_state[key] = value
+
+    def store() -> None:
+        if st.session_state.get(f"turns_{name}", 0) == turns:
+            link.put(**{name: st.session_state[key]})
+
+    return {"key": key, "on_change": store}

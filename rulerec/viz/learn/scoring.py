@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import pandas as pd
-from markupsafe import Markup
 
 from rulerec.explain.explanation import Explanation
 from rulerec.learn.neighborhoods import Scoring, name_rule
@@ -13,9 +12,13 @@ from rulerec.viz.learn import parts
 from rulerec.viz.learn.parts import Bar, macros
 
 _RULES_SHOWN = 4
+_METHODS = (
+    "Bars show F1, and the best is orange. Popular ranks items by their likes, "
+    "and kNN by the neighbors’ ratings, without rules."
+)
 
 
-def ranking(title: str, ranked: Sequence[Explanation], scale: float = 1.0) -> Markup:
+def ranking(title: str, ranked: Sequence[Explanation], scale: float = 1.0) -> str:
     rows = [Bar(why.title, [("orange", why.score)], number(why.score)) for why in ranked]
     longest = max([scale, *(why.score for why in ranked)])
     return macros.title(title) + (
@@ -94,9 +97,7 @@ def protocols(results: dict[str, dict[str, float]]) -> str:
         ]
         return [macros.title(PROTOCOL_NAMES[name]), parts.bars(rows)]
 
-    return macros.across([column(name) for name in results]) + macros.note(
-        "F1 of each method. The best is orange."
-    )
+    return macros.across([column(name) for name in results]) + macros.note(_METHODS)
 
 
 def pushed(result: pd.DataFrame, n: int) -> str:
