@@ -1,11 +1,13 @@
 """nDCG@10 of WeightedNRR beside EASE and implicit's ALS, each tuned on the training data alone.
 
-python benchmarks/accuracy.py path/to/ml-100k path/to/ratings.csv movies
+python -m benchmarks.accuracy path/to/ml-100k path/to/ratings.csv movies
 """
 
 import argparse
+import time
+import tracemalloc
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -115,12 +117,33 @@ def print_table(data: dict[str, rr.Ratings], density: float, seeds: int) -> None
     print(f"| Mean {'| ' * runs.shape[1]}{interval(pd.DataFrame(ratios).mean(axis=1))} |", flush=True)
 
 
+def print_costs(name: str, ratings: rr.Ratings) -> None:
+    rr.WeightedNRR().fit(rr.load_sample("toy")).recommend("User1", reasons=True)  # loads the kernels
+    penalty = None
+    for label in ("fit, choosing the penalty", "fit, given the penalty"):
+        tracemalloc.start()
+        started = time.process_time()
+        model = rr.WeightedNRR(penalty).fit(ratings)
+        seconds, peak = time.process_time() - started, tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        penalty = model.penalty_
+        print(f"{name}: {label}: {seconds:.1f} s, {peak / 1e6:.0f} MB at the peak")
+    for label, ask in (("ten with reasons", partial(model.recommend, reasons=True)), ("rules", model.rules)):
+        times = []
+        for user_id in ratings.user_ids[:100]:
+            started = time.process_time()
+            ask(user_id)
+            times.append(time.process_time() - started)
+        print(f"{name}: {label}: median {1000 * np.median(times):.0f} ms")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Compare WeightedNRR with EASE and ALS.")
     parser.add_argument("data", nargs="*", help="paths that read_ratings opens, or names of samples")
     parser.add_argument("--densities", nargs="+", type=float, default=[1.0, 0.3])
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--penalties", action="store_true", help="print SAMPLE_PENALTIES and stop")
+    parser.add_argument("--costs", action="store_true", help="measure time and memory instead")
     arguments = parser.parse_args()
     if arguments.penalties:
         print({name: rr.WeightedNRR().fit(rr.load_sample(name)).penalty_ for name in SAMPLES})
@@ -131,6 +154,10 @@ def main() -> None:
         name: rr.load_sample(name) if name in SAMPLES else rr.read_ratings(Path(name))
         for name in arguments.data
     }
+    if arguments.costs:
+        for name, ratings in data.items():
+            print_costs(name, ratings)
+        return
     for density in arguments.densities:
         print_table(data, density, arguments.seeds)
 

@@ -21,7 +21,7 @@ from rulerec.models.base import NeighborRecommender, Who
 from rulerec.models.ridge import Matrix, check_penalty
 from rulerec.models.rule_weights import WeightLearner, strengths_of, validated_penalty
 
-# What `fit` chooses on each sample. `python benchmarks/accuracy.py --penalties` prints it.
+# What `fit` chooses on each sample. `python -m benchmarks.accuracy --penalties` prints it.
 SAMPLE_PENALTIES = {"movies": 320.0, "shop": 80.0, "toy": 320.0}
 
 _SHARE_WEIGHT = 0.02
