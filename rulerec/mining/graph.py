@@ -9,7 +9,11 @@ import networkx as nx
 import numpy as np
 
 from rulerec.core.arrays import Flags, Id, Ints
+from rulerec.core.errors import BudgetError
 from rulerec.mining.lattice import Lattice
+
+# networkx spends over a kilobyte on each node with its edges.
+MOST_NETWORKX_NODES = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +75,11 @@ class ItemsetGraph:
     def to_networkx(self, nodes: Ints) -> nx.DiGraph:
         """Nodes carry count, support, threshold, frequent and level; edges carry the item they add."""
         rule_set, members = self.lattice.rule_set, self.members[nodes]
+        if len(nodes) > MOST_NETWORKX_NODES:
+            raise BudgetError(
+                f"This graph has {len(nodes):,} nodes, and one for networkx may have {MOST_NETWORKX_NODES:,}. "
+                f"Lower max_length, or {rule_set.policy.fewer}."
+            )
         itemsets = self.lattice.to_frozensets(members)
         graph = nx.DiGraph(transactions=rule_set.size)
         columns = self.counts[nodes].tolist(), rule_set.minimums[members[:, 0]].tolist()

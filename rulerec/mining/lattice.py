@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from rulerec.core.arrays import Flags, Id, Ints, Objects
 from rulerec.data.ids import id_text
@@ -76,8 +77,7 @@ class Lattice:
         """The subsets that are not frequent: members, counts, and which of them each node's first item leaves."""
         lacking = np.flatnonzero((self.subsets[:, 0] < 0) & (self.lengths > 1))
         remainders = np.pad(self.members[lacking, 1:], ((0, 0), (0, 1)), constant_values=-1)
-        codes = row_codes(remainders)
-        members = remainders[np.unique(codes, return_index=True)[1]]
+        members, codes = distinct_rows(remainders)
         which = np.full(len(self.counts), -1, np.int32)
         which[lacking] = codes
         return members, self.rule_set.count(members), which
@@ -121,12 +121,14 @@ class Lattice:
         return itemsets
 
 
-def row_codes(members: Ints) -> Ints:
-    """A number from 0 up for each row, the same for equal rows."""
+def distinct_rows(members: Ints) -> tuple[Ints, Ints]:
+    """Each row once, and which of those each row is."""
     codes = np.zeros(len(members), np.int64)
     for column in members.T:
-        codes = np.unique(codes * (int(column.max(initial=0)) + 2) + column + 1, return_inverse=True)[1]
-    return codes
+        codes = pd.factorize(codes * (int(column.max(initial=0)) + 2) + column + 1)[0]
+    examples = np.empty(codes.max(initial=-1) + 1, np.int64)
+    examples[codes] = np.arange(len(codes))
+    return members[examples], codes
 
 
 def without_place(members: Ints, places: Ints) -> Ints:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from rulerec.core.arrays import Flags, Floats, Id, Ints
 from rulerec.core.checks import check_choice
-from rulerec.mining.lattice import Lattice, without_place
+from rulerec.mining.lattice import Lattice, distinct_rows, without_place
 from rulerec.mining.policies import counts_of
 
 MEASURES = ("confidence", "support", "lift", "leverage", "conviction")
@@ -140,9 +140,10 @@ class RuleTable:
         )
 
     def to_frame(self) -> pd.DataFrame:
+        sides, which = distinct_rows(self.antecedents)  # many rules share one frozenset
         return pd.DataFrame(
             {
-                "antecedents": self.lattice.to_frozensets(self.antecedents),
+                "antecedents": self.lattice.to_frozensets(sides)[which],
                 "consequents": self.lattice.singles[self.consequents],
                 **self.measures(),
                 "count": self.counts.astype(np.int64),
