@@ -17,6 +17,7 @@ from scipy import sparse, stats
 
 import rulerec as rr
 from rulerec.core.arrays import Floats
+from rulerec.core.parallel import Progress
 from rulerec.data.samples import SAMPLES
 from rulerec.evaluation.splits import Fold, Split
 from rulerec.explain.evidence import Row
@@ -38,7 +39,7 @@ class ALS(rr.Recommender):
     alpha: float = 2
     on: str = "likes"
 
-    def _fit(self, ratings: rr.Ratings) -> None:
+    def _fit(self, ratings: rr.Ratings, progress: Progress) -> None:
         entries = sparse.csr_matrix(ratings.likes if self.on == "likes" else ratings.matrix, dtype=np.float32)
         entries.data[:] = 1
         self._model = AlternatingLeastSquares(

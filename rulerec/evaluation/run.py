@@ -124,7 +124,7 @@ class Runner:
 
     def _measure(self, model: Recommender, fold: Fold, users: Ints) -> Iterator[dict[str, Any]]:
         started = time.perf_counter()
-        fitted = replace(model).fit(fold.train)
+        fitted = replace(model).fit(fold.train, progress=lambda *_: self._advance(0))
         fit_seconds = time.perf_counter() - started
         self._advance(1)
         answers, seconds = [], 0.0

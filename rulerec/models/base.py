@@ -44,13 +44,14 @@ class Recommender(ABC):
     # A field, so that `dataclasses.replace` keeps it. Not in `repr`, by which models share caches.
     business_rules: BusinessRules = field(default=BusinessRules(), kw_only=True, repr=False)
 
-    def fit(self, ratings: Ratings) -> Self:
+    def fit(self, ratings: Ratings, *, progress: Progress | None = None) -> Self:
+        """Only the models that learn weights take long enough to report `progress`."""
         if not isinstance(ratings, Ratings):
             raise SettingError(
                 "fit takes a Ratings. Build one with rr.Ratings.from_frame or rr.read_ratings."
             )
         steering = Steering.bind(self.business_rules, ratings)
-        self._fit(ratings)
+        self._fit(ratings, progress or (lambda done, total: None))
         self._ratings, self._steering = ratings, steering
         return self
 
@@ -68,7 +69,7 @@ class Recommender(ABC):
             raise NotFittedError(f"This {type(self).__name__} has no data yet. Call .fit(ratings) first.")
         return self._ratings
 
-    def _fit(self, ratings: Ratings) -> None:  # noqa: B027 (lazy models have nothing to do)
+    def _fit(self, ratings: Ratings, progress: Progress) -> None:  # noqa: B027 (lazy models have nothing to do)
         """Whatever cannot wait for the first question."""
 
     @abstractmethod
@@ -308,7 +309,7 @@ class NeighborRecommender(Recommender):
         check_choice("similarity", self.similarity, SIMILARITIES)
         check_count("min_overlap", self.min_overlap)
 
-    def _fit(self, ratings: Ratings) -> None:
+    def _fit(self, ratings: Ratings, progress: Progress) -> None:
         self._search = NeighborSearch(ratings, self.similarity, self.min_overlap)
 
     @property

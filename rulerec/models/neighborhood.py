@@ -21,10 +21,8 @@ def contributions(model: NeighborRecommender, profile: Profile, n: int) -> pd.Da
             if row.scope == "neighbor":
                 records.append((row.user_id, title, wording.rule_name(ratings, row), row.contribution))
             elif row.scope == "own" and isinstance(model, WeightedNRR):
-                votes = _votes(model, profile, why.item)
-                records += [
-                    (user_id, title, "Likes it", row.contribution * vote) for user_id, vote in votes.items()
-                ]
+                votes = model.votes(profile, item_id)
+                records += [(user_id, title, "Likes it", vote) for user_id, vote in votes.items()]
     return pd.DataFrame(records, columns=["user_id", "title", "rule", "contribution"])
 
 
@@ -51,10 +49,3 @@ def neighborhood(model: NeighborRecommender, profile: Profile, terms: pd.DataFra
         .astype(float),
         anchor=np.where(rows < n_inner, rows, shared.argmax(axis=1) if len(table) else 0),
     )
-
-
-def _votes(model: WeightedNRR, profile: Profile, item: int) -> pd.Series:
-    """Each neighbor's part of the share who like the item."""
-    users, similarities = model._neighbors(profile)
-    votes = similarities**2 * model.ratings.likes[users][:, [item]].toarray().ravel()
-    return pd.Series(votes / votes.sum(), model.ratings.user_ids[users])[votes > 0]

@@ -8,6 +8,7 @@ from scipy import sparse
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import SettingError
+from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain.evidence import Row
 from rulerec.models import ridge
@@ -55,12 +56,12 @@ class EASE(Recommender):
         if self.max_items > _HIGHEST_MAX_ITEMS:
             raise SettingError(f"max_items may be {_HIGHEST_MAX_ITEMS:,} at most; got {self.max_items:,}.")
 
-    def _fit(self, ratings: Ratings) -> None:
+    def _fit(self, ratings: Ratings, progress: Progress) -> None:
         sources = [self.on] if self.on else ["likes"] if ratings.is_like.all() else ["likes", "ratings"]
         self.on_, penalty = sources[0], self.penalty
         if penalty is None or len(sources) > 1:
             holdout = Holdout.split(ratings)
-            tried = {on: self._validate(holdout, on) for on in sources}
+            tried = {on: self._validate(holdout, on, progress) for on in sources}
             self.on_ = max(tried, key=lambda on: tried[on][1])
             penalty = tried[self.on_][0]
         self.penalty_ = penalty
@@ -74,14 +75,18 @@ class EASE(Recommender):
         items = ridge.most_rated(ones, self.max_items)
         return items, ones[:, items]
 
-    def _validate(self, holdout: Holdout, on: str) -> tuple[float, float]:
+    def _validate(self, holdout: Holdout, on: str, progress: Progress) -> tuple[float, float]:
         items, entries = self._columns(holdout.train, on)
         products, asked = ridge.gram(entries), entries[holdout.users].astype(np.float32)
 
         def quality(penalty: float) -> float:
             return holdout.ndcg(asked @ ridge.solve(products, penalty), items)
 
-        return choose_penalty(quality) if self.penalty is None else (self.penalty, quality(self.penalty))
+        return (
+            choose_penalty(quality, progress)
+            if self.penalty is None
+            else (self.penalty, quality(self.penalty))
+        )
 
     def _held(self, profile: Profile) -> Ints:
         """The rows of the weights that count for this profile."""

@@ -12,6 +12,7 @@ from rulerec.core.arrays import Floats, Ints
 from rulerec.core.checks import check_count
 from rulerec.core.jit import top_positive
 from rulerec.core.memo import Memo
+from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain import why_not
 from rulerec.explain.evidence import Row
@@ -42,14 +43,14 @@ class RuleRecommender(Recommender):
     max_length: int | None
     min_count: int
 
-    def _fit(self, ratings: Ratings) -> None:
+    def _fit(self, ratings: Ratings, progress: Progress) -> None:
         self.policy.check_items(ratings.item_ids)
         self._source = as_transactions(ratings)
         # A rule set depends on the data and the settings alone, so equal models share the data's cache.
         self._memo: Memo = ratings.derived
         self._key = repr(self)
         self._recent = Memo(16)
-        super()._fit(ratings)
+        super()._fit(ratings, progress)
 
     @abstractmethod
     def rule_set(self, who: Who) -> RuleSet:

@@ -1,9 +1,12 @@
 """How WeightedNRR learns the weight of each rule "x => y". docs/weighted.md gives the formulas."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 
-from rulerec.core.arrays import Flags, Floats
+from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
 from rulerec.models import ridge
 from rulerec.models.ridge import Matrix
@@ -52,12 +55,31 @@ class WeightLearner:
         return weights
 
 
-def validated_penalty(ratings: Ratings) -> float:
+class Learned(NamedTuple):
+    penalty: float
+    items: Ints
+    weights: Matrix
+
+    @property
+    def nbytes(self) -> int:
+        return self.weights.nbytes
+
+
+def learn(ratings: Ratings, penalty: float | None, progress: Progress) -> Learned:
+    progress(0, 1)
+    penalty = _validated_penalty(ratings, progress) if penalty is None else float(penalty)
+    learner = WeightLearner(ratings)
+    return Learned(penalty, learner.items, learner.weights(penalty))
+
+
+def _validated_penalty(ratings: Ratings, progress: Progress) -> float:
     """The penalty whose rules rank a held-out part of the ratings best."""
     holdout = Holdout.split(ratings)
     learner = WeightLearner(holdout.train)
     asked = learner.strengths[holdout.users].astype(np.float32)
-    return choose_penalty(lambda penalty: holdout.ndcg(asked @ learner.weights(penalty), learner.items))[0]
+    return choose_penalty(
+        lambda penalty: holdout.ndcg(asked @ learner.weights(penalty), learner.items), progress
+    )[0]
 
 
 def _damp_heavy_raters(strengths: sparse.csr_array) -> sparse.csr_array:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from scipy import sparse
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.jit import top_positive
+from rulerec.core.parallel import Progress
 from rulerec.data.frames import keep_entries
 from rulerec.data.ratings import Ratings, reaches
 
@@ -57,18 +59,21 @@ class Holdout:
 
 
 def choose_penalty(
-    quality: Callable[[float], float], penalties: tuple[float, ...] = PENALTIES
+    quality: Callable[[float], float], progress: Progress | None = None
 ) -> tuple[float, float]:
     """The penalty of the highest quality, and that quality.
 
     The search starts in the middle, and goes each way until two steps in a row bring no gain.
     """
-    best = middle = len(penalties) // 2
-    highest = quality(penalties[middle])
+    best = middle = len(PENALTIES) // 2
+    highest = quality(PENALTIES[middle])
+    tried = count(1)
     for step in (1, -1):
         place = middle + step
-        while 0 <= place < len(penalties) and abs(place - best) <= 2:
-            if (found := quality(penalties[place])) > highest:
+        while 0 <= place < len(PENALTIES) and abs(place - best) <= 2:
+            if progress:
+                progress(next(tried), len(PENALTIES))
+            if (found := quality(PENALTIES[place])) > highest:
                 best, highest = place, found
             place += step
-    return penalties[best], highest
+    return PENALTIES[best], highest

@@ -11,6 +11,7 @@ from rulerec.core.arrays import Flags, Floats, Id, Ints
 from rulerec.core.checks import check_count, check_share
 from rulerec.core.errors import BudgetError, SettingError
 from rulerec.core.jit import at, kernel, top_positive
+from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain import why_not, wording
 from rulerec.explain.evidence import Row
@@ -19,7 +20,7 @@ from rulerec.mining.policies import counts_of
 from rulerec.mining.rules import measures
 from rulerec.models.base import NeighborRecommender, Who
 from rulerec.models.ridge import Matrix, check_penalty
-from rulerec.models.rule_weights import WeightLearner, strengths_of, validated_penalty
+from rulerec.models.rule_weights import learn, strengths_of
 
 # What `fit` chooses on each sample. `python -m benchmarks.accuracy --penalties` prints it.
 SAMPLE_PENALTIES = {"movies": 320.0, "shop": 80.0, "toy": 320.0}
@@ -62,17 +63,22 @@ class WeightedNRR(NeighborRecommender):
     def neighborhoods(self) -> dict[str, int]:
         return {"predict": self.n_neighbors}
 
-    def _fit(self, ratings: Ratings) -> None:
-        self.penalty_ = validated_penalty(ratings) if self.penalty is None else float(self.penalty)
-        learner = WeightLearner(ratings)
-        self.weighted_items_, self._weights = learner.items, learner.weights(self.penalty_)
-        del learner  # its matrices need not be held beside the next ones
+    @property
+    def nbytes(self) -> int:
+        return self._weights.nbytes + self._fans.nbytes
+
+    def _fit(self, ratings: Ratings, progress: Progress) -> None:
+        # The weights do not depend on the neighbors, so models that differ only in those share them.
+        learned = ratings.derived.get(
+            ("weights", self.penalty), lambda: learn(ratings, self.penalty, progress)
+        )
+        self.penalty_, self.weighted_items_, self._weights = learned
         self._places = np.full(ratings.n_items, -1)
         self._places[self.weighted_items_] = np.arange(len(self.weighted_items_))
         self._rater_counts = np.bincount(ratings.matrix.indices, minlength=ratings.n_items)
         by_item = ratings.likes.tocsc()
         self._fan_starts, self._fans = by_item.indptr, by_item.indices
-        super()._fit(ratings)
+        super()._fit(ratings, progress)
 
     def _scores(self, profile: Profile) -> Floats:
         scores = self._shares(profile)
@@ -82,8 +88,18 @@ class WeightedNRR(NeighborRecommender):
 
     def _shares(self, profile: Profile) -> Floats:
         users, similarities = self._neighbors(profile)
+        return self._says(similarities) @ self.ratings.likes[users]
+
+    @staticmethod
+    def _says(similarities: Floats) -> Floats:
         votes = similarities**2
-        return (_SHARE_WEIGHT * votes / (votes.sum() or 1)) @ self.ratings.likes[users]
+        return _SHARE_WEIGHT * votes / (votes.sum() or 1)
+
+    def votes(self, who: Who, item_id: Id) -> pd.Series:
+        """What each neighbor who likes the item adds to its score, by user id."""
+        users, similarities = self._neighbors(self.profile(who))
+        fans = np.isin(users, self._fans_of(self.ratings.item_index(item_id)))
+        return pd.Series(self._says(similarities)[fans], self.ratings.user_ids[users[fans]])
 
     def _antecedents(self, profile: Profile) -> tuple[Ints, Flags]:
         """The rated items that have rules, and which of them are liked."""

@@ -11,6 +11,7 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.memo import Memo
+from rulerec.core.parallel import Progress
 from rulerec.models.weighted import SAMPLE_PENALTIES
 from rulerec.ui import link, opening
 
@@ -51,12 +52,12 @@ class Dataset:
     _models: Memo = field(default_factory=lambda: Memo(256))
     _learning: Lock = field(default_factory=Lock)
 
-    def fitted(self, settings: rr.Recommender) -> rr.Recommender:
+    def fitted(self, settings: rr.Recommender, progress: Progress | None = None) -> rr.Recommender:
         """A fitted copy of a model. Visitors with equal settings share it, and it goes when the data goes."""
 
         def fit() -> rr.Recommender:
             return self._models.get(
-                repr(settings), lambda: _Fitted(replace(settings).fit(self.ratings))
+                repr(settings), lambda: _Fitted(replace(settings).fit(self.ratings, progress=progress))
             ).model
 
         if not isinstance(settings, rr.WeightedNRR):

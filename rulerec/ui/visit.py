@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -62,8 +62,25 @@ class Visit:
         return settings.chosen_model(self.dataset, method)
 
     def model_of(self, method: str) -> rr.Recommender:
-        with st.spinner("Learning from the data…"):
-            model = self.dataset.fitted(self.settings_of(method))
+        shown: list[
+            Any
+        ] = []  # the place of the progress bar, and the bar, once there is something to wait for
+
+        def progress(done: int, total: int) -> None:
+            if not shown:
+                place = st.empty()
+                row = place.container(horizontal=True, wrap=False, vertical_alignment="bottom")
+                shown.extend([place, row.empty()])
+                if method == self.method:
+                    row.button("Cancel", key="cancel_fit", on_click=link.put, kwargs={"method": "nrr"})
+            # After any click, Streamlit raises here, which ends the fit.
+            shown[1].progress(
+                done / total, "Learning the rules’ weights. This happens once for each data set…"
+            )
+
+        model = self.dataset.fitted(self.settings_of(method), progress)
+        if shown:
+            shown[0].empty()
         return model.with_rules(self.business_rules) if self.business_rules else model
 
     @property

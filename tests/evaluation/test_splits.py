@@ -51,7 +51,7 @@ def test_evaluate_shows_a_model_its_training_fold_alone(ratings):
 
     @dataclass(eq=False)
     class Spy(rr.Popular):
-        def _fit(self, train):
+        def _fit(self, train, progress):
             seen.append(train)
 
     rr.evaluate({"one": Spy(), "other": Spy()}, ratings, rng=5)
