@@ -1,21 +1,51 @@
 """Times `read_ratings`, all the way to a Ratings, against `pandas.read_csv` on the same files.
 
-python benchmarks/reading.py                 # generated files of 1M and 10M rows
+python benchmarks/reading.py                    # each kind of file at 1M rows, in about a minute
+python benchmarks/reading.py --rows 10000000
 python benchmarks/reading.py ratings.csv ...
 """
 
 import argparse
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 from synthetic import long_tailed
 
 from rulerec import read_ratings
 
-_SIZES = [(1_000_000, 20_000, 10_000), (10_000_000, 100_000, 30_000)]
+
+def _csv(table: pa.Table) -> bytes:
+    file = pa.BufferOutputStream()
+    pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False, quoting_style="none"))
+    return ",".join(table.column_names).encode() + b"\n" + file.getvalue().to_pybytes()
+
+
+def generated(rows: int) -> Iterator[tuple[str, bytes]]:
+    """The same ratings, saved in the ways that take different paths through the reader."""
+    frame = long_tailed(rows, int(20 * rows**0.5), int(10 * rows**0.5))[["user_id", "item_id", "rating"]]
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    yield "integer ids", (plain := _csv(table))
+    middle = plain.index(b"\n", len(plain) // 2)
+    yield "one short row", plain[:middle] + b"\n1,1" + plain[middle:]
+    user, item = (
+        pc.binary_join_element_wise(prefix, table[name].cast(pa.string()), "")
+        for prefix, name in (("customer-", "user_id"), ("SKU", "item_id"))
+    )
+    yield "text ids", _csv(pa.table({"user_id": user, "item_id": item, "rating": table["rating"]}))
+    seconds = pa.array(np.random.default_rng(0).integers(1_600_000_000, 1_700_000_000, len(table)))
+    yield "Unix times", _csv(table.append_column("time", seconds))
+    iso = seconds.cast(pa.timestamp("s")).cast(pa.string())
+    yield "ISO times", _csv(table.append_column("time", iso))
+    day_first = pc.replace_substring_regex(iso, r"^(....)-(..)-(..)(.{6}).*", r"\3/\2/\1\4")
+    yield "day/month/year times", _csv(table.append_column("time", day_first))
+    yield "day/month/year dates", _csv(table.append_column("date", pc.utf8_slice_codeunits(day_first, 0, 10)))
 
 
 def _seconds(read: Callable[[Path], object], path: Path) -> tuple[float, float]:
@@ -24,28 +54,29 @@ def _seconds(read: Callable[[Path], object], path: Path) -> tuple[float, float]:
     return time.perf_counter() - wall, time.process_time() - cpu
 
 
-def measure(path: Path, repeats: int) -> None:
+def measure(label: str, path: Path, repeats: int) -> None:
     """The best of several runs, taken in turns so that both meet the same noise."""
     runs = [(*_seconds(read_ratings, path), *_seconds(pd.read_csv, path)) for _ in range(repeats)]
     ours, our_cpu, theirs, their_cpu = map(min, zip(*runs, strict=True))
     print(
-        f"{path.name}: read_ratings {ours:.2f} s, read_csv {theirs:.2f} s, ratio {ours / theirs:.2f}; "
-        f"CPU {our_cpu:.2f} s and {their_cpu:.2f} s, ratio {our_cpu / their_cpu:.2f}"
+        f"{label:24}{ours:12.2f} s{theirs:10.2f} s{ours / theirs:8.1f}{our_cpu / their_cpu:12.1f}", flush=True
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time read_ratings against pandas.read_csv.")
-    parser.add_argument("paths", nargs="*", type=Path, help="CSV files; without any, two are generated")
+    parser.add_argument("paths", nargs="*", type=Path, help="CSV files; without any, some are generated")
+    parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--repeats", type=int, default=5)
     args = parser.parse_args()
+    print(f"{'file':24}{'read_ratings':>14}{'read_csv':>12}{'ratio':>8}{'CPU ratio':>12}")
     for path in args.paths:
-        measure(path, args.repeats)
+        measure(path.name, path, args.repeats)
     with tempfile.TemporaryDirectory() as folder:
-        for size in [] if args.paths else _SIZES:
-            path = Path(folder, f"{size[0] // 1_000_000}M.csv")
-            long_tailed(*size).to_csv(path, index=False)
-            measure(path, args.repeats)
+        path = Path(folder, "ratings.csv")
+        for label, content in () if args.paths else generated(args.rows):
+            path.write_bytes(content)
+            measure(label, path, args.repeats)
 
 
 if __name__ == "__main__":

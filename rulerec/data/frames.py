@@ -68,7 +68,9 @@ def keep_entries(matrix: sparse.csr_array, keep: Flags) -> sparse.csr_array:
 
 def align_items(items: pd.DataFrame | None, item_ids: Objects) -> pd.DataFrame:
     """The item table with a row for each id, in order. An item without a title goes by its id."""
-    texts = pd.Index([id_text(item) for item in item_ids])
+    texts = pd.Index(item_ids)
+    if texts.inferred_type != "string":
+        texts = pd.Index([id_text(item) for item in item_ids])
     if items is None:
         return pd.DataFrame({"title": texts})
     if not isinstance(items, pd.DataFrame) or "item_id" not in items:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from rulerec.core.arrays import Id, Ints, Objects
 from rulerec.data.blocks import in_use, look_up
@@ -40,27 +42,40 @@ def encode_ids(column: pd.Series) -> tuple[Ints, Objects]:
     else:
         codes, distinct = pd.factorize(column)
         used = np.ones(len(distinct), bool)
-    present = distinct[used]
-    if pd.api.types.is_integer_dtype(present) and not (present < 0).any():
-        order = present.argsort()
-        positions: Ints = np.argsort(order)
-        ids = np.array(present[order].tolist(), object)
-    else:
-        positions, ids = _natural_positions(present.tolist())
+    positions, ids = _natural_positions(distinct[used])
     recode = np.full(len(distinct) + 1, -1, np.int32)
     recode[:-1][used] = positions
     return (codes if np.array_equal(recode[:-1], np.arange(len(distinct))) else look_up(recode, codes)), ids
 
 
-def _natural_positions(distinct: list[Id]) -> tuple[Ints, Objects]:
-    # A blank turns a column of whole numbers into floats; 17850 must not become 17850.0.
-    ids = [int(v) if isinstance(v, float) and v.is_integer() else v for v in distinct]
-    texts = [str(value) for value in ids]
-    forms = {text: value for text, value in zip(texts, ids, strict=True) if text.strip()}
-    if all(text.isascii() and text.isdigit() and text[0] != "0" for text in forms):
-        ordered = sorted(sorted(forms), key=len)  # the natural order of plain numbers, ten times quicker
+def _natural_positions(distinct: pd.Index) -> tuple[Ints, Objects]:
+    ids = distinct.to_numpy(object)
+    if distinct.inferred_type == "string":
+        texts = pa.array(ids, pa.string())
     else:
-        ordered = in_order(forms)
-    position = {text: index for index, text in enumerate(ordered)}
-    positions = np.array([position.get(text, -1) for text in texts], dtype=np.int32)
-    return positions, np.fromiter((forms[text] for text in ordered), object, len(ordered))
+        # A blank turns a column of whole numbers into floats; 17850 must not become 17850.0.
+        ids = np.fromiter((int(v) if isinstance(v, float) and v.is_integer() else v for v in ids), object)
+        texts = pa.array(map(str, ids), pa.string())
+    order = pc.sort_indices(
+        pa.table({"key": _natural_keys(texts), "text": texts}), [("key", "ascending"), ("text", "ascending")]
+    )
+    order = order.filter(pc.not_equal(pc.utf8_trim_whitespace(texts), "").take(order))
+    same = pc.run_end_encode(texts.take(order))  # 42 and "42"
+    rows, ends = order.to_numpy(), same.run_ends.to_numpy()
+    positions = np.full(len(ids), -1, np.int32)
+    positions[rows] = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
+    return positions, ids[rows[ends - 1]]
+
+
+def _natural_keys(texts: pa.Array) -> pa.Array:
+    """Bytes that sort as `natural_key` does: each run of digits follows a zero byte and its length."""
+    texts = pc.replace_substring_regex(texts, r"(^|\D)0+(\d)", r"\1\2")
+    offsets = np.append(0, np.cumsum(pc.binary_length(texts).to_numpy()))
+    data = np.frombuffer(texts.buffers()[2], np.uint8, offsets[-1])
+    digit = (data >= ord("0")) & (data <= ord("9"))
+    joined = np.append(digit, False) & np.append(False, digit)  # to the byte before
+    joined[offsets] = False
+    starts, lasts = np.flatnonzero(digit & ~joined[:-1]), np.flatnonzero(digit & ~joined[1:])
+    keys = np.insert(data, starts.repeat(4), (lasts - starts).astype(">u4").view(np.uint8))
+    offsets += 4 * np.searchsorted(starts, offsets)
+    return pa.Array.from_buffers(pa.large_binary(), len(texts), [None, *map(pa.py_buffer, (offsets, keys))])

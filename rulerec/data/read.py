@@ -147,14 +147,13 @@ def _read_item_table(file: File, encoding: str | None, ids: pd.Index, entries: E
     table = movielens.read_movies(file, encoding)
     if table is None:
         table = read_items(open_table(file, Options(encoding=encoding), for_items=True), ids)
-    listed = table["item_id"][table["item_id"].isin(set(map(str, ids)))]
+    listed = table["item_id"][table["item_id"].isin(ids)]
     note = f"{file.name} describes {listed.nunique():,} of the {len(ids):,} items."
     if repeats := len(listed) - listed.nunique():
         note += f" Of its rows, {repeats:,} repeat an id; the last one stands."
     entries.summary.notes.append(note)
     if entries.items is not None and "title" in entries.items and "title" not in table:
-        titles = entries.items[["item_id", "title"]].astype({"item_id": str})
-        table = titles.merge(table, how="left", on="item_id")
+        table = entries.items[["item_id", "title"]].merge(table, how="left", on="item_id")
     return movielens.with_years(table)
 
 
@@ -182,8 +181,4 @@ def _build(
             "Every row is a like." if summary.unit == "row" else "Every item listed is a like."
         )
     summary.like_rule = summary.like_rule or ratings.like_rule
-    # Plain numbers are parsed as integers for speed, but a file's ids are text.
-    user_ids, item_ids = (
-        np.array(list(map(str, ids)), object) for ids in (ratings.user_ids, ratings.item_ids)
-    )
-    return replace(ratings, user_ids=user_ids, item_ids=item_ids, summary=summary)
+    return replace(ratings, summary=summary)

@@ -1,6 +1,8 @@
+import base64
 import gzip
 import io
 import zipfile
+import zlib
 from datetime import datetime
 
 import pandas as pd
@@ -23,6 +25,20 @@ def zipped(files):
 
 
 FRAME = pd.DataFrame({"user": [17850.0, 2.0, None], "item": ["007", "7", "7"], "rating": [4.5, 3, 1]})
+# ROWS as xlwt 1.3 saves them, compressed.
+XLS = zlib.decompress(
+    base64.b64decode(
+        "eNrtWE1oE0EU/maTND+m6W5Ni60QQqG11h4qHvTSrorak6V6UUTQrV0ktKayxoMetFpzFARPipdCL16qXvxBBb31IFT0IAhCojc9"
+        "CQoe2mzfvN2tafTQQC0q84X55u1783Zedt68/Xk9b5SmH7SXUYMBhFBx42io0glq8eBAB9ldV4pBH6PmKvxTiMdoIRsieNr4KirX"
+        "UK53GRruh18SAx+pHcdZDE3k7ew6Yi/HYAkZQz+xwB3SpNDGUTUzn2LeyHyPRz5j3s2a68z9NLYkjmHeHOrZ5WfxUa2DbSnI8z5i"
+        "n/es2Y4WzMksvnxDeGMj2OPkrPG/05AJJzEDWrdBO2871ngJaVrAGXx3s8C3YKe+yCr9+uoFSP9jpT76G/1NLQxMwj3JCV5EEnMh"
+        "aQljn1WwFtBJEoJ2/pztUJcr2GdokzpWIZc/TaP7+nYmZF3mfayv2MeNnN9J4lE0sWxwlutUqRfufn1zcGTYPMGaSa7dXoXvlEHB"
+        "xRXpQc4ptoSWuYc9tjFf5bNuZrmdOU25SX3XcIsvHJjiMdfY2kXz7GC8NbdUyd0kF78cepwpfjK3kjw7WL6Ynn1nTqOD7jij5C9/"
+        "U+gVveL2LYknZtALvxp8YG77pTLENN2P3fVvY01YRIJFg9k7kldHLB9p/rWS3qLG+5KWYJ2Bz62Cxwv2llfHs0nvDVHPW6vxfo5N"
+        "rDN4HgMZ5hTPOaA146E0Ug37iQQUFBQUFBQUFBQU1gaCnzu9J3v53B/x3x2i/nedRWoV9Znkv8VhTNCvQC+m+5Gn3sGFuvKnFRER"
+        "nEus0if4XihxhGZ3MIYRjmOs7vyldz9R/X9W7aiv3Raqd/5KPXH+4fmXAAzFxsA="
+    )
+)
 FORMATS = {
     "gzip": gzip.compress(TABLE.encode()),
     "zip": zipped({"export/a.csv": TABLE, "README.txt": "x", "__MACOSX/export/._a.csv": "x"}),
@@ -43,6 +59,12 @@ def test_formats_are_known_by_their_content(form, tmp_path):
 def test_a_file_cut_short_is_refused(form):
     with pytest.raises(DataError, match="damaged"):
         read(FORMATS[form][:-30])
+
+
+def test_old_excel_workbooks():
+    assert cells(read(XLS)) == CELLS
+    with pytest.raises(DataError, match="damaged"):
+        read(XLS[:1000])
 
 
 def test_excel_lines_and_dates():

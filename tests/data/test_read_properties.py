@@ -4,12 +4,15 @@ import csv
 import gzip
 import io
 import random
+from datetime import UTC, datetime
 
+import numpy as np
 import pandas as pd
 import pytest
 from data.uploads import cells, read, workbook
 
 from rulerec import Ratings, RulerecError
+from rulerec.data.ids import in_order
 from rulerec.data.readers.questions import AmbiguousFileError
 
 NAMES = [
@@ -82,6 +85,38 @@ def test_baskets_round_trip(seed):
     assert set(cells(read(content))) == {
         (str(n), item) for n, basket in enumerate(baskets, 1) for item in basket
     }
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_ids_come_in_the_order_of_natural_key(seed):
+    rng = random.Random(seed)
+    ids = ["".join(rng.choices("00019a-Zé٣", k=rng.randint(1, 7))) for _ in range(300)] + ["9" * 300]
+    ratings = Ratings.from_frame(pd.DataFrame({"user_id": ids, "item_id": 1}))
+    assert list(ratings.user_ids) == in_order(set(ids))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_short_rows_keep_their_places(seed):
+    rng = random.Random(seed)
+    rows = [[str(n), rng.choice(["7", "8"]), "4", str(10**9 + n)] for n in range(1, 200)]
+    rows = [
+        row[: rng.choice([4] * 9 + [1, 2, 3]) if n > 60 * (seed % 2) else 4] for n, row in enumerate(rows)
+    ]
+    ending = rng.choice(["\n", "\r\n"])
+    ratings = read(ending.join(map(",".join, [["user", "item", "rating", "time"], *rows])))
+    assert cells(ratings) == {(row[0], row[1]): 4 for row in rows if len(row) > 2}
+    assert list(np.nan_to_num(ratings.timestamps)) == [int([*row, 0][3]) for row in rows if len(row) > 2]
+    assert list(ratings.summary.dropped["no item"]) == [n for n, row in enumerate(rows, 2) if len(row) == 1]
+
+
+@pytest.mark.parametrize(
+    "form", ["%Y-%m-%d %H:%M:%S", "%d/%m/%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p", "%Y-%m-%d %H:%M:%S +0000"]
+)
+@pytest.mark.parametrize("last", ["", "200,a,\n"])
+def test_times_round_trip(form, last):
+    seconds = random.Random(0).sample(range(2 * 10**9), 200)
+    rows = [f"{n},a,{datetime.fromtimestamp(time, UTC):{form}}\n" for n, time in enumerate(seconds)]
+    assert list(read("user,item,date\n" + "".join(rows) + last).timestamps[:200]) == seconds
 
 
 def test_a_table_long_enough_for_threads_matches_pandas():

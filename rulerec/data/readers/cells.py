@@ -16,20 +16,26 @@ from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.data.blocks import in_use, look_up
 
 PADDING = " \t\r\n\x00\x1a\xa0\u200b\u3000\ufeff"
-NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "?"})
+NO_VALUE = frozenset(
+    ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "?"]
+    + [f"{no} {verb}" for no in ("not", "haven't") for verb in ("seen", "rated", "read", "tried")]
+)
+NO_LABEL = ("", "(blank)")  # the second is a pivot table's
 _WORDS = {
     **dict.fromkeys(("true", "t", "yes", "y", "x", "like", "liked", "good", "positive"), 1.0),
     **dict.fromkeys(("false", "f", "no", "n", "dislike", "disliked", "bad", "negative"), 0.0),
+    **dict.fromkeys(("wahr", "vrai", "verdadero"), 1.0),  # TRUE, as Excel saves it in other languages
+    **dict.fromkeys(("falsch", "faux", "falso"), 0.0),
 }
+_UNITS = re.compile(r" ?[$€£¥] ?(?=[0-9])|(?<=[0-9])( ?[$€£¥]|( out of [0-9]+)?( stars?)?)$")
 _DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}([,.' ])[0-9]{3}(\1[0-9]{3})*([.,][0-9]+)?")
-_WHOLE = r"^(0|[1-9][0-9]{0,14})$"  # 15 digits survive a spreadsheet and a browser
-_AS_FLOAT = r"^((0|[1-9][0-9]{0,14})[.,]00?|[0-9]([.,][0-9]+)?[eE]\+(0[0-9]|1[0-4]))$"
+_AS_FLOAT = r"^((0|[1-9][0-9]{0,14})[.,]00?|[0-9]([.,][0-9]+)?[eE]\+(0[0-9]|1[0-4]))?$"
 
 
 class Column(NamedTuple):
     codes: Ints
-    texts: pa.Array  # text; only a column read as `varied` may hold numbers
+    texts: pa.Array  # text; only a column read as `varied` may hold numbers or times
 
     @classmethod
     def of(cls, cells: pa.Array | pa.ChunkedArray) -> "Column":
@@ -80,22 +86,22 @@ class Column(NamedTuple):
         return Column(look_up(np.cumsum(used, dtype=np.int32) - 1, self.codes), self.texts.filter(used))
 
     def ids(self) -> pd.Categorical:
-        """Whole numbers if all of them are written as such, and otherwise text as typed."""
+        """The texts as typed."""
         codes, texts = self.compact()
         if not all_of(pc.string_is_ascii(texts)):
             texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()], pa.string())
-        texts = texts.cast(pa.int64()) if all_match(texts, _WHOLE) else _undo_floats(texts)
-        distinct = texts.dictionary_encode()
+        distinct = undo_floats(texts).dictionary_encode()
         if len(distinct.dictionary) < len(texts):
             codes = distinct.indices.to_numpy()[codes]
         return pd.Categorical.from_codes(codes, pd.Index(distinct.dictionary.to_pandas()), validate=False)
 
 
-def _undo_floats(texts: pa.Array) -> pa.Array:
+def undo_floats(texts: pa.Array) -> pa.Array:
     """Whole numbers again, where a program wrote every id like 17850.0."""
-    if all_match(texts, _AS_FLOAT):
+    if all_match(texts[:100], _AS_FLOAT) and all_match(texts, _AS_FLOAT):
         with suppress(pa.ArrowInvalid):
-            return pc.replace_substring(texts, ",", ".").cast(pa.float64()).cast(pa.int64())
+            whole = pa.array(numbers(texts), from_pandas=True).cast(pa.int64())
+            return whole.cast(pa.string()).fill_null("")
     return texts
 
 
@@ -114,6 +120,7 @@ def all_match(texts: pa.Array, pattern: str) -> bool:
 def number(text: str) -> float:
     """A cell's value: NaN where it holds none, and infinity where it holds something else."""
     text = unicodedata.normalize("NFKC", text).lower().replace("−", "-")
+    text = _UNITS.sub("", text)
     if _DECIMAL.fullmatch(text):
         return float(text.replace(",", "."))
     if grouped := _GROUPED.fullmatch(text):

@@ -13,6 +13,11 @@ def first_column(rows: list[Row]) -> int:
     return min(next(at for at, cell in enumerate(row.cells) if cell) for row in rows)
 
 
+def from_column(at: int, rows: list[Row]) -> list[Row]:
+    """The rows from a column on, after a first cell that stands for the rest."""
+    return [row._replace(cells=["-", *row.cells[at:]]) for row in rows]
+
+
 def are_distinct(cells: list[str]) -> bool:
     return len(set(cells)) == len(cells)
 
@@ -47,6 +52,21 @@ def holds_stars(rows: list[Row], first: int) -> bool:
     return not any(
         10 < abs(number(cell)) < math.inf for cell in {cell for row in rows for cell in row.cells[first:]}
     )
+
+
+def about_the_rows(top: Row, body: list[Row]) -> int:
+    """Where the items of a matrix start, if it has more before them than one column of ids: else 0."""
+    first = at = first_column([top, *body])
+    for name in top.cells[first:20]:
+        cells = [row._replace(cells=[row.cell(at)]) for row in body]
+        # A film may be called Time, and a fruit Date. Their columns hold stars or flags.
+        rated = holds_stars(cells, 0) and not any(math.isinf(number(row.cells[0])) for row in cells)
+        label = names.has_role(name, "user", "order") or (at == first and names.key(name) in names.ROW_NAMES)
+        trait = names.has_role(name, "time") or names.key(name) in names.TRAITS + names.ROW_NAMES[1:]
+        if not ((label and not (at > first and holds_flags(cells, 0))) or (trait and not rated)):
+            break
+        at += 1
+    return at if at > first + 1 or (at > first and names.has_role(top.cell(first), "time")) else 0
 
 
 def has_header(rows: list[Row], shape: str) -> bool | None:

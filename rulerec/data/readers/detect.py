@@ -10,10 +10,12 @@ from typing import Any
 
 from rulerec.core.errors import DataError
 from rulerec.data.readers import names
-from rulerec.data.readers.cells import is_numeral, number
+from rulerec.data.readers.cells import NO_VALUE, is_numeral, number
 from rulerec.data.readers.clues import (
+    about_the_rows,
     are_distinct,
     first_column,
+    from_column,
     has_header,
     holds_flags,
     holds_stars,
@@ -38,6 +40,7 @@ def find_layout(table: Table, options: Options) -> Layout:
         raise DataError(
             f"{table.name} is empty{' after skip_lines' * bool(options.skip_lines)}. Check the export."
         )
+    rows = _with_one_header(rows)
     header = True if table.has_header else options.header
     shape = options.shape or ("long" if options.names_columns else None)
     if shape in (None, "long") and header is not False and (at := _named_header(rows, options)) is not None:
@@ -49,7 +52,7 @@ def find_layout(table: Table, options: Options) -> Layout:
     fixed = table.has_header or options.skip_lines is not None
     if not fixed:
         rows = list(itertools.dropwhile(lambda row: _COMMENT.match(row.cells[0]), rows)) or rows
-    if len(rows) > 2 and names.is_total(next(filter(None, rows[-1].cells))):
+    while len(rows) > 2 and names.is_margin(next(filter(None, rows[-1].cells))):
         rows = rows[:-1]
     trimmed = rows if fixed else rows[_title_rows(rows) :]
     shape = shape or _evident_shape(trimmed, header)
@@ -80,8 +83,30 @@ def _named_header(rows: list[Row], options: Options) -> int | None:
     top = list(enumerate(rows[:_TITLE_ROWS]))
     found = [at for at, row in top if given and given <= set(map(names.key, row.cells))]
     found = found or [at for at, row in top if names.names_user_and_item(row.cells)]
+    # A basket may hold a cart and a book. Unlike column names, those turn up again among other cells.
+    found = [at for at in found if given or not _is_basket(rows[at], rows)]
     # A title block can say "Customer, all, Product, all" too. The header is the one with most known names.
     return max(found, key=lambda at: sum(map(names.has_role, rows[at].cells)), default=None)
+
+
+def _is_basket(top: Row, rows: list[Row]) -> bool:
+    named = {cell for cell in top.cells if names.has_role(cell)}
+    others = [row for row in rows if row.line > top.line and not named.isdisjoint(row.cells)]
+    return len(named) == 2 and is_ragged(rows) and any(row.cells != top.cells for row in others)
+
+
+def _with_one_header(rows: list[Row]) -> list[Row]:
+    """pandas can write the name of a pivot table's rows on a line of its own, under the column names."""
+    for at, row in enumerate(rows[1:3], 1):
+        alone = len(row.cells) == 1 < row.width and names.has_role(row.cells[0], "user", "order", "item")
+        if (
+            alone
+            and names.has_role(rows[at - 1].cells[0])
+            and rows[at + 1 :]
+            and holds_values(rows[at + 1 :])
+        ):
+            return [rows[at - 1]._replace(cells=row.cells + rows[at - 1].cells[1:]), *rows[at + 1 :]]
+    return rows
 
 
 def _only_seems_long(layout: Layout) -> bool:
@@ -120,6 +145,8 @@ def _evident_shape(rows: list[Row], header: bool | None) -> str | None:
     if not body:
         return None
     first = first_column(rows)
+    if header is not False and _is_survey(top, body):
+        return "wide"
     fits = all(len(row.cells) <= len(top.cells) + 1 for row in body)
     if fits and holds_values(body) and (header or (header is None and has_header(rows, "wide"))):
         return _evident_matrix(top, body, first)
@@ -134,6 +161,12 @@ def _evident_shape(rows: list[Row], header: bool | None) -> str | None:
         varied = len(widths) > 2 and max(widths.values()) <= len(rows) / 2
         list_like = varied or max(len(row.cells) for row in rows) > first + 4
         return "baskets" if is_ragged(rows) and lists_ids and list_like and not repeats else None
+    if all(len(row.cells) == first + 1 for row in rows):
+        return "baskets" if any("," in row.cell(first) for row in rows) else None
+    # Answers such as "Agree" repeat within a row, as the items of a basket seldom do.
+    filled = [[cell for cell in row.cells if cell.lower() not in NO_VALUE] for row in body]
+    if not is_ragged(rows) and sum(not are_distinct(cells) for cells in filled) > len(body) / 2:
+        return None
     columns = [{row.cell(at) for row in rows} - {""} for at in range(first, first + 3)]
     mixed = bool(columns[0] & columns[1] or columns[1] & columns[2])
     if is_ragged(rows):
@@ -143,25 +176,38 @@ def _evident_shape(rows: list[Row], header: bool | None) -> str | None:
     return "baskets" if mixed and columns[2] and not any(map(is_numeral, columns[2])) else None
 
 
+def _is_survey(top: Row, body: list[Row]) -> bool:
+    """A time, a name and the like, and then a column of stars or flags for each item."""
+    lead = about_the_rows(top, body)
+    items, rest = top.cells[lead:], from_column(lead, body)
+    if not lead or len(items) < 2 or any(map(names.has_role, items)) or not holds_values(rest):
+        return False
+    if not any(names.has_role(name, "user", "order", "time") for name in top.cells[:lead]):
+        return False
+    once = len({tuple(row.cells[:lead]) for row in body}) >= 0.9 * len(body)
+    return holds_flags(rest, 1) or (once and len(items) > 2 and holds_stars(rest, 1))
+
+
 def _evident_matrix(top: Row, body: list[Row], first: int) -> str | None:
     """Which way up numbers under a header are, if they are a matrix and the corner or the 0s and 1s say."""
     if is_ragged(body) and all(len(row.cells) == row.width for row in body):
         return None  # perhaps baskets of numbers under a title
     corner, labels = top.cell(first), [row.cell(first) for row in body]
     one_hot = holds_flags(body, first + 1)
-    if one_hot and (holds_flags(body, first) or (not corner and labels == list(map(str, range(len(body)))))):
+    counted = names.key(corner) in ("", "id") and is_numbered(labels) and labels[0] in ("0", "1")
+    if one_hot and (counted or holds_flags(body, first)):
         return "wide" if len(top.cells) > first + 1 else None
     one_scale = one_hot or (are_distinct(labels) and (len(top.cells) > 8 or holds_stars(body, first + 1)))
     roles = sum(map(names.has_role, top.cells[first + 1 :]))
     if not one_scale or (roles > len(top.cells) / 10 and not one_hot) or len(top.cells) <= first + 2:
         return None
-    return (
-        "wide"
-        if names.has_role(corner, "user", "order")
-        else "transposed"
-        if names.has_role(corner, "item")
-        else None
-    )
+    if names.has_role(corner, "user", "order"):
+        # Two full columns of small numbers may be an item and its rating.
+        pair = len(top.cells) == first + 3 and all(
+            row.cell(first + 1).isdigit() and row.cell(first + 2) for row in body
+        )
+        return None if pair and not one_hot else "wide"
+    return "transposed" if names.has_role(corner, "item") else None
 
 
 def _baskets(table: Table, rows: list[Row], header: bool | None, fixed: bool, options: Options) -> Layout:
@@ -242,6 +288,13 @@ def _matrix(table: Table, layout: Layout, options: Options) -> Layout:
         filled = any(len(row.cells) > header.width for row in layout.body)  # R leaves out the corner cell
         header = Row(header.line, ["", *header.cells], header.width + 1) if filled else header
     layout = replace(layout, header=header)
+    lead = about_the_rows(header, layout.body) if header and layout.shape == "wide" else 0
+    if lead and id_column is None and not options.ignore:
+        about = layout.names[:lead]
+        found = [names.find(role, about) for role in ("user", "order")]
+        found += [at for at in reversed(range(first, lead)) if names.key(about[at]) in names.ROW_NAMES]
+        ids = next((at for at in found if at is not None and layout.sample(at)), None)
+        return replace(layout, ids=ids, unused=tuple(at for at in range(first, lead) if at != ids))
     if id_column is None and header and header.cell(first) and not names.has_role(header.cell(first)):
         named = names.find("user" if layout.shape == "wide" else "item", layout.names)
         if (
@@ -298,26 +351,33 @@ def _ask_shape(table: Table, rows: list[Row], header: bool | None) -> DataError:
     body = rows[1:] if named and len(rows) > 1 else rows
     tables: dict[str, dict[str, Any]] = {}
     if 2 <= width <= 4 and not named:
-        rated = width > 2 and holds_values(
-            [row._replace(cells=row.cells[first + 1 : first + 3]) for row in body if row.cell(first + 1)]
-            or body
+        last = first + width - 1
+        timed = width > 2 and all(
+            re.match(r"[0-9]{9}|[0-9]+[-/.][0-9]+[-/.]", row.cell(last)) for row in body
         )
-        timed = width == 4 and all(
-            re.match(r"[0-9]{9}|[0-9]+[-/.][0-9]+[-/.]", row.cell(first + 3)) for row in body
+        rated = width - timed > 2 and holds_values(
+            [row._replace(cells=["-", row.cell(first + 2)]) for row in body]
         )
         rest: dict[str, Any] = {"rating": first + 3} if rated else {}
-        rest |= {"time": first + 4} if timed else {}
+        rest |= {"time": last + 1} if timed else {}
         after = ", rating or count" * rated + ", time" * timed
         tables[f"A user, an item{after}"] = {"shape": "long", "user": first + 1, "item": first + 2, **rest}
         tables[f"An item, a user{after}"] = {"shape": "long", "user": first + 2, "item": first + 1, **rest}
     if width > 2 or (width == 2 and named):
         tables["One user and one item, in columns that I will pick"] = {"shape": "long"}
     matrices: dict[str, dict[str, Any]] = {}
-    if width > 1 and holds_values(body):
+    lead = about_the_rows(rows[0], body)
+    if width > 1 and holds_values(from_column(lead or first + 1, body)):
         matrices["One user, with a column for each item"] = {"shape": "wide"}
         matrices["One item, with a column for each user"] = {"shape": "transposed"}
     baskets: dict[str, dict[str, Any]] = {"One basket: a list of items": {"shape": "baskets"}}
-    matrix_first = width > 4 or not rows[0].cell(first)
+    starred = (
+        named
+        and width > 3
+        and are_distinct([row.cell(first) for row in body])
+        and holds_stars(body, first + 1)
+    )
+    matrix_first = width > 4 or starred or (lead and width > 3) or not rows[0].cell(first)
     return table.ask(
         f"{table.name} has {'no column names' if not named else 'no columns named like user and item'} "
         "to tell its shape by. What does each line hold?",

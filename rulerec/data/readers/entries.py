@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.errors import DataError
 from rulerec.data.readers import limits
-from rulerec.data.readers.cells import Column, flags
+from rulerec.data.readers.cells import Column, all_match, flags
 from rulerec.data.readers.options import NONE, Options
 from rulerec.data.readers.questions import quoted
 from rulerec.data.readers.table import Table
@@ -88,6 +88,8 @@ def spread(sizes: Ints) -> tuple[Ints, Ints]:
 
 def _list_mark(table: Table, texts: pa.Array, expected: bool) -> str | None:
     sample = texts[:2000]
+    if pc.any(pc.not_equal(sample, "")).as_py() and all_match(sample, r"""^(\[(['"].*['"])?\])?$"""):
+        return ","
     for mark in "|;," + " " * expected:
         lists = sample.filter(flags(pc.match_substring(sample, mark))).to_pylist()
         if len(lists) < 0.3 * len(sample) or not lists:

@@ -45,7 +45,7 @@ def open_sheet(name: str, data: bytes, sheet: str | None, for_items: bool) -> Ta
                 raise SettingError(f"{name} has no sheet {sheet!r}. Set sheet to one of {sheets}.")
             return SheetTable(name, workbook, sheet)
         tables = {title: SheetTable(name, workbook, title) for title in sheets}
-    heads = {title: head[:30] for title, table in tables.items() if (head := table.head())}
+    heads = {title: head for title, table in tables.items() if (head := table.head(most=30))}
     if not heads:
         raise DataError(f"{name} is empty. Export the data again.")
     named = [title for title in heads if any(names.names_user_and_item(row.cells) for row in heads[title])]

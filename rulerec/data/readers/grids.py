@@ -1,5 +1,6 @@
 """Shapes with many entries to a line: baskets and matrices."""
 
+import itertools
 from collections import Counter
 from typing import NamedTuple
 
@@ -9,7 +10,8 @@ import pyarrow as pa
 from rulerec.core.arrays import Flags, Ints
 from rulerec.core.errors import DataError
 from rulerec.data.readers import limits, names, values
-from rulerec.data.readers.cells import Column, numbers
+from rulerec.data.readers.cells import NO_LABEL, Column, numbers
+from rulerec.data.readers.clues import holds_flags
 from rulerec.data.readers.entries import Entries, split_lists, spread
 from rulerec.data.readers.layout import Layout
 from rulerec.data.readers.options import Options
@@ -57,14 +59,6 @@ def read_baskets(table: Table, layout: Layout, options: Options, summary: Import
 def read_matrix(table: Table, layout: Layout, options: Options, summary: ImportSummary) -> Entries:
     filled = _filled_cells(table, layout, options, summary)
     heads = _column_labels(table, layout, filled, summary)
-    totals = [
-        at
-        for at, name in enumerate(layout.names)
-        if names.is_total(name) and at == filled.places.max(initial=0)
-    ]
-    if totals:
-        summary.notes.append(f"Left out: {layout.label(totals[0])}.")
-        filled = filled.keep(filled.places != totals[0])
     _ask_about_text_columns(table, layout, filled, options)
 
     parsed, counts = values.parse_values(table, filled.cells, filled.lines[filled.rows], options)
@@ -76,7 +70,10 @@ def read_matrix(table: Table, layout: Layout, options: Options, summary: ImportS
     full = seen.sum() == size
     # Where no cell is blank, 0 is all that is left to say "not bought". Beside blanks, it is a dislike.
     one_hot = full and set(seen.index) <= {0, 1} and options.values is None and options.missing != ()
-    are_counts = one_hot or values.are_counts(table, seen, filled.cells.compact(), None, options)
+    # A pivot table says what it holds in its corner, or just above: "Sum of Quantity".
+    above = [row.cell(layout.first) for row in table.head(most=30) if row.line < layout.start]
+    role = "count" if any(names.has_role(cell, "count") for cell in above[-2:] if " of " in cell) else None
+    are_counts = one_hot or values.are_counts(table, seen, filled.cells.compact(), role, options)
     if are_counts:
         parsed = values.with_thousands(np.where(parsed == 0, np.nan, parsed), filled.cells)
     else:
@@ -105,7 +102,7 @@ def read_matrix(table: Table, layout: Layout, options: Options, summary: ImportS
     else:
         entries.numbers["rating"] = parsed[filled.cells.codes]
     for part in ("user", "item"):
-        entries.drop(f"no {part}", entries.columns[part].among([""]))
+        entries.drop(f"no {part}", entries.columns[part].among(NO_LABEL))
     _account_for_lines(filled.lines, entries, "nothing rated")
     return entries
 
@@ -118,17 +115,25 @@ def _filled_cells(table: Table, layout: Layout, options: Options, summary: Impor
     sizes = np.diff(np.searchsorted(where, starts), append=len(where))
     is_data = sizes > 0
     summary.skip("empty", lines[~is_data])
-    last = np.flatnonzero(is_data)[-1]
-    label = cells.text(where[-sizes[last]])
-    rest = numbers(cells.take(where[len(where) - sizes[last] + 1 :]).compact().texts)
-    if names.is_total(label) and cells.among([label]).sum() == 1 and not np.isinf(rest).any():
+    is_total = names.is_total if layout.shape == "baskets" else names.is_margin
+    for last in np.flatnonzero(is_data)[:0:-1]:
+        label = cells.text(where[-sizes[last]])
+        rest = numbers(cells.take(where[len(where) - sizes[last] + 1 :]).compact().texts)
+        if not is_total(label) or cells.among([label]).sum() > 1 or np.isinf(rest).any():
+            break
         summary.skip("totals", lines[[last]])
         is_data[last], where = False, where[: -sizes[last]]
 
     rows, _ = spread(sizes[is_data])
     labels = Column.counting(np.arange(is_data.sum(), dtype=np.int32))
     filled = _Filled(lines[is_data], labels, rows, where - starts[is_data][rows], cells.take(where))
-    ignored = [layout.position("ignore", column) for column in options.ignore]
+    heads = layout.header.cells if layout.header and layout.shape != "baskets" else []
+    ignored = [layout.position("ignore", column) for column in options.ignore] + list(layout.unused)
+    margins = itertools.takewhile(lambda at: names.is_margin(layout.names[at]), range(len(heads))[:1:-1])
+    for at in margins:
+        # Beside other items, 0s and 1s under "All" are a detergent.
+        if at not in ignored and (names.is_total(heads[at]) or not holds_flags(layout.body, at)):
+            ignored.append(at)
     if ignored:
         summary.notes.append(f"Left out: {', '.join(map(layout.label, ignored))}.")
     if (first := layout.ids) is not None:

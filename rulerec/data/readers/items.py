@@ -12,7 +12,7 @@ from rulerec.data.readers.table import Table
 
 def read_items(table: Table, item_ids: pd.Index) -> pd.DataFrame:
     """The columns item_id, title if there is one, and the attributes under their own names."""
-    rows, wanted = table.head(), set(map(str, item_ids))
+    rows, wanted = table.head(), set(item_ids)
     if not rows:
         raise DataError(f"The item table {table.name} is empty. Check the export, or leave it out.")
     top = next((row for row in rows[:30] if len(row.cells) > 1 and any(map(_is_name, row.cells))), None)
@@ -34,7 +34,7 @@ def read_items(table: Table, item_ids: pd.Index) -> pd.DataFrame:
     if not found[key].isin(wanted).any():
         raise DataError(
             f"No column of the item table {table.name} holds the data's item ids, such as "
-            f"{quoted(str(item_ids[0]))}. Check that the two files belong together."
+            f"{quoted(item_ids[0])}. Check that the two files belong together."
         )
 
     others = [at for at in columns if at != key and not all_match(columns[at].texts, "^$")]
@@ -59,10 +59,7 @@ def _is_name(cell: str) -> bool:
 
 
 def _ids(column: Column) -> pd.Series:
-    filled = ~column.among([""])
-    ids = pd.Series("", range(len(filled)), dtype=object)
-    ids[filled] = [str(value) for value in column.take(filled).ids()]
-    return ids
+    return pd.Series(column.ids()).astype(str)
 
 
 def _reads_as_titles(column: Column) -> bool:

@@ -19,6 +19,7 @@ class Layout:
     header: Row | None
     body: list[Row]  # the first rows of data
     ids: int | None = None  # in baskets and matrices: the column that names the rows
+    unused: tuple[int, ...] = ()  # in a matrix: other columns that describe the rows
 
     @property
     def start(self) -> int:

@@ -13,18 +13,8 @@ _RATINGS = re.compile(r"u\.data|ratings\.dat|[ur][1-5ab]\.(base|test|train)")
 _RATING_LINE = re.compile(rb"[0-9]+(\t|::)[0-9]+\1[0-9.]+\1[0-9]{9,10}\s")
 _GENRES_100K = (
     *("unknown", "Action", "Adventure", "Animation", "Children's", "Comedy", "Crime", "Documentary", "Drama"),
-    *(
-        "Fantasy",
-        "Film-Noir",
-        "Horror",
-        "Musical",
-        "Mystery",
-        "Romance",
-        "Sci-Fi",
-        "Thriller",
-        "War",
-        "Western",
-    ),
+    *("Fantasy", "Film-Noir", "Horror", "Musical", "Mystery", "Romance", "Sci-Fi", "Thriller", "War"),
+    "Western",
 )
 
 
@@ -35,15 +25,8 @@ def with_known_columns(file: File, options: Options) -> Options:
         or not (_RATINGS.fullmatch(file.name) and _RATING_LINE.match(file.data))
     ):
         return options
-    return replace(
-        options,
-        user=1,
-        item=2,
-        rating=3,
-        time=options.time or 4,
-        header=False,
-        values=options.values or "ratings",
-    )
+    time, values = options.time or 4, options.values or "ratings"
+    return replace(options, user=1, item=2, rating=3, time=time, header=False, values=values)
 
 
 def read_movies(file: File, encoding: str | None) -> pd.DataFrame | None:

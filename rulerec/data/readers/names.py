@@ -14,72 +14,72 @@ def _named(nouns: str) -> list[str]:
     return [noun + end for end in ("", "name", "title", "description") for noun in nouns.split()]
 
 
-_USERS = (
-    "user customer cust client member reviewer visitor shopper buyer account person reader listener rater"
-)
+_USERS = "user customer cust client member reviewer visitor shopper buyer account person reader listener"
+_USERS += " rater respondent participant"
 _ORDERS = "order transaction invoice basket receipt bill cart session ticket trans txn"
-_ITEMS = "item product movie film book song track article anime game joke recipe business artist stock prod"
+_ITEMS = "item product movie film book song track article anime game joke recipe business artist prod"
 _LISTS = ["items", "products", "itemlist", "productlist", "itemset", "itemspurchased"]
 _TITLES = ["title", *_named(_ITEMS)[len(_ITEMS.split()) :], "description", "lineitemname"]
+_EMAILS = ["customeremail", "email", "emailaddress", "billingemail"]
+_ITEM_IDS = [*_ids(_ITEMS + " stock"), "iid", "sku", "isbn", "asin", "asins", "ean", "upc", "lineitemsku"]
 
 # Within a role, the earlier name wins.
 ROLES = {
-    "user": [*_ids(_USERS), "uid", *_named(_USERS), "users", "customers", "customeremail", "email"],
+    "user": [*_ids(_USERS), "uid", *_named(_USERS), "users", "customers", *_EMAILS],
     "order": [*_ids(_ORDERS), "tid", *_ORDERS.split(), "transactions"],
-    "item": [
-        *_ids(_ITEMS),
-        "iid",
-        "sku",
-        "isbn",
-        "asin",
-        "ean",
-        "upc",
-        "lineitemsku",
-        *_ITEMS.split(),
-        *_LISTS,
-        *_TITLES,
-    ],
+    "item": [*_ITEM_IDS, *_ITEMS.split(), *_LISTS, *_TITLES],
     "title": [*_TITLES, *_ITEMS.split()],
     "rating": [
-        *("rating", "ratings", "stars", "starrating", "userrating", "reviewrating", "reviewscore"),
+        *(
+            "rating",
+            "ratings",
+            "stars",
+            "starrating",
+            "userrating",
+            "myrating",
+            "reviewrating",
+            "reviewscore",
+        ),
         *(noun + "rating" for noun in _ITEMS.split()),
         *("score", "overall", "grade", "vote", "rate", "liked", "like"),
     ],
     "count": [
-        *(
-            "quantity",
-            "qty",
-            "quantityordered",
-            "orderquantity",
-            "units",
-            "unitssold",
-            "amount",
-            "lineitemquantity",
-            "count",
-            "counts",
-        ),
-        *("plays", "playcount", "listens", "listencount", "clicks", "views", "purchases", "purchasecount"),
+        *("quantity", "qty", "quantityordered", "orderquantity", "lineitemquantity", "units", "unitssold"),
+        *("amount", "count", "counts", "plays", "playcount", "listens", "listencount", "clicks", "views"),
+        *("purchases", "purchasecount"),
     ],
     "amount": ["value", "weight"],  # stars or counts: the numbers decide
     "time": [
         *("timestamp", "datetime", "date", "unixreviewtime", "ratedat", "createdat", "eventtime", "ts"),
         *(
             noun + end
-            for noun in ("rating", "review", "purchase", "event", "order", "invoice", "transaction")
+            for noun in (
+                "rating",
+                "review",
+                "purchase",
+                "event",
+                "order",
+                "invoice",
+                "transaction",
+                "created",
+            )
             for end in ("timestamp", "datetime", "date")
         ),
         "time",
     ],
     "attribute": ["genres", "genre", "category", "categories", "productcategory", "brand", "department"],
 }
+ROW_NAMES = ("", "id", "name", "yourname", "fullname")
+TRAITS = ("age", "gender", "sex", "country")
 _KNOWN = {name for names in ROLES.values() for name in names}
 _HINTS = re.compile("rating|stars|score|quantit|qty")
 _NEVER_RATINGS = re.compile("price|cost|total|discount|year|month|day|hour|^age$|zip|^unnamed|^index$|id$|^$")
 
 
 def key(name: str) -> str:
-    """ "Customer ID", "customer_id" and "customer_id:token" are one name."""
-    return re.sub(r"\(.*\)|:(token|float)$|[\W_]", "", unicodedata.normalize("NFC", name).casefold())
+    """ "Customer ID", "customer_id" and "customer_id:token" are one name. So are "Sum of Qty" and "Qty"."""
+    name = re.sub("^count of .*", "count", unicodedata.normalize("NFC", name).casefold())
+    return re.sub(r"^sum of |^reviews\.(?!title)|\(.*\)|:(token|float)$|[\W_]", "", name)
 
 
 def find(role: str, names: Sequence[str], taken: Sequence[int | None] = ()) -> int | None:
@@ -93,7 +93,7 @@ def has_role(name: str, *roles: str) -> bool:
 
 
 def names_user_and_item(cells: Sequence[str]) -> bool:
-    keys = {key(cell) for cell in cells}
+    keys = set(map(key, cells))
     return not keys.isdisjoint(ROLES["user"] + ROLES["order"]) and not keys.isdisjoint(ROLES["item"])
 
 
@@ -106,6 +106,15 @@ def may_be_rating(name: str, in_orders: bool) -> bool:
     return bool(_HINTS.search(key(name))) or not (in_orders or _NEVER_RATINGS.search(key(name)))
 
 
+def is_item_id(name: str) -> bool:
+    return key(name) in _ITEM_IDS
+
+
 def is_total(text: str) -> bool:
     """The label of a last line that is not data. ``` ends a table copied from Markdown."""
     return text == "```" or key(text) in {"total", "totals", "grandtotal", "sum"}
+
+
+def is_margin(text: str) -> bool:
+    """The label of a row or column that sums up a matrix."""
+    return is_total(text) or key(text) in {"all", "average", "avg", "mean", "averagerating"}

@@ -50,7 +50,7 @@ class Table:
         """Each row from line `start` on, with the number of the line it starts on."""
         raise NotImplementedError
 
-    def head(self, start: int = 0) -> list[Row]:
+    def head(self, start: int = 0, most: int = _HEAD_ROWS) -> list[Row]:
         """The first rows that hold anything."""
         head, size = [], 0
         for line, raw in self.rows(start):
@@ -60,7 +60,7 @@ class Table:
                 cells.pop()
             if cells:
                 head.append(Row(line, cells, len(raw)))
-            if len(head) == _HEAD_ROWS or (size > _HEAD_CELLS and len(head) > _PREVIEW_ROWS):
+            if len(head) == most or (size > _HEAD_CELLS and len(head) > _PREVIEW_ROWS):
                 break
             if not head and max(line - start, size) > 10 * _HEAD_CELLS:
                 break
@@ -95,7 +95,7 @@ class Table:
     @cached_property
     def preview(self) -> pd.DataFrame:
         """The top left corner as text, with lines and columns numbered as options count them."""
-        rows = self.head()[:_PREVIEW_ROWS]
+        rows = self.head(most=_PREVIEW_ROWS)
         width = min(max((len(row.cells) for row in rows), default=0), _PREVIEW_COLUMNS)
         return pd.DataFrame(
             [[row.cell(column)[:200] for column in range(width)] for row in rows],

@@ -1,10 +1,10 @@
-"""Delimited text. Arrow reads a regular table; the csv module reads ragged or multi-line rows."""
+"""Delimited text. Arrow reads a table; the csv module reads baskets, matrices and multi-line rows."""
 
 import codecs
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -36,6 +36,8 @@ _WORDS = {"::": "'::'", "\t": "tabs", ";": "semicolons", ",": "commas", "|": "ba
 _WEIGHTS = {"::": 2.1, "\t": 2, ";": 1.5, ",": 1.1, "|": 1}
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " "}
 _LINE_END = re.compile(rb"\r\n?|\n")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[ T][\d:.]+")
+_SHORT_CELLS = 10_000_000
 _SAMPLE_BYTES = 1 << 16
 _SCAN_BYTES = 1 << 18
 _CODED = pa.dictionary(pa.int32(), pa.string())
@@ -66,6 +68,8 @@ class TextTable(Table):
             )
         if len(separator.encode()) == 1:
             self._separator, self._quotes = separator, b'"' in data
+            if self._quotes and separator == "\t":
+                self._quotes = not _has_stray_quotes(data)
         else:
             self._data = data.replace(separator.encode(), b"\x1f")
         self.form = f"{encoding or 'UTF-8'} text separated by {_WORDS.get(separator, repr(separator))}"
@@ -101,21 +105,24 @@ class TextTable(Table):
     ) -> tuple[Ints, dict[int, Column]]:
         # Arrow takes a quote after a space for text.
         regular = not (self._quotes and f'{self._separator} "'.encode() in self._data)
-        coded = {at: pa.string() if at in varied else _CODED for at in wanted}
-        whole = {at: pa.int64() if at in varied else pa.int32() for at in self._whole_numbers(start, wanted)}
-        for types in [coded | whole] * bool(whole and regular) + [coded] * regular:
+        sample = self.head(start, 50)
+        cells = {at: [row.cell(at) for row in sample] for at in wanted}
+        # Days repeat, so they are coded like any other text.
+        varied = [at for at in varied if any(cell.isdigit() or len(cell) > 10 for cell in cells[at])]
+        texts = {at: pa.string() if at in varied else _CODED for at in wanted}
+        # Parsing as we go is twice as quick, but must not turn an 007 into 7.
+        whole = [at for at in wanted if all(map(str.isdigit, cells[at]))]
+        whole = [] if whole and self._has_leading_zeros() else whole
+        parsed = {at: pa.int64() if at in varied else pa.int32() for at in whole}
+        parsed |= {at: pa.timestamp("us") for at in varied if all(map(_ISO.fullmatch, cells[at]))}
+        for types in [texts | parsed] * bool(parsed and regular) + [texts] * regular:
             with suppress(pa.ArrowInvalid):
-                table = self._regular(start, width, types)
+                table, short = self._regular(start, width, types)
                 if table.num_rows != self._n_lines - start + 1:
                     break
                 lines = np.arange(start, self._n_lines + 1, dtype=np.int32)
-                return lines, {at: _as_column(table[str(at)], at in varied) for at in wanted}
+                return lines, {at: _as_column(table[str(at)], at in varied, short) for at in wanted}
         return super().columns(start, width, wanted)
-
-    def _whole_numbers(self, start: int, wanted: Sequence[int]) -> list[int]:
-        """Columns to try as integers, which is twice as quick. None, if that could turn an 007 into 7."""
-        rows = [] if self._has_leading_zeros() else self.head(start)[:50]
-        return [at for at in wanted if rows and all(row.cell(at).isdigit() for row in rows)]
 
     def _has_leading_zeros(self) -> bool:
         codes, separator = np.frombuffer(self._data, np.uint8), ord(self._separator)
@@ -129,32 +136,48 @@ class TextTable(Table):
 
         return self._data[:1] == b"0" or any(in_blocks(found, len(codes) - 2, _SCAN_BYTES))
 
-    def _regular(self, start: int, width: int, types: dict[int, pa.DataType]) -> pa.Table:
+    def _regular(self, start: int, width: int, types: dict[int, pa.DataType]) -> tuple[pa.Table, list[int]]:
+        """Rows that lack their last cells are filled up and come last. The list says where they stood."""
         ends = zip(range(start - 1), _LINE_END.finditer(self._data), strict=False)
-        offset = max((end.end() for _, end in ends), default=0)
-        many_dictionaries = list(types.values()).count(_CODED) > 1
-        return pyarrow.csv.read_csv(
-            pa.py_buffer(self._data).slice(offset),
-            # Each block builds its own dictionaries, so larger blocks leave less to merge.
-            pyarrow.csv.ReadOptions(
-                column_names=[str(at) for at in range(width)],
-                block_size=min(max(len(self._data) // 8, 1 << 20), 16 << 20)
-                if many_dictionaries
-                else 1 << 20,
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=self._separator,
-                quote_char=self._quotes and '"',
-                newlines_in_values=self._quotes,
-                ignore_empty_lines=False,
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types={str(at): kind for at, kind in types.items()},
-                include_columns=[str(at) for at in types],
-                null_values=[""],
-                check_utf8=False,
-            ),
-        )
+        body = pa.py_buffer(self._data).slice(max((end.end() for _, end in ends), default=0))
+        # Each block builds its own dictionaries, so larger blocks leave less to merge.
+        large = list(types.values()).count(_CODED) > 1
+        short: dict[int, str] = {}
+
+        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+            short[row.number - 1] = row.text + self._separator * (width - row.actual_columns) + "\n"
+            return "skip" if row.actual_columns < width and len(short) * width < _SHORT_CELLS else "error"
+
+        def read(data: pa.Buffer, on_odd_row: Callable[..., str] | None = None) -> pa.Table:
+            return pyarrow.csv.read_csv(
+                data,
+                pyarrow.csv.ReadOptions(
+                    column_names=[str(at) for at in range(width)],
+                    block_size=min(max(large * len(data) // 2 + 1, 1 << 20), 32 << 20),
+                    use_threads=not on_odd_row,  # threads do not know the numbers of their rows
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self._separator,
+                    quote_char=self._quotes and '"',
+                    newlines_in_values=self._quotes,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=on_odd_row,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types={str(at): kind for at, kind in types.items()},
+                    include_columns=[str(at) for at in types],
+                    null_values=[""],
+                    check_utf8=False,
+                ),
+            )
+
+        try:
+            return read(body), []
+        except pa.ArrowInvalid as error:
+            if "columns, got" not in str(error):
+                raise
+        table = read(body, set_aside)
+        return pa.concat_tables([table, read(pa.py_buffer("".join(short.values()).encode()))]), list(short)
 
     def _check_quotes(self) -> None:
         if not self._quotes_checked:
@@ -188,12 +211,24 @@ class TextTable(Table):
         )
 
 
-def _as_column(cells: pa.ChunkedArray, varied: bool) -> Column:
-    if not pa.types.is_integer(cells.type):
-        return Column.of(cells)
-    if varied and not cells.null_count:
-        return Column(np.arange(len(cells), dtype=np.int32), cells.combine_chunks())
-    return Column.of_integers(cells)
+def _as_column(cells: pa.ChunkedArray, varied: bool, short: list[int]) -> Column:
+    if not pa.types.is_primitive(cells.type):
+        codes, texts = Column.of(cells)
+    elif varied and not cells.null_count:
+        codes, texts = np.arange(len(cells), dtype=np.int32), cells.combine_chunks()
+    elif pa.types.is_integer(cells.type):
+        codes, texts = Column.of_integers(cells)
+    else:
+        codes, texts = Column.of(cells.cast(pa.string()).fill_null(""))
+    if short:
+        codes = np.insert(codes[: -len(short)], short - np.arange(len(short)), codes[-len(short) :])
+    return Column(codes, texts)
+
+
+def _has_stray_quotes(data: bytes) -> bool:
+    """Many programs write tabs without quoting. Then a quote stays open, but each line has all its cells."""
+    is_open = re.search(rb'\t"[^"\t\n]*[\t\n]', data)
+    return bool(is_open) and len({line.count(b"\t") for line in io.BytesIO(data) if line != b"\n"}) == 1
 
 
 def _count_lines(data: bytes) -> int:

@@ -9,13 +9,14 @@ import pyarrow.compute as pc
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.data.blocks import look_up
-from rulerec.data.readers.cells import NO_VALUE, Column, flags, try_cast
+from rulerec.data.readers.cells import NO_VALUE, Column, all_match, flags, try_cast
 from rulerec.data.readers.options import NONE, Options
 from rulerec.data.readers.questions import quoted
 from rulerec.data.readers.table import Table
 
 CLOCK = r"^[0-9]{1,2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?( ?[AaPp][Mm])?$"
 _YEAR_LAST = r"^([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{4}|[0-9]{2})\b"
+_DAY_THEN_CLOCK = r"^([0-9]+[-/.][0-9]+[-/.][0-9]+( [0-9]+:.*)?)?$"
 _DAY = 86_400
 _SPREADSHEET_1970 = 25_569
 
@@ -26,8 +27,7 @@ def parse_times(table: Table, column: Column, clock: Column | None, lines: Ints,
     seconds = look_up(_seconds(table, texts, options), codes)
     if clock is not None:
         clock = clock.compact()
-        of_day = _spelled(pc.binary_join_element_wise("1970-01-01", clock.texts, " "))
-        seconds += np.nan_to_num(of_day, posinf=0)[clock.codes]
+        seconds += np.nan_to_num(_of_day(clock.texts), posinf=0)[clock.codes]
     if (odd := np.isinf(seconds)).any():
         row = int(odd.argmax())
         raise table.ask(
@@ -40,6 +40,8 @@ def parse_times(table: Table, column: Column, clock: Column | None, lines: Ints,
 
 
 def _seconds(table: Table, texts: pa.Array, options: Options) -> Floats:
+    if pa.types.is_timestamp(texts.type):
+        return texts.cast(pa.int64()).to_numpy() / 1e6
     if pa.types.is_integer(texts.type):
         return _from_numbers(texts.to_numpy().astype(np.float64))
     if pc.min(pc.binary_length(texts)).as_py() in range(5):
@@ -51,8 +53,23 @@ def _seconds(table: Table, texts: pa.Array, options: Options) -> Floats:
     for zone in (None, "UTC"):
         if (iso := try_cast(texts, pa.timestamp("ns", zone))) is not None:
             return iso.cast(pa.int64()).to_numpy(zero_copy_only=False) / 1e9
-    coded = texts.fill_null("").dictionary_encode()
+    texts = texts.fill_null("")
+    if all_match(texts[:100], _DAY_THEN_CLOCK):
+        # Few moments repeat, but their days and their times of day do.
+        halves = pc.split_pattern(texts, " ", max_splits=1)
+        parts, firsts = Column.of(halves.values.dictionary_encode()), halves.offsets.to_numpy()
+        timed = np.diff(firsts) > 1
+        days, clocks = parts.take(firsts[:-1]).compact(), parts.take(firsts[:-1][timed] + 1).compact()
+        seconds = _spelled(_year_first(table, days.texts, options))[days.codes]
+        seconds[timed] += _of_day(clocks.texts)[clocks.codes]
+        if not np.isinf(seconds).any():
+            return seconds
+    coded = texts.dictionary_encode()
     return _spelled(_year_first(table, coded.dictionary, options))[coded.indices.to_numpy()]
+
+
+def _of_day(clocks: pa.Array) -> Floats:
+    return _spelled(pc.binary_join_element_wise("1970-01-01", clocks, " "))
 
 
 def _from_numbers(values: Floats) -> Floats:
