@@ -18,7 +18,9 @@ def pick_rule() -> CountedRule:
 
 def support() -> None:
     rule = pick_rule()
-    page.draw(mining.counted_rows(rule))
+    page.draw(
+        mining.counted_rows(rule), parts.macros.note("Each row is a basket. Click a cell to change it.")
+    )
     page.say(f"{rule}. {rule.describe_support()}")
     page.show(parts.formulas(rule.support))
 

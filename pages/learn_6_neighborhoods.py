@@ -38,7 +38,11 @@ def global_rules() -> None:
             items={why.title: "green" for why in ranked[:1]},
             remarks=remarks,
         ),
-        macros.note("Constructed to fit the example in the text of the NRR paper.") if grid == TOY else "",
+        macros.note(
+            "✓ is a like and ✗ a dislike. Constructed to fit the example in the text of the NRR paper."
+        )
+        if grid == TOY
+        else "",
     )
     page.show(scoring.ranking("Best confidence among everyone", ranked))
 

@@ -75,7 +75,7 @@ _LESSONS = (
             ),
         ),
         "Support = both sides ÷ all baskets. Confidence = both sides ÷ left side. "
-        "Lift = confidence ÷ base rate.",
+        "Base rate = right side ÷ all baskets. Lift = confidence ÷ base rate.",
     ),
     Lesson(
         3,

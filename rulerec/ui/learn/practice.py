@@ -1,6 +1,7 @@
 """A lesson's last step: the student answers first, and then sees the worked answer."""
 
 from html import escape
+from string import ascii_lowercase
 
 import streamlit as st
 
@@ -37,24 +38,23 @@ def draw(lesson: Lesson) -> None:
             )
     with work:
         right = [
-            _ask(question, f"answer_{lesson.number}_{seed}_{place}")
+            _ask(question, ascii_lowercase[place], f"answer_{lesson.number}_{seed}_{place}")
             for place, question in enumerate(questions)
         ]
         if all(right):
             widgets.notice(f"All {len(right)} are right. Change the seed for more, or go on.", "success")
 
 
-def _ask(question: Question, key: str) -> bool:
+def _ask(question: Question, letter: str, key: str) -> bool:
+    prompt = f"{letter}. {question.prompt}"
     with (
         st.form(f"form_{key}", border=False),
         st.container(horizontal=True, wrap=False, vertical_alignment="bottom"),
     ):
         if question.is_choice:
-            text = st.radio(
-                question.prompt, question.options, None, key=key, horizontal=True, width="stretch"
-            )
+            text = st.radio(prompt, question.options, None, key=key, horizontal=True, width="stretch")
         else:
-            text = st.text_input(question.prompt, key=key, placeholder=question.form, autocomplete="off")
+            text = st.text_input(prompt, key=key, placeholder=question.form, autocomplete="off")
         pressed = st.form_submit_button("Check", key=f"check_{key}")
     if not text or not text.strip():
         if pressed:
