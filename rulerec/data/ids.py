@@ -69,7 +69,7 @@ def _natural_positions(distinct: pd.Index) -> tuple[Ints, Objects]:
 
 def _natural_keys(texts: pa.Array) -> pa.Array:
     """Bytes that sort as `natural_key` does: each run of digits follows a zero byte and its length."""
-    texts = pc.replace_substring_regex(texts, r"(^|\D)0+(\d)", r"\1\2")
+    texts = pc.replace_substring_regex(texts, r"(^|\D)0+(\d)", r"\1\2")  # leading zeros only break ties
     offsets = np.append(0, np.cumsum(pc.binary_length(texts).to_numpy()))
     data = np.frombuffer(texts.buffers()[2], np.uint8, offsets[-1])
     digit = (data >= ord("0")) & (data <= ord("9"))

@@ -1,7 +1,7 @@
 """Reads ratings, purchases, baskets and matrices from the files people have."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 
 import numpy as np
@@ -85,25 +85,9 @@ def read_ratings(
         sheet: The sheet of a workbook.
         member: The file in a zip or folder.
     """
-    options = Options(
-        shape=shape,
-        header=header,
-        skip_lines=skip_lines,
-        user=user,
-        item=item,
-        rating=rating,
-        time=time,
-        id_column=id_column,
-        ignore=as_tuple(ignore),
-        split=split,
-        values=values,
-        missing=None if missing is None else tuple(map(str, as_tuple(missing))),
-        like_threshold=like_threshold,
-        day_first=day_first,
-        encoding=encoding,
-        separator=separator,
-        sheet=sheet,
-    )
+    ignore, missing = as_tuple(ignore), None if missing is None else tuple(map(str, as_tuple(missing)))
+    given = locals()
+    options = Options(**{option.name: given[option.name] for option in fields(Options)})
     with refusing_damage(source):
         entries, items_beside = _read_entries(source, member, options)
         frame = pd.DataFrame(

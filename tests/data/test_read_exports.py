@@ -11,6 +11,8 @@ PURCHASES = {
     "money": "Customer,Product,Amount\nann,Tea,$4.50\nann,Jam,2 €\nbo,Jam,$2\nbo,Tea,-$4.50\n",
     "stock level": "customer,product_name,stock,qty\nann,Tea,40,1\nann,Jam,40,1\nbo,Jam,39,1\n",
     "printed lists": "Customer,Product\nann,\"['Tea', 'Jam']\"\nbo,['Jam']\n",
+    "quantities in lists": 'Customer,Products\nann,"2× Tea, 1× Jam"\nbo,3× Jam\n',
+    "orders by items": "Invoice,Tea,Jam,Rice\nann,2,3,\nbo,,5,\n",
     "footer": "Customer,Product\nann,Tea\nann,Jam\nbo,Jam\nTotal:,2 products\nExported today\n",
     "index and user": ",user,Tea,Jam\n0,ann,True,True\n1,bo,False,True\n",
     "German Excel": "user;Tea;Jam\nann;WAHR;WAHR\nbo;FALSCH;WAHR\n",
@@ -73,6 +75,8 @@ def test_ratings(name):
         ("user,course,mark\n1,2,5\n2,3,3\n3,1,4\n", {"shape": "long"}),
         ("Name,Alien,Jaws,Up\nann,5,,2\nbo,3,4,\n", {"shape": "wide"}),
         ("1,5,881250949\n1,6,881250950\n", {"shape": "long", "user": 1, "item": 2, "time": 3}),
+        ("Date,Kunde,Ware,Menge\n2024-01-01,1,2,1\n2024-01-02,1,3,2\n", {"shape": "wide"}),
+        ("Adele,Adele,31 Jan 2021\nMuse,Drones,30 Jan 2021\n", {"shape": "long", "user": 1, "item": 2}),
         ('"tea,jam"\n"jam,rice,tea"\n', {"split": ","}),
     ],
 )
@@ -83,6 +87,13 @@ def test_what_would_be_misread_is_asked(content, first_choice):
 
 def test_a_matrix_of_words_is_not_taken_for_baskets():
     assert question("Name,Alien,Jaws,Up\nann,Love,Love,Hate\nbo,Hate,Love,Hate\n").option == "shape"
+
+
+def test_a_year_beside_ratings_is_no_user():
+    content = "movieId,title,year,ann,bo\n1,Alien,1979,5,\n2,Up,2009,1,2\n"
+    assert question(content).option == "shape"
+    answer = question(content, shape="transposed").choices[0].options
+    assert cells(read(content, **answer)) == {("ann", "1"): 5, ("ann", "2"): 1, ("bo", "2"): 2}
 
 
 def test_items_named_like_columns_stay_items():

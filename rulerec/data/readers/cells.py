@@ -88,7 +88,7 @@ class Column(NamedTuple):
     def ids(self) -> pd.Categorical:
         """The texts as typed."""
         codes, texts = self.compact()
-        if not all_of(pc.string_is_ascii(texts)):
+        if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
             texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()], pa.string())
         distinct = undo_floats(texts).dictionary_encode()
         if len(distinct.dictionary) < len(texts):
@@ -109,12 +109,8 @@ def flags(booleans: pa.Array) -> Flags:
     return booleans.to_numpy(zero_copy_only=False)
 
 
-def all_of(booleans: pa.Array) -> bool:
-    return pc.all(booleans, min_count=0).as_py()
-
-
 def all_match(texts: pa.Array, pattern: str) -> bool:
-    return all_of(pc.match_substring_regex(texts, pattern))
+    return pc.all(pc.match_substring_regex(texts, pattern), min_count=0).as_py()
 
 
 def number(text: str) -> float:

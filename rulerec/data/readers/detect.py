@@ -153,6 +153,10 @@ def _evident_shape(rows: list[Row], header: bool | None) -> str | None:
     if is_numbered(top.cells[first + 1 :]) and not holds_values(body):
         return "baskets"
     if sum(map(names.has_role, top.cells)) > 1:
+        if all(names.has_role(top.cell(first + n), "item") for n in (0, 1)) and holds_values(
+            from_column(first + 2, body)
+        ):
+            return None  # perhaps a row for each item, with its id and title
         return "baskets" if is_ragged(body) and len(top.cells) == first + 2 else "long"
     if holds_values(rows) and any(is_numeral(cell) for row in rows for cell in row.cells[first + 1 :]):
         lists_ids = all(all(map(str.isdigit, row.cells[first:])) for row in rows[len(rows) // 2 :])
@@ -173,6 +177,12 @@ def _evident_shape(rows: list[Row], header: bool | None) -> str | None:
         # Columns that share no value may be a table whose last cells are optional.
         table_like = len({row.width for row in rows}) == 1 or any(map(is_numeral, columns[2]))
         return "baskets" if mixed or not table_like or len(columns[0]) == len(rows) else None
+    # In baskets of one size, any place can hold any item. Only the first may hold ids.
+    places = [
+        set(cells) for cells in itertools.zip_longest(*(row.cells[first:50] for row in rows), fillvalue="")
+    ]
+    shared = Counter(cell for place in places for cell in place)
+    mixed = mixed and all(any(shared[cell] > 1 for cell in place) for place in places[1:])
     return "baskets" if mixed and columns[2] and not any(map(is_numeral, columns[2])) else None
 
 
@@ -182,9 +192,12 @@ def _is_survey(top: Row, body: list[Row]) -> bool:
     items, rest = top.cells[lead:], from_column(lead, body)
     if not lead or len(items) < 2 or any(map(names.has_role, items)) or not holds_values(rest):
         return False
-    if not any(names.has_role(name, "user", "order", "time") for name in top.cells[:lead]):
+    about = top.cells[:lead]
+    found = [names.find("user", about), names.find("order", about)]
+    found += [at for at, name in enumerate(about) if names.key(name) == "timestamp"]
+    if (person := next((at for at in found if at is not None), None)) is None:
         return False
-    once = len({tuple(row.cells[:lead]) for row in body}) >= 0.9 * len(body)
+    once = len({row.cell(person) for row in body}) >= 0.9 * len(body)
     return holds_flags(rest, 1) or (once and len(items) > 2 and holds_stars(rest, 1))
 
 
@@ -377,7 +390,13 @@ def _ask_shape(table: Table, rows: list[Row], header: bool | None) -> DataError:
         and are_distinct([row.cell(first) for row in body])
         and holds_stars(body, first + 1)
     )
-    matrix_first = width > 4 or starred or (lead and width > 3) or not rows[0].cell(first)
+    matrix_first = (
+        width > 4
+        or starred
+        or names.is_total(rows[0].cells[-1])
+        or (lead and width > 3)
+        or not rows[0].cell(first)
+    )
     return table.ask(
         f"{table.name} has {'no column names' if not named else 'no columns named like user and item'} "
         "to tell its shape by. What does each line hold?",

@@ -17,6 +17,7 @@ from rulerec.data.readers.questions import quoted
 from rulerec.data.readers.table import Table
 from rulerec.data.summary import ImportSummary
 
+_HOW_MANY = "^[0-9]+ ?[x×] "
 _ROUNDED = r"^[1-9][.,][0-9]{1,6}E\+(1[1-9]|[23][0-9])$"
 
 
@@ -59,6 +60,8 @@ def split_lists(table: Table, entries: Entries, options: Options, expected: bool
     limits.BASKET_ITEMS.check(sizes.max(initial=0), f"A cell of {table.name}")
     limits.ROWS.check(sizes[codes].sum(), table.name)
     parts = Column.of(pc.split_pattern(bare, mark).flatten().dictionary_encode())
+    if all_match(parts.texts, _HOW_MANY + "|^$"):
+        parts = Column(parts.codes, pc.replace_substring_regex(parts.texts, _HOW_MANY, ""))
     rows, places = spread(sizes[codes])
     entries.take(rows)
     entries.columns["item"] = parts.take((np.cumsum(sizes) - sizes)[codes][rows] + places)

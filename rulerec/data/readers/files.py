@@ -30,6 +30,8 @@ _TABLES = {".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".item", ".xlsx", ".
 _RATINGS = ("u.data", "ratings.")
 _ITEMS = ("u.item", "movies.", "items.", "products.")
 _NOT_DATA = ("readme", "license", ".", "~$")
+_NO_TABLES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"BZh9", b"\xfd7zXZ", b"7z\xbc", b"SQLite format")
+_MARKUP = (b'{"', b"[{", b"[\n", b"{\n", b"<?xml", b"<!doctype", b"<html")
 _UNPACK_AT_ONCE = 200_000_000
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -110,16 +112,9 @@ def open_table(file: File, options: Options, for_items: bool = False) -> Table:
         return open_sheet(name, data, options.sheet, for_items)
     if data.startswith(b"PAR1"):
         return ParquetTable(name, data)
-    if data.startswith(
-        (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"BZh9", b"\xfd7zXZ", b"7z\xbc", b"SQLite format")
-    ):
+    if data.startswith(_NO_TABLES):
         raise DataError(f"{name} is not a table. Save the data as CSV, Excel or Parquet.")
-    if (
-        data[:100]
-        .lstrip()
-        .lower()
-        .startswith((b'{"', b"[{", b"[\n", b"{\n", b"<?xml", b"<!doctype", b"<html"))
-    ):
+    if data[:100].lstrip().lower().startswith(_MARKUP):
         raise DataError(f"{name} holds JSON, XML or HTML. Save the data as CSV, Excel or Parquet.")
     return TextTable(name, data, options.encoding, options.separator, for_items)
 

@@ -1,6 +1,7 @@
 """Shapes with many entries to a line: baskets and matrices."""
 
 import itertools
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -70,9 +71,15 @@ def read_matrix(table: Table, layout: Layout, options: Options, summary: ImportS
     full = seen.sum() == size
     # Where no cell is blank, 0 is all that is left to say "not bought". Beside blanks, it is a dislike.
     one_hot = full and set(seen.index) <= {0, 1} and options.values is None and options.missing != ()
-    # A pivot table says what it holds in its corner, or just above: "Sum of Quantity".
-    above = [row.cell(layout.first) for row in table.head(most=30) if row.line < layout.start]
-    role = "count" if any(names.has_role(cell, "count") for cell in above[-2:] if " of " in cell) else None
+    # Orders hold quantities, not stars. So does a pivot table with "Sum of ..." in its corner or just above.
+    above = [row.cell(layout.first) for row in table.head(most=30) if row.line < layout.start][-2:]
+    summed = any(re.match("(Sum|Count) of (?!Rating|Stars|Score)", cell, re.IGNORECASE) for cell in above)
+    of_orders = (
+        layout.ids is not None
+        and layout.ids < layout.width
+        and names.has_role(layout.names[layout.ids], "order")
+    )
+    role = "count" if summed or of_orders else None
     are_counts = one_hot or values.are_counts(table, seen, filled.cells.compact(), role, options)
     if are_counts:
         parsed = values.with_thousands(np.where(parsed == 0, np.nan, parsed), filled.cells)
@@ -181,24 +188,25 @@ def _kept_apart(labels: list[str], summary: ImportSummary) -> Column:
 
 
 def _ask_about_text_columns(table: Table, layout: Layout, filled: _Filled, options: Options) -> None:
-    """Titles or countries beside the numbers."""
+    """Titles, countries or years beside the ratings."""
     codes, texts = filled.cells.compact()
-    words = np.isinf(numbers(texts))[codes] & ~filled.cells.among(options.missing or ())
-    if not words.any():
+    found = numbers(texts)
+    odd = np.isinf(found)[codes] & ~filled.cells.among(options.missing or ())
+    if traits := [at for at, name in enumerate(layout.names) if names.key(name) in names.TRAITS]:
+        odd |= np.isin(filled.places, traits) & (found > 10)[codes]
+    if not odd.any():
         return
-    mostly = np.bincount(filled.places, words) > np.bincount(filled.places) / 2
+    mostly = np.bincount(filled.places, odd) > np.bincount(filled.places) / 2
     columns = [int(at) for at in np.flatnonzero(mostly) if at < layout.width]
     if 0 < len(columns) <= 20:
         ignore = [*options.ignore, *map(layout.reference, columns)]
         raise table.ask(
-            f"{table.name} has text in {', '.join(map(layout.label, columns))}. Leave that out?",
+            f"{table.name} has no ratings in {', '.join(map(layout.label, columns))}. Leave that out?",
             "ignore",
             {"Leave it out": {"shape": layout.shape, "ignore": ignore}},
         )
 
 
 def _account_for_lines(lines: Ints, entries: Entries, reason: str) -> None:
-    used = np.isin(lines, entries.lines)
-    for dropped in entries.summary.dropped.values():
-        used |= np.isin(lines, dropped)
+    used = np.isin(lines, np.concatenate([entries.lines, *entries.summary.dropped.values()]))
     entries.summary.skip(reason, lines[~used])

@@ -70,7 +70,7 @@ ROLES = {
     "attribute": ["genres", "genre", "category", "categories", "productcategory", "brand", "department"],
 }
 ROW_NAMES = ("", "id", "name", "yourname", "fullname")
-TRAITS = ("age", "gender", "sex", "country")
+TRAITS = ("age", "gender", "sex", "country", "year", "price")
 _KNOWN = {name for names in ROLES.values() for name in names}
 _HINTS = re.compile("rating|stars|score|quantit|qty")
 _NEVER_RATINGS = re.compile("price|cost|total|discount|year|month|day|hour|^age$|zip|^unnamed|^index$|id$|^$")

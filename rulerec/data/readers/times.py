@@ -77,7 +77,7 @@ def _from_numbers(values: Floats) -> Floats:
     if low >= 20_000 and high < 80_000:  # days, as spreadsheets count them
         return np.round((values - _SPREADSHEET_1970) * _DAY)
     if low >= 19_000_101 and high < 21_000_101:  # 20240131
-        days, codes = np.unique(np.nan_to_num(values).astype(np.int64), return_inverse=True)
+        codes, days = pd.factorize(np.nan_to_num(values).astype(np.int64))
         return _spelled(pa.array([str(day or "") for day in days]))[codes]
     for per_second in (1e9, 1e6, 1e3):
         if high > 1e8 * per_second:
