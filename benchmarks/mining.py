@@ -3,9 +3,10 @@
 python benchmarks/mining.py                                        # generated baskets, sparse and dense
 python benchmarks/mining.py --data ml-1m/ratings.dat 0.1 0.05      # and a file's likes, at these supports
 
-Every side starts from the same lists of strings; the one-hot matrix that rusket and mlxtend need is built on
-their time. rulerec returns a prefix tree in arrays, or with to_frame() a frame of frozensets, as mlxtend does.
-PyFIM returns a list of tuples, and rusket a frame of Arrow lists, with no Python object per itemset.
+Every side starts from the same lists, with one string object for each item. The one-hot matrix that rusket
+and mlxtend need is built on their time. rulerec returns a prefix tree in arrays, or with to_frame() a frame
+of frozensets, as mlxtend does. PyFIM returns a list of tuples, and rusket a frame of Arrow lists, with no
+Python object per itemset.
 """
 
 import argparse

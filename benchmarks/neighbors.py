@@ -8,6 +8,7 @@ Pearson, so rulerec's default is shown beside the nearest job: implicit's cosine
 """
 
 import argparse
+import warnings
 from dataclasses import replace
 from functools import partial
 
@@ -37,6 +38,7 @@ def with_implicit(matrix: sparse.csr_array) -> sparse.csr_matrix:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the neighbor search against implicit's.")
     parser.add_argument("path", help="a ratings file, such as that of MovieLens 1M")
+    warnings.filterwarnings("ignore", "Method expects CSR")  # implicit, of a matrix that it made itself
     ratings = rr.read_ratings(parser.parse_args().path)
     ours, theirs = with_rulerec(ratings, "cosine"), with_implicit(ratings.likes)
     for user, (_, similarities) in enumerate(ours):

@@ -8,6 +8,7 @@ for each item, UserKNN 30 for each user, and NRR searches 101 rule sets for each
 """
 
 import argparse
+from collections.abc import Callable
 from functools import partial
 
 from common import report, timed  # isort: skip
@@ -35,7 +36,7 @@ def main() -> None:
     parser.add_argument("path", help="a ratings file with numeric ids, such as that of MovieLens 1M")
     frame = rr.read_ratings(parser.parse_args().path).to_frame()[["user_id", "item_id", "rating"]]
     frame = frame.astype({"user_id": int, "item_id": int})
-    contenders = {
+    contenders: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
         "rulerec UserKNN": partial(with_rulerec, rr.UserKNN),
         "rulerec NRR": partial(with_rulerec, rr.NRR),
         "LensKit user kNN": with_lenskit,

@@ -1,7 +1,7 @@
 """How kernels are compiled, and the few that several layers share."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -11,8 +11,10 @@ from rulerec.core.arrays import Floats, Ints
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_njit: Callable[..., Any] = numba.njit  # numba's own annotations lack some of its options
+
 # An unsigned index spares numba the check for negative ones, which halves the time of a tight loop.
-at = np.uint64
+at: Callable[[Any], Any] = np.uint64
 
 # Values that agree to 12 decimals are tied.
 TIE_SCALE = 1e12
@@ -21,19 +23,22 @@ TIE_SCALE = 1e12
 def kernel(function: F) -> F:
     """Compile on first use. No `parallel=True`: two visitors in such a kernel at once abort the server."""
     try:
-        return numba.njit(nogil=True, cache=True, error_model="numpy")(function)
+        return _njit(nogil=True, cache=True, error_model="numpy")(function)
     except RuntimeError:  # no folder for the cache is writable
-        return numba.njit(nogil=True, error_model="numpy")(function)
+        return _njit(nogil=True, error_model="numpy")(function)
 
 
 def inlined(function: F) -> F:
     """A helper of kernels that allocates nothing, so it needs no reference counting."""
-    return numba.njit(_nrt=False, forceinline=True, error_model="numpy")(function)
+    return _njit(_nrt=False, forceinline=True, error_model="numpy")(function)
 
 
 @intrinsic
-def popcount(_context: Any, word: Any) -> Any:
+def _popcount(_context: Any, word: Any) -> Any:
     return numba.int64(numba.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
+popcount = cast(Callable[[Any], int], _popcount)
 
 
 @inlined

@@ -62,7 +62,8 @@ class ItemsetGraph:
         """The first candidates, each with all that lies under it, for as long as they fit the limit."""
         chosen: dict[int, None] = {}
         for candidate in candidates[: 4 * limit].tolist():
-            family, pending = {}, [candidate]
+            family: dict[int, None] = {}
+            pending = [candidate]
             while pending:
                 node = pending.pop()
                 if node >= 0 and node not in chosen and node not in family:

@@ -101,7 +101,7 @@ def frequent_itemsets(
     marks = np.zeros(n_ranked // 64 + 1, np.uint64)
     stack = np.empty((3, _DEEPEST), np.int64)
     table = np.empty(0, np.uint64)
-    tree = np.empty((3, max(1 << 16, 2 * n_ranked)), np.int32)
+    tree: Ints = np.empty((3, max(1 << 16, 2 * n_ranked)), np.int32)
     size = 0
     for root in range(n_ranked - 1, -1, -1):
         need = minimums[root]

@@ -63,7 +63,7 @@ class Lattice:
     def subsets(self) -> Ints:
         """For each node and each of its items, the node without that item: -1 if empty or not frequent."""
         subsets = np.full(self.members.shape, -1, np.int32)
-        for length in range(2, subsets.shape[1] + 1):
+        for length in range(2, self.members.shape[1] + 1):
             level = np.flatnonzero(self.lengths == length)
             subsets[level, length - 1] = self.parents[level]
             for place in range(length - 1):

@@ -158,7 +158,7 @@ class RuleTable:
 def _best_more_general(lattice: Lattice, confidences: Floats) -> Floats:
     """For each node and consequent, the highest confidence of a rule with fewer items on the left."""
     best = np.full(confidences.shape, -1.0)
-    for length in range(2, best.shape[1] + 1):
+    for length in range(2, confidences.shape[1] + 1):
         level = np.flatnonzero(lattice.lengths == length)
         for dropped in range(length):
             nodes = level[lattice.subsets[level, dropped] >= 0]

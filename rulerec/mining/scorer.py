@@ -98,7 +98,7 @@ class _Joined(NamedTuple):
 
     def search(self, roles: Ints, max_length: int | None) -> BestRules:
         rule_sets, starts, sizes, items, minimums, bits = self
-        longest = min(np.count_nonzero(roles == LIKED), (max_length or len(roles)) - 1, _LONGEST_ANTECEDENT)
+        longest = min(int(np.sum(roles == LIKED)), (max_length or len(roles)) - 1, _LONGEST_ANTECEDENT)
         best = BestRules(
             starts,
             items,
@@ -130,7 +130,7 @@ def _search(
     bits: Bits,
     roles: Ints,
     pools: Ints,
-    pool_bits: Bits,
+    pooled: Bits,
     holders: Bits,
     sides: Ints,
     stack: Ints,
@@ -139,13 +139,14 @@ def _search(
 
     A like is joined only by those of a higher minimum count, so the first fixes the threshold of its branch.
     Row d of `sides` is the left side of d likes, and of `holders` its people; it was picked from row d of
-    `pools`. Returns the rule set at which the search was given up, or -1.
+    `pools`, whose first words lie side by side in `pooled`. `misses` counts a rule's counterexamples.
+    Returns the rule set at which the search was given up, or -1.
     """
     words, longest, steps = bits.shape[1], antecedents.shape[1], 0
     for rule_set in range(len(starts) - 1):
         n_liked = lowest = 0
         for entry in range(starts[rule_set + 1] - 1, starts[rule_set] - 1, -1):
-            pools[0, at(n_liked)], pool_bits[0, at(n_liked)] = entry, bits[at(entry), 0]
+            pools[0, at(n_liked)], pooled[0, at(n_liked)] = entry, bits[at(entry), 0]
             n_liked += roles[at(items[at(entry)])] == LIKED
         if n_liked:
             lowest = minimums[pools[0, n_liked - 1]]
@@ -155,34 +156,20 @@ def _search(
             if roles[at(items[entry])] != CANDIDATE:
                 continue
             minimum, count = minimums[entry], _overlap(holders, at(0), bits, entry, entry)
-            best, best_base, certain = count * (count >= minimum), np.int64(bases[entry]), 0
+            best, best_base, certain = count * (count >= minimum), bases[entry], 0
             depth, slot, n_pool, need, misses, side_misses = 0, n_liked + 1, 0, min(minimum, lowest), 1, -1
             while True:
                 if depth < longest and misses:  # a left side without counterexamples gains nothing by growing
+                    here, least = at(depth), max(need, certain)
                     bar = best * (depth > 0 and depth + 1 == longest)
-                    kept = _sift(
-                        pools,
-                        pool_bits,
-                        holders,
-                        bits,
-                        entry,
-                        at(depth),
-                        slot - 1,
-                        max(need, certain),
-                        bar,
-                        best_base,
-                    )
+                    kept = _sift(pools, pooled, holders, bits, entry, here, slot - 1, least, bar, best_base)
                     steps += slot * words + kept * (_STEPS_PER_RULE + words)
                     if steps > _MOST_STEPS or (kept and depth + 1 == _LONGEST_ANTECEDENT):
                         return rule_set
                     if kept:
                         if depth:
-                            _insert_sorted(sides, depth - 1, items[at(pools[at(depth), at(slot - 1)])])
-                        stack[0, at(depth)], stack[1, at(depth)], stack[2, at(depth)] = (
-                            slot,
-                            n_pool,
-                            side_misses,
-                        )
+                            _insert_sorted(sides, depth - 1, items[at(pools[here, at(slot - 1)])])
+                        stack[0, here], stack[1, here], stack[2, here] = slot, n_pool, side_misses
                         depth, slot, n_pool, side_misses = depth + 1, 0, kept, misses if depth else -1
                 while slot == n_pool and depth > 1:
                     depth -= 1
@@ -235,7 +222,7 @@ def _join(holders: Bits, depth: int, bits: Bits, like: int, entry: int) -> tuple
 @inlined
 def _sift(
     pools: Ints,
-    pool_bits: Bits,
+    pooled: Bits,
     holders: Bits,
     bits: Bits,
     entry: int,
@@ -255,8 +242,9 @@ def _sift(
     for block in range(0, n_pool, 64):
         passed, width = at(0), min(n_pool - block, 64)
         if bits.shape[1] == 1:
+            # Whole passes and factors of 7 bits let the compiler use vector instructions throughout.
             for lane in range((width + _LANES - 1) & -_LANES):
-                like = pool_bits[depth, at(block + lane)]
+                like = pooled[depth, at(block + lane)]
                 count, base = popcount(like & fans), popcount(like & side)
                 passed |= at((count >= need) & (count * (bar_base & 127) >= (bar & 127) * base)) << at(lane)
             passed &= ~at(0) >> at(64 - width)
@@ -267,7 +255,7 @@ def _sift(
         while passed:
             slot = at(block + lowest_bit(passed))
             passed &= passed - at(1)
-            pools[below, at(kept)], pool_bits[below, at(kept)] = pools[depth, slot], pool_bits[depth, slot]
+            pools[below, at(kept)], pooled[below, at(kept)] = pools[depth, slot], pooled[depth, slot]
             kept += 1
     return kept
 
