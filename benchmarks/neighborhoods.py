@@ -7,7 +7,8 @@ rulerec starts from the neighbors' row numbers and returns a prefix tree in arra
 their own input, built beforehand: PyFIM from lists, returning tuples; rusket from a sparse matrix, returning a
 frame of Arrow lists; mlxtend from a one-hot frame, returning a frame of frozensets.
 
-Each peer's slower algorithms run on a sample of the neighborhoods, and are compared on that sample.
+The slower algorithms run on a sample of the neighborhoods, and are compared on that sample. mlxtend's fpgrowth
+is left out: its apriori is the faster here.
 """
 
 import argparse
@@ -62,7 +63,6 @@ _SLOWER: dict[str, Peer] = {
     "rusket fpgrowth": partial(_rusket, "fpgrowth"),
     "PyFIM fpgrowth": partial(_pyfim, fim.fpgrowth),
     "mlxtend apriori": partial(_mlxtend, frequent_patterns.apriori),
-    "mlxtend fpgrowth": partial(_mlxtend, frequent_patterns.fpgrowth),
 }
 
 
