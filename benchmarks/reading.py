@@ -1,7 +1,7 @@
 """Times `read_ratings`, all the way to a Ratings, against `pandas.read_csv` on the same files.
 
-python benchmarks/reading.py                    # each kind of file at 1M rows, in about a minute
-python benchmarks/reading.py --rows 10000000
+python benchmarks/reading.py                    # each kind of file at 1M rows
+python benchmarks/reading.py --rows 10000000 --repeats 2
 python benchmarks/reading.py ratings.csv ...
 """
 

@@ -77,6 +77,7 @@ def test_ratings(name):
         ("1,5,881250949\n1,6,881250950\n", {"shape": "long", "user": 1, "item": 2, "time": 3}),
         ("Date,Kunde,Ware,Menge\n2024-01-01,1,2,1\n2024-01-02,1,3,2\n", {"shape": "wide"}),
         ("Adele,Adele,31 Jan 2021\nMuse,Drones,30 Jan 2021\n", {"shape": "long", "user": 1, "item": 2}),
+        ("Customer,Tea,Jam,Rice\n1,2,,3\n2,4,5,\n", {"values": "counts"}),
         ('"tea,jam"\n"jam,rice,tea"\n', {"split": ","}),
     ],
 )

@@ -74,12 +74,8 @@ def read_matrix(table: Table, layout: Layout, options: Options, summary: ImportS
     # Orders hold quantities, not stars. So does a pivot table with "Sum of ..." in its corner or just above.
     above = [row.cell(layout.first) for row in table.head(most=30) if row.line < layout.start][-2:]
     summed = any(re.match("(Sum|Count) of (?!Rating|Stars|Score)", cell, re.IGNORECASE) for cell in above)
-    of_orders = (
-        layout.ids is not None
-        and layout.ids < layout.width
-        and names.has_role(layout.names[layout.ids], "order")
-    )
-    role = "count" if summed or of_orders else None
+    owner = layout.header.cell(layout.ids) if layout.header and layout.ids is not None else ""
+    role = "count" if summed or names.has_role(owner, "order") else "either" if names.buys(owner) else None
     are_counts = one_hot or values.are_counts(table, seen, filled.cells.compact(), role, options)
     if are_counts:
         parsed = values.with_thousands(np.where(parsed == 0, np.nan, parsed), filled.cells)

@@ -106,6 +106,10 @@ def may_be_rating(name: str, in_orders: bool) -> bool:
     return bool(_HINTS.search(key(name))) or not (in_orders or _NEVER_RATINGS.search(key(name)))
 
 
+def buys(name: str) -> bool:
+    return key(name).startswith(("cust", "shopper", "buyer"))
+
+
 def is_item_id(name: str) -> bool:
     return key(name) in _ITEM_IDS
 

@@ -61,7 +61,9 @@ def are_counts(table: Table, seen: pd.Series, column: Column, role: str | None, 
     # "1,200" reads as 1.2, which is right for a rating and wrong for a count.
     thousands = not whole and all_match(column.texts, r"^(-?[0-9]+|-?[1-9][0-9]{0,2}[.,][0-9]{3}|\D*)$")
     top = seen.index[-1]
-    if top > 100 or (role != "rating" and (thousands or (whole and (top > 10 or mostly_ones)))):
+    if top > 100 or (
+        role != "rating" and (thousands or (whole and (top > (1 if role == "either" else 10) or mostly_ones)))
+    ):
         raise table.ask(
             f"The numbers in {table.name} run from {seen.index[0]:g} to {top:g}. Are they counts or ratings?",
             "values",
