@@ -103,7 +103,7 @@ CLICKS: list[tuple[str, str, Click]] = [
     ("EFIG: another user", "efig", another_user(105)),
     ("EFIG: another item", "efig", another_option("Path to")),
     ("Compare: another user", "compare", another_user(106)),
-    ("Lesson 3: a step", "learn_3_apriori", button("Next")),
+    ("Lesson 3: a step", "learn_3_apriori?l3_step=2", button("Next move")),
 ]
 
 

@@ -10,7 +10,7 @@ VIEWS = {
     "why": "why?user=42&why_view=flow",
     "neighbors": "neighbors?user=42",
     "efig": "efig?user=42",
-    "lesson": "learn_3_apriori?step=8",
+    "lesson": "learn_3_apriori?l3_step=2&l3_move2=24",
 }
 
 

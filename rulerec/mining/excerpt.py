@@ -13,7 +13,7 @@ from rulerec.core.arrays import Id, Ints
 from rulerec.data.ratings import Profile
 from rulerec.mining.graph import ItemsetGraph
 from rulerec.mining.rule_set import RuleSet
-from rulerec.mining.scorer import CANDIDATE, EXCLUDED, LIKED, best_rules
+from rulerec.mining.scorer import best_rules, roles_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,12 +79,8 @@ class Excerpt:
 def winning_rule(rule_set: RuleSet, max_length: int | None, profile: Profile, item_id: Id) -> list[Id] | None:
     """The left side of the best rule for an item in one rule set, or None if no rule fires."""
     ratings = profile.ratings
-    item = ratings.item_index(item_id)
-    roles = np.full(ratings.n_items, EXCLUDED, np.int8)
-    roles[item] = EXCLUDED if item in profile.seen else CANDIDATE
-    roles[profile.liked] = LIKED
-    best = best_rules([rule_set], roles, max_length)
-    for left in best.antecedents[best.counts > 0]:
+    best = best_rules([rule_set], roles_of(profile), max_length)
+    for left in best.antecedents[(best.items == ratings.item_index(item_id)) & (best.counts > 0)]:
         return ratings.item_ids[left[left >= 0]].tolist()
     return None
 

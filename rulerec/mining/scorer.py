@@ -7,6 +7,7 @@ import numpy as np
 
 from rulerec.core.arrays import Bits, Floats, Ints
 from rulerec.core.jit import TIE_SCALE, at, inlined, kernel, lowest_bit, popcount, top_positive
+from rulerec.data.ratings import Profile
 from rulerec.mining.rule_set import RuleSet
 
 CANDIDATE, LIKED, EXCLUDED = 0, 1, 2
@@ -35,6 +36,13 @@ class BestRules(NamedTuple):
     @property
     def nbytes(self) -> int:
         return sum(array.nbytes for array in self)
+
+
+def roles_of(profile: Profile) -> Ints:
+    roles = np.full(profile.ratings.n_items, CANDIDATE, np.int8)
+    roles[profile.seen] = EXCLUDED
+    roles[profile.liked] = LIKED
+    return roles
 
 
 def best_rules(rule_sets: Sequence[RuleSet], roles: Ints, max_length: int | None) -> BestRules:

@@ -21,7 +21,7 @@ from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
 from rulerec.mining.mine import as_transactions, check_mining
 from rulerec.mining.policies import IMSApriori, Policy
 from rulerec.mining.rule_set import RuleSet, thresholds
-from rulerec.mining.scorer import CANDIDATE, EXCLUDED, LIKED, BestRules, best_rules
+from rulerec.mining.scorer import BestRules, best_rules, leading_scores, roles_of
 from rulerec.models.base import NeighborRecommender, Recommender, Who
 
 # Without a like, the next best rule takes over, so only about this share of a rule's uplift is lost.
@@ -68,15 +68,27 @@ class RuleRecommender(Recommender):
     def efig(self, who: Who) -> nx.DiGraph:
         return self.itemsets(who).efig()
 
+    def top(self, who: Who, n: int = 10) -> tuple[Ints, Floats]:
+        """The same list from fewer searches. A business rule may lift any item, so it needs every score."""
+        profile = self.profile(who)
+        if self._steering.bound:
+            return super().top(profile, n)
+        check_count("n", n)
+
+        def search() -> Floats:
+            rule_sets, weights, _ = self.consulted(profile)
+            return leading_scores(rule_sets, weights, roles_of(profile), self.max_length, n)
+
+        scores = self._recent.get((profile.key, n), search)
+        items = top_positive(scores, n)
+        return items, scores[items]
+
     def _terms(self, profile: Profile) -> "_Terms":
         """The one computation behind both the ranking and its explanation."""
 
         def search() -> _Terms:
-            roles = np.full(self.ratings.n_items, CANDIDATE, np.int8)
-            roles[profile.seen] = EXCLUDED
-            roles[profile.liked] = LIKED
             consulted = self.consulted(profile)
-            best = best_rules(consulted.rule_sets, roles, self.max_length)
+            best = best_rules(consulted.rule_sets, roles_of(profile), self.max_length)
             return _Terms(
                 consulted, best, np.repeat(consulted.weights, np.diff(best.starts)) * best.confidences
             )
