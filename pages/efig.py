@@ -10,7 +10,7 @@ from rulerec.viz.efig import efig_graph
 from rulerec.viz.network import standalone_html
 from rulerec.viz.rules import worded
 
-SIZES = (16, 32, 64, 128, 300)
+SIZES = (16, 32, 64, 128)
 MOST_NODES_IN_GRAPHML = 200_000
 
 visit = shell.enter()
@@ -21,7 +21,7 @@ widgets.heading(
 rule_sets.require_itemsets(visit, "EFIG")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    item_id = visit.choose_item("Path to", then=lambda: link.put(owner=None, node=None))
+    item_id = visit.choose_item("Path to")
     rows = [] if item_id is None else visit.model.explain(profile, item_id).rows
     mined = [row for row in rows if row.kind != "business"]
     chosen = rule_sets.choose(visit, rule_sets.owner_of(mined[0]) if mined else None)
@@ -83,7 +83,10 @@ with details:
             f"{facts['count']:,} of {found.n_transactions:,} people like {together}. "
             f"The threshold is {facts['threshold']:,}, {verdict}."
         )
-        st.button("Expand from here", on_click=link.put, kwargs={"node": list(itemset), "expand": True})
+        if hidden := len(np.setdiff1d(whole.supersets(node), list(nodes))):
+            more = {"node": list(itemset), "expand": True, "size": min(2 * size, SIZES[-1])}
+            about = f"{hidden:,} itemsets with one more item are not drawn."
+            st.button("Expand from here", help=about, on_click=link.put, kwargs=more)
     st.select_slider("Itemsets to draw", SIZES, **link.bind("size", size))
     files = widgets.table_files(
         "itemsets", lambda: with_titles(found.to_frame(marks=True), ratings), len(found)

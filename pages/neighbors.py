@@ -3,6 +3,7 @@ from functools import partial
 import streamlit as st
 
 from rulerec.data import taste
+from rulerec.explain.wording import counted
 from rulerec.learn.glossary import help_text
 from rulerec.models.base import NeighborRecommender
 from rulerec.models.neighborhood import contributions, neighborhood
@@ -34,16 +35,15 @@ if table.empty:
 
 learners, consulted = table["learns"].sum(), table["predicts"].sum()
 if learners:
-    widgets.heading(
-        title,
-        f"Rules are learned from the closest {learners}. The rules of the closest {consulted} are consulted too.",
-    )
+    also = f" The rules of the closest {consulted} are consulted too." if consulted else ""
+    widgets.heading(title, f"Rules are learned from the closest {learners}.{also}")
 else:
     widgets.heading(title, f"The closest {consulted} have a say in the list.")
 
 ids = table["user_id"].tolist()
 chosen = link.choice("neighbor", ids, ids[0])
-person = table.iloc[ids.index(chosen)]
+rank = ids.index(chosen) + 1
+person = table.iloc[rank - 1]
 drawn = neighbor_graph("You" if visit.is_visitor else visit.name, table, chosen)
 
 picture, details = st.columns([1, 1])
@@ -55,18 +55,18 @@ with details:
     labels = dict(zip(ids, table["label"], strict=True))
     st.selectbox("Neighbor", ids, format_func=labels.__getitem__, **link.bind("neighbor", chosen))
     widgets.text(
-        f"Rank {ids.index(chosen) + 1}: similarity {person.similarity:.2f}, {person.overlap:,} items in common."
+        f"Rank {rank}: similarity {person.similarity:.2f}, {counted(person.overlap, 'item')} in common."
     )
     both = taste.compare(profile, ratings.profile(chosen))
     parts = {
         "shared": both[both["liked"] & both["other_liked"]],
-        "differ": both[both["liked"] != both["other_liked"]],
+        "differ": both[(both["liked"] != both["other_liked"]) & (both["rating"] != both["other_rating"])],
         "gives": terms[terms["user_id"] == chosen].sort_values("contribution", ascending=False),
     }
     names = {"shared": "Both like", "differ": "Disagree", "gives": "Contributes"}
     view = widgets.views("neighbor_view", {key: f"{name} ({len(parts[key])})" for key, name in names.items()})
     columns = {
-        "title": "Item",
+        "title": st.column_config.TextColumn("Item", width=240),
         "rating": st.column_config.NumberColumn("You", width=50),
         "other_rating": st.column_config.NumberColumn("They", width=50),
         "contribution": st.column_config.NumberColumn("Adds", format="%.3f"),
@@ -83,6 +83,8 @@ with details:
     else:
         shown = shown[:1] if ratings.kind == "likes" and view != "gives" else shown
         widgets.table(parts[view][shown], names[view], rows=6, column_config=columns)
+    if ratings.kind == "ratings" and view != "gives":
+        widgets.text(ratings.like_rule, muted=True)
     with st.container(horizontal=True):
         st.button("Become this user", icon=":material/switch_account:", on_click=become, args=(chosen,))
         if learners and st.button("See their rules"):

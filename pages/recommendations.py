@@ -1,8 +1,8 @@
 import streamlit as st
 
 import rulerec as rr
-from rulerec.ui import code, link, shell, what_if, widgets
-from rulerec.ui.visit import LONGEST_LIST, become
+from rulerec.ui import code, link, settings, shell, what_if, widgets
+from rulerec.ui.visit import LONGEST_LIST, become, show_item
 from rulerec.viz import fragments
 from rulerec.viz.report import report_html
 
@@ -10,19 +10,23 @@ visit = shell.enter()
 model, profile, n = visit.model, visit.profile, visit.n
 widgets.html(fragments.macros.person(f"Recommended for {visit.name}", visit.portrait))
 
+offer = rr.offer(model, profile, n)
+change = model.what_if(profile, n, before=visit.original) if profile is not visit.original else None
+moves = what_if.moves(change) if change and offer.personal else None
+cards, legend = fragments.cards(
+    [offer.model.explain(profile, item_id) for item_id in offer.items["item_id"]], moves
+)
+
 editing = link.flag("what_if")
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.toggle(
-        "What if…",
-        help="Take likes away or add ratings. The data itself never changes.",
-        **link.bind("what_if", editing),
-    )
+    about = "Take likes away or add ratings. The data itself never changes."
+    st.toggle("What if…", help=about, **link.bind("what_if", editing))
     if not visit.is_visitor:
         st.button(
             "Try it yourself", icon=":material/person_add:", type="tertiary", on_click=become, args=(None,)
         )
-    st.space("stretch")
-    files = widgets.table_files("recommendations", lambda: model.recommend(profile, n, reasons=True))
+    widgets.html(f'<div class="rr-right">{legend}</div>')
+    files = widgets.table_files("recommendations", lambda: rr.offer(model, profile, n, reasons=True).items)
     widgets.download_menu(
         "list", {"Report (HTML)": ("report.html", lambda: report_html(model, profile, n))} | files
     )
@@ -32,31 +36,19 @@ if visit.is_visitor:
 if editing:
     with st.container(border=True):
         what_if.editor(visit)
-
-offer = rr.offer(model, profile, n)
-shown = model if offer.personal else visit.model_of("popular")
+if change:
+    what_if.outcome(visit, change)
 if offer.note:
-    widgets.notice(
-        offer.note
-        + (
-            ""
-            if offer.personal or not len(profile.liked)
-            else " “Why not another?” on the Why page names the cause."
-        )
-    )
-change = model.what_if(profile, n, before=visit.original) if profile is not visit.original else None
-moves = what_if.moves(change) if change and offer.personal else None
-cards, legend = fragments.cards(
-    [shown.explain(profile, item_id) for item_id in offer.items["item_id"]], moves
-)
+    widgets.notice(settings.in_plain_words(offer.note))
+
 with st.container(key="cards"):
     for place, (item_id, card) in enumerate(zip(offer.items["item_id"], cards, strict=True)):
         with st.container(border=True, horizontal=True, wrap=False):
             widgets.html(card)
             if st.button("Why?", key=f"why_{place}", size="small"):
-                shell.go_to("why", item=item_id)
+                show_item(item_id)
+                shell.go_to("why")
 with st.container(horizontal=True, vertical_alignment="center"):
-    widgets.html(legend)
     if n != 10:
         st.button("Show ten", type="tertiary", on_click=link.put, kwargs={"n": None})
     if len(cards) == n < LONGEST_LIST:

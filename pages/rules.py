@@ -38,9 +38,8 @@ else:
 wanted = rule_filter.draw(rules, visit.ratings)
 rules = wanted.apply(rules, visit.profile)
 if not len(rules):
-    widgets.notice(
-        "No rule passes the filter. Remove an item, switch off “Fires for this user”, or see More filters."
-    )
+    widgets.notice("No rule passes the filter.")
+    st.button("Clear the filter", on_click=rule_filter.clear)
     shell.stop()
 
 with st.container(horizontal=True, horizontal_alignment="distribute"):

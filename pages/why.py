@@ -1,16 +1,25 @@
 import streamlit as st
 
+import rulerec as rr
+from rulerec.data.taste import user_name
 from rulerec.models.rule_models import RuleRecommender
-from rulerec.ui import code, link, pickers, shell, why_views, widgets
+from rulerec.ui import code, pickers, shell, why_views, widgets
+from rulerec.ui.visit import show_item
 
 visit = shell.enter()
 model, profile = visit.model, visit.profile
 
+
+def ask(item_id: object) -> None:
+    show_item(item_id)
+    st.session_state["why_not_open"] = False
+
+
 top = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     item_id = visit.choose_item("Item")
-    with st.popover("Why not another?", icon=":material/search:"):
-        pickers.item_search(visit.ratings, "why_search", "Any item", "Ask", lambda item: link.put(item=item))
+    with st.popover("Why not another?", icon=":material/search:", key="why_not_open", on_change="rerun"):
+        pickers.item_search(visit.ratings, "why_search", "Any item", "Ask", ask)
     if item_id is not None and isinstance(model, RuleRecommender) and st.button("See it in the EFIG"):
         shell.go_to("efig", item=item_id, owner=None, node=None)
 
@@ -28,9 +37,10 @@ with top:
         widgets.heading(f"Why not {why.title}?", verdict.reason)
 if len(verdict.needs):
     needs = [
-        f"{title}: {both:,} of {fans:,}" for _, title, both, fans in verdict.needs.itertuples(index=False)
+        f"{title}: {both:,} of {fans:,}"
+        for _, title, both, fans in verdict.needs.head(4).itertuples(index=False)
     ]
-    widgets.chips(needs, "green", "Likes that would help")
+    widgets.chips(needs, "green", "Likes that would help most")
 if not why.rows:
     code.show(visit, f"result = model.why_not(who, {item_id!r}, n={visit.n})")
     shell.stop()
@@ -42,6 +52,8 @@ views = {
     "flow": "Flow",
     "change": "What would change it",
 }
+if isinstance(model, rr.UserKNN):  # its terms are votes, with no liked items or rules behind them
+    views = {name: views[name] for name in ("neighbor", "change")}
 with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
     view = widgets.views("why_view", views)
     rank = f"Rank {verdict.numbers['rank']:,}, score" if "rank" in verdict.numbers else "Score"
@@ -56,4 +68,8 @@ elif view == "change":
     code.show(visit, f"result = model.counterfactual(who, {item_id!r}, n={visit.n})")
 else:
     why_views.parts(why, view)
+    if view == "neighbor" and isinstance(model, rr.WeightedNRR):
+        votes = model.votes(profile, item_id).nlargest(12)
+        parts = [f"{user_name(user_id)}: {vote:.5f}" for user_id, vote in votes.items()]
+        widgets.chips(parts, "green", "The weights are learned from everyone. The neighbors who add most:")
     code.show(visit, f"result = {explained}.by_{view}()")

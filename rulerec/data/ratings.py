@@ -283,11 +283,12 @@ class Profile:
         return np.union1d(self.items, list(self.taken_back)) if self.taken_back else self.items
 
     def without(self, *item_ids: Id) -> Profile:
-        """Take ratings back."""
-        gone = [self.ratings.item_index(item) for item in item_ids]
-        for item_id, rated in zip(item_ids, np.isin(gone, self.seen), strict=True):
-            if not rated:
-                raise SettingError(f"Item {item_id!r} is not rated here, so there is nothing to take back.")
+        """Take ratings back. An item that is not rated has none, and stays as it is."""
+        gone = (
+            np.intersect1d([self.ratings.item_index(item) for item in item_ids], self.items)
+            .astype(int)
+            .tolist()
+        )
         keep = ~np.isin(self.items, gone)
         return self._with(self.items[keep], self.values[keep], self.taken_back.union(gone))
 

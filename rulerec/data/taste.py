@@ -25,6 +25,8 @@ class Portrait(NamedTuple):
 
     @property
     def summary(self) -> str:
+        if not self.n_ratings:
+            return "No likes yet."
         likes = f"{self.n_likes:,} {'item' if self.n_likes == 1 else 'items'}"
         counts = f"Likes {likes}" + (f" of {self.n_ratings:,} rated" if self.n_ratings > self.n_likes else "")
         return f"{counts}, with a taste for {' and '.join(self.kinds)}." if self.kinds else f"{counts}."
@@ -66,7 +68,7 @@ class Tastes:
         excess = self._item_kinds[liked].sum(axis=0) / max(len(liked), 1) - self._usual_shares
         kinds = [self.kinds[kind] for kind in np.argsort(-excess, kind="stable")[:2] if excess[kind] > 0]
         name = "You" if profile.user is None else user_name(profile.user_id)
-        favorites = self.ratings.titles[liked[order[:n_favorites]]].tolist()
+        favorites = self.ratings.labels[liked[order[:n_favorites]]].tolist()
         return Portrait(name, kinds, favorites, len(liked), len(profile.items))
 
     def label(self, user: int) -> str:

@@ -55,7 +55,9 @@ def agreement(lists: pd.DataFrame, names: list[str]) -> str:
     everyone = "both lists" if len(names) == 2 else f"all {len(names)} lists"
     sentence = f"Of {different} different {'item' if different == 1 else 'items'}, "
     sentence += f"{shared or 'none'} {'are' if shared > 1 else 'is'} on {everyone}."
-    reach = mainstream(lists)["liked_by"]
+    reach = mainstream(lists[lists["rank"] <= mainstream(lists)["length"].min()])[
+        "liked_by"
+    ]  # at equal length
     if reach.max() - reach.min() < 0.005:
         return sentence
     return f"{sentence} The most mainstream list is that of {reach.idxmax()}, the least that of {reach.idxmin()}."

@@ -176,7 +176,7 @@ def _rule_counts(row: Row) -> str:
     usual = f"{row.consequent_count:,} of {row.people:,} {'in their group' if local else 'overall'}"
     higher = row.count * row.people > row.consequent_count * row.antecedent_count
     contrast = f"against {usual}" if higher else f"which is no more than usual ({usual})"
-    return f"{holders} who did the same {liking} this, {contrast}"
+    return f"{holders} who did so also {liking} this, {contrast}"
 
 
 def _among(count: int, total: int, who: str) -> str:

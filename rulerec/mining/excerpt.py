@@ -43,7 +43,7 @@ class Excerpt:
         if around is None and rule and not rule[0]:
             around = target  # the item wins by its base rate, so show the rules that it beat
         if around is not None:
-            supersets = np.flatnonzero((whole.subsets == around).any(axis=1))
+            supersets = whole.supersets(around)
             order = np.lexsort((-whole.counts[supersets], whole.outside(likes)[supersets]))
             first += supersets[order][: limit // 4].tolist()
         reads_added = whole.frequent & (whole.subsets[:, 0] >= len(whole.lattice.counts))

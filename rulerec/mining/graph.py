@@ -58,6 +58,9 @@ class ItemsetGraph:
         nodes = np.flatnonzero((self.outside(item_ids) == 0) & (self.lengths == len(item_ids)))
         return int(nodes[0]) if len(nodes) else None
 
+    def supersets(self, node: int) -> Ints:
+        return np.flatnonzero((self.subsets == node).any(axis=1))
+
     def with_subsets(self, candidates: Ints, limit: int) -> Ints:
         """The first candidates, each with all that lies under it, for as long as they fit the limit."""
         chosen: dict[int, None] = {}

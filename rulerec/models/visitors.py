@@ -24,6 +24,7 @@ class Offer:
     items: pd.DataFrame  # as `recommend` gives them, with a source: "personal", "popular" or "business"
     personal: bool  # False: the list is the popular items
     note: str
+    model: Recommender  # the one that made the list, and explains it
 
     def __str__(self) -> str:
         return self.note or "This list is personal."
@@ -33,7 +34,8 @@ def offer(model: Recommender, who: Who, n: int = 10, *, reasons: bool = False) -
     """The model's list or, with too little to go on, popular items labelled as such. Business rules hold."""
     profile = model.profile(who)
     likes = len(profile.liked)
-    personal = likes > 0 and len(model.with_rules(None).top(profile, 1)[0]) > 0
+    personal = likes > 0 and len(model.with_rules(None).top(profile, n)[0]) > 0
+    policy = getattr(model, "policy", None)
     if not personal:
         model = Popular(business_rules=model.business_rules).fit(model.ratings)
     items = model.recommend(profile, n, reasons=reasons)
@@ -44,12 +46,13 @@ def offer(model: Recommender, who: Who, n: int = 10, *, reasons: bool = False) -
         note = "There is nothing left to recommend: whatever anyone likes is already rated or blocked."
     elif not personal:
         cause = "Your likes lead to nothing yet" if likes else "You have no likes yet"
-        note = f"{cause}, so these are simply popular with everyone. Add a few likes to make the list yours."
+        way_out = policy.more if policy and likes >= ENOUGH_LIKES else "add a few likes"
+        note = f"{cause}, so these are simply popular with everyone. To make the list yours, {way_out}."
     elif likes < ENOUGH_LIKES and profile.user is None:
         note = f"With {wording.counted(likes, 'like')} to go on, this list is a first guess. Add a few more."
     else:
         note = ""
-    return Offer(items, personal, note)
+    return Offer(items, personal, note, model)
 
 
 def _source(model: Recommender, profile: Profile, item: int) -> str:

@@ -235,7 +235,7 @@ def _items(visit: Visit, chosen: list[str], key: str, label: str, suggestions: l
 def preview(visit: Visit) -> None:
     change = visit.model.preview_rules(visit.profile, visit.n)
     about = str(change) if visit.business_rules else "Apply a rule to see the list change."
-    widgets.subheading(f"The list for {visit.portrait.name}", about)
+    widgets.subheading(f"The list for {visit.name}", about)
     items = change.items
     if items.empty:
         widgets.text("Nothing is recommended here, with or without rules.")

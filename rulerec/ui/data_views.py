@@ -56,6 +56,8 @@ def suggested_settings(visit: Visit) -> None:
         if (suggestion := jobs.result("suggestion", dataset, "Trying settings")) is None:
             return
     widgets.notice(suggestion.sentence, "info" if suggestion.usable else "warning")
+    if not suggestion.usable:
+        return
     current = repr(visit.settings_of("nrr"))
     choices = {
         repr(rr.NRR()): ("the paper’s", rr.NRR()),

@@ -24,7 +24,7 @@ SAMPLE_TITLES = {
 # The paper's global setting finds almost only single items, which leaves nothing to explore.
 _GLOBAL_POLICIES = {
     "movies": rr.IMSApriori(0.05, statistic="max"),
-    "shop": rr.IMSApriori(0.01, alpha=0.75, statistic="max"),
+    "shop": rr.MSApriori(0.01, beta=0.5),
     "toy": rr.Apriori(0.3),
 }
 

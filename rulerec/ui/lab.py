@@ -80,7 +80,8 @@ def choose_experiment(visit: Visit) -> tuple[Experiment, str]:
             label = "Methods, with their settings from the sidebar"
             methods = method_picker("methods", label, TITLES, list(TITLES))
             split, density = _split(visit), 1.0 if over == "density" else _density()
-    models = {TITLES[method]: _entrant(visit, method) for method in methods}
+            rules = _business_rules(visit)
+    models = {TITLES[method]: _entrant(visit, method).with_rules(rules) for method in methods}
     return Experiment(
         visit.dataset, models, protocol, split, None if over == "none" else over, density
     ), metric
@@ -90,7 +91,7 @@ def choose_user_experiment(visit: Visit) -> Experiment:
     """The controls that apply to one user and the sidebar's method."""
     with st.container(horizontal=True):
         protocol, split, density = _protocol(), _split(visit), _density()
-    models = {TITLES[visit.method]: _entrant(visit, visit.method)}
+    models = {TITLES[visit.method]: _entrant(visit, visit.method).with_rules(_business_rules(visit))}
     return Experiment(visit.dataset, models, protocol, split, None, density)
 
 
@@ -112,8 +113,16 @@ def _density() -> float:
 
 
 def _entrant(visit: Visit, method: str) -> rr.Recommender:
-    model = REFERENCES[method][1] if method in REFERENCES else entrant(visit.settings_of(method))
-    return model.with_rules(visit.business_rules)
+    return REFERENCES[method][1] if method in REFERENCES else entrant(visit.settings_of(method))
+
+
+def _business_rules(visit: Visit) -> rr.BusinessRules | None:
+    """The methods are measured on their own, unless the visitor asks what their rules cost."""
+    if not visit.business_rules:
+        return None
+    included = link.flag("steered")
+    st.toggle("Apply my business rules", **link.bind("steered", included))
+    return visit.business_rules if included else None
 
 
 def show_results(experiment: Experiment, results: pd.DataFrame, metric: str) -> None:

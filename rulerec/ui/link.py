@@ -24,6 +24,7 @@ class _Link:
     written: dict[str, list[str]] = field(default_factory=dict)  # the URL as we last left it
     read: set[str] = field(default_factory=set)
     changed: bool = False
+    followed: bool = False  # this run came from a URL, and not from a click
     problems: list[str] = field(default_factory=list)
 
 
@@ -38,7 +39,8 @@ def _url() -> dict[str, list[str]]:
 def take_from_url() -> None:
     """Adopt a URL that the visitor brought: a new link, or the back button. A change of page arrives empty."""
     link, url = _link(), _url()
-    if url and url != link.written and not link.changed:
+    link.followed = bool(url) and url != link.written and not link.changed
+    if link.followed:
         link.values = {name: values for name, values in link.values.items() if name not in link.written} | url
     link.read, link.changed, link.problems = set(), False, []
 
@@ -67,9 +69,10 @@ def clear(keep: Collection[str] = ()) -> None:
 
 
 def reject(name: str, message: str) -> None:
-    """Drop a choice that cannot be followed, and tell the visitor."""
+    """Drop a choice that cannot be followed, and say so if it came in a link. A click may just have outdated it."""
     _link().values.pop(name, None)
-    _link().problems.append(message)
+    if _link().followed:
+        _link().problems.append(message)
 
 
 def problems() -> list[str]:

@@ -16,6 +16,8 @@ from rulerec.ui import link
 
 _OPTIONS = 1000  # a browser stalls on longer lists; any other item can be typed
 
+_FOLDED = ("least_rule_confidence", "least_rule_support", "least_rule_lift", "length", "hide_redundant")
+
 
 @dataclass(frozen=True)
 class Filter:
@@ -53,7 +55,12 @@ def draw(rules: Rules, ratings: rr.Ratings) -> Filter:
             width=140,
             **link.bind("by" if mined else "weighted_by", by),
         )
-        with st.popover("More filters", icon=":material/filter_list:"):
+        hidden = sum(link.text(name, "0") not in ("0", "0.0") for name in _FOLDED)
+        with st.popover(
+            f"More filters ({hidden})" if hidden else "More filters",
+            icon=":material/filter_list:",
+            key="more_filters",
+        ):
             for name, high, step in [("confidence", 1.0, 0.05), ("support", 1.0, 0.01), ("lift", 10.0, 0.1)]:
                 least = tests[f"min_{name}"] = round(link.number(f"least_rule_{name}", 0.0, 0, high), 10)
                 style = "percent" if high == 1 else None
@@ -65,6 +72,10 @@ def draw(rules: Rules, ratings: rr.Ratings) -> Filter:
         if mined:
             st.toggle("Fires for this user", help=help_text("fires"), **link.bind("fires", fires))
     return Filter({name: value for name, value in tests.items() if value or name == "redundant"}, fires, by)
+
+
+def clear() -> None:
+    link.put(**dict.fromkeys([*_FOLDED, "left", "right", "fires"]))
 
 
 def _shape_tests(rules: RuleTable) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.data.taste import Tastes, user_name
+from rulerec.explain import wording
 from rulerec.explain.evidence import Row
 from rulerec.models.rule_models import RuleRecommender
 from rulerec.ui import code, link, settings, shell, widgets
@@ -25,7 +26,11 @@ class Chosen(NamedTuple):
     def name(self) -> str:
         size = self.model.rule_set(self.owner).size
         whose = "you" if self.owner.user is None else user_name(self.owner.user_id)
-        return f"all {size:,} users" if self.scope == "everyone" else f"the {size:,} people most like {whose}"
+        return (
+            f"everyone ({wording.people(size)})"
+            if self.scope == "everyone"
+            else f"the {wording.people(size)} most like {whose}"
+        )
 
     @property
     def argument(self) -> str:
@@ -69,8 +74,9 @@ def choose(visit: Visit, default: str | None = None) -> Chosen:
     for rank, user_id in enumerate(nrr.neighbors(visit.profile)["user_id"], 1):
         options[f"of:{user_id}"] = f"Neighbor {rank}: {Tastes.of(ratings).label(ratings.user_index(user_id))}"
     owner = link.choice("owner", options, default or ("everyone" if visit.method == "global" else "own"))
+    about = "Personal rule sets follow the settings of NRR, and the global one those of the method “Global rules”."
     bound = link.bind("owner", owner, then=lambda: link.put(node=None))
-    st.selectbox("Rule set", options, format_func=options.__getitem__, **bound)
+    st.selectbox("Rule set", options, format_func=options.__getitem__, help=about, **bound)
     if owner.startswith("of:"):
         return of_scope(visit, "neighbor", ratings.profile(owner.removeprefix("of:")))
     return of_scope(visit, owner)
@@ -78,14 +84,18 @@ def choose(visit: Visit, default: str | None = None) -> Chosen:
 
 def explain_emptiness(chosen: Chosen, found: rr.Itemsets) -> None:
     """Ends the page with why there is nothing to show, and what to change."""
-    if not found.n_transactions:
+    model, size = chosen.model, found.n_transactions
+    if not size:
         widgets.notice("This user has no neighbors to learn from. Add a few likes, or choose another user.")
-    else:
-        what = "single items, but no two together," if len(found) else "no item"
-        where = "Settings" + (", under the method “Global rules”" if chosen.scope == "everyone" else "")
-        change = "raise max_length" if chosen.model.max_length == 1 else chosen.model.policy.more
-        message = (
-            f"Among these {found.n_transactions:,} people, {what} reach the threshold. In {where}, {change}."
-        )
-        widgets.notice(settings.in_plain_words(message))
+        shell.stop()
+    what = (
+        "single items reach the threshold, but no two together"
+        if len(found)
+        else "no item reaches the threshold"
+    )
+    where = "Settings" + (", under the method “Global rules”" if chosen.scope == "everyone" else "")
+    change = "raise max_length" if model.max_length == 1 else model.policy.more
+    if size < model.min_count:
+        what, change = f"nothing is a pattern: that takes {model.min_count}", "raise n_learn"
+    widgets.notice(settings.in_plain_words(f"Among {wording.people(size)}, {what}. In {where}, {change}."))
     shell.stop()

@@ -18,6 +18,7 @@ from rulerec.viz import rules as pictures
 from rulerec.viz.network import standalone_html
 
 _ROWS, _POINTS, _GRAPH_RULES, _COMPARED, _MATRIX_SIDE = 500, 2000, 10, 10, 12
+_ROOM = {"if": 54, "then": 38}  # the characters that a column shows
 _FORMATS = {
     "confidence": "percent",
     "support": "percent",
@@ -34,8 +35,8 @@ def rule_table(worded: pd.DataFrame, columns: list[str], alt: str, rows: int = 1
         for name, style in _FORMATS.items()
     }
     config |= {
-        "if": st.column_config.TextColumn("If they like", width=300),
-        "then": st.column_config.TextColumn("Then they like", width=215),
+        "if": st.column_config.TextColumn("If they like", width=325),
+        "then": st.column_config.TextColumn("Then they like", width=235),
         "people": "People",
         "redundant": st.column_config.CheckboxColumn("Redundant", help=help_text("redundant")),
         "other_people": "People there",
@@ -44,6 +45,9 @@ def rule_table(worded: pd.DataFrame, columns: list[str], alt: str, rows: int = 1
     }
     shown = worded[[name for name in ["if", "then", "people", *columns] if name in worded]]
     shown = shown.round({"confidence": 2, "other_confidence": 2, "support": 3})
+    shown = shown.assign(
+        **{side: [pictures.short_side(text, room) for text in shown[side]] for side, room in _ROOM.items()}
+    )
     widgets.table(shown, alt, rows=rows, column_config=config)
 
 
@@ -101,7 +105,7 @@ def versus(visit: Visit, rules: Rules, by: str, scope: str) -> None:
     )
     widgets.text(
         f"{(~there['is_rule']).sum():,} of the best {len(best):,} rules here are not "
-        f"{'global rules' if personal else 'among this user’s own'}. Their mean confidence is "
+        f"{'global rules' if personal else 'among this user’s own'}. The mean confidence of all {len(best):,} is "
         f"{compared['confidence'].mean():.0%} here, and {there['confidence'].fillna(0).mean():.0%} {names[1].lower()}."
     )
     widgets.chart(

@@ -22,6 +22,17 @@ _APP_STYLE = """
 .st-key-cards > div, .st-key-cards > div > div { height: 100%; }
 """
 
+# Streamlit adds a history entry for a new page, and another when the page writes its link. Back should skip both.
+_ONE_STEP_BACK = """<script>
+if (!history.pushPage) {
+  history.pushPage = history.pushState;
+  history.pushState = (state, title, url) => {
+    const completesLink = !location.search && new URL(url, location).pathname === location.pathname;
+    history[completesLink ? "replaceState" : "pushPage"](state, title, url);
+  };
+}
+</script>"""
+
 _inside: ContextVar[bool] = ContextVar("inside", default=False)
 
 
@@ -45,6 +56,7 @@ def run() -> None:
     with messages:
         for problem in link.problems():
             widgets.notice(problem, "warning")
+    st.html(_ONE_STEP_BACK, unsafe_allow_javascript=True)
     link.write_to_url()
     _warm_up()
 

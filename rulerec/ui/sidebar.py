@@ -3,7 +3,7 @@
 import streamlit as st
 
 from rulerec.ui import datasets, link, pickers, settings, widgets
-from rulerec.ui.visit import Visit, edits
+from rulerec.ui.visit import Visit, edits, forget_rule_set
 
 
 def draw(visit: Visit) -> None:
@@ -17,7 +17,7 @@ def draw(visit: Visit) -> None:
             settings.METHODS,
             format_func=lambda method: settings.METHODS[method].title,
             help="\n\n".join(f"**{method.title}.** {method.about}" for method in settings.METHODS.values()),
-            **link.bind("method", visit.method),
+            **link.bind("method", visit.method, then=forget_rule_set),
         )
         panel = st.expander("Settings", icon=":material/tune:", key="settings_open", on_change="rerun")
         if panel.open:

@@ -125,7 +125,7 @@ class Visit:
         link.reject(name, f"There is no item “{link.text(name)[:60]}” in this data, so it was left out.")
         return None
 
-    def choose_item(self, label: str, then: Callable[[], None] | None = None) -> Id | None:
+    def choose_item(self, label: str) -> Id | None:
         """Draws a choice among the listed items and the linked one. The first on the list is the default."""
         listed = self.ratings.item_ids[self.model.top(self.profile, self.n)[0]].tolist()
         options = {
@@ -140,7 +140,7 @@ class Visit:
             options,
             format_func=options.__getitem__,
             placeholder="Nothing is listed",
-            **link.bind("item", item_id, then),
+            **link.bind("item", item_id, forget_rule_set),
         )
         return item_id
 
@@ -153,7 +153,18 @@ def become(user_id: Id | None) -> None:
 
 def forget_view() -> None:
     """Drop the choices that only made sense for the person before."""
-    link.put(edit=None, item=None, neighbor=None, owner=None, node=None)
+    link.put(edit=None, what_if=None, neighbor=None)
+    show_item(None)
+
+
+def show_item(item_id: Id | None) -> None:
+    link.put(item=item_id)
+    forget_rule_set()
+
+
+def forget_rule_set() -> None:
+    """So that the EFIG opens on the rule set that gives most to the item."""
+    link.put(owner=None, node=None, expand=None)
 
 
 def add_edits(*edits: tuple[Id, float | None]) -> None:

@@ -8,6 +8,7 @@ from rulerec.core.arrays import Id
 from rulerec.data.taste import user_name
 from rulerec.ui import link, pickers, widgets
 from rulerec.ui.visit import Visit, add_edits, edits
+from rulerec.viz.fragments import macros
 
 _MOVES = {"new": "★ new", "gone": "✕ gone", "up": "▲ up", "down": "▼ down", "same": ""}
 _SUGGESTIONS = 6
@@ -33,7 +34,7 @@ def editor(visit: Visit) -> None:
         pickers.item_search(
             ratings,
             "take_search",
-            "Had they not rated…",
+            "Had you not rated…",
             "Take back",
             lambda item: add_edits((item, None)),
             suggestions=favorites,
@@ -45,21 +46,30 @@ def editor(visit: Visit) -> None:
         if ratings.kind == "ratings":
             step = 1.0 if low % 1 == 0 and high % 1 == 0 else 0.5
             rating = st.slider(
-                "Had they given this rating…", low, high, high, step, format="%g", key=f"rating_{low}_{high}"
+                "Had you given this rating…", low, high, high, step, format="%g", key=f"rating_{low}_{high}"
             )
         elif ratings.kind == "binary":
             rating = float(st.toggle("As a like", True))
-        label = "…to this item" if ratings.kind == "ratings" else "Had they chosen…"
+        label = "…to this item" if ratings.kind == "ratings" else "Had you chosen…"
         pickers.item_search(ratings, "rate_search", label, "Add", lambda item: add_edits((item, rating)))
-    if made := edits():
-        with st.container(horizontal=True, vertical_alignment="center"):
-            words = [
-                f"{'Without' if value is None else f'Rated {value:g}:'} {ratings.label(item)}"
-                for item, value in made
-            ]
-            widgets.chips(words, "green")
-            st.button("Undo", icon=":material/undo:", on_click=lambda: link.put(edit=link.texts("edit")[:-1]))
-            st.button("Reset", on_click=link.put, kwargs={"edit": None})
+
+
+def outcome(visit: Visit, change: rr.Change) -> None:
+    """The edits, and what they pushed off the list. The cards mark the other moves."""
+    ratings, gone = visit.ratings, change.items.loc[change.items["move"] == "gone", "item_id"]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        words = [
+            f"{'Without' if value is None else f'Rated {value:g}:'} {ratings.label(item)}"
+            for item, value in edits()
+        ]
+        left = (
+            macros.chips([f"✕ {ratings.label(item)}" for item in gone], "red", "Left the list")
+            if len(gone)
+            else ""
+        )
+        widgets.html(macros.chips(words, "green", "What if"), left)
+        st.button("Undo", icon=":material/undo:", on_click=lambda: link.put(edit=link.texts("edit")[:-1]))
+        st.button("Reset", on_click=link.put, kwargs={"edit": None})
 
 
 def before_and_after(change: rr.Change) -> None:

@@ -9,6 +9,7 @@ import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data.taste import user_name
 from rulerec.explain import wording
+from rulerec.explain.evidence import Row
 from rulerec.learn.glossary import help_text
 from rulerec.ui import shell, widgets
 from rulerec.ui.visit import Visit, add_edits
@@ -30,11 +31,10 @@ def parts(why: rr.Explanation, view: str) -> None:
             for key in zip(frame["kind"], frame["item_id"], frame["source"], strict=True)
         ]
     )
-    counted = [why.rows[row] for row in rows]
+    # A base rate is counted over the whole group, whichever rule it came with.
+    whole_group = [view == "item" and kind == "popular" for kind in frame.get("kind", rows)]
     shown = pd.DataFrame({name: frame[name], "contribution": frame["contribution"]})
-    shown["people"] = [
-        f"{row.count:,} of {row.antecedent_count:,}" if row.antecedent_count else "" for row in counted
-    ]
+    shown["people"] = [_counts(why.rows[row], whole) for row, whole in zip(rows, whole_group, strict=True)]
     for column in {"item": [], "rule": ["terms"], "neighbor": ["similarity", "rule"]}[view]:
         shown[column] = frame[column]
     config = {
@@ -60,7 +60,13 @@ def parts(why: rr.Explanation, view: str) -> None:
         total = f"{wording.counted(len(frame), 'part')}, adding up to {frame['contribution'].sum():.4f}."
         widgets.text(f"{total} Choose one to see its people.", muted=True)
     with behind:
-        people(why, rows[picked])
+        people(why, rows[picked], whole_group[picked])
+
+
+def _counts(row: Row, whole_group: bool) -> str:
+    if whole_group:
+        return f"{row.consequent_count:,} of {row.people:,}"
+    return f"{row.count:,} of {row.antecedent_count:,}" if row.antecedent_count else ""
 
 
 def _largest_row(why: rr.Explanation, kind: str, item_id: Id, source: str) -> int:
@@ -72,18 +78,18 @@ def _largest_row(why: rr.Explanation, kind: str, item_id: Id, source: str) -> in
         )
         return max(having, key=lambda place: abs(rows[place].contribution - rows[place].base))
     if kind == "popular":
-        return max(range(len(rows)), key=lambda place: rows[place].base)
+        return max(range(len(rows)), key=lambda place: (rows[place].scope == "own", rows[place].base))
     named = (place for place, row in enumerate(rows) if wording.rule_name(ratings, row) == source)
     return next(named)
 
 
-def people(why: rr.Explanation, row: int) -> None:
+def people(why: rr.Explanation, row: int, whole_group: bool) -> None:
     term, ratings = why.rows[row], why.profile.ratings
     if term.kind == "business":
         widgets.text("This rule was added by hand. No people are behind it.")
         return
     everyone = why.people(row)
-    holders = everyone[everyone["has_antecedents"]]
+    holders = everyone if whole_group else everyone[everyone["has_antecedents"]]
     among = {
         "own": "your closest matches",
         "neighbor": f"the people most like {user_name(term.user_id)}",
@@ -92,9 +98,13 @@ def people(why: rr.Explanation, row: int) -> None:
     if term.kind == "vote":
         widgets.text(f"{user_name(term.user_id)} rated it {term.weight:g}.")
         return
-    who = f"who {term.relation} {ratings.join_labels(term.antecedents, ' and ')}" if term.antecedents else ""
+    who = (
+        f"who {term.relation} {ratings.join_labels(term.antecedents, ' and ')}"
+        if term.antecedents and not whole_group
+        else ""
+    )
     widgets.subheading(
-        f"The {len(holders):,} {'person' if len(holders) == 1 else 'people'} behind it",
+        f"The {wording.people(len(holders))} behind it",
         f"Among {among[term.scope]} {who}".strip(),
     )
     for label, tone, users in [
@@ -131,4 +141,4 @@ def counterfactual(visit: Visit, why: rr.Explanation) -> None:
         widgets.text(f"Checked by running the model {wording.counted(found.runs, 'time')}.", muted=True)
         if st.button("Take them back and see", type="primary"):
             add_edits(*((item_id, None) for item_id in found.remove))
-            shell.go_to("recommendations", what_if=True)
+            shell.go_to("recommendations")

@@ -11,7 +11,7 @@ from rulerec.viz.theme import GRAY, KIND_COLORS, RED
 macros: Any = fragments.TEMPLATES.get_template("comparison.html").module
 
 _SOURCES_SHOWN = 4
-_OUTCOMES = {"hit": ("green", "✓ hit"), "disliked": ("red", "✗ disliked"), "unknown": ("gray", "unknown")}
+_OUTCOMES = {"hit": ("green", "✓ hit"), "disliked": ("red", "✗ not a like"), "unknown": ("gray", "unknown")}
 
 
 def ranked(rows: pd.DataFrame, n_lists: int) -> str:

@@ -20,7 +20,9 @@ def efig_graph(
     labels = {}
     for itemset, node in graph.nodes(data=True):
         mark = "★ " if itemset == excerpt.target else "✓ " if node["held"] else ""
-        titles = [shorten(ratings.label(item), 28) for item in in_order(itemset)]
+        titles = [
+            shorten(title, 21 if title.isupper() else 28) for title in map(ratings.label, in_order(itemset))
+        ]
         labels[itemset] = "\n".join([*titles, f"{mark}{node['count']:,} of {people:,}"])
     levels = sorted({len(itemset) for itemset in graph})
     columns = [[itemset for itemset in graph if len(itemset) == level] for level in levels]
@@ -54,7 +56,7 @@ def efig_graph(
         f"Showing {len(graph):,} of {total:,} itemsets ({excerpt.n_frequent:,} frequent, {excerpt.n_added:,} added). "
         "A line adds one item."
     )
-    return Graph(network, int(min(max(height * 0.95 + 50, 240), 1400)), alt, keys)
+    return Graph(network, int(max(height * 0.95 + 50, 240)), alt, keys)
 
 
 def _node_style(node: dict[str, Any], is_target: bool, is_chosen: bool) -> dict[str, Any]:

@@ -25,7 +25,14 @@ def cards(explanations: list[Explanation], moves: list[str] | None = None) -> tu
     longest = max((why.score for why in explanations), default=1.0)
     parts = [_parts(why, longest) for why in explanations]
     drawn = [
-        macros.card(rank, why.title, describe_item(why.profile.ratings, why.item), why.reason, bar, move)
+        macros.card(
+            rank,
+            why.profile.ratings.labels[why.item],
+            describe_item(why.profile.ratings, why.item),
+            why.reason,
+            bar,
+            move,
+        )
         for rank, (why, bar, move) in enumerate(
             zip(explanations, parts, moves or [""] * len(parts), strict=True), 1
         )

@@ -6,9 +6,11 @@ from rulerec.core.errors import BudgetError
 from rulerec.data.ratings import Profile
 from rulerec.data.taste import Tastes, user_name
 from rulerec.explain.explanation import Explanation
+from rulerec.learn.glossary import GLOSSARY
 from rulerec.mining.excerpt import Excerpt
 from rulerec.models.base import NeighborRecommender, Recommender, Who
 from rulerec.models.rule_models import RuleRecommender
+from rulerec.models.visitors import offer
 from rulerec.viz import fragments
 from rulerec.viz.efig import efig_graph
 from rulerec.viz.network import Graph, script
@@ -22,20 +24,21 @@ def report_html(model: Recommender, who: Who, n: int = 10) -> str:
     profile = model.profile(who)
     portrait = Tastes.of(model.ratings).portrait(profile, n_favorites=10)
     title = f"Recommended for {'you' if profile.user is None else portrait.name}"
-    explanations = [model.explain(profile, item_id) for item_id in model.recommend(profile, n)["item_id"]]
+    listed = offer(model, profile, n)
+    explanations = [listed.model.explain(profile, item_id) for item_id in listed.items["item_id"]]
     cards, legend = fragments.cards(explanations)
     neighbors = (
         list(model.neighbors(profile).itertuples(index=False))
         if isinstance(model, NeighborRecommender)
         else []
     )
-    graph, about_graph = _efig(model, profile, explanations)
+    graph, about_graph = _efig(model, profile, explanations if listed.personal else [])
     return fragments.TEMPLATES.get_template("report.html").render(
         title=title,
         style=STYLE,
         script=script() if graph else "",
         person=fragments.macros.person(title, portrait),
-        note="" if explanations else "This method has nothing to recommend to this user.",
+        note=listed.note,
         legend=legend,
         entries=[(card, _parts(why), why.score) for card, why in zip(cards, explanations, strict=True)],
         neighbors=[(user_name(user_id), *rest) for user_id, *rest in neighbors[:_NEIGHBORS]],
@@ -82,7 +85,14 @@ def _settings(model: Recommender, profile: Profile) -> dict[str, object]:
         "Likes": ratings.like_rule,
         "Method": type(model).__name__,
     }
-    settings |= {field.name: getattr(model, field.name) for field in fields(model) if field.repr}
+    values = {field.name: getattr(model, field.name) for field in fields(model) if field.repr}
+    if policy := values.get("policy"):
+        values |= {"policy": type(policy).__name__} | vars(policy)
+    if values.get("similarity") != "corated":
+        values.pop("min_overlap", None)
+    for name, value in values.items():
+        named = f"{GLOSSARY[name].name} ({name})" if name in GLOSSARY else name
+        settings[named] = getattr(model, f"{name}_", "no limit") if value is None else value
     if model.business_rules:
         settings["Business rules"] = ", ".join(rule.name for rule in model.business_rules)
     if profile.edited:

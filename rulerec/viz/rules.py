@@ -22,8 +22,18 @@ def worded(rules: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
     }
     if "relation" in rules:
         pairs = zip(words["if"], rules["relation"], strict=True)
-        words["if"] = [left if relation == "liked" else f"(or just rated) {left}" for left, relation in pairs]
+        words["if"] = [left if relation == "liked" else f"Rated: {left}" for left, relation in pairs]
     return rules.assign(**words)
+
+
+def short_side(side: str, room: int) -> str:
+    """A side of a rule in so many characters, with each of its titles still told apart."""
+    titles = side.split(" + ")
+    return (
+        side
+        if len(side) <= room
+        else " + ".join(shorten(title, max(room // len(titles) - 2, 12)) for title in titles)
+    )
 
 
 def _sentences(rules: pd.DataFrame) -> list[str]:
@@ -77,16 +87,14 @@ def matrix(shown: pd.DataFrame, measure: str) -> go.Figure:
         hoverongaps=False,
         colorscale=_SHADES,
         colorbar={"title": measure.title(), "thickness": 12},
-        zmin=min(0, np.nanmin(values)),
+        zmin=np.nanmin(values) - 0.05 * abs(np.nanmin(values)),
         zmax=np.nanmax(values),
         xgap=2,
         ygap=2,
     )
 
     def axis(names: pd.Index, length: int, title: str) -> dict:
-        ticks = [
-            plotly_text(" + ".join(shorten(part, length) for part in name.split(" + "))) for name in names
-        ]
+        ticks = [plotly_text(short_side(name, length)) for name in names]
         return {
             "tickvals": list(range(len(names))),
             "ticktext": ticks,
@@ -96,10 +104,10 @@ def matrix(shown: pd.DataFrame, measure: str) -> go.Figure:
         }
 
     axes = {
-        "xaxis": axis(rights, 20, "Then") | {"tickangle": -30, "side": "top"},
-        "yaxis": axis(lefts, 24, "If") | {"autorange": "reversed"},
+        "xaxis": axis(rights, 30, "Then") | {"tickangle": -30, "side": "top"},
+        "yaxis": axis(lefts, 58, "If") | {"autorange": "reversed"},
     }
-    return go.Figure(heat, layout(26 * len(lefts) + 150, **axes))
+    return go.Figure(heat, layout(26 * max(len(lefts), 6) + 150, **axes))
 
 
 def rule_graph(rules: pd.DataFrame, profile: Profile) -> Graph:
@@ -112,6 +120,9 @@ def rule_graph(rules: pd.DataFrame, profile: Profile) -> Graph:
         items |= {f"if {item}": item for item in in_order(rule.antecedents)} | {f"then {right}": right}
         links += [(f"if {item}", f"rule {number}") for item in in_order(rule.antecedents)]
         links.append((f"rule {number}", f"then {right}"))
+    only_rated = (
+        frozenset().union(*rules["antecedents"][rules["relation"] == "rated"]) if "relation" in rules else ()
+    )
     rule_nodes = [f"rule {number}" for number in range(len(rules))]
     columns = [
         [n for n in items if n.startswith("if")],
@@ -127,6 +138,7 @@ def rule_graph(rules: pd.DataFrame, profile: Profile) -> Graph:
             "widthConstraint": {"minimum": 230},
             "title": ratings.label(item),
         }
+        mark += "Rated: " if item in only_rated and node.startswith("if") else ""
         network.add_node(node, mark + shorten(ratings.label(item), 34), "box", **style, **places[node])
     for node, (_, rule) in zip(rule_nodes, rules.iterrows(), strict=True):
         fill = paint(RED if rule.get("weight", 0) < 0 else GREEN, 0.25)
@@ -142,6 +154,8 @@ def rule_graph(rules: pd.DataFrame, profile: Profile) -> Graph:
         "Then they like": key_style(ORANGE, fill=0.2, border="1px solid"),
         "✓ You like it": key_style(BLUE, fill=0.2, border="1px solid"),
     }
+    if "weight" in rules and (rules["weight"] < 0).any():
+        keys["A rule that counts against"] = key_style(RED, fill=0.25, border="1px solid", round_=True)
     alt = f"The best {len(rules):,} rules. Each shows how many people bear it out."
     return Graph(network, int(max(height * 1.05 + 30, 200)), alt, keys)
 
@@ -173,7 +187,7 @@ def here_and_there(rules: pd.DataFrame, here: str, there: str) -> go.Figure:
         ]
     ]
     ticks = [
-        plotly_text(f"{shorten(left, 44)} → {shorten(right, 24)}")
+        plotly_text(f"{short_side(left, 48)} → {shorten(right, 24)}")
         for left, right in zip(rules["if"], rules["then"], strict=True)
     ]
     axes = {

@@ -29,14 +29,14 @@ def share_bars(view: pd.DataFrame, name: str) -> go.Figure:
         hovertext=[plotly_text(text) for text in names],
         hoverinfo="text",
     )
-    ticks = {"tickvals": bars.y, "ticktext": [plotly_text(shorten(text, 46)) for text in names]}
+    ticks = {"tickvals": bars.y, "ticktext": [plotly_text(shorten(text, 40)) for text in names]}
     low, high = min(0, *values), max(0, *values)
     pad = 0.16 * (high - low)
     axes = {
         "yaxis": {**ticks, "autorange": "reversed", "tickfont": {"size": 14}, "fixedrange": True},
         "xaxis": {"visible": False, "range": [low - pad * (low < 0), high + pad], "fixedrange": True},
     }
-    return go.Figure(bars, layout(30 * len(names) + 24, **axes))
+    return go.Figure(bars, layout(30 * len(names) + 24, margin={"l": 8, "r": 44, "t": 8, "b": 8}, **axes))
 
 
 def flow(why: Explanation) -> go.Figure:

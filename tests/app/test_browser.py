@@ -63,6 +63,9 @@ def test_clicking_a_neighbor_and_becoming_them(visitor):
     page.get_by_role("button", name="Become this user").click()
     page.get_by_role("link", name="Recommendations").click()
     expect(page.get_by_role("heading", name=f"Recommended for User {fifth}")).to_be_visible()
+    settle(page)
+    page.go_back()
+    expect(page.get_by_role("heading", name=f"People like User {fifth}")).to_be_visible()
 
 
 def test_two_visitors_share_nothing(visitor):
@@ -81,7 +84,7 @@ def test_two_visitors_share_nothing(visitor):
     expect(second.locator(".rr-card")).to_have_count(20)
     assert second.locator(".rr-card h2").all_inner_texts()[:10] == [card.split("\n")[1] for card in before]
     second.get_by_role("button", name="Try it yourself").click()
-    expect(second.get_by_text("Likes 0 items")).to_be_visible()
+    expect(second.get_by_text("No likes yet.")).to_be_visible()
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ from app_text import page_text
 
 import rulerec as rr
 from rulerec.ui.settings import METHODS
+from rulerec.viz.rules import short_side
 
 PAGES = ["recommendations", "why", "neighbors", "rules", "efig"]
 
@@ -30,7 +31,7 @@ def test_every_page_opens_for_every_sample_and_method(open_app, data, method):
 @pytest.mark.parametrize("page", PAGES)
 def test_a_visitor_without_likes_gets_a_reason_on_every_page(open_app, page):
     text = page_text(open_app(page, visitor=1))
-    assert any(hint in text for hint in ["Add a few likes", "Nothing is recommended"])
+    assert any(hint in text.lower() for hint in ["add a few likes", "nothing is recommended"])
 
 
 def test_cards_show_the_models_list_and_reasons_without_jargon(open_app, nrr):
@@ -118,7 +119,9 @@ def test_the_rule_filter(open_app, nrr):
     (right,) = firing["consequents"].mode()[0]
     wanted = firing[(firing["consequents"] == {right}) & (firing["confidence"] >= 0.5)]
     app = open_app("rules", user=42, fires=1, right=right, least_rule_confidence=0.5)
-    assert sorted(app.dataframe[0].value["if"]) == sorted(map(nrr.ratings.join_labels, wanted["antecedents"]))
+    assert sorted(app.dataframe[0].value["if"]) == sorted(
+        short_side(nrr.ratings.join_labels(side), 54) for side in wanted["antecedents"]
+    )
 
 
 @pytest.mark.parametrize("view", ["scatter", "matrix", "graph", "versus"])
@@ -182,3 +185,24 @@ def test_users_are_found_by_taste(open_app):
     app.text_input(key="user_search_movies").input("horror").run()
     button(app, "Choose").click().run()
     assert "with a taste for Horror" in page_text(app)
+
+
+def test_the_popular_part_shows_the_people_of_the_headline(open_app, nrr):
+    own = next(row for row in nrr.explain(42, 593).rows if row.scope == "own")
+    app = open_app("why", user=42, item=593)
+    assert app.dataframe[0].value["people"][0] == f"{own.consequent_count} of 30"
+    assert f"Like it ({own.consequent_count})" in page_text(app)
+
+
+def test_a_click_that_outdates_a_choice_drops_it_quietly(open_app, nrr):
+    app = open_app("neighbors", user=42, neighbor=nrr.neighbors(42)["user_id"][80])
+    text = page_text(app.radio(key="link_method").set_value("knn").run())
+    assert "Rank 1:" in text
+    assert "link" not in text
+
+
+def test_another_item_forgets_the_rule_set(open_app):
+    app = open_app("efig", user=42, owner="everyone")
+    assert (
+        app.selectbox(key="link_item").select_index(1).run().selectbox(key="link_owner").value != "everyone"
+    )

@@ -5,6 +5,7 @@ import pytest
 from app_text import page_text
 
 import rulerec as rr
+from rulerec.viz.rules import short_side
 
 LINKS = [
     {"user": 42},
@@ -50,7 +51,9 @@ def test_neighbors(shown, link):
 def test_rules(shown, link):
     app, result, ratings = shown("rules", fires=1, least_rule_lift=1.1, **link)
     table = app.dataframe[0].value
-    assert list(table["then"]) == [ratings.join_labels(side) for side in result["consequents"][: len(table)]]
+    assert list(table["then"]) == [
+        short_side(ratings.join_labels(side), 38) for side in result["consequents"][: len(table)]
+    ]
     assert np.allclose(table["lift"], result["lift"][: len(table)])
 
 

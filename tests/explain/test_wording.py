@@ -22,16 +22,16 @@ CASES = {
     ],
     "Liked by the one person most like you.": [rule("popular", 1, 1, [], (1, 1, 1, 1), scope="own")],
     "Liked by 2 of the 600 people in the data.": [rule("popular", 2, 2, [], (2, 600, 2, 600))],
-    "Because you liked Item1 and Item3: 9 of 10 similar people who did the same like this, "
+    "Because you liked Item1 and Item3: 9 of 10 similar people who did so also like this, "
     "against 9 of 30 in their group.": [
         rule("rule", 0.9, 0.3, ["Item1", "Item3"], (9, 10, 9, 30), scope="own")
     ],
-    "Because you liked Item1: the one person who did the same likes this, against 1 of 6 overall.": [
+    "Because you liked Item1: the one person who did so also likes this, against 1 of 6 overall.": [
         rule("rule", 1, 1 / 6, ["Item1"], (1, 1, 1, 6))
     ],
-    "Because you liked Item1: 2 of 10 people who did the same like this, "
+    "Because you liked Item1: 2 of 10 people who did so also like this, "
     "which is no more than usual (15 of 30 overall).": [rule("rule", 0.2, 0.5, ["Item1"], (2, 10, 15, 30))],
-    "Because you rated Item2: 8 of 10 people who did the same like this, against 9 of 30 overall. "
+    "Because you rated Item2: 8 of 10 people who did so also like this, against 9 of 30 overall. "
     "That you liked Item1 counts against it.": [
         rule("weighted", 0.4, 0, ["Item2"], (8, 10, 9, 30), relation="rated"),
         rule("weighted", -0.1, 0, ["Item1"], (1, 10, 9, 30)),
