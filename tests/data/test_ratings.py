@@ -84,8 +84,7 @@ def test_an_item_taken_back_stays_seen():
     edited = ratings.profile(1).without("a")
     assert ratings.item_ids[edited.seen].tolist() == ["a", "b"]
     assert len({edited.key, ratings.profile(1).key, edited.rate("a", 4).key}) == 3
-    with pytest.raises(rr.SettingError, match="not rated"):
-        edited.without("c")
+    assert edited.without("c").key == edited.key  # an unrated item has no rating to take back
 
 
 def test_a_visitor_is_judged_by_their_own_mean():

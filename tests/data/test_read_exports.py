@@ -106,3 +106,24 @@ def test_items_named_like_columns_stay_items():
 def test_one_hot_rows_numbered_by_a_program():
     for corner in ("", "ID"):
         assert set(cells(read(f"{corner},a,b\n1,TRUE,FALSE\n2,FALSE,TRUE\n"))) == {("1", "a"), ("2", "b")}
+
+
+def test_a_title_column_beside_a_column_called_item():
+    assert list(read("user,item,rating,title\nann,i1,5,Tea\nann,i2,3,Jam\nbo,i1,4,Tea\n").titles) == [
+        "Tea",
+        "Jam",
+    ]
+
+
+def test_subtotal_rows_are_asked_about():
+    report = "Customer,Product\nann,Tea\nann,Jam\nann,Total\nbo,Jam\nbo,Total\n"
+    assert cells(read(report, **question(report).choices[0].options)) == BOUGHT
+
+
+def test_a_comma_that_may_be_part_of_a_name_is_asked_about():
+    assert question('Customer,Items\nann,"Salt, pepper"\nbo,Jam\n').option == "split"
+
+
+def test_dated_rows_of_small_numbers_are_not_taken_for_a_survey():
+    rows = "".join(f"u{n},2024-01-0{n},{n},{n % 3 + 1},{5 - n % 4}\n" for n in range(1, 6))
+    assert question(f"user,date,size,aisle,visits\n{rows}").option in ("item", "shape")

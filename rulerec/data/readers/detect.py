@@ -198,7 +198,9 @@ def _is_survey(top: Row, body: list[Row]) -> bool:
     if (person := next((at for at in found if at is not None), None)) is None:
         return False
     once = len({row.cell(person) for row in body}) >= 0.9 * len(body)
-    return holds_flags(rest, 1) or (once and len(items) > 2 and holds_stars(rest, 1))
+    # Under a plain date, small numbers may as well be the facts of one purchase.
+    dated = any(names.key(name) == "date" for name in about)
+    return holds_flags(rest, 1) or (once and not dated and len(items) > 2 and holds_stars(rest, 1))
 
 
 def _evident_matrix(top: Row, body: list[Row], first: int) -> str | None:

@@ -104,9 +104,10 @@ def _list_mark(table: Table, texts: pa.Array, expected: bool) -> str | None:
             for at, part in enumerate(text.split(mark, 100))
         }
         parts = {part for part, _ in places}
-        if expected and mark != " ":
+        recur = sum(text.count(mark) + 1 for text in sample.to_pylist()) > len(parts)
+        if expected and (mark in "|;" or (mark == "," and recur)):
             return mark
-        if len(places) - len(parts) > len(parts) / 5:
+        if (expected and mark == ",") or len(places) - len(parts) > len(parts) / 5:
             raise table.ask(
                 f"Cells of {table.name} such as {quoted(lists[0])} hold {mark!r}. Is that a list?",
                 "split",

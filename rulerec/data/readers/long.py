@@ -51,6 +51,7 @@ def read_long(table: Table, layout: Layout, options: Options, summary: ImportSum
     for part in ("user", "item"):
         entries.drop(f"no {part}", entries.columns[part].among([*NO_LABEL, *words]))
     doubts = values.doubtful_ids(entries.columns["user"]) | values.doubtful_ids(entries.columns["item"])
+    doubts |= values.subtotals(entries.columns["item"])
     split_lists(table, entries, options, names.names_a_list(known[at["item"]]))
     if "value" in at:
         _read_values(table, entries, known[at["value"]], doubts, options)
@@ -112,7 +113,7 @@ def _find_columns(table: Table, layout: Layout, options: Options) -> dict[str, i
         clocks = [c for c in free() if "time" in known[c].lower() and _is_clock(layout.sample(c))]
         if clocks:
             at["clock"] = clocks[0]
-    if not names.has_role(known[at["item"]], "title"):
+    if not names.has_role(known[at["item"]], "title") or "title" in map(names.key, known):
         look_for("title", "title")
     look_for("attribute", "attribute")
 

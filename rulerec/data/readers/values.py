@@ -95,6 +95,15 @@ def doubtful_ids(column: Column) -> dict[str, int]:
     return {word: count for word, count in counts.items() if count}
 
 
+def subtotals(items: Column) -> dict[str, int]:
+    """A report has a row called Total under each customer. A shop may also sell something of that name."""
+    labels = items.texts.filter(
+        pc.match_substring_regex(items.texts, "^(sub ?-?)?total:?$", ignore_case=True)
+    )
+    counts = {label: int(items.among([label]).sum()) for label in labels.to_pylist()[:3]}
+    return {label: count for label, count in counts.items() if count > 1}
+
+
 def settle_missing(table: Table, doubts: dict[str, int], options: Options) -> None:
     if not doubts or options.missing is not None:
         return
