@@ -104,7 +104,9 @@ def _list_mark(table: Table, texts: pa.Array, expected: bool) -> str | None:
             for at, part in enumerate(text.split(mark, 100))
         }
         parts = {part for part, _ in places}
-        recur = sum(text.count(mark) + 1 for text in sample.to_pylist()) > len(parts)
+        recur = sum(text.count(mark) + 1 for text in sample.to_pylist()) > len(
+            {re.sub(_HOW_MANY, "", part) for part in parts}
+        )
         if expected and (mark in "|;" or (mark == "," and recur)):
             return mark
         if (expected and mark == ",") or len(places) - len(parts) > len(parts) / 5:
