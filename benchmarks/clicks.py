@@ -22,13 +22,18 @@ Click = Callable[[Page, int], object]
 STATIC = Path(__file__).parent / "static_page.py"
 REPEATS = 5
 
-# A click lasts from the button's release to the frame after the page's last change.
+# A click lasts from the button's release to the frame after the run's end or the page's last change. A table
+# rewrites the hidden text inside its canvas 200 ms after it is drawn, which is no paint.
 _WATCH = """() => {
     addEventListener("pointerup", () => (window.clicked = performance.now()), true);
     const changed = () => requestAnimationFrame(() => setTimeout(() => (window.painted = performance.now())));
-    const inMain = (node) => (node.closest ? node : node.parentElement)?.closest("[data-testid=stMain]");
-    new MutationObserver((changes) => changes.some(({ target }) => inMain(target)) && changed())
-        .observe(document.body, { subtree: true, childList: true, characterData: true });
+    const shows = ({ type, target }) => {
+        const element = target.closest ? target : target.parentElement;
+        return type === "attributes" || (element?.closest("[data-testid=stMain]") && !element.closest("canvas"));
+    };
+    new MutationObserver((changes) => changes.some(shows) && changed()).observe(document.body, {
+        subtree: true, childList: true, characterData: true, attributeFilter: ["data-test-script-state"],
+    });
 }"""
 
 
@@ -83,7 +88,7 @@ def another_setting(page: Page, turn: int) -> None:
 def another_option(label: str) -> Click:
     def click(page: Page, turn: int) -> None:
         page.get_by_role("combobox", name=label).first.click()
-        page.get_by_role("option").nth(turn + 1).click()
+        page.get_by_role("option").nth(turn % 5 + 1).click()
 
     return click
 
@@ -98,11 +103,16 @@ CLICKS: list[tuple[str, str, Click]] = [
     ("Neighbors: another user", "neighbors", another_user(103)),
     ("Neighbors: another neighbor", "neighbors", another_option("Neighbor")),
     ("Rules: another user", "rules", another_user(104)),
-    ("Rules: another view", "rules", labels("Scatter", "Matrix", "Graph", "Versus global")),
+    ("Rules: table and graph", "rules", labels("Graph", "Table")),
+    ("Rules: scatter and matrix", "rules", labels("Scatter", "Matrix")),
+    ("Rules: versus global", "rules?rules_view=versus", labels("Fires for this user")),
     ("Rules: the filter", "rules", labels("Fires for this user")),
     ("EFIG: another user", "efig", another_user(105)),
     ("EFIG: another item", "efig", another_option("Path to")),
     ("Compare: another user", "compare", another_user(106)),
+    ("Business rules: another user", "business_rules", another_user(107)),
+    ("Data: another user", "data", another_user(108)),
+    ("Evaluation: another measure", "evaluation", another_option("Measure")),
     ("Lesson 3: a step", "learn_3_apriori?l3_step=2", button("Next move")),
 ]
 
@@ -130,7 +140,9 @@ def main() -> None:
     parser.add_argument(
         "file", nargs="?", help="ratings whose user ids run from 1; the movie sample if left out"
     )
-    parser.add_argument("--only", default="", help="run only the rows that hold this word")
+    parser.add_argument(
+        "--only", default="", help="run only the rows that hold this text; ':' skips the launch"
+    )
     arguments = parser.parse_args()
     env = {"RULEREC_DATA": json.dumps({"path": arguments.file})} if arguments.file else {}
     with sync_playwright() as playwright:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -16,19 +16,27 @@ from rulerec.mining.policies import counts_of
 MEASURES = ("confidence", "support", "lift", "leverage", "conviction")
 
 
-def measures(counts: Ints, antecedent_counts: Ints, consequent_counts: Ints, size: int) -> dict[str, Floats]:
-    """The usual measures from their counts, under mlxtend's names."""
+# From the counts of both sides, the left side, the right side and all transactions. The names are mlxtend's.
+_FORMULAS: dict[str, Callable[[Floats, Floats, Floats, int], Floats]] = {
+    "antecedent support": lambda both, left, right, size: left / size,
+    "consequent support": lambda both, left, right, size: right / size,
+    "support": lambda both, left, right, size: both / size,
+    "confidence": lambda both, left, right, size: both / left,
+    "lift": lambda both, left, right, size: both * size / (left * right),
+    "leverage": lambda both, left, right, size: (both * size - left * right) / size**2,
+    "conviction": lambda both, left, right, size: np.where(
+        both == left, np.inf, (size - right) * left / (size * (left - both))
+    ),
+}
+
+
+def measures(
+    counts: Ints, antecedent_counts: Ints, consequent_counts: Ints, size: int, *names: str
+) -> dict[str, Floats]:
+    """The named measures, or all of them."""
     both, left, right = (np.asarray(c, np.float64) for c in (counts, antecedent_counts, consequent_counts))
     with np.errstate(divide="ignore", invalid="ignore"):
-        return {
-            "antecedent support": left / size,
-            "consequent support": right / size,
-            "support": both / size,
-            "confidence": both / left,
-            "lift": both * size / (left * right),
-            "leverage": (both * size - left * right) / size**2,
-            "conviction": np.where(both == left, np.inf, (size - right) * left / (size * (left - both))),
-        }
+        return {name: _FORMULAS[name](both, left, right, size) for name in names or _FORMULAS}
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +82,11 @@ class RuleTable:
     def lengths(self) -> Ints:
         return np.count_nonzero(self.antecedents >= 0, axis=1) + 1
 
-    def measures(self) -> dict[str, Floats]:
+    def measures(self, *names: str) -> dict[str, Floats]:
         rule_set = self.lattice.rule_set
-        return measures(self.counts, self.antecedent_counts, rule_set.counts[self.consequents], rule_set.size)
+        return measures(
+            self.counts, self.antecedent_counts, rule_set.counts[self.consequents], rule_set.size, *names
+        )
 
     def fires(self, likes: Collection[Id], seen: Collection[Id]) -> Flags:
         """Whether someone likes the whole left side and has not met the right."""
@@ -107,13 +117,13 @@ class RuleTable:
         if min_support:
             keep &= self.counts >= counts_of(min_support, np.array([self.lattice.rule_set.size]))
         if min_lift:
-            keep &= self.measures()["lift"] >= min_lift
+            keep &= self.measures("lift")["lift"] >= min_lift
         return self if keep.all() else self.take(keep)
 
     def best(self, by: str = "confidence", n: int | None = None) -> RuleTable:
         """The n best by a measure, best first. Ties go to the higher count, then the shorter rule."""
         check_choice("by", by, MEASURES)
-        values = self.measures()[by]
+        values = self.measures(by)[by]
         rows = np.arange(len(self))
         if n is not None and n < len(self):
             rows = np.flatnonzero(values >= np.partition(values, -n)[-n])

@@ -64,13 +64,17 @@ def table(visit: Visit, rules: Rules, by: str) -> None:
 def scatter(visit: Visit, rules: Rules, by: str) -> None:
     sample = np.random.default_rng(0).choice(len(rules), min(len(rules), _POINTS), replace=False)
     figure = pictures.scatter(rules.take(sample).to_frame(), visit.ratings)
-    widgets.chart(figure, "Support against confidence of the rules; the Table view lists them")
+    widgets.chart(
+        figure, "Support against confidence of the rules; the Table view lists them", key="rules_chart"
+    )
     _extent(len(sample), rules, "drawn at random", "A larger mark holds more rules.")
 
 
 def matrix(visit: Visit, rules: Rules, by: str) -> None:
     block = pictures.worded(densest_block(rules, by, _MATRIX_SIDE), visit.ratings)
-    widgets.chart(pictures.matrix(block, by), f"The {by} of rules, left sides against right sides")
+    widgets.chart(
+        pictures.matrix(block, by), f"The {by} of rules, left sides against right sides", key="rules_chart"
+    )
     _extent(len(block), rules, "between the sides that occur most among the best", "A blank is no rule.")
 
 

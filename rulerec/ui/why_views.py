@@ -22,7 +22,7 @@ def parts(why: rr.Explanation, view: str) -> None:
     """Bars of the largest parts, a table of all of them, and the people behind the chosen one."""
     frame = {"item": why.by_item, "rule": why.by_rule, "neighbor": why.by_neighbor}[view]()
     name = "rule" if view == "rule" else "source"
-    widgets.chart(pictures.share_bars(frame, name), f"The largest parts of the score, by {view}")
+    widgets.html(pictures.share_bars(frame, name))
     rows = (
         frame["row"].tolist()
         if "row" in frame

@@ -4,12 +4,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from rulerec.explain.explanation import Explanation
+from rulerec.viz.fragments import macros
 from rulerec.viz.theme import GRAY, GREEN, KIND_COLORS, ORANGE, RED, layout, plotly_text, shorten, tint
 
 _BARS, _SOURCES, _RULES = 8, 7, 8
 
 
-def share_bars(view: pd.DataFrame, name: str) -> go.Figure:
+def share_bars(view: pd.DataFrame, name: str) -> str:
     """The largest rows of a view and one bar for the rest, so that the bars add up to the score."""
     shown = view.loc[view["contribution"].abs().nlargest(_BARS).index.sort_values()]
     names, values = list(shown[name]), list(shown["contribution"])
@@ -18,25 +19,11 @@ def share_bars(view: pd.DataFrame, name: str) -> go.Figure:
         names.append(f"The other {rest:,}")
         values.append(view["contribution"].drop(shown.index).sum())
         colors.append(tint(GRAY, 0.45))
-    bars = go.Bar(
-        x=values,
-        y=list(range(len(names))),
-        orientation="h",
-        marker_color=[RED if value < 0 else color for value, color in zip(values, colors, strict=True)],
-        text=[f"{value:+.3g}" for value in values],
-        textposition="outside",
-        cliponaxis=False,
-        hovertext=[plotly_text(text) for text in names],
-        hoverinfo="text",
+    longest = max(map(abs, values)) or 1
+    bars = zip(names, values, colors, strict=True)
+    return macros.bars(
+        [(text, value, abs(value) / longest, RED if value < 0 else color) for text, value, color in bars]
     )
-    ticks = {"tickvals": bars.y, "ticktext": [plotly_text(shorten(text, 40)) for text in names]}
-    low, high = min(0, *values), max(0, *values)
-    pad = 0.16 * (high - low)
-    axes = {
-        "yaxis": {**ticks, "autorange": "reversed", "tickfont": {"size": 14}, "fixedrange": True},
-        "xaxis": {"visible": False, "range": [low - pad * (low < 0), high + pad], "fixedrange": True},
-    }
-    return go.Figure(bars, layout(30 * len(names) + 24, margin={"l": 8, "r": 44, "t": 8, "b": 8}, **axes))
 
 
 def flow(why: Explanation) -> go.Figure:
