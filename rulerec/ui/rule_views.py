@@ -115,6 +115,7 @@ def versus(visit: Visit, rules: Rules, by: str, scope: str) -> None:
     widgets.chart(
         pictures.here_and_there(compared.head(_COMPARED), *names),
         "Confidence of the best rules in both groups",
+        key="rules_chart",
     )
     rule_table(
         compared,
