@@ -11,6 +11,7 @@ from rulerec.ui import code, graphs, link, settings, shell, widgets
 from rulerec.ui.visit import become
 from rulerec.viz.neighbors import neighbor_graph
 from rulerec.viz.network import standalone_html
+from rulerec.viz.theme import shorten
 
 visit = shell.enter()
 model, ratings, profile = visit.model, visit.ratings, visit.profile
@@ -82,7 +83,8 @@ with details:
         widgets.text(empty[view], muted=True)
     else:
         shown = shown[:1] if ratings.kind == "likes" and view != "gives" else shown
-        widgets.table(parts[view][shown], names[view], rows=6, column_config=columns)
+        listed = parts[view].assign(title=[shorten(title, 38) for title in parts[view]["title"]])
+        widgets.table(listed[shown], names[view], rows=6, column_config=columns)
     if ratings.kind == "ratings" and view != "gives":
         widgets.text(ratings.like_rule, muted=True)
     with st.container(horizontal=True):

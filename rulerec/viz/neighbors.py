@@ -31,7 +31,7 @@ def neighbor_graph(name: str, table: pd.DataFrame, chosen: Id | None) -> Graph:
             row,
             shorten(str(person.user_id), 8) if is_chosen or len(table) <= 12 else " ",
             "diamond" if person.learns else "dot",
-            font={"vadjust": -4},
+            font={"vadjust": -2},
             color=paint(
                 ORANGE if is_chosen else GREEN if person.learns else GRAY, 0.75 if person.predicts else 0.1
             ),

@@ -1,10 +1,13 @@
 """One visual language. The colors stay apart for color-blind people and read on light and dark alike."""
 
+import re
 from html import escape
 from pathlib import Path
 from typing import Any
 
 ASSETS = Path(__file__).parent / "assets"
+
+_ASIDE = re.compile(r"(?<=\S) \([^()]*\)$")
 
 BLUE = "#2f7ed8"  # what the user likes or holds
 ORANGE = "#e69500"  # what is recommended
@@ -37,9 +40,15 @@ def tint(color: str, opacity: float) -> str:
 
 
 def shorten(text: str, length: int = 40) -> str:
-    """Cut from the middle, since the titles of a series differ at the end."""
-    tail = (length - 1) * 2 // 5
-    return text if len(text) <= length else f"{text[: length - 1 - tail].rstrip()}…{text[-tail:].lstrip()}"
+    """Drops trailing brackets, then words from the middle, since the titles of a series differ at the end."""
+    while len(text) > length and (aside := _ASIDE.search(text)):
+        text = text[: aside.start()]
+    if len(text) <= length:
+        return text
+    tail = text[-(length // 2 + 1) :].partition(" ")[2] or text[-(length // 3) :]
+    room = length - len(tail) - 1
+    head = text[: room + 1].rpartition(" ")[0] or text[:room]
+    return f"{head.rstrip(' :,-')}…{tail.lstrip(' -')}"
 
 
 def plotly_text(text: str) -> str:

@@ -22,7 +22,10 @@ def share_bars(view: pd.DataFrame, name: str) -> str:
     longest = max(map(abs, values)) or 1
     bars = zip(names, values, colors, strict=True)
     return macros.bars(
-        [(text, value, abs(value) / longest, RED if value < 0 else color) for text, value, color in bars]
+        [
+            (shorten(text, 56), value, abs(value) / longest, RED if value < 0 else color)
+            for text, value, color in bars
+        ]
     )
 
 

@@ -42,6 +42,9 @@ function drawNetwork(root, graph, onPick) {
   };
   const nodes = graph.nodes.map((node) =>
     node.color?.background ? { ...node, color: { ...node.color, background: solid(node.color.background) } } : node);
+  for (const node of nodes) {
+    if (node.font) node.font = { ...node.font, strokeWidth: 6, strokeColor: `rgb(${page.slice(0, 3)})` }; // a label beside its mark
+  }
   root.network.setData({ nodes, edges: graph.edges });
   root.network.setSize("100%", "100%");
   root.network.redraw();
