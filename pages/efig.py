@@ -57,7 +57,7 @@ def pick(number: int | str) -> None:
 
 
 picture, details = st.columns([5, 2])
-with picture:
+with picture, widgets.wide():
     graphs.show(drawn, "efig", pick)
 with details:
     nodes = {data["number"]: ratings.join_labels(itemset) for itemset, data in excerpt.graph.nodes(data=True)}

@@ -61,7 +61,8 @@ with st.container(horizontal=True, horizontal_alignment="distribute", vertical_a
 
 explained = f"model.explain(who, {item_id!r})"
 if view == "flow":
-    why_views.flow(why)
+    with widgets.wide():
+        why_views.flow(why)
     code.show(visit, f"result = {explained}.flows()")
 elif view == "change":
     why_views.counterfactual(visit, why)

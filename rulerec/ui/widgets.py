@@ -66,6 +66,11 @@ def chart(figure: Any, alt: str, **options: Any) -> Any:
     return st.plotly_chart(figure, alt=alt, config={"displayModeBar": False}, **options)
 
 
+def wide() -> Any:
+    """For a picture that is unreadable at a phone's width: there it scrolls sideways. One to a page."""
+    return st.container(key="wide")
+
+
 def views(name: str, titles: dict[str, str]) -> str:
     """A switch between views, kept in the link. Unlike tabs, only the chosen view is computed."""
     chosen = link.choice(name, titles, next(iter(titles)))

@@ -51,7 +51,7 @@ def bars(summary: pd.DataFrame, metric: str, colors: Mapping[str, str]) -> go.Fi
             70 + 34 * len(rows),
             showlegend=False,
             bargap=0.3,
-            xaxis={"title": METRIC_NAMES[metric], "range": [0, 1.2 * ends.max() or 1], "fixedrange": True},
+            xaxis={"title": METRIC_NAMES[metric], "range": [0, 1.28 * ends.max() or 1], "fixedrange": True},
             yaxis={
                 "type": "category",
                 "range": [len(rows) - 0.5, -0.5],
