@@ -1,8 +1,10 @@
 """From a file to the first explained recommendation, at ten times the data: python -m benchmarks.scale
 
 Each size runs in a new process, so that its peak memory is its own. Imports and compiled kernels are loaded first.
+Each time is the median of three.
 """
 
+import gc
 import resource
 import sys
 import tempfile
@@ -23,6 +25,7 @@ SIZES = [(100_000, 1_000, 3_000), (1_000_000, 10_000, 10_000), (10_000_000, 100_
 
 
 def seconds(work: Callable[[], object]) -> float:
+    gc.collect()  # the last run's data
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
@@ -36,9 +39,11 @@ def first_reason(path: Path) -> rr.NRR:
 
 def measure(path: Path, warm_up: Path) -> str:
     first_reason(warm_up)
-    ours = seconds(lambda: first_reason(path))
+    first_reason(path)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    theirs = sorted(seconds(lambda: pd.read_csv(path)) for _ in range(3))[1]
+    ours, theirs = (
+        sorted(seconds(partial(read, path)) for _ in range(3))[1] for read in (first_reason, pd.read_csv)
+    )
     model = first_reason(path)
     users, tastes = model.ratings.user_ids, Tastes.of(model.ratings)
     later = sorted(seconds(partial(model.recommend, user, reasons=True)) for user in users[100:111])[5]
