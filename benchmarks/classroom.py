@@ -1,6 +1,6 @@
 """A class on one server, on loopback: each student is a browser context, and one more runs a heavy job.
 
-python -m benchmarks.classroom [--students 30] [--minutes 5]
+python -m benchmarks.classroom [--students 30] [--minutes 5] [--calm]
 
 Each student follows a user of their own, and checks after every click that the page is about that user. The
 browsers share the machine with the server, so the server's share of each click is reported too.
@@ -82,21 +82,23 @@ async def study(page: Page, user: int, until: float, record: Record) -> None:
 async def evaluate_repeatedly(page: Page, until: float) -> int:
     runs = 0
     while time.monotonic() < until:
-        if not await page.get_by_role("button", name="Cancel").count():
-            await page.get_by_role("button", name="Run", exact=False).first.click()
-            runs += 1
-        await asyncio.sleep(2)
+        await page.get_by_role("button", name="Run it again").click()
+        await page.get_by_role("button", name="Cancel").wait_for()
+        runs += 1
+        while time.monotonic() < until and await page.get_by_role("button", name="Cancel").count():
+            await asyncio.sleep(3)
+        await page.reload()
     return runs
 
 
-async def lesson(url: str, pid: int, students: int, minutes: float) -> None:
+async def lesson(url: str, pid: int, students: int, minutes: float, evaluating: bool) -> None:
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
         pages = [await join(browser, f"{url}/?user={user}") for user in range(1, students + 1)]
         heavy = await join(browser, f"{url}/evaluation")
         record, until = Record(), time.monotonic() + 60 * minutes
         tasks = asyncio.gather(
-            evaluate_repeatedly(heavy, until),
+            evaluate_repeatedly(heavy, until if evaluating else 0),
             *(study(page, user, until, record) for user, page in enumerate(pages, 1)),
         )
         memory = []
@@ -118,9 +120,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=30)
     parser.add_argument("--minutes", type=float, default=5)
+    parser.add_argument("--calm", action="store_true", help="without the heavy job")
     arguments = parser.parse_args()
     with serve(HOME / "app.py") as server:
-        asyncio.run(lesson(server.url, server.pid, arguments.students, arguments.minutes))
+        asyncio.run(lesson(server.url, server.pid, arguments.students, arguments.minutes, not arguments.calm))
 
 
 if __name__ == "__main__":

@@ -117,6 +117,10 @@ class Runner:
             [labels | row for labels, model, density in trials for row in rows[density, model]]
         )
 
+    def watched(self, split: Split, trials: Sequence[Trial], progress: Progress) -> pd.DataFrame:
+        """`run`, for a caller that brings its `progress` later, as another process does."""
+        return replace(self, progress=progress).run(split, trials)
+
     def _judged(self, fold: Fold, split: Split, number: int) -> Ints:
         if not len(fold.users):
             raise DataError(_nobody_to_judge(split))

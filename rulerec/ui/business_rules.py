@@ -259,7 +259,9 @@ def reach(visit: Visit, rules: rr.BusinessRules) -> None:
     if not jobs.started("reach", signature) and st.button(
         "Count the users touched", icon=":material/groups:"
     ):
-        jobs.start("reach", signature, lambda progress: model.rule_reach(n, n_jobs=1, progress=progress))
+        jobs.start(
+            "reach", signature, partial(jobs.compute, partial(model.rule_reach, n, n_jobs=1), model.ratings)
+        )
         st.rerun()
     if counted := jobs.result("reach", signature, "Comparing everyone’s lists"):
         widgets.text(f"{counted} The table counts each rule on its own.")

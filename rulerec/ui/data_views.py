@@ -88,7 +88,9 @@ def downloads(visit: Visit) -> None:
 
     def everyone(progress: Progress) -> pd.DataFrame:
         # On one thread, so that other visitors' clicks stay quick.
-        return model().recommend_all(n, reasons=True, n_jobs=1, progress=progress)
+        return jobs.compute(
+            partial(model().recommend_all, n, reasons=True, n_jobs=1), dataset.ratings, progress
+        )
 
     widgets.subheading("Take the results away", f"From “{method}”, with the settings in the sidebar.")
     lists, whole = st.columns(2, border=True)

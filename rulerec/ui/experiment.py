@@ -1,6 +1,7 @@
 """An evaluation as the app offers it: which methods, under which protocol, and what is varied."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from rulerec.evaluation import stored
 from rulerec.evaluation.run import Runner, Trial
 from rulerec.evaluation.splits import Split
 from rulerec.evaluation.sweeps import SWEEPS, sweep_trials
-from rulerec.ui import code, settings
+from rulerec.ui import code, jobs, settings
 from rulerec.ui.datasets import Dataset
 from rulerec.viz.theme import BLUE, GRAY, GREEN, ORANGE, PURPLE, RED, SERIES
 
@@ -67,9 +68,10 @@ class Experiment:
 
     def run(self, progress: Progress) -> pd.DataFrame:
         # One thread, so that other visitors' clicks keep a core.
-        runner = Runner([self.protocol], max_users=MOST_USERS, n_jobs=1, progress=progress)
+        runner = Runner([self.protocol], max_users=MOST_USERS, n_jobs=1)
         split = Split(self.dataset.ratings, self.split, folds=FOLDS)
-        return runner.run(split, self.trials).drop(columns="protocol")
+        work = partial(runner.watched, split, self.trials)
+        return jobs.compute(work, split.ratings, progress).drop(columns="protocol")
 
     def code(self) -> list[str]:
         models = [f"    {title!r}: {model_code(model)}," for title, model in self.models.items()]

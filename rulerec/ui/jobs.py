@@ -14,10 +14,13 @@ from typing import Any
 import streamlit as st
 
 from rulerec.core.parallel import Progress
+from rulerec.core.process import run_apart
+from rulerec.data.ratings import Ratings
 
 # Further jobs queue, so that however many visitors start one, clicks still get their share of the machine.
 _WORKERS = ThreadPoolExecutor(2, "rulerec-job")
 _POLL_SECONDS = 0.4
+_SMALL_DATA = 5000  # ratings; work on fewer is over before a process has started
 
 
 class _Cancelled(Exception):
@@ -48,6 +51,11 @@ def start(name: str, signature: object, work: Callable[[Progress], Any]) -> None
 
     job.future = _WORKERS.submit(run)
     wait([job.future], timeout=0.15)  # quick work needs no progress bar
+
+
+def compute(work: Callable[..., Any], ratings: Ratings, progress: Progress) -> Any:
+    """`work(progress=...)` from inside a job. A thread at work would slow every visitor's clicks tenfold."""
+    return run_apart(work, progress) if ratings.n_ratings > _SMALL_DATA else work(progress=progress)
 
 
 def started(name: str, signature: object) -> bool:
