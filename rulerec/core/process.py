@@ -53,6 +53,8 @@ def _serve() -> None:
         send("result", pickle.load(sys.stdin.buffer)(progress=lambda *steps: send("progress", steps)))
     except RulerecError as error:
         send("error", str(error))
+    except BrokenPipeError:  # the server has stopped
+        os._exit(1)
 
 
 if __name__ == "__main__":
