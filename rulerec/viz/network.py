@@ -9,7 +9,7 @@ from rulerec.viz.fragments import TEMPLATES, macros
 from rulerec.viz.theme import ASSETS, STYLE, tint
 
 # Lines between columns leave and arrive level, so they run in the gaps and not behind other boxes.
-LEVEL_LINE = {"type": "cubicBezier", "forceDirection": "horizontal", "roundness": 0.85}
+LEVEL_LINE = {"enabled": True, "type": "cubicBezier", "forceDirection": "horizontal", "roundness": 0.85}
 
 _GAP = 12
 _LINE = 16

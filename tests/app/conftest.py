@@ -1,5 +1,7 @@
 """Two ways into the app: AppTest for logic, and Chromium on a real server for what only a browser shows."""
 
+import sys
+
 import pytest
 from playwright.sync_api import sync_playwright
 from streamlit.testing.v1 import AppTest
@@ -58,3 +60,9 @@ def visitor(browser, server):
     for context in contexts:
         context.close()
     assert not outside
+
+
+@pytest.fixture(autouse=True)
+def keep_main_module(monkeypatch):
+    """AppTest leaves app.py as `__main__`, which a later test's worker processes would run on starting."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])

@@ -160,3 +160,26 @@ def test_what_we_draw_passes_axe(visitor, scheme):
     for path in pages:
         results = Axe().run(visitor(path, color_scheme=scheme), context=".stHtml, .rr-graph")
         assert results.violations_count == 0, results.generate_report()
+
+
+def test_business_rules_are_one_visitors_and_their_names_stay_text(visitor):
+    rules = rr.BusinessRules(
+        [rr.BusinessRule(name, "suggest", [item]) for item, name in enumerate(TITLES[3:], 2)]
+    )
+    first, second = visitor("business_rules?user=42"), visitor("?user=42")
+    first.get_by_role("button", name="Load file").click()
+    upload = {"name": "rules.yaml", "mimeType": "text/yaml", "buffer": rules.to_yaml().encode()}
+    first.locator("input[type=file]").set_input_files(upload)
+    expect(first.get_by_text("Shown with 3 business rules.")).to_be_visible()
+    first.keyboard.press("Escape")
+    for page, names in [("Recommendations", TITLES[3:]), ("Why", TITLES[3:4])]:
+        assert_only_text(first)
+        first.get_by_role("link", name=page, exact=True).click()
+        settle(first)
+        for name in names:
+            expect(first.get_by_test_id("stMain")).to_contain_text(name)
+    assert_only_text(first)
+
+    second.get_by_role("button", name="Show more").click()
+    expect(second.locator(".rr-card")).to_have_count(20)
+    expect(second.locator("body")).not_to_contain_text("business rule")
