@@ -5,7 +5,7 @@ from rulerec.export.columns import with_titles
 from rulerec.export.graphml import graphml_bytes
 from rulerec.learn.glossary import help_text
 from rulerec.mining.excerpt import Excerpt, rules_at, winning_rule
-from rulerec.ui import graphs, link, rule_sets, rule_views, shell, widgets
+from rulerec.ui import code, graphs, link, rule_sets, rule_views, shell, widgets
 from rulerec.viz.efig import efig_graph
 from rulerec.viz.network import standalone_html
 from rulerec.viz.rules import worded
@@ -111,4 +111,4 @@ if show_lost:
     if len(lost):
         rule_views.rule_table(worded(best.to_frame(), ratings), ["confidence"], "Rules that need the EFIG", 5)
 
-chosen.show_code(visit, f"result = model.efig({chosen.argument})  # a networkx.DiGraph")
+code.show(visit, f"result = model.efig({chosen.argument})  # a networkx.DiGraph", method=chosen.method)

@@ -9,7 +9,7 @@ from rulerec.data.taste import Tastes, user_name
 from rulerec.explain import wording
 from rulerec.explain.evidence import Row
 from rulerec.models.rule_models import RuleRecommender
-from rulerec.ui import code, link, settings, shell, widgets
+from rulerec.ui import link, settings, shell, widgets
 from rulerec.ui.visit import Visit
 
 # Lower than the library's: a page derives all rules and the graph, for every visitor at once.
@@ -40,9 +40,6 @@ class Chosen(NamedTuple):
     def itemsets(self) -> rr.Itemsets:
         key = "itemsets", repr(self.model), None if self.scope == "everyone" else self.owner.key
         return self.model.ratings.derived.get(key, lambda: self.model.itemsets(self.owner, budget=BUDGET))
-
-    def show_code(self, visit: Visit, *lines: str) -> None:
-        code.show(visit, *lines, method=self.method)
 
 
 def of_scope(visit: Visit, scope: str, owner: rr.Profile | None = None) -> Chosen:

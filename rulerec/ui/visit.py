@@ -20,6 +20,29 @@ LONGEST_LIST = 50
 _MOST_EDITS = 300
 
 
+@dataclass
+class _FitProgress:
+    """A progress bar that appears at the first report, so that a model that is ready draws nothing."""
+
+    cancellable: bool
+    _place: Any = None
+    _bar: Any = None
+
+    def report(self, done: int, total: int) -> None:
+        if self._place is None:
+            self._place = st.empty()
+            row = self._place.container(horizontal=True, wrap=False, vertical_alignment="bottom")
+            self._bar = row.empty()
+            if self.cancellable:
+                row.button("Cancel", key="cancel_fit", on_click=link.put, kwargs={"method": "nrr"})
+        # After any click, Streamlit raises here, which ends the fit.
+        self._bar.progress(done / total, "Learning the rules’ weights. This happens once for each data set…")
+
+    def remove(self) -> None:
+        if self._place is not None:
+            self._place.empty()
+
+
 @dataclass(eq=False)
 class Visit:
     dataset: Dataset
@@ -62,25 +85,9 @@ class Visit:
         return settings.chosen_model(self.dataset, method)
 
     def model_of(self, method: str) -> rr.Recommender:
-        shown: list[
-            Any
-        ] = []  # the place of the progress bar, and the bar, once there is something to wait for
-
-        def progress(done: int, total: int) -> None:
-            if not shown:
-                place = st.empty()
-                row = place.container(horizontal=True, wrap=False, vertical_alignment="bottom")
-                shown.extend([place, row.empty()])
-                if method == self.method:
-                    row.button("Cancel", key="cancel_fit", on_click=link.put, kwargs={"method": "nrr"})
-            # After any click, Streamlit raises here, which ends the fit.
-            shown[1].progress(
-                done / total, "Learning the rules’ weights. This happens once for each data set…"
-            )
-
-        model = self.dataset.fitted(self.settings_of(method), progress)
-        if shown:
-            shown[0].empty()
+        bar = _FitProgress(cancellable=method == self.method)
+        model = self.dataset.fitted(self.settings_of(method), bar.report)
+        bar.remove()
         return model.with_rules(self.business_rules) if self.business_rules else model
 
     @property
@@ -116,13 +123,13 @@ class Visit:
             states[self.dataset.key] = self.dataset, {}
         return states[self.dataset.key][1]
 
-    def linked_item(self, name: str = "item") -> Id | None:
+    def linked_item(self) -> Id | None:
         """The item that the link names, if the data has it."""
-        if not link.texts(name):
+        if not link.texts("item"):
             return None
-        if self.ratings.has_item(link.text(name)):
-            return self.ratings.item_ids[self.ratings.item_index(link.text(name))]
-        link.reject(name, f"There is no item “{link.text(name)[:60]}” in this data, so it was left out.")
+        if self.ratings.has_item(named := link.text("item")):
+            return self.ratings.item_ids[self.ratings.item_index(named)]
+        link.reject("item", f"There is no item “{named[:60]}” in this data, so it was left out.")
         return None
 
     def choose_item(self, label: str) -> Id | None:
