@@ -34,8 +34,55 @@ def tally(indptr: Ints, indices: Ints, rows: Ints, n_items: int) -> tuple[Ints, 
 
 
 @kernel
+def rank(items: Ints, counts: Ints, minimums: Ints, size: int) -> Ints:
+    """Three rows (item, count, minimum) of what a frequent itemset can hold, by minimum, then count, then item."""
+    lowest = size + 1
+    for place in range(len(items)):
+        lowest = min(lowest, minimums[place] if counts[place] >= minimums[place] else size + 1)
+    usable, n_usable = np.empty(len(items), np.int32), 0
+    for place in range(len(items)):
+        usable[at(n_usable)] = place
+        n_usable += counts[place] >= lowest
+    by_count, starts = np.empty(n_usable, np.int32), np.empty(size + 3, np.int32)
+    _sort_by(counts, usable, by_count, starts, n_usable)
+    _sort_by(minimums, by_count, usable, starts, n_usable)
+    ranked = np.empty((3, n_usable), np.int32)
+    for slot in range(n_usable):
+        place = at(usable[slot])
+        ranked[0, slot], ranked[1, slot], ranked[2, slot] = items[place], counts[place], minimums[place]
+    return ranked
+
+
+@inlined
+def _sort_by(keys: Ints, places: Ints, ordered: Ints, starts: Ints, n_places: int) -> None:
+    """A stable counting sort. Keys too high for `starts` tie."""
+    highest = len(starts) - 2
+    for key in range(len(starts)):
+        starts[key] = 0
+    for slot in range(n_places):
+        starts[at(min(keys[at(places[slot])], highest) + 1)] += 1
+    for key in range(1, len(starts)):
+        starts[key] += starts[key - 1]
+    for slot in range(n_places):
+        bucket = at(min(keys[at(places[slot])], highest))
+        ordered[at(starts[bucket])] = places[slot]
+        starts[bucket] += 1
+
+
+@kernel
+def ranks_of(ranked: Ints, n_items: int) -> Ints:
+    """The rank of each item of the catalog; `len(ranked)` for one that has none."""
+    ranks = np.empty(n_items, np.int32)
+    for item in range(n_items):
+        ranks[item] = len(ranked)
+    for place in range(len(ranked)):
+        ranks[at(ranked[place])] = place
+    return ranks
+
+
+@kernel
 def pack(indptr: Ints, indices: Ints, rows: Ints, ranks: Ints, n_ranked: int, words: int) -> Bits:
-    """For each ranked item, a bit for each transaction that holds it. Other items have the rank `n_ranked`."""
+    """For each ranked item, a bit for each transaction that holds it."""
     bits = np.zeros((n_ranked + 1, words), np.uint64)
     for seat, row in enumerate(rows):
         word, bit = at(seat >> 6), at(1) << at(seat & 63)
@@ -284,19 +331,17 @@ def _descend(
             for other in range(sibling + 1, k):
                 shared = own & table[at(here + other)]
                 count = popcount(shared)
-                table[at(below + found)] = shared
-                lasts[at(end + found)], counts[at(end + found)] = lasts[at(first + other)], count
+                table[at(below + found)], node = shared, at(end + found)
+                parents[node], lasts[node], counts[node] = first + sibling, lasts[at(first + other)], count
                 found += count >= need
         else:
             left = here + sibling * words
             for other in range(sibling + 1, k):
-                count = _overlap(table, left, here + other * words, words)
-                lasts[at(end + found)], counts[at(end + found)] = lasts[at(first + other)], count
+                count, node = _overlap(table, left, here + other * words, words), at(end + found)
+                parents[node], lasts[node], counts[node] = first + sibling, lasts[at(first + other)], count
                 if depth + 2 < levels and count >= need:
                     _intersect(table, left, here + other * words, table, below + found * words, words)
                 found += count >= need
-        for node in range(end, end + found):
-            parents[at(node)] = first + sibling
         sibling += 1
         if found > 1 and depth + 2 < levels:
             if depth + 3 >= _DEEPEST:

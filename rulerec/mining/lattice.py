@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +15,18 @@ from rulerec.core.arrays import Flags, Id, Ints, Objects
 from rulerec.data.ids import id_text
 from rulerec.mining import kernel
 from rulerec.mining.rule_set import RuleSet
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Frozensets of ids form no cycles, yet the collector's walks over them take as long as making them."""
+    if pausing := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if pausing:
+            gc.enable()
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +115,7 @@ class Lattice:
         """Each rank as a frozenset of its id."""
         return np.fromiter(map(frozenset, zip(self.ids)), object, len(self.ids))
 
+    @_uncollected()
     def frozensets(self, nodes: Ints) -> Objects:
         if len(nodes) < len(self.counts):
             return self.to_frozensets(self.members[nodes])
@@ -111,6 +126,7 @@ class Lattice:
             itemsets[level] = itemsets[self.parents[level]] | itemsets[level]
         return itemsets[nodes]
 
+    @_uncollected()
     def to_frozensets(self, members: Ints) -> Objects:
         itemsets = np.full(len(members), frozenset(), object)
         lengths = np.count_nonzero(members >= 0, axis=1)

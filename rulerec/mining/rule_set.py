@@ -63,10 +63,8 @@ class RuleSet:
         minimums: Ints,
         words: int,
     ) -> RuleSet:
-        lowest = minimums.min(where=counts >= minimums, initial=len(rows) + 1)
-        usable = np.flatnonzero(counts >= lowest)
-        usable = usable[np.lexsort((counts[usable], minimums[usable]))]
-        return cls(source, rows, policy, items[usable], counts[usable], minimums[usable], words)
+        ranked = kernel.rank(items, counts, minimums, len(rows))
+        return cls(source, rows, policy, ranked[0], ranked[1], ranked[2], words)
 
     @property
     def size(self) -> int:
@@ -85,9 +83,7 @@ class RuleSet:
 
     def ranks(self) -> Ints:
         """The rank of each item of the catalog; `len(self.items)` for one that has none."""
-        ranks = np.full(len(self.source.item_ids), len(self.items), np.int32)
-        ranks[self.items] = np.arange(len(self.items), dtype=np.int32)
-        return ranks
+        return kernel.ranks_of(self.items, len(self.source.item_ids))
 
     def count(self, members: Ints, rows: Ints | None = None) -> Ints:
         """How many of these transactions, or of other `rows`, hold each row of ranks (padded with -1)."""
@@ -126,7 +122,7 @@ def thresholds(
         return items, counts, counts
     count_rules = partial(_count_rules, source, rows, items, counts, max_length, min_count)
     minimums = policy.minimum_counts(Tally(len(rows), items, counts, source.item_ids, count_rules))
-    return items, counts, np.maximum(minimums, min_count).astype(np.int32)
+    return items, counts, np.maximum(minimums, min_count, dtype=np.int32)
 
 
 def _count_rules(

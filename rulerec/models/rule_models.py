@@ -240,21 +240,20 @@ class NRR(RuleRecommender, NeighborRecommender):
         return {"learn": self.n_learn, "predict": self.n_predict}
 
     def rule_set(self, who: Who) -> RuleSet:
-        profile = self.profile(who)
-        return self._rule_set(profile, profile.key)
+        return self._rule_set(self.profile(who) if isinstance(who, Profile) else self.ratings.user_index(who))
 
-    def _rule_set(self, who: Profile | int, key: tuple) -> RuleSet:
+    def _rule_set(self, who: Profile | int) -> RuleSet:
         def learn() -> RuleSet:
             rows = self._search.nearest(who, self.n_learn).users
             seats = min(self.n_learn, self.ratings.n_users)
             return RuleSet.learn(self._source, rows, self.policy, self.max_length, self.min_count, seats)
 
-        return self._memo.get((self._key, key), learn)
+        return self._memo.get((self._key, who.key if isinstance(who, Profile) else (who,)), learn)
 
     def consulted(self, who: Who) -> Consulted:
         profile = self.profile(who)
         users, similarities = self._search.nearest(profile, self.n_predict)
-        rule_sets = [self.rule_set(profile), *(self._rule_set(user, (user,)) for user in users.tolist())]
+        rule_sets = [self.rule_set(profile), *map(self._rule_set, users.tolist())]
         return Consulted(rule_sets, np.append(1.0, similarities), users)
 
     def _owner(self, profile: Profile, consulted: Consulted, place: int) -> dict:
