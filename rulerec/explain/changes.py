@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 
 from rulerec.core.arrays import Floats, Ints, Objects
 from rulerec.core.jit import top_positive

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cached_property
 from html import escape
 
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import SettingError

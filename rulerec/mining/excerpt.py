@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Id, Ints
+from rulerec.core.jit import top_positive
 from rulerec.data.ratings import Profile
 from rulerec.mining.graph import ItemsetGraph
 from rulerec.mining.rule_set import RuleSet
@@ -44,18 +45,18 @@ class Excerpt:
             around = target  # the item wins by its base rate, so show the rules that it beat
         if around is not None:
             supersets = whole.supersets(around)
-            order = np.lexsort((-whole.counts[supersets], whole.outside(likes)[supersets]))
+            order = np.lexsort((-whole.counts[supersets], whole.outside(likes, supersets)))
             first += supersets[order][: limit // 4].tolist()
         reads_added = whole.frequent & (whole.subsets[:, 0] >= len(whole.lattice.counts))
         firing, from_added = _firing(whole, likes, seen)
         lost = [firing[from_added], np.flatnonzero(reads_added)] if lost_first else []
-        rest = np.argsort(-whole.counts * (whole.lengths > 1), kind="stable")
+        rest = top_positive(np.where(whole.lengths > 1, whole.counts, 0.5), 4 * limit)
         wanted = [
             first[:1],
             *(nodes[: limit // 4] for nodes in lost),
             first,
             firing[:limit],
-            rest[: 4 * limit],
+            rest,
         ]
         nodes = whole.with_subsets(pd.unique(np.concatenate(wanted).astype(np.int64)), limit)
         if limit >= len(whole):
@@ -89,7 +90,9 @@ def rules_at(whole: ItemsetGraph, node: int) -> pd.DataFrame:
     """The rules inside a node and those that start from it, most confident first."""
     touches = whole.subsets == node
     touches[node] = whole.subsets[node] >= 0
-    nodes, places = np.nonzero(touches & whole.frequent[:, None])
+    nodes = np.flatnonzero(touches.any(axis=1) & whole.frequent)
+    rows, places = np.nonzero(touches[nodes])
+    nodes = nodes[rows]
     sides = whole.subsets[nodes, places]
     frame = pd.DataFrame(
         {
@@ -105,13 +108,12 @@ def rules_at(whole: ItemsetGraph, node: int) -> pd.DataFrame:
 
 def _firing(whole: ItemsetGraph, likes: Collection[Id], seen: Collection[Id]) -> tuple[Ints, np.ndarray]:
     """The itemsets of the rules that fire, each item's best first, and whether each is read off an added node."""
-    nodes = np.flatnonzero(whole.frequent & (whole.outside(likes) == 1) & (whole.outside(seen) == 1))
-    nodes = nodes[whole.lengths[nodes] > 1]
+    nodes = np.flatnonzero(whole.frequent & (whole.outside(likes) == 1) & (whole.lengths > 1))
+    nodes = nodes[whole.outside(seen, nodes) == 1]
     places = np.argmin(whole.lattice.flags(likes, padding=True)[whole.members[nodes]], axis=1)
     sides = whole.subsets[nodes, places]
-    order = np.lexsort(
-        (whole.lengths[nodes], -whole.counts[nodes], -whole.counts[nodes] / whole.counts[sides])
-    )
+    counts = whole.counts[nodes]
+    order = np.lexsort((whole.lengths[nodes], -counts, -counts / whole.counts[sides]))
     repeated = pd.Index(whole.members[nodes, places][order]).duplicated()
     order = order[np.argsort(repeated, kind="stable")]
     return nodes[order], ~whole.frequent[sides[order]]

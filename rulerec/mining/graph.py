@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import reduce
+from itertools import zip_longest
 
 import networkx as nx
 import numpy as np
+import pandas as pd
+from propcache import cached_property
 
 from rulerec.core.arrays import Flags, Id, Ints
 from rulerec.core.errors import BudgetError
@@ -29,33 +33,38 @@ class ItemsetGraph:
     def derive(cls, lattice: Lattice) -> ItemsetGraph:
         added, added_counts, remainders = lattice.added
         n_frequent = len(lattice.counts)
-        subsets = np.concatenate([lattice.subsets, np.full_like(added, -1)])
+        subsets = np.hstack([lattice.subsets.T, np.full_like(added, -1).T.copy()]).T
         lacking = np.flatnonzero(remainders >= 0)
         subsets[lacking, 0] = n_frequent + remainders[lacking]
         # An added node is some frequent node less its first item, so its subsets are that node's, less the same.
         for place in range(subsets.shape[1] - 1):
             between = lattice.subsets[lacking, place + 1]
             subsets[subsets[lacking, 0], place] = np.where(between >= 0, subsets[between, 0], -1)
-        members = np.concatenate([lattice.members, added])
+        members = np.hstack([lattice.members.T, added.T.copy()]).T
         return cls(lattice, members, np.concatenate([lattice.counts, added_counts]), subsets)
 
     def __len__(self) -> int:
         return len(self.counts)
 
-    @property
+    @cached_property
     def frequent(self) -> Flags:
-        return np.arange(len(self)) < len(self.lattice.counts)
+        return np.repeat([True, False], [len(self.lattice.counts), len(self) - len(self.lattice.counts)])
 
-    @property
+    @cached_property
     def lengths(self) -> Ints:
-        return np.count_nonzero(self.members >= 0, axis=1)
+        return (self.members >= 0).sum(axis=1, dtype=np.int8)
 
-    def outside(self, item_ids: Collection[Id]) -> Ints:
+    def outside(self, item_ids: Collection[Id], nodes: Ints | slice = slice(None)) -> Ints:
         """How many of each node's items are not among these. A user holds the nodes where their likes give 0."""
-        return np.count_nonzero(~self.lattice.flags(item_ids, padding=True)[self.members], axis=1)
+        is_other = (~self.lattice.flags(item_ids, padding=True)).astype(np.int8)
+        return reduce(np.add, (is_other[ranks[nodes]] for ranks in self.members.T))
 
     def find(self, item_ids: Collection[Id]) -> int | None:
-        nodes = np.flatnonzero((self.outside(item_ids) == 0) & (self.lengths == len(item_ids)))
+        ranks = np.flatnonzero(self.lattice.flags(item_ids)).tolist()
+        if not len(item_ids) == len(ranks) <= self.members.shape[1]:
+            return None
+        same = [column == rank for column, rank in zip_longest(self.members.T, ranks, fillvalue=-1)]
+        nodes = np.flatnonzero(np.logical_and.reduce(same))
         return int(nodes[0]) if len(nodes) else None
 
     def supersets(self, node: int) -> Ints:
@@ -96,9 +105,7 @@ class ItemsetGraph:
                 frequent=count >= threshold,
                 level=len(itemset),
             )
-        shown = np.full(len(self) + 1, -1)
-        shown[nodes] = np.arange(len(nodes))
-        below = shown[self.subsets[nodes]]
+        below = pd.Index(nodes).get_indexer(self.subsets[nodes].ravel()).reshape(members.shape)
         rows, places = np.nonzero(below >= 0)
         added_items = self.lattice.ids[members[rows, places]]
         graph.add_edges_from(

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 
 from rulerec.core.arrays import Ints
 from rulerec.core.checks import check_count, check_share
@@ -55,7 +55,8 @@ class Itemsets:
     @property
     def nbytes(self) -> int:
         """About what this holds once its rules and graph are derived."""
-        return 400 * len(self)
+        longest = int(self.lattice.lengths.max(initial=0))
+        return (4 * longest**2 + 26 * longest + 25) * len(self)
 
     def to_frame(self, *, marks: bool = False) -> pd.DataFrame:
         """itemsets, count and support, shortest first. `marks` adds closed and maximal, among those found."""

@@ -108,16 +108,6 @@ def count_itemsets(bits: Bits, members: Ints) -> Ints:
 
 
 @kernel
-def lengths(parents: Ints) -> Ints:
-    """The number of items in each itemset of a prefix tree."""
-    depths = np.ones(len(parents), np.int8)
-    for node, parent in enumerate(parents):
-        if parent >= 0:
-            depths[node] += depths[parent]
-    return depths
-
-
-@kernel
 def frequent_itemsets(
     indptr: Ints,
     indices: Ints,

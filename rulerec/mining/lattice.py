@@ -6,14 +6,14 @@ import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 
 from rulerec.core.arrays import Flags, Id, Ints, Objects
 from rulerec.data.ids import id_text
-from rulerec.mining import kernel
+from rulerec.mining import derive
 from rulerec.mining.rule_set import RuleSet
 
 
@@ -43,7 +43,7 @@ class Lattice:
 
     @cached_property
     def lengths(self) -> Ints:
-        return kernel.lengths(self.parents)
+        return derive.lengths(self.parents)
 
     @cached_property
     def by_length(self) -> Ints:
@@ -51,40 +51,20 @@ class Lattice:
 
     @cached_property
     def members(self) -> Ints:
-        members = np.full((len(self.counts), self.lengths.max(initial=1)), -1, np.int32)
-        for length in range(1, members.shape[1] + 1):
-            level = np.flatnonzero(self.lengths == length)
-            members[level, : length - 1] = members[self.parents[level], : length - 1]
-            members[level, length - 1] = self.lasts[level]
-        return members
-
-    @cached_property
-    def _index(self) -> tuple[Ints, Ints]:
-        keys = self._key(self.parents, self.lasts)
-        order = np.argsort(keys, kind="stable")
-        return keys[order], order
-
-    def _key(self, parents: Ints, ranks: Ints) -> Ints:
-        return (parents.astype(np.int64) + 1) * len(self.ids) + ranks
-
-    def _children(self, parents: Ints, ranks: Ints) -> Ints:
-        keys, nodes = self._index
-        wanted = self._key(parents, ranks)
-        places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-        return np.where(keys[places] == wanted, nodes[places], -1)
+        table = self._table()
+        derive.members(self.parents, self.lasts, self.lengths, table)
+        return table.T
 
     @cached_property
     def subsets(self) -> Ints:
         """For each node and each of its items, the node without that item: -1 if empty or not frequent."""
-        subsets = np.full(self.members.shape, -1, np.int32)
-        for length in range(2, self.members.shape[1] + 1):
-            level = np.flatnonzero(self.lengths == length)
-            subsets[level, length - 1] = self.parents[level]
-            for place in range(length - 1):
-                stems = subsets[self.parents[level], place]
-                found = self._children(stems, self.lasts[level])
-                subsets[level, place] = found if length == 2 else np.where(stems >= 0, found, -1)
-        return subsets
+        table = self._table()
+        derive.subsets(self.parents, self.lasts, self.lengths, len(self.ids), table)
+        return table.T
+
+    def _table(self) -> Ints:
+        """Stored place by place: numpy is several times slower across a row of two or three numbers."""
+        return np.empty((self.lengths.max(initial=1), len(self.counts)), np.int32)
 
     @cached_property
     def added(self) -> tuple[Ints, Ints, Ints]:
@@ -145,9 +125,3 @@ def distinct_rows(members: Ints) -> tuple[Ints, Ints]:
     examples = np.empty(codes.max(initial=-1) + 1, np.int64)
     examples[codes] = np.arange(len(codes))
     return members[examples], codes
-
-
-def without_place(members: Ints, places: Ints) -> Ints:
-    """Each row without the item at its given place, one column narrower."""
-    columns = np.arange(members.shape[1] - 1)
-    return np.where(columns < places[:, None], members[:, :-1], members[:, 1:])

@@ -37,8 +37,11 @@ def count_of(share: float, total: int) -> int:
 
 
 def counts_of(share: float, totals: Ints) -> Ints:
-    distinct, places = np.unique(totals, return_inverse=True)
-    return np.array([count_of(share, total) for total in distinct.tolist()], np.int64)[places]
+    """`count_of` each total."""
+    ratio = exact(share)
+    # Python's integers where the product would overflow, as with the 16 digits of 1/3.
+    wide = totals.astype(np.int64 if ratio.denominator < 2**31 else object)
+    return (-(-ratio.numerator * wide // ratio.denominator)).astype(np.int64)
 
 
 class Tally(NamedTuple):

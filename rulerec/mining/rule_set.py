@@ -10,7 +10,7 @@ import numpy as np
 
 from rulerec.core.arrays import Bits, Ints, Objects
 from rulerec.core.errors import BudgetError
-from rulerec.mining import kernel
+from rulerec.mining import derive, kernel
 from rulerec.mining.policies import Apriori, Policy, Tally
 
 _BLOCK_ROWS = 8192
@@ -140,5 +140,5 @@ def _count_rules(
     tree = uniform.tree(max_length, stop_above + len(uniform.items))
     if tree is None:
         return stop_above + 1
-    lengths = kernel.lengths(tree[0])
+    lengths = derive.lengths(tree[0])
     return int(lengths[lengths > 1].sum())

@@ -10,10 +10,14 @@ import pandas as pd
 
 from rulerec.core.arrays import Flags, Floats, Id, Ints
 from rulerec.core.checks import check_choice
-from rulerec.mining.lattice import Lattice, distinct_rows, without_place
-from rulerec.mining.policies import counts_of
+from rulerec.mining import derive
+from rulerec.mining.lattice import Lattice, distinct_rows
+from rulerec.mining.policies import count_of, counts_of
 
 MEASURES = ("confidence", "support", "lift", "leverage", "conviction")
+
+_BLOCK_RULES = 1 << 15
+_SAMPLE_STEP = 16
 
 
 # From the counts of both sides, the left side, the right side and all transactions. The names are mlxtend's.
@@ -53,45 +57,54 @@ class RuleTable:
 
     @classmethod
     def derive(cls, lattice: Lattice, include_empty: bool = False) -> RuleTable:
-        is_rule = lattice.members >= 0
-        is_rule[lattice.lengths == 1] &= include_empty
-        nodes, places = np.nonzero(is_rule)
-
+        members, subsets, lengths = lattice.members.T, lattice.subsets.T, lattice.lengths
         _, added_counts, added = lattice.added
-        sides = lattice.subsets[nodes, places]
-        needs_efig = (sides < 0) & (added[nodes] >= 0)
-        antecedent_counts = np.where(sides >= 0, lattice.counts[sides], lattice.rule_set.size)
-        antecedent_counts[needs_efig] = added_counts[added[nodes[needs_efig]]]
-
-        counts = lattice.counts[nodes]
-        confidences = np.full(is_rule.shape, -1.0)
-        # Equal ratios of whole numbers divide to equal floats, so ties are exact.
-        confidences[nodes, places] = counts / antecedent_counts
-        redundant = (_best_more_general(lattice, confidences) >= confidences)[nodes, places]
-        antecedents = without_place(lattice.members[nodes], places)
-        consequents = lattice.members[nodes, places]
-        return cls(lattice, antecedents, consequents, counts, antecedent_counts, redundant, needs_efig)
+        remainder_counts = np.append(lattice.counts, np.int32(lattice.rule_set.size))[subsets[0]]
+        remainder_counts[added >= 0] = added_counts[added[added >= 0]]
+        shortest = 1 if include_empty else 2
+        n_rules = int((lengths * (lengths >= shortest)).sum())
+        items, numbers = np.empty((len(members), n_rules), np.int32), np.empty((2, n_rules), np.int32)
+        flags = np.empty((2, n_rules), bool)
+        derive.rules(
+            members, subsets, lengths, lattice.counts, remainder_counts, shortest, items, numbers, flags
+        )
+        return cls(lattice, items[:-1].T, items[-1], *numbers, *flags)
 
     def __len__(self) -> int:
         return len(self.counts)
 
     def take(self, rows: Ints | Flags) -> RuleTable:
-        return RuleTable(self.lattice, *(getattr(self, column.name)[rows] for column in fields(self)[1:]))
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return RuleTable(self.lattice, *(column.T.take(rows, -1).T for column in self._columns))
+
+    @property
+    def _columns(self) -> list[np.ndarray]:
+        return [getattr(self, column.name) for column in fields(self)[1:]]
+
+    def _passing(self, test: Callable[[RuleTable], Flags]) -> Flags:
+        """The test of every rule, in blocks whose numbers stay in the processor's cache."""
+        passed = np.empty(len(self), bool)
+        for start in range(0, len(self), _BLOCK_RULES):
+            block = slice(start, start + _BLOCK_RULES)
+            passed[block] = test(RuleTable(self.lattice, *(column[block] for column in self._columns)))
+        return passed
 
     @property
     def lengths(self) -> Ints:
-        return np.count_nonzero(self.antecedents >= 0, axis=1) + 1
+        return (self.antecedents >= 0).sum(axis=1, dtype=np.int8) + 1
 
     def measures(self, *names: str) -> dict[str, Floats]:
         rule_set = self.lattice.rule_set
         return measures(
-            self.counts, self.antecedent_counts, rule_set.counts[self.consequents], rule_set.size, *names
+            self.counts, self.antecedent_counts, rule_set.counts.take(self.consequents), rule_set.size, *names
         )
 
     def fires(self, likes: Collection[Id], seen: Collection[Id]) -> Flags:
         """Whether someone likes the whole left side and has not met the right."""
-        holds = self.lattice.flags(likes, padding=True)[self.antecedents].all(axis=1)
-        return holds & ~self.lattice.flags(seen)[self.consequents]
+        liked, unseen = self.lattice.flags(likes, padding=True), ~self.lattice.flags(seen)
+        return self._passing(
+            lambda rules: liked.take(rules.antecedents.T).all(axis=0) & unseen.take(rules.consequents)
+        )
 
     def filter(
         self,
@@ -107,28 +120,38 @@ class RuleTable:
         """The rules that pass every test. `left` and `right` ask for any of their items on that side."""
         keep = np.ones(len(self), bool) if redundant else ~self.redundant
         if left:
-            keep &= self.lattice.flags(left)[self.antecedents].any(axis=1)
+            on_left = self.lattice.flags(left)
+            keep &= self._passing(lambda rules: on_left.take(rules.antecedents.T).any(axis=0))
         if right:
-            keep &= self.lattice.flags(right)[self.consequents]
+            on_right = self.lattice.flags(right)
+            keep &= self._passing(lambda rules: on_right.take(rules.consequents))
         if lengths:
-            keep &= np.isin(self.lengths, list(lengths))
+            keep &= np.isin(self.lengths, list(lengths), kind="sort")
         if min_confidence:
-            keep &= self.counts >= counts_of(min_confidence, self.antecedent_counts)
+            keep &= self._passing(
+                lambda rules: rules.counts >= counts_of(min_confidence, rules.antecedent_counts)
+            )
         if min_support:
-            keep &= self.counts >= counts_of(min_support, np.array([self.lattice.rule_set.size]))
+            keep &= self.counts >= count_of(min_support, self.lattice.rule_set.size)
         if min_lift:
-            keep &= self.measures("lift")["lift"] >= min_lift
+            keep &= self._passing(lambda rules: rules.measures("lift")["lift"] >= min_lift)
         return self if keep.all() else self.take(keep)
 
     def best(self, by: str = "confidence", n: int | None = None) -> RuleTable:
         """The n best by a measure, best first. Ties go to the higher count, then the shorter rule."""
         check_choice("by", by, MEASURES)
-        values = self.measures(by)[by]
-        rows = np.arange(len(self))
-        if n is not None and n < len(self):
-            rows = np.flatnonzero(values >= np.partition(values, -n)[-n])
-        order = np.lexsort((self.take(rows).lengths, -self.counts[rows], -values[rows]))
-        return self.take(rows[order[:n]])
+        rules = self
+        if n and len(self) > 4 * _SAMPLE_STEP * n:
+            # The n-th best of a sample is a bar that the n best of all must reach.
+            sample = self.take(np.arange(0, len(self), _SAMPLE_STEP)).best(by, n)
+            bar, bar_count = sample.measures(by)[by][-1], sample.counts[-1]
+
+            def reaches(block: RuleTable) -> Flags:
+                values = block.measures(by)[by]
+                return (values > bar) | ((values == bar) & (block.counts >= bar_count))
+
+            rules = self.take(self._passing(reaches))
+        return rules.take(np.lexsort((rules.lengths, -rules.counts, -rules.measures(by)[by]))[:n])
 
     def elsewhere(self, other: Lattice) -> pd.DataFrame:
         """The same rules counted in other transactions of the same catalog, and whether they are rules there."""
@@ -163,17 +186,3 @@ class RuleTable:
             },
             copy=False,
         )
-
-
-def _best_more_general(lattice: Lattice, confidences: Floats) -> Floats:
-    """For each node and consequent, the highest confidence of a rule with fewer items on the left."""
-    best = np.full(confidences.shape, -1.0)
-    for length in range(2, confidences.shape[1] + 1):
-        level = np.flatnonzero(lattice.lengths == length)
-        for dropped in range(length):
-            nodes = level[lattice.subsets[level, dropped] >= 0]
-            smaller = lattice.subsets[nodes, dropped]
-            inherited = np.maximum(confidences[smaller, : length - 1], best[smaller, : length - 1])
-            cells = np.ix_(nodes, np.delete(np.arange(length), dropped))
-            best[cells] = np.maximum(best[cells], inherited)
-    return best

@@ -106,7 +106,7 @@ def _warm_up() -> None:
     def load() -> None:
         import_module("pyvis.network")
         toy = rr.load_sample("toy")
-        rr.mine(toy, rr.IMSApriori(0.1)).efig()
+        rr.mine(toy, rr.IMSApriori(0.1)).rules()
         rr.WeightedNRR(penalty=1).fit(toy).recommend("User1", reasons=True)
 
     Timer(1, load).start()

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeVar
 
 import streamlit as st
+from propcache import cached_property
 
 import rulerec as rr
 from rulerec.core.arrays import Id

@@ -102,3 +102,16 @@ def test_rules_counted_elsewhere(policy, here, there):
         assert (row["count"], row["antecedent_count"]) == (both, base)
         assert row["confidence"] == pytest.approx(both / base if base else np.nan, nan_ok=True)
         assert row["is_rule"] == (left | {item} in their_itemsets)
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_the_best_of_many_rules_are_those_that_pandas_sorts_first(measure):
+    likes = np.random.default_rng(0).random((30, 60)) < 0.6
+    table = rr.mine([np.flatnonzero(row).tolist() for row in likes], rr.Apriori(0.1)).rule_table
+    frame = table.to_frame().assign(shortness=-table.lengths)
+    assert len(frame) > 70_000
+    expected = frame.sort_values([measure, "count", "shortness"], ascending=False, kind="stable").head(40)
+    assert list(by_rule(table.best(measure, 40).to_frame())) == list(by_rule(expected))
+    assert (
+        len(table.filter(min_confidence=2 / 3)) == (3 * frame["count"] >= 2 * frame["antecedent_count"]).sum()
+    )
