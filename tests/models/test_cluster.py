@@ -9,7 +9,6 @@ import pytest
 from distributed import Client, LocalCluster
 
 import rulerec as rr
-from rulerec.core import parallel
 from rulerec.core.parallel import run_jobs
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
@@ -38,7 +37,7 @@ def killing_a_worker(cluster):
 
     def progress(done, total):
         if not killed:
-            os.kill(pid, signal.SIGTERM)
+            os.kill(pid, signal.SIGKILL)
             killed.append(pid)
 
     return progress, killed
@@ -90,6 +89,29 @@ def test_a_job_survives_the_death_of_its_worker(cluster, tmp_path):
     assert (tmp_path / "died").exists()
 
 
+def test_a_run_outlives_all_the_workers_it_began_with(cluster):
+    def work(shared, job):
+        time.sleep(0.05)
+        return job**2
+
+    def kill_them(done, total):
+        for pid in pids if done == 1 else ():
+            os.kill(pid, signal.SIGKILL)
+
+    pids = worker_pids(cluster)
+    results = run_jobs(work, None, range(20), scheduler=cluster.scheduler_address, progress=kill_them)
+    assert list(results) == [job**2 for job in range(20)]
+
+
+def test_a_single_worker_does_the_work_and_a_job_that_dask_gives_up_on_is_named():
+    impatient = {"scheduler_kwargs": {"allowed_failures": 0}}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **impatient, **LOOPBACK) as single:
+        address = single.scheduler_address
+        assert os.getpid() not in list(run_jobs(lambda *_: os.getpid(), None, range(2), scheduler=address))
+        with pytest.raises(rr.RulerecError, match="dropped a job"):
+            list(run_jobs(lambda *_: os._exit(1), None, [0], scheduler=address))
+
+
 def test_a_workers_error_reaches_the_caller(cluster):
     def work(name, job):
         return rr.load_sample(name)
@@ -99,7 +121,7 @@ def test_a_workers_error_reaches_the_caller(cluster):
 
 
 def test_a_cluster_without_workers_is_named(monkeypatch):
-    monkeypatch.setattr(parallel, "_CONNECT_SECONDS", 1)
+    monkeypatch.setattr("rulerec.core.cluster._CONNECT_SECONDS", 1)
     with LocalCluster(n_workers=0, **LOOPBACK) as empty, pytest.raises(rr.SettingError, match="no workers"):
         list(run_jobs(max, 0, [1], scheduler=empty.scheduler_address))
 
