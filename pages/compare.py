@@ -2,15 +2,16 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.evaluation.comparison import agreement, mainstream, overlaps
-from rulerec.ui import code, lab, link, settings, shell, widgets
+from rulerec.ui import code, lab, link, shell, widgets
 from rulerec.ui.experiment import COLORS, TITLES, model_code
+from rulerec.ui.methods import METHODS
 from rulerec.viz import comparison
 
 visit = shell.enter()
 ratings, profile = visit.ratings, visit.profile
 widgets.heading(f"Compare methods for {'you' if visit.is_visitor else visit.portrait.name}")
 usual = list(dict.fromkeys([visit.method, "nrr", "weighted", "popular"]))[:3]
-methods = lab.method_picker("compare", "Two or three methods", settings.METHODS, usual, most=3)
+methods = lab.method_picker("compare", "Two or three methods", METHODS, usual, most=3)
 if len(methods) < 2:
     widgets.notice("Choose at least two methods to compare.")
     shell.stop()

@@ -1,6 +1,7 @@
 import numpy as np
 import streamlit as st
 
+from rulerec.data.ids import in_order
 from rulerec.export.columns import with_titles
 from rulerec.export.graphml import graphml_bytes
 from rulerec.learn.glossary import help_text
@@ -72,7 +73,7 @@ with details:
     )
     if node is not None:
         ((itemset, facts),) = whole.to_networkx(np.array([node])).nodes(data=True)
-        widgets.chips([ratings.label(item) for item in itemset], "gray")
+        widgets.chips([ratings.label(item) for item in in_order(itemset)], "gray")
         together = "it" if len(itemset) == 1 else "all of these"
         verdict = (
             "so it is frequent"

@@ -7,7 +7,8 @@ from rulerec.explain.wording import counted
 from rulerec.learn.glossary import help_text
 from rulerec.models.base import NeighborRecommender
 from rulerec.models.neighborhood import contributions, neighborhood
-from rulerec.ui import code, graphs, link, settings, shell, widgets
+from rulerec.ui import code, graphs, link, shell, widgets
+from rulerec.ui.methods import METHODS
 from rulerec.ui.visit import become
 from rulerec.viz.neighbors import neighbor_graph
 from rulerec.viz.network import standalone_html
@@ -20,7 +21,7 @@ title = f"People like {visit.name}"
 if not isinstance(model, NeighborRecommender):
     widgets.heading(title)
     widgets.notice(
-        f"The method “{settings.METHODS[visit.method].title}” treats everyone alike, so it has no neighbors."
+        f"The method “{METHODS[visit.method].title}” treats everyone alike, so it has no neighbors."
     )
     st.button("Show NRR’s neighbors", type="primary", on_click=link.put, kwargs={"method": "nrr"})
     shell.stop()

@@ -85,7 +85,7 @@ def rules(
     """A rule for each item of each itemset that has `shortest` items or more.
 
     `remainder_counts` are those of the itemsets without their first item. The rules go into `items` (the left side,
-    then the right), `numbers` (the counts of both sides and of the left) and `flags` (redundant, left side not frequent).
+    then the right), `numbers` (the counts of both sides and of the left) and `flags` (redundant, needs the EFIG).
     """
     longest = len(members)
     # For each item of an itemset that has supersets: the highest confidence of a rule for it within that itemset.

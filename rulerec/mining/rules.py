@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from rulerec.core.arrays import Flags, Floats, Id, Ints
 from rulerec.core.checks import check_choice
@@ -81,7 +82,7 @@ class RuleTable:
     def _columns(self) -> list[np.ndarray]:
         return [getattr(self, column.name) for column in fields(self)[1:]]
 
-    def _passing(self, test: Callable[[RuleTable], Flags]) -> Flags:
+    def _passing(self, test: Callable[[RuleTable], ArrayLike]) -> Flags:
         """The test of every rule, in blocks whose numbers stay in the processor's cache."""
         passed = np.empty(len(self), bool)
         for start in range(0, len(self), _BLOCK_RULES):

@@ -13,6 +13,7 @@ from rulerec.export.model_file import SUFFIX, model_bytes
 from rulerec.export.tables import EXCEL_ROWS
 from rulerec.learn.glossary import help_text
 from rulerec.ui import jobs, link, opening, settings, widgets
+from rulerec.ui.methods import METHODS
 from rulerec.ui.visit import Visit
 
 
@@ -79,7 +80,7 @@ def _use(model: rr.NRR) -> None:
 
 
 def downloads(visit: Visit) -> None:
-    dataset, method = visit.dataset, settings.METHODS[visit.method].title
+    dataset, method = visit.dataset, METHODS[visit.method].title
     stem = Path(dataset.title).stem if dataset.key in ("upload", "file") else dataset.key
     chosen, rules, n = visit.settings_of(visit.method), visit.business_rules, visit.n
 

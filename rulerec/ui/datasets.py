@@ -43,7 +43,7 @@ class Dataset:
     title: str
     ratings: rr.Ratings
     code: str  # the Python expression that loads it
-    # Unfitted models that replace a method's usual settings, by the method's key in `settings.METHODS`.
+    # Unfitted models that replace a method's usual settings, by the method's key in `METHODS`.
     defaults: dict[str, rr.Recommender] = field(default_factory=dict)
     method: str = "nrr"  # the method it opens on
     first_user: str = ""  # the user it opens on, in place of the first starter
@@ -62,8 +62,14 @@ class Dataset:
 
         if not isinstance(settings, rr.WeightedNRR):
             return fit()
-        with self._learning:  # a class that clicks at once waits for one fit, and does not start thirty
+        # A class that clicks at once waits for one fit, and does not start thirty.
+        while not self._learning.acquire(timeout=0.1):
+            if progress:
+                progress(0, 1)
+        try:
             return fit()
+        finally:
+            self._learning.release()
 
 
 def titles() -> dict[str, str]:

@@ -12,15 +12,16 @@ from rulerec.evaluation import stored
 from rulerec.evaluation.run import Runner, Trial
 from rulerec.evaluation.splits import Split
 from rulerec.evaluation.sweeps import SWEEPS, sweep_trials
-from rulerec.ui import code, jobs, settings
+from rulerec.ui import code, jobs
 from rulerec.ui.datasets import Dataset
+from rulerec.ui.methods import METHODS
 from rulerec.viz.theme import BLUE, GRAY, GREEN, ORANGE, PURPLE, RED, SERIES
 
 REFERENCES: dict[str, tuple[str, rr.Recommender]] = {
     "ease": ("Black box (EASE)", rr.EASE()),
     "random": ("Random", rr.Random()),
 }
-TITLES = {key: method.title for key, method in settings.METHODS.items()} | {
+TITLES = {key: method.title for key, method in METHODS.items()} | {
     key: title for key, (title, _) in REFERENCES.items()
 }
 COLORS = dict(zip(TITLES.values(), [BLUE, ORANGE, GREEN, PURPLE, SERIES[-1], RED, GRAY], strict=True))

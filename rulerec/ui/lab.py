@@ -17,6 +17,7 @@ from rulerec.learn.glossary import help_text
 from rulerec.ui import link, widgets
 from rulerec.ui.experiment import COLORS, FOLDS, MOST_USERS, REFERENCES, TITLES, Experiment, entrant
 from rulerec.ui.visit import Visit
+from rulerec.ui.waiting import progress_bar
 from rulerec.viz import comparison
 from rulerec.viz import evaluation as figures
 
@@ -214,9 +215,9 @@ def held_out_outcomes(visit: Visit, experiment: Experiment) -> pd.DataFrame:
     assert user is not None
 
     def fit() -> tuple[Fold, rr.Recommender]:
-        with st.spinner("Learning without the hidden ratings…"):
+        with progress_bar("Learning without the hidden ratings", lambda: link.put(test=None)) as progress:
             fold = Split(visit.ratings, experiment.split, experiment.density, experiment.user_folds).fold(0)
-            return fold, replace(model).fit(fold.train)
+            return fold, replace(model).fit(fold.train, progress=progress)
 
     signature = repr(model), model.business_rules, experiment.split, experiment.density
     fold, fitted = visit.remember("held_out", signature, fit)

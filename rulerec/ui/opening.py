@@ -8,14 +8,7 @@ from typing import Any
 import rulerec as rr
 from rulerec.core.parallel import Progress
 from rulerec.export.model_file import is_model_file
-
-_METHODS = {
-    "NRR": "nrr",
-    "WeightedNRR": "weighted",
-    "GlobalRules": "global",
-    "UserKNN": "knn",
-    "Popular": "popular",
-}
+from rulerec.ui.methods import METHODS
 
 
 def dataset_fields(
@@ -44,7 +37,7 @@ def suggestion_for(ratings: rr.Ratings, progress: Progress | None = None) -> Any
 
 def _of_model(source: Any) -> dict[str, Any]:
     model, name = rr.load(source), _name(source)
-    method = _METHODS.get(type(model).__name__)
+    method = next((key for key, offered in METHODS.items() if type(model) is offered.model), None)
     settings = replace(model, business_rules=rr.BusinessRules())
     if isinstance(model, rr.WeightedNRR):
         settings = replace(settings, penalty=model.penalty_)  # type: ignore[call-arg]

@@ -10,6 +10,7 @@ from rulerec.explain import wording
 from rulerec.explain.evidence import Row
 from rulerec.models.rule_models import RuleRecommender
 from rulerec.ui import link, settings, shell, widgets
+from rulerec.ui.methods import METHODS
 from rulerec.ui.visit import Visit
 
 # Lower than the library's: a page derives all rules and the graph, for every visitor at once.
@@ -56,9 +57,7 @@ def owner_of(row: Row) -> str:
 
 def require_itemsets(visit: Visit, what: str) -> None:
     if not isinstance(visit.model, RuleRecommender):
-        widgets.notice(
-            f"The method “{settings.METHODS[visit.method].title}” mines no itemsets, so it has no {what}."
-        )
+        widgets.notice(f"The method “{METHODS[visit.method].title}” mines no itemsets, so it has no {what}.")
         st.button(f"Show NRR’s {what}", type="primary", on_click=link.put, kwargs={"method": "nrr"})
         shell.stop()
 

@@ -1,4 +1,4 @@
-"""The methods and their settings: read from the link, and drawn as the sidebar's controls."""
+"""The methods' settings: read from the link, and drawn as the sidebar's controls."""
 
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
@@ -10,23 +10,7 @@ from rulerec.learn.glossary import help_text
 from rulerec.mining.policies import STATISTICS, Policy
 from rulerec.ui import link
 from rulerec.ui.datasets import Dataset
-
-
-class Method(NamedTuple):
-    title: str
-    about: str
-    model: type[rr.Recommender]
-
-
-METHODS = {
-    "nrr": Method("Personal rules (NRR)", "The paper’s method: rules found among similar people.", rr.NRR),
-    "weighted": Method(
-        "Weighted rules", "Rules that count by a learned weight. The most accurate.", rr.WeightedNRR
-    ),
-    "global": Method("Global rules", "One set of rules, found among all users.", rr.GlobalRules),
-    "knn": Method("Nearest neighbors", "What similar people rated highly. No rules.", rr.UserKNN),
-    "popular": Method("Most popular", "The same list for everyone. No rules.", rr.Popular),
-}
+from rulerec.ui.methods import METHODS
 
 
 class Setting(NamedTuple):

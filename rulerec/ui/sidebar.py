@@ -3,6 +3,7 @@
 import streamlit as st
 
 from rulerec.ui import datasets, link, pickers, settings, widgets
+from rulerec.ui.methods import METHODS
 from rulerec.ui.visit import Visit, edits, forget_rule_set
 
 
@@ -14,9 +15,9 @@ def draw(visit: Visit) -> None:
         pickers.user_picker(visit)
         st.radio(
             "Method",
-            settings.METHODS,
-            format_func=lambda method: settings.METHODS[method].title,
-            help="\n\n".join(f"**{method.title}.** {method.about}" for method in settings.METHODS.values()),
+            METHODS,
+            format_func=lambda method: METHODS[method].title,
+            help="\n\n".join(f"**{method.title}.** {method.about}" for method in METHODS.values()),
             **link.bind("method", visit.method, then=forget_rule_set),
         )
         panel = st.expander("Settings", icon=":material/tune:", key="settings_open", on_change="rerun")

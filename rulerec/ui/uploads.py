@@ -14,6 +14,7 @@ from rulerec.data.readers.questions import Choice
 from rulerec.export.model_file import is_model_file
 from rulerec.ui import datasets, jobs, opening, privacy
 from rulerec.ui.datasets import Dataset
+from rulerec.ui.waiting import progress_bar
 
 
 class File(NamedTuple):
@@ -125,15 +126,14 @@ def try_import(draft: Draft, rules: rr.BusinessRules | None) -> bool:
     """
     assert draft.file is not None
     options = draft.options | ({"items": draft.items.open()} if draft.items else {})
-    bar = st.progress(0, "Reading the file…")
-
-    def progress(done: int, total: int) -> None:
-        bar.progress(0.2 + 0.8 * done / total, "Trying settings on hidden ratings…")
-
     try:
         if draft.items and draft.is_model:
             raise rr.DataError("A saved model brings its own titles. Go on without the item table.")
-        dataset = Dataset("upload", **opening.dataset_fields(draft.file.open(), options, progress))
+        with (
+            st.spinner("Reading the file…"),
+            progress_bar("Trying settings on hidden ratings", cancel) as progress,
+        ):
+            dataset = Dataset("upload", **opening.dataset_fields(draft.file.open(), options, progress))
         if rules and draft.file is (imported() or Draft()).file:
             rr.Popular(business_rules=rules).fit(dataset.ratings)  # refuses a rule whose item is gone
             dataset.business_rules = rules
@@ -144,5 +144,4 @@ def try_import(draft: Draft, rules: rr.BusinessRules | None) -> bool:
     else:
         datasets.use_upload(dataset)
         st.session_state.update(upload_imported=replace(draft, before=None), upload_pending=None)
-    bar.empty()
     return draft.problem is None

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import streamlit as st
 from propcache import cached_property
@@ -13,6 +13,8 @@ from rulerec.core.arrays import Id
 from rulerec.data.taste import Portrait, Tastes
 from rulerec.ui import datasets, link, settings
 from rulerec.ui.datasets import Dataset
+from rulerec.ui.methods import METHODS
+from rulerec.ui.waiting import progress_bar
 
 T = TypeVar("T")
 
@@ -20,33 +22,10 @@ LONGEST_LIST = 50
 _MOST_EDITS = 300
 
 
-@dataclass
-class _FitProgress:
-    """A progress bar that appears at the first report, so that a model that is ready draws nothing."""
-
-    cancellable: bool
-    _place: Any = None
-    _bar: Any = None
-
-    def report(self, done: int, total: int) -> None:
-        if self._place is None:
-            self._place = st.empty()
-            row = self._place.container(horizontal=True, wrap=False, vertical_alignment="bottom")
-            self._bar = row.empty()
-            if self.cancellable:
-                row.button("Cancel", key="cancel_fit", on_click=link.put, kwargs={"method": "nrr"})
-        # After any click, Streamlit raises here, which ends the fit.
-        self._bar.progress(done / total, "Learning the rules’ weights. This happens once for each data set…")
-
-    def remove(self) -> None:
-        if self._place is not None:
-            self._place.empty()
-
-
 @dataclass(eq=False)
 class Visit:
     dataset: Dataset
-    method: str  # a key of settings.METHODS
+    method: str  # a key of METHODS
     original: rr.Profile  # the user as loaded, or a visitor's picks
     profile: rr.Profile  # with the what-if edits
     n: int  # the length of the list
@@ -54,7 +33,7 @@ class Visit:
     @classmethod
     def from_link(cls) -> "Visit":
         dataset = datasets.current()
-        method = link.choice("method", settings.METHODS, dataset.method)
+        method = link.choice("method", METHODS, dataset.method)
         settings.chosen_model(dataset, method)  # settings belong in the link of every page
         original = _original(dataset)
         return cls(dataset, method, original, _edited(original), link.number("n", 10, 1, LONGEST_LIST))
@@ -85,9 +64,12 @@ class Visit:
         return settings.chosen_model(self.dataset, method)
 
     def model_of(self, method: str) -> rr.Recommender:
-        bar = _FitProgress(cancellable=method == self.method)
-        model = self.dataset.fitted(self.settings_of(method), bar.report)
-        bar.remove()
+        def cancel() -> None:
+            compared = [other for other in link.texts("compare") or ["nrr", "popular"] if other != method]
+            link.put(method="nrr" if method == self.method else self.method, compare=compared or None)
+
+        with progress_bar("Learning the rules’ weights, once for this data", cancel) as progress:
+            model = self.dataset.fitted(self.settings_of(method), progress)
         return model.with_rules(self.business_rules) if self.business_rules else model
 
     @property
