@@ -8,8 +8,8 @@ from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Ints, Objects
 from rulerec.core.errors import DataError
-from rulerec.data.blocks import in_blocks, in_use, look_up
-from rulerec.data.ids import encode_ids, id_text
+from rulerec.data.blocks import by_rows, in_blocks, in_threads, look_up, n_threads
+from rulerec.data.ids import Axis, id_text
 from rulerec.data.summary import ImportSummary
 
 
@@ -22,18 +22,19 @@ class Encoded(NamedTuple):
 
 
 def encode_frame(frame: pd.DataFrame) -> Encoded:
-    """Drop the rows with a blank, keep the latest of each duplicate, and account for both."""
     if not isinstance(frame, pd.DataFrame) or not {"user_id", "item_id"} <= set(frame.columns):
         raise DataError("Pass a DataFrame with the columns user_id, item_id and, optionally, rating.")
-    users, user_ids = encode_ids(frame["user_id"])
-    items, item_ids = encode_ids(frame["item_id"])
     values = _ratings(frame["rating"]) if "rating" in frame else np.ones(len(frame), np.int8)
     times = _seconds(frame["timestamp"]) if "timestamp" in frame else None
+    return encode(Axis.of(frame["user_id"]), Axis.of(frame["item_id"]), values, times)
 
+
+def encode(users: Axis, items: Axis, values: Floats | Ints, times: Floats | None) -> Encoded:
+    """Drop the rows with a blank, keep the latest of each duplicate, and account for both."""
     rows, dropped = None, dict[str, Ints]()
-    if not len(frame) or min(users.min(), items.min()) < 0 or np.isnan(values.min()):
-        usable = np.ones(len(frame), bool)
-        blanks = {"no user": users < 0, "no item": items < 0, "no rating": np.isnan(values)}
+    if not len(values) or min(users.codes.min(), items.codes.min()) < 0 or np.isnan(values.min()):
+        usable = np.ones(len(values), bool)
+        blanks = {"no user": users.codes < 0, "no item": items.codes < 0, "no rating": np.isnan(values)}
         for reason, blank in blanks.items():
             if (blank := blank & usable).any():
                 dropped[reason] = np.flatnonzero(blank) + 1
@@ -43,10 +44,9 @@ def encode_frame(frame: pd.DataFrame) -> Encoded:
                 "No row holds a user, an item and a rating. Check that the right columns are filled."
             )
         rows = np.flatnonzero(usable).astype(np.int32)
-        users, user_ids = _without_unused(users[rows], user_ids)
-        items, item_ids = _without_unused(items[rows], item_ids)
+        users, items = users.take(rows), items.take(rows)
 
-    cells = _cells_in_order(users, items, (len(user_ids), len(item_ids)))
+    cells = _cells_in_order(users.codes, items.codes, (len(users.ids), len(items.ids)))
     if rows is not None:
         cells.data = rows[cells.data]
     superseded = _superseded(cells, times)
@@ -56,14 +56,21 @@ def encode_frame(frame: pd.DataFrame) -> Encoded:
     data = look_up(values, cells.data, np.float64)
     matrix = sparse.csr_array((data, cells.indices, cells.indptr), shape=cells.shape)
     summary = ImportSummary(matrix.nnz, merged, dropped)
-    return Encoded(matrix, user_ids, item_ids, None if times is None else look_up(times, cells.data), summary)
+    return Encoded(
+        matrix, users.ids, items.ids, None if times is None else look_up(times, cells.data), summary
+    )
 
 
 def keep_entries(matrix: sparse.csr_array, keep: Flags) -> sparse.csr_array:
     """The matrix with only the flagged entries. Stored zeros stay, since a rating of 0 is not unknown."""
-    kept = np.flatnonzero(keep)
-    indptr = np.searchsorted(kept, matrix.indptr).astype(np.int32)
-    return sparse.csr_array((matrix.data[kept], matrix.indices[kept], indptr), shape=matrix.shape)
+
+    def pick(_rows: slice, entries: slice, starts: Ints) -> tuple[np.ndarray, Ints, Ints]:
+        kept = np.flatnonzero(keep[entries])
+        lengths = np.diff(np.searchsorted(kept, starts))
+        return matrix.data[entries].take(kept), matrix.indices[entries].take(kept), lengths
+
+    data, indices, lengths = map(np.concatenate, zip(*by_rows(pick, matrix.indptr), strict=True))
+    return sparse.csr_array((data, indices, np.append(0, np.cumsum(lengths)).astype(np.int32)), matrix.shape)
 
 
 def align_items(items: pd.DataFrame | None, item_ids: Objects) -> pd.DataFrame:
@@ -111,11 +118,6 @@ def _seconds(column: pd.Series) -> Floats:
         ) from error
 
 
-def _without_unused(codes: Ints, ids: Objects) -> tuple[Ints, Objects]:
-    used = in_use(codes, len(ids))
-    return (np.cumsum(used, dtype=np.int32) - 1)[codes], ids[used]
-
-
 def _cells_in_order(users: Ints, items: Ints, shape: tuple[int, int]) -> sparse.csr_array:
     """Row numbers by user, then item, then row."""
     row_bits, item_bits = len(users).bit_length(), shape[1].bit_length()
@@ -126,22 +128,37 @@ def _cells_in_order(users: Ints, items: Ints, shape: tuple[int, int]) -> sparse.
     # All three fit in one word, and NumPy sorts words with vector instructions.
     keys = np.empty(len(users), np.int64)
     rows, indices = np.empty(len(users), np.int32), np.empty(len(users), np.int32)
+    firsts = np.arange(shape[0] + 1) << row_bits + item_bits
 
     def pack(block: slice) -> None:
-        pairs = users[block].astype(np.int64) << item_bits | items[block]
-        keys[block] = pairs << row_bits | np.arange(block.start, block.stop)
+        words = np.left_shift(users[block], item_bits, out=keys[block], dtype=np.int64)
+        words |= items[block]
+        words <<= row_bits
+        words |= np.arange(block.start, block.stop)
 
-    def unpack(block: slice) -> None:
-        rows[block] = keys[block] & (1 << row_bits) - 1
-        indices[block] = keys[block] >> row_bits & (1 << item_bits) - 1
+    def unpack(block: slice) -> Ints:
+        """Returns where the users begin who begin in this block."""
+        words = keys[block]
+        low, high = np.searchsorted(
+            firsts, [keys[block.start - 1] if block.start else -1, words[-1]], "right"
+        )
+        np.bitwise_and(words, (1 << row_bits) - 1, out=rows[block], casting="unsafe")
+        np.right_shift(words, row_bits, out=indices[block], casting="unsafe")
+        indices[block] &= (1 << item_bits) - 1
+        return block.start + np.searchsorted(words, firsts[low:high])
 
     in_blocks(pack, len(keys))
-    keys.sort()
-    in_blocks(unpack, len(keys))
-    firsts = np.arange(shape[0] + 1) << row_bits + item_bits
-    found = in_blocks(lambda block: np.searchsorted(keys, firsts[block]), len(firsts), 2048)
-    indptr = np.concatenate(found, dtype=np.int32)
+    _sort(keys, n_threads(len(keys)))
+    indptr = np.concatenate([*in_blocks(unpack, len(keys)), [len(keys)]], dtype=np.int32)
     return sparse.csr_array((rows, indices, indptr), shape=shape)
+
+
+def _sort(keys: Ints, threads: int) -> None:
+    if threads < 2:
+        keys.sort()
+    else:
+        keys.partition(half := len(keys) // 2)
+        in_threads(lambda part: _sort(part, threads // 2), [keys[:half], keys[half:]], len(keys))
 
 
 def _superseded(cells: sparse.csr_array, times: Floats | None) -> Flags:

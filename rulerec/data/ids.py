@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,41 +35,53 @@ def in_order(ids: Iterable[Id]) -> list[Id]:
     return sorted(ids, key=natural_key)
 
 
-def encode_ids(column: pd.Series) -> tuple[Ints, Objects]:
-    """Each row's position (-1 where blank) among the column's distinct ids, and those in natural order."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, distinct = column.array.codes, column.cat.categories
-        used = in_use(codes, len(distinct))
-    else:
+class Axis(NamedTuple):
+    """Each row's position (-1 where blank) among the distinct ids, and those in natural order."""
+
+    codes: Ints
+    ids: Objects
+
+    @classmethod
+    def of(cls, column: pd.Series) -> "Axis":
         codes, distinct = pd.factorize(column)
-        used = np.ones(len(distinct), bool)
-    positions, ids = _natural_positions(distinct[used])
-    recode = np.full(len(distinct) + 1, -1, np.int32)
-    recode[:-1][used] = positions
-    return (codes if np.array_equal(recode[:-1], np.arange(len(distinct))) else look_up(recode, codes)), ids
-
-
-def _natural_positions(distinct: pd.Index) -> tuple[Ints, Objects]:
-    ids = distinct.to_numpy(object)
-    if distinct.inferred_type == "string":
-        texts = pa.array(ids, pa.string())
-    else:
+        ids = distinct.to_numpy(object)
+        if pd.api.types.infer_dtype(ids) == "string":
+            return cls.of_texts(codes, pa.array(ids, pa.string()), ids)
         # A blank turns a column of whole numbers into floats; 17850 must not become 17850.0.
         ids = np.fromiter((int(v) if isinstance(v, float) and v.is_integer() else v for v in ids), object)
-        texts = pa.array(map(str, ids), pa.string())
+        return cls.of_texts(codes, pa.array(map(str, ids), pa.string()), ids)
+
+    @classmethod
+    def of_texts(cls, codes: Ints, texts: pa.Array, ids: Objects | None = None) -> "Axis":
+        """From codes that use each of the texts. `ids` are what the texts stand for, if not themselves."""
+        positions, chosen = _natural_positions(texts)
+        if not np.array_equal(positions, np.arange(len(texts))):
+            codes = look_up(np.append(positions, np.int32(-1)), codes)
+        return cls(codes, texts.take(chosen).to_numpy(zero_copy_only=False) if ids is None else ids[chosen])
+
+    def take(self, rows: Ints) -> "Axis":
+        """These rows, none of them blank, without the ids that only others hold."""
+        used = in_use(codes := self.codes[rows], len(self.ids))
+        return Axis(look_up(np.cumsum(used, dtype=np.int32) - 1, codes), self.ids[used])
+
+
+def _natural_positions(texts: pa.Array) -> tuple[Ints, Ints]:
+    """Each text's position in natural order, and for each position a text that has it."""
     order = pc.sort_indices(
         pa.table({"key": _natural_keys(texts), "text": texts}), [("key", "ascending"), ("text", "ascending")]
     )
     order = order.filter(pc.not_equal(pc.utf8_trim_whitespace(texts), "").take(order))
     same = pc.run_end_encode(texts.take(order))  # 42 and "42"
     rows, ends = order.to_numpy(), same.run_ends.to_numpy()
-    positions = np.full(len(ids), -1, np.int32)
+    positions = np.full(len(texts), -1, np.int32)
     positions[rows] = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
-    return positions, ids[rows[ends - 1]]
+    return positions, rows[ends - 1]
 
 
 def _natural_keys(texts: pa.Array) -> pa.Array:
-    """Bytes that sort as `natural_key` does: each run of digits follows a zero byte and its length."""
+    """Keys that sort as `natural_key` does: numbers, or bytes in which digits follow a zero and their count."""
+    if pc.all(pc.ascii_is_decimal(texts)).as_py() and pc.max(pc.binary_length(texts)).as_py() < 19:
+        return texts.cast(pa.int64())
     texts = pc.replace_substring_regex(texts, r"(^|\D)0+(\d)", r"\1\2")  # leading zeros only break ties
     offsets = np.append(0, np.cumsum(pc.binary_length(texts).to_numpy()))
     data = np.frombuffer(texts.buffers()[2], np.uint8, offsets[-1])

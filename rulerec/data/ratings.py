@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -17,7 +18,8 @@ from scipy import sparse
 from rulerec.core.arrays import Flags, Floats, Id, Ints, Objects
 from rulerec.core.errors import SettingError, UnknownItemError, UnknownUserError
 from rulerec.core.memo import Memo
-from rulerec.data.frames import align_items, encode_frame, keep_entries
+from rulerec.data.blocks import by_rows, row_sums
+from rulerec.data.frames import Encoded, align_items, encode_frame, keep_entries
 from rulerec.data.ids import id_text
 from rulerec.data.summary import ImportSummary
 
@@ -27,7 +29,11 @@ Kind = Literal["likes", "binary", "ratings"]
 
 def reaches(values: Floats, thresholds: Floats | float) -> Flags:
     """At or above the threshold, allowing for a mean's rounding: the mean of three 0.1s is above 0.1."""
-    return values >= thresholds - 1e-12 * np.abs(thresholds) - 1e-15
+    return values >= _least(thresholds)
+
+
+def _least(thresholds: Floats | float) -> Floats:
+    return thresholds - 1e-12 * np.abs(thresholds) - 1e-15
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,19 +62,15 @@ class Ratings:
 
         `items` holds `item_id`, `title` and any attributes. `like_threshold` replaces each user's own mean.
         """
-        matrix, user_ids, item_ids, timestamps, summary = encode_frame(frame)
-        ones = matrix.data == 1
-        kind: Kind = "likes" if ones.all() else "binary" if (ones | (matrix.data == 0)).all() else "ratings"
-        return cls(
-            matrix,
-            user_ids,
-            item_ids,
-            align_items(items, item_ids),
-            kind,
-            like_threshold,
-            timestamps,
-            summary,
-        )
+        return cls.from_encoded(encode_frame(frame), items, like_threshold)
+
+    @classmethod
+    def from_encoded(
+        cls, encoded: Encoded, items: pd.DataFrame | None, like_threshold: float | None
+    ) -> Ratings:
+        matrix, user_ids, item_ids, timestamps, summary = encoded
+        kind, table = _kind(matrix.data), align_items(items, item_ids)
+        return cls(matrix, user_ids, item_ids, table, kind, like_threshold, timestamps, summary)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "derived", Memo(megabytes=160 + self.n_ratings // 10_000))
@@ -120,8 +122,12 @@ class Ratings:
         return float(self.matrix.data.min()), float(self.matrix.data.max())
 
     @cached_property
+    def sums(self) -> Floats:
+        return row_sums(self.matrix.indptr, self.matrix.data)
+
+    @cached_property
     def means(self) -> Floats:
-        return self.matrix.sum(axis=1) / np.maximum(np.diff(self.matrix.indptr), 1)
+        return self.sums / np.maximum(np.diff(self.matrix.indptr), 1)
 
     @cached_property
     def thresholds(self) -> Floats:
@@ -132,14 +138,20 @@ class Ratings:
     @cached_property
     def is_like(self) -> Flags:
         """A flag for each entry of `matrix.data`."""
-        return reaches(self.matrix.data, np.repeat(self.thresholds, np.diff(self.matrix.indptr)))
+        data, least = self.matrix.data, _least(self.thresholds)
+
+        def judge(rows: slice, entries: slice, starts: Ints) -> Flags:
+            return data[entries] >= np.repeat(least[rows], np.diff(starts))
+
+        return np.concatenate(by_rows(judge, self.matrix.indptr))
 
     @cached_property
     def likes(self) -> sparse.csr_array:
         """Users × items, with a 1 for each like: the transactions."""
-        liked = keep_entries(self.matrix, self.is_like)
-        liked.data[:] = 1
-        return liked
+        matrix = self.matrix
+        flags = sparse.csr_array((self.is_like, matrix.indices, matrix.indptr), matrix.shape)
+        liked = keep_entries(flags, self.is_like)
+        return sparse.csr_array((np.ones(liked.nnz), liked.indices, liked.indptr), matrix.shape)
 
     @cached_property
     def like_counts(self) -> Ints:
@@ -168,11 +180,11 @@ class Ratings:
 
     @cached_property
     def _user_positions(self) -> dict[str, int]:
-        return {str(user): position for position, user in enumerate(self.user_ids)}
+        return dict(zip(map(str, self.user_ids), itertools.count()))
 
     @cached_property
     def _item_positions(self) -> dict[str, int]:
-        return {str(item): position for position, item in enumerate(self.item_ids)}
+        return dict(zip(map(str, self.item_ids), itertools.count()))
 
     def has_user(self, user_id: Id) -> bool:
         return id_text(user_id) in self._user_positions
@@ -224,6 +236,14 @@ class Ratings:
         if self.timestamps is not None:
             columns["timestamp"] = self.timestamps
         return pd.DataFrame(columns).infer_objects()
+
+
+def _kind(values: Floats) -> Kind:
+    for some in (values[:1000], values):  # most ratings give themselves away at once
+        ones = some == 1
+        if not (ones | (some == 0)).all():
+            return "ratings"
+    return "likes" if ones.all() else "binary"
 
 
 def _unknown(noun: str, value: Id, ids: Objects) -> str:

@@ -7,7 +7,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from rulerec.core.arrays import Objects
 from rulerec.core.errors import DataError, SettingError
+from rulerec.data.frames import encode
+from rulerec.data.ids import Axis
 from rulerec.data.ratings import Ratings
 from rulerec.data.readers import movielens
 from rulerec.data.readers.detect import find_layout
@@ -90,17 +93,13 @@ def read_ratings(
     options = Options(**{option.name: given[option.name] for option in fields(Options)})
     with refusing_damage(source):
         entries, items_beside = _read_entries(source, member, options)
-        frame = pd.DataFrame(
-            {f"{part}_id": entries.columns[part].ids() for part in ("user", "item")} | entries.numbers,
-            copy=False,
-        )
+        users, products = (Axis.of_texts(*entries.columns[part].ids()) for part in ("user", "item"))
         table = entries.items
         opener = items_beside if items is None else partial(open_items, items)
         if opener:
             with refusing_damage(source if items is None else items):
-                ids = frame["item_id"].cat.categories
-                table = _read_item_table(opener(), items_encoding or encoding, ids, entries)
-        return _build(frame, table, entries, like_threshold)
+                table = _read_item_table(opener(), items_encoding or encoding, products.ids, entries)
+        return _build(users, products, table, entries, like_threshold)
 
 
 def _read_entries(source: Source, member: str | None, options: Options) -> tuple[Entries, Opener | None]:
@@ -127,7 +126,7 @@ def _read_entries(source: Source, member: str | None, options: Options) -> tuple
     return entries, items_beside
 
 
-def _read_item_table(file: File, encoding: str | None, ids: pd.Index, entries: Entries) -> pd.DataFrame:
+def _read_item_table(file: File, encoding: str | None, ids: Objects, entries: Entries) -> pd.DataFrame:
     table = movielens.read_movies(file, encoding)
     if table is None:
         table = read_items(open_table(file, Options(encoding=encoding), for_items=True), ids)
@@ -142,14 +141,20 @@ def _read_item_table(file: File, encoding: str | None, ids: pd.Index, entries: E
 
 
 def _build(
-    frame: pd.DataFrame, items: pd.DataFrame | None, entries: Entries, threshold: float | None
+    users: Axis, items: Axis, table: pd.DataFrame | None, entries: Entries, threshold: float | None
 ) -> Ratings:
-    summary = entries.summary
-    ratings = Ratings.from_frame(frame, items)
-    assert ratings.summary is not None
-    summary.kept, summary.merged = ratings.n_ratings, entries.lines[ratings.summary.merged - 1]
-    if "rating" in frame:
-        if threshold is None and ratings.scale == (-1, 1) and (ratings.matrix.data % 1 == 0).all():
+    summary, rated = entries.summary, "rating" in entries.numbers
+    values = entries.numbers["rating"] if rated else np.ones(len(entries.lines), np.int8)
+    encoded = encode(users, items, values, entries.numbers.get("timestamp"))
+    summary.kept, summary.merged = encoded.summary.kept, entries.lines[encoded.summary.merged - 1]
+    ratings = Ratings.from_encoded(encoded._replace(summary=summary), table, None)
+    if rated:
+        if (
+            threshold is None
+            and values.min() < 0
+            and ratings.scale == (-1, 1)
+            and (ratings.matrix.data % 1 == 0).all()
+        ):
             threshold = 1  # thumbs: by their own mean, someone who only turns things down would like them all
         if threshold is not None and threshold > ratings.scale[1]:
             raise SettingError(
@@ -165,4 +170,4 @@ def _build(
             "Every row is a like." if summary.unit == "row" else "Every item listed is a like."
         )
     summary.like_rule = summary.like_rule or ratings.like_rule
-    return replace(ratings, summary=summary)
+    return ratings

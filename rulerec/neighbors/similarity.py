@@ -5,9 +5,14 @@ from scipy import sparse
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.jit import at, kernel
+from rulerec.data.blocks import by_rows, in_blocks, n_threads, row_sums
 from rulerec.data.ratings import Profile, Ratings
 
 SIMILARITIES = ("pearson", "corated", "cosine")
+
+
+# For each item: its raters, counted from the first of a range of users, and their ratings.
+_Raters = tuple[Ints, Ints, np.ndarray]
 
 
 class Similarity:
@@ -17,30 +22,42 @@ class Similarity:
     def __init__(self, ratings: Ratings, measure: str, min_overlap: int) -> None:
         self.measure, self.min_overlap = measure, min_overlap
         self.matrix: sparse.csr_array = ratings.likes if measure == "cosine" else ratings.matrix
-        by_item = self.matrix.tocsc()
-        self._raters = by_item.indptr, by_item.indices, by_item.data
-        self._sums = self.matrix.sum(axis=1)
-        squares = sparse.csr_array(
-            (self.matrix.data**2, self.matrix.indices, self.matrix.indptr), self.matrix.shape
-        )
+        matrix = self.matrix
+        data, self._unit = _in_units(matrix.data)
+
+        def transposed(rows: slice, entries: slice, starts: Ints) -> tuple[slice, _Raters]:
+            shape = len(starts) - 1, ratings.n_items
+            by_item = sparse.csr_array((data[entries], matrix.indices[entries], starts), shape).tocsc()
+            return rows, (by_item.indptr, by_item.indices, by_item.data)
+
+        # Each thread transposes a range of users, and the ranges stay apart.
+        self._raters = by_rows(transposed, matrix.indptr, n_threads(matrix.nnz))
+        self._sums = row_sums(matrix.indptr, matrix.data) if measure == "cosine" else ratings.sums
         self._centering = 0.0 if measure == "cosine" else 1 / ratings.n_items
-        self._inverse_norms = self._inverse_norm(self._sums, squares.sum(axis=1))
-        self._signed = bool((self.matrix.data < 0).any())
+        self._inverse_norms = self._inverse_norm(
+            self._sums, row_sums(matrix.indptr, matrix.data, squared=True)
+        )
+        self._signed = bool(data.min(initial=0) < 0)
 
     @property
     def nbytes(self) -> int:
-        return sum(array.nbytes for array in self._raters)
+        return sum(array.nbytes for _, raters in self._raters for array in raters)
 
     def to_everyone(self, profile: Profile) -> Floats:
         items, values = self._vector(profile)
+        similarities = np.zeros(len(self._sums))
         if self.measure == "corated":
-            similarities = _corated(*self._raters, items, values, len(self._sums), self.min_overlap)
+            for rows, raters in self._raters:
+                _corated(*raters, self._unit, items, values, self.min_overlap, similarities[rows])
         else:
             total = float(values.sum())
-            scale = float(self._inverse_norm(np.asarray(total), values @ values))
-            similarities = _correlations(
-                *self._raters, items, values, total * self._centering, scale, self._sums, self._inverse_norms
+            mean, scale = (
+                total * self._centering,
+                float(self._inverse_norm(np.asarray(total), values @ values)),
             )
+            for rows, raters in self._raters:
+                others = self._sums[rows], self._inverse_norms[rows]
+                _correlations(*raters, self._unit, items, values, mean, scale, *others, similarities[rows])
             # With ratings of both signs, two people can correlate without one item in common.
             if self._signed or total < 0:
                 similarities[self.overlaps(profile, slice(None)) == 0] = 0
@@ -66,43 +83,60 @@ class Similarity:
         return (spread > 1e-12 * squares) / np.sqrt(np.maximum(spread, 1e-300))
 
 
+def _in_units(ratings: Floats) -> tuple[np.ndarray, float]:
+    """Half stars as bytes, which is exact, and leaves a search far less memory to read. Else as they are."""
+    halves = np.empty(len(ratings), np.int8)
+
+    def fits(block: slice) -> bool:
+        with np.errstate(all="ignore"):
+            halves[block] = doubled = 2 * ratings[block]
+        return bool((halves[block] == doubled).all())
+
+    return (halves, 0.5) if all(in_blocks(fits, len(ratings))) else (ratings, 1.0)
+
+
 @kernel
 def _correlations(
     indptr: Ints,
     users: Ints,
-    ratings: Floats,
+    ratings: np.ndarray,
+    unit: float,
     items: Ints,
     values: Floats,
     mean: float,
     scale: float,
     sums: Floats,
     inverse_norms: Floats,
-) -> Floats:
-    dots = np.zeros(len(sums))
+    dots: Floats,
+) -> None:
     for place, item in enumerate(items):
-        value = values[place]
+        value = values[place] * unit
         for entry in range(indptr[item], indptr[item + 1]):
             dots[at(users[at(entry)])] += value * ratings[at(entry)]
     for user in range(len(dots)):
         dots[user] = min((dots[user] - mean * sums[user]) * scale * inverse_norms[user], 1.0)
-    return dots
 
 
 @kernel
 def _corated(
-    indptr: Ints, users: Ints, ratings: Floats, items: Ints, values: Floats, n_users: int, min_overlap: int
-) -> Floats:
-    moments = np.zeros((n_users, 6))
+    indptr: Ints,
+    users: Ints,
+    ratings: np.ndarray,
+    unit: float,
+    items: Ints,
+    values: Floats,
+    min_overlap: int,
+    similarities: Floats,
+) -> None:
+    moments = np.zeros((len(similarities), 6))
     for place, item in enumerate(items):
         x = values[place]
         for entry in range(indptr[item], indptr[item + 1]):
-            user, y = at(users[at(entry)]), ratings[at(entry)]
+            user, y = at(users[at(entry)]), ratings[at(entry)] * unit
             for moment, term in enumerate((1.0, x, y, x * x, y * y, x * y)):
                 moments[user, moment] += term
-    similarities = np.zeros(n_users)
-    for other in range(n_users):
+    for other in range(len(similarities)):
         n, x, y = moments[other, 0], moments[other, 1], moments[other, 2]
         xx, yy, xy = n * moments[other, 3], n * moments[other, 4], n * moments[other, 5]
         if n >= min_overlap and xx - x * x > 1e-12 * xx and yy - y * y > 1e-12 * yy:
             similarities[other] = min((xy - x * y) / np.sqrt((xx - x * x) * (yy - y * y)), 1.0)
-    return similarities

@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -69,6 +68,9 @@ class Column(NamedTuple):
     def text(self, row: int) -> str:
         return str(self.texts[self.codes[row]].as_py())
 
+    def to_list(self) -> list[str]:
+        return self.texts.take(self.codes).to_pylist()
+
     def take(self, rows: Ints | Flags) -> "Column":
         return Column(self.codes[rows], self.texts)
 
@@ -85,15 +87,15 @@ class Column(NamedTuple):
             return self
         return Column(look_up(np.cumsum(used, dtype=np.int32) - 1, self.codes), self.texts.filter(used))
 
-    def ids(self) -> pd.Categorical:
-        """The texts as typed."""
+    def ids(self) -> "Column":
+        """With each id in use once, as typed."""
         codes, texts = self.compact()
         if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
             texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()], pa.string())
         distinct = undo_floats(texts).dictionary_encode()
         if len(distinct.dictionary) < len(texts):
             codes = distinct.indices.to_numpy()[codes]
-        return pd.Categorical.from_codes(codes, pd.Index(distinct.dictionary.to_pandas()), validate=False)
+        return Column(codes, distinct.dictionary)
 
 
 def undo_floats(texts: pa.Array) -> pa.Array:

@@ -3,6 +3,7 @@
 import pandas as pd
 import pyarrow as pa
 
+from rulerec.core.arrays import Objects
 from rulerec.core.errors import DataError
 from rulerec.data.readers import names
 from rulerec.data.readers.cells import Column, all_match, is_numeral, numbers
@@ -10,7 +11,7 @@ from rulerec.data.readers.questions import quoted
 from rulerec.data.readers.table import Table
 
 
-def read_items(table: Table, item_ids: pd.Index) -> pd.DataFrame:
+def read_items(table: Table, item_ids: Objects) -> pd.DataFrame:
     """The columns item_id, title if there is one, and the attributes under their own names."""
     rows, wanted = table.head(), set(item_ids)
     if not rows:
@@ -59,7 +60,7 @@ def _is_name(cell: str) -> bool:
 
 
 def _ids(column: Column) -> pd.Series:
-    return pd.Series(column.ids()).astype(str)
+    return pd.Series(column.ids().to_list(), dtype=str)
 
 
 def _reads_as_titles(column: Column) -> bool:

@@ -246,7 +246,7 @@ def _read_values(table: Table, entries: Entries, name: str, doubts: dict[str, in
 def _item_table(entries: Entries, about: dict[Any, str]) -> pd.DataFrame:
     """Each item's first title and attribute that is not blank."""
     ids = entries.columns["item"].ids()
-    table = pd.DataFrame({"item_id": ids.categories})
+    table = pd.DataFrame({"item_id": ids.texts.to_pandas()})
     for part, name in about.items():
         column = entries.columns.pop(part)
         filled = np.flatnonzero(~column.among([""]))[::-1]

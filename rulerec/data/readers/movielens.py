@@ -43,7 +43,7 @@ def read_movies(file: File, encoding: str | None) -> pd.DataFrame | None:
         file.name, file.data, encoding or ("latin-1" if latin else None), separator, for_items=True
     )
     _, columns = table.columns(1, width, range(width))
-    cells = [column.texts.take(column.codes).to_pylist() for column in columns.values()]
+    cells = [column.to_list() for column in columns.values()]
     genres = cells[2]
     if separator == "|":
         marks = zip(*cells[5:], strict=True)

@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import DataError, SettingError
-from rulerec.data.blocks import in_blocks
+from rulerec.data.blocks import in_blocks, in_threads
 from rulerec.data.readers import limits, names
 from rulerec.data.readers.cells import Column, is_numeral
 from rulerec.data.readers.questions import AmbiguousFileError
@@ -39,8 +39,7 @@ _LINE_END = re.compile(rb"\r\n?|\n")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[ T][\d:.]+")
 _SHORT_CELLS = 10_000_000
 _SAMPLE_BYTES = 1 << 16
-_SCAN_BYTES = 1 << 18
-_CODED = pa.dictionary(pa.int32(), pa.string())
+_SCAN_BYTES = 1 << 19
 
 
 class TextTable(Table):
@@ -109,7 +108,7 @@ class TextTable(Table):
         cells = {at: [row.cell(at) for row in sample] for at in wanted}
         # Days repeat, so they are coded like any other text.
         varied = [at for at in varied if any(cell.isdigit() or len(cell) > 10 for cell in cells[at])]
-        texts = {at: pa.string() if at in varied else _CODED for at in wanted}
+        texts = dict.fromkeys(wanted, pa.string())
         # Parsing as we go is twice as quick, but must not turn an 007 into 7.
         whole = [at for at in wanted if all(map(str.isdigit, cells[at]))]
         whole = [] if whole and self._has_leading_zeros() else whole
@@ -121,7 +120,9 @@ class TextTable(Table):
                 if table.num_rows != self._n_lines - start + 1:
                     break
                 lines = np.arange(start, self._n_lines + 1, dtype=np.int32)
-                return lines, {at: _as_column(table[str(at)], at in varied, short) for at in wanted}
+                parts = [(table[str(at)], at in varied, short) for at in wanted]
+                columns = in_threads(lambda part: _as_column(*part), parts, len(lines))
+                return lines, dict(zip(wanted, columns, strict=True))
         return super().columns(start, width, wanted)
 
     def _has_leading_zeros(self) -> bool:
@@ -140,8 +141,6 @@ class TextTable(Table):
         """Rows that lack their last cells are filled up and come last. The list says where they stood."""
         ends = zip(range(start - 1), _LINE_END.finditer(self._data), strict=False)
         body = pa.py_buffer(self._data).slice(max((end.end() for _, end in ends), default=0))
-        # Each block builds its own dictionaries, so larger blocks leave less to merge.
-        large = list(types.values()).count(_CODED) > 1
         short: dict[int, str] = {}
 
         def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -153,7 +152,6 @@ class TextTable(Table):
                 data,
                 pyarrow.csv.ReadOptions(
                     column_names=[str(at) for at in range(width)],
-                    block_size=min(max(large * len(data) // 2 + 1, 1 << 20), 32 << 20),
                     use_threads=not on_odd_row,  # threads do not know the numbers of their rows
                 ),
                 pyarrow.csv.ParseOptions(
@@ -213,7 +211,7 @@ class TextTable(Table):
 
 def _as_column(cells: pa.ChunkedArray, varied: bool, short: list[int]) -> Column:
     if not pa.types.is_primitive(cells.type):
-        codes, texts = Column.of(cells)
+        codes, texts = Column.of(cells if varied else cells.dictionary_encode())
     elif varied and not cells.null_count:
         codes, texts = np.arange(len(cells), dtype=np.int32), cells.combine_chunks()
     elif pa.types.is_integer(cells.type):
