@@ -77,7 +77,7 @@ def read_ratings(
         rating: Its column of ratings or counts, or "none".
         time: Its column of dates, or "none".
         id_column: In baskets and matrices, whether the first column names the rows.
-        ignore: In baskets and matrices, the columns to leave out.
+        ignore: The columns to leave out.
         split: What separates several items in one cell, or "none".
         values: Whether the numbers are "ratings" or "counts".
         missing: Values that stand for a blank, such as 0 or 99. An empty list says that none does.
@@ -113,7 +113,10 @@ def _read_entries(source: Source, member: str | None, options: Options) -> tuple
     summary.skip("above the table", np.arange(1, top))
     if layout.header:
         summary.skip("column names", np.arange(max(top, 1), top + 1))
-        summary.skip("empty", np.arange(top + 1, layout.start))
+        between = np.arange(top + 1, layout.start)
+        is_total = between == (layout.totals and layout.totals.line)
+        summary.skip("empty", between[~is_total])
+        summary.skip("totals", between[is_total])
         summary.columns = layout.names if layout.shape == "long" else []
     entries = read(table, layout, options, summary)
     if not len(entries.lines):

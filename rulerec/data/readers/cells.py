@@ -16,10 +16,11 @@ from rulerec.data.blocks import in_use, look_up
 
 PADDING = " \t\r\n\x00\x1a\xa0\u200b\u3000\ufeff"
 NO_VALUE = frozenset(
-    ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "?"]
+    ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "?", "#div/0!", "-", "--", "–", "—"]
     + [f"{no} {verb}" for no in ("not", "haven't") for verb in ("seen", "rated", "read", "tried")]
 )
-NO_LABEL = ("", "(blank)")  # the second is a pivot table's
+# What a pivot table, a failed lookup and a database dump write where an id is missing.
+NO_LABEL = ("", "(blank)", "#N/A", "#REF!", "#VALUE!", "#NAME?", "\\N")
 _WORDS = {
     **dict.fromkeys(("true", "t", "yes", "y", "x", "like", "liked", "good", "positive"), 1.0),
     **dict.fromkeys(("false", "f", "no", "n", "dislike", "disliked", "bad", "negative"), 0.0),
@@ -27,6 +28,7 @@ _WORDS = {
     **dict.fromkeys(("falsch", "faux", "falso"), 0.0),
 }
 _UNITS = re.compile(r" ?[$€£¥] ?(?=[0-9])|(?<=[0-9])( ?[$€£¥]|( out of [0-9]+)?( stars?)?)$")
+_AS_TEXT = '^="(.*)"$'  # how exports keep a spreadsheet from dropping leading zeros
 _DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}([,.' ])[0-9]{3}(\1[0-9]{3})*([.,][0-9]+)?")
 _AS_FLOAT = r"^((0|[1-9][0-9]{0,14})[.,]00?|[0-9]([.,][0-9]+)?[eE]\+(0[0-9]|1[0-4]))?$"
@@ -92,10 +94,27 @@ class Column(NamedTuple):
         codes, texts = self.compact()
         if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
             texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()], pa.string())
-        distinct = undo_floats(texts).dictionary_encode()
+        distinct = _one_spelling_of_emails(undo_floats(_unwrapped(texts))).dictionary_encode()
         if len(distinct.dictionary) < len(texts):
             codes = distinct.indices.to_numpy()[codes]
         return Column(codes, distinct.dictionary)
+
+
+def _unwrapped(texts: pa.Array) -> pa.Array:
+    """Without the marks that say "this is text": ="007", or single quotes around every id."""
+    if pc.any(pc.starts_with(texts, '="')).as_py():
+        return pc.replace_substring_regex(texts, _AS_TEXT, r"\1")
+    if len(texts) > 1 and all_match(texts[:100], "^'.*'$") and all_match(texts, "^'.*'$"):
+        return pc.utf8_slice_codeunits(texts, 1, -1)
+    return texts
+
+
+def _one_spelling_of_emails(texts: pa.Array) -> pa.Array:
+    """Ann@shop.org and ann@shop.org are one customer. The first spelling stands."""
+    if not pc.any(pc.match_substring(texts, "@")).as_py():
+        return texts
+    keys = pc.if_else(pc.match_substring_regex(texts, r"^\S+@\S+\.\w+$"), pc.utf8_lower(texts), texts)
+    return texts.take(pc.index_in(keys, keys))
 
 
 def undo_floats(texts: pa.Array) -> pa.Array:
@@ -118,7 +137,7 @@ def all_match(texts: pa.Array, pattern: str) -> bool:
 def number(text: str) -> float:
     """A cell's value: NaN where it holds none, and infinity where it holds something else."""
     text = unicodedata.normalize("NFKC", text).lower().replace("−", "-")
-    text = _UNITS.sub("", text)
+    text = _UNITS.sub("", text.strip("'"))
     if _DECIMAL.fullmatch(text):
         return float(text.replace(",", "."))
     if grouped := _GROUPED.fullmatch(text):

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rulerec.core.arrays import Flags, Ints
 from rulerec.core.errors import DataError
 from rulerec.data.readers import limits, names, values
-from rulerec.data.readers.cells import NO_LABEL, Column, numbers
+from rulerec.data.readers.cells import NO_LABEL, Column, flags, numbers
 from rulerec.data.readers.clues import holds_flags
 from rulerec.data.readers.entries import Entries, split_lists, spread
 from rulerec.data.readers.layout import Layout
@@ -19,6 +20,8 @@ from rulerec.data.readers.options import Options
 from rulerec.data.readers.questions import quoted
 from rulerec.data.readers.table import Table
 from rulerec.data.summary import ImportSummary
+
+_PADS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "NULL", "null", "-", "?")
 
 
 class _Filled(NamedTuple):
@@ -36,9 +39,10 @@ class _Filled(NamedTuple):
 
 def read_baskets(table: Table, layout: Layout, options: Options, summary: ImportSummary) -> Entries:
     filled = _filled_cells(table, layout, options, summary)
+    filled = _without_brackets(filled)
     # R and pandas can pad short baskets with a word. It fills a row to the end, as no item does.
     last = filled.places == filled.places.max(initial=0)
-    pads = {word: filled.cells.among([word]) for word in ("NA", "NaN", "nan", "None", "NULL")}
+    pads = {word: filled.cells.among([word]) for word in _PADS}
     doubts = {
         word: int(pad.sum()) for word, pad in pads.items() if pad[last].sum() > max(1, len(filled.lines) / 3)
     }
@@ -131,7 +135,7 @@ def _filled_cells(table: Table, layout: Layout, options: Options, summary: Impor
     labels = Column.counting(np.arange(is_data.sum(), dtype=np.int32))
     filled = _Filled(lines[is_data], labels, rows, where - starts[is_data][rows], cells.take(where))
     heads = layout.header.cells if layout.header and layout.shape != "baskets" else []
-    ignored = [layout.position("ignore", column) for column in options.ignore] + list(layout.unused)
+    ignored = list(layout.without(options.ignore).unused)
     margins = itertools.takewhile(lambda at: names.is_margin(layout.names[at]), range(len(heads))[:1:-1])
     for at in margins:
         # Beside other items, 0s and 1s under "All" are a detergent.
@@ -149,6 +153,19 @@ def _filled_cells(table: Table, layout: Layout, options: Options, summary: Impor
     else:
         summary.notes.append("The lines have no ids, so they are numbered from 1.")
     return filled.keep(~np.isin(filled.places, ignored)) if ignored else filled
+
+
+def _without_brackets(filled: _Filled) -> _Filled:
+    """Lines such as ['tea', 'jam'] and {tea,jam}, as Python and R print baskets."""
+    codes, texts = filled.cells
+    if not len(codes) or filled.cells.text(0)[0] not in "[{":
+        return filled
+    firsts = np.diff(filled.rows, prepend=-1) > 0
+    opens, closes = (flags(pc.match_substring_regex(texts, end))[codes] for end in (r"^[\[{]", r"[\]}]$"))
+    if firsts.all() or not (opens[firsts].all() and closes[np.roll(firsts, -1)].all()):
+        return filled
+    cells = Column(codes, pc.replace_substring_regex(texts, r"""^[\[{]*['"]?|['"]?[\]}]*$""", ""))
+    return filled._replace(cells=cells).keep(~cells.among([""]))
 
 
 def _column_labels(table: Table, layout: Layout, filled: _Filled, summary: ImportSummary) -> Column:

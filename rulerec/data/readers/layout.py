@@ -1,16 +1,19 @@
 """Where a table stands in its file, and what its columns are called."""
 
+import math
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from rulerec.core.errors import SettingError
+from rulerec.core.errors import DataError, SettingError
 from rulerec.data.readers import names
+from rulerec.data.readers.cells import number
 from rulerec.data.readers.clues import first_column
 from rulerec.data.readers.options import ColumnName
 from rulerec.data.readers.questions import quoted
-from rulerec.data.readers.table import Row
+from rulerec.data.readers.table import Row, Table
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,30 @@ class Layout:
     header: Row | None
     body: list[Row]  # the first rows of data
     ids: int | None = None  # in baskets and matrices: the column that names the rows
-    unused: tuple[int, ...] = ()  # in a matrix: other columns that describe the rows
+    unused: tuple[int, ...] = ()  # columns to leave out, such as those that describe a matrix's rows
+    totals: Row | None = None  # a row of totals right under the header
+
+    @classmethod
+    def of(cls, table: Table, shape: str, rows: list[Row], header: bool | None) -> "Layout":
+        """`header` says whether the first of the rows names the columns. If that is unknown, ask."""
+        top, body = rows[0], rows[1:]
+        if header is None:
+            raise table.ask(
+                f"Line {top.line} of {table.name} starts with {quoted(', '.join(top.cells[:4]))}. "
+                "Does it name the columns, or is it data?",
+                "header",
+                {"It names the columns": {"header": True}, "It is data": {"header": False}},
+            )
+        if not header:
+            return cls(shape, None, rows)
+        if not body:
+            raise DataError(f"{table.name} has column names but no rows under them. Check the export.")
+        label, *rest = filter(None, body[0].cells)
+        sums = names.is_total(label) and rest and all(math.isfinite(number(cell)) for cell in rest)
+        lists_items = shape == "baskets" or names.has_role(top.cell(body[0].cells.index(label)), "item")
+        if sums and not lists_items and len(body) > 2 and not any(label in row.cells for row in body[1:]):
+            return cls(shape, top, body[1:], totals=body[0])
+        return cls(shape, top, body)
 
     @property
     def start(self) -> int:
@@ -37,6 +63,13 @@ class Layout:
     @cached_property
     def names(self) -> list[str]:
         return [self.header.cell(at) if self.header else "" for at in range(self.width)]
+
+    @property
+    def names_in_use(self) -> list[str]:
+        return ["" if at in self.unused else name for at, name in enumerate(self.names)]
+
+    def without(self, ignore: Iterable[ColumnName]) -> "Layout":
+        return replace(self, unused=(*(self.position("ignore", column) for column in ignore), *self.unused))
 
     def sample(self, column: int) -> list[str]:
         return [cell for row in self.body if (cell := row.cell(column))]

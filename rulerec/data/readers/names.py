@@ -18,9 +18,10 @@ _USERS = "user customer cust client member reviewer visitor shopper buyer accoun
 _USERS += " rater respondent participant"
 _ORDERS = "order transaction invoice basket receipt bill cart session ticket trans txn"
 _ITEMS = "item product movie film book song track article anime game joke recipe business artist prod"
+_EVENTS = "rating review purchase event order invoice transaction created"
 _LISTS = ["items", "products", "itemlist", "productlist", "itemset", "itemspurchased"]
 _TITLES = ["title", *_named(_ITEMS)[len(_ITEMS.split()) :], "description", "lineitemname"]
-_EMAILS = ["customeremail", "email", "emailaddress", "billingemail"]
+_EMAILS = ["customeremail", "email", "emailaddress", "billingemail", "buyeremail"]
 _ITEM_IDS = [*_ids(_ITEMS + " stock"), "iid", "sku", "isbn", "asin", "asins", "ean", "upc", "lineitemsku"]
 
 # Within a role, the earlier name wins.
@@ -30,47 +31,31 @@ ROLES = {
     "item": [*_ITEM_IDS, *_ITEMS.split(), *_LISTS, *_TITLES],
     "title": [*_TITLES, *_ITEMS.split()],
     "rating": [
-        *(
-            "rating",
-            "ratings",
-            "stars",
-            "starrating",
-            "userrating",
-            "myrating",
-            "reviewrating",
-            "reviewscore",
-        ),
+        *("rating", "ratings", "stars", "starrating", "userrating", "myrating", "yourrating"),
+        *("reviewrating", "reviewscore"),
         *(noun + "rating" for noun in _ITEMS.split()),
         *("score", "overall", "grade", "vote", "rate", "liked", "like"),
     ],
     "count": [
         *("quantity", "qty", "quantityordered", "orderquantity", "lineitemquantity", "units", "unitssold"),
         *("amount", "count", "counts", "plays", "playcount", "listens", "listencount", "clicks", "views"),
-        *("purchases", "purchasecount"),
+        *("purchases", "purchasecount", "quantitypurchased", "netquantity"),
     ],
     "amount": ["value", "weight"],  # stars or counts: the numbers decide
     "time": [
         *("timestamp", "datetime", "date", "unixreviewtime", "ratedat", "createdat", "eventtime", "ts"),
-        *(
-            noun + end
-            for noun in (
-                "rating",
-                "review",
-                "purchase",
-                "event",
-                "order",
-                "invoice",
-                "transaction",
-                "created",
-            )
-            for end in ("timestamp", "datetime", "date")
-        ),
+        *(noun + end for noun in _EVENTS.split() for end in ("timestamp", "datetime", "date")),
         "time",
     ],
     "attribute": ["genres", "genre", "category", "categories", "productcategory", "brand", "department"],
 }
 ROW_NAMES = ("", "id", "name", "yourname", "fullname")
 TRAITS = ("age", "gender", "sex", "country", "year", "price")
+# Also as spreadsheets write them in German, French, Spanish, Italian and Dutch.
+_TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "gesamtergebnis", "somme"}
+_TOTALS |= {"totalgénéral", "totalgeneral", "totale", "totaal"}
+_MARGINS = {"all", "count", "median", "mittelwert", "durchschnitt", "moyenne", "promedio", "gemiddelde"}
+_MARGINS |= {word + noun for word in ("average", "avg", "mean") for noun in ("", "rating", "score")}
 _KNOWN = {name for names in ROLES.values() for name in names}
 _HINTS = re.compile("rating|stars|score|quantit|qty")
 _NEVER_RATINGS = re.compile("price|cost|total|discount|year|month|day|hour|^age$|zip|^unnamed|^index$|id$|^$")
@@ -116,9 +101,9 @@ def is_item_id(name: str) -> bool:
 
 def is_total(text: str) -> bool:
     """The label of a last line that is not data. ``` ends a table copied from Markdown."""
-    return text == "```" or key(text) in {"total", "totals", "grandtotal", "sum"}
+    return text == "```" or key(text) in _TOTALS
 
 
 def is_margin(text: str) -> bool:
     """The label of a row or column that sums up a matrix."""
-    return is_total(text) or key(text) in {"all", "average", "avg", "mean", "averagerating"}
+    return is_total(text) or key(text) in _MARGINS

@@ -45,8 +45,8 @@ class Options:
         self._check(str | int, "a column's name or number", "user", "item", "rating", "time")
         self._check(str, "text", "split", "encoding", "separator", "sheet")
         self._check(int | float, "a number", "like_threshold")
-        if self.shape in (None, "long") and (self.id_column is not None or self.ignore):
-            raise SettingError("id_column and ignore go with shape='baskets', 'wide' or 'transposed'.")
+        if self.shape in (None, "long") and self.id_column is not None:
+            raise SettingError("id_column goes with shape='baskets', 'wide' or 'transposed'.")
         if self.shape not in (None, "long") and self.names_columns:
             raise SettingError(f"user, item and rating go with shape='long', not with shape={self.shape!r}.")
 

@@ -80,8 +80,8 @@ class Table:
                     if extra := "".join(row[width:]).strip(PADDING):
                         raise DataError(
                             f"Line {line:,} of {self.name} has more cells than the table's {width} columns: "
-                            f"{quoted(extra)} is left over. Put quotes around text that holds the separator, "
-                            "or pass shape='baskets' if each line lists items."
+                            f"{quoted(extra)} is left over. Put quotes around cells that hold the separator, "
+                            "name every column, or pass shape='baskets' if each line lists items."
                         )
                     row += [""] * (width - len(row))
                 yield line, [row[column] for column in wanted]

@@ -189,7 +189,7 @@ class TextTable(Table):
             return stated[1]
         lines = [line.strip(" ") for line in sample.splitlines() if line.strip()][:300]
         for line in lines[:30]:
-            for separator in _WEIGHTS:
+            for separator in (*_WEIGHTS, "~", "^", ":"):
                 if separator in line and names.names_user_and_item(line.split(separator)[:200]):
                     return separator
         lines = [re.sub(r'"[^"]*"', "q", line) for line in lines]

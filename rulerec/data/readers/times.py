@@ -17,6 +17,7 @@ from rulerec.data.readers.table import Table
 CLOCK = r"^[0-9]{1,2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?( ?[AaPp][Mm])?$"
 _YEAR_LAST = r"^([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{4}|[0-9]{2})\b"
 _DAY_THEN_CLOCK = r"^([0-9]+[-/.][0-9]+[-/.][0-9]+( [0-9]+:.*)?)?$"
+_WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? +([0-9]+[-/.])"
 _DAY = 86_400
 _SPREADSHEET_1970 = 25_569
 
@@ -43,13 +44,13 @@ def _seconds(table: Table, texts: pa.Array, options: Options) -> Floats:
     if pa.types.is_timestamp(texts.type):
         return texts.cast(pa.int64()).to_numpy() / 1e6
     if pa.types.is_integer(texts.type):
-        return _from_numbers(texts.to_numpy().astype(np.float64))
+        return _from_numbers(table, texts.to_numpy().astype(np.float64), options)
     if pc.min(pc.binary_length(texts)).as_py() in range(5):
         texts = pc.if_else(pc.is_in(pc.ascii_lower(texts), pa.array([*NO_VALUE, "nat"])), None, texts)
     if pc.any(pc.match_substring_regex(texts[:100], "^[0-9]+,[0-9]+$")).as_py():
         texts = pc.replace_substring(texts, ",", ".")
     if (plain := try_cast(texts, pa.float64())) is not None:
-        return _from_numbers(plain.to_numpy(zero_copy_only=False))
+        return _from_numbers(table, plain.to_numpy(zero_copy_only=False), options)
     for zone in (None, "UTC"):
         if (iso := try_cast(texts, pa.timestamp("ns", zone))) is not None:
             return iso.cast(pa.int64()).to_numpy(zero_copy_only=False) / 1e9
@@ -65,20 +66,29 @@ def _seconds(table: Table, texts: pa.Array, options: Options) -> Floats:
         if not np.isinf(seconds).any():
             return seconds
     coded = texts.dictionary_encode()
-    return _spelled(_year_first(table, coded.dictionary, options))[coded.indices.to_numpy()]
+    texts = pc.replace_substring_regex(coded.dictionary, _WEEKDAY, r"\1")
+    return _spelled(_year_first(table, texts, options))[coded.indices.to_numpy()]
 
 
 def _of_day(clocks: pa.Array) -> Floats:
     return _spelled(pc.binary_join_element_wise("1970-01-01", clocks, " "))
 
 
-def _from_numbers(values: Floats) -> Floats:
+def _from_numbers(table: Table, values: Floats, options: Options) -> Floats:
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
     if low >= 20_000 and high < 80_000:  # days, as spreadsheets count them
         return np.round((values - _SPREADSHEET_1970) * _DAY)
-    if low >= 19_000_101 and high < 21_000_101:  # 20240131
+    for shift in (1, 10**4, 10**6):  # 20240131, perhaps with 1405 or 140559 after it
+        if low >= 19_000_101 * shift and high < 21_000_101 * shift:
+            days, clocks = np.divmod(np.nan_to_num(values).astype(np.int64), shift)
+            codes, days = pd.factorize(days)
+            seconds = _spelled(pa.array([str(day or "") for day in days]))[codes]
+            clocks *= 10**6 // shift
+            return seconds + clocks // 10**4 * 3600 + clocks // 100 % 100 * 60 + clocks % 100
+    if low >= 1_011_900 and high < 31_122_100 and not (abs(values % 10_000 - 2000) > 100).any():  # 31012024
         codes, days = pd.factorize(np.nan_to_num(values).astype(np.int64))
-        return _spelled(pa.array([str(day or "") for day in days]))[codes]
+        texts = [f"{day // 10**6}/{day // 10**4 % 100}/{day % 10**4}" if day else "" for day in days]
+        return _spelled(_year_first(table, pa.array(texts), options))[codes]
     for per_second in (1e9, 1e6, 1e3):
         if high > 1e8 * per_second:
             return values / per_second
@@ -88,12 +98,26 @@ def _from_numbers(values: Floats) -> Floats:
 def _year_first(table: Table, texts: pa.Array, options: Options) -> pa.Array:
     """Rewrites 31/01/2024 or 1/31/2024, with one order for the whole column."""
     unclear = texts.filter(pc.match_substring_regex(texts, _YEAR_LAST))
-    one, two = (
+    one, two, three = (
         pc.replace_substring_regex(unclear, f"(?s){_YEAR_LAST}.*", part).cast(pa.int32()).to_numpy()
-        for part in (r"\1", r"\2")
+        for part in (r"\1", r"\2", r"\3")
     )
     day_first = options.day_first
     if day_first is None:
+        # Days vary more than years do.
+        if (
+            len(three)
+            and three.max() <= 31
+            and two.max() <= 12
+            and np.ptp(three) > np.ptp(one)
+            and one.min() > 12
+        ):
+            raise table.ask(
+                f"{table.name} has dates such as {quoted(unclear[0].as_py())}. If the year comes first, "
+                "write it with four digits. Or does the day?",
+                "day_first",
+                {"The day comes first": {"day_first": True}, "Go on without dates": {"time": NONE}},
+            )
         day_first = (one > 12).any() or not (two > 12).any()
         dotted = all("." in text[:3] for text in unclear[:100].to_pylist())  # never month first
         if (one != two).any() and (one <= 12).all() and (two <= 12).all() and not dotted:

@@ -87,11 +87,11 @@ def doubtful_ratings(seen: pd.Series, needs_a_mark: bool = False) -> dict[str, i
 
 
 def doubtful_ids(column: Column) -> dict[str, int]:
-    """NA may be someone's initials. Among many numbers and no blanks, it may well be a blank."""
+    """NA may be someone's initials. Among many numbers and no blanks it may well be a blank, as NULL may anywhere."""
     words = column.texts.filter(pc.invert(pc.ascii_is_decimal(column.texts)))
-    if not 0 < len(words) <= 2 or len(column.texts) < 12 or "" in words.to_pylist():
-        return {}
-    counts = {word: int(column.among([word]).sum()) for word in words.to_pylist() if word.lower() in NO_VALUE}
+    odd = words.to_pylist() if len(words) <= 2 and len(column.texts) >= 12 else [""]
+    doubts = ["NULL"] if "" in odd else [word for word in odd if word.lower() in NO_VALUE]
+    counts = {word: int(np.count_nonzero(column.among([word]))) for word in doubts}
     return {word: count for word, count in counts.items() if count}
 
 
