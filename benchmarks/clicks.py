@@ -1,6 +1,6 @@
 """Launch, click-to-paint and memory of the app in Chromium, as ratios to a static page in the same run.
 
-python -m benchmarks.clicks [FILE] [--only WORD]
+python -m benchmarks.clicks [FILE or SAMPLE] [--only WORD]
 """
 
 import argparse
@@ -8,13 +8,17 @@ import json
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import cycle
 from pathlib import Path
 
+import numpy as np
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
+import rulerec as rr
 from benchmarks.serving import launch_browser, serve, settle
+from rulerec.core.arrays import Id, Objects
 from rulerec.core.home import HOME
 
 Click = Callable[[Page, int], object]
@@ -62,16 +66,23 @@ def button(name: str) -> Click:
     return lambda page, _: page.get_by_role("button", name=name).first.click()
 
 
-def another_user(first: int) -> Click:
+def another_user(unseen: Iterator[Id]) -> Click:
     """Each turn takes a user whom nobody has asked for yet, so that no result is cached."""
 
     def click(page: Page, turn: int) -> None:
-        page.get_by_placeholder("users by taste or id").fill(str(first + 7 * turn))
+        if not (search := page.get_by_placeholder("users by taste or id")).count():
+            another_option("User")(page, turn)
+            return
+        search.fill(str(next(unseen)))
         page.get_by_role("button", name="Choose").first.wait_for()
         settle(page)
         page.get_by_role("button", name="Choose").first.click()
 
     return click
+
+
+def take_back(page: Page, turn: int) -> None:
+    button("Take back" if page.get_by_role("button", name="Take back").count() else "Reset")(page, turn)
 
 
 def another_setting(page: Page, turn: int) -> None:
@@ -88,33 +99,38 @@ def another_setting(page: Page, turn: int) -> None:
 def another_option(label: str) -> Click:
     def click(page: Page, turn: int) -> None:
         page.get_by_role("combobox", name=label).first.click()
-        page.get_by_role("option").nth(turn % 5 + 1).click()
+        options = page.get_by_role("option")
+        options.first.wait_for()
+        options.nth((turn + 1) % options.count()).click()
 
     return click
 
 
-CLICKS: list[tuple[str, str, Click]] = [
-    ("Recommendations: another user", "", another_user(100)),
-    ("Recommendations: a setting", "", another_setting),
-    ("Recommendations: another user, weighted rules", "?method=weighted", another_user(101)),
-    ("Recommendations: a what-if edit", "?what_if=1", button("Take back")),
-    ("Why: another user", "why", another_user(102)),
-    ("Why: another view", "why", labels("By rule", "By neighbor", "Flow")),
-    ("Neighbors: another user", "neighbors", another_user(103)),
-    ("Neighbors: another neighbor", "neighbors", another_option("Neighbor")),
-    ("Rules: another user", "rules", another_user(104)),
-    ("Rules: table and graph", "rules", labels("Graph", "Table")),
-    ("Rules: scatter and matrix", "rules", labels("Scatter", "Matrix")),
-    ("Rules: versus global", "rules?rules_view=versus", labels("Fires for this user")),
-    ("Rules: the filter", "rules", labels("Fires for this user")),
-    ("EFIG: another user", "efig", another_user(105)),
-    ("EFIG: another item", "efig", another_option("Path to")),
-    ("Compare: another user", "compare", another_user(106)),
-    ("Business rules: another user", "business_rules", another_user(107)),
-    ("Data: another user", "data", another_user(108)),
-    ("Evaluation: another measure", "evaluation", another_option("Measure")),
-    ("Lesson 3: a step", "learn_3_apriori?l3_step=2", button("Next move")),
-]
+def clicks(user_ids: Objects) -> list[tuple[str, str, Click]]:
+    """The name, the link and the click of each row."""
+    user = another_user(cycle(np.random.default_rng(0).permutation(user_ids)))
+    return [
+        ("Recommendations: another user", "", user),
+        ("Recommendations: a setting", "", another_setting),
+        ("Recommendations: another user, weighted rules", "?method=weighted", user),
+        ("Recommendations: a what-if edit", "?what_if=1", take_back),
+        ("Why: another user", "why", user),
+        ("Why: another view", "why", labels("By rule", "By neighbor", "Flow")),
+        ("Neighbors: another user", "neighbors", user),
+        ("Neighbors: another neighbor", "neighbors", another_option("Neighbor")),
+        ("Rules: another user", "rules", user),
+        ("Rules: table and graph", "rules", labels("Graph", "Table")),
+        ("Rules: matrix and versus", "rules", labels("Matrix", "Versus global")),
+        ("Rules: the filter", "rules", labels("Fires for this user")),
+        ("Rules: the filter, on the scatter", "rules?rules_view=scatter", labels("Fires for this user")),
+        ("EFIG: another user", "efig", user),
+        ("EFIG: another item", "efig", another_option("Path to")),
+        ("Compare: another user", "compare", user),
+        ("Business rules: another user", "business_rules", user),
+        ("Data: another user", "data", user),
+        ("Evaluation: another measure", "evaluation", another_option("Measure")),
+        ("Lesson 3: a step", "learn_3_apriori?l3_step=2", button("Next move")),
+    ]
 
 
 def launch(browser: Browser, script: Path, first_paint: str, env: dict[str, str]) -> float:
@@ -137,14 +153,14 @@ def median_click(browser: Browser, url: str, click: Click) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "file", nargs="?", help="ratings whose user ids run from 1; the movie sample if left out"
-    )
+    parser.add_argument("data", nargs="?", default="movies", help="a ratings file, or a sample's name")
     parser.add_argument(
         "--only", default="", help="run only the rows that hold this text; ':' skips the launch"
     )
     arguments = parser.parse_args()
-    env = {"RULEREC_DATA": json.dumps({"path": arguments.file})} if arguments.file else {}
+    is_file = Path(arguments.data).is_file()
+    env = {"RULEREC_DATA": json.dumps({"path": arguments.data})} if is_file else {}
+    rows = clicks((rr.read_ratings if is_file else rr.load_sample)(arguments.data).user_ids)
     with sync_playwright() as playwright:
         browser = launch_browser(playwright)
         if arguments.only in "launch":
@@ -164,9 +180,10 @@ def main() -> None:
         ):
             floor = statistics.median(median_click(browser, static.url, labels(*"1234567")) for _ in range(3))
             print(f"| Static page | {floor:.0f} ms | 1.00 × |", flush=True)
-            for name, path, click in CLICKS:
+            for name, path, click in rows:
                 if arguments.only in name:
-                    milliseconds = median_click(browser, f"{app.url}/{path}", click)
+                    data = f"{'&' if '?' in path else '?'}data={'file' if is_file else arguments.data}"
+                    milliseconds = median_click(browser, f"{app.url}/{path}{data}", click)
                     print(f"| {name} | {milliseconds:.0f} ms | {milliseconds / floor:.2f} × |", flush=True)
             print(f"The server holds {psutil.Process(app.pid).memory_info().rss / 2**20:.0f} MB.")
 

@@ -45,11 +45,10 @@ if not len(rules):
 with st.container(horizontal=True, horizontal_alignment="distribute"):
     view = widgets.views("weighted_view" if method == "weighted" else "rules_view", views)
     rule_views.downloads(visit.ratings, rules, wanted.by)
-with widgets.wide():
-    if view == "versus":
-        rule_views.versus(visit, rules, wanted.by, scope)
-    else:
-        getattr(rule_views, view)(visit, rules, wanted.by)
+if view == "versus":
+    rule_views.versus(visit, rules, wanted.by, scope)
+else:
+    getattr(rule_views, view)(visit, rules, wanted.by)
 
 imports = ["from rulerec.mining.rule_frame import RuleFrame"] if method == "weighted" else []
 code.show(visit, *imports, *wanted.code(source), method=method)

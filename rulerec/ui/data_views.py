@@ -19,7 +19,7 @@ from rulerec.ui.visit import Visit
 
 def size(ratings: rr.Ratings) -> None:
     noun = "Likes" if ratings.kind == "likes" else "Ratings"
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True, gap="medium"):
         st.metric("Users", f"{ratings.n_users:,}", width="content")
         st.metric("Items", f"{ratings.n_items:,}", width="content")
         st.metric(noun, f"{ratings.n_ratings:,}", width="content")

@@ -134,7 +134,8 @@ def show_results(experiment: Experiment, results: pd.DataFrame, metric: str) -> 
         widgets.text(_paper_caveat(experiment.dataset.ratings), muted=True)
     alt = f"{METRIC_NAMES[metric]} of each method, with 95% intervals"
     if experiment.over is None:
-        widgets.chart(figures.bars(summary, metric, COLORS), alt)
+        widgets.html(figures.bars(summary, metric, COLORS))
+        widgets.text(f"{alt}. {_ABOUT[metric]}", muted=True)
     else:
         widgets.chart(figures.lines(summary, experiment.over, metric, COLORS), alt)
         costs = [cost for cost in ("itemsets", "ms_per_user") if results[cost].notna().any()]

@@ -17,7 +17,7 @@ from rulerec.ui.visit import Visit
 from rulerec.viz import rules as pictures
 from rulerec.viz.network import standalone_html
 
-_ROWS, _POINTS, _GRAPH_RULES, _COMPARED, _MATRIX_SIDE = 500, 2000, 10, 10, 12
+_ROWS, _POINTS, _GRAPH_RULES, _COMPARED, _MATRIX_SIDE = 500, 2000, 10, 10, 10
 _ROOM = {"if": 54, "then": 38}  # the characters that a column shows
 _FORMATS = {
     "confidence": "percent",
@@ -40,11 +40,10 @@ def rule_table(worded: pd.DataFrame, columns: list[str], alt: str, rows: int = 1
         "people": "People",
         "redundant": st.column_config.CheckboxColumn("Redundant", help=help_text("redundant")),
         "other_people": "People there",
-        "other_confidence": st.column_config.NumberColumn("Confidence there", format="percent"),
         "is_rule": "A rule there",
     }
     shown = worded[[name for name in ["if", "then", "people", *columns] if name in worded]]
-    shown = shown.round({"confidence": 2, "other_confidence": 2, "support": 3})
+    shown = shown.round({"confidence": 2, "support": 3})
     shown = shown.assign(
         **{side: [pictures.short_side(text, room) for text in shown[side]] for side, room in _ROOM.items()}
     )
@@ -72,15 +71,19 @@ def scatter(visit: Visit, rules: Rules, by: str) -> None:
 
 def matrix(visit: Visit, rules: Rules, by: str) -> None:
     block = pictures.worded(densest_block(rules, by, _MATRIX_SIDE), visit.ratings)
-    widgets.chart(
-        pictures.matrix(block, by), f"The {by} of rules, left sides against right sides", key="rules_chart"
+    widgets.html(pictures.matrix(block, by))
+    _extent(
+        len(block),
+        rules,
+        "between the sides that occur most among the best",
+        f"Each cell gives a rule’s {by}, and a blank is no rule.",
     )
-    _extent(len(block), rules, "between the sides that occur most among the best", "A blank is no rule.")
 
 
 def graph(visit: Visit, rules: Rules, by: str) -> None:
     drawn = pictures.rule_graph(_best(visit, rules, by, _GRAPH_RULES), visit.profile)
-    graphs.show(drawn, "rule_graph")
+    with widgets.wide():
+        graphs.show(drawn, "rule_graph")
     widgets.download_menu(
         "rule_graph",
         {"Offline HTML": ("rules.html", lambda: standalone_html(drawn, "Rules"))},
@@ -94,9 +97,9 @@ def versus(visit: Visit, rules: Rules, by: str, scope: str) -> None:
     personal = scope != "everyone"
     other = rule_sets.of_scope(visit, "everyone" if personal else "own").itemsets().lattice
     names = (
-        ("Among these neighbors", "Among everyone")
+        ("among these neighbors", "among everyone")
         if personal
-        else ("Among everyone", "Among the user’s neighbors")
+        else ("among everyone", "among the user’s neighbors")
     )
     best = rules.best(by, _ROWS)
     there = best.elsewhere(other)
@@ -110,16 +113,12 @@ def versus(visit: Visit, rules: Rules, by: str, scope: str) -> None:
     widgets.text(
         f"{(~there['is_rule']).sum():,} of the best {len(best):,} rules here are not "
         f"{'global rules' if personal else 'among this user’s own'}. The mean confidence of all {len(best):,} is "
-        f"{compared['confidence'].mean():.0%} here, and {there['confidence'].fillna(0).mean():.0%} {names[1].lower()}."
+        f"{compared['confidence'].mean():.0%} here, and {there['confidence'].fillna(0).mean():.0%} {names[1]}."
     )
-    widgets.chart(
-        pictures.here_and_there(compared.head(_COMPARED), *names),
-        "Confidence of the best rules in both groups",
-        key="rules_chart",
-    )
+    widgets.html(pictures.here_and_there(compared.head(_COMPARED), *names))
     rule_table(
         compared,
-        ["confidence", "other_people", "other_confidence", "is_rule"],
+        ["other_people", "is_rule"],
         "The rules counted in both groups",
         6,
     )

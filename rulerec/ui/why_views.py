@@ -122,13 +122,9 @@ def flow(why: rr.Explanation) -> None:
     widgets.chart(
         pictures.flow(why), "The flow from likes through rules to the item; the other views list its numbers"
     )
-    against = (
-        " Red counts against it." if (why.evidence[["contribution", "uplift"]] < 0).any(axis=None) else ""
-    )
-    widgets.text(
-        f"From what you liked, through the rules, to the item. Gray is owed to its popularity.{against}",
-        muted=True,
-    )
+    gray = " Gray is owed to its popularity." if any(row.base for row in why.rows) else ""
+    red = " Red counts against it." if (why.evidence[["contribution", "uplift"]] < 0).any(axis=None) else ""
+    widgets.text(f"From what you liked, through the rules, to the item.{gray}{red}", muted=True)
 
 
 def counterfactual(visit: Visit, why: rr.Explanation) -> None:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from rulerec.explain.explanation import Explanation
 from rulerec.viz import fragments
-from rulerec.viz.theme import GRAY, KIND_COLORS, RED
+from rulerec.viz.why import largest_parts
 
 macros: Any = fragments.TEMPLATES.get_template("comparison.html").module
 
@@ -37,16 +37,8 @@ def judged(rows: pd.DataFrame, with_ratings: bool) -> str:
 
 def sources(why: Explanation) -> str:
     """The largest sources of a score above 0 and the rest, as shares that add up to it."""
-    table = why.by_item()
-    table = table.loc[table["contribution"].abs().sort_values(ascending=False, kind="stable").index]
-    shown = len(table) if len(table) <= _SOURCES_SHOWN + 1 else _SOURCES_SHOWN
-    parts = [(row.source, row.contribution, KIND_COLORS[row.kind]) for row in table[:shown].itertuples()]
-    if len(rest := table[shown:]):
-        parts.append((f"{len(rest):,} smaller reasons together", rest["contribution"].sum(), GRAY))
+    parts = largest_parts(why.by_item(), "source", _SOURCES_SHOWN)
     longest = max(why.score, *(abs(value) for _, value, _ in parts))
     return macros.sources(
-        [
-            (name, value / why.score, abs(value) / longest, RED if value < 0 else color)
-            for name, value, color in parts
-        ]
+        [(name, value / why.score, abs(value) / longest, color) for name, value, color in parts]
     )

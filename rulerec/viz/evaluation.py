@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.summary import SHARES
+from rulerec.viz.fragments import Bar, macros
 from rulerec.viz.theme import layout, plotly_text, tint
 
 SETTING_TITLES = {
@@ -19,47 +20,18 @@ SETTING_TITLES = {
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "x", "cross")
 
 
-def bars(summary: pd.DataFrame, metric: str, colors: Mapping[str, str]) -> go.Figure:
+def bars(summary: pd.DataFrame, metric: str, colors: Mapping[str, str]) -> str:
     """A bar for each model, best first, with its interval."""
     rows = summary[summary["metric"] == metric].sort_values("mean", ascending=False, kind="stable")
-    names, ends = [plotly_text(name) for name in rows["model"]], rows["high"].fillna(rows["mean"])
-    bar = go.Bar(
-        x=rows["mean"],
-        y=names,
-        orientation="h",
-        marker_color=[tint(colors[name], 0.45) for name in rows["model"]],
-        marker_line={"color": [colors[name] for name in rows["model"]], "width": 1.5},
-        error_x={
-            "array": rows["high"] - rows["mean"],
-            "arrayminus": rows["mean"] - rows["low"],
-            "color": "#7d879a",
-        },
-        customdata=rows[["low", "high"]],
-        hovertemplate="%{y}: %{x:.3f}<br>95% interval %{customdata[0]:.3f} to %{customdata[1]:.3f}<extra></extra>",
-    )
-    figures = go.Scatter(
-        x=ends,
-        y=names,
-        mode="text",
-        text=[f"  {mean:.3f}" for mean in rows["mean"]],
-        textposition="middle right",
-        hoverinfo="skip",
-    )
-    return go.Figure(
-        [bar, figures],
-        layout(
-            70 + 34 * len(rows),
-            showlegend=False,
-            bargap=0.3,
-            xaxis={"title": METRIC_NAMES[metric], "range": [0, 1.28 * ends.max() or 1], "fixedrange": True},
-            yaxis={
-                "type": "category",
-                "range": [len(rows) - 0.5, -0.5],
-                "fixedrange": True,
-                "tickfont_size": 15,
-            },
-        ),
-    )
+    longest = rows["high"].fillna(rows["mean"]).max() or 1
+    drawn = []
+    for name, mean, low, high in rows[["model", "mean", "low", "high"]].dropna(subset="mean").to_numpy():
+        bar = Bar(name, f"{mean:.3f}", mean / longest, tint(colors[name], 0.65))
+        if high > low:
+            interval = max(low, 0) / longest, high / longest
+            bar = bar._replace(interval=interval, tip=f"95% interval {low:.3f} to {high:.3f}")
+        drawn.append(bar)
+    return macros.bars(drawn)
 
 
 def lines(
@@ -83,7 +55,7 @@ def lines(
             traces.append(band)
         line = go.Scatter(
             x=rows[setting],
-            y=rows["mean"],
+            y=rows["mean"].where(is_share | (rows["mean"] > 0)),
             name=label,
             legendgroup=label,
             mode="lines+markers",

@@ -1,6 +1,6 @@
 """Pieces of HTML that the app and the report share. Jinja escapes every value."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 
@@ -12,6 +12,22 @@ TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescap
 macros: Any = TEMPLATES.get_template("fragments.html").module
 
 _PART_NAMES = {GRAY: "How widely it is liked", BLUE: "What you liked", PURPLE: "Business rules"}
+DIAMOND = "width:.7rem;height:.7rem;border-radius:0;transform:rotate(45deg)"
+
+
+class Bar(NamedTuple):
+    """A row of `macros.bars`. Lengths are shares of the full width."""
+
+    name: str
+    figure: str
+    length: float
+    color: str
+    interval: tuple[float, float] | None = None
+    tip: str = ""
+
+    @property
+    def end(self) -> float:
+        return self.interval[1] if self.interval else self.length
 
 
 def key_style(color: str, *, fill: float = 1.0, border: str = "0 solid", round_: bool = False) -> str:

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Id
-from rulerec.viz.fragments import key_style
+from rulerec.viz.fragments import DIAMOND, key_style
 from rulerec.viz.network import Graph, new_network, paint
 from rulerec.viz.theme import BLUE, GRAY, GREEN, ORANGE, shorten, tint
 
 
 def neighbor_graph(name: str, table: pd.DataFrame, chosen: Id | None) -> Graph:
-    """`table` is that of `rulerec.explain.neighborhood.neighborhood`. A node's id is its row."""
+    """`table` is that of `rulerec.models.neighborhood.neighborhood`. A node's id is its row."""
     network = new_network()
     network.add_node("target", shorten(name, 12), "ellipse", color=paint(BLUE, 0.3), borderWidth=2, x=0, y=0)
     anchors = table["anchor"].to_numpy()
@@ -47,11 +47,10 @@ def neighbor_graph(name: str, table: pd.DataFrame, chosen: Id | None) -> Graph:
             "target" if row < n_inner else int(anchors[row]), row, color=color, width=width, arrows=""
         )
 
-    diamond = "width:.7rem;height:.7rem;border-radius:0;transform:rotate(45deg)"
-    keys = {"Your rules are learned from them": key_style(GREEN) + diamond} if table["learns"].any() else {}
+    keys = {"Your rules are learned from them": key_style(GREEN) + DIAMOND} if table["learns"].any() else {}
     if not table["learns"].all():
         keys["Only consulted" if keys else "Consulted"] = key_style(GRAY, round_=True) + "width:.85rem"
     if not table["predicts"].all():
-        keys["Not consulted"] = key_style(GREEN, fill=0.1, border="1px solid") + diamond
+        keys["Not consulted"] = key_style(GREEN, fill=0.1, border="1px solid") + DIAMOND
     alt = "A larger mark contributes more to the list. An outer neighbor hangs on the inner one they most resemble."
     return Graph(network, 440, alt, keys)

@@ -1,16 +1,20 @@
 """Pictures of many rules. All but the scatter take a rule frame with the columns that `worded` adds."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Profile, Ratings
-from rulerec.viz.fragments import key_style
+from rulerec.viz.fragments import DIAMOND, key_style, macros
 from rulerec.viz.network import LEVEL_LINE, Graph, box_height, in_columns, new_network, paint
 from rulerec.viz.theme import BLUE, GRAY, GREEN, ORANGE, RED, layout, plotly_text, shorten, tint
 
-_SHADES = [[0, "#a9cdf2"], [1, "#1558a8"]]
+# From faint to full, and not from light to dark, so that high values stand out in both themes.
+_SHADES = [[0, tint(GREEN, 0.15)], [1, tint(GREEN, 1)]]
+_FIGURES = {"confidence": ".0%", "support": ".0%", "lift": ".2f", "conviction": ".2f"}
 
 
 def worded(rules: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
@@ -38,9 +42,7 @@ def short_side(side: str, room: int) -> str:
 
 def _sentences(rules: pd.DataFrame) -> list[str]:
     parts = zip(rules["if"], rules["then"], rules["people"], strict=True)
-    return [
-        f"If {plotly_text(left)}<br>then {plotly_text(right)}<br>{people}" for left, right, people in parts
-    ]
+    return [f"If {left}\nthen {right}\n{people}" for left, right, people in parts]
 
 
 def scatter(rules: pd.DataFrame, ratings: Ratings) -> go.Figure:
@@ -48,7 +50,7 @@ def scatter(rules: pd.DataFrame, ratings: Ratings) -> go.Figure:
     spots = rules.sort_values("lift", ascending=False)
     spots["rules"] = spots.groupby(["count", "antecedent_count"])["lift"].transform("size")
     spots = worded(spots.drop_duplicates(["count", "antecedent_count"]), ratings)
-    more = [f"<br>and {count - 1:,} more here" if count > 1 else "" for count in spots["rules"]]
+    more = [f"\nand {count - 1:,} more here" if count > 1 else "" for count in spots["rules"]]
     marks = go.Scatter(
         x=spots["support"],
         y=spots["confidence"],
@@ -58,9 +60,13 @@ def scatter(rules: pd.DataFrame, ratings: Ratings) -> go.Figure:
             "color": spots["lift"],
             "colorscale": _SHADES,
             "colorbar": {"title": "Lift", "thickness": 12},
-            "line": {"width": 0.5, "color": GRAY},
+            "line": {"width": 1, "color": tint(GREEN, 0.7)},
+            "opacity": 1,
         },
-        hovertext=[text + extra for text, extra in zip(_sentences(spots), more, strict=True)],
+        hovertext=[
+            plotly_text(text + extra).replace("\n", "<br>")
+            for text, extra in zip(_sentences(spots), more, strict=True)
+        ],
         hoverinfo="text",
     )
     axes = {
@@ -70,44 +76,34 @@ def scatter(rules: pd.DataFrame, ratings: Ratings) -> go.Figure:
     return go.Figure(marks, layout(400, **axes))
 
 
-def matrix(shown: pd.DataFrame, measure: str) -> go.Figure:
+class _Cell(NamedTuple):
+    figure: str
+    color: str
+    tip: str
+
+
+def matrix(shown: pd.DataFrame, measure: str) -> str:
     """Left sides against right sides, each with the fullest first."""
     lefts, rights = (shown[side].value_counts().index for side in ("if", "then"))
-    cells = lefts.get_indexer(shown["if"]), rights.get_indexer(shown["then"])
-    values, tips = np.full((len(lefts), len(rights)), np.nan), np.full((len(lefts), len(rights)), "", object)
-    finite = shown[measure][np.isfinite(shown[measure])]
-    values[cells], tips[cells] = (
-        shown[measure].clip(upper=finite.max() if len(finite) else 1),
-        _sentences(shown),
-    )
-    heat = go.Heatmap(
-        z=values,
-        hovertext=tips,
-        hoverinfo="text",
-        hoverongaps=False,
-        colorscale=_SHADES,
-        colorbar={"title": measure.title(), "thickness": 12},
-        zmin=np.nanmin(values) - 0.05 * abs(np.nanmin(values)),
-        zmax=np.nanmax(values),
-        xgap=2,
-        ygap=2,
-    )
-
-    def axis(names: pd.Index, length: int, title: str) -> dict:
-        ticks = [plotly_text(short_side(name, length)) for name in names]
-        return {
-            "tickvals": list(range(len(names))),
-            "ticktext": ticks,
-            "title": title,
-            "showgrid": False,
-            "zeroline": False,
-        }
-
-    axes = {
-        "xaxis": axis(rights, 30, "Then") | {"tickangle": -30, "side": "top"},
-        "yaxis": axis(lefts, 58, "If") | {"autorange": "reversed"},
+    values = shown[measure].to_numpy()
+    sizes = np.abs(values[np.isfinite(values)])
+    low, high = (0.95 * sizes.min(), sizes.max()) if sizes.any() else (0, 1)
+    shades = np.interp(np.abs(values), [low, high], [0.08, 0.6]).round(2)
+    cells = {
+        (left, right): _Cell(
+            format(value, _FIGURES.get(measure, ".3f")).replace("inf", "∞"),
+            tint(RED if value < 0 else GREEN, shade),
+            tip,
+        )
+        for left, right, value, shade, tip in zip(
+            shown["if"], shown["then"], values, shades, _sentences(shown), strict=True
+        )
     }
-    return go.Figure(heat, layout(26 * max(len(lefts), 6) + 150, **axes))
+    return macros.matrix(
+        [(short_side(right, 30), right) for right in rights],
+        [((short_side(left, 46), left), [cells.get((left, right)) for right in rights]) for left in lefts],
+        f"The {measure} of rules, left sides against right sides",
+    )
 
 
 def rule_graph(rules: pd.DataFrame, profile: Profile) -> Graph:
@@ -160,38 +156,15 @@ def rule_graph(rules: pd.DataFrame, profile: Profile) -> Graph:
     return Graph(network, int(max(height * 1.05 + 30, 200)), alt, keys)
 
 
-def here_and_there(rules: pd.DataFrame, here: str, there: str) -> go.Figure:
+def here_and_there(rules: pd.DataFrame, here: str, there: str) -> str:
     """Each rule's confidence where it was found, and among other people (`other_confidence`)."""
-    rows = list(range(len(rules)))
-    pairs = zip(rules["confidence"], rules["other_confidence"], strict=True)
-    spans = go.Scatter(
-        x=[x for pair in pairs for x in (*pair, None)],
-        y=[y for row in rows for y in (row, row, None)],
-        mode="lines",
-        line={"color": tint(GRAY, 0.5)},
-        showlegend=False,
-        hoverinfo="skip",
-    )
-    marks = [
-        go.Scatter(
-            x=rules[column],
-            y=rows,
-            mode="markers",
-            name=name,
-            marker={"color": color, "symbol": symbol, "size": 12},
-            hoverinfo="x",
-        )
-        for column, name, color, symbol in [
-            ("confidence", here, GREEN, "diamond"),
-            ("other_confidence", there, GRAY, "circle"),
-        ]
-    ]
-    ticks = [
-        plotly_text(f"{short_side(left, 48)} → {shorten(right, 24)}")
+    names = [
+        f"{short_side(left, 48)} → {shorten(right, 24)}"
         for left, right in zip(rules["if"], rules["then"], strict=True)
     ]
-    axes = {
-        "xaxis": {"title": "Confidence", "tickformat": ".0%", "range": [-0.03, 1.03]},
-        "yaxis": {"tickvals": rows, "ticktext": ticks, "autorange": "reversed", "zeroline": False},
+    rows = zip(names, _sentences(rules), rules["confidence"], rules["other_confidence"], strict=True)
+    keys = {
+        f"Confidence {here}": key_style(GREEN) + DIAMOND,
+        f"Confidence {there}": key_style(GRAY, round_=True) + "width:.7rem;height:.7rem",
     }
-    return go.Figure([spans, *marks], layout(28 * len(rows) + 100, **axes))
+    return macros.legend(keys) + macros.spans(rows, *keys.values())

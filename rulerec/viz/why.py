@@ -4,28 +4,28 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from rulerec.explain.explanation import Explanation
-from rulerec.viz.fragments import macros
+from rulerec.viz.fragments import Bar, macros
 from rulerec.viz.theme import GRAY, GREEN, KIND_COLORS, ORANGE, RED, layout, plotly_text, shorten, tint
 
-_BARS, _SOURCES, _RULES = 8, 7, 8
+_BARS, _SOURCES, _RULES = 8, 8, 8
+
+
+def largest_parts(view: pd.DataFrame, name: str, most: int) -> list[tuple[str, float, str]]:
+    """The name, contribution and color of a view's largest rows, and of the rest, so that they add up to the score."""
+    most += len(view) == most + 1
+    shown = view.loc[view["contribution"].abs().nlargest(most).index.sort_values()]
+    colors = [KIND_COLORS.get(kind, GREEN) for kind in shown.get("kind", [None] * len(shown))]
+    parts = list(zip(shown[name], shown["contribution"], colors, strict=True))
+    if rest := len(view) - len(shown):
+        parts.append((f"The other {rest:,}", view["contribution"].drop(shown.index).sum(), tint(GRAY, 0.45)))
+    return [(text, value, RED if value < 0 else color) for text, value, color in parts]
 
 
 def share_bars(view: pd.DataFrame, name: str) -> str:
-    """The largest rows of a view and one bar for the rest, so that the bars add up to the score."""
-    shown = view.loc[view["contribution"].abs().nlargest(_BARS).index.sort_values()]
-    names, values = list(shown[name]), list(shown["contribution"])
-    colors = [KIND_COLORS.get(kind, GREEN) for kind in shown.get("kind", [None] * len(shown))]
-    if rest := len(view) - len(shown):
-        names.append(f"The other {rest:,}")
-        values.append(view["contribution"].drop(shown.index).sum())
-        colors.append(tint(GRAY, 0.45))
-    longest = max(map(abs, values)) or 1
-    bars = zip(names, values, colors, strict=True)
+    parts = largest_parts(view, name, _BARS)
+    longest = max(abs(value) for _, value, _ in parts) or 1
     return macros.bars(
-        [
-            (shorten(text, 56), value, abs(value) / longest, RED if value < 0 else color)
-            for text, value, color in bars
-        ]
+        [Bar(shorten(text, 56), f"{value:+.3g}", abs(value) / longest, color) for text, value, color in parts]
     )
 
 
@@ -34,7 +34,8 @@ def flow(why: Explanation) -> go.Figure:
     flows = why.flows()
     flows["size"] = flows["contribution"].abs()
     flows["against"] = flows["contribution"] < 0
-    flows["source"] = _with_rest(flows, "source", _SOURCES, "Other likes")
+    likes = flows["kind"] == "item"
+    flows.loc[likes, "source"] = _with_rest(flows[likes], "source", _SOURCES, "Other likes")
     flows["rule"] = _with_rest(flows, "rule", _RULES, "Other rules")
     kinds = flows.groupby("source")["kind"].first()
     sources, rules = (

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 import rulerec as rr
 from benchmarks.serving import serve, settle
 from rulerec.core.home import HOME
+from rulerec.ui.navigation import PAGES
 from rulerec.viz.report import report_html
 
 expect.set_options(timeout=30_000)
@@ -147,19 +148,18 @@ def test_the_report_opens_offline_and_keeps_text_as_text(browser, awkward, tmp_p
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_what_we_draw_passes_axe(visitor, scheme):
-    pages = [
+    pages = [name for group in PAGES.values() for name in group if name != "recommendations"]
+    views = [
         "?what_if=1&edit=x:296",
-        "why",
-        "neighbors",
-        "efig",
-        "compare",
-        "data",
-        "learn_2_measures",
-        "learn_3_apriori",
+        "rules?rules_view=matrix",
+        "rules?rules_view=versus",
+        "evaluation?test=one",
     ]
-    for path in pages:
-        results = Axe().run(visitor(path, color_scheme=scheme), context=".stHtml, .rr-graph")
-        assert results.violations_count == 0, results.generate_report()
+    for path in [*pages, *views]:
+        page = visitor(path, color_scheme=scheme)
+        results = Axe().run(page, context=".stHtml, .rr-graph")
+        assert results.violations_count == 0, f"{path}: {results.generate_report()}"
+        page.close()
 
 
 def test_business_rules_are_one_visitors_and_their_names_stay_text(visitor):
