@@ -14,21 +14,7 @@ from rulerec.ui import link, navigation, settings, sidebar, widgets
 from rulerec.ui.visit import Visit
 from rulerec.viz.theme import ASSETS, STYLE
 
-_APP_STYLE = """
-[data-testid=stMainBlockContainer] { max-width: 1400px; padding-inline: clamp(1rem, 3vw, 3rem); }
-[data-testid=stSelectboxVirtualDropdown], [role=listbox] { min-width: min(30rem, 90vw); }
-.js-plotly-plot :is(.node-label, .xtick text, .ytick text, .bartext-outside) { fill: currentColor !important; }
-@media (max-width: 640px) {
-  .st-key-wide { overflow-x: auto; }
-  .st-key-wide > div { min-width: 680px; }
-  .st-key-wide :is(.rr-legend, .rr-text) { position: sticky; left: 0; max-width: calc(100vw - 2rem); }
-  [data-testid=stButtonGroup] [role=radiogroup] { gap: 0.25rem; }
-  [data-testid=stButtonGroup] [role=radiogroup] button { margin: 0; padding-inline: 0.55rem; border-radius: 0.6rem !important; }
-  [data-testid=stButtonGroup] [aria-checked=false] { border-color: color-mix(in srgb, currentColor 20%, transparent) !important; }
-}
-.st-key-cards { display: grid; gap: 0.7rem; grid-template-columns: repeat(auto-fill, minmax(min(26rem, 100%), 1fr)); }
-.st-key-cards > div, .st-key-cards > div > div { height: 100%; }
-"""
+_APP_STYLE = (ASSETS / "app.css").read_text(encoding="utf-8")
 
 # Streamlit adds a history entry for a new page, and another when the page writes its link. Back should skip both.
 _ONE_STEP_BACK = """<script>

@@ -130,7 +130,7 @@ def try_import(draft: Draft, rules: rr.BusinessRules | None) -> bool:
         if draft.items and draft.is_model:
             raise rr.DataError("A saved model brings its own titles. Go on without the item table.")
         with (
-            st.spinner("Reading the file…"),
+            st.spinner("Importing the file…"),
             progress_bar("Trying settings on hidden ratings", cancel) as progress,
         ):
             dataset = Dataset("upload", **opening.dataset_fields(draft.file.open(), options, progress))
