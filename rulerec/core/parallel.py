@@ -17,6 +17,12 @@ T = TypeVar("T")
 Progress = Callable[[int, int], None]
 
 
+def as_progress(progress: Progress | None) -> Progress:
+    if progress and not callable(progress):
+        raise SettingError(f"progress must be a function of (done, total), such as print; got {progress!r}.")
+    return progress or (lambda done, total: None)
+
+
 def run_jobs(
     work: Callable[[Any, Any], T],
     shared: Any,
@@ -27,7 +33,7 @@ def run_jobs(
     progress: Progress | None = None,
 ) -> Iterator[T]:
     """Yield `work(shared, job)` for each job, in order and as the results arrive."""
-    jobs = list(jobs)
+    jobs, progress = list(jobs), as_progress(progress)
     if isinstance(n_jobs, bool) or not isinstance(n_jobs, int) or n_jobs == 0:
         raise SettingError(f"n_jobs must be a number of threads, or -1 for one per core; got {n_jobs!r}.")
     with _workers(partial(_run_job, work, shared, jobs), scheduler) as (backend, task):
@@ -36,8 +42,7 @@ def run_jobs(
         results = pool(joblib.delayed(operator.call)(task, number) for number in range(len(jobs)))
         try:
             for done, result in enumerate(results, 1):
-                if progress:
-                    progress(done, len(jobs))
+                progress(done, len(jobs))
                 yield result
         finally:
             with warnings.catch_warnings(action="ignore"):  # joblib warns of the jobs a cancel leaves undone

@@ -10,8 +10,9 @@ from rulerec.core.checks import check_choice, check_count
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.protocols import PROTOCOLS
 from rulerec.evaluation.run import Seed, check_models
-from rulerec.evaluation.splits import Fold, Split, row, seed_of
+from rulerec.evaluation.splits import Fold, Split, seed_of
 from rulerec.models.base import Recommender
+from rulerec.models.validation import row
 
 
 def hits_and_misses(
@@ -42,7 +43,7 @@ def hits_and_misses(
 
 def judge_user(fitted: Recommender, fold: Fold, user: int, protocol: str, n: int) -> pd.DataFrame:
     """`hits_and_misses` for a model that is already fitted on the fold."""
-    train, liked = fold.train, row(fold.liked, user)
+    train, liked = fold.train, fold.liked_by(user)
     listed = PROTOCOLS[protocol].pick(fitted.scores(train.profile_at(user)), fold, user, n)
     held_out = pd.Series(fold.test.data[slice(*fold.test.indptr[user : user + 2])], row(fold.test, user))
     missed = np.setdiff1d(liked, listed)

@@ -8,7 +8,9 @@ import numpy as np
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.jit import top_positive
 from rulerec.data.ratings import Ratings
-from rulerec.evaluation.splits import Fold, row
+from rulerec.evaluation.splits import Fold
+from rulerec.models.base import Recommender
+from rulerec.models.validation import ndcg, row
 
 METRIC_NAMES = {
     "ndcg": "nDCG",
@@ -37,10 +39,20 @@ class Protocol(NamedTuple):
     pick: Callable[[Floats, Fold, int, int], Ints]
     measure: Callable[[Sequence[Answer], Ratings, int], dict[str, float]]
 
-    def answer(self, scores: Floats, fold: Fold, user: int, n: int) -> Answer:
-        items, liked = self.pick(scores, fold, user, n), row(fold.liked, user)
-        places = np.minimum(np.searchsorted(liked, items), len(liked) - 1)
-        return Answer(items, liked[places] == items, len(liked))
+
+def ask(model: Recommender, fold: Fold, user: int, protocols: Sequence[str], n: int) -> list[Answer]:
+    """The answer under each protocol, from one run of the model."""
+    profile, liked = fold.train.profile_at(user), fold.liked_by(user)
+    if list(protocols) == ["ranking"]:  # a list alone costs less than every score
+        lists = [model.top(profile, n)[0]]
+    else:
+        scores = model.scores(profile)
+        lists = [PROTOCOLS[protocol].pick(scores, fold, user, n) for protocol in protocols]
+    # The last like stands in where a search runs off the end.
+    return [
+        Answer(items, liked.take(liked.searchsorted(items), mode="clip") == items, len(liked))
+        for items in lists
+    ]
 
 
 def long_tail(ratings: Ratings) -> Flags:
@@ -52,7 +64,7 @@ def long_tail(ratings: Ratings) -> Flags:
 
 def _rank_held_out(scores: Floats, fold: Fold, user: int, n: int) -> Ints:
     held_out = row(fold.test, user)
-    return held_out[top_positive(scores[held_out], len(row(fold.liked, user)))]
+    return held_out[top_positive(scores[held_out], len(fold.liked_by(user)))]
 
 
 def _rank_catalog(scores: Floats, fold: Fold, user: int, n: int) -> Ints:
@@ -77,18 +89,13 @@ def _ranking_metrics(answers: Sequence[Answer], train: Ratings, n: int) -> dict[
     hits, listed, liked = _counts(answers)
     items = np.concatenate([answer.items for answer in answers])
     return {
-        "ndcg": float(np.mean([_ndcg(answer, n) for answer in answers])),
+        "ndcg": float(np.mean([ndcg(answer.hits, answer.n_liked, n) for answer in answers])),
         "precision": float(np.mean(hits) / n),
         "recall": float(np.mean(hits / liked)),
         "coverage": len(np.unique(items)) / train.n_items,
         "long_tail": float(long_tail(train)[items].mean()) if len(items) else 0.0,
         "served": float(np.mean(listed > 0)),
     }
-
-
-def _ndcg(answer: Answer, n: int) -> float:
-    ideal = np.arange(min(n, answer.n_liked))
-    return (1 / np.log2(np.flatnonzero(answer.hits) + 2)).sum() / (1 / np.log2(ideal + 2)).sum()
 
 
 PROTOCOLS = {

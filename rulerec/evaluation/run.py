@@ -14,9 +14,9 @@ import pandas as pd
 from rulerec.core.arrays import Ints
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import BudgetError, DataError, SettingError
-from rulerec.core.parallel import Progress, run_jobs
+from rulerec.core.parallel import Progress, as_progress, run_jobs
 from rulerec.data.ratings import Ratings
-from rulerec.evaluation.protocols import PROTOCOLS, Answer
+from rulerec.evaluation.protocols import PROTOCOLS, Answer, ask
 from rulerec.evaluation.splits import Fold, Split, seed_of
 from rulerec.models.base import Recommender
 from rulerec.models.rule_models import GlobalRules, RuleRecommender
@@ -153,18 +153,15 @@ class Runner:
 
     def _advance(self, steps: int) -> None:
         self._done += steps
-        if self.progress:
-            self.progress(self._done, self._total)
+        as_progress(self.progress)(self._done, self._total)
 
 
 def _answer_chunk(
     shared: tuple[Sequence[str], Recommender, Fold, int], users: Ints
 ) -> tuple[list[list[Answer]], float]:
     protocols, model, fold, n = shared
-    started, answers = time.thread_time(), []
-    for user in users.tolist():
-        scores = model.scores(fold.train.profile_at(user))
-        answers.append([PROTOCOLS[protocol].answer(scores, fold, user, n) for protocol in protocols])
+    started = time.thread_time()
+    answers = [ask(model, fold, user, protocols, n) for user in users.tolist()]
     return answers, time.thread_time() - started
 
 

@@ -13,6 +13,8 @@ from rulerec.core.checks import check_choice, check_count, check_share
 from rulerec.core.errors import DataError, SettingError
 from rulerec.data.frames import keep_entries
 from rulerec.data.ratings import Ratings, reaches
+from rulerec.models.base import check_ratings
+from rulerec.models.validation import row
 
 SPLITS = ("random", "time")
 _LATEST_SHARE = 0.25
@@ -37,14 +39,8 @@ class Fold:
         """Those with a held-out like: the users on whom a model can be judged."""
         return np.flatnonzero(np.diff(self.liked.indptr))
 
-
-def row(matrix: sparse.csr_array, user: int) -> Ints:
-    return matrix.indices[matrix.indptr[user] : matrix.indptr[user + 1]]
-
-
-def check_ratings(ratings: object) -> None:
-    if not isinstance(ratings, Ratings):
-        raise SettingError("Pass a Ratings. Build one with rr.Ratings.from_frame or rr.read_ratings.")
+    def liked_by(self, user: int) -> Ints:
+        return row(self.liked, user)
 
 
 def seed_of(rng: int | np.random.Generator | None) -> int:

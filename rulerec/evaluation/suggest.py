@@ -8,16 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulerec.core.arrays import Floats, Ints
+from rulerec.core.arrays import Ints
 from rulerec.core.errors import BudgetError
-from rulerec.core.parallel import Progress
+from rulerec.core.parallel import Progress, as_progress
 from rulerec.data.ratings import Ratings
-from rulerec.evaluation.splits import check_ratings
 from rulerec.mining.policies import IMSApriori
-from rulerec.models.base import Recommender
+from rulerec.models.base import Recommender, check_ratings
 from rulerec.models.baselines import Popular
 from rulerec.models.rule_models import NRR
-from rulerec.models.validation import Holdout
+from rulerec.models.validation import LIST_LENGTH, Holdout
 
 # Rich histories want a small neighborhood and a high support, short baskets the opposite.
 _GRID = [
@@ -66,6 +65,7 @@ class _Trial(NamedTuple):
 def suggest_settings(ratings: Ratings, progress: Progress | None = None) -> Suggestion:
     """Tries about ten settings of NRR on hidden ratings. The paper's stand unless others do better."""
     check_ratings(ratings)
+    progress = as_progress(progress)
     random = np.random.default_rng(0)
     able = (np.diff(ratings.likes.indptr) >= 2) & (np.diff(ratings.matrix.indptr) < ratings.n_items)
     if not able.any():
@@ -74,7 +74,7 @@ def suggest_settings(ratings: Ratings, progress: Progress | None = None) -> Sugg
     sample = _sample(ratings, random)
     holdout = Holdout.split(sample)
     holdout = replace(holdout, users=random.permutation(holdout.users)[:_USERS_ASKED])
-    trials = _search(holdout, progress or (lambda done, total: None))
+    trials = _search(holdout, progress)
     best = _best(trials) if trials else _Trial(_STRICT, 0.0, 0.0)
     asked = random.permutation(np.flatnonzero(able))[:_USERS_ASKED]
     served, n_asked = _served(best.model, ratings, asked)
@@ -96,8 +96,7 @@ def suggest_settings(ratings: Ratings, progress: Progress | None = None) -> Sugg
         sentence = f"NRR cannot serve most users of this data: {reach}. The cause: {_why_not(ratings)}"
     else:
         sentence = f"{_choice(best.model)} With them, {reach}. {reason}"
-    if progress:
-        progress(len(_GRID) + 3, len(_GRID) + 3)
+    progress(len(_GRID) + 3, len(_GRID) + 3)
     return Suggestion(replace(best.model), sentence, served)
 
 
@@ -150,14 +149,8 @@ def _is_light(model: NRR, ratings: Ratings, users: Ints) -> bool:
 def _quality(model: Recommender, holdout: Holdout) -> tuple[float, float]:
     """nDCG@10 and the share of users served."""
     fitted = replace(model).fit(holdout.train)
-    served = []
-
-    def scores(user: int) -> Floats:
-        row = fitted.scores(holdout.train.profile_at(user))
-        served.append(row.max() > 0)
-        return row
-
-    return holdout.ndcg(map(scores, holdout.users.tolist())), sum(served) / max(len(served), 1)
+    lists = [fitted.top(holdout.train.profile_at(user), LIST_LENGTH)[0] for user in holdout.users.tolist()]
+    return holdout.ndcg_of_lists(lists), sum(len(listed) > 0 for listed in lists) / max(len(lists), 1)
 
 
 def _best(trials: list[_Trial]) -> _Trial:

@@ -17,7 +17,7 @@ from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import NotFittedError, SettingError
 from rulerec.core.jit import top_positive
-from rulerec.core.parallel import Progress, run_jobs
+from rulerec.core.parallel import Progress, as_progress, run_jobs
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain import why_not
 from rulerec.explain.changes import Change, Side
@@ -46,12 +46,9 @@ class Recommender(ABC):
 
     def fit(self, ratings: Ratings, *, progress: Progress | None = None) -> Self:
         """Only the models that learn weights take long enough to report `progress`."""
-        if not isinstance(ratings, Ratings):
-            raise SettingError(
-                "fit takes a Ratings. Build one with rr.Ratings.from_frame or rr.read_ratings."
-            )
+        check_ratings(ratings)
         steering = Steering.bind(self.business_rules, ratings)
-        self._fit(ratings, progress or (lambda done, total: None))
+        self._fit(ratings, as_progress(progress))
         self._ratings, self._steering = ratings, steering
         return self
 
@@ -174,6 +171,8 @@ class Recommender(ABC):
     ) -> Iterator[pd.DataFrame]:
         """`recommend_all` a few hundred users at a time, for output that is written as it comes."""
         check_count("n", n)
+        if users is not None and (isinstance(users, str) or not isinstance(users, Iterable)):
+            raise SettingError(f"users must be a list of ids, such as [{users!r}], or None for everyone.")
         ratings = self.ratings
         everyone = range(ratings.n_users) if users is None else [ratings.user_index(user) for user in users]
         starts = range(0, max(len(everyone), 1), _USERS_PER_JOB)
@@ -181,12 +180,12 @@ class Recommender(ABC):
         return run_jobs(_list_chunk, self, jobs, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
 
     def explain(self, who: Who, item_id: Id) -> Explanation:
-        return self._explain(self.profile(who), self.ratings.item_index(item_id))
+        profile, item = self.profile(who), self.ratings.item_index(item_id)
+        return self._explain(profile, item, self.scores(profile)[item])
 
-    def _explain(self, profile: Profile, item: int) -> Explanation:
+    def _explain(self, profile: Profile, item: int, score: float) -> Explanation:
         rows = sorted(self._evidence(profile, item), key=lambda row: -row.contribution)
-        score = float(self.scores(profile)[item])
-        return Explanation(profile, item, score, rows, lambda row: self._counted(profile, row))
+        return Explanation(profile, item, float(score), rows, lambda row: self._counted(profile, row))
 
     def _evidence(self, profile: Profile, item: int) -> list[Row]:
         return [] if item in profile.seen else self._rows(profile, item) + self._business_rows(profile, item)
@@ -265,7 +264,9 @@ class Recommender(ABC):
             items.append(best)
             scores.append(best_scores)
             if reasons:
-                sentences += [self._explain(profile, item).reason for item in best]
+                sentences += [
+                    self._explain(profile, *pair).reason for pair in zip(best, best_scores, strict=True)
+                ]
         listed = np.concatenate(items)
         users = np.repeat([profile.user or 0 for profile in profiles], [len(best) for best in items[1:]])
         columns = {
@@ -276,6 +277,14 @@ class Recommender(ABC):
             "rank": np.concatenate([np.arange(1, len(best) + 1) for best in items]),
         }
         return pd.DataFrame({**columns, "reason": pd.array(sentences, dtype="str")} if reasons else columns)
+
+
+def check_ratings(ratings: object) -> None:
+    if not isinstance(ratings, Ratings):
+        raise SettingError(
+            f"Pass a Ratings; got {type(ratings).__name__}. "
+            "Build one with rr.Ratings.from_frame or rr.read_ratings, or take model.ratings."
+        )
 
 
 def row_entries(matrix: sparse.csr_array, rows: Ints) -> tuple[Ints, Ints]:

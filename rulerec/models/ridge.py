@@ -20,6 +20,9 @@ MAX_ITEMS = 4000
 # In float32, a penalty below this share of an item's own count could not tell two identical items apart.
 _LEAST_PENALTY = 1e-4
 
+# Rows of a product that are summed at once: a megabyte at most items, which stays in the cache.
+_STRIP = 32
+
 
 def check_penalty(penalty: object) -> None:
     if penalty is None:
@@ -39,12 +42,11 @@ def most_rated(matrix: sparse.csr_array, limit: int = MAX_ITEMS) -> Ints:
 
 def gram(matrix: sparse.csr_array) -> Matrix:
     """matrixᵀ × matrix, dense. scipy's product would be built sparse first, at several times the size."""
-    matrix = matrix.astype(np.float64, copy=False)
-    by_item = matrix.tocsc()
+    matrix = matrix if matrix.has_sorted_indices else matrix.sorted_indices()
     products = np.empty((matrix.shape[1], matrix.shape[1]), np.float32)
-    _multiply(
-        by_item.indptr, by_item.indices, by_item.data, matrix.indptr, matrix.indices, matrix.data, products
-    )
+    sums, cursors = np.empty((_STRIP, len(products))), matrix.indptr[:-1].copy()
+    _multiply(matrix.indptr, matrix.indices, np.asarray(matrix.data, np.float64), cursors, sums, products)
+    _mirror(products)
     return products
 
 
@@ -70,17 +72,25 @@ def solve(products: Matrix, penalty: float | Floats) -> Matrix:
 
 @kernel
 def _multiply(
-    starts: Ints, users: Ints, left: Floats, indptr: Ints, items: Ints, right: Floats, product: Matrix
+    indptr: Ints, items: Ints, values: Floats, cursors: Ints, sums: Floats, product: Matrix
 ) -> None:
-    sums = np.empty(product.shape[1])
-    for row in range(len(product)):
-        sums[:] = 0
-        for place in range(starts[row], starts[row + 1]):
-            user, value = users[place], left[place]
-            for entry in range(indptr[user], indptr[user + 1]):
-                sums[at(items[at(entry)])] += value * right[at(entry)]
-        for column in range(len(sums)):
-            product[row, column] = sums[column]
+    """The lower triangle, in strips of rows. A user's cursor is their first entry that no strip has used."""
+    for top in range(0, len(product), len(sums)):
+        bottom = min(top + len(sums), len(product))
+        for row in range(bottom - top):
+            for column in range(bottom):
+                sums[row, column] = 0
+        for user in range(len(cursors)):
+            place = cursors[user]
+            while place < indptr[user + 1] and items[place] < bottom:
+                row, value = at(items[place] - top), values[place]
+                for entry in range(indptr[user], place + 1):
+                    sums[row, at(items[at(entry)])] += value * values[at(entry)]
+                place += 1
+            cursors[user] = place
+        for row in range(top, bottom):
+            for column in range(row + 1):
+                product[row, column] = sums[row - top, column]
 
 
 @kernel

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.arrays import Bits, Flags, Floats, Ints
+from rulerec.core.jit import at, kernel
 from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
 from rulerec.models import ridge
@@ -33,7 +34,7 @@ class WeightLearner:
     def __init__(self, ratings: Ratings) -> None:
         matrix = ratings.matrix
         self.items = ridge.most_rated(matrix, ridge.MAX_ITEMS)
-        self._together = ridge.gram(ratings.likes[:, self.items]) > 0
+        self._together = _liked_together(ratings.likes[:, self.items])
         self.strengths = sparse.csr_array(
             (strengths_of(ratings.is_like), matrix.indices, matrix.indptr), matrix.shape
         )[:, self.items]
@@ -80,6 +81,27 @@ def _validated_penalty(ratings: Ratings, progress: Progress) -> float:
     return choose_penalty(
         lambda penalty: holdout.ndcg(asked @ learner.weights(penalty), learner.items), progress
     )[0]
+
+
+def _liked_together(likes: sparse.csr_array) -> Flags:
+    """[x, y] is whether anyone likes both."""
+    n_items = likes.shape[1]
+    bits = np.zeros((n_items, -(-n_items // 64)), np.uint64)
+    _join_likes(likes.indptr, likes.indices, np.zeros(bits.shape[1], np.uint64), bits)
+    return np.unpackbits(bits.view(np.uint8), axis=1, count=n_items, bitorder="little").view(bool)
+
+
+@kernel
+def _join_likes(indptr: Ints, items: Ints, liked: Bits, bits: Bits) -> None:
+    for user in range(len(indptr) - 1):
+        for word in range(len(liked)):
+            liked[word] = 0
+        for entry in range(indptr[user], indptr[user + 1]):
+            liked[items[entry] >> 6] |= at(1) << at(items[entry] & 63)
+        for entry in range(indptr[user], indptr[user + 1]):
+            item = at(items[entry])
+            for word in range(len(liked)):
+                bits[item, word] |= liked[word]
 
 
 def _damp_heavy_raters(strengths: sparse.csr_array) -> sparse.csr_array:

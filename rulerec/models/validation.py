@@ -9,17 +9,17 @@ from itertools import count
 import numpy as np
 from scipy import sparse
 
-from rulerec.core.arrays import Floats, Ints
+from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.jit import top_positive
 from rulerec.core.parallel import Progress
 from rulerec.data.frames import keep_entries
 from rulerec.data.ratings import Ratings, reaches
 
 PENALTIES = tuple(10.0 * 2**step for step in range(-1, 11))  # 5 to 10,240
+LIST_LENGTH = 10
 
 _HELD_OUT = 0.2
 _MAX_USERS = 3000
-_DISCOUNTS = 1 / np.log2(np.arange(2, 12))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,21 +46,34 @@ class Holdout:
 
     def ndcg(self, scores: Iterable[Floats], items: Ints | None = None) -> float:
         """Mean nDCG@10, given a row of scores for each of `users`: for all items, or for `items` alone."""
-        seen, hidden = self.train.matrix, self.hidden
+        items = np.arange(self.train.n_items) if items is None else items
+        seen, lists = self.train.matrix[self.users][:, items], []
+        for place, user_scores in enumerate(scores):
+            unseen = np.array(user_scores, np.float64)
+            unseen[row(seen, place)] = 0
+            lists.append(items[top_positive(unseen, LIST_LENGTH)])
+        return self.ndcg_of_lists(lists)
+
+    def ndcg_of_lists(self, lists: Iterable[Ints]) -> float:
+        """The same, given each user's top ten."""
         total = 0.0
-        for user, row in zip(self.users.tolist(), scores, strict=True):
-            full = np.zeros(self.train.n_items)
-            full[slice(None) if items is None else items] = row
-            full[seen.indices[seen.indptr[user] : seen.indptr[user + 1]]] = 0
-            wanted = hidden.indices[hidden.indptr[user] : hidden.indptr[user + 1]]
-            hits = (top_positive(full, len(_DISCOUNTS))[:, None] == wanted).any(axis=1)
-            total += _DISCOUNTS[: len(hits)] @ hits / _DISCOUNTS[: len(wanted)].sum()
+        for user, listed in zip(self.users.tolist(), lists, strict=True):
+            wanted = row(self.hidden, user)
+            total += ndcg((listed[:, None] == wanted).any(axis=1), len(wanted), LIST_LENGTH)
         return total / max(len(self.users), 1)
 
 
-def choose_penalty(
-    quality: Callable[[float], float], progress: Progress | None = None
-) -> tuple[float, float]:
+def row(matrix: sparse.csr_array, user: int) -> Ints:
+    return matrix.indices[matrix.indptr[user] : matrix.indptr[user + 1]]
+
+
+def ndcg(hits: Flags, n_liked: int, n: int) -> float:
+    """A list's hits, discounted by rank, over those of the best list of n."""
+    ideal = np.arange(min(n, n_liked))
+    return (1 / np.log2(np.flatnonzero(hits) + 2)).sum() / (1 / np.log2(ideal + 2)).sum()
+
+
+def choose_penalty(quality: Callable[[float], float], progress: Progress) -> tuple[float, float]:
     """The penalty of the highest quality, and that quality.
 
     The search starts in the middle, and goes each way until two steps in a row bring no gain.
@@ -71,8 +84,7 @@ def choose_penalty(
     for step in (1, -1):
         place = middle + step
         while 0 <= place < len(PENALTIES) and abs(place - best) <= 2:
-            if progress:
-                progress(next(tried), len(PENALTIES))
+            progress(next(tried), len(PENALTIES))
             if (found := quality(PENALTIES[place])) > highest:
                 best, highest = place, found
             place += step

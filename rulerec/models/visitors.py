@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.checks import check_count
+from rulerec.core.errors import SettingError
 from rulerec.core.jit import top_positive
 from rulerec.data.ratings import Profile
 from rulerec.explain import wording
@@ -69,6 +70,8 @@ def starters(profile: Profile, n: int = 8) -> pd.DataFrame:
     Each pick has the most fans, where fans of earlier picks and of the profile's likes count for less.
     """
     check_count("n", n)
+    if not isinstance(profile, Profile):
+        raise SettingError("starters takes a profile, such as ratings.profile() for a new visitor.")
     ratings = profile.ratings
     counts = ratings.like_counts.astype(np.float64)
     counts[profile.seen] = 0

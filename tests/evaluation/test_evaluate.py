@@ -5,7 +5,8 @@ from sklearn.metrics import ndcg_score, precision_score, recall_score
 
 import rulerec as rr
 from rulerec.evaluation.protocols import long_tail
-from rulerec.evaluation.splits import Split, row
+from rulerec.evaluation.splits import Split
+from rulerec.models.validation import row
 
 TIMES = ["fit_seconds", "ms_per_user"]
 
@@ -182,3 +183,11 @@ def test_bad_options_are_refused(ratings, options):
 def test_bad_sweeps_are_refused(ratings, over, values):
     with pytest.raises(rr.SettingError):
         rr.sweep({"popular": rr.Popular()}, ratings, over, values)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [(rr.evaluate, rr.sweep), (rr.Recommender.recommend_all, rr.Recommender.recommend_chunks)],
+)
+def test_calls_that_share_their_options_share_their_defaults(one, other):
+    assert one.__kwdefaults__ == other.__kwdefaults__ != {}

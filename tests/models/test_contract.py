@@ -214,3 +214,18 @@ print(sorted({"streamlit", "plotly", "pyvis"} & set(sys.modules)))
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert run.stdout.strip() == "[]"
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model: model.recommend_all(users="12"), "list of ids"),
+        (lambda model: model.recommend_all(users=12), "list of ids"),
+        (lambda model: model.recommend_all(progress=True), "function of"),
+        (lambda model: rr.evaluate({"one": model}, model.ratings, progress=True), "function of"),
+        (lambda model: rr.starters(model.ratings), "takes a profile"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(call, message):
+    with pytest.raises(rr.SettingError, match=message):
+        call(rr.Popular().fit(rr.load_sample("shop")))

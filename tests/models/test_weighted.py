@@ -9,7 +9,7 @@ from sklearn.metrics import ndcg_score
 
 import rulerec as rr
 from rulerec.models import ridge, weighted
-from rulerec.models.rule_weights import WeightLearner
+from rulerec.models.rule_weights import WeightLearner, _liked_together
 from rulerec.models.validation import PENALTIES, Holdout, choose_penalty
 
 SCALES = {"stars": (1, 2, 3, 4, 5), "thumbs": (0, 1), "purchases": (1,)}
@@ -213,6 +213,16 @@ def test_the_chosen_penalty_gives_the_same_model_again(table):
     pd.testing.assert_frame_equal(chosen.recommend_all(), fitted(table, chosen.penalty_).recommend_all())
 
 
+@pytest.mark.parametrize("n_items", [1, 32, 33, 130])
+def test_products_and_shared_likes_across_strips_and_words(n_items):
+    random = np.random.default_rng(n_items)
+    dense = random.integers(1, 6, (50, n_items)) * (random.random((50, n_items)) < 0.1)
+    order = random.permutation(n_items)  # which leaves the entries of a row unsorted
+    matrix, dense = sparse.csr_array(dense)[:, order], dense[:, order]
+    assert np.array_equal(ridge.gram(matrix), dense.T @ dense)
+    assert np.array_equal(_liked_together(matrix), dense.T @ dense > 0)
+
+
 def test_the_solver_is_one_regression_per_item():
     inputs = (np.random.default_rng(0).random((90, 70)) < 0.3).astype(float)
     weights = ridge.solve(ridge.gram(sparse.csr_array(inputs)), 4)
@@ -242,4 +252,4 @@ def test_validation_ndcg_is_scikit_learns(shop):
 
 @pytest.mark.parametrize("peak", PENALTIES)
 def test_the_search_finds_a_peak_anywhere(peak):
-    assert choose_penalty(lambda penalty: -abs(np.log(penalty / peak))) == (peak, 0)
+    assert choose_penalty(lambda penalty: -abs(np.log(penalty / peak)), lambda *_: None) == (peak, 0)
