@@ -13,12 +13,15 @@ from rulerec.data.ratings import Ratings
 from rulerec.export.columns import plain_id
 from rulerec.export.files import FilePath, write_bytes
 from rulerec.export.markup import xml_text
+from rulerec.models.base import check_ratings
 
 
 def graphml_bytes(graph: nx.Graph, ratings: Ratings | None = None) -> bytes:
     """Nodes are numbered. An itemset's node has `items`, its ids as a JSON array, and a `label` in words."""
     if not isinstance(graph, nx.Graph):
         raise SettingError("Pass a networkx graph, such as model.efig(42).")
+    if ratings is not None:
+        check_ratings(ratings)
     label = id_text if ratings is None else ratings.label
     names = {node: f"n{number}" for number, node in enumerate(graph)}
     plain = type(graph)()

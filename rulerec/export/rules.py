@@ -6,15 +6,16 @@ from typing import IO, Any
 
 import pandas as pd
 import pyarrow.parquet
-from python_calamine import CalamineError
+from python_calamine import CalamineError, CalamineWorkbook
 
-from rulerec.core.errors import DataError
+from rulerec.core.errors import DataError, SettingError
 from rulerec.data.ratings import Ratings
 from rulerec.data.readers.files import open_files, refusing_damage
 from rulerec.export.columns import with_titles
 from rulerec.export.files import FilePath, as_path, write_bytes
 from rulerec.export.pmml import pmml_bytes
 from rulerec.export.tables import write_table
+from rulerec.models.base import check_ratings
 
 _ITEMSETS = ("antecedents", "consequents", "itemsets")
 _COUNTS = ("count", "antecedent_count", "consequent_count")
@@ -24,6 +25,10 @@ _GUARD = r"^'(?='*\s*[=+\-@])"  # the apostrophe that keeps a CSV cell from bein
 
 def write_rules(rules: pd.DataFrame, path: FilePath, ratings: Ratings | None = None) -> None:
     """Write rules as .csv, .xlsx, .parquet, .json or .pmml. With `ratings`, the items' titles go along."""
+    if not isinstance(rules, pd.DataFrame):
+        raise SettingError("Pass a table of rules, such as model.rules(42) or itemsets.rules().")
+    if ratings is not None:
+        check_ratings(ratings)
     if as_path(path).suffix.lower() == ".pmml":
         write_bytes(pmml_bytes(rules, ratings), path)
     else:
@@ -42,7 +47,7 @@ def read_rules(source: FilePath | IO[bytes]) -> pd.DataFrame:
     except (ValueError, TypeError, KeyError, OSError, RecursionError, CalamineError) as error:
         raise DataError(
             f"{name} is not a table of rules as rulerec writes them ({str(error).strip()[:200]}). "
-            "Export the rules again."
+            "Export the rules again, as CSV, Excel, Parquet or JSON."
         ) from error
 
 
@@ -51,7 +56,9 @@ def _read_frame(content: bytes) -> pd.DataFrame:
     if content.startswith(b"PAR1"):
         return pd.DataFrame(pyarrow.parquet.read_table(file, use_threads=False).to_pydict(), dtype=object)
     if content.startswith(b"PK"):
-        return pd.read_excel(file, engine="calamine", dtype=object, na_filter=False)
+        sheet = CalamineWorkbook.from_filelike(file).get_sheet_by_index(0, load_merged_cells=False)
+        names, *rows = sheet.to_python() or [[]]
+        return pd.DataFrame(rows, columns=names, dtype=object)
     if content.startswith(b"["):
         frame = pd.DataFrame(json.loads(content) or {"antecedents": [], "consequents": []}, dtype=object)
         if "conviction" in frame:

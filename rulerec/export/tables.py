@@ -36,7 +36,7 @@ _EXCEL_CHARACTERS = 32_767
 _EXCEL_WHOLE_NUMBERS = 10**15
 _WIDEST_COLUMN = 60
 # What a spreadsheet takes for a formula. Apostrophes count too, so that taking one off restores any text.
-FORMULA = r"^('*\s*[=+\-@])"
+_FORMULA = r"^('*\s*[=+\-@])"
 
 
 def table_bytes(frame: Frames, format: str) -> bytes:
@@ -49,13 +49,13 @@ def table_bytes(frame: Frames, format: str) -> bytes:
 
 def write_table(frame: Frames, path: FilePath, format: str | None = None) -> None:
     """Write all rows, in the format that the file's suffix names. Several frames are written as they come."""
-    format = format or format_of(path)
+    format = format or _format_of(path)
     check_choice("format", format, MEDIA_TYPES)
     with replacing(path) as file:
         _write_file(frame, file, format)
 
 
-def format_of(path: FilePath) -> str:
+def _format_of(path: FilePath) -> str:
     suffix = as_path(path).suffix.lower().removeprefix(".")
     if suffix not in MEDIA_TYPES:
         raise SettingError(f"Cannot tell the format of {path}. End it in .csv, .xlsx, .parquet or .json.")
@@ -74,10 +74,21 @@ def _write_file(frame: Frames, file: BinaryIO, format: str) -> None:
 
 
 def _frames(given: Frames) -> Iterator[pd.DataFrame]:
+    """Those with rows, since an empty column does not tell its type. If none has any, one for the names."""
     several = isinstance(given, Iterable) and not isinstance(given, pd.DataFrame)
+    frame, names, any_rows = pd.DataFrame(), None, False
     for frame in given if several else [given]:
         if not isinstance(frame, pd.DataFrame):
             raise SettingError("Pass a DataFrame, such as model.rules(42) or itemsets.to_frame().")
+        if keys := [name for name in frame.index.names if name is not None and name not in frame]:
+            frame = frame.reset_index(keys)  # such as those of a groupby
+        names = list(frame) if names is None else names
+        if list(frame) != names:
+            raise SettingError("These tables have different columns. Write each to a file of its own.")
+        if len(frame):
+            any_rows = True
+            yield frame
+    if not any_rows:
         yield frame
 
 
@@ -86,7 +97,7 @@ def _is_text(column: pa.ChunkedArray) -> bool:
 
 
 def _defused(texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.replace_substring_regex(texts, FORMULA, r"'\1", max_replacements=1)
+    return pc.replace_substring_regex(texts, _FORMULA, r"'\1", max_replacements=1)
 
 
 def _write_csv(frames: Iterator[pd.DataFrame], file: BinaryIO) -> None:
@@ -143,7 +154,7 @@ def _write_excel(frames: Iterator[pd.DataFrame], file: BinaryIO) -> None:
                 f"{_EXCEL_COLUMNS:,} columns. Choose CSV or Parquet."
             )
         tables.append(to_arrow(frame, lists=False))
-    table = pa.concat_tables(tables) if tables else pa.table({})
+    table = pa.concat_tables(tables, promote_options="permissive") if len(tables) > 1 else tables[0]
     book = xlsxwriter.Workbook(file, {"in_memory": True, "use_zip64": True})
     sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
     sheet.freeze_panes(1, 0)

@@ -146,3 +146,13 @@ def test_graphml_labels_are_titles(tmp_path):
 def test_pmml_refuses_an_id_that_xml_cannot_hold():
     with pytest.raises(rr.DataError, match="XML forbids"):
         pmml_bytes(rr.mine([["a", "\x01"]], rr.Apriori(1)).rules())
+
+
+def test_a_model_in_place_of_rules_or_ratings_is_named(tmp_path):
+    model = rr.GlobalRules().fit(rr.load_sample("toy"))
+    with pytest.raises(rr.SettingError, match="table of rules"):
+        rr.write_rules(model, tmp_path / "rules.csv", model.ratings)
+    with pytest.raises(rr.SettingError, match="Pass a Ratings"):
+        rr.write_rules(model.rules(), tmp_path / "rules.csv", model)
+    with pytest.raises(rr.SettingError, match="Pass a Ratings"):
+        rr.write_graphml(model.efig(), tmp_path / "efig.graphml", model)

@@ -107,3 +107,21 @@ def test_refusals(tmp_path, table, name, message):
     with pytest.raises(rr.RulerecError, match=message):
         rr.write_table(table, tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_named_index_is_written():
+    means = pd.DataFrame({"model": ["a", "a", "b"], "ndcg": [1, 2, 4]}).groupby("model").mean()
+    assert csv_rows(table_bytes(means, "csv")) == [["model", "ndcg"], ["a", "1.5"], ["b", "4"]]
+
+
+@pytest.mark.parametrize("format", tables.MEDIA_TYPES)
+def test_tables_with_different_columns_are_refused(format):
+    with pytest.raises(rr.SettingError, match="different columns"):
+        table_bytes([pd.DataFrame({"a": [1]}), pd.DataFrame({"b": [2]})], format)
+
+
+@pytest.mark.parametrize("format", tables.MEDIA_TYPES)
+def test_a_stream_may_hold_empty_tables(format):
+    rules = rr.mine([[1, 2], [1, 2], [1]], rr.Apriori(0.5)).rules()
+    written = table_bytes([rules[:0], rules[:1], rules[:0], rules[1:]], format)
+    pd.testing.assert_frame_equal(rr.read_rules(io.BytesIO(written)), rules)
