@@ -3,7 +3,9 @@
 # The library takes a second to import, so each command imports it when it runs.
 # ruff: noqa: PLC0415
 
+import atexit
 import enum
+import gc
 import io
 import json
 import os
@@ -62,6 +64,10 @@ def rulerec(
         raise typer.Exit
     if context.invoked_subcommand is None:
         _serve([])
+    elif context.invoked_subcommand != "app":
+        # Collections that walk the imported libraries, also at exit, would take a third of a short run.
+        gc.set_threshold(500_000)
+        atexit.register(gc.freeze)
 
 
 @cli.command()
@@ -247,6 +253,7 @@ def report(
     method: OneMethod = None,
 ) -> None:
     """Write one user's list, reasons, neighbors and EFIG as an HTML file that opens offline."""
+    _check_suffix(output, "The report is a web page, which a browser can print", ".html", ".htm")
     _check_path(output, data.file, reading.items, settings.rules)
     from rulerec.cli import actions, inputs
 
@@ -263,10 +270,12 @@ def fit(
     method: OneMethod = None,
 ) -> None:
     """Save data, settings and business rules as one file, which every command and the app open."""
+    _check_path(output, reading.items, settings.rules)
+    _check_suffix(output, "fit writes a model file, and recommend writes the lists", ".rulerec")
     from rulerec.cli import inputs
 
     source = inputs.open_source(data, reading)
-    _check_path(output, None if source.saved else data.file, reading.items, settings.rules)
+    _check_path(output, None if source.saved else data.file)
     model = inputs.fitted(source, method, settings)
     rr.save(model, output)
     ratings = model.ratings
@@ -298,6 +307,11 @@ def _check_output(out: Output, *inputs: Path | None, also: tuple[str, ...] = ())
         )
     if out.format is None and suffix not in suffixes:
         raise SettingError(f"End --output in one of {', '.join(suffixes)}, or add --format.")
+
+
+def _check_suffix(output: Path | None, what: str, *suffixes: str) -> None:
+    if output and output.suffix.lower() not in ("", *suffixes):
+        raise SettingError(f"{what}. End --output in {suffixes[0]}, not {output.suffix}.")
 
 
 def _check_path(output: Path | None, *inputs: Path | None) -> None:

@@ -75,8 +75,9 @@ def fitted(source: Source, method: str | None, settings: Settings) -> rr.Recomme
     model = unfitted(source, [method], settings)[method]
     if source.saved and repr(model) == repr(source.saved):
         return source.saved.with_rules(model.business_rules)
-    if source.sample and isinstance(model, rr.WeightedNRR) and model.penalty is None:
-        model = replace(model, penalty=SAMPLE_PENALTIES[source.sample])
+    if isinstance(model, rr.WeightedNRR) and model.penalty is None:  # no other setting bears on its choice
+        saved = source.saved.penalty_ if isinstance(source.saved, rr.WeightedNRR) else None
+        model = replace(model, penalty=SAMPLE_PENALTIES[source.sample] if source.sample else saved)
     with terminal.progress("Fitting"):
         return model.fit(source.ratings)
 
@@ -91,6 +92,11 @@ def unfitted(source: Source, methods: Sequence[str], settings: Settings) -> dict
     if unused := given(settings).keys() - taken - {"rules"}:
         raise rr.SettingError(
             f"{flag(min(unused))} is no setting of {' or '.join(methods)}. Leave it out, or change --method."
+        )
+    similarities = {settings.similarity or getattr(model, "similarity", None) for model in models.values()}
+    if settings.min_overlap is not None and "corated" not in similarities:
+        raise rr.SettingError(
+            "--min-overlap applies to --similarity corated alone. Add that, or leave it out."
         )
     rules = source.saved.business_rules if source.saved else None
     if settings.rules:
@@ -160,6 +166,8 @@ def find_item(ratings: rr.Ratings, wanted: str) -> Id:
     if len(found) == 1 and not wanted.isdigit():  # a mistyped id must not pass for a year in a title
         return ratings.item_ids[found[0]]
     listed = "".join(f"\n  --item {ratings.item_ids[item]}  {ratings.titles[item]}" for item in found[:10])
+    if len(found) > 1 and not wanted.isdigit():
+        raise rr.UnknownItemError(f"{len(found):,} titles match {wanted!r}. Choose one, such as:{listed}")
     raise rr.UnknownItemError(
         f"There is no item {wanted!r} in this data. "
         + (f"These titles come close:{listed}" if found else "Give an id, or some words of a title.")

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, get_args
 import typer
 
 Method = Literal["nrr", "weighted", "global", "knn", "popular", "ease", "random"]
+METHODS: tuple[str, ...] = get_args(Method)
 
 
 def option(about: str, *flags: str, metavar: str | None = None, **more: Any) -> Any:
@@ -113,7 +114,7 @@ class Settings:
     min_support: Annotated[float | None, _setting("Apriori: one minimum support for all items.")] = None
     min_rules: Annotated[int | None, _setting("Adaptive: the fewest rules in a set.")] = None
     max_rules: Annotated[int | None, _setting("Adaptive: the most rules in a set.")] = None
-    max_length: Annotated[int | None, _setting("The most items in a rule; 0 for no limit.")] = None
+    max_length: Annotated[int | None, _setting("The most items in a rule; 0 for no limit.", min=0)] = None
     min_count: Annotated[int | None, _setting("The fewest people behind a rule.")] = None
     n_learn: Annotated[int | None, _setting("NRR: the neighbors that rules are mined from.")] = None
     n_predict: Annotated[int | None, _setting("NRR: the neighbors whose rules are consulted.")] = None
@@ -152,9 +153,8 @@ def flag(name: str) -> str:
 
 
 READING_FLAGS = {_RENAMED.get(field.name, field.name): flag(field.name) for field in fields(Reading)}
-OTHER_FLAGS = {name: flag(name) for name in [*vars(Settings()), "max_users", "min_confidence", "split"]} | {
-    "n_jobs": "--jobs"
-}
+_OWN_OPTIONS = ["density", "folds", "max_users", "min_confidence", "split"]
+OTHER_FLAGS = {name: flag(name) for name in [*vars(Settings()), *_OWN_OPTIONS]} | {"n_jobs": "--jobs"}
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -183,6 +183,3 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature([*own, *spread])  # type: ignore[attr-defined]
     run.__annotations__ = {p.name: p.annotation for p in [*own, *spread]}
     return run
-
-
-METHODS: tuple[str, ...] = get_args(Method)

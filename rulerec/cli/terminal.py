@@ -101,11 +101,11 @@ def progress(label: str, *, beside_output: bool = False) -> Iterator[Callable[[i
             task = bar.add_task(label, total=None)
             yield lambda done, total: bar.update(task, completed=done, total=total)
         return
-    due = 0.0
+    due = time.monotonic() + _LOG_SECONDS
 
     def log(done: int, total: int) -> None:
         nonlocal due
-        if total > 1 and (time.monotonic() >= due or done == total):
+        if time.monotonic() >= due:
             due = time.monotonic() + _LOG_SECONDS
             note(f"{label}: {done / total:.0%}")
 

@@ -1,3 +1,4 @@
+import gc
 import inspect
 import io
 import json
@@ -43,7 +44,9 @@ def run(capsys, monkeypatch, tmp_path):
             main()
         return Run(end.value.code or 0, *capsys.readouterr())
 
-    return run_command
+    thresholds = gc.get_threshold()
+    yield run_command
+    gc.set_threshold(*thresholds)
 
 
 @pytest.fixture(scope="module")
@@ -102,6 +105,20 @@ def test_a_saved_model_keeps_its_settings_and_rules_until_told_otherwise(run, to
     assert (changed.n_learn, changed.n_predict, changed.business_rules) == (4, 3, steered.business_rules)
 
 
+def test_a_saved_penalty_is_not_searched_for_again(run, monkeypatch):
+    run("fit toy.csv -m weighted -o m.rulerec")
+    monkeypatch.delattr("rulerec.models.rule_weights.choose_penalty")
+    assert run("fit m.rulerec --n-neighbors 2 -o changed.rulerec").code == 0
+    changed = rr.load("changed.rulerec")
+    assert (changed.n_neighbors, changed.penalty_) == (2, rr.load("m.rulerec").penalty_)
+
+
+def test_fit_spares_its_data_file(run, tmp_path):
+    data = (tmp_path / "toy.csv").rename(tmp_path / "ratings")
+    assert "would overwrite" in run("fit ratings -o ratings").err
+    assert data.read_text().startswith("user_id")
+
+
 def test_suggested_settings_are_used_and_said(run):
     suggestion = rr.suggest_settings(rr.load_sample("toy"))
     assert suggestion.sentence in run("fit toy.csv --suggest -o m.rulerec").err
@@ -132,14 +149,18 @@ def test_a_table_says_what_it_leaves_out_and_a_file_leaves_out_nothing(run, toy)
     )
 
 
-def test_evaluate_gives_the_librarys_figures(run):
+def test_evaluate_gives_the_librarys_figures(run, monkeypatch):
+    monkeypatch.setattr(terminal, "_LOG_SECONDS", 1000)
     models = {"nrr": rr.NRR(n_learn=10), "popular": rr.Popular()}
     expected = rr.evaluate(models, rr.load_sample("shop"), protocol="paper", folds=2, max_users=30, rng=3)
     line = "evaluate --sample shop -m nrr -m popular --n-learn 10 --protocol paper --folds 2 --max-users 30 --seed 3"
     as_csv = run(f"{line} --format csv")
     assert as_csv.frame()["f1"].tolist() == pytest.approx(expected["f1"].tolist())
-    assert "Evaluating: 100%" in as_csv.err
-    assert rr.verdict(expected) in run(line).out
+    assert "Evaluating" not in as_csv.err
+    monkeypatch.setattr(terminal, "_LOG_SECONDS", 0)
+    as_table = run(line)
+    assert rr.verdict(expected) in as_table.out
+    assert "Evaluating: 100%" in as_table.err
 
 
 def test_report(run, tmp_path):
@@ -214,7 +235,10 @@ def test_messages_name_flags_and_leave_users_text():
         ("recommend toy.csv --policy apriori", 2, "needs --min-support"),
         ("recommend --encoding cp1252", 2, "--encoding is for reading a data file"),
         ("recommend toy.csv -o toy.csv", 2, "would overwrite"),
-        ("fit toy.csv -o toy.csv", 2, "would overwrite"),
+        ("fit toy.csv -o toy.csv", 2, "End --output in .rulerec"),
+        ("report toy.csv -o report.pdf", 2, "End --output in .html"),
+        ("recommend toy.csv --min-overlap 5", 2, "--similarity corated"),
+        ("evaluate toy.csv --density 70", 2, "--density must be a share"),
         ("recommend toy.csv -o out.txt", 2, "End --output in"),
         ("recommend toy.csv -o out.xlsx --format csv", 2, "does not go with"),
         ("evaluate toy.csv -o nowhere/out.csv", 2, "folder that exists"),
