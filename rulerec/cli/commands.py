@@ -9,6 +9,7 @@ import gc
 import io
 import json
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated, Literal, NoReturn
@@ -33,7 +34,7 @@ from rulerec.cli.options import (
 from rulerec.core.errors import BudgetError, RulerecError, SettingError
 from rulerec.core.home import HOME
 
-BAD_DATA, BAD_USAGE, QUESTION, UNKNOWN_ID, FAULT, CLOSED_PIPE = 1, 2, 3, 4, 70, 141
+BAD_DATA, BAD_USAGE, QUESTION, UNKNOWN_ID, FAULT, CLOSED_PIPE, TERMINATED = 1, 2, 3, 4, 70, 141, 143
 
 _METHODS = f"One of {', '.join(METHODS)}."
 OneMethod = Annotated[
@@ -68,6 +69,7 @@ def rulerec(
         # Collections that walk the imported libraries, also at exit, would take a third of a short run.
         gc.set_threshold(500_000)
         atexit.register(gc.freeze)
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that no half-written file stays
 
 
 @cli.command()

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _ARGUMENT = re.compile(r"""(?<![\w'"“/.-])([a-z_]+)(?:=|( option)\b|(?![\w'"”/-]|\.\w))""")
 _MOST_WRAPPED_ROWS = 200
+_WIDEST_UNWRAPPED = 14
 _MOST_CHOICES = 20
 _LOG_SECONDS = 5
 
@@ -117,8 +118,11 @@ def print_table(frames: Iterable[pd.DataFrame], *, whole: bool = True) -> None:
     if whole and sys.stdout.isatty():
         frames = list(frames)
         if len(frames) == 1 and 0 < len(frames[0]) <= _MOST_WRAPPED_ROWS:
-            Console().print(_wrapped(frames[0]))
-            return
+            console, table = Console(), _wrapped(frames[0])
+            # Rich would cut the digits off a table that is too wide.
+            if sum((column.width or _WIDEST_UNWRAPPED) + 2 for column in table.columns) - 2 <= console.width:
+                console.print(table)
+                return
     for line in _plain_lines(frames):
         print(line)
 
@@ -127,9 +131,13 @@ def _wrapped(frame: pd.DataFrame) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     columns = _cells(frame)
     for name, cells, right in zip(frame.columns, columns, _is_number(frame), strict=True):
-        short = max(map(cell_len, cells)) <= 14
+        heading = visible(name)
+        width = max(map(cell_len, [*cells, *heading.split()]))
         table.add_column(
-            Text(visible(name)), justify="right" if right else "left", overflow="fold", no_wrap=short
+            Text(heading),
+            justify="right" if right else "left",
+            overflow="fold",
+            width=width if width <= _WIDEST_UNWRAPPED else None,
         )
     for row in zip(*columns, strict=True):
         table.add_row(*map(Text, row))

@@ -3,9 +3,12 @@ import inspect
 import io
 import json
 import os
+import re
 import shlex
+import signal
 import subprocess
 import sys
+import time
 from typing import NamedTuple
 
 import networkx as nx
@@ -44,9 +47,10 @@ def run(capsys, monkeypatch, tmp_path):
             main()
         return Run(end.value.code or 0, *capsys.readouterr())
 
-    thresholds = gc.get_threshold()
+    thresholds, handler = gc.get_threshold(), signal.getsignal(signal.SIGTERM)
     yield run_command
     gc.set_threshold(*thresholds)
+    signal.signal(signal.SIGTERM, handler)
 
 
 @pytest.fixture(scope="module")
@@ -161,6 +165,15 @@ def test_evaluate_gives_the_librarys_figures(run, monkeypatch):
     as_table = run(line)
     assert rr.verdict(expected) in as_table.out
     assert "Evaluating: 100%" in as_table.err
+
+
+@pytest.mark.parametrize("width", [40, 79, 80, 81, 82, 120])
+def test_a_narrow_terminal_cuts_no_number(run, monkeypatch, width):
+    line = "evaluate --sample toy -m popular -m weighted --penalty 5"
+    piped = run(line).out
+    monkeypatch.setenv("COLUMNS", str(width))
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert re.findall(r"\d\.\d*", run(line).out) == re.findall(r"\d\.\d*", piped) != []
 
 
 def test_report(run, tmp_path):
@@ -296,3 +309,13 @@ def test_a_closed_pipe_ends_it_quietly():
         process.stdout.close()
         assert b"rror" not in process.stderr.read()
     assert process.returncode == 141
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without telling it")
+def test_a_terminated_run_leaves_no_file(tmp_path):
+    command = [sys.executable, "-m", "rulerec", "recommend", "-o", tmp_path / "all.csv"]
+    with subprocess.Popen(command, cwd=HOME) as process:
+        while process.poll() is None and not any(tmp_path.iterdir()):
+            time.sleep(0.05)
+        process.terminate()
+    assert (process.returncode, list(tmp_path.iterdir())) == (143, [])
