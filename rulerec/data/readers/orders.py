@@ -13,21 +13,24 @@ from rulerec.data.readers.layout import Layout
 from rulerec.data.readers.table import Table
 
 # Not "Customer status": someone who has cancelled their account still bought what they bought.
-_OF_ORDERS = (
-    "(order|financial|payment|fulfill?ment|delivery|shipping|line|item|lineitem|invoice|transaction)?"
-)
+_OF_ORDERS = "(order|financial|payment|invoice|transaction|fulfill?ment|delivery|ship(ping|ment)|courier"
+_OF_ORDERS += "|line|item|lineitem)?"
 _KINDS = {
-    "status": re.compile(f"{_OF_ORDERS}(status|state)"),
+    "status": re.compile(f"{_OF_ORDERS}(status|state)|bestellstatus|statut|estado|stato"),
     "type": re.compile(f"({_OF_ORDERS}|event|sale)type|event|action"),
-    "flag": re.compile("(is|order)?(cancell?ed|returned|refunded|voided)(at|on|date|flag)?"),
-    "money": re.compile("(unit|total|line|item|net|order)?(price|total|sales|revenue|amount)"),
+    "flag": re.compile(
+        "(is|order)?((cancel(l?ed|l?ation)|returned|refunded|voided)(at|on|date|flag)?|(return|refund)(s|status|flag)?)"
+    ),
+    "money": re.compile("(unit|total|line|item|net|order|product)?(price|total|sales|revenue|amount)"),
 }
-_UNSOLD = (
-    "^(wc-|order )?(cancel(l?ed|l?ation)?|refund(ed)?|return(ed)?|void(ed)?|failed|declined|remove.?from.?cart)"
-    "( by .*)?$"
+_UNDONE = r"cancel|refund|return(ed|s)?\b|\bvoid|remove.?from.?cart|storn|erstattet|annul|rembours|reembols"
+_FAILED = "failed|declined|rejected"
+# "Partially refunded", "Not returned" and "Return rejected" are still purchases.
+_STANDS = (
+    rf"partial|partiel|parcial|teil|\b(no|not|non)(\b|_)|request|pending|({_UNDONE}).*({_FAILED}|denied)"
 )
 _SOLD = "^(sales?|order|purchase|invoice|payment|view|cart)$"
-_DATE = "^0?[1-9][0-9]*[-/. ][0-9a-z]+[-/. ][0-9]"
+_DATE = "^0?[1-9][0-9]*[-/. ][0-9a-z]+[-/. ][0-9]|^[a-z]+ [0-9]+, [0-9]{4}"
 _NEGATIVE = r"^[^0-9]{0,4}[-−(][^0-9]{0,2}[0-9.,]*[1-9]"
 
 
@@ -89,9 +92,10 @@ def _unsold(kind: str, column: Column, counts: Floats) -> Flags:
 
     if kind == "money":
         return match(_NEGATIVE)[column.codes]
+    undone = match(_UNDONE if kind == "flag" else f"{_UNDONE}|{_FAILED}") & ~match(_STANDS)
     if kind != "flag":  # among singles, a return is a ticket
-        return (match(_UNSOLD) & (kind == "status" or match(_SOLD).any()))[column.codes]
+        return (undone & (kind == "status" or match(_SOLD).any()))[column.codes]
     # A yes, a date, or how many came back. One of three leaves a purchase.
-    said, values = match(_UNSOLD) | match(_DATE), np.zeros(len(column.texts))
+    said, values = undone | match(_DATE), np.zeros(len(column.texts))
     values[~said] = np.nan_to_num(numbers(column.texts.filter(~said)), posinf=0)
     return said[column.codes] | (values[column.codes] >= (counts if values.max(initial=0) > 1 else 1))

@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulerec.core.arrays import Floats, Ints
-from rulerec.data.blocks import look_up
+from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.data.blocks import in_blocks, look_up
 from rulerec.data.readers.cells import NO_VALUE, Column, all_match, flags, try_cast
 from rulerec.data.readers.options import NONE, Options
 from rulerec.data.readers.questions import quoted
@@ -18,6 +18,7 @@ CLOCK = r"^[0-9]{1,2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?( ?[AaPp][Mm])?$"
 _YEAR_LAST = r"^([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{4}|[0-9]{2})\b"
 _DAY_THEN_CLOCK = r"^([0-9]+[-/.][0-9]+[-/.][0-9]+( [0-9]+:.*)?)?$"
 _WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? +([0-9]+[-/.])"
+_TEXTS_AT_ONCE = 1 << 19
 _DAY = 86_400
 _SPREADSHEET_1970 = 25_569
 
@@ -57,10 +58,9 @@ def _seconds(table: Table, texts: pa.Array, options: Options) -> Floats:
     texts = texts.fill_null("")
     if all_match(texts[:100], _DAY_THEN_CLOCK):
         # Few moments repeat, but their days and their times of day do.
-        halves = pc.split_pattern(texts, " ", max_splits=1)
-        parts, firsts = Column.of(halves.values.dictionary_encode()), halves.offsets.to_numpy()
-        timed = np.diff(firsts) > 1
-        days, clocks = parts.take(firsts[:-1]).compact(), parts.take(firsts[:-1][timed] + 1).compact()
+        parts = in_blocks(lambda block: _day_and_clock(texts[block]), len(texts), _TEXTS_AT_ONCE)
+        days, clocks = (Column.of(pa.chunked_array([part[n] for part in parts])) for n in (0, 1))
+        timed = np.concatenate([part[2] for part in parts])
         seconds = _spelled(_year_first(table, days.texts, options))[days.codes]
         seconds[timed] += _of_day(clocks.texts)[clocks.codes]
         if not np.isinf(seconds).any():
@@ -68,6 +68,17 @@ def _seconds(table: Table, texts: pa.Array, options: Options) -> Floats:
     coded = texts.dictionary_encode()
     texts = pc.replace_substring_regex(coded.dictionary, _WEEKDAY, r"\1")
     return _spelled(_year_first(table, texts, options))[coded.indices.to_numpy()]
+
+
+def _day_and_clock(texts: pa.Array) -> tuple[pa.Array, pa.Array, Flags]:
+    """Each text's day, the times of day of those that have one, and which those are."""
+    halves = pc.split_pattern(texts, " ", max_splits=1)
+    firsts = halves.offsets.to_numpy()
+    timed = np.diff(firsts) > 1
+    days, clocks = (
+        halves.values.take(at).dictionary_encode() for at in (firsts[:-1], firsts[:-1][timed] + 1)
+    )
+    return days, clocks, timed
 
 
 def _of_day(clocks: pa.Array) -> Floats:
