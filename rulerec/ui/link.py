@@ -8,6 +8,7 @@ Read a choice with `text`, `texts`, `choice`, `number` or `flag`, and tie a widg
 The URL holds the choices that the current page has read. A value that makes no sense is dropped, with a message.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -26,6 +27,7 @@ class _Link:
     changed: bool = False
     followed: bool = False  # this run came from a URL, and not from a click
     problems: list[str] = field(default_factory=list)
+    turns: Counter[str] = field(default_factory=Counter)
 
 
 def _link() -> _Link:
@@ -62,6 +64,12 @@ def put(**choices: Any) -> None:
         link.values[name] = [str(int(v) if isinstance(v, bool) else v) for v in values]
         if not values:
             del link.values[name]
+
+
+def turn(name: str, value: Any) -> None:
+    """`put` for a choice that keys can move quickly. Its widget is replaced, as it would report a stale value."""
+    put(**{name: value})
+    _link().turns[name] += 1
 
 
 def clear(keep: Collection[str] = ()) -> None:
@@ -120,12 +128,14 @@ def flag(name: str, default: bool = False) -> bool:
 
 def bind(name: str, value: Any, then: Callable[[], None] | None = None) -> dict[str, Any]:
     """Keyword arguments that make a widget show `value` and store its changes under `name`."""
-    key = f"link_{name}"
+    turns = _link().turns[name]
+    key = f"link_{name}_{turns}" if turns else f"link_{name}"
     st.session_state[key] = value
 
     def store() -> None:
-        put(**{name: st.session_state[key]})
-        if then:
-            then()
+        if _link().turns[name] == turns:
+            put(**{name: st.session_state[key]})
+            if then:
+                then()
 
     return {"key": key, "on_change": store}
