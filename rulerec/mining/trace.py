@@ -62,7 +62,6 @@ class Trace:
     """The candidates, level by level."""
 
     candidates: tuple[Candidate, ...]
-    n_transactions: int
 
     def __len__(self) -> int:
         return len(self.candidates)
@@ -74,7 +73,7 @@ class Trace:
         return f"<Trace: {self._summary}>"
 
     def _repr_html_(self) -> str:
-        shown = Trace(self.candidates[:40], self.n_transactions).to_frame()
+        shown = Trace(self.candidates[:40]).to_frame()
         shown["itemset"] = shown["itemset"].map(braces)
         table = shown[["level", "itemset", "outcome", "reason"]].to_html(index=False)
         return f"<p>{self._summary}. The first {len(shown)}:</p>{table}"
@@ -162,4 +161,4 @@ def trace(baskets: Baskets, policy: Policy, max_length: int | None = 3, *, min_c
                 Candidate(itemset, outcome, None if part else count, needs[places[0]], parents, part)
             )
         joinable = [places for places in joined if named(places) in frequent]
-    return Trace(tuple(candidates), len(rows))
+    return Trace(tuple(candidates))
