@@ -23,7 +23,7 @@ def likes() -> None:
     means = {who: f"mean {number(mean.value)}" for who in grid.users if (mean := baskets.own_mean(grid, who))}
     page.draw(
         parts.matrix(grid, rows={user: "gray"}, remarks=means),
-        parts.legend(blue="like", red="dislike", gray_hollow="unknown"),
+        parts.legend(blue="✓ like", red="✗ dislike", gray_hollow="unknown"),
         macros.note("Change one rating, and watch the others in its row."),
     )
     page.say(baskets.describe_likes(grid, user))
@@ -34,14 +34,14 @@ def into_baskets() -> None:
     user = page.pick("Person", "user", grid.users, "User2")
     page.draw(
         parts.matrix(grid, rows={user: "gray"}, marked=[(user, item) for item in grid.unknown(user)]),
-        parts.legend(blue="in the basket", red="dislike", orange_dashed="can be recommended"),
+        parts.legend(blue="✓ like: in the basket", red="✗ dislike", orange_dashed="can be recommended"),
     )
     page.say(baskets.describe_basket(grid, user))
     rows = [
-        ("blue" if who == user else "", [who, ", ".join(held) or "empty"])
+        ("gray" if who == user else "", [who, ", ".join(held) or "empty"])
         for who, held in grid.baskets.items()
     ]
-    page.show(macros.table(["Person", "Basket"], rows, tight=True))
+    page.show(macros.table(["Person", "Basket"], rows, tight=True, worded=2))
 
 
 page.run(ratings, likes, into_baskets)

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from rulerec.learn.glossary import help_text
-from rulerec.learn.rare_items import STRONG_LIFT, Thresholds
+from rulerec.learn.rare_items import Thresholds
 from rulerec.mining.policies import Apriori, IMSApriori, MSApriori
 from rulerec.ui.learn.lesson import LessonPage
 from rulerec.viz.learn import mining, parts
@@ -20,11 +20,11 @@ def set_floor() -> float:
 
 
 def set_beta() -> float:
-    return page.slider("β", "beta", 0.7, 0.0, 1.0, step=0.05, help=help_text("beta"))
+    return page.slider("Share, β", "beta", 0.7, 0.0, 1.0, step=0.05, help=help_text("beta"))
 
 
 def set_alpha() -> float:
-    return page.slider("α", "alpha", 0.7, 0.0, 1.0, step=0.05, help=help_text("alpha"))
+    return page.slider("Strictness, α", "alpha", 0.7, 0.0, 1.0, step=0.05, help=help_text("alpha"))
 
 
 def show(policy: Apriori | MSApriori | IMSApriori) -> None:
@@ -35,7 +35,7 @@ def show(policy: Apriori | MSApriori | IMSApriori) -> None:
             "A bar is an item’s count of baskets, and the tick is its minimum. Click an item for its formula."
         ),
         mining.thresholds(way, page.name("item"), item),
-        mining.kept_pairs(way),
+        mining.kept_pairs(way, f"Pairs kept, each a rule in both directions. {mining.STRONG}"),
     )
     page.say(way.describe())
     page.show(parts.formulas(*way.formulas(item)))
@@ -62,10 +62,7 @@ def side_by_side() -> None:
         with st.container(horizontal=True, gap="medium"):
             apriori, beta, alpha, floor = set_apriori(), set_beta(), set_alpha(), set_floor()
         policies = apriori, MSApriori(floor, beta), IMSApriori(floor, alpha)
-        page.show(
-            mining.side_by_side([Thresholds(grid, policy) for policy in policies]),
-            parts.legend(green=f"strong pair: a lift of {STRONG_LIFT} or more", gray="weak pair"),
-        )
+        page.show(mining.side_by_side([Thresholds(grid, policy) for policy in policies]))
 
 
 page.run(one_threshold, msapriori, imsapriori, side_by_side)

@@ -34,8 +34,8 @@ def global_rules() -> None:
     page.draw(
         parts.matrix(
             grid,
-            rows=dict.fromkeys(backers, "green") | {user: "orange"},
-            items={why.title: "green" for why in ranked[:1]},
+            rows=dict.fromkeys(backers, "green") | {user: "blue"},
+            items={why.title: "orange" for why in ranked[:1]},
             remarks=remarks,
         ),
         macros.note(
@@ -44,7 +44,7 @@ def global_rules() -> None:
         if grid == TOY
         else "",
     )
-    page.show(scoring.ranking("Best confidence among everyone", ranked))
+    page.show(scoring.ranking("Global rules: the best confidence", ranked))
 
 
 def similarity() -> None:
@@ -55,7 +55,7 @@ def similarity() -> None:
     )
     remarks = {who: number(value) for who, value in example.similarities.items()} | {user: "you"}
     page.draw(
-        parts.matrix(grid, rows={user: "orange", other: "green"}, remarks=remarks),
+        parts.matrix(grid, rows={user: "blue", other: "green"}, remarks=remarks),
         macros.note("At the right is each person’s similarity to you. Click a cell, and watch it move."),
     )
     page.say(example.describe_similarity(other))
@@ -67,10 +67,11 @@ def rule_sets() -> None:
     item = page.picked("item", example.candidates)
     votes = {vote.owner: vote for vote in example.votes(item)}
     vote = votes[page.pick("The rule set of", "owner", list(votes), tone="green")]
-    rows = dict.fromkeys(vote.members, "green")
-    page.draw(
-        parts.matrix(grid, rows=rows, items={item: "orange"}, remarks=dict.fromkeys(rows, "counted")),
-    )
+    rows = {user: "blue"} | dict.fromkeys(vote.members, "green")
+    remarks = dict.fromkeys(vote.members, "counted") | {
+        user: "you, counted" if user in vote.members else "you"
+    }
+    page.draw(parts.matrix(grid, rows=rows, items={item: "orange"}, remarks=remarks))
     with page.picture:
         page.pick(f"Item to score for {user}", "item", example.candidates, tone="orange")
     page.say(example.describe_vote(vote, item))
@@ -83,7 +84,7 @@ def weighted_sum() -> None:
         item = page.pick(f"Item to score for {user}", "item", example.candidates, tone="orange")
     page.draw(scoring.votes(example, item), parts.formulas(example.score(item)))
     page.say(example.describe_result())
-    models = {"NRR": example.nrr, "Rules from everyone": example.everyone}
+    models = {"NRR": example.nrr, "Global rules": example.everyone}
     page.show(*(scoring.ranking(name, example.ranking(model)) for name, model in models.items()))
 
 
@@ -94,10 +95,9 @@ def uplift() -> None:
     vote = example.votes(item)[0]
     left = vote.row.antecedents if vote.row else ()
     holders = [who for who in grid.holders(left) if who in vote.members] if left else []
-    rows = dict.fromkeys(vote.members, "gray") | dict.fromkeys(holders, "green") | {example.user: "orange"}
+    rows = dict.fromkeys(vote.members, "gray") | dict.fromkeys(holders, "green") | {example.user: "blue"}
     remarks = {
-        who: {"gray": "neighbor", "green": "has left side", "orange": "you"}[tone]
-        for who, tone in rows.items()
+        who: {"gray": "neighbor", "green": "has left side", "blue": "you"}[tone] for who, tone in rows.items()
     }
     items = dict.fromkeys(left, "blue") | {item: "orange"}
     page.draw(parts.matrix(grid, rows=rows, items=items, remarks=remarks, focus=True))

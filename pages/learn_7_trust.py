@@ -1,8 +1,11 @@
+from functools import partial
+
 import streamlit as st
 
 from rulerec.data.ratings import Ratings
 from rulerec.learn import attack, trust
 from rulerec.learn.glossary import help_text
+from rulerec.models.reference import Random
 from rulerec.ui import datasets, link, widgets
 from rulerec.ui.learn.lesson import LessonPage
 from rulerec.viz.learn import parts, scoring
@@ -53,9 +56,9 @@ def protocols() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         ratings, small = pick_data()
         shuffle_button()
-    results = trust.compare_protocols(ratings, small=small, seed=seed)
-    page.draw(scoring.protocols(results))
-    page.say(trust.describe_protocols(results))
+    contest = trust.Contest(ratings, 2 if small else 10, seed)
+    models = {"Random": Random(seed), **trust.methods(small=small)}
+    page.measure(models, contest.f1, scoring.protocols, trust.describe_protocols)
     if small:
         page.show(macros.note("A table this small is noisy: shuffle a few times, then try the movie sample."))
 
@@ -69,10 +72,11 @@ def fake_profiles() -> None:
     label, about = f"Fake profiles among {ratings.n_users:,} real ones", help_text("fake_profile")
     default, most, n = (3, 10, 2) if small else (30, 100, 10)
     n_fakes = page.slider(label, "fakes" if small else "movie_fakes", default, 0, most, help=about)
-    result = attack.push(trust.methods(small=small), ratings, item_id, n_fakes, disguise, n=n)
-    page.draw(scoring.pushed(result, n))
+    push = attack.Attack(ratings, item_id, n_fakes, disguise, n)
     with page.picture:
-        page.say(attack.describe_push(result))
+        page.measure(
+            trust.methods(small=small), push.reach, partial(scoring.pushed, push), attack.describe_push
+        )
 
 
 page.run(split, hits, protocols, fake_profiles)

@@ -28,13 +28,17 @@ def worksheets() -> None:
     widgets.text(
         "Open a file in your browser and print it. The lessons show the same exercises for this seed."
     )
-    st.iframe(worksheet(seed, lessons), height=520, alt="Preview of the worksheet")
+    st.container(key="sheet_preview").iframe(
+        worksheet(seed, lessons), height=520, alt="Preview of the worksheet"
+    )
 
 
 shell.guard()
 st.html(f"<style>{STYLE}</style>")
 widgets.heading("Glossary and worksheet")
-if widgets.views("class", {"glossary": "Glossary", "worksheet": "Worksheet and answer key"}) == "glossary":
+view = widgets.views("class", {"glossary": "Glossary", "worksheet": "Worksheet and answer key"})
+link.put(**{"class": view})  # so that the back button can return to the glossary
+if view == "glossary":
     glossary()
 else:
     worksheets()

@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rulerec.core.errors import DataError
+from rulerec.explain.wording import counted
 from rulerec.learn.grid import Grid
-from rulerec.learn.words import Formula, counted, listed, percent, together
+from rulerec.learn.words import Formula, listed, percent, together
 from rulerec.mining.policies import Apriori, count_of
 from rulerec.mining.trace import Candidate, Itemset, trace
 

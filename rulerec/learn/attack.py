@@ -1,7 +1,9 @@
 """Fake profiles that push one item, and how far each method lets it rise."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,11 +14,13 @@ from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import DataError, SettingError
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.run import check_models
-from rulerec.learn.words import listed, number, percent
+from rulerec.explain.wording import counted
+from rulerec.learn.words import listed, percent
 from rulerec.models.base import Recommender
 
 DISGUISES = {"random": "Random items", "popular": "Popular items", "copy": "Copies of real people"}
 MOST_FAKES = 10_000
+_USERS_ASKED = 100
 
 
 def with_fakes(
@@ -65,6 +69,51 @@ def with_fakes(
     )
 
 
+class Reach(NamedTuple):
+    """The share of real people with the item in their list, without and with the fakes."""
+
+    before: float
+    after: float
+
+
+@dataclass(frozen=True, eq=False)
+class Attack:
+    ratings: Ratings
+    item_id: Id
+    n_fakes: int
+    disguise: str
+    n: int = 10  # the length of a list
+    seed: int = 0
+
+    @cached_property
+    def users(self) -> list[int]:
+        """A sample of up to 100 of those who have not rated the item."""
+        has_rated = np.diff(self.ratings.matrix[:, [self.ratings.item_index(self.item_id)]].indptr) > 0
+        if has_rated.all():
+            label = self.ratings.label(self.item_id)
+            raise DataError(f"Everyone has rated {label}, so it cannot be recommended. Push another item.")
+        return (
+            np.random.default_rng(self.seed).permutation(np.flatnonzero(~has_rated))[:_USERS_ASKED].tolist()
+        )
+
+    @cached_property
+    def _attacked(self) -> Ratings:
+        return with_fakes(self.ratings, self.item_id, self.n_fakes, self.disguise, self.seed)
+
+    def reach(self, model: Recommender) -> Reach:
+        """Kept with the data, so a class computes each figure once, and "before" serves every disguise."""
+        target, memo = self.ratings.item_index(self.item_id), self.ratings.derived
+
+        def share(data: Ratings) -> float:
+            fitted = replace(model).fit(data)
+            lists = (fitted.top(data.profile_at(user), self.n)[0] for user in self.users)
+            return float(np.mean([target in items for items in lists]))
+
+        key = "reach", repr(model), model.business_rules, target, self.n, self.seed
+        after = memo.get((key, self.n_fakes, self.disguise), lambda: share(self._attacked))
+        return Reach(memo.get(key, lambda: share(self.ratings)), after)
+
+
 def push(
     models: Mapping[str, Recommender],
     ratings: Ratings,
@@ -73,32 +122,16 @@ def push(
     disguise: str = "popular",
     *,
     n: int = 10,
-    max_users: int = 100,
     seed: int = 0,
 ) -> pd.DataFrame:
     """model, before, after: the share of real people with the item in their top `n`, without and with the fakes.
 
-    It is measured on a sample of up to `max_users` of those who have not rated the item.
+    `users` says on how many it was measured: up to 100 of those who have not rated the item.
     """
     check_models(models)
-    check_count("max_users", max_users)
-    target = ratings.item_index(item_id)
-    has_rated = np.diff(ratings.matrix[:, [target]].indptr) > 0
-    users = np.random.default_rng(seed).permutation(np.flatnonzero(~has_rated))[:max_users].tolist()
-    if not users:
-        raise DataError(
-            f"Everyone has rated {ratings.label(item_id)}, so it cannot be recommended. Push another item."
-        )
-    attacked = with_fakes(ratings, item_id, n_fakes, disguise, seed)
-
-    def reach(model: Recommender, data: Ratings) -> float:
-        fitted = replace(model).fit(data)
-        return float(np.mean([target in fitted.top(data.profile_at(user), n)[0] for user in users]))
-
-    rows = [
-        (name, reach(model, ratings), reach(model, attacked), len(users)) for name, model in models.items()
-    ]
-    return pd.DataFrame(rows, columns=["model", "before", "after", "users"])
+    attack = Attack(ratings, item_id, n_fakes, disguise, n, seed)
+    rows = [(name, *attack.reach(model), len(attack.users)) for name, model in models.items()]
+    return pd.DataFrame(rows, columns=["model", *Reach._fields, "users"])
 
 
 def obscure_items(ratings: Ratings, n: int = 5) -> list[Id]:
@@ -108,14 +141,17 @@ def obscure_items(ratings: Ratings, n: int = 5) -> list[Id]:
     return ratings.item_ids[lower[np.unique(np.linspace(0, len(lower) - 1, n).astype(int))]].tolist()
 
 
-def describe_push(result: pd.DataFrame) -> str:
-    gains = (result["after"] - result["before"]).round(9)
-    if gains.max() <= 0:
+def describe_push(reached: Mapping[str, Reach]) -> str:
+    gains = {name: round(after - before, 9) for name, (before, after) in reached.items()}
+    low, high = min(gains.values()), max(gains.values())
+    if high <= 0:
         return (
             "No method lists the item for more people than before. Add fake profiles, or change the disguise."
         )
-    if gains.min() == gains.max():
-        return f"Every method moves alike: {percent(gains.max())} of the people are newly reached."
-    most, least = (listed(result["model"][gains == gain]) for gain in (gains.max(), gains.min()))
-    low, high = (number(100 * gain, 0) for gain in (gains.min(), gains.max()))
-    return f"The item gains most under {most} ({high} points), and least under {least} ({low} points)."
+    if low == high:
+        return f"Every method moves alike: {percent(high)} of the people are newly reached."
+    most, least = (
+        f"{listed(name for name in gains if gains[name] == gain)} ({counted(round(100 * gain), 'point')})"
+        for gain in (high, low)
+    )
+    return f"The item gains most under {most}, and least under {least}."

@@ -1,7 +1,8 @@
 """Lesson 1: from ratings to likes, dislikes and baskets."""
 
+from rulerec.explain.wording import counted
 from rulerec.learn.grid import Grid
-from rulerec.learn.words import Formula, Over, counted, listed, number
+from rulerec.learn.words import Formula, Over, listed, number
 
 
 def density(grid: Grid) -> Formula:

@@ -172,8 +172,8 @@ _LESSONS = (
             Step(
                 "Global rules",
                 "A rule *fires* for someone who likes its whole left side. "
-                "With one rule set for everybody, an item "
-                "scores the best confidence that fires, *whoever* is behind it.",
+                "*Global rules* are one set for everyone: an item "
+                "scores the best confidence that fires, whoever is behind it.",
             ),
             Step(
                 "Similarity",

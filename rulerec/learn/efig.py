@@ -8,9 +8,10 @@ from typing import NamedTuple
 import networkx as nx
 
 from rulerec.core.errors import DataError
+from rulerec.explain.wording import counted
 from rulerec.learn.apriori import MOST_DRAWN
 from rulerec.learn.grid import Grid
-from rulerec.learn.words import Formula, Over, counted, listed, number, rule_text, together
+from rulerec.learn.words import Formula, Over, listed, number, rule_text, together
 from rulerec.mining.itemsets import Itemsets
 from rulerec.mining.mine import mine
 from rulerec.mining.policies import ItemSupports
@@ -130,7 +131,7 @@ class Graphs:
         graph = self.efig if extended else self.fig
         steps = list(walk_steps(graph, self.likes, allow_empty=False))
         opening = f"The visitor likes {listed(self.likes)}. The walk enters only nodes made of those likes."
-        moves = [WalkMove(opening if self.likes else "The visitor likes nothing yet. Pick a like.", [], [])]
+        moves = [WalkMove(opening, [], [])]
         best: dict[str, Found] = {}
         for taken, step in enumerate(steps, 1):
             name, rule = together(step.node), None

@@ -48,7 +48,7 @@ def _draw(n_users: int, items: list[str], cell: Callable[[str], float | None]) -
 def _shop(rng: Random, n_users: int, shares: list[float]) -> Grid | None:
     share_of = dict(zip(rng.sample(_FOODS, len(shares)), shares, strict=True))
     grid = _draw(n_users, list(share_of), lambda item: 1.0 if rng.random() < share_of[item] else None)
-    return grid if all(grid.baskets.values()) and grid.ratings.like_counts.all() else None
+    return grid if all(map(any, [*grid.rows, *zip(*grid.rows, strict=True)])) else None
 
 
 def _ask(prompt: str, formula: Formula) -> Question:
@@ -169,7 +169,8 @@ def _efig(rng: Random) -> Exercise | None:
         return None
     likes = tuple(sorted(rng.sample(grid.items, 2)))
     minimums = {item: rng.choice([3, 7] if item in likes else [2, 3]) for item in grid.items}
-    if all(len(grid.holders([item])) < minimum for item, minimum in minimums.items()):
+    # The FIG finds a rule and loses one only if one like is frequent and the other is not.
+    if sum(sum(cell[1] == item for cell in grid.values) >= minimums[item] for item in likes) != 1:
         return None
     graphs = Graphs(grid, minimums, likes, max_length=2)
     plain, extended = graphs.found(graphs.fig), graphs.found(graphs.efig)
@@ -208,14 +209,24 @@ def _efig(rng: Random) -> Exercise | None:
     return Exercise(grid, given, questions)
 
 
+def _has_backers(grid: Grid, user: str, item: str) -> bool:
+    """Three people share more likes with the user than chance, and two like the item. It spares most fits."""
+    likes = {who: {liked for owner, liked in grid.values if owner == who} for who in grid.users}
+    own = likes.pop(user)
+    alike = [other for other in likes.values() if len(grid.items) * len(own & other) > len(own) * len(other)]
+    return len(alike) >= 3 and sum(item in other for other in alike) >= MIN_COUNT
+
+
 def _neighborhoods(rng: Random) -> Exercise | None:
     grid = _draw(6, rng.sample(_FILMS, 6), lambda _: 1.0 if rng.random() < 0.55 else None)
-    if not all(2 <= len(basket) <= 4 for basket in grid.baskets.values()):
+    if not all(2 <= sum(map(bool, row)) <= 4 for row in grid.rows):
         return None
-    scoring = Scoring(grid, user := "User1", n_learn=3, n_predict=1)
-    item = rng.choice(grid.unknown(user))
+    item = rng.choice(grid.unknown(user := "User1"))
+    if not _has_backers(grid, user, item):
+        return None
+    scoring = Scoring(grid, user, n_learn=3, n_predict=1)
     votes = scoring.votes(item)
-    if len(votes) < 2 or not all(vote.row and len(vote.members) == 3 for vote in votes):
+    if not all(vote.row and len(vote.members) == 3 for vote in votes):
         return None
     own, neighbor = votes
     similarity = scoring.pearson(neighbor.owner)

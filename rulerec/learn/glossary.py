@@ -197,8 +197,13 @@ GLOSSARY: dict[str, Term] = {
     "nrr": Term(
         "Neighborhood-restricted Rule-based Recommender",
         "NRR",
-        "Mines a rule set for each user from their neighbors alone, "
+        "The app’s “Personal rules”. It mines a rule set for each user from their neighbors alone, "
         "then lets the neighbors’ rule sets vote too.",
+    ),
+    "global_rules": Term(
+        "Global rules",
+        "",
+        "One rule set, mined from all users. An item scores the best confidence among the rules that fire.",
     ),
     "knn": Term(
         "Nearest neighbors",
@@ -207,18 +212,16 @@ GLOSSARY: dict[str, Term] = {
     ),
     "n_learn": Term(
         "Neighbors to learn from",
-        "n_learn",
+        "k-learn",
         "How many neighbors’ baskets each person’s rules are mined from. "
         "Fewer make the rules more personal, and more make the counts steadier.",
     ),
     "n_predict": Term(
         "Neighbors to consult",
-        "n_predict",
+        "k-predict",
         "How many neighbors’ rule sets are consulted beside the user’s own. More of them reach more items.",
     ),
-    "n_neighbors": Term(
-        "Neighbors", "n_neighbors", "How many of the most similar people have a say in a score."
-    ),
+    "n_neighbors": Term("Neighbors", "k", "How many of the most similar people have a say in a score."),
     "score": Term(
         "Score",
         "Σ contributions",
@@ -236,7 +239,7 @@ GLOSSARY: dict[str, Term] = {
         "w",
         "How much a piece of evidence counts. "
         "NRR gives your own rule set 1 and a neighbor’s their similarity; "
-        "weighted NRR learns a weight for each rule.",
+        "the method “Weighted rules” learns a weight for each rule.",
     ),
     "uplift": Term(
         "Uplift",
@@ -263,6 +266,12 @@ GLOSSARY: dict[str, Term] = {
     # Evaluating
     "split": Term(
         "Split", "", "Hiding some ratings as a test set, so that a method is judged on what it has not seen."
+    ),
+    "protocol": Term(
+        "Protocol",
+        "",
+        "What a method is asked in an evaluation: to search all unrated items for a top 10, "
+        "or, as in the NRR paper, only to order each person’s hidden items.",
     ),
     "hit": Term("Hit", "", "A recommended item that turns out to be one of the person’s hidden likes."),
     "precision": Term(

@@ -5,13 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
+from rulerec.explain.wording import counted
 from rulerec.learn.grid import Grid
-from rulerec.learn.words import Formula, Over, counted, listed, number, percent, rule_text, together
+from rulerec.learn.words import Formula, Over, listed, number, percent, rule_text, together
 from rulerec.mining.mine import mine
 from rulerec.mining.policies import Apriori
 from rulerec.mining.rules import measures
 
 CONFIDENT = 0.7
+_SUSPECTS = 7
 EFFECTS = ("more likely", "no more or less likely", "less likely")
 
 
@@ -114,9 +116,9 @@ class CountedRule:
         )
 
 
-def most_confident(grid: Grid, n: int = 7) -> list[CountedRule]:
+def most_confident(grid: Grid) -> list[CountedRule]:
     """The best rules with one item on each side, among those that two baskets share."""
-    rules = mine(grid.ratings, Apriori(0), 2, min_count=2).rule_table.best(n=n).to_frame()
+    rules = mine(grid.ratings, Apriori(0), 2, min_count=2).rule_table.best(n=_SUSPECTS).to_frame()
     sides = zip(rules["antecedents"], rules["consequents"], strict=True)
     return [CountedRule(grid, tuple(left), *right) for left, right in sides]
 

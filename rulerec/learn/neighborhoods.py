@@ -12,9 +12,11 @@ import numpy as np
 from rulerec.core.errors import DataError
 from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
+from rulerec.explain.wording import counted
 from rulerec.learn.grid import Grid
-from rulerec.learn.words import Formula, Over, counted, listed, number, rule_text, together
+from rulerec.learn.words import Formula, Over, listed, number, rule_text, together
 from rulerec.mining.policies import Apriori
+from rulerec.mining.trace import Itemset
 from rulerec.models.base import Recommender
 from rulerec.models.rule_models import NRR, GlobalRules
 from rulerec.neighbors.similarity import Similarity
@@ -35,8 +37,8 @@ class Vote(NamedTuple):
         return self.row.count / self.row.antecedent_count if self.row else 0.0
 
 
-def name_rule(row: Row, item: str) -> str:
-    return rule_text(row.antecedents, item) if row.antecedents else f"base rate of {item}"
+def name_rule(left: Itemset, item: str) -> str:
+    return rule_text(left, item) if left else f"base rate of {item}"
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ class Scoring:
         counts = [
             f"{why.title} ({why.rows[0].count} of {why.rows[0].antecedent_count})" for why in ranking[:3]
         ]
-        return f"For {self.user}, rules from everyone give {', then '.join(counts)}."
+        return f"For {self.user}, global rules give {', then '.join(counts)}."
 
     def _nothing(self, where: str) -> str:
         if not self.grid.unknown(self.user):
@@ -141,7 +143,7 @@ class Scoring:
             (x, both, left) for x, y, both, left in zip(*columns, strict=True) if item in y and x <= likes
         ]
         firing.sort(key=lambda rule: (-rule[1] / rule[2], -rule[1], len(rule[0]), together(rule[0])))
-        return [(rule_text(x, item) if x else f"base rate of {item}", both, left) for x, both, left in firing]
+        return [(name_rule(x, item), both, left) for x, both, left in firing]
 
     def describe_vote(self, vote: Vote, item: str) -> str:
         if not vote.members:
@@ -157,7 +159,7 @@ class Scoring:
                 f"The confidence is {number(vote.confidence)}."
             )
         return (
-            f"{source} The best rule from {self.user}’s likes is {name_rule(row, item)}, "
+            f"{source} The best rule from {self.user}’s likes is {name_rule(row.antecedents, item)}, "
             f"true for {row.count} of {row.antecedent_count}. The confidence is {number(vote.confidence)}."
         )
 
@@ -177,8 +179,8 @@ class Scoring:
         if len(local) > 1 and abs(local[0].score - local[1].score) < 1e-12:
             first += f", level with {local[1].title}"
         if everyone[0].item == local[0].item:
-            return f"{first}. Here the rules from everyone agree."
-        return f"{first}. The rules from everyone put {everyone[0].title} first."
+            return f"{first}. Here global rules agree."
+        return f"{first}. Global rules put {everyone[0].title} first."
 
     def describe_uplift(self, item: str) -> str:
         """For the user's own rule set."""

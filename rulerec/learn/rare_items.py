@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rulerec.data.ids import in_order
+from rulerec.explain.wording import counted
 from rulerec.learn.apriori import minimum_count
 from rulerec.learn.grid import Grid
-from rulerec.learn.words import Formula, counted, number, together
+from rulerec.learn.words import Formula, number, together
 from rulerec.mining.mine import mine
 from rulerec.mining.policies import STATISTICS, Apriori, IMSApriori, MSApriori, count_of
 from rulerec.mining.trace import trace
@@ -75,12 +76,17 @@ class Thresholds:
         verdict = "kept" if pair in self.kept else "lost"
         return f"{verdict}: it has {counted(pair.baskets, 'basket')} and needs {needed}"
 
+    @property
+    def tally(self) -> str:
+        strong = sum(pair.is_strong for pair in self.kept)
+        return f"{strong} strong and {counted(len(self.kept) - strong, 'weak pair')}"
+
     def describe(self) -> str:
         if not self.pairs:
             return "No basket holds two items, so there are no pairs. Add a few likes."
-        strong, best = sum(pair.is_strong for pair in self.kept), self.pairs[0]
+        best = self.pairs[0]
         return (
-            f"{self.name} keeps {strong} strong and {counted(len(self.kept) - strong, 'weak pair')}. "
+            f"{self.name} keeps {self.tally}. "
             f"No pair has a higher lift than {together(best.items)}, at {number(best.lift)}. "
             f"It is {self.fate(best)}."
         )

@@ -1,6 +1,7 @@
 """Lesson 7: a split, one person's hits, and the same methods under both protocols."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,15 +10,16 @@ import numpy as np
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import DataError
 from rulerec.data.ratings import Ratings
-from rulerec.evaluation.protocols import PROTOCOLS
-from rulerec.evaluation.splits import Fold, Split, row
+from rulerec.evaluation.protocols import PROTOCOLS, ask
+from rulerec.evaluation.splits import Fold, Split
+from rulerec.explain.wording import counted, people
 from rulerec.learn.grid import Cell, Grid
-from rulerec.learn.words import Formula, Over, counted, listed, number
+from rulerec.learn.words import Formula, Over, listed
 from rulerec.mining.policies import IMSApriori
 from rulerec.models.base import Recommender
 from rulerec.models.baselines import Popular, UserKNN
-from rulerec.models.reference import Random
 from rulerec.models.rule_models import NRR, GlobalRules
+from rulerec.models.validation import row
 
 FOLDS = 4
 PROTOCOL_NAMES = {"paper": "Order the hidden items (the paper)", "ranking": "Search all unrated items"}
@@ -27,8 +29,8 @@ _USERS_JUDGED = 100
 def methods(*, small: bool) -> dict[str, Recommender]:
     """The paper's methods and popularity. On a lesson's table the neighborhoods shrink to three people."""
     return {
-        "Popular": Popular(),
-        "kNN": UserKNN(3) if small else UserKNN(),
+        "Most popular": Popular(),
+        "Nearest neighbors": UserKNN(3) if small else UserKNN(),
         "Global rules": GlobalRules(min_count=2) if small else GlobalRules(IMSApriori(0.03, statistic="max")),
         "NRR": NRR(n_learn=3, n_predict=3) if small else NRR(),
     }
@@ -110,7 +112,7 @@ class Trial:
         return (
             f"Hidden: {len(self.hidden)} of {counted(len(self.grid.values), 'rating')}, with "
             f"{counted(self.fold.liked.nnz, 'like')} among them. That leaves "
-            f"{counted(len(self.fold.users), 'person', 'people')} with a hidden like to find."
+            f"{people(len(self.fold.users))} with a hidden like to find."
         ) + (" A like is judged by the mean of the ratings left." if self.grid.has_stars else "")
 
     def judge(self, user: str, n: int) -> Judged:
@@ -118,29 +120,42 @@ class Trial:
         return Judged([self.grid.items[item] for item in model.top(user, n)[0]], self.hidden_likes(user), n)
 
 
-def compare_protocols(ratings: Ratings, *, small: bool, seed: int = 0) -> dict[str, dict[str, float]]:
-    """Each method's F1 under each protocol, on one fold and up to 100 people. Lists hold 2 items, or 10."""
-    fold = Split(ratings, folds=FOLDS, seed=seed).fold(0)
-    users = np.random.default_rng(seed).permutation(_judged(fold))[:_USERS_JUDGED].tolist()
-    n, models = 2 if small else 10, {"Random": Random(seed), **methods(small=small)}
-    results: dict[str, dict[str, float]] = {name: {} for name in PROTOCOL_NAMES}
-    for method, model in models.items():
-        model.fit(fold.train)
-        scores = {user: model.scores(fold.train.profile_at(user)) for user in users}
-        for name in PROTOCOL_NAMES:
-            answers = [PROTOCOLS[name].answer(scores[user], fold, user, n) for user in users]
-            measured = PROTOCOLS[name].measure(answers, fold.train, n)
-            results[name][method] = _f1(measured["precision"], measured["recall"])
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """Both protocols on one fold and up to 100 people. A search of all items lists `n` of them."""
 
-    return results
+    ratings: Ratings
+    n: int
+    seed: int
+
+    @cached_property
+    def _fold(self) -> Fold:
+        return Split(self.ratings, folds=FOLDS, seed=self.seed).fold(0)
+
+    def f1(self, model: Recommender) -> dict[str, float]:
+        """By protocol. Kept with the data, so a class computes each figure once."""
+        key = "contest", repr(model), model.business_rules, self.n, self.seed
+        return self.ratings.derived.get(key, lambda: self._measure(model))
+
+    def _measure(self, model: Recommender) -> dict[str, float]:
+        fold = self._fold
+        users = np.random.default_rng(self.seed).permutation(_judged(fold))[:_USERS_JUDGED].tolist()
+        fitted = replace(model).fit(fold.train)
+        answers = zip(*(ask(fitted, fold, user, list(PROTOCOLS), self.n) for user in users), strict=True)
+        results = {}
+        for (name, protocol), lists in zip(PROTOCOLS.items(), answers, strict=True):
+            measured = protocol.measure(lists, fold.train, self.n)
+            results[name] = _f1(measured["precision"], measured["recall"])
+        return results
 
 
-def describe_protocols(results: dict[str, dict[str, float]]) -> str:
-    paper, ranking = results["paper"], results["ranking"]
-    return (
-        f"Among the hidden items alone, Popular scores {number(paper['Popular'])} and NRR "
-        f"{number(paper['NRR'])}; "
-        f"even a random order gets {number(paper['Random'])}. Among all unrated items, Popular scores "
-        f"{number(ranking['Popular'])}, NRR {number(ranking['NRR'])} and a random order "
-        f"{number(ranking['Random'])}."
-    )
+def describe_protocols(results: Mapping[str, Mapping[str, float]]) -> str:
+    """`results` holds each method's F1 by protocol."""
+
+    def scores(protocol: str) -> str:
+        popular, nrr, chance = (
+            f"{results[name][protocol]:.2f}" for name in ("Most popular", "NRR", "Random")
+        )
+        return f"Most popular scores {popular}, NRR {nrr} and a random order {chance}"
+
+    return f"Among the hidden items alone, {scores('paper')}. Among all unrated items, {scores('ranking')}."

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rulerec.core.arrays import Id
 from rulerec.data.ids import in_order
+from rulerec.explain.wording import listing
 
 # Halves round up, as a student would round them: Python writes 0.125 as 0.12.
 _NUDGE = 1 + 1e-12
@@ -18,14 +19,9 @@ def percent(share: float) -> str:
     return f"{number(100 * share, 0)}%"
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def listed(names: Iterable[object], none: str = "nothing") -> str:
     """ "A, B and C", in the order given."""
-    *others, last = [str(name) for name in names] or [none]
-    return f"{', '.join(others)} and {last}" if others else last
+    return listing([str(name) for name in names]) or none
 
 
 def together(items: Iterable[Id]) -> str:

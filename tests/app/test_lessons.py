@@ -46,7 +46,7 @@ def words(app):
 def test_next_leads_through_the_example_without_a_warning(lesson, number):
     app = lesson(number)
     for step, _ in enumerate(LESSONS[number].steps, 2):
-        assert 'warning"' not in markup(app)
+        assert 'warning"' not in markup(app) and "<" not in words(app)
         app.button("next").click().run()
         assert not app.exception and app.query_params[f"l{number}_step"] in (str(step), [str(step)])
     assert len(app.text_input) + len(app.radio) == 4
@@ -77,9 +77,9 @@ def test_a_broken_link_falls_back_to_the_example(lesson):
 
 
 def test_sentences_follow_an_edit(lesson):
-    assert "rules from everyone put Item8 first" in words(lesson(6, 4))
+    assert "Global rules put Item8 first" in words(lesson(6, 4))
     edited = examples.TOY.rate("User4", "Item6", 1).rate("User5", "Item6", 1).to_text()
-    assert "rules from everyone agree" in words(lesson(6, 4, table=edited))
+    assert "global rules agree" in words(lesson(6, 4, table=edited))
 
 
 def test_moves_go_forward_and_back(lesson):
@@ -101,9 +101,22 @@ def test_a_slider_brings_the_rare_pair_in(lesson):
     assert "It is kept" in words(app.slider[0].set_value(15).run())
 
 
-def test_the_experiments_run_on_the_movies(lesson):
-    assert "even a random order" in words(lesson(7, 3, on="movies"))
-    assert "Measured on 100" in words(lesson(7, 4, on="movies"))
+@pytest.mark.parametrize(("step", "sentence"), [(3, "and a random order"), (4, "gains most under Nearest")])
+def test_the_experiments_run_on_the_movies(lesson, step, sentence):
+    text = words(lesson(7, step, on="movies"))
+    assert sentence in text and "…" not in text
+
+
+def test_color_is_never_the_only_cue(lesson):
+    assert "User2 3 ✓ 1 ✗" in words(lesson(1, 2))
+    assert "Nori + Wasabi (strong)" in words(lesson(4, 3))
+    walked = words(lesson(5, 4, move4=7))
+    assert "Milk 5 ✓" in walked and "Cocoa + Milk 3 ★" in walked
+    assert "Milk: count 5, added by the EFIG entered" in walked
+
+
+def test_the_seed_stays_in_the_link_before_the_exercises(open_app):
+    assert open_app("learn_2_measures", sheet=7).query_params["sheet"] in ("7", ["7"])
 
 
 @pytest.mark.parametrize(
@@ -132,6 +145,39 @@ def test_no_quick_key_is_lost(visitor):
     page.get_by_role("status").get_by_text("Bread + Cheese + Milk is pruned").wait_for()
     settle(page)
     assert "l3_move2=24" in page.url
+
+
+def test_keys_turn_the_page_after_a_click_on_a_step_or_a_slider(visitor):
+    page = visitor("learn_4_rare_items")
+    page.get_by_role("radio", name="MSApriori", exact=True).click()
+    settle(page)
+    page.keyboard.press("ArrowRight")
+    page.get_by_text("IMSApriori keeps").wait_for()
+    settle(page)
+    page.get_by_role("slider").first.focus()
+    page.keyboard.press("PageDown")
+    page.get_by_text("The three miners").wait_for()
+    settle(page)
+    assert page.url.endswith("?l4_step=4")
+
+
+def test_back_returns_to_the_first_step_and_answers_outlast_it(visitor):
+    page = visitor("learn_2_measures")
+    page.get_by_role("radio", name="Exercises").click()
+    page.get_by_role("textbox", name="its confidence").fill("67%")
+    page.keyboard.press("Enter")
+    page.get_by_text("Right.").wait_for()
+    page.go_back()
+    page.get_by_text("a support of 30%").wait_for()
+    page.go_forward()
+    page.get_by_text("Right.").wait_for()
+    assert page.get_by_role("textbox", name="its confidence").input_value() == "67%"
+
+
+@pytest.mark.parametrize("path", ["learn_5_efig", "learn_6_neighborhoods?l6_step=2", "learn_7_trust"])
+def test_the_examples_fit_a_phone(visitor, path):
+    picture = visitor(path, viewport={"width": 390, "height": 844}).locator(".rl-scroll").first
+    assert picture.evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
 def test_keys_edit_the_table_and_turn_the_page_and_the_link_restores_both(visitor):

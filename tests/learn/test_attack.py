@@ -1,10 +1,13 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
 import rulerec as rr
 from rulerec.learn import examples
-from rulerec.learn.attack import DISGUISES, describe_push, push, with_fakes
+from rulerec.learn.attack import DISGUISES, Reach, describe_push, push, with_fakes
 from rulerec.learn.grid import Grid
+from rulerec.learn.trust import methods
 
 SHOP = Grid.from_baskets("a,b\na,c\nb,c\nb,d\na\na,b").ratings
 
@@ -27,12 +30,30 @@ def test_a_push_counted_by_hand():
     # With two fakes d has 3 likes and passes c. It is then first for the two who already have a and b.
     result = push({"Popular": rr.Popular()}, SHOP, "d", 2, "popular", n=1)
     assert result.values.tolist() == [["Popular", 0, 2 / 5, 5]]
-    assert "40%" in describe_push(result)
 
 
 def test_no_fakes_move_nothing():
     result = push({"NRR": rr.NRR(), "kNN": rr.UserKNN()}, SHOP, "c", 0)
-    assert result["before"].equals(result["after"]) and describe_push(result).startswith("No method")
+    assert result["before"].equals(result["after"])
+
+
+def test_remembered_figures_are_those_of_fresh_data():
+    shared, models = Grid.from_text(examples.TWO_TASTES.to_text()).ratings, methods(small=True)
+    for item, fakes, disguise, n, seed in product(
+        ["Coco", "Fargo"], [1, 4], ["random", "copy"], [1, 3], [0, 1]
+    ):
+        fresh, asked = Grid.from_text(examples.TWO_TASTES.to_text()).ratings, (item, fakes, disguise)
+        assert push(models, shared, *asked, n=n, seed=seed).equals(
+            push(models, fresh, *asked, n=n, seed=seed)
+        )
+
+
+def test_a_push_in_words():
+    assert describe_push({"A": Reach(0.2, 0.1)}).startswith("No method")
+    assert "alike: 40%" in describe_push({"A": Reach(0, 0.4), "B": Reach(0.2, 0.6)})
+    assert describe_push({"A": Reach(0, 0.01), "B": Reach(0.1, 0.4), "C": Reach(0, 0.3)}) == (
+        "The item gains most under B and C (30 points), and least under A (1 point)."
+    )
 
 
 def test_an_item_that_everyone_has_rated_cannot_be_pushed():

@@ -85,9 +85,7 @@ def test_the_fig_loses_an_item_and_a_rule():
 def test_the_neighborhood_turns_the_toy_round():
     toy = Scoring(examples.TOY, "User1", 3, 3)
     assert [toy.score(item).value for item in ("Item6", "Item8")] == pytest.approx([2 / 3, 2 / 3 / 3**0.5])
-    assert (
-        toy.describe_result() == "NRR puts Item6 first, with 0.67. The rules from everyone put Item8 first."
-    )
+    assert toy.describe_result() == "NRR puts Item6 first, with 0.67. Global rules put Item8 first."
     assert "Item8 first" in Scoring(examples.TOY, "User1", 5, 5).describe_result().split(".")[0]
 
 
@@ -107,14 +105,15 @@ def test_the_sequel_beats_its_base_rate():
 
 def test_the_protocols_are_those_of_evaluate():
     ratings = examples.TWO_TASTES.ratings
-    ours = trust.compare_protocols(ratings, small=True, seed=3)
+    trust.Contest(ratings, 2, seed=4).f1(rr.Popular())  # another shuffle's figures must not be reused
+    ours = {
+        name: trust.Contest(ratings, 2, seed=3).f1(model) for name, model in trust.methods(small=True).items()
+    }
     for protocol in ("paper", "ranking"):
         theirs = rr.evaluate(trust.methods(small=True), ratings, protocol=protocol, n=2, rng=3).query(
             "fold == 0"
         )
         f1 = 2 * theirs["precision"] * theirs["recall"] / (theirs["precision"] + theirs["recall"])
-        assert [ours[protocol][name] for name in theirs["model"]] == pytest.approx(f1.tolist())
-    assert (
-        ours["paper"]["Popular"] > ours["paper"]["NRR"]
-        and ours["ranking"]["Popular"] < ours["ranking"]["NRR"]
-    )
+        assert [ours[name][protocol] for name in theirs["model"]] == pytest.approx(f1.tolist())
+    assert ours["Most popular"]["paper"] > ours["NRR"]["paper"]
+    assert ours["Most popular"]["ranking"] < ours["NRR"]["ranking"]

@@ -17,12 +17,19 @@ def draw(grid: Grid, replace: Callable[[Grid], None], act: Callable[..., None]) 
     panel = st.popover("Edit the data", icon=":material/edit:", key="editing", on_change="rerun")
     if not panel.open:
         return
-    with panel.container(width=640):
-        if (
-            st.segmented_control("Edit by", ["Click", "Paste"], default="Click", required=True, key="edit_by")
-            == "Click"
-        ):
-            board("editor", parts.matrix(grid) + parts.macros.note(HOW_TO_EDIT), act)
+    with panel.container(width=640, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            way = st.segmented_control(
+                "Edit by",
+                ["Click", "Paste"],
+                default="Click",
+                required=True,
+                key="edit_by",
+                label_visibility="collapsed",
+            )
+            widgets.text(HOW_TO_EDIT if way == "Click" else "Type, or paste from a spreadsheet.", muted=True)
+        if way == "Click":
+            board("editor", parts.matrix(grid), act)
         else:
             _paste(grid, replace)
 
@@ -37,14 +44,14 @@ def _paste(grid: Grid, replace: Callable[[Grid], None]) -> None:
             st.session_state["paste_problem"] = str(error)
 
     with st.form("paste", border=False):
-        st.text_area(f"Up to {MOST_USERS} people and {MOST_ITEMS} items", grid.to_text(), 170, key=key)
+        st.text_area(f"Up to {MOST_USERS} people and {MOST_ITEMS} items", grid.to_text(), 250, key=key)
         if problem := st.session_state.pop("paste_problem", None):
             widgets.notice(problem, "warning")
         with st.container(horizontal=True):
             st.form_submit_button("Read as a table", on_click=use, args=(Grid.from_text,), type="primary")
             st.form_submit_button("Read as baskets", on_click=use, args=(Grid.from_baskets,))
         widgets.text(
-            "A table has the items across its first line and a person on each further one, as a spreadsheet "
-            "copies it. Baskets are one to a line, such as: Bread, Milk",
+            "A table has the items across its first line and a person on each further one. "
+            "Baskets are one to a line, such as: Bread, Milk",
             muted=True,
         )

@@ -1,7 +1,8 @@
 """The frame of a lesson: its steps, its table and its choices, all of which live in the link."""
 
 import re
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from typing import Any, TypeVar
 
@@ -10,6 +11,7 @@ import streamlit as st
 from rulerec.core.errors import DataError, RulerecError
 from rulerec.learn.course import LESSONS
 from rulerec.learn.grid import Grid
+from rulerec.models.base import Recommender
 from rulerec.ui import link, navigation, shell, widgets
 from rulerec.ui.learn import editor, practice
 from rulerec.ui.learn.board import board
@@ -19,6 +21,7 @@ from rulerec.viz.learn.parts import STYLE, macros
 T = TypeVar("T")
 
 _MOST_MOVES = 10_000
+_INSTANT_SECONDS = 0.015
 
 
 class LessonPage:
@@ -29,6 +32,9 @@ class LessonPage:
         self.lesson = LESSONS[number]
         self._labels = [*(step.label for step in self.lesson.steps), "Exercises"]
         self.step = self._step_now()
+        # A link without a step would be replaced by the next one, and the back button would skip the first.
+        link.put(**{self.name("step"): self.step})
+        practice.linked_seed()  # stays in the link on the way to the exercises
         own = self.step < len(self._labels) and self.lesson.steps[self.step - 1].example
         self.example = own or self.lesson.example
         self._table = self.name(f"table{self.step}" if own else "table")
@@ -45,7 +51,8 @@ class LessonPage:
     def run(self, *steps: Callable[[], None]) -> None:
         st.html(f"<style>{STYLE}</style>")
         with st.container(key="lesson", gap="xsmall"):
-            keys = self._draw_header()
+            with st.container(key="lesson_head", gap="xsmall"):
+                keys = self._draw_header()
             if self.step > len(steps):
                 practice.draw(self.lesson)
             else:
@@ -78,16 +85,15 @@ class LessonPage:
                     )
                 editor.draw(self.grid, self._replace, self.act)
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.segmented_control(
+            st.container(key="steps").segmented_control(
                 "Step",
                 range(1, len(self._labels) + 1),
                 format_func=lambda step: self._labels[step - 1],
                 required=True,
                 label_visibility="collapsed",
-                wrap=False,
-                **_bind_turned(self.name("step"), self.step),
+                wrap=True,
+                **link.bind(self.name("step"), self.step),
             )
-            st.space("stretch")
             st.button("Back", key="back", disabled=self.step == 1, on_click=self._go, args=(self.step - 1,))
             if self.step < len(self._labels):
                 st.button("Next", key="next", type="primary", on_click=self._go, args=(self.step + 1,))
@@ -113,7 +119,31 @@ class LessonPage:
             board(f"board_{self.lesson.number}_{self.step}_{self._boards}", html, self.act)
 
     def say(self, sentence: str, tone: str = "") -> None:
-        widgets.html(f'<p class="rr-notice rl-said {tone}" role="status">{escape(sentence)}</p>')
+        widgets.html(parts.said(sentence, tone))
+
+    def measure(
+        self,
+        models: Mapping[str, Recommender],
+        measure: Callable[[Recommender], T],
+        picture: Callable[[Mapping[str, T | None]], str],
+        describe: Callable[[Mapping[str, T]], str],
+    ) -> None:
+        """Draws the picture and says its sentence. Slow work fills it in model by model, so list the quick first.
+
+        After any click, Streamlit raises at the next drawing, which ends the work.
+        """
+        drawing, saying, started = self.picture.empty(), st.empty(), time.perf_counter()
+        results: dict[str, T] = {}
+
+        def show(sentence: str) -> None:
+            drawing.html(macros.board(picture(dict.fromkeys(models) | results)))
+            saying.html(parts.said(sentence))
+
+        for name, model in models.items():
+            if time.perf_counter() - started > _INSTANT_SECONDS:
+                show(f"Measuring {name}, method {len(results) + 1} of {len(models)}…")
+            results[name] = measure(model)
+        show(describe(results))
 
     def picked(self, choice: str, options: Sequence[str], default: str = "") -> str:
         """An edit can remove what was picked; the default then steps in, or else the first option."""
@@ -170,7 +200,9 @@ class LessonPage:
                 args=("turn", 1),
                 type="primary",
             )
-            st.slider("Move", 0, last, label_visibility="collapsed", **_bind_turned(name, at))
+            st.slider(
+                "Move", 0, last, format=f"%d/{last}", label_visibility="collapsed", **link.bind(name, at)
+            )
             if st.toggle("Play", key="playing", disabled=at == last):
                 self._playing = at
         return moves[at]
@@ -188,7 +220,7 @@ class LessonPage:
             case "turn", (turn,):
                 step = self._step_now()
                 if step == self.step and 0 <= self._move_now() + turn < self._n_moves:
-                    _turn(self.name(f"move{step}"), self._move_now() + turn)
+                    link.turn(self.name(f"move{step}"), self._move_now() + turn)
                 else:
                     self._go(step + turn)
             case "cycle" | "rate", (row, column, *value):
@@ -215,7 +247,7 @@ class LessonPage:
             return self.example
 
     def _go(self, step: int) -> None:
-        _turn(self.name("step"), min(max(step, 1), len(self._labels)))
+        link.turn(self.name("step"), min(max(step, 1), len(self._labels)))
 
     def _store(self, grid: Grid) -> None:
         link.put(**{self._table: None if grid == self.example else grid.to_text()})
@@ -227,21 +259,3 @@ class LessonPage:
     def _reset(self) -> None:
         self._replace(self.example)
         link.put(**dict.fromkeys(self._counters))
-
-
-def _turn(name: str, value: int) -> None:
-    link.put(**{name: value})
-    st.session_state[f"turns_{name}"] = st.session_state.get(f"turns_{name}", 0) + 1
-
-
-def _bind_turned(name: str, value: int) -> dict[str, Any]:
-    """`link.bind`, with a new widget after each `_turn`: under quick keys the old one would report a stale value."""
-    turns = st.session_state.get(f"turns_{name}", 0)
-    key = f"link_{name}_{turns}"
-    st.session_state[key] = value
-
-    def store() -> None:
-        if st.session_state.get(f"turns_{name}", 0) == turns:
-            link.put(**{name: st.session_state[key]})
-
-    return {"key": key, "on_change": store}

@@ -13,16 +13,20 @@ from rulerec.ui import link, widgets
 from rulerec.viz.learn import parts
 
 
-def seed_input() -> int:
+def linked_seed() -> int:
     """One seed serves all lessons and the worksheet, so a class works on the same exercises."""
-    seed = link.number("sheet", 1, 0, HIGHEST_SEED)
+    return link.number("sheet", 1, 0, HIGHEST_SEED)
+
+
+def seed_input() -> int:
+    seed = linked_seed()
     about = "The same seed gives the same exercises, here and on the worksheet. Change it for new ones."
     st.number_input("Exercise seed", 0, HIGHEST_SEED, help=about, width=180, **link.bind("sheet", seed))
     return seed
 
 
 def draw(lesson: Lesson) -> None:
-    task, work = st.columns(2, gap="medium")
+    task, work = st.container(key="practice").columns(2, gap="medium")
     with task:
         given = st.container(gap="xsmall")
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -31,11 +35,9 @@ def draw(lesson: Lesson) -> None:
                 widgets.text(lesson.reminder)
     grid, lines, questions = exercise(lesson.number, seed)
     with given:
-        widgets.html(*(f'<p class="rr-text rl-said">{escape(line)}</p>' for line in lines))
+        widgets.html(*(f'<p class="rl-given">{escape(parts.unbroken(line))}</p>' for line in lines))
         if grid:
-            widgets.html(
-                f'<div class="rl-board">{parts.matrix(grid, judged=not grid.has_stars, editable=False)}</div>'
-            )
+            widgets.html(parts.macros.board(parts.matrix(grid, judged=not grid.has_stars, editable=False)))
     with work:
         right = [
             _ask(question, ascii_lowercase[place], f"answer_{lesson.number}_{seed}_{place}")
@@ -51,10 +53,13 @@ def _ask(question: Question, letter: str, key: str) -> bool:
         st.form(f"form_{key}", border=False),
         st.container(horizontal=True, wrap=False, vertical_alignment="bottom"),
     ):
+        # Answers outlast a look back at the lesson.
         if question.is_choice:
-            text = st.radio(prompt, question.options, None, key=key, horizontal=True, width="stretch")
+            text = st.radio(prompt, question.options, None, key=key, width="stretch", persist_state="session")
         else:
-            text = st.text_input(prompt, key=key, placeholder=question.form, autocomplete="off")
+            text = st.text_input(
+                prompt, key=key, placeholder=question.form, autocomplete="off", persist_state="session"
+            )
         pressed = st.form_submit_button("Check", key=f"check_{key}")
     if not text or not text.strip():
         if pressed:

@@ -12,14 +12,17 @@ from rulerec.viz.learn import parts
 from rulerec.viz.learn.parts import Bar, Node, macros
 
 _FATES = {
-    "open": ("hollow", "?"),
-    "frequent": ("green", "✓"),
-    "infrequent": ("red", "✗"),
-    "pruned": ("hollow dashed struck", ""),
+    "open": ("hollow", "?", "candidate"),
+    "frequent": ("green", "{} ✓", "count {}, frequent"),
+    "infrequent": ("red", "{} ✗", "count {}, not frequent"),
+    "pruned": ("hollow dashed struck", "", "pruned"),
 }
+# The marks are those of the EFIG page.
+_WALKED = {"entered": ("blue", "✓"), "rule read": ("orange", "★")}
+STRONG = f"A strong pair has a lift of {STRONG_LIFT} or more."
 _WORK = {
     "frequent": ("Counted: frequent", "green"),
-    "infrequent": ("Counted: too rare", "red"),
+    "infrequent": ("Counted: not frequent", "red"),
     "pruned": ("Pruned", "gray"),
     "never met": ("Never looked at", "gray"),
 }
@@ -52,7 +55,7 @@ def suspects(rules: Sequence[CountedRule], picked: CountedRule | None, choice: s
         for rule in rules
         if (confidence := rule.confidence)
     ]
-    note = "Bars show confidence. The tick is the picked rule’s base rate."
+    note = "Bars show confidence." + (" The tick is the picked rule’s base rate." if picked else "")
     return parts.bars(rows) + macros.note(note)
 
 
@@ -61,18 +64,17 @@ def lattice(run: AprioriRun, move: Move) -> str:
     edges: dict[tuple[Itemset, Itemset], str] = {}
     for candidate in run.candidates:
         if state := move.states.get(candidate.itemset):
-            look, mark = _FATES[state]
-            badge = f"{candidate.count} {mark}" if state in ("frequent", "infrequent") else mark
+            look, badge, spoken = (text.format(candidate.count) for text in _FATES[state])
             nodes[candidate.itemset] = Node(
-                f"{look} current" if candidate.itemset == move.current else look, badge
+                look + " current" * (candidate.itemset == move.current), badge, spoken
             )
             edges |= {(parent, candidate.itemset): "" for parent in candidate.parents}
     if move.current:
         tone = "red" if move.states[move.current] == "pruned" else "orange"
         edges |= {(cause, move.current): tone for cause in move.causes if cause in nodes}
-    picture = parts.graph([candidate.itemset for candidate in run.candidates], nodes, edges, move.sentence)
+    picture = parts.graph([candidate.itemset for candidate in run.candidates], nodes, edges)
     return picture + parts.legend(
-        gray_hollow="candidate", green="frequent", red="too rare", gray_dashed="pruned"
+        gray_hollow="? candidate", green="✓ frequent", red="✗ not frequent", gray_dashed="pruned"
     )
 
 
@@ -81,7 +83,7 @@ def baskets_counted(run: AprioriRun, move: Move) -> str:
     is_counted = move.current is not None and move.states[move.current] in ("frequent", "infrequent")
     holders = run.grid.holders(move.current) if move.current and is_counted else []
     tags = [
-        (", ".join(basket) or "empty", "small green" if user in holders else "small plain")
+        (", ".join(basket) or "empty", "small green counted" if user in holders else "small plain")
         for user, basket in run.grid.baskets.items()
     ]
     return macros.tags("", tags, "Baskets:")
@@ -112,44 +114,56 @@ def thresholds(way: Thresholds, choice: str = "", picked: str = "") -> str:
     return parts.bars(rows, len(way.grid.users))
 
 
-def kept_pairs(way: Thresholds, *, labelled: bool = True) -> str:
-    tags = [(together(pair.items), "green" if pair.is_strong else "gray") for pair in way.kept]
-    label = f"Pairs kept, each a rule in both directions. Green is strong: a lift of {STRONG_LIFT} or more."
-    return macros.tags(label if labelled else "", tags)
+def kept_pairs(way: Thresholds, label: str) -> str:
+    tags = [
+        (f"{together(pair.items)} (strong)", "green") if pair.is_strong else (together(pair.items), "plain")
+        for pair in way.kept
+    ]
+    return macros.tags(label, tags)
 
 
 def side_by_side(ways: Sequence[Thresholds]) -> str:
-    columns = [[macros.title(way.name), thresholds(way), kept_pairs(way, labelled=False)] for way in ways]
-    return macros.across(columns)
+    columns = [
+        [macros.title(f"{way.name}: {way.tally}"), thresholds(way), kept_pairs(way, "")] for way in ways
+    ]
+    return macros.across(columns) + macros.note(STRONG)
 
 
 def itemset_graph(graphs: Graphs, *, extended: bool, move: WalkMove | None = None) -> str:
     """The FIG or the EFIG. Before any walk, the FIG shows where its gaps are."""
     graph = graphs.efig if extended or move is None else graphs.fig
-    looks = dict.fromkeys(graph, "") | dict.fromkeys(
-        graph.nodes & graphs.added, "purple added" if extended else "red hollow dashed"
-    )
     edges = dict.fromkeys((graphs.efig if extended else graphs.fig).edges, "")
+    steps = move.steps if move else []
+    walked: dict[Itemset, str] = {}
     trail: list[Itemset] = []
-    for step in move.steps if move else ():
+    for step in steps:
         if step.superset is not None:
-            looks[step.superset], edges[step.node, step.superset] = "orange", "orange"
+            walked[step.superset], edges[step.node, step.superset] = "rule read", "orange"
         else:
-            looks[step.node] = "blue added" if step.action == "restart" else "blue"
+            walked[step.node] = "entered"
             parent = next((node for node in reversed(trail) if (node, step.node) in edges), None)
             if parent and step.action == "visit":
                 edges[parent, step.node] = "blue"
             trail.append(step.node)
-    if move and move.steps and not move.is_over:
-        looks[move.steps[-1].superset or move.steps[-1].node] += " current"
-    nodes = {node: Node(look, str(graph.nodes[node]["count"])) for node, look in looks.items()}
-    keys = {"gray": "frequent, with its count"}
-    if extended or move is None:
-        keys |= {"purple_dashed": "added"} if extended else {"red_dashed": "missing from the FIG"}
+    current = (steps[-1].superset or steps[-1].node) if move and steps and not move.is_over else None
+    gap_key, gap_look, gap = (
+        ("purple_dashed", "purple added", "added by the EFIG")
+        if extended
+        else ("red_dashed", "red hollow dashed", "missing from the FIG")
+    )
+
+    def node(itemset: Itemset, count: int) -> Node:
+        look, kind = ("", "frequent") if itemset in graphs.fig else (gap_look, gap)
+        state = walked.get(itemset, "")
+        tone, mark = _WALKED.get(state, ("", ""))
+        look += f" {tone}" + " current" * (itemset == current)
+        return Node(look, f"{count} {mark}".strip(), f"count {count}, {kind} {state}")
+
+    nodes = {itemset: node(itemset, count) for itemset, count in graph.nodes(data="count")}
+    keys = {"gray": "frequent, with its count"} | ({gap_key: gap} if graph is graphs.efig else {})
     if move:
-        keys |= {"blue": "entered", "orange": "rule read"}
-    alt = move.sentence if move else graphs.describe_added()
-    return parts.graph(graphs.efig, nodes, edges, alt) + parts.legend(**keys)
+        keys |= {tone: f"{mark} {state}" for state, (tone, mark) in _WALKED.items()}
+    return parts.graph(graphs.efig, nodes, edges) + parts.legend(**keys)
 
 
 def found_rules(move: WalkMove) -> str:

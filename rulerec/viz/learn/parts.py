@@ -1,5 +1,6 @@
 """The pieces that every lesson draws with: the table, bars, graphs and formulas. Jinja escapes every value."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
@@ -18,7 +19,8 @@ SCRIPT = (_ASSETS / "board.js").read_text(encoding="utf-8")
 _TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(_ASSETS), autoescape=True, auto_reload=False)
 macros: Any = _TEMPLATES.get_template("board.html").module
 
-_ROW, _GAP, _LETTER, _PADDING, _MARGIN = 52, 48, 8.6, 62, 4
+_SIGNS = {"like": "✓", "dislike": "✗", "rated": ""}
+_ROW, _GAP, _LETTER, _PADDING, _MARGIN = 52, 44, 8.6, 62, 4
 
 
 class Bar(NamedTuple):
@@ -32,7 +34,8 @@ class Bar(NamedTuple):
 
 class Node(NamedTuple):
     look: str  # classes of board.css
-    badge: str = ""
+    badge: str
+    spoken: str  # both in words, for a screen reader
 
 
 def matrix(
@@ -52,15 +55,19 @@ def matrix(
     Unless `judged`, a rating is shown without saying whether it is a like. `only` shows one person's row.
     """
 
-    def cell(user: str, item: str) -> tuple[str, str, str]:
+    stars = grid.has_stars
+
+    def cell(user: str, item: str) -> tuple[str, str, str, str]:
+        """Its text, the sign beside that, its classes, and all of it in words."""
         value = grid.values.get((user, item))
         mark = " marked" if (user, item) in marked else ""
         if value is None:
-            return "·", mark, f"unknown{mark}"
+            return "·", "", mark, f"unknown{mark}"
         kind = "rated" if not judged else "like" if item in grid.baskets[user] else "dislike"
-        text = f"{value:g}" if grid.has_stars or not judged else "✓" if kind == "like" else "✗"
-        faded = " aside" if focus and item not in (items or ()) else ""
-        return text, f"{kind}{mark}{faded}", f"{text} {kind}{mark}"
+        look = f"{kind}{mark}" + (" aside" if focus and item not in (items or ()) else "")
+        if stars or not judged:
+            return f"{value:g}", _SIGNS[kind], look, f"{value:g} {kind}{mark}"
+        return _SIGNS[kind], "", look, f"{kind}{mark}"
 
     cells = {(user, item): cell(user, item) for user in grid.users for item in grid.items}
     return macros.matrix(grid, cells, rows or {}, items or {}, remarks, editable, only)
@@ -74,15 +81,24 @@ def formulas(*shown: Formula | None) -> str:
     return "".join(macros.formula(formula) for formula in shown if formula)
 
 
+def said(sentence: str, tone: str = "") -> str:
+    """What the lesson has to say about the picture."""
+    return macros.said(unbroken(sentence), tone)
+
+
+def unbroken(sentence: str) -> str:
+    """Keeps an itemset, a rule, or a name and its count, on one line."""
+    return re.sub(r" [+⇒] | \(\d[^)]*\)", lambda tie: tie[0].replace(" ", "\N{NO-BREAK SPACE}"), sentence)
+
+
 def legend(**keys: str) -> str:
-    """Each key is a tone, then "_dashed" or "_hollow" for an outline alone."""
+    """Each key is a tone, then "_dashed" or "_hollow" for an outline alone, or "_solid" for a bar."""
     styles = {}
     for key, name in keys.items():
-        tone, _, outline = key.partition("_")
-        border = "2px dashed" if outline == "dashed" else "2px solid"
-        styles[name] = fragments.key_style(
-            getattr(theme, tone.upper()), fill=0 if outline else 0.4, border=border
-        )
+        tone, _, form = key.partition("_")
+        fill = {"": 0.26, "solid": 1}.get(form, 0)
+        border = "2px dashed" if form == "dashed" else "2px solid"
+        styles[name] = fragments.key_style(getattr(theme, tone.upper()), fill=fill, border=border)
     return fragments.macros.legend(styles)
 
 
@@ -90,7 +106,6 @@ def graph(
     places: Collection[Itemset],
     nodes: Mapping[Itemset, Node],
     edges: Mapping[tuple[Itemset, Itemset], str],
-    alt: str,
 ) -> str:
     """A column for each size. Every itemset in `places` keeps its place, so nothing jumps as `nodes` grows."""
     levels = defaultdict(list)
@@ -111,4 +126,4 @@ def graph(
 
     lines = [(path(*edge), tone) for edge, tone in sorted(edges.items(), key=lambda edge: bool(edge[1]))]
     drawn = [(boxes[itemset], together(itemset), node) for itemset, node in nodes.items()]
-    return macros.graph(drawn, lines, x - _GAP + _MARGIN, height, alt)
+    return macros.graph(drawn, lines, x - _GAP + _MARGIN, height)

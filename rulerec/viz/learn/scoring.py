@@ -1,10 +1,9 @@
 """The pictures of lessons 6 and 7: rankings, votes, hits and experiments."""
 
-from collections.abc import Sequence
-
-import pandas as pd
+from collections.abc import Mapping, Sequence
 
 from rulerec.explain.explanation import Explanation
+from rulerec.learn.attack import Attack, Reach
 from rulerec.learn.neighborhoods import Scoring, name_rule
 from rulerec.learn.trust import PROTOCOL_NAMES, Judged
 from rulerec.learn.words import number, percent
@@ -12,15 +11,13 @@ from rulerec.viz.learn import parts
 from rulerec.viz.learn.parts import Bar, macros
 
 _RULES_SHOWN = 4
-_METHODS = (
-    "Bars show F1, and the best is orange. Popular ranks items by their likes, "
-    "and kNN by the neighbors’ ratings, without rules."
-)
+_METHODS = "Most popular ranks items by their likes, and Nearest neighbors by similar people’s ratings."
+_PENDING = "…"
 
 
-def ranking(title: str, ranked: Sequence[Explanation], scale: float = 1.0) -> str:
+def ranking(title: str, ranked: Sequence[Explanation]) -> str:
     rows = [Bar(why.title, [("orange", why.score)], number(why.score)) for why in ranked]
-    longest = max([scale, *(why.score for why in ranked)])
+    longest = max([1.0, *(why.score for why in ranked)])
     return macros.title(title) + (
         parts.bars(rows, longest) if rows else macros.note("Nothing is recommended.")
     )
@@ -29,7 +26,11 @@ def ranking(title: str, ranked: Sequence[Explanation], scale: float = 1.0) -> st
 def firing_rules(scoring: Scoring, owner: str, item: str) -> str:
     rules = scoring.firing(owner, item)
     rows = [
-        Bar(name, [("gray" if place else "green", both / left)], f"{both} of {left}")
+        Bar(
+            name if place else f"Best: {name}",
+            [("gray" if place else "green", both / left)],
+            f"{both} of {left}",
+        )
         for place, (name, both, left) in enumerate(rules[:_RULES_SHOWN])
     ]
     more = (
@@ -47,7 +48,7 @@ def votes(scoring: Scoring, item: str) -> str:
             "green" if vote.row else "",
             [
                 vote.owner if place else f"{vote.owner} (own)",
-                name_rule(vote.row, item)
+                name_rule(vote.row.antecedents, item)
                 if vote.row
                 else f"none: liked by {len(likers.intersection(vote.members))} of {len(vote.members)}",
                 number(vote.weight, 3),
@@ -57,8 +58,8 @@ def votes(scoring: Scoring, item: str) -> str:
         )
         for place, vote in enumerate(scoring.votes(item))
     ]
-    headings = ["Rule set of", "Best rule", "Weight", "× Confidence", "= Contribution"]
-    return macros.table(headings, rows, (f"Score of {item}", number(scoring.score(item).value, 3)))
+    headings = ["Rule set of", "Best rule", "Weight", "Confidence", "Contribution"]
+    return macros.table(headings, rows, (f"Score of {item}", number(scoring.score(item).value, 3)), worded=2)
 
 
 def uplifts(ranked: Sequence[Explanation], choice: str, picked: str) -> str:
@@ -73,7 +74,7 @@ def uplifts(ranked: Sequence[Explanation], choice: str, picked: str) -> str:
         for why in ranked
         for base in [sum(row.base for row in why.rows)]
     ]
-    return parts.bars(rows) + parts.legend(gray="base rate", green="uplift")
+    return parts.bars(rows) + parts.legend(gray_solid="base rate", green_solid="uplift")
 
 
 def hits(judged: Judged) -> str:
@@ -82,34 +83,39 @@ def hits(judged: Judged) -> str:
 
     return macros.across(
         [
-            [macros.tags("Recommended by global rules", tagged(judged.recommended, "gray"))],
-            [macros.tags("Hidden likes", tagged(judged.hidden_likes, "orange"))],
+            [macros.tags("Recommended by global rules", tagged(judged.recommended, "orange"))],
+            [macros.tags("Hidden likes", tagged(judged.hidden_likes, "blue"))],
         ]
     )
 
 
-def protocols(results: dict[str, dict[str, float]]) -> str:
-    def column(name: str) -> list[str]:
-        best = max(results[name].values())
+def protocols(results: Mapping[str, Mapping[str, float] | None]) -> str:
+    """None stands for a method that is still being measured."""
+
+    def chart(protocol: str, title: str) -> str:
+        f1s = {method: f1[protocol] for method, f1 in results.items() if f1}
+        best = max(f1s.values()) if len(f1s) == len(results) else 0
         rows = [
-            Bar(m, [("orange" if f1 == best > 0 else "gray", f1)], number(f1))
-            for m, f1 in results[name].items()
+            Bar(
+                method, [("orange" if f1s[method] == best > 0 else "gray", f1s[method])], f"{f1s[method]:.2f}"
+            )
+            if method in f1s
+            else Bar(method, [], _PENDING)
+            for method in results
         ]
-        return [macros.title(PROTOCOL_NAMES[name]), parts.bars(rows)]
+        return macros.across([[macros.title(f"{title}: F1"), parts.bars(rows)]])
 
-    return macros.across([column(name) for name in results]) + macros.note(_METHODS)
+    return "".join([*(chart(*named) for named in PROTOCOL_NAMES.items()), macros.note(_METHODS)])
 
 
-def pushed(result: pd.DataFrame, n: int) -> str:
-    rows = [
-        Bar(
-            model,
-            [("red" if after > before else "gray", after)],
-            f"{percent(before)} → {percent(after)}",
-            before,
-        )
-        for model, before, after, _ in result.itertuples(index=False)
-    ]
-    title = f"Real people with the item in their top {n}, before → after"
-    note = f"Measured on {result['users'].iloc[0]} who have not rated it. The tick marks the share before."
+def pushed(attack: Attack, reached: Mapping[str, Reach | None]) -> str:
+    """None stands for a method that is still being measured."""
+
+    def bar(method: str, before: float, after: float) -> Bar:
+        tone = "red" if after > before else "gray"
+        return Bar(method, [(tone, after)], f"{percent(before)} → {percent(after)}", before)
+
+    rows = [bar(method, *reach) if reach else Bar(method, [], _PENDING) for method, reach in reached.items()]
+    title = f"Real people with the item in their top {attack.n}, before → after"
+    note = f"Measured on {len(attack.users)} who have not rated it. The tick marks the share before."
     return macros.title(title) + parts.bars(rows) + macros.note(note)

@@ -1,7 +1,9 @@
 // Shows HTML drawn on the server, and reports clicks and keys to it as actions.
 const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }
 const TURNS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -1, PageDown: 1 }
-const OWNS_KEYS = "input:not([type=checkbox]), textarea, [role=slider], [role=radiogroup], [role=dialog], [role=menu]"
+// A presenter's remote turns the page whatever was clicked last. The arrows stay with a control that uses them.
+const OWNS_KEYS = "textarea, [role=dialog], [role=menu]"
+const OWNS_ARROWS = "input:not([type=checkbox]), [role=slider], [role=radiogroup], [data-cell]"
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".rl-board")
@@ -33,19 +35,21 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   const stop = () => {
     clearTimeout(root.timer)
-    document.removeEventListener("keydown", root.turn)
+    document.removeEventListener("keydown", root.turn, true)
   }
   stop()
   if (data.playing != null) root.timer = setTimeout(() => send(["turn", 1]), 2200)
   if (data.turns) {
     root.turn = event => {
       const turn = TURNS[event.key]
-      if (!turn || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return
-      if (event.target.closest(OWNS_KEYS) || (event.key.startsWith("Page") && canScroll(turn))) return
+      if (!turn || event.altKey || event.ctrlKey || event.metaKey || event.target.closest(OWNS_KEYS)) return
+      if (event.key.startsWith("Arrow") && keepsArrows(event.target)) return
+      event.stopPropagation()
+      if (event.key.startsWith("Page") && canScroll(turn)) return
       event.preventDefault()
       send(["turn", turn])
     }
-    document.addEventListener("keydown", root.turn)
+    document.addEventListener("keydown", root.turn, true)
   }
   return stop
 }
@@ -76,7 +80,13 @@ function focus(root, element) {
   element?.focus()
 }
 
+function keepsArrows(element) {
+  if (element.matches(".rl-scroll")) return element.scrollWidth > element.clientWidth
+  return element.closest(OWNS_ARROWS) && !element.closest(".st-key-steps")
+}
+
+// A last line's worth of margin is not worth a key press.
 function canScroll(turn) {
   const { scrollTop, scrollHeight, clientHeight } = document.querySelector("[data-testid=stMain]")
-  return turn < 0 ? scrollTop > 0 : scrollTop + clientHeight < scrollHeight - 1
+  return turn < 0 ? scrollTop > 24 : scrollTop + clientHeight < scrollHeight - 24
 }
