@@ -43,14 +43,15 @@ def editor(visit: Visit) -> None:
     with add:
         low, high = ratings.scale
         rating = high
-        if ratings.kind == "ratings":
-            step = 1.0 if low % 1 == 0 and high % 1 == 0 else 0.5
+        graded = ratings.kind == "ratings" and low < high
+        if graded:
+            step = next((step for step in (1.0, 0.5) if low % step == high % step == 0), (high - low) / 100)
             rating = st.slider(
                 "Had you given this rating…", low, high, high, step, format="%g", key=f"rating_{low}_{high}"
             )
         elif ratings.kind == "binary":
             rating = float(st.toggle("As a like", True))
-        label = "…to this item" if ratings.kind == "ratings" else "Had you chosen…"
+        label = "…to this item" if graded else "Had you chosen…"
         pickers.item_search(ratings, "rate_search", label, "Add", lambda item: add_edits((item, rating)))
 
 

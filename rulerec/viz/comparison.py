@@ -6,7 +6,6 @@ import pandas as pd
 
 from rulerec.explain.explanation import Explanation
 from rulerec.viz import fragments
-from rulerec.viz.why import largest_parts
 
 macros: Any = fragments.TEMPLATES.get_template("comparison.html").module
 
@@ -37,7 +36,7 @@ def judged(rows: pd.DataFrame, with_ratings: bool) -> str:
 
 def sources(why: Explanation) -> str:
     """The largest sources of a score above 0 and the rest, as shares that add up to it."""
-    parts = largest_parts(why.by_item(), "source", _SOURCES_SHOWN)
+    parts = fragments.largest_parts(why.by_item(), "source", _SOURCES_SHOWN)
     longest = max(why.score, *(abs(value) for _, value, _ in parts))
     return macros.sources(
         [(name, value / why.score, abs(value) / longest, color) for name, value, color in parts]

@@ -3,10 +3,11 @@
 from typing import Any, NamedTuple
 
 import jinja2
+import pandas as pd
 
 from rulerec.data.taste import describe_item
 from rulerec.explain.explanation import Explanation
-from rulerec.viz.theme import ASSETS, BLUE, GRAY, PURPLE, tint
+from rulerec.viz.theme import ASSETS, BLUE, GRAY, GREEN, KIND_COLORS, PURPLE, RED, tint
 
 TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, auto_reload=False)
 macros: Any = TEMPLATES.get_template("fragments.html").module
@@ -34,6 +35,17 @@ def key_style(color: str, *, fill: float = 1.0, border: str = "0 solid", round_:
     """The CSS of a legend's sample."""
     shape = "border-radius:50%;" if round_ else ""
     return f"background:{tint(color, fill)};border:{border} {color};{shape}"
+
+
+def largest_parts(view: pd.DataFrame, name: str, most: int) -> list[tuple[str, float, str]]:
+    """The name, contribution and color of a view's largest rows, and of the rest, so that they add up to the score."""
+    most += len(view) == most + 1
+    shown = view.loc[view["contribution"].abs().nlargest(most).index.sort_values()]
+    colors = [KIND_COLORS.get(kind, GREEN) for kind in shown.get("kind", [None] * len(shown))]
+    parts = list(zip(shown[name], shown["contribution"], colors, strict=True))
+    if rest := len(view) - len(shown):
+        parts.append((f"The other {rest:,}", view["contribution"].drop(shown.index).sum(), tint(GRAY, 0.45)))
+    return [(text, value, RED if value < 0 else color) for text, value, color in parts]
 
 
 def cards(explanations: list[Explanation], moves: list[str] | None = None) -> tuple[list[str], str]:

@@ -50,13 +50,7 @@ def report_html(model: Recommender, who: Who, n: int = 10) -> str:
 
 
 def _parts(why: Explanation) -> list[tuple[str, float]]:
-    parts = list(why.by_item()[["source", "contribution"]].itertuples(index=False, name=None))
-    rest = parts[_PARTS:]
-    return (
-        parts
-        if len(rest) < 2
-        else [*parts[:_PARTS], (f"The other {len(rest):,}", sum(value for _, value in rest))]
-    )
+    return [(name, value) for name, value, _ in fragments.largest_parts(why.by_item(), "source", _PARTS)]
 
 
 def _efig(model: Recommender, profile: Profile, explanations: list[Explanation]) -> tuple[Graph | None, str]:

@@ -4,21 +4,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from rulerec.explain.explanation import Explanation
-from rulerec.viz.fragments import Bar, macros
-from rulerec.viz.theme import GRAY, GREEN, KIND_COLORS, ORANGE, RED, layout, plotly_text, shorten, tint
+from rulerec.viz.fragments import Bar, largest_parts, macros
+from rulerec.viz.theme import GREEN, KIND_COLORS, ORANGE, RED, layout, plotly_text, shorten, tint
 
 _BARS, _SOURCES, _RULES = 8, 8, 8
-
-
-def largest_parts(view: pd.DataFrame, name: str, most: int) -> list[tuple[str, float, str]]:
-    """The name, contribution and color of a view's largest rows, and of the rest, so that they add up to the score."""
-    most += len(view) == most + 1
-    shown = view.loc[view["contribution"].abs().nlargest(most).index.sort_values()]
-    colors = [KIND_COLORS.get(kind, GREEN) for kind in shown.get("kind", [None] * len(shown))]
-    parts = list(zip(shown[name], shown["contribution"], colors, strict=True))
-    if rest := len(view) - len(shown):
-        parts.append((f"The other {rest:,}", view["contribution"].drop(shown.index).sum(), tint(GRAY, 0.45)))
-    return [(text, value, RED if value < 0 else color) for text, value, color in parts]
 
 
 def share_bars(view: pd.DataFrame, name: str) -> str:

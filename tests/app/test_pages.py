@@ -1,11 +1,13 @@
 """The five main pages, through AppTest."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from app_text import page_text
 
 import rulerec as rr
-from rulerec.ui.settings import METHODS
+from rulerec.ui.datasets import Dataset
+from rulerec.ui.methods import METHODS
 from rulerec.viz.rules import short_side
 
 PAGES = ["recommendations", "why", "neighbors", "rules", "efig"]
@@ -206,3 +208,11 @@ def test_another_item_forgets_the_rule_set(open_app):
     assert (
         app.selectbox(key="link_item").select_index(1).run().selectbox(key="link_owner").value != "everyone"
     )
+
+
+@pytest.mark.parametrize(("values", "sliders"), [([5, 5, 5], 0), ([0.01, 0.2, 0.3], 1)])
+def test_what_if_opens_on_any_scale_of_ratings(open_app, values, sliders):
+    frame = pd.DataFrame({"user_id": [1, 1, 2], "item_id": [1, 2, 1], "rating": values})
+    upload = Dataset("upload", "odd.csv", rr.Ratings.from_frame(frame), "")
+    app = open_app(state={"upload": upload}, data="upload", what_if=1)
+    assert [slider.step < slider.max - slider.min for slider in app.slider] == [True] * sliders
