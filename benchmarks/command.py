@@ -1,0 +1,94 @@
+"""Wall time and peak memory of the command: python -m benchmarks.command [FILE ...]
+
+Each run is a new process, from launch to exit, with Python's bytecode and the kernels already compiled.
+A time is the best of up to three runs. It needs Linux or macOS.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+_RUNS, _PATIENCE_SECONDS = 3, 1.4  # no command is repeated once it has used this much time
+_LARGE = 2_000_000  # ratings, above which NRR for every user takes minutes
+_DESCRIBE = """
+import sys, rulerec
+from rulerec.data.taste import Tastes
+ratings = rulerec.load(sys.argv[1]).ratings
+print(ratings.n_ratings, ratings.user_ids[Tastes.of(ratings).starters[0]])
+"""
+
+
+def measure(arguments: list[str], folder: Path) -> tuple[float, float]:
+    """Seconds and megabytes. This process stays small, since a child's peak starts at its parent's."""
+    with tempfile.TemporaryFile() as errors:
+        start = time.perf_counter()
+        command = [sys.executable, "-m", "rulerec", *arguments]
+        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            errors.seek(0)
+            sys.exit(f"rulerec {' '.join(arguments)} failed:\n{errors.read().decode()}")
+    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def best(arguments: list[str], folder: Path) -> str:
+    runs: list[tuple[float, float]] = []
+    while len(runs) < _RUNS and sum(seconds for seconds, _ in runs) < _PATIENCE_SECONDS:
+        runs.append(measure(arguments, folder))
+    return "{:.1f} s, {:,.0f} MB".format(*min(runs))
+
+
+def commands(data: list[str], folder: Path) -> Iterator[tuple[str, list[str]]]:
+    """Each command's name and arguments. Run each before asking for the next: later ones read its file."""
+    yield "`fit`", ["fit", *data, "-o", "nrr.rulerec"]
+    describe = [sys.executable, "-c", _DESCRIBE, "nrr.rulerec"]
+    n_ratings, user_id = subprocess.check_output(describe, cwd=folder, text=True).strip().split(" ", 1)
+    user = ["--user", user_id]
+    yield "`recommend --user`", ["recommend", *data, *user]
+    yield "The same from the saved model", ["recommend", "nrr.rulerec", *user]
+    yield "`explain`", ["explain", *data, *user]
+    yield "`rules --user`", ["rules", *data, *user]
+    yield "`report`", ["report", *data, *user, "-o", "report.html"]
+    yield "`fit --suggest`", ["fit", *data, "--suggest", "-o", "suggested.rulerec"]
+    yield "`fit -m weighted`", ["fit", *data, "-m", "weighted", "-o", "weighted.rulerec"]
+    yield "`recommend --user` from that model", ["recommend", "weighted.rulerec", *user]
+    if int(n_ratings) <= _LARGE:
+        yield "`recommend --all --no-reasons`", ["recommend", *data, "--no-reasons", "-o", "all.csv"]
+        judged = ["-m", "nrr", "-m", "popular", "--folds", "2", "--max-users", "500"]
+        yield f"`evaluate {' '.join(judged)}`", ["evaluate", *data, *judged]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Time the command on the toy, the movie sample and files.")
+    parser.add_argument("files", nargs="*", type=Path)
+    sources = {"Toy": ["--sample", "toy"], "Movie sample": []}
+    sources |= {
+        f"{path.parent.name}/{path.name}": [str(path.absolute())] for path in parser.parse_args().files
+    }
+    cells: dict[str, dict[str, str]] = {}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        # pip compiles bytecode as it installs. Other installers may not, which would double these times.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ |= {"PYTHONPYCACHEPREFIX": name, "PYTHONPATH": str(Path(__file__).absolute().parents[1])}
+        for _, arguments in commands(["--sample", "toy"], folder):
+            measure(arguments, folder)
+        print(f"`rulerec --help`: {best(['--help'], folder)}")
+        for source, data in sources.items():
+            for command, arguments in commands(data, folder):
+                cells.setdefault(command, {})[source] = cell = best(arguments, folder)
+                print(f"{source}, {command}: {cell}", file=sys.stderr)
+    print(f"| Command | {' | '.join(sources)} |\n|{'---|' * (len(sources) + 1)}")
+    for command, row in cells.items():
+        print(f"| {command} | {' | '.join(row.get(source, '') for source in sources)} |")
+
+
+if __name__ == "__main__":
+    main()
