@@ -16,6 +16,7 @@ import numpy as np
 
 from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.jit import top_positive
+from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Profile
 from rulerec.explain import wording
 from rulerec.explain.answer import AboutItem
@@ -95,6 +96,7 @@ class Search:
     leverage: Callable[[Profile, Ints], Floats]
     # Why nothing can work, if the model can prove it.
     proof: Callable[[], str | None]
+    progress: Progress
 
     def __post_init__(self) -> None:
         self._tried: dict[frozenset[int], _Outcome] = {}
@@ -126,6 +128,7 @@ class Search:
     def _run(self, gone: list[int]) -> tuple[Profile, Floats]:
         if len(self._tried) >= self.budget:
             raise _OutOfRunsError
+        self.progress(len(self._tried), self.budget)
         edited = self.profile.without(*self.profile.ratings.item_ids[gone])
         scores = self.scores(edited)
         best = top_positive(scores, self.n + 1)

@@ -132,9 +132,11 @@ def _from_rules(ratings: Ratings, rows: list[Row], total: float) -> str:
 
     credit: dict[Id, float] = defaultdict(float)
     for row in rows:
-        for item_id in in_order(row.antecedents):
+        for item_id in row.antecedents:
             credit[item_id] += (row.contribution - row.base) / len(row.antecedents)
-    leader = max(credit, key=credit.__getitem__, default=None)
+    most = max(credit.values(), default=0)
+    tied = {item_id for item_id, share in credit.items() if share == most}
+    leader = next((in_order(named)[0] for row in rows if (named := tied & row.antecedents)), None)
     strongest = max(
         (row for row in rows if leader in row.antecedents),
         key=lambda row: row.contribution - row.base,

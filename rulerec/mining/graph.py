@@ -6,8 +6,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import reduce
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from propcache import cached_property
@@ -15,6 +15,9 @@ from propcache import cached_property
 from rulerec.core.arrays import Flags, Id, Ints
 from rulerec.core.errors import BudgetError
 from rulerec.mining.lattice import Lattice
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 # networkx spends over a kilobyte on each node with its edges.
 MOST_NETWORKX_NODES = 2_000_000
@@ -87,6 +90,8 @@ class ItemsetGraph:
 
     def to_networkx(self, nodes: Ints) -> nx.DiGraph:
         """Nodes carry count, support, threshold, frequent and level; edges carry the item they add."""
+        import networkx as nx  # noqa: PLC0415 (a tenth of a command's start, and few commands need it)
+
         rule_set, members = self.lattice.rule_set, self.members[nodes]
         if len(nodes) > MOST_NETWORKX_NODES:
             raise BudgetError(

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from propcache import cached_property
@@ -16,6 +16,9 @@ from rulerec.mining.graph import ItemsetGraph
 from rulerec.mining.lattice import Lattice
 from rulerec.mining.rule_set import RuleSet
 from rulerec.mining.rules import RuleTable
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 DEFAULT_BUDGET = 10_000_000
 _HIGHEST_BUDGET = 2_000_000_000  # nodes are numbered in 32 bits

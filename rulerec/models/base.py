@@ -218,7 +218,13 @@ class Recommender(ABC):
         return Change(self._side(original), self._side(after), n)
 
     def counterfactual(
-        self, who: Who, item_id: Id, n: int = 10, *, budget: int = DEFAULT_BUDGET
+        self,
+        who: Who,
+        item_id: Id,
+        n: int = 10,
+        *,
+        budget: int = DEFAULT_BUDGET,
+        progress: Progress | None = None,
     ) -> Counterfactual:
         """Likes without which the item leaves the top n, none spare. `budget` counts runs of the model."""
         check_count("n", n)
@@ -235,7 +241,7 @@ class Recommender(ABC):
         def proof() -> str | None:
             return self._steering.why_it_stays(profile, item, n, self._score_range(profile))
 
-        return Search(profile, item, n, budget, self.scores, leverage, proof).result()
+        return Search(profile, item, n, budget, self.scores, leverage, proof, as_progress(progress)).result()
 
     def preview_rules(self, who: Who, n: int = 10) -> Change:
         """Someone's list without the business rules, and with them."""

@@ -2,9 +2,8 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -23,6 +22,9 @@ from rulerec.mining.policies import IMSApriori, Policy
 from rulerec.mining.rule_set import RuleSet, thresholds
 from rulerec.mining.scorer import BestRules, best_rules, leading_scores, roles_of
 from rulerec.models.base import NeighborRecommender, Recommender, Who
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 # Without a like, the next best rule takes over, so only about this share of a rule's uplift is lost.
 _UPLIFT_LOST = 0.4
@@ -65,7 +67,7 @@ class RuleRecommender(Recommender):
     def rules(self, who: Who, min_confidence: float = 0.0, *, include_empty: bool = False) -> pd.DataFrame:
         return self.itemsets(who).rules(min_confidence, include_empty=include_empty)
 
-    def efig(self, who: Who) -> nx.DiGraph:
+    def efig(self, who: Who) -> "nx.DiGraph":
         return self.itemsets(who).efig()
 
     def top(self, who: Who, n: int = 10) -> tuple[Ints, Floats]:
@@ -301,5 +303,5 @@ class GlobalRules(RuleRecommender):
     ) -> pd.DataFrame:
         return super().rules(who, min_confidence, include_empty=include_empty)
 
-    def efig(self, who: Who = None) -> nx.DiGraph:
+    def efig(self, who: Who = None) -> "nx.DiGraph":
         return super().efig(who)

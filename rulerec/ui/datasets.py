@@ -127,7 +127,7 @@ def _served() -> dict:
     return json.loads(os.environ.get("RULEREC_DATA") or "{}")
 
 
-@st.cache_resource(show_spinner="Reading the file…")
+@st.cache_resource(show_spinner="Reading the file, and trying settings on it…")
 def _served_file() -> Dataset:
     path, options = Path(_served()["path"]), _served().get("options", {})
     return Dataset("file", **opening.dataset_fields(path, options))

@@ -11,8 +11,9 @@ from rulerec.data.taste import user_name
 from rulerec.explain import wording
 from rulerec.explain.evidence import Row
 from rulerec.learn.glossary import help_text
-from rulerec.ui import shell, widgets
+from rulerec.ui import link, shell, widgets
 from rulerec.ui.visit import Visit, add_edits
+from rulerec.ui.waiting import progress_bar
 from rulerec.viz import why as pictures
 
 _NAMES_SHOWN = 40
@@ -128,8 +129,8 @@ def flow(why: rr.Explanation) -> None:
 
 
 def counterfactual(visit: Visit, why: rr.Explanation) -> None:
-    search = partial(visit.model.counterfactual, visit.profile, why.item_id, visit.n)
-    with st.spinner("Trying the model without some likes…", show_time=True):
+    with progress_bar("Trying the model without some likes", lambda: link.put(why_view=None)) as progress:
+        search = partial(visit.model.counterfactual, visit.profile, why.item_id, visit.n, progress=progress)
         found = visit.remember("counterfactual", (visit.signature, why.item), search)
     widgets.notice(str(found), "success" if found.remove else "info")
     if found.remove:

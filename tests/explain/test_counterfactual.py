@@ -66,7 +66,11 @@ def test_a_spent_budget_proves_nothing():
     answers = (model.counterfactual(user, model.recommend(user)["item_id"][0]) for user in shop.user_ids)
     hard = next(answer for answer in answers if len(answer.remove) > 2)
     assert "Keep any one of these likes, and it stays." in str(hard)
-    short = model.counterfactual(hard.profile, hard.item_id, budget=2)
+    reports = []
+    short = model.counterfactual(
+        hard.profile, hard.item_id, budget=2, progress=lambda *at: reports.append(at)
+    )
+    assert reports == [(0, 2), (1, 2)]
     assert (short.status, short.remove) == ("not_found", [])
     assert "may still be one" in str(short)
 
