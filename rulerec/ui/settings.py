@@ -38,9 +38,9 @@ _LENGTHS = {1: "1", 2: "2", 3: "3", 4: "4", 5: "5", "any": "No limit"}
 
 # By field of the model or of its policy, in the order shown.
 SETTINGS = {
-    "n_learn": Setting("People to learn rules from (k-learn)", "n_learn", 1, 300),
-    "n_predict": Setting("People whose rules are consulted (k-predict)", "n_predict", 0, 300),
-    "n_neighbors": Setting("Similar people to ask (k)", "n_neighbors", 1, 300),
+    "n_learn": Setting("Neighbors to learn from (k-learn)", "n_learn", 1, 300),
+    "n_predict": Setting("Neighbors to consult (k-predict)", "n_predict", 0, 300),
+    "n_neighbors": Setting("Neighbors to ask (k)", "n_neighbors", 1, 300),
     "least_support": Setting("Least share behind a rule (LS)", "least_support", 0, 1, 0.005, percent=True),
     "min_support": Setting(
         "Least share behind a rule (minsup)", "minimum_support", 0, 1, 0.005, percent=True

@@ -12,8 +12,8 @@ from rulerec.viz.theme import layout, plotly_text, tint
 
 SETTING_TITLES = {
     "density": "Share of the ratings kept (density)",
-    "n_learn": "People to learn rules from (k-learn)",
-    "n_predict": "People whose rules are consulted (k-predict)",
+    "n_learn": "Neighbors to learn from (k-learn)",
+    "n_predict": "Neighbors to consult (k-predict)",
     "least_support": "Least share behind a rule (LS)",
 }
 # Lines differ by more than color.

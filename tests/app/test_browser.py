@@ -157,7 +157,7 @@ def test_what_we_draw_passes_axe(visitor, scheme):
     ]
     for path in [*pages, *views]:
         page = visitor(path, color_scheme=scheme)
-        results = Axe().run(page, context=".stHtml, .rr-graph")
+        results = Axe().run(page, context=".stHtml, .rr-graph, .rl-board")
         assert results.violations_count == 0, f"{path}: {results.generate_report()}"
         page.close()
 
