@@ -25,11 +25,15 @@ _SPREADSHEET_1970 = 25_569
 
 def parse_times(table: Table, column: Column, clock: Column | None, lines: Ints, options: Options) -> Floats:
     """Seconds for each cell, NaN where it is blank. `clock` holds the time of day, if that stands apart."""
-    codes, texts = column.compact()
-    seconds = look_up(_seconds(table, texts, options), codes)
+    codes, texts = column
+    if len(codes) == len(texts) and (codes[1:] > codes[:-1]).all():  # each cell has its own text, in order
+        seconds = _seconds(table, texts, options)
+    else:
+        codes, texts = column.compact()
+        seconds = look_up(_seconds(table, texts, options), codes)
     if clock is not None:
         clock = clock.compact()
-        seconds += np.nan_to_num(_of_day(clock.texts), posinf=0)[clock.codes]
+        seconds = seconds + np.nan_to_num(_of_day(clock.texts), posinf=0)[clock.codes]
     if (odd := np.isinf(seconds)).any():
         row = int(odd.argmax())
         raise table.ask(
