@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from rulerec.core.arrays import Flags, Floats, Ints
 
@@ -58,13 +58,11 @@ def row_sums(indptr: Ints, data: Floats, squared: bool = False) -> Floats:
     return sums
 
 
-def look_up(table: NDArray[Any], codes: Ints, dtype: DTypeLike | None = None) -> NDArray[Any]:
-    """`table[codes]`, as `dtype`."""
-    found = np.empty(len(codes), dtype or table.dtype)
-    if found.dtype == table.dtype:  # "wrap" takes -1 as indexing does, and writes without a buffer
-        in_blocks(lambda block: table.take(codes[block], out=found[block], mode="wrap"), len(codes))
-    else:
-        in_blocks(lambda block: np.copyto(found[block], table.take(codes[block])), len(codes))
+def look_up(table: NDArray[Any], codes: Ints) -> NDArray[Any]:
+    """`table[codes]`."""
+    found = np.empty(len(codes), table.dtype)
+    # "wrap" takes -1 as indexing does, and writes without a buffer.
+    in_blocks(lambda block: table.take(codes[block], out=found[block], mode="wrap"), len(codes))
     return found
 
 

@@ -43,22 +43,22 @@ def encode(users: Axis, items: Axis, values: Floats | Ints, times: Floats | None
             raise DataError(
                 "No row holds a user, an item and a rating. Check that the right columns are filled."
             )
-        rows = np.flatnonzero(usable).astype(np.int32)
+        rows = np.flatnonzero(usable).astype(np.int64)
         users, items = users.take(rows), items.take(rows)
 
     cells = _cells_in_order(users.codes, items.codes, (len(users.ids), len(items.ids)))
     if rows is not None:
         cells.data = rows[cells.data]
     superseded = _superseded(cells, times)
-    merged = np.sort(cells.data[superseded]).astype(np.int64) + 1
+    merged = np.sort(cells.data[superseded]) + 1
     if len(merged):
         cells = keep_entries(cells, ~superseded)
-    data = look_up(values, cells.data, np.float64)
+    times = None if times is None else look_up(times, cells.data)
+    # The ratings take the place of their row numbers, as fresh memory costs more than filling it.
+    data = cells.data.view(np.float64)
+    in_blocks(lambda block: np.copyto(data[block], values.take(cells.data[block])), len(data))
     matrix = sparse.csr_array((data, cells.indices, cells.indptr), shape=cells.shape)
-    summary = ImportSummary(matrix.nnz, merged, dropped)
-    return Encoded(
-        matrix, users.ids, items.ids, None if times is None else look_up(times, cells.data), summary
-    )
+    return Encoded(matrix, users.ids, items.ids, times, ImportSummary(matrix.nnz, merged, dropped))
 
 
 def keep_entries(matrix: sparse.csr_array, keep: Flags) -> sparse.csr_array:
@@ -119,15 +119,14 @@ def _seconds(column: pd.Series) -> Floats:
 
 
 def _cells_in_order(users: Ints, items: Ints, shape: tuple[int, int]) -> sparse.csr_array:
-    """Row numbers by user, then item, then row."""
+    """Row numbers, of 64 bits, by user, then item, then row."""
     row_bits, item_bits = len(users).bit_length(), shape[1].bit_length()
     if row_bits + item_bits + shape[0].bit_length() > 63:
-        order = np.lexsort((items, users)).astype(np.int32)
+        order = np.lexsort((items, users)).astype(np.int64)
         indptr = np.searchsorted(users[order], np.arange(shape[0] + 1)).astype(np.int32)
         return sparse.csr_array((order, items[order].astype(np.int32), indptr), shape=shape)
     # All three fit in one word, and NumPy sorts words with vector instructions.
-    keys = np.empty(len(users), np.int64)
-    rows, indices = np.empty(len(users), np.int32), np.empty(len(users), np.int32)
+    keys, indices = np.empty(len(users), np.int64), np.empty(len(users), np.int32)
     firsts = np.arange(shape[0] + 1) << row_bits + item_bits
 
     def pack(block: slice) -> None:
@@ -136,21 +135,16 @@ def _cells_in_order(users: Ints, items: Ints, shape: tuple[int, int]) -> sparse.
         words <<= row_bits
         words |= np.arange(block.start, block.stop)
 
-    def unpack(block: slice) -> Ints:
-        """Returns where the users begin who begin in this block."""
-        words = keys[block]
-        low, high = np.searchsorted(
-            firsts, [keys[block.start - 1] if block.start else -1, words[-1]], "right"
-        )
-        np.bitwise_and(words, (1 << row_bits) - 1, out=rows[block], casting="unsafe")
-        np.right_shift(words, row_bits, out=indices[block], casting="unsafe")
+    def unpack(block: slice) -> None:
+        np.right_shift(keys[block], row_bits, out=indices[block], casting="unsafe")
         indices[block] &= (1 << item_bits) - 1
-        return block.start + np.searchsorted(words, firsts[low:high])
+        keys[block] &= (1 << row_bits) - 1
 
     in_blocks(pack, len(keys))
     _sort(keys, n_threads(len(keys)))
-    indptr = np.concatenate([*in_blocks(unpack, len(keys)), [len(keys)]], dtype=np.int32)
-    return sparse.csr_array((rows, indices, indptr), shape=shape)
+    starts = in_threads(keys.searchsorted, np.array_split(firsts, 16), len(keys))
+    in_blocks(unpack, len(keys))
+    return sparse.csr_array((keys, indices, np.concatenate(starts, dtype=np.int32)), shape=shape)
 
 
 def _sort(keys: Ints, threads: int) -> None:
