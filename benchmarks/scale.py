@@ -1,7 +1,7 @@
 """From a file to the first explained recommendation, at ten times the data: python -m benchmarks.scale
 
 Each size runs in a new process, so that its peak memory is its own. Imports and compiled kernels are loaded first.
-Each time is the median of three.
+We and pandas take nine turns each, and the medians count.
 """
 
 import gc
@@ -15,6 +15,7 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import rulerec as rr
@@ -41,9 +42,8 @@ def measure(path: Path, warm_up: Path) -> str:
     first_reason(warm_up)
     first_reason(path)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    ours, theirs = (
-        sorted(seconds(partial(read, path)) for _ in range(3))[1] for read in (first_reason, pd.read_csv)
-    )
+    turns = [[seconds(partial(read, path)) for read in (first_reason, pd.read_csv)] for _ in range(9)]
+    ours, theirs = np.median(turns, axis=0)
     model = first_reason(path)
     users, tastes = model.ratings.user_ids, Tastes.of(model.ratings)
     later = sorted(seconds(partial(model.recommend, user, reasons=True)) for user in users[100:111])[5]

@@ -59,9 +59,7 @@ class Reading:
     rating_column: Annotated[str | None, _reading("The column of ratings or counts, or 'none'.")] = None
     time_column: Annotated[str | None, _reading("The column of dates, or 'none'.")] = None
     id_column: Annotated[bool | None, _reading("Whether column 1 names the baskets or matrix rows.")] = None
-    ignore: Annotated[
-        list[str] | None, _reading("A column of baskets or a matrix to skip. Repeatable.", metavar="<str>")
-    ] = None
+    ignore: Annotated[list[str] | None, _reading("A column to skip. Repeatable.", metavar="<str>")] = None
     split_items: Annotated[str | None, _reading("What separates several items in a cell, or 'none'.")] = None
     values: Annotated[
         Literal["ratings", "counts"] | None,

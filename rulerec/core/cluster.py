@@ -5,12 +5,12 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager
-from functools import cached_property
 from typing import Any
 
 import cloudpickle
 from distributed import Client, Future, KilledWorker
 from joblib._dask import DaskDistributedBackend
+from propcache import cached_property
 
 from rulerec.core.errors import RulerecError, SettingError
 

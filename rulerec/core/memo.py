@@ -23,6 +23,9 @@ class Memo:
         self._results: LRUCache[Hashable, Any] = LRUCache(megabytes << 20, getsizeof=_size)
         self._lock = Lock()
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._results
+
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._lock:
             result = self._results.get(key)

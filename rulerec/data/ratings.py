@@ -6,13 +6,13 @@ import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from numbers import Real
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
+from propcache import cached_property
 from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Id, Ints, Objects

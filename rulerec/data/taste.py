@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 from scipy import sparse
 
 from rulerec.core.arrays import Flags, Ints

@@ -1,9 +1,10 @@
 """Lesson 3: the trace of Apriori, cut into moves."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
+
+from propcache import cached_property
 
 from rulerec.core.errors import DataError
 from rulerec.explain.wording import counted

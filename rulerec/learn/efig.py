@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import networkx as nx
+from propcache import cached_property
 
 from rulerec.core.errors import DataError
 from rulerec.explain.wording import counted

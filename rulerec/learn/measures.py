@@ -1,9 +1,9 @@
 """Lesson 2: one rule, counted in the baskets."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from rulerec.explain.wording import counted
 from rulerec.learn.grid import Grid

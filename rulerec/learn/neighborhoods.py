@@ -4,10 +4,10 @@ The threshold is the simplest there is, two people, so that every count can be c
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from propcache import cached_property
 
 from rulerec.core.errors import DataError
 from rulerec.explain.evidence import Row

@@ -1,10 +1,10 @@
 """Lesson 4: what each threshold policy asks of each item, and which pairs it lets through."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from propcache import cached_property
 
 from rulerec.data.ids import in_order
 from rulerec.explain.wording import counted

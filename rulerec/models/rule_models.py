@@ -12,6 +12,7 @@ from rulerec.core.checks import check_count
 from rulerec.core.jit import top_positive
 from rulerec.core.memo import Memo
 from rulerec.core.parallel import Progress
+from rulerec.data.blocks import in_threads
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain import why_not
 from rulerec.explain.evidence import Row
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 
 # Without a like, the next best rule takes over, so only about this share of a rule's uplift is lost.
 _UPLIFT_LOST = 0.4
+# Above this, a search for neighbors takes long enough to repay handing it to a thread.
+_SLOW_SEARCH_RATINGS = 4_000_000
 
 
 class Consulted(NamedTuple):
@@ -255,6 +258,9 @@ class NRR(RuleRecommender, NeighborRecommender):
     def consulted(self, who: Who) -> Consulted:
         profile = self.profile(who)
         users, similarities = self._search.nearest(profile, self.n_predict)
+        if self.ratings.n_ratings > _SLOW_SEARCH_RATINGS:
+            unlearned = [user for user in users.tolist() if (self._key, (user,)) not in self._memo]
+            in_threads(self._rule_set, unlearned, self.ratings.n_ratings)
         rule_sets = [self.rule_set(profile), *map(self._rule_set, users.tolist())]
         return Consulted(rule_sets, np.append(1.0, similarities), users)
 

@@ -18,7 +18,7 @@ _SHAPES = {
 }
 _ENCODINGS = ["utf-8", "cp1252", "cp1250", "cp1251", "utf-16", "mac_roman", "shift_jis", "gb18030"]
 _OF_LONG_TABLES = ("user", "item", "rating", "time")
-_OF_GRIDS = ("id_column", "ignore")
+_OF_GRIDS = ("id_column",)
 
 
 def show_problem(draft: Draft, problem: Problem, in_use: str) -> None:

@@ -1,6 +1,7 @@
 """NRR's scores and winning rules, against brute force and the toy example."""
 
 from collections import Counter
+from dataclasses import replace
 
 import oracle
 import pytest
@@ -114,3 +115,11 @@ def test_a_setting_that_explodes_is_named():
     model = rr.NRR(rr.Apriori(0.05), max_length=None).fit(rr.load_sample("movies"))
     with pytest.raises(rr.BudgetError, match="max_length"):
         model.itemsets(15)
+
+
+def test_rule_sets_learned_on_threads_give_the_same_list(monkeypatch):
+    movies = rr.load_sample("movies")
+    expected = rr.NRR().fit(replace(movies)).recommend(7)
+    monkeypatch.setattr("rulerec.models.rule_models._SLOW_SEARCH_RATINGS", 0)
+    monkeypatch.setattr("rulerec.data.blocks.n_threads", lambda size: 4)
+    assert rr.NRR().fit(replace(movies)).recommend(7).equals(expected)

@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+
+from propcache import cached_property
 
 from rulerec.core.errors import DataError, SettingError
 from rulerec.data.readers import names
