@@ -62,7 +62,8 @@ def table(visit: Visit, rules: Rules, by: str) -> None:
 
 def scatter(visit: Visit, rules: Rules, by: str) -> None:
     sample = np.random.default_rng(0).choice(len(rules), min(len(rules), _POINTS), replace=False)
-    figure = pictures.scatter(rules.take(sample).to_frame(), visit.ratings)
+    figure, legend = pictures.scatter(rules.take(sample).to_frame(), visit.ratings)
+    widgets.html(legend)
     widgets.chart(
         figure, "Support against confidence of the rules; the Table view lists them", key="rules_chart"
     )

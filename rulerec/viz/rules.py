@@ -13,7 +13,8 @@ from rulerec.viz.network import LEVEL_LINE, Graph, box_height, in_columns, new_n
 from rulerec.viz.theme import BLUE, GRAY, GREEN, ORANGE, RED, layout, plotly_text, shorten, tint
 
 # From faint to full, and not from light to dark, so that high values stand out in both themes.
-_SHADES = [[0, tint(GREEN, 0.15)], [1, tint(GREEN, 1)]]
+_FAINTEST = 0.15
+_SHADES = [[0, tint(GREEN, _FAINTEST)], [1, tint(GREEN, 1)]]
 _FIGURES = {"confidence": ".0%", "support": ".0%", "lift": ".2f", "conviction": ".2f"}
 
 
@@ -45,12 +46,15 @@ def _sentences(rules: pd.DataFrame) -> list[str]:
     return [f"If {left}\nthen {right}\n{people}" for left, right, people in parts]
 
 
-def scatter(rules: pd.DataFrame, ratings: Ratings) -> go.Figure:
-    """Support against confidence. Rules on one spot share a larger mark, colored by their highest lift."""
+def scatter(rules: pd.DataFrame, ratings: Ratings) -> tuple[go.Figure, str]:
+    """Support against confidence, and a legend. Rules on one spot share a larger mark, shaded by their best lift."""
     spots = rules.sort_values("lift", ascending=False)
     spots["rules"] = spots.groupby(["count", "antecedent_count"])["lift"].transform("size")
     spots = worded(spots.drop_duplicates(["count", "antecedent_count"]), ratings)
-    more = [f"\nand {count - 1:,} more here" if count > 1 else "" for count in spots["rules"]]
+    more = [
+        f", lift {lift:.2f}" + (f"\nand {count - 1:,} more here" if count > 1 else "")
+        for lift, count in zip(spots["lift"], spots["rules"], strict=True)
+    ]
     marks = go.Scatter(
         x=spots["support"],
         y=spots["confidence"],
@@ -59,7 +63,7 @@ def scatter(rules: pd.DataFrame, ratings: Ratings) -> go.Figure:
             "size": 7 + 20 * np.sqrt((spots["rules"] - 1) / max(spots["rules"].max() - 1, 30)),
             "color": spots["lift"],
             "colorscale": _SHADES,
-            "colorbar": {"title": "Lift", "thickness": 12},
+            "showscale": False,
             "line": {"width": 1, "color": tint(GREEN, 0.7)},
             "opacity": 1,
         },
@@ -70,10 +74,15 @@ def scatter(rules: pd.DataFrame, ratings: Ratings) -> go.Figure:
         hoverinfo="text",
     )
     axes = {
-        "xaxis": {"title": "Support", "tickformat": ".1~%"},
-        "yaxis": {"title": "Confidence", "tickformat": ".0%"},
+        "xaxis": {"title": "Support", "tickformat": ".1~%", "automargin": False},
+        "yaxis": {"title": "Confidence", "tickformat": ".0%", "automargin": False},
     }
-    return go.Figure(marks, layout(400, **axes))
+    # Plotly draws the whole chart again to fit a color bar or automatic margins.
+    figure = go.Figure(marks, layout(380, margin={"l": 72, "r": 8, "t": 8, "b": 60}, **axes))
+    ends = {spots["lift"].min(): _FAINTEST, spots["lift"].max(): 1.0}
+    return figure, macros.legend(
+        {f"Lift {lift:.2f}": key_style(GREEN, fill=fill, border="1px solid") for lift, fill in ends.items()}
+    )
 
 
 class _Cell(NamedTuple):
@@ -91,7 +100,7 @@ def matrix(shown: pd.DataFrame, measure: str) -> str:
     shades = np.interp(np.abs(values), [low, high], [0.08, 0.6]).round(2)
     cells = {
         (left, right): _Cell(
-            format(value, _FIGURES.get(measure, ".3f")).replace("inf", "∞"),
+            format(value, _FIGURES.get(measure, ".4f")).replace("inf", "∞"),
             tint(RED if value < 0 else GREEN, shade),
             tip,
         )
