@@ -144,11 +144,15 @@ def launch(browser: Browser, script: Path, first_paint: str, env: dict[str, str]
     return seconds
 
 
-def median_click(browser: Browser, url: str, click: Click) -> float:
+def median_clicks(browser: Browser, url: str, click: Click, static: Page) -> tuple[float, float]:
+    """Our time and the static page's. They take turns, as the machine's speed drifts from minute to minute."""
     page = watched(browser, url)
-    times = [timed(page, click, turn) for turn in range(REPEATS + 1)]
+    turns = [
+        (timed(page, click, turn), timed(static, labels(*"123456"), turn)) for turn in range(REPEATS + 1)
+    ]
     page.context.close()
-    return statistics.median(times[1:])  # the first loads scripts into the browser
+    ours, floor = np.median(turns[1:], axis=0)  # the first loads scripts into the browser
+    return ours, floor
 
 
 def main() -> None:
@@ -178,13 +182,12 @@ def main() -> None:
             serve(STATIC, options=["--runner.postScriptGC=false"]) as static,
             serve(HOME / "app.py", env=env) as app,
         ):
-            floor = statistics.median(median_click(browser, static.url, labels(*"1234567")) for _ in range(3))
-            print(f"| Static page | {floor:.0f} ms | 1.00 × |", flush=True)
+            yardstick = watched(browser, static.url)
             for name, path, click in rows:
                 if arguments.only in name:
                     data = f"{'&' if '?' in path else '?'}data={'file' if is_file else arguments.data}"
-                    milliseconds = median_click(browser, f"{app.url}/{path}{data}", click)
-                    print(f"| {name} | {milliseconds:.0f} ms | {milliseconds / floor:.2f} × |", flush=True)
+                    ours, floor = median_clicks(browser, f"{app.url}/{path}{data}", click, yardstick)
+                    print(f"| {name} | {ours:.0f} ms | {floor:.0f} ms | {ours / floor:.2f} × |", flush=True)
             print(f"The server holds {psutil.Process(app.pid).memory_info().rss / 2**20:.0f} MB.")
 
 
