@@ -13,6 +13,7 @@ from rulerec.core.arrays import Ints
 from rulerec.core.checks import check_count, check_share
 from rulerec.core.errors import SettingError
 from rulerec.mining.graph import ItemsetGraph
+from rulerec.mining.kernel import LEAST_NODES
 from rulerec.mining.lattice import Lattice
 from rulerec.mining.rule_set import RuleSet
 from rulerec.mining.rules import RuleTable
@@ -59,7 +60,7 @@ class Itemsets:
     def nbytes(self) -> int:
         """About what this holds once its rules and graph are derived."""
         longest = int(self.lattice.lengths.max(initial=0))
-        return (4 * longest**2 + 26 * longest + 25) * len(self)
+        return (4 * longest**2 + 26 * longest + 25) * len(self) + 12 * LEAST_NODES
 
     def to_frame(self, *, marks: bool = False) -> pd.DataFrame:
         """itemsets, count and support, shortest first. `marks` adds closed and maximal, among those found."""

@@ -13,6 +13,8 @@ from rulerec.core.jit import at, inlined, kernel, lowest_bit, popcount
 # An itemset this long has more frequent subsets than any budget allows.
 _DEEPEST = 34
 _FULL, _ENDLESS = -1, -2
+# Even the smallest tree has room for so many, which spares most neighborhoods a copy.
+LEAST_NODES = 1 << 16
 
 
 @kernel
@@ -138,7 +140,7 @@ def frequent_itemsets(
     marks = np.zeros(n_ranked // 64 + 1, np.uint64)
     stack = np.empty((3, _DEEPEST), np.int64)
     table = np.empty(0, np.uint64)
-    tree: Ints = np.empty((3, max(1 << 16, 2 * n_ranked)), np.int32)
+    tree: Ints = np.empty((3, max(LEAST_NODES, 2 * n_ranked)), np.int32)
     size = 0
     for root in range(n_ranked - 1, -1, -1):
         need = minimums[root]
