@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -38,10 +38,9 @@ def count_of(share: float, total: int) -> int:
 
 def counts_of(share: float, totals: Ints) -> Ints:
     """`count_of` each total."""
-    ratio = exact(share)
     # Python's integers where the product would overflow, as with the 16 digits of 1/3.
-    wide = totals.astype(np.int64 if ratio.denominator < 2**31 else object)
-    return (-(-ratio.numerator * wide // ratio.denominator)).astype(np.int64)
+    wide: Any = totals.astype(np.int64 if exact(share).denominator < 2**31 else object)
+    return np.asarray(count_of(share, wide), np.int64)
 
 
 class Tally(NamedTuple):

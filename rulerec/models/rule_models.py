@@ -253,13 +253,16 @@ class NRR(RuleRecommender, NeighborRecommender):
             seats = min(self.n_learn, self.ratings.n_users)
             return RuleSet.learn(self._source, rows, self.policy, self.max_length, self.min_count, seats)
 
-        return self._memo.get((self._key, who.key if isinstance(who, Profile) else (who,)), learn)
+        return self._memo.get(self._key_of(who), learn)
+
+    def _key_of(self, who: Profile | int) -> tuple:
+        return self._key, who.key if isinstance(who, Profile) else (who,)
 
     def consulted(self, who: Who) -> Consulted:
         profile = self.profile(who)
         users, similarities = self._search.nearest(profile, self.n_predict)
         if self.ratings.n_ratings > _SLOW_SEARCH_RATINGS:
-            unlearned = [user for user in users.tolist() if (self._key, (user,)) not in self._memo]
+            unlearned = [user for user in users.tolist() if self._key_of(user) not in self._memo]
             in_threads(self._rule_set, unlearned, self.ratings.n_ratings)
         rule_sets = [self.rule_set(profile), *map(self._rule_set, users.tolist())]
         return Consulted(rule_sets, np.append(1.0, similarities), users)

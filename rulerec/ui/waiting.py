@@ -13,7 +13,7 @@ _UNNOTICED_SECONDS = 0.15
 
 
 @contextmanager
-def progress_bar(label: str, cancel: Callable[[], None] | None) -> Iterator[Progress]:
+def progress_bar(label: str, cancel: Callable[[], None]) -> Iterator[Progress]:
     """A bar that appears once the work takes a while. `cancel` must leave the page no reason to start it again."""
     due = time.monotonic() + _UNNOTICED_SECONDS
     place: Any = None
@@ -27,8 +27,7 @@ def progress_bar(label: str, cancel: Callable[[], None] | None) -> Iterator[Prog
             place = st.empty()
             row = place.container(horizontal=True, wrap=False, vertical_alignment="bottom")
             bar = row.empty()
-            if cancel:
-                row.button("Cancel", key=f"cancel_{label}", on_click=cancel)
+            row.button("Cancel", key=f"cancel_{label}", on_click=cancel)
         # After any click, Streamlit raises here, which ends the work.
         bar.progress(min(done / total, 1.0), f"{label}…")
         due = time.monotonic() + _UNNOTICED_SECONDS

@@ -72,9 +72,8 @@ def drop_unsold(table: Table, layout: Layout, entries: Entries, columns: dict[st
             continue
         kind = part.split()[0]
         counts = entries.numbers.get("rating", np.ones(len(entries.lines), np.int8))
-        unsold = _unsold(kind, entries.columns.pop(part), counts) & (
-            counts > 0
-        )  # the others go for their count
+        # Rows with a count of 0 or less are dropped later, for that count.
+        unsold = _unsold(kind, entries.columns.pop(part), counts) & (counts > 0)
         reason = f"{'below 0' if kind == 'money' else 'cancelled or returned'} in {layout.label(at)}"
         # A library's loans are returned, and a bank lists spending below 0.
         if unsold.sum() > len(unsold) / 2:
