@@ -74,8 +74,8 @@ def scatter(rules: pd.DataFrame, ratings: Ratings) -> tuple[go.Figure, str]:
         hoverinfo="text",
     )
     axes = {
-        "xaxis": {"title": "Support", "tickformat": ".1~%", "automargin": False},
-        "yaxis": {"title": "Confidence", "tickformat": ".0%", "automargin": False},
+        "xaxis": {"title": "Support: how many like both sides", "tickformat": ".1~%", "automargin": False},
+        "yaxis": {"title": "Confidence: how often the rule holds", "tickformat": ".0%", "automargin": False},
     }
     # Plotly draws the whole chart again to fit a color bar or automatic margins.
     figure = go.Figure(marks, layout(380, margin={"l": 72, "r": 8, "t": 8, "b": 60}, **axes))
