@@ -12,11 +12,11 @@ import pandas as pd
 import rulerec as rr
 from rulerec.cli import inputs, terminal
 from rulerec.cli.options import OTHER_FLAGS, Output, Workers
+from rulerec.core.files import write_bytes
 from rulerec.data.taste import user_name
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.summary import SHARES, metrics_of
 from rulerec.export.columns import holds_itemsets, with_titles
-from rulerec.export.files import write_bytes
 from rulerec.export.tables import stream_table
 from rulerec.mining.itemsets import Itemsets
 from rulerec.models.base import NeighborRecommender

@@ -1,29 +1,104 @@
 """Everything a user can cause. Each message names the cause and the way out."""
 
+from rulerec.core.messages import Message, Setting
+
 
 class RulerecError(Exception):
-    """The base of all errors that input or settings can cause."""
+    """The base of all errors that input or settings can cause.
+
+    Parameters
+    ----------
+    *parts : str or Setting
+        The message, in parts: plain text, and the settings that it names.
+
+    Examples
+    --------
+    >>> try:
+    ...     rr.UserKNN(n_neighbors=0)
+    ... except rr.RulerecError as error:
+    ...     print(error.setting)
+    n_neighbors
+    """
+
+    def __init__(self, *parts: str | Setting) -> None:
+        super().__init__(*parts)
+
+    @property
+    def message(self) -> Message:
+        """The text, which can be worded again with other names for its settings."""
+        return Message(*self.args)
+
+    @property
+    def setting(self) -> str | None:
+        """The name of the setting at fault, if there is one: the first that the message names."""
+        named = self.message.settings
+        return named[0].name if named else None
+
+    def __str__(self) -> str:
+        return str(self.message)
 
 
 class DataError(RulerecError, ValueError):
-    """Data that cannot be used as it is."""
+    """Data that cannot be used as it is.
+
+    Examples
+    --------
+    >>> rr.read_ratings("no-such-file.csv")
+    Traceback (most recent call last):
+    rulerec.core.errors.DataError: ...no-such-file.csv...
+    """
 
 
 class SettingError(RulerecError, ValueError):
-    """A setting outside its range, or a call that the model cannot serve."""
+    """A setting outside its range, or a call that the model cannot serve.
+
+    Examples
+    --------
+    >>> rr.Apriori(5)
+    Traceback (most recent call last):
+    rulerec.core.errors.SettingError: min_support must be a share from 0 to 1...
+    """
 
 
 class UnknownUserError(RulerecError, LookupError):
-    """A user id that the data does not hold."""
+    """A user id that the data does not hold.
+
+    Examples
+    --------
+    >>> rr.load_sample("toy").profile("Nobody")
+    Traceback (most recent call last):
+    rulerec.core.errors.UnknownUserError: There is no user 'Nobody'...
+    """
 
 
 class UnknownItemError(RulerecError, LookupError):
-    """An item id that the data does not hold."""
+    """An item id that the data does not hold.
+
+    Examples
+    --------
+    >>> rr.load_sample("toy").profile().like("Nothing")
+    Traceback (most recent call last):
+    rulerec.core.errors.UnknownItemError: There is no item 'Nothing'...
+    """
 
 
 class NotFittedError(RulerecError):
-    """A model was asked before `fit`."""
+    """A model was asked before `fit`.
+
+    Examples
+    --------
+    >>> rr.Popular().recommend(42)
+    Traceback (most recent call last):
+    rulerec.core.errors.NotFittedError: This Popular has no data yet...
+    """
 
 
 class BudgetError(RulerecError):
-    """The settings yield more itemsets than the budget allows."""
+    """The settings yield more itemsets than the budget allows.
+
+    Examples
+    --------
+    >>> rr.mine([["tea", "jam", "milk"]], rr.Apriori(0.5), budget=3)
+    Traceback (most recent call last):
+    rulerec.core.errors.BudgetError: ...
+    """

@@ -1,8 +1,10 @@
 """Runs independent jobs through joblib, on this machine's threads or on a Dask cluster."""
 
 import operator
+import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any, TypeVar
@@ -11,10 +13,26 @@ import joblib
 
 from rulerec.core.errors import SettingError
 
+P = TypeVar("P")
 T = TypeVar("T")
+
+_LEAST_SHARE = 1 << 19  # fewer elements do not repay starting a thread
 
 # Called with (done, total) as work ends. It cancels the rest by raising.
 Progress = Callable[[int, int], None]
+
+
+def n_threads(size: int) -> int:
+    return max(min(os.cpu_count() or 1, 4, size // _LEAST_SHARE), 1)
+
+
+def in_threads(work: Callable[[P], T], parts: Sequence[P], size: int) -> list[T]:
+    """`work` for each of the parts, which hold `size` elements in all."""
+    threads = min(n_threads(size), len(parts))
+    if threads < 2:
+        return [work(part) for part in parts]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, parts))
 
 
 def as_progress(progress: Progress | None) -> Progress:

@@ -30,7 +30,7 @@ def run_apart(work: Callable[..., Any], progress: Progress) -> Any:
                 if kind == "result":
                     return content
                 if kind == "error":
-                    raise RulerecError(content)
+                    raise RulerecError(*content)
                 progress(*content)
         except (EOFError, BrokenPipeError) as error:
             raise RulerecError(
@@ -52,7 +52,7 @@ def _serve() -> None:
     try:
         send("result", pickle.load(sys.stdin.buffer)(progress=lambda *steps: send("progress", steps)))
     except RulerecError as error:
-        send("error", str(error))
+        send("error", error.message.parts)
     except BrokenPipeError:  # the server has stopped
         os._exit(1)
 

@@ -7,8 +7,10 @@ import pandas as pd
 from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Ints, Objects
+from rulerec.core.blocks import in_blocks, look_up
+from rulerec.core.csr import keep_entries
 from rulerec.core.errors import DataError
-from rulerec.data.blocks import by_rows, in_blocks, in_threads, look_up, n_threads
+from rulerec.core.parallel import in_threads, n_threads
 from rulerec.data.ids import Axis, id_text
 from rulerec.data.summary import ImportSummary
 
@@ -59,18 +61,6 @@ def encode(users: Axis, items: Axis, values: Floats | Ints, times: Floats | None
     in_blocks(lambda block: np.copyto(data[block], values.take(cells.data[block])), len(data))
     matrix = sparse.csr_array((data, cells.indices, cells.indptr), shape=cells.shape)
     return Encoded(matrix, users.ids, items.ids, times, ImportSummary(matrix.nnz, merged, dropped))
-
-
-def keep_entries(matrix: sparse.csr_array, keep: Flags) -> sparse.csr_array:
-    """The matrix with only the flagged entries. Stored zeros stay, since a rating of 0 is not unknown."""
-
-    def pick(_rows: slice, entries: slice, starts: Ints) -> tuple[np.ndarray, Ints, Ints]:
-        kept = np.flatnonzero(keep[entries])
-        lengths = np.diff(np.searchsorted(kept, starts))
-        return matrix.data[entries].take(kept), matrix.indices[entries].take(kept), lengths
-
-    data, indices, lengths = map(np.concatenate, zip(*by_rows(pick, matrix.indptr), strict=True))
-    return sparse.csr_array((data, indices, np.append(0, np.cumsum(lengths)).astype(np.int32)), matrix.shape)
 
 
 def align_items(items: pd.DataFrame | None, item_ids: Objects) -> pd.DataFrame:

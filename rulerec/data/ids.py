@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Id, Ints, Objects
-from rulerec.data.blocks import in_use, look_up
+from rulerec.core.blocks import in_use, look_up
 
 _DIGITS = re.compile(r"([0-9]+)")
 _FLOATS = (float, np.floating)

@@ -16,10 +16,10 @@ from propcache import cached_property
 from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Id, Ints, Objects
+from rulerec.core.csr import by_rows, keep_entries, row_sums
 from rulerec.core.errors import SettingError, UnknownItemError, UnknownUserError
 from rulerec.core.memo import Memo
-from rulerec.data.blocks import by_rows, row_sums
-from rulerec.data.frames import Encoded, align_items, encode_frame, keep_entries
+from rulerec.data.frames import Encoded, align_items, encode_frame
 from rulerec.data.ids import id_text
 from rulerec.data.summary import ImportSummary
 

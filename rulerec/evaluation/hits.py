@@ -7,12 +7,12 @@ import pandas as pd
 
 from rulerec.core.arrays import Id
 from rulerec.core.checks import check_choice, check_count
+from rulerec.core.csr import row
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.protocols import PROTOCOLS
 from rulerec.evaluation.run import Seed, check_models
 from rulerec.evaluation.splits import Fold, Split, seed_of
 from rulerec.models.base import Recommender
-from rulerec.models.validation import row
 
 
 def hits_and_misses(

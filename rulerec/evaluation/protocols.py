@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.csr import row
 from rulerec.core.jit import top_positive
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.splits import Fold
 from rulerec.models.base import Recommender
-from rulerec.models.validation import ndcg, row
+from rulerec.models.validation import ndcg
 
 METRIC_NAMES = {
     "ndcg": "nDCG",

@@ -10,11 +10,10 @@ from scipy import sparse
 
 from rulerec.core.arrays import Flags, Ints
 from rulerec.core.checks import check_choice, check_count, check_share
+from rulerec.core.csr import keep_entries, row
 from rulerec.core.errors import DataError, SettingError
-from rulerec.data.frames import keep_entries
 from rulerec.data.ratings import Ratings, reaches
 from rulerec.models.base import check_ratings
-from rulerec.models.validation import row
 
 SPLITS = ("random", "time")
 _LATEST_SHARE = 0.25

@@ -8,10 +8,10 @@ from typing import Any
 import networkx as nx
 
 from rulerec.core.errors import SettingError
+from rulerec.core.files import FilePath, write_bytes
 from rulerec.data.ids import id_text, in_order
 from rulerec.data.ratings import Ratings
 from rulerec.export.columns import plain_id
-from rulerec.export.files import FilePath, write_bytes
 from rulerec.export.markup import xml_text
 from rulerec.models.base import check_ratings
 

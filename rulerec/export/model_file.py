@@ -17,8 +17,8 @@ import numpy as np
 
 import rulerec
 from rulerec.core.errors import DataError, RulerecError, SettingError
+from rulerec.core.files import FilePath, as_path, replacing
 from rulerec.data.readers.limits import Limit
-from rulerec.export.files import FilePath, as_path, replacing
 from rulerec.export.stored_ratings import as_json, ratings_from_parts, ratings_to_parts
 from rulerec.mining.policies import Policy
 from rulerec.models.base import Recommender

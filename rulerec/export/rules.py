@@ -9,10 +9,10 @@ import pyarrow.parquet
 from python_calamine import CalamineError, CalamineWorkbook
 
 from rulerec.core.errors import DataError, SettingError
+from rulerec.core.files import FilePath, as_path, write_bytes
 from rulerec.data.ratings import Ratings
 from rulerec.data.readers.files import open_files, refusing_damage
 from rulerec.export.columns import with_titles
-from rulerec.export.files import FilePath, as_path, write_bytes
 from rulerec.export.pmml import pmml_bytes
 from rulerec.export.tables import write_table
 from rulerec.models.base import check_ratings

@@ -18,8 +18,8 @@ import xlsxwriter
 
 from rulerec.core.checks import check_choice
 from rulerec.core.errors import DataError, SettingError
+from rulerec.core.files import FilePath, as_path, replacing
 from rulerec.export.columns import holds_itemsets, plain_id, to_arrow
-from rulerec.export.files import FilePath, as_path, replacing
 
 # A frame, or frames with the same columns, such as `model.recommend_chunks()`.
 Frames: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]

@@ -8,6 +8,7 @@ import numpy as np
 from propcache import cached_property
 
 from rulerec.core.arrays import Ints
+from rulerec.core.csr import row
 from rulerec.core.errors import DataError
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.protocols import PROTOCOLS, ask
@@ -19,7 +20,6 @@ from rulerec.mining.policies import IMSApriori
 from rulerec.models.base import Recommender
 from rulerec.models.baselines import Popular, UserKNN
 from rulerec.models.rule_models import NRR, GlobalRules
-from rulerec.models.validation import row
 
 FOLDS = 4
 PROTOCOL_NAMES = {"paper": "Order the hidden items (the paper)", "ranking": "Search all unrated items"}

@@ -11,10 +11,10 @@ from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.checks import check_choice, check_count
+from rulerec.core.csr import row_entries
 from rulerec.core.errors import NotFittedError, SettingError
 from rulerec.core.jit import top_positive
 from rulerec.core.parallel import Progress, as_progress, run_jobs
@@ -291,13 +291,6 @@ def check_ratings(ratings: object) -> None:
             f"Pass a Ratings; got {type(ratings).__name__}. "
             "Build one with rr.Ratings.from_frame or rr.read_ratings, or take model.ratings."
         )
-
-
-def row_entries(matrix: sparse.csr_array, rows: Ints) -> tuple[Ints, Ints]:
-    """Where the rows' entries lie in `matrix.data`, and how many each row has."""
-    starts = matrix.indptr[rows]
-    lengths = matrix.indptr[rows + 1] - starts
-    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum()), lengths
 
 
 def _list_chunk(model: Recommender, job: tuple[Iterable[int], int, bool]) -> pd.DataFrame:

@@ -11,8 +11,7 @@ from rulerec.core.arrays import Floats, Ints
 from rulerec.core.checks import check_count
 from rulerec.core.jit import top_positive
 from rulerec.core.memo import Memo
-from rulerec.core.parallel import Progress
-from rulerec.data.blocks import in_threads
+from rulerec.core.parallel import Progress, in_threads
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain import why_not
 from rulerec.explain.evidence import Row

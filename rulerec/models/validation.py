@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.csr import keep_entries, row
 from rulerec.core.jit import top_positive
 from rulerec.core.parallel import Progress
-from rulerec.data.frames import keep_entries
 from rulerec.data.ratings import Ratings, reaches
 
 PENALTIES = tuple(10.0 * 2**step for step in range(-1, 11))  # 5 to 10,240
@@ -61,10 +61,6 @@ class Holdout:
             wanted = row(self.hidden, user)
             total += ndcg((listed[:, None] == wanted).any(axis=1), len(wanted), LIST_LENGTH)
         return total / max(len(self.users), 1)
-
-
-def row(matrix: sparse.csr_array, user: int) -> Ints:
-    return matrix.indices[matrix.indptr[user] : matrix.indptr[user + 1]]
 
 
 def ndcg(hits: Flags, n_liked: int, n: int) -> float:

@@ -4,8 +4,10 @@ import numpy as np
 from scipy import sparse
 
 from rulerec.core.arrays import Floats, Ints
+from rulerec.core.blocks import in_blocks
+from rulerec.core.csr import by_rows, row_sums
 from rulerec.core.jit import at, kernel
-from rulerec.data.blocks import by_rows, in_blocks, n_threads, row_sums
+from rulerec.core.parallel import n_threads
 from rulerec.data.ratings import Profile, Ratings
 
 SIMILARITIES = ("pearson", "corated", "cosine")

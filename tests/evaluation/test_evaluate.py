@@ -4,9 +4,9 @@ import pytest
 from sklearn.metrics import ndcg_score, precision_score, recall_score
 
 import rulerec as rr
+from rulerec.core.csr import row
 from rulerec.evaluation.protocols import long_tail
 from rulerec.evaluation.splits import Split
-from rulerec.models.validation import row
 
 TIMES = ["fit_seconds", "ms_per_user"]
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import rulerec as rr
+from rulerec.core.csr import row
 from rulerec.evaluation.splits import Split
-from rulerec.models.validation import row
 
 
 def pairs(matrix):

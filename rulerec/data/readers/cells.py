@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Flags, Floats, Ints
-from rulerec.data.blocks import in_use, look_up
+from rulerec.core.blocks import in_use, look_up
 
 PADDING = " \t\r\n\x00\x1a\xa0\u200b\u3000\ufeff"
 NO_VALUE = frozenset(

@@ -13,8 +13,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from rulerec.core.arrays import Ints
+from rulerec.core.blocks import in_blocks
 from rulerec.core.errors import DataError, SettingError
-from rulerec.data.blocks import in_blocks, in_threads
+from rulerec.core.parallel import in_threads
 from rulerec.data.readers import limits, names
 from rulerec.data.readers.cells import Column, is_numeral
 from rulerec.data.readers.questions import AmbiguousFileError

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Flags, Floats, Ints
-from rulerec.data.blocks import in_blocks, look_up
+from rulerec.core.blocks import in_blocks, look_up
 from rulerec.data.readers.cells import NO_VALUE, Column, all_match, flags, try_cast
 from rulerec.data.readers.options import NONE, Options
 from rulerec.data.readers.questions import quoted

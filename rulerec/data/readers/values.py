@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Floats, Ints
+from rulerec.core.blocks import count_codes, look_up
 from rulerec.core.errors import DataError
-from rulerec.data.blocks import count_codes, look_up
 from rulerec.data.readers.cells import NO_VALUE, Column, all_match, flags, number, numbers
 from rulerec.data.readers.entries import Entries
 from rulerec.data.readers.options import Options
