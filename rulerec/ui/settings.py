@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 import rulerec as rr
+from rulerec.core.messages import Message, Setting
 from rulerec.learn.glossary import help_text
 from rulerec.mining.policies import STATISTICS, Policy
 from rulerec.ui import link
@@ -13,7 +14,7 @@ from rulerec.ui.datasets import Dataset
 from rulerec.ui.methods import METHODS
 
 
-class Setting(NamedTuple):
+class Control(NamedTuple):
     label: str
     term: str  # in the glossary
     low: float = 0
@@ -38,23 +39,23 @@ _LENGTHS = {1: "1", 2: "2", 3: "3", 4: "4", 5: "5", "any": "No limit"}
 
 # By field of the model or of its policy, in the order shown.
 SETTINGS = {
-    "n_learn": Setting("Neighbors to learn from (k-learn)", "n_learn", 1, 300),
-    "n_predict": Setting("Neighbors to consult (k-predict)", "n_predict", 0, 300),
-    "n_neighbors": Setting("Neighbors to ask (k)", "n_neighbors", 1, 300),
-    "least_support": Setting("Least share behind a rule (LS)", "least_support", 0, 1, 0.005, percent=True),
-    "min_support": Setting(
+    "n_learn": Control("Neighbors to learn from (k-learn)", "n_learn", 1, 300),
+    "n_predict": Control("Neighbors to consult (k-predict)", "n_predict", 0, 300),
+    "n_neighbors": Control("Neighbors to ask (k)", "n_neighbors", 1, 300),
+    "least_support": Control("Least share behind a rule (LS)", "least_support", 0, 1, 0.005, percent=True),
+    "min_support": Control(
         "Least share behind a rule (minsup)", "minimum_support", 0, 1, 0.005, percent=True
     ),
-    "alpha": Setting("Strictness for common items (α)", "alpha", 0, 1, 0.05),
-    "statistic": Setting(
+    "alpha": Control("Strictness for common items (α)", "alpha", 0, 1, 0.05),
+    "statistic": Control(
         "Yardstick of the gap (λ)", "statistic", options={name: name.title() for name in STATISTICS}
     ),
-    "beta": Setting("Share of an item’s own support (β)", "beta", 0, 1, 0.05),
-    "min_rules": Setting("Fewest rules per set", "adaptive_support", 0, 1000, 10),
-    "max_rules": Setting("Most rules per set", "adaptive_support", 100, 20000, 100),
-    "max_length": Setting("Most items in a rule", "max_length", options=_LENGTHS),
-    "similarity": Setting("Similarity (sim)", "similarity", options=_SIMILARITIES),
-    "min_overlap": Setting("Least items in common", "min_overlap", 1, 50),
+    "beta": Control("Share of an item’s own support (β)", "beta", 0, 1, 0.05),
+    "min_rules": Control("Fewest rules per set", "adaptive_support", 0, 1000, 10),
+    "max_rules": Control("Most rules per set", "adaptive_support", 100, 20000, 100),
+    "max_length": Control("Most items in a rule", "max_length", options=_LENGTHS),
+    "similarity": Control("Similarity (sim)", "similarity", options=_SIMILARITIES),
+    "min_overlap": Control("Least items in common", "min_overlap", 1, 50),
 }
 
 
@@ -104,11 +105,21 @@ def reset(method: str) -> None:
 
 
 def in_plain_words(message: str) -> str:
-    """A library message, with each argument it names called what the sidebar calls it."""
-    for name, setting in SETTINGS.items():
-        if "_" in name:
-            message = message.replace(name, f"“{setting.label}”")
-    return message
+    """A library message, with each setting that it names called what the sidebar calls it."""
+    return Message(message).worded(_on_screen)
+
+
+def _on_screen(named: Setting) -> str:
+    if named.name not in SETTINGS:
+        return str(named)
+    control = SETTINGS[named.name]
+    if not named.has_value:
+        return f"“{control.label}”"
+    if control.options:
+        value = control.options.get("any" if named.value is None else named.value, named.value)
+    else:
+        value = f"{100 * named.value:g}%" if control.percent else f"{named.value:g}"
+    return f"“{control.label}” at {value}"
 
 
 def _name(method: str, field: str) -> str:
@@ -150,7 +161,7 @@ def _read(settings: Any, method: str) -> dict[str, Any]:
     return values
 
 
-def _control(setting: Setting, name: str, value: Any) -> None:
+def _control(setting: Control, name: str, value: Any) -> None:
     about = help_text(setting.term)
     if setting.options:
         value = "any" if value is None else value

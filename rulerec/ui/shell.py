@@ -44,7 +44,7 @@ def run() -> None:
     except _Done:
         pass
     except rr.RulerecError as error:
-        widgets.notice(settings.in_plain_words(str(error)), "warning")
+        show_refusal(error)
     finally:
         _inside.reset(inside)
     with messages:
@@ -53,6 +53,12 @@ def run() -> None:
     st.html(_ONE_STEP_BACK, unsafe_allow_javascript=True)
     link.write_to_url()
     _warm_up()
+
+
+def show_refusal(error: rr.RulerecError) -> None:
+    """End a page that the library refused to serve with the reason, in the sidebar's words."""
+    with st.container(key="refusal"):
+        widgets.notice(settings.in_plain_words(error.message), "warning")
 
 
 def guard() -> None:

@@ -8,13 +8,40 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.serving import launch_browser, serve, settle
 from rulerec.core.home import HOME
+from rulerec.ui import shell
 
 
 @pytest.fixture
-def open_app():
-    """open_app("why", user=42) runs a page as a link would, and checks that it raised nothing."""
+def page_errors(monkeypatch):
+    """What pages raised, on any run, including the errors that the shell turns into a notice."""
+    errors = []
+    run, show_refusal = shell.run, shell.show_refusal
 
-    def open_page(page="recommendations", state=None, **link):
+    def watched_run():
+        try:
+            run()
+        except Exception as error:
+            errors.append(error)
+            raise
+
+    def watched_refusal(error):
+        errors.append(error)
+        show_refusal(error)
+
+    monkeypatch.setattr(shell, "run", watched_run)
+    monkeypatch.setattr(shell, "show_refusal", watched_refusal)
+    return errors
+
+
+@pytest.fixture
+def open_app(page_errors):
+    """open_app("why", user=42) runs a page as a link would. A page that raises, then or later, fails the test.
+
+    With `refused=True` the page must end in a RulerecError instead. A test that expects one after a click
+    takes it out of `page_errors`.
+    """
+
+    def open_page(page="recommendations", state=None, refused=False, **link):
         app = AppTest.from_file(str(HOME / "app.py"), default_timeout=120)
         for name, value in link.items():
             app.query_params[name] = [str(v) for v in value] if isinstance(value, list) else str(value)
@@ -22,9 +49,21 @@ def open_app():
             app.session_state[name] = value
         app.switch_page(f"pages/{page}.py").run()
         assert not app.exception, app.exception[0].stack_trace
+        if refused:
+            assert page_errors, "The page was expected to end in an error."
+            page_errors.pop()
+        raise_first(page_errors)
         return app
 
-    return open_page
+    yield open_page
+    raise_first(page_errors)
+
+
+def raise_first(errors):
+    if errors:
+        first = errors[0]
+        errors.clear()
+        raise AssertionError(f"A page raised {first!r}") from first
 
 
 @pytest.fixture(scope="session")
@@ -54,6 +93,8 @@ def visitor(browser, server):
         )
         page.goto(f"{server}/{path}")
         settle(page)
+        failures = page.locator(".st-key-refusal, [data-testid=stException]")
+        assert not failures.all_inner_texts()
         return page
 
     yield open_page
