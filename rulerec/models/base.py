@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Self, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,7 @@ from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
 from rulerec.explain.why_not import MissingLike, Obstacle, WhyNot
 from rulerec.models.business import BusinessRules
+from rulerec.models.settings import Settings
 from rulerec.models.steering import Reach, Steering
 from rulerec.neighbors.search import NeighborSearch
 from rulerec.neighbors.similarity import SIMILARITIES
@@ -37,17 +38,50 @@ _USERS_PER_JOB = 250
 _USERS_PER_STEP = 25  # of a progress bar that someone is watching
 
 
+class Traits(NamedTuple):
+    """What a class of model declares about itself. `models.capabilities` answers from it."""
+
+    weights: bool = False  # its terms count by learned weights
+    learns_at_fit: bool = False  # `fit` takes long enough to report progress
+    repeats: bool = False  # it gives meaningful scores to items that someone already has
+
+
 @dataclass(eq=False)
 class Recommender(ABC):
     """A model's dataclass fields are its settings. Once fitted it never changes, so threads may share it."""
 
-    # A field, so that `dataclasses.replace` keeps it. Not in `repr`, by which models share caches.
+    # A field, so that `dataclasses.replace` keeps it. It is no part of `settings`.
     business_rules: BusinessRules = field(default=BusinessRules(), kw_only=True, repr=False)
 
-    def fit(self, ratings: Ratings, *, progress: Progress | None = None) -> Self:
+    traits: ClassVar[Traits] = Traits()
+    _repeats = False  # whether lists may hold what someone already has
+
+    @property
+    def settings(self) -> Settings:
+        """The class and its fields as one immutable, hashable value: the key for whatever is cached."""
+        return Settings.of(self)
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """What `fit` chose by itself, in values that JSON can hold. `fit(ratings, chosen=...)` takes it back.
+
+        By default, these are the settings left as None whose name with an underscore is now an attribute.
+        """
+        left_open = [name for name, value in self.settings.values if value is None]
+        return {name: getattr(self, f"{name}_") for name in left_open if hasattr(self, f"{name}_")}
+
+    def _given(self, name: str) -> Any:
+        """Inside `_fit`: a setting's value, or else what `fit` was told is chosen for it, or else None."""
+        value = getattr(self, name, None)
+        return self._known_choices.get(name) if value is None else value
+
+    def fit(
+        self, ratings: Ratings, *, progress: Progress | None = None, chosen: Mapping[str, Any] | None = None
+    ) -> Self:
         """Only the models that learn weights take long enough to report `progress`."""
         check_ratings(ratings)
         steering = Steering.bind(self.business_rules, ratings)
+        self._known_choices = dict(chosen or {})
         self._fit(ratings, as_progress(progress))
         self._ratings, self._steering = ratings, steering
         return self
@@ -55,10 +89,25 @@ class Recommender(ABC):
     def with_rules(self, rules: BusinessRules | None) -> Self:
         """A copy that follows these business rules in place of its own, and shares all that was learned."""
         model = copy(self)
-        model.business_rules = rules if isinstance(rules, BusinessRules) else BusinessRules(rules or ())
+        rules = rules if isinstance(rules, BusinessRules) else BusinessRules(rules or ())
+        object.__setattr__(model, "business_rules", rules)
         if hasattr(self, "_ratings"):
             model._steering = Steering.bind(model.business_rules, self.ratings)
         return model
+
+    def with_repeats(self, repeats: bool | None = True) -> Self:
+        """A copy whose lists may (or may not) hold what someone already likes. None changes nothing."""
+        if repeats is None or repeats == self._repeats:
+            return self
+        model = copy(self)
+        model._repeats = bool(repeats)
+        return model
+
+    def _excluded(self, profile: Profile) -> Ints:
+        """The items that are never listed for this profile. A repeat must be something that they like."""
+        if self._repeats and self.traits.repeats:
+            return np.setdiff1d(profile.seen, profile.liked, assume_unique=True)
+        return profile.seen
 
     @property
     def ratings(self) -> Ratings:
@@ -71,7 +120,7 @@ class Recommender(ABC):
 
     @abstractmethod
     def _scores(self, profile: Profile) -> Floats:
-        """A new array with a score for every item. Those of items the profile has seen are ignored."""
+        """A new array with a score for every item. Those of `_excluded` items are ignored."""
 
     @abstractmethod
     def _rows(self, profile: Profile, item: int) -> list[Row]:
@@ -129,7 +178,7 @@ class Recommender(ABC):
 
     def _unsteered(self, profile: Profile) -> Floats:
         scores = self._scores(profile)
-        scores[profile.seen] = 0
+        scores[self._excluded(profile)] = 0
         return scores
 
     def top(self, who: Who, n: int = 10) -> tuple[Ints, Floats]:
@@ -139,9 +188,11 @@ class Recommender(ABC):
         items = top_positive(scores, n)
         return items, scores[items]
 
-    def recommend(self, who: Who, n: int = 10, *, reasons: bool = False) -> pd.DataFrame:
+    def recommend(
+        self, who: Who, n: int = 10, *, reasons: bool = False, repeats: bool | None = None
+    ) -> pd.DataFrame:
         """item_id, title, score and rank of up to n items with a score above 0. `reasons` adds a sentence."""
-        return self._lists([self.profile(who)], n, reasons).drop(columns="user_id")
+        return self.with_repeats(repeats)._lists([self.profile(who)], n, reasons).drop(columns="user_id")
 
     def recommend_all(
         self,
@@ -149,13 +200,20 @@ class Recommender(ABC):
         *,
         users: Iterable[Id] | None = None,
         reasons: bool = False,
+        repeats: bool | None = None,
         n_jobs: int = -1,
         scheduler: str | None = None,
         progress: Progress | None = None,
     ) -> pd.DataFrame:
         """Every user's list, with user_id. `scheduler` is the address of a Dask cluster to run on."""
         chunks = self.recommend_chunks(
-            n, users=users, reasons=reasons, n_jobs=n_jobs, scheduler=scheduler, progress=progress
+            n,
+            users=users,
+            reasons=reasons,
+            repeats=repeats,
+            n_jobs=n_jobs,
+            scheduler=scheduler,
+            progress=progress,
         )
         return pd.concat(chunks, ignore_index=True)
 
@@ -165,6 +223,7 @@ class Recommender(ABC):
         *,
         users: Iterable[Id] | None = None,
         reasons: bool = False,
+        repeats: bool | None = None,
         n_jobs: int = -1,
         scheduler: str | None = None,
         progress: Progress | None = None,
@@ -177,7 +236,14 @@ class Recommender(ABC):
         everyone = range(ratings.n_users) if users is None else [ratings.user_index(user) for user in users]
         starts = range(0, max(len(everyone), 1), _USERS_PER_JOB)
         jobs = [(everyone[start : start + _USERS_PER_JOB], n, reasons) for start in starts]
-        return run_jobs(_list_chunk, self, jobs, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
+        return run_jobs(
+            _list_chunk,
+            self.with_repeats(repeats),
+            jobs,
+            n_jobs=n_jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
 
     def explain(self, who: Who, item_id: Id) -> Explanation:
         profile, item = self.profile(who), self.ratings.item_index(item_id)
@@ -188,7 +254,9 @@ class Recommender(ABC):
         return Explanation(profile, item, float(score), rows, lambda row: self._counted(profile, row))
 
     def _evidence(self, profile: Profile, item: int) -> list[Row]:
-        return [] if item in profile.seen else self._rows(profile, item) + self._business_rows(profile, item)
+        if item in self._excluded(profile):
+            return []
+        return self._rows(profile, item) + self._business_rows(profile, item)
 
     def _business_rows(self, profile: Profile, item: int) -> list[Row]:
         return self._steering.rows(profile, self._unsteered(profile), item) if self.business_rules else []
@@ -197,7 +265,7 @@ class Recommender(ABC):
         """What keeps an item out of the top n: `.cause`, its `.numbers`, and both in words as `str()`."""
         check_count("n", n)
         profile, item = self.profile(who), self.ratings.item_index(item_id)
-        if item in profile.seen:
+        if item in self._excluded(profile):
             obstacle = why_not.seen(profile, item)
         elif blocks := self._steering.blocking(profile, item):
             obstacle = why_not.blocked([rule.name for rule in blocks], float(self._unsteered(profile)[item]))

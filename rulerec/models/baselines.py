@@ -10,12 +10,14 @@ from rulerec.core.checks import check_count
 from rulerec.core.csr import row_entries
 from rulerec.data.ratings import Profile
 from rulerec.explain.evidence import Row
-from rulerec.models.base import NeighborRecommender, Recommender
+from rulerec.models.base import NeighborRecommender, Recommender, Traits
 
 
 @dataclass(eq=False)
 class Popular(Recommender):
     """An item's score is its number of likes."""
+
+    traits = Traits(repeats=True)
 
     def _scores(self, profile: Profile) -> Floats:
         return self.ratings.like_counts.astype(np.float64)
@@ -46,6 +48,8 @@ class UserKNN(NeighborRecommender):
     """
 
     n_neighbors: int = 30
+
+    traits = Traits(repeats=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -12,7 +12,7 @@ from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain.evidence import Row
 from rulerec.models import ridge
-from rulerec.models.base import Recommender
+from rulerec.models.base import Recommender, Traits
 from rulerec.models.validation import Holdout, choose_penalty
 
 # Its weights take 400 MB at this size.
@@ -24,6 +24,8 @@ class Random(Recommender):
     """Every item gets a random score above 0. The same seed gives a user the same scores."""
 
     seed: int = 0
+
+    traits = Traits(repeats=True)
 
     def __post_init__(self) -> None:
         check_count("seed", self.seed, 0)
@@ -48,6 +50,8 @@ class EASE(Recommender):
     on: str | None = None
     max_items: int = ridge.MAX_ITEMS
 
+    traits = Traits(weights=True, learns_at_fit=True, repeats=True)
+
     def __post_init__(self) -> None:
         ridge.check_penalty(self.penalty)
         if self.on is not None:
@@ -57,8 +61,9 @@ class EASE(Recommender):
             raise SettingError(f"max_items may be {_HIGHEST_MAX_ITEMS:,} at most; got {self.max_items:,}.")
 
     def _fit(self, ratings: Ratings, progress: Progress) -> None:
-        sources = [self.on] if self.on else ["likes"] if ratings.is_like.all() else ["likes", "ratings"]
-        self.on_, penalty = sources[0], self.penalty
+        on, penalty = self._given("on"), self._given("penalty")
+        sources = [on] if on else ["likes"] if ratings.is_like.all() else ["likes", "ratings"]
+        self.on_ = sources[0]
         if penalty is None or len(sources) > 1:
             holdout = Holdout.split(ratings)
             tried = {on: self._validate(holdout, on, progress) for on in sources}

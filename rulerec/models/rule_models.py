@@ -52,7 +52,7 @@ class RuleRecommender(Recommender):
         self._source = as_transactions(ratings)
         # A rule set depends on the data and the settings alone, so equal models share the data's cache.
         self._memo: Memo = ratings.derived
-        self._key = repr(self)
+        self._key = self.settings
         self._recent = Memo(16)
         super()._fit(ratings, progress)
 

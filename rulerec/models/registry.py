@@ -1,0 +1,185 @@
+"""The methods that the app, the command and the lessons offer, and the settings that each starts from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from rulerec.core.errors import SettingError
+from rulerec.data.ratings import Ratings
+from rulerec.mining.policies import Apriori, IMSApriori, MSApriori
+from rulerec.models.base import Recommender
+from rulerec.models.baselines import Popular, UserKNN
+from rulerec.models.reference import EASE, Random
+from rulerec.models.rule_models import NRR, GlobalRules
+from rulerec.models.weighted import SAMPLE_PENALTIES, WeightedNRR
+
+DEFAULT = "nrr"  # the key of the method that the app and the command open on
+PAPER = "nrr"  # the key of the paper's method
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    """A model as the app and the command offer it.
+
+    Parameters
+    ----------
+    key : str
+        What stands for it in a link, and after `--method`.
+    title : str
+        Its name on screen.
+    description : str
+        A line that tells a newcomer what it does.
+    color : str
+        Its color in charts, as "#rrggbb".
+    model : type
+        A subclass of `Recommender` that can be built without arguments.
+    reference : bool
+        If true, it is only measured against: evaluations offer it, and the sidebar does not.
+    sample_defaults : mapping
+        By the name of a sample, an unfitted model whose settings suit it.
+    data_default : callable, optional
+        Takes any other data, and quickly gives an unfitted model whose settings suit it.
+    sample_choices : mapping
+        By the name of a sample, what `fit` chooses on it, so that nobody waits for the search.
+
+    Examples
+    --------
+    >>> method = Method("knn5", "Five neighbors", "What five people like.", "#336699", rr.UserKNN,
+    ...                 sample_defaults={"toy": rr.UserKNN(n_neighbors=5)})
+    >>> method.default(rr.load_sample("toy"), "toy").n_neighbors
+    5
+    """
+
+    key: str
+    title: str
+    description: str
+    color: str
+    model: type[Recommender]
+    reference: bool = False
+    sample_defaults: Mapping[str, Recommender] = field(default_factory=dict)
+    data_default: Callable[[Ratings], Recommender] | None = None
+    sample_choices: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    def default(self, ratings: Ratings, sample: str | None = None) -> Recommender:
+        """The settings that this method starts from on some data.
+
+        Parameters
+        ----------
+        ratings : Ratings
+            The data.
+        sample : str, optional
+            Its name, if it is one of the samples.
+
+        Returns
+        -------
+        Recommender
+            An unfitted model that others may share. Fit a copy: `dataclasses.replace(model).fit(ratings)`.
+
+        Examples
+        --------
+        >>> METHODS["nrr"].default(rr.load_sample("toy"), "toy").n_learn
+        3
+        """
+        if sample in self.sample_defaults:
+            return self.sample_defaults[sample]
+        return self.data_default(ratings) if self.data_default else self.model()
+
+    def chosen(self, sample: str | None) -> Mapping[str, Any]:
+        """What `fit` is known to choose on a whole sample.
+
+        Parameters
+        ----------
+        sample : str or None
+            The name of the sample, or None for other data.
+
+        Returns
+        -------
+        mapping
+            For `fit(ratings, chosen=...)`. It is empty where nothing is known.
+
+        Examples
+        --------
+        >>> METHODS["weighted"].chosen(None)
+        {}
+        """
+        return self.sample_choices.get(sample or "", {})
+
+
+METHODS: dict[str, Method] = {}  # by key, in the order shown
+
+
+def register(method: Method) -> None:
+    """Offer a method in the app, the command and the lessons of this process.
+
+    Parameters
+    ----------
+    method : Method
+        Its key and its title must be new.
+
+    Examples
+    --------
+    >>> register(Method("popular", "Best sellers", "The same for all.", "#336699", rr.Popular))
+    Traceback (most recent call last):
+    rulerec.core.errors.SettingError: There is already a method with the key 'popular'...
+    """
+    if method.key in METHODS or any(method.title == other.title for other in METHODS.values()):
+        raise SettingError(
+            f"There is already a method with the key {method.key!r} or the title {method.title!r}. Choose another."
+        )
+    METHODS[method.key] = method
+
+
+def offered() -> dict[str, Method]:
+    """The methods that one can choose to recommend with: all but the references."""
+    return {key: method for key, method in METHODS.items() if not method.reference}
+
+
+def method_of(model: Recommender) -> Method | None:
+    """The method that a model is of, if its class is registered."""
+    return next((method for method in METHODS.values() if type(model) is method.model), None)
+
+
+register(
+    Method(
+        "weighted",
+        "Personal rules",
+        "Rules that hold among similar people, each with a learned weight. The most accurate.",
+        "#e69500",
+        WeightedNRR,
+        sample_choices={name: {"penalty": penalty} for name, penalty in SAMPLE_PENALTIES.items()},
+    )
+)
+register(
+    Method(
+        "nrr",
+        "The paper’s method (NRR)",
+        "Rules found around each similar person, which count by their confidence.",
+        "#2f7ed8",
+        NRR,
+        # At the usual sizes, a neighborhood in the toy is everybody.
+        sample_defaults={"toy": NRR(n_learn=3, n_predict=3)},
+    )
+)
+register(
+    Method(
+        "global",
+        "Global rules",
+        "One set of rules, found among all users.",
+        "#14a07a",
+        GlobalRules,
+        # The paper's thresholds find almost only single items, which leaves nothing to explore.
+        sample_defaults={
+            "movies": GlobalRules(IMSApriori(0.05, statistic="max")),
+            "shop": GlobalRules(MSApriori(0.01, beta=0.5)),
+            "toy": GlobalRules(Apriori(0.3)),
+        },
+    )
+)
+register(
+    Method("knn", "Nearest neighbors", "What similar people rated highly. No rules.", "#c66fa8", UserKNN)
+)
+register(Method("popular", "Most popular", "The same list for everyone. No rules.", "#56b4e9", Popular))
+register(
+    Method("ease", "Black box (EASE)", "A strong model without reasons.", "#d5541c", EASE, reference=True)
+)
+register(Method("random", "Random", "Items drawn by chance.", "#8a94a6", Random, reference=True))
