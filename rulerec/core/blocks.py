@@ -15,6 +15,7 @@ BLOCK = 1 << 17
 
 
 def in_blocks(work: Callable[[slice], T], size: int, block: int = BLOCK) -> list[T]:
+    """`work` for each block of the positions below `size`."""
     return in_threads(work, [slice(start, min(start + block, size)) for start in range(0, size, block)], size)
 
 
@@ -39,6 +40,7 @@ def in_use(codes: Ints, size: int) -> Flags:
 
 
 def count_codes(codes: Ints, size: int) -> Ints:
+    """How often each of the codes below `size` occurs."""
     counts = in_blocks(
         lambda block: np.bincount(codes[block], minlength=size), len(codes), max(BLOCK, 8 * size)
     )

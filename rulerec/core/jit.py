@@ -1,31 +1,47 @@
-"""How kernels are compiled, and the few that several layers share."""
+"""How kernels are compiled. This is the only module that touches numba's internals."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
-from rulerec.core.arrays import Floats, Ints
+from rulerec.core.ranking import TIE_SCALE, top_positive  # noqa: F401
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _njit: Callable[..., Any] = numba.njit  # numba's own annotations lack some of its options
 
 # An unsigned index spares numba the check for negative ones, which halves the time of a tight loop.
-at: Callable[[Any], Any] = np.uint64
+unsigned: Callable[[Any], Any] = np.uint64
+at = unsigned
 
-# Values that agree to 12 decimals are tied.
-TIE_SCALE = 1e12
+
+class _ForgivingCache(FunctionCache):
+    """Compiled code on disk. Where it cannot be read or written, the kernel is compiled again."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # a damaged pickle can raise anything
+            with suppress(OSError):
+                self.flush()  # an empty index in place of the damaged one, so that saving works again
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(sig, data)
 
 
 def kernel(function: F) -> F:
     """Compile on first use. No `parallel=True`: two visitors in such a kernel at once abort the server."""
-    try:
-        return _njit(nogil=True, cache=True, error_model="numpy")(function)
-    except RuntimeError:  # no folder for the cache is writable
-        return _njit(nogil=True, error_model="numpy")(function)
+    compiled = _njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # no folder for the cache is writable
+        compiled._cache = _ForgivingCache(function)
+    return compiled
 
 
 def inlined(function: F) -> F:
@@ -35,7 +51,12 @@ def inlined(function: F) -> F:
 
 @intrinsic
 def _popcount(_context: Any, word: Any) -> Any:
-    return numba.int64(numba.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+    """The number of bits set in a word, by the processor's own instruction."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return numba.int64(numba.uint64), generate
 
 
 popcount = cast(Callable[[Any], int], _popcount)
@@ -43,19 +64,5 @@ popcount = cast(Callable[[Any], int], _popcount)
 
 @inlined
 def lowest_bit(word: Any) -> int:
-    """The position of the lowest bit that is set."""
-    return popcount(~word & (word - at(1)))
-
-
-def top_positive(values: Floats, k: int) -> Ints:
-    """Positions of the k highest values above 0, best first. Ties go to the lower position."""
-    bound = 0.0
-    if 0 < k < len(values):
-        # k groups each hold a value that reaches the k-th highest maximum, so nothing lower is needed.
-        groups = min(4 * k + 128, len(values))
-        maxima = values[: len(values) // groups * groups].reshape(-1, groups).max(axis=0)
-        maxima.partition(-k)
-        bound = float(maxima[-k])
-    places = (values > max(bound * (1 - 1e-15) - 2 / TIE_SCALE, 0.5 / TIE_SCALE)).nonzero()[0]
-    order = np.rint(values[places] * -TIE_SCALE).argsort(kind="stable")
-    return places[order[:k]].astype(np.int32)
+    """The position of the lowest bit that is set: the number of zeros below it."""
+    return popcount(~word & (word - unsigned(1)))

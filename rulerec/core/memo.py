@@ -9,6 +9,7 @@ from cachetools import LRUCache
 T = TypeVar("T")
 
 _ENTRY_BYTES = 600  # what Python spends on an entry beside its arrays
+_MISSING: Any = object()
 
 
 def _size(value: Any) -> int:
@@ -27,9 +28,10 @@ class Memo:
         return key in self._results
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """The result kept under the key, or else `compute()`, which is kept unless it is too large."""
         with self._lock:
-            result = self._results.get(key)
-        if result is None:
+            result = self._results.get(key, _MISSING)
+        if result is _MISSING:
             # Outside the lock, so that one visitor's slow result does not hold up the others.
             result = compute()
             if _size(result) <= self._results.maxsize:

@@ -1,43 +1,36 @@
-"""Runs independent jobs through joblib, on this machine's threads or on a Dask cluster."""
+"""Runs independent jobs on this machine's threads, or on a Dask cluster.
 
-import operator
-import os
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
-from functools import partial
-from typing import Any, TypeVar
+Threads suffice on one machine, because the kernels and NumPy release the GIL.
+"""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from functools import cache, partial
+from typing import Any, TypeAlias, TypeVar
 
 import joblib
 
 from rulerec.core.errors import SettingError
+from rulerec.core.messages import Setting
 
 P = TypeVar("P")
 T = TypeVar("T")
 
-_LEAST_SHARE = 1 << 19  # fewer elements do not repay starting a thread
-
 # Called with (done, total) as work ends. It cancels the rest by raising.
-Progress = Callable[[int, int], None]
+Progress: TypeAlias = Callable[[int, int], None]
 
-
-def n_threads(size: int) -> int:
-    return max(min(os.cpu_count() or 1, 4, size // _LEAST_SHARE), 1)
-
-
-def in_threads(work: Callable[[P], T], parts: Sequence[P], size: int) -> list[T]:
-    """`work` for each of the parts, which hold `size` elements in all."""
-    threads = min(n_threads(size), len(parts))
-    if threads < 2:
-        return [work(part) for part in parts]
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, parts))
+_ELEMENTS_PER_THREAD = 1 << 19  # fewer do not repay starting a thread
+_MOST_ARRAY_THREADS = 4  # a pass over an array waits for memory, so more gain nothing
 
 
 def as_progress(progress: Progress | None) -> Progress:
+    """The caller's function, checked, or one that does nothing."""
     if progress and not callable(progress):
-        raise SettingError(f"progress must be a function of (done, total), such as print; got {progress!r}.")
+        raise SettingError(
+            Setting("progress"), f" must be a function of (done, total), such as print; got {progress!r}."
+        )
     return progress or (lambda done, total: None)
 
 
@@ -51,32 +44,69 @@ def run_jobs(
     progress: Progress | None = None,
 ) -> Iterator[T]:
     """Yield `work(shared, job)` for each job, in order and as the results arrive."""
-    jobs, progress = list(jobs), as_progress(progress)
+    jobs = list(jobs)
+    progress = as_progress(progress)
+    threads = _threads_for(n_jobs)
+    task = partial(work, shared)
+    results = _on_threads(task, jobs, threads) if scheduler is None else _on_cluster(task, jobs, scheduler)
+    with closing(results):
+        for done, result in enumerate(results, 1):
+            progress(done, len(jobs))
+            yield result
+
+
+def n_threads(size: int) -> int:
+    """How many threads a pass over this many array elements is worth."""
+    return max(min(_n_cores(), _MOST_ARRAY_THREADS, size // _ELEMENTS_PER_THREAD), 1)
+
+
+def in_threads(work: Callable[[P], T], parts: Sequence[P], size: int) -> list[T]:
+    """`work` for each of the parts, which hold `size` array elements in all."""
+    return list(_on_threads(work, parts, n_threads(size)))
+
+
+def results_in_order(submit: Callable[[P], Future[T]], jobs: Iterable[P], ahead: int) -> Iterator[T]:
+    """Submit the jobs and yield their results. At most `ahead` wait, so that a slow reader bounds the memory."""
+    waiting: deque[Future[T]] = deque()
+    try:
+        for job in jobs:
+            waiting.append(submit(job))
+            if len(waiting) >= ahead:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+@cache
+def _n_cores() -> int:
+    """Unlike `os.cpu_count`, joblib's count heeds a container's limit."""
+    return joblib.cpu_count()
+
+
+def _threads_for(n_jobs: int) -> int:
+    """As in scikit-learn, -1 is every core and -2 all but one."""
     if isinstance(n_jobs, bool) or not isinstance(n_jobs, int) or n_jobs == 0:
-        raise SettingError(f"n_jobs must be a number of threads, or -1 for one per core; got {n_jobs!r}.")
-    with _workers(partial(_run_job, work, shared, jobs), scheduler) as (backend, task):
-        # joblib's thread pool polls, so a single job skips it.
-        pool = joblib.Parallel(n_jobs if len(jobs) > 1 else 1, backend, return_as="generator", batch_size=1)
-        results = pool(joblib.delayed(operator.call)(task, number) for number in range(len(jobs)))
-        try:
-            for done, result in enumerate(results, 1):
-                progress(done, len(jobs))
-                yield result
-        finally:
-            with warnings.catch_warnings(action="ignore"):  # joblib warns of the jobs a cancel leaves undone
-                results.close()
+        raise SettingError(
+            Setting("n_jobs"), f" must be a number of threads, or -1 for one per core; got {n_jobs!r}."
+        )
+    return n_jobs if n_jobs > 0 else max(_n_cores() + 1 + n_jobs, 1)
 
 
-def _run_job(work: Callable[[Any, Any], T], shared: Any, jobs: list[Any], number: int) -> T:
-    return work(shared, jobs[number])
+def _on_threads(task: Callable[[P], T], jobs: Sequence[P], threads: int) -> Generator[T, None, None]:
+    if threads == 1 or len(jobs) < 2:
+        yield from map(task, jobs)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        yield from results_in_order(partial(pool.submit, task), jobs, ahead=4 * threads)
 
 
-def _workers(task: Callable[[int], Any], scheduler: str | None) -> AbstractContextManager[tuple[Any, Any]]:
-    """joblib's backend, and the task as its workers find it. Threads suffice: kernels release the GIL."""
-    if scheduler is None:
-        return nullcontext(("threading", task))
+def _on_cluster(task: Callable[[P], T], jobs: Sequence[P], scheduler: str) -> Generator[T, None, None]:
     try:
         from rulerec.core.cluster import connected  # noqa: PLC0415 (an optional extra)
     except ImportError as error:
         raise SettingError('A scheduler needs the dask extra: pip install ".[dask]" in a clone.') from error
-    return connected(scheduler, task)
+    with connected(scheduler, task) as (submit, threads):
+        yield from results_in_order(submit, jobs, ahead=4 * threads)
