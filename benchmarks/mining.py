@@ -1,7 +1,7 @@
 """Times `rr.mine`, from lists to itemsets of any length, against PyFIM, rusket and mlxtend on one thread.
 
-python benchmarks/mining.py                                        # generated baskets, sparse and dense
-python benchmarks/mining.py --data ml-1m/ratings.dat 0.1 0.05      # and a file's likes, at these supports
+python -m benchmarks.mining                                        # generated baskets, sparse and dense
+python -m benchmarks.mining --data ml-1m/ratings.dat 0.1 0.05      # and a file's likes, at these supports
 
 Every side starts from the same lists, with one string object for each item. The one-hot matrix that rusket
 and mlxtend need is built on their time. rulerec returns a prefix tree in arrays, or with to_frame() a frame
@@ -14,7 +14,7 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from common import race, report  # isort: skip
+from benchmarks.common import race, report  # isort: skip
 
 import fim
 import numpy as np
@@ -22,9 +22,9 @@ import pandas as pd
 import rusket
 from mlxtend import frequent_patterns
 from scipy import sparse
-from synthetic import long_tailed
 
 import rulerec as rr
+from benchmarks.synthetic import long_tailed
 from rulerec.mining.policies import count_of
 
 Baskets = list[list[str]]

@@ -1,6 +1,6 @@
 """Times finding every user's 100 nearest neighbors against implicit, on one thread.
 
-python benchmarks/neighbors.py ml-1m/ratings.dat
+python -m benchmarks.neighbors ml-1m/ratings.dat
 
 Both sides start from the sparse matrix of likes and use the cosine. rulerec returns two sorted arrays for each
 user, implicit one sparse matrix, which holds each user as their own nearest neighbor too. implicit has no
@@ -12,7 +12,7 @@ import warnings
 from dataclasses import replace
 from functools import partial
 
-from common import race, report  # isort: skip
+from benchmarks.common import race, report  # isort: skip
 
 import numpy as np
 from implicit.nearest_neighbours import CosineRecommender

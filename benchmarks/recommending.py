@@ -1,6 +1,6 @@
 """Times fitting and every user's top ten against LensKit's user kNN, on one thread.
 
-python benchmarks/recommending.py ml-1m/ratings.dat
+python -m benchmarks.recommending ml-1m/ratings.dat
 
 LensKit needs an environment of its own: see requirements.txt in this folder. Each side starts from the same
 data frame and ends with a data frame of all lists. The lists differ by design: LensKit chooses 30 neighbors
@@ -11,7 +11,7 @@ import argparse
 from collections.abc import Callable
 from functools import partial
 
-from common import report, timed  # isort: skip
+from benchmarks.common import report, timed  # isort: skip
 
 import pandas as pd
 from lenskit import batch, topn_pipeline
