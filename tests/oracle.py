@@ -68,7 +68,8 @@ POLICIES = [
 
 
 def exact(number):
-    return Fraction(str(number))
+    """The fraction that a float stands for."""
+    return Fraction(number).limit_denominator(10**6)
 
 
 def count(baskets, itemset):

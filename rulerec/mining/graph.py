@@ -14,6 +14,7 @@ from propcache import cached_property
 
 from rulerec.core.arrays import Flags, Id, Ints
 from rulerec.core.errors import BudgetError
+from rulerec.core.messages import Setting
 from rulerec.mining.lattice import Lattice
 
 if TYPE_CHECKING:
@@ -95,8 +96,12 @@ class ItemsetGraph:
         rule_set, members = self.lattice.rule_set, self.members[nodes]
         if len(nodes) > MOST_NETWORKX_NODES:
             raise BudgetError(
-                f"This graph has {len(nodes):,} nodes, and one for networkx may have {MOST_NETWORKX_NODES:,}. "
-                f"Lower max_length, or {rule_set.policy.fewer}."
+                f"This graph has {len(nodes):,} nodes, and one for networkx may have {MOST_NETWORKX_NODES:,}. ",
+                "Lower ",
+                Setting("max_length"),
+                ", or ",
+                rule_set.policy.fewer,
+                ".",
             )
         itemsets = self.lattice.to_frozensets(members)
         graph = nx.DiGraph(transactions=rule_set.size)

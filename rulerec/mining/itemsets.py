@@ -12,6 +12,7 @@ from propcache import cached_property
 from rulerec.core.arrays import Ints
 from rulerec.core.checks import check_count, check_share
 from rulerec.core.errors import SettingError
+from rulerec.core.messages import Setting
 from rulerec.mining.graph import ItemsetGraph
 from rulerec.mining.kernel import LEAST_NODES
 from rulerec.mining.lattice import Lattice
@@ -35,7 +36,7 @@ class Itemsets:
     def mined(cls, rule_set: RuleSet, max_length: int | None, budget: int = DEFAULT_BUDGET) -> Itemsets:
         check_count("budget", budget)
         if budget > _HIGHEST_BUDGET:
-            raise SettingError(f"budget may be {_HIGHEST_BUDGET:,} at most; got {budget:,}.")
+            raise SettingError(Setting("budget"), f" may be {_HIGHEST_BUDGET:,} at most; got {budget:,}.")
         tree = rule_set.tree(max_length, budget)
         if tree is None:
             raise rule_set.too_many(f"more than the budget of {budget:,} itemsets", max_length)

@@ -14,7 +14,7 @@ from rulerec.core.checks import check_count
 from rulerec.core.errors import DataError
 from rulerec.data.ratings import Ratings
 from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
-from rulerec.mining.policies import Policy, check_policy
+from rulerec.mining.policies import Policy, check_named_items, check_policy
 from rulerec.mining.rule_set import RuleSet, Transactions
 
 Baskets = Iterable[Collection[Id]] | Ratings
@@ -34,7 +34,7 @@ def mine(
     """The frequent itemsets of up to `max_length` items. More than `budget` of them raise a `BudgetError`."""
     check_mining(policy, max_length, min_count)
     source = as_transactions(baskets)
-    policy.check_items(source.item_ids)
+    check_named_items(policy, source.item_ids)
     everyone = np.arange(len(source.indptr) - 1, dtype=np.int32)
     return Itemsets.mined(RuleSet.learn(source, everyone, policy, max_length, min_count), max_length, budget)
 

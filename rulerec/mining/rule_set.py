@@ -10,8 +10,9 @@ import numpy as np
 
 from rulerec.core.arrays import Bits, Ints, Objects
 from rulerec.core.errors import BudgetError
+from rulerec.core.messages import Message, Setting
 from rulerec.mining import derive, kernel
-from rulerec.mining.policies import Apriori, Policy, Tally
+from rulerec.mining.policies import Apriori, Policy, Tally, minimum_counts
 
 _BLOCK_ROWS = 8192
 
@@ -107,10 +108,11 @@ class RuleSet:
         return tree[:, :size] if size >= 0 else None
 
     def too_many(self, what: str, max_length: int | None) -> BudgetError:
-        shorten = (
-            "Set max_length (3 is usual)" if max_length is None else f"Lower max_length from {max_length}"
-        )
-        return BudgetError(f"These settings yield {what}. {shorten}, or {self.policy.fewer}.")
+        if max_length is None:
+            shorten = Message("Set ", Setting("max_length"), " (3 is usual)")
+        else:
+            shorten = Message("Lower ", Setting("max_length"), f" from {max_length}")
+        return BudgetError(f"These settings yield {what}. ", shorten, ", or ", self.policy.fewer, ".")
 
 
 def thresholds(
@@ -121,7 +123,7 @@ def thresholds(
     if not len(items):
         return items, counts, counts
     count_rules = partial(_count_rules, source, rows, items, counts, max_length, min_count)
-    minimums = policy.minimum_counts(Tally(len(rows), items, counts, source.item_ids, count_rules))
+    minimums = minimum_counts(policy, Tally(len(rows), items, counts, source.item_ids, count_rules))
     return items, counts, np.maximum(minimums, min_count, dtype=np.int32)
 
 

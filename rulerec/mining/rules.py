@@ -13,7 +13,7 @@ from rulerec.core.arrays import Flags, Floats, Id, Ints
 from rulerec.core.checks import check_choice
 from rulerec.mining import derive
 from rulerec.mining.lattice import Lattice, distinct_rows
-from rulerec.mining.policies import count_of, counts_of
+from rulerec.mining.policies import as_float, count_of
 
 MEASURES = ("confidence", "support", "lift", "leverage", "conviction")
 
@@ -130,12 +130,12 @@ class RuleTable:
             keep &= np.isin(self.lengths, list(lengths), kind="sort")
         if min_confidence:
             keep &= self._passing(
-                lambda rules: rules.counts >= counts_of(min_confidence, rules.antecedent_counts)
+                lambda rules: rules.counts / rules.antecedent_counts >= as_float(min_confidence)
             )
         if min_support:
             keep &= self.counts >= count_of(min_support, self.lattice.rule_set.size)
         if min_lift:
-            keep &= self._passing(lambda rules: rules.measures("lift")["lift"] >= min_lift)
+            keep &= self._passing(lambda rules: rules.measures("lift")["lift"] >= as_float(min_lift))
         return self if keep.all() else self.take(keep)
 
     def best(self, by: str = "confidence", n: int | None = None) -> RuleTable:

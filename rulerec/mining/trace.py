@@ -20,7 +20,7 @@ from rulerec.data.ids import in_order, natural_key
 from rulerec.mining import kernel
 from rulerec.mining.lattice import Lattice
 from rulerec.mining.mine import Baskets, as_transactions, check_mining
-from rulerec.mining.policies import Policy
+from rulerec.mining.policies import Policy, check_named_items
 from rulerec.mining.rule_set import RuleSet, thresholds
 
 MOST_CANDIDATES = 100_000
@@ -105,7 +105,7 @@ def trace(baskets: Baskets, policy: Policy, max_length: int | None = 3, *, min_c
     """What `mine` finds, with the candidates that fail. Over 100,000 candidates raise a `BudgetError`."""
     check_mining(policy, max_length, min_count)
     source = as_transactions(baskets)
-    policy.check_items(source.item_ids)
+    check_named_items(policy, source.item_ids)
     rows = np.arange(len(source.indptr) - 1, dtype=np.int32)
     rule_set = RuleSet.learn(source, rows, policy, max_length, min_count)
     too_many = rule_set.too_many(
