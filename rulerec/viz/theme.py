@@ -27,10 +27,18 @@ KIND_COLORS = {
     "business": PURPLE,
 }
 
-STYLE = (
-    f":root{{--rr-blue:{BLUE};--rr-orange:{ORANGE};--rr-gray:{GRAY};"
-    f"--rr-green:{GREEN};--rr-purple:{PURPLE};--rr-red:{RED}}}"
-) + (ASSETS / "style.css").read_text(encoding="utf-8")
+_COLORS = {"blue": BLUE, "orange": ORANGE, "gray": GRAY, "green": GREEN, "purple": PURPLE, "red": RED}
+
+
+def _style() -> str:
+    """The colors as CSS variables, the basic styles, then those of each picture. app.css is for the app alone."""
+    variables = "".join(f"--rr-{name}:{color};" for name, color in _COLORS.items())
+    pictures = [path for path in sorted(ASSETS.glob("*.css")) if path.stem not in ("style", "app")]
+    sheets = [path.read_text(encoding="utf-8") for path in [ASSETS / "style.css", *pictures]]
+    return f":root{{{variables}}}" + "".join(sheets)
+
+
+STYLE = _style()
 
 
 def tint(color: str, opacity: float) -> str:

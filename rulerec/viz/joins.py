@@ -1,0 +1,117 @@
+"""Columns of labels, joined by lines that are as thick as they count.
+
+The labels are HTML, so they wrap, take the keyboard's focus and never lie on a line. Between two columns is an
+SVG that stretches to any width.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from rulerec.viz.fragments import TEMPLATES
+
+macros: Any = TEMPLATES.get_template("joins.html").module
+
+# Pixels.
+_LEAST_ROW = 30
+_ROW_PADDING = 8
+_THINNEST = 1.0
+
+
+class End(NamedTuple):
+    """A label that lines start from or end at."""
+
+    key: str  # unique in the picture, and without spaces
+    label: str
+    color: str
+    tip: str  # shown under the picture while it is pointed at
+    click: Mapping[str, str] | None = None
+    badge: str = ""  # such as a rank
+    figure: str = ""  # such as a share
+
+
+class Line(NamedTuple):
+    """A line from an end in one column to an end in the next."""
+
+    start: str
+    end: str
+    thickness: float  # in pixels
+    color: str
+    tip: str
+    click: Mapping[str, str] | None = None
+
+
+class _Row(NamedTuple):
+    """Where a label stands in its column, and how tall the bar is that gathers its lines."""
+
+    end: End
+    top: float
+    height: float
+    bar: float
+
+    @property
+    def middle(self) -> float:
+        return self.top + self.height / 2
+
+
+def joined(
+    columns: Mapping[str, Sequence[End]],
+    lines: Sequence[Line],
+    *,
+    caption: str,
+    twin: Sequence[str] = (),
+    leaves: bool = False,
+) -> str:
+    """The picture as HTML. `columns` go by their headings, `twin` says the same in text.
+
+    `leaves` says that a click opens another page.
+    """
+    lines = [line._replace(thickness=max(line.thickness, _THINNEST)) for line in lines]
+    leaving, arriving = _thickness_at(lines, "start"), _thickness_at(lines, "end")
+    bars = {end.key: max(leaving[end.key], arriving[end.key]) for ends in columns.values() for end in ends}
+    height = max(sum(_row_height(bars[end.key]) for end in ends) for ends in columns.values())
+    stacked = [_stack(ends, bars, height) for ends in columns.values()]
+    rows = {row.end.key: row for column in stacked for row in column}
+
+    starts = _anchors(lines, rows, "start", "end")
+    ends = _anchors(lines, rows, "end", "start")
+    curves = []
+    for column in stacked[:-1]:
+        keys = {row.end.key for row in column}
+        places = [place for place, line in enumerate(lines) if line.start in keys]
+        curves.append([(lines[place], starts[place], ends[place]) for place in places])
+    return macros.picture(dict(zip(columns, stacked, strict=True)), curves, height, caption, twin, leaves)
+
+
+def _thickness_at(lines: Sequence[Line], side: str) -> dict[str, float]:
+    """For each end, the thickness of all the lines that have it as their "start", or as their "end"."""
+    totals: dict[str, float] = defaultdict(float)
+    for line in lines:
+        totals[getattr(line, side)] += line.thickness
+    return totals
+
+
+def _row_height(bar: float) -> float:
+    return max(_LEAST_ROW, bar + _ROW_PADDING)
+
+
+def _stack(ends: Sequence[End], bars: Mapping[str, float], height: float) -> list[_Row]:
+    """A column's rows, spread evenly over the picture's height."""
+    slack = (height - sum(_row_height(bars[end.key]) for end in ends)) / len(ends)
+    rows, top = [], slack / 2
+    for end in ends:
+        rows.append(_Row(end, top, _row_height(bars[end.key]), bars[end.key]))
+        top += rows[-1].height + slack
+    return rows
+
+
+def _anchors(lines: Sequence[Line], rows: Mapping[str, _Row], side: str, far_side: str) -> dict[int, float]:
+    """The height at which each line meets its bar. Lines lie in the order of their far ends, so they do not twist."""
+    totals = _thickness_at(lines, side)
+    next_free = {key: rows[key].middle - total / 2 for key, total in totals.items()}
+    anchors = {}
+    for place, line in sorted(enumerate(lines), key=lambda entry: rows[getattr(entry[1], far_side)].middle):
+        key = getattr(line, side)
+        anchors[place] = next_free[key] + line.thickness / 2
+        next_free[key] += line.thickness
+    return anchors
