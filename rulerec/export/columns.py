@@ -1,7 +1,7 @@
 """Frames as Arrow tables, which every format is written from. Itemsets become lists, or JSON in a cell."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import chain
 
 import numpy as np
@@ -16,11 +16,24 @@ _NUMBERS = ("integer", "floating", "mixed-integer-float", "boolean")
 
 
 def holds_itemsets(column: pd.Series) -> bool:
-    return column.dtype == object and len(column) > 0 and all(map(_is_itemset, column))
+    """Whether a column has rows, and a frozenset in each."""
+    return column.dtype == object and len(column) > 0 and all(isinstance(cell, frozenset) for cell in column)
 
 
-def _is_itemset(value: object) -> bool:
-    return isinstance(value, frozenset)
+def is_text(column: pa.ChunkedArray) -> bool:
+    """Whether an Arrow column holds text."""
+    return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
+
+
+def has_titles(ratings: Ratings) -> bool:
+    """Whether any item has a title other than its id."""
+    pairs = zip(ratings.titles, ratings.item_ids, strict=True)
+    return any(title != id_text(item_id) for title, item_id in pairs)
+
+
+def ids_as_json(item_ids: Iterable[Id]) -> str:
+    """Ids as a JSON array, which keeps 7 apart from "7", and "a, b" whole."""
+    return _json([plain_id(item_id) for item_id in item_ids])
 
 
 def plain_id(value: Id) -> Id:
@@ -31,26 +44,27 @@ def plain_id(value: Id) -> Id:
 
 def with_titles(frame: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
     """Adds each itemset in words, as `antecedent_titles` beside `antecedents`, if the items have titles."""
-    if all(title == id_text(item) for title, item in zip(ratings.titles, ratings.item_ids, strict=True)):
+    if not has_titles(ratings):
         return frame
     titled = frame.copy(deep=False)
     for name in frame.columns:
         if holds_itemsets(frame[name]):
             codes, itemsets, items = _distinct(frame[name])
             labels = {item: ratings.label(item) for item in items}
-            texts = np.array([" + ".join(map(labels.__getitem__, each)) for each in itemsets], object)
+            texts = np.array([" + ".join(labels[item] for item in each) for each in itemsets], object)
             place = titled.columns.get_loc(name) + 1
             titled.insert(place, f"{name.removesuffix('s')}_titles", texts[codes])
     return titled
 
 
 def to_arrow(frame: pd.DataFrame, *, lists: bool) -> pa.Table:
-    """Without `lists`, an itemset is a JSON array, which keeps 7 apart from "7" and "a, b" whole."""
+    """The frame as an Arrow table. An itemset becomes a list or, without `lists`, a JSON array as text."""
     arrays = [_array(str(name), column, lists) for name, column in frame.items()]
     return pa.table(arrays, names=[str(name) for name in frame.columns])
 
 
 def _array(name: str, column: pd.Series, lists: bool) -> pa.Array:
+    """One column in Arrow. What is neither a number nor an itemset becomes text."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype(object)
     if column.dtype != object:
@@ -64,25 +78,30 @@ def _array(name: str, column: pd.Series, lists: bool) -> pa.Array:
 
 
 def _text(value: object) -> str:
+    """A cell as text, and a collection of ids as a JSON array."""
     if isinstance(value, frozenset | set):
         value = in_order(value)
-    return _json([plain_id(item) for item in value]) if isinstance(value, list | tuple) else str(value)
+    return ids_as_json(value) if isinstance(value, list | tuple) else str(value)
 
 
 def _json(value: object) -> str:
+    """JSON that leaves letters such as é readable."""
     return json.dumps(value, ensure_ascii=False)
 
 
 def _itemsets(column: pd.Series, lists: bool) -> pa.Array:
+    """A column of itemsets in Arrow. Each distinct itemset and item is converted once."""
     codes, itemsets, items = _distinct(column)
-    if lists and (kind := _common_type(items)):
+    kind = _common_type(items)
+    if lists and kind:
         return pa.array(itemsets, pa.list_(kind)).take(codes)
     texts = {item: _json(plain_id(item)) for item in items}
-    cells = [f"[{', '.join(map(texts.__getitem__, each))}]" for each in itemsets]
+    cells = [f"[{', '.join(texts[item] for item in each)}]" for each in itemsets]
     return pa.array(cells, pa.large_string()).take(codes)
 
 
 def _common_type(items: Collection[Id]) -> pa.DataType | None:
+    """The Arrow type that holds all the ids as they are, if there is one."""
     if all(isinstance(item, str) for item in items):
         return pa.string()
     if all(type(plain_id(item)) is int and abs(item) < 1 << 63 for item in items):

@@ -8,6 +8,7 @@ import pandas as pd
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.checks import check_count
 from rulerec.core.errors import DataError, SettingError
+from rulerec.core.messages import Setting
 from rulerec.mining.itemsets import Itemsets
 from rulerec.mining.rules import measures
 
@@ -16,9 +17,24 @@ _SUPPORTS = ["support", "antecedent support", "consequent support"]
 
 
 def to_mlxtend(found: Itemsets | pd.DataFrame) -> pd.DataFrame:
-    """Itemsets as mlxtend's `apriori` gives them, or a table of rules as its `association_rules` does.
+    """Convert itemsets or rules to the frames that mlxtend works with.
 
-    Itemsets include the subsets that the EFIG adds, with `frequent` False, since mlxtend needs them.
+    Parameters
+    ----------
+    found : Itemsets or DataFrame
+        What `rr.mine` returns, or a table of rules.
+
+    Returns
+    -------
+    DataFrame
+        Itemsets as mlxtend's `apriori` gives them, or rules as its `association_rules` does. Itemsets include
+        the subsets that the EFIG adds, with `frequent` False, since mlxtend needs their supports.
+
+    Examples
+    --------
+    >>> found = rr.mine([["tea", "jam"], ["tea"]], rr.Apriori(0.5))
+    >>> sorted(rr.to_mlxtend(found)["support"])
+    [0.5, 0.5, 1.0]
     """
     if isinstance(found, Itemsets):
         graph = found.graph
@@ -47,7 +63,26 @@ def to_mlxtend(found: Itemsets | pd.DataFrame) -> pd.DataFrame:
 
 
 def from_mlxtend(frame: pd.DataFrame, n_transactions: int) -> pd.DataFrame:
-    """mlxtend's itemsets or rules as rulerec's table of them. `n_transactions` turns supports into counts."""
+    """Convert mlxtend's itemsets or rules to rulerec's table of them.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        From mlxtend's `apriori`, `fpgrowth` or `association_rules`.
+    n_transactions : int
+        The number of rows that mlxtend mined, which turns supports into counts.
+
+    Returns
+    -------
+    DataFrame
+        The columns of `Itemsets.to_frame` or of `Itemsets.rules`.
+
+    Examples
+    --------
+    >>> theirs = pd.DataFrame({"support": [0.75], "itemsets": [frozenset({"tea"})]})
+    >>> rr.from_mlxtend(theirs, n_transactions=4)["count"].tolist()
+    [3]
+    """
     check_count("n_transactions", n_transactions)
     if _has(frame, "itemsets", "support"):
         counts = _counts(frame["support"], n_transactions)
@@ -74,14 +109,17 @@ def from_mlxtend(frame: pd.DataFrame, n_transactions: int) -> pd.DataFrame:
 
 
 def _has(frame: object, *names: str) -> bool:
+    """Whether this is a DataFrame with all the named columns."""
     return isinstance(frame, pd.DataFrame) and set(names) <= set(frame.columns)
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:
+    """A quotient that is 0 where the divisor is, as in mlxtend."""
     return np.divide(above, below, out=np.zeros(len(above)), where=below != 0)
 
 
 def _frozen(column: pd.Series) -> pd.Series:
+    """A column of sets as frozensets."""
     if not all(isinstance(cell, frozenset | set) for cell in column):
         raise DataError(
             f"{column.name} must hold sets, as mlxtend makes them. A CSV file has only their text."
@@ -90,25 +128,29 @@ def _frozen(column: pd.Series) -> pd.Series:
 
 
 def _counts(supports: pd.Series, n_transactions: int) -> Ints:
+    """Supports as whole numbers of transactions."""
     counts = supports.to_numpy(float) * n_transactions
     if np.isnan(counts).any():
         raise DataError(f"{supports.name} is missing. Run association_rules without support_only.")
     if not np.allclose(counts, counts.round(), rtol=0, atol=1e-4):
         raise SettingError(
-            f"These supports are not shares of {n_transactions:,} transactions. "
-            "Set n_transactions to the number of rows that mlxtend mined."
+            f"These supports are not shares of {n_transactions:,} transactions. Set ",
+            Setting("n_transactions"),
+            " to the number of rows that mlxtend mined.",
         )
     return counts.round().astype(np.int64)
 
 
 def _redundant(rules: list[tuple[frozenset, frozenset]], confidences: Floats) -> Flags:
+    """For each rule, whether one with only part of its left side is at least as confident."""
     known = dict(zip(rules, confidences.tolist(), strict=True))
 
     @cache
     def best_more_general(left: frozenset, right: frozenset) -> float:
-        smaller = [left - {item} for item in left]
-        return max(
-            (max(known.get((s, right), -1.0), best_more_general(s, right)) for s in smaller), default=-1.0
-        )
+        best = -1.0
+        for item in left:
+            smaller = left - {item}
+            best = max(best, known.get((smaller, right), -1.0), best_more_general(smaller, right))
+        return best
 
     return np.array([best_more_general(*rule) for rule in rules]) >= confidences

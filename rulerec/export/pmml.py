@@ -32,7 +32,7 @@ numberOfItemsets="{itemsets}" numberOfRules="{rules}">
 
 
 def pmml_bytes(rules: pd.DataFrame, ratings: Ratings | None = None) -> bytes:
-    """An item's value is its id. With `ratings`, its mappedValue is its title."""
+    """The rules as a file. An item's value is its id. With `ratings`, its mappedValue is its title."""
     if not isinstance(rules, pd.DataFrame) or not set(_COLUMNS) <= set(rules.columns):
         raise SettingError(
             "PMML needs a table of rules, such as model.rules(42). Convert mlxtend's with rr.from_mlxtend."
@@ -41,11 +41,12 @@ def pmml_bytes(rules: pd.DataFrame, ratings: Ratings | None = None) -> bytes:
 
 
 def _lines(rules: pd.DataFrame, ratings: Ratings | None) -> Iterator[str]:
+    """The document: items, then itemsets that refer to them by number, then rules that refer to those."""
     sides = dict.fromkeys(chain(rules["antecedents"], rules["consequents"]))
     itemsets = {itemset: number for number, itemset in enumerate(sides, 1)}
     items = {item: number for number, item in enumerate(in_order(set(chain.from_iterable(sides))), 1)}
     yield _OPENING.format(
-        transactions=round(rules["count"].max() / rules["support"].max()) if len(rules) else 0,
+        transactions=_transactions(rules),
         support=float(min(rules["support"], default=0)),
         confidence=float(min(rules["confidence"], default=0)),
         items=len(items),
@@ -56,9 +57,8 @@ def _lines(rules: pd.DataFrame, ratings: Ratings | None) -> Iterator[str]:
         title = "" if ratings is None else f" mappedValue={quoteattr(xml_text(ratings.label(item)))}"
         yield f'<Item id="{number}" value={_value(item)}{title}/>'
     for itemset, number in itemsets.items():
-        members = "".join(
-            f'<ItemRef itemRef="{member}"/>' for member in sorted(map(items.__getitem__, itemset))
-        )
+        references = sorted(items[item] for item in itemset)
+        members = "".join(f'<ItemRef itemRef="{reference}"/>' for reference in references)
         yield f'<Itemset id="{number}" numberOfItems="{len(itemset)}">{members}</Itemset>'
     rows = zip(*(rules[name].tolist() for name in _COLUMNS), strict=True)
     for number, (left, right, support, confidence, lift, leverage, _) in enumerate(rows, 1):
@@ -69,7 +69,15 @@ def _lines(rules: pd.DataFrame, ratings: Ratings | None) -> Iterator[str]:
     yield "</AssociationModel>\n</PMML>\n"
 
 
+def _transactions(rules: pd.DataFrame) -> int:
+    """How many transactions the rules were counted among, from a count and its share."""
+    counted = rules[rules["count"] > 0]
+    return round(counted["count"].max() / counted["support"].max()) if len(counted) else 0
+
+
 def _value(item: Id) -> str:
-    if NOT_XML.search(text := id_text(item)):
+    """An id as a quoted attribute. It is never altered, since a PMML engine matches on it."""
+    text = id_text(item)
+    if NOT_XML.search(text):
         raise DataError(f"The item id {text!r} has a character that XML forbids. Export as CSV or Parquet.")
     return quoteattr(text)

@@ -5,26 +5,40 @@ import json
 from typing import IO, Any
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet
 from python_calamine import CalamineError, CalamineWorkbook
 
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.files import FilePath, as_path, write_bytes
 from rulerec.data.ratings import Ratings
-from rulerec.data.readers.files import open_files, refusing_damage
 from rulerec.export.columns import with_titles
+from rulerec.export.formulas import unguarded
 from rulerec.export.pmml import pmml_bytes
 from rulerec.export.tables import write_table
 from rulerec.models.base import check_ratings
 
 _ITEMSETS = ("antecedents", "consequents", "itemsets")
-_COUNTS = ("count", "antecedent_count", "consequent_count")
 _FLAGS = ("redundant", "closed", "maximal", "frequent")
-_GUARD = r"^'(?='*\s*[=+\-@])"  # the apostrophe that keeps a CSV cell from being a formula
 
 
 def write_rules(rules: pd.DataFrame, path: FilePath, ratings: Ratings | None = None) -> None:
-    """Write rules as .csv, .xlsx, .parquet, .json or .pmml. With `ratings`, the items' titles go along."""
+    """Write rules or itemsets to a file.
+
+    Parameters
+    ----------
+    rules : DataFrame
+        A table of rules, such as `model.rules(user)`, or of itemsets.
+    path : str or path
+        Its suffix names the format: .csv, .xlsx, .parquet, .json or, for rules, .pmml.
+    ratings : Ratings, optional
+        The data that the rules come from, so that the items' titles go along.
+
+    Examples
+    --------
+    >>> rules = rr.mine([["tea", "jam"], ["tea"]], rr.Apriori(0.5)).rules()
+    >>> rr.write_rules(rules, "rules.pmml")
+    """
     if not isinstance(rules, pd.DataFrame):
         raise SettingError("Pass a table of rules, such as model.rules(42) or itemsets.rules().")
     if ratings is not None:
@@ -36,9 +50,26 @@ def write_rules(rules: pd.DataFrame, path: FilePath, ratings: Ratings | None = N
 
 
 def read_rules(source: FilePath | IO[bytes]) -> pd.DataFrame:
-    """The rules or itemsets that rulerec wrote as CSV, Excel, Parquet or JSON, as they were."""
-    with refusing_damage(source):
-        (name, content), _ = open_files(source)
+    """Read back the rules or itemsets that rulerec wrote as CSV, Excel, Parquet or JSON.
+
+    Parameters
+    ----------
+    source : str, path or binary file object
+        The file. Its content tells the format.
+
+    Returns
+    -------
+    DataFrame
+        The table as it was written: ids keep their types, and numbers every digit.
+
+    Examples
+    --------
+    >>> rules = rr.mine([["tea", "jam"], ["tea"]], rr.Apriori(0.5)).rules()
+    >>> rr.write_rules(rules, "rules.csv")
+    >>> rr.read_rules("rules.csv").equals(rules)
+    True
+    """
+    name, content = _content(source)
     try:
         frame = _read_frame(content)
         if not ({"antecedents", "consequents"} <= set(frame) or "itemsets" in frame):
@@ -51,7 +82,19 @@ def read_rules(source: FilePath | IO[bytes]) -> pd.DataFrame:
         ) from error
 
 
+def _content(source: FilePath | IO[bytes]) -> tuple[str, bytes]:
+    """What to call the file in a message, and its bytes."""
+    if hasattr(source, "read"):
+        content = source.read()
+        return "The file", content.encode() if isinstance(content, str) else content
+    try:
+        return str(source), as_path(source).read_bytes()
+    except OSError as error:
+        raise DataError(f"Cannot read {source} ({error.strerror}). Check the path.") from error
+
+
 def _read_frame(content: bytes) -> pd.DataFrame:
+    """The cells as the format holds them. The first bytes tell which of the four it is."""
     file = io.BytesIO(content)
     if content.startswith(b"PAR1"):
         return pd.DataFrame(pyarrow.parquet.read_table(file, use_threads=False).to_pydict(), dtype=object)
@@ -65,15 +108,19 @@ def _read_frame(content: bytes) -> pd.DataFrame:
             frame["conviction"] = [float("inf") if value is None else value for value in frame["conviction"]]
         return frame
     frame = pd.read_csv(file, dtype=str, na_filter=False)
-    return frame.apply(lambda column: column.str.replace(_GUARD, "", regex=True)) if len(frame) else frame
+    for name in frame:
+        texts = pa.chunked_array([frame[name].tolist()], pa.string())
+        frame[name] = pd.Series(unguarded(texts).to_pylist(), dtype="str")
+    return frame
 
 
 def _restored(name: str, column: pd.Series) -> pd.Series:
+    """A column with the type that its name calls for."""
     if name in _ITEMSETS:
         return pd.Series([_itemset(cell) for cell in column], dtype=object)
     if name in _FLAGS:
         return pd.Series([{"true": True, "false": False}[str(cell).lower()] for cell in column], dtype=bool)
-    if name in _COUNTS:
+    if str(name).split("_")[-1] == "count":
         return column.astype("int64")
     if not str(name).endswith(("_titles", "_id")):
         try:
@@ -84,6 +131,7 @@ def _restored(name: str, column: pd.Series) -> pd.Series:
 
 
 def _itemset(cell: Any) -> frozenset:
+    """The itemset in a cell, which holds a list or a JSON array."""
     items = json.loads(cell) if isinstance(cell, str) and cell.startswith("[") else cell
     if not isinstance(items, list):
         raise ValueError(f'{cell!r} is not a list of items, such as ["tea", "milk"]')

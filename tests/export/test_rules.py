@@ -1,5 +1,6 @@
 import io
 import json
+from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
@@ -32,6 +33,7 @@ AWKWARD = [
     "<&>",
     " é ",
     "_x000D_",
+    "x;=1+1;",
 ]
 # Only c has a low minimum, so {a, b, c} is frequent and {a, b} is not.
 LOST_SUBSET = [["a", "b", "c"], ["a"], ["a"], ["b"], ["b"]], rr.ItemSupports({"c": 0.2}, default=0.6)
@@ -141,6 +143,14 @@ def test_graphml_labels_are_titles(tmp_path):
     )
     rr.write_graphml(rr.mine(ratings, rr.Apriori(1)).efig(), path := tmp_path / "efig.graphml", ratings)
     assert {label for _, label in nx.read_graphml(path).nodes("label")} == {"<b>", "M&M", "<b> + M&M"}
+
+
+def test_graphml_keys_are_named_as_gephi_reads_them():
+    document = ElementTree.fromstring(graphml_bytes(rr.mine(*LOST_SUBSET).efig()))
+    keys = [(key.get("id"), key.get("for"), key.get("attr.name")) for key in document.iterfind("{*}key")]
+    assert [key for key in keys if key[0] != key[2]] == [("edgelabel", "edge", "label")]
+    assert ("label", "node", "label") in keys
+    assert len({key[0] for key in keys}) == len(keys)
 
 
 def test_pmml_refuses_an_id_that_xml_cannot_hold():

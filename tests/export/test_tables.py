@@ -2,14 +2,19 @@ import csv
 import io
 import json
 import os
+import re
 import threading
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import rulerec as rr
 from rulerec.export import tables
+from rulerec.export.formulas import guarded, unguarded
 from rulerec.export.tables import table_bytes
 
 TEXTS = ["=1+1", "+49 30", "-x", "@SUM(A1)", " =1", "\t=1", "007", "Amélie", "<r>x</r>", "{=1}", "http://a.b"]
@@ -34,6 +39,19 @@ def test_csv_guards_formulas_and_leaves_the_rest(dtype):
     rows = csv_rows(table_bytes(frame, "csv"))
     assert [row[0] for row in rows] == ["'=title", *("'" + text for text in TEXTS[:6]), *TEXTS[6:]]
     assert rows[1][1] == "-0.5"
+
+
+@pytest.mark.parametrize("title", ["x;=1+1;", "x; @SUM(A1)", 'x;"=1+1"', "x\n=1+1", "x;\r\n-1", ";+1;+2"])
+def test_csv_guards_formulas_where_excel_splits_on_semicolons(title):
+    text = table_bytes(pd.DataFrame({"n": [1], "title": [title], title: 2}), "csv").decode("utf-8-sig")
+    cells = re.split("[;\r\n]", text)
+    assert not [cell for cell in cells if cell.lstrip(' "').startswith(("=", "+", "-", "@"))]
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(st.text("';=- \t\n\"x", max_size=7))
+def test_the_guard_comes_off_again(text):
+    assert unguarded(guarded(pa.chunked_array([[text]]))).to_pylist() == [text]
 
 
 def test_mixed_ids_and_itemsets_reach_parquet():
