@@ -9,8 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulerec.core.arrays import Id, Ints, Objects
-from rulerec.core.blocks import in_use, look_up
+from rulerec.core.arrays import Flags, Id, Ints, Objects
 
 _DIGITS = re.compile(r"([0-9]+)")
 _FLOATS = (float, np.floating)
@@ -56,13 +55,33 @@ class Axis(NamedTuple):
         """From codes that use each of the texts. `ids` are what the texts stand for, if not themselves."""
         positions, chosen = _natural_positions(texts)
         if not np.array_equal(positions, np.arange(len(texts))):
-            codes = look_up(np.append(positions, np.int32(-1)), codes)
+            codes = np.append(positions, np.int32(-1))[codes]
         return cls(codes, texts.take(chosen).to_numpy(zero_copy_only=False) if ids is None else ids[chosen])
 
-    def take(self, rows: Ints) -> "Axis":
-        """These rows, none of them blank, without the ids that only others hold."""
-        used = in_use(codes := self.codes[rows], len(self.ids))
-        return Axis(look_up(np.cumsum(used, dtype=np.int32) - 1, codes), self.ids[used])
+    def take(self, rows: Ints | Flags) -> "Axis":
+        """Some of the rows, with the same ids."""
+        return Axis(self.codes[rows], self.ids)
+
+    def compact(self) -> "Axis":
+        """The same rows, without the ids that none of them uses."""
+        used = np.zeros(len(self.ids) + 1, bool)  # blanks mark the last place
+        used[self.codes] = True
+        if used[:-1].all():
+            return self
+        positions = np.cumsum(used, dtype=np.int32) - 1
+        positions[-1] = -1
+        return Axis(positions[self.codes], self.ids[used[:-1]])
+
+    def on(self, ids: Objects) -> "Axis":
+        """The same rows as positions among other ids. A row whose id is not among them becomes blank."""
+        if ids is self.ids:
+            return self
+        positions = pd.Index(ids, dtype=object).get_indexer(pd.Index(self.ids, dtype=object))
+        return Axis(np.append(positions, -1).astype(np.int32)[self.codes], ids)
+
+    def values(self) -> Objects:
+        """Each row's id, or None where it is blank."""
+        return np.append(self.ids, None)[self.codes]
 
 
 def _natural_positions(texts: pa.Array) -> tuple[Ints, Ints]:

@@ -7,7 +7,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -17,23 +16,19 @@ from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Id, Ints, Objects
 from rulerec.core.csr import by_rows, keep_entries, row_sums
-from rulerec.core.errors import SettingError, UnknownItemError, UnknownUserError
+from rulerec.core.errors import DataError, SettingError, UnknownItemError, UnknownUserError
 from rulerec.core.memo import Memo
-from rulerec.data.frames import Encoded, align_items, encode_frame
-from rulerec.data.ids import id_text
+from rulerec.core.messages import Setting
+from rulerec.data.frames import Encoded, align_items, rows_of_frame
+from rulerec.data.ids import Axis, id_text
+from rulerec.data.likes import Kind, kind_of, least_like, reaches
+from rulerec.data.matrix import NO_USER, all_but, blank_rows, tally, without_empty_lines
+from rulerec.data.orders import Orders, order_axis, order_numbers
+from rulerec.data.profile import Profile
+from rulerec.data.rows import Rows
 from rulerec.data.summary import ImportSummary
-
-# "likes": every row is a like. "binary": 1 is a like and 0 a dislike. "ratings": any other scale.
-Kind = Literal["likes", "binary", "ratings"]
-
-
-def reaches(values: Floats, thresholds: Floats | float) -> Flags:
-    """At or above the threshold, allowing for a mean's rounding: the mean of three 0.1s is above 0.1."""
-    return values >= _least(thresholds)
-
-
-def _least(thresholds: Floats | float) -> Floats:
-    return thresholds - 1e-12 * np.abs(thresholds) - 1e-15
+from rulerec.data.times import Moment, as_seconds, day_text
+from rulerec.data.words import WORDS, Who, Words
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +46,11 @@ class Ratings:
     like_threshold: float | None = None
     timestamps: Floats | None = None  # seconds, one for each entry of matrix.data
     summary: ImportSummary | None = None
+    who: Who = "users"  # what a row of the matrix stands for
+    currency: str | None = None  # of the prices, only if the data gave it
+    min_quantity: float | None = None  # the least total count that is a like
+    # None where the matrix says all that the rows did, so that plain ratings take no more memory.
+    kept_rows: Rows | None = None
     # What higher layers derive from this data, such as neighbors. It is freed with the data.
     derived: Memo = field(init=False)
 
@@ -62,21 +62,82 @@ class Ratings:
 
         `items` holds `item_id`, `title` and any attributes. `like_threshold` replaces each user's own mean.
         """
-        return cls.from_encoded(encode_frame(frame), items, like_threshold)
+        return cls.from_rows(rows_of_frame(frame), items, like_threshold=like_threshold)
+
+    @classmethod
+    def from_rows(
+        cls,
+        rows: Rows,
+        items: pd.DataFrame | None = None,
+        *,
+        like_threshold: float | None = None,
+        min_quantity: float | None = None,
+        who: Who | None = None,
+        currency: str | None = None,
+        summary: ImportSummary | None = None,
+        lines: Ints | None = None,
+    ) -> Ratings:
+        """The one way in for all data: drop rows with blanks, derive the matrix, and account for each row.
+
+        `summary` is an account to complete, in which the rows go by their `lines`, or else count from 1.
+        """
+        summary = summary or ImportSummary(0)
+        lines = np.arange(1, len(rows) + 1) if lines is None else lines
+        blanks = blank_rows(rows)
+        if blanks:
+            _record_dropped(summary, blanks, lines)
+            left = all_but(blanks, len(rows))
+            rows, lines = rows.take(left), lines[left]
+        if items is not None or rows.catalog is None:
+            rows = replace(rows, catalog=align_items(items, rows.items.ids))
+        assert rows.catalog is not None
+
+        found = tally(rows, min_quantity)
+        _record_dropped(summary, found.dropped, lines)
+        summary.kept, summary.merged = found.matrix.nnz, lines[found.merged]
+        if not summary.kept:
+            causes = "; ".join(f"{len(lost):,} with {reason}" for reason, lost in summary.dropped.items())
+            raise DataError(
+                f"No row can be used{f' ({causes})' if causes else ''}. Check that the right columns are filled."
+            )
+        if NO_USER in found.dropped:
+            summary.notes.append("A row with no user counts only as part of its order.")
+
+        has_order_lines = rows.orders is not None or bool(rows.numbers.keys() - {"rating", "timestamp"})
+        has_history = rows.times is not None and len(found.merged) > 0
+        matrix, held_users, held_items = without_empty_lines(found.matrix)
+        ratings = cls(
+            matrix,
+            rows.users.ids[held_users],
+            rows.items.ids[held_items],
+            rows.catalog.iloc[held_items].reset_index(drop=True),
+            kind_of(matrix.data),
+            like_threshold,
+            found.timestamps,
+            summary,
+            who or ("customers" if has_order_lines and "rating" not in rows.numbers else "users"),
+            currency,
+            min_quantity,
+            rows if has_order_lines or has_history else None,
+        )
+        summary.like_rule = summary.like_rule or ratings.like_rule
+        return ratings
 
     @classmethod
     def from_encoded(
         cls, encoded: Encoded, items: pd.DataFrame | None, like_threshold: float | None
     ) -> Ratings:
         matrix, user_ids, item_ids, timestamps, summary = encoded
-        kind, table = _kind(matrix.data), align_items(items, item_ids)
+        kind, table = kind_of(matrix.data), align_items(items, item_ids)
         return cls(matrix, user_ids, item_ids, table, kind, like_threshold, timestamps, summary)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "derived", Memo(megabytes=160 + self.n_ratings // 10_000))
         threshold = self.like_threshold
         if threshold is not None and not (isinstance(threshold, Real) and math.isfinite(threshold)):
-            raise SettingError(f"like_threshold must be a number, or None for own means; got {threshold!r}.")
+            raise SettingError(
+                Setting("like_threshold"), f" must be a number, or None for own means; got {threshold!r}."
+            )
 
     def __repr__(self) -> str:
         return f"<Ratings: {self.n_users:,} users, {self.n_items:,} items, {self.n_ratings:,} ratings>"
@@ -108,11 +169,50 @@ class Ratings:
     def like_rule(self) -> str:
         if self.like_threshold is not None:
             return f"A rating of {self.like_threshold:g} or more is a like."
+        if self.min_quantity is not None:
+            return f"A total count of {self.min_quantity:g} or more is a like."
+        if self.kind == "likes" and self.kept_rows is not None and "quantity" in self.kept_rows.numbers:
+            return "Any count above 0 is a like."
         return {
             "likes": "Every row is a like.",
             "binary": "1 is a like and 0 is a dislike.",
             "ratings": "A rating at or above the user's own mean is a like.",
         }[self.kind]
+
+    @property
+    def words(self) -> Words:
+        """What to call things in a sentence: customers bought, baskets hold, viewers liked."""
+        return WORDS[self.who]
+
+    @property
+    def has_users(self) -> bool:
+        """Whether the rows of the matrix are people, and not mere baskets."""
+        return self.who != "baskets"
+
+    @property
+    def has_orders(self) -> bool:
+        """Whether the users' purchases fall into orders, by an order column or by day."""
+        named = self.kept_rows is not None and self.kept_rows.orders is not None
+        return self.has_users and (named or (self.kind == "likes" and self.timestamps is not None))
+
+    @property
+    def has_prices(self) -> bool:
+        """Whether the rows have prices."""
+        return self.kept_rows is not None and "price" in self.kept_rows.numbers
+
+    @cached_property
+    def time_span(self) -> tuple[float, float] | None:
+        """The first and the last time of a user's rating or purchase, in seconds; None without times."""
+        if self.timestamps is None or np.isnan(self.timestamps).all():
+            return None
+        times = self.timestamps if self.kept_rows is None else self.kept_rows.times
+        assert times is not None
+        return float(np.nanmin(times)), float(np.nanmax(self.timestamps))
+
+    @property
+    def now(self) -> float:
+        """A second after the last rating or purchase: the time of whatever is added by hand."""
+        return self.time_span[1] + 1 if self.time_span else 0.0
 
     @cached_property
     def scale(self) -> tuple[float, float]:
@@ -138,7 +238,7 @@ class Ratings:
     @cached_property
     def is_like(self) -> Flags:
         """A flag for each entry of `matrix.data`."""
-        data, least = self.matrix.data, _least(self.thresholds)
+        data, least = self.matrix.data, least_like(self.thresholds)
 
         def judge(rows: slice, entries: slice, starts: Ints) -> Flags:
             return data[entries] >= np.repeat(least[rows], np.diff(starts))
@@ -223,7 +323,106 @@ class Ratings:
     def subset(self, keep: Flags) -> Ratings:
         """The flagged entries of `matrix.data`, on the same axes. Means and likes come from those alone."""
         timestamps = None if self.timestamps is None else self.timestamps[keep]
-        return replace(self, matrix=keep_entries(self.matrix, keep), timestamps=timestamps, summary=None)
+        rows = self.kept_rows
+        if rows is not None:
+            rows = rows.take(np.append(keep, False)[self.entry_of_row])
+        matrix = keep_entries(self.matrix, keep)
+        return replace(self, matrix=matrix, timestamps=timestamps, summary=None, kept_rows=rows)
+
+    def without_times(self) -> Ratings:
+        """The matrix alone, with no times, orders or prices."""
+        if self.timestamps is None and self.kept_rows is None:
+            return self
+        return replace(self, timestamps=None, kept_rows=None)
+
+    @property
+    def rows(self) -> Rows:
+        """The cleaned rows, with repeats, returns and guests' lines."""
+        if self.kept_rows is not None:
+            return self.kept_rows
+        numbers = {} if self.kind == "likes" else {"rating": self.matrix.data}
+        if self.timestamps is not None:
+            numbers["timestamp"] = self.timestamps
+        users, items = Axis(self.entry_users, self.user_ids), Axis(self.matrix.indices, self.item_ids)
+        return Rows(users, items, numbers=numbers, catalog=self.items)
+
+    @property
+    def entry_users(self) -> Ints:
+        """The user of each entry of `matrix.data`, as `matrix.indices` has its item."""
+        return np.repeat(np.arange(self.n_users, dtype=np.int32), np.diff(self.matrix.indptr))
+
+    @cached_property
+    def entry_of_row(self) -> Ints:
+        """For each of `rows`, its entry in `matrix.data`; -1 for a guest's row and an item not held."""
+        if self.kept_rows is None:
+            return np.arange(self.n_ratings)
+        users = self.kept_rows.users.on(self.user_ids).codes.astype(np.int64)
+        items = self.kept_rows.items.on(self.item_ids).codes
+        entries = pd.Index(self.entry_users.astype(np.int64) * self.n_items + self.matrix.indices)
+        return entries.get_indexer(np.where((users < 0) | (items < 0), -1, users * self.n_items + items))
+
+    @cached_property
+    def spend(self) -> Floats | None:
+        """For each entry of `matrix.data`, the money spent less returns; None without prices."""
+        if not self.has_prices:
+            return None
+        return np.bincount(self.entry_of_row + 1, self.rows.spend, self.n_ratings + 1)[1:]
+
+    @cached_property
+    def orders(self) -> Orders:
+        """Each user's orders in the order of time, holding the items that they like and did not send back."""
+        is_taken = np.append(self.is_like, False)[self.entry_of_row] & ~(self.rows.quantities < 0)
+        rows, entries = self.rows.take(is_taken), self.entry_of_row[is_taken]
+        times = np.full(len(rows), np.nan) if rows.times is None else rows.times
+        users, items = self.entry_users[entries], self.matrix.indices[entries]
+        return Orders.of(users, items, order_numbers(rows), times, self.matrix.shape)
+
+    def by_order(self) -> Ratings:
+        """The same data with each order as a basket."""
+        return self._by_order if self.has_users else self
+
+    @cached_property
+    def _by_order(self) -> Ratings:
+        rows = self.rows
+        if "rating" in rows.numbers:
+            # A guest has no mean of their own, so everyone's stands in.
+            for_guests = self.matrix.data.mean() if self.fixed_threshold is None else self.fixed_threshold
+            thresholds = np.append(self.thresholds, for_guests)[rows.users.on(self.user_ids).codes]
+            rows = rows.take(reaches(rows.numbers["rating"], thresholds))
+        numbers = {name: values for name, values in rows.numbers.items() if name != "rating"}
+        baskets = replace(rows, users=order_axis(rows), orders=None, numbers=numbers)
+        return Ratings.from_rows(baskets, who="baskets", currency=self.currency)
+
+    def before(self, date: Moment) -> Ratings:
+        """The data as it stood before a moment."""
+        moment, rows = as_seconds(date, "date"), self.rows
+        if rows.times is None or self.time_span is None:
+            raise DataError("This data has no dates, so it has no before and after.")
+        if moment <= self.time_span[0]:
+            raise DataError(f"No row is that early. The data starts on {day_text(self.time_span[0])}.")
+        summary = ImportSummary(0, notes=[f"The rows before {pd.Timestamp(moment, unit='s')} UTC."])
+        lines = np.arange(1, len(rows) + 1)
+        for reason, is_out in {"no date": np.isnan(rows.times), "too late": rows.times >= moment}.items():
+            if is_out.any():
+                summary.dropped[reason] = lines[is_out]
+        is_earlier = rows.times < moment
+        return Ratings.from_rows(
+            rows.take(is_earlier),
+            like_threshold=self.like_threshold,
+            min_quantity=self.min_quantity,
+            who=self.who,
+            currency=self.currency,
+            summary=summary,
+            lines=lines[is_earlier],
+        )
+
+    def of_rows(self, rows: Rows) -> Ratings:
+        """Other rows on these axes, such as those of one period. Users and items not on them are left out."""
+        users, items = rows.users.on(self.user_ids), rows.items.on(self.item_ids)
+        rows = replace(rows, users=users, items=items, catalog=self.items)
+        rows = rows.take((users.codes >= 0) & (items.codes >= 0))
+        found = tally(rows, self.min_quantity)
+        return replace(self, matrix=found.matrix, timestamps=found.timestamps, summary=None, kept_rows=rows)
 
     def to_frame(self) -> pd.DataFrame:
         """A row per rating: user_id, item_id, rating, liked, and timestamp where there is one."""
@@ -238,106 +437,11 @@ class Ratings:
         return pd.DataFrame(columns).infer_objects()
 
 
-def _kind(values: Floats) -> Kind:
-    for some in (values[:1000], values):  # most ratings give themselves away at once
-        ones = some == 1
-        if not (ones | (some == 0)).all():
-            return "ratings"
-    return "likes" if ones.all() else "binary"
+def _record_dropped(summary: ImportSummary, dropped: dict[str, Ints], lines: Ints) -> None:
+    for reason, rows in dropped.items():
+        summary.dropped[reason] = np.sort(np.append(summary.dropped.get(reason, lines[:0]), lines[rows]))
 
 
 def _unknown(noun: str, value: Id, ids: Objects) -> str:
     examples = ", ".join(repr(known) for known in ids[:3])
     return f"There is no {noun} {value!r} in this data. Use one of its {len(ids):,} ids, such as {examples}."
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Profile:
-    """One person's ratings. Each edit returns a new profile, and the data stays as it is."""
-
-    ratings: Ratings
-    items: Ints  # ascending positions
-    values: Floats
-    threshold: float | None  # None: a visitor's own mean, which moves with their ratings
-    user: int | None = None  # the row it came from, which is never its neighbor
-    taken_back: frozenset[int] = frozenset()
-    edited: bool = False
-
-    def __repr__(self) -> str:
-        who = "a visitor" if self.user is None else f"user {self.user_id!r}"
-        return f"<Profile of {who}: {len(self.items):,} ratings, {len(self.liked):,} likes>"
-
-    @property
-    def user_id(self) -> Id | None:
-        return None if self.user is None else self.ratings.user_ids[self.user]
-
-    @property
-    def is_stored(self) -> bool:
-        """Whether this is a user's row exactly as the data holds it."""
-        return self.user is not None and not self.edited
-
-    @cached_property
-    def key(self) -> tuple[object, ...]:
-        """Equal for equal profiles on the same data."""
-        if self.is_stored:
-            return (self.user,)
-        return self.user, self.items.tobytes(), self.values.tobytes(), self.taken_back
-
-    @cached_property
-    def is_like(self) -> Flags:
-        if self.threshold is not None:
-            return reaches(self.values, self.threshold)
-        return reaches(self.values, self.values.sum() / max(len(self.values), 1))
-
-    @cached_property
-    def liked(self) -> Ints:
-        return self.items[self.is_like]
-
-    @property
-    def likes(self) -> list[Id]:
-        return self.ratings.item_ids[self.liked].tolist()
-
-    @cached_property
-    def seen(self) -> Ints:
-        """What is never recommended: items rated either way, and items taken back."""
-        return np.union1d(self.items, list(self.taken_back)) if self.taken_back else self.items
-
-    def without(self, *item_ids: Id) -> Profile:
-        """Take ratings back. An item that is not rated has none, and stays as it is."""
-        gone = (
-            np.intersect1d([self.ratings.item_index(item) for item in item_ids], self.items)
-            .astype(int)
-            .tolist()
-        )
-        keep = ~np.isin(self.items, gone)
-        return self._with(self.items[keep], self.values[keep], self.taken_back.union(gone))
-
-    def rate(self, item_id: Id, rating: float) -> Profile:
-        """Add a rating, or replace one."""
-        if not isinstance(rating, Real) or not math.isfinite(rating):
-            raise SettingError(f"A rating must be a finite number; got {rating!r}.")
-        item = self.ratings.item_index(item_id)
-        others = self.items != item
-        items, values = self.items[others], self.values[others]
-        at = int(np.searchsorted(items, item))
-        return self._with(np.insert(items, at, item), np.insert(values, at, rating), self.taken_back - {item})
-
-    def like(self, *item_ids: Id) -> Profile:
-        """Give items the highest rating of the scale."""
-        profile = self
-        for item_id in item_ids:
-            profile = profile.rate(item_id, self.ratings.scale[1])
-        return profile
-
-    def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {
-                "item_id": self.ratings.item_ids[self.items],
-                "title": self.ratings.titles[self.items],
-                "rating": self.values,
-                "liked": self.is_like,
-            }
-        ).infer_objects()
-
-    def _with(self, items: Ints, values: Floats, taken_back: frozenset[int]) -> Profile:
-        return replace(self, items=items, values=values, taken_back=taken_back, edited=True)

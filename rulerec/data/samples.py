@@ -1,5 +1,7 @@
 """The data sets that ship with the project."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from rulerec.core.checks import check_choice
@@ -19,4 +21,5 @@ def load_sample(name: str = "movies") -> Ratings:
     ratings, items = SAMPLES[name]
     types = {"user_id": str, "item_id": str, "year": "Int64"}
     table = pd.read_csv(SAMPLES_FOLDER / items, dtype=types) if items else None
-    return Ratings.from_frame(pd.read_csv(SAMPLES_FOLDER / ratings, dtype=types), table)
+    data = Ratings.from_frame(pd.read_csv(SAMPLES_FOLDER / ratings, dtype=types), table)
+    return replace(data, who={"movies": "viewers", "shop": "customers"}.get(name, "users"))

@@ -1,0 +1,82 @@
+"""Groups rows into orders."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from rulerec.core.arrays import Floats, Ints
+from rulerec.data.ids import Axis, id_text
+from rulerec.data.rows import Rows
+from rulerec.data.times import DAY, day_text
+
+
+@dataclass(frozen=True, eq=False)
+class Orders:
+    """What each user took in each of their orders, by user and then from the oldest order to the newest."""
+
+    items: sparse.csr_array  # orders × items, with a 1 where the order held the item
+    times: Floats  # each order's time; NaN for undated ones, which come first
+    starts: Ints  # user u's orders are starts[u] up to starts[u + 1]
+
+    @classmethod
+    def of(cls, users: Ints, items: Ints, orders: Ints, times: Floats, shape: tuple[int, int]) -> Orders:
+        """From each row's user, item, order number and time. `shape` counts the users and the items."""
+        keys, order_of_row = np.unique(orders * shape[0] + users, return_inverse=True)
+        order_users = keys % shape[0]
+        order_times = np.full(len(keys), np.nan)
+        np.fmax.at(order_times, order_of_row, times)
+
+        in_order = np.lexsort((np.nan_to_num(order_times, nan=-np.inf), order_users))
+        places = np.argsort(in_order).astype(np.int32)[order_of_row]
+        held = sparse.csr_array((np.ones(len(items)), (places, items)), (len(keys), shape[1]))
+        held.data[:] = 1  # an item may be on two lines of an order
+        starts = np.searchsorted(order_users[in_order], np.arange(shape[0] + 1))
+        return cls(held, order_times[in_order], starts)
+
+    @property
+    def users(self) -> Ints:
+        """Each order's user."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    @property
+    def n_later(self) -> Ints:
+        """For each order, how many its user has placed since."""
+        return self.starts[self.users + 1] - 1 - np.arange(len(self.times))
+
+    def of_user(self, user: int) -> sparse.csr_array:
+        """One user's orders × items, the oldest first."""
+        return self.items[self.starts[user] : self.starts[user + 1]]
+
+
+def order_numbers(rows: Rows) -> Ints:
+    """A number for each row's order. Where a row names none, its user's rows of that day are one order."""
+    named = np.full(len(rows), -1, np.int64) if rows.orders is None else rows.orders.codes.astype(np.int64)
+    unnamed = named < 0
+    if unnamed.any():
+        days = pd.factorize(_days(rows)[unnamed], use_na_sentinel=False)[0]
+        user_days = days * len(rows.users.ids) + rows.users.codes[unnamed]
+        named[unnamed] = named.max() + 1 + pd.factorize(user_days)[0]
+    return named
+
+
+def order_axis(rows: Rows) -> Axis:
+    """Each row's order. One that the data does not name goes by its user and day: "17850 2011-11-01"."""
+    if rows.orders is not None and (rows.orders.codes >= 0).all():
+        return rows.orders
+    _, first_rows, order_of_row = np.unique(order_numbers(rows), return_index=True, return_inverse=True)
+    firsts = rows.take(first_rows)
+    ids = np.full(len(firsts), None) if firsts.orders is None else firsts.orders.values()
+    users, days = firsts.users.values(), _days(firsts)
+    day_texts = {day: day_text(day * DAY) for day in np.unique(days[~np.isnan(days)])}
+    for order in np.flatnonzero(pd.isna(ids)):
+        ids[order] = f"{id_text(users[order])} {day_texts.get(days[order], 'undated')}"
+    return Axis.of(pd.Series(ids)).take(order_of_row)
+
+
+def _days(rows: Rows) -> Floats:
+    """Each row's day in UTC, counted from 1970; NaN where it has none."""
+    return np.full(len(rows), np.nan) if rows.times is None else np.floor(rows.times / DAY)
