@@ -11,7 +11,7 @@ import pandas as pd
 from propcache import cached_property
 
 from rulerec.core.arrays import Floats, Ints, Objects
-from rulerec.core.jit import top_positive
+from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile
 from rulerec.explain import wording
 from rulerec.explain.evidence import Row

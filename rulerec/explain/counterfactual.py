@@ -15,8 +15,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from rulerec.core.arrays import Floats, Id, Ints
-from rulerec.core.jit import top_positive
 from rulerec.core.parallel import Progress
+from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile
 from rulerec.explain import wording
 from rulerec.explain.answer import AboutItem

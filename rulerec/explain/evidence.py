@@ -13,12 +13,19 @@ Kind = Literal[
     "weighted",  # a rule counted by a learned weight
     "popular",  # the item's base rate among some people: a rule with nothing on the left
     "vote",  # one neighbor's own rating
+    "trend",  # the item had `count` of all `people` orders or likes of the last `weight` days
+    "repeat",  # the item was in `count` of the user's own last `antecedent_count` orders
     "chance",  # the Random reference's draw
     "business",  # added by hand, and no evidence of anyone's taste
 ]
 
+SOLID_COUNT = 6  # with fewer people behind it, a rule rests on a handful
+LEAST_LIFT = 1.1  # a share is better than usual once it is this many times the share among everyone
+
 
 class Row(NamedTuple):
+    """One term of a score. Its counts are of likes, also where the target only rated the antecedents."""
+
     kind: Kind
     contribution: float
     base: float = 0.0  # the part owed to the item's base rate; the rest is `uplift`
@@ -27,17 +34,30 @@ class Row(NamedTuple):
     similarity: float = nan
     antecedents: frozenset[Id] = frozenset()
     relation: Literal["liked", "rated"] = "liked"  # what the target did to the antecedents
-    # People with the antecedents who like the item. It hides tuple.count, which no row needs.
+    # People who like the antecedents and the item. It hides tuple.count, which no row needs.
     count: int = 0  # type: ignore[assignment]
-    antecedent_count: int = 0
+    antecedent_count: int = 0  # people who like the antecedents
     consequent_count: int = 0  # people who like the item
-    people: int = 0
-    weight: float = nan  # a learned weight, or a neighbor's rating
+    people: int = 0  # all who were counted
+    weight: float = nan  # a learned weight, a neighbor's rating, or a trend's days
     name: str = ""  # a business rule's
+    neighbor_count: int = 0  # `count` among the target's neighbors, where the row counts everyone
+    neighbor_antecedent_count: int = 0  # `antecedent_count` among them
+    recency: float = 1.0  # the factor by which the age of the like scales the term
+
+    @property
+    def beats_usual(self) -> bool:
+        """Whether the item is clearly more common beside the antecedents than among all who were counted."""
+        return self.count * self.people >= LEAST_LIFT * self.consequent_count * self.antecedent_count > 0
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether it rests on a handful of people."""
+        return self.kind in ("rule", "weighted", "popular", "trend") and self.count < SOLID_COUNT
 
 
 def to_frame(rows: Iterable[Row]) -> pd.DataFrame:
-    """The rows, largest first, with confidence, base_rate and uplift worked out."""
+    """The rows as a table, with confidence, base_rate and uplift worked out."""
     records = [
         (
             *row,
@@ -49,5 +69,6 @@ def to_frame(rows: Iterable[Row]) -> pd.DataFrame:
     ]
     columns = [*Row._fields, "confidence", "base_rate", "uplift"]
     frame = pd.DataFrame(records, columns=columns)
-    frame["user_id"] = pd.Series([record[3] for record in records], dtype=object)
+    user_ids = [record[columns.index("user_id")] for record in records]
+    frame["user_id"] = pd.Series(user_ids, dtype=object)  # or a None among them would turn 42 into 42.0
     return frame.astype({"contribution": float})

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Floats
-from rulerec.core.jit import TIE_SCALE, top_positive
+from rulerec.core.ranking import TIE_SCALE, top_positive
 from rulerec.data.ratings import Profile
 from rulerec.explain import wording
 from rulerec.explain.answer import AboutItem

@@ -16,8 +16,8 @@ from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.csr import row_entries
 from rulerec.core.errors import NotFittedError, SettingError
-from rulerec.core.jit import top_positive
 from rulerec.core.parallel import Progress, as_progress, run_jobs
+from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain import why_not
 from rulerec.explain.changes import Change, Side
@@ -44,6 +44,7 @@ class Traits(NamedTuple):
     weights: bool = False  # its terms count by learned weights
     learns_at_fit: bool = False  # `fit` takes long enough to report progress
     repeats: bool = False  # it gives meaningful scores to items that someone already has
+    personal: bool = True  # its lists depend on what someone likes
 
 
 @dataclass(eq=False)

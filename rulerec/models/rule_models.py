@@ -9,16 +9,16 @@ import pandas as pd
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.checks import check_count
-from rulerec.core.jit import top_positive
 from rulerec.core.memo import Memo
 from rulerec.core.parallel import Progress, in_threads
+from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain import why_not
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import MissingLike, Obstacle
 from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
 from rulerec.mining.mine import as_transactions, check_mining
-from rulerec.mining.policies import IMSApriori, Policy
+from rulerec.mining.policies import IMSApriori, Policy, check_named_items
 from rulerec.mining.rule_set import RuleSet, thresholds
 from rulerec.mining.scorer import BestRules, best_rules, leading_scores, roles_of
 from rulerec.models.base import NeighborRecommender, Recommender, Who
@@ -48,7 +48,7 @@ class RuleRecommender(Recommender):
     min_count: int
 
     def _fit(self, ratings: Ratings, progress: Progress) -> None:
-        self.policy.check_items(ratings.item_ids)
+        check_named_items(self.policy, ratings.item_ids)
         self._source = as_transactions(ratings)
         # A rule set depends on the data and the settings alone, so equal models share the data's cache.
         self._memo: Memo = ratings.derived

@@ -13,7 +13,7 @@ import pandas as pd
 
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.errors import SettingError, UnknownItemError
-from rulerec.core.jit import top_positive
+from rulerec.core.ranking import top_positive
 from rulerec.data.ids import id_text, in_order
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain.evidence import Row

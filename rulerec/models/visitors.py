@@ -7,7 +7,7 @@ import pandas as pd
 
 from rulerec.core.checks import check_count
 from rulerec.core.errors import SettingError
-from rulerec.core.jit import top_positive
+from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile
 from rulerec.explain import wording
 from rulerec.models.base import Recommender, Who
