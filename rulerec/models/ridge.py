@@ -10,7 +10,7 @@ from scipy.linalg import lapack
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.errors import SettingError
-from rulerec.core.jit import at, kernel
+from rulerec.core.jit import kernel, unsigned
 
 Matrix: TypeAlias = NDArray[np.float32]
 
@@ -83,9 +83,9 @@ def _multiply(
         for user in range(len(cursors)):
             place = cursors[user]
             while place < indptr[user + 1] and items[place] < bottom:
-                row, value = at(items[place] - top), values[place]
+                row, value = unsigned(items[place] - top), values[place]
                 for entry in range(indptr[user], place + 1):
-                    sums[row, at(items[at(entry)])] += value * values[at(entry)]
+                    sums[row, unsigned(items[unsigned(entry)])] += value * values[unsigned(entry)]
                 place += 1
             cursors[user] = place
         for row in range(top, bottom):

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from rulerec.core.arrays import Bits, Flags, Floats, Ints
-from rulerec.core.jit import at, kernel
+from rulerec.core.jit import kernel, unsigned
 from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
 from rulerec.models import ridge
@@ -97,9 +97,9 @@ def _join_likes(indptr: Ints, items: Ints, liked: Bits, bits: Bits) -> None:
         for word in range(len(liked)):
             liked[word] = 0
         for entry in range(indptr[user], indptr[user + 1]):
-            liked[items[entry] >> 6] |= at(1) << at(items[entry] & 63)
+            liked[items[entry] >> 6] |= unsigned(1) << unsigned(items[entry] & 63)
         for entry in range(indptr[user], indptr[user + 1]):
-            item = at(items[entry])
+            item = unsigned(items[entry])
             for word in range(len(liked)):
                 bits[item, word] |= liked[word]
 

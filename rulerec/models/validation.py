@@ -11,9 +11,10 @@ from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.csr import keep_entries, row
-from rulerec.core.jit import top_positive
 from rulerec.core.parallel import Progress
-from rulerec.data.ratings import Ratings, reaches
+from rulerec.core.ranking import top_positive
+from rulerec.data.likes import reaches
+from rulerec.data.ratings import Ratings
 
 PENALTIES = tuple(10.0 * 2**step for step in range(-1, 11))  # 5 to 10,240
 LIST_LENGTH = 10

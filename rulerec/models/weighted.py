@@ -10,15 +10,16 @@ import pandas as pd
 from rulerec.core.arrays import Flags, Floats, Id, Ints
 from rulerec.core.checks import check_count, check_share
 from rulerec.core.errors import BudgetError, SettingError
-from rulerec.core.jit import at, kernel, top_positive
+from rulerec.core.jit import kernel, unsigned
 from rulerec.core.parallel import Progress
+from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain import why_not, wording
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import MissingLike, Obstacle
 from rulerec.mining.policies import counts_of
 from rulerec.mining.rules import measures
-from rulerec.models.base import NeighborRecommender, Who
+from rulerec.models.base import NeighborRecommender, Traits, Who
 from rulerec.models.ridge import Matrix, check_penalty
 from rulerec.models.rule_weights import learn, strengths_of
 
@@ -54,6 +55,8 @@ class WeightedNRR(NeighborRecommender):
     penalty: float | None = None
     n_neighbors: int = 100
 
+    traits = Traits(weights=True, learns_at_fit=True, repeats=True)
+
     def __post_init__(self) -> None:
         super().__post_init__()
         check_penalty(self.penalty)
@@ -69,9 +72,8 @@ class WeightedNRR(NeighborRecommender):
 
     def _fit(self, ratings: Ratings, progress: Progress) -> None:
         # The weights do not depend on the neighbors, so models that differ only in those share them.
-        learned = ratings.derived.get(
-            ("weights", self.penalty), lambda: learn(ratings, self.penalty, progress)
-        )
+        penalty = self._given("penalty")
+        learned = ratings.derived.get(("weights", penalty), lambda: learn(ratings, penalty, progress))
         self.penalty_, self.weighted_items_, self._weights = learned
         self._places = np.full(ratings.n_items, -1)
         self._places[self.weighted_items_] = np.arange(len(self.weighted_items_))
@@ -271,5 +273,5 @@ def _tally(indptr: Ints, items: Ints, is_like: Flags, users: Ints, n_items: int)
     counts = np.zeros((n_items, 2), np.int32)
     for user in users:
         for entry in range(indptr[user], indptr[user + 1]):
-            counts[at(items[at(entry)]), at(is_like[at(entry)])] += 1
+            counts[unsigned(items[unsigned(entry)]), unsigned(is_like[unsigned(entry)])] += 1
     return counts

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Floats, Ints
-from rulerec.core.jit import top_positive
+from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.neighbors.similarity import Similarity
 

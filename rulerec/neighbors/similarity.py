@@ -6,7 +6,7 @@ from scipy import sparse
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.blocks import in_blocks
 from rulerec.core.csr import by_rows, row_sums
-from rulerec.core.jit import at, kernel
+from rulerec.core.jit import kernel, unsigned
 from rulerec.core.parallel import n_threads
 from rulerec.data.ratings import Profile, Ratings
 
@@ -114,7 +114,7 @@ def _correlations(
     for place, item in enumerate(items):
         value = values[place] * unit
         for entry in range(indptr[item], indptr[item + 1]):
-            dots[at(users[at(entry)])] += value * ratings[at(entry)]
+            dots[unsigned(users[unsigned(entry)])] += value * ratings[unsigned(entry)]
     for user in range(len(dots)):
         dots[user] = min((dots[user] - mean * sums[user]) * scale * inverse_norms[user], 1.0)
 
@@ -134,7 +134,7 @@ def _corated(
     for place, item in enumerate(items):
         x = values[place]
         for entry in range(indptr[item], indptr[item + 1]):
-            user, y = at(users[at(entry)]), ratings[at(entry)] * unit
+            user, y = unsigned(users[unsigned(entry)]), ratings[unsigned(entry)] * unit
             for moment, term in enumerate((1.0, x, y, x * x, y * y, x * y)):
                 moments[user, moment] += term
     for other in range(len(similarities)):

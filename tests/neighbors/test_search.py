@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import rulerec as rr
-from rulerec.core.jit import top_positive
+from rulerec.core.ranking import top_positive
 from rulerec.neighbors.search import NeighborSearch
 from rulerec.neighbors.similarity import SIMILARITIES
 
