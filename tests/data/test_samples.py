@@ -3,6 +3,7 @@
 import pytest
 
 import rulerec as rr
+from rulerec.core.home import SAMPLES_FOLDER
 
 
 def test_movies():
@@ -12,6 +13,17 @@ def test_movies():
     assert {"year", "genres"} <= set(movies.items)
     assert sum(title.startswith("Untitled movie") for title in movies.titles) == 5
     assert len(set(movies.titles)) < len(set(movies.labels)) == movies.n_items
+
+
+def test_supermarket():
+    shop = rr.load_sample("supermarket")
+    assert (shop.n_users, shop.by_order().n_users, shop.words.liked) == (2467, 140_879, "bought")
+    assert {"Milk", "Bananas", "Ice cream, premium"} <= set(shop.titles)
+    assert shop.items["title"].is_unique
+    assert not shop.items["title"].str.contains("gasoline|coupon", case=False).any()
+    assert shop.items["department"][shop.titles == "Bananas"].tolist() == ["Produce"]
+    assert shop.before("2017-01-02").spend.sum() < shop.spend.sum() / 200
+    assert sum(file.stat().st_size for file in SAMPLES_FOLDER.glob("supermarket*")) < 5_000_000
 
 
 def test_shop():
@@ -29,5 +41,5 @@ def test_toy():
 
 
 def test_an_unknown_sample_lists_the_others():
-    with pytest.raises(rr.SettingError, match="'movies', 'shop', 'toy'"):
+    with pytest.raises(rr.SettingError, match="'movies', 'supermarket', 'shop', 'toy'"):
         rr.load_sample("books")
