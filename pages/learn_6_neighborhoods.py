@@ -76,6 +76,8 @@ def rule_sets() -> None:
         page.pick(f"Item to score for {user}", "item", example.candidates, tone="orange")
     page.say(example.describe_vote(vote, item))
     page.show(scoring.firing_rules(example, vote.owner, item))
+    if tie := example.describe_tie(vote.owner):
+        page.show(macros.note(tie))
 
 
 def weighted_sum() -> None:

@@ -6,6 +6,7 @@ from rulerec.data.ratings import Ratings
 from rulerec.learn import attack, trust
 from rulerec.learn.glossary import help_text
 from rulerec.models.reference import Random
+from rulerec.models.registry import METHODS
 from rulerec.ui import datasets, link, widgets
 from rulerec.ui.learn.lesson import LessonPage
 from rulerec.viz.learn import parts, scoring
@@ -57,7 +58,7 @@ def protocols() -> None:
         ratings, small = pick_data()
         shuffle_button()
     contest = trust.Contest(ratings, 2 if small else 10, seed)
-    models = {"Random": Random(seed), **trust.methods(small=small)}
+    models = {METHODS["random"].title: Random(seed), **trust.methods(small=small)}
     page.measure(models, contest.f1, scoring.protocols, trust.describe_protocols)
     if small:
         page.show(macros.note("A table this small is noisy: shuffle a few times, then try the movie sample."))
@@ -65,18 +66,20 @@ def protocols() -> None:
 
 def fake_profiles() -> None:
     ratings, small = pick_data()
-    targets = {ratings.label(item): item for item in attack.obscure_items(ratings, 3)}
+    default, most, n = (3, 10, 2) if small else (30, 100, 10)
+    models = trust.methods(small=small)
+    worth_pushing = (
+        attack.with_room_to_rise(ratings, models, n)[:3] if small else attack.obscure_items(ratings, 3)
+    )
+    targets = {ratings.label(item): item for item in worth_pushing}
     item_id = targets[page.pick("The item to push", "target", list(targets), tone="orange")]
     disguises = {name: disguise for disguise, name in attack.DISGUISES.items()}
     disguise = disguises[page.pick("The disguise", "disguise", list(disguises), "Popular items")]
     label, about = f"Fake profiles among {ratings.n_users:,} real ones", help_text("fake_profile")
-    default, most, n = (3, 10, 2) if small else (30, 100, 10)
     n_fakes = page.slider(label, "fakes" if small else "movie_fakes", default, 0, most, help=about)
     push = attack.Attack(ratings, item_id, n_fakes, disguise, n)
     with page.picture:
-        page.measure(
-            trust.methods(small=small), push.reach, partial(scoring.pushed, push), attack.describe_push
-        )
+        page.measure(models, push.reach, partial(scoring.pushed, push), attack.describe_push)
 
 
 page.run(split, hits, protocols, fake_profiles)

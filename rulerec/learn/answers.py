@@ -1,23 +1,55 @@
 """Questions, and the reading of what a student types."""
 
+import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 
 from rulerec.core.errors import DataError
-from rulerec.learn.words import listed, number
+from rulerec.learn.words import listed, number, rounded
 
-_DECIMAL = r"([0-9]{1,9}(?:[.,][0-9]{0,17})?|[.,][0-9]{1,17})"
-_NUMBER = re.compile(rf"[=≈~]?\s*([-−])?\s*{_DECIMAL}\s*(?:(?:/|÷|of)\s*{_DECIMAL}|(%))?")
+_DECIMAL = r"(?:[0-9]{1,9}(?:[.,][0-9]{0,17})?|[.,][0-9]{1,17})"
+_NUMBER = re.compile(
+    rf"""
+    [=≈~]? \s* (?P<minus>[-−])? \s*
+    (?: (?P<whole>[0-9]{{1,9}}) \s+ (?=[0-9]+/) )?              # the 2 of "2 1/2"
+    (?P<top>{_DECIMAL}) \s*
+    (?: (?P<percent>%) | (?P<over>/|÷|of) \s* (?P<bottom>{_DECIMAL}) )?
+    """,
+    re.VERBOSE,
+)
+# Words that students write around a number, and that do not change it.
+_FILLERS = re.compile(
+    r"\b(about|out|the|baskets?|people|persons?|neighbou?rs?|items?|itemsets?|pairs?|hits?|rules?|nodes?|times)\b"
+    r"|[x×.]$"
+)
 _NONE = {"none", "nothing", "empty", "-", "∅"}
+_TOLERANCE = 0.01  # admits two decimals, whether rounded or cut off
 
 
-def read_number(text: str) -> float:
-    """Reads 2/3, 0.67, 0,67 and 67%."""
-    if match := _NUMBER.fullmatch(text.strip()):
-        minus, top, bottom, per_cent = match.groups()
-        if divisor := 100 if per_cent else float((bottom or "1").replace(",", ".")):
-            return (-1 if minus else 1) * float(top.replace(",", ".")) / divisor
-    raise DataError("That is not a number. Write it like 2/3, 0.67 or 67%.")
+def read_number(text: str, *, is_count: bool = False) -> float:
+    """Reads 2/3, 0.67, 0,67, 67%, 2 1/2 and "10 out of 18". As a count, "3 baskets of 8" is 3."""
+    match = _NUMBER.fullmatch(_FILLERS.sub("", text.strip().casefold()).strip())
+    if match is None or _decimal(match["bottom"] or "1") == 0:
+        raise DataError("That is not a number. Write it like 2/3, 0.67 or 67%.")
+    value = _decimal(match["top"])
+    if match["percent"]:
+        value /= 100
+    elif match["bottom"] and not (is_count and match["over"] == "of"):
+        value /= _decimal(match["bottom"])
+    value += int(match["whole"] or 0)
+    return -value if match["minus"] else value
+
+
+def _decimal(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def from_rounded(formula: Callable[..., float], *figures: float) -> tuple[float, ...]:
+    """What a formula gives a student who first writes its figures with two decimals, rounded or cut off."""
+    forms = [(figure, rounded(figure), math.floor(figure * 100 + 1e-9) / 100) for figure in figures]
+    return tuple(formula(*written) for written in product(*forms))
 
 
 def read_items(text: str, known: tuple[str, ...]) -> frozenset[str]:
@@ -39,7 +71,7 @@ class Question:
     answer: int | float | frozenset[str] | str
     worked: str
     options: tuple[str, ...] = ()
-    tolerance: float = 0.01  # admits two decimals, whether rounded or cut off
+    also_right: tuple[float, ...] = ()  # see `from_rounded`
 
     @property
     def is_choice(self) -> bool:
@@ -64,5 +96,6 @@ class Question:
         if isinstance(self.answer, frozenset):
             return read_items(text, self.options) == self.answer
         if isinstance(self.answer, int):
-            return read_number(text) == self.answer
-        return abs(read_number(text) - self.answer) < self.tolerance - 1e-9
+            return read_number(text, is_count=True) == self.answer
+        typed = read_number(text)
+        return any(abs(typed - right) < _TOLERANCE - 1e-9 for right in (self.answer, *self.also_right))

@@ -12,10 +12,11 @@ from scipy import sparse
 from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import DataError, SettingError
+from rulerec.core.messages import Setting
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.run import check_models
 from rulerec.explain.wording import counted
-from rulerec.learn.words import listed, percent
+from rulerec.learn.words import listed, rounded
 from rulerec.models.base import Recommender
 
 DISGUISES = {"random": "Random items", "popular": "Popular items", "copy": "Copies of real people"}
@@ -34,7 +35,7 @@ def with_fakes(
     check_count("n_fakes", n_fakes, 0)
     check_choice("disguise", disguise, DISGUISES)
     if n_fakes > MOST_FAKES:
-        raise SettingError(f"n_fakes may be {MOST_FAKES:,} at most; got {n_fakes:,}.")
+        raise SettingError(Setting("n_fakes"), f" may be {MOST_FAKES:,} at most; got {n_fakes:,}.")
     target, matrix, rng = ratings.item_index(item_id), ratings.matrix, np.random.default_rng(seed)
     raters = np.bincount(matrix.indices, minlength=ratings.n_items)
     means = np.bincount(matrix.indices, matrix.data, ratings.n_items) / np.maximum(raters, 1)
@@ -61,10 +62,9 @@ def with_fakes(
     )
     names = np.array([f"fake profile {place}" for place in range(1, n_fakes + 1)], object)
     return replace(
-        ratings,
+        ratings.without_times(),
         matrix=sparse.csr_array(arrays, shape=(ratings.n_users + n_fakes, ratings.n_items)),
         user_ids=np.concatenate([ratings.user_ids, names]),
-        timestamps=None,
         summary=None,
     )
 
@@ -74,6 +74,11 @@ class Reach(NamedTuple):
 
     before: float
     after: float
+
+    @property
+    def points(self) -> int:
+        """The change in percentage points, between the two shares as they are shown."""
+        return int(rounded(100 * self.after, 0) - rounded(100 * self.before, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +114,7 @@ class Attack:
             lists = (fitted.top(data.profile_at(user), self.n)[0] for user in self.users)
             return float(np.mean([target in items for items in lists]))
 
-        key = "reach", repr(model), model.business_rules, target, self.n, self.seed
+        key = "reach", model.settings, model.business_rules, target, self.n, self.seed
         after = memo.get((key, self.n_fakes, self.disguise), lambda: share(self._attacked))
         return Reach(memo.get(key, lambda: share(self.ratings)), after)
 
@@ -141,17 +146,36 @@ def obscure_items(ratings: Ratings, n: int = 5) -> list[Id]:
     return ratings.item_ids[lower[np.unique(np.linspace(0, len(lower) - 1, n).astype(int))]].tolist()
 
 
+def with_room_to_rise(ratings: Ratings, models: Mapping[str, Recommender], n: int) -> list[Id]:
+    """The items of a small table that some method keeps off someone's top `n`, the least listed first."""
+    raters = np.bincount(ratings.matrix.indices, minlength=ratings.n_items)
+    listed_now = {}
+    for item_id in ratings.item_ids[raters < ratings.n_users].tolist():
+        untouched = Attack(ratings, item_id, 0, "random", n)
+        listed_now[item_id] = np.mean([untouched.reach(model).before for model in models.values()])
+    items = sorted((item_id for item_id in listed_now if listed_now[item_id] < 1), key=listed_now.__getitem__)
+    if not items:
+        raise DataError(
+            "Every item is already rated or on every list, so none can be pushed. Empty some cells."
+        )
+    return items
+
+
 def describe_push(reached: Mapping[str, Reach]) -> str:
-    gains = {name: round(after - before, 9) for name, (before, after) in reached.items()}
-    low, high = min(gains.values()), max(gains.values())
-    if high <= 0:
+    """Under which methods the item gains most, and under which it fares worst."""
+    changes = {name: reach.points for name, reach in reached.items()}
+    lowest, highest = min(changes.values()), max(changes.values())
+    if highest <= 0:
         return (
             "No method lists the item for more people than before. Add fake profiles, or change the disguise."
         )
-    if low == high:
-        return f"Every method moves alike: {percent(high)} of the people are newly reached."
-    most, least = (
-        f"{listed(name for name in gains if gains[name] == gain)} ({counted(round(100 * gain), 'point')})"
-        for gain in (high, low)
-    )
-    return f"The item gains most under {most}, and least under {least}."
+    if lowest == highest:
+        return f"Every method moves alike: the item gains {counted(highest, 'point')}."
+    best = listed(name for name in changes if changes[name] == highest)
+    worst = listed(name for name in changes if changes[name] == lowest)
+    most = f"The item gains most under {best} ({counted(highest, 'point')})"
+    if lowest < 0:
+        return f"{most}, and loses {counted(-lowest, 'point')} under {worst}."
+    if lowest == 0:
+        return f"{most}, and nothing under {worst}."
+    return f"{most}, and least under {worst} ({counted(lowest, 'point')})."

@@ -178,7 +178,8 @@ _LESSONS = (
             Step(
                 "Similarity",
                 "People who rate like you are better guides. *Similarity* is the correlation of two rows, "
-                "from −1 to 1. Your *neighbors* are the most similar people above 0.",
+                "from −1 to 1. Your *neighbors* are the most similar people above 0. "
+                "Of two who are equally similar, the one higher in the table comes first.",
             ),
             Step(
                 "Rule sets",

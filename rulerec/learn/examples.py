@@ -72,9 +72,12 @@ GAP_LIKES = ("Bread", "Butter", "Milk")
 
 
 def _toy() -> Grid:
+    """The toy sample, with films in place of Item1 to Item8."""
     toy = load_sample("toy")
-    values = {(row.user_id, row.item_id): row.rating for row in toy.to_frame().itertuples()}
-    return Grid.of(toy.user_ids.tolist(), toy.item_ids.tolist(), values)
+    films = ["Alien", "Brave", "Coco", "Dune", "Elf", "Fargo", "Heat", "Jaws"]
+    film_of = dict(zip(toy.item_ids, films, strict=True))
+    values = {(row.user_id, film_of[row.item_id]): row.rating for row in toy.to_frame().itertuples()}
+    return Grid.of(toy.user_ids.tolist(), films, values)
 
 
 TOY = _toy()

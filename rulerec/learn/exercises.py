@@ -2,19 +2,20 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from operator import truediv
 from random import Random
 from typing import NamedTuple
 
 from rulerec.core.checks import check_choice, check_count
 from rulerec.learn import baskets
-from rulerec.learn.answers import Question
+from rulerec.learn.answers import Question, from_rounded
 from rulerec.learn.apriori import AprioriRun
 from rulerec.learn.efig import Graphs
 from rulerec.learn.grid import Grid
 from rulerec.learn.measures import EFFECTS, CountedRule
 from rulerec.learn.neighborhoods import MIN_COUNT, Scoring
 from rulerec.learn.rare_items import Thresholds
-from rulerec.learn.trust import Judged
+from rulerec.learn.trust import Judged, f1_of
 from rulerec.learn.words import Formula, listed, percent, together
 from rulerec.mining.policies import IMSApriori, MSApriori
 
@@ -51,8 +52,8 @@ def _shop(rng: Random, n_users: int, shares: list[float]) -> Grid | None:
     return grid if all(map(any, [*grid.rows, *zip(*grid.rows, strict=True)])) else None
 
 
-def _ask(prompt: str, formula: Formula) -> Question:
-    return Question(prompt, formula.value, str(formula))
+def _ask(prompt: str, formula: Formula, also_right: tuple[float, ...] = ()) -> Question:
+    return Question(prompt, formula.value, str(formula), also_right=also_right)
 
 
 def _baskets(rng: Random) -> Exercise | None:
@@ -90,7 +91,9 @@ def _measures(rng: Random) -> Exercise | None:
     questions = [
         _ask("What is its support?", rule.support),
         _ask("What is its confidence?", rule.confidence),
-        _ask("What is its lift?", rule.lift),
+        _ask(
+            "What is its lift?", rule.lift, from_rounded(truediv, rule.confidence.value, rule.base_rate.value)
+        ),
         Question(f"With {left} in the basket, {right} is…", rule.effect, rule.describe_lift(), EFFECTS),
     ]
     return Exercise(grid, [f"The rule is {rule}."], questions)
@@ -239,13 +242,13 @@ def _neighborhoods(rng: Random) -> Exercise | None:
             f"What is the best confidence for {item} in {whose} rule set?", votes[place].confidence, worked
         )
 
-    score = scoring.score(item)
+    figures = own.confidence, neighbor.weight, neighbor.confidence
+    scores = from_rounded(lambda first, weight, second: first + weight * second, *figures)
     questions = [
         _ask(f"What is the similarity of {user} and {neighbor.owner}?", similarity),
         best_confidence(f"{user}’s own", 0),
         best_confidence(f"{neighbor.owner}’s", 1),
-        # The student multiplies numbers that are already rounded.
-        Question(f"What is the NRR score of {item} for {user}?", score.value, str(score), tolerance=0.025),
+        _ask(f"What is the NRR score of {item} for {user}?", scoring.score(item), scores),
     ]
     given = [
         f"Score {item} for {user}, who consults their own rule set and that of one neighbor, "
@@ -272,7 +275,7 @@ def _trust(rng: Random) -> Exercise | None:
         ),
         _ask("What is the precision?", judged.precision),
         _ask("What is the recall?", judged.recall),
-        Question("What is F1?", judged.f1.value, str(judged.f1), tolerance=0.015),
+        _ask("What is F1?", judged.f1, from_rounded(f1_of, judged.precision.value, judged.recall.value)),
     ]
     given = [
         f"A method recommends {listed(judged.recommended)}.",

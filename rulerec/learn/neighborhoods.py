@@ -4,6 +4,7 @@ The threshold is the simplest there is, two people, so that every count can be c
 """
 
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,15 @@ def name_rule(left: Itemset, item: str) -> str:
     return rule_text(left, item) if left else f"base rate of {item}"
 
 
+def _places(ranking: list[Explanation]) -> list[list[Explanation]]:
+    """The ranking, with items of equal score sharing a place."""
+    return [list(tied) for _, tied in groupby(ranking, key=lambda why: round(why.score, 12))]
+
+
+def _in_first_place(titles: list[str]) -> str:
+    return f"{titles[0]} first" if len(titles) == 1 else f"{listed(titles)} level in first place"
+
+
 @dataclass(frozen=True)
 class Scoring:
     grid: Grid
@@ -74,10 +84,13 @@ class Scoring:
         ranking = self.ranking(self.everyone)
         if not ranking:
             return self._nothing("among everyone")
-        counts = [
-            f"{why.title} ({why.rows[0].count} of {why.rows[0].antecedent_count})" for why in ranking[:3]
+        places = [
+            " level with ".join(
+                f"{why.title} ({why.rows[0].count} of {why.rows[0].antecedent_count})" for why in tied
+            )
+            for tied in _places(ranking)[:3]
         ]
-        return f"For {self.user}, global rules give {', then '.join(counts)}."
+        return f"For {self.user}, global rules give {', then '.join(places)}."
 
     def _nothing(self, where: str) -> str:
         if not self.grid.unknown(self.user):
@@ -121,6 +134,19 @@ class Scoring:
         verdict = "" if value > 0 else " That is not above 0, so they are never neighbors."
         both = f"both like {listed(shared)}" if shared else "share no like"
         return f"{self.user} and {other} {both}. Their similarity is {number(value)}.{verdict}"
+
+    def describe_tie(self, owner: str) -> str:
+        """Says how the last place among the owner's neighbors was given, if equally similar people vie for it."""
+        members = self.members(owner)
+        similarities = Scoring(self.grid, owner).similarities
+        lowest = min((similarities[member] for member in members), default=None)
+        tied = [who for who, value in similarities.items() if value == lowest]
+        if set(tied) <= set(members):
+            return ""
+        return (
+            f"{listed(tied)} are equally similar to {owner}, and there is no room for all of them. "
+            "A tie goes to whoever comes first in the table."
+        )
 
     def members(self, owner: str) -> list[str]:
         return [self.grid.users[row] for row in self.nrr.rule_set(owner).rows]
@@ -175,12 +201,12 @@ class Scoring:
         local, everyone = self.ranking(self.nrr), self.ranking(self.everyone)
         if not local:
             return self._nothing("in any of these neighborhoods")
-        first = f"NRR puts {local[0].title} first, with {number(local[0].score)}"
-        if len(local) > 1 and abs(local[0].score - local[1].score) < 1e-12:
-            first += f", level with {local[1].title}"
-        if everyone[0].item == local[0].item:
-            return f"{first}. Here global rules agree."
-        return f"{first}. Global rules put {everyone[0].title} first."
+        first = [why.title for why in _places(local)[0]]
+        global_first = [why.title for why in _places(everyone)[0]]
+        result = f"NRR puts {_in_first_place(first)}, with {number(local[0].score)}."
+        if first == global_first:
+            return f"{result} Here global rules agree."
+        return f"{result} Global rules put {_in_first_place(global_first)}."
 
     def describe_uplift(self, item: str) -> str:
         """For the user's own rule set."""

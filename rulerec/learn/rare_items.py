@@ -12,7 +12,7 @@ from rulerec.learn.apriori import minimum_count
 from rulerec.learn.grid import Grid
 from rulerec.learn.words import Formula, number, together
 from rulerec.mining.mine import mine
-from rulerec.mining.policies import STATISTICS, Apriori, IMSApriori, MSApriori, count_of
+from rulerec.mining.policies import STATISTICS, Apriori, IMSApriori, MSApriori, count_of, support_difference
 from rulerec.mining.trace import trace
 
 STRONG_LIFT = 1.5
@@ -103,7 +103,10 @@ class Thresholds:
             numbers = f"max({number(policy.beta)} × {count}, {least}), rounded up"
             return [Formula(name, ("max(β × count, floor), rounded up",), (numbers,), minimum, note)]
         counts = np.array([bar.baskets for bar in self.bars.values()])
-        typical, difference = float(STATISTICS[policy.statistic](counts)), float(policy.difference(counts))
+        typical, difference = (
+            float(STATISTICS[policy.statistic](counts)),
+            float(support_difference(policy, counts)),
+        )
         numbers = f"max({count} − {number(difference, 3)}, {least}), rounded up"
         return [
             Formula(

@@ -18,22 +18,22 @@ from rulerec.learn.grid import Cell, Grid
 from rulerec.learn.words import Formula, Over, listed
 from rulerec.mining.policies import IMSApriori
 from rulerec.models.base import Recommender
-from rulerec.models.baselines import Popular, UserKNN
+from rulerec.models.baselines import UserKNN
+from rulerec.models.registry import METHODS
 from rulerec.models.rule_models import NRR, GlobalRules
 
 FOLDS = 4
 PROTOCOL_NAMES = {"paper": "Order the hidden items (the paper)", "ranking": "Search all unrated items"}
 _USERS_JUDGED = 100
+_COMPARED = ("popular", "knn", "global", "nrr")  # the quickest first
 
 
 def methods(*, small: bool) -> dict[str, Recommender]:
-    """The paper's methods and popularity. On a lesson's table the neighborhoods shrink to three people."""
-    return {
-        "Most popular": Popular(),
-        "Nearest neighbors": UserKNN(3) if small else UserKNN(),
-        "Global rules": GlobalRules(min_count=2) if small else GlobalRules(IMSApriori(0.03, statistic="max")),
-        "NRR": NRR(n_learn=3, n_predict=3) if small else NRR(),
-    }
+    """The paper's methods and popularity, by title. On a lesson's table the neighborhoods shrink to three people."""
+    on_a_table = {"knn": UserKNN(3), "global": GlobalRules(min_count=2), "nrr": NRR(n_learn=3, n_predict=3)}
+    on_the_movies = {"global": GlobalRules(IMSApriori(0.03, statistic="max"))}
+    models = on_a_table if small else on_the_movies
+    return {METHODS[key].title: models.get(key) or METHODS[key].model() for key in _COMPARED}
 
 
 class Judged(NamedTuple):
@@ -63,7 +63,7 @@ class Judged(NamedTuple):
     def f1(self) -> Formula:
         p, r = (f"{len(self.hits)}/{bottom}" for bottom in (self.places, len(self.hidden_likes)))
         numbers = Over(f"2 × {p} × {r}", f"{p} + {r}") if self.hits else "0, since there is no hit"
-        value = _f1(self.precision.value, self.recall.value)
+        value = f1_of(self.precision.value, self.recall.value)
         return Formula("F1", (Over("2 × precision × recall", "precision + recall"),), (numbers,), value)
 
     def describe(self) -> str:
@@ -78,7 +78,7 @@ def _judged(fold: Fold) -> Ints:
     return fold.users
 
 
-def _f1(precision: float, recall: float) -> float:
+def f1_of(precision: float, recall: float) -> float:
     return 2 * precision * recall / (precision + recall) if precision else 0.0
 
 
@@ -116,7 +116,7 @@ class Trial:
         ) + (" A like is judged by the mean of the ratings left." if self.grid.has_stars else "")
 
     def judge(self, user: str, n: int) -> Judged:
-        model = methods(small=True)["Global rules"].fit(self.fold.train)
+        model = methods(small=True)[METHODS["global"].title].fit(self.fold.train)
         return Judged([self.grid.items[item] for item in model.top(user, n)[0]], self.hidden_likes(user), n)
 
 
@@ -134,7 +134,7 @@ class Contest:
 
     def f1(self, model: Recommender) -> dict[str, float]:
         """By protocol. Kept with the data, so a class computes each figure once."""
-        key = "contest", repr(model), model.business_rules, self.n, self.seed
+        key = "contest", model.settings, model.business_rules, self.n, self.seed
         return self.ratings.derived.get(key, lambda: self._measure(model))
 
     def _measure(self, model: Recommender) -> dict[str, float]:
@@ -145,7 +145,7 @@ class Contest:
         results = {}
         for (name, protocol), lists in zip(PROTOCOLS.items(), answers, strict=True):
             measured = protocol.measure(lists, fold.train, self.n)
-            results[name] = _f1(measured["precision"], measured["recall"])
+            results[name] = f1_of(measured["precision"], measured["recall"])
         return results
 
 
@@ -154,7 +154,7 @@ def describe_protocols(results: Mapping[str, Mapping[str, float]]) -> str:
 
     def scores(protocol: str) -> str:
         popular, nrr, chance = (
-            f"{results[name][protocol]:.2f}" for name in ("Most popular", "NRR", "Random")
+            f"{results[METHODS[key].title][protocol]:.2f}" for key in ("popular", "nrr", "random")
         )
         return f"Most popular scores {popular}, NRR {nrr} and a random order {chance}"
 

@@ -11,8 +11,12 @@ from rulerec.explain.wording import listing
 _NUDGE = 1 + 1e-12
 
 
+def rounded(value: float, places: int = 2) -> float:
+    return round(value * _NUDGE, places) + 0.0  # the sum turns −0 into 0
+
+
 def number(value: float, places: int = 2) -> str:
-    return f"{round(value * _NUDGE, places) + 0.0:g}".replace("-", "−")
+    return f"{rounded(value, places):g}".replace("-", "−")
 
 
 def percent(share: float) -> str:
@@ -20,7 +24,7 @@ def percent(share: float) -> str:
 
 
 def listed(names: Iterable[object], none: str = "nothing") -> str:
-    """ "A, B and C", in the order given."""
+    """As in "A, B and C", in the order given."""
     return listing([str(name) for name in names]) or none
 
 

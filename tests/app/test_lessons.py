@@ -20,7 +20,7 @@ TABLES = {
     "full": "user," + ",".join("ABCDEFGHIJ") + "".join(f"\nU{user}" + ",1" * 10 for user in range(14)),
     "strangers": "user,A,B,C\nU1,1,,\nU2,,1,\nU3,,,",
     "stars": examples.STARS.rate("User1", "Coco", 0).to_text(),
-    "markup": examples.TOY.to_text().replace("Item6", MARKUP).replace("User1", MARKUP),
+    "markup": examples.TOY.to_text().replace("Fargo", MARKUP).replace("User1", MARKUP),
 }
 
 
@@ -77,8 +77,8 @@ def test_a_broken_link_falls_back_to_the_example(lesson):
 
 
 def test_sentences_follow_an_edit(lesson):
-    assert "Global rules put Item8 first" in words(lesson(6, 4))
-    edited = examples.TOY.rate("User4", "Item6", 1).rate("User5", "Item6", 1).to_text()
+    assert "Global rules put Jaws first" in words(lesson(6, 4))
+    edited = examples.TOY.rate("User4", "Fargo", 1).rate("User5", "Fargo", 1).to_text()
     assert "global rules agree" in words(lesson(6, 4, table=edited))
 
 
@@ -172,6 +172,37 @@ def test_back_returns_to_the_first_step_and_answers_outlast_it(visitor):
     page.go_forward()
     page.get_by_text("Right.").wait_for()
     assert page.get_by_role("textbox", name="its confidence").input_value() == "67%"
+
+
+def test_an_answer_that_is_only_typed_outlasts_back_and_is_not_marked(visitor):
+    page = visitor("learn_2_measures?l2_step=5")
+    page.get_by_role("textbox", name="its confidence").press_sequentially("2/3")
+    page.get_by_role("button", name="Back").click()
+    page.get_by_text("Can you spot one?").wait_for()
+    settle(page)
+    page.get_by_role("button", name="Next").click()
+    settle(page)
+    assert page.get_by_role("textbox", name="its confidence").input_value() == "2/3"
+    assert not page.get_by_text("Right.").count()
+
+
+def test_the_link_keeps_every_edited_table_at_every_step(lesson):
+    edited = examples.TOY.rate("User4", "Fargo", 1).to_text()
+    for step in (1, 5, 6):
+        assert {"l6_table", "l6_table5"} <= set(lesson(6, step, table=edited, table5=edited).query_params)
+
+
+def test_quick_clicks_on_a_cell_all_count_and_the_editor_takes_the_focus(visitor):
+    page = visitor("learn_1_baskets")
+    page.get_by_label("User2, Dune").hover()
+    for _ in range(10):  # through five stars, unknown, and four stars again
+        page.mouse.down()
+        page.wait_for_timeout(60)
+        page.mouse.up()
+    settle(page)
+    assert page.get_by_label("User2, Dune: 4").is_visible()
+    page.get_by_role("button", name="Edit the data").click()
+    page.locator("[data-testid=stPopoverBody] [data-cell]:focus").wait_for()
 
 
 @pytest.mark.parametrize("path", ["learn_5_efig", "learn_6_neighborhoods?l6_step=2", "learn_7_trust"])

@@ -134,6 +134,35 @@ def test_the_forms_of_a_right_answer(text):
     assert Question("", 2 / 3, "").is_right(text)
 
 
+@pytest.mark.parametrize(
+    ("answer", "text"),
+    [
+        (3, "3 of 8"),
+        (3, "3 baskets"),
+        (3, "3 baskets of 8."),
+        (3, "3 out of the 8 baskets"),
+        (3, "6/2"),
+        (10 / 18, "10 out of 18"),
+        (2.5, "2 1/2"),
+        (2.5, "2 1/2 baskets"),
+        (1.5, "1.5x"),
+    ],
+)
+def test_an_answer_in_the_lessons_own_words(answer, text):
+    assert Question("", answer, "").is_right(text)
+    assert not Question("", answer + 1, "").is_right(text)
+
+
+def test_a_lift_worked_from_rounded_figures_is_right():
+    for seed in range(60):
+        sheet = Sheet(made := exercise(2, seed))
+        x, y = sheet.items_in(sheet.given)
+        shares = Fraction(sheet.count(x, y), sheet.count(x)), Fraction(sheet.count(y), 8)
+        confidence, base_rate = (math.floor(100 * share + Fraction(1, 2)) for share in shares)
+        assert made.questions[2].is_right(f"{confidence / base_rate:.2f}")
+        assert not made.questions[2].is_right(f"{confidence / base_rate + 0.2:.2f}")
+
+
 @pytest.mark.parametrize("text", ["0.7", "0.65", "67", "3/2", "-0.67", "0.67%"])
 def test_wrong_answers(text):
     assert not Question("", 2 / 3, "").is_right(text)

@@ -12,6 +12,7 @@ from rulerec.learn.measures import CountedRule, judge_pick, most_confident
 from rulerec.learn.neighborhoods import Scoring
 from rulerec.learn.rare_items import Thresholds
 from rulerec.learn.words import number
+from rulerec.models.registry import METHODS
 
 
 def test_numbers_round_as_in_school():
@@ -84,9 +85,20 @@ def test_the_fig_loses_an_item_and_a_rule():
 
 def test_the_neighborhood_turns_the_toy_round():
     toy = Scoring(examples.TOY, "User1", 3, 3)
-    assert [toy.score(item).value for item in ("Item6", "Item8")] == pytest.approx([2 / 3, 2 / 3 / 3**0.5])
-    assert toy.describe_result() == "NRR puts Item6 first, with 0.67. Global rules put Item8 first."
-    assert "Item8 first" in Scoring(examples.TOY, "User1", 5, 5).describe_result().split(".")[0]
+    assert [toy.score(item).value for item in ("Fargo", "Jaws")] == pytest.approx([2 / 3, 2 / 3 / 3**0.5])
+    assert toy.describe_result() == "NRR puts Fargo first, with 0.67. Global rules put Jaws first."
+    assert "Jaws first" in Scoring(examples.TOY, "User1", 5, 5).describe_result().split(".")[0]
+
+
+def test_a_tie_is_worded_as_a_tie():
+    tied = Scoring(Grid.from_baskets("A\nA,B\nA,B\nA,C\nA,C\nD,E,F"), "User1", 2, 0)
+    assert "B (2 of 5) level with C (2 of 5)" in tied.describe_global()
+    assert (
+        tied.describe_result() == "NRR puts B first, with 1. Global rules put B and C level in first place."
+    )
+    assert tied.members("User1") == ["User2", "User3"]
+    assert tied.describe_tie("User1").startswith("User2, User3, User4 and User5 are equally similar")
+    assert Scoring(tied.grid, "User1", 4, 0).describe_tie("User1") == ""
 
 
 @pytest.mark.parametrize("grid", [examples.TOY, examples.STARS])
@@ -115,5 +127,5 @@ def test_the_protocols_are_those_of_evaluate():
         )
         f1 = 2 * theirs["precision"] * theirs["recall"] / (theirs["precision"] + theirs["recall"])
         assert [ours[name][protocol] for name in theirs["model"]] == pytest.approx(f1.tolist())
-    assert ours["Most popular"]["paper"] > ours["NRR"]["paper"]
-    assert ours["Most popular"]["ranking"] < ours["NRR"]["ranking"]
+    assert ours["Most popular"]["paper"] > ours[METHODS["nrr"].title]["paper"]
+    assert ours["Most popular"]["ranking"] < ours[METHODS["nrr"].title]["ranking"]

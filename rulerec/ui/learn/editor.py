@@ -29,7 +29,7 @@ def draw(grid: Grid, replace: Callable[[Grid], None], act: Callable[..., None]) 
             )
             widgets.text(HOW_TO_EDIT if way == "Click" else "Type, or paste from a spreadsheet.", muted=True)
         if way == "Click":
-            board("editor", parts.matrix(grid), act)
+            board("editor", parts.matrix(grid), act, takes_focus=True)
         else:
             _paste(grid, replace)
 

@@ -34,7 +34,7 @@ class LessonPage:
         self.step = self._step_now()
         # A link without a step would be replaced by the next one, and the back button would skip the first.
         link.put(**{self.name("step"): self.step})
-        practice.linked_seed()  # stays in the link on the way to the exercises
+        self._keep_in_link()
         own = self.step < len(self._labels) and self.lesson.steps[self.step - 1].example
         self.example = own or self.lesson.example
         self._table = self.name(f"table{self.step}" if own else "table")
@@ -47,6 +47,14 @@ class LessonPage:
     def name(self, choice: str) -> str:
         """A choice's name in the link. Each lesson has its own."""
         return f"l{self.lesson.number}_{choice}"
+
+    def _keep_in_link(self) -> None:
+        """Reading a choice keeps it in the link. So a reload at any step keeps the seed and every edited table."""
+        practice.linked_seed()
+        link.texts(self.name("table"))
+        for number, step in enumerate(self.lesson.steps, 1):
+            if step.example:
+                link.texts(self.name(f"table{number}"))
 
     def run(self, *steps: Callable[[], None]) -> None:
         st.html(f"<style>{STYLE}</style>")

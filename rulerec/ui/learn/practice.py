@@ -49,21 +49,28 @@ def draw(lesson: Lesson) -> None:
 
 def _ask(question: Question, letter: str, key: str) -> bool:
     prompt = f"{letter}. {question.prompt}"
-    with (
-        st.form(f"form_{key}", border=False),
-        st.container(horizontal=True, wrap=False, vertical_alignment="bottom"),
-    ):
-        # Answers outlast a look back at the lesson.
+    checked = st.session_state.setdefault("checked_answers", {})
+    with st.container(horizontal=True, wrap=False, vertical_alignment="bottom", key=f"ask_{key}"):
+        # An answer is kept as it is typed, so that it outlasts a look back at the lesson.
         if question.is_choice:
             text = st.radio(prompt, question.options, None, key=key, width="stretch", persist_state="session")
         else:
             text = st.text_input(
-                prompt, key=key, placeholder=question.form, autocomplete="off", persist_state="session"
+                prompt,
+                key=key,
+                placeholder=question.form,
+                autocomplete="off",
+                live="0ms",
+                persist_state="session",
             )
-        pressed = st.form_submit_button("Check", key=f"check_{key}")
+        pressed = st.button("Check", key=f"check_{key}")
     if not text or not text.strip():
         if pressed:
             widgets.notice("Predict first. The worked answer follows, even after a guess.")
+        return False
+    if pressed:
+        checked[key] = text
+    if checked.get(key) != text:
         return False
     try:
         right = question.is_right(text)

@@ -9,7 +9,8 @@ from rulerec.learn.rare_items import STRONG_LIFT, Thresholds
 from rulerec.learn.words import number, percent, rule_text, together
 from rulerec.mining.trace import Itemset
 from rulerec.viz.learn import parts
-from rulerec.viz.learn.parts import Bar, Node, macros
+from rulerec.viz.learn.graphs import Node, by_size
+from rulerec.viz.learn.parts import Bar, macros
 
 _FATES = {
     "open": ("hollow", "?", "candidate"),
@@ -72,7 +73,7 @@ def lattice(run: AprioriRun, move: Move) -> str:
     if move.current:
         tone = "red" if move.states[move.current] == "pruned" else "orange"
         edges |= {(cause, move.current): tone for cause in move.causes if cause in nodes}
-    picture = parts.graph([candidate.itemset for candidate in run.candidates], nodes, edges)
+    picture = by_size([candidate.itemset for candidate in run.candidates], nodes, edges)
     return picture + parts.legend(
         gray_hollow="? candidate", green="✓ frequent", red="✗ not frequent", gray_dashed="pruned"
     )
@@ -163,7 +164,7 @@ def itemset_graph(graphs: Graphs, *, extended: bool, move: WalkMove | None = Non
     keys = {"gray": "frequent, with its count"} | ({gap_key: gap} if graph is graphs.efig else {})
     if move:
         keys |= {tone: f"{mark} {state}" for state, (tone, mark) in _WALKED.items()}
-    return parts.graph(graphs.efig, nodes, edges) + parts.legend(**keys)
+    return by_size(graphs.efig, nodes, edges) + parts.legend(**keys)
 
 
 def found_rules(move: WalkMove) -> str:

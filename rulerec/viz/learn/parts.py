@@ -1,7 +1,6 @@
 """The pieces that every lesson draws with: the table, bars, graphs and formulas. Jinja escapes every value."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,8 +8,7 @@ from typing import Any, NamedTuple
 import jinja2
 
 from rulerec.learn.grid import Cell, Grid
-from rulerec.learn.words import Formula, together
-from rulerec.mining.trace import Itemset
+from rulerec.learn.words import Formula
 from rulerec.viz import fragments, theme
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -20,7 +18,6 @@ _TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(_ASSETS), autoesc
 macros: Any = _TEMPLATES.get_template("board.html").module
 
 _SIGNS = {"like": "✓", "dislike": "✗", "rated": ""}
-_ROW, _GAP, _LETTER, _PADDING, _MARGIN = 52, 44, 8.6, 62, 4
 
 
 class Bar(NamedTuple):
@@ -30,12 +27,6 @@ class Bar(NamedTuple):
     tick: float | None = None
     action: Sequence[object] = ()  # what a click sends
     pressed: bool = False
-
-
-class Node(NamedTuple):
-    look: str  # classes of board.css
-    badge: str
-    spoken: str  # both in words, for a screen reader
 
 
 def matrix(
@@ -54,7 +45,6 @@ def matrix(
 
     Unless `judged`, a rating is shown without saying whether it is a like. `only` shows one person's row.
     """
-
     stars = grid.has_stars
 
     def cell(user: str, item: str) -> tuple[str, str, str, str]:
@@ -100,30 +90,3 @@ def legend(**keys: str) -> str:
         border = "2px dashed" if form == "dashed" else "2px solid"
         styles[name] = fragments.key_style(getattr(theme, tone.upper()), fill=fill, border=border)
     return fragments.macros.legend(styles)
-
-
-def graph(
-    places: Collection[Itemset],
-    nodes: Mapping[Itemset, Node],
-    edges: Mapping[tuple[Itemset, Itemset], str],
-) -> str:
-    """A column for each size. Every itemset in `places` keeps its place, so nothing jumps as `nodes` grows."""
-    levels = defaultdict(list)
-    for itemset in sorted(places, key=lambda itemset: (len(itemset), together(itemset))):
-        levels[len(itemset)].append(itemset)
-    height = _ROW * max(map(len, levels.values()))
-    boxes, x = {}, _MARGIN
-    for level in levels.values():
-        wide = round(_LETTER * max(len(together(itemset)) for itemset in level)) + _PADDING
-        for place, itemset in enumerate(level):
-            boxes[itemset] = x, round(height * (place + 0.5) / len(level)), wide
-        x += wide + _GAP
-
-    def path(lower: Itemset, upper: Itemset) -> str:
-        (x0, y0, wide), (x1, y1, _) = boxes[lower], boxes[upper]
-        middle = (x0 + wide + x1) // 2
-        return f"M{x0 + wide} {y0}C{middle} {y0} {middle} {y1} {x1} {y1}"
-
-    lines = [(path(*edge), tone) for edge, tone in sorted(edges.items(), key=lambda edge: bool(edge[1]))]
-    drawn = [(boxes[itemset], together(itemset), node) for itemset, node in nodes.items()]
-    return macros.graph(drawn, lines, x - _GAP + _MARGIN, height)

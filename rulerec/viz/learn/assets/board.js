@@ -15,7 +15,21 @@ export default function ({ data, parentElement, setTriggerValue }) {
     setTriggerValue("actions", window.rulerecActions)
   }
 
-  if (root.drawn !== data.html) paint(root, data.html)
+  // A button that is replaced between its press and its release gets no click, so painting waits for the release.
+  const isNew = root.drawn === undefined
+  root.repaint = () => !root.pressed && root.drawn !== data.html && paint(root, data.html)
+  root.repaint()
+  root.onpointerdown = () => {
+    root.pressed = true
+    const listening = new AbortController()
+    const release = () => {
+      listening.abort()
+      root.pressed = false
+      setTimeout(() => root.repaint())
+    }
+    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, release, { signal: listening.signal })
+  }
+  if (isNew && data.takes_focus) requestAnimationFrame(() => focus(root, root.querySelector("[data-cell]")))
 
   root.onclick = event => {
     const button = event.target.closest("[data-do]")
@@ -36,6 +50,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const stop = () => {
     clearTimeout(root.timer)
     document.removeEventListener("keydown", root.turn, true)
+    if (data.turns) document.removeEventListener("keyup", checkOnEnter)
   }
   stop()
   if (data.playing != null) root.timer = setTimeout(() => send(["turn", 1]), 2200)
@@ -50,8 +65,14 @@ export default function ({ data, parentElement, setTriggerValue }) {
       send(["turn", turn])
     }
     document.addEventListener("keydown", root.turn, true)
+    document.addEventListener("keyup", checkOnEnter)
   }
   return stop
+}
+
+// Enter in an exercise's answer presses the Check button beside it.
+function checkOnEnter({ key, target }) {
+  if (key === "Enter" && target.matches("input")) target.closest("[class*=st-key-ask_]")?.querySelector("button")?.click()
 }
 
 // What the reader had in hand survives: the focus, open formulas and the scroll position.
@@ -63,7 +84,7 @@ function paint(root, html) {
   root.querySelectorAll("details").forEach((formula, place) => (formula.open = open[place] ?? false))
   const box = root.querySelector(".rl-scroll")
   box?.scrollTo(scrollLeft, scrollTop)
-  const current = box?.querySelector(".rl-node.current")
+  const current = [...root.querySelectorAll(".rl-node.current")].find(node => node.getBoundingClientRect().width)
   if (current) {
     const [inner, outer] = [current.getBoundingClientRect(), box.getBoundingClientRect()]
     const past = (low, high) => Math.min(inner[low] - outer[low] - 4, 0) + Math.max(inner[high] - outer[high] + 4, 0)
