@@ -31,6 +31,7 @@ def natural_key(value: Id) -> tuple[list[object], str]:
 
 
 def in_order(ids: Iterable[Id]) -> list[Id]:
+    """The ids in natural order."""
     return sorted(ids, key=natural_key)
 
 
@@ -42,6 +43,7 @@ class Axis(NamedTuple):
 
     @classmethod
     def of(cls, column: pd.Series) -> "Axis":
+        """From a column of ids of any type."""
         codes, distinct = pd.factorize(column)
         ids = distinct.to_numpy(object)
         if pd.api.types.infer_dtype(ids) == "string":
@@ -62,26 +64,32 @@ class Axis(NamedTuple):
         """Some of the rows, with the same ids."""
         return Axis(self.codes[rows], self.ids)
 
+    @property
+    def used(self) -> Flags:
+        """Which of the ids a row uses."""
+        used = np.zeros(len(self.ids) + 1, bool)
+        used[self.codes] = True  # blanks mark the extra place at the end
+        return used[:-1]
+
     def compact(self) -> "Axis":
         """The same rows, without the ids that none of them uses."""
-        used = np.zeros(len(self.ids) + 1, bool)  # blanks mark the last place
-        used[self.codes] = True
-        if used[:-1].all():
-            return self
-        positions = np.cumsum(used, dtype=np.int32) - 1
-        positions[-1] = -1
-        return Axis(positions[self.codes], self.ids[used[:-1]])
+        used = self.used
+        return self if used.all() else self._moved(np.cumsum(used) - 1, self.ids[used])
 
     def on(self, ids: Objects) -> "Axis":
         """The same rows as positions among other ids. A row whose id is not among them becomes blank."""
         if ids is self.ids:
             return self
         positions = pd.Index(ids, dtype=object).get_indexer(pd.Index(self.ids, dtype=object))
-        return Axis(np.append(positions, -1).astype(np.int32)[self.codes], ids)
+        return self._moved(positions, ids)
 
     def values(self) -> Objects:
         """Each row's id, or None where it is blank."""
         return np.append(self.ids, None)[self.codes]
+
+    def _moved(self, positions: Ints, ids: Objects) -> "Axis":
+        """With each code replaced by its entry in `positions`. Blanks stay blank."""
+        return Axis(np.append(positions, -1).astype(np.int32)[self.codes], ids)
 
 
 def _natural_positions(texts: pa.Array) -> tuple[Ints, Ints]:

@@ -7,7 +7,6 @@ from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.csr import keep_entries
-from rulerec.data.ids import Axis
 from rulerec.data.rows import Rows
 
 NO_USER = "no user"
@@ -76,10 +75,11 @@ def tally(rows: Rows, min_quantity: float | None = None) -> Tally:
 def without_empty_lines(matrix: sparse.csr_array) -> tuple[sparse.csr_array, Ints, Ints]:
     """The matrix without its empty rows and columns, and the positions of the rows and columns that stay."""
     users = np.flatnonzero(np.diff(matrix.indptr))
-    items = Axis(matrix.indices, np.arange(matrix.shape[1]).astype(object)).compact()
+    is_held = np.bincount(matrix.indices, minlength=matrix.shape[1]) > 0
+    items = np.flatnonzero(is_held)
+    indices = matrix.indices if is_held.all() else (np.cumsum(is_held, dtype=np.int32) - 1)[matrix.indices]
     indptr = np.append(0, matrix.indptr[users + 1]).astype(np.int32)
-    compact = sparse.csr_array((matrix.data, items.codes, indptr), (len(users), len(items.ids)))
-    return compact, users, items.ids.astype(np.int64)
+    return sparse.csr_array((matrix.data, indices, indptr), (len(users), len(items))), users, items
 
 
 def _by_first_reason(faults: dict[str, Flags]) -> dict[str, Ints]:

@@ -50,7 +50,14 @@ class Profile:
         """Equal for equal profiles on the same data."""
         if self.is_stored:
             return (self.user,)
-        return self.user, self.items.tobytes(), self.values.tobytes(), self.taken_back, self.by_hand
+        return (
+            self.user,
+            self.items.tobytes(),
+            self.values.tobytes(),
+            self.threshold,
+            self.taken_back,
+            self.by_hand,
+        )
 
     @cached_property
     def is_like(self) -> Flags:
@@ -100,8 +107,7 @@ class Profile:
 
     def rate(self, item_id: Id, rating: float) -> Profile:
         """Add a rating, or replace one."""
-        if not isinstance(rating, Real) or not math.isfinite(rating):
-            raise SettingError(f"A rating must be a finite number; got {rating!r}.")
+        _check_rating(rating)
         item = self.ratings.item_index(item_id)
         others = self.items != item
         items, values = self.items[others], self.values[others]
@@ -122,6 +128,11 @@ class Profile:
             profile = profile.rate(item_id, self.ratings.scale[1])
         return profile
 
+    def with_threshold(self, rating: float) -> Profile:
+        """Count each rating of at least `rating` as a like, in place of the person's mean."""
+        _check_rating(rating)
+        return replace(self, threshold=float(rating), edited=True)
+
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(
             {
@@ -131,3 +142,8 @@ class Profile:
                 "liked": self.is_like,
             }
         ).infer_objects()
+
+
+def _check_rating(rating: object) -> None:
+    if not isinstance(rating, Real) or not math.isfinite(rating):
+        raise SettingError(f"A rating must be a finite number; got {rating!r}.")

@@ -195,6 +195,13 @@ class Ratings:
         named = self.kept_rows is not None and self.kept_rows.orders is not None
         return self.has_users and (named or (self.kind == "likes" and self.timestamps is not None))
 
+    @cached_property
+    def has_repeats(self) -> bool:
+        """Whether someone took an item in more than one order."""
+        if self.kept_rows is None or not self.has_orders or self.kind != "likes":
+            return False
+        return self.orders.items.nnz > self.n_ratings
+
     @property
     def has_prices(self) -> bool:
         """Whether the rows have prices."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,6 +39,12 @@ class Rows:
         return len(self.items.codes)
 
     @property
+    def axes(self) -> dict[str, Axis]:
+        """The users, the items and, if the data has them, the orders."""
+        axes = {"users": self.users, "items": self.items}
+        return axes if self.orders is None else axes | {"orders": self.orders}
+
+    @property
     def times(self) -> Floats | None:
         """Each row's time, if the data has times."""
         return self.numbers.get("timestamp")
@@ -56,13 +63,17 @@ class Rows:
 
     def take(self, which: Ints | Flags) -> Rows:
         """Some of the rows, on the same axes."""
-        return replace(
-            self,
-            users=self.users.take(which),
-            items=self.items.take(which),
-            orders=None if self.orders is None else self.orders.take(which),
+        return self._on_axes(
+            {name: axis.take(which) for name, axis in self.axes.items()},
             numbers={name: values[which] for name, values in self.numbers.items()},
         )
+
+    def compact(self) -> Rows:
+        """The same rows, without the ids and titles that none of them uses."""
+        catalog = self.catalog
+        if catalog is not None:
+            catalog = catalog[self.items.used].reset_index(drop=True)
+        return self._on_axes({name: axis.compact() for name, axis in self.axes.items()}, catalog=catalog)
 
     def during(self, start: float = -np.inf, end: float = np.inf) -> Rows:
         """The rows from `start` up to but not including `end`. Undated rows are in no period."""
@@ -71,6 +82,9 @@ class Rows:
 
     def to_frame(self) -> pd.DataFrame:
         """The rows as a table: user_id, item_id, and whichever other columns they have."""
-        axes = {"user_id": self.users, "item_id": self.items, "order_id": self.orders}
-        ids = {name: axis.values() for name, axis in axes.items() if axis is not None}
-        return pd.DataFrame(ids | self.numbers).infer_objects()
+        ids = {f"{name.removesuffix('s')}_id": axis.values() for name, axis in self.axes.items()}
+        numbers = {name: values.astype(float) for name, values in self.numbers.items()}
+        return pd.DataFrame(ids | numbers).infer_objects()
+
+    def _on_axes(self, axes: dict[str, Axis], **changes: Any) -> Rows:
+        return replace(self, users=axes["users"], items=axes["items"], orders=axes.get("orders"), **changes)

@@ -7,25 +7,20 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-import numpy as np
-
-import rulerec
 from rulerec.core.errors import DataError, RulerecError, SettingError
 from rulerec.core.files import FilePath, as_path, replacing
 from rulerec.data.readers.limits import Limit
-from rulerec.export.stored_ratings import as_json, ratings_from_parts, ratings_to_parts
-from rulerec.mining.policies import Policy
+from rulerec.export.stored_ratings import Parts, as_json, ratings_from_parts, ratings_to_parts
+from rulerec.export.stored_settings import describe, model_from
 from rulerec.models.base import Recommender
 from rulerec.models.business import BusinessRules
 
 SUFFIX = ".rulerec"
-VERSION = 1
+VERSION = 2
 _MANIFEST = "rulerec.json"
 _RULES = "business_rules.yaml"
 _WAY_OUT = "Fit the model on a sample of the users, or with fewer item attributes."
@@ -36,43 +31,65 @@ TEXT_BYTES = Limit(200_000_000, "bytes of ids, titles and settings", _WAY_OUT)
 Source: TypeAlias = FilePath | IO[bytes]
 
 
-def save(model: Recommender, path: FilePath) -> None:
-    """Write a fitted model with all its ratings. A failure leaves an earlier file at `path` as it was."""
-    parts = _parts(model)
+def save(model: Recommender, path: FilePath, *, suggested: bool = False) -> None:
+    """Write a fitted model, with all its data and its business rules, as one file.
+
+    Parameters
+    ----------
+    model : Recommender
+        One of rulerec's own models, fitted.
+    path : str or path
+        Where to write. A failure leaves an earlier file there as it was.
+    suggested : bool
+        Record that the settings were chosen on this same data, so that it cannot judge them fairly.
+
+    Examples
+    --------
+    >>> rr.save(rr.Popular().fit(rr.load_sample("toy")), "toy.rulerec")
+    """
+    parts = _parts(model, suggested)
     with replacing(path) as file:
         _write(parts, file)
 
 
-def model_bytes(model: Recommender) -> bytes:
+def model_bytes(model: Recommender, *, suggested: bool = False) -> bytes:
     """What `save` writes, for a download."""
     file = io.BytesIO()
-    _write(_parts(model), file)
+    _write(_parts(model, suggested), file)
     return file.getvalue()
 
 
 def load(source: Source) -> Recommender:
-    """The fitted model in a file from `save`, given as a path or a binary file object."""
-    name = Path(str(source if isinstance(source, str | os.PathLike) else getattr(source, "name", ""))).name
-    name = name or "The file"
-    with _refusing_damage(name), zipfile.ZipFile(_seekable(source)) as archive:
-        _check_sizes({part.filename: part.file_size for part in archive.infolist()}, name)
-        manifest = json.loads(_read(archive, _MANIFEST))
-        if (version := manifest["version"]) > VERSION:
-            raise DataError(
-                f"{name} has format version {version}, and this rulerec reads up to version {VERSION}. "
-                "Upgrade rulerec to open it."
-            )
-        parts = {part: partial(_read, archive, part) for part in archive.namelist()}
+    """Open a model file. It is fitted again with what it chose when it was saved, and searches for nothing.
+
+    Parameters
+    ----------
+    source : str, path or binary file object
+        A file from `save` or `rulerec fit`, of this or an earlier version.
+
+    Returns
+    -------
+    Recommender
+        The fitted model, with its business rules. Its data is `model.ratings`.
+
+    Examples
+    --------
+    >>> rr.save(rr.Popular().fit(rr.load_sample("toy")), "toy.rulerec")
+    >>> rr.load("toy.rulerec").ratings.n_users
+    6
+    """
+    with _opened(source) as (manifest, parts):
         ratings = ratings_from_parts(manifest["ratings"], parts)
-        described, chosen = manifest["model"], manifest["chosen"]
-        settings = {key: _setting(value) for key, value in described["settings"].items()}
-        model = _public_class(described["class"], Recommender)(**settings | chosen)
+        model = model_from(manifest["model"])
         if manifest["business_rules"]:
             model = model.with_rules(BusinessRules.from_yaml(parts[_RULES]()))
-    model.fit(ratings)
-    for key in chosen:  # fit has taken the choice as given; the setting still leaves it open
-        setattr(model, key, settings.get(key))
-    return model
+        return model.fit(ratings, chosen=manifest["chosen"])
+
+
+def was_suggested(source: Source) -> bool:
+    """Whether the file records that its settings were chosen on its own data."""
+    with _opened(source) as (manifest, _):
+        return bool(manifest["suggested"])
 
 
 def is_model_file(source: Source) -> bool:
@@ -89,21 +106,46 @@ def is_model_file(source: Source) -> bool:
         return False
 
 
-def _parts(model: Recommender) -> dict[str, bytes]:
+@contextmanager
+def _opened(source: Source) -> Iterator[tuple[dict[str, Any], Parts]]:
+    """The manifest, brought up to this version, and the parts. A fault inside the block is called damage."""
+    path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "")
+    name = Path(str(path)).name or "The file"
+    with _refusing_damage(name), zipfile.ZipFile(_seekable(source)) as archive:
+        _check_sizes({part.filename: part.file_size for part in archive.infolist()}, name)
+        manifest = json.loads(_read(archive, _MANIFEST))
+        if manifest["version"] > VERSION:
+            raise DataError(
+                f"{name} has format version {manifest['version']}, and this rulerec reads up to version "
+                f"{VERSION}. Upgrade rulerec to open it."
+            )
+        if manifest["version"] == 1:
+            _upgrade_from_version_1(manifest)
+        yield manifest, {part: partial(_read, archive, part) for part in archive.namelist()}
+
+
+def _upgrade_from_version_1(manifest: dict[str, Any]) -> None:
+    """Version 1 has the same parts, but no rows."""
+    manifest["suggested"] = False
+    manifest["ratings"] |= {"min_quantity": None, "who": "users", "currency": None, "rows": None}
+    if manifest["model"]["class"] == "WeightedNRR":
+        settings = manifest["model"]["settings"]
+        if settings["n_neighbors"] == 100:  # the default then, which gives way to today's
+            del settings["n_neighbors"]
+        manifest["chosen"]["time_mix"] = {}  # no time terms
+
+
+def _parts(model: Recommender, suggested: bool) -> dict[str, bytes]:
     if not isinstance(model, Recommender):
         raise SettingError("save takes a fitted model first, as in rr.save(model, 'shop.rulerec').")
     described, parts = ratings_to_parts(model.ratings)
-    settings = _described(model)
     if model.business_rules:
         parts[_RULES] = model.business_rules.to_yaml().encode()
     manifest = {
         "version": VERSION,
-        "model": settings,
-        "chosen": {
-            key: _plain(getattr(model, f"{key}_"))
-            for key, value in settings["settings"].items()
-            if value is None and hasattr(model, f"{key}_")
-        },
+        "model": describe(model),
+        "chosen": model.chosen,
+        "suggested": bool(suggested),
         "ratings": described,
         "business_rules": _RULES in parts,
     }
@@ -117,47 +159,6 @@ def _write(parts: dict[str, bytes], file: IO[bytes]) -> None:
         for name, content in parts.items():
             # A ZipInfo has a fixed date, so equal models give equal files.
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
-
-
-def _described(thing: Any) -> dict[str, Any]:
-    name = type(thing).__name__
-    if getattr(rulerec, name, None) is not type(thing):
-        raise SettingError(
-            f"A model file holds no code, so it cannot hold {name}. Save one of rulerec's own."
-        )
-    keys = [field.name for field in fields(thing) if field.init and field.name != "business_rules"]
-    return {"class": name, "settings": {key: _plain(getattr(thing, key)) for key in keys}}
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Policy):
-        return _described(value)
-    if isinstance(value, Fraction):
-        return {"fraction": [value.numerator, value.denominator]}
-    if isinstance(value, dict):
-        return {"mapping": {key: _plain(each) for key, each in value.items()}}
-    if isinstance(value, np.floating):
-        return float(str(value))  # a share counts as it prints
-    return value.item() if isinstance(value, np.generic) else value
-
-
-def _setting(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    if "fraction" in value:
-        numerator, denominator = value["fraction"]
-        return Fraction(numerator, denominator)
-    if "mapping" in value:
-        return {key: _setting(each) for key, each in value["mapping"].items()}
-    settings = {key: _setting(each) for key, each in value["settings"].items()}
-    return _public_class(value["class"], Policy)(**settings)
-
-
-def _public_class(name: str, base: type) -> Any:
-    found = getattr(rulerec, name) if name in dir(rulerec) else None
-    if not isinstance(found, type) or not issubclass(found, base):
-        raise ValueError(f"this rulerec has no {base.__name__.lower()} {name!r}")
-    return found
 
 
 def _check_sizes(sizes: dict[str, int], name: str) -> None:

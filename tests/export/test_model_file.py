@@ -12,9 +12,9 @@ from pandas.testing import assert_frame_equal
 
 import rulerec as rr
 from rulerec.export import model_file
-from rulerec.export.model_file import is_model_file, model_bytes
+from rulerec.export.model_file import is_model_file, model_bytes, was_suggested
 
-VERSION_1 = Path(__file__).with_name("version_1.rulerec")
+VERSION_1 = Path(__file__).with_name("version_1")
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +75,7 @@ def test_a_loaded_model_is_the_saved_one(tmp_path, ratings, model):
     loaded = rr.load(path)
     assert (type(loaded), loaded.business_rules) == (type(saved), rules)
     assert repr(loaded) == repr(saved).replace("np.int64(7)", "7")
-    assert getattr(loaded, "penalty_", None) == getattr(saved, "penalty_", None)
+    assert loaded.chosen == saved.chosen
     assert_frame_equal(loaded.recommend_all(reasons=True), saved.recommend_all(reasons=True))
     assert model_bytes(loaded) == path.read_bytes()
 
@@ -89,7 +89,7 @@ def test_the_data_survives(ratings, content):
 
 
 def test_version_1_still_loads():
-    model = rr.load(VERSION_1)
+    model = rr.load(VERSION_1 / "toy.rulerec")
     assert repr(model) == repr(rr.NRR(n_learn=3, n_predict=3))
     assert [rule.name for rule in model.business_rules] == ["Recalled"]
     assert model.recommend("User1")["title"].tolist() == ["Sixth"]
@@ -98,9 +98,81 @@ def test_version_1_still_loads():
     assert (model.ratings.timestamps[1], model.ratings.items["year"][5]) == (1_000_001, 2006)
 
 
+# What the first release listed from each of its files.
+RELEASED_LISTS = json.loads((VERSION_1 / "lists.json").read_text())
+
+
+@pytest.mark.parametrize("name", RELEASED_LISTS)
+def test_version_1_of_each_model_gives_the_lists_it_gave(name):
+    model = rr.load(VERSION_1 / f"{name}.rulerec")
+    lists = model.recommend_all(3)
+    assert lists["item_id"].tolist() == RELEASED_LISTS[name]["item_id"]
+    assert lists["score"].tolist() == pytest.approx(RELEASED_LISTS[name]["score"], rel=1e-4)
+    assert_frame_equal(rr.load(io.BytesIO(model_bytes(model))).recommend_all(3), lists)
+
+
+def test_version_1_of_weighted_rules_takes_the_new_default_and_no_time_terms():
+    usual, own = (rr.load(VERSION_1 / f"{name}.rulerec") for name in ("weighted", "weighted_own"))
+    assert (usual.settings, usual.penalty_) == (rr.WeightedNRR().settings, 80.0)
+    assert own.settings == rr.WeightedNRR(12.5, n_neighbors=7).settings
+    assert usual.ratings.timestamps is not None
+    timeless = rr.WeightedNRR(usual.penalty_).fit(usual.ratings.without_times())
+    assert_frame_equal(usual.recommend_all(), timeless.recommend_all())
+    assert not was_suggested(VERSION_1 / "weighted.rulerec")
+
+
+@pytest.fixture(scope="module")
+def shop():
+    lines = [
+        ("ann", "tea", "A1", 0, 2, 1.5),
+        ("ann", "jam", "A1", 0, 1, 3.0),
+        ("ann", "jam", "C1", 5, -1, 3.0),
+        ("bob", "tea", None, 7, 1, None),
+        (None, "cup", "A2", None, 1, 9.0),
+        ("eve", "pot", "A3", 9, 1, 20.0),
+    ]
+    frame = pd.DataFrame(lines, columns=["user_id", "item_id", "order_id", "timestamp", "quantity", "price"])
+    titles = pd.DataFrame({"item_id": ["cup", "tea"], "title": ["Cup", "Tea"]})
+    return replace(rr.Ratings.from_frame(frame, titles), currency="€")
+
+
+def test_the_rows_survive(shop):
+    loaded = rr.load(io.BytesIO(model_bytes(rr.Popular().fit(shop)))).ratings
+    assert_frame_equal(loaded.rows.to_frame(), shop.rows.to_frame(), check_exact=True)
+    assert_frame_equal(loaded.by_order().to_frame(), shop.by_order().to_frame())
+    assert loaded.before(3).profile("ann").likes == ["jam", "tea"]
+    assert (loaded.who, loaded.currency, loaded.by_order().label("cup")) == ("customers", "€", "Cup")
+
+
+def test_a_file_of_earlier_rows_names_no_later_customer(shop):
+    with zipfile.ZipFile(io.BytesIO(model_bytes(rr.Popular().fit(shop.before(8))))) as archive:
+        text = b"".join(map(archive.read, archive.namelist()))
+    assert b'"bob"' in text and b'"eve"' not in text and b'"pot"' not in text
+
+
+@pytest.mark.parametrize(
+    ("part", "change"),
+    [
+        ("rows/items.bin", lambda data: np.int32(99).tobytes() + data[4:]),
+        ("rows/items.bin", lambda data: np.int32(-1).tobytes() + data[4:]),
+        ("rows/orders.bin", lambda data: data[4:]),
+        ("rows/price.bin", lambda data: data[8:]),
+        ("rulerec.json", lambda text: text.replace(b'"customers"', b'"robots"')),
+    ],
+)
+def test_rows_that_disagree_are_refused(shop, part, change):
+    with pytest.raises(rr.DataError, match="damaged"):
+        rr.load(rewritten(model_bytes(rr.Popular().fit(shop)), part, change))
+
+
+def test_a_file_remembers_that_its_settings_were_suggested(shop, content):
+    assert was_suggested(io.BytesIO(model_bytes(rr.NRR().fit(shop), suggested=True)))
+    assert not was_suggested(io.BytesIO(content))
+
+
 def test_a_newer_file_is_refused(content):
-    with pytest.raises(rr.DataError, match=r"version 2.*Upgrade"):
-        rr.load(rewritten(content, "rulerec.json", lambda _: json.dumps({"version": 2})))
+    with pytest.raises(rr.DataError, match=r"version 3.*Upgrade"):
+        rr.load(rewritten(content, "rulerec.json", lambda _: json.dumps({"version": 3})))
 
 
 @pytest.mark.parametrize(
