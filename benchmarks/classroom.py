@@ -20,6 +20,8 @@ from playwright.async_api import Browser, Error, Page, async_playwright
 from benchmarks.serving import IDLE, serve
 from rulerec.core.home import HOME
 
+QUICK = "--students 1 --minutes 0.3 --calm"  # the arguments of a run of a few seconds
+
 _HEADINGS = {
     "Recommendations": "Recommended for User {}",
     "Neighbors": "People like User {}",
@@ -103,7 +105,7 @@ async def lesson(url: str, pid: int, students: int, minutes: float, evaluating: 
         )
         memory = []
         while time.monotonic() < until:
-            await asyncio.sleep(30)
+            await asyncio.sleep(min(30, until - time.monotonic()))
             memory.append(psutil.Process(pid).memory_info().rss >> 20)
         runs, *_ = await tasks
     print(

@@ -13,6 +13,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+QUICK = "--toy-only"  # the arguments of a run of a few seconds
+
 _RUNS, _PATIENCE_SECONDS = 3, 1.4  # no command is repeated once it has used this much time
 _LARGE = 2_000_000  # ratings, above which NRR for every user takes minutes
 _DESCRIBE = """
@@ -68,10 +70,10 @@ def commands(data: list[str], folder: Path) -> Iterator[tuple[str, list[str]]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the command on the toy, the movie sample and files.")
     parser.add_argument("files", nargs="*", type=Path)
-    sources = {"Toy": ["--sample", "toy"], "Movie sample": []}
-    sources |= {
-        f"{path.parent.name}/{path.name}": [str(path.absolute())] for path in parser.parse_args().files
-    }
+    parser.add_argument("--toy-only", action="store_true", help="leave out the movie sample")
+    options = parser.parse_args()
+    sources = {"Toy": ["--sample", "toy"]} | ({} if options.toy_only else {"Movie sample": []})
+    sources |= {f"{path.parent.name}/{path.name}": [str(path.absolute())] for path in options.files}
     cells: dict[str, dict[str, str]] = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

@@ -27,6 +27,8 @@ import rulerec as rr
 from benchmarks.synthetic import long_tailed
 from rulerec.mining.policies import count_of
 
+QUICK = "--data-only --data {ratings} 0.1"  # the arguments of a run of a few seconds
+
 Baskets = list[list[str]]
 
 # rusket's eclat intersects every pair of frequent items over all baskets: 10 s where the others take 0.1.
@@ -46,6 +48,15 @@ def attributes(n_baskets: int = 3000, n_attributes: int = 36) -> Baskets:
     )
     names = [(f"{attribute}=no", f"{attribute}=yes") for attribute in range(n_attributes)]
     return [[pair[value] for pair, value in zip(names, row, strict=True)] for row in values.tolist()]
+
+
+def generated_cases() -> list[tuple[str, Baskets, list[float]]]:
+    """The name, the baskets and the supports of each."""
+    pairs = long_tailed(1_000_000, 100_000, 16_000)[["user_id", "item_id"]]
+    return [
+        ("Generated, sparse", likes_of(rr.Ratings.from_frame(pairs)), [0.0005, 0.0002]),
+        ("Generated, dense", attributes(), [0.5, 0.4]),
+    ]
 
 
 def _one_hot(baskets: Baskets) -> tuple[sparse.csr_matrix, list[str]]:
@@ -100,13 +111,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Time rr.mine against other miners.")
     parser.add_argument("--data", nargs="+", action="append", default=[], metavar=("FILE", "SUPPORT"))
     parser.add_argument("--mlxtend", action="store_true", help="include it, which takes minutes")
+    parser.add_argument("--data-only", action="store_true", help="leave out the generated baskets")
     args = parser.parse_args()
     rr.mine([["compiles"]], rr.Apriori(1)).to_frame()
-    sparse_baskets = likes_of(rr.Ratings.from_frame(long_tailed(1_000_000, 100_000, 16_000).iloc[:, :2]))
-    cases = [
-        ("Generated, sparse", sparse_baskets, [0.0005, 0.0002]),
-        ("Generated, dense", attributes(), [0.5, 0.4]),
-    ]
+    cases = [] if args.data_only else generated_cases()
     cases += [
         (path, likes_of(rr.read_ratings(path)), list(map(float, shares))) for path, *shares in args.data
     ]

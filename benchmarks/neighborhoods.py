@@ -28,6 +28,8 @@ from mlxtend import frequent_patterns
 import rulerec as rr
 from rulerec.mining.policies import count_of
 
+QUICK = "{ratings}"  # the arguments of a run of a few seconds
+
 _MAX_LENGTH = 3
 # (density, support): NRR's least support on all ratings and on the paper's 70%, and a stricter one.
 _SETTINGS = [(1.0, 0.19), (0.7, 0.19), (1.0, 0.4)]

@@ -21,6 +21,8 @@ from scipy import sparse
 import rulerec as rr
 from rulerec.neighbors.search import Neighbors, NeighborSearch
 
+QUICK = "{ratings}"  # the arguments of a run of a few seconds
+
 _K = 100
 
 

@@ -10,13 +10,13 @@ for each item, UserKNN 30 for each user, and NRR searches 101 rule sets for each
 import argparse
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 
 from benchmarks.common import report, timed  # isort: skip
 
 import pandas as pd
-from lenskit import batch, topn_pipeline
-from lenskit.data import from_interactions_df
-from lenskit.knn import UserKNNScorer
+
+QUICK = "{ratings}"  # the arguments of a run of a few seconds
 
 import rulerec as rr
 
@@ -26,6 +26,10 @@ def with_rulerec(kind: type[rr.Recommender], frame: pd.DataFrame) -> pd.DataFram
 
 
 def with_lenskit(frame: pd.DataFrame) -> pd.DataFrame:
+    from lenskit import batch, topn_pipeline  # noqa: PLC0415 (only in LensKit's own environment)
+    from lenskit.data import from_interactions_df  # noqa: PLC0415
+    from lenskit.knn import UserKNNScorer  # noqa: PLC0415
+
     pipeline = topn_pipeline(UserKNNScorer(max_nbrs=30))
     pipeline.train(from_interactions_df(frame))
     return batch.recommend(pipeline, frame["user_id"].unique().tolist(), 10, n_jobs=1).to_df()
@@ -39,17 +43,21 @@ def main() -> None:
     contenders: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
         "rulerec UserKNN": partial(with_rulerec, rr.UserKNN),
         "rulerec NRR": partial(with_rulerec, rr.NRR),
-        "LensKit user kNN": with_lenskit,
     }
+    ours = list(contenders)
+    if find_spec("lenskit"):
+        contenders["LensKit user kNN"] = with_lenskit
+    else:
+        print("LensKit is not installed here, so only rulerec is timed.")
     seconds = {}
     for name, work in contenders.items():
         work(frame.head(5000))  # compiles, or loads what was compiled
         seconds[name], lists = timed(partial(work, frame))
         assert lists.merge(frame, on=["user_id", "item_id"]).empty, f"{name} recommends rated items"
         print(f"{name}: {len(lists):,} recommendations for {lists['user_id'].nunique():,} users")
-    for ours in ("rulerec UserKNN", "rulerec NRR"):
-        print(f"Against {ours}")
-        report({name: seconds[name] for name in (ours, "LensKit user kNN")}, ours)
+    for name in ours:
+        print(f"Against {name}")
+        report(seconds, name)
 
 
 if __name__ == "__main__":

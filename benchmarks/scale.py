@@ -4,6 +4,7 @@ Each size runs in a new process, so that its peak memory is its own. Imports and
 We and pandas take nine turns each, and the medians count.
 """
 
+import argparse
 import gc
 import resource
 import sys
@@ -21,6 +22,8 @@ import pandas as pd
 import rulerec as rr
 from benchmarks.synthetic import long_tailed
 from rulerec.data.taste import Tastes
+
+QUICK = "--up-to 100000"  # the arguments of a run of a few seconds
 
 SIZES = [(100_000, 1_000, 3_000), (1_000_000, 10_000, 10_000), (10_000_000, 100_000, 30_000)]
 
@@ -60,6 +63,10 @@ def write(path: Path, size: tuple[int, int, int]) -> None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description="Time the way from a file to the first reason.")
+    parser.add_argument("--up-to", type=int, default=10_000_000, help="the most ratings to try")
+    most = parser.parse_args().up_to
+    sizes = [size for size in SIZES if size[0] <= most]
     print(
         "| Ratings | File to first reason | `read_csv` | Ratio | Peak memory | Another user | A picker's search |"
     )
@@ -68,8 +75,8 @@ def main() -> None:
         tempfile.TemporaryDirectory() as folder,
         ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh,
     ):
-        paths = [Path(folder) / f"{size[0]}.csv" for size in SIZES]
-        for path, size in zip(paths, SIZES, strict=True):
+        paths = [Path(folder) / f"{size[0]}.csv" for size in sizes]
+        for path, size in zip(paths, sizes, strict=True):
             fresh.submit(write, path, size).result()
             print(fresh.submit(measure, path, paths[0]).result(), flush=True)
 
