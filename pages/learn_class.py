@@ -24,7 +24,15 @@ def worksheets() -> None:
         st.pills("Lessons", list(LESSONS), selection_mode="multi", **link.bind("lessons", lessons))
         for label, name, key in (("Worksheet", "worksheet", False), ("Answer key", "answer-key", True)):
             sheet = worksheet(seed, lessons, key=key)
-            st.download_button(label, sheet, f"{name}-{seed}.html", "text/html", icon=":material/download:")
+            st.download_button(
+                label,
+                sheet,
+                f"{name}-{seed}.html",
+                "text/html",
+                key=f"download_{name}",
+                on_click="ignore",
+                icon=":material/download:",
+            )
     widgets.text(
         "Open a file in your browser and print it. The lessons show the same exercises for this seed."
     )

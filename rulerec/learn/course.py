@@ -1,4 +1,4 @@
-"""The seven lessons and their steps. An idea holds for any table; what depends on the table is computed."""
+"""The lessons and their steps. An idea holds for any table; what depends on the table is computed."""
 
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ class Step(NamedTuple):
 
 class Lesson(NamedTuple):
     number: int
+    page: str  # its file in pages/
     title: str
     example: Grid
     steps: tuple[Step, ...]
@@ -24,6 +25,7 @@ class Lesson(NamedTuple):
 _LESSONS = (
     Lesson(
         1,
+        "learn_1_baskets",
         "From ratings to baskets",
         examples.STARS,
         (
@@ -49,6 +51,7 @@ _LESSONS = (
     ),
     Lesson(
         2,
+        "learn_2_measures",
         "Support, confidence and lift",
         examples.GROCERIES,
         (
@@ -79,6 +82,7 @@ _LESSONS = (
     ),
     Lesson(
         3,
+        "learn_3_apriori",
         "Apriori, step by step",
         examples.BREAKFASTS,
         (
@@ -104,6 +108,7 @@ _LESSONS = (
     ),
     Lesson(
         4,
+        "learn_4_rare_items",
         "The rare-item problem",
         examples.RARE_PAIR,
         (
@@ -136,6 +141,7 @@ _LESSONS = (
     ),
     Lesson(
         5,
+        "learn_5_efig",
         "From FIG to EFIG",
         examples.GAP,
         (
@@ -166,6 +172,7 @@ _LESSONS = (
     ),
     Lesson(
         6,
+        "learn_6_neighborhoods",
         "Why neighborhoods",
         examples.TOY,
         (
@@ -209,6 +216,7 @@ _LESSONS = (
     ),
     Lesson(
         7,
+        "learn_7_trust",
         "Can you trust it?",
         examples.TWO_TASTES,
         (
@@ -238,5 +246,41 @@ _LESSONS = (
         "F1 = 2 × precision × recall ÷ (precision + recall).",
         dislikes=True,
     ),
+    Lesson(
+        8,
+        "learn_8_faster",
+        "Faster than Apriori",
+        examples.BREAKFASTS,
+        (
+            Step(
+                "Build a tree",
+                "Apriori reads every basket again for each size of itemset. An *FP-tree* holds them all at once: "
+                "each basket is a path, and baskets that start alike *share* their first nodes.",
+            ),
+            Step(
+                "Mine the tree",
+                "*FP-growth* needs no candidates. An item’s count is the sum of its nodes. The paths that lead "
+                "to them make a smaller *conditional tree*, which is mined in the same way.",
+            ),
+            Step(
+                "Eclat",
+                "*Eclat* turns the table round, and gives each item the list of its baskets. "
+                "The baskets of a larger itemset are the *intersection* of two lists.",
+            ),
+            Step(
+                "The work",
+                "The three miners find *exactly the same* itemsets. They differ in how much they read and count.",
+            ),
+        ),
+        "Drop the rare items, and sort each basket by the items’ counts, the most common first. "
+        "Baskets that start alike share nodes. Eclat counts an itemset by intersecting two lists of baskets.",
+    ),
 )
 LESSONS = {lesson.number: lesson for lesson in _LESSONS}
+
+# The lessons of each topic, in the order to take them. Their numbers are in links, so those never change.
+TOPICS = {
+    "Finding rules": (1, 2, 3, 4, 8),
+    "Recommending": (5, 6),
+    "Judging the results": (7,),
+}

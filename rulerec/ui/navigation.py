@@ -3,6 +3,9 @@
 import streamlit as st
 
 from rulerec.core.home import HOME
+from rulerec.learn.course import LESSONS, TOPICS
+
+_LESSONS_BY_TOPIC = [LESSONS[number] for numbers in TOPICS.values() for number in numbers]
 
 # By group: the file in pages/ and its title. No icons: Streamlit would fetch them from a font host as favicons.
 PAGES = {
@@ -20,16 +23,20 @@ PAGES = {
         "data": "Data",
     },
     "Learn": {
-        "learn_1_baskets": "1. From ratings to baskets",
-        "learn_2_measures": "2. Support, confidence and lift",
-        "learn_3_apriori": "3. Apriori, step by step",
-        "learn_4_rare_items": "4. The rare-item problem",
-        "learn_5_efig": "5. From FIG to EFIG",
-        "learn_6_neighborhoods": "6. Why neighborhoods",
-        "learn_7_trust": "7. Can you trust it?",
+        **{lesson.page: f"{lesson.number}. {lesson.title}" for lesson in _LESSONS_BY_TOPIC},
         "learn_class": "Glossary and worksheet",
     },
 }
+
+# Streamlit's menus have one level, so each topic's heading is drawn above the link to its first page.
+_FIRST_PAGES = {topic: LESSONS[numbers[0]].page for topic, numbers in TOPICS.items()} | {
+    "For a class": "learn_class"
+}
+MENU_STYLE = "".join(
+    f'div:has(> a[data-testid$=Link][href$="/{name}"])::before {{ content: "{topic}"; display: block; '
+    "width: 100%; padding: 0.5rem 0.5rem 0.1rem; font-size: 0.8rem; font-weight: 600; opacity: 0.75; }"
+    for topic, name in _FIRST_PAGES.items()
+)
 
 
 def page(name: str) -> st.Page:

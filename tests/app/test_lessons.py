@@ -9,9 +9,6 @@ from rulerec.learn import examples
 from rulerec.learn.course import LESSONS
 from rulerec.learn.exercises import exercise
 
-PAGES = dict(
-    enumerate(["baskets", "measures", "apriori", "rare_items", "efig", "neighborhoods", "trust"], 1),
-)
 MARKUP = "<img src=x>"
 TABLES = {
     "empty": "user,A,B\nU1,,\nU2,,",
@@ -28,7 +25,7 @@ TABLES = {
 def lesson(open_app):
     def open_lesson(number, step=1, **choices):
         link = {f"l{number}_{name}": value for name, value in {"step": step, **choices}.items()}
-        return open_app(f"learn_{number}_{PAGES[number]}", **link)
+        return open_app(LESSONS[number].page, **link)
 
     return open_lesson
 
@@ -51,7 +48,9 @@ def test_next_leads_through_the_example_without_a_warning(lesson, number):
         assert not app.exception and app.query_params[f"l{number}_step"] in (str(step), [str(step)])
     assert len(app.text_input) + len(app.radio) == 4
     app.button("onward").click().run()
-    assert not app.exception and (LESSONS[number + 1].title if number < 7 else "Glossary") in words(app)
+    assert not app.exception and (
+        LESSONS[number + 1].title if number + 1 in LESSONS else "Glossary"
+    ) in words(app)
 
 
 @pytest.mark.parametrize("table", TABLES)
@@ -105,6 +104,13 @@ def test_a_slider_brings_the_rare_pair_in(lesson):
 def test_the_experiments_run_on_the_movies(lesson, step, sentence):
     text = words(lesson(7, step, on="movies"))
     assert sentence in text and "…" not in text
+
+
+def test_the_tree_grows_and_the_miners_agree(lesson):
+    assert "shares the path as far as Cheese, and then adds Milk and Jam" in words(lesson(8, 1, move1=3))
+    assert "2 + 1 + 1 = 4. So Jam is frequent" in words(lesson(8, 2))
+    assert "The lists of Jam and of Milk share 1 basket" in words(lesson(8, 3, move3=2))
+    assert "same 9 frequent itemsets" in words(lesson(8, 4))
 
 
 def test_color_is_never_the_only_cue(lesson):

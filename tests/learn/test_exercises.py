@@ -106,6 +106,19 @@ def solve_trust(s):
     return [hits, hits / len(shown), hits / len(liked), 2 * hits / (len(shown) + len(liked))]
 
 
+def solve_faster_miners(s):
+    order = sorted((item for item in s.grid.items if s.count(item) >= 3), key=s.count, reverse=True)
+    paths = [[item for item in order if item in basket] for basket in s.rated.values()]
+    nodes = {tuple(path[: end + 1]) for path in paths for end in range(len(path))}
+    (item,) = s.items_in(s.prompts[2])
+    return [
+        set(order),
+        len(nodes),
+        sum(node[-1] == item for node in nodes),
+        s.count(*s.items_in(s.prompts[3])),
+    ]
+
+
 SOLVERS = [
     solve_baskets,
     solve_measures,
@@ -114,6 +127,7 @@ SOLVERS = [
     solve_efig,
     solve_neighborhoods,
     solve_trust,
+    solve_faster_miners,
 ]
 
 

@@ -12,7 +12,7 @@ from rulerec.core.errors import DataError, RulerecError
 from rulerec.learn.course import LESSONS
 from rulerec.learn.grid import Grid
 from rulerec.models.base import Recommender
-from rulerec.ui import link, navigation, shell, widgets
+from rulerec.ui import link, shell, widgets
 from rulerec.ui.learn import editor, practice
 from rulerec.ui.learn.board import board
 from rulerec.viz.learn import parts
@@ -105,12 +105,10 @@ class LessonPage:
             st.button("Back", key="back", disabled=self.step == 1, on_click=self._go, args=(self.step - 1,))
             if self.step < len(self._labels):
                 st.button("Next", key="next", type="primary", on_click=self._go, args=(self.step + 1,))
-            elif st.button(
-                "Next lesson" if self.lesson.number < len(LESSONS) else "Glossary",
-                key="onward",
-                type="primary",
-            ):
-                shell.go_to(list(navigation.PAGES["Learn"])[self.lesson.number])
+            else:
+                following = LESSONS.get(self.lesson.number + 1)
+                if st.button("Next lesson" if following else "Glossary", key="onward", type="primary"):
+                    shell.go_to(following.page if following else "learn_class")
         return keys
 
     # What a step draws with

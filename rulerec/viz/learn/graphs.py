@@ -48,7 +48,7 @@ class _Layout(NamedTuple):
     one_item_a_line: bool
 
 
-_LAYOUTS = _Layout("on-screen", 44, 62, False), _Layout("on-phone", 18, 58, True)
+_LAYOUTS = _Layout("on-screen", 44, 62, False), _Layout("on-phone", 26, 56, True)
 
 
 def by_size(
@@ -67,12 +67,9 @@ def by_size(
     return _draw(places, 0, nodes, names, edges)
 
 
-def tree(
-    paths: Collection[tuple[str, ...]],
-    nodes: Mapping[tuple[str, ...], Node],
-    lit: Mapping[tuple[str, ...], str],
-) -> str:
+def tree(nodes: Mapping[tuple[str, ...], Node], lit: Mapping[tuple[str, ...], str]) -> str:
     """A prefix tree from left to right, with a row for each leaf. `lit` gives the tone of the edge into a node."""
+    paths = list(nodes)
     parents = {path[:-1] for path in paths}
     leaves = sorted(path for path in paths if path not in parents)
     places = {}
