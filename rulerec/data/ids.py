@@ -35,6 +35,11 @@ def in_order(ids: Iterable[Id]) -> list[Id]:
     return sorted(ids, key=natural_key)
 
 
+def positions_of(ids: Objects, among: Objects) -> Ints:
+    """Where each id is among others, or -1."""
+    return pd.Index(among, dtype=object).get_indexer(pd.Index(ids, dtype=object)).astype(np.int64)
+
+
 class Axis(NamedTuple):
     """Each row's position (-1 where blank) among the distinct ids, and those in natural order."""
 
@@ -80,8 +85,7 @@ class Axis(NamedTuple):
         """The same rows as positions among other ids. A row whose id is not among them becomes blank."""
         if ids is self.ids:
             return self
-        positions = pd.Index(ids, dtype=object).get_indexer(pd.Index(self.ids, dtype=object))
-        return self._moved(positions, ids)
+        return self._moved(positions_of(self.ids, ids), ids)
 
     def values(self) -> Objects:
         """Each row's id, or None where it is blank."""

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from propcache import cached_property
+from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Id, Ints
+from rulerec.core.csr import keep_entries
 from rulerec.core.errors import SettingError
 from rulerec.data.likes import reaches
 
@@ -78,6 +80,23 @@ class Profile:
             places = np.searchsorted(ratings.matrix.indices[stored], self.items[is_stored])
             times[is_stored] = ratings.timestamps[stored][places]
         return times
+
+    @cached_property
+    def orders(self) -> sparse.csr_array:
+        """Orders × items, the oldest first, with a 1 for each like. Likes added by hand are the last order."""
+        n_items = self.ratings.n_items
+        stored = (
+            sparse.csr_array((0, n_items)) if self.user is None else self.ratings.orders.of_user(self.user)
+        )
+        if self.is_stored:
+            return stored
+        if stored.nnz:
+            stored = keep_entries(stored, np.isin(stored.indices, self.liked))
+        added = self.liked[np.isin(self.liked, list(self.by_hand)) | ~np.isin(self.liked, stored.indices)]
+        if not len(added):
+            return stored
+        last = sparse.csr_array((np.ones(len(added)), added.astype(np.int32), [0, len(added)]), (1, n_items))
+        return sparse.vstack([stored, last], format="csr")
 
     @cached_property
     def liked(self) -> Ints:

@@ -26,6 +26,7 @@ Seed: TypeAlias = int | np.random.Generator | None
 
 _USERS_PER_JOB = 125
 _RULE_SETS_SIZED = 100
+_CONDITIONS = ("protocol", "split", "density", "seed", "n")
 
 
 class Trial(NamedTuple):
@@ -34,6 +35,25 @@ class Trial(NamedTuple):
     labels: dict[str, Any]
     model: Recommender
     density: float
+
+
+class Steps:
+    """Counts the steps of a long run, and reports them to the caller's `progress`."""
+
+    def __init__(self, progress: Progress | None, total: int) -> None:
+        self._progress = as_progress(progress)
+        self._total = total
+        self._done = 0
+        self.check_in()
+
+    def advance(self, *_: int) -> None:
+        """Report one more step. It takes and ignores (done, total), so it can be an inner call's `progress`."""
+        self._done += 1
+        self.check_in()
+
+    def check_in(self, *_: int) -> None:
+        """Report the same step again, which gives the caller a chance to cancel."""
+        self._progress(self._done, self._total)
 
 
 def evaluate(
@@ -65,7 +85,24 @@ def evaluate(
     check_models(models)
     trials = [Trial({"model": name}, model, density) for name, model in models.items()]
     runner = Runner([protocol], n, max_users, n_jobs, scheduler, progress)
-    return runner.run(Split(ratings, split, density, folds, seed_of(rng)), trials).drop(columns="protocol")
+    return runner.results(Split(ratings, split, density, folds, seed_of(rng)), trials)
+
+
+def for_file(results: pd.DataFrame, data_name: str) -> pd.DataFrame:
+    """The results of an evaluation or a backtest, with columns that say what was measured, and on what."""
+    about = {"data": data_name}
+    about |= {
+        name: results.attrs[name] for name in _CONDITIONS if name in results.attrs and name not in results
+    }
+    if "revenue" in results and results.attrs.get("currency"):
+        about["currency"] = results.attrs["currency"]
+    return results.assign(**about)[[*about, *results]]
+
+
+def with_conditions(results: pd.DataFrame, protocol: str, split: Split, n: int) -> pd.DataFrame:
+    """The results, marked with how they were measured. As `attrs`, that leaves the table all numbers."""
+    results.attrs.update(protocol=protocol, split=split.split, density=split.density, seed=split.seed, n=n)
+    return results
 
 
 def check_models(models: object) -> None:
@@ -116,6 +153,11 @@ class Runner:
         return pd.DataFrame(
             [labels | row for labels, model, density in trials for row in rows[density, model]]
         )
+
+    def results(self, split: Split, trials: Sequence[Trial]) -> pd.DataFrame:
+        """`run` under a single protocol, as the public functions return it."""
+        (protocol,) = self.protocols
+        return with_conditions(self.run(split, trials).drop(columns="protocol"), protocol, split, self.n)
 
     def watched(self, split: Split, trials: Sequence[Trial], progress: Progress) -> pd.DataFrame:
         """`run`, for a caller that brings its `progress` later, as another process does."""

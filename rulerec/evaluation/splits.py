@@ -78,7 +78,9 @@ class Split:
             raise SettingError(f"fold must be from 0 to {self.folds - 1}; got {number}.")
         kept, fold_of = self._dealt
         held_out = kept & (fold_of == number)
-        return Fold(self.ratings.subset(kept & ~held_out), keep_entries(self.ratings.matrix, held_out))
+        # A random split has no before and after, so times would tell a model of the future.
+        ratings = self.ratings.without_times() if self.split == "random" else self.ratings
+        return Fold(ratings.subset(kept & ~held_out), keep_entries(self.ratings.matrix, held_out))
 
     @cached_property
     def _dealt(self) -> tuple[Flags, Ints]:

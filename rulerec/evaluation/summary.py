@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 
 from rulerec.core.checks import check_choice
 from rulerec.core.errors import SettingError
+from rulerec.evaluation.backtest_verdict import backtest_verdict
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.sweeps import SWEEPS
 
@@ -42,6 +43,8 @@ def summarize(results: pd.DataFrame) -> pd.DataFrame:
 
 def verdict(results: pd.DataFrame, metric: str | None = None) -> str:
     """Who wins, or that the lead is within noise: the 95% interval of the fold-by-fold difference holds 0."""
+    if isinstance(results, pd.DataFrame) and "hit_rate" in results:
+        return "\n\n".join(str(backtest_verdict(rows)) for _, rows in results.groupby("repeats"))
     metrics = [name for name in metrics_of(results) if name in SHARES]
     metric = metrics[0] if metric is None else metric
     check_choice("metric", metric, metrics)

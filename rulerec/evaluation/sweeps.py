@@ -46,7 +46,7 @@ def sweep(
     """
     trials = sweep_trials(models, over, values, density)
     runner = Runner([protocol], n, max_users, n_jobs, scheduler, progress)
-    return runner.run(Split(ratings, split, density, folds, seed_of(rng)), trials).drop(columns="protocol")
+    return runner.results(Split(ratings, split, density, folds, seed_of(rng)), trials)
 
 
 def sweep_trials(models: Models, over: str, values: Iterable[float] | None, density: float) -> list[Trial]:

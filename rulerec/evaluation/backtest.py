@@ -1,0 +1,209 @@
+"""Replays history: learn from what came before a day, and judge the lists by what people did next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rulerec.core.arrays import Floats, Ints
+from rulerec.core.checks import check_count
+from rulerec.core.errors import DataError, SettingError
+from rulerec.core.messages import Setting
+from rulerec.core.parallel import Progress, run_jobs
+from rulerec.data.ratings import Ratings
+from rulerec.data.times import DAY, Moment, as_seconds, day_text
+from rulerec.evaluation.cut import Cut, Outcomes, usual_dates
+from rulerec.evaluation.intervals import margin
+from rulerec.evaluation.run import Models, Steps, check_models
+from rulerec.models.base import Recommender, check_ratings
+from rulerec.models.baselines import Popular
+from rulerec.models.reference import EASE
+from rulerec.models.registry import METHODS
+from rulerec.models.timely import BuyAgain, Trending
+
+# The lists that a shop can make without a recommender, by their name in the column `simple`.
+SIMPLE = {Popular: "popular", Trending: "trending", BuyAgain: "again"}
+
+_USERS_PER_JOB = 250
+
+
+def backtest(
+    models: Models,
+    ratings: Ratings,
+    at: Moment | Iterable[Moment] | None = None,
+    days: int = 30,
+    repeats: bool | Iterable[bool] = False,
+    *,
+    n: int = 10,
+    max_users: int | None = None,
+    n_jobs: int = -1,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """Fit copies of the models on the rows before a day, and judge their lists on the days after it.
+
+    Everyone is judged who has rows before that day and a like in those days. Someone without a list counts
+    as 0. `rr.verdict` puts the result in words.
+
+    Parameters
+    ----------
+    models : mapping of str to Recommender
+        The models by name. They stay as they are.
+    ratings : Ratings
+        Data with dates.
+    at : date, text such as "2024-01-31", or a list of them, optional
+        The first day that is hidden, in UTC. By default, `days` before the end of the data.
+    days : int
+        How many days to judge on.
+    repeats : bool, or a list of both
+        If false, only items new to a user are listed and counted, and `BuyAgain` is left out.
+    n : int
+        The length of a list.
+    max_users : int, optional
+        Judge a random sample of so many users. The models still learn from everyone.
+    n_jobs : int
+        Threads; -1 is one for each core.
+    progress : callable, optional
+        Called with (done, total). It cancels the run by raising.
+
+    Returns
+    -------
+    DataFrame
+        A row for each model, date and value of `repeats`: `model`, `users` judged, `hits` (users with a hit
+        in their list), `hit_rate`, `ndcg` and, where there are prices, `revenue` (their net spend on listed
+        items). `lead` is the hits less those of `rival`, the best simple list; `lead_low` and `lead_high`
+        are its 95% interval. docs/backtest.md has the other columns.
+
+    Examples
+    --------
+    >>> models = {"popular": rr.Popular(), "again": rr.BuyAgain()}
+    >>> results = rr.backtest(models, rr.load_sample("supermarket"), at="2017-02-01", repeats=True)
+    >>> results[["model", "users", "hit_rate"]].round(2)
+         model  users  hit_rate
+    0  popular   1772      0.89
+    1    again   1772      0.88
+    """
+    check_models(models)
+    check_ratings(ratings)
+    check_count("days", days)
+    check_count("n", n)
+    if max_users is not None:
+        check_count("max_users", max_users)
+    moments = usual_dates(ratings, days)[:1] if at is None else [as_seconds(one, "at") for one in _listed(at)]
+    modes = [bool(mode) for mode in _listed(repeats)]
+    models = _entrants(models, any(modes))
+
+    steps = Steps(progress, len(moments) * len(models))
+    tables = []
+    for moment in moments:
+        cut = Cut(ratings, moment, days)
+        train = cut.train
+        judged = {mode: _judged(cut, mode, max_users) for mode in modes}
+        outcomes: dict[bool, dict[str, Outcomes]] = {mode: {} for mode in modes}
+        for name, model in models.items():
+            fitted = replace(model).fit(train, progress=steps.check_in)
+            for mode in modes:
+                if mode or not isinstance(model, BuyAgain):
+                    lists = _lists(fitted.with_repeats(mode), cut.in_train[judged[mode]], n, n_jobs, steps)
+                    outcomes[mode][name] = cut.outcomes(judged[mode], lists, mode, n)
+            steps.advance()
+        tables += [_table(outcomes[mode], models, cut, mode) for mode in modes]
+    return with_conditions(pd.concat(tables, ignore_index=True), ratings, n)
+
+
+def rivals() -> dict[str, Recommender]:
+    """What the app and the command always compare with, by title: the simple lists and the black box."""
+    return {method.title: method.model() for method in METHODS.values() if method.model in (*SIMPLE, EASE)}
+
+
+def with_conditions(results: pd.DataFrame, ratings: Ratings, n: int = 10) -> pd.DataFrame:
+    """The results, marked with how they were measured, and with the words and the currency for a verdict."""
+    results.attrs.update(protocol="backtest", split="date", n=n, who=ratings.who, currency=ratings.currency)
+    return results
+
+
+def _listed(value: Any) -> list[Any]:
+    """One value or several, as a list without duplicates."""
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return [value]
+    return list(dict.fromkeys(value)) or [None]
+
+
+def _entrants(models: Models, repeats: bool) -> Models:
+    left = {name: model for name, model in models.items() if repeats or not isinstance(model, BuyAgain)}
+    if not left:
+        raise SettingError(
+            "BuyAgain lists nothing new. Add another model, or use ", Setting("repeats", True), "."
+        )
+    return left
+
+
+def _judged(cut: Cut, repeats: bool, max_users: int | None) -> Ints:
+    users = cut.users(repeats)
+    if not len(users):
+        words = cut.ratings.words
+        raise DataError(
+            f"No {words.user} from before {day_text(cut.at)} has a {'' if repeats else 'new '}{words.like} in the "
+            f"{cut.days} days from then. Change ",
+            Setting("at"),
+            ", raise ",
+            Setting("days"),
+            ", or evaluate on a random split.",
+        )
+    return np.sort(np.random.default_rng(0).permutation(users)[:max_users])
+
+
+def _lists(model: Recommender, users: Ints, n: int, n_jobs: int, steps: Steps) -> list[Ints]:
+    chunks = np.array_split(users, len(users) // _USERS_PER_JOB + 1)
+    done = run_jobs(_list_chunk, (model, n), chunks, n_jobs=n_jobs, progress=steps.check_in)
+    return [items for chunk in done for items in chunk]
+
+
+def _list_chunk(shared: tuple[Recommender, int], users: Ints) -> list[Ints]:
+    """A user of -1 had returned all that they bought, so the model does not know them."""
+    model, n = shared
+    nothing = np.empty(0, np.int32)
+    return [
+        model.top(model.ratings.profile_at(user), n)[0] if user >= 0 else nothing for user in users.tolist()
+    ]
+
+
+def _table(outcomes: dict[str, Outcomes], models: Models, cut: Cut, repeats: bool) -> pd.DataFrame:
+    """Sums each model's outcomes, and compares them user by user with those of its rival."""
+    best_first = sorted(outcomes, key=lambda name: (-outcomes[name].hit.sum(), -outcomes[name].ndcg.sum()))
+    simple = [name for name in best_first if type(models[name]) in SIMPLE]
+    rows = []
+    for name, own in outcomes.items():
+        rival = next((other for other in simple + best_first if other != name), None)
+        theirs = own if rival is None else outcomes[rival]
+        row = {
+            "model": name,
+            "users": len(own.hit),
+            "hits": int(own.hit.sum()),
+            "hit_rate": own.hit.mean(),
+            "hit_rate_margin": margin(own.hit),
+            "ndcg": own.ndcg.mean(),
+            "served": own.served.mean(),
+            "simple": SIMPLE.get(type(models[name]), ""),
+            "rival": rival,
+            **_lead("lead", own.hit - theirs.hit),
+        }
+        if own.revenue is not None and theirs.revenue is not None:
+            row |= {"revenue": own.revenue.sum(), **_lead("revenue_lead", own.revenue - theirs.revenue)}
+        rows.append(row)
+    return pd.DataFrame(rows).assign(
+        at=pd.Timestamp(cut.at, unit="s"),
+        days=cut.days,
+        days_with_data=min(cut.days, int(np.ceil((cut.ratings.now - cut.at) / DAY))),
+        repeats=repeats,
+        eligible=len(cut.users(repeats)),
+    )
+
+
+def _lead(name: str, differences: Floats) -> dict[str, float]:
+    """The sum of the users' differences, with its 95% interval."""
+    lead, spread = differences.sum(), len(differences) * margin(differences)
+    return {name: lead, f"{name}_low": lead - spread, f"{name}_high": lead + spread}

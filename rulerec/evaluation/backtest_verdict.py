@@ -1,0 +1,141 @@
+"""The result of a backtest in words: people first, then money, then how far to trust it."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from rulerec.core.checks import check_choice
+from rulerec.data.words import WORDS, Words, money_text
+
+FEWEST_USERS = 30  # an interval over fewer is not to be trusted
+
+
+class Verdict(NamedTuple):
+    """Whole sentences. One that does not apply is empty."""
+
+    headline: str  # who did better
+    people: str  # how many had a hit, under each list
+    money: str  # what they spent on it
+    others: str  # a method that did better than both
+    dates: str  # whether the lead is steady
+    caveat: str
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, self))
+
+
+def backtest_verdict(results: pd.DataFrame, model: str | None = None) -> Verdict:
+    """How a model fared against the best simple list, in the rows of `rr.backtest` for one value of `repeats`.
+
+    `model` is by default the first that is no simple list. The first date gives the figures, and the others
+    say whether the lead is steady.
+    """
+    first = results[results["at"] == results["at"].iloc[0]].set_index("model", drop=False)
+    if model is None:
+        model = next(iter(first.index[first["simple"] == ""]), first.index[0])
+    check_choice("model", str(model), list(map(str, first.index)))
+    own = first.loc[model]
+    rival = first.loc[own["rival"]] if own["rival"] in first.index else None
+    words = WORDS[results.attrs.get("who", "users")]
+    return Verdict(
+        _headline(own, rival, words),
+        _people(own, rival, words),
+        _money(own, rival, words, results.attrs.get("currency")),
+        _others(first, own, rival),
+        "" if rival is None else _dates(results[results["model"] == model]),
+        _caveat(own, words),
+    )
+
+
+def _name(row: Any, words: Words) -> str:
+    """A simple list goes by what it is, and any other model by the name that it was given."""
+    if words.liked == "bought":
+        names = {
+            "popular": "all-time best sellers",
+            "trending": "recent best sellers",
+            "again": "buying again",
+        }
+    else:
+        names = {
+            "popular": "all-time favorites",
+            "trending": "recent favorites",
+            "again": "their earlier likes",
+        }
+    return names.get(row["simple"], str(row["model"]))
+
+
+def _headline(own: Any, rival: Any, words: Words) -> str:
+    if rival is None:
+        return ""
+    if own["users"] < FEWEST_USERS:
+        return f"Too few {words.users} came back in these days to tell the methods apart."
+    name, rival_name = own["model"], _name(rival, words)
+    if own["lead_low"] > 0:
+        beaten = "every simple list" if rival["simple"] and not own["simple"] else rival_name
+        return f"{name} did better than {beaten}."
+    if own["lead"] >= 0:
+        return f"{name} did about as well as {rival_name}."
+    winner = f"A simple list, {rival_name}," if rival["simple"] else rival_name
+    return f"{winner} did better than {name}{'' if own['lead_high'] < 0 else ', though within noise'}."
+
+
+def _people(own: Any, rival: Any, words: Words) -> str:
+    sampled = f" drawn from {own['eligible']:,}" if own["eligible"] > own["users"] else ""
+    something = "something" if own["repeats"] else "something new"
+    found = f"Of {words.count_users(own['users'])}{sampled}, {own['hits']:,} {words.liked} {something} from their list"
+    if rival is None:
+        return f"{found}."
+    found += f", against {rival['hits']:,} with {_name(rival, words)}."
+    if own["users"] < FEWEST_USERS:
+        return found
+    low, high = _signed(own["lead_low"]), _signed(own["lead_high"])
+    return f"{found} The difference is {_signed(own['lead'])} (95% interval: {low} to {high})."
+
+
+def _money(own: Any, rival: Any, words: Words, currency: str | None) -> str:
+    if "revenue" not in own:
+        return ""
+    spent = f"They spent {money_text(own['revenue'], currency)} on the {words.items} listed"
+    if rival is None:
+        return f"{spent}."
+    spent += f", against {money_text(rival['revenue'], currency)}"
+    if own["users"] < FEWEST_USERS:
+        return f"{spent}."
+    lead, low, high = (_signed(own[f"revenue_lead{end}"], currency) for end in ("", "_low", "_high"))
+    return f"{spent}, a difference of {lead} ({low} to {high})."
+
+
+def _others(rows: pd.DataFrame, own: Any, rival: Any) -> str:
+    best = rows.loc[rows["hits"].idxmax()]
+    if rival is None or best["hits"] <= max(own["hits"], rival["hits"]) or own["users"] < FEWEST_USERS:
+        return ""
+    return f"{best['model']} reached the most, {best['hits']:,}."
+
+
+def _dates(rows: pd.DataFrame) -> str:
+    """From one model's rows, one for each date."""
+    if len(rows) < 2 or (rows["users"] < FEWEST_USERS).any():
+        return ""
+    counts = {
+        "clearly ahead": (rows["lead_low"] > 0).sum(),
+        "within noise": ((rows["lead_low"] <= 0) & (rows["lead_high"] >= 0)).sum(),
+        "clearly behind": (rows["lead_high"] < 0).sum(),
+    }
+    outcomes = {outcome: count for outcome, count in counts.items() if count}
+    if len(outcomes) == 1:
+        return f"It is {next(iter(outcomes))} at {'both' if len(rows) == 2 else f'all {len(rows)}'} dates."
+    parts = [f"{outcome} at {count}" for outcome, count in outcomes.items()]
+    return f"Of {len(rows)} dates, it is {', '.join(parts[:-1])} and {parts[-1]}."
+
+
+def _caveat(own: Any, words: Words) -> str:
+    gain = "extra sales" if words.liked == "bought" else "what a list would add"
+    caveat = f"This is what they {words.liked} anyway, without seeing a list, and no measure of {gain}."
+    if own["days_with_data"] < own["days"]:
+        return f"The data ends after {own['days_with_data']} of the {own['days']} days. {caveat}"
+    return caveat
+
+
+def _signed(amount: float, currency: str | None = None) -> str:
+    amount = round(amount)
+    return f"{'+' if amount > 0 else ''}{money_text(amount, currency, cents=False)}"

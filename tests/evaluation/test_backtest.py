@@ -1,0 +1,172 @@
+"""The backtest, against a plain replay in pandas."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import rulerec as rr
+from rulerec.data.times import DAY
+from rulerec.evaluation.backtest import backtest
+from rulerec.evaluation.backtest_verdict import backtest_verdict
+from rulerec.evaluation.cut import usual_dates
+from rulerec.models.timely import BuyAgain, Trending
+
+AT = 90 * DAY
+
+
+def order_lines(seed, n_orders=700):
+    """120 days of orders with favorites, guests, returns, and products that appear late."""
+    rng = np.random.default_rng(seed)
+    lines = []
+    for order in range(n_orders):
+        user, day = rng.integers(90), rng.integers(120)
+        for item in {(user + rng.geometric(0.15)) % (40 + day // 20) for _ in range(4)}:
+            quantity = rng.choice([-1, 1, 1, 1, 2, 3])
+            lines.append(
+                (f"u{user}" if user > 3 else None, f"i{item}", order, day * DAY, quantity, 1 + item % 7)
+            )
+    return pd.DataFrame(lines, columns=["user_id", "item_id", "order_id", "timestamp", "quantity", "price"])
+
+
+def replay(model, lines, repeats):
+    """A row for each user judged: hit, ndcg and revenue."""
+    earlier = lines[lines["timestamp"] < AT]
+    later = lines[(lines["timestamp"] >= AT) & (lines["timestamp"] < AT + 20 * DAY)]
+    model.fit(rr.Ratings.from_frame(earlier))
+    found = []
+    for user, own in later[later["user_id"].isin(earlier["user_id"].dropna())].groupby("user_id"):
+        totals = own.groupby("item_id")["quantity"].sum()
+        had = earlier[earlier["user_id"] == user].groupby("item_id")["quantity"].sum()
+        wanted = set(totals.index[totals > 0]) - (set() if repeats else set(had.index[had > 0]))
+        if wanted:
+            listed = list(model.recommend(user, repeats=repeats)["item_id"]) if (had > 0).any() else []
+            gain = sum(1 / np.log2(rank + 2) for rank, item in enumerate(listed) if item in wanted)
+            ideal = sum(1 / np.log2(rank + 2) for rank in range(min(10, len(wanted))))
+            spent = own[own["item_id"].isin(listed)].eval("quantity * price").sum()
+            found.append((float(gain > 0), gain / ideal, spent))
+    return pd.DataFrame(found, columns=["hit", "ndcg", "revenue"])
+
+
+@pytest.mark.parametrize("repeats", [False, True])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_it_equals_a_plain_replay(seed, repeats):
+    lines = order_lines(seed)
+    lines.loc[len(lines)] = ("undone", "i1", 9001, 0, -1, 2)  # has rows before the day, but holds nothing
+    lines.loc[len(lines)] = ("undone", "i2", 9002, AT, 1, 2)
+    models = {"knn": rr.UserKNN(), "trending": Trending()}
+    results = backtest(models, rr.Ratings.from_frame(lines), AT, 20, repeats).set_index("model")
+    expected = {name: replay(model, lines, repeats) for name, model in models.items()}
+    for name, users in expected.items():
+        figures = [len(users), users["hit"].mean(), users["ndcg"].mean(), users["revenue"].sum()]
+        assert results.loc[name, ["users", "hit_rate", "ndcg", "revenue"]].tolist() == pytest.approx(figures)
+    for column, lead in {"hit": "lead", "revenue": "revenue_lead"}.items():
+        interval = stats.ttest_rel(
+            expected["knn"][column], expected["trending"][column]
+        ).confidence_interval()
+        found = results.loc["knn", [f"{lead}_low", f"{lead}_high"]] / results.loc["knn", "users"]
+        assert found.tolist() == pytest.approx(list(interval))
+
+
+def test_nothing_after_the_day_changes_any_list(monkeypatch):
+    lines = order_lines(2)
+    other = order_lines(3, 2000).query("timestamp >= @AT").assign(price=999)
+    other.loc[other.index[::5], "item_id"] = "brand new"
+    other.loc[other.index[::7], "user_id"] = "newcomer"
+    earlier = lines[lines["timestamp"] < AT]
+    all_returned = earlier.assign(timestamp=AT + 40 * DAY, quantity=-earlier["quantity"])
+    models = [rr.WeightedNRR(), rr.NRR(), rr.UserKNN(), rr.EASE(), rr.Popular(), Trending(), BuyAgain()]
+
+    def lists_in_a_backtest(frame):
+        fitted, fit = [], rr.Recommender.fit
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                rr.Recommender, "fit", lambda model, *a, **k: fitted.append(model) or fit(model, *a, **k)
+            )
+            backtest(dict(enumerate(models)), rr.Ratings.from_frame(frame), AT, repeats=True)
+        assert {type(model) for model in fitted} >= set(map(type, models))
+        return pd.concat(model.recommend_all(repeats=mode) for model in fitted for mode in (False, True))
+
+    changed = pd.concat([other, earlier, all_returned])
+    pd.testing.assert_frame_equal(lists_in_a_backtest(lines), lists_in_a_backtest(changed))
+
+
+def test_a_later_rating_is_a_like_by_the_earlier_mean():
+    rated = [("ann", "a", 1, 0), ("ann", "b", 3, 0), ("bob", "c", 5, 0), ("bob", "d", 5, 0)]
+    rated += [("ann", "c", 2, DAY), ("ann", "e", 5, DAY), ("bob", "b", 4, DAY)]
+    ratings = rr.Ratings.from_frame(
+        pd.DataFrame(rated, columns=["user_id", "item_id", "rating", "timestamp"])
+    )
+    (row,) = backtest({"popular": rr.Popular()}, ratings, "1970-01-02").itertuples()
+    assert (row.users, row.hit_rate, row.ndcg) == (1, 1, pytest.approx(1 / (1 + 1 / np.log2(3))))
+    assert not hasattr(row, "revenue")
+
+
+@pytest.fixture(scope="module")
+def shop():
+    return rr.Ratings.from_frame(order_lines(0))
+
+
+def test_the_usual_dates_count_back_from_the_end_and_pass_over_a_stray_date(shop):
+    assert usual_dates(shop, 20) == [100 * DAY, 60 * DAY, 20 * DAY]
+    assert usual_dates(shop) == [90 * DAY, 30 * DAY]
+    lines = order_lines(0)
+    lines.loc[len(lines)] = ("u9", "typo", 9001, 9000 * DAY, 1, 1)
+    assert usual_dates(rr.Ratings.from_frame(lines)) == [90 * DAY, 30 * DAY]
+
+
+def test_buying_again_is_left_out_on_new_items(shop):
+    results = backtest({"popular": rr.Popular(), "again": BuyAgain()}, shop, repeats=[False, True])
+    assert results[["model", "repeats"]].to_numpy().tolist() == [
+        ["popular", False],
+        ["popular", True],
+        ["again", True],
+    ]
+
+
+def test_the_verdict_gives_customers_and_money_and_no_currency_of_its_own(shop):
+    results = backtest({"Mine": rr.UserKNN(), "t": Trending()}, shop, usual_dates(shop))
+    mine, theirs = results.iloc[0], results.iloc[1]
+    text = rr.verdict(results)
+    assert text.startswith(
+        f"Mine did better than every simple list. Of {mine['users']} customers, {mine['hits']} bought something "
+        f"new from their list, against {theirs['hits']} with recent best sellers."
+    )
+    assert (
+        f"They spent {mine['revenue']:,.0f} on the products listed, against {theirs['revenue']:,.0f}" in text
+    )
+    assert "dates" in text and "bought anyway" in text and "no measure of extra sales" in text
+    results.attrs["currency"] = "£"
+    assert f"They spent £{mine['revenue']:,.0f} on" in rr.verdict(results)
+
+
+def test_a_simple_list_that_wins_is_named_first(shop):
+    results = backtest({"Chance": rr.Random(), "p": rr.Popular(), "a": BuyAgain()}, shop, repeats=True)
+    assert rr.verdict(results).startswith("A simple list, buying again, did better than Chance. Of")
+
+
+def test_a_handful_of_customers_gets_no_winner(shop):
+    verdict = backtest_verdict(
+        backtest({"Mine": rr.UserKNN(), "t": Trending()}, shop, 115 * DAY, max_users=9)
+    )
+    assert verdict.headline.startswith("Too few customers")
+    assert "Of 9 customers drawn from" in verdict.people and "interval" not in str(verdict)
+    assert verdict.caveat.startswith("The data ends after 5 of the 30 days")
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        (rr.Ratings.without_times, {}, "no dates.*random split"),
+        (rr.Ratings.without_times, {"at": AT}, "no dates.*random split"),
+        (rr.Ratings.by_order, {}, "baskets but no customers"),
+        (None, {"days": 61}, "too short.*120 of the 122 days.*random split"),
+        (None, {"at": "1960-01-01"}, "starts on 1970-01-01"),
+        (None, {"at": "1999-01-01"}, "No customer from before 1999-01-01"),
+        (None, {"at": "soon"}, "at must be a date"),
+        (None, {"days": 0}, "days must be"),
+    ],
+)
+def test_what_cannot_be_backtested_says_why(shop, change, options, message):
+    with pytest.raises(rr.RulerecError, match=message):
+        backtest({"popular": rr.Popular()}, change(shop) if change else shop, **options)
