@@ -11,6 +11,7 @@ from .data.ratings import Ratings as Ratings
 from .data.read import read_ratings as read_ratings
 from .data.readers.questions import AmbiguousFileError as AmbiguousFileError
 from .data.samples import load_sample as load_sample
+from .evaluation.backtest import backtest as backtest
 from .evaluation.comparison import compare as compare
 from .evaluation.hits import hits_and_misses as hits_and_misses
 from .evaluation.run import evaluate as evaluate
@@ -48,6 +49,8 @@ from .models.reference import EASE as EASE
 from .models.reference import Random as Random
 from .models.rule_models import NRR as NRR
 from .models.rule_models import GlobalRules as GlobalRules
+from .models.timely import BuyAgain as BuyAgain
+from .models.timely import Trending as Trending
 from .models.visitors import offer as offer
 from .models.visitors import starters as starters
 from .models.weighted import WeightedNRR as WeightedNRR

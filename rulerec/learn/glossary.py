@@ -126,6 +126,75 @@ GLOSSARY: dict[str, Term] = {
         "",
         "A rule fires for someone who likes all of its left side and has not rated its right side.",
     ),
+    # Miners
+    "apriori": Term(
+        "Apriori",
+        "",
+        "Finds the frequent itemsets size by size, with one minimum support for all items. "
+        "It counts only candidates whose parts are all frequent.",
+    ),
+    "msapriori": Term(
+        "MSApriori",
+        "MIS = max(β × support, LS)",
+        "Apriori with multiple supports: each item’s minimum is a share of its own support, "
+        "so that rules about rare items are not lost.",
+    ),
+    "imsapriori": Term(
+        "IMSApriori",
+        "MIS = max(support − SD, LS)",
+        "An improved MSApriori, and the NRR paper’s choice: each item’s minimum lies a fixed difference "
+        "below its own support.",
+    ),
+    "support_difference": Term(
+        "Support difference",
+        "SD = λ × (1 − α)",
+        "How far IMSApriori lets an itemset fall short of an item’s own support. It is the same for all items.",
+    ),
+    "fp_tree": Term(
+        "FP-tree",
+        "",
+        "All baskets in one tree. Each is a path, most common item first, and paths that start alike share nodes.",
+    ),
+    "fp_growth": Term(
+        "FP-growth",
+        "",
+        "Finds the frequent itemsets in an FP-tree without candidates. The paths that lead to an item make "
+        "its conditional tree, which is mined in the same way.",
+    ),
+    "eclat": Term(
+        "Eclat",
+        "",
+        "Keeps the list of baskets of each itemset, and counts a larger one by intersecting two lists. "
+        "rulerec’s own miner works so.",
+    ),
+    # Chance
+    "p_value": Term(
+        "p-value",
+        "p",
+        "How often chance alone would put two sides together at least this often, by Fisher’s exact test. "
+        "It is not the probability that the rule is wrong.",
+    ),
+    "p_adjusted": Term(
+        "Corrected p-value",
+        "p × tests",
+        "The p-value after allowing for all the rules that could have been found. Try enough rules, "
+        "and some look strong by luck.",
+    ),
+    "real_rule": Term(
+        "Real rule",
+        "corrected p ≤ 0.05",
+        "A rule that chance is unlikely to have made. That does not make its left side the cause of its right.",
+    ),
+    "lift_low": Term(
+        "Lower bound on lift",
+        "",
+        "The least lift that the counts make plausible. A rule on few baskets has a wide interval, "
+        "and so a low bound.",
+    ),
+    "bundle": Term("Bundle", "", "A set of items that are often in the same order."),
+    "attach_rate": Term(
+        "Attach rate", "", "Of the orders with one part of a bundle, the share that hold the rest of it too."
+    ),
     # Thresholds
     "policy": Term(
         "Threshold policy",
@@ -197,8 +266,24 @@ GLOSSARY: dict[str, Term] = {
     "nrr": Term(
         "Neighborhood-restricted Rule-based Recommender",
         "NRR",
-        "The app’s “Personal rules”. It mines a rule set for each user from their neighbors alone, "
+        "The paper’s method. It mines a rule set for each user from their neighbors alone, "
         "then lets the neighbors’ rule sets vote too.",
+    ),
+    "personal_rules": Term(
+        "Personal rules",
+        "WeightedNRR",
+        "The method that the app opens on. A rule counts by a learned weight, and fires for you only where "
+        "your own neighbors bear it out.",
+    ),
+    "witness": Term(
+        "Witness",
+        "",
+        "One of your neighbors who likes both sides of a rule. A personal rule needs some to fire.",
+    ),
+    "recency": Term("Recency", "", "A recent like fires its rules more strongly than an old one."),
+    "trend": Term("Trend", "", "How much an item has been in demand lately."),
+    "repeat": Term(
+        "Repeat purchase", "", "Buying an item again. A list with repeats may hold what was bought before."
     ),
     "global_rules": Term(
         "Global rules",
@@ -239,7 +324,7 @@ GLOSSARY: dict[str, Term] = {
         "w",
         "How much a piece of evidence counts. "
         "NRR gives your own rule set 1 and a neighbor’s their similarity; "
-        "the method “Weighted rules” learns a weight for each rule.",
+        "the method “Personal rules” learns a weight for each rule.",
     ),
     "uplift": Term(
         "Uplift",
@@ -267,6 +352,13 @@ GLOSSARY: dict[str, Term] = {
     "split": Term(
         "Split", "", "Hiding some ratings as a test set, so that a method is judged on what it has not seen."
     ),
+    "backtest": Term(
+        "Backtest",
+        "",
+        "Learning from what happened before a day, and judging the lists by what people chose after it. "
+        "It shows what they chose anyway, and no extra sales.",
+    ),
+    "hit_rate": Term("Hit rate", "", "The share of people with at least one hit on their list."),
     "protocol": Term(
         "Protocol",
         "",
