@@ -1,5 +1,17 @@
 """The app: streamlit run app.py. The pages are in pages/, and rulerec/ui/navigation.py lists them."""
 
-from rulerec.ui import shell
+import streamlit as st
 
-shell.run()
+from rulerec.ui import server
+
+
+def show_page() -> None:
+    from rulerec.ui import shell  # noqa: PLC0415 (it loads the library, and the server can answer before that)
+
+    shell.run()
+
+
+if __name__ == "__main__":  # run as a plain Streamlit script, as AppTest does
+    show_page()
+else:
+    app = st.App(show_page, middleware=server.MIDDLEWARE, lifespan=server.lifespan)

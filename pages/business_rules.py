@@ -7,7 +7,7 @@ visit = shell.enter()
 rules = visit.business_rules or rr.BusinessRules()
 widgets.heading(
     "Business rules",
-    "Add what the data cannot know. Your rules follow you to the other pages, and only you see them.",
+    "Add what the data cannot know. Your rules apply on every page, and are kept in this browser only.",
 )
 
 left, right = st.columns(2, gap="large")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -9,36 +11,56 @@ import pandas as pd
 from propcache import cached_property
 from scipy import sparse
 
-from rulerec.core.arrays import Flags, Ints
+from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.ranking import top_positive
+from rulerec.data import search
 from rulerec.data.ratings import Profile, Ratings
+from rulerec.data.words import Words
 
 # An attribute with more distinct values than this describes items, but not tastes.
 _MOST_KINDS = 300
+_FEW_USERS = 20  # too few to choose among
+_STARTERS = 6
+_MOST_PARTS = 10  # of a query that is a list
 
 
 class Portrait(NamedTuple):
+    """A person's tastes in a few words."""
+
     name: str
     kinds: list[str]  # the genres or categories they favor
     favorites: list[str]
     n_likes: int
     n_ratings: int
+    words: Words
 
     @property
     def summary(self) -> str:
+        """A sentence, such as "Liked 40 films of 70 rated, with a taste for Crime."."""
         if not self.n_ratings:
-            return "No likes yet."
-        likes = f"{self.n_likes:,} {'item' if self.n_likes == 1 else 'items'}"
-        counts = f"Likes {likes}" + (f" of {self.n_ratings:,} rated" if self.n_ratings > self.n_likes else "")
-        return f"{counts}, with a taste for {' and '.join(self.kinds)}." if self.kinds else f"{counts}."
+            return f"No {self.words.likes} yet."
+        sentence = f"{self.words.one_liked.capitalize()} {self.words.count_items(self.n_likes)}"
+        if self.n_ratings > self.n_likes:
+            sentence += f" of {self.n_ratings:,} rated"
+        if self.kinds:
+            sentence += f", with a taste for {' and '.join(self.kinds)}"
+        return f"{sentence}."
 
     @property
     def label(self) -> str:
+        """One line for a list of people."""
         return " · ".join(filter(None, [self.name, ", ".join(self.kinds), *self.favorites[:1]]))
 
 
-def user_name(user_id: object) -> str:
-    """A bare number reads badly, and a name needs no prefix."""
-    return f"User {user_id}" if str(user_id)[:1].isdigit() else str(user_id)
+def user_noun(ratings: Ratings) -> str:
+    """What stands before a user's number: "User", "Customer" or "Basket"."""
+    return ratings.words.user.capitalize() if ratings.who in ("customers", "baskets") else "User"
+
+
+def user_name(user_id: object, ratings: Ratings | None = None) -> str:
+    """A user as a page calls them. A bare number reads badly, and a name needs no prefix."""
+    noun = "User" if ratings is None else user_noun(ratings)
+    return f"{noun} {user_id}" if str(user_id)[:1].isdigit() else str(user_id)
 
 
 def describe_item(ratings: Ratings, item: int) -> str:
@@ -47,8 +69,11 @@ def describe_item(ratings: Ratings, item: int) -> str:
 
 
 class Tastes:
+    """Describes and finds the users and items of one data set."""
+
     @classmethod
     def of(cls, ratings: Ratings) -> Tastes:
+        """The one that is kept with the data."""
         return ratings.derived.get("tastes", lambda: cls(ratings))
 
     def __init__(self, ratings: Ratings) -> None:
@@ -60,18 +85,21 @@ class Tastes:
         self._telling = np.sqrt(share) * (1 - share)
 
     def kinds_of(self, item: int) -> list[str]:
+        """The genres or categories of the item at this position."""
         return self.kinds[self._item_kinds[item] > 0].tolist()
 
     def portrait(self, profile: Profile, n_favorites: int = 5) -> Portrait:
+        """The two kinds that someone likes most beyond the usual, and their most telling favorites."""
         liked = profile.liked
         order = np.lexsort((-self._telling[liked], -profile.values[profile.is_like]))
         excess = self._item_kinds[liked].sum(axis=0) / max(len(liked), 1) - self._usual_shares
         kinds = [self.kinds[kind] for kind in np.argsort(-excess, kind="stable")[:2] if excess[kind] > 0]
-        name = "You" if profile.user is None else user_name(profile.user_id)
+        name = "You" if profile.user is None else user_name(profile.user_id, self.ratings)
         favorites = self.ratings.labels[liked[order[:n_favorites]]].tolist()
-        return Portrait(name, kinds, favorites, len(liked), len(profile.items))
+        return Portrait(name, kinds, favorites, len(liked), len(profile.items), self.ratings.words)
 
     def label(self, user: int) -> str:
+        """The one-line portrait of the user at this position."""
         return self.ratings.derived.get(
             ("label", user), lambda: self.portrait(self.ratings.profile_at(user)).label
         )
@@ -84,42 +112,76 @@ class Tastes:
         pool = np.flatnonzero((sizes > 0) & (np.diff(ratings.matrix.indptr) <= 0.8 * ratings.n_items))
         if not len(pool):
             return [0]
-        if len(pool) > 20:
+        if len(pool) > _FEW_USERS:
             low, high = np.quantile(sizes[pool], [0.6, 0.9], method="nearest")
             pool = pool[(sizes[pool] >= low) & (sizes[pool] <= high)][:2000]
-        if len(pool) <= 20 or not len(self.kinds):
-            return pool[:6].tolist()
-        excess = (
-            self.ratings.likes[pool] @ self._item_kinds / np.maximum(sizes[pool, None], 1)
-            - self._usual_shares
-        )
-        clearest = np.argsort(-excess.max(axis=0), kind="stable")[:6]
-        return list(dict.fromkeys(pool[excess[:, clearest].argmax(axis=0)].tolist()))
+        if len(pool) <= _FEW_USERS or not len(self.kinds):
+            return pool[:_STARTERS].tolist()
+        shares = ratings.likes[pool] @ self._item_kinds / sizes[pool, None]
+        excess = shares - self._usual_shares
+        clearest_kinds = np.argsort(-excess.max(axis=0), kind="stable")[:_STARTERS]
+        keenest_fans = pool[excess[:, clearest_kinds].argmax(axis=0)]
+        return list(dict.fromkeys(keenest_fans.tolist()))
 
     def find_items(self, query: str, limit: int) -> Ints:
-        """Items whose id is the query or whose title holds all its words, the best known first."""
-        found = np.flatnonzero(_matches(self._titles, query))
-        found = found[np.argsort(-self.ratings.like_counts[found], kind="stable")]
-        exact = [self.ratings.item_index(query.strip())] if self.ratings.has_item(query.strip()) else []
-        return pd.unique(np.concatenate([exact, found[:limit]]).astype(np.int64))[:limit]
+        """The positions of the items that match, best first. A list such as "butter, yogurt" finds each in turn."""
+        rankings = [self._ranked_items(part)[:limit] for part in self._parts(query)]
+        in_turns = [item for turn in zip_longest(*rankings) for item in turn if item is not None]
+        return pd.unique(np.array(in_turns, np.int64))[:limit]
+
+    def _ranked_items(self, query: str) -> Ints:
+        """An item of that very name, then the one with that id, then the other matches, the best known first."""
+        grades = self._titles.grades(query).astype(float)
+        if self.ratings.has_item(query):
+            item = self.ratings.item_index(query)
+            grades[item] = max(grades[item], search.IS_THE_NAME - 0.5)
+        found = np.flatnonzero(grades)
+        return found[np.lexsort((-self.ratings.like_counts[found], -grades[found]))]
+
+    def _parts(self, query: str) -> list[str]:
+        """The query as one name or, if nothing has that name, as a list. Titles and ids hold commas too."""
+        query = query.strip()
+        if self.ratings.has_item(query) or self._titles.holding(query).any():
+            return [query]
+        return [part.strip() for part in re.split("[,;+]", query) if part.strip()][:_MOST_PARTS]
 
     def find_users(self, query: str, limit: int) -> Ints:
-        """Users by their id, then by how much of what they like has a matching title, genre or category."""
-        ratings, name = self.ratings, query.strip().removeprefix("User ").removeprefix("user ")
-        exact = [ratings.user_index(name)] if ratings.has_user(name) else []
-        by_id = np.flatnonzero(_matches(self._user_names, name))[:limit]
-        wanted = _matches(self._titles, query) | (self._item_kinds @ _matches(_folded(self.kinds), query) > 0)
-        shares = ratings.likes @ wanted.astype(float) / (np.diff(ratings.likes.indptr) + 20)
-        by_taste = np.argsort(-shares, kind="stable")[: min(limit, np.count_nonzero(shares))]
+        """The positions of users by their id, then by how much of what they like has a matching title or kind."""
+        ratings = self.ratings
+        name = re.sub(r"(?i)^(user|customer|basket|viewer) +", "", query.strip())
+        exact = [ratings.user_index(text) for text in (query.strip(), name) if ratings.has_user(text)]
+        by_id = np.flatnonzero(self._user_ids.holding(name))[:limit]
+        by_taste = top_positive(self._keenness(query), limit)
         return pd.unique(np.concatenate([exact, by_id, by_taste]).astype(np.int64))[:limit]
 
-    @cached_property
-    def _titles(self) -> pd.Series:
-        return _folded(self.ratings.titles)
+    def _keenness(self, query: str) -> Floats:
+        """For each user who likes something for every part of the query: the share of their likes that match."""
+        likes = self.ratings.likes
+        matching = [likes @ self._items_about(part).astype(float) for part in self._parts(query)]
+        if not matching:
+            return np.zeros(self.ratings.n_users)
+        # The added likes keep someone with a single like from coming first.
+        shares = np.sum(matching, axis=0) / (np.diff(likes.indptr) + 20)
+        return shares * np.all(matching, axis=0)
+
+    def _items_about(self, query: str) -> Flags:
+        of_kind = self._item_kinds @ self._kind_names.holding(query) > 0
+        if of_kind.any():
+            return of_kind
+        grades = self._titles.grades(query)
+        return grades >= np.clip(grades.max(), search.HAS_THE_LETTERS, search.HAS_THE_WORDS)
 
     @cached_property
-    def _user_names(self) -> pd.Series:
-        return _folded(self.ratings.user_ids)
+    def _titles(self) -> search.TextIndex:
+        return search.TextIndex(self.ratings.titles)
+
+    @cached_property
+    def _kind_names(self) -> search.TextIndex:
+        return search.TextIndex(self.kinds)
+
+    @cached_property
+    def _user_ids(self) -> search.TextIndex:
+        return search.TextIndex(self.ratings.user_ids)
 
 
 def compare(profile: Profile, other: Profile) -> pd.DataFrame:
@@ -148,21 +210,3 @@ def _kinds(items: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
             table = sparse.coo_array((np.ones(len(kinds), bool), (parts.index, kinds)), shape).toarray()
             return names.to_numpy(object), table[codes].astype(np.float32)
     return np.empty(0, object), np.zeros((len(items), 0), np.float32)
-
-
-def _folded(texts: np.ndarray) -> pd.Series:
-    """Without case and accents, so that "amelie" finds "Amélie"."""
-    return (
-        pd.Series(texts, dtype="str")
-        .astype(str)
-        .str.normalize("NFKD")
-        .str.replace("[\u0300-\u036f]", "", regex=True)
-        .str.lower()
-    )
-
-
-def _matches(texts: pd.Series, query: str) -> Flags:
-    found = np.ones(len(texts), bool)
-    for word in _folded(np.array([query], object))[0].split()[:10]:
-        found &= texts.str.contains(word, regex=False).to_numpy(bool)
-    return found

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+import rulerec as rr
 from rulerec.ui.visit import Visit, edits
 
 
@@ -20,21 +21,50 @@ def expression(value: Any) -> str:
     return f"rr.{type(value).__name__}({', '.join(arguments)})"
 
 
+def model_code(model: rr.Recommender) -> str:
+    """An unfitted model and its business rules, as the calls that make them."""
+    rules = model.business_rules
+    steering = f".with_rules(rr.BusinessRules.from_yaml({rules.to_yaml()!r}))" if rules else ""
+    return expression(model.with_rules(None)) + steering
+
+
+def fitted_code(visit: Visit, method: str) -> str:
+    """The calls that give `visit.model_of(method)` from `ratings`."""
+    dataset, settings = visit.dataset, visit.settings_of(method)
+    # On a sample, the usual settings would make the same choices again.
+    is_usual = dataset.sample and settings.settings == dataset.default_model(method).settings
+    chosen = {} if is_usual else dict(dataset.known_choices(settings))
+    calls = model_code(settings.with_rules(visit.business_rules))
+    calls += f".fit(ratings, chosen={chosen!r})" if chosen else ".fit(ratings)"
+    if visit.repeats:
+        calls += ".with_repeats()"
+    return calls
+
+
+def data_setup(visit: Visit) -> list[str]:
+    """Lines that define `ratings`."""
+    return ["import rulerec as rr", "", f"ratings = {visit.dataset.code}"]
+
+
+def who_code(visit: Visit) -> str:
+    """The calls that give `visit.profile` from `ratings`."""
+    original = visit.original
+    if visit.is_visitor:
+        calls = "ratings.profile()"
+        if original.threshold != visit.ratings.fixed_threshold:
+            calls += f".with_threshold({original.threshold!r})"
+        calls += f".like({', '.join(map(repr, original.likes))})"
+    else:
+        calls = f"ratings.profile({original.user_id!r})"
+    for item_id, rating in edits():
+        calls += f".without({item_id!r})" if rating is None else f".rate({item_id!r}, {rating!r})"
+    return calls
+
+
 def setup(visit: Visit, method: str | None = None) -> list[str]:
     """Lines that define `ratings`, `model` and `who` as the page has them."""
-    lines = ["import rulerec as rr", "", f"ratings = {visit.dataset.code}"]
-    lines.append(f"model = {expression(visit.settings_of(method or visit.method))}.fit(ratings)")
-    if visit.business_rules:
-        lines.append(
-            f"model = model.with_rules(rr.BusinessRules.from_yaml({visit.business_rules.to_yaml()!r}))"
-        )
-    if visit.is_visitor:
-        who = f"ratings.profile().like({', '.join(map(repr, visit.original.likes))})"
-    else:
-        who = f"ratings.profile({visit.original.user_id!r})"
-    for item_id, rating in edits():
-        who += f".without({item_id!r})" if rating is None else f".rate({item_id!r}, {rating!r})"
-    return [*lines, f"who = {who}"]
+    model = fitted_code(visit, method or visit.method)
+    return [*data_setup(visit), f"model = {model}", f"who = {who_code(visit)}"]
 
 
 def show(visit: Visit, *lines: str, method: str | None = None) -> None:
@@ -43,6 +73,7 @@ def show(visit: Visit, *lines: str, method: str | None = None) -> None:
 
 
 def show_lines(*lines: str) -> None:
+    """The panel, with these lines and no setup."""
     panel = st.expander(
         "Show the code", icon=":material/code:", type="compact", key="code_open", on_change="rerun"
     )

@@ -1,51 +1,56 @@
-"""Choosing a user or an item. Long lists are searched on the server, as a browser stalls on them."""
+"""Choosing a user, an item or methods. Long lists are searched on the server, as a browser stalls on them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 import streamlit as st
 
 import rulerec as rr
 from rulerec.core.arrays import Id
-from rulerec.data.taste import Tastes
-from rulerec.ui import widgets
+from rulerec.data.taste import Tastes, user_noun
+from rulerec.ui import link, widgets
+from rulerec.ui.search_box import Option, search_box
 from rulerec.ui.visit import Visit, become
 
 _USERS_LISTED = 25
 _ITEMS_LISTED = 6
+_FOUND_LISTED = 8
 
 
 def user_picker(visit: Visit) -> None:
-    ratings, tastes, current = visit.ratings, Tastes.of(visit.ratings), visit.original.user
-    key = f"user_search_{visit.dataset.key}"
-    query = st.session_state.get(key, "").strip()
-    few = ratings.n_users <= _USERS_LISTED
-    offered = list(range(ratings.n_users)) if few else tastes.starters
-    users = list(dict.fromkeys(offered if current is None or few else [current, *offered]))
-    labels = {tastes.label(user): user for user in users}
+    """One box that shows the user, offers a few others, and finds anyone."""
+    ratings, tastes = visit.ratings, Tastes.of(visit.ratings)
 
-    def choose() -> None:
-        if (label := st.session_state["user_choice"]) in labels:
-            become(ratings.user_ids[labels[label]])
+    def options(users: Iterable[int]) -> list[Option]:
+        return [Option(str(ratings.user_ids[user]), tastes.label(user)) for user in users]
 
-    def choose_found(user_id: Id) -> None:
-        st.session_state[key] = ""
-        become(user_id)
-
-    st.session_state["user_choice"] = None if current is None else tastes.label(current)
-    about = "A few people with clear tastes. Search below for anyone else."
-    st.selectbox(
-        "User", labels, key="user_choice", on_change=choose, placeholder="You, by your own picks", help=about
+    is_small = ratings.n_users <= _USERS_LISTED
+    own = "You, by your own picks" if ratings.has_users else "Your own basket"
+    search_box(
+        user_noun(ratings),
+        key="user_box",
+        value=own if visit.original.user is None else tastes.label(visit.original.user),
+        hint="An id, a taste or a title",
+        suggestions=options(range(ratings.n_users) if is_small else tastes.starters),
+        about_suggestions="" if is_small else f"A few examples. Type to search all {ratings.n_users:,}.",
+        find=lambda query: options(tastes.find_users(query, _FOUND_LISTED)),
+        on_pick=become,
     )
-    if few:
-        return
-    hint = f"Search {ratings.n_users:,} users by taste or id"
-    st.text_input(hint, key=key, type="search", live=True, placeholder=hint, label_visibility="collapsed")
-    if query:
-        found = tastes.find_users(query, _ITEMS_LISTED)
-        _results(
-            "user", [(ratings.user_ids[user], tastes.label(user)) for user in found], "Choose", choose_found
-        )
+
+
+def method_picker(
+    name: str, label: str, titles: Mapping[str, str], usual: list[str], most: int | None = None
+) -> list[str]:
+    """Choose several methods by key. The link's "none" is an emptied picker, as no choice would mean the usual."""
+    linked = list(dict.fromkeys(link.texts(name)))
+    chosen = [method for method in linked if method in titles][:most] if linked else usual
+    if linked and linked != ["none"] and chosen != linked:
+        link.reject(name, "Some of the link’s methods are unknown or too many, and were left out.")
+        chosen = chosen or usual
+        link.put(**{name: chosen})
+    bound = link.bind(name, chosen, then=lambda: link.put(**{name: link.texts(name) or "none"}))
+    st.multiselect(label, list(titles), format_func=titles.__getitem__, max_selections=most, **bound)
+    return chosen
 
 
 def item_search(
@@ -64,7 +69,7 @@ def item_search(
         st.session_state[key] = ""
         on_pick(item_id)
 
-    query = st.text_input(label, key=key, type="search", live=True, placeholder="Type a title").strip()
+    query = st.text_input(label, key=key, type="search", live=True, placeholder="Type a name").strip()
     if query:
         found = Tastes.of(ratings).find_items(query, _ITEMS_LISTED if among is None else ratings.n_items)
         found = found if among is None else found[np.isin(found, among)][:_ITEMS_LISTED]
@@ -81,5 +86,9 @@ def _results(key: str, found: list[tuple[Id, str]], action: str, on_pick: Callab
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 widgets.text(label, small=True)
                 st.button(
-                    action, key=f"{key}_result_{found_id}", on_click=on_pick, args=(found_id,), size="small"
+                    action,
+                    key=widgets.key_for(f"{key}_result", found_id),
+                    on_click=on_pick,
+                    args=(found_id,),
+                    size="small",
                 )

@@ -1,7 +1,11 @@
-"""The methods' settings: read from the link, and drawn as the sidebar's controls."""
+"""The method and its settings: read from the link, and drawn as the sidebar's controls.
+
+The paper's method has its settings in the link under their own names, such as `n_learn`. Those of any other
+method start with its key, such as `knn_n_neighbors`.
+"""
 
 from dataclasses import fields, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import streamlit as st
 
@@ -9,20 +13,10 @@ import rulerec as rr
 from rulerec.core.messages import Message, Setting
 from rulerec.learn.glossary import help_text
 from rulerec.mining.policies import STATISTICS, Policy
+from rulerec.models import registry
 from rulerec.ui import link
+from rulerec.ui.controls import Control
 from rulerec.ui.datasets import Dataset
-from rulerec.ui.methods import METHODS
-
-
-class Control(NamedTuple):
-    label: str
-    term: str  # in the glossary
-    low: float = 0
-    high: float = 1
-    step: float = 1
-    options: dict[Any, str] | None = None
-    percent: bool = False
-
 
 _POLICIES: dict[str, tuple[str, Policy]] = {
     "IMSApriori": ("Per item, by a fixed gap (IMSApriori)", rr.IMSApriori(0.19)),
@@ -35,73 +29,115 @@ _SIMILARITIES = {
     "corated": "Pearson, items both rated",
     "cosine": "Cosine of likes",
 }
-_LENGTHS = {1: "1", 2: "2", 3: "3", 4: "4", 5: "5", "any": "No limit"}
+_LENGTHS = {1: "1", 2: "2", 3: "3", 4: "4", 5: "5", None: "No limit"}
+_STATISTICS = {name: name.title() for name in STATISTICS}
+_SUPPORTS = ("least_support", "min_support")  # one idea, which the policies name differently
 
-# By field of the model or of its policy, in the order shown.
-SETTINGS = {
-    "n_learn": Control("Neighbors to learn from (k-learn)", "n_learn", 1, 300),
-    "n_predict": Control("Neighbors to consult (k-predict)", "n_predict", 0, 300),
-    "n_neighbors": Control("Neighbors to ask (k)", "n_neighbors", 1, 300),
-    "least_support": Control("Least share behind a rule (LS)", "least_support", 0, 1, 0.005, percent=True),
-    "min_support": Control(
-        "Least share behind a rule (minsup)", "minimum_support", 0, 1, 0.005, percent=True
-    ),
-    "alpha": Control("Strictness for common items (α)", "alpha", 0, 1, 0.05),
-    "statistic": Control(
-        "Yardstick of the gap (λ)", "statistic", options={name: name.title() for name in STATISTICS}
-    ),
-    "beta": Control("Share of an item’s own support (β)", "beta", 0, 1, 0.05),
+# By a model's field. Any other field that holds a number, a flag or a text gets a plain control.
+_OF_MODELS = {
+    "n_learn": Control("Neighbors to learn from", "n_learn", 1, 300),
+    "n_predict": Control("Neighbors to consult", "n_predict", 0, 300),
+    "n_neighbors": Control("Neighbors to ask", "n_neighbors", 1, 500),
+    "min_count": Control("Fewest people behind a rule", low=1, high=20),
+    "max_length": Control("Most items in a rule", "max_length", options=_LENGTHS, advanced=True),
+    "similarity": Control("Similarity", "similarity", options=_SIMILARITIES, advanced=True),
+    "min_overlap": Control("Least items in common", "min_overlap", 1, 50, advanced=True),
+}
+_OF_POLICIES = {
+    "least_support": Control("Least share behind a rule", "least_support", 0, 1, 0.005, percent=True),
+    "min_support": Control("Least share behind a rule", "minimum_support", 0, 1, 0.005, percent=True),
+    "alpha": Control("Strictness for common items (α)", "alpha", 0, 1, 0.05, advanced=True),
+    "statistic": Control("Yardstick of the gap (λ)", "statistic", options=_STATISTICS, advanced=True),
+    "beta": Control("Share of an item’s own support (β)", "beta", 0, 1, 0.05, advanced=True),
     "min_rules": Control("Fewest rules per set", "adaptive_support", 0, 1000, 10),
     "max_rules": Control("Most rules per set", "adaptive_support", 100, 20000, 100),
-    "max_length": Control("Most items in a rule", "max_length", options=_LENGTHS),
-    "similarity": Control("Similarity (sim)", "similarity", options=_SIMILARITIES),
-    "min_overlap": Control("Least items in common", "min_overlap", 1, 50),
 }
+SETTINGS = _OF_MODELS | _OF_POLICIES
+
+# The budget guards the server's memory, so it is not a visitor's to raise. The penalty is chosen by the fit.
+_NOT_OFFERED = ("budget", "penalty")
 
 
-def default_model(dataset: Dataset, method: str) -> rr.Recommender:
-    return dataset.defaults.get(method) or METHODS[method].model()
+def chosen_method(dataset: Dataset) -> str:
+    """The key of the method that the link names. Without one, a setting of the paper's method means that method."""
+    if not link.texts("method") and link.brought() & {*SETTINGS, "policy"}:
+        link.suppose("method", registry.PAPER)
+    return link.choice("method", offered_methods(dataset), dataset.method)
+
+
+def offered_methods(dataset: Dataset) -> dict[str, registry.Method]:
+    """The methods that can recommend on this data, by key."""
+    return registry.offered()
 
 
 def chosen_model(dataset: Dataset, method: str) -> rr.Recommender:
     """The unfitted model that the link describes."""
-    model = default_model(dataset, method)
-    changes = _read(model, method)
-    if hasattr(model, "policy"):
-        policy = _base_policy(model.policy, method)
-        values = _read(policy, method)
-        if "max_rules" in values:
-            values["max_rules"] = max(values["max_rules"], values["min_rules"])
-        changes["policy"] = replace(policy, **values)
+    model = dataset.default_model(method)
+    for field, control in _model_controls(model).items():
+        name = _link_name(method, field)
+        value = control.read(name, getattr(model, field))
+        try:
+            model = replace(model, **{field: value})
+        except rr.SettingError as error:
+            link.put(**{name: None})
+            link.warn(in_plain_words(error.message))
+    policy = _policy_of(model)
+    changes: dict[str, Any] = {} if policy is None else {"policy": _chosen_policy(policy, method)}
     return replace(model, **changes)
 
 
 def draw(dataset: Dataset, method: str) -> None:
-    model, default = chosen_model(dataset, method), default_model(dataset, method)
-    values = _values(model)
-    if values.get("similarity") != "corated":
-        values.pop("min_overlap", None)
-    policy_values = _values(model.policy) if hasattr(model, "policy") else {}
-    for name, setting in SETTINGS.items():
-        if name == "least_support" and hasattr(default, "policy"):
-            kinds = _policy_kinds(default.policy)
-            st.selectbox(
-                "Thresholds",
-                kinds,
-                format_func=kinds.__getitem__,
-                help=help_text("policy"),
-                **link.bind(_name(method, "policy"), type(model.policy).__name__),  # type: ignore[attr-defined]
-            )
-        if name in values | policy_values:
-            _control(setting, _name(method, name), (values | policy_values)[name])
-    if not values:
+    """The controls of a method. Greek letters and policies are under Advanced."""
+    model, default = chosen_model(dataset, method), dataset.default_model(method)
+    policy, default_policy = _policy_of(model), _policy_of(default)
+    controls = _model_controls(model)
+    if getattr(model, "similarity", None) != "corated":
+        controls.pop("min_overlap", None)
+    shown = [(model, field, control) for field, control in controls.items()]
+    shown += [(policy, field, control) for field, control in _policy_controls(policy).items()]
+    if not shown:
         st.caption("This method has no settings.")
-    elif repr(model) != repr(default):
+        return
+
+    def draw_controls(advanced: bool) -> None:
+        for owner, field, control in shown:
+            if control.advanced == advanced:
+                control.draw(_link_name(method, field), getattr(owner, field))
+
+    draw_controls(advanced=False)
+    if policy is not None or any(control.advanced for control in controls.values()):
+        with st.expander("Advanced", type="compact"):
+            if default_policy is not None:
+                kinds = _policy_kinds(default_policy)
+                chosen = link.bind(_link_name(method, "policy"), type(policy).__name__)
+                st.selectbox("Thresholds", kinds, format_func=kinds.get, help=help_text("policy"), **chosen)
+            draw_controls(advanced=True)
+    if model.settings != default.settings:
         st.button("Reset settings", icon=":material/restart_alt:", on_click=reset, args=(method,))
 
 
 def reset(method: str) -> None:
-    link.put(**{_name(method, name): None for name in [*SETTINGS, "policy"]})
+    """Take a method's settings out of the link."""
+    own_fields = [field.name for field in fields(registry.METHODS[method].model)]
+    link.put(**{_link_name(method, field): None for field in [*own_fields, *_OF_POLICIES]})
+
+
+def use(model: rr.Recommender) -> None:
+    """Choose a model's method, and put its settings in the link."""
+    method = registry.method_of(model)
+    assert method is not None
+    values = {field: getattr(model, field) for field in _model_controls(model)}
+    policy = _policy_of(model)
+    if policy is not None:
+        values["policy"] = type(policy).__name__
+        values |= {field: getattr(policy, field) for field in _policy_controls(policy)}
+    reset(method.key)
+    link.put(method=method.key)
+    link.put(**{_link_name(method.key, field): Control.in_link(value) for field, value in values.items()})
+
+
+def default_model(dataset: Dataset, method: str) -> rr.Recommender:
+    return dataset.default_model(method)
 
 
 def in_plain_words(message: str) -> str:
@@ -109,74 +145,59 @@ def in_plain_words(message: str) -> str:
     return Message(message).worded(_on_screen)
 
 
-def _on_screen(named: Setting) -> str:
-    if named.name not in SETTINGS:
-        return str(named)
-    control = SETTINGS[named.name]
-    if not named.has_value:
+def _on_screen(setting: Setting) -> str:
+    control = SETTINGS.get(setting.name) or Control.plain(setting.name)
+    if not setting.has_value:
         return f"“{control.label}”"
-    if control.options:
-        value = control.options.get("any" if named.value is None else named.value, named.value)
-    else:
-        value = f"{100 * named.value:g}%" if control.percent else f"{named.value:g}"
-    return f"“{control.label}” at {value}"
+    return f"“{control.label}” to {control.worded(setting.value)}"
 
 
-def _name(method: str, field: str) -> str:
-    return field if method == "nrr" else f"{method}_{field}"
+def _link_name(method: str, field: str) -> str:
+    return field if method == registry.PAPER else f"{method}_{field}"
 
 
-def _values(settings: Any) -> dict[str, Any]:
-    return {field.name: getattr(settings, field.name) for field in fields(settings) if field.name in SETTINGS}
+def _model_controls(model: rr.Recommender) -> dict[str, Control]:
+    controls = {}
+    for field, value in model.settings.to_dict().items():
+        known = _OF_MODELS.get(field)
+        if known and known.can_show(value):
+            controls[field] = known
+        elif isinstance(value, bool | int | float | str) and field not in _NOT_OFFERED:
+            controls[field] = Control.plain(field)
+    return controls
+
+
+def _policy_of(model: rr.Recommender) -> Policy | None:
+    policy = getattr(model, "policy", None)
+    return policy if "policy" in model.settings.to_dict() and isinstance(policy, Policy) else None
+
+
+def _policy_controls(policy: Any) -> dict[str, Control]:
+    names = [field.name for field in fields(policy)] if policy is not None else []
+    return {name: control for name, control in _OF_POLICIES.items() if name in names}
 
 
 def _policy_kinds(default: Policy) -> dict[str, str]:
     return {type(default).__name__: "As saved"} | {name: title for name, (title, _) in _POLICIES.items()}
 
 
-def _base_policy(default: Any, method: str) -> Any:
-    """The default policy, or one of the chosen kind that starts from the default's least support."""
-    kind = link.choice(_name(method, "policy"), _policy_kinds(default), type(default).__name__)
-    if kind == type(default).__name__:
-        return default
-    policy: Any = _POLICIES[kind][1]
-    supports = {"least_support", "min_support"}
-    carried = [value for name, value in _values(default).items() if name in supports]
-    return replace(policy, **dict(zip(supports & _values(policy).keys(), carried, strict=False)))
+def _chosen_policy(default: Any, method: str) -> Policy:
+    policy = default
+    kind = link.choice(_link_name(method, "policy"), _policy_kinds(default), type(default).__name__)
+    if kind != type(default).__name__:
+        policy = _with_support_of(default, _POLICIES[kind][1])
+    values = {
+        field: control.read(_link_name(method, field), getattr(policy, field))
+        for field, control in _policy_controls(policy).items()
+    }
+    if "max_rules" in values:
+        values["max_rules"] = max(values["max_rules"], values["min_rules"])
+    return replace(policy, **values)
 
 
-def _read(settings: Any, method: str) -> dict[str, Any]:
-    values = {}
-    for field, default in _values(settings).items():
-        setting, name = SETTINGS[field], _name(method, field)
-        if setting.options:
-            value = link.choice(name, setting.options, default)
-            values[field] = None if value == "any" else value
-        else:
-            whole = setting.step >= 1
-            value = link.number(
-                name, int(default) if whole else float(default), setting.low, max(setting.high, default)
-            )
-            values[field] = value if whole else round(value, 10)
-    return values
-
-
-def _control(setting: Control, name: str, value: Any) -> None:
-    about = help_text(setting.term)
-    if setting.options:
-        value = "any" if value is None else value
-        options = setting.options | ({} if value in setting.options else {value: str(value)})
-        st.selectbox(
-            setting.label, options, format_func=options.__getitem__, help=about, **link.bind(name, value)
-        )
-    else:
-        kind = int if setting.step >= 1 else float
-        st.slider(
-            setting.label,
-            kind(setting.low),
-            kind(max(setting.high, value)),
-            step=kind(setting.step),
-            format="percent" if setting.percent else None,
-            help=about,
-            **link.bind(name, kind(value)),
-        )
+def _with_support_of(source: Policy, policy: Any) -> Any:
+    """A policy of another kind starts from the same least support, where both have one."""
+    supports = [getattr(source, field) for field in _policy_controls(source) if field in _SUPPORTS]
+    if not supports:
+        return policy
+    return replace(policy, **{field: supports[0] for field in _policy_controls(policy) if field in _SUPPORTS})

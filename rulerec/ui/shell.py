@@ -1,6 +1,7 @@
 """What surrounds every page: navigation, the link, the sidebar, and errors turned into messages."""
 
 import gc
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache
 from importlib import import_module
@@ -10,49 +11,52 @@ from typing import NoReturn
 import streamlit as st
 
 import rulerec as rr
-from rulerec.ui import link, navigation, settings, sidebar, widgets
+from rulerec.ui import browser, datasets, link, navigation, settings, sidebar, widgets
 from rulerec.ui.visit import Visit
 from rulerec.viz.theme import ASSETS, STYLE
 
 _APP_STYLE = (ASSETS / "app.css").read_text(encoding="utf-8")
 
-# Streamlit adds a history entry for a new page, and another when the page writes its link. Back should skip both.
-_ONE_STEP_BACK = """<script>
-if (!history.pushPage) {
-  history.pushPage = history.pushState;
-  history.pushState = (state, title, url) => {
-    const completesLink = !location.search && new URL(url, location).pathname === location.pathname;
-    history[completesLink ? "replaceState" : "pushPage"](state, title, url);
-  };
-}
-</script>"""
+_inside_shell: ContextVar[bool] = ContextVar("inside_shell", default=False)
 
-_inside: ContextVar[bool] = ContextVar("inside", default=False)
+
+class _PageDone(Exception):
+    """Raised by `stop`."""
 
 
 def run() -> None:
-    _settle()
+    """Draw the page that the visitor is on."""
+    _freeze_imports()
     page = navigation.current()
     st.set_page_config(f"{page.title} · rulerec", str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
-    st.html(f"<style>{STYLE}{_APP_STYLE}</style>")
+    st.html(f"<style>{STYLE}{_APP_STYLE}{navigation.MENU_STYLE}</style>")
+    if browser.is_awaited():  # or a banned item would show for a moment
+        browser.connect()
+        return
     link.take_from_url()
+    clicked_item = browser.connect()
+    if clicked_item is not None:
+        go_to("items", focus=clicked_item)
     messages = st.container()
-    inside = _inside.set(True)
+    _run_page(page)
+    with messages:
+        for problem in link.problems():
+            widgets.notice(problem, "warning")
+    link.write_to_url()
+    _warm_up()
+
+
+def _run_page(page: st.Page) -> None:
+    before = _inside_shell.set(True)
     try:
         page.run()
-    except _Done:
+    except _PageDone:
         pass
     except rr.RulerecError as error:
         show_refusal(error)
     finally:
-        _inside.reset(inside)
-    with messages:
-        for problem in link.problems():
-            widgets.notice(problem, "warning")
-    st.html(_ONE_STEP_BACK, unsafe_allow_javascript=True)
-    link.write_to_url()
-    _warm_up()
+        _inside_shell.reset(before)
 
 
 def show_refusal(error: rr.RulerecError) -> None:
@@ -64,15 +68,15 @@ def show_refusal(error: rr.RulerecError) -> None:
 def guard() -> None:
     """The first call of a page without the sidebar.
 
-    On a fresh server, Streamlit runs a linked page in pages/ without app.py. The page then starts the shell.
+    Where app.py runs as a plain script, Streamlit may run a page in pages/ without it. The page then starts the shell.
     """
-    if not _inside.get():
+    if not _inside_shell.get():
         run()
         st.stop()
 
 
 def enter() -> Visit:
-    """The first call of every other page."""
+    """The first call of every other page. It draws the sidebar."""
     guard()
     visit = Visit.from_link()
     sidebar.draw(visit)
@@ -81,20 +85,24 @@ def enter() -> Visit:
 
 def stop() -> NoReturn:
     """End the page here. Unlike `st.stop`, this lets the shell update the link."""
-    raise _Done
+    raise _PageDone
 
 
 def go_to(name: str, **choices: object) -> None:
+    """Make choices, and open the page in the file of that name."""
     link.put(**choices)
     st.switch_page(navigation.page(name))
 
 
-class _Done(Exception):
-    pass
+def prepare() -> None:
+    """Before anyone has come, load the data that the app opens on and fit its method."""
+    with suppress(rr.RulerecError):  # the first visitor meets the same error, and is told
+        dataset = datasets.opening_dataset()
+        dataset.fitted(dataset.default_model(dataset.method))
 
 
 @cache
-def _settle() -> None:
+def _freeze_imports() -> None:
     gc.freeze()  # the imported libraries never become garbage, and scanning them slows every collection
 
 
@@ -106,6 +114,6 @@ def _warm_up() -> None:
         import_module("pyvis.network")
         toy = rr.load_sample("toy")
         rr.mine(toy, rr.IMSApriori(0.1)).rules()
-        rr.WeightedNRR(penalty=1).fit(toy).recommend("User1", reasons=True)
+        rr.NRR().fit(toy).recommend("User1", reasons=True)
 
     Timer(1, load).start()

@@ -3,34 +3,55 @@
 import streamlit as st
 
 from rulerec.ui import datasets, link, pickers, settings, widgets
-from rulerec.ui.methods import METHODS
-from rulerec.ui.visit import Visit, edits, forget_rule_set
+from rulerec.ui.visit import Visit, edits, repeats_offered
 
 
 def draw(visit: Visit) -> None:
+    """Draw the sidebar. Its choices go to the link, and so reach the next run's visit."""
     with st.sidebar:
-        titles = datasets.titles()
-        chosen = link.bind("data", visit.dataset.key, then=lambda: datasets.choose(link.text("data")))
-        st.selectbox("Data", titles, format_func=titles.__getitem__, **chosen)
+        _data(visit)
         pickers.user_picker(visit)
-        st.radio(
-            "Method",
-            METHODS,
-            format_func=lambda method: METHODS[method].title,
-            help="\n\n".join(f"**{method.title}.** {method.about}" for method in METHODS.values()),
-            **link.bind("method", visit.method, then=forget_rule_set),
-        )
-        panel = st.expander("Settings", icon=":material/tune:", key="settings_open", on_change="rerun")
-        if panel.open:
-            with panel:
-                if visit.dataset.note:
-                    widgets.text(visit.dataset.note, muted=True)
-                settings.draw(visit.dataset, visit.method)
+        _method(visit)
+        _repeats(visit)
+        _settings(visit)
         _steering(visit)
 
 
+def _data(visit: Visit) -> None:
+    titles = datasets.titles()
+    chosen = link.bind("data", visit.dataset.key, then=lambda: datasets.choose(link.text("data")))
+    st.selectbox("Data", titles, format_func=titles.__getitem__, **chosen)
+
+
+def _method(visit: Visit) -> None:
+    methods = settings.offered_methods(visit.dataset)
+    st.radio(
+        "Method",
+        methods,
+        format_func=lambda key: methods[key].title,
+        help="\n\n".join(f"**{method.title}.** {method.description}" for method in methods.values()),
+        **link.bind("method", visit.method),
+    )
+
+
+def _repeats(visit: Visit) -> None:
+    if repeats_offered(visit.dataset, visit.settings_of(visit.method)):
+        about = "The list may then hold what they have bought before."
+        st.toggle("Include buying again", help=about, **link.bind("repeats", visit.repeats))
+
+
+def _settings(visit: Visit) -> None:
+    panel = st.expander("Settings", icon=":material/tune:", key="settings_open", on_change="rerun")
+    if panel.open:
+        with panel:
+            if visit.dataset.note:
+                widgets.text(visit.dataset.note, muted=True)
+            settings.draw(visit.dataset, visit.method)
+
+
 def _steering(visit: Visit) -> None:
-    """Says so when what is shown does not come from the loaded data alone."""
+    """Say so when what is shown does not come from the loaded data alone."""
     counts = {"what-if edit": len(edits()), "business rule": len(visit.business_rules or ())}
-    if active := [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]:
+    active = [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]
+    if active:
         widgets.notice(f"Shown with {' and '.join(active)}.")

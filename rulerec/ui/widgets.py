@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any, Literal
+from zlib import crc32
 
 import pandas as pd
 import streamlit as st
@@ -15,12 +16,18 @@ _FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 _ROW_PIXELS = 35
 
 
+def key_for(role: str, name: object) -> str:
+    """The key of a row's button, from what the row is about. By its position, a double click would hit the next."""
+    return f"{role}_{crc32(ascii(name).encode()):x}"
+
+
 def html(*pieces: str) -> None:
     """Markup whose text is already escaped."""
     st.html("".join(map(str, pieces)))
 
 
 def heading(title: str, lead: str = "") -> None:
+    """The page's title, and a line under it."""
     html(
         f'<h1 class="rr-heading">{escape(title)}</h1>',
         f'<p class="rr-lead">{escape(lead)}</p>' if lead else "",
@@ -28,6 +35,7 @@ def heading(title: str, lead: str = "") -> None:
 
 
 def subheading(title: str, about: str = "") -> None:
+    """A section's title, and a quiet line under it."""
     html(
         f'<h2 class="rr-subheading">{escape(title)}</h2>',
         _paragraph(about, "rr-text rr-muted") if about else "",
@@ -35,14 +43,17 @@ def subheading(title: str, about: str = "") -> None:
 
 
 def text(words: str, *, muted: bool = False, small: bool = False) -> None:
+    """A paragraph."""
     html(_paragraph(words, "rr-text" + " rr-muted" * muted + " rr-small" * small))
 
 
 def notice(words: str, tone: Literal["info", "success", "warning", "error"] = "info") -> None:
+    """A paragraph that stands out."""
     html(f'<p class="rr-notice {tone}" role="status">{escape(words)}</p>')
 
 
 def chips(texts: Iterable[str], tone: str = "", label: str = "") -> None:
+    """A row of short texts, each on a colored ground."""
     html(macros.chips(list(texts), tone, label))
 
 
@@ -63,6 +74,7 @@ def picked_row(frame: pd.DataFrame, alt: str, key: str, **options: Any) -> int:
 
 
 def chart(figure: Any, alt: str, **options: Any) -> Any:
+    """A Plotly figure."""
     return st.plotly_chart(figure, alt=alt, config={"displayModeBar": False}, **options)
 
 
@@ -80,6 +92,7 @@ def views(name: str, titles: dict[str, str]) -> str:
 
 
 def download_table(name: str, build: Callable[[], pd.DataFrame], label: str = "Download") -> None:
+    """A menu that offers a table in each format."""
     download_menu(name, table_files(name, build), label)
 
 
