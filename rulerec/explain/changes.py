@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 from propcache import cached_property
 
-from rulerec.core.arrays import Floats, Ints, Objects
+from rulerec.core.arrays import Flags, Floats, Ints, Objects
 from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile
 from rulerec.explain import wording
+from rulerec.explain.counts import Circle
 from rulerec.explain.evidence import Row
 
 
@@ -21,19 +22,44 @@ from rulerec.explain.evidence import Row
 class Side:
     """One state of affairs. Its costlier parts are worked out when a frame asks for them."""
 
-    profile: Profile
+    circle: Circle
     scores: Floats
     rows: Callable[[int], list[Row]]
-    neighbors: Callable[[], tuple[Ints, Floats]]
+
+    @property
+    def profile(self) -> Profile:
+        """Whose list it is."""
+        return self.circle.profile
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Change:
-    """In each frame, `move` is "new", "gone", "up", "down" or "same"."""
+    """A list before and after an edit, or without and with business rules. `model.what_if` gives one.
+
+    Attributes
+    ----------
+    items, neighbors, rules : DataFrame
+        What is on either side. In each, `move` is "new", "gone", "up", "down" or "same".
+    edits : list of str
+        How the two profiles differ, in words.
+
+    Examples
+    --------
+    >>> toy = rr.load_sample("toy")
+    >>> model = rr.NRR(n_learn=3, n_predict=3).fit(toy)
+    >>> change = model.what_if(toy.profile("User1").rate("Item6", 0))
+    >>> change.items.set_index("item_id")["move"]["Item6"]
+    'gone'
+    """
 
     before: Side
     after: Side
     n: int
+
+    @property
+    def edits(self) -> list[str]:
+        """How the two profiles differ, in words."""
+        return edits_between(self.before.profile, self.after.profile)
 
     @cached_property
     def _listed(self) -> tuple[Ints, dict[str, object]]:
@@ -49,7 +75,7 @@ class Change:
     @cached_property
     def neighbors(self) -> pd.DataFrame:
         """The new neighbors, then those who left: user_id, move, and rank and similarity before and after."""
-        sides = {"before": self.before.neighbors(), "after": self.after.neighbors()}
+        sides = {"before": self.before.circle.neighbors, "after": self.after.circle.neighbors}
         users, moves = _line_up(sides["before"][0], sides["after"][0])
         similarities = {
             f"similarity_{when}": pd.Series(values, index).reindex(users).to_numpy()
@@ -101,6 +127,25 @@ class Change:
         return f"<Change: {self}>"
 
 
+def edits_between(before: Profile, after: Profile) -> list[str]:
+    """A phrase for each rating that was taken back, added or changed, as in "Rated Alien (1979) 4.5"."""
+    ratings = after.ratings
+    old = dict(zip(before.items.tolist(), before.values.tolist(), strict=True))
+    new = dict(zip(after.items.tolist(), after.values.tolist(), strict=True))
+    phrases = [f"Took back {ratings.labels[item]}" for item in old if item not in new]
+    for item, rating in new.items():
+        label = ratings.labels[item]
+        if old.get(item) == rating:
+            continue
+        if ratings.kind != "ratings":
+            phrases.append(f"Added {label}" if rating else f"Turned down {label}")
+        elif item in old:
+            phrases.append(f"Rated {label} {rating:g} instead of {old[item]:g}")
+        else:
+            phrases.append(f"Rated {label} {rating:g}")
+    return phrases
+
+
 def _line_up(before: Ints, after: Ints) -> tuple[Ints, dict[str, object]]:
     """Everything in either ranking, with its move and its ranks, which are blank where it is absent."""
     both = np.concatenate([after, before[~np.isin(before, after)]])
@@ -112,5 +157,8 @@ def _line_up(before: Ints, after: Ints) -> tuple[Ints, dict[str, object]]:
     }
 
 
-def _moves(was: np.ndarray, stays: np.ndarray, gain: np.ndarray) -> Objects:
-    return np.select([stays & ~was, was & ~stays, gain > 0, gain < 0], ["new", "gone", "up", "down"], "same")
+def _moves(before: Flags, after: Flags, gain: np.ndarray) -> Objects:
+    """The move of each entry, from whether it is there on each side and how much it gained."""
+    return np.select(
+        [after & ~before, before & ~after, gain > 0, gain < 0], ["new", "gone", "up", "down"], "same"
+    )

@@ -1,22 +1,24 @@
 """A small set of likes without which an item leaves the list.
 
 Estimates only choose what to try. Whether the item has left, and whether a like can be spared, is always
-settled by running the model.
+settled by running the model. One like is always kept: without any, there is no taste left to explain.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, cycle
+from math import inf
 from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.parallel import Progress
-from rulerec.core.ranking import top_positive
+from rulerec.core.ranking import TIE_SCALE, top_positive
 from rulerec.data.ratings import Profile
 from rulerec.explain import wording
 from rulerec.explain.answer import AboutItem
@@ -29,48 +31,106 @@ DEFAULT_BUDGET = 300  # runs of the model
 _RIVALS = 20  # how many items below the list are watched
 _NEAR = 3  # how many on each side of the cut weigh in a plan
 _NAMED = 5  # likes that a sentence spells out
+_TRIED_ALONE = 8  # likes that are taken back one at a time, where no set was found
+
+
+class _Outcome(NamedTuple):
+    """Where one run of the model leaves the item."""
+
+    rank: int | None
+    score: float
+    margin: float  # the item's score as a multiple of the one that would push it off the list
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Counterfactual(AboutItem):
-    """An item that is off the list already is "found", with nothing to remove."""
+    """What it would take for an item to leave someone's top n. `model.counterfactual` gives one.
+
+    Attributes
+    ----------
+    status : {"found", "not_found", "impossible"}
+        An item that is off the list already is "found", with nothing to remove.
+    remove : list of id
+        Likes to take back. With any one of them kept, the item stays.
+    rank_before, rank_after : int or None
+        None is no score above 0.
+    score_before : float
+        The item's score with all likes.
+    runs : int
+        How often the search ran the model.
+    proof : str
+        Why it is impossible.
+    lowering : DataFrame
+        Where no set was found, the likes that lower the item most.
+    """
 
     n: int
     status: Status
-    remove: list[Id]  # likes to take back; with any one of them kept, the item stays
-    rank_before: int | None  # None: no score above 0
+    remove: list[Id]
+    rank_before: int | None
     rank_after: int | None
-    runs: int  # of the model
-    proof: str = ""  # why it is impossible
+    score_before: float
+    runs: int = 0
+    proof: str = ""
+    alone: Sequence[tuple[int, _Outcome]] = ()  # likes, and the item's fate without just that one
 
     @property
     def edited(self) -> Profile:
         """The profile without those likes, ready for `what_if`."""
         return self.profile.without(*self.remove) if self.remove else self.profile
 
+    @property
+    def lowering(self) -> pd.DataFrame:
+        """item_id and title of the likes that lower it most, and rank_after and score_after without each alone."""
+        ratings = self.profile.ratings
+        likes = np.array([like for like, _ in self.alone], np.int32)
+        columns = {
+            "item_id": ratings.item_column[likes],
+            "title": ratings.items["title"].array[likes],
+            "rank_after": pd.array([outcome.rank for _, outcome in self.alone], dtype="Int64"),
+            "score_after": np.array([outcome.score for _, outcome in self.alone]),
+        }
+        return pd.DataFrame(columns)
+
     def __str__(self) -> str:
-        top = f"your top {self.n:,}"
+        likes, top = self.profile.ratings.words.likes, f"your top {self.n:,}"
+        if self.status == "found":
+            return self._found(top)
+        if len(self.profile.liked) < 2:
+            return f"{self.title} stays in {top}: {self.proof}."
         if self.status == "impossible":
-            return f"{self.title} stays in {top} whichever likes you take back: {self.proof}."
-        if self.status == "not_found":
-            return (
-                f"No small set of likes that takes {self.title} out of {top} turned up in "
+            opening = (
+                f"{self.title} stays in {top} whichever {likes} you take back, short of all: {self.proof}."
+            )
+        else:
+            opening = (
+                f"No small set of {likes} that takes {self.title} out of {top} turned up in "
                 f"{wording.counted(self.runs, 'run')} of the model. There may still be one."
             )
+        return f"{opening} {self._nearest_miss()}" if self.alone else opening
+
+    def _found(self, top: str) -> str:
+        ratings = self.profile.ratings
         if not self.remove:
             return f"{self.title} is not in {top} as it is, so there is nothing to take back."
-        labels = [self.profile.ratings.label(item_id) for item_id in self.remove]
-        if len(labels) > _NAMED:
-            labels = [*labels[: _NAMED - 1], f"{len(labels) - _NAMED + 1:,} other items"]
+        if self.remove == [self.item_id]:
+            return f"{self.title} is a repeat. Take it back, and it is not offered again."
+        without = wording.listing([ratings.label(item_id) for item_id in self.remove], _NAMED)
+        had = f"Had you not {ratings.words.liked} {without}" if ratings.has_users else f"Without {without}"
         fall = (
             f"fall from rank {self.rank_before:,} to {self.rank_after:,}"
             if self.rank_after
             else "get no score"
         )
-        keep = " Keep any one of these likes, and it stays." if len(labels) > 1 else ""
-        return (
-            f"Had you not liked {wording.listing(labels)}, {self.title} would {fall} and leave {top}.{keep}"
-        )
+        keep = " Keep any one of these, and it stays." if len(self.remove) > 1 else ""
+        return f"{had}, {self.title} would {fall} and leave {top}.{keep}"
+
+    def _nearest_miss(self) -> str:
+        like, outcome = self.alone[0]
+        opening = f"Taking back {self.profile.ratings.labels[like]} lowers it most"
+        if outcome.rank != self.rank_before:
+            return f"{opening}: from rank {self.rank_before:,} to {outcome.rank or 'none'}."
+        return f"{opening}: its score falls by {100 * (1 - outcome.score / self.score_before):.2g}%."
 
     def __repr__(self) -> str:
         return f"<Counterfactual, {self.status}: {self}>"
@@ -80,13 +140,10 @@ class _OutOfRunsError(Exception):
     """The budget is spent."""
 
 
-class _Outcome(NamedTuple):
-    rank: int | None
-    margin: float  # the item's score as a multiple of the one that would push it off the list
-
-
 @dataclass(eq=False)
 class Search:
+    """One search. A list of likes called `gone` holds the positions of those taken back."""
+
     profile: Profile
     item: int
     n: int
@@ -99,41 +156,64 @@ class Search:
     progress: Progress
 
     def __post_init__(self) -> None:
+        self._likes: list[int] = self.profile.liked.tolist()
         self._tried: dict[frozenset[int], _Outcome] = {}
 
-    def result(self) -> Counterfactual:
-        scores = self.scores(self.profile)
-        before = rank_of(scores, self.item)
-        status, gone, proof = ("found", [], "") if self._is_out(before) else self._search(scores)
-        after = self._outcome(gone).rank if gone else before
+    def result(self, scores: Floats) -> Counterfactual:
+        """Search, given the scores with all likes in place."""
+        start = self._judge(scores)
+        answer = Counterfactual(
+            self.profile, self.item, self.n, "found", [], start.rank, start.rank, start.score
+        )
+        if self._is_out(start):
+            return answer
+        status, gone, proof = self._search(scores)
+        answer = replace(answer, status=status, runs=len(self._tried), proof=proof)
+        if not gone:
+            return replace(answer, alone=self._lowering(start))
         remove = self.profile.ratings.item_ids[gone].tolist()
-        runs = len(self._tried)
-        return Counterfactual(self.profile, self.item, self.n, status, remove, before, after, runs, proof)
+        return replace(answer, remove=remove, rank_after=self._outcome(gone).rank)
 
     def _search(self, scores: Floats) -> tuple[Status, list[int], str]:
-        likes = len(self.profile.liked)
-        if proof := self.proof() if likes else "you have none":
+        if proof := self._too_few_likes() or self.proof():
             return "impossible", [], proof
-        exhaustive = 2**likes - 1 <= self.budget
+        exhaustive = 2 ** len(self._likes) - 2 <= self.budget
         with suppress(_OutOfRunsError):
-            if gone := self._grow(scores) or (self._try_everything() if exhaustive else self._climb()):
+            gone = self._grow(scores)
+            if not gone:
+                gone = self._try_everything() if exhaustive else self._climb()
+            if gone:
                 return "found", self._prune(gone), ""
             if exhaustive:
                 return "impossible", [], "every combination was tried"
         return "not_found", [], ""
 
-    def _is_out(self, rank: int | None) -> bool:
-        return rank is None or rank > self.n
+    def _too_few_likes(self) -> str | None:
+        words = self.profile.ratings.words
+        if not self._likes:
+            return f"you have no {words.likes} to take back"
+        if len(self._likes) == 1:
+            return f"you have just one {words.like}, and without it there would be nothing to go on"
+        return None
+
+    def _judge(self, scores: Floats) -> _Outcome:
+        best = top_positive(scores, self.n + 1)
+        margin = scores[self.item] / scores[best[-1]] if len(best) > self.n else inf
+        return _Outcome(rank_of(scores, self.item), float(scores[self.item]), margin)
+
+    def _is_out(self, outcome: _Outcome) -> bool:
+        return outcome.rank is None or outcome.rank > self.n
+
+    def _without(self, gone: list[int]) -> Profile:
+        return self.profile.without(*self.profile.ratings.item_ids[gone])
 
     def _run(self, gone: list[int]) -> tuple[Profile, Floats]:
         if len(self._tried) >= self.budget:
             raise _OutOfRunsError
         self.progress(len(self._tried), self.budget)
-        edited = self.profile.without(*self.profile.ratings.item_ids[gone])
+        edited = self._without(gone)
         scores = self.scores(edited)
-        best = top_positive(scores, self.n + 1)
-        margin = scores[self.item] / scores[best[-1]] if len(best) > self.n else np.inf
-        self._tried[frozenset(gone)] = _Outcome(rank_of(scores, self.item), margin)
+        self._tried[frozenset(gone)] = self._judge(scores)
         return edited, scores
 
     def _outcome(self, gone: list[int]) -> _Outcome:
@@ -142,19 +222,22 @@ class Search:
         return self._tried[frozenset(gone)]
 
     def _works(self, gone: list[int]) -> bool:
-        return self._is_out(self._outcome(gone).rank)
+        return self._is_out(self._outcome(gone))
 
     def _grow(self, scores: Floats) -> list[int] | None:
         """Take back the likes that the estimate asks for, run the model, and estimate again from there."""
-        profile, gone = self.profile, list[int]()
-        while len(left := np.setdiff1d(self.profile.liked, gone, assume_unique=True)):
+        profile = self.profile
+        gone: list[int] = []
+        while len(gone) < len(self._likes) - 1:
+            left = np.setdiff1d(self.profile.liked, gone, assume_unique=True)
             rivals = top_positive(scores, self.n + _RIVALS)
             watched = np.append(self.item, rivals[rivals != self.item])
             # A visitor's threshold moves with their mean, so their likes may not be those they began with.
             losses = np.zeros((len(left), len(watched)))
             _, here, there = np.intersect1d(left, profile.liked, assume_unique=True, return_indices=True)
             losses[here] = self.leverage(profile, watched)[there]
-            gone += left[_plan(scores[watched], losses, self.n, 2 + len(gone) // 2)].tolist()
+            most = min(2 + len(gone) // 2, len(left) - 1)
+            gone += left[_plan(scores[watched], losses, self.n, most)].tolist()
             profile, scores = self._run(gone)
             if self._works(gone):
                 return gone
@@ -163,32 +246,53 @@ class Search:
     def _climb(self) -> list[int] | None:
         """From the nearest miss, take back or restore one like at a time, as long as that narrows the margin."""
         gone = sorted(min(self._tried, key=lambda tried: self._tried[tried].margin))
-        likes, in_vain = self.profile.liked.tolist(), 0
-        for like in cycle(likes):
-            if in_vain == len(likes):
+        in_vain = 0
+        for like in cycle(self._likes):
+            if in_vain == len(self._likes):
                 break
             in_vain += 1
-            if other := [kept for kept in gone if kept != like] if like in gone else [*gone, like]:
-                if self._works(other):
-                    return other
-                if self._outcome(other).margin < self._outcome(gone).margin:
-                    gone, in_vain = other, 0
+            other = [each for each in gone if each != like] if like in gone else [*gone, like]
+            if not 0 < len(other) < len(self._likes):
+                continue
+            if self._works(other):
+                return other
+            if self._outcome(other).margin < self._outcome(gone).margin:
+                gone = other
+                in_vain = 0
         return None
 
     def _try_everything(self) -> list[int] | None:
-        likes = self.profile.liked.tolist()
-        sets = (list(gone) for size in range(len(likes)) for gone in combinations(likes, size + 1))
+        """The first set that works, from the smallest up."""
+        sets = (list(gone) for size in range(1, len(self._likes)) for gone in combinations(self._likes, size))
         return next(filter(self._works, sets), None)
 
     def _prune(self, gone: list[int]) -> list[int]:
         """Restore likes in turn until none can be. Scores are not monotone, so a success reopens the rest."""
         needed = 0
-        while needed < len(gone) > 1:
+        while len(gone) > 1 and needed < len(gone):
             if self._works(gone[:-1]):
-                gone, needed = gone[:-1], 0
+                gone = gone[:-1]
+                needed = 0
             else:
-                gone, needed = [gone[-1], *gone[:-1]], needed + 1
+                gone = [gone[-1], *gone[:-1]]
+                needed += 1
         return gone
+
+    def _lowering(self, start: _Outcome) -> list[tuple[int, _Outcome]]:
+        """The likes without each of which alone the item stands lowest. The most promising few are run for it."""
+        if len(self._likes) < 2:
+            return []
+        outcomes = {min(gone): outcome for gone, outcome in self._tried.items() if len(gone) == 1}
+        estimates = self.leverage(self.profile, np.array([self.item]))[:, 0]
+        for like in self.profile.liked[top_positive(estimates, _TRIED_ALONE)].tolist():
+            if like not in outcomes:
+                outcomes[like] = self._judge(self.scores(self._without([like])))
+
+        def standing(outcome: _Outcome) -> tuple[float, int]:
+            return -(outcome.rank or inf), round(outcome.score * TIE_SCALE)
+
+        lower = [(like, outcome) for like, outcome in outcomes.items() if standing(outcome) < standing(start)]
+        return sorted(lower, key=lambda pair: standing(pair[1]))[:_NAMED]
 
 
 def _plan(scores: Floats, losses: Floats, n: int, most: int) -> list[int]:

@@ -3,27 +3,78 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from html import escape
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from propcache import cached_property
 
-from rulerec.core.arrays import Ints
+from rulerec.core.arrays import Id, Ints
 from rulerec.core.errors import SettingError
+from rulerec.core.messages import Setting
 from rulerec.data.ids import in_order
-from rulerec.explain import evidence, wording
+from rulerec.explain import counts, evidence, sentences, wording
 from rulerec.explain.answer import AboutItem
+from rulerec.explain.counts import Circle, Fans
 from rulerec.explain.evidence import Row
+from rulerec.explain.reasons import Reason
+
+
+class Source(NamedTuple):
+    """What a part of a score is owed to: a rated item, the item's base rates, or a term of another kind."""
+
+    kind: str  # "item", or the kind of its rows
+    item_id: Id | None
+    name: str
+    contribution: float
+    row: Row  # the counts to show for it: among the person's own neighbors, or among everyone
+
+
+class _Flow(NamedTuple):
+    """The part of one row that is owed to one source."""
+
+    kind: str
+    item_id: Id | None
+    source: str
+    row: Row
+    contribution: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation(AboutItem):
+    """Why an item has its score for someone. `model.explain` gives one.
+
+    Attributes
+    ----------
+    item_id, title
+        The item.
+    score : float
+        What `evidence` and each view add up to.
+    reason : str
+        What carries the score, with one comparison.
+    quote : Row or None
+        The counts that the reason quotes. `people()` lists who they are.
+    thin : bool
+        Whether the reason rests on little.
+    evidence : DataFrame
+        A row for each term of the score, largest first. `rows` holds the same as named tuples.
+
+    Examples
+    --------
+    >>> why = rr.Popular().fit(rr.load_sample("toy")).explain("User1", "Item8")
+    >>> why.score, why.quote.count, why.quote.people
+    (3.0, 3, 6)
+    """
+
     score: float
-    rows: list[Row]  # largest first
+    rows: list[Row]
+    circle: Circle
+    find_reason: Callable[[], Reason]
     counted: Callable[[Row], Ints]  # the users among whom a row's counts were taken
+    witnesses: Callable[[Row], Ints]  # the neighbors who share a row that is no one neighbor's own
 
     @cached_property
     def evidence(self) -> pd.DataFrame:
@@ -31,9 +82,23 @@ class Explanation(AboutItem):
         return evidence.to_frame(self.rows)
 
     @cached_property
+    def _reason(self) -> Reason:
+        return self.find_reason()
+
+    @property
     def reason(self) -> str:
-        """What carries the score, in a sentence or two with counts of people."""
-        return wording.reason(self.profile, self.item, self.rows)
+        """What carries the score, with one comparison."""
+        return self._reason.text
+
+    @property
+    def quote(self) -> Row | None:
+        """The counts that the reason quotes, if any. They need not be those of a term."""
+        return self._reason.quote
+
+    @property
+    def thin(self) -> bool:
+        """Whether the reason rests on little."""
+        return self._reason.thin
 
     def __str__(self) -> str:
         return f"{self.title} (score {wording.number(self.score)}). {self.reason}"
@@ -44,77 +109,236 @@ class Explanation(AboutItem):
     def _repr_html_(self) -> str:
         return f"<p>{escape(str(self))}</p>{self.by_item()[['source', 'contribution']].to_html(index=False)}"
 
-    def flows(self) -> pd.DataFrame:
-        """How much each source gives through each rule: kind, item_id, source, rule, contribution.
+    def sentence(self, row: Row) -> str:
+        """Put the counts of a row in words.
 
-        A rule's base rate is owed to no liked item. Its uplift is shared equally by the items on its left.
+        Parameters
+        ----------
+        row : Row
+            One of `rows`, the `quote`, or the row of a source.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> why = rr.Popular().fit(rr.load_sample("toy")).explain("User1", "Item8")
+        >>> why.sentence(why.rows[0])
+        '3 of the 6 users in the data liked it.'
         """
+        return sentences.about(self.profile.ratings, self.item, row)
+
+    def sources(self) -> list[Source]:
+        """What the score is owed to, largest first: `by_item` without pandas, and with counts to show.
+
+        Returns
+        -------
+        list of Source
+            Named tuples of kind, item_id, name, contribution and row.
+
+        Examples
+        --------
+        >>> why = rr.Popular().fit(rr.load_sample("toy")).explain("User1", "Item8")
+        >>> [(source.name, source.contribution) for source in why.sources()]
+        [('How common it is among everyone', 3.0)]
+        """
+        groups: dict[tuple, list[_Flow]] = defaultdict(list)
+        for flow in self._flows():
+            groups[flow.kind, flow.item_id, flow.source].append(flow)
+        found = []
+        for (kind, item_id, name), flows in groups.items():
+            total = sum(flow.contribution for flow in flows)
+            found.append(Source(kind, item_id, name, total, self._row_to_show(flows[0])))
+        return sorted(found, key=lambda source: -source.contribution)
+
+    def _row_to_show(self, flow: _Flow) -> Row:
+        ratings, row = self.profile.ratings, flow.row
+        if flow.kind == "item" and (row.scope != "everyone" or len(row.antecedents) > 1):
+            return counts.pair(ratings, ratings.item_index(flow.item_id), self.item)
+        if flow.kind not in ("popular", "vote"):
+            return row
+        if row.scope == "everyone":
+            return counts.overall(ratings, self.item)
+        quoted = self.quote and self.quote.kind == "popular" and self.quote.scope == "own"
+        return self.quote if self.quote and quoted else self.circle.shares(self.item)[-1]
+
+    def _flows(self) -> Iterator[_Flow]:
+        """A rule's base rate is owed to no liked item. Its uplift is shared equally by the items on its left."""
         ratings = self.profile.ratings
-        totals: dict[tuple, float] = defaultdict(float)
         for row in self.rows:
-            rule = wording.rule_name(ratings, row)
-            if not row.antecedents or row.kind == "business":
-                totals[row.kind, None, rule, rule] += row.contribution
-                continue
-            if row.base:
-                totals["popular", None, wording.popular_name(row), rule] += row.base
-            for item_id in in_order(row.antecedents):
+            if row.kind == "popular":
+                yield _Flow("popular", None, wording.base_name(ratings, row), row, row.contribution)
+            elif row.kind in ("rule", "weighted"):
+                if row.base:
+                    yield _Flow("popular", None, wording.base_name(ratings, row), row, row.base)
                 share = (row.contribution - row.base) / len(row.antecedents)
-                totals["item", item_id, wording.item_name(ratings, row, item_id), rule] += share
+                for item_id in in_order(row.antecedents) if len(row.antecedents) > 1 else row.antecedents:
+                    yield _Flow("item", item_id, wording.item_name(ratings, row, item_id), row, share)
+            else:
+                yield _Flow(row.kind, None, wording.rule_name(ratings, row), row, row.contribution)
+
+    def flows(self) -> pd.DataFrame:
+        """How much each source gives through each rule.
+
+        Returns
+        -------
+        DataFrame
+            kind, item_id, source, rule and contribution.
+
+        Examples
+        --------
+        >>> why = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy")).explain("User1", "Item6")
+        >>> round(float(why.flows()["contribution"].sum()), 4)
+        0.6667
+        """
+        totals: dict[tuple, float] = defaultdict(float)
+        for flow in self._flows():
+            rule = wording.rule_name(self.profile.ratings, flow.row)
+            totals[flow.kind, flow.item_id, flow.source, rule] += flow.contribution
         return _frame([(*key, total) for key, total in totals.items()], ["kind", "item_id", "source", "rule"])
 
     def by_item(self) -> pd.DataFrame:
-        """kind, item_id, source, contribution: a row per liked item, and rows for what no item is owed."""
-        totals: dict[tuple, float] = defaultdict(float)
-        for kind, item_id, source, _, contribution in self.flows().itertuples(index=False):
-            totals[kind, item_id, source] += contribution
-        return _frame([(*key, total) for key, total in totals.items()], ["kind", "item_id", "source"])
+        """The score split by liked item, with rows for what no item is owed.
+
+        Returns
+        -------
+        DataFrame
+            kind, item_id, source and contribution.
+
+        Examples
+        --------
+        >>> why = rr.GlobalRules().fit(rr.load_sample("toy")).explain("User1", "Item8")
+        >>> why.by_item()["source"][0]
+        'How common it is among everyone'
+        """
+        return _frame([source[:4] for source in self.sources()], ["kind", "item_id", "source"])
 
     def by_rule(self) -> pd.DataFrame:
-        """A row per rule, over the `terms` in which it won. Counts are of its largest, evidence row `row`."""
+        """The score split by rule.
+
+        Returns
+        -------
+        DataFrame
+            kind, antecedents, rule, base and contribution, over the number of `terms` in which the rule won.
+            count and antecedent_count are of its largest term, which is evidence row `row`.
+
+        Examples
+        --------
+        >>> why = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy")).explain("User1", "Item6")
+        >>> why.by_rule()[["count", "antecedent_count"]].values.tolist()
+        [[2, 3]]
+        """
+        groups: dict[tuple, list[int]] = defaultdict(list)
+        for place, row in enumerate(self.rows):
+            groups[wording.rule_key(row)].append(place)
         records = []
-        for places in self._groups(wording.rule_key):
-            first, rows = self.rows[places[0]], [self.rows[place] for place in places]
-            name = wording.rule_name(self.profile.ratings, first)
-            counts = first.count, first.antecedent_count
-            base, total = sum(row.base for row in rows), sum(row.contribution for row in rows)
-            records.append((first.kind, first.antecedents, name, len(rows), places[0], *counts, base, total))
-        return _frame(
-            records, ["kind", "antecedents", "rule", "terms", "row", "count", "antecedent_count", "base"]
-        )
+        for places in groups.values():
+            largest = self.rows[places[0]]
+            names = largest.kind, largest.antecedents, wording.rule_name(self.profile.ratings, largest)
+            base = sum(self.rows[place].base for place in places)
+            total = sum(self.rows[place].contribution for place in places)
+            records.append(
+                (*names, len(places), places[0], largest.count, largest.antecedent_count, base, total)
+            )
+        columns = ["kind", "antecedents", "rule", "terms", "row", "count", "antecedent_count", "base"]
+        return _frame(records, columns)
 
     def by_neighbor(self) -> pd.DataFrame:
-        """A row per rule set or voter. `rule` and the counts are of its largest term, evidence row `row`."""
+        """The score split by person: whose rule set or vote a term is, or who witnesses its rule.
+
+        Returns
+        -------
+        DataFrame
+            user_id, scope, source, similarity and contribution. rule, count and antecedent_count are of the
+            term that gives that person most, which is evidence row `row`.
+
+        Examples
+        --------
+        >>> why = rr.UserKNN(3).fit(rr.load_sample("toy")).explain("User1", "Item6")
+        >>> set(why.by_neighbor()["scope"])
+        {'neighbor'}
+        """
+        totals: dict[tuple, float] = defaultdict(float)
+        largest: dict[tuple, tuple[int, Row]] = {}
+        for place, part in self._parts_by_person():
+            key = part.user_id, part.scope, wording.owner_name(self.profile.ratings, part)
+            totals[key] += part.contribution
+            if key not in largest or part.contribution > largest[key][1].contribution:
+                largest[key] = place, part
         records = []
-        for places in self._groups(lambda row: (row.scope, row.user_id, row.kind == "business")):
-            first = self.rows[places[0]]
-            names = wording.owner_name(first), wording.rule_name(self.profile.ratings, first)
-            counts = first.count, first.antecedent_count
-            total = sum(self.rows[place].contribution for place in places)
-            records.append((first.user_id, first.scope, *names, first.similarity, places[0], *counts, total))
+        for key, (place, part) in largest.items():
+            rule = wording.rule_name(self.profile.ratings, part)
+            records.append(
+                (*key, rule, part.similarity, place, part.count, part.antecedent_count, totals[key])
+            )
         columns = ["user_id", "scope", "source", "rule", "similarity", "row", "count", "antecedent_count"]
         return _frame(records, columns)
 
-    def people(self, row: int = 0) -> pd.DataFrame:
-        """Who is behind the counts of an evidence row: user_id, has_antecedents, likes_item."""
-        if not 0 <= row < len(self.rows):
-            raise SettingError(f"This explanation has {len(self.rows)} rows, counted from 0; got row={row}.")
-        ratings, term = self.profile.ratings, self.rows[row]
-        users = np.empty(0, np.int32) if term.kind == "business" else self.counted(term)
-        left = [ratings.item_index(item_id) for item_id in term.antecedents]
-        held = (ratings.likes if term.relation == "liked" else ratings.matrix)[users][:, left]
+    def _parts_by_person(self) -> Iterator[tuple[int, Row]]:
+        """Each row with its place. One that has witnesses comes as an equal part for each of them."""
+        user_ids = self.profile.ratings.user_ids
+        users, similarities = self.circle.neighbors
+        similarity_of = dict(zip(users.tolist(), similarities.tolist(), strict=True))
+        for place, row in enumerate(self.rows):
+            witnesses = self.witnesses(row).tolist() if row.kind != "business" else []
+            if not witnesses:
+                yield place, row
+            for user in witnesses:
+                part = row._replace(
+                    contribution=row.contribution / len(witnesses),
+                    user_id=user_ids[user],
+                    scope="neighbor",
+                    similarity=similarity_of[user],
+                )
+                yield place, part
+
+    def people(self, row: int | Row | None = None) -> pd.DataFrame:
+        """Who is behind some counts.
+
+        Parameters
+        ----------
+        row : int or Row, optional
+            A row of `evidence`, counted from 0, or the row of a source. By default, what the reason quotes.
+
+        Returns
+        -------
+        DataFrame
+            user_id, has_antecedents and likes_item of everyone who was counted. It is empty for a row that
+            counts no people: a business rule, a trend or a repeat.
+
+        Examples
+        --------
+        >>> why = rr.Popular().fit(rr.load_sample("toy")).explain("User1", "Item8")
+        >>> len(why.people()), int(why.people()["likes_item"].sum())
+        (6, 3)
+        """
+        ratings = self.profile.ratings
+        term = self._term(row)
+        counts_people = term.kind in ("rule", "weighted", "popular", "vote")
+        users = self.counted(term) if counts_people else np.empty(0, np.int32)
+        fans = Fans.of(ratings)
+        has_antecedents = np.ones(len(users), bool)
+        for item_id in term.antecedents:
+            has_antecedents &= fans.among(users, ratings.item_index(item_id))
         columns = {
             "user_id": ratings.user_ids[users],
-            "has_antecedents": np.diff(held.indptr) == len(left),
-            "likes_item": np.diff(ratings.likes[users][:, [self.item]].indptr) == 1,
+            "has_antecedents": has_antecedents,
+            "likes_item": fans.among(users, self.item),
         }
         return pd.DataFrame(columns).infer_objects()
 
-    def _groups(self, key: Callable[[Row], Hashable]) -> list[list[int]]:
-        groups = defaultdict(list)
-        for place, row in enumerate(self.rows):
-            groups[key(row)].append(place)
-        return list(groups.values())
+    def _term(self, row: int | Row | None) -> Row:
+        chosen = (self.quote or 0) if row is None else row
+        if isinstance(chosen, Row):
+            return chosen
+        if not 0 <= chosen < len(self.rows):
+            raise SettingError(
+                f"This explanation has {len(self.rows)} rows, counted from 0; got ",
+                Setting("row", chosen),
+                ".",
+            )
+        return self.rows[chosen]
 
 
 def _frame(records: list[tuple], columns: list[str]) -> pd.DataFrame:

@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Floats
+from rulerec.core.messages import Message, Setting
 from rulerec.core.ranking import TIE_SCALE, top_positive
 from rulerec.data.ratings import Profile
+from rulerec.data.words import WORDS, Words
 from rulerec.explain import wording
 from rulerec.explain.answer import AboutItem
 
@@ -48,6 +50,28 @@ class MissingLike(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class WhyNot(AboutItem):
+    """What keeps an item off someone's list. `model.why_not` gives one.
+
+    Attributes
+    ----------
+    item_id, title
+        The item.
+    cause : str
+        A word for programs, such as "outranked" or "below_support".
+    reason : str
+        The cause in sentences.
+    numbers : dict
+        The numbers in those sentences.
+    needs : DataFrame
+        Likes that the user lacks whose rules would score it higher.
+
+    Examples
+    --------
+    >>> answer = rr.GlobalRules(rr.Apriori(0.5)).fit(rr.load_sample("toy")).why_not("User1", "Item6")
+    >>> answer.cause, answer.numbers["short"]
+    ('below_support', 1)
+    """
+
     cause: Cause
     reason: str
     numbers: dict[str, Any]
@@ -75,6 +99,7 @@ class WhyNot(AboutItem):
 
 
 def seen(profile: Profile, item: int) -> Obstacle:
+    """The item is rated already, or was taken back."""
     if item in profile.taken_back:
         return Obstacle("taken_back", wording.TAKEN_BACK)
     place = int(np.searchsorted(profile.items, item))
@@ -83,6 +108,7 @@ def seen(profile: Profile, item: int) -> Obstacle:
 
 
 def blocked(names: list[str], score: float) -> Obstacle:
+    """The named business rules keep out an item that has this score without them."""
     reason = f"It is kept off the list by {wording.business_rules(names)}."
     return Obstacle("blocked", reason, {"rules": names, "unsteered_score": score})
 
@@ -112,58 +138,84 @@ def ranked(scores: Floats, item: int, n: int) -> Obstacle | None:
     return Obstacle("outranked", f"{place} {short}", numbers | {"needed": float(scores[last]), "gap": gap})
 
 
-def no_neighbors() -> Obstacle:
-    return Obstacle(
-        "no_neighbors", "Nobody's taste resembles yours yet, so there is no one to ask. Add some likes."
+def no_neighbors(profile: Profile | None = None, similarity: str = "") -> Obstacle:
+    """Nobody has a similarity above 0. If some share a like all the same, the measure is the cause."""
+    sharing = _sharing_a_like(profile) if profile else 0
+    if not profile or not sharing:
+        return Obstacle(
+            "no_neighbors", "Nobody has a like in common with you yet, so there is no one to ask."
+        )
+    words = profile.ratings.words
+    blind_spot = {
+        "pearson": "Pearson’s measure needs more in common than chance gives, and cannot compare "
+        f"anyone who has every {words.item}",
+        "corated": "this measure needs several ratings in common, and ones that vary",
+    }
+    reason = Message(
+        f"{words.count_users(sharing)} {'has' if sharing == 1 else 'have'} something in common with you, but none "
+        f"counts as a neighbor: {blind_spot.get(similarity, 'the measure rules them out')}. With ",
+        Setting("similarity", "cosine"),
+        " they do.",
     )
+    return Obstacle("no_neighbors", reason, {"sharing": sharing})
 
 
-def nobody_likes(people: int, who: str) -> Obstacle:
-    """`who` follows "people", as in "most like you"."""
-    reason = (
-        f"The one person {who} does not like it."
-        if people == 1
-        else f"None of the {people:,} people {who} likes it."
-    )
-    return Obstacle("nobody_likes", reason, {"people": people})
+def _sharing_a_like(profile: Profile) -> int:
+    shared = np.diff(profile.ratings.likes[:, profile.liked].indptr)
+    if profile.user is not None:
+        shared[profile.user] = 0
+    return int(np.count_nonzero(shared))
 
 
-def below_support(count: int, minimum: int, people: int, where: str) -> Obstacle:
+def nobody_likes(people: int, who: str, words: Words = WORDS["users"]) -> Obstacle:
+    """`who` follows "customers", as in "most like you"."""
+    group = f"the {words.count_users(people)}" if people > 1 else f"the one {words.user}"
+    subject = f"None of {group} {who}" if people > 1 else f"Not even {group} {who}"
+    return Obstacle("nobody_likes", f"{subject} {words.one_liked} it.", {"people": people})
+
+
+def below_support(
+    count: int, minimum: int, people: int, where: str, words: Words = WORDS["users"]
+) -> Obstacle:
     """`where` opens the sentence, as in "Among everyone"."""
     reason = (
-        f"Too few people like it to make a rule. {where}, {wording.share_liking(count, people)} it, "
-        f"and it takes {minimum:,}: {wording.people(minimum - count)} short."
+        f"Too few {words.liked} it to make a rule. {where}, {count:,} of {words.count_users(people)} "
+        f"{wording.liked_by(words, count)} it, and it takes {minimum:,}: {minimum - count:,} short."
     )
     numbers = {"count": count, "minimum": minimum, "short": minimum - count, "people": people}
     return Obstacle("below_support", reason, numbers)
 
 
 def missing_likes(profile: Profile, missing: Sequence[MissingLike]) -> Obstacle:
-    reason = (
-        f"Rules lead to it, but only from likes you lack. One needs you to like {_rule(profile, missing[0])}"
-    )
+    """Rules lead to the item, and none of them fires."""
+    likes = profile.ratings.words.likes
+    reason = f"Rules lead to it, but only from {likes} you lack. One starts from {_rule(profile, missing[0])}"
     return Obstacle("missing_likes", reason, {"likes": len(missing)})
 
 
 def further(profile: Profile, lowering: list[str], missing: Sequence[MissingLike]) -> str:
     """What else there is to say of an item that is outranked."""
     lowered = f" It is lowered by {wording.business_rules(lowering)}." if lowering else ""
-    unused = f" Another rule for it needs you to like {_rule(profile, missing[0])}" if missing else ""
+    unused = f" A rule that would help starts from {_rule(profile, missing[0])}" if missing else ""
     return lowered + unused
 
 
 def _rule(profile: Profile, like: MissingLike) -> str:
-    fans = f"{like.together:,} of {like.antecedent_count:,} who do"
-    return f"{profile.ratings.labels[like.item]}: {fans} also {wording.like(like.together)} this."
+    words = profile.ratings.words
+    holders = f"{like.together:,} of {like.antecedent_count:,} {words.who} {words.liked} that"
+    return (
+        f"{profile.ratings.labels[like.item]}: {holders} also {wording.liked_by(words, like.together)} this."
+    )
 
 
 def from_terms(terms: list[float], likes: int) -> Obstacle:
     """What any model's terms show about a score of 0 or less. `likes` counts the item's fans."""
     if not likes:
         return Obstacle("nobody_likes", "Nobody in the data likes it.")
-    in_favor, against = sum(t for t in terms if t > 0), -sum(t for t in terms if t < 0)
+    in_favor = sum(term for term in terms if term > 0)
+    against = -sum(term for term in terms if term < 0)
     if not against:
-        return Obstacle("no_evidence", "Nothing that you or people like you rated speaks for it.")
+        return Obstacle("no_evidence", "Nothing that is known about you speaks for it.")
     reason = (
         f"What counts against it ({against:.3g}) cancels what counts for it ({in_favor:.3g})."
         if in_favor

@@ -1,12 +1,11 @@
-"""The interface of every recommender. A model supplies scores and the rows they are the sum of."""
+"""The interface of every recommender. What a model supplies is in `hooks`; each public method here delegates."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import FrozenInstanceError, dataclass, field
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -15,27 +14,28 @@ import pandas as pd
 from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.csr import row_entries
-from rulerec.core.errors import NotFittedError, SettingError
-from rulerec.core.parallel import Progress, as_progress, run_jobs
-from rulerec.core.ranking import top_positive
+from rulerec.core.errors import SettingError
+from rulerec.core.messages import Setting
+from rulerec.core.parallel import Progress, as_progress
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain import why_not
-from rulerec.explain.changes import Change, Side
-from rulerec.explain.counterfactual import DEFAULT_BUDGET, Counterfactual, Search
-from rulerec.explain.evidence import Row
+from rulerec.explain.changes import Change
+from rulerec.explain.counterfactual import DEFAULT_BUDGET, Counterfactual
+from rulerec.explain.counts import Fans
 from rulerec.explain.explanation import Explanation
-from rulerec.explain.why_not import MissingLike, Obstacle, WhyNot
-from rulerec.models.business import BusinessRules
+from rulerec.explain.why_not import Obstacle, WhyNot
+from rulerec.models import batches, effects, questions
+from rulerec.models.business import BusinessRule, BusinessRules
+from rulerec.models.effects import Effect, Reach
+from rulerec.models.hooks import Hooks
+from rulerec.models.listing import Listing
 from rulerec.models.settings import Settings
-from rulerec.models.steering import Reach, Steering
+from rulerec.models.steering import Steering
 from rulerec.neighbors.search import NeighborSearch
 from rulerec.neighbors.similarity import SIMILARITIES
 
 # A user's id, or a profile: an edited user or a visitor.
 Who: TypeAlias = Id | Profile
-
-_USERS_PER_JOB = 250
-_USERS_PER_STEP = 25  # of a progress bar that someone is watching
 
 
 class Traits(NamedTuple):
@@ -47,15 +47,47 @@ class Traits(NamedTuple):
     personal: bool = True  # its lists depend on what someone likes
 
 
+class _FrozenSettingError(SettingError, FrozenInstanceError):
+    """A setting was assigned to."""
+
+
 @dataclass(eq=False)
-class Recommender(ABC):
-    """A model's dataclass fields are its settings. Once fitted it never changes, so threads may share it."""
+class Recommender(Hooks):
+    """The base of every model. A model's dataclass fields are its settings, and they never change.
+
+    `dataclasses.replace` gives an unfitted model with other settings. Threads may share a fitted model.
+
+    Parameters
+    ----------
+    business_rules : BusinessRules, optional
+        Rules added by hand, which act on every list.
+
+    Examples
+    --------
+    >>> import dataclasses
+    >>> model = rr.UserKNN(n_neighbors=5)
+    >>> dataclasses.replace(model, n_neighbors=3).n_neighbors
+    3
+    """
 
     # A field, so that `dataclasses.replace` keeps it. It is no part of `settings`.
     business_rules: BusinessRules = field(default=BusinessRules(), kw_only=True, repr=False)
 
     traits: ClassVar[Traits] = Traits()
     _repeats = False  # whether lists may hold what someone already has
+    _falls_back = False  # whether popular items stand in for an empty list
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self.__dataclass_fields__ and name in vars(self):
+            way = (
+                "model.with_rules(...)"
+                if name == "business_rules"
+                else f"dataclasses.replace(model, {name}=...)"
+            )
+            raise _FrozenSettingError(Setting(name), f" cannot be changed. Make another model with {way}.")
+        super().__setattr__(name, value)
+
+    # Settings and fitting
 
     @property
     def settings(self) -> Settings:
@@ -79,30 +111,134 @@ class Recommender(ABC):
     def fit(
         self, ratings: Ratings, *, progress: Progress | None = None, chosen: Mapping[str, Any] | None = None
     ) -> Self:
-        """Only the models that learn weights take long enough to report `progress`."""
+        """Learn from some data, and forget any earlier data.
+
+        Parameters
+        ----------
+        ratings : Ratings
+            The data.
+        progress : callable, optional
+            Called with (done, total) by the models that learn weights. It cancels by raising.
+        chosen : mapping, optional
+            The `chosen` of an earlier fit on this data, which spares the search for it.
+
+        Returns
+        -------
+        Recommender
+            This same model.
+
+        Examples
+        --------
+        >>> rr.Popular().fit(rr.load_sample("toy")).ratings.n_users
+        6
+        """
         check_ratings(ratings)
         steering = Steering.bind(self.business_rules, ratings)
         self._known_choices = dict(chosen or {})
         self._fit(ratings, as_progress(progress))
-        self._ratings, self._steering = ratings, steering
+        self._ratings = ratings
+        self._steering = steering
         return self
 
-    def with_rules(self, rules: BusinessRules | None) -> Self:
-        """A copy that follows these business rules in place of its own, and shares all that was learned."""
+    # Cheap copies, which share all that was learned
+
+    def with_rules(self, rules: BusinessRules | Iterable[BusinessRule] | None) -> Self:
+        """Follow other business rules.
+
+        Parameters
+        ----------
+        rules : BusinessRules, list of BusinessRule, or None
+            They take the place of the model's own. None drops those.
+
+        Returns
+        -------
+        Recommender
+            A copy that shares all that was learned.
+
+        Examples
+        --------
+        >>> model = rr.Popular().fit(rr.load_sample("toy"))
+        >>> steered = model.with_rules([rr.BusinessRule("Ours", "suggest", ["Item7"])])
+        >>> steered.recommend("User1")["item_id"][0]
+        'Item7'
+        """
         model = copy(self)
-        rules = rules if isinstance(rules, BusinessRules) else BusinessRules(rules or ())
-        object.__setattr__(model, "business_rules", rules)
+        rules = rules if isinstance(rules, BusinessRules) else BusinessRules(rules or ())  # type: ignore[arg-type]
+        vars(model)["business_rules"] = rules
         if hasattr(self, "_ratings"):
-            model._steering = Steering.bind(model.business_rules, self.ratings)
+            model._steering = Steering.bind(rules, self.ratings)
         return model
 
     def with_repeats(self, repeats: bool | None = True) -> Self:
-        """A copy whose lists may (or may not) hold what someone already likes. None changes nothing."""
+        """Let lists hold what someone already likes, in every call.
+
+        Parameters
+        ----------
+        repeats : bool or None
+            False keeps lists to new items, and None changes nothing. NRR and GlobalRules list only new items.
+
+        Returns
+        -------
+        Recommender
+            A copy that shares all that was learned.
+
+        Examples
+        --------
+        >>> model = rr.Popular().fit(rr.load_sample("toy")).with_repeats()
+        >>> model.why_not("User1", "Item1").cause
+        'listed'
+        """
         if repeats is None or repeats == self._repeats:
             return self
         model = copy(self)
         model._repeats = bool(repeats)
         return model
+
+    def with_fallback(self) -> Self:
+        """List popular items where the model has nothing for someone, as the app and the command do.
+
+        Every call then speaks of that list, and lists gain a `source`: "personal", "popular" or "business".
+
+        Returns
+        -------
+        Recommender
+            A copy that shares all that was learned.
+
+        Examples
+        --------
+        >>> toy = rr.load_sample("toy")
+        >>> model, visitor = rr.NRR().fit(toy), toy.profile()
+        >>> len(model.recommend(visitor, 2)), model.with_fallback().recommend(visitor, 2)["source"].tolist()
+        (0, ['popular', 'popular'])
+        """
+        model = copy(self)
+        model._falls_back = True
+        return model
+
+    # Lists
+
+    def profile(self, who: Who) -> Profile:
+        """Look someone up.
+
+        Parameters
+        ----------
+        who : id or Profile
+            A user's id, or a profile from this model's data.
+
+        Returns
+        -------
+        Profile
+
+        Examples
+        --------
+        >>> rr.Popular().fit(rr.load_sample("toy")).profile("User1").user_id
+        'User1'
+        """
+        if not isinstance(who, Profile):
+            return self.ratings.profile_at(self.ratings.user_index(who))
+        if who.ratings is not self.ratings:
+            raise SettingError("This profile comes from other data. Take it from model.ratings.profile(...).")
+        return who
 
     def _excluded(self, profile: Profile) -> Ints:
         """The items that are never listed for this profile. A repeat must be something that they like."""
@@ -110,90 +246,85 @@ class Recommender(ABC):
             return np.setdiff1d(profile.seen, profile.liked, assume_unique=True)
         return profile.seen
 
-    @property
-    def ratings(self) -> Ratings:
-        if not hasattr(self, "_ratings"):
-            raise NotFittedError(f"This {type(self).__name__} has no data yet. Call .fit(ratings) first.")
-        return self._ratings
-
-    def _fit(self, ratings: Ratings, progress: Progress) -> None:  # noqa: B027 (lazy models have nothing to do)
-        """Whatever cannot wait for the first question."""
-
-    @abstractmethod
-    def _scores(self, profile: Profile) -> Floats:
-        """A new array with a score for every item. Those of `_excluded` items are ignored."""
-
-    @abstractmethod
-    def _rows(self, profile: Profile, item: int) -> list[Row]:
-        """The terms that the item's score is the sum of."""
-
-    def _counted(self, profile: Profile, row: Row) -> Ints:
-        """The users among whom a row's counts were taken."""
-        return np.arange(self.ratings.n_users)
-
-    def _obstacle(self, profile: Profile, item: int) -> Obstacle:
-        """Why the model gives an unrated item a score of 0 or less; `why_not` sees to every other case.
-
-        Override it to name the cause in the model's own terms, with the builders in `explain.why_not` or an
-        `Obstacle(cause, sentence, numbers)`. The default reads the item's rows, and is true of any model.
-        """
-        terms = [row.contribution for row in self._rows(profile, item)]
-        return why_not.from_terms(terms, int(self.ratings.like_counts[item]))
-
-    def _missing_likes(self, profile: Profile, item: int) -> list[MissingLike]:
-        """Likes the profile lacks whose rules would score the item higher, the most helpful first."""
-        return []
-
-    def _leverage(self, profile: Profile, items: Ints) -> Floats:
-        """About how much each of the items (columns) loses without each of `profile.liked` (rows).
-
-        It only steers the search for a counterfactual, so it should be quick, and may be rough. The default
-        credits the uplift of the first item, the one in question, and takes its rivals to stand still.
-        """
-        losses = np.zeros((self.ratings.n_items, len(items)))
-        for row in self._rows(profile, items[0]):
-            for left in map(self.ratings.item_index, row.antecedents):
-                losses[left, 0] += (row.contribution - row.base) / len(row.antecedents)
-        return losses[profile.liked]
-
-    def _score_range(self, profile: Profile) -> tuple[Floats, Floats] | None:
-        """The least and the most each item can score, whichever likes are taken back, if that is known."""
-        return None
-
-    def _neighbors(self, profile: Profile) -> tuple[Ints, Floats]:
-        """Everyone in a neighborhood of the profile, and their similarities."""
-        return np.empty(0, np.int32), np.empty(0)
-
-    def profile(self, who: Who) -> Profile:
-        if not isinstance(who, Profile):
-            return self.ratings.profile_at(self.ratings.user_index(who))
-        if who.ratings is not self.ratings:
-            raise SettingError("This profile comes from other data. Take it from model.ratings.profile(...).")
-        return who
+    def _listing(self, who: Who, repeats: bool | None = None) -> Listing:
+        return Listing.of(self.with_repeats(repeats), self.profile(who))
 
     def scores(self, who: Who) -> Floats:
-        """A score for each of `ratings.item_ids`; 0 for an item already rated."""
-        profile = self.profile(who)
-        scores = self._unsteered(profile)
-        return self._steering.apply(profile, scores)
+        """Score every item.
 
-    def _unsteered(self, profile: Profile) -> Floats:
-        scores = self._scores(profile)
-        scores[self._excluded(profile)] = 0
-        return scores
+        Parameters
+        ----------
+        who : id or Profile
+            Whom to score for.
+
+        Returns
+        -------
+        ndarray
+            A score for each of `ratings.item_ids`. It is 0 for an item already rated, unless repeats are on.
+
+        Examples
+        --------
+        >>> float(rr.Popular().fit(rr.load_sample("toy")).scores("User1")[-1])
+        3.0
+        """
+        return self._listing(who).scores
 
     def top(self, who: Who, n: int = 10) -> tuple[Ints, Floats]:
-        """The positions and scores of the list that `recommend` gives."""
+        """The list that `recommend` gives, without pandas.
+
+        Parameters
+        ----------
+        who : id or Profile
+            Whom it is for.
+        n : int
+            Its greatest length.
+
+        Returns
+        -------
+        items, scores : ndarray
+            Positions in `ratings.item_ids`, best first, and their scores.
+
+        Examples
+        --------
+        >>> model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
+        >>> items, scores = model.top("User1", 2)
+        >>> model.ratings.item_ids[items].tolist()
+        ['Item6', 'Item8']
+        """
         check_count("n", n)
-        scores = self.scores(who)
-        items = top_positive(scores, n)
-        return items, scores[items]
+        return self._listing(who).top(n)
 
     def recommend(
         self, who: Who, n: int = 10, *, reasons: bool = False, repeats: bool | None = None
     ) -> pd.DataFrame:
-        """item_id, title, score and rank of up to n items with a score above 0. `reasons` adds a sentence."""
-        return self.with_repeats(repeats)._lists([self.profile(who)], n, reasons).drop(columns="user_id")
+        """One person's list.
+
+        Parameters
+        ----------
+        who : id or Profile
+            A user, an edited user or a visitor.
+        n : int
+            Its greatest length. Only scores above 0 are listed, so it may be shorter.
+        reasons : bool
+            Add the column `reason`.
+        repeats : bool, optional
+            Let it hold what they already like, and add the column `new_or_again`. Off, except for BuyAgain.
+
+        Returns
+        -------
+        DataFrame
+            item_id, title, score and rank.
+
+        Examples
+        --------
+        >>> model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
+        >>> model.recommend("User1").round(4)
+          item_id  title   score  rank
+        0   Item6  Item6  0.6667     1
+        1   Item8  Item8  0.3849     2
+        """
+        check_count("n", n)
+        return batches.one_list(self._listing(who, repeats), n, reasons)
 
     def recommend_all(
         self,
@@ -206,15 +337,35 @@ class Recommender(ABC):
         scheduler: str | None = None,
         progress: Progress | None = None,
     ) -> pd.DataFrame:
-        """Every user's list, with user_id. `scheduler` is the address of a Dask cluster to run on."""
-        chunks = self.recommend_chunks(
-            n,
-            users=users,
-            reasons=reasons,
-            repeats=repeats,
-            n_jobs=n_jobs,
-            scheduler=scheduler,
-            progress=progress,
+        """Everyone's lists.
+
+        A user with so many likes that the search gives up gets no list, and a warning names them.
+
+        Parameters
+        ----------
+        n, reasons, repeats
+            As for `recommend`.
+        users : list of id, optional
+            Only these users.
+        n_jobs : int
+            The number of threads; -1 is one for each core.
+        scheduler : str, optional
+            The address of a Dask cluster to run on.
+        progress : callable, optional
+            Called with (done, total). It cancels by raising.
+
+        Returns
+        -------
+        DataFrame
+            user_id, then the columns of `recommend`.
+
+        Examples
+        --------
+        >>> rr.Popular().fit(rr.load_sample("toy")).recommend_all(1, users=["User1", "User2"]).shape
+        (2, 5)
+        """
+        chunks = self.with_repeats(repeats).recommend_chunks(
+            n, users=users, reasons=reasons, n_jobs=n_jobs, scheduler=scheduler, progress=progress
         )
         return pd.concat(chunks, ignore_index=True)
 
@@ -229,62 +380,107 @@ class Recommender(ABC):
         scheduler: str | None = None,
         progress: Progress | None = None,
     ) -> Iterator[pd.DataFrame]:
-        """`recommend_all` a few hundred users at a time, for output that is written as it comes."""
+        """Everyone's lists, a few hundred users at a time, for output that is written as it comes.
+
+        Parameters
+        ----------
+        n, users, reasons, repeats, n_jobs, scheduler, progress
+            As for `recommend_all`.
+
+        Returns
+        -------
+        iterator of DataFrame
+
+        Examples
+        --------
+        >>> [len(chunk) for chunk in rr.Popular().fit(rr.load_sample("toy")).recommend_chunks(1)]
+        [6]
+        """
         check_count("n", n)
         if users is not None and (isinstance(users, str) or not isinstance(users, Iterable)):
-            raise SettingError(f"users must be a list of ids, such as [{users!r}], or None for everyone.")
+            raise SettingError(
+                Setting("users"), f" must be a list of ids, such as [{users!r}], or None for everyone."
+            )
         ratings = self.ratings
-        everyone = range(ratings.n_users) if users is None else [ratings.user_index(user) for user in users]
-        starts = range(0, max(len(everyone), 1), _USERS_PER_JOB)
-        jobs = [(everyone[start : start + _USERS_PER_JOB], n, reasons) for start in starts]
-        return run_jobs(
-            _list_chunk,
-            self.with_repeats(repeats),
-            jobs,
-            n_jobs=n_jobs,
-            scheduler=scheduler,
-            progress=progress,
-        )
+        wanted = range(ratings.n_users) if users is None else [ratings.user_index(user) for user in users]
+        return batches.many_lists(self.with_repeats(repeats), wanted, n, reasons, n_jobs, scheduler, progress)
 
-    def explain(self, who: Who, item_id: Id) -> Explanation:
-        profile, item = self.profile(who), self.ratings.item_index(item_id)
-        return self._explain(profile, item, self.scores(profile)[item])
+    # Questions about a list
 
-    def _explain(self, profile: Profile, item: int, score: float) -> Explanation:
-        rows = sorted(self._evidence(profile, item), key=lambda row: -row.contribution)
-        return Explanation(profile, item, float(score), rows, lambda row: self._counted(profile, row))
+    def explain(self, who: Who, item_id: Id, *, repeats: bool | None = None) -> Explanation:
+        """Take any item's score apart.
 
-    def _evidence(self, profile: Profile, item: int) -> list[Row]:
-        if item in self._excluded(profile):
-            return []
-        return self._rows(profile, item) + self._business_rows(profile, item)
+        Parameters
+        ----------
+        who, repeats
+            As for `recommend`.
+        item_id : id
+            The item, listed or not.
 
-    def _business_rows(self, profile: Profile, item: int) -> list[Row]:
-        return self._steering.rows(profile, self._unsteered(profile), item) if self.business_rules else []
+        Returns
+        -------
+        Explanation
 
-    def why_not(self, who: Who, item_id: Id, n: int = 10) -> WhyNot:
-        """What keeps an item out of the top n: `.cause`, its `.numbers`, and both in words as `str()`."""
+        Examples
+        --------
+        >>> model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
+        >>> why = model.explain("User1", "Item6")
+        >>> round(why.score, 4), len(why.evidence)
+        (0.6667, 1)
+        """
+        return self._listing(who, repeats).explanation(self.ratings.item_index(item_id))
+
+    def why_not(self, who: Who, item_id: Id, n: int = 10, *, repeats: bool | None = None) -> WhyNot:
+        """Find what keeps an item out of the top n.
+
+        Parameters
+        ----------
+        who, n, repeats
+            As for `recommend`.
+        item_id : id
+            The item.
+
+        Returns
+        -------
+        WhyNot
+
+        Examples
+        --------
+        >>> model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
+        >>> model.why_not("User1", "Item8", n=1).cause
+        'outranked'
+        """
         check_count("n", n)
-        profile, item = self.profile(who), self.ratings.item_index(item_id)
-        if item in self._excluded(profile):
-            obstacle = why_not.seen(profile, item)
-        elif blocks := self._steering.blocking(profile, item):
-            obstacle = why_not.blocked([rule.name for rule in blocks], float(self._unsteered(profile)[item]))
-        else:
-            obstacle = why_not.ranked(self.scores(profile), item, n) or self._obstacle(profile, item)
-        cause, reason, numbers = obstacle
-        missing = self._missing_likes(profile, item) if cause in ("outranked", "missing_likes") else []
-        if cause == "outranked":
-            by_hand = self._business_rows(profile, item)
-            reason += why_not.further(profile, [row.name for row in by_hand if row.contribution < 0], missing)
-        return WhyNot(profile, item, cause, reason, dict(numbers), missing)
+        return questions.why_not(self._listing(who, repeats), self.ratings.item_index(item_id), n)
 
-    def what_if(self, profile: Who, n: int = 10, *, before: Who | None = None) -> Change:
-        """The list, neighbors and rules of an edited profile, beside its stored user's (or `before`'s)."""
+    def what_if(
+        self, profile: Who, n: int = 10, *, before: Who | None = None, repeats: bool | None = None
+    ) -> Change:
+        """Set an edited profile's list, neighbors and rules beside those before the edit.
+
+        Parameters
+        ----------
+        profile : Profile
+            The edited profile.
+        n, repeats
+            As for `recommend`.
+        before : id or Profile, optional
+            By default the stored user, or for a visitor an empty profile.
+
+        Returns
+        -------
+        Change
+
+        Examples
+        --------
+        >>> toy = rr.load_sample("toy")
+        >>> print(rr.Popular().fit(toy).what_if(toy.profile("User1").like("Item8"), n=1).edits)
+        ['Added Item8']
+        """
         check_count("n", n)
-        after = self.profile(profile)
-        original = self.ratings.profile(after.user_id) if before is None else self.profile(before)
-        return Change(self._side(original), self._side(after), n)
+        after = self._listing(profile, repeats)
+        original = self.ratings.profile(after.profile.user_id) if before is None else before
+        return questions.change(self._listing(original, repeats), after, n)
 
     def counterfactual(
         self,
@@ -293,86 +489,112 @@ class Recommender(ABC):
         n: int = 10,
         *,
         budget: int = DEFAULT_BUDGET,
+        repeats: bool | None = None,
         progress: Progress | None = None,
     ) -> Counterfactual:
-        """Likes without which the item leaves the top n, none spare. `budget` counts runs of the model."""
+        """Search for some likes, never all, without which an item leaves the top n.
+
+        Parameters
+        ----------
+        who, n, repeats
+            As for `recommend`.
+        item_id : id
+            A listed item.
+        budget : int
+            The most runs of the model that the search may take.
+        progress : callable, optional
+            Called with (runs so far, budget). It cancels by raising.
+
+        Returns
+        -------
+        Counterfactual
+
+        Examples
+        --------
+        >>> rr.Popular().fit(rr.load_sample("toy")).counterfactual("User1", "Item8").status
+        'impossible'
+        """
         check_count("n", n)
         check_count("budget", budget)
-        profile, item = self.profile(who), self.ratings.item_index(item_id)
+        listing = self._listing(who, repeats)
+        item = self.ratings.item_index(item_id)
+        return questions.counterfactual(listing, item, n, budget, as_progress(progress))
 
-        def leverage(edited: Profile, items: Ints) -> Floats:
-            losses = self._leverage(edited, items)
-            for row in self._business_rows(edited, item):
-                for needed in row.antecedents:
-                    losses[edited.liked == self.ratings.item_index(needed), 0] += row.contribution
-            return losses
-
-        def proof() -> str | None:
-            return self._steering.why_it_stays(profile, item, n, self._score_range(profile))
-
-        return Search(profile, item, n, budget, self.scores, leverage, proof, as_progress(progress)).result()
+    # Questions about the business rules
 
     def preview_rules(self, who: Who, n: int = 10) -> Change:
-        """Someone's list without the business rules, and with them."""
-        check_count("n", n)
-        profile = self.profile(who)
-        return Change(self.with_rules(None)._side(profile), self._side(profile), n)
+        """Set someone's list without the business rules beside their list with them.
 
-    def _side(self, profile: Profile) -> Side:
-        rows, neighbors = partial(self._evidence, profile), partial(self._neighbors, profile)
-        return Side(profile, self.scores(profile), rows, neighbors)
+        Parameters
+        ----------
+        who, n
+            As for `recommend`.
+
+        Returns
+        -------
+        Change
+
+        Examples
+        --------
+        >>> model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
+        >>> print(model.with_rules([rr.BusinessRule("No", "block", ["Item8"])]).preview_rules("User1"))
+        In the top 10: 1 gone.
+        """
+        check_count("n", n)
+        listing = self._listing(who)
+        return questions.change(listing.under(Steering()), listing, n)
+
+    def rule_effects(self, who: Who, n: int = 10) -> list[Effect]:
+        """Say what each business rule does to someone's list, or why it does nothing.
+
+        Parameters
+        ----------
+        who, n
+            As for `recommend`.
+
+        Returns
+        -------
+        list of Effect
+            For each rule, a named tuple of rule, changes_list and sentence.
+
+        Examples
+        --------
+        >>> model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
+        >>> print(*model.with_rules([rr.BusinessRule("No", "block", ["Item8"])]).rule_effects("User1"))
+        “No” takes Item8 off the list.
+        """
+        check_count("n", n)
+        return effects.on_list(self._listing(who), n)
 
     def rule_reach(self, n: int = 10, *, n_jobs: int = -1, progress: Progress | None = None) -> Reach:
-        """How many users' top n each business rule changes on its own, and how many all change together."""
-        check_count("n", n)
-        everyone = range(self.ratings.n_users)
-        jobs = [(everyone[start : start + _USERS_PER_STEP], n) for start in everyone[::_USERS_PER_STEP]]
-        counts = np.sum(list(run_jobs(_reach_chunk, self, jobs, n_jobs=n_jobs, progress=progress)), axis=0)
-        return Reach.counted(self.business_rules, counts, len(everyone))
+        """Count the users whose list each business rule changes on its own, and all change together.
 
-    def _lists(self, profiles: list[Profile], n: int, reasons: bool) -> pd.DataFrame:
-        ratings = self.ratings
-        items: list[Ints] = [np.empty(0, np.int32)]
-        scores, sentences = [np.empty(0)], []
-        for profile in profiles:
-            best, best_scores = self.top(profile, n)
-            items.append(best)
-            scores.append(best_scores)
-            if reasons:
-                sentences += [
-                    self._explain(profile, *pair).reason for pair in zip(best, best_scores, strict=True)
-                ]
-        listed = np.concatenate(items)
-        users = np.repeat([profile.user or 0 for profile in profiles], [len(best) for best in items[1:]])
-        columns = {
-            "user_id": ratings.user_column[users.astype(np.int32)],
-            "item_id": ratings.item_column[listed],
-            "title": ratings.items["title"].array[listed],
-            "score": np.concatenate(scores),
-            "rank": np.concatenate([np.arange(1, len(best) + 1) for best in items]),
-        }
-        return pd.DataFrame({**columns, "reason": pd.array(sentences, dtype="str")} if reasons else columns)
+        Parameters
+        ----------
+        n, n_jobs, progress
+            As for `recommend_all`.
+
+        Returns
+        -------
+        Reach
+
+        Examples
+        --------
+        >>> model = rr.Popular().fit(rr.load_sample("toy"))
+        >>> model.with_rules([rr.BusinessRule("No", "block", ["Item8"])]).rule_reach().n_users
+        6
+        """
+        check_count("n", n)
+        return effects.reach(self, n, n_jobs, progress)
 
 
 def check_ratings(ratings: object) -> None:
+    """Refuse anything but a `Ratings`."""
     if not isinstance(ratings, Ratings):
         raise SettingError(
             f"Pass a Ratings; got {type(ratings).__name__}. "
             "Build one with rr.Ratings.from_frame or rr.read_ratings, or take model.ratings."
         )
-
-
-def _list_chunk(model: Recommender, job: tuple[Iterable[int], int, bool]) -> pd.DataFrame:
-    users, n, reasons = job
-    return model._lists([model.ratings.profile_at(user) for user in users], n, reasons)
-
-
-def _reach_chunk(model: Recommender, job: tuple[Iterable[int], int]) -> Ints:
-    users, n = job
-    profiles = map(model.ratings.profile_at, users)
-    return np.sum(
-        [model._steering.reach(profile, model._unsteered(profile), n) for profile in profiles], axis=0
-    )
 
 
 @dataclass(eq=False, kw_only=True)
@@ -395,7 +617,23 @@ class NeighborRecommender(Recommender):
         """The size of each neighborhood, by its job: "learn" (rules are counted in it) or "predict"."""
 
     def neighbors(self, who: Who) -> pd.DataFrame:
-        """user_id, similarity and overlap of everyone in a neighborhood, most similar first."""
+        """List everyone in someone's neighborhoods.
+
+        Parameters
+        ----------
+        who : id or Profile
+            Whose neighbors.
+
+        Returns
+        -------
+        DataFrame
+            user_id, similarity and overlap (items that both rated), most similar first.
+
+        Examples
+        --------
+        >>> rr.UserKNN(2).fit(rr.load_sample("toy")).neighbors("User1").shape
+        (2, 3)
+        """
         profile = self.profile(who)
         return self._search.to_frame(profile, max(self.neighborhoods.values()))
 
@@ -406,19 +644,22 @@ class NeighborRecommender(Recommender):
         """About how much less similar each user (columns) is without each like (rows): a cosine's slope."""
         matrix = self._search.similarity.matrix
         entries, lengths = row_entries(matrix, users)
-        seats, values = np.repeat(np.arange(len(users)), lengths), matrix.data[entries]
-        places = np.full(self.ratings.n_items, len(profile.liked))
-        places[profile.liked] = np.arange(len(profile.liked))
-        shared = np.zeros((len(profile.liked) + 1, len(users)))
-        shared[places[matrix.indices[entries]], seats] = values
-        norms = np.sqrt(np.bincount(seats, values**2, len(users)))
+        columns = np.repeat(np.arange(len(users)), lengths)
+        values = matrix.data[entries]
+        # The users' ratings of the profile's likes. A spare last row takes all their other ratings.
+        row_of_item = np.full(self.ratings.n_items, len(profile.liked))
+        row_of_item[profile.liked] = np.arange(len(profile.liked))
+        theirs = np.zeros((len(profile.liked) + 1, len(users)))
+        theirs[row_of_item[matrix.indices[entries]], columns] = values
+        norms = np.sqrt(np.bincount(columns, values**2, len(users)))
         own = profile.values[profile.is_like, None] / (np.linalg.norm(profile.values) or 1)
-        return own * shared[:-1] / norms - own**2 * similarities / 2
+        # A like adds to the product with those who share it, and to the profile's own length.
+        return own * theirs[:-1] / norms - own**2 * similarities / 2
 
     def _obstacle(self, profile: Profile, item: int) -> Obstacle:
         users, _ = self._neighbors(profile)
         if not len(users):
-            return why_not.no_neighbors()
-        if not self.ratings.likes[users][:, [item]].nnz:
-            return why_not.nobody_likes(len(users), "most like you")
+            return why_not.no_neighbors(profile, self.similarity)
+        if not Fans.of(self.ratings).among(users, item).any():
+            return why_not.nobody_likes(len(users), "most like you", self.ratings.words)
         return super()._obstacle(profile, item)

@@ -1,6 +1,7 @@
 """The two methods without rules that the paper's are measured against."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,33 +12,38 @@ from rulerec.core.csr import row_entries
 from rulerec.data.ratings import Profile
 from rulerec.explain.evidence import Row
 from rulerec.models.base import NeighborRecommender, Recommender, Traits
+from rulerec.models.hooks import ByLikeCount
 
 
 @dataclass(eq=False)
-class Popular(Recommender):
-    """An item's score is its number of likes."""
+class Popular(ByLikeCount, Recommender):
+    """An item's score is its number of likes.
 
-    traits = Traits(repeats=True)
+    Parameters
+    ----------
+    business_rules : BusinessRules, optional
+        Rules added by hand, which act on every list.
 
-    def _scores(self, profile: Profile) -> Floats:
-        return self.ratings.like_counts.astype(np.float64)
+    Examples
+    --------
+    >>> rr.Popular().fit(rr.load_sample("toy")).recommend("User1", 1)["score"].tolist()
+    [3.0]
+    """
 
-    def _rows(self, profile: Profile, item: int) -> list[Row]:
-        likes, people = int(self.ratings.like_counts[item]), self.ratings.n_users
-        score = float(likes)
-        row = Row(
-            "popular",
-            score,
-            score,
-            count=likes,
-            antecedent_count=people,
-            consequent_count=likes,
-            people=people,
-        )
-        return [row] if likes else []
+    traits = Traits(repeats=True, personal=False)
 
     def _score_range(self, profile: Profile) -> tuple[Floats, Floats]:
         return self._scores(profile), self._scores(profile)
+
+
+class _Votes(NamedTuple):
+    """An entry for each rating of each neighbor."""
+
+    voters: Ints
+    similarities: Floats  # of the voters
+    entries: Ints  # in `ratings.matrix.data`
+    items: Ints
+    terms: Floats  # what each adds to its item's score
 
 
 @dataclass(eq=False)
@@ -45,6 +51,22 @@ class UserKNN(NeighborRecommender):
     """The similarity-weighted average of the neighbors' mean-centered ratings, unrated counting as 0.
 
     On data without ratings, it is the weighted share of the neighbors who like the item.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        How many of the most similar users vote; 1 or more.
+    similarity : {"pearson", "corated", "cosine"}
+        How users are compared.
+    min_overlap : int
+        The fewest items that two users must both have rated, under "corated".
+    business_rules : BusinessRules, optional
+        Rules added by hand, which act on every list.
+
+    Examples
+    --------
+    >>> rr.UserKNN(3).fit(rr.load_sample("toy")).recommend("User1", 1)["item_id"].tolist()
+    ['Item6']
     """
 
     n_neighbors: int = 30
@@ -57,52 +79,57 @@ class UserKNN(NeighborRecommender):
 
     @property
     def neighborhoods(self) -> dict[str, int]:
+        """The one neighborhood, which predicts."""
         return {"predict": self.n_neighbors}
 
-    def _votes(self, profile: Profile) -> tuple[Ints, Floats, Ints, Floats]:
-        """For each rating of a neighbor: who gave it, their similarity, its matrix entry, and its term."""
+    def _votes(self, profile: Profile) -> _Votes:
         ratings = self.ratings
-        users, similarities = self._search.nearest(profile, self.n_neighbors)
+        users, similarities = self._neighbors(profile)
         entries, lengths = row_entries(ratings.matrix, users)
-        voters, weights = np.repeat(users, lengths), np.repeat(similarities, lengths)
+        voters = np.repeat(users, lengths)
+        weights = np.repeat(similarities, lengths)
         centered = ratings.matrix.data[entries] - (0 if ratings.kind == "likes" else ratings.means[voters])
-        return voters, weights, entries, weights * centered / (similarities.sum() or 1)
+        terms = weights * centered / (similarities.sum() or 1)
+        return _Votes(voters, weights, entries, ratings.matrix.indices[entries], terms)
 
     def _scores(self, profile: Profile) -> Floats:
-        _, _, entries, terms = self._votes(profile)
-        return np.bincount(self.ratings.matrix.indices[entries], terms, self.ratings.n_items).astype(
-            np.float64
-        )
+        votes = self._votes(profile)
+        return np.bincount(votes.items, votes.terms, self.ratings.n_items).astype(np.float64)
 
     def _rows(self, profile: Profile, item: int) -> list[Row]:
         ratings = self.ratings
-        voters, similarities, entries, terms = self._votes(profile)
-        on_item = np.flatnonzero(ratings.matrix.indices[entries] == item)
-        liked = ratings.is_like[entries]
-        people = len(self._search.nearest(profile, self.n_neighbors).users)
+        votes = self._votes(profile)
+        on_item = np.flatnonzero(votes.items == item)
+        liked = ratings.is_like[votes.entries]
+        fans = int(liked[on_item].sum())
+        people = len(self._neighbors(profile)[0])
         return [
             Row(
                 "vote",
-                float(terms[vote]),
-                user_id=ratings.user_ids[voters[vote]],
+                float(votes.terms[vote]),
+                user_id=ratings.user_ids[votes.voters[vote]],
                 scope="neighbor",
-                similarity=float(similarities[vote]),
+                similarity=float(votes.similarities[vote]),
                 count=int(liked[vote]),
                 antecedent_count=1,
-                consequent_count=int(liked[on_item].sum()),
+                consequent_count=fans,
                 people=people,
-                weight=float(ratings.matrix.data[entries[vote]]),
+                weight=float(ratings.matrix.data[votes.entries[vote]]),
             )
             for vote in on_item
         ]
 
     def _leverage(self, profile: Profile, items: Ints) -> Floats:
         users, similarities = self._neighbors(profile)
-        voters, weights, entries, terms = self._votes(profile)
-        votes = np.zeros((len(users) + 1, len(items) + 1))
-        seats = pd.Index(users).get_indexer(voters)
-        votes[seats, pd.Index(items).get_indexer(self.ratings.matrix.indices[entries])] = terms / weights
-        return self._similarity_losses(profile, users, similarities) @ votes[:-1, :-1]
+        votes = self._votes(profile)
+        # Neighbors × items, of terms per unit of similarity. A spare last column takes all other items.
+        per_similarity = np.zeros((len(users), len(items) + 1))
+        rows = pd.Index(users).get_indexer(votes.voters)
+        columns = pd.Index(items).get_indexer(votes.items)
+        per_similarity[rows, columns] = votes.terms / votes.similarities
+        return self._similarity_losses(profile, users, similarities) @ per_similarity[:, :-1]
 
     def _counted(self, profile: Profile, row: Row) -> Ints:
-        return np.array([self.ratings.user_index(row.user_id)])
+        if row.kind == "vote":
+            return np.array([self.ratings.user_index(row.user_id)])
+        return super()._counted(profile, row)

@@ -14,6 +14,7 @@ import yaml
 from rulerec.core.arrays import Id
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import DataError, SettingError
+from rulerec.core.files import write_bytes
 from rulerec.data.ids import id_text
 from rulerec.data.ratings import Ratings
 
@@ -176,12 +177,16 @@ class BusinessRules:
             )
         _check_size(len(text))
         try:
-            document = yaml.load(text, _TextLoader) or {"rules": []}
+            document = yaml.load(text, _TextLoader)
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             where = f" at line {mark.line + 1}" if mark else ""
             problem = getattr(error, "problem", None) or "it is not plain UTF-8 text"
             raise DataError(f"The rules file cannot be read{where}: {problem}. {_SHAPE}") from error
+        if not document:
+            raise DataError(
+                "The rules file is empty, so its rules may have been lost. For none, write “rules: []”."
+            )
         if not isinstance(document, dict) or list(document) != ["rules"]:
             raise DataError(f"This is not a rules file. {_SHAPE}")
         entries = document["rules"] or []
@@ -190,10 +195,7 @@ class BusinessRules:
         return cls(tuple(_rule(place, entry) for place, entry in enumerate(entries, 1)))
 
     def save(self, path: str | Path) -> None:
-        try:
-            Path(path).write_text(self.to_yaml(), encoding="utf-8")
-        except OSError as error:
-            raise DataError(f"Cannot write {path}: {error.strerror}. Choose another path.") from error
+        write_bytes(self.to_yaml().encode(), path)
 
     @classmethod
     def load(cls, path: str | Path) -> BusinessRules:
@@ -226,6 +228,10 @@ def _rule(place: int, entry: dict[str, Any]) -> BusinessRule:
         parts = value if key in _LISTS and isinstance(value, list) else [value]
         if not all(isinstance(part, str) for part in parts):
             raise DataError(f"Rule {place}: “{key}” takes {'a flat list' if key in _LISTS else 'one value'}.")
+    if entry.get("if_likes") == "":
+        raise DataError(
+            f"Rule {place}: “if_likes” is blank. Name the likes, or delete the line to mean everybody."
+        )
     given = {key: value for key, value in entry.items() if value}
     if missing := [key for key in ("name", "action") if key not in given]:
         raise DataError(f"Rule {place} has no {missing[0]}. {_SHAPE}")

@@ -8,8 +8,10 @@ from scipy import sparse
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import SettingError
+from rulerec.core.messages import Setting
 from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Profile, Ratings
+from rulerec.explain import counts
 from rulerec.explain.evidence import Row
 from rulerec.models import ridge
 from rulerec.models.base import Recommender, Traits
@@ -21,11 +23,25 @@ _HIGHEST_MAX_ITEMS = 10_000
 
 @dataclass(eq=False)
 class Random(Recommender):
-    """Every item gets a random score above 0. The same seed gives a user the same scores."""
+    """Every item gets a random score above 0. The same seed gives a user the same scores.
+
+    Parameters
+    ----------
+    seed : int
+        0 or more.
+    business_rules : BusinessRules, optional
+        Rules added by hand, which act on every list.
+
+    Examples
+    --------
+    >>> model = rr.Random(seed=1).fit(rr.load_sample("toy"))
+    >>> model.recommend("User1").equals(model.recommend("User1"))
+    True
+    """
 
     seed: int = 0
 
-    traits = Traits(repeats=True)
+    traits = Traits(repeats=True, personal=False)
 
     def __post_init__(self) -> None:
         check_count("seed", self.seed, 0)
@@ -40,10 +56,25 @@ class Random(Recommender):
 
 @dataclass(eq=False)
 class EASE(Recommender):
-    """A ridge regression of each item on all the others (Steck 2019), learned `on` "likes" or all "ratings".
+    """A ridge regression of each item on all the others (Steck 2019).
 
     What is left as None is chosen on a validation split inside `fit`, and is then in `penalty_` and `on_`.
-    Only the `max_items` items with the most entries are scored.
+
+    Parameters
+    ----------
+    penalty : float, optional
+        How strongly the weights are held to 0; above 0.
+    on : {"likes", "ratings"}, optional
+        Whether it learns from the likes, or from who rated what at all.
+    max_items : int
+        Only this many items, those with the most entries, are scored; 10,000 at most.
+    business_rules : BusinessRules, optional
+        Rules added by hand, which act on every list.
+
+    Examples
+    --------
+    >>> rr.EASE(penalty=5, on="likes").fit(rr.load_sample("toy")).penalty_
+    5
     """
 
     penalty: float | None = None
@@ -58,7 +89,9 @@ class EASE(Recommender):
             check_choice("on", self.on, ("likes", "ratings"))
         check_count("max_items", self.max_items)
         if self.max_items > _HIGHEST_MAX_ITEMS:
-            raise SettingError(f"max_items may be {_HIGHEST_MAX_ITEMS:,} at most; got {self.max_items:,}.")
+            raise SettingError(
+                Setting("max_items"), f" may be {_HIGHEST_MAX_ITEMS:,} at most; got {self.max_items:,}."
+            )
 
     def _fit(self, ratings: Ratings, progress: Progress) -> None:
         on, penalty = self._given("on"), self._given("penalty")
@@ -70,8 +103,8 @@ class EASE(Recommender):
             self.on_ = max(tried, key=lambda on: tried[on][1])
             penalty = tried[self.on_][0]
         self.penalty_ = penalty
-        self._items, self._entries = self._columns(ratings, self.on_)
-        self._weights = ridge.solve(ridge.gram(self._entries), penalty)
+        self._items, entries = self._columns(ratings, self.on_)
+        self._weights = ridge.solve(ridge.gram(entries), penalty)
 
     def _columns(self, ratings: Ratings, on: str) -> tuple[Ints, sparse.csr_array]:
         """The items that get weights, and their columns with a 1 for each entry."""
@@ -81,17 +114,15 @@ class EASE(Recommender):
         return items, ones[:, items]
 
     def _validate(self, holdout: Holdout, on: str, progress: Progress) -> tuple[float, float]:
+        """The best penalty for learning `on` these entries, and its nDCG."""
         items, entries = self._columns(holdout.train, on)
         products, asked = ridge.gram(entries), entries[holdout.users].astype(np.float32)
 
         def quality(penalty: float) -> float:
             return holdout.ndcg(asked @ ridge.solve(products, penalty), items)
 
-        return (
-            choose_penalty(quality, progress)
-            if self.penalty is None
-            else (self.penalty, quality(self.penalty))
-        )
+        penalty = self._given("penalty")
+        return choose_penalty(quality, progress) if penalty is None else (penalty, quality(penalty))
 
     def _held(self, profile: Profile) -> Ints:
         """The rows of the weights that count for this profile."""
@@ -104,24 +135,18 @@ class EASE(Recommender):
         return scores
 
     def _rows(self, profile: Profile, item: int) -> list[Row]:
-        ratings, column = self.ratings, int(np.searchsorted(self._items, item))
         if item not in self._items:
             return []
         held = self._held(profile)
-        entries = self._entries[:, held]
-        together, totals = ratings.likes[:, [item]].toarray()[:, 0] @ entries, entries.sum(axis=0)
-        return [
-            Row(
-                "weighted",
-                weight,
-                antecedents=frozenset([ratings.item_ids[self._items[held[place]]]]),
-                relation="liked" if self.on_ == "likes" else "rated",
-                count=int(together[place]),
-                antecedent_count=int(totals[place]),
-                consequent_count=int(ratings.like_counts[item]),
-                people=ratings.n_users,
-                weight=weight,
-            )
-            for place, weight in enumerate(self._weights[held, column].tolist())
-            if weight
-        ]
+        weights = self._weights[held, np.searchsorted(self._items, item)]
+        liked = set(profile.liked.tolist())
+        rows = []
+        for antecedent, weight in zip(self._items[held].tolist(), weights.tolist(), strict=True):
+            if weight:
+                rule = counts.pair(self.ratings, antecedent, item, weight)
+                rows.append(
+                    rule._replace(
+                        kind="weighted", weight=weight, relation="liked" if antecedent in liked else "rated"
+                    )
+                )
+        return rows

@@ -11,6 +11,7 @@ from rulerec.models.base import Recommender
 from rulerec.models.baselines import Popular, UserKNN
 from rulerec.models.reference import EASE, Random
 from rulerec.models.rule_models import NRR, GlobalRules
+from rulerec.models.timely import BuyAgain, Trending
 from rulerec.models.weighted import SAMPLE_PENALTIES, WeightedNRR
 
 DEFAULT = "nrr"  # the key of the method that the app and the command open on
@@ -179,6 +180,8 @@ register(
     Method("knn", "Nearest neighbors", "What similar people rated highly. No rules.", "#c66fa8", UserKNN)
 )
 register(Method("popular", "Most popular", "The same list for everyone. No rules.", "#56b4e9", Popular))
+register(Method("trending", "Recent best sellers", "What is in demand now. No rules.", "#a3873a", Trending))
+register(Method("again", "Buy again", "What someone has bought most often. No rules.", "#7b6fd0", BuyAgain))
 register(
     Method("ease", "Black box (EASE)", "A strong model without reasons.", "#d5541c", EASE, reference=True)
 )

@@ -72,20 +72,12 @@ class RuleRecommender(Recommender):
     def efig(self, who: Who) -> "nx.DiGraph":
         return self.itemsets(who).efig()
 
-    def top(self, who: Who, n: int = 10) -> tuple[Ints, Floats]:
-        """The same list from fewer searches. A business rule may lift any item, so it needs every score."""
-        profile = self.profile(who)
-        if self._steering.bound:
-            return super().top(profile, n)
-        check_count("n", n)
-
+    def _leading_scores(self, profile: Profile, n: int) -> Floats:
         def search() -> Floats:
             rule_sets, weights, _ = self.consulted(profile)
             return leading_scores(rule_sets, weights, roles_of(profile), self.max_length, n)
 
-        scores = self._recent.get((profile.key, n), search)
-        items = top_positive(scores, n)
-        return items, scores[items]
+        return self._recent.get((profile.key, n), search)
 
     def _terms(self, profile: Profile) -> "_Terms":
         """The one computation behind both the ranking and its explanation."""
@@ -135,13 +127,13 @@ class RuleRecommender(Recommender):
         return {}
 
     def _counted(self, profile: Profile, row: Row) -> Ints:
-        return self.rule_set(row.user_id if row.scope == "neighbor" else profile).rows
+        return self.rule_set(row.user_id).rows if row.scope == "neighbor" else super()._counted(profile, row)
 
     def _obstacle(self, profile: Profile, item: int) -> Obstacle:
         consulted = self.consulted(profile)
         counted = np.unique(np.concatenate([rule_set.rows for rule_set in consulted.rule_sets]))
         if not len(counted):
-            return why_not.no_neighbors()
+            return why_not.no_neighbors(profile, getattr(self, "similarity", ""))
         is_fan = np.diff(self.ratings.likes[:, [item]].indptr) > 0
         local = isinstance(self, NeighborRecommender)
         if not is_fan[counted].any():
@@ -293,6 +285,9 @@ class GlobalRules(RuleRecommender):
 
     def consulted(self, who: Who) -> Consulted:
         return Consulted([self.rule_set(who)], np.ones(1), np.empty(0, np.int32))
+
+    def _is_common(self, profile: Profile, item: int) -> bool:
+        return all(row.kind == "popular" for row in self._rows(profile, item))
 
     def _score_range(self, profile: Profile) -> tuple[Floats, Floats]:
         """With fewer likes, fewer rules fire. A visitor's mean may fall, though, and turn any rating into a like."""

@@ -7,11 +7,15 @@ import pandas as pd
 
 from rulerec.core.checks import check_count
 from rulerec.core.errors import SettingError
+from rulerec.core.messages import Message
 from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile
 from rulerec.explain import wording
+from rulerec.models import batches
 from rulerec.models.base import Recommender, Who
-from rulerec.models.baselines import Popular
+from rulerec.models.capabilities import has_rule_sets
+from rulerec.models.listing import Listing
+from rulerec.models.steering import Steering
 
 ENOUGH_LIKES = 3
 _WELL_KNOWN = 15  # picks come from this many of the most liked items for each one asked for
@@ -20,54 +24,116 @@ _STILL_COUNTS = 0.3  # what a fan of an earlier pick is worth to the next
 
 @dataclass(frozen=True, eq=False)
 class Offer:
-    """A list that says what it rests on. `note` is empty when there is enough to go on."""
+    """A list that says what it rests on.
 
-    items: pd.DataFrame  # as `recommend` gives them, with a source: "personal", "popular" or "business"
-    personal: bool  # False: the list is the popular items
-    note: str
-    model: Recommender  # the one that made the list, and explains it
+    Attributes
+    ----------
+    items : DataFrame
+        As `recommend` gives them, with a source: "personal", "popular" or "business".
+    personal : bool
+        False where the list is the same for anyone.
+    note : Message
+        What the person should know about the list. It is empty when there is enough to go on.
+    model : Recommender
+        The model with its fallback, whose every answer is about this list.
+    """
+
+    items: pd.DataFrame
+    personal: bool
+    note: Message
+    model: Recommender
 
     def __str__(self) -> str:
-        return self.note or "This list is personal."
+        return str(self.note) or (
+            "This list is personal." if self.personal else "This list is the same for anyone."
+        )
 
 
-def offer(model: Recommender, who: Who, n: int = 10, *, reasons: bool = False) -> Offer:
-    """The model's list or, with too little to go on, popular items labelled as such. Business rules hold."""
-    profile = model.profile(who)
-    likes = len(profile.liked)
-    personal = likes > 0 and len(model.with_rules(None).top(profile, n)[0]) > 0
-    policy = getattr(model, "policy", None)
-    if not personal:
-        model = Popular(business_rules=model.business_rules).fit(model.ratings)
-    items = model.recommend(profile, n, reasons=reasons)
-    items["source"] = pd.array(
-        [_source(model, profile, item) for item in model.top(profile, n)[0]], dtype="str"
-    )
-    if items.empty:
-        note = "There is nothing left to recommend: whatever anyone likes is already rated or blocked."
-    elif not personal:
-        cause = "Your likes lead to nothing yet" if likes else "You have no likes yet"
-        way_out = policy.more if policy and likes >= ENOUGH_LIKES else "add a few likes"
-        note = f"{cause}, so these are simply popular with everyone. To make the list yours, {way_out}."
-    elif likes < ENOUGH_LIKES and profile.user is None:
-        note = f"With {wording.counted(likes, 'like')} to go on, this list is a first guess. Add a few more."
-    else:
-        note = ""
-    return Offer(items, personal, note, model)
+def offer(
+    model: Recommender, who: Who, n: int = 10, *, reasons: bool = False, repeats: bool | None = None
+) -> Offer:
+    """The model's list or, with too little to go on, popular items labelled as such. Business rules hold.
+
+    Parameters
+    ----------
+    model : Recommender
+        A fitted model.
+    who, n, reasons, repeats
+        As for `model.recommend`.
+
+    Returns
+    -------
+    Offer
+
+    Examples
+    --------
+    >>> toy = rr.load_sample("toy")
+    >>> print(rr.offer(rr.NRR().fit(toy), toy.profile()))
+    With no likes to go on yet, these are simply popular with everyone. To make the list yours, add a few likes.
+    """
+    model = model.with_repeats(repeats).with_fallback()
+    listing = Listing.of(model, model.profile(who))
+    check_count("n", n)
+    items = batches.one_list(listing, n, reasons)
+    personal = model.traits.personal and not listing.is_fallback
+    return Offer(items, personal, _note(listing, items.empty), model)
 
 
-def _source(model: Recommender, profile: Profile, item: int) -> str:
-    rows = model._evidence(profile, item)
-    if any(row.kind == "business" and row.contribution > 0 for row in rows):
-        return "business"
-    impersonal = all(row.kind in ("popular", "business") and row.scope == "everyone" for row in rows)
-    return "popular" if impersonal else "personal"
+def _note(listing: Listing, is_empty: bool) -> Message:
+    words, likes = listing.profile.ratings.words, len(listing.profile.liked)
+    if is_empty:
+        return Message(
+            f"There is nothing left to recommend: every {words.item} with a fan is already yours or blocked."
+        )
+    if listing.is_fallback:
+        cause, way_out = _cause_of_fallback(listing)
+        popular = (
+            f"popular with {wording.everyone(words)}"
+            if listing.profile.ratings.has_users
+            else "the most common"
+        )
+        return Message(f"{cause}, these are simply {popular}. To make the list yours, ", way_out, ".")
+    if likes < ENOUGH_LIKES and listing.profile.user is None and listing.model.traits.personal:
+        few = f"{likes} {words.like if likes == 1 else words.likes}"
+        return Message(f"With {few} to go on, this list is a first guess. Add a few more.")
+    return Message()
+
+
+def _cause_of_fallback(listing: Listing) -> tuple[str, str]:
+    """A clause that opens a sentence, and what would give a personal list."""
+    model, profile = listing.model, listing.profile
+    likes = profile.ratings.words.likes
+    if not len(profile.liked):
+        return f"With no {likes} to go on yet", f"add a few {likes}"
+    if not listing.under(Steering()).is_fallback:
+        return f"As the business rules keep out all that your {likes} lead to", "loosen them"
+    cause = f"As your {likes} lead to nothing yet"
+    if has_rule_sets(model) and len(profile.liked) >= ENOUGH_LIKES:
+        return cause, model.policy.more
+    return cause, f"add a few {likes}"
 
 
 def starters(profile: Profile, n: int = 8) -> pd.DataFrame:
-    """item_id, title and likes of well-known items new to the profile, chosen to suit different tastes.
+    """Well-known items to ask a newcomer about, chosen to suit different tastes.
 
     Each pick has the most fans, where fans of earlier picks and of the profile's likes count for less.
+
+    Parameters
+    ----------
+    profile : Profile
+        Whom to ask, such as `ratings.profile()` for a new visitor. Their own items are left out.
+    n : int
+        How many.
+
+    Returns
+    -------
+    DataFrame
+        item_id, title and likes.
+
+    Examples
+    --------
+    >>> rr.starters(rr.load_sample("toy").profile(), 2).columns.tolist()
+    ['item_id', 'title', 'likes']
     """
     check_count("n", n)
     if not isinstance(profile, Profile):

@@ -136,7 +136,7 @@ def test_preview_and_reach_count_changed_lists(model, ratings):
         ([Rule("A", "block", "007")], "“A”.*no item '007'"),
         ([Rule("A", "block", 5, if_likes=99)], "no item '99'"),
         ([Rule("A", "block", attribute="genre", values="odd")], "no attribute “genre”.*tags"),
-        ([Rule("A", "block", attribute="tags", values="Third")], "“Third”.*“third”"),
+        ([Rule("A", "block", attribute="tags", values="thirt")], "“thirt”.*“third”"),
         ([Rule("A", "suggest", 5, if_likes=6), Rule("B", "block", 5)], "conflict: “A” suggests 5, which “B”"),
         ([Rule("A", "boost", 5, factor=2), Rule("B", "only", attribute="tags", values="even")], "conflict"),
         ([Rule("A", "only", 5), Rule("B", "only", 6)], "No item is left.*“A” and “B”"),
@@ -162,7 +162,7 @@ def test_a_file_keeps_every_text_as_it_is(tmp_path):
     by_hand = "\ufeffrules:\r\n- {name: A, action: block, items: [007, 7, 1.50, NO], if_likes: 010}\r\n"
     expected = Rule("A", "block", ["007", "7", "1.50", "NO"], if_likes="010")
     assert list(Rules.from_yaml(by_hand.encode())) == [expected]
-    assert Rules.from_yaml("") == Rules.from_yaml(Rules().to_yaml()) == Rules()
+    assert Rules.from_yaml(Rules().to_yaml()) == Rules()
 
 
 @pytest.mark.parametrize(

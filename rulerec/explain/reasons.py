@@ -1,0 +1,210 @@
+"""The reason for an item: what carries its score, and one comparison that can be defended.
+
+- The counts are among the person's own neighbors or among everyone, never around somebody else.
+- A like is named only if the item is clearly more common among its fans than usual. A dislike never is.
+- What rests on a handful of people yields to what does not, and is called thin.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from rulerec.core.arrays import Id
+from rulerec.data.ids import in_order
+from rulerec.data.ratings import Ratings
+from rulerec.explain import counts, sentences, wording
+from rulerec.explain.counts import Circle
+from rulerec.explain.evidence import LEAST_LIFT, Row
+
+_NAMED = 2  # likes that a reason names
+_POPULAR = 0.1  # an item is called popular in a group once this share of it likes the item
+_WORTH_A_WORD = 0.2  # a trend is mentioned beside the likes once it is this share of the score
+_THIN = " That is thin evidence."
+
+
+class Reason(NamedTuple):
+    """A few sentences, and the counts that they quote."""
+
+    text: str
+    quote: Row | None = None
+    thin: bool = False
+
+
+def for_item(circle: Circle, item: int, rows: list[Row], total: float, by_hand: list[Row]) -> Reason:
+    """Word a score.
+
+    Parameters
+    ----------
+    circle : Circle
+        Whom it is for.
+    item : int
+        The item's position.
+    rows : list of Row
+        The model's terms. If `total` is above 0, those that may lead a reason are enough.
+    total : float
+        The model's score, before any business rule.
+    by_hand : list of Row
+        What each business rule adds to that.
+    """
+    if not by_hand:
+        return _from_data(circle, item, rows, total)
+    added = sum(row.contribution for row in by_hand)
+    raising = [row.name for row in by_hand if row.contribution > 0]
+    lowering = [row.name for row in by_hand if row.contribution < 0]
+    if lowering and total + added <= 1e-9 * total:
+        return Reason(f"Kept off the list by {wording.business_rules(lowering)}.")
+    if added > max(total, 0):
+        besides = "more than by the data" if total > 0 else "not by the data"
+        return Reason(f"Put forward by {wording.business_rules(raising)}, {besides}.")
+    steered = [f"raised by {wording.business_rules(raising)}"] if raising else []
+    steered += [f"lowered by {wording.business_rules(lowering)}"] if lowering else []
+    reason = _from_data(circle, item, rows, total)
+    return reason._replace(text=f"{reason.text} It is {wording.listing(steered)}.")
+
+
+def _from_data(circle: Circle, item: int, rows: list[Row], total: float) -> Reason:
+    """Lead with what carries the score: earlier orders, a trend, the person's likes, or how common the item is."""
+    ratings = circle.profile.ratings
+    if total <= 0:
+        return _against(ratings, rows)
+
+    from_likes, from_base, trend = total, 0.0, None
+    for row in rows:
+        if row.kind == "chance" or (row.kind == "repeat" and row.contribution > 0):
+            return Reason(sentences.about(ratings, item, row), row if row.kind == "repeat" else None)
+        if row.kind == "trend" and row.contribution > 0:
+            trend = row
+            from_likes -= row.contribution
+        from_base += row.contribution if row.kind == "vote" else row.base
+    from_likes -= from_base
+
+    likes_carry = from_likes > from_base
+    if not likes_carry and not trend and (popular := _popular_nearby(circle, item)):
+        return popular
+    leads, more = _leads(ratings, item, rows)
+    if trend and (not leads or trend.contribution >= from_likes):
+        return _for_trend(ratings, trend, leads)
+    if not leads:
+        reason = _popular_nearby(circle, item) or _plain_share(circle, item)
+        return reason._replace(text=f"No single rule stands out. {reason.text}") if likes_carry else reason
+
+    # Where a model gives only its leading rows, the rest of the score shows that there are others.
+    more = more or (not from_base and sum(row.contribution for row in leads) < from_likes * (1 - 1e-9))
+    reason = _for_likes(ratings, leads, likes_carry, more)
+    if trend and trend.contribution >= _WORTH_A_WORD * total and not trend.is_thin:
+        return reason._replace(text=f"{reason.text} It is in demand now, too.")
+    return reason
+
+
+def _against(ratings: Ratings, rows: list[Row]) -> Reason:
+    """For a score of 0 or less."""
+    worst = min(rows, key=lambda row: row.contribution, default=None)
+    if worst is None or worst.contribution >= 0:
+        return Reason("Nothing in the data speaks for it.")
+    if not worst.antecedents:
+        return Reason(f"On balance, the {ratings.words.users} most like you rate it below their average.")
+    deed = f"{wording.deed(ratings.words, worst)} {ratings.join_labels(worst.antecedents, ' and ')}"
+    return Reason(f"On balance the rules count against it, most of all because {deed}.")
+
+
+def _leads(ratings: Ratings, item: int, rows: list[Row]) -> tuple[list[Row], bool]:
+    """The one or two rules to name, counted among everyone, and whether other likes add something too."""
+    rules = [
+        row for row in rows if row.antecedents and row.relation == "liked" and row.contribution > row.base
+    ]
+    solid: list[Row] = []
+    thin: list[Row] = []
+    for rule in _among_everyone(ratings, item, rules):
+        if rule.beats_usual:
+            (thin if rule.is_thin else solid).append(rule)
+        if len(solid) == _NAMED:
+            break
+    leads = solid or thin[:_NAMED]
+    helping = frozenset().union(*[rule.antecedents for rule in rules])
+    return leads, len(helping) > sum(len(lead.antecedents) for lead in leads)
+
+
+def _among_everyone(ratings: Ratings, item: int, rules: list[Row]) -> Iterable[Row]:
+    """The rules with counts among everyone, those that add most first."""
+    if all(rule.scope == "everyone" and len(rule.antecedents) == 1 for rule in rules):
+        return sorted(rules, key=lambda rule: rule.base - rule.contribution)
+    first = rules[0]
+    stands_alone = len(rules) == 1 and first.scope == "everyone" and len(first.antecedents) <= _NAMED
+    if stands_alone and first.beats_usual and not first.is_thin:
+        return rules
+    return _by_like(ratings, item, rules)
+
+
+def _by_like(ratings: Ratings, item: int, rules: list[Row]) -> Iterator[Row]:
+    """A rule for each like on the left of these, credited with its share of their uplift."""
+    credits: dict[Id, float] = defaultdict(float)
+    for rule in rules:
+        for item_id in rule.antecedents:
+            credits[item_id] += (rule.contribution - rule.base) / len(rule.antecedents)
+    for item_id in sorted(in_order(credits), key=lambda item_id: -credits[item_id]):
+        yield counts.pair(ratings, ratings.item_index(item_id), item, credits[item_id])
+
+
+def _names(ratings: Ratings, leads: list[Row]) -> list[str]:
+    return [ratings.join_labels(lead.antecedents, " and ") for lead in leads]
+
+
+def _for_likes(ratings: Ratings, leads: list[Row], likes_carry: bool, more: bool) -> Reason:
+    words, names, quote = ratings.words, _names(ratings, leads), leads[0]
+    if likes_carry:
+        opening = (
+            f"Because {wording.you_liked(words)} {' and '.join(names)}{', among others' if more else ''}."
+        )
+    else:
+        opening = f"It goes with {' and '.join(names)}, which {wording.you_liked(words)}."
+    left = names[0] if len(leads) > 1 else "that" if len(quote.antecedents) == 1 else "both"
+    return _quoting(quote, f"{opening} {sentences.rule(ratings, quote, left)}")
+
+
+def _for_trend(ratings: Ratings, trend: Row, leads: list[Row]) -> Reason:
+    reason = _quoting(trend, sentences.trend(ratings.words, trend))
+    if not leads or leads[0].is_thin:
+        return reason
+    besides = f"It also goes with {_names(ratings, leads)[0]}, which {wording.you_liked(ratings.words)}."
+    return reason._replace(text=f"{reason.text} {besides}")
+
+
+def _popular_nearby(circle: Circle, item: int) -> Reason | None:
+    """If the item is clearly more common among the neighbors than usual: what makes them neighbors, and by how much."""
+    ratings = circle.profile.ratings
+    words = ratings.words
+    row = next((row for row in circle.shares(item) if _stands_out(ratings, item, row)), None)
+    if row is None:
+        return None
+    shared = wording.listing(ratings.labels[circle.shared_taste(item, row.people, _NAMED)].tolist())
+    if not shared:
+        alike = wording.like_you(words)
+    elif ratings.has_users:
+        alike = f"who share your taste for {shared}"
+    else:
+        alike = f"that, like yours, tend to hold {shared}"
+    how = "Popular with" if row.count >= _POPULAR * row.people else "More common among"
+    return Reason(f"{how} {words.users} {alike}. {sentences.share(ratings, item, row)}", row)
+
+
+def _stands_out(ratings: Ratings, item: int, row: Row) -> bool:
+    usual = ratings.like_counts[item] / ratings.n_users
+    return not row.is_thin and row.count >= LEAST_LIFT * usual * row.people
+
+
+def _plain_share(circle: Circle, item: int) -> Reason:
+    """How common the item is, where neither a like nor the neighbors set it apart."""
+    ratings = circle.profile.ratings
+    overall, nearby = counts.overall(ratings, item), circle.shares(item)
+    if overall.count >= _POPULAR * overall.people and not overall.is_thin:
+        opening = "Popular with everyone." if ratings.has_users else "A common item."
+        return Reason(f"{opening} {sentences.share(ratings, item, overall)}", overall)
+    if not nearby:
+        return _quoting(overall, sentences.share(ratings, item, overall))
+    widest = nearby[-1]
+    opening = "" if widest.count else "It comes from the rules of your neighbors’ neighbors. "
+    return Reason(f"{opening}{sentences.share(ratings, item, widest)}{_THIN}", widest, thin=True)
+
+
+def _quoting(quote: Row, text: str) -> Reason:
+    return Reason(text + _THIN, quote, thin=True) if quote.is_thin else Reason(text, quote)

@@ -1,0 +1,110 @@
+"""The counts of one evidence row, as a sentence."""
+
+from rulerec.data.ratings import Ratings
+from rulerec.data.words import Words
+from rulerec.explain import wording
+from rulerec.explain.evidence import SOLID_COUNT, Row
+
+_PERCENT_FROM = 20  # in a smaller group, "3 of the 4" says more than "75%"
+
+
+def about(ratings: Ratings, item: int, row: Row) -> str:
+    """What any row of an item's evidence says, with its counts."""
+    words = ratings.words
+    match row.kind:
+        case "business":
+            by = wording.capitalized(wording.business_rules([row.name]))
+            return f"{by} {'raises' if row.contribution > 0 else 'lowers'} it. No counts are behind that."
+        case "chance":
+            return "Drawn at random, whatever anyone likes."
+        case "vote":
+            done = f"rated it {row.weight:g}" if ratings.kind != "likes" else f"{words.one_liked} it"
+            return f"{wording.owner_name(ratings, row)} {done}."
+        case "trend":
+            return trend(words, row)
+        case "repeat":
+            return repeat(words, row)
+        case "popular":
+            return share(ratings, item, row)
+    sentence = rule(ratings, row, ratings.join_labels(row.antecedents, " and "))
+    if row.relation == "rated":
+        sentence += " You rated that lower, so it counts for less."
+    if row.recency < 1:
+        sentence += f" That was a while ago for you, so it counts {row.recency:.0%}."
+    return sentence
+
+
+def rule(ratings: Ratings, row: Row, left: str) -> str:
+    """A rule's confidence beside the item's base rate. `left` names its left side."""
+    words = ratings.words
+    if row.scope == "everyone":
+        holders = f"{words.who} {wording.liked_by(words, row.antecedent_count)} {left}"
+        usual = wording.everyone(words)
+    else:
+        holders = (
+            f"{_around(ratings, row)} {words.who} {wording.liked_by(words, row.antecedent_count)} {left}"
+        )
+        usual = "that whole group"
+    if not row.antecedent_count:
+        return f"There are no {words.users} {holders}."
+    part = _part_of(words, row.count, row.antecedent_count)
+    return (
+        f"{part} {holders} also {wording.liked_by(words, row.count)} this, "
+        f"against {wording.percent(row.consequent_count, row.people)} of {usual}."
+    )
+
+
+def share(ratings: Ratings, item: int, row: Row) -> str:
+    """The item's base rate in a row's group, beside that among everyone."""
+    words, fans = ratings.words, row.consequent_count
+    part = _part_of(words, fans, row.people)
+    if row.scope == "everyone":
+        return f"{part} in the data {wording.liked_by(words, fans)} it."
+    usual = wording.percent(int(ratings.like_counts[item]), ratings.n_users)
+    return (
+        f"{part} {_around(ratings, row)} {wording.liked_by(words, fans)} it, "
+        f"against {usual} of {wording.everyone(words)}."
+    )
+
+
+def trend(words: Words, row: Row) -> str:
+    """How often the item was chosen lately."""
+    if row.name:
+        times = wording.counted(row.count, row.name)
+    else:
+        times = f"{row.count:,} {words.like if row.count == 1 else words.likes}"
+    days = round(row.weight)
+    lately = f"{times} in the last {'day' if days <= 1 else f'{days:,} days'}"
+    if row.is_thin:
+        return f"It had {lately}."
+    # Steady sellers are no trend, though they are in demand.
+    return f"In demand now: {lately}." if row.beats_usual else f"In steady demand: {lately}."
+
+
+def repeat(words: Words, row: Row) -> str:
+    """How often the target chose the item before."""
+    you_did = f"{wording.capitalized(wording.you_liked(words))} it"
+    if not row.count:
+        return f"{you_did} before, though not in your last {wording.counted(row.antecedent_count, 'order')}."
+    if row.antecedent_count == 1:
+        return f"{you_did} already."
+    some = "each" if row.count == row.antecedent_count else f"{row.count:,}"
+    return f"{you_did} in {some} of your last {row.antecedent_count:,} orders."
+
+
+def _around(ratings: Ratings, row: Row) -> str:
+    words = ratings.words
+    return (
+        f"most {wording.like_you(words)}"
+        if row.scope == "own"
+        else f"most like {wording.owner_name(ratings, row)}"
+    )
+
+
+def _part_of(words: Words, count: int, total: int) -> str:
+    """As in "56% of the 225 viewers" and "3 of the 4 viewers"."""
+    if total == 1 and count:
+        return f"The one {words.user}"
+    if count >= SOLID_COUNT and total >= _PERCENT_FROM:
+        return f"{wording.capitalized(wording.percent(count, total))} of the {total:,} {words.users}"
+    return f"{count or 'None'} of the {words.count_users(total)}"

@@ -1,0 +1,141 @@
+"""What business rules do: to one person's list, in words, and to how many lists in all."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rulerec.core.arrays import Ints
+from rulerec.core.parallel import Progress, run_jobs
+from rulerec.core.ranking import top_positive
+from rulerec.explain import wording
+from rulerec.explain.why_not import rank_of
+from rulerec.models.business import BusinessRule
+from rulerec.models.listing import Listing
+from rulerec.models.steering import Bound, Steering
+
+if TYPE_CHECKING:
+    from rulerec.models.base import Recommender
+
+_USERS_PER_STEP = 25  # of a progress bar that someone is watching
+_NAMED = 4  # items that a sentence spells out
+
+
+class Effect(NamedTuple):
+    """What one business rule does to one person's list, beside the other rules."""
+
+    rule: BusinessRule
+    changes_list: bool
+    sentence: str
+
+    def __str__(self) -> str:
+        return self.sentence
+
+
+def on_list(listing: Listing, n: int) -> list[Effect]:
+    """For each rule, how the top n differs from what the other rules alone would give."""
+    listed = listing.top(n)[0].tolist()
+    effects = []
+    for bound in listing.steering.bound:
+        others = Steering(tuple(other for other in listing.steering.bound if other is not bound))
+        otherwise = listing.under(others).top(n)[0].tolist()
+        if otherwise == listed:
+            deed = f"has no effect on this list: {_why_no_effect(listing, bound, n)}"
+        else:
+            deed = _deed(listing, bound, otherwise, listed)
+        effects.append(Effect(bound.rule, otherwise != listed, f"“{bound.rule.name}” {deed}."))
+    return effects
+
+
+def _deed(listing: Listing, bound: Bound, before: list[int], after: list[int]) -> str:
+    """The moves of the items that the rule is about. The other items only make room."""
+    labels = listing.profile.ratings.labels
+    own = set(bound.items.tolist())
+    gone = [labels[item] for item in before if item in own and item not in after]
+    placed, moved = [], []
+    for rank, item in enumerate(after, 1):
+        if item in own and item not in before:
+            placed.append(f"{labels[item]} at rank {rank}")
+        elif item in own and before.index(item) + 1 != rank:
+            moved.append(f"{labels[item]} from rank {before.index(item) + 1} to {rank}")
+    deeds = [f"takes {wording.listing(gone, _NAMED)} off the list"] if gone else []
+    deeds += [f"puts {wording.listing(placed, _NAMED)}"] if placed else []
+    deeds += [f"moves {wording.listing(moved, _NAMED)}"] if moved else []
+    return ", and ".join(deeds) or "changes the order of the list"
+
+
+def _why_no_effect(listing: Listing, bound: Bound, n: int) -> str:
+    ratings, profile = listing.profile.ratings, listing.profile
+    words = ratings.words
+    if lacking := sorted(bound.likes - set(profile.liked.tolist())):
+        needed = wording.listing(ratings.labels[lacking].tolist(), _NAMED)
+        return f"it is only for {words.users} {words.who} {words.liked} {needed}"
+    if bound.rule.action == "suggest":
+        return wording.listing([_why_not_lifted(listing, item) for item in bound.items.tolist()], _NAMED)
+    plain, alone = (listing.under(Steering(rules)).top(n)[0].tolist() for rules in [(), (bound,)])
+    if plain != alone:
+        return "the other rules give the same list without it"
+    if bound.blocks:
+        return f"nothing that it keeps out would be in the top {n:,}"
+    return f"its factor changes no place in the top {n:,}"
+
+
+def _why_not_lifted(listing: Listing, item: int) -> str:
+    ratings = listing.profile.ratings
+    label = ratings.labels[item]
+    if item in listing.excluded:
+        return f"{label} is not new to this {ratings.words.user}"
+    if blocks := listing.steering.blocking(listing.profile, item):
+        return f"{label} is kept out by “{blocks[0].name}”"
+    rank = rank_of(listing.scores, item)
+    return f"{label} is {'already' if listing.scores[item] == listing.unsteered[item] else 'only'} at rank {rank}"
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """How many users' lists the business rules change.
+
+    Attributes
+    ----------
+    rules : DataFrame
+        For each rule alone: name, applies (users who meet its condition), touched (users whose list changes).
+    touched : int
+        Users whose list changes under all rules together.
+    n_users : int
+        All users.
+    """
+
+    rules: pd.DataFrame
+    touched: int
+    n_users: int
+
+    def __str__(self) -> str:
+        return f"Together, the business rules change the lists of {self.touched:,} of {self.n_users:,} users."
+
+
+def reach(model: Recommender, n: int, n_jobs: int, progress: Progress | None) -> Reach:
+    """Try each rule alone, and all together, on everyone's top n."""
+    everyone = range(model.ratings.n_users)
+    jobs = [(everyone[start : start + _USERS_PER_STEP], n) for start in everyone[::_USERS_PER_STEP]]
+    counts = np.sum(list(run_jobs(_count_reach, model, jobs, n_jobs=n_jobs, progress=progress)), axis=0)
+    names = pd.array([rule.name for rule in model.business_rules], dtype="str")
+    frame = pd.DataFrame({"name": names, "applies": counts[:-1, 0], "touched": counts[:-1, 1]})
+    return Reach(frame, int(counts[-1, 1]), len(everyone))
+
+
+def _count_reach(model: Recommender, job: tuple[Iterable[int], int]) -> Ints:
+    """A row for each rule alone and one for all together, of users it applies to and lists it changes."""
+    users, n = job
+    steerings = [*(Steering((bound,)) for bound in model._steering.bound), model._steering]
+    counts = np.zeros((len(steerings), 2), np.int64)
+    for user in users:
+        listing = Listing(model, model.ratings.profile_at(user), Steering())
+        plain = top_positive(listing.scores, n)
+        for place, steering in enumerate(steerings):
+            if steering.applying(listing.profile):
+                counts[place] += 1, not np.array_equal(plain, listing.under(steering).top(n)[0])
+    return counts

@@ -1,0 +1,119 @@
+"""What a model supplies. Lists, reasons, why-not, what-if and counterfactuals are all built from these hooks."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from rulerec.core.arrays import Floats, Ints
+from rulerec.core.errors import NotFittedError
+from rulerec.core.parallel import Progress
+from rulerec.data.ratings import Profile, Ratings
+from rulerec.explain import counts, why_not
+from rulerec.explain.evidence import Row
+from rulerec.explain.why_not import MissingLike, Obstacle
+
+
+class Hooks(ABC):
+    """A model writes `_scores` and `_rows`. The other hooks have defaults that are true of any model.
+
+    Their names start with an underscore because users never call them. Only `listing` and `questions` do.
+    """
+
+    _ratings: Ratings
+
+    @property
+    def ratings(self) -> Ratings:
+        """The data that it was fitted on."""
+        if not hasattr(self, "_ratings"):
+            raise NotFittedError(f"This {type(self).__name__} has no data yet. Call .fit(ratings) first.")
+        return self._ratings
+
+    @property
+    def neighborhoods(self) -> dict[str, int]:
+        """The size of each neighborhood, by its job: "learn" (rules are counted in it) or "predict"."""
+        return {}
+
+    def _fit(self, ratings: Ratings, progress: Progress) -> None:  # noqa: B027 (lazy models have nothing to do)
+        """Whatever cannot wait for the first question."""
+
+    @abstractmethod
+    def _scores(self, profile: Profile) -> Floats:
+        """A new array with a score for every item. The caller clears those that may not be listed."""
+
+    @abstractmethod
+    def _rows(self, profile: Profile, item: int) -> list[Row]:
+        """The terms that the item's score is the sum of."""
+
+    # Shortcuts
+
+    def _leading_scores(self, profile: Profile, n: int) -> Floats | None:
+        """Scores of unseen items, of which only the n highest need be right, if those are quicker to find."""
+        return None
+
+    def _leading_rows(self, profile: Profile, items: Ints) -> list[list[Row]]:
+        """For each listed item, the terms that its reason may rest on. Leaving out the rest saves time."""
+        return [self._rows(profile, item) for item in items.tolist()]
+
+    # The people behind a score
+
+    def _neighbors(self, profile: Profile) -> tuple[Ints, Floats]:
+        """Everyone in a neighborhood of the profile and their similarities, most similar first."""
+        return np.empty(0, np.int32), np.empty(0)
+
+    def _counted(self, profile: Profile, row: Row) -> Ints:
+        """The users among whom a row's counts were taken."""
+        if row.scope == "own":
+            return self._neighbors(profile)[0][: row.people]
+        return np.arange(self.ratings.n_users)
+
+    def _witnesses(self, profile: Profile, row: Row) -> Ints:
+        """The neighbors who share the credit for a row that belongs to no one of them."""
+        return np.empty(0, np.int32)
+
+    def _is_common(self, profile: Profile, item: int) -> bool:
+        """Whether a personal model lists this item for being common, as it would for anyone."""
+        return False
+
+    # Why not?
+
+    def _obstacle(self, profile: Profile, item: int) -> Obstacle:
+        """Why the model gives a listable item a score of 0 or less.
+
+        Override it to name the cause in the model's own terms, with the builders in `explain.why_not` or an
+        `Obstacle(cause, sentence, numbers)`.
+        """
+        terms = [row.contribution for row in self._rows(profile, item)]
+        return why_not.from_terms(terms, int(self.ratings.like_counts[item]))
+
+    def _missing_likes(self, profile: Profile, item: int) -> list[MissingLike]:
+        """Likes the profile lacks whose rules would score the item higher, the most helpful first."""
+        return []
+
+    # Counterfactuals
+
+    def _leverage(self, profile: Profile, items: Ints) -> Floats:
+        """About how much each of the items (columns) loses without each of `profile.liked` (rows).
+
+        It only steers the search for a counterfactual, so it should be quick, and may be rough. The default
+        credits the uplift of the first item, the one in question, and takes its rivals to stand still.
+        """
+        losses = np.zeros((self.ratings.n_items, len(items)))
+        for row in self._rows(profile, items[0]):
+            for left in map(self.ratings.item_index, row.antecedents):
+                losses[left, 0] += (row.contribution - row.base) / len(row.antecedents)
+        return losses[profile.liked]
+
+    def _score_range(self, profile: Profile) -> tuple[Floats, Floats] | None:
+        """The least and the most each item can score, whichever likes are taken back, if that is known."""
+        return None
+
+
+class ByLikeCount(Hooks):
+    """Scores an item by its number of likes. `Popular` does, and so does any list that has nothing to go on."""
+
+    def _scores(self, profile: Profile) -> Floats:
+        return self.ratings.like_counts.astype(np.float64)
+
+    def _rows(self, profile: Profile, item: int) -> list[Row]:
+        row = counts.overall(self.ratings, item)
+        return [row._replace(contribution=float(row.count), base=float(row.count))] if row.count else []

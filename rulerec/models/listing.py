@@ -1,0 +1,155 @@
+"""One person's list under one model, as they see it. Every question about a list is answered from here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from propcache import cached_property
+
+from rulerec.core.arrays import Floats, Ints
+from rulerec.core.ranking import top_positive
+from rulerec.data.ratings import Profile, Ratings
+from rulerec.explain import reasons, wording
+from rulerec.explain.counts import Circle
+from rulerec.explain.evidence import Row
+from rulerec.explain.explanation import Explanation
+from rulerec.explain.reasons import Reason
+from rulerec.models.hooks import ByLikeCount, Hooks
+from rulerec.models.steering import Steering
+
+if TYPE_CHECKING:
+    from rulerec.models.base import Recommender
+
+
+class _Fallback(ByLikeCount):
+    def __init__(self, ratings: Ratings) -> None:
+        self._ratings = ratings
+
+
+@dataclass(eq=False)
+class Listing:
+    """Scores come in three steps, each worked out once.
+
+    1. The model scores every item, and those that may not be listed are cleared.
+    2. If that leaves nothing and the model has a fallback, the numbers of likes take the scores' place.
+    3. The business rules act.
+    """
+
+    model: Recommender
+    profile: Profile
+    steering: Steering
+
+    @classmethod
+    def of(cls, model: Recommender, profile: Profile) -> Listing:
+        """The list under the model's own business rules."""
+        return cls(model, profile, model._steering)
+
+    def under(self, steering: Steering) -> Listing:
+        """The list under other business rules, without running the model again."""
+        other = Listing(self.model, self.profile, steering)
+        other._own_scores = self._own_scores
+        return other
+
+    @cached_property
+    def excluded(self) -> Ints:
+        """The items that may not be listed."""
+        return self.model._excluded(self.profile)
+
+    def _cleared(self, scores: Floats) -> Floats:
+        scores[self.excluded] = 0
+        return scores
+
+    @cached_property
+    def _own_scores(self) -> Floats:
+        return self._cleared(self.model._scores(self.profile))
+
+    @cached_property
+    def is_fallback(self) -> bool:
+        """Whether popular items stand in, because the model has nothing for this person that may be listed."""
+        if not self.model._falls_back:
+            return False
+        if self.model.traits.personal and not len(self.profile.liked):
+            return True
+        return not len(top_positive(self.steering.unblocked(self.profile, self._own_scores), 1))
+
+    @property
+    def scorer(self) -> Hooks:
+        """What the scores come from: the model, or its fallback."""
+        return _Fallback(self.model.ratings) if self.is_fallback else self.model
+
+    @cached_property
+    def unsteered(self) -> Floats:
+        """The scores before any business rule."""
+        return self._cleared(self.scorer._scores(self.profile)) if self.is_fallback else self._own_scores
+
+    @cached_property
+    def scores(self) -> Floats:
+        """The scores that the list is ranked by."""
+        return self.steering.apply(self.profile, self.unsteered, self.excluded)
+
+    def top(self, n: int) -> tuple[Ints, Floats]:
+        """The positions and scores of the list."""
+        # A business rule may lift any item, so it needs every score.
+        if not self.steering.bound and len(self.profile.liked):
+            leading = self.model._leading_scores(self.profile, n)
+            if leading is not None and len(items := top_positive(leading, n)):
+                self.is_fallback = False
+                return items, leading[items]
+        items = top_positive(self.scores, n)
+        return items, self.scores[items]
+
+    @cached_property
+    def circle(self) -> Circle:
+        """The person and the neighbors behind this list."""
+        scorer = self.scorer
+        return Circle(self.profile, scorer._neighbors, tuple(scorer.neighborhoods.values()))
+
+    def business_rows(self, item: int) -> list[Row]:
+        """What each business rule adds to an item's score."""
+        if not self.steering.bound:
+            return []
+        return self.steering.rows(self.profile, self.unsteered, self.excluded, item)
+
+    def rows(self, item: int) -> list[Row]:
+        """The terms that an item's score is the sum of, largest first."""
+        if item in self.excluded:
+            return []
+        rows = self.scorer._rows(self.profile, item) + self.business_rows(item)
+        return sorted(rows, key=lambda row: -row.contribution)
+
+    def explanation(self, item: int) -> Explanation:
+        """Any item's score, taken apart."""
+        return Explanation(
+            self.profile,
+            item,
+            float(self.scores[item]),
+            self.rows(item),
+            self.circle,
+            find_reason=partial(self._reason, item),
+            counted=partial(self.scorer._counted, self.profile),
+            witnesses=partial(self.scorer._witnesses, self.profile),
+        )
+
+    def _reason(self, item: int) -> Reason:
+        if item in self.excluded:
+            return Reason(wording.already_rated(self.profile, item))
+        return self.reasons(np.array([item]))[0]
+
+    def reasons(self, items: Ints) -> list[Reason]:
+        """The reason for each of some items that may be listed."""
+        leading = self.scorer._leading_rows(self.profile, items)
+        found = []
+        for item, total, rows in zip(items.tolist(), self.unsteered[items].tolist(), leading, strict=True):
+            terms = rows if total > 0 else self.scorer._rows(self.profile, item)
+            found.append(reasons.for_item(self.circle, item, terms, total, self.business_rows(item)))
+        return found
+
+    def source(self, item: int) -> str:
+        """What puts an item on the list: "business", "popular" or "personal"."""
+        if self.steering.bound and self.scores[item] > self.unsteered[item]:
+            return "business"
+        for_anyone = self.is_fallback or not self.model.traits.personal
+        return "popular" if for_anyone or self.model._is_common(self.profile, item) else "personal"
