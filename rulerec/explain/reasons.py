@@ -2,11 +2,13 @@
 
 - The counts are among the person's own neighbors or among everyone, never around somebody else.
 - A like is named only if the item is clearly more common among its fans than usual. A dislike never is.
-- What rests on a handful of people yields to what does not, and is called thin.
+- What rests on a handful of people yields to what does not. It is called thin, as is a lead that
+  chance could give.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from math import sqrt
 from typing import NamedTuple
 
 from rulerec.core.arrays import Id
@@ -19,6 +21,7 @@ from rulerec.explain.evidence import LEAST_LIFT, Row
 _NAMED = 2  # likes that a reason names
 _POPULAR = 0.1  # an item is called popular in a group once this share of it likes the item
 _WORTH_A_WORD = 0.2  # a trend is mentioned beside the likes once it is this share of the score
+_SURE = 1.645  # standard errors above the usual share, which chance gives one time in twenty
 _THIN = " That is thin evidence."
 
 
@@ -82,6 +85,8 @@ def _from_data(circle: Circle, item: int, rows: list[Row], total: float) -> Reas
     if not likes_carry and not trend and (popular := _popular_nearby(circle, item)):
         return popular
     leads, more = _leads(ratings, item, rows)
+    if not likes_carry:  # a like that is a side issue is only worth naming if it is sure
+        leads = [lead for lead in leads if _is_sure(ratings, item, lead)]
     if trend and (not leads or trend.contribution >= from_likes):
         return _for_trend(ratings, trend, leads)
     if not leads:
@@ -90,7 +95,7 @@ def _from_data(circle: Circle, item: int, rows: list[Row], total: float) -> Reas
 
     # Where a model gives only its leading rows, the rest of the score shows that there are others.
     more = more or (not from_base and sum(row.contribution for row in leads) < from_likes * (1 - 1e-9))
-    reason = _for_likes(ratings, leads, likes_carry, more)
+    reason = _for_likes(ratings, item, leads, likes_carry, more)
     if trend and trend.contribution >= _WORTH_A_WORD * total and not trend.is_thin:
         return reason._replace(text=f"{reason.text} It is in demand now, too.")
     return reason
@@ -149,20 +154,22 @@ def _names(ratings: Ratings, leads: list[Row]) -> list[str]:
     return [ratings.join_labels(lead.antecedents, " and ") for lead in leads]
 
 
-def _for_likes(ratings: Ratings, leads: list[Row], likes_carry: bool, more: bool) -> Reason:
-    words, names, quote = ratings.words, _names(ratings, leads), leads[0]
+def _for_likes(ratings: Ratings, item: int, leads: list[Row], likes_carry: bool, more: bool) -> Reason:
+    words, names = ratings.words, _names(ratings, leads)
+    sure = next((lead for lead in leads if _is_sure(ratings, item, lead)), None)
+    quote = sure or leads[0]
     if likes_carry:
         opening = (
             f"Because {wording.you_liked(words)} {' and '.join(names)}{', among others' if more else ''}."
         )
     else:
         opening = f"It goes with {' and '.join(names)}, which {wording.you_liked(words)}."
-    left = names[0] if len(leads) > 1 else "that" if len(quote.antecedents) == 1 else "both"
-    return _quoting(quote, f"{opening} {sentences.rule(ratings, quote, left)}")
+    left = names[leads.index(quote)] if len(leads) > 1 else "that" if len(quote.antecedents) == 1 else "both"
+    return _quoting(quote, f"{opening} {sentences.rule(ratings, quote, left)}", thin=not sure)
 
 
 def _for_trend(ratings: Ratings, trend: Row, leads: list[Row]) -> Reason:
-    reason = _quoting(trend, sentences.trend(ratings.words, trend))
+    reason = _quoting(trend, sentences.trend(ratings.words, trend), trend.is_thin)
     if not leads or leads[0].is_thin:
         return reason
     besides = f"It also goes with {_names(ratings, leads)[0]}, which {wording.you_liked(ratings.words)}."
@@ -173,7 +180,7 @@ def _popular_nearby(circle: Circle, item: int) -> Reason | None:
     """If the item is clearly more common among the neighbors than usual: what makes them neighbors, and by how much."""
     ratings = circle.profile.ratings
     words = ratings.words
-    row = next((row for row in circle.shares(item) if _stands_out(ratings, item, row)), None)
+    row = next((row for row in circle.shares(item) if _is_sure(ratings, item, row)), None)
     if row is None:
         return None
     shared = wording.listing(ratings.labels[circle.shared_taste(item, row.people, _NAMED)].tolist())
@@ -187,9 +194,12 @@ def _popular_nearby(circle: Circle, item: int) -> Reason | None:
     return Reason(f"{how} {words.users} {alike}. {sentences.share(ratings, item, row)}", row)
 
 
-def _stands_out(ratings: Ratings, item: int, row: Row) -> bool:
-    usual = ratings.like_counts[item] / ratings.n_users
-    return not row.is_thin and row.count >= LEAST_LIFT * usual * row.people
+def _is_sure(ratings: Ratings, item: int, row: Row) -> bool:
+    """Whether more than a handful of a row's people like the item, and clearly more than of so many at random."""
+    usual = int(ratings.like_counts[item]) / ratings.n_users
+    expected = usual * row.antecedent_count
+    by_chance = _SURE * sqrt(expected * (1 - usual))
+    return not row.is_thin and row.count >= max(LEAST_LIFT * expected, expected + by_chance)
 
 
 def _plain_share(circle: Circle, item: int) -> Reason:
@@ -197,14 +207,15 @@ def _plain_share(circle: Circle, item: int) -> Reason:
     ratings = circle.profile.ratings
     overall, nearby = counts.overall(ratings, item), circle.shares(item)
     if overall.count >= _POPULAR * overall.people and not overall.is_thin:
-        opening = "Popular with everyone." if ratings.has_users else "A common item."
+        # Under a personal method, "popular" would be taken to mean popular with the neighbors.
+        opening = "Popular with everyone." if ratings.has_users and not nearby else "A common choice."
         return Reason(f"{opening} {sentences.share(ratings, item, overall)}", overall)
     if not nearby:
-        return _quoting(overall, sentences.share(ratings, item, overall))
+        return _quoting(overall, sentences.share(ratings, item, overall), overall.is_thin)
     widest = nearby[-1]
     opening = "" if widest.count else "It comes from the rules of your neighbors’ neighbors. "
-    return Reason(f"{opening}{sentences.share(ratings, item, widest)}{_THIN}", widest, thin=True)
+    return _quoting(widest, opening + sentences.share(ratings, item, widest), thin=True)
 
 
-def _quoting(quote: Row, text: str) -> Reason:
-    return Reason(text + _THIN, quote, thin=True) if quote.is_thin else Reason(text, quote)
+def _quoting(quote: Row, text: str, thin: bool) -> Reason:
+    return Reason(text + _THIN if thin else text, quote, thin)

@@ -18,19 +18,20 @@ STEERED = [
 
 
 def stays(model, profile, gone, item, n):
-    return item in model.ratings.item_ids[model.top(profile.without(*gone), n)[0]]
+    return item in rr.offer(model, profile.without(*gone), n).items["item_id"].tolist()
 
 
 def check(model, profile, item, n, **options):
     answer = model.counterfactual(profile, item, n, **options)
     if answer.status == "found":
         assert answer.remove
-        assert set(answer.remove) <= set(profile.likes)
+        assert set(answer.remove) < set(profile.likes)
         assert not stays(model, profile, answer.remove, item, n)
         assert all(stays(model, profile, set(answer.remove) - {kept}, item, n) for kept in answer.remove)
-        assert model.why_not(answer.edited, item, n).numbers.get("rank") == answer.rank_after
+        assert model.with_fallback().why_not(answer.edited, item, n).numbers.get("rank") == answer.rank_after
     elif answer.status == "impossible":
-        assert all(stays(model, profile, gone, item, n) for gone in oracle.subsets(profile.likes))
+        some = [gone for gone in oracle.subsets(profile.likes) if 0 < len(gone) < len(profile.likes)]
+        assert all(stays(model, profile, gone, item, n) for gone in some)
     return answer
 
 
@@ -65,7 +66,7 @@ def test_a_spent_budget_proves_nothing():
     model = rr.NRR().fit(shop)
     answers = (model.counterfactual(user, model.recommend(user)["item_id"][0]) for user in shop.user_ids)
     hard = next(answer for answer in answers if len(answer.remove) > 2)
-    assert "Keep any one of these likes, and it stays." in str(hard)
+    assert "Keep any one of these, and it stays." in str(hard)
     reports = []
     short = model.counterfactual(
         hard.profile, hard.item_id, budget=2, progress=lambda *at: reports.append(at)

@@ -23,14 +23,14 @@ def test_the_note_fades_as_likes_come(shop):
     model, picks = rr.NRR().fit(shop), rr.starters(shop.profile(), 3)["item_id"]
     first, third = (rr.offer(model, shop.profile().like(*picks[:n])) for n in (1, 3))
     assert first.personal
-    assert "1 like to go on" in first.note
+    assert "1 purchase to go on" in first.note
     assert (third.note, set(third.items["source"])) == ("", {"personal"})
     assert third.items.drop(columns="source").equals(model.recommend(shop.profile().like(*picks)))
 
 
 def test_likes_that_lead_nowhere_are_named(shop):
     offer = rr.offer(rr.NRR(rr.Apriori(1), min_count=99).fit(shop), shop.user_ids[0])
-    assert offer.note.startswith("Your likes lead to nothing yet")
+    assert offer.note.startswith("As your purchases lead to nothing yet")
     assert set(offer.items["source"]) == {"popular"}
 
 
