@@ -1,70 +1,102 @@
-"""Kernels that read the miner's prefix tree, in which siblings lie side by side, in order, after their parent.
+"""Kernels that read the miner's prefix tree, which `lattice.py` describes.
 
-Tables have a row for each place in an itemset and a column for each node or rule, and are padded with -1.
+They lean on the order of its nodes: a node comes after its parent, and siblings lie side by side, by rank.
+
+A table has a row for each place in an itemset and a column for each node or rule, and is padded with -1.
 """
 
 import numpy as np
 
 from rulerec.core.arrays import Flags, Ints
-from rulerec.core.jit import at, inlined, kernel
+from rulerec.core.jit import inlined, kernel, unsigned
 
 
 @kernel
 def lengths(parents: Ints) -> Ints:
-    """The number of items in each itemset."""
-    depths = np.ones(len(parents), np.int8)
+    """The number of items in each itemset: one more than in its parent."""
+    n_items = np.ones(len(parents), np.int8)
     for node, parent in enumerate(parents):
         if parent >= 0:
-            depths[node] += depths[parent]
-    return depths
+            n_items[node] += n_items[parent]
+    return n_items
+
+
+def n_rules(lengths: Ints, shortest: int = 2) -> int:
+    """How many rules itemsets of these lengths hold: one for each item, from `shortest` items on."""
+    return int((lengths * (lengths >= shortest)).sum())
 
 
 @kernel
 def members(parents: Ints, lasts: Ints, lengths: Ints, table: Ints) -> None:
-    """Fill the table with each node's ranks."""
+    """Fill the table with each node's ranks: those of its parent, then its own last one."""
     for place in range(len(table)):
         ranks = table[place]
         for node in range(len(parents)):
             own = lasts[node] if lengths[node] == place + 1 else -1
-            ranks[node] = ranks[at(parents[node])] if lengths[node] > place + 1 else own
+            ranks[node] = ranks[unsigned(parents[node])] if lengths[node] > place + 1 else own
 
 
 @kernel
 def subsets(parents: Ints, lasts: Ints, lengths: Ints, n_ranked: int, table: Ints) -> None:
-    """Fill the table with the node that is left without the item at each place, if that is frequent."""
-    singles = np.full(n_ranked, -1, np.int32)
+    """Fill the table with the node that is left without the item at each place, or -1 if that is not frequent.
+
+    Parameters
+    ----------
+    parents, lasts, lengths
+        For each node: its parent, its last rank and its number of items.
+    n_ranked
+        The number of ranks.
+    table
+        The result: `table[place, node]`.
+    """
+    # 1. Index the tree: the node of each single rank, and where each node's children start and end.
+    single_nodes = np.full(n_ranked, -1, np.int32)
     children = np.zeros((len(parents), 2), np.int32)
     for node in range(len(parents)):
         if parents[node] < 0:
-            singles[at(lasts[node])] = node
+            single_nodes[unsigned(lasts[node])] = node
             continue
         if parents[node] != parents[node - 1]:
-            children[at(parents[node]), 0] = node
-        children[at(parents[node]), 1] = node + 1
+            children[unsigned(parents[node]), 0] = node
+        children[unsigned(parents[node]), 1] = node + 1
+
+    # 2. Drop the item at one place from every node, parents before their children.
     for place in range(len(table)):
-        without, cursor, end = table[place], 0, 0
+        without = table[place]
+        cursor = 0
+        end = 0
         for node in range(len(parents)):
-            parent, length, found = parents[node], lengths[node], -1
-            if length == place + 1:
+            parent = parents[node]
+            length = lengths[node]
+            found = -1
+            if length == place + 1:  # its last item
                 found = parent
-            elif length == 2 and place == 0:
-                found = singles[at(lasts[node])]
-            elif length > place + 1 and without[at(parent)] >= 0:
+            elif length == 2 and place == 0:  # the first item of a pair
+                found = single_nodes[unsigned(lasts[node])]
+            elif length > place + 1 and without[unsigned(parent)] >= 0:
+                # The subset is a child of the parent's subset, and has this node's last rank. Both lists of
+                # siblings ascend, so the search goes on from where the previous sibling's ended.
                 if parent != parents[node - 1]:
-                    cursor, end = children[at(without[at(parent)]), 0], children[at(without[at(parent)]), 1]
-                cursor = _gallop(lasts, cursor, end, lasts[node])
-                if cursor < end and lasts[at(cursor)] == lasts[node]:
-                    found, cursor = cursor, cursor + 1
+                    cursor = children[unsigned(without[unsigned(parent)]), 0]
+                    end = children[unsigned(without[unsigned(parent)]), 1]
+                cursor = _skip_lower(lasts, cursor, end, lasts[node])
+                if cursor < end and lasts[unsigned(cursor)] == lasts[node]:
+                    found = cursor
+                    cursor += 1
             without[node] = found
 
 
 @inlined
-def _gallop(lasts: Ints, cursor: int, end: int, rank: int) -> int:
-    """The first of these siblings whose rank is not lower. It is mostly the very next one."""
+def _skip_lower(lasts: Ints, cursor: int, end: int, rank: int) -> int:
+    """The first of the siblings from `cursor` to `end` whose rank is not lower than this one.
+
+    It is mostly the very next, so the step starts at 1, doubles while it falls short, and halves when too far.
+    """
     step = 1
     while step:
-        if cursor + step <= end and lasts[at(cursor + step - 1)] < rank:
-            cursor, step = cursor + step, 2 * step
+        if cursor + step <= end and lasts[unsigned(cursor + step - 1)] < rank:
+            cursor += step
+            step *= 2
         else:
             step >>= 1
     return cursor
@@ -82,39 +114,66 @@ def rules(
     numbers: Ints,
     flags: Flags,
 ) -> None:
-    """A rule for each item of each itemset that has `shortest` items or more.
+    """Write a rule for each item of each itemset: that item on the right, and the others on the left.
 
-    `remainder_counts` are those of the itemsets without their first item. The rules go into `items` (the left side,
-    then the right), `numbers` (the counts of both sides and of the left) and `flags` (redundant, needs the EFIG).
+    Parameters
+    ----------
+    members, subsets
+        The tables that the kernels of those names fill.
+    lengths, counts
+        For each node: its number of items, and the transactions that hold it.
+    remainder_counts
+        For each node, the count of its itemset without the first item, which may not be a node.
+    shortest
+        The fewest items that an itemset needs to give rules.
+    items
+        The result: a table with each rule's left side, and its right side in the last row.
+    numbers
+        The result: each rule's count of both sides in row 0, and of its left side in row 1.
+    flags
+        The result: whether each rule is redundant in row 0, and whether it needs the EFIG in row 1.
     """
     longest = len(members)
-    # For each item of an itemset that has supersets: the highest confidence of a rule for it within that itemset.
-    slots, n_slots = np.empty(len(counts), np.int32), 0
+
+    # 1. Make room for `best[best_rows[node], place]`: the highest confidence of any rule within that itemset
+    #    for its item at that place. Only longer itemsets read it, so the longest need none.
+    best_rows = np.empty(len(counts), np.int32)
+    n_best_rows = 0
     for node in range(len(counts)):
-        slots[node] = n_slots
-        n_slots += 1 if lengths[node] < longest else 0
-    best = np.zeros((n_slots, longest), np.float64)
+        best_rows[node] = n_best_rows
+        n_best_rows += 1 if lengths[node] < longest else 0
+    best = np.zeros((n_best_rows, longest), np.float64)
+
+    # 2. Go through the itemsets by length, so that `best` is known for all subsets. Rules keep the nodes' order.
     for length in range(shortest, longest + 1):
-        rule = 0
+        first_rule = 0
         for node in range(len(counts)):
             if lengths[node] == length:
                 for place in range(length):
-                    side, row = subsets[place, node], at(rule + place)
-                    base = counts[at(side)] if place else remainder_counts[node]
-                    general = 0.0
-                    for other in range(length - 1):
-                        dropped = at(other + (other >= place))
-                        items[other, row] = members[dropped, node]
-                        smaller = subsets[dropped, node]
-                        if smaller >= 0:
-                            general = max(general, best[at(slots[at(smaller)]), at(place - (other < place))])
-                    for other in range(length - 1, longest - 1):
-                        items[at(other), row] = -1
-                    items[at(longest - 1), row] = members[place, node]
-                    # Equal ratios of whole numbers divide to equal floats, so ties are exact.
-                    confidence = counts[node] / base
-                    numbers[0, row], numbers[1, row] = counts[node], base
-                    flags[0, row], flags[1, row] = general >= confidence, (side < 0) & (length > 1)
+                    rule = unsigned(first_rule + place)
+                    left_node = subsets[place, node]
+                    left_count = counts[unsigned(left_node)] if place else remainder_counts[node]
+
+                    # 3. Copy each other item to the left side, and look up the best rule that does without it.
+                    best_shorter = 0.0
+                    for left_place in range(length - 1):
+                        other = unsigned(left_place + (left_place >= place))
+                        items[left_place, rule] = members[other, node]
+                        subset = subsets[other, node]
+                        if subset >= 0:
+                            place_there = unsigned(place - (left_place < place))
+                            best_there = best[unsigned(best_rows[unsigned(subset)]), place_there]
+                            best_shorter = max(best_shorter, best_there)
+                    for left_place in range(length - 1, longest - 1):
+                        items[unsigned(left_place), rule] = -1
+                    items[unsigned(longest - 1), rule] = members[place, node]
+
+                    # 4. Count and flag it. Equal ratios of whole numbers divide to equal floats, so ties are exact.
+                    confidence = counts[node] / left_count
+                    numbers[0, rule] = counts[node]
+                    numbers[1, rule] = left_count
+                    flags[0, rule] = best_shorter >= confidence
+                    flags[1, rule] = (left_node < 0) & (length > 1)
                     if length < longest:
-                        best[at(slots[node]), place] = max(general, confidence)
-            rule += lengths[node] * (lengths[node] >= shortest)
+                        best[unsigned(best_rows[node]), place] = max(best_shorter, confidence)
+            first_rule += lengths[node] * (lengths[node] >= shortest)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Id, Ints
-from rulerec.core.jit import top_positive
+from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile
 from rulerec.mining.graph import ItemsetGraph
 from rulerec.mining.rule_set import RuleSet
@@ -96,8 +96,8 @@ def rules_at(whole: ItemsetGraph, node: int) -> pd.DataFrame:
     sides = whole.subsets[nodes, places]
     frame = pd.DataFrame(
         {
-            "antecedents": whole.lattice.to_frozensets(whole.members[sides]),
-            "consequents": whole.lattice.to_frozensets(whole.members[nodes, places][:, None]),
+            "antecedents": whole.lattice.names.frozensets(whole.members[sides]),
+            "consequents": whole.lattice.names.frozensets(whole.members[nodes, places][:, None]),
             "count": whole.counts[nodes],
             "antecedent_count": whole.counts[sides],
             "confidence": whole.counts[nodes] / whole.counts[sides],
@@ -110,7 +110,7 @@ def _firing(whole: ItemsetGraph, likes: Collection[Id], seen: Collection[Id]) ->
     """The itemsets of the rules that fire, each item's best first, and whether each is read off an added node."""
     nodes = np.flatnonzero(whole.frequent & (whole.outside(likes) == 1) & (whole.lengths > 1))
     nodes = nodes[whole.outside(seen, nodes) == 1]
-    places = np.argmin(whole.lattice.flags(likes, padding=True)[whole.members[nodes]], axis=1)
+    places = np.argmin(whole.lattice.names.flags(likes, padding=True)[whole.members[nodes]], axis=1)
     sides = whole.subsets[nodes, places]
     counts = whole.counts[nodes]
     order = np.lexsort((whole.lengths[nodes], -counts, -counts / whole.counts[sides]))

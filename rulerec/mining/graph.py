@@ -16,6 +16,7 @@ from rulerec.core.arrays import Flags, Id, Ints
 from rulerec.core.errors import BudgetError
 from rulerec.core.messages import Setting
 from rulerec.mining.lattice import Lattice
+from rulerec.mining.rule_set import RuleSet
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -24,47 +25,60 @@ if TYPE_CHECKING:
 MOST_NETWORKX_NODES = 2_000_000
 
 
+def check_networkx_size(n_nodes: int, rule_set: RuleSet) -> None:
+    """Refuse a graph that would not fit in memory as a networkx graph."""
+    if n_nodes > MOST_NETWORKX_NODES:
+        sizes = f"This graph has {n_nodes:,} nodes or more, and one for networkx may have {MOST_NETWORKX_NODES:,}."
+        raise BudgetError(sizes, " Lower ", Setting("max_length"), ", or ", rule_set.policy.fewer, ".")
+
+
 @dataclass(frozen=True, eq=False)
 class ItemsetGraph:
     """Nodes are numbered: the frequent itemsets as in the lattice, then the added ones."""
 
     lattice: Lattice
-    members: Ints
-    counts: Ints
+    members: Ints  # for each node, a row of its ranks, padded with -1
+    counts: Ints  # for each node, the transactions that hold it
     subsets: Ints  # for each node and each of its items, the node without that item, or -1
 
     @classmethod
     def derive(cls, lattice: Lattice) -> ItemsetGraph:
-        added, added_counts, remainders = lattice.added
-        n_frequent = len(lattice.counts)
-        subsets = np.hstack([lattice.subsets.T, np.full_like(added, -1).T.copy()]).T
-        lacking = np.flatnonzero(remainders >= 0)
-        subsets[lacking, 0] = n_frequent + remainders[lacking]
-        # An added node is some frequent node less its first item, so its subsets are that node's, less the same.
+        """The lattice's tables, with rows for the added nodes."""
+        added = lattice.added
+        # Stacked as transposes, the tables stay stored place by place.
+        members = np.hstack([lattice.members.T, added.members.T.copy()]).T
+        subsets = np.hstack([lattice.subsets.T, np.full_like(added.members, -1).T.copy()]).T
+
+        # Link each frequent node to the added node that is left without its first item.
+        above = np.flatnonzero(added.of_node >= 0)
+        subsets[above, 0] = len(lattice.counts) + added.of_node[above]
+        # Link the added nodes downwards. Under {a,b,c}, the added {b,c} without b is {a,c} without a.
         for place in range(subsets.shape[1] - 1):
-            between = lattice.subsets[lacking, place + 1]
-            subsets[subsets[lacking, 0], place] = np.where(between >= 0, subsets[between, 0], -1)
-        members = np.hstack([lattice.members.T, added.T.copy()]).T
-        return cls(lattice, members, np.concatenate([lattice.counts, added_counts]), subsets)
+            beside = lattice.subsets[above, place + 1]
+            subsets[subsets[above, 0], place] = np.where(beside >= 0, subsets[beside, 0], -1)
+        return cls(lattice, members, np.concatenate([lattice.counts, added.counts]), subsets)
 
     def __len__(self) -> int:
         return len(self.counts)
 
     @cached_property
     def frequent(self) -> Flags:
+        """Whether each node is frequent, and not added."""
         return np.repeat([True, False], [len(self.lattice.counts), len(self) - len(self.lattice.counts)])
 
     @cached_property
     def lengths(self) -> Ints:
+        """The number of items in each node."""
         return (self.members >= 0).sum(axis=1, dtype=np.int8)
 
     def outside(self, item_ids: Collection[Id], nodes: Ints | slice = slice(None)) -> Ints:
         """How many of each node's items are not among these. A user holds the nodes where their likes give 0."""
-        is_other = (~self.lattice.flags(item_ids, padding=True)).astype(np.int8)
+        is_other = (~self.lattice.names.flags(item_ids, padding=True)).astype(np.int8)
         return reduce(np.add, (is_other[ranks[nodes]] for ranks in self.members.T))
 
     def find(self, item_ids: Collection[Id]) -> int | None:
-        ranks = np.flatnonzero(self.lattice.flags(item_ids)).tolist()
+        """The node of exactly these items, if there is one."""
+        ranks = np.flatnonzero(self.lattice.names.flags(item_ids)).tolist()
         if not len(item_ids) == len(ranks) <= self.members.shape[1]:
             return None
         same = [column == rank for column, rank in zip_longest(self.members.T, ranks, fillvalue=-1)]
@@ -72,6 +86,7 @@ class ItemsetGraph:
         return int(nodes[0]) if len(nodes) else None
 
     def supersets(self, node: int) -> Ints:
+        """The nodes that have one more item than this one."""
         return np.flatnonzero((self.subsets == node).any(axis=1))
 
     def with_subsets(self, candidates: Ints, limit: int) -> Ints:
@@ -93,17 +108,10 @@ class ItemsetGraph:
         """Nodes carry count, support, threshold, frequent and level; edges carry the item they add."""
         import networkx as nx  # noqa: PLC0415 (a tenth of a command's start, and few commands need it)
 
-        rule_set, members = self.lattice.rule_set, self.members[nodes]
-        if len(nodes) > MOST_NETWORKX_NODES:
-            raise BudgetError(
-                f"This graph has {len(nodes):,} nodes, and one for networkx may have {MOST_NETWORKX_NODES:,}. ",
-                "Lower ",
-                Setting("max_length"),
-                ", or ",
-                rule_set.policy.fewer,
-                ".",
-            )
-        itemsets = self.lattice.to_frozensets(members)
+        rule_set = self.lattice.rule_set
+        check_networkx_size(len(nodes), rule_set)
+        members = self.members[nodes]
+        itemsets = self.lattice.names.frozensets(members)
         graph = nx.DiGraph(transactions=rule_set.size)
         columns = self.counts[nodes].tolist(), rule_set.minimums[members[:, 0]].tolist()
         for itemset, count, threshold in zip(itemsets, *columns, strict=True):
@@ -117,7 +125,7 @@ class ItemsetGraph:
             )
         below = pd.Index(nodes).get_indexer(self.subsets[nodes].ravel()).reshape(members.shape)
         rows, places = np.nonzero(below >= 0)
-        added_items = self.lattice.ids[members[rows, places]]
+        added_items = self.lattice.names.ids[members[rows, places]]
         graph.add_edges_from(
             (subset, superset, {"item": item})
             for subset, superset, item in zip(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +12,7 @@ from rulerec.core.arrays import Ints
 from rulerec.core.checks import check_count, check_share
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
-from rulerec.mining.graph import ItemsetGraph
+from rulerec.mining.graph import ItemsetGraph, check_networkx_size
 from rulerec.mining.kernel import LEAST_NODES
 from rulerec.mining.lattice import Lattice
 from rulerec.mining.rule_set import RuleSet
@@ -26,21 +25,36 @@ DEFAULT_BUDGET = 10_000_000
 _HIGHEST_BUDGET = 2_000_000_000  # nodes are numbered in 32 bits
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Itemsets:
-    """The frequent itemsets of some transactions."""
+    """The frequent itemsets of some transactions, as `mine` and a model's `itemsets` give them.
 
-    lattice: Lattice
+    Attributes
+    ----------
+    n_transactions : int
+        How many transactions were mined.
+    rule_table : RuleTable
+        All rules as arrays, to `filter` and rank by `best` before `to_frame` makes Python objects of them.
 
-    @classmethod
-    def mined(cls, rule_set: RuleSet, max_length: int | None, budget: int = DEFAULT_BUDGET) -> Itemsets:
+    Examples
+    --------
+    >>> found = rr.mine(3 * [["tea", "jam"]] + [["tea"]], rr.Apriori(0.5))
+    >>> len(found), found.n_transactions, len(found.rule_table.filter(min_confidence=0.9))
+    (3, 4, 1)
+    """
+
+    def __init__(self, rule_set: RuleSet, max_length: int | None, budget: int = DEFAULT_BUDGET) -> None:
         check_count("budget", budget)
         if budget > _HIGHEST_BUDGET:
             raise SettingError(Setting("budget"), f" may be {_HIGHEST_BUDGET:,} at most; got {budget:,}.")
         tree = rule_set.tree(max_length, budget)
         if tree is None:
             raise rule_set.too_many(f"more than the budget of {budget:,} itemsets", max_length)
-        return cls(Lattice(rule_set, *tree))
+        self.lattice = Lattice(rule_set, *tree)
+
+    @classmethod
+    def mined(cls, rule_set: RuleSet, max_length: int | None, budget: int = DEFAULT_BUDGET) -> Itemsets:
+        """Superseded by the constructor."""
+        return cls(rule_set, max_length, budget)
 
     def __len__(self) -> int:
         return len(self.lattice.counts)
@@ -55,6 +69,7 @@ class Itemsets:
 
     @property
     def n_transactions(self) -> int:
+        """How many transactions were mined."""
         return self.lattice.rule_set.size
 
     @property
@@ -64,11 +79,30 @@ class Itemsets:
         return (4 * longest**2 + 26 * longest + 25) * len(self) + 12 * LEAST_NODES
 
     def to_frame(self, *, marks: bool = False) -> pd.DataFrame:
-        """itemsets, count and support, shortest first. `marks` adds closed and maximal, among those found."""
+        """The itemsets as a table.
+
+        Parameters
+        ----------
+        marks : bool, default False
+            Whether to add the columns `closed` and `maximal`, judged among the itemsets found.
+
+        Returns
+        -------
+        DataFrame
+            `itemsets` (frozensets), `count` and `support`, shortest first.
+
+        Examples
+        --------
+        >>> rr.mine(3 * [["tea"]] + [["jam"]], rr.Apriori(0.5)).to_frame()
+                   itemsets  count  support
+        0  frozenset({tea})      3     0.75
+        """
         order = self.lattice.by_length
         frame = self._frame(order)
         if marks:
-            frame["closed"], frame["maximal"] = (flags[order] for flags in self.lattice.closed_and_maximal())
+            closed, maximal = self.lattice.closed_and_maximal()
+            frame["closed"] = closed[order]
+            frame["maximal"] = maximal[order]
         return frame
 
     def _frame(self, nodes: Ints) -> pd.DataFrame:
@@ -86,13 +120,34 @@ class Itemsets:
         return RuleTable.derive(self.lattice)
 
     def rules(self, min_confidence: float = 0.0, *, include_empty: bool = False) -> pd.DataFrame:
-        """The rules with one item on the right, most confident first.
+        """The rules with one item on the right.
 
-        `include_empty` adds each frequent item's base rate, as a row without antecedents.
+        Parameters
+        ----------
+        min_confidence : float, default 0
+            The confidence, from 0 to 1, that a rule must reach.
+        include_empty : bool, default False
+            Whether to add each frequent item's base rate, as a rule with nothing on the left.
+
+        Returns
+        -------
+        DataFrame
+            mlxtend's columns, then `count`, `antecedent_count`, `consequent_count` and `redundant`. The most
+            confident rule comes first.
+
+        Examples
+        --------
+        >>> rules = rr.mine(3 * [["tea", "jam"]] + [["tea"]], rr.Apriori(0.5)).rules()
+        >>> rules[["consequents", "count", "antecedent_count", "confidence"]]
+                consequents  count  antecedent_count  confidence
+        0  frozenset({tea})      3                 3        1.00
+        1  frozenset({jam})      3                 4        0.75
         """
         check_share("min_confidence", min_confidence)
         table = RuleTable.derive(self.lattice, include_empty=True) if include_empty else self.rule_table
-        return table.filter(min_confidence=min_confidence).best().to_frame()
+        if min_confidence:
+            table = table.filter(min_confidence=min_confidence)
+        return table.best().to_frame()
 
     @cached_property
     def graph(self) -> ItemsetGraph:
@@ -100,9 +155,40 @@ class Itemsets:
         return ItemsetGraph.derive(self.lattice)
 
     def fig(self) -> nx.DiGraph:
-        """The frequent itemsets, each linked to its supersets with one more item."""
+        """The Frequent Itemset Graph: each frequent itemset, linked to its supersets with one more item.
+
+        Returns
+        -------
+        networkx.DiGraph
+            Nodes are frozensets with `count`, `support`, `threshold`, `frequent` and `level`. An edge has the
+            `item` that it adds. More than two million nodes raise a `BudgetError`.
+
+        Examples
+        --------
+        >>> graph = rr.mine(3 * [["tea", "jam"]] + [["tea"]], rr.Apriori(0.5)).fig()
+        >>> graph.edges[frozenset({"tea"}), frozenset({"tea", "jam"})]
+        {'item': 'jam'}
+        """
+        check_networkx_size(len(self), self.lattice.rule_set)
         return self.graph.to_networkx(np.arange(len(self)))
 
     def efig(self) -> nx.DiGraph:
-        """The FIG, extended by the subsets that are not frequent themselves."""
+        """The Extended FIG, which adds the subsets that are not frequent themselves.
+
+        Returns
+        -------
+        networkx.DiGraph
+            As `fig` gives it. An added node has `frequent` false.
+
+        Examples
+        --------
+        Tea misses its own threshold, but comes with caviar, whose threshold is lower:
+
+        >>> found = rr.mine([["caviar", "tea"], ["jam"]], rr.ItemSupports({"caviar": 0.5}, default=0.9))
+        >>> len(found.fig()), found.efig().nodes[frozenset({"tea"})]["frequent"]
+        (2, False)
+        """
+        # The graph's tables take far more memory than the tree, so refuse before each of them is built.
+        check_networkx_size(len(self), self.lattice.rule_set)
+        check_networkx_size(len(self) + len(self.lattice.added.counts), self.lattice.rule_set)
         return self.graph.to_networkx(np.arange(len(self.graph)))

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from rulerec.core.arrays import Bits, Ints, Objects
+from rulerec.core.arrays import Bits, Flags, Ints, Objects
 from rulerec.core.errors import BudgetError
 from rulerec.core.messages import Message, Setting
 from rulerec.mining import derive, kernel
 from rulerec.mining.policies import Apriori, Policy, Tally, minimum_counts
+
+if TYPE_CHECKING:
+    from rulerec.data.ratings import Ratings
 
 _BLOCK_ROWS = 8192
 
@@ -24,18 +27,31 @@ class Transactions(NamedTuple):
     indices: Ints
     item_ids: Objects
 
+    @classmethod
+    def of_likes(cls, ratings: Ratings) -> Transactions:
+        """Each user's likes as a basket."""
+        return cls(ratings.likes.indptr, ratings.likes.indices, ratings.item_ids)
+
+    @property
+    def all_rows(self) -> Ints:
+        """The position of every basket."""
+        return np.arange(len(self.indptr) - 1, dtype=np.int32)
+
 
 @dataclass(eq=False)
 class RuleSet:
-    """The items that a frequent itemset can hold, ranked by minimum count. `rows` are the transactions."""
+    """The items that a frequent itemset can hold, in the order of their minimum counts.
+
+    An item's place in that order is its rank, and the arrays of itemsets and rules hold ranks.
+    """
 
     source: Transactions
-    rows: Ints
+    rows: Ints  # which baskets of the source are the transactions
     policy: Policy
-    items: Ints
-    counts: Ints
-    minimums: Ints
-    words: int
+    items: Ints  # for each rank, the item's position in the catalog
+    counts: Ints  # for each rank, how many transactions hold it
+    minimums: Ints  # for each rank, the count that its itemsets must reach
+    words: int  # the length of a bitset, in words of 64 transactions
     _bits: Bits | None = None
 
     @classmethod
@@ -46,37 +62,53 @@ class RuleSet:
         policy: Policy,
         max_length: int | None,
         min_count: int = 1,
-        seats: int = 0,
+        room_for: int = 0,
     ) -> RuleSet:
-        """`seats` widens the bitsets to that many rows, so that sets of several sizes are scored together."""
+        """Count and rank the items of some baskets.
+
+        `room_for` widens the bitsets to that many transactions, so that sets of several sizes are scored together.
+        """
         items, counts, minimums = thresholds(source, rows, policy, max_length, min_count)
-        words = max(-(-max(seats, len(rows)) // 64), 1)
-        return cls._ranked(source, rows, policy, items, counts, minimums, words)
+        ranked = kernel.rank(items, counts, minimums, len(rows))
+        return cls(
+            source, rows, policy, ranked[0], ranked[1], ranked[2], _words_for(max(room_for, len(rows)))
+        )
 
     @classmethod
-    def _ranked(
-        cls,
-        source: Transactions,
-        rows: Ints,
-        policy: Policy,
-        items: Ints,
-        counts: Ints,
-        minimums: Ints,
-        words: int,
-    ) -> RuleSet:
-        ranked = kernel.rank(items, counts, minimums, len(rows))
-        return cls(source, rows, policy, ranked[0], ranked[1], ranked[2], words)
+    def of_items(cls, source: Transactions, items: Ints, counts: Ints, rows: Ints | None = None) -> RuleSet:
+        """These items in this order, with no threshold. `counts` are those in `rows`, by default all baskets."""
+        rows = source.all_rows if rows is None else rows
+        items, counts = items.astype(np.int32), counts.astype(np.int32)
+        return cls(source, rows, Apriori(0), items, counts, np.ones_like(items), _words_for(len(rows)))
+
+    def recounted(self, rows: Ints | None = None) -> RuleSet:
+        """The same ranks over other baskets of the source, by default all of them."""
+        indptr, indices, item_ids = self.source
+        items, counts = kernel.tally(
+            indptr, indices, self.source.all_rows if rows is None else rows, len(item_ids)
+        )
+        catalog_counts = np.zeros(len(item_ids), np.int32)
+        catalog_counts[items] = counts
+        return RuleSet.of_items(self.source, self.items, catalog_counts[self.items], rows)
 
     @property
     def size(self) -> int:
+        """The number of transactions."""
         return len(self.rows)
 
     @property
+    def ids(self) -> Objects:
+        """The item id of each rank."""
+        return self.source.item_ids[self.items]
+
+    @property
     def nbytes(self) -> int:
+        """What it holds once its bitsets are built."""
         return len(self.items) * (12 + 8 * self.words) + self.rows.nbytes
 
     @property
     def bits(self) -> Bits:
+        """For each rank, a bit for each transaction that holds it."""
         if self._bits is None:
             indptr, indices, _ = self.source
             self._bits = kernel.pack(indptr, indices, self.rows, self.ranks(), len(self.items), self.words)
@@ -86,17 +118,27 @@ class RuleSet:
         """The rank of each item of the catalog; `len(self.items)` for one that has none."""
         return kernel.ranks_of(self.items, len(self.source.item_ids))
 
-    def count(self, members: Ints, rows: Ints | None = None) -> Ints:
-        """How many of these transactions, or of other `rows`, hold each row of ranks (padded with -1)."""
+    def count(self, members: Ints) -> Ints:
+        """How many transactions hold each row of ranks. A -1 anywhere in a row stands for no item."""
         indptr, indices, _ = self.source
-        rows, members = self.rows if rows is None else rows, np.ascontiguousarray(members)
-        counts, ranks = np.zeros(len(members), np.int32), self.ranks()
+        members = np.ascontiguousarray(members, np.int32)
+        counts = np.zeros(len(members), np.int32)
+        if not len(members):
+            return counts
+        ranks = self.ranks()
         # In blocks of transactions, as the bitsets of many rare items would not fit in memory.
-        for start in range(0, len(rows) if len(members) else 0, _BLOCK_ROWS):
-            block = rows[start : start + _BLOCK_ROWS]
-            bits = kernel.pack(indptr, indices, block, ranks, len(self.items), -(-len(block) // 64))
+        for start in range(0, self.size, _BLOCK_ROWS):
+            block = self.rows[start : start + _BLOCK_ROWS]
+            bits = kernel.pack(indptr, indices, block, ranks, len(self.items), _words_for(len(block)))
             counts += kernel.count_itemsets(bits, members)
         return counts
+
+    def is_frequent(self, items: Ints, members: Ints, counts: Ints) -> Flags:
+        """Whether itemsets with these counts here are frequent here. `members` index `items` of the catalog."""
+        # Neither padding nor an item that is too rare for a rank lowers an itemset's threshold.
+        never = self.size + 1
+        minimums = np.append(self.minimums, never)[self.ranks()[items]]
+        return counts >= np.append(minimums, never)[members].min(axis=1, initial=never)
 
     def tree(self, max_length: int | None, budget: int) -> Ints | None:
         """The frequent itemsets as the kernel's prefix tree, or None if they exceed the budget."""
@@ -108,11 +150,17 @@ class RuleSet:
         return tree[:, :size] if size >= 0 else None
 
     def too_many(self, what: str, max_length: int | None) -> BudgetError:
+        """The error for settings that yield `what`, with the settings that would yield less."""
         if max_length is None:
             shorten = Message("Set ", Setting("max_length"), " (3 is usual)")
         else:
             shorten = Message("Lower ", Setting("max_length"), f" from {max_length}")
         return BudgetError(f"These settings yield {what}. ", shorten, ", or ", self.policy.fewer, ".")
+
+
+def _words_for(n_transactions: int) -> int:
+    """The words that a bitset of so many transactions takes."""
+    return max((n_transactions + 63) // 64, 1)
 
 
 def thresholds(
@@ -137,10 +185,9 @@ def _count_rules(
     threshold: int,
     stop_above: int,
 ) -> int:
+    """The number of rules at one threshold for all items, or any number above `stop_above` if it is higher."""
     minimums = np.full(len(items), max(threshold, min_count), np.int32)
-    uniform = RuleSet._ranked(source, rows, Apriori(0), items, counts, minimums, 1)
+    ranked = kernel.rank(items, counts, minimums, len(rows))
+    uniform = RuleSet(source, rows, Apriori(0), ranked[0], ranked[1], ranked[2], words=1)
     tree = uniform.tree(max_length, stop_above + len(uniform.items))
-    if tree is None:
-        return stop_above + 1
-    lengths = derive.lengths(tree[0])
-    return int(lengths[lengths > 1].sum())
+    return stop_above + 1 if tree is None else derive.n_rules(derive.lengths(tree[0]))

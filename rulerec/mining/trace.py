@@ -16,11 +16,13 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Id
+from rulerec.core.errors import BudgetError
 from rulerec.data.ids import in_order, natural_key
 from rulerec.mining import kernel
+from rulerec.mining.baskets import Baskets
 from rulerec.mining.lattice import Lattice
-from rulerec.mining.mine import Baskets, as_transactions, check_mining
-from rulerec.mining.policies import Policy, check_named_items
+from rulerec.mining.mine import rule_set_of
+from rulerec.mining.policies import Policy
 from rulerec.mining.rule_set import RuleSet, thresholds
 
 MOST_CANDIDATES = 100_000
@@ -32,6 +34,8 @@ _Places = tuple[int, ...]
 
 
 class Candidate(NamedTuple):
+    """An itemset that a level-wise miner considers, and what becomes of it."""
+
     itemset: Itemset
     outcome: Outcome
     count: int | None  # type: ignore[assignment]  # None if pruned, since it is never counted
@@ -42,10 +46,12 @@ class Candidate(NamedTuple):
 
     @property
     def level(self) -> int:
+        """Its number of items."""
         return len(self.itemset)
 
     @property
     def reason(self) -> str:
+        """Why it has its outcome, as a clause."""
         if self.blocker is not None:
             return f"its part {braces(self.blocker)} is in fewer than {self.threshold} baskets"
         verdict = "reaches" if self.outcome == "frequent" else "is below"
@@ -54,6 +60,7 @@ class Candidate(NamedTuple):
 
 
 def braces(itemset: Itemset) -> str:
+    """An itemset as text, such as "{jam, tea}"."""
     return "{" + ", ".join(map(str, in_order(itemset))) + "}"
 
 
@@ -102,63 +109,103 @@ class Trace:
 
 
 def trace(baskets: Baskets, policy: Policy, max_length: int | None = 3, *, min_count: int = 1) -> Trace:
-    """What `mine` finds, with the candidates that fail. Over 100,000 candidates raise a `BudgetError`."""
-    check_mining(policy, max_length, min_count)
-    source = as_transactions(baskets)
-    check_named_items(policy, source.item_ids)
-    rows = np.arange(len(source.indptr) - 1, dtype=np.int32)
-    rule_set = RuleSet.learn(source, rows, policy, max_length, min_count)
-    too_many = rule_set.too_many(
-        f"more than the {MOST_CANDIDATES:,} candidates that a trace holds", max_length
-    )
-    items, counts, minimums = thresholds(source, rows, policy, max_length, min_count)
-    tree = rule_set.tree(max_length, MOST_CANDIDATES)
-    if tree is None or len(items) > MOST_CANDIDATES:
-        raise too_many
-    lattice = Lattice(rule_set, *tree)
-    frequent = set(lattice.to_frozensets(lattice.members))
+    """What `mine` finds, level by level, with the candidates that fail.
 
-    order = sorted(range(len(items)), key=lambda i: (minimums[i], natural_key(source.item_ids[items[i]])))
-    ids, ranks = source.item_ids[items[order]].tolist(), rule_set.ranks()[items[order]]
-    item_counts, needs = counts[order].tolist(), minimums[order].tolist()
-    seeds = np.flatnonzero(ranks < len(rule_set.items)).tolist()
+    Parameters
+    ----------
+    baskets, policy, max_length, min_count
+        As for `mine`.
 
-    def named(places: _Places) -> Itemset:
-        return frozenset(ids[place] for place in places)
+    Returns
+    -------
+    Trace
+        The candidates, to iterate over or to turn into a table by `to_frame`. More than 100,000 raise a
+        `BudgetError`.
 
-    def blocker(places: _Places) -> Itemset | None:
-        """A part known to miss the candidate's threshold. One with a higher threshold proves nothing."""
-        if len(places) == 2:
-            return named(places[1:]) if item_counts[places[1]] < needs[places[0]] else None
-        parts = (part for part in combinations(places, len(places) - 1) if needs[part[0]] == needs[places[0]])
-        return next((named(part) for part in parts if named(part) not in frequent), None)
+    Examples
+    --------
+    >>> rr.trace([["tea", "jam"], ["tea", "milk"], ["jam", "milk"]], rr.Apriori(0.5))
+    <Trace: 6 candidates, of which 3 frequent, 3 infrequent and 0 pruned>
+    """
+    rule_set = rule_set_of(baskets, policy, max_length, min_count)
+    return Trace(tuple(_Run(rule_set, max_length, min_count).candidates()))
 
-    candidates = []
-    for place in range(len(ids)):
-        single = named((place,))
-        kept = single not in frequent and bool(ranks[place] < len(rule_set.items))
-        outcome: Outcome = "frequent" if single in frequent else "infrequent"
-        candidates.append(Candidate(single, outcome, item_counts[place], needs[place], kept=kept))
 
-    joinable: list[_Places] = [(place,) for place in seeds]
-    while joinable and len(joinable[0]) != max_length:
+class _Run:
+    """One level-wise run. Its items stand in the textbook's order: by minimum count, then by id."""
+
+    def __init__(self, rule_set: RuleSet, max_length: int | None, min_count: int) -> None:
+        self.rule_set = rule_set
+        self.max_length = max_length
+        source = rule_set.source
+        items, counts, minimums = thresholds(source, rule_set.rows, rule_set.policy, max_length, min_count)
+        tree = rule_set.tree(max_length, MOST_CANDIDATES)
+        if tree is None or len(items) > MOST_CANDIDATES:
+            raise self._too_many()
+        lattice = Lattice(rule_set, *tree)
+        self.frequent = set(lattice.names.frozensets(lattice.members))
+
+        order = sorted(range(len(items)), key=lambda i: (minimums[i], natural_key(source.item_ids[items[i]])))
+        self.ids = source.item_ids[items[order]].tolist()
+        self.ranks = rule_set.ranks()[items[order]]
+        self.counts = counts[order].tolist()
+        self.minimums = minimums[order].tolist()
+
+    def candidates(self) -> list[Candidate]:
+        """Each single item, then each level's joins of the level before."""
+        # An item has a rank if it is frequent, or common enough to join one with a lower threshold.
+        has_rank = (self.ranks < len(self.rule_set.items)).tolist()
+        candidates = [self._single(place, can_join) for place, can_join in enumerate(has_rank)]
+        level: list[_Places] = [(place,) for place, can_join in enumerate(has_rank) if can_join]
+        while level and len(level[0]) != self.max_length:
+            joined = self._join(level, room=MOST_CANDIDATES - len(candidates))
+            if joined:
+                counts = kernel.count_itemsets(self.rule_set.bits, self.ranks[np.array(joined)]).tolist()
+                candidates += map(self._judged, joined, counts)
+            level = [places for places in joined if self._named(places) in self.frequent]
+        return candidates
+
+    def _single(self, place: int, can_join: bool) -> Candidate:
+        itemset, count, minimum = self._named((place,)), self.counts[place], self.minimums[place]
+        if itemset in self.frequent:
+            return Candidate(itemset, "frequent", count, minimum)
+        return Candidate(itemset, "infrequent", count, minimum, kept=can_join)
+
+    def _join(self, level: list[_Places], room: int) -> list[_Places]:
+        """Each frequent itemset, extended by the last item of each later one that differs only in that."""
         joined: list[_Places] = []
-        for _, group in groupby(joinable, key=lambda places: places[:-1]):
+        for _, group in groupby(level, key=lambda places: places[:-1]):
             siblings = list(group)
             for position, first in enumerate(siblings):
-                if named(first) in frequent:
+                if self._named(first) in self.frequent:
                     joined += [(*first, second[-1]) for second in siblings[position + 1 :]]
-                if len(candidates) + len(joined) > MOST_CANDIDATES:
-                    raise too_many
-        if not joined:
-            break
-        joint_counts = kernel.count_itemsets(rule_set.bits, ranks[np.array(joined)]).tolist()
-        for places, count in zip(joined, joint_counts, strict=True):
-            itemset, part = named(places), blocker(places)
-            parents = named(places[:-1]), named((*places[:-2], places[-1]))
-            outcome = "pruned" if part else "frequent" if itemset in frequent else "infrequent"
-            candidates.append(
-                Candidate(itemset, outcome, None if part else count, needs[places[0]], parents, part)
-            )
-        joinable = [places for places in joined if named(places) in frequent]
-    return Trace(tuple(candidates))
+                if len(joined) > room:
+                    raise self._too_many()
+        return joined
+
+    def _judged(self, places: _Places, count: int) -> Candidate:
+        itemset, minimum = self._named(places), self.minimums[places[0]]
+        parents = self._named(places[:-1]), self._named((*places[:-2], places[-1]))
+        blocker = self._blocker(places)
+        if blocker:
+            return Candidate(itemset, "pruned", None, minimum, parents, blocker)
+        return Candidate(
+            itemset, "frequent" if itemset in self.frequent else "infrequent", count, minimum, parents
+        )
+
+    def _blocker(self, places: _Places) -> Itemset | None:
+        """A part known to miss the candidate's threshold. One with a higher threshold proves nothing."""
+        minimum = self.minimums[places[0]]
+        if len(places) == 2:
+            return self._named(places[1:]) if self.counts[places[1]] < minimum else None
+        for part in combinations(places, len(places) - 1):
+            if self.minimums[part[0]] == minimum and self._named(part) not in self.frequent:
+                return self._named(part)
+        return None
+
+    def _named(self, places: _Places) -> Itemset:
+        return frozenset(self.ids[place] for place in places)
+
+    def _too_many(self) -> BudgetError:
+        what = f"more than the {MOST_CANDIDATES:,} candidates that a trace holds"
+        return self.rule_set.too_many(what, self.max_length)

@@ -13,7 +13,7 @@ Itemset = frozenset[Id]
 
 
 class Step(NamedTuple):
-    """ "visit" enters a node, "restart" enters an added one, and "read" takes a rule from `node` to `superset`."""
+    """One step: "visit" enters a node, "restart" an added one, and "read" takes the rule from `node` to `superset`."""
 
     action: Literal["visit", "restart", "read"]
     node: Itemset
@@ -50,19 +50,54 @@ def walk_steps(
 def walk(
     graph: nx.DiGraph, likes: Collection[Id], *, exclude: Collection[Id] = (), allow_empty: bool = True
 ) -> pd.DataFrame:
-    """Each item that the walk over a FIG or an EFIG finds, with its best rule, most confident first."""
+    """Recommend as the paper does, by walking a graph of itemsets.
+
+    Parameters
+    ----------
+    graph : networkx.DiGraph
+        A FIG or an EFIG.
+    likes : collection of ids
+        The items that the person likes.
+    exclude : collection of ids, optional
+        Items not to recommend.
+    allow_empty : bool, default True
+        Whether a frequent item may be recommended by its base rate, with nothing on the left.
+
+    Returns
+    -------
+    DataFrame
+        Each item that the walk finds, with its best rule: `item_id`, `antecedents`, `count`, `antecedent_count`
+        and `confidence`. The most confident comes first.
+
+    Examples
+    --------
+    >>> graph = rr.mine(3 * [["tea", "jam"]] + [["tea"], ["milk"]], rr.Apriori(0.5)).efig()
+    >>> rr.walk(graph, likes=["tea"])
+      item_id       antecedents  count  antecedent_count  confidence
+    0     jam  frozenset({tea})      3                 4        0.75
+    """
     rules = []
     for _, node, superset in walk_steps(graph, likes, exclude=exclude, allow_empty=allow_empty):
         if superset is not None:
             (item,) = superset - node
             count = graph.nodes[superset]["count"]
-            base = graph.nodes[node]["count"] if node else graph.graph["transactions"]
-            rules.append((item, node, count, base, count / base))
-    best: dict[Id, tuple] = {}
-    for rule in sorted(rules, key=lambda rule: (-rule[4], -rule[2], _itemset_key(rule[1]))):
-        best.setdefault(rule[0], rule)
-    ranked = sorted(best.values(), key=lambda rule: (-rule[4], natural_key(rule[0])))
+            left_count = graph.nodes[node]["count"] if node else graph.graph["transactions"]
+            rules.append(_Rule(item, node, count, left_count, count / left_count))
+
+    rules.sort(key=lambda rule: (-rule.confidence, -rule.both, _itemset_key(rule.antecedents)))
+    best: dict[Id, _Rule] = {}
+    for rule in rules:
+        best.setdefault(rule.item, rule)
+    ranked = sorted(best.values(), key=lambda rule: (-rule.confidence, natural_key(rule.item)))
     return pd.DataFrame(ranked, columns=["item_id", "antecedents", "count", "antecedent_count", "confidence"])
+
+
+class _Rule(NamedTuple):
+    item: Id
+    antecedents: Itemset
+    both: int
+    left: int
+    confidence: float
 
 
 def _itemset_key(itemset: Itemset) -> tuple[int, list]:

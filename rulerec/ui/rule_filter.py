@@ -11,9 +11,10 @@ from rulerec.core.arrays import Id
 from rulerec.data.taste import Tastes
 from rulerec.learn.glossary import help_text
 from rulerec.mining.rule_frame import Rules
-from rulerec.mining.rules import MEASURES, RuleTable
+from rulerec.mining.rules import RuleTable
 from rulerec.ui import link
 
+MEASURES = ("confidence", "support", "lift", "leverage", "conviction")
 _OPTIONS = 1000  # a browser stalls on longer lists; any other item can be typed
 
 _FOLDED = ("least_rule_confidence", "least_rule_support", "least_rule_lift", "length", "hide_redundant")
@@ -90,8 +91,8 @@ def _shape_tests(rules: RuleTable) -> dict[str, Any]:
 def _items(side: str, label: str, rules: Rules, ratings: rr.Ratings) -> list[Id]:
     """The items of the rule set, most frequent first. A typed title finds any other."""
     if isinstance(rules, RuleTable):
-        rule_set = rules.lattice.rule_set
-        offered = rules.lattice.ids[np.argsort(-rule_set.counts, kind="stable")].tolist()
+        rule_set = rules.rule_set
+        offered = rules.names.ids[np.argsort(-rule_set.counts, kind="stable")].tolist()
     else:
         offered = [
             item for (item,) in rules.frame["antecedents" if side == "left" else "consequents"].unique()

@@ -103,7 +103,10 @@ def versus(visit: Visit, rules: Rules, by: str, scope: str) -> None:
         else ("among everyone", "among the user’s neighbors")
     )
     best = rules.best(by, _ROWS)
-    there = best.elsewhere(other)
+    there = best.among(other.rule_set.rows).to_frame()
+    there["is_rule"] = other.rule_set.is_frequent(
+        best.rule_set.items, best.members, there["count"].to_numpy()
+    )
     compared = pictures.worded(best.to_frame(), visit.ratings).assign(
         other_confidence=there["confidence"],
         other_people=[

@@ -2,6 +2,7 @@
 
 import math
 import random
+import tracemalloc
 from collections import Counter
 from itertools import combinations
 
@@ -10,6 +11,7 @@ import oracle
 import pandas as pd
 import pytest
 from mlxtend.frequent_patterns import apriori, association_rules
+from scipy import sparse
 
 import rulerec as rr
 
@@ -148,10 +150,55 @@ def test_baskets_come_in_any_collection_and_blanks_are_no_items():
     for baskets in (
         iter([(1, 2), {1, 2}, [1]]),
         [[1, 2, None], [None, 1, 2], [1, float("nan"), pd.NA]],
+        [[1, 2, ""], [" ", 1, 2], [1, "", ""]],
+        np.array([[1, 2], [2, 1], [1, None]]),
         pd.Series([[1, 2], [1, 2], [1]]),
         [np.array([1, 2]), range(1, 3), np.array([1])],
     ):
         assert counts(rr.mine(baskets, rr.Apriori(0.1))) == expected
+
+
+ONE_HOT = np.random.default_rng(0).random((40, 5)) < 0.35
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        ONE_HOT,
+        ONE_HOT.astype(int),
+        ONE_HOT.tolist(),
+        np.where(ONE_HOT, 1, np.nan),
+        sparse.csr_matrix(ONE_HOT),
+        sparse.coo_array(3 * ONE_HOT),
+        pd.DataFrame(ONE_HOT),
+        pd.DataFrame(ONE_HOT).astype("boolean").where(ONE_HOT),
+        pd.DataFrame(ONE_HOT).astype(float),
+        pd.DataFrame(ONE_HOT).astype(pd.SparseDtype(bool, False)),
+    ],
+    ids=lambda table: type(table).__name__,
+)
+def test_a_one_hot_table_is_mined_by_its_columns_with_its_empty_rows(table):
+    baskets = [set(np.flatnonzero(row).tolist()) for row in ONE_HOT]
+    found = rr.mine(table, rr.Apriori(0.1))
+    assert set() in baskets
+    assert found.n_transactions == 40
+    assert counts(found) == oracle.frequent(baskets, rr.Apriori(0.1), 3)
+
+
+def test_any_other_frame_is_read_as_data():
+    lines = pd.DataFrame({"user_id": [1, 1, 2], "item_id": ["tea", "jam", "tea"]})
+    assert counts(rr.mine(lines, rr.Apriori(1))) == {frozenset(["tea"]): 2}
+
+
+def test_a_graph_too_large_for_networkx_is_refused_before_it_is_built():
+    found = rr.mine([list(range(22))], rr.Apriori(1), None)
+    tracemalloc.start()
+    for build in (found.fig, found.efig):
+        with pytest.raises(rr.BudgetError, match=r"4,194,303 nodes.*max_length"):
+            build()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1 << 20
 
 
 def test_baskets_of_very_different_sizes():
@@ -198,7 +245,8 @@ def test_only_multiple_supports_find_the_shops_rare_pairs():
         (lambda: rr.mine([1, 2], rr.Apriori(0.1)), "lists of items"),
         (lambda: rr.mine([[["a"]]], rr.Apriori(0.1)), "lists of items"),
         (lambda: rr.mine(None, rr.Apriori(0.1)), "lists of items"),
-        (lambda: rr.mine(pd.DataFrame({"a": [True]}), rr.Apriori(0.1)), "lists of items"),
+        (lambda: rr.mine([[True], [True, False]], rr.Apriori(0.1)), "same length"),
+        (lambda: rr.mine(pd.DataFrame([[1, 0]], columns=["a", "a"]), rr.Apriori(0.1)), "'a'"),
     ],
 )
 def test_bad_input_is_named(call, named):

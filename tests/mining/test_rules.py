@@ -7,10 +7,12 @@ import oracle
 import pytest
 
 import rulerec as rr
+from rulerec.mining.baskets import as_transactions
 from rulerec.mining.itemsets import Itemsets
-from rulerec.mining.mine import as_transactions
 from rulerec.mining.rule_set import RuleSet
-from rulerec.mining.rules import MEASURES
+from rulerec.mining.rules import RuleTable
+
+MEASURES = ("confidence", "support", "lift", "leverage", "conviction", "lift_low")
 
 
 def by_rule(frame):
@@ -62,6 +64,9 @@ def test_filters_keep_what_they_say():
     for kept, wanted in [
         (table.filter(left=["5", 6]), lambda x, y: x & {5, 6}),
         (table.filter(right=[10]), lambda x, y: y == 10),
+        (table.filter(items=[10]), lambda x, y: 10 in x | {y}),
+        (table.filter(without=[10, 6]), lambda x, y: not {10, 6} & (x | {y})),
+        (table.filter(max_count=12), lambda x, y: rules[x, y][0] <= 12),
         (table.filter(lengths=[2, 4]), lambda x, y: len(x) in (1, 3)),
         (table.filter(min_support=0.3), lambda x, y: rules[x, y][0] >= 12),
         (table.filter(min_confidence=0.8), lambda x, y: Fraction(*rules[x, y]) >= Fraction(4, 5)),
@@ -78,7 +83,7 @@ def test_filters_keep_what_they_say():
 def test_the_best_few_open_the_full_order(measure):
     table = rr.mine(oracle.random_baskets(2, 30), rr.Apriori(0.1)).rule_table
     everything = table.best(measure).to_frame()
-    assert everything[measure].is_monotonic_decreasing
+    assert (np.diff(np.nan_to_num(table.best(measure).measure(measure))) <= 0).all()
     for n in (0, 1, 17, 10_000):
         assert list(by_rule(table.best(measure, n).to_frame())) == list(by_rule(everything))[:n]
 
@@ -89,26 +94,42 @@ def test_rules_counted_elsewhere(policy, here, there):
     baskets = oracle.random_baskets(4, 150)
     source = as_transactions(baskets)
     own, other = (
-        Itemsets.mined(RuleSet.learn(source, np.array(rows, np.int32), policy, 3), 3)
-        for rows in (here, there)
+        Itemsets(RuleSet.learn(source, np.array(rows, np.int32), policy, 3), 3) for rows in (here, there)
     )
     theirs = [baskets[row] for row in there]
     their_itemsets = oracle.frequent(theirs, policy, 3)
-    compared = own.rule_table.elsewhere(other.lattice)
-    for (left, item), row in zip(
-        by_rule(own.rule_table.to_frame()), compared.to_dict("records"), strict=True
-    ):
+    recounted = own.rule_table.among(other.lattice.rule_set.rows)
+    is_rule = other.lattice.rule_set.is_frequent(
+        recounted.rule_set.items, recounted.members, recounted.counts
+    )
+    for ((left, item), row), flag in zip(by_rule(recounted.to_frame()).items(), is_rule, strict=True):
         both, base = oracle.count(theirs, left | {item}), oracle.count(theirs, left)
         assert (row["count"], row["antecedent_count"]) == (both, base)
+        assert row["consequent_count"] == oracle.count(theirs, {item})
         assert row["confidence"] == pytest.approx(both / base if base else np.nan, nan_ok=True)
-        assert row["is_rule"] == (left | {item} in their_itemsets)
+        assert flag == (left | {item} in their_itemsets)
+
+
+def test_a_frame_of_rules_becomes_a_table_and_the_same_frame_again():
+    ratings = oracle.as_ratings(oracle.random_table(0, 40))
+    frame = rr.mine(ratings, rr.Apriori(0.1)).rules().assign(weight=lambda rules: np.arange(len(rules)))
+    table = RuleTable.from_frame(frame, ratings)
+    assert table.to_frame().equals(frame)
+    assert table.best("weight", 1).to_frame().equals(frame.tail(1).reset_index(drop=True))
+    assert (table.among().counts == frame["count"]).all()
+    assert RuleTable.from_frame(frame.head(0), ratings).best().to_frame().empty
+
+
+def test_an_unknown_bound_is_named():
+    with pytest.raises(rr.SettingError, match=r"min_weight is no filter.*confidence"):
+        rr.mine([["a", "b"]], rr.Apriori(0.1)).rule_table.filter(min_weight=1)
 
 
 @pytest.mark.parametrize("measure", MEASURES)
 def test_the_best_of_many_rules_are_those_that_pandas_sorts_first(measure):
     likes = np.random.default_rng(0).random((30, 60)) < 0.6
     table = rr.mine([np.flatnonzero(row).tolist() for row in likes], rr.Apriori(0.1)).rule_table
-    frame = table.to_frame().assign(shortness=-table.lengths)
+    frame = table.to_frame().assign(shortness=-table.lengths, lift_low=table.measure("lift_low"))
     assert len(frame) > 70_000
     expected = frame.sort_values([measure, "count", "shortness"], ascending=False, kind="stable").head(40)
     assert list(by_rule(table.best(measure, 40).to_frame())) == list(by_rule(expected))
