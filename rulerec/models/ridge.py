@@ -11,6 +11,7 @@ from scipy.linalg import lapack
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.errors import SettingError
 from rulerec.core.jit import kernel, unsigned
+from rulerec.core.messages import Setting
 
 Matrix: TypeAlias = NDArray[np.float32]
 
@@ -18,18 +19,20 @@ Matrix: TypeAlias = NDArray[np.float32]
 MAX_ITEMS = 4000
 
 # In float32, a penalty below this share of an item's own count could not tell two identical items apart.
-_LEAST_PENALTY = 1e-4
+LEAST_PENALTY = 1e-4
 
-# Rows of a product that are summed at once: a megabyte at most items, which stays in the cache.
+# Rows of a matrix that are worked on at once: a megabyte at MAX_ITEMS, which stays in the processor's cache.
 _STRIP = 32
 
 
 def check_penalty(penalty: object) -> None:
+    """Refuse anything but None or a positive number."""
     if penalty is None:
         return
     if isinstance(penalty, bool) or not isinstance(penalty, Real) or not 0 < float(penalty) <= 1e12:
         raise SettingError(
-            f"penalty must be a number above 0 and up to 1e12, or None to choose one; got {penalty!r}."
+            Setting("penalty"),
+            f" must be a number above 0 and up to 1e12, or None to choose one; got {penalty!r}.",
         )
 
 
@@ -41,11 +44,13 @@ def most_rated(matrix: sparse.csr_array, limit: int = MAX_ITEMS) -> Ints:
 
 
 def gram(matrix: sparse.csr_array) -> Matrix:
-    """matrixᵀ × matrix, dense. scipy's product would be built sparse first, at several times the size."""
+    """The dense product matrixᵀ × matrix. SciPy's would be built sparse first, at several times the size."""
     matrix = matrix if matrix.has_sorted_indices else matrix.sorted_indices()
-    products = np.empty((matrix.shape[1], matrix.shape[1]), np.float32)
-    sums, cursors = np.empty((_STRIP, len(products))), matrix.indptr[:-1].copy()
-    _multiply(matrix.indptr, matrix.indices, np.asarray(matrix.data, np.float64), cursors, sums, products)
+    size = matrix.shape[1]
+    products = np.empty((size, size), np.float32)
+    values = np.asarray(matrix.data, np.float64)
+    next_entries = matrix.indptr[:-1].copy()
+    _multiply(matrix.indptr, matrix.indices, values, next_entries, np.empty((_STRIP, size)), products)
     _mirror(products)
     return products
 
@@ -55,14 +60,15 @@ def solve(products: Matrix, penalty: float | Floats) -> Matrix:
 
     `penalty` is one number, or one for each x.
     """
-    weights, own = products.copy(), np.diagonal(products)
-    if not len(own):
+    weights = products.copy()
+    squares = np.diagonal(products)
+    if not len(squares):
         return weights
-    np.fill_diagonal(weights, own + np.maximum(penalty, _LEAST_PENALTY * own))
+    np.fill_diagonal(weights, squares + np.maximum(penalty, LEAST_PENALTY * squares))
     # The transpose is in LAPACK's order, so the inverse is found in place.
     factor, failed = lapack.spotrf(weights.T, overwrite_a=True, clean=False)
     if failed:
-        raise SettingError("The penalty is too small to tell these items apart. Raise it.")
+        raise SettingError("These items cannot be told apart. Raise ", Setting("penalty"), ".")
     weights = lapack.spotri(factor, overwrite_c=True)[0].T
     _mirror(weights)
     weights /= -np.diagonal(weights)
@@ -72,31 +78,43 @@ def solve(products: Matrix, penalty: float | Floats) -> Matrix:
 
 @kernel
 def _multiply(
-    indptr: Ints, items: Ints, values: Floats, cursors: Ints, sums: Floats, product: Matrix
+    starts: Ints, items: Ints, values: Floats, next_entries: Ints, sums: Floats, products: Matrix
 ) -> None:
-    """The lower triangle, in strips of rows. A user's cursor is their first entry that no strip has used."""
-    for top in range(0, len(product), len(sums)):
-        bottom = min(top + len(sums), len(product))
+    """Fill the lower triangle of `products`, a strip of rows at a time.
+
+    starts, items, values   the sparse matrix, a row for each user, with each row's items ascending
+    next_entries            for each user, their first entry that no strip has used
+    sums                    room for one strip, in float64
+    """
+    for top in range(0, len(products), len(sums)):
+        bottom = min(top + len(sums), len(products))
+
+        # 1. Clear the strip.
         for row in range(bottom - top):
             for column in range(bottom):
                 sums[row, column] = 0
-        for user in range(len(cursors)):
-            place = cursors[user]
-            while place < indptr[user + 1] and items[place] < bottom:
-                row, value = unsigned(items[place] - top), values[place]
-                for entry in range(indptr[user], place + 1):
+
+        # 2. Multiply each entry that belongs to the strip by its user's entries up to it.
+        for user in range(len(next_entries)):
+            own = next_entries[user]
+            while own < starts[user + 1] and items[own] < bottom:
+                row = unsigned(items[own] - top)
+                value = values[own]
+                for entry in range(starts[user], own + 1):
                     sums[row, unsigned(items[unsigned(entry)])] += value * values[unsigned(entry)]
-                place += 1
-            cursors[user] = place
+                own += 1
+            next_entries[user] = own
+
+        # 3. Store the strip.
         for row in range(top, bottom):
             for column in range(row + 1):
-                product[row, column] = sums[row - top, column]
+                products[row, column] = sums[row - top, column]
 
 
 @kernel
 def _mirror(matrix: Matrix) -> None:
-    """Copies the lower triangle to the upper, in strips that stay in the cache."""
-    for start in range(0, len(matrix), 32):
+    """Copy the lower triangle to the upper, a strip of columns at a time."""
+    for start in range(0, len(matrix), _STRIP):
         for row in range(start, len(matrix)):
-            for column in range(start, min(start + 32, row)):
+            for column in range(start, min(start + _STRIP, row)):
                 matrix[column, row] = matrix[row, column]

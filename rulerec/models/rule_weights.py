@@ -1,26 +1,41 @@
-"""How WeightedNRR learns the weight of each rule "x => y". docs/weighted.md gives the formulas."""
+"""How WeightedNRR learns the weight of each rule "x ⇒ y". docs/weighted.md gives the formulas.
 
+The most-rated items, the head, are regressed on each other all at once. Each item of the tail is regressed on its
+closest companions.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from rulerec.core.arrays import Bits, Flags, Floats, Ints
-from rulerec.core.jit import kernel, unsigned
+from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
-from rulerec.models import ridge
+from rulerec.models import ridge, weighted_tail
 from rulerec.models.ridge import Matrix
 from rulerec.models.validation import Holdout, choose_penalty
+from rulerec.neighbors.shared_likes import fans_by_item
+
+HEAD_ITEMS = 1200
+RULES_PER_HEAD_ITEM = 200  # on average. The lighter ones cost time, and add no accuracy.
+SEARCH_ITEMS = 600  # the head on which penalties are tried
 
 # Having chosen an item says something, even if it disappointed.
 _DISLIKE_STRENGTH = 0.5
 
-# Exponents, the same for all data.
-_HEAVY_RATER_DAMPING = 0.6
-_PENALTY_GROWTH = 0.3
-_POPULARITY_DAMPING = 0.15
+# Exponents and factors, the same for all data.
+_DISLIKE_INPUT = 0.6
+_HEAVY_RATER_DAMPING = 0.7
+_PENALTY_GROWTH = 0.45
+_LEFT_DAMPING = 0.1
+_RIGHT_DAMPING = 0.2
 _LIKE_RATE_REWARD = 0.25
+_DOUBT = 2.0  # a rule that this many people are behind keeps half its weight
+_REVERSED_SHARE = 0.35
 
 
 def strengths_of(is_like: Flags) -> Floats:
@@ -28,93 +43,165 @@ def strengths_of(is_like: Flags) -> Floats:
     return np.where(is_like, 1.0, _DISLIKE_STRENGTH)
 
 
-class WeightLearner:
-    """All of the regression that does not depend on the penalty, so that trying another costs one solve."""
+class _Rules(NamedTuple):
+    """Rules as columns: the items on their two sides, their weights, and how many people like both items."""
 
-    def __init__(self, ratings: Ratings) -> None:
-        matrix = ratings.matrix
-        self.items = ridge.most_rated(matrix, ridge.MAX_ITEMS)
-        self._together = _liked_together(ratings.likes[:, self.items])
-        self.strengths = sparse.csr_array(
-            (strengths_of(ratings.is_like), matrix.indices, matrix.indptr), matrix.shape
-        )[:, self.items]
-        self._products = ridge.gram(_damp_heavy_raters(self.strengths))
-        raters = np.bincount(self.strengths.indices, minlength=len(self.items))
-        like_rates = ratings.like_counts[self.items] / self.strengths.sum(axis=0)
-        self._scales = _relative(raters) ** -_POPULARITY_DAMPING * like_rates**_LIKE_RATE_REWARD
-
-    def weights(self, penalty: float) -> Matrix:
-        """[x, y] is the weight of "x => y", by places in `items`. It is 0 unless someone likes both."""
-        sizes = np.diagonal(self._products)
-        weights = ridge.solve(self._products, penalty * _relative(sizes) ** _PENALTY_GROWTH)
-        if len(sizes):
-            # A penalty shrinks all scores. Undone, the neighbors' share keeps its proportion at any penalty.
-            direction = sizes / np.linalg.norm(sizes)
-            variance = float(direction @ self._products @ direction)
-            weights *= (self._scales * (1 + penalty / variance)).astype(np.float32)
-        weights *= self._together
-        return weights
+    lefts: Ints
+    rights: Ints
+    weights: np.ndarray
+    counts: Ints
 
 
-class Learned(NamedTuple):
-    penalty: float
-    items: Ints
-    weights: Matrix
+@dataclass(frozen=True, eq=False)
+class RuleWeights:
+    """Every rule that has a weight, stored twice: scoring reads them by left side, and explaining by right side."""
+
+    by_left: sparse.csr_array  # [x, y] is the weight of "x ⇒ y"
+    by_right: sparse.csr_array  # its transpose
+    counts: Ints  # for each entry of `by_right`, the people who like both items
+
+    @classmethod
+    def learn(cls, ratings: Ratings, penalty: float, min_count: int) -> RuleWeights:
+        """Weights for pairs of items that at least `min_count` people like."""
+        regression = _Regression(ratings, min_count, HEAD_ITEMS)
+        parts = regression.head_rules(penalty), *regression.tail_rules(penalty)
+        lefts, rights, weights, counts = map(np.concatenate, zip(*parts, strict=True))
+
+        shape = ratings.n_items, ratings.n_items
+        positions = rights.astype(np.int32), lefts.astype(np.int32)
+        numbered = sparse.csr_array((np.arange(len(weights)), positions), shape)
+        in_order = weights[numbered.data].astype(np.float32)
+        by_right = sparse.csr_array((in_order, numbered.indices, numbered.indptr), shape)
+        return cls(by_right.T.tocsr(), by_right, counts[numbered.data].astype(np.int32))
 
     @property
     def nbytes(self) -> int:
-        return self.weights.nbytes
+        """The memory that they take."""
+        return 20 * len(self.counts)
 
 
-def learn(ratings: Ratings, penalty: float | None, progress: Progress) -> Learned:
-    progress(0, 1)
-    penalty = _validated_penalty(ratings, progress) if penalty is None else float(penalty)
-    learner = WeightLearner(ratings)
-    return Learned(penalty, learner.items, learner.weights(penalty))
-
-
-def _validated_penalty(ratings: Ratings, progress: Progress) -> float:
-    """The penalty whose rules rank a held-out part of the ratings best."""
+def best_penalty(ratings: Ratings, min_count: int, progress: Progress) -> float:
+    """The penalty whose rules among the most-rated items rank some hidden likes best."""
     holdout = Holdout.split(ratings)
-    learner = WeightLearner(holdout.train)
-    asked = learner.strengths[holdout.users].astype(np.float32)
-    return choose_penalty(
-        lambda penalty: holdout.ndcg(asked @ learner.weights(penalty), learner.items), progress
-    )[0]
+    train = holdout.train
+    regression = _Regression(train, min_count, SEARCH_ITEMS)
+    strengths = _with_values(train.matrix, strengths_of(train.is_like))
+    asked = strengths[holdout.users][:, regression.head].astype(np.float32).toarray()
+
+    def quality(penalty: float) -> float:
+        return holdout.ndcg(asked @ regression.head_weights(penalty), regression.head)
+
+    return choose_penalty(quality, progress)[0]
 
 
-def _liked_together(likes: sparse.csr_array) -> Flags:
-    """[x, y] is whether anyone likes both."""
-    n_items = likes.shape[1]
-    bits = np.zeros((n_items, -(-n_items // 64)), np.uint64)
-    _join_likes(likes.indptr, likes.indices, np.zeros(bits.shape[1], np.uint64), bits)
-    return np.unpackbits(bits.view(np.uint8), axis=1, count=n_items, bitorder="little").view(bool)
+class _Regression:
+    """All of the work that does not depend on the penalty, so that trying another costs one solve."""
+
+    def __init__(self, ratings: Ratings, min_count: int, head_size: int) -> None:
+        self._ratings = ratings
+        self._min_count = min_count
+        matrix = ratings.matrix
+        values = np.where(ratings.is_like, 1.0, _DISLIKE_INPUT)
+        self._inputs = _damp_heavy_raters(_with_values(matrix, values))
+
+        # An item with too few fans is in no rule.
+        raters = np.bincount(matrix.indices, minlength=ratings.n_items)
+        eligible = np.flatnonzero(ratings.like_counts >= min_count)
+        by_raters = eligible[np.argsort(-raters[eligible], kind="stable")]
+        self.head = np.sort(by_raters[:head_size])
+        self._tail = np.sort(by_raters[head_size:]).astype(np.int32)
+        self._head_products = ridge.gram(self._inputs[:, self.head])
+        self._head_counts = ridge.gram(ratings.likes[:, self.head])
+
+        # An item's size is its column's sum of squares.
+        self._sizes = np.bincount(matrix.indices, self._inputs.data.astype(np.float64) ** 2, ratings.n_items)
+        dislikes = raters - ratings.like_counts
+        like_rates = ratings.like_counts / np.maximum(ratings.like_counts + _DISLIKE_STRENGTH * dislikes, 1)
+        self._left_scales = _relative(self._sizes) ** -_LEFT_DAMPING
+        self._right_scales = _relative(raters) ** -_RIGHT_DAMPING * like_rates**_LIKE_RATE_REWARD
+
+    def head_weights(self, penalty: float) -> Matrix:
+        """[x, y] is the weight of "x ⇒ y", by places in `head`."""
+        head = self.head
+        weights = ridge.solve(self._head_products, self._penalties(penalty)[head])
+        return self._adjusted(head[:, None], head, weights, self._head_counts, penalty)
+
+    def head_rules(self, penalty: float) -> _Rules:
+        """The heaviest of the rules within the head, whether they count for or against."""
+        weights = self.head_weights(penalty)
+        heaviness = np.abs(weights)
+        n_dropped = weights.size - RULES_PER_HEAD_ITEM * len(weights)
+        heaviest_dropped = (
+            np.partition(heaviness.ravel(), n_dropped - 1)[n_dropped - 1] if n_dropped > 0 else 0
+        )
+        kept = np.nonzero(heaviness > heaviest_dropped)
+        return _Rules(self.head[kept[0]], self.head[kept[1]], weights[kept], self._head_counts[kept])
+
+    def tail_rules(self, penalty: float) -> list[_Rules]:
+        """The rules that lead to an item of the tail, and those that lead from one to the head."""
+        if not len(self._tail):
+            return []
+        ratings = self._ratings
+        penalties = self._penalties(penalty)
+        companions, counts = weighted_tail.find_companions(
+            ratings.likes, fans_by_item(ratings), self._tail, self._min_count
+        )
+        weights = weighted_tail.regress(
+            self._inputs, self._tail, companions, penalties, self.head, self._head_products
+        )
+        found = np.nonzero(weights)
+        to_tail = _Rules(companions[found], self._tail[found[0]], weights[found], counts[found])
+
+        # The head's regression has no inputs from the tail. Turning a rule around, as Bayes' rule turns a
+        # confidence, lets someone with rare likes reach the well-known items that go with them.
+        from_head = np.isin(to_tail.lefts, self.head)
+        common, rare, forward, both = (column[from_head] for column in to_tail)
+        totals = self._sizes + penalties
+        to_head = _Rules(rare, common, _REVERSED_SHARE * forward * totals[common] / totals[rare], both)
+        return [rules._replace(weights=self._adjusted(*rules, penalty)) for rules in (to_tail, to_head)]
+
+    def _penalties(self, penalty: float) -> Floats:
+        """The penalty on the weights from each item. It is higher for larger ones."""
+        grown = penalty * _relative(self._sizes) ** _PENALTY_GROWTH
+        return np.maximum(grown, ridge.LEAST_PENALTY * np.maximum(self._sizes, 1e-6))
+
+    def _adjusted(
+        self, lefts: Ints, rights: Ints, weights: Matrix, counts: np.ndarray, penalty: float
+    ) -> Matrix:
+        """The weights of a regression, tilted towards specific items, liked items, and rules with many people."""
+        left_scales = self._left_scales * self._unshrinking(penalty)
+        adjusted = weights * left_scales.astype(np.float32)[lefts]
+        adjusted *= self._right_scales.astype(np.float32)[rights]
+        adjusted *= counts / (counts + _DOUBT)
+        adjusted *= counts >= self._min_count
+        return adjusted
+
+    def _unshrinking(self, penalty: float) -> float:
+        """About how much the penalty shrinks all scores. Undoing it keeps them on one scale at any penalty."""
+        sizes = self._sizes[self.head]
+        if not len(sizes):
+            return 1.0
+        direction = (sizes / np.linalg.norm(sizes)).astype(np.float32)
+        return 1 + penalty / float(direction @ self._head_products @ direction)
 
 
-@kernel
-def _join_likes(indptr: Ints, items: Ints, liked: Bits, bits: Bits) -> None:
-    for user in range(len(indptr) - 1):
-        for word in range(len(liked)):
-            liked[word] = 0
-        for entry in range(indptr[user], indptr[user + 1]):
-            liked[items[entry] >> 6] |= unsigned(1) << unsigned(items[entry] & 63)
-        for entry in range(indptr[user], indptr[user + 1]):
-            item = unsigned(items[entry])
-            for word in range(len(liked)):
-                bits[item, word] |= liked[word]
+def _with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    """A matrix with other values in the same places."""
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
 
 
-def _damp_heavy_raters(strengths: sparse.csr_array) -> sparse.csr_array:
-    """Scales each user's row by the root of their say in the regression. The says keep the data's total."""
-    totals = strengths.sum(axis=1)
-    says = (1 + totals) ** -_HEAVY_RATER_DAMPING
-    says *= totals.sum() / (says @ totals or 1)
-    values = np.repeat(np.sqrt(says), np.diff(strengths.indptr))
-    values *= strengths.data
-    return sparse.csr_array((values, strengths.indices, strengths.indptr), strengths.shape)
+def _damp_heavy_raters(inputs: sparse.csr_array) -> sparse.csr_array:
+    """Scale each user's row by the root of their importance in the regression, which keeps the data's total."""
+    totals = inputs.sum(axis=1)
+    importance = (1 + totals) ** -_HEAVY_RATER_DAMPING
+    importance *= totals.sum() / (importance @ totals or 1)
+    values = np.repeat(np.sqrt(importance).astype(np.float32), np.diff(inputs.indptr))
+    values *= inputs.data
+    return _with_values(inputs, values)
 
 
 def _relative(sizes: np.ndarray) -> Floats:
-    """Item sizes over that of the item which a random rating belongs to, on average."""
+    """Each item's size over that of the item which a random rating belongs to, on average; 1 for an empty item."""
     sizes = sizes.astype(np.float64)
-    return sizes * sizes.sum() / (sizes @ sizes)
+    typical = (sizes @ sizes) / sizes.sum() if sizes.any() else 1.0
+    return np.where(sizes > 0, sizes / typical, 1.0)

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
+from propcache import cached_property
 from scipy import sparse
 
-from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.arrays import Flags, Ints
 from rulerec.core.csr import keep_entries, row
 from rulerec.core.parallel import Progress
-from rulerec.core.ranking import top_positive
 from rulerec.data.likes import reaches
 from rulerec.data.ratings import Ratings
 
@@ -33,41 +32,80 @@ class Holdout:
 
     @classmethod
     def split(cls, ratings: Ratings, seed: int = 0) -> Holdout:
-        """Hides a fifth of the ratings of up to 3,000 users."""
+        """Hide a random fifth of the ratings of up to 3,000 users."""
         random = np.random.default_rng(seed)
         lengths = np.diff(ratings.matrix.indptr)
-        asked = np.zeros(ratings.n_users, bool)
-        asked[random.permutation(np.flatnonzero(lengths > 1))[:_MAX_USERS]] = True
-        held = np.repeat(asked, lengths)
-        held[held] = random.random(held.sum()) < _HELD_OUT
-        train = ratings.subset(~held)
-        liked = reaches(ratings.matrix.data, np.repeat(train.thresholds, lengths))
-        hidden = keep_entries(ratings.matrix, held & liked)
-        return cls(train, hidden, np.flatnonzero(np.diff(hidden.indptr) * np.diff(train.matrix.indptr) > 0))
+        is_asked = np.zeros(ratings.n_users, bool)
+        is_asked[random.permutation(np.flatnonzero(lengths > 1))[:_MAX_USERS]] = True
+        is_held = np.repeat(is_asked, lengths)
+        is_held[is_held] = random.random(is_held.sum()) < _HELD_OUT
+        return cls.hiding(ratings, is_held)
 
-    def ndcg(self, scores: Iterable[Floats], items: Ints | None = None) -> float:
-        """Mean nDCG@10, given a row of scores for each of `users`: for all items, or for `items` alone."""
-        items = np.arange(self.train.n_items) if items is None else items
-        seen, lists = self.train.matrix[self.users][:, items], []
-        for place, user_scores in enumerate(scores):
-            unseen = np.array(user_scores, np.float64)
-            unseen[row(seen, place)] = 0
-            lists.append(items[top_positive(unseen, LIST_LENGTH)])
-        return self.ndcg_of_lists(lists)
+    @classmethod
+    def hiding(cls, ratings: Ratings, is_held: Flags) -> Holdout:
+        """Hide the flagged entries of `ratings.matrix`."""
+        train = ratings.subset(~is_held)
+        is_like = reaches(ratings.matrix.data, np.repeat(train.thresholds, np.diff(ratings.matrix.indptr)))
+        hidden = keep_entries(ratings.matrix, is_held & is_like)
+        can_be_judged = (np.diff(hidden.indptr) > 0) & (np.diff(train.matrix.indptr) > 0)
+        return cls(train, hidden, np.flatnonzero(can_be_judged))
+
+    @cached_property
+    def _seen(self) -> sparse.csr_array:
+        """`users` × items, true for what they rated."""
+        return _as_flags(self.train.matrix[self.users])
+
+    @cached_property
+    def _wanted(self) -> sparse.csr_array:
+        """`users` × items, true for their hidden likes."""
+        return _as_flags(self.hidden[self.users])
+
+    def ndcg(self, scores: np.ndarray, items: Ints) -> float:
+        """The mean nDCG@10 of the unrated items, given scores as `users` × `items`."""
+        unrated_scores = np.where(self._seen[:, items].toarray(), 0, scores)
+        return mean_ndcg(unrated_scores, self._wanted[:, items].toarray(), np.diff(self._wanted.indptr))
 
     def ndcg_of_lists(self, lists: Iterable[Ints]) -> float:
-        """The same, given each user's top ten."""
+        """The mean nDCG@10, given the top ten of each of `users`."""
         total = 0.0
         for user, listed in zip(self.users.tolist(), lists, strict=True):
             wanted = row(self.hidden, user)
-            total += ndcg((listed[:, None] == wanted).any(axis=1), len(wanted), LIST_LENGTH)
+            hits = (listed[:, None] == wanted).any(axis=1)
+            total += ndcg(hits, len(wanted), LIST_LENGTH)
         return total / max(len(self.users), 1)
+
+
+def _as_flags(matrix: sparse.csr_array) -> sparse.csr_array:
+    """True for every entry, even a rating of 0."""
+    return sparse.csr_array((np.ones(matrix.nnz, bool), matrix.indices, matrix.indptr), matrix.shape)
 
 
 def ndcg(hits: Flags, n_liked: int, n: int) -> float:
     """A list's hits, discounted by rank, over those of the best list of n."""
-    ideal = np.arange(min(n, n_liked))
-    return (1 / np.log2(np.flatnonzero(hits) + 2)).sum() / (1 / np.log2(ideal + 2)).sum()
+    return _gains(len(hits))[hits].sum() / _gains(min(n, n_liked)).sum()
+
+
+def mean_ndcg(scores: np.ndarray, is_wanted: Flags, n_wanted: Ints) -> float:
+    """The mean nDCG@10 of many users at once, from two tables of users × items. This overwrites `scores`.
+
+    `n_wanted` counts each user's wanted items, within the table or not. Only scores above 0 are listed.
+    """
+    if not scores.size:
+        return 0.0
+    users = np.arange(len(scores))
+    gains = _gains(LIST_LENGTH)
+    earned = np.zeros(len(users))
+    for gain in gains:
+        best = scores.argmax(axis=1)
+        earned += gain * (is_wanted[users, best] & (scores[users, best] > 0))
+        scores[users, best] = 0
+    ideal = np.cumsum(gains)[np.minimum(n_wanted, LIST_LENGTH) - 1]
+    return float(np.mean(earned / ideal))
+
+
+def _gains(n: int) -> np.ndarray:
+    """What a hit is worth at each of the first n ranks."""
+    return 1 / np.log2(np.arange(n) + 2)
 
 
 def choose_penalty(quality: Callable[[float], float], progress: Progress) -> tuple[float, float]:
@@ -75,14 +113,17 @@ def choose_penalty(quality: Callable[[float], float], progress: Progress) -> tup
 
     The search starts in the middle, and goes each way until two steps in a row bring no gain.
     """
-    best = middle = len(PENALTIES) // 2
+    middle = len(PENALTIES) // 2
+    best = middle
     highest = quality(PENALTIES[middle])
-    tried = count(1)
+    n_tried = 1
     for step in (1, -1):
         place = middle + step
         while 0 <= place < len(PENALTIES) and abs(place - best) <= 2:
-            progress(next(tried), len(PENALTIES))
-            if (found := quality(PENALTIES[place])) > highest:
+            progress(n_tried, len(PENALTIES))
+            found = quality(PENALTIES[place])
+            if found > highest:
                 best, highest = place, found
+            n_tried += 1
             place += step
     return PENALTIES[best], highest

@@ -1,59 +1,81 @@
-"""Rules that count by a learned weight in place of their confidence."""
+"""Personal rules: those that hold among someone's neighbors, each counted by a learned weight."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from rulerec.core.arrays import Flags, Floats, Id, Ints
+from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.checks import check_count, check_share
 from rulerec.core.errors import BudgetError, SettingError
-from rulerec.core.jit import kernel, unsigned
+from rulerec.core.memo import Memo
+from rulerec.core.messages import Setting
 from rulerec.core.parallel import Progress
 from rulerec.core.ranking import top_positive
-from rulerec.data.ratings import Profile, Ratings
-from rulerec.explain import why_not, wording
+from rulerec.data.profile import Profile
+from rulerec.data.ratings import Ratings
+from rulerec.explain import why_not
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import MissingLike, Obstacle
-from rulerec.mining.policies import counts_of
-from rulerec.mining.rules import measures
+from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
+from rulerec.mining.policies import Apriori
+from rulerec.mining.rule_set import RuleSet, Transactions
+from rulerec.models import weighted_tables
 from rulerec.models.base import NeighborRecommender, Traits, Who
-from rulerec.models.ridge import Matrix, check_penalty
-from rulerec.models.rule_weights import learn, strengths_of
+from rulerec.models.ridge import check_penalty
+from rulerec.models.rule_weights import RuleWeights, best_penalty, strengths_of
+from rulerec.models.weighted_firing import Firing
 
-# What `fit` chooses on each sample. `python -m benchmarks.accuracy --penalties` prints it.
-SAMPLE_PENALTIES = {"movies": 320.0, "shop": 80.0, "toy": 320.0}
+if TYPE_CHECKING:
+    import networkx as nx
 
-_SHARE_WEIGHT = 0.02
-_MAX_RULES = 1_000_000
+# What `fit` chooses on each sample. `python -m benchmarks.accuracy --chosen` prints it.
+SAMPLE_PENALTIES = {"movies": 160.0, "shop": 80.0, "toy": 320.0}
+SAMPLE_CHOICES = {name: {"penalty": penalty} for name, penalty in SAMPLE_PENALTIES.items()}
+
+_LONGEST_ITEMSET = 2
 _MISSING_LIKES = 5
-
-
-class _Fired(NamedTuple):
-    """The rules that a profile fires, as columns."""
-
-    antecedents: Ints
-    consequents: Ints
-    liked: Flags
-    counts: Ints
-    antecedent_counts: Ints
-    weights: Floats
-    contributions: Floats
+_MISSING_LIKES_TRIED = 12
 
 
 @dataclass(eq=False)
 class WeightedNRR(NeighborRecommender):
-    """An item's score is the sum of the learned weights of the rules "x => item" over all x that the target
-    rated, a dislike at half strength, plus a little for the share of their `n_neighbors` who like it.
+    """Personal rules: the most accurate method, and the one that the app opens on.
 
-    With `penalty=None`, `fit` chooses the penalty on a validation split. The one in use is `penalty_`.
-    Rules join the 4,000 most-rated items, `weighted_items_`; the others score by the neighbors' share alone.
+    A rule "x ⇒ y" fires for someone who rated x, if enough of their neighbors like both x and y. It then adds its
+    weight to the score of y, or half of it for a dislike. The weights are learned from everyone, together, so that
+    rules which say the same share the credit.
+
+    Parameters
+    ----------
+    penalty : float, optional
+        The ridge penalty, above 0. Higher gives plainer, more mainstream weights. By default `fit` chooses it on
+        a validation split. The one in use is `penalty_`.
+    n_neighbors : int
+        How many similar users decide which rules fire.
+    min_count : int
+        How many of them must like both items of a rule.
+    similarity : {"shared", "pearson", "corated", "cosine"}
+        How neighbors are found. "shared" looks for those who like most of the person's items, above all the rare
+        ones. The others are those of `NRR`.
+    min_overlap : int
+        The fewest items in common under "corated".
+    business_rules : BusinessRules
+        Rules that block, lower or promote items.
+
+    Examples
+    --------
+    >>> model = rr.WeightedNRR(penalty=5).fit(rr.load_sample("toy"))
+    >>> model.recommend("User1")["item_id"].tolist()
+    ['Item8', 'Item6']
     """
 
     penalty: float | None = None
-    n_neighbors: int = 100
+    n_neighbors: int = 200
+    min_count: int = 2
+    similarity: str = field(default="shared", kw_only=True)
 
     traits = Traits(weights=True, learns_at_fit=True, repeats=True)
 
@@ -61,217 +83,326 @@ class WeightedNRR(NeighborRecommender):
         super().__post_init__()
         check_penalty(self.penalty)
         check_count("n_neighbors", self.n_neighbors)
+        check_count("min_count", self.min_count)
 
     @property
     def neighborhoods(self) -> dict[str, int]:
-        return {"predict": self.n_neighbors}
+        """One neighborhood has both jobs."""
+        return {"learn": self.n_neighbors, "predict": self.n_neighbors}
 
     @property
     def nbytes(self) -> int:
-        return self._weights.nbytes + self._fans.nbytes
-
-    def _fit(self, ratings: Ratings, progress: Progress) -> None:
-        # The weights do not depend on the neighbors, so models that differ only in those share them.
-        penalty = self._given("penalty")
-        learned = ratings.derived.get(("weights", penalty), lambda: learn(ratings, penalty, progress))
-        self.penalty_, self.weighted_items_, self._weights = learned
-        self._places = np.full(ratings.n_items, -1)
-        self._places[self.weighted_items_] = np.arange(len(self.weighted_items_))
-        self._rater_counts = np.bincount(ratings.matrix.indices, minlength=ratings.n_items)
-        by_item = ratings.likes.tocsc()
-        self._fan_starts, self._fans = by_item.indptr, by_item.indices
-        super()._fit(ratings, progress)
-
-    def _scores(self, profile: Profile) -> Floats:
-        scores = self._shares(profile)
-        items, liked = self._antecedents(profile)
-        scores[self.weighted_items_] += _sum_rows(self._weights, self._places[items], strengths_of(liked))
-        return scores
-
-    def _shares(self, profile: Profile) -> Floats:
-        users, similarities = self._neighbors(profile)
-        return self._says(similarities) @ self.ratings.likes[users]
-
-    @staticmethod
-    def _says(similarities: Floats) -> Floats:
-        votes = similarities**2
-        return _SHARE_WEIGHT * votes / (votes.sum() or 1)
-
-    def votes(self, who: Who, item_id: Id) -> pd.Series:
-        """What each neighbor who likes the item adds to its score, by user id."""
-        users, similarities = self._neighbors(self.profile(who))
-        fans = np.isin(users, self._fans_of(self.ratings.item_index(item_id)))
-        return pd.Series(self._says(similarities)[fans], self.ratings.user_ids[users[fans]])
-
-    def _antecedents(self, profile: Profile) -> tuple[Ints, Flags]:
-        """The rated items that have rules, and which of them are liked."""
-        has_rules = self._places[profile.items] >= 0
-        return profile.items[has_rules], profile.is_like[has_rules]
-
-    def _fans_of(self, item: int) -> Ints:
-        return self._fans[self._fan_starts[item] : self._fan_starts[item + 1]]
-
-    def _among_fans(self, item: int) -> Ints:
-        """For every item, how many fans of this one dislike it (column 0) and like it (column 1)."""
-        ratings, matrix = self.ratings, self.ratings.matrix
-        return _tally(matrix.indptr, matrix.indices, ratings.is_like, self._fans_of(item), ratings.n_items)
-
-    def _fired(self, profile: Profile, consequents: Ints) -> _Fired:
-        items, liked = self._antecedents(profile)
-        consequents = consequents[self._places[consequents] >= 0]
-        block = self._weights[self._places[items], self._places[consequents, None]]
-        counts = np.zeros(block.shape, np.int64)
-        for place, item in enumerate(consequents.tolist()):
-            dislikes, likes = self._among_fans(item)[items].T
-            counts[place] = np.where(liked, likes, likes + dislikes)
-        right, left = np.nonzero(block)
-        weights = block[right, left].astype(np.float64)
-        holders = np.where(liked, self.ratings.like_counts[items], self._rater_counts[items])
-        columns = items[left], consequents[right], liked[left], counts[right, left], holders[left]
-        return _Fired(*columns, weights, weights * strengths_of(liked[left]))
-
-    def _rows(self, profile: Profile, item: int) -> list[Row]:
-        ratings = self.ratings
-        item_ids, fans, people = ratings.item_ids, len(self._fans_of(item)), ratings.n_users
-        rows = [
-            Row(
-                "weighted",
-                contribution,
-                antecedents=frozenset([item_ids[antecedent]]),
-                relation="liked" if liked else "rated",
-                count=count,
-                antecedent_count=holders,
-                consequent_count=fans,
-                people=people,
-                weight=weight,
-            )
-            for antecedent, _, liked, count, holders, weight, contribution in zip(
-                *(column.tolist() for column in self._fired(profile, np.array([item]))), strict=True
-            )
-        ]
-        if share := float(self._shares(profile)[item]):
-            users, _ = self._neighbors(profile)
-            liking = int(np.isin(users, self._fans_of(item)).sum())
-            rows.append(
-                Row(
-                    "popular",
-                    share,
-                    share,
-                    user_id=profile.user_id,
-                    scope="own",
-                    count=liking,
-                    antecedent_count=len(users),
-                    consequent_count=liking,
-                    people=len(users),
-                )
-            )
-        return rows
-
-    def _counted(self, profile: Profile, row: Row) -> Ints:
-        return self._neighbors(profile)[0] if row.scope == "own" else super()._counted(profile, row)
+        """The memory that the fitted weights take."""
+        return self._weights.nbytes
 
     def rules(
         self, who: Who, min_confidence: float = 0.0, *, n: int = 100, items: Iterable[Id] | None = None
     ) -> pd.DataFrame:
-        """All rules from an item that the user rated to one of their top `n`, largest contribution first.
+        """The rules that fire for someone and lead to their top `n`, largest contribution first.
 
-        `items` names the right sides in place of the top `n`; one the user has rated has no rules. Beside
-        mlxtend's columns, counted over everyone, are the counts, `relation` ("liked", or "rated" for a
-        dislike: what the user and the people counted did to the left side), `weight` and `contribution`.
+        Parameters
+        ----------
+        who : id or Profile
+            A user, an edited user or a visitor.
+        min_confidence : float
+            The least confidence among everyone, from 0 to 1.
+        n : int
+            How far down their list the right sides go.
+        items : list of ids, optional
+            The right sides, in place of the top `n`. One that cannot be recommended to them has no rules.
+
+        Returns
+        -------
+        DataFrame
+            mlxtend's columns, `count`, `antecedent_count` and `consequent_count`, all of everyone's likes;
+            `relation`, which is "liked", or "rated" where this person dislikes the left side; `weight` and
+            `contribution`; and `neighbor_count`, `neighbor_antecedent_count` and `neighbor_consequent_count`.
+
+        Examples
+        --------
+        >>> model = rr.WeightedNRR(penalty=5).fit(rr.load_sample("toy"))
+        >>> model.rules("User1").loc[0, ["antecedents", "consequents", "neighbor_count"]].tolist()
+        [frozenset({'Item1'}), frozenset({'Item6'}), 2]
         """
         check_share("min_confidence", min_confidence)
-        profile, ratings = self.profile(who), self.ratings
-        if items is None:
-            consequents = self.top(profile, n)[0]
-        elif isinstance(items, str) or not isinstance(items, Iterable):
-            raise SettingError(f"items must be a list of item ids; got {items!r}.")
-        else:
-            consequents = np.array([ratings.item_index(item_id) for item_id in items], np.int64)
-            consequents = np.setdiff1d(consequents, profile.seen)
-        pairs = len(self._antecedents(profile)[0]) * np.count_nonzero(self._places[consequents] >= 0)
-        if pairs > _MAX_RULES:
-            raise BudgetError(
-                f"That is up to {pairs:,} rules, and {_MAX_RULES:,} can be listed. Ask for fewer items."
-            )
-        fired = self._fired(profile, consequents)
-        order = np.argsort(-fired.contributions, kind="stable")
-        order = order[(fired.counts >= counts_of(min_confidence, fired.antecedent_counts))[order]]
-        fired = _Fired._make(column[order] for column in fired)
-        fans = ratings.like_counts[fired.consequents]
-        return pd.DataFrame(
-            {
-                "antecedents": _singletons(ratings, fired.antecedents),
-                "consequents": _singletons(ratings, fired.consequents),
-                **measures(fired.counts, fired.antecedent_counts, fans, ratings.n_users),
-                "count": fired.counts,
-                "antecedent_count": fired.antecedent_counts,
-                "consequent_count": fans,
-                "relation": pd.array(["rated", "liked"], dtype="str").take(fired.liked.astype(np.intp)),
-                "weight": fired.weights,
-                "contribution": fired.contributions,
-            }
+        profile = self.profile(who)
+        rights = self.top(profile, n)[0] if items is None else self._right_sides(profile, items)
+        firing = self._firing(profile)
+        fired = firing.fired(rights)
+        fired = fired.take(fired.counts / self.ratings.like_counts[fired.lefts] >= min_confidence)
+        return weighted_tables.rules_frame(
+            firing, fired.take(np.argsort(-fired.contributions, kind="stable"))
         )
 
+    def itemsets(
+        self, who: Who, *, items: Iterable[Id] | None = None, budget: int = DEFAULT_BUDGET
+    ) -> Itemsets:
+        """The items and pairs that at least `min_count` of someone's neighbors like.
+
+        Parameters
+        ----------
+        who : id or Profile
+            A user, an edited user or a visitor.
+        items : list of ids, optional
+            Keep only the itemsets of the rules that fire towards these. All pairs can be millions.
+        budget : int
+            Without `items`, the most itemsets to find before raising `BudgetError`.
+
+        Returns
+        -------
+        Itemsets
+            With the neighbors as the transactions.
+
+        Examples
+        --------
+        >>> model = rr.WeightedNRR(penalty=5).fit(rr.load_sample("toy"))
+        >>> len(model.itemsets("User1", items=["Item6"])) < len(model.itemsets("User1"))
+        True
+        """
+        profile = self.profile(who)
+        rule_set = self._rule_set(profile)
+        if items is not None:
+            fired = self._firing(profile).fired(self._right_sides(profile, items))
+            return weighted_tables.RuleItemsets(rule_set, fired)
+        try:
+            return Itemsets(rule_set, _LONGEST_ITEMSET, budget)
+        except BudgetError:
+            raise BudgetError(
+                f"These neighbors have more than the budget of {budget:,} itemsets. Name the ",
+                Setting("items"),
+                " in question, or raise ",
+                Setting("min_count"),
+                ".",
+            ) from None
+
+    def efig(self, who: Who, *, items: Iterable[Id] | None = None) -> "nx.DiGraph":
+        """The graph of the itemsets that someone's rules are read from. "x ⇒ y" is the edge from {x} to {x, y}.
+
+        Parameters
+        ----------
+        who : id or Profile
+            A user, an edited user or a visitor.
+        items : list of ids, optional
+            Keep only the rules that lead to these. By default, every rule that fires is there.
+
+        Returns
+        -------
+        networkx.DiGraph
+            As `Itemsets.efig` gives it, with counts among the neighbors. With one threshold for all items, every
+            node is frequent.
+
+        Examples
+        --------
+        >>> graph = rr.WeightedNRR(penalty=5).fit(rr.load_sample("toy")).efig("User1")
+        >>> graph.has_edge(frozenset({"Item1"}), frozenset({"Item1", "Item6"}))
+        True
+        """
+        profile = self.profile(who)
+        fired = self._firing(profile).fired(self._right_sides(profile, items))
+        return weighted_tables.RuleItemsets(self._rule_set(profile), fired).efig()
+
+    def witnesses(self, who: Who, item_ids: Iterable[Id]) -> pd.DataFrame:
+        """The neighbors behind each rule that leads to some items. Those who like both sides share it equally.
+
+        Parameters
+        ----------
+        who : id or Profile
+            A user, an edited user or a visitor.
+        item_ids : list of ids
+            The right sides.
+
+        Returns
+        -------
+        DataFrame
+            A row for each neighbor and rule: `user_id`, `item_id`, `antecedent_id` and `contribution`.
+
+        Examples
+        --------
+        >>> model = rr.WeightedNRR(penalty=5).fit(rr.load_sample("toy"))
+        >>> list(model.witnesses("User1", ["Item6"]))
+        ['user_id', 'item_id', 'antecedent_id', 'contribution']
+        """
+        profile = self.profile(who)
+        firing = self._firing(profile)
+        return weighted_tables.witness_frame(firing, firing.fired(self._right_sides(profile, item_ids)))
+
+    def votes(self, who: Who, item_id: Id) -> pd.Series:
+        """What each neighbor adds to an item's score, through the rules that they witness.
+
+        Parameters
+        ----------
+        who : id or Profile
+            A user, an edited user or a visitor.
+        item_id : id
+            The item.
+
+        Returns
+        -------
+        Series
+            By user id, nearest neighbor first.
+
+        Examples
+        --------
+        >>> model = rr.WeightedNRR(penalty=5).fit(rr.load_sample("toy"))
+        >>> bool(np.isclose(model.votes("User1", "Item6").sum(), model.explain("User1", "Item6").score))
+        True
+        """
+        totals = self.witnesses(who, [item_id]).groupby("user_id")["contribution"].sum()
+        return totals.reindex(self.neighbors(who)["user_id"]).dropna()
+
+    def weights(self, antecedent_ids: Iterable[Id], item_id: Id) -> Floats:
+        """The learned weights of some rules, whether or not they fire for anyone.
+
+        Parameters
+        ----------
+        antecedent_ids : list of ids
+            The left side of each rule.
+        item_id : id
+            The right side of all.
+
+        Returns
+        -------
+        ndarray
+            A weight for each left side; 0 where there is no such rule.
+
+        Examples
+        --------
+        >>> model = rr.WeightedNRR(penalty=5).fit(rr.load_sample("toy"))
+        >>> (model.weights(["Item1", "Item6"], "Item6") > 0).tolist()
+        [True, False]
+        """
+        towards_item = self._weights.by_right[[self.ratings.item_index(item_id)]].toarray()[0]
+        return towards_item[self._positions(antecedent_ids)].astype(np.float64)
+
+    def _fit(self, ratings: Ratings, progress: Progress) -> None:
+        # The weights do not depend on the neighbors, so models that differ only in those share them.
+        progress(0, 1)
+        min_count = self.min_count
+        penalty = self._given("penalty")
+        check_penalty(penalty)
+        if penalty is None:
+            penalty = ratings.derived.get(
+                ("best penalty", min_count), lambda: best_penalty(ratings, min_count, progress)
+            )
+        self.penalty_ = float(penalty)
+        self._weights = ratings.derived.get(
+            ("rule weights", self.penalty_, min_count),
+            lambda: RuleWeights.learn(ratings, self.penalty_, min_count),
+        )
+        self._recent = Memo(megabytes=4)
+        super()._fit(ratings, progress)
+
+    def _firing(self, profile: Profile) -> Firing:
+        """The one computation behind both a ranking and its explanation."""
+
+        def look_up() -> Firing:
+            neighbors = self._neighbors(profile)[0]
+            return Firing.of(self._weights, self.min_count, profile, strengths_of(profile.is_like), neighbors)
+
+        return self._recent.get(profile.key, look_up)
+
+    def _rule_set(self, profile: Profile) -> RuleSet:
+        """The neighbors' likes as transactions to mine, with `min_count` as the one threshold."""
+        neighbors = self._neighbors(profile)[0]
+        return RuleSet.learn(
+            Transactions.of_likes(self.ratings), neighbors, Apriori(0), _LONGEST_ITEMSET, self.min_count
+        )
+
+    def _positions(self, item_ids: Iterable[Id]) -> Ints:
+        if isinstance(item_ids, str) or not isinstance(item_ids, Iterable):
+            raise SettingError(Setting("items"), f" must be a list of item ids; got {item_ids!r}.")
+        return np.array([self.ratings.item_index(item_id) for item_id in item_ids], np.int64)
+
+    def _right_sides(self, profile: Profile, item_ids: Iterable[Id] | None) -> Ints:
+        """Of these items, or of all, the ones that can be recommended to the profile."""
+        items = np.arange(self.ratings.n_items) if item_ids is None else self._positions(item_ids)
+        return np.setdiff1d(items, self._excluded(profile))
+
+    def _scores(self, profile: Profile) -> Floats:
+        return self._firing(profile).scores()
+
+    def _rows(self, profile: Profile, item: int) -> list[Row]:
+        firing = self._firing(profile)
+        return weighted_tables.evidence_rows(firing, firing.fired(np.array([item])))
+
+    def _leading_rows(self, profile: Profile, items: Ints) -> list[list[Row]]:
+        firing = self._firing(profile)
+        leading = weighted_tables.leading_rules(firing, firing.fired(items))
+        by_item: dict[int, list[Row]] = {item: [] for item in items.tolist()}
+        for item, row in zip(
+            leading.rights.tolist(), weighted_tables.evidence_rows(firing, leading), strict=True
+        ):
+            by_item[item].append(row)
+        return [by_item[item] for item in items.tolist()]
+
+    def _witnesses(self, profile: Profile, row: Row, item: int = -1) -> Ints:
+        if item < 0:
+            return np.empty(0, np.int32)
+        lefts = self._positions(row.antecedents)
+        return self._firing(profile).witnesses(lefts, np.full(len(lefts), item))[1]
+
     def _leverage(self, profile: Profile, items: Ints) -> Floats:
-        """Exact for the rules. The neighbors' share is taken to stand still."""
-        left, right = self._places[profile.liked], self._places[items]
-        losses = np.zeros((len(left), len(right)))
-        losses[np.ix_(left >= 0, right >= 0)] = self._weights[np.ix_(left[left >= 0], right[right >= 0])]
-        return losses
+        """Exact for as long as the neighbors stay the same."""
+        fired = self._firing(profile).fired(items)
+        losses = np.zeros((len(profile.items), len(items)))
+        losses[fired.places, pd.Index(items).get_indexer(fired.rights)] = fired.contributions
+        return losses[profile.is_like]
 
     def _missing_likes(self, profile: Profile, item: int) -> list[MissingLike]:
-        if self._places[item] < 0:
-            return []
-        weights = np.zeros(self.ratings.n_items)
-        weights[self.weighted_items_] = self._weights[:, self._places[item]]
-        weights[profile.items] = 0
-        both, fans = self._among_fans(item)[:, 1], self.ratings.like_counts
-        best = top_positive(weights, _MISSING_LIKES).tolist()
-        return [MissingLike(other, int(both[other]), int(fans[other])) for other in best]
+        """The heaviest rules towards the item are tried for real, since a new like also changes the neighbors."""
+        ratings = self.ratings
+        by_right = self._weights.by_right
+        entries = np.arange(by_right.indptr[item], by_right.indptr[item + 1])
+        entries = entries[~np.isin(by_right.indices[entries], profile.items)]
+        heaviest = entries[top_positive(by_right.data[entries].astype(np.float64), _MISSING_LIKES_TRIED)]
+
+        score = max(self._scores(profile)[item], 0)
+        missing: list[MissingLike] = []
+        for left, count in zip(by_right.indices[heaviest], self._weights.counts[heaviest], strict=True):
+            hopeful = profile.like(ratings.item_ids[left])
+            fires = left in self._firing(hopeful).fired(np.array([item])).lefts
+            if fires and self._scores(hopeful)[item] > score:
+                missing.append(MissingLike(int(left), int(count), int(ratings.like_counts[left])))
+            if len(missing) == _MISSING_LIKES:
+                break
+        return missing
 
     def _obstacle(self, profile: Profile, item: int) -> Obstacle:
-        ratings, rows = self.ratings, self._rows(profile, item)
+        ratings = self.ratings
+        rows = self._rows(profile, item)
         plain = why_not.from_terms([row.contribution for row in rows], int(ratings.like_counts[item]))
         if plain.cause == "counted_against":
             worst = min(rows, key=lambda row: row.contribution)
-            heaviest = (
-                f" What counts most against it is that you {worst.relation} "
-                f"{ratings.join_labels(worst.antecedents)}."
-            )
-            return plain._replace(reason=plain.reason + heaviest)
+            deed = f"you {worst.relation} {ratings.join_labels(worst.antecedents)}"
+            return plain._replace(reason=f"{plain.reason} What counts most against it is that {deed}.")
         if plain.cause != "no_evidence":
             return plain
+        if unwitnessed := self._too_few_witnesses(profile, item):
+            return unwitnessed
         if missing := self._missing_likes(profile, item):
             return why_not.missing_likes(profile, missing)
-        lacking = super()._obstacle(profile, item)
-        if self._places[item] >= 0:
-            return lacking
-        limit = wording.counted(len(self.weighted_items_), "most-rated item")
-        reason = f"Rules are learned for the {limit}, and it is not one of them. {lacking.reason}"
-        return lacking._replace(reason=reason)
+        return super()._obstacle(profile, item)
 
-
-def _singletons(ratings: Ratings, items: Ints) -> np.ndarray:
-    """Each item as a frozenset of its id, built once however often it occurs."""
-    distinct, places = np.unique(items, return_inverse=True)
-    return np.fromiter((frozenset([item_id]) for item_id in ratings.item_ids[distinct]), object)[places]
-
-
-@kernel
-def _sum_rows(weights: Matrix, rows: Ints, strengths: Floats) -> Floats:
-    """Adds in float64, so that a score equals the sum of its terms."""
-    sums = np.zeros(len(weights))
-    for place, row in enumerate(rows):
-        strength = strengths[place]
-        for column in range(len(sums)):
-            sums[column] += strength * weights[row, column]
-    return sums
-
-
-@kernel
-def _tally(indptr: Ints, items: Ints, is_like: Flags, users: Ints, n_items: int) -> Ints:
-    counts = np.zeros((n_items, 2), np.int32)
-    for user in users:
-        for entry in range(indptr[user], indptr[user + 1]):
-            counts[unsigned(items[unsigned(entry)]), unsigned(is_like[unsigned(entry)])] += 1
-    return counts
+    def _too_few_witnesses(self, profile: Profile, item: int) -> Obstacle | None:
+        """The rule that would count for the item and comes closest to firing, if there is one."""
+        firing = self._firing(profile)
+        rules = firing.candidates(np.array([item]))
+        rules = rules.take(rules.contributions > 0)
+        if not len(rules.lefts) or not len(firing.neighbors):
+            return None
+        closest = np.lexsort((rules.contributions, rules.neighbor_counts))[-1]
+        count = int(rules.neighbor_counts[closest])
+        people = len(firing.neighbors)
+        left = self.ratings.labels[rules.lefts[closest]]
+        liked = self.ratings.words.one_liked if count == 1 else self.ratings.words.liked
+        reason = (
+            f"A rule leads to it from {left}, but too few of those most like you bear it out: "
+            f"{count:,} of {people:,} {liked} both, and it takes {self.min_count:,}."
+        )
+        numbers = {
+            "count": count,
+            "minimum": self.min_count,
+            "short": self.min_count - count,
+            "people": people,
+        }
+        return Obstacle("below_support", reason, numbers)

@@ -1,79 +1,48 @@
 """WeightedNRR, its solver and its validation, against a twin that fits one regression per item."""
 
+from collections import Counter
+
 import numpy as np
 import oracle
 import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.metrics import ndcg_score
+from weighted_twin import Twin, regress
 
 import rulerec as rr
-from rulerec.models import ridge, weighted
-from rulerec.models.rule_weights import WeightLearner, _liked_together
+from rulerec.models import ridge, rule_weights, weighted, weighted_tail
 from rulerec.models.validation import PENALTIES, Holdout, choose_penalty
 
 SCALES = {"stars": (1, 2, 3, 4, 5), "thumbs": (0, 1), "purchases": (1,)}
-NEIGHBORS = 8
-
-
-def regress(inputs, penalties, says):
-    """Each column on the others, by least squares with a row added for each penalty."""
-    size = inputs.shape[1]
-    stacked = np.vstack([inputs * np.sqrt(says)[:, None], np.diag(np.sqrt(penalties))])
-    weights = np.zeros((size, size))
-    for column in range(size):
-        others = np.arange(size) != column
-        target = np.append(stacked[: len(inputs), column], np.zeros(size))
-        weights[others, column] = np.linalg.lstsq(stacked[:, others], target)[0]
-    return weights
-
-
-class Twin:
-    """The formulas of docs/weighted.md, on dense float64 arrays."""
-
-    def __init__(self, table, penalty, limit=None):
-        self.people = people = oracle.People(table)
-        by_raters = sorted(people.catalog, key=lambda item: -sum(item in row for row in table.values()))
-        items = sorted(by_raters[:limit])
-        rated = np.array([[item in row for item in items] for row in table.values()], float)
-        liked = np.array([[item in people.likes[user] for item in items] for user in table], float)
-        inputs = (rated + liked) / 2
-        totals = inputs.sum(axis=1)
-        says = (1 + totals) ** -0.6
-        says /= np.average(says, weights=totals)
-        sizes, raters = says @ inputs**2, rated.sum(axis=0)
-        weights = regress(inputs, penalty * (sizes / np.average(sizes, weights=sizes)) ** 0.3, says)
-        weights *= (raters / np.average(raters, weights=raters)) ** -0.15
-        weights *= (liked.sum(axis=0) / inputs.sum(axis=0)) ** 0.25
-        weights *= 1 + penalty * (sizes @ sizes) / (says @ (inputs @ sizes) ** 2)
-        self.weights = {
-            (items[x], items[y]): weights[x, y] for x, y in np.argwhere(liked.T @ liked > 0) if x != y
-        }
-
-    def scores(self, person):
-        row, likes, _ = person
-        neighbors = self.people.neighbors(person, NEIGHBORS)
-        votes = {user: similarity**2 for user, similarity, _ in neighbors}
-        return [
-            0
-            if y in row
-            else sum(self.weights.get((x, y), 0) * (1 if x in likes else 0.5) for x in row)
-            + sum(0.02 * vote / sum(votes.values()) for u, vote in votes.items() if y in self.people.likes[u])
-            for y in self.people.catalog
-        ]
+NEIGHBORS = 12
 
 
 def close(expected):
     return pytest.approx(expected, abs=2e-5)
 
 
-def fitted(table, penalty=3):
-    return rr.WeightedNRR(penalty, NEIGHBORS).fit(oracle.as_ratings(table))
+def fitted(table, penalty=3, n_neighbors=NEIGHBORS, min_count=2):
+    return rr.WeightedNRR(penalty, n_neighbors, min_count).fit(oracle.as_ratings(table))
+
+
+def pairs_of(rules):
+    return [(*left, *right) for left, right in zip(rules.antecedents, rules.consequents, strict=True)]
 
 
 @pytest.fixture(scope="module", params=SCALES)
 def table(request):
-    return oracle.random_table(3, 30, n_items=14, scale=SCALES[request.param])
+    return oracle.random_table(3, 50, n_items=14, scale=SCALES[request.param])
+
+
+@pytest.fixture(scope="module")
+def model(table):
+    return fitted(table)
+
+
+@pytest.fixture(scope="module")
+def twin(table):
+    return Twin(table, 3, NEIGHBORS)
 
 
 @pytest.fixture(scope="module")
@@ -81,17 +50,30 @@ def shop():
     return rr.WeightedNRR(weighted.SAMPLE_PENALTIES["shop"]).fit(rr.load_sample("shop"))
 
 
-@pytest.mark.parametrize("penalty", [0.5, 20, 5000])
-@pytest.mark.parametrize("limit", [6, 4000])
-def test_scores_are_the_twins(table, penalty, limit, monkeypatch):
-    monkeypatch.setattr(ridge, "MAX_ITEMS", limit)
-    model, twin = fitted(table, penalty), Twin(table, penalty, limit)
-    for user in table:
-        assert model.scores(user) == close(twin.scores(twin.people.person(user)))
+@pytest.mark.parametrize(("penalty", "min_count"), [(0.5, 2), (20, 1), (5000, 3)])
+@pytest.mark.parametrize(("head", "companions", "kept"), [(1200, 48, 200), (6, 48, 200), (6, 3, 2)])
+def test_scores_are_the_twins(table, penalty, min_count, head, companions, kept, monkeypatch):
+    monkeypatch.setattr(rule_weights, "HEAD_ITEMS", head)
+    monkeypatch.setattr(rule_weights, "RULES_PER_HEAD_ITEM", kept)
+    monkeypatch.setattr(weighted_tail, "COMPANIONS", companions)
+    monkeypatch.setattr(weighted_tail, "_ITEMS_AT_ONCE", 5)
+    model = fitted(table, penalty, min_count=min_count)
+    twin = Twin(table, penalty, NEIGHBORS, min_count, head, companions, kept)
+    expected = [twin.scores(twin.people.person(user)) for user in table]
+    assert np.any(expected)
+    assert np.array([model.scores(user) for user in table]) == close(np.array(expected))
 
 
-def test_visitors_and_edited_users_are_the_twins(table):
-    model, twin = fitted(table), Twin(table, 3)
+def test_neighbors_past_the_first_256_witness_too():
+    table = oracle.random_table(5, 400, n_items=14, scale=(1,))
+    model, twin = fitted(table, 3, 330, min_count=25), Twin(table, 3, 330, min_count=25)
+    user = max(table, key=lambda user: len(twin.neighbors(twin.people.person(user))))
+    assert len(model.neighbors(user)) > 300
+    assert model.scores(user) == close(twin.scores(twin.people.person(user)))
+    assert model.scores(user) != close(fitted(table, 3, 256, min_count=25).scores(user))
+
+
+def test_visitors_and_edited_users_are_the_twins(model, twin):
     top = model.ratings.scale[1]
     visitor = model.ratings.profile().like(6, 9).rate(7, 0)
     assert model.scores(visitor) == close(twin.scores(({6: top, 9: top, 7: 0}, {6, 9}, None)))
@@ -101,10 +83,7 @@ def test_visitors_and_edited_users_are_the_twins(table):
     assert model.recommend(model.ratings.profile()).empty
 
 
-@pytest.mark.parametrize("limit", [6, 4000])
-def test_terms_add_up_and_their_people_are_real(table, limit, monkeypatch):
-    monkeypatch.setattr(ridge, "MAX_ITEMS", limit)
-    model = fitted(table)
+def test_terms_add_up_and_their_people_are_real(model):
     for user in (1, 2, 3):
         for item in model.ratings.item_ids:
             why = model.explain(user, item)
@@ -116,22 +95,85 @@ def test_terms_add_up_and_their_people_are_real(table, limit, monkeypatch):
                 assert row.count == (people["has_antecedents"] & people["likes_item"]).sum() > 0
 
 
-def test_rules_are_all_that_lead_to_the_top_n(table):
-    model, twin = fitted(table), Twin(table, 3)
-    fans = twin.people.likes
+def test_each_witness_gets_an_equal_share_of_a_rule(table, model, twin):
     for user in (1, 2, 3):
+        fired = twin.fired(twin.people.person(user))
+        for item in set(twin.people.catalog) - table[user].keys():
+            expected = Counter()
+            for (_, y), (contribution, witnesses) in fired.items():
+                if y == item:
+                    expected.update(dict.fromkeys(witnesses, contribution / len(witnesses)))
+            assert model.votes(user, item).to_dict() == close(dict(expected))
+
+
+def test_rules_are_all_that_fire_towards_the_top_n(table, model, twin):
+    likes = twin.people.likes
+    for user in range(1, 9):
+        person = twin.people.person(user)
+        fired, neighbors = twin.fired(person), twin.neighbors(person)
         rules, top = model.rules(user, n=3), set(model.recommend(user, 3)["item_id"])
-        pairs = [(*left, *right) for left, right in zip(rules.antecedents, rules.consequents, strict=True)]
-        assert sorted(pairs) == sorted((x, y) for x, y in twin.weights if x in table[user] and y in top)
+        assert sorted(pairs_of(rules)) == sorted((x, y) for x, y in fired if y in top)
         assert rules["contribution"].is_monotonic_decreasing
-        for (x, y), rule in zip(pairs, rules.to_dict("records"), strict=True):
-            liked = x in fans[user]
-            holders = [other for other in table if x in (fans if liked else table)[other]]
-            count = sum(y in fans[other] for other in holders)
-            assert rule["relation"] == ("liked" if liked else "rated")
-            assert (rule["count"], rule["confidence"]) == (count, count / len(holders))
-            assert rule["weight"] == close(twin.weights[x, y])
-            assert rule["contribution"] == rule["weight"] * (1 if liked else 0.5)
+        for (x, y), rule in zip(pairs_of(rules), rules.to_dict("records"), strict=True):
+            fans = [other for other in table if x in likes[other]]
+            count = sum(y in likes[other] for other in fans)
+            assert rule["relation"] == ("liked" if x in likes[user] else "rated")
+            assert (rule["count"], rule["confidence"]) == (count, count / len(fans))
+            assert rule["neighbor_count"] == len(fired[x, y][1])
+            assert rule["neighbor_antecedent_count"] == sum(x in likes[other] for other in neighbors)
+            assert rule["neighbor_consequent_count"] == sum(y in likes[other] for other in neighbors)
+            assert rule["weight"] == close(twin.weights[x, y]) == model.weights([x], y)[0]
+            assert rule["contribution"] == rule["weight"] * (1 if x in likes[user] else 0.5)
+
+
+def test_itemsets_are_those_that_the_neighbors_have(model, twin):
+    for user in (1, 2, 3):
+        baskets = [twin.people.likes[other] for other in twin.neighbors(twin.people.person(user))]
+        catalog = twin.people.catalog
+        itemsets = {frozenset([x, y]) for x in catalog for y in catalog}
+        counts = {itemset: sum(itemset <= basket for basket in baskets) for itemset in itemsets}
+        found = model.itemsets(user).to_frame().set_index("itemsets")["count"].to_dict()
+        assert found == {itemset: count for itemset, count in counts.items() if count >= 2}
+        assert dict(model.efig(user).nodes(data="count")).items() <= found.items()
+
+
+@pytest.mark.parametrize("repeats", [False, True])
+def test_every_rule_of_an_explanation_is_an_edge_of_the_users_graph(shop, repeats):
+    model, n_rules = shop.with_repeats(repeats), 0
+    for user in model.ratings.user_ids[:8]:
+        graph = model.efig(user)
+        for item in model.recommend(user, 30)["item_id"]:
+            rows = model.explain(user, item).rows
+            for row in rows:
+                pair = row.antecedents | {item}
+                assert graph.edges[row.antecedents, pair]["item"] == item
+                assert graph.nodes[pair]["count"] == row.neighbor_count >= 2
+                assert graph.nodes[row.antecedents]["count"] == row.neighbor_antecedent_count
+            n_rules += len(rows)
+        assert len(model.itemsets(user, items=[item])) == 2 * len(rows) + 1
+    assert n_rules > 500
+
+
+def test_too_many_itemsets_are_refused_not_cut(shop):
+    with pytest.raises(rr.BudgetError, match="raise min_count"):
+        shop.itemsets(shop.ratings.user_ids[0], budget=20)
+
+
+def test_people_with_nothing_new_do_not_crowd_out_the_others():
+    table = {user: {1: 1} for user in range(300)} | {user: {1: 1, 2: 1} for user in (300, 301)}
+    model = fitted(table)
+    assert model.recommend(model.ratings.profile().like(1))["item_id"].tolist() == [2]
+
+
+def test_people_who_like_everything_are_neighbors():
+    everything = {1: 1, 2: 1, 3: 1}
+    assert fitted({1: everything, 2: everything, 3: {1: 1, 2: 1}}, None).recommend(3)["item_id"].tolist() == [
+        3
+    ]
+
+
+def test_data_without_a_pair_gives_no_list():
+    assert fitted({1: {1: 1}, 2: {2: 1}}, None).recommend_all(reasons=True).empty
 
 
 def test_rules_can_be_narrowed(shop):
@@ -145,12 +187,6 @@ def test_rules_can_be_narrowed(shop):
     for empty in (shop.rules(user, items=[]), shop.rules(shop.ratings.profile())):
         assert empty.empty
         assert empty.dtypes.equals(rules.dtypes)
-
-
-def test_too_many_rules_are_refused_not_cut(shop, monkeypatch):
-    monkeypatch.setattr(weighted, "_MAX_RULES", 20)
-    with pytest.raises(rr.BudgetError, match="fewer items"):
-        shop.rules(shop.ratings.user_ids[0])
 
 
 @pytest.mark.parametrize("penalty", [0, -1, float("nan"), float("inf"), "10", True])
@@ -174,24 +210,24 @@ def test_why_not_names_the_rule_that_counts_most_against(shop):
     assert answer.numbers["against"] == pytest.approx(-rules["contribution"].clip(upper=0).sum())
 
 
-def test_why_not_names_the_likes_with_the_heaviest_rules(table):
-    model, twin = fitted(table), Twin(table, 3)
+def test_why_not_names_likes_that_would_really_help(model, twin):
     item = model.ratings.item_ids[model.ratings.like_counts.argmax()]
     answer = model.why_not(model.ratings.profile(), item)
-    towards = sorted((weight for (_, y), weight in twin.weights.items() if y == item), reverse=True)
     assert answer.cause == "missing_likes"
-    assert [twin.weights[x, item] for x in answer.needs["item_id"]] == close(
-        [w for w in towards[:5] if w > 0]
-    )
+    weights = [twin.weights[x, item] for x in answer.needs["item_id"]]
+    assert weights == sorted(weights, reverse=True)
     for x, _, count, fans in answer.needs.itertuples(index=False):
         baskets = [likes for likes in twin.people.likes.values() if x in likes]
         assert (count, fans) == (sum(item in likes for likes in baskets), len(baskets))
+        assert model.explain(model.ratings.profile().like(x), item).score > 0
 
 
-def test_why_not_owns_up_to_the_item_limit(monkeypatch):
-    monkeypatch.setattr(ridge, "MAX_ITEMS", 2)
-    model = fitted({1: {1: 1, 2: 1}, 2: {1: 1, 2: 1}, 3: {1: 1}, 4: {3: 1}})
-    assert "the 2 most-rated items" in model.why_not(3, 3).reason
+def test_why_not_says_when_a_rule_lacks_witnesses():
+    near = {user: {1: 1, 2: 1} for user in (1, 2, 3)}
+    far = {user: {1: 1, 3: 1, 4: 1, 5: 1} for user in (4, 5, 6)}
+    answer = fitted({0: {1: 1}} | near | far, n_neighbors=4).why_not(0, 3)
+    assert answer.cause == "below_support"
+    assert answer.numbers == {"count": 1, "minimum": 2, "short": 1, "people": 4}
 
 
 def test_a_counterfactual_takes_few_runs(shop):
@@ -214,19 +250,20 @@ def test_the_chosen_penalty_gives_the_same_model_again(table):
 
 
 @pytest.mark.parametrize("n_items", [1, 32, 33, 130])
-def test_products_and_shared_likes_across_strips_and_words(n_items):
+def test_products_across_strips(n_items):
     random = np.random.default_rng(n_items)
     dense = random.integers(1, 6, (50, n_items)) * (random.random((50, n_items)) < 0.1)
     order = random.permutation(n_items)  # which leaves the entries of a row unsorted
     matrix, dense = sparse.csr_array(dense)[:, order], dense[:, order]
     assert np.array_equal(ridge.gram(matrix), dense.T @ dense)
-    assert np.array_equal(_liked_together(matrix), dense.T @ dense > 0)
 
 
 def test_the_solver_is_one_regression_per_item():
     inputs = (np.random.default_rng(0).random((90, 70)) < 0.3).astype(float)
     weights = ridge.solve(ridge.gram(sparse.csr_array(inputs)), 4)
-    assert weights == close(regress(inputs, np.full(70, 4), np.ones(90)))
+    for item in range(70):
+        expected = regress(np.delete(inputs, item, axis=1), inputs[:, item], np.full(69, 4), np.ones(90))
+        assert weights[:, item] == close(np.insert(expected, item, 0))
 
 
 def test_a_holdout_hides_likes_judged_by_what_is_left(table):
@@ -241,13 +278,12 @@ def test_a_holdout_hides_likes_judged_by_what_is_left(table):
 
 
 def test_validation_ndcg_is_scikit_learns(shop):
-    holdout = Holdout.split(shop.ratings)
-    learner = WeightLearner(holdout.train)
-    scores = 9 + learner.strengths[holdout.users] @ learner.weights(50)
-    scores += np.random.default_rng(0).random(scores.shape) / 1000
+    holdout, items = Holdout.split(shop.ratings), np.arange(shop.ratings.n_items)
+    scores = 1 + np.random.default_rng(0).random((len(holdout.users), len(items)))
     unseen = holdout.train.matrix[holdout.users].toarray() == 0
-    truth = holdout.hidden[holdout.users].toarray()
-    assert holdout.ndcg(scores) == pytest.approx(ndcg_score(truth, scores * unseen, k=10))
+    expected = ndcg_score(holdout.hidden[holdout.users].toarray(), scores * unseen, k=10)
+    assert holdout.ndcg(scores, items) == pytest.approx(expected)
+    assert holdout.ndcg_of_lists(np.argsort(-scores * unseen)[:, :10]) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("peak", PENALTIES)

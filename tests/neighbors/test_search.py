@@ -8,8 +8,8 @@ import pytest
 import rulerec as rr
 from rulerec.core.ranking import top_positive
 from rulerec.neighbors.search import NeighborSearch
-from rulerec.neighbors.similarity import SIMILARITIES
 
+SIMILARITIES = ("pearson", "corated", "cosine")
 SCALES = {
     "stars": (1, 2, 3, 4, 5),
     "tenths": (0.1, 0.2, 0.7),
