@@ -27,7 +27,7 @@ class Fans(NamedTuple):
             columns = ratings.likes.tocsc()
             return cls(columns.indptr, columns.indices)
 
-        return ratings.derived.get(cls, by_item)
+        return ratings.derived.get("fans", by_item)
 
     @property
     def nbytes(self) -> int:

@@ -259,16 +259,16 @@ class Explanation(AboutItem):
         >>> set(why.by_neighbor()["scope"])
         {'neighbor'}
         """
+        ratings = self.profile.ratings
         totals: dict[tuple, float] = defaultdict(float)
-        largest: dict[tuple, tuple[int, Row]] = {}
+        first: dict[tuple, tuple[int, Row]] = {}
         for place, part in self._parts_by_person():
-            key = part.user_id, part.scope, wording.owner_name(self.profile.ratings, part)
+            key = part.user_id, part.scope, wording.owner_name(ratings, part)
             totals[key] += part.contribution
-            if key not in largest or part.contribution > largest[key][1].contribution:
-                largest[key] = place, part
+            first.setdefault(key, (place, part))
         records = []
-        for key, (place, part) in largest.items():
-            rule = wording.rule_name(self.profile.ratings, part)
+        for key, (place, part) in first.items():
+            rule = wording.rule_name(ratings, part)
             records.append(
                 (*key, rule, part.similarity, place, part.count, part.antecedent_count, totals[key])
             )
@@ -276,22 +276,32 @@ class Explanation(AboutItem):
         return _frame(records, columns)
 
     def _parts_by_person(self) -> Iterator[tuple[int, Row]]:
-        """Each row with its place. One that has witnesses comes as an equal part for each of them."""
-        user_ids = self.profile.ratings.user_ids
-        users, similarities = self.circle.neighbors
-        similarity_of = dict(zip(users.tolist(), similarities.tolist(), strict=True))
+        """The rows without witnesses, then a row for each witness with all their shares. Each with its place."""
+        ratings = self.profile.ratings
+        totals = np.zeros(ratings.n_users)
+        largest = np.full(ratings.n_users, -np.inf)  # each witness's largest share of one row
+        places = np.full(ratings.n_users, -1)  # that row
         for place, row in enumerate(self.rows):
-            witnesses = self.witnesses(row).tolist() if row.kind != "business" else []
-            if not witnesses:
+            witnesses = self.witnesses(row) if row.antecedents and row.kind != "business" else []
+            if not len(witnesses):
                 yield place, row
-            for user in witnesses:
-                part = row._replace(
-                    contribution=row.contribution / len(witnesses),
-                    user_id=user_ids[user],
-                    scope="neighbor",
-                    similarity=similarity_of[user],
+                continue
+            share = row.contribution / len(witnesses)
+            totals[witnesses] += share
+            gaining = np.compress(largest[witnesses] < share, witnesses)
+            largest[gaining] = share
+            places[gaining] = place
+        for user, similarity in zip(*self.circle.neighbors, strict=True):
+            if places[user] >= 0:
+                whose = {
+                    "user_id": ratings.user_ids[user],
+                    "scope": "neighbor",
+                    "similarity": float(similarity),
+                }
+                yield (
+                    int(places[user]),
+                    self.rows[places[user]]._replace(contribution=float(totals[user]), **whose),
                 )
-                yield place, part
 
     def people(self, row: int | Row | None = None) -> pd.DataFrame:
         """Who is behind some counts.

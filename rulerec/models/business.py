@@ -1,47 +1,63 @@
-"""Domain knowledge added by hand, and its file. Nothing here knows a data set; `steering` binds it to one."""
+"""Domain knowledge added by hand. Nothing here knows a data set; `steering` binds the rules to one."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import KW_ONLY, asdict, dataclass, fields
+from dataclasses import KW_ONLY, asdict, dataclass
 from numbers import Real
-from pathlib import Path
 from typing import Any
-
-import yaml
 
 from rulerec.core.arrays import Id
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import DataError, SettingError
-from rulerec.core.files import write_bytes
+from rulerec.core.files import FilePath, as_path, write_bytes
+from rulerec.core.messages import Setting
 from rulerec.data.ids import id_text
 from rulerec.data.ratings import Ratings
+from rulerec.explain import wording
+from rulerec.models import business_file
+from rulerec.models.business_file import LISTS, MOST_BYTES
 
 ACTIONS = ("suggest", "boost", "block", "only")
 
 MOST_RULES = 200
 MOST_MENTIONS = 5_000  # of items and attribute values, over all rules
-MOST_BYTES = 500_000
 LONGEST_NAME = 100
 FACTORS = 0.01, 100.0
 LAST_RANK = 1_000
 
-_LISTS = ("items", "values", "if_likes")
-_SHAPE = (
-    'A rules file holds "rules:" and then a list, such as "- {name: Recalled, action: block, items: [42]}".'
-)
+_NAMED = 4  # items that a description spells out
 
 
 @dataclass(frozen=True)
 class BusinessRule:
-    """One named rule. It applies to the users who like all of `if_likes`, so by default to everyone.
+    """One named rule, about some `items` or about all whose `attribute` has one of the `values`.
 
-    It is about some `items`, or about all whose `attribute` has one of the `values`:
+    Parameters
+    ----------
+    name : str
+        What reasons and messages call it; 100 characters at most.
+    action : {"suggest", "boost", "block", "only"}
+        Put the items at `rank` or better, multiply their scores by `factor`, keep them off the list, or keep
+        everything else off it.
+    items : list of id
+        The items that it is about. A suggestion must name them.
+    attribute : str, optional
+        A column of `ratings.items`, in place of `items`.
+    values : list of str
+        Any of these must be the attribute's whole cell or a part of it, in any letter case.
+    if_likes : list of id
+        It applies only to those who like all of these. By default it applies to everyone.
+    rank : int, optional
+        For a suggestion: 1 (the default) to 1,000. A rank means the same in every model, which a score does not.
+    factor : float, optional
+        For a boost: 0.01 to 100. Below 1, it lowers the items.
 
-    - "suggest" puts items at `rank` or better. A rank means the same in every model, which a score does not.
-    - "boost" multiplies their scores by `factor`; below 1 it lowers them.
-    - "block" keeps them off the list, and "only" keeps everything else off it.
+    Examples
+    --------
+    >>> rr.BusinessRule("No horror", "block", attribute="genres", values=["Horror"]).values
+    ('Horror',)
     """
 
     name: str
@@ -57,67 +73,105 @@ class BusinessRule:
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not 0 < len(self.name.strip()) <= LONGEST_NAME:
             raise SettingError(f"Give each business rule a name of 1 to {LONGEST_NAME} characters.")
-        for name in _LISTS:
+        for name in LISTS:
             object.__setattr__(self, name, _texts(getattr(self, name)))
         if self.action == "suggest" and self.rank is None:
             object.__setattr__(self, "rank", 1)
         try:
-            self._check()
+            check_choice("action", self.action, ACTIONS)
+            self._check_items()
+            self._check_rank()
+            self._check_factor()
         except SettingError as error:
-            raise SettingError(f"Business rule “{self.name}”: {error}") from None
+            raise SettingError(f"Business rule “{self.name}”: ", error.message) from None
         # Plain numbers, since YAML cannot write NumPy's.
         object.__setattr__(self, "rank", self.rank and int(self.rank))
         object.__setattr__(self, "factor", self.factor and float(self.factor))
 
-    def _check(self) -> None:
-        check_choice("action", self.action, ACTIONS)
+    def _check_items(self) -> None:
         by_attribute = self.attribute is not None or bool(self.values)
         if bool(self.items) == by_attribute:
             raise SettingError("name either some items, or an attribute and its values.")
         if by_attribute and not (isinstance(self.attribute, str) and self.values):
             raise SettingError("name both an attribute and at least one of its values.")
-        if self.action == "suggest":
-            check_count("rank", self.rank)
-            if (self.rank or 0) > LAST_RANK:
-                raise SettingError(f"rank may be {LAST_RANK:,} at most.")
-            if by_attribute:
-                raise SettingError("a suggestion names its items. To favor a whole group, boost it.")
-            if set(self.items) & set(self.if_likes):
-                raise SettingError(
-                    "it suggests an item to those who like it already, and a rated item is never recommended."
-                )
-        elif self.rank is not None:
-            raise SettingError("only a suggestion has a rank. Leave it out.")
-        if self.action == "boost":
-            low, high = FACTORS
-            factor: Any = self.factor
-            if isinstance(factor, bool) or not isinstance(factor, Real) or not low <= float(factor) <= high:
-                raise SettingError(f"factor must be from {low:g} to {high:g}, such as 1.5; got {factor!r}.")
-        elif self.factor is not None:
-            raise SettingError("only a boost has a factor. Leave it out.")
+        if self.action == "suggest" and by_attribute:
+            raise SettingError("a suggestion names its items. To favor a whole group, boost it.")
+        if self.action == "suggest" and set(self.items) & set(self.if_likes):
+            raise SettingError(
+                "it suggests an item to those who like it already, and a rated item is never recommended."
+            )
+
+    def _check_rank(self) -> None:
+        if self.rank is None:
+            return
+        if self.action != "suggest":
+            raise SettingError("only a suggestion has a ", Setting("rank"), ". Leave it out.")
+        check_count("rank", self.rank)
+        if self.rank > LAST_RANK:
+            raise SettingError(Setting("rank"), f" may be {LAST_RANK:,} at most.")
+
+    def _check_factor(self) -> None:
+        low, high = FACTORS
+        factor: Any = self.factor
+        if self.action != "boost":
+            if factor is not None:
+                raise SettingError("only a boost has a ", Setting("factor"), ". Leave it out.")
+        elif isinstance(factor, bool) or not isinstance(factor, Real) or not low <= float(factor) <= high:
+            raise SettingError(
+                Setting("factor"), f" must be from {low:g} to {high:g}, such as 1.5; got {factor!r}."
+            )
 
     def describe(self, ratings: Ratings | None = None) -> str:
-        """The rule as a sentence, with titles where the data has them."""
+        """Put the rule in a sentence.
 
-        def titles(item_ids: tuple[Id, ...]) -> str:
-            named = [ratings.label(i) if ratings and ratings.has_item(i) else f"item {i}" for i in item_ids]
-            return " and ".join(named if len(named) < 5 else [*named[:3], f"{len(named) - 3:,} more"])
+        Parameters
+        ----------
+        ratings : Ratings, optional
+            The data, for its titles and its words.
 
-        what = titles(self.items) or f"items listed under {' or '.join(self.values)} ({self.attribute})"
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> rr.BusinessRule("Cross-sell", "suggest", [2], if_likes=[1], rank=3).describe()
+        'For those who liked item 1, suggest item 2 at rank 3 or better.'
+        """
+        what = (
+            _titles(self.items, ratings)
+            or f"items listed under {' or '.join(self.values)} ({self.attribute})"
+        )
         deed = {
             "suggest": f"suggest {what} " + ("first" if self.rank == 1 else f"at rank {self.rank} or better"),
             "boost": f"multiply by {self.factor or 1:g} the score of {what}",
             "block": f"never recommend {what}",
             "only": f"recommend only {what}",
         }[self.action]
-        if self.if_likes:
-            return f"If the user likes {titles(self.if_likes)}, {deed}."
-        return f"{deed[0].upper()}{deed[1:]}."
+        if not self.if_likes:
+            return f"{wording.capitalized(deed)}."
+        whom = (
+            f"{ratings.words.users} {ratings.words.who} {ratings.words.liked}"
+            if ratings
+            else "those who liked"
+        )
+        return f"For {whom} {_titles(self.if_likes, ratings)}, {deed}."
 
 
 @dataclass(frozen=True)
 class BusinessRules:
-    """Rules with distinct names. Each edit returns a new collection; `model.with_rules` puts one to work."""
+    """Rules with distinct names. Each edit returns a new collection; `model.with_rules` puts one to work.
+
+    Parameters
+    ----------
+    rules : list of BusinessRule
+        200 at most, which name 5,000 items and values at most.
+
+    Examples
+    --------
+    >>> len(rr.BusinessRules([rr.BusinessRule("Recalled", "block", [42])]))
+    1
+    """
 
     rules: tuple[BusinessRule, ...] = ()
 
@@ -129,7 +183,7 @@ class BusinessRules:
             raise SettingError(
                 f"There may be {MOST_RULES} business rules at most. Let one name several items."
             )
-        if sum(len(getattr(rule, name)) for rule in rules for name in _LISTS) > MOST_MENTIONS:
+        if sum(len(getattr(rule, name)) for rule in rules for name in LISTS) > MOST_MENTIONS:
             raise SettingError(
                 f"Business rules may name {MOST_MENTIONS:,} items and values at most. Select by an attribute."
             )
@@ -145,70 +199,155 @@ class BusinessRules:
         return iter(self.rules)
 
     def add(self, *rules: BusinessRule) -> BusinessRules:
+        """Append rules.
+
+        Parameters
+        ----------
+        *rules : BusinessRule
+            Their names must be new.
+
+        Returns
+        -------
+        BusinessRules
+
+        Examples
+        --------
+        >>> len(rr.BusinessRules().add(rr.BusinessRule("Recalled", "block", [42])))
+        1
+        """
         return BusinessRules((*self.rules, *rules))
 
     def without(self, name: str) -> BusinessRules:
+        """Remove a rule.
+
+        Parameters
+        ----------
+        name : str
+            Its name.
+
+        Returns
+        -------
+        BusinessRules
+
+        Examples
+        --------
+        >>> len(rr.BusinessRules([rr.BusinessRule("Recalled", "block", [42])]).without("Recalled"))
+        0
+        """
         return self.replace(name)
 
     def replace(self, name: str, *rules: BusinessRule) -> BusinessRules:
-        """Put other rules in the place of the named one."""
+        """Put other rules in the place of one.
+
+        Parameters
+        ----------
+        name : str
+            The name of the rule that goes.
+        *rules : BusinessRule
+            Those that take its place.
+
+        Returns
+        -------
+        BusinessRules
+
+        Examples
+        --------
+        >>> rules = rr.BusinessRules([rr.BusinessRule("Recalled", "block", [42])])
+        >>> [rule.name for rule in rules.replace("Recalled", rr.BusinessRule("Back", "suggest", [42]))]
+        ['Back']
+        """
         for place, rule in enumerate(self.rules):
             if rule.name == name:
                 return BusinessRules((*self.rules[:place], *rules, *self.rules[place + 1 :]))
         raise SettingError(f"No business rule is named “{name}”. Check the spelling.")
 
     def to_yaml(self) -> str:
-        entries = [
-            {key: list(value) if key in _LISTS else value for key, value in asdict(rule).items() if value}
-            for rule in self.rules
-        ]
-        text = yaml.safe_dump(
-            {"rules": entries}, sort_keys=False, default_flow_style=None, allow_unicode=True
-        )
-        _check_size(len(text.encode()))  # what is written can be read again
-        return text
+        """Give the text of a rules file.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> print(rr.BusinessRules([rr.BusinessRule("Recalled", "block", [42])]).to_yaml())
+        rules:
+        - name: Recalled
+          action: block
+          items: ['42']
+        """
+        return business_file.dump([asdict(rule) for rule in self.rules])
 
     @classmethod
     def from_yaml(cls, text: str | bytes) -> BusinessRules:
-        """Every id is read as the text it is, so 007 is not 7 and NO is not false."""
+        """Read the text of a rules file. Every id is read as the text it is, so 007 is not 7 and NO is not false.
+
+        Parameters
+        ----------
+        text : str or bytes
+            500 kB at most.
+
+        Returns
+        -------
+        BusinessRules
+
+        Examples
+        --------
+        >>> rr.BusinessRules.from_yaml("rules: [{name: Bond, action: block, items: [007]}]").rules[0].items
+        ('007',)
+        """
         if not isinstance(text, str | bytes):
             raise SettingError(
                 "from_yaml takes the text of a rules file. For a path, use BusinessRules.load."
             )
-        _check_size(len(text))
-        try:
-            document = yaml.load(text, _TextLoader)
-        except yaml.YAMLError as error:
-            mark = getattr(error, "problem_mark", None)
-            where = f" at line {mark.line + 1}" if mark else ""
-            problem = getattr(error, "problem", None) or "it is not plain UTF-8 text"
-            raise DataError(f"The rules file cannot be read{where}: {problem}. {_SHAPE}") from error
-        if not document:
-            raise DataError(
-                "The rules file is empty, so its rules may have been lost. For none, write “rules: []”."
-            )
-        if not isinstance(document, dict) or list(document) != ["rules"]:
-            raise DataError(f"This is not a rules file. {_SHAPE}")
-        entries = document["rules"] or []
-        if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-            raise DataError(f"“rules” is not a list of rules. {_SHAPE}")
-        return cls(tuple(_rule(place, entry) for place, entry in enumerate(entries, 1)))
+        return cls(tuple(BusinessRule(**arguments) for arguments in business_file.parse(text)))
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: FilePath) -> None:
+        """Write a rules file. A failure leaves an earlier file as it was.
+
+        Parameters
+        ----------
+        path : str or Path
+            Where to write.
+
+        Examples
+        --------
+        >>> rr.BusinessRules([rr.BusinessRule("Recalled", "block", [42])]).save("rules.yaml")
+        """
         write_bytes(self.to_yaml().encode(), path)
 
     @classmethod
-    def load(cls, path: str | Path) -> BusinessRules:
+    def load(cls, path: FilePath) -> BusinessRules:
+        """Read a rules file.
+
+        Parameters
+        ----------
+        path : str or Path
+            A file from `save`, or one written by hand.
+
+        Returns
+        -------
+        BusinessRules
+
+        Examples
+        --------
+        >>> rr.BusinessRules([rr.BusinessRule("Recalled", "block", [42])]).save("rules.yaml")
+        >>> len(rr.BusinessRules.load("rules.yaml"))
+        1
+        """
         try:
-            with Path(path).open("rb") as file:
+            with as_path(path).open("rb") as file:
                 return cls.from_yaml(file.read(MOST_BYTES + 1))
         except OSError as error:
             raise DataError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
-def _check_size(size: int) -> None:
-    if size > MOST_BYTES:
-        raise DataError(f"A rules file may hold {MOST_BYTES // 1000} kB at most. Select by an attribute.")
+def _titles(item_ids: tuple[Id, ...], ratings: Ratings | None) -> str:
+    titles = [
+        ratings.label(item_id) if ratings and ratings.has_item(item_id) else f"item {item_id}"
+        for item_id in item_ids
+    ]
+    return wording.listing(titles, _NAMED)
 
 
 def _texts(given: Any) -> tuple[str, ...]:
@@ -218,48 +357,3 @@ def _texts(given: Any) -> tuple[str, ...]:
     several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     texts = dict.fromkeys(map(id_text, several))
     return tuple(sorted(texts) if isinstance(given, set | frozenset) else texts)
-
-
-def _rule(place: int, entry: dict[str, Any]) -> BusinessRule:
-    known = [field.name for field in fields(BusinessRule)]
-    for key, value in entry.items():
-        if key not in known:
-            raise DataError(f"Rule {place} has the unknown key “{key}”. Use {', '.join(known)}.")
-        parts = value if key in _LISTS and isinstance(value, list) else [value]
-        if not all(isinstance(part, str) for part in parts):
-            raise DataError(f"Rule {place}: “{key}” takes {'a flat list' if key in _LISTS else 'one value'}.")
-    if entry.get("if_likes") == "":
-        raise DataError(
-            f"Rule {place}: “if_likes” is blank. Name the likes, or delete the line to mean everybody."
-        )
-    given = {key: value for key, value in entry.items() if value}
-    if missing := [key for key in ("name", "action") if key not in given]:
-        raise DataError(f"Rule {place} has no {missing[0]}. {_SHAPE}")
-    for key, number in (("rank", int), ("factor", float)):
-        try:
-            given |= {key: number(given[key])} if key in given else {}
-        except ValueError:
-            raise DataError(f"Rule {place}: write “{key}” as a plain number, such as 2.") from None
-    return BusinessRule(**given)
-
-
-class _TextLoader(yaml.BaseLoader):
-    """Builds only text, lists and mappings, and refuses what lets a small file grow or lose a line."""
-
-    _depth = 0
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        event = self.peek_event()
-        if isinstance(event, yaml.AliasEvent) or self._depth > 5:
-            problem = "aliases and deep nesting are not allowed"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
-        self._depth += 1
-        node = super().compose_node(parent, index)
-        self._depth -= 1
-        return node
-
-    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        mapping = super().construct_mapping(node, deep)
-        if len(mapping) < len(node.value):
-            raise yaml.MarkedYAMLError(problem="a key is given twice", problem_mark=node.start_mark)
-        return mapping

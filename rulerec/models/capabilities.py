@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 from rulerec.models.base import NeighborRecommender, Recommender
 
 if TYPE_CHECKING:
-    from rulerec.models.rule_models import RuleRecommender
+    from rulerec.models.rule_scores import RuleRecommender
 
 
 def has_neighbors(model: Recommender) -> TypeGuard[NeighborRecommender]:

@@ -66,8 +66,8 @@ class Hooks(ABC):
             return self._neighbors(profile)[0][: row.people]
         return np.arange(self.ratings.n_users)
 
-    def _witnesses(self, profile: Profile, row: Row) -> Ints:
-        """The neighbors who share the credit for a row that belongs to no one of them."""
+    def _witnesses(self, profile: Profile, row: Row, item: int) -> Ints:
+        """The neighbors who share the credit for one of an item's rows, where it is no one neighbor's own."""
         return np.empty(0, np.int32)
 
     def _is_common(self, profile: Profile, item: int) -> bool:

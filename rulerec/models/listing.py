@@ -130,7 +130,7 @@ class Listing:
             self.circle,
             find_reason=partial(self._reason, item),
             counted=partial(self.scorer._counted, self.profile),
-            witnesses=partial(self.scorer._witnesses, self.profile),
+            witnesses=partial(self.scorer._witnesses, self.profile, item=item),
         )
 
     def _reason(self, item: int) -> Reason:

@@ -12,9 +12,9 @@ from rulerec.models.baselines import Popular, UserKNN
 from rulerec.models.reference import EASE, Random
 from rulerec.models.rule_models import NRR, GlobalRules
 from rulerec.models.timely import BuyAgain, Trending
-from rulerec.models.weighted import SAMPLE_PENALTIES, WeightedNRR
+from rulerec.models.weighted import SAMPLE_CHOICES, WeightedNRR
 
-DEFAULT = "nrr"  # the key of the method that the app and the command open on
+DEFAULT = "weighted"  # the key of the method that the app and the command open on
 PAPER = "nrr"  # the key of the paper's method
 
 
@@ -81,7 +81,7 @@ class Method:
         >>> METHODS["nrr"].default(rr.load_sample("toy"), "toy").n_learn
         3
         """
-        if sample in self.sample_defaults:
+        if sample and sample in self.sample_defaults:
             return self.sample_defaults[sample]
         return self.data_default(ratings) if self.data_default else self.model()
 
@@ -147,7 +147,9 @@ register(
         "Rules that hold among similar people, each with a learned weight. The most accurate.",
         "#e69500",
         WeightedNRR,
-        sample_choices={name: {"penalty": penalty} for name, penalty in SAMPLE_PENALTIES.items()},
+        # At the usual size, a neighborhood in the toy is everybody.
+        sample_defaults={"toy": WeightedNRR(n_neighbors=4)},
+        sample_choices=SAMPLE_CHOICES,
     )
 )
 register(
@@ -157,7 +159,6 @@ register(
         "Rules found around each similar person, which count by their confidence.",
         "#2f7ed8",
         NRR,
-        # At the usual sizes, a neighborhood in the toy is everybody.
         sample_defaults={"toy": NRR(n_learn=3, n_predict=3)},
     )
 )

@@ -1,0 +1,298 @@
+"""Scoring by the confidence of mined rules, which NRR and GlobalRules share."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rulerec.core.arrays import Floats, Ints
+from rulerec.core.memo import Memo
+from rulerec.core.parallel import Progress
+from rulerec.core.ranking import top_positive
+from rulerec.data.ratings import Profile, Ratings
+from rulerec.explain import why_not
+from rulerec.explain.counts import Fans
+from rulerec.explain.evidence import Row
+from rulerec.explain.why_not import MissingLike, Obstacle
+from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
+from rulerec.mining.policies import Policy, check_named_items
+from rulerec.mining.rule_set import RuleSet, Transactions, thresholds
+from rulerec.mining.scorer import BestRules, best_rules, leading_scores, roles_of
+from rulerec.models.base import Recommender, Who
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+# Without a like, the next best rule takes over, so only about this share of a rule's uplift is lost.
+_UPLIFT_LOST = 0.4
+_RECENT_MEGABYTES = 16  # for the terms of the profiles that were last asked about
+
+
+class Consulted(NamedTuple):
+    """The rule sets that a target consults: their own or everyone's first, then the neighbors'."""
+
+    rule_sets: list[RuleSet]
+    weights: Floats
+    neighbors: Ints
+
+
+class _Terms(NamedTuple):
+    """The best rule that fires for each item of each consulted set. Each such pair is an entry."""
+
+    consulted: Consulted
+    best: BestRules
+    contributions: Floats  # by entry
+
+    @property
+    def nbytes(self) -> int:
+        return self.best.nbytes + self.contributions.nbytes
+
+    def sets_of(self, entries: Ints) -> Ints:
+        """The place of each entry's rule set among those consulted."""
+        return np.searchsorted(self.best.starts, entries, "right") - 1
+
+    def of_item(self, item: int) -> Iterator[tuple[int, int, int]]:
+        """For each set that holds an item: the set's place, the item's entry, and its rank in the set."""
+        entries = np.flatnonzero(self.best.items == item)
+        places = self.sets_of(entries)
+        ranks = entries - self.best.starts[places]
+        return zip(places.tolist(), entries.tolist(), ranks.tolist(), strict=True)
+
+    def confidences(self, items: Ints) -> Floats:
+        """Consulted sets × items, of the best confidence; 0 where no rule fires."""
+        entries = np.flatnonzero(np.isin(self.best.items, items))
+        columns = pd.Index(items).get_indexer(self.best.items[entries])
+        table = np.zeros((len(self.consulted.rule_sets), len(items)))
+        table[self.sets_of(entries), columns] = (
+            self.best.counts[entries] / self.best.antecedent_counts[entries]
+        )
+        return table
+
+
+class RuleRecommender(Recommender):
+    """An item's score is the sum, over the consulted rule sets, of weight × its best confidence there."""
+
+    policy: Policy
+    max_length: int | None
+    min_count: int
+
+    def _fit(self, ratings: Ratings, progress: Progress) -> None:
+        check_named_items(self.policy, ratings.item_ids)
+        self._source = Transactions.of_likes(ratings)
+        # A rule set depends on the data and the settings alone, so equal models share the data's cache.
+        self._memo: Memo = ratings.derived
+        self._key = self.settings
+        self._recent = Memo(_RECENT_MEGABYTES)
+        super()._fit(ratings, progress)
+
+    @abstractmethod
+    def rule_set(self, who: Who) -> RuleSet:
+        """Someone's rule set in compact form."""
+
+    @abstractmethod
+    def consulted(self, who: Who) -> Consulted:
+        """The rule sets that someone's scores come from."""
+
+    def itemsets(self, who: Who, *, budget: int = DEFAULT_BUDGET) -> Itemsets:
+        """List the frequent itemsets of someone's own rule set.
+
+        Parameters
+        ----------
+        who : id or Profile
+            Whose.
+        budget : int
+            More itemsets than this raise a `BudgetError`.
+
+        Returns
+        -------
+        Itemsets
+
+        Examples
+        --------
+        >>> len(rr.NRR(n_learn=3).fit(rr.load_sample("toy")).itemsets("User1"))
+        7
+        """
+        return Itemsets(self.rule_set(who), self.max_length, budget)
+
+    def rules(self, who: Who, min_confidence: float = 0.0, *, include_empty: bool = False) -> pd.DataFrame:
+        """List the rules of someone's own rule set, most confident first.
+
+        Parameters
+        ----------
+        who : id or Profile
+            Whose.
+        min_confidence : float
+            Leave out the rules below this share.
+        include_empty : bool
+            Add each frequent item's base rate, as a rule with nothing on the left.
+
+        Returns
+        -------
+        DataFrame
+            As `Itemsets.rules` gives it, counted among their neighbors.
+
+        Examples
+        --------
+        >>> float(rr.NRR(n_learn=3).fit(rr.load_sample("toy")).rules("User1")["confidence"][0])
+        1.0
+        """
+        return self.itemsets(who).rules(min_confidence, include_empty=include_empty)
+
+    def efig(self, who: Who) -> "nx.DiGraph":
+        """Build the extended frequent itemset graph of someone's own rule set.
+
+        Parameters
+        ----------
+        who : id or Profile
+            Whose.
+
+        Returns
+        -------
+        networkx.DiGraph
+            As `Itemsets.efig` gives it.
+
+        Examples
+        --------
+        >>> frozenset(["Item6"]) in rr.NRR(n_learn=3).fit(rr.load_sample("toy")).efig("User1")
+        True
+        """
+        return self.itemsets(who).efig()
+
+    # Scores and their terms
+
+    def _terms(self, profile: Profile) -> _Terms:
+        """The one computation behind both the ranking and its explanation."""
+
+        def search() -> _Terms:
+            consulted = self.consulted(profile)
+            best = best_rules(consulted.rule_sets, roles_of(profile), self.max_length)
+            weights = np.repeat(consulted.weights, np.diff(best.starts))
+            return _Terms(consulted, best, weights * best.confidences)
+
+        return self._recent.get(profile.key, search)
+
+    def _scores(self, profile: Profile) -> Floats:
+        terms = self._terms(profile)
+        return np.bincount(terms.best.items, terms.contributions, self.ratings.n_items).astype(np.float64)
+
+    def _leading_scores(self, profile: Profile, n: int) -> Floats:
+        def search() -> Floats:
+            rule_sets, weights, _ = self.consulted(profile)
+            return leading_scores(rule_sets, weights, roles_of(profile), self.max_length, n)
+
+        return self._recent.get((profile.key, n), search)
+
+    def _rows(self, profile: Profile, item: int) -> list[Row]:
+        item_ids = self.ratings.item_ids
+        terms = self._terms(profile)
+        consulted, best = terms.consulted, terms.best
+        rows = []
+        for place, entry, rank in terms.of_item(item):
+            if not best.counts[entry]:
+                continue
+            rule_set = consulted.rule_sets[place]
+            weight = float(consulted.weights[place])
+            left = frozenset(item_ids[other] for other in best.antecedents[entry].tolist() if other >= 0)
+            fans = int(rule_set.counts[rank])
+            row = Row(
+                "rule" if left else "popular",
+                float(terms.contributions[entry]),
+                base=weight * (fans / rule_set.size),
+                similarity=weight,
+                antecedents=left,
+                count=int(best.counts[entry]),
+                antecedent_count=int(best.antecedent_counts[entry]),
+                consequent_count=fans,
+                people=rule_set.size,
+                **self._owner(profile, consulted, place),
+            )
+            rows.append(row)
+        return rows
+
+    def _owner(self, profile: Profile, consulted: Consulted, place: int) -> dict:
+        """The `user_id` and `scope` of the rows from one consulted set. By default it is everyone's."""
+        return {}
+
+    # Why not?
+
+    def _obstacle(self, profile: Profile, item: int) -> Obstacle:
+        words, fans = self.ratings.words, Fans.of(self.ratings)
+        rule_sets = self.consulted(profile).rule_sets
+        counted = np.unique(np.concatenate([rule_set.rows for rule_set in rule_sets]))
+        if not fans.among(counted, item).any():
+            return why_not.nobody_likes(
+                len(counted), "behind your rules" if self.neighborhoods else "in the data", words
+            )
+        missing = self._missing_likes(profile, item)
+        if missing:
+            return why_not.missing_likes(profile, missing)
+
+        misses = []
+        for place, rule_set in enumerate(rule_sets):
+            if fans.among(rule_set.rows, item).any():
+                count, minimum = self._count_and_minimum(rule_set, item)
+                misses.append((minimum - count, place, count, minimum))
+        _, place, count, minimum = min(misses)
+        if not self.neighborhoods:
+            where = "In the whole data"
+        else:
+            where = (
+                "Among those most like you" if place == 0 else "Around the neighbor where it comes closest"
+            )
+        return why_not.below_support(count, minimum, rule_sets[place].size, where, words)
+
+    def _count_and_minimum(self, rule_set: RuleSet, item: int) -> tuple[int, int]:
+        """How many of a rule set's people like an item, and how many it takes to be frequent there."""
+        items, counts, minimums = thresholds(
+            self._source, rule_set.rows, self.policy, self.max_length, self.min_count
+        )
+        return int(counts[items == item][0]), int(minimums[items == item][0])
+
+    def _missing_likes(self, profile: Profile, item: int) -> list[MissingLike]:
+        """Pairs suffice: if an itemset is frequent, so is the pair of its first item and this one."""
+        if self.max_length == 1:
+            return []
+        terms, n_items = self._terms(profile), self.ratings.n_items
+        consulted, best = terms.consulted, terms.best
+        # A rule from a disliked item is no advice, but it is the cause where nothing else gives a score.
+        has_score = best.counts[best.items == item].any()
+        lacked = np.ones(n_items, bool)
+        lacked[profile.items if has_score else profile.liked] = False
+        lacked[item] = False
+
+        gains = np.zeros(n_items)  # what each like would add, over all sets
+        largest = np.zeros(n_items)  # the most that it would add in one set
+        counts = np.zeros((n_items, 2), np.int64)  # in that set: fans of both, and fans of the like
+        for place, entry, rank in terms.of_item(item):
+            rule_set = consulted.rule_sets[place]
+            together = np.bitwise_count(rule_set.bits & rule_set.bits[rank]).sum(axis=1, dtype=np.int64)
+            lead = together / rule_set.counts - best.counts[entry] / best.antecedent_counts[entry]
+            frequent = together >= np.minimum(rule_set.minimums, rule_set.minimums[rank])
+            gain = consulted.weights[place] * lead * (frequent & (lead > 0) & lacked[rule_set.items])
+            gains[rule_set.items] += gain
+            larger = gain > largest[rule_set.items]
+            largest[rule_set.items[larger]] = gain[larger]
+            counts[rule_set.items[larger]] = np.column_stack([together, rule_set.counts])[larger]
+        return [MissingLike(like, *counts[like].tolist()) for like in top_positive(gains, n_items).tolist()]
+
+    # Counterfactuals
+
+    def _leverage(self, profile: Profile, items: Ints) -> Floats:
+        """Each like on the left of a best rule is credited with part of that rule's uplift."""
+        terms = self._terms(profile)
+        consulted, best = terms.consulted, terms.best
+        entries = np.flatnonzero(np.isin(best.items, items))
+        places = terms.sets_of(entries)
+        fans = np.concatenate([rule_set.counts for rule_set in consulted.rule_sets])[entries]
+        sizes = np.array([rule_set.size for rule_set in consulted.rule_sets])[places]
+        confidences = best.counts[entries] / best.antecedent_counts[entries]
+        uplifts = consulted.weights[places] * np.maximum(confidences - fans / sizes, 0)
+
+        rules, slots = np.nonzero(best.antecedents[entries] >= 0)
+        rows = np.searchsorted(profile.liked, best.antecedents[entries[rules], slots])
+        columns = pd.Index(items).get_indexer(best.items[entries[rules]])
+        losses = np.zeros((len(profile.liked), len(items)))
+        np.add.at(losses, (rows, columns), _UPLIFT_LOST * uplifts[rules])
+        return losses
