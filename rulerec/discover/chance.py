@@ -1,0 +1,72 @@
+"""Tests rules against chance, and against the shorter rules that they contain."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rulerec.core.arrays import Floats, Ints
+from rulerec.mining import kernel
+from rulerec.mining.lattice import distinct_rows
+from rulerec.mining.rule_set import Transactions
+from rulerec.mining.rules import RuleTable
+from rulerec.mining.significance import adjusted, n_tests, p_values
+
+
+class Shorter(NamedTuple):
+    """Rules with one item dropped from the left side: the position of each one's whole rule, and its counts."""
+
+    rows: Ints
+    counts: Ints
+    antecedent_counts: Ints
+
+
+def shorter_rules(rules: RuleTable) -> Shorter:
+    """Every rule that is left when a left side of several items loses one."""
+    rows, places = np.nonzero((rules.antecedents >= 0) & (rules.lengths > 2)[:, None])
+    with_right = rules.members[rows]
+    with_right[np.arange(len(rows)), places] = -1
+    left_only = with_right.copy()
+    left_only[:, -1] = -1
+    itemsets, which = distinct_rows(np.concatenate([with_right, left_only]))
+    counts = rules.rule_set.count(itemsets)[which]
+    return Shorter(rows, counts[: len(rows)], counts[len(rows) :])
+
+
+def adjusted_p_values(rules: RuleTable, n_items: int, shorter: Shorter | None = None) -> Floats:
+    """Each rule's p-value, corrected for all the rules that `n_items` items could have made.
+
+    A longer rule is also tested within the transactions of each shorter one, and its worst result counts. So an
+    item that merely rides along earns nothing (Webb 2007).
+    """
+    rows, counts, antecedent_counts = shorter or shorter_rules(rules)
+    worst = rules.measure("p_value").copy()
+    np.maximum.at(
+        worst, rows, p_values(rules.counts[rows], rules.antecedent_counts[rows], counts, antecedent_counts)
+    )
+    tests_by_length = np.array([n_tests(n_items, length) for length in range(rules.antecedents.shape[1] + 2)])
+    return adjusted(worst, tests_by_length[rules.lengths])
+
+
+def with_p_adjusted(rules: RuleTable) -> RuleTable:
+    """The rules with `p_adjusted`. They must be counted among all transactions, not among people chosen as alike."""
+    if "p_adjusted" in rules.extras:
+        return rules
+    return rules.assign(p_adjusted=adjusted_p_values(rules, len(item_counts(rules.rule_set.source)[0])))
+
+
+def item_counts(source: Transactions) -> tuple[Ints, Ints]:
+    """The items that any basket holds, and how many hold each."""
+    return kernel.tally(source.indptr, source.indices, source.all_rows, len(source.item_ids))
+
+
+def lift_from_sizes(source: Transactions) -> float:
+    """The lift that two unrelated items have only because some baskets are larger than others.
+
+    It is 1 where a basket's size is itself a matter of chance, and rises as the sizes spread further.
+    """
+    sizes = np.diff(source.indptr).astype(np.float64)
+    if not sizes.any():
+        return 1.0
+    shares = item_counts(source)[1] / len(sizes)
+    pairs_if_unrelated = shares.sum() ** 2 - (shares**2).sum()
+    return float(np.mean(sizes * (sizes - 1)) / pairs_if_unrelated) if pairs_if_unrelated > 0 else 1.0
