@@ -1,7 +1,7 @@
 """How often a counterfactual is found, how large it is, and what it costs in ordinary recommendations.
 
-python benchmarks/counterfactuals.py              # the movie and shop samples
-python benchmarks/counterfactuals.py ratings.csv ...
+python -m benchmarks.counterfactuals                     # the movie, shop and supermarket samples
+python -m benchmarks.counterfactuals ratings.csv --methods weighted
 """
 
 import argparse
@@ -15,14 +15,9 @@ import numpy as np
 import pandas as pd
 
 import rulerec as rr
+from rulerec.models.registry import METHODS
 
-_LIMIT = 20  # ordinary recommendations
-MODELS = {
-    "NRR": rr.NRR(),
-    "WeightedNRR": rr.WeightedNRR(),
-    "GlobalRules": rr.GlobalRules(),
-    "GlobalRules, Apriori(0.03)": rr.GlobalRules(rr.Apriori(0.03)),
-}
+QUICK = "shop --users 5"
 
 
 def _timed(call: Callable[..., Any], *arguments: object) -> tuple[Any, float]:
@@ -33,20 +28,21 @@ def _timed(call: Callable[..., Any], *arguments: object) -> tuple[Any, float]:
 def measure(model: rr.Recommender, n_users: int) -> dict[str, float]:
     """One item drawn from the top 10 of each sampled user, timed against that user's own `recommend`."""
     ratings, rng = model.ratings, np.random.default_rng(0)
-    served = model.recommend_all(1)["user_id"]  # this also finds everyone's neighbors, as a running app has
-    model.counterfactual(served[0], model.recommend(served[0])["item_id"][0])  # and this compiles
+    users = rng.choice(ratings.user_ids, min(n_users, ratings.n_users), replace=False)
+    lists = model.recommend_all(users=users)  # this finds the neighbors' rules, as a running app has
+    model.counterfactual(lists["user_id"][0], lists["item_id"][0])  # and this compiles
     records = []
-    for user in rng.choice(served, min(n_users, len(served)), replace=False):
+    for user, listed in lists.groupby("user_id")["item_id"]:
         # Marked as edited, the profile is in no cache, so its list is really computed.
-        listed, ordinary = _timed(model.recommend, replace(ratings.profile(user), edited=True))
-        answer, seconds = _timed(model.counterfactual, user, rng.choice(listed["item_id"]))
+        _, ordinary = _timed(model.recommend, replace(ratings.profile(user), edited=True))
+        answer, seconds = _timed(model.counterfactual, user, rng.choice(listed))
         records.append((answer.status, len(answer.remove), seconds, seconds / ordinary))
     runs = pd.DataFrame(records, columns=["status", "size", "seconds", "cost"])
     found = runs[runs["status"] == "found"]
     return {
         "found %": 100 * len(found) / len(runs),
-        f"found within {_LIMIT}× %": 100 * (found["cost"] <= _LIMIT).sum() / len(runs),
         "impossible %": 100 * (runs["status"] == "impossible").mean(),
+        "not found %": 100 * (runs["status"] == "not_found").mean(),
         "median size": found["size"].median(),
         "median ms": 1000 * found["seconds"].median(),
         "median ×": found["cost"].median(),
@@ -56,12 +52,17 @@ def measure(model: rr.Recommender, n_users: int) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure the search for counterfactuals.")
-    parser.add_argument("paths", nargs="*", type=Path, help="rating files; without any, the samples")
-    parser.add_argument("--users", type=int, default=100)
+    parser.add_argument("data", nargs="*", default=["movies", "shop", "supermarket"], help="samples or files")
+    parser.add_argument("--methods", nargs="+", default=["weighted", "nrr", "global"], choices=list(METHODS))
+    parser.add_argument("--users", type=int, default=200)
     args = parser.parse_args()
-    data = {path.name: rr.read_ratings(path) for path in args.paths}
-    for name, ratings in (data or {name: rr.load_sample(name) for name in ("movies", "shop")}).items():
-        rows = {title: measure(replace(model).fit(ratings), args.users) for title, model in MODELS.items()}
+    for name in args.data:
+        sample = None if Path(name).is_file() else name
+        ratings = rr.load_sample(name) if sample else rr.read_ratings(name)
+        rows = {}
+        for method in (METHODS[key] for key in args.methods):
+            model = replace(method.default(ratings, sample)).fit(ratings, chosen=method.chosen(sample))
+            rows[method.title] = measure(model.with_fallback(), args.users)
         print(f"\n{name}\n{pd.DataFrame(rows).T.round(1).to_string()}")
 
 
