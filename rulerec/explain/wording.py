@@ -38,6 +38,8 @@ def listing(parts: list[str], most: int | None = None) -> str:
         parts = [*parts[: most - 1], f"{len(parts) - most + 1:,} more"]
     if len(parts) <= 2:
         return " and ".join(parts)
+    if any(", " in part for part in parts):
+        return f"{'; '.join(parts[:-1])}; and {parts[-1]}"
     return f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 

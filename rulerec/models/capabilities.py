@@ -52,3 +52,8 @@ def learns_at_fit(model: Recommender) -> bool:
 def lists_repeats(model: Recommender) -> bool:
     """Whether `repeats=True` can bring items that someone already has into their list."""
     return model.traits.repeats
+
+
+def lists_only_repeats(model: Recommender) -> bool:
+    """Whether it has nothing new to list, and so lists repeats by default."""
+    return type(model)._repeats

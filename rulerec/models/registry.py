@@ -6,6 +6,7 @@ from typing import Any
 
 from rulerec.core.errors import SettingError
 from rulerec.data.ratings import Ratings
+from rulerec.discover.thresholds import fitting_policy
 from rulerec.mining.policies import Apriori, IMSApriori, MSApriori
 from rulerec.models.base import Recommender
 from rulerec.models.baselines import Popular, UserKNN
@@ -36,6 +37,8 @@ class Method:
         A subclass of `Recommender` that can be built without arguments.
     reference : bool
         If true, it is only measured against: evaluations offer it, and the sidebar does not.
+    suits : callable
+        Takes some data, and says whether the method is worth offering on it. By default it always is.
     sample_defaults : mapping
         By the name of a sample, an unfitted model whose settings suit it.
     data_default : callable, optional
@@ -57,6 +60,7 @@ class Method:
     color: str
     model: type[Recommender]
     reference: bool = False
+    suits: Callable[[Ratings], bool] = lambda ratings: True
     sample_defaults: Mapping[str, Recommender] = field(default_factory=dict)
     data_default: Callable[[Ratings], Recommender] | None = None
     sample_choices: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
@@ -130,9 +134,10 @@ def register(method: Method) -> None:
     METHODS[method.key] = method
 
 
-def offered() -> dict[str, Method]:
-    """The methods that one can choose to recommend with: all but the references."""
-    return {key: method for key, method in METHODS.items() if not method.reference}
+def offered(ratings: Ratings | None = None) -> dict[str, Method]:
+    """The methods to choose from for recommending: all but the references, and those that do not suit the data."""
+    suited = {key: method for key, method in METHODS.items() if ratings is None or method.suits(ratings)}
+    return {key: method for key, method in suited.items() if not method.reference}
 
 
 def method_of(model: Recommender) -> Method | None:
@@ -175,14 +180,33 @@ register(
             "shop": GlobalRules(MSApriori(0.01, beta=0.5)),
             "toy": GlobalRules(Apriori(0.3)),
         },
+        data_default=lambda ratings: GlobalRules(fitting_policy(ratings)),
     )
 )
 register(
     Method("knn", "Nearest neighbors", "What similar people rated highly. No rules.", "#c66fa8", UserKNN)
 )
 register(Method("popular", "Most popular", "The same list for everyone. No rules.", "#56b4e9", Popular))
-register(Method("trending", "Recent best sellers", "What is in demand now. No rules.", "#a3873a", Trending))
-register(Method("again", "Buy again", "What someone has bought most often. No rules.", "#7b6fd0", BuyAgain))
+register(
+    Method(
+        "trending",
+        "Recent best sellers",
+        "What is in demand now. No rules.",
+        "#a3873a",
+        Trending,
+        suits=lambda ratings: ratings.time_span is not None,
+    )
+)
+register(
+    Method(
+        "again",
+        "Buy again",
+        "What someone has bought most often. No rules.",
+        "#7b6fd0",
+        BuyAgain,
+        suits=lambda ratings: ratings.has_repeats,
+    )
+)
 register(
     Method("ease", "Black box (EASE)", "A strong model without reasons.", "#d5541c", EASE, reference=True)
 )
