@@ -10,33 +10,74 @@ from rulerec.core.errors import SettingError
 from rulerec.evaluation.protocols import long_tail
 from rulerec.evaluation.run import check_models
 from rulerec.models.base import Recommender, Who
+from rulerec.models.listing import Listing
+from rulerec.models.steering import Steering
+
+_ALIKE = 0.005  # lists whose mean `liked_by` differs by less are equally mainstream
 
 
 def compare(models: Mapping[str, Recommender], who: Who, n: int = 10) -> pd.DataFrame:
-    """Each fitted model's list: model, item_id, title, score, rank, and three columns to compare them by.
+    """Set the lists that several models give one person side by side.
 
-    `lists` is how many of the lists hold the item, `liked_by` the share of all users who like it, and
-    `long_tail` whether it is outside the bestsellers that gather half of all likes.
+    Parameters
+    ----------
+    models : mapping
+        By name, models that are fitted on the same data.
+    who : id or Profile
+        A user's id, or a profile.
+    n : int
+        The length of each list.
+
+    Returns
+    -------
+    DataFrame
+        `model`, the columns of its `recommend`, and four to compare the lists by:
+
+        - listed_by: "method"; "rule" if only a suggestion or a boost brings the item onto the list; or
+          "fallback" if it is a popular item that stands in for an empty list.
+        - lists: how many of the methods list it by themselves, which is how far they agree.
+        - liked_by: the share of all users who like it.
+        - long_tail: whether it is outside the bestsellers that gather half of all likes.
+
+    Examples
+    --------
+    >>> toy = rr.load_sample("toy")
+    >>> models = {"kNN": rr.UserKNN().fit(toy), "popular": rr.Popular().fit(toy)}
+    >>> rr.compare(models, "User1", n=1)["model"].tolist()
+    ['kNN', 'popular']
     """
     check_models(models)
     ratings = next(iter(models.values())).ratings
     if any(model.ratings is not ratings for model in models.values()):
         raise SettingError("These models are fitted on different data. Fit them all on the same Ratings.")
-    lists = pd.concat(
-        {name: model.recommend(who, n) for name, model in models.items()}, names=["model", None]
-    )
-    lists = lists.reset_index("model").reset_index(drop=True)
+    by_name = {name: _one_list(model, who, n) for name, model in models.items()}
+    lists = pd.concat(by_name, names=["model", None]).reset_index("model").reset_index(drop=True)
     items = np.array([ratings.item_index(item_id) for item_id in lists["item_id"]], np.int64)
+    agreeing = np.bincount(items[lists["listed_by"] == "method"], minlength=ratings.n_items)
     return lists.assign(
-        lists=np.bincount(items)[items],
+        lists=agreeing[items],
         liked_by=ratings.like_counts[items] / ratings.n_users,
         long_tail=long_tail(ratings)[items],
     )
 
 
+def _one_list(model: Recommender, who: Who, n: int) -> pd.DataFrame:
+    """The model's list, with `listed_by`."""
+    listed = model.recommend(who, n)
+    listing = Listing.of(model, model.profile(who))
+    items = listing.top(n)[0]
+    listed_by = np.full(len(items), "fallback" if listing.is_fallback else "method", object)
+    if model.business_rules:
+        blocks_alone = Steering(tuple(bound for bound in listing.steering.bound if bound.blocks))
+        is_lifted = listing.scores[items] > listing.unsteered[items]
+        listed_by[is_lifted & ~np.isin(items, listing.under(blocks_alone).top(n)[0])] = "rule"
+    return listed.assign(listed_by=pd.array(listed_by, dtype="str"))
+
+
 def overlaps(lists: pd.DataFrame, names: list[str]) -> dict[tuple[str, str], int]:
-    """For each pair of models, the number of items that both list."""
-    items = {name: set(lists["item_id"][lists["model"] == name]) for name in names}
+    """For each pair of models, the number of items that both list by themselves."""
+    own = lists[lists["listed_by"] == "method"]
+    items = {name: set(own["item_id"][own["model"] == name]) for name in names}
     return {(one, other): len(items[one] & items[other]) for one, other in combinations(names, 2)}
 
 
@@ -48,16 +89,27 @@ def mainstream(lists: pd.DataFrame) -> pd.DataFrame:
 
 
 def agreement(lists: pd.DataFrame, names: list[str]) -> str:
-    """How far the lists agree, and which is the most and the least mainstream."""
-    if lists.empty:
-        return "None of these methods has anything to recommend here."
-    shared, different = lists["item_id"][lists["lists"] == len(names)].nunique(), lists["item_id"].nunique()
-    everyone = "both lists" if len(names) == 2 else f"all {len(names)} lists"
-    sentence = f"Of {different} different {'item' if different == 1 else 'items'}, "
-    sentence += f"{shared or 'none'} {'are' if shared > 1 else 'is'} on {everyone}."
-    reach = mainstream(lists[lists["rank"] <= mainstream(lists)["length"].min()])[
-        "liked_by"
-    ]  # at equal length
-    if reach.max() - reach.min() < 0.005:
-        return sentence
-    return f"{sentence} The most mainstream list is that of {reach.idxmax()}, the least that of {reach.idxmin()}."
+    """How far the methods agree, and whose list is the most and the least mainstream."""
+    own = lists[lists["listed_by"] == "method"]
+    if own.empty:
+        return "None of these methods has anything of its own to recommend here."
+    agreeing = own["model"].nunique()
+    if agreeing == 1:
+        return f"Only {own['model'].iloc[0]} has anything of its own to recommend here."
+    different, shared = own["item_id"].nunique(), own["item_id"][own["lists"] == agreeing].nunique()
+    everyone = "both lists" if agreeing == 2 else f"all {agreeing} lists"
+    if agreeing < len(names):
+        everyone += " that are a method’s own"
+    items = "item" if different == 1 else "items"
+    sentences = [
+        f"Of {different} different {items}, {shared or 'none'} {'are' if shared > 1 else 'is'} on {everyone}."
+    ]
+    if (lists["listed_by"] == "rule").any():
+        sentences.append("What business rules promote is not counted.")
+    shortest = own.groupby("model").size().min()  # a longer list reaches further into the tail
+    reach = mainstream(own.groupby("model").head(shortest))["liked_by"]
+    if reach.max() - reach.min() >= _ALIKE:
+        sentences.append(
+            f"The most mainstream list is that of {reach.idxmax()}, the least that of {reach.idxmin()}."
+        )
+    return " ".join(sentences)

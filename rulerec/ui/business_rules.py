@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
+from rulerec.models.effects import Effect
 from rulerec.ui import business_editor, jobs, kept_rules, privacy, widgets
 from rulerec.ui.business_editor import Draft
 from rulerec.ui.visit import Visit
@@ -41,8 +42,8 @@ def rule_list(visit: Visit, rules: rr.BusinessRules) -> None:
             if business_editor.draw(visit, rules, work.draft):
                 work.draft = None
                 st.rerun()
-    for rule in rules:
-        _card(visit, rule, work)
+    for effect in visit.model.rule_effects(visit.profile, visit.n):
+        _card(visit, effect, work)
 
 
 def _toolbar(visit: Visit, rules: rr.BusinessRules, work: _Work) -> None:
@@ -85,7 +86,10 @@ def _load(visit: Visit, work: _Work) -> None:
         work.draft, work.before_file, work.after_file = None, before, loaded
 
 
-def _card(visit: Visit, rule: rr.BusinessRule, work: _Work) -> None:
+def _card(visit: Visit, effect: Effect, work: _Work) -> None:
+    """A rule, and what it does to this person's list."""
+    rule = effect.rule
+
     def edit() -> None:
         work.draft = Draft.of(rule)
 
@@ -94,11 +98,15 @@ def _card(visit: Visit, rule: rr.BusinessRule, work: _Work) -> None:
         others = tuple(other for other in visit.business_rules or () if other.name != rule.name)
         kept_rules.keep(visit.dataset, rr.BusinessRules(others))
 
-    with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
-        with st.container(gap=None):
+    with st.container(border=True, gap="xsmall"):
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             widgets.subheading(rule.name, rule.describe(visit.ratings))
-        st.button("Edit", key=widgets.key_for("edit_rule", rule.name), on_click=edit)
-        st.button("Remove", key=widgets.key_for("remove_rule", rule.name), on_click=remove)
+            st.button("Edit", key=widgets.key_for("edit_rule", rule.name), on_click=edit)
+            st.button("Remove", key=widgets.key_for("remove_rule", rule.name), on_click=remove)
+        if effect.changes_list:
+            widgets.text(effect.sentence, small=True)
+        else:
+            widgets.notice(effect.sentence)
 
 
 def preview(visit: Visit) -> None:

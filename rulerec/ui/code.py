@@ -38,7 +38,7 @@ def fitted_code(visit: Visit, method: str) -> str:
     calls += f".fit(ratings, chosen={chosen!r})" if chosen else ".fit(ratings)"
     if visit.repeats:
         calls += ".with_repeats()"
-    return calls
+    return f"{calls}.with_fallback()"
 
 
 def data_setup(visit: Visit) -> list[str]:

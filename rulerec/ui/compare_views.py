@@ -56,7 +56,7 @@ def side_by_side(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> 
 def _about(rows: pd.DataFrame, ratings: rr.Ratings) -> str:
     if rows.empty:
         return "Nothing is left to recommend."
-    if "source" in rows and (rows["source"] == "fallback").any():
+    if (rows["listed_by"] == "fallback").any():
         return "It has nothing of its own here, so it shows what is popular."
     length, liked_by, in_tail = next(mainstream(rows).itertuples(index=False))
     words = ratings.words

@@ -25,6 +25,7 @@ _POLICIES: dict[str, tuple[str, Policy]] = {
     "AdaptiveSupport": ("By number of rules (adaptive)", rr.AdaptiveSupport()),
 }
 _SIMILARITIES = {
+    "shared": "Shared likes",
     "pearson": "Pearson, all items",
     "corated": "Pearson, items both rated",
     "cosine": "Cosine of likes",
@@ -39,6 +40,7 @@ _OF_MODELS = {
     "n_predict": Control("Neighbors to consult", "n_predict", 0, 300),
     "n_neighbors": Control("Neighbors to ask", "n_neighbors", 1, 500),
     "min_count": Control("Fewest people behind a rule", low=1, high=20),
+    "days": Control("Days that count as recent", low=1, high=90),
     "max_length": Control("Most items in a rule", "max_length", options=_LENGTHS, advanced=True),
     "similarity": Control("Similarity", "similarity", options=_SIMILARITIES, advanced=True),
     "min_overlap": Control("Least items in common", "min_overlap", 1, 50, advanced=True),

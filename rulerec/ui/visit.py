@@ -98,7 +98,7 @@ class Visit:
             model = self.dataset.fitted(self.settings_of(method), progress)
         if self.business_rules:
             model = model.with_rules(self.business_rules)
-        return model.with_repeats(self.repeats or None)
+        return model.with_repeats(self.repeats or None).with_fallback()
 
     @property
     def signature(self) -> tuple:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from rulerec.explain.explanation import Explanation
 from rulerec.viz import fragments
+from rulerec.viz.item_link import item_link
 
 macros: Any = fragments.TEMPLATES.get_template("comparison.html").module
 
@@ -15,13 +16,21 @@ _OUTCOMES = {"hit": ("green", "✓ hit"), "disliked": ("red", "✗ not a like"),
 
 def ranked(rows: pd.DataFrame, n_lists: int) -> str:
     """One model's rows of `rr.compare`, each marked by how many lists hold it."""
-    marks = {1: ("orange", "only here"), n_lists: ("green", "on both" if n_lists == 2 else "on all")}
-    return macros.ranked(
-        [
-            (row.rank, row.title, *marks.get(row.lists, ("gray", f"on {row.lists}")))
-            for row in rows.itertuples()
-        ]
-    )
+    lines = []
+    for row in rows.itertuples():
+        tone, note = _mark(row.listed_by, row.lists, n_lists)
+        lines.append((row.rank, item_link(row.item_id, row.title), tone, note))
+    return macros.ranked(lines)
+
+
+def _mark(listed_by: str, lists: int, n_lists: int) -> tuple[str, str]:
+    if listed_by == "rule":
+        return "purple", "your rule"
+    if listed_by == "fallback":
+        return "", "popular"
+    if lists == n_lists:
+        return "green", "on both" if n_lists == 2 else "on all"
+    return ("orange", "only here") if lists == 1 else ("gray", f"on {lists}")
 
 
 def judged(rows: pd.DataFrame, with_ratings: bool) -> str:

@@ -1,13 +1,17 @@
 """Two ways into the app: AppTest for logic, and Chromium on a real server for what only a browser shows."""
 
 import sys
+from dataclasses import replace
+from functools import cache
 
 import pytest
 from playwright.sync_api import sync_playwright
 from streamlit.testing.v1 import AppTest
 
+import rulerec as rr
 from benchmarks.serving import launch_browser, serve, settle
 from rulerec.core.home import HOME
+from rulerec.models import registry
 from rulerec.ui import shell
 
 
@@ -64,6 +68,18 @@ def raise_first(errors):
         first = errors[0]
         errors.clear()
         raise AssertionError(f"A page raised {first!r}") from first
+
+
+@pytest.fixture(scope="session")
+def fitted():
+    """fitted("nrr", "shop") is the model that the app starts with for a method and a sample."""
+
+    @cache
+    def model(key=registry.DEFAULT, data="movies"):
+        ratings, method = rr.load_sample(data), registry.METHODS[key]
+        return replace(method.default(ratings, data)).fit(ratings, chosen=method.chosen(data))
+
+    return model
 
 
 @pytest.fixture(scope="session")

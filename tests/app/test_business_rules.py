@@ -10,7 +10,7 @@ FILE = b"rules:\n- {name: <b>No</b> *six*, action: block, items: [Item6]}\n"
 
 @pytest.fixture
 def app(open_app):
-    return open_app("business_rules", data="toy", user="User1")
+    return open_app("business_rules", data="toy", user="User1", method="nrr")
 
 
 def named(elements, label):
@@ -48,9 +48,8 @@ def test_add_edit_and_remove_a_rule(app):
     named(app.text_input, "Name").set_value("Ours")
     click(app, "Apply")
     assert listed(app) == ["Item6", "Item7", "Item8"]
-    assert "Put forward by the business rule “Ours”" in page_text(
-        app.switch_page("pages/recommendations.py").run()
-    )
+    assert "“Ours” puts Item7 at rank 2." in page_text(app)
+    assert "business rule “Ours”" in page_text(app.switch_page("pages/recommendations.py").run())
 
     click(app.switch_page("pages/business_rules.py").run(), "Remove")
     assert listed(app) == ["Item6", "Item8"]
@@ -70,7 +69,7 @@ def test_a_file_is_loaded_as_text_and_can_be_undone(app, open_app):
     load(app, FILE)
     assert listed(app) == ["Item8"]
     assert "<b>No</b> *six*" in page_text(app)
-    assert listed(open_app("business_rules", data="toy", user="User1")) == ["Item6", "Item8"]
+    assert listed(open_app("business_rules", data="toy", user="User1", method="nrr")) == ["Item6", "Item8"]
     load(app, FILE.replace(b"Item6", b"Item8"))
     assert listed(app) == ["Item6"]
     click(app, "Undo load")
@@ -95,7 +94,34 @@ def test_users_touched_are_counted_in_the_background(app):
         if len(app.run().dataframe) > 1:
             break
         time.sleep(0.1)
-    model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
+    model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy")).with_fallback()
     expected = (model.recommend_all()["item_id"] == "Item6").sum()
     assert app.dataframe[0].value["Lists changed"].tolist() == [expected]
     assert f"lists of {expected} of 6 users" in page_text(app)
+
+
+@pytest.mark.parametrize(
+    ("action", "label", "message"),
+    [("boost", "Factor", "factor must be from 0.01"), ("suggest", "At this rank or better", "rank must be")],
+)
+def test_a_typed_zero_is_refused_and_not_replaced(app, action, label, message):
+    app.segmented_control[0].set_value(action).run()
+    pick(app, "Item8")
+    box = named(app.number_input, label)
+    assert not box.proto.has_min  # or the browser would keep the value before, and send that
+    box.set_value(0)
+    click(app, "Apply")
+    assert message in page_text(app) and "Shown with" not in page_text(app)
+
+
+def test_a_suggestion_without_effect_says_why(app):
+    pick(app, "Item1")
+    click(app, "Apply")
+    assert "“Rule 1” has no effect on this list: Item1 is not new to this user." in page_text(app)
+
+
+def test_a_kept_rule_that_the_data_has_outgrown_is_named_and_the_others_hold(app):
+    kept = FILE.decode() + "- {name: Old, action: block, items: [Gone]}\n"
+    app.session_state["browser_storage"].texts["rules:toy"] = kept
+    assert listed(app.run()) == ["Item8"]
+    assert "no longer fits the data" in page_text(app) and "'Gone'" in page_text(app)

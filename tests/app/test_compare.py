@@ -14,7 +14,9 @@ def markup(app):
 
 def lists_on(app):
     lists = re.findall(r'<ol class="rr-list">(.*?)</ol>', markup(app), re.S)
-    return [[unescape(title) for title in re.findall("</b><span>(.*?)</span>", rows)] for rows in lists]
+    return [
+        [unescape(title) for title in re.findall('data-item="[^"]*">(.*?)</span>', rows)] for rows in lists
+    ]
 
 
 def test_it_shows_each_methods_list_and_reasons(open_app):
@@ -44,7 +46,7 @@ def test_the_picker_changes_the_methods(open_app):
     [
         ({"compare": ["nrr", "nonsense", "knn"]}, "unknown or too many"),
         ({"compare": ["nrr", "global", "knn", "popular"]}, "unknown or too many"),
-        ({"visitor": 1}, "Nothing to recommend"),
+        ({"visitor": 1}, "Only Most popular has anything of its own"),
         ({"visitor": 1, "compare": ["nrr", "knn"]}, "None of these methods"),
         ({"item": "Item1"}, "Not on its list"),
     ],
@@ -67,3 +69,21 @@ def test_the_code_gives_the_same_lists(open_app):
     assert [rows["title"].tolist() for _, rows in names["result"].groupby("model", sort=False)] == lists_on(
         app
     )
+
+
+def test_a_method_with_nothing_of_its_own_shows_the_list_that_the_person_sees(open_app, fitted):
+    model = fitted("nrr", "shop")
+    shown = rr.offer(model, model.ratings.profile())
+    app = open_app("compare", data="shop", visitor=1, compare=["nrr", "popular"])
+    assert not shown.personal
+    assert lists_on(app)[0] == shown.items["title"].tolist()
+    assert markup(app).count(">popular<") == 10 and ">on both<" not in markup(app)
+
+
+def test_a_promoted_item_is_no_agreement(open_app):
+    toy, rules = rr.load_sample("toy"), rr.BusinessRules([rr.BusinessRule("Ours", "suggest", ["Item7"])])
+    upload = Dataset("upload", "mine.csv", toy, "None", business_rules=rules)
+    link = {"data": "upload", "user": "User1", "compare": ["nrr", "popular"], "n": 1}
+    app = open_app("compare", state={"upload": upload}, **link)
+    assert lists_on(app) == [["Item7"], ["Item7"]]
+    assert markup(app).count(">your rule<") == 2 and ">on both<" not in markup(app)

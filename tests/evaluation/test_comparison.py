@@ -31,3 +31,20 @@ def test_empty_lists_compare(ratings):
 def test_models_of_different_data_are_refused(ratings):
     with pytest.raises(rr.SettingError, match="different data"):
         rr.compare({"a": rr.Popular().fit(ratings), "b": rr.Popular().fit(rr.load_sample("toy"))}, 1)
+
+
+def test_only_what_a_rule_brings_onto_a_list_is_kept_out_of_the_agreement(ratings):
+    popular = rr.Popular().fit(ratings)
+    first, second, third, *_, last = popular.recommend(3, 12)["item_id"]
+    rules = [rr.BusinessRule("New", "suggest", [last]), rr.BusinessRule("Up", "boost", [second], factor=5)]
+    lists = rr.compare({"one": popular.with_rules(rules), "other": popular.with_rules(rules)}, 3, n=3)
+    assert lists[["item_id", "listed_by", "lists"]][:3].to_numpy().tolist() == [
+        [last, "rule", 0],
+        [second, "method", 2],
+        [first, "method", 2],
+    ]
+    assert third not in set(lists["item_id"])
+    assert overlaps(lists, ["one", "other"]) == {("one", "other"): 2}
+    assert agreement(lists, ["one", "other"]) == (
+        "Of 2 different items, 2 are on both lists. What business rules promote is not counted."
+    )
