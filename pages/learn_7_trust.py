@@ -7,21 +7,14 @@ from rulerec.learn import attack, trust
 from rulerec.learn.glossary import help_text
 from rulerec.models.reference import Random
 from rulerec.models.registry import METHODS
-from rulerec.ui import datasets, link, widgets
+from rulerec.ui import datasets, widgets
 from rulerec.ui.learn.lesson import LessonPage
 from rulerec.viz.learn import parts, scoring
 from rulerec.viz.learn.parts import macros
 
 page = LessonPage(7)
 grid = page.grid
-seed = link.number(page.name("shuffle"), 3, 0, 10**6)
-trial = trust.Trial(grid, seed)
-
-
-def shuffle_button() -> None:
-    st.button(
-        "Shuffle again", icon=":material/shuffle:", on_click=link.put, kwargs={page.name("shuffle"): seed + 1}
-    )
+_FIRST_SEED = 3
 
 
 def pick_data() -> tuple[Ratings, bool]:
@@ -33,7 +26,7 @@ def pick_data() -> tuple[Ratings, bool]:
 
 
 def split() -> None:
-    shuffle_button()
+    trial = trust.Trial(grid, page.shuffle_button("shuffle", _FIRST_SEED))
     page.say(trial.describe())
     page.draw(
         parts.matrix(grid, marked=trial.hidden, judged=not grid.has_stars),
@@ -42,6 +35,7 @@ def split() -> None:
 
 
 def hits() -> None:
+    trial = trust.Trial(grid, page.shuffle_button("shuffle", _FIRST_SEED))
     users = trial.judged_users
     with page.picture:
         user = page.pick("Person", "user", users, max(users, key=lambda who: len(trial.hidden_likes(who))))
@@ -56,7 +50,7 @@ def hits() -> None:
 def protocols() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         ratings, small = pick_data()
-        shuffle_button()
+        seed = page.shuffle_button("shuffle", _FIRST_SEED)
     contest = trust.Contest(ratings, 2 if small else 10, seed)
     models = {METHODS["random"].title: Random(seed), **trust.methods(small=small)}
     page.measure(models, contest.f1, scoring.protocols, trust.describe_protocols)

@@ -275,6 +275,47 @@ _LESSONS = (
         "Drop the rare items, and sort each basket by the items’ counts, the most common first. "
         "Baskets that start alike share nodes. Eclat counts an itemset by intersecting two lists of baskets.",
     ),
+    Lesson(
+        9,
+        "learn_9_chance",
+        "Is this rule real?",
+        examples.PARTY,
+        (
+            Step(
+                "Shuffle",
+                "*Shuffle* each column on its own. Every item keeps its count, and every true link is gone. "
+                "Whatever still looks strong is *chance*.",
+            ),
+            Step(
+                "The test",
+                "*Fisher’s test* counts all possible shuffles. A rule’s *p-value* is the share of them "
+                "in which its two sides meet at least as often as they really do.",
+            ),
+            Step(
+                "Many tries",
+                "Try enough pairs, and one passes by luck. The *correction* multiplies p by the number of pairs "
+                "that could have been found. A rule is *real* if it still passes.",
+            ),
+            Step(
+                "The interval",
+                "A lift from a few baskets is a rough guess. Its *interval* says how rough. "
+                "Real rules are ranked by its *lower bound*, which takes both strength and numbers.",
+            ),
+            Step(
+                "Unseen baskets",
+                "The last word goes to baskets that played no part in the search. "
+                "A real rule *holds again* there, and a lucky one does not.",
+            ),
+            Step(
+                "Big baskets",
+                "Real is not the same as *a cause*. Big baskets hold more of everything, so any two items "
+                "meet in them. Compare baskets of *like size*, and see what is left.",
+                examples.BIG_BASKETS,
+            ),
+        ),
+        "Expected count = baskets with the left × with the right ÷ all baskets. Lift = count ÷ expected count. "
+        "n items make n × (n − 1) ÷ 2 pairs. Corrected p = p × pairs. A rule is real if that is 0.05 or less.",
+    ),
 )
 LESSONS = {lesson.number: lesson for lesson in _LESSONS}
 
@@ -282,5 +323,5 @@ LESSONS = {lesson.number: lesson for lesson in _LESSONS}
 TOPICS = {
     "Finding rules": (1, 2, 3, 4, 8),
     "Recommending": (5, 6),
-    "Judging the results": (7,),
+    "Judging the results": (7, 9),
 }

@@ -110,3 +110,35 @@ User8,0,1,1,,,,,1,1,1
 User9,,1,1,1,1,,,,1,
 User10,,1,,0,1,,,,1,1
 """)
+
+# Figs ⇒ Olives has the highest lift, but only Chips ⇒ Salsa outlasts the correction.
+PARTY = Grid.from_baskets("""
+Chips, Milk, Salsa
+Chips, Figs, Olives, Salsa
+Chips, Rice, Salsa, Tea
+Chips, Eggs, Milk, Salsa
+Chips, Salsa, Tea
+Chips, Eggs, Rice, Salsa
+Figs, Milk, Olives, Tea
+Eggs, Figs, Olives
+Eggs, Milk, Tea
+Milk, Rice
+Rice
+Milk
+""")
+
+# Candles and Soap meet only because big baskets hold a little of everything.
+BIG_BASKETS = Grid.from_baskets("""
+Bread, Candles, Eggs, Milk, Soap, Tea
+Bread, Candles, Eggs, Milk, Soap
+Bread, Candles, Milk, Soap, Tea
+Candles, Eggs, Milk, Soap, Tea
+Bread, Candles, Eggs, Tea
+Bread, Eggs, Soap, Tea
+Bread
+Milk
+Eggs
+Tea
+Bread
+Milk
+""")

@@ -8,9 +8,9 @@ from propcache import cached_property
 from rulerec.explain.wording import counted
 from rulerec.learn.grid import Grid
 from rulerec.learn.words import Formula, Over, listed, number, percent, rule_text, together
+from rulerec.mining.measures import measures
 from rulerec.mining.mine import mine
 from rulerec.mining.policies import Apriori
-from rulerec.mining.rules import measures
 
 CONFIDENT = 0.7
 _SUSPECTS = 7
@@ -45,7 +45,7 @@ class CountedRule:
 
     def _measure(self, name: str) -> float:
         both, left, right = np.array(self.counts[:3])[:, None]
-        return float(measures(both, left, right, self.counts[3])[name][0])
+        return float(measures(both, left, right, self.counts[3], name)[name][0])
 
     @property
     def support(self) -> Formula:

@@ -57,7 +57,15 @@ def test_next_leads_through_the_example_without_a_warning(lesson, number):
 @pytest.mark.parametrize("number", LESSONS)
 def test_any_table_gives_a_picture_or_a_hint(lesson, number, table):
     for step in range(1, len(LESSONS[number].steps) + 1):
-        app = lesson(number, step, table=TABLES[table], table5=TABLES[table], move2=999, move4=999)
+        app = lesson(
+            number,
+            step,
+            table=TABLES[table],
+            table5=TABLES[table],
+            table6=TABLES[table],
+            move2=999,
+            move4=999,
+        )
         assert "rl-said" in markup(app) or "rl-bars" in markup(app)
         assert MARKUP not in markup(app) and not re.search(r"\b(nan|inf|None)\b(?! of)", words(app))
         assert app.button("reset")
@@ -111,6 +119,14 @@ def test_the_tree_grows_and_the_miners_agree(lesson):
     assert "2 + 1 + 1 = 4. So Jam is frequent" in words(lesson(8, 2))
     assert "The lists of Jam and of Milk share 1 basket" in words(lesson(8, 3, move3=2))
     assert "same 9 frequent itemsets" in words(lesson(8, 4))
+
+
+def test_chance_makes_strong_rules_and_real_ones_hold_again(lesson):
+    assert "left no item tied to another. It is chance" in words(lesson(9).button[-1].click().run())
+    assert "is 0.0045. That is at most 0.05" in words(lesson(9, 2))
+    by_lift, by_bound = map(int, re.findall(r"(\d+) of 10 (?:pass|do)", words(lesson(9, 5))))
+    assert by_lift < by_bound
+    assert "Toilet tissue ⇒ Shredded cheese has a lift of 2," in words(lesson(9, 6, on="supermarket"))
 
 
 def test_color_is_never_the_only_cue(lesson):

@@ -8,6 +8,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.stats import hypergeom
 
 import rulerec as rr
 from rulerec.learn.answers import Question, read_number
@@ -119,6 +120,14 @@ def solve_faster_miners(s):
     ]
 
 
+def solve_chance(s):
+    items, size, left, right, both, p = map(Fraction, re.findall(r"\d+(?:\.\d+)?", s.given))
+    assert float(p) == pytest.approx(hypergeom.sf(int(both) - 1, int(size), int(left), int(right)), rel=0.35)
+    pairs = len(list(combinations(range(int(items)), 2)))
+    verdict = "real" if p * pairs <= Fraction(1, 20) else "no more than chance could give"
+    return [float(left * right / size), float(both * size / (left * right)), pairs, verdict]
+
+
 SOLVERS = [
     solve_baskets,
     solve_measures,
@@ -128,6 +137,7 @@ SOLVERS = [
     solve_neighborhoods,
     solve_trust,
     solve_faster_miners,
+    solve_chance,
 ]
 
 

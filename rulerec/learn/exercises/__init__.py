@@ -18,6 +18,7 @@ _MAKERS = {
     6: recommending.on_neighborhoods,
     7: judging.on_trust,
     8: finding.on_faster_miners,
+    9: judging.on_chance,
 }
 
 

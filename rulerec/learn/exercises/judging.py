@@ -1,11 +1,14 @@
 """The exercises on judging results: lessons 7 and 9."""
 
+import math
 from random import Random
 
 from rulerec.learn.answers import Question, from_rounded
-from rulerec.learn.exercises.drawing import FILMS, Exercise, ask
+from rulerec.learn.exercises.drawing import FILMS, FOODS, Exercise, ask
+from rulerec.learn.pairs import Pair
 from rulerec.learn.trust import Judged, f1_of
-from rulerec.learn.words import listed
+from rulerec.learn.words import Formula, Over, listed, number
+from rulerec.mining.significance import SIGNIFICANCE, adjusted
 
 
 def on_trust(rng: Random) -> Exercise | None:
@@ -29,5 +32,42 @@ def on_trust(rng: Random) -> Exercise | None:
         f"A method recommends {listed(judged.recommended)}.",
         f"The hidden ratings show that this person likes {listed(judged.hidden_likes)}, "
         f"and dislikes {disliked}.",
+    ]
+    return Exercise(None, given, questions)
+
+
+def on_chance(rng: Random) -> Exercise | None:
+    size, n_items = rng.choice([100, 200]), rng.choice([10, 20, 30])
+    with_left, with_right = rng.sample([10, 20, 30, 40, 50], 2)
+    pair = Pair(
+        *rng.sample(FOODS, 2), rng.randint(2, min(with_left, with_right)), with_left, with_right, size
+    )
+    p = float(f"{pair.p:.1g}")  # as the student is told it
+    n_pairs = math.comb(n_items, 2)
+    corrected = float(adjusted(p, n_pairs))
+    if not 0.0001 <= p <= 0.02 or abs(corrected - SIGNIFICANCE) < 0.004:
+        return None
+    expected, lift = pair.expected.value, pair.lift or 0
+    verdicts = ("real", "no more than chance could give")
+    questions = [
+        ask("How many baskets would hold both by chance, on average?", pair.expected),
+        ask(
+            "What is the lift?",
+            Formula("lift", (Over("count", "expected count"),), (Over(pair.both, number(expected)),), lift),
+        ),
+        Question(
+            "How many pairs could have been found?", n_pairs, f"{n_items} × {n_items - 1} ÷ 2 = {n_pairs}."
+        ),
+        Question(
+            "After the correction, the rule is…",
+            verdicts[corrected > SIGNIFICANCE],
+            f"{number(p, 4)} × {n_pairs} = {number(p * n_pairs, 4)}, and a real rule needs {SIGNIFICANCE} or less.",
+            verdicts,
+        ),
+    ]
+    given = [
+        f"A shop sells {n_items} items. Of its {size} baskets, {with_left} hold {pair.left}, "
+        f"{with_right} hold {pair.right}, and {pair.both} hold both.",
+        f"A search of all pairs found {pair}. Fisher’s test gives it p = {number(p, 4)}.",
     ]
     return Exercise(None, given, questions)

@@ -21,6 +21,7 @@ from rulerec.viz.learn.parts import STYLE, macros
 T = TypeVar("T")
 
 _MOST_MOVES = 10_000
+_HIGHEST_SEED = 1_000_000
 _INSTANT_SECONDS = 0.015
 
 
@@ -183,6 +184,13 @@ class LessonPage:
 
     def share(self, label: str, choice: str, default: int, help: str) -> float:
         return self.slider(label, choice, default, 5, 100, step=5, format="%d%%", help=help) / 100
+
+    def shuffle_button(self, choice: str, default: int, label: str = "Shuffle again") -> int:
+        """A seed, which each click raises by one."""
+        seed = link.number(self.name(choice), default, 0, _HIGHEST_SEED)
+        following = {self.name(choice): (seed + 1) % _HIGHEST_SEED}
+        st.button(label, icon=":material/shuffle:", on_click=link.put, kwargs=following)
+        return seed
 
     def counter(self, choice: str, default: int, high: int) -> int:
         """A number from 1 to `high`, for `macros.counter` to move."""

@@ -1,0 +1,193 @@
+"""Lesson 9: shuffles, the test and its correction, unseen baskets, and the sizes of baskets."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from rulerec.core.arrays import Flags
+from rulerec.core.errors import DataError
+from rulerec.data.ratings import Ratings
+from rulerec.explain.wording import counted
+from rulerec.learn.grid import Grid
+from rulerec.learn.pairs import LEAST_COUNT, Baskets, Pair, p_text
+from rulerec.learn.rare_items import STRONG_LIFT
+from rulerec.learn.words import Formula, listed, number
+from rulerec.mining.significance import SIGNIFICANCE, adjusted, p_values
+
+N_SHUFFLES = 200
+N_RULES = 5  # that a picture shows
+N_CHECKED = 10  # of each ranking, on unseen baskets
+N_PRODUCTS = 300  # the most common ones, so that unseen orders hold enough of each to judge by
+# The supermarket's orders, by the least number of other products in each group.
+ORDER_SIZES = (0, 3, 6, 12, 24)
+UNRELATED_PRODUCTS = ("Toilet tissue", "Shredded cheese")
+
+
+def strongest(grid: Grid) -> list[Pair]:
+    """A table's pairs with the highest lift."""
+    grid.check_filled()
+    if pairs := Baskets.of(grid.ratings).by_lift(N_RULES):
+        return pairs
+    raise DataError(
+        f"No two items share {LEAST_COUNT} baskets, so there is no rule to test. Click a few cells."
+    )
+
+
+def _shuffled_likes(grid: Grid, random: np.random.Generator) -> Flags:
+    """Each item's column in a random order: every item keeps its count, and no item knows of another."""
+    return random.permuted(grid.ratings.likes.toarray() > 0, axis=0)
+
+
+def shuffled(grid: Grid, seed: int) -> Grid:
+    grid.check_filled()
+    rows, columns = np.nonzero(_shuffled_likes(grid, np.random.default_rng(seed)))
+    likes = {(grid.users[row], grid.items[column]): 1.0 for row, column in zip(rows, columns, strict=True)}
+    return Grid.of(grid.users, grid.items, likes)
+
+
+def is_strong(pair: Pair) -> bool:
+    return (pair.lift or 0) >= STRONG_LIFT
+
+
+def describe_strongest(pairs: Sequence[Pair], *, is_shuffled: bool) -> str:
+    if not pairs or not is_strong(pairs[0]):
+        advice = " Shuffle again." if is_shuffled else ""
+        return f"No rule has a lift of {STRONG_LIFT} or more.{advice}"
+    best = f"{pairs[0]} has a lift of {number(pairs[0].lift or 0)}"
+    if is_shuffled:
+        return f"{best}, though the shuffle left no item tied to another. It is chance."
+    return f"{best}. Is that a pattern, or luck? Shuffle, and see what luck can do."
+
+
+def describe_test(pair: Pair) -> str:
+    verdict = "at most" if pair.p <= SIGNIFICANCE else "above"
+    outcome = "passes" if pair.p <= SIGNIFICANCE else "fails"
+    return (
+        f"{pair.left} and {pair.right} share {counted(pair.both, 'basket')}. The chance of that many or more is "
+        f"{p_text(pair.p)}. That is {verdict} {SIGNIFICANCE}, so the rule {outcome} the test."
+    )
+
+
+def correction(pair: Pair, baskets: Baskets) -> Formula:
+    n_items = np.count_nonzero(baskets.item_counts)
+    note = f"{n_items} items make {n_items} × {n_items - 1} ÷ 2 = {baskets.n_pairs} pairs."
+    numbers = f"{number(pair.p, 4)} × {baskets.n_pairs}"
+    return Formula("corrected p", ("p × pairs tried, at most 1",), (numbers,), baskets.corrected(pair), note)
+
+
+class FalseAlarms(NamedTuple):
+    """In how many of the shuffles some pair passes the test."""
+
+    plain: int
+    corrected: int
+
+    def describe(self) -> str:
+        return (
+            f"In a shuffle, every rule is chance. Yet some rule passes the plain test in {self.plain} of "
+            f"{N_SHUFFLES} shuffles. With the correction, it happens in {self.corrected or 'none'}."
+        )
+
+
+def false_alarms(grid: Grid) -> FalseAlarms:
+    baskets, random = Baskets.of(grid.ratings), np.random.default_rng(0)
+    tables = np.array([_shuffled_likes(grid, random) for _ in range(N_SHUFFLES)], int)
+    left, right = np.triu_indices(len(grid.items), 1)
+    shared = (tables[:, :, left] * tables[:, :, right]).sum(axis=1)  # shuffles × pairs
+    lowest = p_values(shared, baskets.item_counts[left], baskets.item_counts[right], baskets.size).min(axis=1)
+    return FalseAlarms(
+        int(np.sum(lowest <= SIGNIFICANCE)), int(np.sum(adjusted(lowest, baskets.n_pairs) <= SIGNIFICANCE))
+    )
+
+
+def describe_interval(pair: Pair) -> str:
+    low, high = map(number, pair.lift_bounds)
+    return (
+        f"On {pair.size:,} baskets, {pair} has a lift of {number(pair.lift or 0)}. "
+        f"The true lift could be anywhere from {low} to {high}."
+    )
+
+
+class Check(NamedTuple):
+    """A rule where it was found, and on as many baskets that played no part in finding it."""
+
+    found: Pair
+    unseen: Pair
+
+    @property
+    def holds(self) -> bool:
+        return self.unseen.p <= SIGNIFICANCE
+
+
+def checks_on_unseen(orders: Ratings, n_orders: int, seed: int) -> dict[str, list[Check]]:
+    """The best rules of some random orders under two rankings, by the ranking's name. Kept with the data."""
+
+    def check() -> dict[str, list[Check]]:
+        rows = np.random.default_rng(seed).choice(orders.n_users, 2 * n_orders, replace=False)
+        common = np.argsort(-orders.like_counts, kind="stable")[:N_PRODUCTS]
+        seen, unseen = (
+            Baskets(orders.likes[half][:, common], orders.labels[common]) for half in np.split(rows, 2)
+        )
+        rankings = {
+            "Highest lift": seen.by_lift(N_CHECKED),
+            "Real, by lower bound": seen.by_lower_bound(N_CHECKED),
+        }
+        return {
+            name: [Check(pair, unseen.pair(pair.left, pair.right)) for pair in pairs]
+            for name, pairs in rankings.items()
+        }
+
+    return orders.derived.get(("checks on unseen orders", n_orders, seed), check)
+
+
+def describe_checks(checks: Mapping[str, Sequence[Check]]) -> str:
+    by_lift, by_bound = (f"{sum(check.holds for check in some)} of {len(some)}" for some in checks.values())
+    return (
+        f"Of the rules with the highest lift, {by_lift} pass the test again on unseen orders. "
+        f"Of the real rules with the highest lower bound, {by_bound} do."
+    )
+
+
+def other_items(ratings: Ratings, left: str, right: str) -> np.ndarray:
+    """How many items each basket holds beside the rule's own two, which must not decide its group."""
+    names = ratings.labels.tolist()
+    own = ratings.likes[:, [names.index(left), names.index(right)]].sum(axis=1)
+    return (np.diff(ratings.likes.indptr) - own).astype(int)
+
+
+def by_basket_size(ratings: Ratings, left: str, right: str, sizes: Sequence[int]) -> dict[str, Pair]:
+    """A pair in all baskets, then in each group of like size. `sizes` are where the groups start."""
+
+    def count() -> dict[str, Pair]:
+        others = other_items(ratings, left, right)
+        groups = {"All baskets": Baskets.of(ratings).pair(left, right)}
+        for start, end in pairwise([*sizes, None]):
+            rows = np.flatnonzero((others >= start) & (others < (end or np.inf)))
+            name = f"{start} or more other items" if end is None else f"{start} to {end - 1} other items"
+            if len(rows):
+                groups[name] = Baskets.of(ratings, rows).pair(left, right)
+        return groups
+
+    return ratings.derived.get(("by basket size", left, right, tuple(sizes)), count)
+
+
+def small_and_big(ratings: Ratings, left: str, right: str) -> tuple[int, int]:
+    """Where the two groups of a small table start: a big basket holds more than the mean."""
+    return 0, int(other_items(ratings, left, right).mean()) + 1
+
+
+def describe_sizes(groups: Mapping[str, Pair]) -> str:
+    overall, *parts = groups.values()
+    if overall.lift is None:
+        return f"{overall.left} or {overall.right} is in no basket, so the rule has no lift."
+    sentence = f"{overall} has a lift of {number(overall.lift)}, and its p is {p_text(overall.p)}."
+    lifts = [part.lift for part in parts if part.lift is not None]
+    if not lifts:
+        return f"{sentence} No group of baskets holds both items."
+    # What the two would share if only a basket's size decided whether it holds them.
+    by_size = sum(part.expected.value for part in parts)
+    return (
+        f"{sentence} Among baskets of like size, the lift is {listed(map(number, lifts))}. "
+        f"Size alone would put them together in {by_size:,.0f} baskets, and they are in {overall.both:,}."
+    )
