@@ -43,7 +43,9 @@ def section(docstring, title):
 
 
 def parameters_of(thing):
-    if inspect.isclass(thing) and (issubclass(thing, Exception) or section(thing.__doc__, "Attributes")):
+    if inspect.isclass(thing) and (
+        issubclass(thing, Exception) or section(inspect.getdoc(thing), "Attributes")
+    ):
         return []  # rulerec builds these, and people only read them
     return [name for name in inspect.signature(thing).parameters if name != "self"]
 

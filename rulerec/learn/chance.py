@@ -19,7 +19,7 @@ from rulerec.mining.significance import SIGNIFICANCE, adjusted, p_values
 N_SHUFFLES = 200
 N_RULES = 5  # that a picture shows
 N_CHECKED = 10  # of each ranking, on unseen baskets
-N_PRODUCTS = 300  # the most common ones, so that unseen orders hold enough of each to judge by
+N_PRODUCTS = 500  # the most common ones, so that unseen orders hold enough of each to judge by
 # The supermarket's orders, by the least number of other products in each group.
 ORDER_SIZES = (0, 3, 6, 12, 24)
 UNRELATED_PRODUCTS = ("Toilet tissue", "Shredded cheese")

@@ -316,12 +316,37 @@ _LESSONS = (
         "Expected count = baskets with the left × with the right ÷ all baskets. Lift = count ÷ expected count. "
         "n items make n × (n − 1) ÷ 2 pairs. Corrected p = p × pairs. A rule is real if that is 0.05 or less.",
     ),
+    Lesson(
+        10,
+        "learn_10_weights",
+        "From confidence to weights",
+        examples.SEQUELS,
+        (
+            Step(
+                "Add confidences",
+                "Several of your likes may lead to one item, so why not *add* their confidences? "
+                "Because films with the same fans say the same thing: *one taste* is counted three times.",
+            ),
+            Step(
+                "Learn weights",
+                "*Weights* are learned together, so that their sum predicts who likes an item. "
+                "Rules that say the same must *share the credit*. Take a sequel out, and the others grow.",
+            ),
+            Step(
+                "Ask the neighbors",
+                "The weights are everyone’s, but your neighbors decide which rules *fire*. "
+                "A rule needs two *witnesses*: neighbors who like both of its sides.",
+            ),
+        ),
+        "Confidence = people with both sides ÷ people with the left side. A witness is a neighbor who likes both "
+        "sides. A rule fires with 2 witnesses or more. Score = Σ weights of the rules that fire.",
+    ),
 )
 LESSONS = {lesson.number: lesson for lesson in _LESSONS}
 
 # The lessons of each topic, in the order to take them. Their numbers are in links, so those never change.
 TOPICS = {
     "Finding rules": (1, 2, 3, 4, 8),
-    "Recommending": (5, 6),
+    "Recommending": (5, 6, 10),
     "Judging the results": (7, 9),
 }

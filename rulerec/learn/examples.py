@@ -142,3 +142,17 @@ Tea
 Bread
 Milk
 """)
+
+# The three Rocky films have the same fans, so they are one taste. Amelie is the better guide.
+SEQUELS = Grid.from_baskets("""
+Amelie, Rocky, Rocky 2, Rocky 3
+Creed, Rocky, Rocky 2, Rocky 3
+Creed, Rocky, Rocky 2, Rocky 3
+Creed, Rocky, Rocky 2, Rocky 3
+Rocky, Rocky 2, Rocky 3
+Rocky, Rocky 2, Rocky 3
+Amelie, Chocolat
+Amelie, Chocolat
+Amelie, Chocolat
+Amelie, Chocolat
+""")

@@ -31,7 +31,7 @@ def lesson(open_app):
 
 
 def markup(app):
-    boards = [json.loads(board.proto.json)["html"] for board in app.get("bidi_component")]
+    boards = [json.loads(board.proto.json).get("html", "") for board in app.get("bidi_component")]
     return " ".join([*(html.proto.body for html in app.main.get("html")), *boards])
 
 
@@ -127,6 +127,14 @@ def test_chance_makes_strong_rules_and_real_ones_hold_again(lesson):
     by_lift, by_bound = map(int, re.findall(r"(\d+) of 10 (?:pass|do)", words(lesson(9, 5))))
     assert by_lift < by_bound
     assert "Toilet tissue ⇒ Shredded cheese has a lift of 2," in words(lesson(9, 6, on="supermarket"))
+
+
+def test_sequels_win_by_confidence_only_and_neighbors_silence_a_rule(lesson):
+    assert "Creed scores 1.5 from 3 rules and Chocolat scores 0.8 from 1 rule" in words(lesson(10))
+    assert re.search("Chocolat scores .* and Creed scores", words(lesson(10, 2)))
+    app = lesson(10, 3)
+    assert "has only User7 as a witness, so it does not fire" in words(app)
+    assert "Every rule has its 2 witnesses" in words(app.slider[0].set_value(5).run())
 
 
 def test_color_is_never_the_only_cue(lesson):

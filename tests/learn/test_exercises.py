@@ -128,6 +128,15 @@ def solve_chance(s):
     return [float(left * right / size), float(both * size / (left * right)), pairs, verdict]
 
 
+def solve_weights(s):
+    item, neighbors = s.items_in(s.given)[0], re.findall(r"User\d", s.given)[1:]
+    weights = {left: float(weight) for weight, left in re.findall(r"([\d.]+) for (\w+) ⇒", s.given)}
+    firing = {left for left in weights if s.count(left, item, among=neighbors) >= 2}
+    confidences = sum(s.count(left, item) / s.count(left) for left in s.rated["User1"])
+    score = pytest.approx(sum(weights[left] for left in firing), abs=0.01)
+    return [confidences, s.count(*s.items_in(s.prompts[1]), among=neighbors), firing, score]
+
+
 SOLVERS = [
     solve_baskets,
     solve_measures,
@@ -138,6 +147,7 @@ SOLVERS = [
     solve_trust,
     solve_faster_miners,
     solve_chance,
+    solve_weights,
 ]
 
 

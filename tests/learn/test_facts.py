@@ -11,6 +11,7 @@ from rulerec.learn.grid import Grid
 from rulerec.learn.measures import CountedRule, judge_pick, most_confident
 from rulerec.learn.neighborhoods import Scoring
 from rulerec.learn.rare_items import Thresholds
+from rulerec.learn.weights import Weighing, by_confidence, by_weight, by_weight_if_it_fires, only_likes
 from rulerec.learn.words import number
 from rulerec.models.registry import METHODS
 
@@ -129,3 +130,20 @@ def test_the_protocols_are_those_of_evaluate():
         assert [ours[name][protocol] for name in theirs["model"]] == pytest.approx(f1.tolist())
     assert ours["Most popular"]["paper"] > ours[METHODS["nrr"].title]["paper"]
     assert ours["Most popular"]["ranking"] < ours[METHODS["nrr"].title]["ranking"]
+
+
+def test_confidences_count_a_sequel_again_and_weights_share_the_credit():
+    three = Weighing(examples.SEQUELS, "User1")
+    one = Weighing(only_likes(examples.SEQUELS, "User1", ["Amelie", "Rocky"]), "User1")
+    assert three.scores(by_confidence) == pytest.approx({"Creed": 3 * 3 / 6, "Chocolat": 4 / 5})
+    assert one.scores(by_confidence) == pytest.approx({"Chocolat": 4 / 5, "Creed": 3 / 6})
+    assert list(three.scores(by_weight)) == list(one.scores(by_weight)) == ["Chocolat", "Creed"]
+    assert three.scores(by_weight)["Creed"] == pytest.approx(one.scores(by_weight)["Creed"], rel=0.25)
+
+
+@pytest.mark.parametrize("n_neighbors", range(1, 9))
+def test_the_rules_with_two_witnesses_add_up_to_the_models_scores(n_neighbors):
+    weighing = Weighing(examples.SEQUELS, "User1", n_neighbors)
+    assert all(rule.fires == (len(rule.witnesses) >= 2) for rule in weighing.rules)
+    for item, score in weighing.scores(by_weight_if_it_fires).items():
+        assert score == pytest.approx(weighing.model.explain("User1", item).score)

@@ -19,6 +19,7 @@ _MAKERS = {
     7: judging.on_trust,
     8: finding.on_faster_miners,
     9: judging.on_chance,
+    10: recommending.on_weights,
 }
 
 

@@ -7,7 +7,16 @@ from rulerec.learn.efig import Graphs
 from rulerec.learn.exercises.drawing import FILMS, Exercise, ask, draw_shop, draw_table
 from rulerec.learn.grid import Grid
 from rulerec.learn.neighborhoods import MIN_COUNT, Scoring
-from rulerec.learn.words import listed, together
+from rulerec.learn.weights import (
+    LEAST_WITNESSES,
+    Measure,
+    Rule,
+    Weighing,
+    by_confidence,
+    by_weight,
+    by_weight_if_it_fires,
+)
+from rulerec.learn.words import listed, number, together
 
 
 def on_efig(rng: Random) -> Exercise | None:
@@ -101,3 +110,47 @@ def on_neighborhoods(rng: Random) -> Exercise | None:
         "The base rate counts too.",
     ]
     return Exercise(grid, given, questions)
+
+
+def on_weights(rng: Random) -> Exercise | None:
+    grid = draw_table(8, rng.sample(FILMS, 4), lambda _: 1.0 if rng.random() < 0.55 else None)
+    user = "User1"
+    if len(grid.unknown(user)) != 1 or not all(map(any, grid.rows)):
+        return None
+    (item,) = grid.unknown(user)
+    if any(len(grid.holders([like, item])) < LEAST_WITNESSES for like in grid.baskets[user]):
+        return None
+    weighing = Weighing(grid, user, n_neighbors=3)
+    firing = [rule for rule in weighing.rules if rule.fires]
+    if len(firing) != 2 or min(rule.weight for rule in weighing.rules) < 0.03:
+        return None
+    confidences = weighing.formula(item, "confidence", by_confidence)
+    score = weighing.formula(item, "weights of the rules that fire", by_weight_if_it_fires)
+    asked = rng.choice(weighing.rules)
+    witnesses = " ".join(
+        f"{rule} is witnessed by {listed(rule.witnesses, 'nobody')}." for rule in weighing.rules
+    )
+    questions = [
+        ask(
+            f"What do the three confidences for {item} add up to?",
+            confidences,
+            _sums(weighing.rules, by_confidence),
+        ),
+        Question(f"How many witnesses has {asked}?", len(asked.witnesses), witnesses),
+        Question(
+            "Which likes fire their rule?",
+            frozenset(rule.left for rule in firing),
+            f"A rule needs {LEAST_WITNESSES}. {witnesses}",
+            grid.items,
+        ),
+        ask(f"What is the score of {item} for {user}?", score, _sums(firing, by_weight)),
+    ]
+    given = [
+        f"Score {item} for {user}, whose neighbors are {listed(weighing.neighbors)}.",
+        f"The learned weights are {listed(f'{number(rule.weight)} for {rule}' for rule in weighing.rules)}.",
+    ]
+    return Exercise(grid, given, questions)
+
+
+def _sums(rules: list[Rule], measure: Measure) -> tuple[float, ...]:
+    return from_rounded(lambda *terms: sum(terms), *map(measure, rules))

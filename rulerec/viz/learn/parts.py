@@ -27,6 +27,7 @@ class Bar(NamedTuple):
     tick: float | None = None
     action: Sequence[object] = ()  # what a click sends
     pressed: bool = False
+    heads_group: bool = False  # the rows below it are its parts
 
 
 def matrix(
