@@ -11,6 +11,7 @@ from .data.ratings import Ratings as Ratings
 from .data.read import read_ratings as read_ratings
 from .data.readers.questions import AmbiguousFileError as AmbiguousFileError
 from .data.samples import load_sample as load_sample
+from .discover.find import find_rules as find_rules
 from .evaluation.backtest import backtest as backtest
 from .evaluation.comparison import compare as compare
 from .evaluation.hits import hits_and_misses as hits_and_misses
