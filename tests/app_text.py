@@ -1,10 +1,37 @@
+"""Reading and clicking what a page shows, in an AppTest."""
+
 import html
+import json
 import re
+
+
+def drawn(app):
+    """The markup of the page's own HTML, clickable or not, from top to bottom."""
+    bodies = []
+    for element in app:
+        if element.type == "html":
+            bodies.append(element.proto.body)
+        elif element.type == "bidi_component" and element.proto.component_name == "rulerec_clickable":
+            bodies.append(json.loads(element.proto.json)["html"])
+    return "\n".join(body for body in bodies if not body.startswith(("<style", "<script")))
+
+
+def text_of(markup):
+    inline = re.sub(r'<span class="rr-item"[^>]*>([^<]*)</span>', r"\1", markup)
+    return re.sub(r"\s+", " ", html.unescape(re.sub(r"<[^>]+>", " ", inline))).strip()
 
 
 def page_text(app):
     """All the words that an AppTest's page shows through our HTML widgets and Streamlit's text elements."""
-    drawn = [element.proto.body for element in app.get("html") if not element.proto.body.startswith("<style")]
-    words = [html.unescape(re.sub(r"<[^>]+>", " ", body)) for body in drawn]
-    words += [element.value for kind in ("markdown", "caption", "text") for element in app.get(kind)]
-    return re.sub(r"\s+", " ", " ".join(words))
+    words = [element.value for kind in ("markdown", "caption", "text") for element in app.get(kind)]
+    return re.sub(r"\s+", " ", " ".join([text_of(drawn(app)), *words]))
+
+
+def texts_in(app, tag, css_class=""):
+    """The words of each element with this tag and class. Such elements must not nest."""
+    opening = rf'<{tag} class="{css_class}[^>]*>' if css_class else rf"<{tag}\b[^>]*>"
+    return [text_of(inner) for inner in re.findall(rf"{opening}(.*?)</{tag}>", drawn(app), re.DOTALL)]
+
+
+def button(app, label):
+    return next(button for button in app.button if button.label == label)

@@ -1,13 +1,14 @@
-"""The part of an EFIG that is worth reading first, for one user."""
+"""The parts of an EFIG that are worth reading first, for one user."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from rulerec.core.arrays import Id, Ints
 from rulerec.core.ranking import top_positive
@@ -19,7 +20,11 @@ from rulerec.mining.scorer import best_rules, roles_of
 
 @dataclass(frozen=True, eq=False)
 class Excerpt:
-    """Beside the EFIG's own attributes, nodes carry `number` and `held`, and edges `lost` and `on_path`."""
+    """A few nodes of an EFIG, each with all that lies under it.
+
+    Beside the EFIG's own attributes, a node has its `number` in the whole graph and whether the user `held` all
+    its items. An edge says whether its rule is `lost` by the plain FIG, and whether it is `on_path` to the target.
+    """
 
     graph: nx.DiGraph
     target: frozenset[Id] | None  # the chosen rule's whole itemset
@@ -40,41 +45,82 @@ class Excerpt:
     ) -> Excerpt:
         """First the itemset of `rule`, then the supersets of node `around`, then rules that fire, then the rest."""
         target = whole.find([*rule[0], rule[1]]) if rule else None
-        first = [node for node in (target, around) if node is not None]
+        asked = [node for node in (target, around) if node is not None]
         if around is None and rule and not rule[0]:
             around = target  # the item wins by its base rate, so show the rules that it beat
         if around is not None:
-            supersets = whole.supersets(around)
-            order = np.lexsort((-whole.counts[supersets], whole.outside(likes, supersets)))
-            first += supersets[order][: limit // 4].tolist()
-        reads_added = whole.frequent & (whole.subsets[:, 0] >= len(whole.lattice.counts))
-        firing, from_added = _firing(whole, likes, seen)
-        lost = [firing[from_added], np.flatnonzero(reads_added)] if lost_first else []
-        rest = top_positive(np.where(whole.lengths > 1, whole.counts, 0.5), 4 * limit)
-        wanted = [
-            first[:1],
-            *(nodes[: limit // 4] for nodes in lost),
-            first,
-            firing[:limit],
-            rest,
-        ]
-        nodes = whole.with_subsets(pd.unique(np.concatenate(wanted).astype(np.int64)), limit)
+            asked += _nearest_supersets(whole, around, likes)[: limit // 4].tolist()
+
+        nodes = whole.with_subsets(_by_interest(whole, likes, seen, asked, limit, lost_first), limit)
         if limit >= len(whole):
             nodes = np.union1d(nodes, np.arange(len(whole)))
+        graph = _marked_graph(whole, nodes, likes)
 
-        graph = whole.to_networkx(nodes)
-        liked = set(likes)
-        for number, (itemset, attributes) in zip(nodes.tolist(), graph.nodes(data=True), strict=True):
-            attributes.update(number=number, held=itemset <= liked)
         path = _path(graph, frozenset(rule[0]), rule[1]) if rule and target is not None else []
-        for subset, superset, attributes in graph.edges(data=True):
-            lost_rule = not graph.nodes[subset]["frequent"] and graph.nodes[superset]["frequent"]
-            attributes.update(lost=lost_rule, on_path=subset in path and superset in path)
+        for subset, superset, edge in graph.edges(data=True):
+            edge["on_path"] = subset in path and superset in path
         n_frequent = len(whole.lattice.counts)
         return cls(graph, path[-1] if path else None, n_frequent, len(whole) - n_frequent)
 
+    @classmethod
+    def carrying(
+        cls, whole: ItemsetGraph, likes: Collection[Id], item_id: Id, shares: Mapping[Id, float], limit: int
+    ) -> Excerpt:
+        """The pairs whose weighted rules add most to an item, each with its two items.
+
+        `shares` gives each left side's share of the score, largest first. A pair and its rule's edge get it as `share`.
+        """
+        left_sides = [left for left, share in shares.items() if share > 0][: (limit - 1) // 2]
+        wanted = [[item_id], *([left] for left in left_sides), *([left, item_id] for left in left_sides)]
+        nodes = np.array([node for node in map(whole.find, wanted) if node is not None], np.int64)
+        graph = _marked_graph(whole, nodes, likes)
+        for single, pair, edge in graph.edges(data=True):
+            edge["on_path"] = item_id not in single
+            if edge["on_path"]:
+                (left,) = single
+                edge["share"] = graph.nodes[pair]["share"] = shares[left]
+        strongest = frozenset([left_sides[0], item_id]) if left_sides else None
+        return cls(graph, strongest, len(whole), 0)
+
     def itemset(self, number: int) -> frozenset[Id] | None:
+        """The items of a drawn node."""
         return next((itemset for itemset, own in self.graph.nodes(data="number") if own == number), None)
+
+
+def _nearest_supersets(whole: ItemsetGraph, node: int, likes: Collection[Id]) -> Ints:
+    """A node's supersets: first those with the fewest items that the user lacks, and among those the most common."""
+    supersets = whole.supersets(node)
+    return supersets[np.lexsort((-whole.counts[supersets], whole.outside(likes, supersets)))]
+
+
+def _by_interest(
+    whole: ItemsetGraph,
+    likes: Collection[Id],
+    seen: Collection[Id],
+    asked: list[int],
+    limit: int,
+    lost_first: bool,
+) -> Ints:
+    """Nodes in the order in which they earn a place in the picture."""
+    firing, starts_from_added = _firing(whole, likes, seen)
+    groups: list[ArrayLike] = [asked[:1]]
+    if lost_first:
+        needs_added_node = whole.frequent & (whole.subsets[:, 0] >= len(whole.lattice.counts))
+        groups += [firing[starts_from_added][: limit // 4], np.flatnonzero(needs_added_node)[: limit // 4]]
+    # Single items count as less than any pair, since they come along under the pairs anyway.
+    most_common = top_positive(np.where(whole.lengths > 1, whole.counts, 0.5), 4 * limit)
+    groups += [asked, firing[:limit], most_common]
+    return pd.unique(np.concatenate(groups).astype(np.int64))
+
+
+def _marked_graph(whole: ItemsetGraph, nodes: Ints, likes: Collection[Id]) -> nx.DiGraph:
+    """These nodes for networkx, with `number` and `held`, and their edges with `lost`."""
+    graph, liked = whole.to_networkx(nodes), set(likes)
+    for number, (itemset, node) in zip(nodes.tolist(), graph.nodes(data=True), strict=True):
+        node.update(number=number, held=itemset <= liked)
+    for subset, superset, edge in graph.edges(data=True):
+        edge["lost"] = graph.nodes[superset]["frequent"] and not graph.nodes[subset]["frequent"]
+    return graph
 
 
 def winning_rule(rule_set: RuleSet, max_length: int | None, profile: Profile, item_id: Id) -> list[Id] | None:
@@ -88,6 +134,7 @@ def winning_rule(rule_set: RuleSet, max_length: int | None, profile: Profile, it
 
 def rules_at(whole: ItemsetGraph, node: int) -> pd.DataFrame:
     """The rules inside a node and those that start from it, most confident first."""
+    # A rule is a node and the place of its right side in it. Mark those whose left side or whole is this node.
     touches = whole.subsets == node
     touches[node] = whole.subsets[node] >= 0
     nodes = np.flatnonzero(touches.any(axis=1) & whole.frequent)
@@ -106,10 +153,31 @@ def rules_at(whole: ItemsetGraph, node: int) -> pd.DataFrame:
     return frame.sort_values(["confidence", "count"], ascending=False, ignore_index=True)
 
 
+def added_nodes(whole: ItemsetGraph, holding: Collection[Id] = ()) -> Ints:
+    """The nodes that the EFIG adds and that hold all of some items, the most common first."""
+    nodes = np.flatnonzero(~whole.frequent)
+    nodes = nodes[whole.lengths[nodes] - whole.outside(holding, nodes) == len(holding)]
+    return nodes[np.argsort(-whole.counts[nodes], kind="stable")]
+
+
+def itemset_frame(whole: ItemsetGraph, nodes: Ints) -> pd.DataFrame:
+    """itemsets, count, support and threshold of some nodes."""
+    members, rule_set = whole.members[nodes], whole.lattice.rule_set
+    return pd.DataFrame(
+        {
+            "itemsets": whole.lattice.names.frozensets(members),
+            "count": whole.counts[nodes],
+            "support": whole.counts[nodes] / rule_set.size,
+            "threshold": rule_set.minimums[members[:, 0]],
+        }
+    )
+
+
 def _firing(whole: ItemsetGraph, likes: Collection[Id], seen: Collection[Id]) -> tuple[Ints, np.ndarray]:
     """The itemsets of the rules that fire, each item's best first, and whether each is read off an added node."""
     nodes = np.flatnonzero(whole.frequent & (whole.outside(likes) == 1) & (whole.lengths > 1))
     nodes = nodes[whole.outside(seen, nodes) == 1]
+    # The one item that the user lacks is the right side.
     places = np.argmin(whole.lattice.names.flags(likes, padding=True)[whole.members[nodes]], axis=1)
     sides = whole.subsets[nodes, places]
     counts = whole.counts[nodes]

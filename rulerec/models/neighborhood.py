@@ -1,51 +1,64 @@
 """A user's neighbors, with what each does for their list."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from rulerec.data.ratings import Profile
+from rulerec.core.arrays import Id, Ints
+from rulerec.data.ratings import Profile, Ratings
 from rulerec.data.taste import Tastes
 from rulerec.explain import wording
-from rulerec.models.base import NeighborRecommender
-from rulerec.models.weighted import WeightedNRR
+from rulerec.models import capabilities
+from rulerec.models.base import NeighborRecommender, Recommender
 
 _INNER_RING = 30  # where no smaller neighborhood sets the number
+_COLUMNS = ["user_id", "item_id", "rule", "contribution"]
 
 
-def contributions(model: NeighborRecommender, profile: Profile, n: int) -> pd.DataFrame:
-    """user_id, title, rule and contribution of each term that a neighbor gives to the top n."""
-    ratings, records = model.ratings, []
-    for item_id in model.recommend(profile, n)["item_id"]:
-        why, title = model.explain(profile, item_id), ratings.label(item_id)
-        for row in why.rows:
-            if row.scope == "neighbor":
-                records.append((row.user_id, title, wording.rule_name(ratings, row), row.contribution))
-            elif row.scope == "own" and isinstance(model, WeightedNRR):
-                votes = model.votes(profile, item_id)
-                records += [(user_id, title, "Likes it", vote) for user_id, vote in votes.items()]
-    return pd.DataFrame(records, columns=["user_id", "title", "rule", "contribution"])
+def contributions(model: Recommender, profile: Profile, item_ids: Sequence[Id]) -> pd.DataFrame:
+    """user_id, item_id, rule and contribution of each term that a neighbor gives to some items."""
+    if capabilities.has_weights(model):
+        return _witnessed(model, profile, item_ids)
+    records = [
+        (row.user_id, item_id, wording.rule_name(model.ratings, row), row.contribution)
+        for item_id in item_ids
+        for row in model.explain(profile, item_id).rows
+        if row.scope == "neighbor"
+    ]
+    return pd.DataFrame(records, columns=_COLUMNS).astype({"contribution": float})
+
+
+def _witnessed(model: Any, profile: Profile, item_ids: Sequence[Id]) -> pd.DataFrame:
+    """Each weighted rule, shared among the neighbors who like both of its items."""
+    terms = model.witnesses(profile, item_ids)
+    names = {item_id: model.ratings.label(item_id) for item_id in terms["antecedent_id"].unique()}
+    return terms.assign(rule=terms["antecedent_id"].map(names))[_COLUMNS]
 
 
 def neighborhood(model: NeighborRecommender, profile: Profile, terms: pd.DataFrame) -> pd.DataFrame:
-    """`model.neighbors`, with label, learns, predicts, contribution and anchor.
-
-    The anchor is the row of the closest neighbors that a person's likes most resemble: for those, their own.
-    """
+    """`model.neighbors`, with label, learns, predicts, contribution and anchor. `terms` are their contributions."""
     ratings, sizes = model.ratings, model.neighborhoods
     table = model.neighbors(profile)
-    users, rows = [ratings.user_index(user_id) for user_id in table["user_id"]], np.arange(len(table))
-    n_inner = min(
-        (size for size in sizes.values() if 0 < size < len(table)), default=min(len(table), _INNER_RING)
-    )
-    likes = ratings.likes[np.array(users, np.int32)]
-    shared = (likes @ likes[:n_inner].T).toarray() / np.sqrt(np.diff(likes.indptr)[:n_inner] + 1)
+    users = np.array([ratings.user_index(user_id) for user_id in table["user_id"]], np.int32)
+    places = np.arange(len(table))
+    smaller = [size for size in sizes.values() if 0 < size < len(table)]
+    totals = terms.groupby("user_id")["contribution"].sum()
     return table.assign(
-        label=[Tastes.of(ratings).label(user) for user in users],
-        learns=rows < sizes.get("learn", 0),
-        predicts=rows < sizes["predict"],
-        contribution=table["user_id"]
-        .map(terms.groupby("user_id")["contribution"].sum())
-        .fillna(0.0)
-        .astype(float),
-        anchor=np.where(rows < n_inner, rows, shared.argmax(axis=1) if len(table) else 0),
+        label=[Tastes.of(ratings).label(user) for user in users.tolist()],
+        learns=places < sizes.get("learn", 0),
+        predicts=places < sizes["predict"],
+        contribution=totals.reindex(table["user_id"], fill_value=0.0).to_numpy(float),
+        anchor=_anchors(ratings, users, min(smaller, default=_INNER_RING)),
     )
+
+
+def _anchors(ratings: Ratings, users: Ints, n_inner: int) -> Ints:
+    """For each user, the place of the one among the first `n_inner` whom they most resemble. Those get their own."""
+    anchors = np.arange(len(users))
+    if len(users) > n_inner:
+        likes = ratings.likes[users]
+        shared = (likes[n_inner:] @ likes[:n_inner].T).toarray()
+        anchors[n_inner:] = (shared / np.sqrt(np.diff(likes.indptr)[:n_inner] + 1)).argmax(axis=1)
+    return anchors

@@ -1,97 +1,152 @@
-"""Whose rule set the Rules and EFIG pages show."""
+"""Whose rule set the Rules and EFIG pages show. The link's `owner` keeps both on the same one."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 import rulerec as rr
+from rulerec.core.arrays import Id
+from rulerec.core.messages import Message, Setting
 from rulerec.data.taste import Tastes, user_name
-from rulerec.explain import wording
 from rulerec.explain.evidence import Row
-from rulerec.models.rule_models import RuleRecommender
+from rulerec.models import capabilities, registry
 from rulerec.ui import link, settings, shell, widgets
-from rulerec.ui.methods import METHODS
 from rulerec.ui.visit import Visit
 
 # Lower than the library's: a page derives all rules and the graph, for every visitor at once.
 BUDGET = 2_000_000
 
+_GLOBAL = "global"  # the method whose settings the rule set of everyone follows
+
 
 class Chosen(NamedTuple):
-    model: RuleRecommender
+    """A rule set, and the model that it belongs to."""
+
+    model: Any  # one that has itemsets
     method: str
     owner: rr.Profile
     scope: str  # "own", "neighbor" or "everyone"
 
     @property
+    def size(self) -> int:
+        """Among how many it was found."""
+        if capabilities.has_rule_sets(self.model):
+            return self.model.rule_set(self.owner).size
+        return len(self.model.neighbors(self.owner))
+
+    @property
     def name(self) -> str:
-        size = self.model.rule_set(self.owner).size
-        whose = "you" if self.owner.user is None else user_name(self.owner.user_id)
-        return (
-            f"everyone ({wording.people(size)})"
-            if self.scope == "everyone"
-            else f"the {wording.people(size)} most like {whose}"
-        )
+        """Among whom it was found, as it follows "among"."""
+        people = self.model.ratings.words.count_users(self.size)
+        if self.scope == "everyone":
+            return f"all {people}"
+        whom = "you" if self.owner.user is None else user_name(self.owner.user_id, self.model.ratings)
+        return f"the {people} most like {whom}"
 
     @property
     def argument(self) -> str:
         """How the shown code names the owner."""
         return {"own": "who", "neighbor": repr(self.owner.user_id), "everyone": ""}[self.scope]
 
-    def itemsets(self) -> rr.Itemsets:
-        key = "itemsets", repr(self.model), None if self.scope == "everyone" else self.owner.key
-        return self.model.ratings.derived.get(key, lambda: self.model.itemsets(self.owner, budget=BUDGET))
+    def itemsets(self, items: Sequence[Id] | None = None) -> rr.Itemsets:
+        """Its itemsets, kept for all visitors. A weighted model's can be narrowed to those around some `items`."""
+        narrowed = {} if items is None else {"items": tuple(items)}
+        whose = None if self.scope == "everyone" else self.owner.key
+        key = "itemsets", self.model.settings, whose, narrowed.get("items")
+        return self.model.ratings.derived.get(
+            key, lambda: self.model.itemsets(self.owner, budget=BUDGET, **narrowed)
+        )
 
 
 def of_scope(visit: Visit, scope: str, owner: rr.Profile | None = None) -> Chosen:
-    method = "global" if scope == "everyone" else "nrr"
-    model = visit.model_of(method)
-    assert isinstance(model, RuleRecommender)
+    """The rule set of everyone, or a personal one under the visit's method."""
+    method = _GLOBAL if scope == "everyone" else _personal_method(visit)
+    model = visit.model_of(method, cancel=lambda: link.put(method=registry.PAPER, owner=None))
     return Chosen(model, method, owner or visit.profile, scope)
 
 
+def _personal_method(visit: Visit) -> str:
+    is_personal = capabilities.has_itemsets(visit.model) and not capabilities.has_shared_rules(visit.model)
+    return visit.method if is_personal else registry.PAPER
+
+
 def owner_of(row: Row) -> str:
-    """The choice that shows the rule set of an evidence row."""
-    return f"of:{row.user_id}" if row.scope == "neighbor" else row.scope
+    """The choice that shows the rule set of an evidence row. A weighted rule fires in the user's own."""
+    if row.scope == "neighbor":
+        return f"of:{row.user_id}"
+    return "own" if row.kind == "weighted" else row.scope
 
 
 def require_itemsets(visit: Visit, what: str) -> None:
-    if not isinstance(visit.model, RuleRecommender):
-        widgets.notice(f"The method “{METHODS[visit.method].title}” mines no itemsets, so it has no {what}.")
-        st.button(f"Show NRR’s {what}", type="primary", on_click=link.put, kwargs={"method": "nrr"})
-        shell.stop()
+    """End the page with a way out, if the method has no itemsets."""
+    if capabilities.has_itemsets(visit.model):
+        return
+    widgets.notice(
+        f"The method “{registry.METHODS[visit.method].title}” mines no itemsets, so it has no {what}."
+    )
+    label = f"Switch to {registry.METHODS[registry.DEFAULT].title}"
+    st.button(label, type="primary", on_click=link.put, kwargs={"method": registry.DEFAULT})
+    shell.stop()
 
 
 def choose(visit: Visit, default: str | None = None) -> Chosen:
-    """Draws the choice of a rule set. `default` is "own", "everyone", or a neighbor's id after "of:"."""
-    ratings, nrr = visit.ratings, visit.model_of("nrr")
-    assert isinstance(nrr, rr.NRR)
-    options = {"own": "This user’s own", "everyone": "Global: from all users"}
-    for rank, user_id in enumerate(nrr.neighbors(visit.profile)["user_id"], 1):
-        options[f"of:{user_id}"] = f"Neighbor {rank}: {Tastes.of(ratings).label(ratings.user_index(user_id))}"
-    owner = link.choice("owner", options, default or ("everyone" if visit.method == "global" else "own"))
-    about = "Personal rule sets follow the settings of NRR, and the global one those of the method “Global rules”."
-    bound = link.bind("owner", owner, then=lambda: link.put(node=None))
-    st.selectbox("Rule set", options, format_func=options.__getitem__, help=about, **bound)
+    """Draw the choice of a rule set. `default` is "own", "everyone", or a neighbor's id after "of:"."""
+    link.tie("owner", to=["user", "item", "method"])
+    link.tie("node", "expand", to="owner")
+    options = _owners(visit)
+    if default not in options:
+        default = "everyone" if capabilities.has_shared_rules(visit.model) else "own"
+    owner = link.choice("owner", options, default)
+    link.suppose("owner", owner)  # so that the other page opens on it
+    st.selectbox("Rule set", options, format_func=options.__getitem__, **link.bind("owner", owner))
     if owner.startswith("of:"):
-        return of_scope(visit, "neighbor", ratings.profile(owner.removeprefix("of:")))
+        return of_scope(visit, "neighbor", visit.ratings.profile(owner.removeprefix("of:")))
     return of_scope(visit, owner)
 
 
+def _owners(visit: Visit) -> dict[str, str]:
+    """The rule sets on offer. Those of the neighbors matter only to a method that consults them."""
+    ratings, model = visit.ratings, of_scope(visit, "own").model
+    own = "Your own" if visit.is_visitor else f"This {ratings.words.user}’s own"
+    options = {"own": own, "everyone": f"Global: from all {ratings.words.users}"}
+    if capabilities.has_rule_sets(model) and capabilities.has_neighbors(model):
+        for rank, user_id in enumerate(model.neighbors(visit.profile)["user_id"], 1):
+            options[f"of:{user_id}"] = (
+                f"Neighbor {rank}: {Tastes.of(ratings).label(ratings.user_index(user_id))}"
+            )
+    return options
+
+
 def explain_emptiness(chosen: Chosen, found: rr.Itemsets) -> None:
-    """Ends the page with why there is nothing to show, and what to change."""
+    """End the page with why there is nothing to show, and what to change."""
     model, size = chosen.model, found.n_transactions
+    words = model.ratings.words
     if not size:
-        widgets.notice("This user has no neighbors to learn from. Add a few likes, or choose another user.")
+        widgets.notice(
+            f"There are no neighbors to learn from yet. Add a few {words.likes}, or choose someone else."
+        )
         shell.stop()
-    what = (
-        "single items reach the threshold, but no two together"
-        if len(found)
-        else "no item reaches the threshold"
-    )
-    where = "Settings" + (", under the method “Global rules”" if chosen.scope == "everyone" else "")
-    change = "raise max_length" if model.max_length == 1 else model.policy.more
+
     if size < model.min_count:
-        what, change = f"nothing is a pattern: that takes {model.min_count}", "raise n_learn"
-    widgets.notice(settings.in_plain_words(f"Among {wording.people(size)}, {what}. In {where}, {change}."))
+        what = f"nothing is a pattern: that takes {model.min_count}"
+        change = Message("raise ", Setting("n_neighbors" if capabilities.has_weights(model) else "n_learn"))
+    else:
+        what = (
+            "single items reach the threshold, but no two together"
+            if len(found)
+            else "no item reaches the threshold"
+        )
+        change = _to_find_more(model)
+    where = "Settings"
+    if chosen.scope == "everyone":
+        where += f", under the method “{registry.METHODS[_GLOBAL].title}”"
+    advice = Message(f"Among {words.count_users(size)}, {what}. In {where}, ", change, ".")
+    widgets.notice(settings.in_plain_words(advice))
     shell.stop()
+
+
+def _to_find_more(model: Any) -> Message:
+    if capabilities.has_weights(model):
+        return Message("raise ", Setting("n_neighbors"))
+    return Message("raise ", Setting("max_length")) if model.max_length == 1 else model.policy.more

@@ -6,119 +6,136 @@ import streamlit as st
 import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data.taste import user_name
-from rulerec.ui import link, pickers, widgets
-from rulerec.ui.visit import Visit, add_edits, edits
+from rulerec.ui import clickable, link, pickers, widgets
+from rulerec.ui.visit import Visit, add_edits, edits, like, set_picks
 from rulerec.viz.fragments import macros
 
 _MOVES = {"new": "★ new", "gone": "✕ gone", "up": "▲ up", "down": "▼ down", "same": ""}
-_SUGGESTIONS = 6
+_STARTERS = 6
+_FAVORITES = 4
 
 
-def moves(change: rr.Change) -> list[str]:
-    """A mark for each item of the new list."""
-    listed = change.items[change.items["move"] != "gone"]
-    steps = (listed["rank_before"] - listed["rank_after"]).abs()
-    return [
-        f"{_MOVES[move]} {step}" if move in ("up", "down") else _MOVES[move]
-        for move, step in zip(listed["move"], steps, strict=True)
-    ]
+def change_of(visit: Visit, model: rr.Recommender) -> rr.Change:
+    """What the edits did to a model's list."""
+    return model.what_if(visit.profile, visit.n, before=visit.original)
+
+
+def moves(visit: Visit, model: rr.Recommender) -> dict[Id, str]:
+    """A mark for each item that the edits moved in a model's list."""
+    if visit.profile is visit.original:
+        return {}
+    marks = {}
+    for item in change_of(visit, model).items.itertuples():
+        steps = f" {abs(item.rank_before - item.rank_after)}" if item.move in ("up", "down") else ""
+        marks[item.item_id] = _MOVES[item.move] + steps
+    return marks
 
 
 def editor(visit: Visit) -> None:
+    """Two searches: one takes a rating back, and one adds a rating."""
     ratings, profile = visit.ratings, visit.profile
     take, add = st.columns(2)
     with take:
-        favorites = ratings.item_ids[
-            profile.liked[ratings.like_counts[profile.liked].argsort()[::-1][:4]]
-        ].tolist()
+        best_known = profile.liked[ratings.like_counts[profile.liked].argsort()[::-1]]
         pickers.item_search(
             ratings,
             "take_search",
-            "Had you not rated…",
+            "Had you not rated…" if ratings.kind == "ratings" else "Without…",
             "Take back",
-            lambda item: add_edits((item, None)),
-            suggestions=favorites,
+            lambda item_id: add_edits((item_id, None)),
+            suggestions=ratings.item_ids[best_known[:_FAVORITES]].tolist(),
             among=profile.items,
         )
     with add:
-        low, high = ratings.scale
-        rating = high
-        graded = ratings.kind == "ratings" and low < high
-        if graded:
-            step = next((step for step in (1.0, 0.5) if low % step == high % step == 0), (high - low) / 100)
-            rating = st.slider(
-                "Had you given this rating…", low, high, high, step, format="%g", key=f"rating_{low}_{high}"
-            )
-        elif ratings.kind == "binary":
-            rating = float(st.toggle("As a like", True))
-        label = "…to this item" if graded else "Had you chosen…"
-        pickers.item_search(ratings, "rate_search", label, "Add", lambda item: add_edits((item, rating)))
-
-
-def outcome(visit: Visit, change: rr.Change) -> None:
-    """The edits, and what they pushed off the list. The cards mark the other moves."""
-    ratings, gone = visit.ratings, change.items.loc[change.items["move"] == "gone", "item_id"]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        words = [
-            f"{'Without' if value is None else f'Rated {value:g}:'} {ratings.label(item)}"
-            for item, value in edits()
-        ]
-        left = (
-            macros.chips([f"✕ {ratings.label(item)}" for item in gone], "red", "Left the list")
-            if len(gone)
-            else ""
+        rating, label = _rating_to_add(ratings)
+        pickers.item_search(
+            ratings, "rate_search", label, "Add", lambda item_id: add_edits((item_id, rating))
         )
-        widgets.html(macros.chips(words, "green", "What if"), left)
+
+
+def _rating_to_add(ratings: rr.Ratings) -> tuple[float, str]:
+    """Draw the choice of a rating, if the data has a scale. Returns it, and the label of the search below."""
+    low, high = ratings.scale
+    if ratings.kind == "binary":
+        return float(st.toggle("As a like", True)), "With…"
+    if ratings.kind != "ratings" or low == high:
+        return high, "With…"
+    round_steps = [step for step in (1.0, 0.5) if low % step == high % step == 0]
+    step = round_steps[0] if round_steps else (high - low) / 100
+    key = f"rating_{low}_{high}"
+    return st.slider(
+        "Had you given this rating…", low, high, high, step, format="%g", key=key
+    ), "…to this item"
+
+
+def outcome(visit: Visit, models: list[rr.Recommender]) -> None:
+    """The edits, and what they pushed off the models' lists. The cards mark the other moves."""
+    ratings = visit.ratings
+    shown = [macros.chips([_edit_in_words(ratings, *edit) for edit in edits()], "green", "What if")]
+    gone = [f"✕ {ratings.label(item_id)}" for item_id in _gone(visit, models)]
+    if gone:
+        shown.append(macros.chips(gone, "red", "Left the list"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.html(*shown)
         st.button("Undo", icon=":material/undo:", on_click=lambda: link.put(edit=link.texts("edit")[:-1]))
         st.button("Reset", on_click=link.put, kwargs={"edit": None})
 
 
-def before_and_after(change: rr.Change) -> None:
+def _gone(visit: Visit, models: list[rr.Recommender]) -> list[Id]:
+    """The items that were on some shelf before the edits, and are on none now."""
+    items = pd.concat([change_of(visit, model).items for model in models])
+    staying = set(items.loc[items["move"] != "gone", "item_id"])
+    return [item_id for item_id in dict.fromkeys(items["item_id"]) if item_id not in staying]
+
+
+def _edit_in_words(ratings: rr.Ratings, item_id: Id, rating: float | None) -> str:
+    if rating is None:
+        return f"Without {ratings.label(item_id)}"
+    if ratings.kind == "likes":
+        return f"With {ratings.label(item_id)}"
+    return f"Rated {rating:g}: {ratings.label(item_id)}"
+
+
+def before_and_after(visit: Visit) -> None:
+    """The list, the neighbors or the rules, with their numbers before and after the edits."""
+    change = change_of(visit, visit.model)
     widgets.subheading("Before and after", str(change))
     view = widgets.views("change_view", {"items": "The list", "neighbors": "Neighbors", "rules": "Rules"})
     frame: pd.DataFrame = getattr(change, view)
-    if view == "neighbors":
-        frame = frame.assign(title=frame["user_id"].map(user_name))
     if frame.empty:
         widgets.text(f"This method has no {view} for this user.", muted=True)
         return
-    numbers = [column for column in frame if column.endswith(("_before", "_after"))]
-    shown = frame.assign(move=frame["move"].map(_MOVES))[
-        ["title", *(["rule"] if view == "rules" else []), "move", *numbers]
-    ]
-    config = {"title": "Who" if view == "neighbors" else "Item", "rule": "If they like", "move": "Move"} | {
-        column: st.column_config.NumberColumn(
-            column.replace("_", " ").capitalize(), format=None if "rank" in column else "%.3f"
-        )
-        for column in numbers
-    }
+    if view == "neighbors":
+        frame = frame.assign(title=[user_name(user_id, visit.ratings) for user_id in frame["user_id"]])
+
+    config = {"title": "Who" if view == "neighbors" else "Item", "rule": "Rule from", "move": "Move"}
+    for column in frame:
+        if column.endswith(("_before", "_after")):
+            name, digits = column.replace("_", " ").capitalize(), None if "rank" in column else "%.3f"
+            config[column] = st.column_config.NumberColumn(name, format=digits)
+    shown = frame.assign(move=frame["move"].map(_MOVES))[[column for column in config if column in frame]]
     widgets.table(shown, f"The {view} before and after the edits", rows=12, column_config=config)
 
 
 def picks(visit: Visit) -> None:
-    """Try it yourself."""
+    """Try it yourself: a search, the picks so far, and some well-known items to start from."""
     ratings, chosen = visit.ratings, link.texts("pick")
 
-    def add(item_id: Id) -> None:
-        link.put(pick=list(dict.fromkeys([*chosen, str(item_id)])), edit=None)
+    def toggle(click: clickable.Click) -> None:
+        if "add" in click:
+            like(click["add"])
+        else:
+            set_picks([pick for pick in link.texts("pick") if pick != click.get("drop")])
 
-    def keep() -> None:
-        link.put(pick=st.session_state["own_picks"], edit=None)
-
-    search, own = st.columns(2)
+    words = ratings.words
+    if ratings.has_users:
+        label = f"Pick a few {words.items} that you {words.to_like}"
+    else:
+        label = "Put a few items in the basket"
+    search, chips = st.columns([2, 3], gap="medium")
     with search:
-        suggestions = rr.starters(visit.original, _SUGGESTIONS)["item_id"].tolist()
-        pickers.item_search(
-            ratings, "pick_search", "Pick a few you like", "Like", add, suggestions=suggestions
-        )
-    with own:
-        st.session_state["own_picks"] = chosen
-        st.multiselect(
-            "Your picks",
-            chosen,
-            format_func=ratings.label,
-            key="own_picks",
-            on_change=keep,
-            placeholder="None yet",
-            wrap=True,
-        )
+        pickers.item_search(ratings, "pick_search", label, "Add", like)
+    with chips:
+        starters = rr.starters(visit.original, _STARTERS)["item_id"].tolist()
+        named = [[(str(item_id), ratings.label(item_id)) for item_id in ids] for ids in (chosen, starters)]
+        clickable.show(macros.picks(*named), "picks", toggle)

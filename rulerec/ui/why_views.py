@@ -1,5 +1,6 @@
 """The views of the Why page."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
@@ -7,135 +8,154 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.arrays import Id
-from rulerec.data.taste import user_name
 from rulerec.explain import wording
-from rulerec.explain.evidence import Row
-from rulerec.learn.glossary import help_text
-from rulerec.ui import link, shell, widgets
+from rulerec.explain.counterfactual import Counterfactual
+from rulerec.ui import clickable, link, settings, shell, why_people, widgets
 from rulerec.ui.visit import Visit, add_edits
 from rulerec.ui.waiting import progress_bar
+from rulerec.viz import fragments
+from rulerec.viz import parts as splits
 from rulerec.viz import why as pictures
+from rulerec.viz.theme import BLUE
 
-_NAMES_SHOWN = 40
+_PARTS_SHOWN, _MOST_PARTS_SHOWN = 9, 200
+_MISSING_LIKES_SHOWN = 4
+_SPLITS = {"item": splits.parts_by_item, "rule": splits.parts_by_rule, "neighbor": splits.parts_by_neighbor}
+
+
+def heading(why: rr.Explanation, verdict: rr.WhyNot) -> None:
+    """The question, and its answer in a sentence."""
+    if verdict.cause == "listed":
+        widgets.html(fragments.macros.question("Why", why, why.reason))
+    else:
+        widgets.html(fragments.macros.question("Why not", why, settings.in_plain_words(verdict.reason)))
+
+
+def views_of(why: rr.Explanation) -> dict[str, str]:
+    """The views that have something to show, by their keys in the link."""
+    like = why.profile.ratings.words.like
+    views = {
+        "item": "By liked item" if like == "like" else f"By {like}",
+        "rule": "By rule",
+        "neighbor": "By neighbor",
+        "flow": "Flow",
+        "change": "What would change it",
+    }
+    if any(row.kind == "vote" for row in why.rows):  # a vote has no liked item or rule behind it
+        return {key: views[key] for key in ("neighbor", "change")}
+    return views
+
+
+def missing_likes(verdict: rr.WhyNot) -> None:
+    """The likes that would help an item most. A click tries one as a what-if."""
+    if not len(verdict.needs):
+        return
+    ratings = verdict.profile.ratings
+    words = ratings.words
+    rows = [
+        pictures.Choice(title, f"{both:,} of {fans:,}", both / fans, BLUE, {"like": str(item_id)})
+        for item_id, title, both, fans in verdict.needs.head(_MISSING_LIKES_SHOWN).itertuples(index=False)
+    ]
+
+    def try_it(click: clickable.Click) -> None:
+        add_edits((click["like"], ratings.scale[1]))
+
+    with st.container(border=True, gap="xsmall"):
+        holders = f"{words.users} {words.who} {words.liked} each"
+        about = f"Of the {holders}, so many also {words.liked} this. Choose one to try it."
+        widgets.subheading(f"{words.likes.capitalize()} that would help most", about)
+        clickable.show(pictures.choices(rows, "What would help most"), "missing_likes", try_it)
 
 
 def parts(why: rr.Explanation, view: str) -> None:
-    """Bars of the largest parts, a table of all of them, and the people behind the chosen one."""
-    frame = {"item": why.by_item, "rule": why.by_rule, "neighbor": why.by_neighbor}[view]()
-    name = "rule" if view == "rule" else "source"
-    widgets.html(pictures.share_bars(frame, name))
-    rows = (
-        frame["row"].tolist()
-        if "row" in frame
-        else [
-            _largest_row(why, *key)
-            for key in zip(frame["kind"], frame["item_id"], frame["source"], strict=True)
-        ]
-    )
-    # A base rate is counted over the whole group, whichever rule it came with.
-    whole_group = [view == "item" and kind == "popular" for kind in frame.get("kind", rows)]
-    shown = pd.DataFrame({name: frame[name], "contribution": frame["contribution"]})
-    shown["people"] = [_counts(why.rows[row], whole) for row, whole in zip(rows, whole_group, strict=True)]
-    for column in {"item": [], "rule": ["terms"], "neighbor": ["similarity", "rule"]}[view]:
-        shown[column] = frame[column]
-    config = {
-        "source": st.column_config.TextColumn(
-            "Whose say" if view == "neighbor" else "Owed to", width=150 if view == "neighbor" else 270
-        ),
-        "rule": st.column_config.TextColumn("If they like", width=150 if view == "neighbor" else 270),
-        "contribution": st.column_config.NumberColumn("Adds", format="%.4f", help=help_text("contribution")),
-        "people": st.column_config.TextColumn("People", help="The counts of this part’s largest term."),
-        "terms": st.column_config.NumberColumn(
-            "Rule sets", help="In how many rule sets this is the best rule."
-        ),
-        "similarity": st.column_config.NumberColumn(
-            "Similarity", format="%.2f", help=help_text("similarity")
-        ),
-    }
-    listing, behind = st.columns([3, 2])
-    with listing:
-        key = f"why_{view}_{why.item}_{why.score}"
-        picked = widgets.picked_row(
-            shown, f"Every part of the score, by {view}", key, rows=6, column_config=config
+    """The parts of the score as bars, and the people behind the chosen one."""
+    split = _SPLITS[view](why)
+    by_key = {part.key: part for part in split}
+    quoted = _quoted_part(why, split) if view == "item" else None
+    if quoted:
+        by_key[quoted.key] = quoted
+    chosen = by_key[link.choice("part", by_key, (quoted or split[0]).key)]
+    most = _MOST_PARTS_SHOWN if link.flag("parts") else _PARTS_SHOWN
+
+    def choose(click: clickable.Click) -> None:
+        if "more" in click:
+            link.put(parts=True)
+        else:
+            link.put(part=click.get("part"))
+
+    bars, people = st.columns([6, 5], gap="medium")
+    with bars, st.container(gap="xsmall"):
+        whole = "the score" if splits.is_split_of_score(why) else "all that counts for and against it"
+        widgets.text(f"Shares of {whole}. Choose one to see who is behind it.", muted=True)
+        clickable.show(pictures.part_bars(split, chosen, most), "parts", choose)
+        widgets.download_table(
+            f"by_{view}", getattr(why, f"by_{view}"), f"All {wording.counted(len(split), 'part')}"
         )
-        total = f"{wording.counted(len(frame), 'part')}, adding up to {frame['contribution'].sum():.4f}."
-        widgets.text(f"{total} Choose one to see its people.", muted=True)
-    with behind:
-        people(why, rows[picked], whole_group[picked])
+    with people, st.container(border=True, gap="xsmall"):
+        why_people.show(why, chosen, view)
 
 
-def _counts(row: Row, whole_group: bool) -> str:
-    if whole_group:
-        return f"{row.consequent_count:,} of {row.people:,}"
-    return f"{row.count:,} of {row.antecedent_count:,}" if row.antecedent_count else ""
-
-
-def _largest_row(why: rr.Explanation, kind: str, item_id: Id, source: str) -> int:
-    """The evidence row that gives most to one part of the view by liked item."""
-    rows, ratings = why.rows, why.profile.ratings
-    if kind == "item":
-        having = (
-            place for place, row in enumerate(rows) if item_id in row.antecedents and row.kind != "business"
+def _quoted_part(why: rr.Explanation, split: list[splits.Part]) -> splits.Part | None:
+    """The part whose people the reason quotes, with the very counts of the quote."""
+    quote = why.quote
+    if quote is None:
+        return None
+    if quote.antecedents:
+        quoted = (
+            part for part in split if part.row.antecedents and part.row.antecedents <= quote.antecedents
         )
-        return max(having, key=lambda place: abs(rows[place].contribution - rows[place].base))
-    if kind == "popular":
-        return max(range(len(rows)), key=lambda place: (rows[place].scope == "own", rows[place].base))
-    named = (place for place, row in enumerate(rows) if wording.rule_name(ratings, row) == source)
-    return next(named)
-
-
-def people(why: rr.Explanation, row: int, whole_group: bool) -> None:
-    term, ratings = why.rows[row], why.profile.ratings
-    if term.kind == "business":
-        widgets.text("This rule was added by hand. No people are behind it.")
-        return
-    everyone = why.people(row)
-    holders = everyone if whole_group else everyone[everyone["has_antecedents"]]
-    among = {
-        "own": "your closest matches",
-        "neighbor": f"the people most like {user_name(term.user_id)}",
-        "everyone": "all users",
-    }
-    if term.kind == "vote":
-        widgets.text(f"{user_name(term.user_id)} rated it {term.weight:g}.")
-        return
-    who = (
-        f"who {term.relation} {ratings.join_labels(term.antecedents, ' and ')}"
-        if term.antecedents and not whole_group
-        else ""
-    )
-    widgets.subheading(
-        f"The {wording.people(len(holders))} behind it",
-        f"Among {among[term.scope]} {who}".strip(),
-    )
-    for label, tone, users in [
-        ("Like it", "orange", holders["likes_item"]),
-        ("Do not, or have not rated it", "gray", ~holders["likes_item"]),
-    ]:
-        if len(ids := holders.loc[users, "user_id"].tolist()):
-            more = [f"and {len(ids) - _NAMES_SHOWN:,} more"] if len(ids) > _NAMES_SHOWN else []
-            widgets.chips([*map(str, ids[:_NAMES_SHOWN]), *more], tone, f"{label} ({len(ids):,})")
-    if len(holders) > _NAMES_SHOWN:
-        widgets.download_table("people", lambda: everyone, "Download them all")
+    else:
+        quoted = (part for part in split if part.kind == quote.kind)
+    part = next(quoted, None)
+    return part and part._replace(row=quote)
 
 
 def flow(why: rr.Explanation) -> None:
-    widgets.chart(
-        pictures.flow(why), "The flow from likes through rules to the item; the other views list its numbers"
-    )
-    gray = " Gray is owed to its popularity." if any(row.base for row in why.rows) else ""
-    red = " Red counts against it." if (why.evidence[["contribution", "uplift"]] < 0).any(axis=None) else ""
-    widgets.text(f"From what you liked, through the rules, to the item.{gray}{red}", muted=True)
+    """The flow. A click on a name opens that part."""
+
+    def open_part(click: clickable.Click) -> None:
+        link.put(why_view=click.get("why_view"))  # first, since another view makes the link forget the part
+        link.put(part=click.get("part"))
+
+    with widgets.wide():
+        clickable.show(pictures.flow(why), "flow", open_part)
 
 
-def counterfactual(visit: Visit, why: rr.Explanation) -> None:
-    with progress_bar("Trying the model without some likes", lambda: link.put(why_view=None)) as progress:
-        search = partial(visit.model.counterfactual, visit.profile, why.item_id, visit.n, progress=progress)
+def counterfactual(visit: Visit, model: rr.Recommender, why: rr.Explanation) -> None:
+    """The likes that the item hangs on, with a button that takes them back."""
+    words = visit.ratings.words
+    with progress_bar(
+        f"Trying the model without some {words.likes}", lambda: link.put(why_view=None)
+    ) as progress:
+        search = partial(model.counterfactual, visit.profile, why.item_id, visit.n, progress=progress)
         found = visit.remember("counterfactual", (visit.signature, why.item), search)
     widgets.notice(str(found), "success" if found.remove else "info")
     if found.remove:
-        widgets.chips([visit.ratings.label(item_id) for item_id in found.remove], label="Likes to take back")
+        widgets.html(fragments.item_chips(visit.ratings, found.remove, label="To take back"))
         widgets.text(f"Checked by running the model {wording.counted(found.runs, 'time')}.", muted=True)
         if st.button("Take them back and see", type="primary"):
-            add_edits(*((item_id, None) for item_id in found.remove))
-            shell.go_to("recommendations")
+            _take_back(found.remove)
+    elif len(found.lowering):
+        _lowering(found)
+
+
+def _lowering(found: Counterfactual) -> None:
+    """Where no set of likes takes the item off the list: those that lower it most, and how far."""
+    rows = []
+    for like in found.lowering.itertuples():
+        loss = 1 - like.score_after / found.score_before
+        rank = "no rank" if pd.isna(like.rank_after) else f"rank {like.rank_after}"
+        figure = f"{splits.percent(-loss)}, {rank}"
+        rows.append(
+            pictures.Choice(f"Without {like.title}", figure, abs(loss), BLUE, {"without": str(like.item_id)})
+        )
+    about = f"Its score and rank without each one alone. It is at rank {found.rank_before} now. Choose one to try it."
+    widgets.subheading("What lowers it most", about)
+    click = clickable.show(pictures.choices(rows, "What lowers it most", leaves=True), "lowering")
+    if click:
+        _take_back([click["without"]])
+
+
+def _take_back(item_ids: Sequence[Id]) -> None:
+    add_edits(*((item_id, None) for item_id in item_ids))
+    shell.go_to("recommendations")

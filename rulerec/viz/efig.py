@@ -2,82 +2,130 @@
 
 from typing import Any
 
+from rulerec.core.arrays import Id
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Ratings
+from rulerec.explain import wording
 from rulerec.mining.excerpt import Excerpt
 from rulerec.viz.fragments import key_style
 from rulerec.viz.network import LEVEL_LINE, Graph, box_height, in_columns, new_network, paint
+from rulerec.viz.parts import percent
 from rulerec.viz.theme import BLUE, GRAY, ORANGE, PURPLE, shorten, tint
 
-_WIDTH, _STEP = 186, 250
+# Pixels.
+_BOX_WIDTH = 186
+_COLUMN_STEP = 250
+_WIDE_COLUMN_STEP = 400  # where there are only two columns
+_THICKEST_RULE = 9
 
 
 def efig_graph(
     excerpt: Excerpt, ratings: Ratings, *, show_lost: bool = False, chosen: int | None = None
 ) -> Graph:
+    """Draw an excerpt. A node's id is its number in the whole graph, and that of `chosen` is outlined."""
     graph, network = excerpt.graph, new_network()
-    people = graph.graph["transactions"]
-    labels = {}
-    for itemset, node in graph.nodes(data=True):
-        mark = "★ " if itemset == excerpt.target else "✓ " if node["held"] else ""
-        titles = [
-            shorten(title, 21 if title.isupper() else 28) for title in map(ratings.label, in_order(itemset))
-        ]
-        labels[itemset] = "\n".join([*titles, f"{mark}{node['count']:,} of {people:,}"])
+    labels = {itemset: _label(excerpt, ratings, itemset) for itemset in graph}
     levels = sorted({len(itemset) for itemset in graph})
     columns = [[itemset for itemset in graph if len(itemset) == level] for level in levels]
+    step = _WIDE_COLUMN_STEP if len(levels) <= 2 else _COLUMN_STEP
     heights = {itemset: box_height(label) for itemset, label in labels.items()}
-    places, height = in_columns(columns, graph.edges, heights, _STEP)
+    # Where the rules have shares, they stay in that order.
+    shares = [share for *_, share in graph.edges(data="share") if share]
+    links = [(start, end) for start, end, share in graph.edges(data="share") if share or not shares]
+    places, height = in_columns(columns, links, heights, step)
 
-    for x, level in enumerate(levels):
-        title = f"{level} {'item' if level == 1 else 'items'}"
-        network.add_node(f"level {level}", title, "text", x=x * _STEP, y=-height / 2 - 14)
+    for column, level in enumerate(levels):
+        heading = wording.counted(level, "item")
+        network.add_node(f"level {level}", heading, "text", x=column * step, y=-height / 2 - 14)
     for itemset, node in graph.nodes(data=True):
-        status = "frequent" if node["frequent"] else "not frequent: added by the EFIG"
-        counts = f"{node['count']:,} like this, {node['threshold']:,} needed: {status}"
-        tip = "\n".join([*map(ratings.label, in_order(itemset)), counts])
-        style = _node_style(node, itemset == excerpt.target, node["number"] == chosen)
+        style = _node_style(node, _recommends(excerpt, itemset), node["number"] == chosen)
+        tip = _tip(ratings, itemset, node)
         network.add_node(node["number"], labels[itemset], "box", title=tip, **places[itemset], **style)
     for subset, superset, edge in graph.edges(data=True):
         ends = graph.nodes[subset]["number"], graph.nodes[superset]["number"]
-        network.add_edge(*ends, **_edge_style(edge, show_lost))
+        network.add_edge(*ends, **_edge_style(edge, show_lost, max(shares, default=1)))
 
-    keys = {
-        "Frequent": key_style(GRAY, fill=0.1, border="1.5px solid"),
-        "Added by the EFIG": key_style(PURPLE, fill=0.1, border="2px dashed"),
-        "✓ You like all of it": key_style(BLUE, fill=0.25, border="1.5px solid"),
-    }
+    return Graph(
+        network,
+        int(max(height * 0.95 + 50, 240)),
+        _about(excerpt, bool(shares)),
+        _keys(excerpt, ratings, show_lost),
+    )
+
+
+def _recommends(excerpt: Excerpt, itemset: frozenset[Id]) -> bool:
+    return itemset == excerpt.target or "share" in excerpt.graph.nodes[itemset]
+
+
+def _label(excerpt: Excerpt, ratings: Ratings, itemset: frozenset[Id]) -> str:
+    node = excerpt.graph.nodes[itemset]
+    # Capitals are wider, so fewer of them fit a box.
+    titles = [
+        shorten(title, 21 if title.isupper() else 28) for title in map(ratings.label, in_order(itemset))
+    ]
+    mark = "★ " if _recommends(excerpt, itemset) else "✓ " if node["held"] else ""
+    counts = f"{mark}{node['count']:,} of {excerpt.graph.graph['transactions']:,}"
+    if "share" in node:
+        counts += f" · adds {percent(node['share'])}"
+    return "\n".join([*titles, counts])
+
+
+def _tip(ratings: Ratings, itemset: frozenset[Id], node: dict[str, Any]) -> str:
+    status = "frequent" if node["frequent"] else "not frequent: added by the EFIG"
+    liked = wording.liked_by(ratings.words, node["count"])
+    counts = f"{node['count']:,} {liked} this, {node['threshold']:,} needed: {status}"
+    return "\n".join([*map(ratings.label, in_order(itemset)), counts])
+
+
+def _about(excerpt: Excerpt, has_shares: bool) -> str:
+    if has_shares:
+        return "An orange line is a rule, as thick as its share of the score. A line adds one item."
+    total = excerpt.n_frequent + excerpt.n_added
+    return (
+        f"Showing {len(excerpt.graph):,} of {total:,} itemsets "
+        f"({excerpt.n_frequent:,} frequent, {excerpt.n_added:,} added). A line adds one item."
+    )
+
+
+def _keys(excerpt: Excerpt, ratings: Ratings, show_lost: bool) -> dict[str, str]:
+    keys = {"Frequent": key_style(GRAY, fill=0.1, border="1.5px solid")}
+    if excerpt.n_added:
+        keys["Added by the EFIG"] = key_style(PURPLE, fill=0.1, border="2px dashed")
+    held = f"✓ {wording.capitalized(wording.you_liked(ratings.words))} all of it"
+    keys[held] = key_style(BLUE, fill=0.25, border="1.5px solid")
     if excerpt.target:
-        keys["★ The rule that recommends"] = key_style(ORANGE, fill=0.3, border="3px solid")
+        keys["★ A rule that recommends"] = key_style(ORANGE, fill=0.3, border="3px solid")
     if show_lost:
         keys["A rule the plain FIG loses"] = f"height:0;border-radius:0;border-top:3px dashed {PURPLE}"
-    total = excerpt.n_frequent + excerpt.n_added
-    alt = (
-        f"Showing {len(graph):,} of {total:,} itemsets ({excerpt.n_frequent:,} frequent, {excerpt.n_added:,} added). "
-        "A line adds one item."
-    )
-    return Graph(network, int(max(height * 0.95 + 50, 240)), alt, keys)
+    return keys
 
 
-def _node_style(node: dict[str, Any], is_target: bool, is_chosen: bool) -> dict[str, Any]:
-    color, fill = (ORANGE, 0.3) if is_target else (BLUE, 0.25) if node["held"] else (GRAY, 0.1)
-    colors = paint(color, fill) | ({} if node["frequent"] else {"border": PURPLE})
+def _node_style(node: dict[str, Any], recommends: bool, is_chosen: bool) -> dict[str, Any]:
+    if recommends:
+        colors, border = paint(ORANGE, 0.3), 2.0
+    elif node["held"]:
+        colors, border = paint(BLUE, 0.25), 1.5
+    else:
+        colors, border = paint(GRAY, 0.1), 1.5
+    if not node["frequent"]:
+        colors["border"], border = PURPLE, 2
     return {
         "color": colors,
-        "borderWidth": 4 if is_chosen else 3 if is_target else 1.5 if node["frequent"] else 2,
+        "borderWidth": 4 if is_chosen else border,
         "shapeProperties": {"borderDashes": False if node["frequent"] else [6, 4]},
-        "widthConstraint": {"minimum": _WIDTH},
+        "widthConstraint": {"minimum": _BOX_WIDTH},
     }
 
 
-def _edge_style(edge: dict[str, Any], show_lost: bool) -> dict[str, Any]:
-    lost = show_lost and edge["lost"]
-    color = ORANGE if edge["on_path"] else PURPLE if lost else tint(GRAY, 0.55)
-    width = 4 if edge["on_path"] else 2.5 if lost else 1
-    return {
-        "color": color,
-        "width": width,
-        "dashes": [7, 6] if lost else False,
-        "smooth": LEVEL_LINE,
-        "arrows": "",
-    }
+def _edge_style(edge: dict[str, Any], show_lost: bool, largest_share: float) -> dict[str, Any]:
+    is_lost = show_lost and edge["lost"]
+    if "share" in edge:
+        color, width = ORANGE, max(_THICKEST_RULE * edge["share"] / largest_share, 1.5)
+    elif edge["on_path"]:
+        color, width = ORANGE, 4
+    elif is_lost:
+        color, width = PURPLE, 2.5
+    else:
+        color, width = tint(GRAY, 0.55), 1
+    dashes = [7, 6] if is_lost else False
+    return {"color": color, "width": width, "dashes": dashes, "smooth": LEVEL_LINE, "arrows": ""}

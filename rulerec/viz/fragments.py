@@ -1,18 +1,30 @@
 """Pieces of HTML that the app and the report share. Jinja escapes every value."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from typing import Any, NamedTuple
 
 import jinja2
 import pandas as pd
 
+from rulerec.core.arrays import Id
+from rulerec.data.ratings import Ratings
 from rulerec.data.taste import describe_item
 from rulerec.explain.explanation import Explanation
-from rulerec.viz.theme import ASSETS, BLUE, GRAY, GREEN, KIND_COLORS, PURPLE, RED, tint
+from rulerec.viz.item_link import item_link
+from rulerec.viz.theme import ASSETS, BLUE, GRAY, GREEN, KIND_COLORS, PURPLE, RED, VIOLET, tint
 
 TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, auto_reload=False)
+TEMPLATES.globals["item_link"] = item_link
 macros: Any = TEMPLATES.get_template("fragments.html").module
 
-_PART_NAMES = {GRAY: "How widely it is liked", BLUE: "What you liked", PURPLE: "Business rules"}
+_PIECE_NAMES = {
+    BLUE: "Rules",
+    GRAY: "Popularity",
+    GREEN: "Bought before",
+    VIOLET: "In demand now",
+    PURPLE: "Business rules",
+}
 DIAMOND = "width:.7rem;height:.7rem;border-radius:0;transform:rotate(45deg)"
 
 
@@ -37,6 +49,11 @@ def key_style(color: str, *, fill: float = 1.0, border: str = "0 solid", round_:
     return f"background:{tint(color, fill)};border:{border} {color};{shape}"
 
 
+def item_chips(ratings: Ratings, item_ids: Iterable[Id], tone: str = "", label: str = "") -> str:
+    """A chip for each item, which leads to its page."""
+    return macros.chips([item_link(item_id, ratings.label(item_id)) for item_id in item_ids], tone, label)
+
+
 def largest_parts(view: pd.DataFrame, name: str, most: int) -> list[tuple[str, float, str]]:
     """The name, contribution and color of a view's largest rows, and of the rest, so that they add up to the score."""
     most += len(view) == most + 1
@@ -48,37 +65,30 @@ def largest_parts(view: pd.DataFrame, name: str, most: int) -> list[tuple[str, f
     return [(text, value, RED if value < 0 else color) for text, value, color in parts]
 
 
-def cards(explanations: list[Explanation], moves: list[str] | None = None) -> tuple[list[str], str]:
-    """A card for each item of a list, and the legend of their bars."""
+def cards(
+    explanations: Sequence[Explanation], moves: Mapping[Id, str] = {}, ranks: Sequence[int] = ()
+) -> tuple[list[str], str]:
+    """A card for each item of a list, and the legend of their bars. `moves` marks items by their ids."""
     longest = max((why.score for why in explanations), default=1.0)
-    parts = [_parts(why, longest) for why in explanations]
-    drawn = [
-        macros.card(
-            rank,
-            why.profile.ratings.labels[why.item],
-            describe_item(why.profile.ratings, why.item),
-            why.reason,
-            bar,
-            move,
-        )
-        for rank, (why, bar, move) in enumerate(
-            zip(explanations, parts, moves or [""] * len(parts), strict=True), 1
-        )
-    ]
-    used = {color for bar in parts for color, _ in bar}
-    return drawn, macros.legend(
-        {name: key_style(color) for color, name in _PART_NAMES.items() if color in used}
-    )
+    drawn, colors = [], set()
+    for rank, why in zip(ranks or count(1), explanations, strict=False):
+        bar = _bar_pieces(why, longest)
+        details = describe_item(why.profile.ratings, why.item)
+        drawn.append(macros.card(rank, why, details, bar, moves.get(why.item_id, "")))
+        colors.update(color for color, _ in bar)
+    keys = {name: key_style(color) for color, name in _PIECE_NAMES.items() if color in colors}
+    return drawn, macros.legend(keys) if len(keys) > 1 else ""
 
 
-def _parts(why: Explanation, longest: float) -> list[tuple[str, float]]:
-    """The bar is as long as the score, and divided among what speaks for the item."""
-    sums = dict.fromkeys(_PART_NAMES, 0.0)
+def _bar_pieces(why: Explanation, longest: float) -> list[tuple[str, float]]:
+    """The color and length of each piece of a card's bar. Together they are as long as the score."""
+    sums = dict.fromkeys(_PIECE_NAMES, 0.0)
     for row in why.rows:
-        owed_to_people = row.contribution if row.kind == "vote" else row.base
-        sums[GRAY] += owed_to_people
-        sums[PURPLE if row.kind == "business" else BLUE] += row.contribution - owed_to_people
-    positive = {color: value for color, value in sums.items() if value > 1e-12}
-    return [
-        (color, value / sum(positive.values()) * why.score / longest) for color, value in positive.items()
-    ]
+        if row.kind == "business" or not row.antecedents:
+            sums[GRAY if row.kind == "vote" else KIND_COLORS[row.kind]] += row.contribution
+        else:
+            sums[GRAY] += row.base
+            sums[BLUE] += row.contribution - row.base
+    helping = {color: value for color, value in sums.items() if value > 1e-12}
+    length = why.score / longest
+    return [(color, length * value / sum(helping.values())) for color, value in helping.items()]

@@ -28,6 +28,7 @@ class End(NamedTuple):
     click: Mapping[str, str] | None = None
     badge: str = ""  # such as a rank
     figure: str = ""  # such as a share
+    is_aside: bool = False  # the column's heading does not apply to it
 
 
 class Line(NamedTuple):
@@ -54,6 +55,14 @@ class _Row(NamedTuple):
         return self.top + self.height / 2
 
 
+class _Ribbon(NamedTuple):
+    """A line as it is drawn, fading from its own color to that of its end."""
+
+    line: Line
+    path: str
+    colors: tuple[str, str]
+
+
 def joined(
     columns: Mapping[str, Sequence[End]],
     lines: Sequence[Line],
@@ -73,14 +82,25 @@ def joined(
     stacked = [_stack(ends, bars, height) for ends in columns.values()]
     rows = {row.end.key: row for column in stacked for row in column}
 
-    starts = _anchors(lines, rows, "start", "end")
-    ends = _anchors(lines, rows, "end", "start")
-    curves = []
+    starts, ends = _anchors(lines, rows, "start", "end"), _anchors(lines, rows, "end", "start")
+    ribbons = [
+        _Ribbon(
+            line, _outline(starts[place], ends[place], line.thickness), (line.color, rows[line.end].end.color)
+        )
+        for place, line in enumerate(lines)
+    ]
+    gaps = []
     for column in stacked[:-1]:
         keys = {row.end.key for row in column}
-        places = [place for place, line in enumerate(lines) if line.start in keys]
-        curves.append([(lines[place], starts[place], ends[place]) for place in places])
-    return macros.picture(dict(zip(columns, stacked, strict=True)), curves, height, caption, twin, leaves)
+        gaps.append([ribbon for ribbon in ribbons if ribbon.line.start in keys])
+    return macros.picture(dict(zip(columns, stacked, strict=True)), gaps, height, caption, twin, leaves)
+
+
+def _outline(start: float, end: float, thickness: float) -> str:
+    """An SVG path, 100 wide: along the ribbon's upper edge from height `start` to `end`, and back along its lower."""
+    upper = f"M0 {start:.1f}C50 {start:.1f} 50 {end:.1f} 100 {end:.1f}"
+    start, end = start + thickness, end + thickness
+    return f"{upper}V{end:.1f}C50 {end:.1f} 50 {start:.1f} 0 {start:.1f}Z"
 
 
 def _thickness_at(lines: Sequence[Line], side: str) -> dict[str, float]:
@@ -106,12 +126,12 @@ def _stack(ends: Sequence[End], bars: Mapping[str, float], height: float) -> lis
 
 
 def _anchors(lines: Sequence[Line], rows: Mapping[str, _Row], side: str, far_side: str) -> dict[int, float]:
-    """The height at which each line meets its bar. Lines lie in the order of their far ends, so they do not twist."""
+    """Where each line's upper edge meets its bar. They lie in the order of their far ends, so as not to twist."""
     totals = _thickness_at(lines, side)
     next_free = {key: rows[key].middle - total / 2 for key, total in totals.items()}
     anchors = {}
     for place, line in sorted(enumerate(lines), key=lambda entry: rows[getattr(entry[1], far_side)].middle):
         key = getattr(line, side)
-        anchors[place] = next_free[key] + line.thickness / 2
+        anchors[place] = next_free[key]
         next_free[key] += line.thickness
     return anchors

@@ -5,52 +5,88 @@ import math
 import numpy as np
 import pandas as pd
 
-from rulerec.core.arrays import Id
+from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.viz.fragments import DIAMOND, key_style
 from rulerec.viz.network import Graph, new_network, paint
 from rulerec.viz.theme import BLUE, GRAY, GREEN, ORANGE, shorten, tint
 
+_INNER_RADII = (140, 110)
+_OUTER_RADII = (200, 222, 244)
+_MOST_LABELLED = 12
+_ROUND = "width:.85rem"
 
-def neighbor_graph(name: str, table: pd.DataFrame, chosen: Id | None) -> Graph:
-    """`table` is that of `rulerec.models.neighborhood.neighborhood`. A node's id is its row."""
+
+def neighbor_graph(name: str, table: pd.DataFrame, chosen: Id | None, *, as_witnesses: bool = False) -> Graph:
+    """Draw the table of `rulerec.models.neighborhood.neighborhood`. A node's id is its row.
+
+    Green marks those whom rules are learned from or, with `as_witnesses`, those who add to the list.
+    """
     network = new_network()
     network.add_node("target", shorten(name, 12), "ellipse", color=paint(BLUE, 0.3), borderWidth=2, x=0, y=0)
     anchors = table["anchor"].to_numpy()
     n_inner = int((anchors == np.arange(len(table))).sum())
-    # Around the circle, each inner neighbor is followed by the outer ones who hang on it.
-    seats = np.argsort(np.argsort(anchors, kind="stable"))
-    turns = seats / len(table)
-    turns[:n_inner] = (turns[:n_inner] + np.arange(n_inner) / n_inner) / 2
-
+    is_green = (table["contribution"] != 0 if as_witnesses else table["learns"]).tolist()
+    places = _places(anchors, n_inner)
     largest = table["contribution"].abs().max() or 1
+
     for row, person in enumerate(table.itertuples()):
-        radius = 140 - 30 * (row % 2) if row < n_inner else 200 + 22 * int(seats[row] % 2)
-        angle = 2 * math.pi * float(turns[row])
         is_chosen = person.user_id == chosen
+        color = ORANGE if is_chosen else GREEN if is_green[row] else GRAY
+        is_labelled = is_chosen or len(table) <= _MOST_LABELLED
         network.add_node(
             row,
-            shorten(str(person.user_id), 8) if is_chosen or len(table) <= 12 else " ",
-            "diamond" if person.learns else "dot",
+            shorten(str(person.user_id), 8) if is_labelled else " ",
+            "diamond" if is_green[row] and not as_witnesses else "dot",
             font={"vadjust": -2},
-            color=paint(
-                ORANGE if is_chosen else GREEN if person.learns else GRAY, 0.75 if person.predicts else 0.1
-            ),
-            size=5 + 7 * math.sqrt(abs(person.contribution) / largest) + 3 * is_chosen,
+            color=paint(color, 0.75 if person.predicts and (is_green[row] or not as_witnesses) else 0.1),
+            size=3 + 9 * math.sqrt(abs(person.contribution) / largest) + 3 * is_chosen,
             title=f"{person.label}\nSimilarity {person.similarity:.2f}, {person.overlap:,} items in common",
-            x=radius * math.sin(angle),
-            y=-radius * math.cos(angle),
+            **places[row],
         )
     for row, person in enumerate(table.itertuples()):
-        color = ORANGE if person.user_id == chosen else tint(GREEN if person.learns else GRAY, 0.4)
-        width = 0.5 + 3 * person.similarity if row < n_inner else 1
+        is_inner = row < n_inner
+        color = (
+            ORANGE if person.user_id == chosen else tint(GREEN if is_green[row] and is_inner else GRAY, 0.35)
+        )
+        width = 0.5 + 3 * person.similarity if is_inner else 1
         network.add_edge(
-            "target" if row < n_inner else int(anchors[row]), row, color=color, width=width, arrows=""
+            "target" if is_inner else int(anchors[row]), row, color=color, width=width, arrows=""
         )
 
-    keys = {"Your rules are learned from them": key_style(GREEN) + DIAMOND} if table["learns"].any() else {}
+    alt = "A larger mark adds more to the list. The closest form the inner ring; the others hang on whom they resemble."
+    return Graph(network, 440, alt, _witness_keys(is_green) if as_witnesses else _learner_keys(table))
+
+
+def _places(anchors: Ints, n_inner: int) -> list[dict[str, float]]:
+    """Each neighbor's x and y. Radii alternate, so that marks next to each other do not touch."""
+    # Around the circle, each inner neighbor is followed by the outer ones who hang on it.
+    positions = np.argsort(np.argsort(anchors, kind="stable"))
+    turns: Floats = positions / len(anchors)
+    # Halfway to even spacing keeps the inner ring readable where most hang on a few.
+    turns[:n_inner] = (turns[:n_inner] + np.arange(n_inner) / n_inner) / 2
+    places = []
+    for row, turn in enumerate(turns.tolist()):
+        if row < n_inner:
+            radius = _INNER_RADII[row % len(_INNER_RADII)]
+        else:
+            radius = _OUTER_RADII[positions[row] % len(_OUTER_RADII)]
+        places.append({"x": radius * math.sin(math.tau * turn), "y": -radius * math.cos(math.tau * turn)})
+    return places
+
+
+def _witness_keys(is_witness: list[bool]) -> dict[str, str]:
+    keys = {"Witnesses a rule behind the list": key_style(GREEN, round_=True) + _ROUND}
+    if not all(is_witness):
+        keys["Witnesses none"] = key_style(GRAY, fill=0.1, border="1px solid", round_=True) + _ROUND
+    return keys
+
+
+def _learner_keys(table: pd.DataFrame) -> dict[str, str]:
+    keys = {}
+    if table["learns"].any():
+        keys["Your rules are learned from them"] = key_style(GREEN) + DIAMOND
     if not table["learns"].all():
-        keys["Only consulted" if keys else "Consulted"] = key_style(GRAY, round_=True) + "width:.85rem"
+        keys["Only consulted" if keys else "Consulted"] = key_style(GRAY, round_=True) + _ROUND
     if not table["predicts"].all():
         keys["Not consulted"] = key_style(GREEN, fill=0.1, border="1px solid") + DIAMOND
-    alt = "A larger mark contributes more to the list. An outer neighbor hangs on the inner one they most resemble."
-    return Graph(network, 440, alt, keys)
+    return keys

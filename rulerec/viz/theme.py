@@ -12,9 +12,10 @@ _ASIDE = re.compile(r"(?<=\S) \([^()]*\)$")
 BLUE = "#2f7ed8"  # what the user likes or holds
 ORANGE = "#e69500"  # what is recommended
 GRAY = "#8a94a6"  # base rates, and everything in the background
-GREEN = "#14a07a"  # rules and neighbors
+GREEN = "#14a07a"  # rules, neighbors and repeat purchases
 PURPLE = "#c66fa8"  # added by hand, or by the EFIG
 RED = "#d5541c"  # what counts against
+VIOLET = "#8a6fe0"  # what is in demand now
 SERIES = [BLUE, ORANGE, GREEN, PURPLE, GRAY, RED, "#56b4e9"]
 
 KIND_COLORS = {
@@ -25,6 +26,8 @@ KIND_COLORS = {
     "popular": GRAY,
     "chance": GRAY,
     "business": PURPLE,
+    "repeat": GREEN,
+    "trend": VIOLET,
 }
 
 _COLORS = {"blue": BLUE, "orange": ORANGE, "gray": GRAY, "green": GREEN, "purple": PURPLE, "red": RED}

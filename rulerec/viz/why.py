@@ -1,68 +1,141 @@
-"""Pictures of one score."""
+"""Pictures of one score: its parts as bars, the people behind a part, and the flow."""
 
-import pandas as pd
-import plotly.graph_objects as go
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
 
+from rulerec.explain import wording
 from rulerec.explain.explanation import Explanation
-from rulerec.viz.fragments import Bar, largest_parts, macros
-from rulerec.viz.theme import GREEN, KIND_COLORS, ORANGE, RED, layout, plotly_text, shorten, tint
+from rulerec.viz.fragments import TEMPLATES
+from rulerec.viz.joins import End, Line, joined
+from rulerec.viz.parts import Part, largest, parts_by_item, parts_by_rule, percent, whole
+from rulerec.viz.theme import GRAY, ORANGE, RED, shorten
 
-_BARS, _SOURCES, _RULES = 8, 8, 8
+macros: Any = TEMPLATES.get_template("why.html").module
 
+MOST_FIGURES = 100
 
-def share_bars(view: pd.DataFrame, name: str) -> str:
-    parts = largest_parts(view, name, _BARS)
-    longest = max(abs(value) for _, value, _ in parts) or 1
-    return macros.bars(
-        [Bar(shorten(text, 56), f"{value:+.3g}", abs(value) / longest, color) for text, value, color in parts]
-    )
-
-
-def flow(why: Explanation) -> go.Figure:
-    """From likes and popularity, through the rules, to the item. A band is as wide as its term is large."""
-    flows = why.flows()
-    flows["size"] = flows["contribution"].abs()
-    flows["against"] = flows["contribution"] < 0
-    likes = flows["kind"] == "item"
-    flows.loc[likes, "source"] = _with_rest(flows[likes], "source", _SOURCES, "Other likes")
-    flows["rule"] = _with_rest(flows, "rule", _RULES, "Other rules")
-    kinds = flows.groupby("source")["kind"].first()
-    sources, rules = (
-        list(flows.groupby(part)["size"].sum().sort_values(ascending=False).index)
-        for part in ("source", "rule")
-    )
-    places = {("source", name): place for place, name in enumerate(sources)}
-    places |= {("rule", name): len(sources) + place for place, name in enumerate(rules)}
-
-    bands = []
-    for (source, rule, against), size in flows.groupby(["source", "rule", "against"])["size"].sum().items():
-        color = RED if against else KIND_COLORS[kinds[source]]
-        bands.append((places["source", source], places["rule", rule], size, tint(color, 0.35)))
-    for (rule, against), size in flows.groupby(["rule", "against"])["size"].sum().items():
-        bands.append((places["rule", rule], len(places), size, tint(RED if against else ORANGE, 0.3)))
-    names = [*sources, *rules, why.title]
-    start, end, value, color = zip(*bands, strict=True)
-    sankey = go.Sankey(
-        node={
-            "label": [plotly_text(shorten(name, 36)) for name in names],
-            "customdata": [plotly_text(name) for name in names],
-            "color": [*(KIND_COLORS[kinds[source]] for source in sources), *[GREEN] * len(rules), ORANGE],
-            "hovertemplate": "%{customdata}<extra></extra>",
-            "pad": 18,
-            "line": {"width": 0},
-        },
-        link={
-            "source": start,
-            "target": end,
-            "value": value,
-            "color": color,
-            "hovertemplate": "%{value:.3f}<extra></extra>",
-        },
-        textfont={"size": 14, "shadow": "none"},
-    )
-    return go.Figure(sankey, layout(430))
+_NAME_LENGTH = 44
+_FLOW_LABELS = 7
+_FLOW_PIXELS = 140  # for all ribbons together
 
 
-def _with_rest(flows: pd.DataFrame, column: str, most: int, rest: str) -> pd.Series:
-    kept = flows.groupby(column)["size"].sum().nlargest(most).index
-    return flows[column].where(flows[column].isin(kept), rest)
+class Choice(NamedTuple):
+    """A row with a bar, which a click anywhere on it chooses."""
+
+    name: str
+    figure: str
+    size: float
+    color: str
+    click: Mapping[str, str]
+    is_chosen: bool = False
+    is_person: bool = False
+
+
+class Crowd(NamedTuple):
+    """Some people, of whom `count` like the item."""
+
+    who: str  # "of the 149 viewers who liked Aladdin liked it"
+    count: int
+    total: int
+    names: Sequence[str] = ()  # one for each, those who like it first
+
+    @property
+    def figures(self) -> list[tuple[bool, str]]:
+        """Whether each drawn figure likes the item, and its name. In a large crowd, a figure is one percent."""
+        if self.total > MOST_FIGURES:
+            liking = round(MOST_FIGURES * self.count / self.total)
+            return [(place < liking, "") for place in range(MOST_FIGURES)]
+        names = self.names or [""] * self.total
+        return [(place < self.count, name) for place, name in enumerate(names)]
+
+
+def choices(rows: Sequence[Choice], alt: str, *, leaves: bool = False) -> str:
+    """Rows with bars, as HTML for `ui.clickable`."""
+    return macros.choices(rows, max(row.size for row in rows) or 1, alt, leaves)
+
+
+def part_bars(parts: Sequence[Part], chosen: Part, most: int) -> str:
+    """The largest parts and a row for the others, so that the shares add up."""
+    shown, others = largest(parts, most, keep=chosen.key)
+    rows = [
+        Choice(
+            shorten(part.name, _NAME_LENGTH),
+            percent(part.share),
+            abs(part.share),
+            part.color,
+            {"part": part.key},
+            is_chosen=part.key == chosen.key,
+            is_person=part.kind == "neighbor",
+        )
+        for part in shown
+    ]
+    if others:
+        # It gets no bar, which would dwarf the single parts.
+        rest = percent(sum(part.share for part in others))
+        rows.append(Choice(f"The other {len(others):,} together", rest, 0, GRAY, {"more": "1"}))
+    return choices(rows, "The parts of the score")
+
+
+def crowds(groups: Sequence[Crowd], *, is_baskets: bool) -> str:
+    """Each crowd as figures, with its share in words."""
+    drawn = [(crowd, wording.percent(crowd.count, crowd.total)) for crowd in groups if crowd.total]
+    return macros.crowds(drawn, "baskets" if is_baskets else "people", MOST_FIGURES)
+
+
+def flow(why: Explanation) -> str:
+    """From likes and popularity, through the rules, to the item. A ribbon is as thick as its share."""
+    source_of, sources = _flow_ends(parts_by_item(why), "s", "item")
+    rule_of, rules = _flow_ends(parts_by_rule(why), "r", "rule")
+    item = End("item", shorten(why.title, 30), ORANGE, why.reason)
+    flows, total = why.flows(), whole(why)
+
+    # Where each like has a rule of its own, a column of rules would only repeat the likes.
+    has_rule_column = flows["rule"].duplicated().any() or flows["source"].duplicated().any()
+    shares: dict[tuple[str, str], float] = defaultdict(float)
+    for source, rule, contribution in flows[["source", "rule", "contribution"]].itertuples(index=False):
+        stops = [source_of[source], *([rule_of[rule]] if has_rule_column else []), item]
+        for start, end in pairwise(stops):
+            shares[start.key, end.key] += contribution / total
+
+    ends = {end.key: end for end in [*sources, *rules, item]}
+    arriving = sum(abs(share) for (_, end), share in shares.items() if end == item.key)
+    lines = [
+        Line(
+            start,
+            end,
+            abs(share) * _FLOW_PIXELS / (arriving or 1),
+            RED if share < 0 else ends[start].color,
+            f"{ends[start].label} → {ends[end].label}: {percent(share)}.",
+        )
+        for (start, end), share in shares.items()
+    ]
+    columns = {"Owed to": sources, **({"Through the rule": rules} if has_rule_column else {}), "Item": [item]}
+    against = " Red counts against it." if any(share < 0 for share in shares.values()) else ""
+    caption = f"A ribbon is as thick as its share.{against} The other views list the same shares."
+    return joined(columns, lines, caption=caption)
+
+
+def _flow_ends(parts: Sequence[Part], prefix: str, view: str) -> tuple[dict[str, End], list[End]]:
+    """A column of the flow: the end that each part goes to, by its name in `Explanation.flows`, and the ends."""
+    shown, others = largest(parts, _FLOW_LABELS)
+    end_of = {}
+    for place, part in enumerate(shown):
+        name = part.name if view == "item" else part.label
+        tip = f"{part.name}: {percent(part.share)}."
+        click = {"why_view": view, "part": part.key}
+        end_of[name] = End(
+            f"{prefix}{place}",
+            shorten(name, _NAME_LENGTH),
+            part.color,
+            tip,
+            click,
+            figure=percent(part.share),
+        )
+    ends = list(end_of.values())
+    if others:
+        label, figure = f"The other {len(others):,}", percent(sum(part.share for part in others))
+        ends.append(End(f"{prefix}-others", label, GRAY, f"{label} together: {figure}.", figure=figure))
+        end_of |= {part.name if view == "item" else part.label: ends[-1] for part in others}
+    return end_of, ends

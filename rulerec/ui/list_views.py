@@ -1,0 +1,109 @@
+"""The parts of the Recommendations page: its heading, its actions, the opening picture and the cards."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+import rulerec as rr
+from rulerec.core.arrays import Id
+from rulerec.ui import clickable, link, pickers, shell, what_if, widgets
+from rulerec.ui.shown_list import Shelf
+from rulerec.ui.visit import LONGEST_LIST, Visit, become
+from rulerec.viz import fragments, overview
+from rulerec.viz.report import report_html
+from rulerec.viz.theme import GREEN, ORANGE
+
+_USUAL_LENGTH = 10
+
+
+def heading(visit: Visit) -> None:
+    """Whose list this is, and the one line that says what the app does."""
+    words = visit.ratings.words
+    builds_basket = visit.is_visitor and not visit.ratings.has_users
+    title = "Build a basket" if builds_basket else f"Recommended for {visit.name}"
+    pitch = (
+        f"rulerec learns rules such as “{words.users} {words.who} {words.liked} this also {words.liked} that”, "
+        "recommends with them, and shows every reason."
+    )
+    widgets.html(fragments.macros.opening(title, "" if builds_basket else visit.portrait.summary, pitch))
+
+
+def actions(visit: Visit, is_editing: bool) -> None:
+    """The row of things to try."""
+    ratings = visit.ratings
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if not visit.is_visitor:
+            label = "Try it yourself" if ratings.has_users else "Build a basket"
+            st.button(label, icon=":material/person_add:", type="primary", on_click=become, args=(None,))
+        if why_not_search(visit):
+            shell.go_to("why", why_view=None)
+        if st.button("What would change it?", icon=":material/alt_route:"):
+            shell.go_to("why", item=None, why_view="change")
+        st.space("xxsmall")
+        st.toggle("What if…", **link.bind("what_if", is_editing))
+        st.space("stretch")
+        _downloads(visit)
+
+
+def why_not_search(visit: Visit) -> bool:
+    """A search for any item, which becomes the link's item. Returns whether one was just chosen."""
+
+    def ask(item_id: Id) -> None:
+        link.put(item=item_id)
+        st.session_state["why_not_open"] = False
+        st.session_state["why_not_asked"] = True
+
+    panel = st.popover("Why not…?", icon=":material/search:", key="why_not_open", on_change="rerun")
+    if panel.open:
+        with panel:
+            label = f"Which {visit.ratings.words.item} do you miss?"
+            pickers.item_search(visit.ratings, "why_search", label, "Ask", ask)
+    return st.session_state.pop("why_not_asked", False)
+
+
+def _downloads(visit: Visit) -> None:
+    model, profile, n = visit.model, visit.profile, visit.n
+    files = {"Report (HTML)": ("report.html", lambda: report_html(model, profile, n))}
+    files |= widgets.table_files("recommendations", lambda: rr.offer(model, profile, n, reasons=True).items)
+    widgets.download_menu("list", files)
+
+
+def picture_and_cards(visit: Visit, shelves: Sequence[Shelf]) -> None:
+    """The list twice: as the picture, and as cards. A click on either opens Why."""
+    explained = [
+        [shelf.model.explain(visit.profile, item_id) for item_id in shelf.ranks] for shelf in shelves
+    ]
+    entries = []
+    for shelf, explanations in zip(shelves, explained, strict=True):
+        for why in explanations[: overview.MOST_ITEMS // len(shelves)]:
+            rank = shelf.ranks[why.item_id]
+            entries.append(
+                overview.Entry(why, "↻" if shelf.is_again else str(rank), GREEN if shelf.is_again else ORANGE)
+            )
+    picture = overview.overview(entries, visit.name)
+    if picture:
+        _open_why(clickable.show(picture, "overview"))
+
+    drawn = []
+    for shelf, explanations in zip(shelves, explained, strict=True):
+        cards, legend = fragments.cards(
+            explanations, what_if.moves(visit, shelf.model), list(shelf.ranks.values())
+        )
+        drawn.append(fragments.macros.shelf(shelf.title, zip(explanations, cards, strict=True), legend))
+    _open_why(clickable.show("".join(drawn), "shelves"))
+
+
+def _open_why(click: clickable.Click | None) -> None:
+    if click:
+        link.put(item=click.get("item"))  # first, since another item makes the link forget the part
+        shell.go_to("why", part=click.get("part"), why_view=click.get("view"))
+
+
+def length_buttons(visit: Visit, shelves: Sequence[Shelf]) -> None:
+    """Show more, where there may be more, and the way back."""
+    with st.container(horizontal=True):
+        if visit.n != _USUAL_LENGTH:
+            st.button("Show ten", type="tertiary", on_click=link.put, kwargs={"n": None})
+        if visit.n < LONGEST_LIST and any(len(shelf.ranks) == visit.n for shelf in shelves):
+            longer = min(visit.n + _USUAL_LENGTH, LONGEST_LIST)
+            st.button("Show more", type="tertiary", on_click=link.put, kwargs={"n": longer})

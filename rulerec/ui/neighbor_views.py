@@ -1,0 +1,169 @@
+"""The parts of the Neighbors page."""
+
+import pandas as pd
+import streamlit as st
+
+import rulerec as rr
+from rulerec.core.arrays import Id
+from rulerec.data import taste
+from rulerec.explain import wording
+from rulerec.learn.glossary import help_text
+from rulerec.models import capabilities
+from rulerec.models.base import NeighborRecommender
+from rulerec.models.neighborhood import contributions, neighborhood
+from rulerec.ui import link, shell, shown_list, widgets
+from rulerec.ui.visit import Visit, become
+from rulerec.viz import fragments
+from rulerec.viz.network import Graph, standalone_html
+from rulerec.viz.parts import percent
+from rulerec.viz.theme import shorten
+
+_TITLE_LENGTH = 38
+_RULES_NAMED = 1
+
+
+def title(visit: Visit) -> str:
+    """As in "Customers like User 42"."""
+    words = visit.ratings.words
+    whom = wording.like_you(words) if visit.is_visitor else f"like {visit.name}"
+    return f"{words.users.capitalize()} {whom}"
+
+
+def tables(visit: Visit, model: NeighborRecommender) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The neighbors with their `share` of the list's scores, and the terms with their `share` of their item's."""
+
+    def compute() -> tuple[pd.DataFrame, pd.DataFrame]:
+        # The popular items that stand in for an empty list owe nothing to any neighbor.
+        shelves = shown_list.shelves(visit) if visit.offer.personal else [shown_list.Shelf("", model, {})]
+        terms = pd.concat([contributions(shelf.model, visit.profile, list(shelf.ranks)) for shelf in shelves])
+        score_of = {}
+        for shelf in shelves:
+            scores = shelf.model.scores(visit.profile)
+            score_of |= {item_id: scores[visit.ratings.item_index(item_id)] for item_id in shelf.ranks}
+        table = neighborhood(model, visit.profile, terms)
+        table["share"] = table["contribution"] / (sum(score_of.values()) or 1)
+        terms["share"] = terms["contribution"] / terms["item_id"].map(score_of).astype(float)
+        return table, terms
+
+    return visit.remember("neighbors", visit.signature, compute)
+
+
+def role(visit: Visit, table: pd.DataFrame) -> str:
+    """What the method does with the neighbors, in a sentence or two."""
+    learners, consulted = table["learns"].sum(), table["predicts"].sum()
+    if capabilities.has_weights(visit.model):
+        witnesses = (table["contribution"] != 0).sum()
+        return (
+            f"A rule counts only if it also holds among the {len(table):,} closest. "
+            f"Of those, {witnesses:,} witness the rules behind this list."
+        )
+    if not learners:
+        return f"The closest {consulted} have a say in the list."
+    also = f" The rules of the closest {consulted} are consulted too." if consulted else ""
+    return f"Rules are learned from the closest {learners}.{also}"
+
+
+def details(visit: Visit, table: pd.DataFrame, terms: pd.DataFrame, chosen: Id) -> None:
+    """One neighbor: what they add to the list, and where the two agree and differ."""
+    ratings = visit.ratings
+    labels = dict(zip(table["user_id"], table["label"], strict=True))
+    st.selectbox("Neighbor", labels, format_func=labels.__getitem__, **link.bind("neighbor", chosen))
+    place = list(labels).index(chosen)
+    person = table.iloc[place]
+    widgets.text(
+        f"Rank {place + 1}: similarity {person.similarity:.2f}. They carry {percent(person.share)} of this list."
+    )
+
+    theirs = ratings.profile(chosen)
+    both = taste.compare(visit.profile, theirs)
+    frames = {
+        "gives": _added_by(terms[terms["user_id"] == chosen]),
+        "shared": both[both["liked"] & both["other_liked"]],
+        "differ": both[both["liked"] != both["other_liked"]],
+    }
+    names = {"gives": "Adds to", "shared": f"Both {ratings.words.liked}", "differ": "Only one liked"}
+    if ratings.kind == "likes":
+        del names["differ"]
+    view = widgets.views(
+        "neighbor_view", {key: f"{name} ({len(frames[key])})" for key, name in names.items()}
+    )
+    if view == "gives":
+        _additions(ratings, frames[view])
+    else:
+        _ratings_of_both(visit, theirs, frames[view], names[view])
+
+    with st.container(horizontal=True):
+        label = f"Become this {ratings.words.user}" if ratings.has_users else "Open this basket"
+        st.button(label, icon=":material/switch_account:", on_click=become, args=(chosen,))
+        if capabilities.has_rule_sets(visit.model) and st.button("See their rules"):
+            shell.go_to("rules", owner=f"of:{chosen}")
+
+
+def _added_by(terms: pd.DataFrame) -> pd.DataFrame:
+    """One neighbor's terms by item: item_id, share, and the rules through which they add, largest first."""
+    by_item = terms.sort_values("contribution", ascending=False).groupby("item_id", sort=False)
+    records = [(item_id, own["share"].sum(), own["rule"].tolist()) for item_id, own in by_item]
+    return pd.DataFrame(records, columns=["item_id", "share", "rules"]).sort_values("share", ascending=False)
+
+
+def _additions(ratings: rr.Ratings, added: pd.DataFrame) -> None:
+    if added.empty:
+        widgets.text("They add nothing to this list.", muted=True)
+        return
+    rows = []
+    for item_id, share, rules in added.itertuples(index=False):
+        through = wording.listing([shorten(rule, _TITLE_LENGTH) for rule in rules], most=_RULES_NAMED + 1)
+        rows.append((item_id, ratings.label(item_id), percent(share), through))
+    widgets.html(fragments.macros.additions(rows))
+
+
+def _ratings_of_both(visit: Visit, theirs: rr.Profile, items: pd.DataFrame, alt: str) -> None:
+    """Some items that both have rated. Each side's threshold explains why 4 may be a like and 4.5 not."""
+    is_graded = visit.ratings.kind == "ratings"
+    if items.empty:
+        widgets.text("There are none.", muted=True)
+    else:
+        shown = pd.DataFrame({"Item": [shorten(title, _TITLE_LENGTH) for title in items["title"]]})
+        if visit.ratings.kind != "likes":
+            shown["You"] = _marked(items["rating"], items["liked"])
+            shown["They"] = _marked(items["other_rating"], items["other_liked"])
+        widgets.table(shown, alt, rows=6)
+    if is_graded:
+        widgets.text(
+            f"♥ marks a like: {_least_like(visit.profile)} for you, and {_least_like(theirs)} for them. "
+            f"{visit.ratings.like_rule}",
+            muted=True,
+        )
+
+
+def _marked(values: pd.Series, liked: pd.Series) -> list[str]:
+    return [f"{value:g} ♥" if is_like else f"{value:g}" for value, is_like in zip(values, liked, strict=True)]
+
+
+def _least_like(profile: rr.Profile) -> str:
+    threshold = profile.values.mean() if profile.threshold is None else profile.threshold
+    return f"{threshold:.3g} or more"
+
+
+def ranking(visit: Visit, table: pd.DataFrame) -> None:
+    """All the neighbors, most similar first."""
+    config = {
+        "label": "Neighbor",
+        "similarity": st.column_config.ProgressColumn(
+            "Similarity", help=help_text("similarity"), format="%.2f", min_value=0, max_value=1
+        ),
+        "overlap": st.column_config.NumberColumn("In common", help=help_text("overlap")),
+        "share": st.column_config.NumberColumn("Share of the list", format="%.1f%%"),
+    }
+    if capabilities.has_rule_sets(visit.model):
+        config["learns"] = st.column_config.CheckboxColumn("Learned from", help=help_text("n_learn"))
+        config["predicts"] = st.column_config.CheckboxColumn("Consulted", help=help_text("n_predict"))
+    shown = table.assign(share=100 * table["share"])[list(config)]
+    widgets.table(shown, "The neighbors, most similar first", column_config=config)
+
+
+def downloads(table: pd.DataFrame, drawn: Graph, title: str) -> None:
+    """The table in each format, and the picture."""
+    files = widgets.table_files("neighbors", lambda: table.drop(columns="anchor"))
+    files["The network as HTML"] = "neighbors.html", lambda: standalone_html(drawn, title)
+    widgets.download_menu("neighbors", files)

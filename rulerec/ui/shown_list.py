@@ -1,0 +1,63 @@
+"""The list as the person sees it, on one shelf or two, and the choice of one of its items."""
+
+from typing import NamedTuple
+
+import streamlit as st
+
+import rulerec as rr
+from rulerec.core.arrays import Id
+from rulerec.ui import link
+from rulerec.ui.visit import Visit
+
+
+class Shelf(NamedTuple):
+    """Listed items, and the model that ranks and explains them."""
+
+    title: str  # "" for a list that is not split
+    model: rr.Recommender
+    ranks: dict[Id, int]  # by item id, best first
+    is_again: bool = False
+
+
+def shelves(visit: Visit) -> list[Shelf]:
+    """The list. With repeats, what is bought again would crowd out all that is new, so each gets a shelf."""
+    ranks = _ranks(visit, visit.model)
+    held = set(visit.profile.likes)
+    again = {item_id: rank for item_id, rank in ranks.items() if item_id in held}
+    if not (visit.repeats and again):
+        return [Shelf("", visit.model, ranks)]
+    without_repeats = visit.model.with_repeats(False)
+    return [
+        Shelf("Buy again", visit.model, again, is_again=True),
+        Shelf("New to you", without_repeats, _ranks(visit, without_repeats)),
+    ]
+
+
+def _ranks(visit: Visit, model: rr.Recommender) -> dict[Id, int]:
+    items, _ = model.top(visit.profile, visit.n)
+    return {item_id: rank for rank, item_id in enumerate(visit.ratings.item_ids[items].tolist(), 1)}
+
+
+def choose_item(visit: Visit, label: str, *, hide_label: bool = False) -> tuple[Id | None, rr.Recommender]:
+    """Draw a choice among the listed items and the linked one. Returns it, and the model of its shelf."""
+    shown = shelves(visit)
+    options = {}
+    for shelf in shown:
+        place = f"{shelf.title}, " if shelf.title else ""
+        for item_id, rank in shelf.ranks.items():
+            options[item_id] = f"{place}{rank}. {visit.ratings.label(item_id)}"
+
+    chosen = visit.linked_item()
+    if chosen is None:
+        chosen = next(iter(options), None)
+    else:
+        options.setdefault(chosen, visit.ratings.label(chosen))
+    st.selectbox(
+        label,
+        options,
+        format_func=options.__getitem__,
+        placeholder="Nothing is listed",
+        label_visibility="collapsed" if hide_label else "visible",
+        **link.bind("item", chosen),
+    )
+    return chosen, shown[0 if chosen in visit.profile.likes else -1].model

@@ -1,0 +1,147 @@
+"""The opening picture: someone's likes on the left, their list on the right, and the rules between them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from rulerec.data.words import Words
+from rulerec.explain.explanation import Explanation
+from rulerec.viz.joins import End, Line, joined
+from rulerec.viz.parts import Part, parts_by_item, percent
+from rulerec.viz.theme import ORANGE, shorten
+
+MOST_ITEMS = 10
+
+_MOST_SOURCES = 10
+_CANDIDATES_PER_ITEM = 6
+_LINES_PER_ITEM = 3
+_LEAST_SHARE = 0.02
+_ITEM_PIXELS, _SOURCE_PIXELS = 22, 110  # the most that all the lines of one may be thick
+_LABEL_LENGTH = 46
+
+
+class Entry(NamedTuple):
+    """A listed item, and what marks its place in the list."""
+
+    why: Explanation
+    badge: str
+    color: str = ORANGE
+
+
+class _Link(NamedTuple):
+    """One part of the score of the item at `place`."""
+
+    place: int
+    part: Part
+
+
+def overview(entries: Sequence[Entry], name: str) -> str:
+    """The picture as HTML, or "" where nothing leads to any item. `name` is what the person is called."""
+    links = _strongest_links(entries)
+    if not links:
+        return ""
+    by_source, by_place = defaultdict(list), defaultdict(list)
+    for link in links:
+        by_source[link.part.key].append(link)
+        by_place[link.place].append(link)
+
+    sources = sorted(by_source, key=lambda key: _standing(by_source[key]))
+    source_ends = {key: _source_end(f"s{row}", by_source[key], entries) for row, key in enumerate(sources)}
+    item_ends = [_item_end(f"i{place}", entry) for place, entry in enumerate(entries)]
+
+    pixels = min(_ITEM_PIXELS / _heaviest(by_place.values()), _SOURCE_PIXELS / _heaviest(by_source.values()))
+    lines = [
+        Line(
+            source_ends[part.key].key,
+            item_ends[place].key,
+            part.share * pixels,
+            part.color,
+            f"{part.label} → {entries[place].why.title}: {percent(part.share)} of its score.",
+            _click(entries[place].why, part),
+        )
+        for place, part in links
+    ]
+    twin = [_sentence(entries[place].why, own) for place, own in by_place.items()]
+    heading = _left_heading(links, name, entries[0].why.profile.ratings.words)
+    return joined(
+        {heading: list(source_ends.values()), "Recommended": item_ends},
+        lines,
+        caption=_caption(links),
+        twin=twin,
+        leaves=True,
+    )
+
+
+def _strongest_links(entries: Sequence[Entry]) -> list[_Link]:
+    """Each item's largest parts, from few enough sources to draw. Every item keeps its largest."""
+    links, leaders = [], set()
+    for place, entry in enumerate(entries):
+        helping = [part for part in parts_by_item(entry.why) if part.share > 0 and not part.is_dislike]
+        strong = helping[:1] + [
+            part for part in helping[1:_CANDIDATES_PER_ITEM] if part.share >= _LEAST_SHARE
+        ]
+        links += [_Link(place, part) for part in strong]
+        leaders.update(part.key for part in strong[:1])
+
+    totals: dict[str, float] = defaultdict(float)
+    for link in links:
+        totals[link.part.key] += link.part.share
+    kept = sorted(totals, key=lambda key: (key not in leaders, -totals[key]))[:_MOST_SOURCES]
+    by_place = groupby((link for link in links if link.part.key in kept), key=lambda link: link.place)
+    return [link for _, own in by_place for link in islice(own, _LINES_PER_ITEM)]
+
+
+def _standing(links: Sequence[_Link]) -> tuple[bool, float]:
+    """Where a source goes: likes first, each level with the items that it leads to, so that few lines cross."""
+    mean_place = sum(link.place * link.part.share for link in links) / sum(link.part.share for link in links)
+    return links[0].part.kind != "item", mean_place
+
+
+def _heaviest(groups: Iterable[Sequence[_Link]]) -> float:
+    return max(sum(link.part.share for link in links) for links in groups)
+
+
+def _source_end(key: str, links: Sequence[_Link], entries: Sequence[Entry]) -> End:
+    """A click on a source opens the item that owes most to it."""
+    place, part = max(links, key=lambda link: link.part.share)
+    why = entries[place].why
+    tip = f"{part.name}. That counts most for {why.title}: {percent(part.share)} of its score."
+    return End(
+        key,
+        shorten(part.label, _LABEL_LENGTH),
+        part.color,
+        tip,
+        _click(why, part),
+        is_aside=part.kind != "item",
+    )
+
+
+def _item_end(key: str, entry: Entry) -> End:
+    why = entry.why
+    label = shorten(why.title, _LABEL_LENGTH)
+    return End(key, label, entry.color, why.reason, {"item": str(why.item_id)}, badge=entry.badge)
+
+
+def _click(why: Explanation, part: Part) -> dict[str, str]:
+    return {"item": str(why.item_id), "part": part.key}
+
+
+def _sentence(why: Explanation, links: Sequence[_Link]) -> str:
+    return f"{why.title}: " + "; ".join(f"{part.name}, {percent(part.share)}" for _, part in links) + "."
+
+
+def _left_heading(links: Sequence[_Link], name: str, words: Words) -> str:
+    if any(link.part.kind == "item" for link in links):
+        return f"Because {name} {words.one_liked}"
+    return "What speaks for it"
+
+
+def _caption(links: Sequence[_Link]) -> str:
+    has_rules = any(link.part.kind == "item" for link in links)
+    meaning = (
+        "Each line that starts blue is a rule, as thick as it counts."
+        if has_rules
+        else "A line is as thick as it counts."
+    )
+    return f"{meaning} The strongest are drawn. Point at a name, or click to see why."

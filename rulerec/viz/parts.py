@@ -1,0 +1,97 @@
+"""The parts of a score as shares, in each of the three ways of splitting it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rulerec.core.arrays import Id
+from rulerec.data.ids import in_order
+from rulerec.explain.evidence import Row
+from rulerec.explain.explanation import Explanation
+from rulerec.viz.theme import GREEN, KIND_COLORS, RED
+
+
+class Part(NamedTuple):
+    """One line of a split."""
+
+    key: str  # stands for it in a link
+    name: str  # "You liked Aladdin"
+    label: str  # "Aladdin", where a heading says the rest
+    kind: str  # "item", "neighbor", or the kind of an evidence row
+    share: float
+    row: Row  # the counts that are shown for it
+    subject: Id | None = None  # the liked item, or the neighbor
+    is_dislike: bool = False
+
+    @property
+    def color(self) -> str:
+        """Red if it counts against the item."""
+        return RED if self.share < 0 else KIND_COLORS.get(self.kind, GREEN)
+
+
+def is_split_of_score(why: Explanation) -> bool:
+    """Whether shares are of the score. Where parts nearly cancel, those would run to thousands of percent."""
+    return why.score > 0 and all(abs(row.contribution) <= why.score * 1.5 for row in why.rows)
+
+
+def whole(why: Explanation) -> float:
+    """What counts as 100%: the score, or else all that counts for and against the item."""
+    return why.score if is_split_of_score(why) else sum(abs(row.contribution) for row in why.rows) or 1.0
+
+
+def percent(share: float) -> str:
+    """A share in whole percent, or to a tenth where that would round to nothing."""
+    size = abs(share)
+    digits = "<0.1%" if 0 < size < 0.0005 else f"{size:.1%}" if 0 < size < 0.0095 else f"{size:.0%}"
+    return f"−{digits.lstrip('<')}" if share < 0 else digits
+
+
+def parts_by_item(why: Explanation) -> list[Part]:
+    """A part for each rated item, and for what no item is owed. Largest first."""
+    ratings, total = why.profile.ratings, whole(why)
+    likes = set(why.profile.likes)
+    parts = []
+    for kind, item_id, name, contribution, row in why.sources():
+        share = contribution / total
+        if kind == "item":
+            is_dislike = item_id not in likes
+            parts.append(
+                Part(str(item_id), name, ratings.label(item_id), kind, share, row, item_id, is_dislike)
+            )
+        else:
+            parts.append(Part(name, name, name, kind, share, row))
+    return parts
+
+
+def parts_by_rule(why: Explanation) -> list[Part]:
+    """A part for each rule, and for each term that is no rule. Largest first."""
+    total = whole(why)
+    parts = []
+    for rule in why.by_rule().itertuples():
+        key = name = rule.rule
+        if rule.kind in ("rule", "weighted"):
+            key = "+".join(map(str, in_order(rule.antecedents)))
+            name = f"{rule.rule} → this"
+        parts.append(Part(key, name, rule.rule, rule.kind, rule.contribution / total, why.rows[rule.row]))
+    return parts
+
+
+def parts_by_neighbor(why: Explanation) -> list[Part]:
+    """A part for each neighbor, and for what no one neighbor is owed. Largest first."""
+    total = whole(why)
+    parts = []
+    for line in why.by_neighbor().itertuples():
+        name, share, row = line.source, line.contribution / total, why.rows[line.row]
+        if line.scope == "neighbor":
+            parts.append(Part(str(line.user_id), name, name, "neighbor", share, row, line.user_id))
+        else:
+            parts.append(Part(name, name, name, row.kind, share, row))
+    return parts
+
+
+def largest(parts: Sequence[Part], most: int, keep: str = "") -> tuple[list[Part], list[Part]]:
+    """The parts that count most, for or against, with the one whose key is `keep`; and the others."""
+    if len(parts) <= most + 1:  # a line for "the other 1" would save nothing
+        return list(parts), []
+    by_size = sorted(parts, key=lambda part: (part.key != keep, -abs(part.share)))
+    kept = {part.key for part in by_size[:most]}
+    return [part for part in parts if part.key in kept], by_size[most:]

@@ -1,0 +1,46 @@
+"""The Neighbors page."""
+
+import pytest
+from app_text import button, page_text, texts_in
+
+
+def test_the_witnesses_carry_the_whole_list(open_app, fitted):
+    model, app = fitted("weighted"), open_app("neighbors", user=42, method="weighted")
+    listed = model.recommend(42)
+    votes = model.witnesses(42, listed["item_id"]).groupby("user_id")["contribution"].sum()
+    assert f"Of those, {len(votes)} witness the rules" in page_text(app)
+    wanted = model.neighbors(42)["user_id"].map(votes).fillna(0) / listed["score"].sum()
+    assert app.dataframe[-1].value["share"].tolist() == pytest.approx((100 * wanted).tolist())
+
+
+def test_each_sides_like_threshold_explains_where_they_differ(open_app, fitted):
+    model = fitted()
+    own, theirs = model.profile(42), model.profile(model.neighbors(42)["user_id"][0])
+    app = open_app("neighbors", user=42, neighbor_view="differ")
+    assert f"{own.threshold:.3g} or more for you, and {theirs.threshold:.3g} or more for them" in page_text(
+        app
+    )
+    table = app.dataframe[0].value
+    assert len(table)
+    assert (table["You"].str.contains("♥") != table["They"].str.contains("♥")).all()
+
+
+def test_the_papers_method_marks_whom_rules_are_learned_from(open_app):
+    app = open_app("neighbors", user=42, method="nrr", n_learn=12)
+    assert "Rules are learned from the closest 12." in page_text(app)
+    assert app.dataframe[-1].value["learns"].sum() == 12
+
+
+def test_one_can_become_a_neighbor(open_app, fitted):
+    third = fitted().neighbors(42)["user_id"][2]
+    app = open_app("neighbors", user=42, neighbor=third)
+    assert "Rank 3:" in page_text(app)
+    button(app, "Become this viewer").click().run()
+    assert texts_in(app, "h1") == [f"Viewers like User {third}"]
+
+
+def test_a_click_that_outdates_a_choice_drops_it_quietly(open_app, fitted):
+    app = open_app("neighbors", user=42, method="nrr", neighbor=fitted("nrr").neighbors(42)["user_id"][80])
+    text = page_text(app.radio(key="link_method").set_value("knn").run())
+    assert "Rank 1:" in text
+    assert "link" not in text

@@ -1,0 +1,83 @@
+"""The Why page."""
+
+import pytest
+from app_text import button, drawn, page_text, texts_in
+
+import rulerec as rr
+from rulerec.viz.parts import percent
+
+AMELIE = 4973
+
+
+def shares(app):
+    """The name and the share in percent of each row of bars."""
+    rows = [row.rpartition(" ") for row in texts_in(app, "button")]
+    return {name: float(figure.strip("<%").replace("−", "-")) for name, _, figure in rows}
+
+
+def first_why(model, user=42):
+    return model.explain(user, model.recommend(user)["item_id"][0])
+
+
+@pytest.mark.parametrize("method", ["weighted", "nrr"])
+@pytest.mark.parametrize("view", ["item", "rule", "neighbor"])
+def test_each_view_shows_the_librarys_parts_as_shares_that_add_up(open_app, fitted, method, view):
+    why = first_why(fitted(method))
+    shown = shares(open_app("why", user=42, method=method, why_view=view))
+    largest = getattr(why, f"by_{view}")().iloc[0]
+    name, share = next(iter(shown.items()))
+    assert name.startswith(largest["rule" if view == "rule" else "source"])
+    assert share == pytest.approx(100 * largest.contribution / why.score, abs=0.5)
+    assert sum(shown.values()) == pytest.approx(100, abs=len(shown) / 2)
+
+
+@pytest.mark.parametrize("method", ["weighted", "nrr", "global", "popular"])
+def test_the_people_shown_are_the_people_quoted(open_app, fitted, method):
+    why = first_why(fitted(method))
+    app = open_app("why", user=42, method=method)
+    assert why.reason in page_text(app)
+    first_crowd = texts_in(app, "div", "rr-crowd")[0]
+    assert f"Of the {why.quote.antecedent_count:,} " in first_crowd
+    assert f", {why.quote.count:,} liked it" in first_crowd
+
+
+def test_a_small_crowd_has_a_figure_for_each_person(open_app, fitted):
+    why = first_why(fitted("weighted"))
+    rule = why.rows[0]
+    markup = drawn(open_app("why", user=42, method="weighted", why_view="rule"))
+    assert markup.count('class="rr-figure on" title=') == rule.neighbor_count
+    assert markup.count('class="rr-figure" title=') == rule.neighbor_antecedent_count - rule.neighbor_count
+
+
+def test_the_flow_names_the_same_shares_as_the_bars(open_app):
+    in_bars = shares(open_app("why", user=42, method="nrr"))
+    in_flow = shares(open_app("why", user=42, method="nrr", why_view="flow"))
+    in_both = in_bars.keys() & in_flow.keys()
+    assert len(in_both) >= 3
+    assert all(in_bars[name] == in_flow[name] for name in in_both)
+
+
+def test_why_not_gives_the_librarys_cause(open_app, fitted):
+    app = open_app("why", user=42, item=AMELIE)
+    assert texts_in(app, "h1") == [f"Why not {fitted().ratings.label(AMELIE)}?"]
+    assert fitted().why_not(42, AMELIE).reason in page_text(app)
+
+
+def test_a_card_of_the_popular_fallback_is_explained_as_listed(open_app):
+    popular = rr.Popular().fit(rr.load_sample("movies"))
+    first = popular.recommend(popular.ratings.profile())["title"][0]
+    assert texts_in(open_app("why", visitor=1), "h1") == [f"Why {first}?"]
+
+
+def test_taking_back_the_likes_takes_the_item_off_the_cards(open_app, fitted):
+    title = first_why(fitted()).title
+    app = button(open_app("why", user=42, why_view="change"), "Take them back and see").click().run()
+    assert f"✕ {title}" in page_text(app)
+    assert not any(title in heading for heading in texts_in(app, "h2"))
+
+
+@pytest.mark.parametrize(
+    ("share", "text"), [(0.564, "56%"), (0.004, "0.4%"), (0.0001, "<0.1%"), (-0.12, "−12%"), (0, "0%")]
+)
+def test_a_share_never_rounds_to_nothing(share, text):
+    assert percent(share) == text
