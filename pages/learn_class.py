@@ -1,9 +1,12 @@
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from rulerec.learn.course import LESSONS
 from rulerec.learn.glossary import find_terms
-from rulerec.learn.worksheet import worksheet
-from rulerec.ui import link, shell, widgets
+from rulerec.learn.worksheet import assignment_sheet, worksheet
+from rulerec.ui import datasets, link, shell, widgets
 from rulerec.ui.learn.practice import seed_input
 from rulerec.viz.learn.parts import STYLE, macros
 
@@ -17,36 +20,46 @@ def glossary() -> None:
         widgets.notice("No term holds those words. Try fewer.")
 
 
+def downloads(title: str, seed: int, sheet: Callable[..., str]) -> None:
+    name = title.lower()
+    for label, file_name, key in ((title, name, False), ("Answer key", f"{name}-key", True)):
+        st.download_button(
+            label,
+            sheet(key=key),
+            f"{file_name}-{seed}.html",
+            "text/html",
+            key=f"download_{file_name}",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+
+
+def preview(about: str, sheet: Callable[..., str]) -> None:
+    widgets.text(f"Open a file in your browser and print it. {about}")
+    st.container(key="sheet_preview").iframe(sheet(), height=520, alt="Preview of the sheet")
+
+
 def worksheets() -> None:
     lessons = [number for number in LESSONS if str(number) in link.texts("lessons")] or list(LESSONS)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         seed = seed_input()
         st.pills("Lessons", list(LESSONS), selection_mode="multi", **link.bind("lessons", lessons))
-        for label, name, key in (("Worksheet", "worksheet", False), ("Answer key", "answer-key", True)):
-            sheet = worksheet(seed, lessons, key=key)
-            st.download_button(
-                label,
-                sheet,
-                f"{name}-{seed}.html",
-                "text/html",
-                key=f"download_{name}",
-                on_click="ignore",
-                icon=":material/download:",
-            )
-    widgets.text(
-        "Open a file in your browser and print it. The lessons show the same exercises for this seed."
-    )
-    st.container(key="sheet_preview").iframe(
-        worksheet(seed, lessons), height=520, alt="Preview of the worksheet"
-    )
+        sheet = partial(worksheet, seed, lessons)
+        downloads("Worksheet", seed, sheet)
+    preview("The lessons show the same exercises for this seed.", sheet)
+
+
+def assignment() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        seed = seed_input()
+        sheet = partial(assignment_sheet, datasets.sample("supermarket").ratings, seed)
+        downloads("Assignment", seed, sheet)
+    preview("Students solve it in Python, on a real supermarket’s orders.", sheet)
 
 
 shell.guard()
 st.html(f"<style>{STYLE}</style>")
 widgets.heading("Glossary and worksheet")
-view = widgets.views("class", {"glossary": "Glossary", "worksheet": "Worksheet and answer key"})
+view = widgets.views("class", {"glossary": "Glossary", "worksheet": "Worksheet", "assignment": "Assignment"})
 link.put(**{"class": view})  # so that the back button can return to the glossary
-if view == "glossary":
-    glossary()
-else:
-    worksheets()
+{"glossary": glossary, "worksheet": worksheets, "assignment": assignment}[view]()

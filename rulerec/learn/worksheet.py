@@ -1,9 +1,11 @@
-"""The exercises of one seed as a page to print, and its answer key."""
+"""Pages to print, each with its answer key: the exercises of one seed, and the assignment."""
 
 from collections.abc import Iterable
 
 import jinja2
 
+from rulerec.data.ratings import Ratings
+from rulerec.learn.assignment import SETUP, assignment
 from rulerec.learn.course import LESSONS
 from rulerec.learn.exercises import exercise
 
@@ -12,5 +14,18 @@ _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("rulerec.learn", "te
 
 def worksheet(seed: int, lessons: Iterable[int] = tuple(LESSONS), *, key: bool = False) -> str:
     """A self-contained HTML page. The app's exercises with the same seed are the same."""
-    sections = [(exercise(number, seed), LESSONS[number]) for number in sorted(set(lessons))]
-    return _TEMPLATES.get_template("worksheet.html").render(seed=seed, sections=sections, key=key)
+    sections = [
+        (f"{number}. {LESSONS[number].title}", exercise(number, seed), LESSONS[number].reminder)
+        for number in sorted(set(lessons))
+    ]
+    return _TEMPLATES.get_template("worksheet.html").render(
+        name="worksheet", seed=seed, sections=sections, key=key
+    )
+
+
+def assignment_sheet(shop: Ratings, seed: int, *, key: bool = False) -> str:
+    """The same for the assignment. `shop` is the supermarket sample."""
+    parts = assignment(shop, seed).items()
+    sections = [(f"{number}. {title}", part, "") for number, (title, part) in enumerate(parts, 1)]
+    template = _TEMPLATES.get_template("worksheet.html")
+    return template.render(name="assignment", seed=seed, sections=sections, key=key, setup=SETUP)

@@ -164,7 +164,9 @@ def test_the_worked_answer_follows_a_prediction(lesson, typed, verdict):
 def test_the_glossary_is_searched_and_the_worksheet_offered(open_app):
     found = words(open_app("learn_class", term="conviction"))
     assert "Conviction" in found and "Precision" not in found
-    assert len(open_app("learn_class", **{"class": "worksheet"}).get("download_button")) == 2
+    for view in ("Worksheet", "Assignment"):
+        buttons = open_app("learn_class", **{"class": view.lower()}).get("download_button")
+        assert [button.label for button in buttons] == [view, "Answer key"]
 
 
 def test_no_quick_key_is_lost(visitor):

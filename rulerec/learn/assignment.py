@@ -1,0 +1,135 @@
+"""An assignment on the supermarket sample. A seed picks the product and the day, and the library computes the key."""
+
+from random import Random
+
+import numpy as np
+
+from rulerec.core.checks import check_count
+from rulerec.data.ratings import Ratings
+from rulerec.evaluation.backtest import backtest
+from rulerec.learn import chance
+from rulerec.learn.answers import Question
+from rulerec.learn.exercises.drawing import Exercise
+from rulerec.learn.pairs import Baskets, Pair
+from rulerec.learn.words import number, percent
+from rulerec.mining.mine import mine
+from rulerec.mining.policies import Apriori, count_of
+from rulerec.models.baselines import Popular
+from rulerec.models.timely import BuyAgain
+
+# Each has a partner that a shopper would guess, so that a student can tell sense from nonsense.
+_PAIRS = (
+    ("Frosting", "Layer cake mix"),
+    ("Hair conditioners and rinses", "Shampoo"),
+    ("Jelly", "Peanut butter"),
+    ("Mexican seasoning mixes", "Sour cream"),
+    ("Canned peas green", "Canned corn"),
+    ("Peppers red bell", "Peppers green bell"),
+)
+_BYSTANDERS = ("Toilet tissue", "Paper towels & holders")
+_SUPPORTS = (0.01, 0.015, 0.02)
+_DAYS = ("2017-03-01", "2017-04-01", "2017-05-01")
+
+SETUP = 'import rulerec as rr\n\nshop = rr.load_sample("supermarket")\norders = shop.by_order()'
+
+
+def assignment(shop: Ratings, seed: int) -> dict[str, Exercise]:
+    """The parts of the assignment, by title. `shop` is the supermarket sample, with which they are kept."""
+    check_count("seed", seed, 0)
+    rng = Random(f"assignment {seed}")
+    (left, right), bystander = rng.choice(_PAIRS), rng.choice(_BYSTANDERS)
+    support, day = rng.choice(_SUPPORTS), rng.choice(_DAYS)
+
+    def make() -> dict[str, Exercise]:
+        return {
+            "One rule": _one_rule(shop, left, right),
+            "Real, but no cause": _big_orders(shop.by_order(), bystander, right),
+            "Mining": _mining(shop.by_order(), support),
+            "Does it pay?": _backtest(shop, day),
+        }
+
+    return shop.derived.get(("assignment", left, bystander, support, day), make)
+
+
+def _one_rule(shop: Ratings, left: str, right: str) -> Exercise:
+    by_order, by_customer = (Baskets.of(data).pair(left, right) for data in (shop.by_order(), shop))
+    questions = [
+        Question(
+            "How many orders hold both products?", by_order.both, f"Of {by_order.size:,} orders in all."
+        ),
+        Question(
+            "What is the rule’s confidence?",
+            by_order.both / by_order.with_left,
+            f"{by_order.both:,} ÷ the {by_order.with_left:,} orders with {left}.",
+        ),
+        _lift("What is its lift?", by_order),
+        _lift(
+            "Count customers in place of orders. What is the lift now, and why is it lower?",
+            by_customer,
+            " Over a year, many customers buy each product at some time, which raises the base rate.",
+        ),
+    ]
+    return Exercise(None, [f"The rule is {by_order}."], questions)
+
+
+def _lift(prompt: str, pair: Pair, remark: str = "") -> Question:
+    worked = f"({pair.both:,} ÷ {pair.with_left:,}) ÷ ({pair.with_right:,} ÷ {pair.size:,}).{remark}"
+    return Question(prompt, pair.lift or 0.0, worked)
+
+
+def _big_orders(orders: Ratings, left: str, right: str) -> Exercise:
+    least = chance.ORDER_SIZES[-1]
+    overall, _, big = chance.by_basket_size(orders, left, right, (0, least)).values()
+    questions = [
+        _lift("What is its lift in all orders?", overall),
+        _lift(
+            f"What is its lift in the orders with {least} or more other products? What does that tell you?",
+            big,
+            " Most of the lift comes from the size of the orders, and not from the products.",
+        ),
+    ]
+    return Exercise(None, [f"The rule is {overall}."], questions)
+
+
+def _mining(orders: Ratings, support: float) -> Exercise:
+    lengths = mine(orders, Apriori(support), 2).to_frame()["itemsets"].map(len)
+    n_items, n_pairs = np.bincount(lengths, minlength=3)[1:].tolist()
+    code = f"rr.mine(orders, rr.Apriori({support}), max_length=2)"
+    questions = [
+        Question(
+            "How many products are frequent?",
+            n_items,
+            f"Each needs {count_of(support, orders.n_users):,} orders. {code} lists them.",
+        ),
+        Question(
+            "How many pairs does Apriori count?",
+            n_items * (n_items - 1) // 2,
+            f"{n_items} × {n_items - 1} ÷ 2.",
+        ),
+        Question("How many of those are frequent?", n_pairs, "The itemsets of two items in the same result."),
+    ]
+    return Exercise(None, [f"Mine the orders with a minimum support of {number(100 * support)}%."], questions)
+
+
+def _backtest(shop: Ratings, day: str) -> Exercise:
+    models = {"best sellers": Popular(), "buying again": BuyAgain()}
+    results = backtest(models, shop, at=day, repeats=True, n_jobs=1)
+    questions = [
+        Question(
+            f"What is the nDCG of the list by {result.model}?",
+            float(result.ndcg),
+            f"{percent(result.hit_rate)} of its {result.users:,} customers have a hit.",
+        )
+        for result in results.itertuples()
+    ]
+    caveat = (
+        "A backtest shows what customers bought anyway. Only a trial with a control group shows extra sales."
+    )
+    questions.append(
+        Question("Would showing the better list raise sales by as much?", "no", caveat, ("yes", "no"))
+    )
+    given = (
+        f"Use rr.backtest to learn from the orders before {day} and judge on the next 30 days, with repeats. "
+        "Compare best sellers, rr.Popular(), with buying again, rr.BuyAgain()."
+    )
+    return Exercise(None, [given], questions)

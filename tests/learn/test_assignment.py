@@ -1,0 +1,62 @@
+"""The assignment's key, against pandas on the sample's rows."""
+
+import re
+from html import unescape
+
+import pytest
+
+import rulerec as rr
+from rulerec.learn import assignment
+from rulerec.learn.worksheet import assignment_sheet
+
+
+@pytest.fixture(scope="module")
+def shop():
+    return rr.load_sample("supermarket")
+
+
+def holders_by_title(ratings):
+    frame = ratings.to_frame()
+    titles = dict(zip(ratings.item_ids, ratings.titles, strict=True))
+    wanted = {title for pair in assignment._PAIRS for title in pair} | set(assignment._BYSTANDERS)
+    frame["title"] = frame["item_id"].map(titles)
+    return frame[frame["title"].isin(wanted)].groupby("title")["user_id"].agg(set), frame
+
+
+def lift(left, right, size):
+    return len(left & right) * size / (len(left) * len(right))
+
+
+def test_the_key_agrees_with_counts_by_hand(shop):
+    (orders, lines), (customers, _) = holders_by_title(shop.by_order()), holders_by_title(shop)
+    sizes = lines.groupby("user_id").size()
+    rule, big_orders, mining, _ = assignment.assignment(shop, 1).values()
+
+    x, y = re.search(r"is (.+) ⇒ (.+)\.", rule.given[0]).groups()
+    both = len(orders[x] & orders[y])
+    expected = [both, both / len(orders[x]), lift(orders[x], orders[y], len(sizes))]
+    expected.append(lift(customers[x], customers[y], shop.n_users))
+    assert [question.answer for question in rule.questions] == pytest.approx(expected)
+
+    x, y = re.search(r"is (.+) ⇒ (.+)\.", big_orders.given[0]).groups()
+    big = set(sizes.index[sizes - sizes.index.isin(orders[x]) - sizes.index.isin(orders[y]) >= 24])
+    assert big_orders.questions[1].answer == pytest.approx(lift(orders[x] & big, orders[y] & big, len(big)))
+
+    support = float(re.search(r"([\d.]+)%", mining.given[0])[1]) / 100
+    assert mining.questions[0].answer == (lines["item_id"].value_counts() / len(sizes) >= support).sum()
+
+
+@pytest.mark.parametrize(("left", "right"), assignment._PAIRS)
+def test_what_the_key_says_in_words_holds_for_every_product(shop, left, right):
+    *_, by_order, by_customer = assignment._one_rule(shop, left, right).questions
+    assert by_customer.answer < by_order.answer
+    for bystander in assignment._BYSTANDERS:
+        overall, big = assignment._big_orders(shop.by_order(), bystander, right).questions
+        assert big.answer - 1 < (overall.answer - 1) / 2
+
+
+def test_only_the_key_holds_the_answers(shop):
+    sheet, key = (unescape(assignment_sheet(shop, 1, key=key)) for key in (False, True))
+    for part in assignment.assignment(shop, 1).values():
+        for question in part.questions:
+            assert question.prompt in sheet and question.worked in key and question.worked not in sheet
