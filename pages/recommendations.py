@@ -21,7 +21,8 @@ if is_edited:
 if visit.offer.note:
     widgets.notice(settings.in_plain_words(visit.offer.note))
 
-list_views.picture_and_cards(visit, shelves)
+list_views.picture(visit, shelves)
+list_views.cards(visit, shelves)
 list_views.length_buttons(visit, shelves)
 if is_edited:
     what_if.before_and_after(visit)

@@ -28,7 +28,7 @@ if not why.rows:
     code.show(visit, f"result = model.why_not(who, {item_id!r}, n={visit.n})")
     shell.stop()
 
-view = widgets.views("why_view", why_views.views_of(why))
+view = widgets.views("why_view", why_views.views_of(why, verdict))
 explained = f"model.explain(who, {item_id!r})"
 if view == "flow":
     why_views.flow(why)

@@ -11,7 +11,6 @@ from rulerec.ui.shown_list import Shelf
 from rulerec.ui.visit import LONGEST_LIST, Visit, become
 from rulerec.viz import fragments, overview
 from rulerec.viz.report import report_html
-from rulerec.viz.theme import GREEN, ORANGE
 
 _USUAL_LENGTH = 10
 
@@ -68,29 +67,26 @@ def _downloads(visit: Visit) -> None:
     widgets.download_menu("list", files)
 
 
-def picture_and_cards(visit: Visit, shelves: Sequence[Shelf]) -> None:
-    """The list twice: as the picture, and as cards. A click on either opens Why."""
-    explained = [
-        [shelf.model.explain(visit.profile, item_id) for item_id in shelf.ranks] for shelf in shelves
-    ]
+def picture(visit: Visit, shelves: Sequence[Shelf]) -> None:
+    """The first items of each shelf, joined to the likes that lead to them. A click opens Why."""
     entries = []
-    for shelf, explanations in zip(shelves, explained, strict=True):
-        for why in explanations[: overview.MOST_ITEMS // len(shelves)]:
-            rank = shelf.ranks[why.item_id]
-            entries.append(
-                overview.Entry(why, "↻" if shelf.is_again else str(rank), GREEN if shelf.is_again else ORANGE)
-            )
-    picture = overview.overview(entries, visit.name)
-    if picture:
-        _open_why(clickable.show(picture, "overview"))
+    for shelf in shelves:
+        for why in shelf.explanations[: overview.MOST_ITEMS // len(shelves)]:
+            entries.append(overview.Entry(why, str(shelf.ranks[why.item_id]), shelf.is_again))
+    drawn = overview.overview(entries, visit.name)
+    if drawn:
+        _open_why(clickable.show(drawn, "overview"))
 
+
+def cards(visit: Visit, shelves: Sequence[Shelf]) -> None:
+    """A card for each item, with its reason."""
     drawn = []
-    for shelf, explanations in zip(shelves, explained, strict=True):
-        cards, legend = fragments.cards(
-            explanations, what_if.moves(visit, shelf.model), list(shelf.ranks.values())
-        )
-        drawn.append(fragments.macros.shelf(shelf.title, zip(explanations, cards, strict=True), legend))
-    _open_why(clickable.show("".join(drawn), "shelves"))
+    for shelf in shelves:
+        moves = what_if.moves(visit, shelf.model)
+        own_cards, _ = fragments.cards(shelf.explanations, moves, list(shelf.ranks.values()))
+        drawn.append((shelf.title, shelf.is_again, zip(shelf.explanations, own_cards, strict=True)))
+    legend = fragments.bar_legend([why for shelf in shelves for why in shelf.explanations])
+    _open_why(clickable.show(fragments.macros.shelves(drawn, legend), "shelves"))
 
 
 def _open_why(click: clickable.Click | None) -> None:

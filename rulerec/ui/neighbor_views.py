@@ -34,7 +34,11 @@ def tables(visit: Visit, model: NeighborRecommender) -> tuple[pd.DataFrame, pd.D
 
     def compute() -> tuple[pd.DataFrame, pd.DataFrame]:
         # The popular items that stand in for an empty list owe nothing to any neighbor.
-        shelves = shown_list.shelves(visit) if visit.offer.personal else [shown_list.Shelf("", model, {})]
+        shelves = (
+            shown_list.shelves(visit)
+            if visit.offer.personal
+            else [shown_list.Shelf("", model, visit.profile, {})]
+        )
         terms = pd.concat([contributions(shelf.model, visit.profile, list(shelf.ranks)) for shelf in shelves])
         score_of = {}
         for shelf in shelves:

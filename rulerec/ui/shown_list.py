@@ -1,8 +1,9 @@
 """The list as the person sees it, on one shelf or two, and the choice of one of its items."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import streamlit as st
+from propcache import cached_property
 
 import rulerec as rr
 from rulerec.core.arrays import Id
@@ -10,26 +11,33 @@ from rulerec.ui import link
 from rulerec.ui.visit import Visit
 
 
-class Shelf(NamedTuple):
+@dataclass(frozen=True)
+class Shelf:
     """Listed items, and the model that ranks and explains them."""
 
     title: str  # "" for a list that is not split
     model: rr.Recommender
+    profile: rr.Profile
     ranks: dict[Id, int]  # by item id, best first
     is_again: bool = False
+
+    @cached_property
+    def explanations(self) -> list[rr.Explanation]:
+        """One for each item, in the order of `ranks`."""
+        return [self.model.explain(self.profile, item_id) for item_id in self.ranks]
 
 
 def shelves(visit: Visit) -> list[Shelf]:
     """The list. With repeats, what is bought again would crowd out all that is new, so each gets a shelf."""
-    ranks = _ranks(visit, visit.model)
-    held = set(visit.profile.likes)
+    profile, ranks = visit.profile, _ranks(visit, visit.model)
+    held = set(profile.likes) if visit.repeats else set()
     again = {item_id: rank for item_id, rank in ranks.items() if item_id in held}
-    if not (visit.repeats and again):
-        return [Shelf("", visit.model, ranks)]
+    if not again:
+        return [Shelf("", visit.model, profile, ranks)]
     without_repeats = visit.model.with_repeats(False)
     return [
-        Shelf("Buy again", visit.model, again, is_again=True),
-        Shelf("New to you", without_repeats, _ranks(visit, without_repeats)),
+        Shelf("Buy again", visit.model, profile, again, is_again=True),
+        Shelf("New to you", without_repeats, profile, _ranks(visit, without_repeats)),
     ]
 
 

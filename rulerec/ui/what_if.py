@@ -1,5 +1,7 @@
 """The panels in which a visitor edits a profile: what-if, and their own picks."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 import streamlit as st
 
@@ -9,9 +11,10 @@ from rulerec.data.taste import user_name
 from rulerec.ui import clickable, link, pickers, widgets
 from rulerec.ui.visit import Visit, add_edits, edits, like, set_picks
 from rulerec.viz.fragments import macros
+from rulerec.viz.theme import shorten
 
 _MOVES = {"new": "★ new", "gone": "✕ gone", "up": "▲ up", "down": "▼ down", "same": ""}
-_STARTERS = 6
+_STARTERS, _CHIP_LENGTH = 5, 26
 _FAVORITES = 4
 
 
@@ -132,10 +135,13 @@ def picks(visit: Visit) -> None:
         label = f"Pick a few {words.items} that you {words.to_like}"
     else:
         label = "Put a few items in the basket"
-    search, chips = st.columns([2, 3], gap="medium")
+    search, chips = st.columns([1, 2], gap="medium")
     with search:
         pickers.item_search(ratings, "pick_search", label, "Add", like)
     with chips:
         starters = rr.starters(visit.original, _STARTERS)["item_id"].tolist()
-        named = [[(str(item_id), ratings.label(item_id)) for item_id in ids] for ids in (chosen, starters)]
-        clickable.show(macros.picks(*named), "picks", toggle)
+        clickable.show(macros.picks(_named(ratings, chosen), _named(ratings, starters)), "picks", toggle)
+
+
+def _named(ratings: rr.Ratings, item_ids: Sequence[Id]) -> list[tuple[str, str]]:
+    return [(str(item_id), shorten(ratings.label(item_id), _CHIP_LENGTH)) for item_id in item_ids]

@@ -12,7 +12,7 @@ from rulerec.viz import fragments
 from rulerec.viz import why as pictures
 from rulerec.viz.parts import Part
 
-_RULES_NAMED = 8
+_RULES_NAMED = 6
 
 
 def show(why: rr.Explanation, part: Part, view: str) -> None:
@@ -57,13 +57,15 @@ def _witnessed_rules(why: rr.Explanation, part: Part) -> None:
     ratings = why.profile.ratings
     theirs = set(ratings.profile(part.subject).likes)
     rules = [row for row in why.rows if row.kind == "weighted" and row.antecedents <= theirs]
+    words = ratings.words
+    witnessed = wording.counted(len(rules), "rule")
     widgets.text(
-        f"{part.name} {ratings.words.one_liked} {why.title}, and so bears witness to "
-        f"{wording.counted(len(rules), 'rule')} that lead to it. They have an equal share of each, starting from:"
+        f"{part.name} {words.one_liked} it, and these too. That makes them a witness of {witnessed}."
     )
-    names = [ratings.join_labels(row.antecedents) for row in rules[:_RULES_NAMED]]
-    more = [f"and {len(rules) - len(names):,} more"] if len(rules) > len(names) else []
-    widgets.chips(names + more)
+    named = [item_id for row in rules[:_RULES_NAMED] for item_id in row.antecedents]
+    widgets.html(fragments.item_chips(ratings, named))
+    more = f"And {len(rules) - len(named):,} more. " if len(rules) > len(named) else ""
+    widgets.text(f"{more}The witnesses of a rule share what it adds equally.", muted=True)
 
 
 def _counted(why: rr.Explanation, row: Row) -> None:

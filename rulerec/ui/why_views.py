@@ -31,7 +31,7 @@ def heading(why: rr.Explanation, verdict: rr.WhyNot) -> None:
         widgets.html(fragments.macros.question("Why not", why, settings.in_plain_words(verdict.reason)))
 
 
-def views_of(why: rr.Explanation) -> dict[str, str]:
+def views_of(why: rr.Explanation, verdict: rr.WhyNot) -> dict[str, str]:
     """The views that have something to show, by their keys in the link."""
     like = why.profile.ratings.words.like
     views = {
@@ -42,7 +42,9 @@ def views_of(why: rr.Explanation) -> dict[str, str]:
         "change": "What would change it",
     }
     if any(row.kind == "vote" for row in why.rows):  # a vote has no liked item or rule behind it
-        return {key: views[key] for key in ("neighbor", "change")}
+        views = {key: views[key] for key in ("neighbor", "change")}
+    if verdict.cause != "listed":  # what would change that stands above the views
+        del views["change"]
     return views
 
 
@@ -131,7 +133,14 @@ def counterfactual(visit: Visit, model: rr.Recommender, why: rr.Explanation) -> 
         found = visit.remember("counterfactual", (visit.signature, why.item), search)
     widgets.notice(str(found), "success" if found.remove else "info")
     if found.remove:
-        widgets.html(fragments.item_chips(visit.ratings, found.remove, label="To take back"))
+        moves = model.what_if(found.edited, visit.n, before=visit.profile).items
+        arriving = moves.loc[moves["move"] == "new", "item_id"].tolist()
+        widgets.html(
+            fragments.item_chips(visit.ratings, found.remove, label="To take back"),
+            fragments.item_chips(visit.ratings, arriving, "orange", "New on the list then")
+            if arriving
+            else "",
+        )
         widgets.text(f"Checked by running the model {wording.counted(found.runs, 'time')}.", muted=True)
         if st.button("Take them back and see", type="primary"):
             _take_back(found.remove)

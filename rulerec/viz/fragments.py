@@ -70,14 +70,18 @@ def cards(
 ) -> tuple[list[str], str]:
     """A card for each item of a list, and the legend of their bars. `moves` marks items by their ids."""
     longest = max((why.score for why in explanations), default=1.0)
-    drawn, colors = [], set()
+    drawn = []
     for rank, why in zip(ranks or count(1), explanations, strict=False):
-        bar = _bar_pieces(why, longest)
         details = describe_item(why.profile.ratings, why.item)
-        drawn.append(macros.card(rank, why, details, bar, moves.get(why.item_id, "")))
-        colors.update(color for color, _ in bar)
+        drawn.append(macros.card(rank, why, details, _bar_pieces(why, longest), moves.get(why.item_id, "")))
+    return drawn, bar_legend(explanations)
+
+
+def bar_legend(explanations: Sequence[Explanation]) -> str:
+    """What the colors in the cards' bars stand for, if there are several."""
+    colors = {color for why in explanations for color, _ in _bar_pieces(why, 1.0)}
     keys = {name: key_style(color) for color, name in _PIECE_NAMES.items() if color in colors}
-    return drawn, macros.legend(keys) if len(keys) > 1 else ""
+    return macros.legend(keys) if len(keys) > 1 else ""
 
 
 def _bar_pieces(why: Explanation, longest: float) -> list[tuple[str, float]]:

@@ -9,7 +9,7 @@ from rulerec.data.words import Words
 from rulerec.explain.explanation import Explanation
 from rulerec.viz.joins import End, Line, joined
 from rulerec.viz.parts import Part, parts_by_item, percent
-from rulerec.viz.theme import ORANGE, shorten
+from rulerec.viz.theme import GREEN, ORANGE, shorten
 
 MOST_ITEMS = 10
 
@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 
     why: Explanation
     badge: str
-    color: str = ORANGE
+    is_again: bool = False  # whether they have it already
 
 
 class _Link(NamedTuple):
@@ -36,8 +36,11 @@ class _Link(NamedTuple):
     part: Part
 
 
-def overview(entries: Sequence[Entry], name: str) -> str:
-    """The picture as HTML, or "" where nothing leads to any item. `name` is what the person is called."""
+def overview(entries: Sequence[Entry], name: str, *, interactive: bool = True) -> str:
+    """The picture as HTML, or "" where nothing leads to any item. `name` is what the person is called.
+
+    It is `interactive` where `ui.clickable` shows it.
+    """
     links = _strongest_links(entries)
     if not links:
         return ""
@@ -65,9 +68,9 @@ def overview(entries: Sequence[Entry], name: str) -> str:
     twin = [_sentence(entries[place].why, own) for place, own in by_place.items()]
     heading = _left_heading(links, name, entries[0].why.profile.ratings.words)
     return joined(
-        {heading: list(source_ends.values()), "Recommended": item_ends},
+        {heading: list(source_ends.values()), _right_heading(entries): item_ends},
         lines,
-        caption=_caption(links),
+        caption=_caption(links, interactive),
         twin=twin,
         leaves=True,
     )
@@ -120,7 +123,14 @@ def _source_end(key: str, links: Sequence[_Link], entries: Sequence[Entry]) -> E
 def _item_end(key: str, entry: Entry) -> End:
     why = entry.why
     label = shorten(why.title, _LABEL_LENGTH)
-    return End(key, label, entry.color, why.reason, {"item": str(why.item_id)}, badge=entry.badge)
+    return End(
+        key,
+        label,
+        GREEN if entry.is_again else ORANGE,
+        why.reason,
+        {"item": str(why.item_id)},
+        badge=entry.badge,
+    )
 
 
 def _click(why: Explanation, part: Part) -> dict[str, str]:
@@ -137,11 +147,12 @@ def _left_heading(links: Sequence[_Link], name: str, words: Words) -> str:
     return "What speaks for it"
 
 
-def _caption(links: Sequence[_Link]) -> str:
+def _right_heading(entries: Sequence[Entry]) -> str:
+    return "Buy again (green), new to you" if any(entry.is_again for entry in entries) else "Recommended"
+
+
+def _caption(links: Sequence[_Link], interactive: bool) -> str:
     has_rules = any(link.part.kind == "item" for link in links)
-    meaning = (
-        "Each line that starts blue is a rule, as thick as it counts."
-        if has_rules
-        else "A line is as thick as it counts."
-    )
-    return f"{meaning} The strongest are drawn. Point at a name, or click to see why."
+    meaning = "Each line that starts blue is a rule," if has_rules else "Each line is a reason,"
+    invitation = " Point at a name, or click to see why." if interactive else ""
+    return f"{meaning} as thick as it counts. The strongest are drawn.{invitation}"

@@ -9,6 +9,9 @@ from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
 from rulerec.viz.theme import GREEN, KIND_COLORS, RED
 
+_TENTHS_BELOW = 0.03
+_MOST_OF_SCORE = 1.5  # a larger term is mostly cancelled by others
+
 
 class Part(NamedTuple):
     """One line of a split."""
@@ -30,7 +33,7 @@ class Part(NamedTuple):
 
 def is_split_of_score(why: Explanation) -> bool:
     """Whether shares are of the score. Where parts nearly cancel, those would run to thousands of percent."""
-    return why.score > 0 and all(abs(row.contribution) <= why.score * 1.5 for row in why.rows)
+    return why.score > 0 and all(abs(row.contribution) <= why.score * _MOST_OF_SCORE for row in why.rows)
 
 
 def whole(why: Explanation) -> float:
@@ -39,10 +42,12 @@ def whole(why: Explanation) -> float:
 
 
 def percent(share: float) -> str:
-    """A share in whole percent, or to a tenth where that would round to nothing."""
+    """A share in whole percent, or to a tenth where it is small. Nothing but 0 is shown as 0."""
     size = abs(share)
-    digits = "<0.1%" if 0 < size < 0.0005 else f"{size:.1%}" if 0 < size < 0.0095 else f"{size:.0%}"
-    return f"−{digits.lstrip('<')}" if share < 0 else digits
+    if 0 < size < 0.0005:
+        return "<0.1%" if share > 0 else "−0.0%"
+    digits = f"{size:.1%}" if 0 < size < _TENTHS_BELOW else f"{size:.0%}"
+    return f"−{digits}" if share < 0 else digits
 
 
 def parts_by_item(why: Explanation) -> list[Part]:

@@ -36,19 +36,16 @@ class Choice(NamedTuple):
 class Crowd(NamedTuple):
     """Some people, of whom `count` like the item."""
 
-    who: str  # "of the 149 viewers who liked Aladdin liked it"
+    who: str  # "Of the 149 viewers who liked Aladdin, 83 liked it."
     count: int
     total: int
     names: Sequence[str] = ()  # one for each, those who like it first
 
-    @property
-    def figures(self) -> list[tuple[bool, str]]:
-        """Whether each drawn figure likes the item, and its name. In a large crowd, a figure is one percent."""
-        if self.total > MOST_FIGURES:
-            liking = round(MOST_FIGURES * self.count / self.total)
-            return [(place < liking, "") for place in range(MOST_FIGURES)]
-        names = self.names or [""] * self.total
-        return [(place < self.count, name) for place, name in enumerate(names)]
+    def figures(self, size: int) -> list[tuple[bool, str]]:
+        """The crowd as `size` figures: whether each likes the item, and its name if it is one person."""
+        liking = round(size * self.count / self.total)
+        names = self.names if len(self.names) == size else [""] * size
+        return [(place < liking, name) for place, name in enumerate(names)]
 
 
 def choices(rows: Sequence[Choice], alt: str, *, leaves: bool = False) -> str:
@@ -79,9 +76,17 @@ def part_bars(parts: Sequence[Part], chosen: Part, most: int) -> str:
 
 
 def crowds(groups: Sequence[Crowd], *, is_baskets: bool) -> str:
-    """Each crowd as figures, with its share in words."""
-    drawn = [(crowd, wording.percent(crowd.count, crowd.total)) for crowd in groups if crowd.total]
-    return macros.crowds(drawn, "baskets" if is_baskets else "people", MOST_FIGURES)
+    """Each crowd as figures, with its share in words. All get as many figures as the first, so that they compare."""
+    groups = [crowd for crowd in groups if crowd.total]
+    if not groups:
+        return ""
+    size = min(groups[0].total, MOST_FIGURES)
+    if groups[0].total > MOST_FIGURES:
+        scale = "A figure stands for 1%."
+    else:
+        scale = "The first group is drawn in full, the second to the same size." if len(groups) > 1 else ""
+    drawn = [(crowd.who, wording.percent(crowd.count, crowd.total), crowd.figures(size)) for crowd in groups]
+    return macros.crowds(drawn, "baskets" if is_baskets else "people", scale)
 
 
 def flow(why: Explanation) -> str:
