@@ -72,6 +72,7 @@ class Counterfactual(AboutItem):
     score_before: float
     runs: int = 0
     proof: str = ""
+    is_fallback: bool = False  # whether popular items stand in for a personal list
     alone: Sequence[tuple[int, _Outcome]] = ()  # likes, and the item's fate without just that one
 
     @property
@@ -96,6 +97,8 @@ class Counterfactual(AboutItem):
         likes, top = self.profile.ratings.words.likes, f"your top {self.n:,}"
         if self.status == "found":
             return self._found(top)
+        if self.is_fallback:
+            return f"{self.title} is in {top} for being common, and none of your {likes} put it there."
         if len(self.profile.liked) < 2:
             return f"{self.title} stays in {top}: {self.proof}."
         if self.status == "impossible":

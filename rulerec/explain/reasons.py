@@ -94,7 +94,8 @@ def _from_data(circle: Circle, item: int, rows: list[Row], total: float) -> Reas
         return reason._replace(text=f"No single rule stands out. {reason.text}") if likes_carry else reason
 
     # Where a model gives only its leading rows, the rest of the score shows that there are others.
-    more = more or (not from_base and sum(row.contribution for row in leads) < from_likes * (1 - 1e-9))
+    unnamed = from_likes - sum(row.contribution for row in leads)
+    more = more or (not from_base and abs(unnamed) > 1e-9 * total)
     reason = _for_likes(ratings, item, leads, likes_carry, more)
     if trend and trend.contribution >= _WORTH_A_WORD * total and not trend.is_thin:
         return reason._replace(text=f"{reason.text} It is in demand now, too.")

@@ -1,5 +1,7 @@
 """Why not, what if, and what would change it: questions about a `Listing`, answered by running its model."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rulerec.core.arrays import Floats, Ints
@@ -68,4 +70,7 @@ def counterfactual(listing: Listing, item: int, n: int, budget: int, progress: P
         bounds = None if listing.is_fallback else model._score_range(listing.profile)
         return listing.steering.why_it_stays(listing.profile, listing.excluded, item, n, bounds)
 
-    return Search(listing.profile, item, n, budget, scores, leverage, proof, progress).result(listing.scores)
+    search = Search(listing.profile, item, n, budget, scores, leverage, proof, progress)
+    return replace(
+        search.result(listing.scores), is_fallback=listing.is_fallback and not listing.business_rows(item)
+    )

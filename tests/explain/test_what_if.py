@@ -56,3 +56,9 @@ def test_a_visitor_starts_from_nothing_or_from_a_given_profile():
     assert pd.isna(change.items["rank_before"]).all()
     assert str(model.what_if(picks, before=picks)) == "The top 10 stays as it is."
     assert model.what_if(toy.profile()).rules.empty
+
+
+def test_the_edits_are_put_in_words():
+    ratings = oracle.as_ratings({1: {"a": 5, "b": 2}, 2: {"c": 1}})
+    change = rr.Popular().fit(ratings).what_if(ratings.profile(1).without("a").rate("b", 4).rate("c", 2.5))
+    assert change.edits == ["Took back a", "Rated b 4 instead of 2", "Rated c 2.5"]

@@ -1,3 +1,5 @@
+import errno
+import os
 import pickle
 import random
 from dataclasses import replace
@@ -10,6 +12,7 @@ import pytest
 import rulerec as rr
 from rulerec import BusinessRule as Rule
 from rulerec import BusinessRules as Rules
+from rulerec.models.attributes import attribute_values
 
 MODELS = {
     "nrr": lambda: rr.NRR(n_learn=8, n_predict=5),
@@ -148,6 +151,90 @@ def test_what_does_not_fit_the_data_is_named(ratings, rules, message):
         rr.Popular().fit(ratings).with_rules(rules)
 
 
+CELLS = [
+    "Horror", "horror ", "Horror, Thriller", "Comedy|HORROR", "Sci-Fi/Horror", "Film > Horror; old",
+    "['Horror', 'War']", "Horror Comedy", "No horrors", "N/A", "1,000 pieces", None,
+]  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def genres():
+    items = pd.DataFrame({"item_id": range(len(CELLS)), "genre": CELLS})
+    return rr.Popular().fit(rr.Ratings.from_frame(items[["item_id"]].assign(user_id=1), items=items))
+
+
+@pytest.mark.parametrize(
+    ("value", "matched"),
+    [("Horror", range(7)), ("horror,  thriller", [2]), ("sci-fi", [4]), ("n/a", [9]), ("1,000 Pieces", [10])],
+)
+def test_a_value_matches_a_whole_cell_or_a_part_in_any_case(genres, value, matched):
+    only = genres.with_rules([Rule("A", "only", attribute="genre", values=value)])
+    assert listed(only, genres.ratings.profile()) == list(matched)
+
+
+def test_each_value_is_offered_once(genres):
+    values = attribute_values(genres.ratings, "genre")
+    assert [value for value in values if value.lower() == "horror"] == ["Horror"]
+    assert values["Horror"].tolist() == list(range(7))
+    assert not values.keys() & {"A", "000 pieces", "Horror, Thriller"}
+
+
+def test_a_block_that_matches_loosely_wins_without_a_refusal(genres):
+    rules = [Rule("No", "block", attribute="genre", values="Horror"), Rule("Ours", "suggest", 2)]
+    steered, visitor = genres.with_rules(rules), genres.ratings.profile()
+    assert 2 not in listed(steered, visitor)
+    assert (
+        str(steered.rule_effects(visitor)[1]) == "“Ours” has no effect on this list: 2 is kept out by “No”."
+    )
+
+
+def test_every_row_of_an_item_counts():
+    items = pd.DataFrame({"item_id": ["a", "a", "b"], "genre": ["Horror", "Comedy", "Comedy"]})
+    ratings = rr.Ratings.from_frame(pd.DataFrame({"user_id": 1, "item_id": ["a", "b"]}), items=items)
+    model = rr.Popular().fit(ratings).with_rules([Rule("No", "block", attribute="genre", values="Horror")])
+    assert listed(model, ratings.profile()) == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "deed"),
+    [
+        (Rule("A", "block", "Item8"), "takes Item8 off the list"),
+        (Rule("A", "suggest", "Item7"), "puts Item7 at rank 1"),
+        (Rule("A", "boost", "Item6", factor=2), "moves Item6 from rank 2 to 1"),
+        (Rule("A", "suggest", "Item1"), "has no effect on this list: Item1 is not new to this user"),
+        (Rule("A", "suggest", "Item8", rank=2), "has no effect on this list: Item8 is already at rank 1"),
+        (
+            Rule("A", "block", "Item8", if_likes="Item2"),
+            "has no effect on this list: it is only for users who liked Item2",
+        ),
+        (
+            Rule("A", "block", "Item7"),
+            "has no effect on this list: nothing that it keeps out would be in the top 2",
+        ),
+        (
+            Rule("A", "boost", "Item8", factor=2),
+            "has no effect on this list: its factor changes no place in the top 2",
+        ),
+    ],
+)
+def test_each_rule_says_what_it_did(rule, deed):
+    [effect] = rr.Popular().fit(rr.load_sample("toy")).with_rules([rule]).rule_effects("User1", 2)
+    assert effect == (rule, "no effect" not in deed, f"“A” {deed}.")
+
+
+def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):
+    old = Rules([Rule("A", "block", 1)])
+    old.save(tmp_path / "rules.yaml")
+
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(rr.DataError, match="No space"):
+        old.add(Rule("B", "block", 2)).save(tmp_path / "rules.yaml")
+    assert Rules.load(tmp_path / "rules.yaml") == old
+
+
 def test_a_file_keeps_every_text_as_it_is(tmp_path):
     odd = ["007", "7", "1e3", "NO", "null", "a: b", "é #", " x", "*y"]
     rules = Rules(
@@ -168,6 +255,10 @@ def test_a_file_keeps_every_text_as_it_is(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        (b"", "empty"),
+        ("# nothing\n", "empty"),
+        ("rules:\n- name: A\n  action: block\n  items: [1]\n  if_likes:\n", "“if_likes” is blank"),
+        ("rules: [{name: A, action: boost, items: 1, factor: 0}]", "factor must be"),
         ("rules: [", "line 1"),
         (b"\xff\xfa", "UTF-8"),
         ("user,item\n1,2", "not a rules file"),

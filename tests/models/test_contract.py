@@ -1,6 +1,7 @@
 """What every recommender promises, on every kind of data."""
 
 import dataclasses
+import json
 import pickle
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pandas as pd
 import pytest
 
 import rulerec as rr
+from rulerec.models.capabilities import lists_repeats
 
 MODELS = {
     "nrr": rr.NRR(n_learn=10, n_predict=8),
@@ -51,7 +53,8 @@ def model(settings, table):
 def test_the_suite_covers_every_model():
     public = {getattr(rr, name) for name in rr.__all__}
     models = {kind for kind in public if isinstance(kind, type) and issubclass(kind, rr.Recommender)}
-    assert models - {rr.Recommender, rr.BuyAgain} == {type(model) for model in MODELS.values()}
+    models.remove(rr.BuyAgain)  # it lists nothing new, and has tests of its own
+    assert models - {rr.Recommender} == {type(model) for model in MODELS.values()}
 
 
 def test_a_list_is_ranked_positive_and_new_to_the_user(model, table):
@@ -150,6 +153,35 @@ def test_profiles_are_served_and_change_nothing(model):
         for item, score in zip(listed["item_id"][:2], listed["score"], strict=False):
             assert model.explain(profile, item).evidence["contribution"].sum() == pytest.approx(score)
     pd.testing.assert_frame_equal(model.recommend_all(), before)
+
+
+def test_repeats_are_likes_and_every_answer_follows(model):
+    profile = model.profile(1).without(model.profile(1).likes[0])
+    listed = model.recommend(profile, 100, reasons=True, repeats=True)
+    again = listed["item_id"].isin(profile.likes)
+    assert listed["new_or_again"].tolist() == np.where(again, "again", "new").tolist()
+    assert again.any() == lists_repeats(model)
+    assert listed["item_id"][~again].tolist() == model.recommend(profile, 100)["item_id"].tolist()
+    for item, _, score, rank, reason, _ in listed[again].head(2).itertuples(index=False):
+        why = model.explain(profile, item, repeats=True)
+        assert (why.reason, why.by_item()["contribution"].sum()) == (reason, pytest.approx(score))
+        assert model.why_not(profile, item, repeats=True).numbers["rank"] == rank
+        assert model.why_not(profile, item).cause == "rated"
+        assert model.counterfactual(profile, item, rank, repeats=True).remove
+
+
+def test_settings_never_change_and_are_a_key(model, settings):
+    for field in dataclasses.fields(model):
+        with pytest.raises(dataclasses.FrozenInstanceError, match=field.name):
+            setattr(model, field.name, None)
+    steered = model.with_rules([rr.BusinessRule("No", "block", 5)])
+    assert len({settings.settings, model.settings, steered.settings}) == 1
+    assert sum(other.settings == model.settings for other in MODELS.values()) == 1
+
+
+def test_what_fit_chose_can_be_given_back(model, settings):
+    again = dataclasses.replace(settings).fit(model.ratings, chosen=json.loads(json.dumps(model.chosen)))
+    assert (again.settings, again.chosen) == (model.settings, model.chosen)
 
 
 def test_a_second_fit_forgets_the_first(model, settings):

@@ -1,0 +1,127 @@
+"""What every reason promises, held against plain sets of likes, for many users of each sample."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+import rulerec as rr
+from rulerec.models.registry import METHODS
+
+COUNTS = re.compile(
+    r"(?P<part>[\d.,]+%?|None) of the (?P<group>[\d,]+) \w+ "
+    r"(?:(?P<near>most like your?s?)|in the data|(?:who|that) \w+ (?P<left>.+?) also) \w+ (?:it|this)"
+    r"(?:, against (?P<usual>[\d.]+)% of (?:everyone|all baskets))?\."
+)
+
+
+@cache
+def sample(name):
+    return (
+        rr.load_sample("supermarket").before("2017-01-04").by_order()
+        if name == "orders"
+        else rr.load_sample(name)
+    )
+
+
+@cache
+def fans_of(ratings):
+    liked = ratings.to_frame().query("liked")
+    return defaultdict(set, liked.groupby("item_id")["user_id"].agg(set))
+
+
+def is_solid(fans, like, item, n_users):
+    both = len(fans[like] & fans[item])
+    return both > 5 and both / len(fans[like]) >= 1.1001 * len(fans[item]) / n_users
+
+
+def check_counts(model, why, said):
+    """The people in the sentence, found afresh, are as many as it says, and are the people shown."""
+    ratings, fans = model.ratings, fans_of(model.ratings)
+    size = int(said["group"].replace(",", ""))
+    if said["near"]:
+        group = set(model.neighbors(why.profile)["user_id"][:size])
+    else:
+        group = set(ratings.user_ids).intersection(*(fans[like] for like in why.quote.antecedents))
+    liking = group & fans[why.item_id]
+    assert len(group) == size
+    if said["part"].endswith("%"):
+        assert float(said["part"][:-1]) == pytest.approx(100 * len(liking) / size, rel=0.051)
+    else:
+        assert said["part"] == (f"{len(liking):,}" if liking else "None")
+    usual = len(fans[why.item_id]) / ratings.n_users
+    assert not said["usual"] or float(said["usual"]) == pytest.approx(100 * usual, rel=0.051)
+
+    shown = why.people().query("has_antecedents")
+    assert (set(shown["user_id"]), set(shown["user_id"][shown["likes_item"]])) == (group, liking)
+    assert why.thin == ("thin evidence" in why.reason)
+    assert why.thin or len(liking) > 5
+    if said["left"] or re.match(r"Popular with \w+ (who|that|like)|More common", why.reason):
+        assert len(liking) / size > usual
+
+
+def check_likes(model, why):
+    """It names likes, those that add most among the solid ones, and does not pass them off as all."""
+    ratings, fans = model.ratings, fans_of(model.ratings)
+    opening = why.reason[: COUNTS.search(why.reason).start()]
+    assert why.quote.antecedents <= set(why.profile.likes)
+    assert all(ratings.label(like) in opening for like in why.quote.antecedents)
+    parts = why.by_item().query("kind == 'item' and contribution > 0")
+    helping = [like for like in parts["item_id"] if like in why.profile.likes]
+    solid = [like for like in helping if is_solid(fans, like, why.item_id, ratings.n_users)]
+    if solid:
+        assert why.quote.count > 5
+    if opening.startswith("Because"):
+        shares = parts.set_index("item_id")["contribution"]
+        best = [like for like in solid if shares[like] > shares[solid[0]] - 1e-9]
+        assert not solid or any(ratings.label(like) in opening for like in best)
+        assert "among others" in opening or all(ratings.label(like) in opening for like in helping)
+
+
+def check_user(model, user):
+    """Yields the first word of each reason, having checked it."""
+    for item, reason in model.recommend(user, 6, reasons=True)[["item_id", "reason"]].values[::2]:
+        why = model.explain(user, item)
+        assert why.reason == reason
+        assert why.quote.scope != "neighbor"
+        if why.quote.kind not in ("trend", "repeat") and "The one " not in reason:
+            check_counts(model, why, COUNTS.search(reason))
+            if why.quote.antecedents:
+                check_likes(model, why)
+        yield reason.split()[0]
+
+
+@pytest.mark.parametrize("key", ["weighted", "nrr", "global", "knn", "popular"])
+@pytest.mark.parametrize("name", ["movies", "shop", "supermarket", "orders", "toy"])
+def test_reasons_can_be_defended(name, key):
+    ratings, method = sample(name), METHODS[key]
+    chosen = method.chosen("supermarket" if name == "orders" else name)
+    model = replace(method.default(ratings, name)).fit(ratings, chosen=chosen).with_fallback()
+    users = np.random.default_rng(0).permutation(ratings.user_ids)[: 3 if key == "popular" else 20]
+    openings = Counter(word for user in users for word in check_user(model, user))
+    assert openings.total() >= len(users)
+    if key == "weighted" and name in ("movies", "shop"):
+        assert openings["Because"] > openings.total() / 2
+    if (name, key) == ("movies", "nrr"):
+        assert openings["Popular"] > openings.total() / 2
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("movies", "you liked .* viewers who liked"),
+        ("shop", "you bought .* customers who bought"),
+        ("orders", "your basket holds .* baskets that hold .* of all baskets"),
+    ],
+)
+def test_the_words_fit_the_data(name, words):
+    ratings = sample(name)
+    visitor = ratings.profile().like(ratings.item_ids[ratings.like_counts.argsort()[-20]])
+    model = rr.WeightedNRR(penalty=100).fit(ratings.without_times())
+    assert re.match(
+        f"Because {words}",
+        model.recommend(model.ratings.profile().like(*visitor.likes), reasons=True)["reason"][0],
+    )
