@@ -118,7 +118,7 @@ class Counterfactual(AboutItem):
             return f"{self.title} is not in {top} as it is, so there is nothing to take back."
         if self.remove == [self.item_id]:
             return f"{self.title} is a repeat. Take it back, and it is not offered again."
-        without = wording.listing([ratings.label(item_id) for item_id in self.remove], _NAMED)
+        without = wording.titles(ratings, map(ratings.item_index, self.remove), _NAMED)
         had = f"Had you not {ratings.words.liked} {without}" if ratings.has_users else f"Without {without}"
         fall = (
             f"fall from rank {self.rank_before:,} to {self.rank_after:,}"
@@ -130,7 +130,7 @@ class Counterfactual(AboutItem):
 
     def _nearest_miss(self) -> str:
         like, outcome = self.alone[0]
-        opening = f"Taking back {self.profile.ratings.labels[like]} lowers it most"
+        opening = f"Taking back {wording.titles(self.profile.ratings, [like])} lowers it most"
         if outcome.rank != self.rank_before:
             return f"{opening}: from rank {self.rank_before:,} to {outcome.rank or 'none'}."
         return f"{opening}: its score falls by {100 * (1 - outcome.score / self.score_before):.2g}%."

@@ -19,6 +19,7 @@ from rulerec.explain.counts import Circle
 from rulerec.explain.evidence import LEAST_LIFT, Row
 
 _NAMED = 2  # likes that a reason names
+_NEGLIGIBLE = 0.25  # a like that adds less than this share of what the strongest adds cannot lead
 _POPULAR = 0.1  # an item is called popular in a group once this share of it likes the item
 _WORTH_A_WORD = 0.2  # a trend is mentioned beside the likes once it is this share of the score
 _SURE = 1.645  # standard errors above the usual share, which chance gives one time in twenty
@@ -90,8 +91,7 @@ def _from_data(circle: Circle, item: int, rows: list[Row], total: float) -> Reas
     if trend and (not leads or trend.contribution >= from_likes):
         return _for_trend(ratings, trend, leads)
     if not leads:
-        reason = _popular_nearby(circle, item) or _plain_share(circle, item)
-        return reason._replace(text=f"No single rule stands out. {reason.text}") if likes_carry else reason
+        return _popular_nearby(circle, item) or _plain_share(circle, item)
 
     # Where a model gives only its leading rows, the rest of the score shows that there are others.
     unnamed = from_likes - sum(row.contribution for row in leads)
@@ -109,7 +109,7 @@ def _against(ratings: Ratings, rows: list[Row]) -> Reason:
         return Reason("Nothing in the data speaks for it.")
     if not worst.antecedents:
         return Reason(f"On balance, the {ratings.words.users} most like you rate it below their average.")
-    deed = f"{wording.deed(ratings.words, worst)} {ratings.join_labels(worst.antecedents, ' and ')}"
+    deed = f"{wording.deed(ratings.words, worst)} {wording.left_side(ratings, worst)}"
     return Reason(f"On balance the rules count against it, most of all because {deed}.")
 
 
@@ -120,7 +120,12 @@ def _leads(ratings: Ratings, item: int, rows: list[Row]) -> tuple[list[Row], boo
     ]
     solid: list[Row] = []
     thin: list[Row] = []
+    strongest = 0.0  # of the rules that rest on more than a handful
     for rule in _among_everyone(ratings, item, rules):
+        if not rule.is_thin:
+            strongest = max(strongest, rule.contribution - rule.base)
+        if not solid and rule.contribution - rule.base < _NEGLIGIBLE * strongest:
+            return [], True  # what carries the item is no better than usual, and the rest is beside the point
         if rule.beats_usual:
             (thin if rule.is_thin else solid).append(rule)
         if len(solid) == _NAMED:
@@ -151,12 +156,9 @@ def _by_like(ratings: Ratings, item: int, rules: list[Row]) -> Iterator[Row]:
         yield counts.pair(ratings, ratings.item_index(item_id), item, credits[item_id])
 
 
-def _names(ratings: Ratings, leads: list[Row]) -> list[str]:
-    return [ratings.join_labels(lead.antecedents, " and ") for lead in leads]
-
-
 def _for_likes(ratings: Ratings, item: int, leads: list[Row], likes_carry: bool, more: bool) -> Reason:
-    words, names = ratings.words, _names(ratings, leads)
+    words = ratings.words
+    names = [wording.left_side(ratings, lead) for lead in leads]
     sure = next((lead for lead in leads if _is_sure(ratings, item, lead)), None)
     quote = sure or leads[0]
     if likes_carry:
@@ -173,7 +175,9 @@ def _for_trend(ratings: Ratings, trend: Row, leads: list[Row]) -> Reason:
     reason = _quoting(trend, sentences.trend(ratings.words, trend), trend.is_thin)
     if not leads or leads[0].is_thin:
         return reason
-    besides = f"It also goes with {_names(ratings, leads)[0]}, which {wording.you_liked(ratings.words)}."
+    besides = (
+        f"It also goes with {wording.left_side(ratings, leads[0])}, which {wording.you_liked(ratings.words)}."
+    )
     return reason._replace(text=f"{reason.text} {besides}")
 
 
@@ -184,7 +188,7 @@ def _popular_nearby(circle: Circle, item: int) -> Reason | None:
     row = next((row for row in circle.shares(item) if _is_sure(ratings, item, row)), None)
     if row is None:
         return None
-    shared = wording.listing(ratings.labels[circle.shared_taste(item, row.people, _NAMED)].tolist())
+    shared = wording.titles(ratings, circle.shared_taste(item, row.people, _NAMED))
     if not shared:
         alike = wording.like_you(words)
     elif ratings.has_users:

@@ -26,7 +26,7 @@ def about(ratings: Ratings, item: int, row: Row) -> str:
             return repeat(words, row)
         case "popular":
             return share(ratings, item, row)
-    sentence = rule(ratings, row, ratings.join_labels(row.antecedents, " and "))
+    sentence = rule(ratings, row, wording.left_side(ratings, row))
     if row.relation == "rated":
         sentence += " You rated that lower, so it counts for less."
     if row.recency < 1:

@@ -129,13 +129,12 @@ def ranked(scores: Floats, item: int, n: int) -> Obstacle | None:
         return Obstacle("listed", f"It is on your list, at rank {rank:,}.", numbers)
     last = top_positive(scores, n)[-1]
     gap = round(float(scores[last] - scores[item]), 12)
-    place = f"It ranks {rank:,}, {wording.counted(rank - n, 'place')} below your top {n:,}."
-    short = f"Its score of {wording.number(scores[item])} " + (
-        f"is {wording.number(gap)} short of the last one listed."
-        if gap
-        else "ties with the last one listed, and ties go by id."
-    )
-    return Obstacle("outranked", f"{place} {short}", numbers | {"needed": float(scores[last]), "gap": gap})
+    if gap:
+        share = wording.percent(scores[item], scores[last])
+        reason = f"It is at rank {rank:,}, with {share} of the score that it takes to be in your top {n:,}."
+    else:
+        reason = f"It is at rank {rank:,}. It ties with the last one in your top {n:,}, and ties go by id."
+    return Obstacle("outranked", reason, numbers | {"needed": float(scores[last]), "gap": gap})
 
 
 def no_neighbors(profile: Profile | None = None, similarity: str = "") -> Obstacle:
@@ -217,8 +216,8 @@ def from_terms(terms: list[float], likes: int) -> Obstacle:
     if not against:
         return Obstacle("no_evidence", "Nothing that is known about you speaks for it.")
     reason = (
-        f"What counts against it ({against:.3g}) cancels what counts for it ({in_favor:.3g})."
+        "What counts against it cancels all that counts for it."
         if in_favor
-        else f"Nothing counts for it, and {against:.3g} counts against it."
+        else "Nothing counts for it, and some things count against it."
     )
     return Obstacle("counted_against", reason, {"in_favor": in_favor, "against": against})

@@ -1,5 +1,7 @@
 """Small pieces of plain language, and the names by which views call an evidence row."""
 
+from collections.abc import Iterable
+
 from rulerec.core.arrays import Id
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.data.taste import user_name
@@ -19,7 +21,7 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
-def percent(count: int, total: int) -> str:
+def percent(count: float, total: float) -> str:
     """A share to two significant digits, as in "56%" and "0.45%". Only all of them are 100%."""
     if count == total:
         return "100%"
@@ -38,9 +40,22 @@ def listing(parts: list[str], most: int | None = None) -> str:
         parts = [*parts[: most - 1], f"{len(parts) - most + 1:,} more"]
     if len(parts) <= 2:
         return " and ".join(parts)
-    if any(", " in part for part in parts):
-        return f"{'; '.join(parts[:-1])}; and {parts[-1]}"
     return f"{', '.join(parts[:-1])} and {parts[-1]}"
+
+
+def title(label: str) -> str:
+    """An item's label for running text. One that holds a comma or an "and" is quoted, or it would read as two."""
+    return f"“{label}”" if ", " in label or " and " in label else label
+
+
+def titles(ratings: Ratings, items: Iterable[int], most: int | None = None) -> str:
+    """The items at these positions, listed in running text."""
+    return listing([title(ratings.labels[item]) for item in items], most)
+
+
+def left_side(ratings: Ratings, row: Row) -> str:
+    """A row's antecedents, listed in running text."""
+    return titles(ratings, sorted(map(ratings.item_index, row.antecedents)))
 
 
 def capitalized(text: str) -> str:

@@ -367,7 +367,7 @@ class Recommender(Hooks):
         chunks = self.with_repeats(repeats).recommend_chunks(
             n, users=users, reasons=reasons, n_jobs=n_jobs, scheduler=scheduler, progress=progress
         )
-        return pd.concat(chunks, ignore_index=True)
+        return pd.concat(list(chunks), ignore_index=True)
 
     def recommend_chunks(
         self,

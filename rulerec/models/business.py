@@ -344,7 +344,7 @@ class BusinessRules:
 
 def _titles(item_ids: tuple[Id, ...], ratings: Ratings | None) -> str:
     titles = [
-        ratings.label(item_id) if ratings and ratings.has_item(item_id) else f"item {item_id}"
+        wording.title(ratings.label(item_id)) if ratings and ratings.has_item(item_id) else f"item {item_id}"
         for item_id in item_ids
     ]
     return wording.listing(titles, _NAMED)

@@ -53,16 +53,17 @@ def on_list(listing: Listing, n: int) -> list[Effect]:
 
 def _deed(listing: Listing, bound: Bound, before: list[int], after: list[int]) -> str:
     """The moves of the items that the rule is about. The other items only make room."""
-    labels = listing.profile.ratings.labels
+    ratings = listing.profile.ratings
     own = set(bound.items.tolist())
-    gone = [labels[item] for item in before if item in own and item not in after]
+    gone = [item for item in before if item in own and item not in after]
     placed, moved = [], []
     for rank, item in enumerate(after, 1):
+        title = wording.title(ratings.labels[item])
         if item in own and item not in before:
-            placed.append(f"{labels[item]} at rank {rank}")
+            placed.append(f"{title} at rank {rank}")
         elif item in own and before.index(item) + 1 != rank:
-            moved.append(f"{labels[item]} from rank {before.index(item) + 1} to {rank}")
-    deeds = [f"takes {wording.listing(gone, _NAMED)} off the list"] if gone else []
+            moved.append(f"{title} from rank {before.index(item) + 1} to {rank}")
+    deeds = [f"takes {wording.titles(ratings, gone, _NAMED)} off the list"] if gone else []
     deeds += [f"puts {wording.listing(placed, _NAMED)}"] if placed else []
     deeds += [f"moves {wording.listing(moved, _NAMED)}"] if moved else []
     return ", and ".join(deeds) or "changes the order of the list"
@@ -72,7 +73,7 @@ def _why_no_effect(listing: Listing, bound: Bound, n: int) -> str:
     ratings, profile = listing.profile.ratings, listing.profile
     words = ratings.words
     if lacking := sorted(bound.likes - set(profile.liked.tolist())):
-        needed = wording.listing(ratings.labels[lacking].tolist(), _NAMED)
+        needed = wording.titles(ratings, lacking, _NAMED)
         return f"it is only for {words.users} {words.who} {words.liked} {needed}"
     if bound.rule.action == "suggest":
         return wording.listing([_why_not_lifted(listing, item) for item in bound.items.tolist()], _NAMED)
@@ -86,7 +87,7 @@ def _why_no_effect(listing: Listing, bound: Bound, n: int) -> str:
 
 def _why_not_lifted(listing: Listing, item: int) -> str:
     ratings = listing.profile.ratings
-    label = ratings.labels[item]
+    label = wording.title(ratings.labels[item])
     if item in listing.excluded:
         return f"{label} is not new to this {ratings.words.user}"
     if blocks := listing.steering.blocking(listing.profile, item):

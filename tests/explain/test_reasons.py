@@ -67,18 +67,17 @@ def check_likes(model, why):
     """It names likes, those that add most among the solid ones, and does not pass them off as all."""
     ratings, fans = model.ratings, fans_of(model.ratings)
     opening = why.reason[: COUNTS.search(why.reason).start()]
-    assert why.quote.antecedents <= set(why.profile.likes)
+    likes = set(why.profile.likes)
+    assert why.quote.antecedents <= likes
     assert all(ratings.label(like) in opening for like in why.quote.antecedents)
     parts = why.by_item().query("kind == 'item' and contribution > 0")
-    helping = [like for like in parts["item_id"] if like in why.profile.likes]
-    solid = [like for like in helping if is_solid(fans, like, why.item_id, ratings.n_users)]
-    if solid:
-        assert why.quote.count > 5
+    shares = {like: share for like, share in parts[["item_id", "contribution"]].values if like in likes}
+    best = next((like for like in shares if is_solid(fans, like, why.item_id, ratings.n_users)), None)
+    assert best is None or why.quote.count > 5
     if opening.startswith("Because"):
-        shares = parts.set_index("item_id")["contribution"]
-        best = [like for like in solid if shares[like] > shares[solid[0]] - 1e-9]
-        assert not solid or any(ratings.label(like) in opening for like in best)
-        assert "among others" in opening or all(ratings.label(like) in opening for like in helping)
+        named = [like for like in shares if ratings.label(like) in opening]
+        assert best is None or max(map(shares.get, named)) > shares[best] - 1e-9
+        assert "among others" in opening or len(named) == len(shares)
 
 
 def check_user(model, user):

@@ -110,5 +110,5 @@ def test_sentences_carry_the_numbers():
     toy = rr.load_sample("toy")
     rare = rr.GlobalRules(rr.Apriori(0.5)).fit(toy).why_not("User1", "Item6")
     assert "2 of 6 users liked it, and it takes 3: 1 short" in str(rare)
-    assert "ties with the last one listed" in str(rr.Popular().fit(toy).why_not("User1", "Item7", n=3))
+    assert "ties with the last one in your top 3" in str(rr.Popular().fit(toy).why_not("User1", "Item7", n=3))
     assert rr.NRR().fit(toy).why_not(toy.profile(), "Item6").cause == "no_neighbors"

@@ -45,7 +45,8 @@ CASES = [
     ),
     # Neither a handful, nor what is no better than usual, nor a dislike leads.
     ([rule("figs", 9), rule("tea", 1)], f"Because you liked tea, among others. {TEA}"),
-    ([rule("rice", 9), rule("tea", 1)], f"Because you liked tea, among others. {TEA}"),
+    ([rule("rice", 2), rule("tea", 1)], f"Because you liked tea, among others. {TEA}"),
+    ([rule("rice", 9), rule("tea", 1)], f"Popular with users who share your taste for tea and jam. {NEARBY}"),
     ([rule("jam", 9, relation="rated"), rule("tea", 1)], f"Because you liked tea, among others. {TEA}"),
     (
         [rule("figs", 1)],
@@ -110,7 +111,7 @@ def test_small_pieces():
         "0%",
     ]
     assert wording.listing(list("abcde"), most=3) == "a, b and 3 more"
-    assert wording.listing(["Cakes, sheet", "tea", "jam"]) == "Cakes, sheet; tea; and jam"
+    assert [wording.title(label) for label in ("Cakes, sheet", "Tea")] == ["“Cakes, sheet”", "Tea"]
 
 
 def test_a_rating_taken_back_is_not_called_a_rating():
