@@ -8,7 +8,7 @@ import streamlit as st
 import rulerec as rr
 from rulerec.evaluation.comparison import mainstream, overlaps
 from rulerec.models import registry
-from rulerec.ui import code, link, pickers, settings, widgets
+from rulerec.ui import code, link, pickers, widgets
 from rulerec.ui.visit import Visit
 from rulerec.viz import comparison
 
@@ -24,8 +24,8 @@ class Entrant(NamedTuple):
 
 def choose_entrants(visit: Visit) -> list[Entrant]:
     """Draw the picker, and fit what it holds."""
-    offered = settings.offered_methods(visit.dataset)
-    usual = list(dict.fromkeys([visit.method, "weighted", registry.PAPER, "popular"]))[:_MOST_METHODS]
+    offered = registry.offered(visit.ratings)
+    usual = list(dict.fromkeys([visit.method, registry.DEFAULT, registry.PAPER, "popular"]))[:_MOST_METHODS]
     titles = {key: method.title for key, method in offered.items()}
     keys = pickers.method_picker("compare", "Two or three methods", titles, usual, _MOST_METHODS)
 

@@ -41,7 +41,7 @@ def _of_model(source: Any) -> dict[str, Any]:
         "business_rules": model.business_rules or None,
     }
     method = registry.method_of(model)
-    if method is None or method.reference:
+    if method is None or method.key not in registry.offered(model.ratings):
         usual = registry.METHODS[registry.DEFAULT].title
         note = (
             f"{name} holds a model for comparisons only, {type(model).__name__}. Its data opens on {usual}."

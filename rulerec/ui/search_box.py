@@ -31,10 +31,12 @@ def search_box(
     about_suggestions: str,
     find: Callable[[str], Sequence[Option]],
     on_pick: Callable[[str], None],
+    hide_label: bool = False,
 ) -> None:
     """Draw the box. It shows `value` until it is entered. `on_pick` gets the id of the option that is chosen."""
     shown = {
         "label": label,
+        "hideLabel": hide_label,
         "value": value,
         "hint": hint,
         "suggestions": [option._asdict() for option in suggestions],

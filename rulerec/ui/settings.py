@@ -64,12 +64,7 @@ def chosen_method(dataset: Dataset) -> str:
     """The key of the method that the link names. Without one, a setting of the paper's method means that method."""
     if not link.texts("method") and link.brought() & {*SETTINGS, "policy"}:
         link.suppose("method", registry.PAPER)
-    return link.choice("method", offered_methods(dataset), dataset.method)
-
-
-def offered_methods(dataset: Dataset) -> dict[str, registry.Method]:
-    """The methods that can recommend on this data, by key."""
-    return registry.offered()
+    return link.choice("method", registry.offered(dataset.ratings), dataset.method)
 
 
 def chosen_model(dataset: Dataset, method: str) -> rr.Recommender:

@@ -37,7 +37,9 @@ def run() -> None:
     link.take_from_url()
     clicked_item = browser.connect()
     if clicked_item is not None:
-        go_to("items", focus=clicked_item)
+        link.put(focus=clicked_item)
+        if page.url_path != "items":
+            go_to("items")
     messages = st.container()
     _run_page(page)
     with messages:

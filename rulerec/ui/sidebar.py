@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from rulerec.models import registry
+from rulerec.models.capabilities import lists_only_repeats
 from rulerec.ui import datasets, link, pickers, settings, widgets
 from rulerec.ui.visit import Visit, edits, repeats_offered
 
@@ -24,7 +26,7 @@ def _data(visit: Visit) -> None:
 
 
 def _method(visit: Visit) -> None:
-    methods = settings.offered_methods(visit.dataset)
+    methods = registry.offered(visit.ratings)
     st.radio(
         "Method",
         methods,
@@ -35,7 +37,8 @@ def _method(visit: Visit) -> None:
 
 
 def _repeats(visit: Visit) -> None:
-    if repeats_offered(visit.dataset, visit.settings_of(visit.method)):
+    model = visit.settings_of(visit.method)
+    if repeats_offered(visit.dataset, model) and not lists_only_repeats(model):
         about = "The list may then hold what they have bought before."
         st.toggle("Include buying again", help=about, **link.bind("repeats", visit.repeats))
 

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-import streamlit as st
 from propcache import cached_property
 
 import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data.taste import Portrait, Tastes
 from rulerec.models import registry
-from rulerec.models.capabilities import lists_repeats
+from rulerec.models.capabilities import lists_only_repeats, lists_repeats
 from rulerec.models.visitors import Offer
 from rulerec.ui import datasets, kept_rules, link, settings
 from rulerec.ui.datasets import Dataset
@@ -44,7 +43,7 @@ class Visit:
         dataset = datasets.current()
         method = settings.chosen_method(dataset)
         model = settings.chosen_model(dataset, method)
-        repeats = link.flag("repeats") and repeats_offered(dataset, model)
+        repeats = lists_only_repeats(model) or (link.flag("repeats") and repeats_offered(dataset, model))
         original = _original(dataset)
         n = link.number("n", 10, 1, LONGEST_LIST)
         return cls(dataset, method, original, _edited(original), n, repeats)
@@ -122,38 +121,10 @@ class Visit:
         link.reject(name, f"There is no item “{link.quoted(name)}” in this data, so it was left out.")
         return None
 
-    def choose_item(self, label: str) -> Id | None:
-        """Draws a choice among the listed items and the linked one. The first on the list is the default."""
-        listed = self.ratings.item_ids[self.model.top(self.profile, self.n)[0]].tolist()
-        options = {
-            item_id: f"{rank}. {self.ratings.label(item_id)}" for rank, item_id in enumerate(listed, 1)
-        }
-        if (item_id := self.linked_item()) is not None:
-            options.setdefault(item_id, self.ratings.label(item_id))
-        elif listed:
-            item_id = listed[0]
-        st.selectbox(
-            label,
-            options,
-            format_func=options.__getitem__,
-            placeholder="Nothing is listed",
-            **link.bind("item", item_id, forget_rule_set),
-        )
-        return item_id
-
 
 def repeats_offered(dataset: Dataset, model: rr.Recommender) -> bool:
     """Whether people can have bought something twice in this data, and the model can tell."""
     return dataset.ratings.has_repeats and lists_repeats(model)
-
-
-def show_item(item_id: Id | None) -> None:
-    link.put(item=item_id)
-    forget_rule_set()
-
-
-def forget_rule_set() -> None:
-    link.put(owner=None, node=None, expand=None)
 
 
 def become(user_id: Id | None) -> None:

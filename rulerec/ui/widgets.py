@@ -67,12 +67,6 @@ def table(frame: pd.DataFrame, alt: str, *, rows: int = 10, **options: Any) -> A
     return st.dataframe(frame, hide_index=True, height=height, alt=alt, placeholder="", **options)
 
 
-def picked_row(frame: pd.DataFrame, alt: str, key: str, **options: Any) -> int:
-    """A table of which one row is always chosen. Give it a new key when its rows change."""
-    event = table(frame, alt, key=key, on_select="rerun", selection_mode="single-row-required", **options)
-    return min((event.selection.rows or [0])[0], len(frame) - 1)
-
-
 def chart(figure: Any, alt: str, **options: Any) -> Any:
     """A Plotly figure."""
     return st.plotly_chart(figure, alt=alt, config={"displayModeBar": False}, **options)
@@ -83,17 +77,26 @@ def wide() -> Any:
     return st.container(key="wide")
 
 
-def views(name: str, titles: dict[str, str]) -> str:
+def views(name: str, titles: dict[str, str], label: str = "View") -> str:
     """A switch between views, kept in the link. Unlike tabs, only the chosen view is computed."""
     chosen = link.choice(name, titles, next(iter(titles)))
     options: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True}
-    st.segmented_control("View", titles, format_func=titles.__getitem__, **options, **link.bind(name, chosen))
+    st.segmented_control(label, titles, format_func=titles.__getitem__, **options, **link.bind(name, chosen))
     return chosen
 
 
 def download_table(name: str, build: Callable[[], pd.DataFrame], label: str = "Download") -> None:
     """A menu that offers a table in each format."""
     download_menu(name, table_files(name, build), label)
+
+
+def download_choice(key: str, tables: dict[str, tuple[str, Callable[[], pd.DataFrame]]]) -> None:
+    """One menu for several tables. `tables` maps a title to a file's name and a function that builds the table."""
+    with st.popover("Download", icon=":material/download:"):
+        for title, (name, build) in tables.items():
+            text(title, small=True)
+            with st.container(horizontal=True, wrap=False):
+                download_buttons(f"{key}_{name}", table_files(name, build))
 
 
 def table_files(
@@ -115,7 +118,12 @@ def download_menu(
 ) -> None:
     """`files` maps a button's label to a file name and a function that makes the file."""
     with st.popover(label, icon=":material/download:"):
-        for title, (file_name, make) in files.items():
-            st.download_button(
-                title, make, file_name, key=f"download_{key}_{title}", on_click="ignore", width="stretch"
-            )
+        download_buttons(key, files)
+
+
+def download_buttons(key: str, files: dict[str, tuple[str, Callable[..., bytes | str]]]) -> None:
+    """The buttons of `download_menu`, without the menu."""
+    for title, (file_name, make) in files.items():
+        st.download_button(
+            title, make, file_name, key=f"download_{key}_{title}", on_click="ignore", width="stretch"
+        )

@@ -52,11 +52,11 @@ def open_app(page_errors):
         for name, value in (state or {}).items():
             app.session_state[name] = value
         app.switch_page(f"pages/{page}.py").run()
-        assert not app.exception, app.exception[0].stack_trace
         if refused:
-            assert page_errors, "The page was expected to end in an error."
+            assert page_errors and not app.exception, "The page was expected to end in a refusal."
             page_errors.pop()
         raise_first(page_errors)
+        assert not app.exception, app.exception[0].stack_trace
         return app
 
     yield open_page

@@ -30,7 +30,8 @@ class SearchBox {
   update(data, send) {
     this.data = data;
     this.send = send;
-    this.root.querySelector("label span").textContent = this.list.ariaLabel = data.label;
+    this.input.ariaLabel = this.list.ariaLabel = data.label;
+    this.root.querySelector("label span").textContent = data.hideLabel ? "" : data.label;
     this.input.placeholder = data.hint;
     if (this.panel.hidden) this.input.value = this.input.title = data.value;
     else if (data.query && data.query === this.typed) this.offer(data.query, data.found);
