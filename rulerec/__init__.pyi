@@ -11,7 +11,10 @@ from .data.ratings import Ratings as Ratings
 from .data.read import read_ratings as read_ratings
 from .data.readers.questions import AmbiguousFileError as AmbiguousFileError
 from .data.samples import load_sample as load_sample
+from .discover.bundles import bundles as bundles
 from .discover.find import find_rules as find_rules
+from .discover.item_map import item_map as item_map
+from .discover.related import related as related
 from .evaluation.backtest import backtest as backtest
 from .evaluation.comparison import compare as compare
 from .evaluation.hits import hits_and_misses as hits_and_misses

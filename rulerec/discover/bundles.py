@@ -1,0 +1,157 @@
+"""Sets of items that are ordered together, with what they bring in."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from rulerec.core.arrays import Ints
+from rulerec.core.checks import check_count
+from rulerec.core.parallel import run_jobs
+from rulerec.data.ratings import Ratings
+from rulerec.discover import holding
+from rulerec.mining.significance import SIGNIFICANCE, p_values
+from rulerec.models.base import check_ratings
+
+# A few huge orders make any two items in them a rule, but leave their attach rate low.
+_GOOD_ATTACH_RATE = 0.2
+_LOWEST_ATTACH_RATE = 0.02
+_FEWEST_PAIRS = 20
+_MOST_PAIRS = _MOST_TRIPLES = 1000  # the most ordered ones
+
+_COLUMNS = {
+    "items": object,
+    "titles": "str",
+    "orders": np.int64,
+    "revenue": float,
+    "attach_rate": float,
+    "lead_id": object,
+    "lead_title": "str",
+    "lead_orders": np.int64,
+    "partial_orders": np.int64,
+    "lift": float,
+    "p_adjusted": float,
+}
+
+
+def bundles(ratings: Ratings, n: int = 100) -> pd.DataFrame:
+    """Sets of items that share orders more often than chance would have it.
+
+    A set has two or three items. Each pair in it is real, and a fifth of the orders with its most ordered item
+    hold all of it. Where there are fewer than 20 such pairs, the next best fill up.
+
+    Parameters
+    ----------
+    ratings : Ratings
+        The data. Its orders are counted, guests' too; without orders, each user or basket is one.
+    n : int
+        The most sets to list.
+
+    Returns
+    -------
+    DataFrame
+        A row for each set, the highest revenue first, or without prices the most orders:
+
+        - items, titles: the set, as a frozenset of ids and in words.
+        - orders: how many hold all of it.
+        - revenue: what its items brought in within those orders. Only where the data has prices.
+        - lead_id, lead_title, lead_orders: its most ordered item, and how many orders hold that.
+        - attach_rate: the share of those orders that hold the whole set.
+        - partial_orders: how many hold a part of the set without the rest.
+        - lift: how many times as many orders hold it as would by chance.
+        - p_adjusted: that of its weakest pair. Sets that could be chance come last.
+
+    Examples
+    --------
+    >>> orders = [["tea", "jam"]] * 30 + [["tea"]] * 10 + [["soap"]] * 60
+    >>> lines = pd.DataFrame({"user_id": range(100), "item_id": orders}).explode("item_id")
+    >>> rr.bundles(rr.Ratings.from_frame(lines))[["titles", "orders", "attach_rate", "partial_orders"]]
+          titles  orders  attach_rate  partial_orders
+    0  jam + tea      30         0.75              10
+    """
+    check_ratings(ratings)
+    check_count("n", n)
+    return ratings.derived.get("bundles", lambda: _all_bundles(ratings.by_order())).head(n).copy()
+
+
+def _all_bundles(orders: Ratings) -> pd.DataFrame:
+    """A row for each set, in the order of `bundles`."""
+    blocks = run_jobs(_best_pairs_of, orders, holding.blocks_of_items(orders))
+    pairs = _best(pd.concat(blocks, ignore_index=True))
+    sets = {(pair.first, pair.second): pair.p_adjusted for pair in pairs.itertuples()}
+    sets |= _triples(orders, pairs)
+    spend = _spend_by_order(orders)
+    records = [_figures(orders, list(items), spend) | {"p_adjusted": p} for items, p in sets.items()]
+    table = pd.DataFrame(records, columns=list(_COLUMNS)).astype(_COLUMNS)
+    if spend is None:
+        table = table.drop(columns="revenue")
+    worth = table["orders" if spend is None else "revenue"]
+    order = np.lexsort((-worth, table["p_adjusted"] > SIGNIFICANCE))
+    return table.iloc[order].reset_index(drop=True).infer_objects()
+
+
+def _best_pairs_of(orders: Ratings, block: Ints) -> pd.DataFrame:
+    """The best pairs whose first item is in the block."""
+    firsts, seconds, counts = holding.pairs_above_chance(orders, block)
+    totals = orders.like_counts
+    attach_rates = counts / np.maximum(totals[firsts], totals[seconds])
+    columns = {"first": firsts, "second": seconds, "orders": counts, "attach_rate": attach_rates}
+    pairs = pd.DataFrame(columns)[(firsts < seconds) & (attach_rates >= _LOWEST_ATTACH_RATE)]
+    chances = p_values(pairs["orders"], totals[pairs["first"]], totals[pairs["second"]], orders.n_users)
+    return _best(pairs.assign(p_value=chances, p_adjusted=holding.adjusted_for_pairs(orders, chances)))
+
+
+def _best(pairs: pd.DataFrame) -> pd.DataFrame:
+    """The real pairs with a good attach rate. Where those are few, the next best fill up."""
+    is_real = pairs["p_adjusted"] <= SIGNIFICANCE
+    is_good = is_real & (pairs["attach_rate"] >= _GOOD_ATTACH_RATE)
+    if is_good.sum() >= _FEWEST_PAIRS:
+        return pairs[is_good].nlargest(_MOST_PAIRS, "orders")
+    merit = pairs["attach_rate"].where(is_real, -pairs["p_value"])
+    return pairs.loc[merit.nlargest(_FEWEST_PAIRS).index]
+
+
+def _triples(orders: Ratings, pairs: pd.DataFrame) -> dict[tuple[int, ...], float]:
+    """Sets of three real pairs that have a good attach rate as a whole, each with its worst pair's p-value."""
+    real = pairs[pairs["p_adjusted"] <= SIGNIFICANCE]
+    # With a < b < c, the pairs (a, b) and (b, c) make a triple if (a, c) is a pair too.
+    triples = (
+        real.rename(columns={"first": "a", "second": "b"})
+        .merge(real.rename(columns={"first": "b", "second": "c"}), on="b", suffixes=("_ab", "_bc"))
+        .merge(real.rename(columns={"first": "a", "second": "c"}), on=["a", "c"])
+    )
+    triples["most_orders"] = triples.filter(like="orders").min(axis=1)
+    triples["worst_p"] = triples.filter(like="p_adjusted").max(axis=1)
+    good = {}
+    for triple in triples.nlargest(_MOST_TRIPLES, "most_orders").itertuples():
+        items = [triple.a, triple.b, triple.c]
+        if len(holding.users_holding(orders, items)) / orders.like_counts[items].max() >= _GOOD_ATTACH_RATE:
+            good[tuple(items)] = triple.worst_p
+    return good
+
+
+def _spend_by_order(orders: Ratings) -> sparse.csc_array | None:
+    """Orders × items, with the money spent; None without prices."""
+    if orders.spend is None:
+        return None
+    matrix = orders.matrix
+    return sparse.csr_array((orders.spend, matrix.indices, matrix.indptr), matrix.shape).tocsc()
+
+
+def _figures(orders: Ratings, items: list[int], spend: sparse.csc_array | None) -> dict[str, object]:
+    """What the orders say about one set."""
+    item_ids = frozenset(orders.item_ids[items].tolist())
+    whole = holding.users_holding(orders, items)
+    lead = max(items, key=lambda item: orders.like_counts[item])
+    by_chance = orders.n_users * np.prod(orders.like_counts[items] / orders.n_users)
+    return {
+        "items": item_ids,
+        "titles": orders.join_labels(item_ids),
+        "orders": len(whole),
+        "revenue": np.nan if spend is None else spend[:, items][whole].sum(),
+        "attach_rate": len(whole) / orders.like_counts[lead],
+        "lead_id": orders.item_ids[lead],
+        "lead_title": orders.titles[lead],
+        "lead_orders": orders.like_counts[lead],
+        "partial_orders": len(holding.users_holding(orders, items, least=1)) - len(whole),
+        "lift": len(whole) / by_chance,
+    }

@@ -1,0 +1,143 @@
+"""What goes with an item, for one item or for the whole catalog."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rulerec.core.arrays import Floats, Id, Ints
+from rulerec.core.checks import check_count
+from rulerec.core.parallel import Progress, run_jobs
+from rulerec.data.ratings import Ratings
+from rulerec.discover import holding, kinship
+from rulerec.mining.measures import measures
+from rulerec.mining.significance import SIGNIFICANCE
+from rulerec.models.base import check_ratings
+
+
+def related(
+    ratings: Ratings,
+    item_id: Id | None = None,
+    n: int = 10,
+    *,
+    reverse: bool = False,
+    same_category: bool = True,
+    variants: bool = True,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """The items that go with an item more often than they do in general.
+
+    It counts users. To count orders, pass `ratings.by_order()`.
+
+    Parameters
+    ----------
+    ratings : Ratings
+        The data.
+    item_id : id, optional
+        The item. Without one, every item of the catalog gets its rows.
+    n : int
+        The most rows for one item.
+    reverse : bool
+        List what leads to the item, by the rules "other ⇒ item" in place of "item ⇒ other".
+    same_category : bool
+        If false, leave out items that share a genre or category with it.
+    variants : bool
+        If false, leave out items whose title differs from its own only in color.
+    progress : callable, optional
+        Called with (done, total).
+
+    Returns
+    -------
+    DataFrame
+        item_id, title, count (who holds both), confidence, lift, lift_low, p_value, p_adjusted,
+        antecedent_count and consequent_count. Real pairs come first, by `lift_low`; those that could be chance
+        follow, the surest first. The whole catalog also has source_id, source_title and rank.
+
+    Examples
+    --------
+    >>> movies = rr.load_sample("movies")
+    >>> movies.label(1)
+    'Toy Story (1995)'
+    >>> rr.related(movies, 1, n=1)["title"].tolist()
+    ['Toy Story 2 (1999)']
+    """
+    check_ratings(ratings)
+    check_count("n", n)
+    jobs = holding.blocks_of_items(ratings) if item_id is None else [np.array([ratings.item_index(item_id)])]
+    search = _Search(ratings, n, reverse, same_category, variants)
+    found = np.concatenate(list(run_jobs(_Search.best_pairs, search, jobs, progress=progress)), axis=1)
+    frame = search.to_frame(*found)
+    return frame if item_id is None else frame.drop(columns=["source_id", "source_title", "rank"])
+
+
+def holders(ratings: Ratings, item_ids: Iterable[Id]) -> pd.DataFrame:
+    """The users or baskets behind a count: the `user_id` of each that holds all the items."""
+    users = holding.users_holding(ratings, [ratings.item_index(item_id) for item_id in item_ids])
+    return pd.DataFrame({"user_id": ratings.user_column[users]})
+
+
+@dataclass(frozen=True)
+class _Search:
+    """One call's options, which its jobs share."""
+
+    ratings: Ratings
+    n: int
+    reverse: bool
+    same_category: bool
+    variants: bool
+
+    def best_pairs(self, block: Ints) -> Ints:
+        """Four rows, with a column for each pair that is listed: source, rank, other item, count."""
+        sources, others, counts = holding.pairs_above_chance(self.ratings, block)
+        ends = np.searchsorted(sources, block, side="right")
+        listed = []
+        for source, start, end in zip(block.tolist(), [0, *ends], ends, strict=False):
+            rows = start + self._best(source, others[start:end], counts[start:end])
+            listed.append([sources[rows], np.arange(1, len(rows) + 1), others[rows], counts[rows]])
+        return np.concatenate(listed, axis=1)
+
+    def _best(self, source: int, others: Ints, counts: Ints) -> Ints:
+        """The places of the best n among the items that go with the source."""
+        allowed = np.ones(len(others), bool)
+        if not self.same_category:
+            allowed &= ~kinship.share_a_category(self.ratings, source, others)
+        if not self.variants:
+            allowed &= ~kinship.are_variants(self.ratings, source, others)
+        places = np.flatnonzero(allowed)
+        figures = self._figures(np.full(len(places), source), others[places], counts[places], "lift_low")
+        # Among pairs that could be chance, the highest lifts are flukes, so the surest of those go first.
+        is_real = figures["p_adjusted"] <= SIGNIFICANCE
+        merit = np.where(is_real, figures["lift_low"], -figures["p_value"])
+        if len(merit) > self.n:  # sort only the best, with all that tie with the last of them
+            is_best = merit >= np.partition(merit, -self.n)[-self.n]
+            places, merit = places[is_best], merit[is_best]
+        return places[np.lexsort((others[places], -counts[places], -merit))[: self.n]]
+
+    def _figures(self, sources: Ints, others: Ints, counts: Ints, *names: str) -> dict[str, Floats]:
+        """The named measures of the pairs, and their p-values as `find_rules` has them."""
+        figures = measures(counts, *self._sides(sources, others), self.ratings.n_users, *names, "p_value")
+        return figures | {"p_adjusted": holding.adjusted_for_pairs(self.ratings, figures["p_value"])}
+
+    def _sides(self, sources: Ints, others: Ints) -> tuple[Ints, Ints]:
+        """How many hold each rule's left side, and how many its right side."""
+        left, right = (others, sources) if self.reverse else (sources, others)
+        return self.ratings.like_counts[left], self.ratings.like_counts[right]
+
+    def to_frame(self, sources: Ints, ranks: Ints, others: Ints, counts: Ints) -> pd.DataFrame:
+        """The pairs with their titles and measures."""
+        ratings, titles = self.ratings, self.ratings.items["title"].array
+        left, right = self._sides(sources, others)
+        return pd.DataFrame(
+            {
+                "source_id": ratings.item_column[sources],
+                "source_title": titles[sources],
+                "rank": ranks,
+                "item_id": ratings.item_column[others],
+                "title": titles[others],
+                "count": counts,
+                **self._figures(sources, others, counts, "confidence", "lift", "lift_low"),
+                "antecedent_count": left,
+                "consequent_count": right,
+            }
+        )

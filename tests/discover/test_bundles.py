@@ -1,0 +1,54 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import rulerec as rr
+
+
+@pytest.fixture(scope="module")
+def lines():
+    """Orders with two planted sets among noise. Every fifth is a guest's."""
+    rng = np.random.default_rng(0)
+    prices = {"tent": 90.0, "pegs": 4.0, "mallet": 9.0, "tea": 3.0, "jam": 2.0} | dict.fromkeys("uvwxyz", 1.0)
+    rows = []
+    for order in range(600):
+        planted = [["tent", "pegs", "mallet"], ["tea", "jam"], [], []][order % 4]
+        items = {item for item in planted if rng.random() < 0.8} | {str(rng.choice(list("uvwxyz")))}
+        customer = None if order % 5 == 0 else f"c{order % 37}"
+        rows += [(customer, order, item, int(rng.integers(1, 4)), prices[item]) for item in sorted(items)]
+    return pd.DataFrame(rows, columns=["user_id", "order_id", "item_id", "quantity", "price"])
+
+
+def test_each_set_comes_once_with_the_figures_of_its_orders(lines):
+    found = rr.bundles(rr.Ratings.from_frame(lines))
+    assert found["items"].is_unique
+    real = found[found["p_adjusted"] <= 0.05]
+    assert set(real["titles"]) == {
+        "mallet + pegs + tent",
+        "pegs + tent",
+        "mallet + tent",
+        "mallet + pegs",
+        "jam + tea",
+    }
+    assert real.index.tolist() == list(range(len(real)))
+    assert real["revenue"].is_monotonic_decreasing
+    for bundle in found.to_dict("records"):
+        own = lines[lines["item_id"].isin(bundle["items"])]
+        is_whole = own.groupby("order_id")["item_id"].transform("size") == len(bundle["items"])
+        assert bundle["orders"] == own[is_whole]["order_id"].nunique()
+        assert bundle["partial_orders"] == own[~is_whole]["order_id"].nunique()
+        assert bundle["revenue"] == pytest.approx((own["quantity"] * own["price"])[is_whole].sum())
+        assert bundle["attach_rate"] == pytest.approx(bundle["orders"] / own["item_id"].value_counts().max())
+
+
+def test_without_prices_there_is_no_revenue(lines):
+    found = rr.bundles(rr.Ratings.from_frame(lines.drop(columns="price")), n=2)
+    assert "revenue" not in found
+    assert len(found) == 2
+    assert found["orders"].is_monotonic_decreasing
+
+
+def test_orders_of_one_item_make_no_bundle(lines):
+    found = rr.bundles(rr.Ratings.from_frame(lines.drop_duplicates("order_id")))
+    assert found.empty
+    assert {"items", "orders", "revenue"} <= set(found)

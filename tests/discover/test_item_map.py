@@ -1,0 +1,80 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import rulerec as rr
+from rulerec.discover.item_map import group_table
+
+THEMES = {
+    "Hot water bottle": [
+        "FOX HOT WATER BOTTLE",
+        "HOT WATER BOTTLE KEEP CALM",
+        "RED HOT WATER BOTTLE",
+        "OWL HOT WATER BOTTLE",
+    ],
+    "Lunch bag": ["LUNCH BAG CARS", "LUNCH BAG SKULL", "WOODLAND LUNCH BAG"],
+}
+
+
+def ratings_of(baskets, items=None):
+    lines = pd.DataFrame({"user_id": range(len(baskets)), "item_id": baskets}).explode("item_id").dropna()
+    return rr.Ratings.from_frame(lines, items)
+
+
+def planted(groups, per_group=60):
+    rng = np.random.default_rng(0)
+    return [[item for item in group if rng.random() < 0.7] for group in groups for _ in range(per_group)]
+
+
+def members(graph):
+    return {
+        name: {node for node, group in graph.nodes("group") if group == number}
+        for number, name in graph.graph["groups"].items()
+    }
+
+
+def test_planted_groups_are_found_and_named_after_their_members():
+    groups = [*THEMES.values(), ["nails", "glue"]]
+    graph = rr.item_map(ratings_of([*planted(groups), ["loner"]]))
+    names = list(graph.graph["groups"].values())
+    assert list(members(graph).values()) == [*map(set, groups), {"loner"}]
+    assert names[:2] == list(THEMES)
+    assert set(names[2].split(" and ")) == {"nails", "glue"}
+    assert group_table(graph)["items"].tolist() == [4, 3, 2, 1]
+
+
+def test_a_shared_category_names_a_group():
+    items = pd.DataFrame(
+        {"item_id": range(6), "title": list("abcdef"), "genre": ["Horror"] * 3 + ["Western"] * 3}
+    )
+    graph = rr.item_map(ratings_of(planted([[0, 1, 2], [3, 4, 5]]), items))
+    assert members(graph) == {"Horror": {0, 1, 2}, "Western": {3, 4, 5}}
+
+
+def test_links_are_each_items_strongest_by_correlation():
+    ratings = rr.load_sample("shop")
+    graph = rr.item_map(ratings, 40)
+    held = pd.DataFrame(ratings.likes.toarray(), columns=ratings.item_ids)
+    assert min(count for _, count in graph.nodes("count")) == held.sum().nlargest(40).min()
+    correlations = held[list(graph)].corr()
+    for first, second, link in graph.edges(data=True):
+        assert link["weight"] == pytest.approx(correlations.loc[first, second])
+        assert link["count"] == (held[first] * held[second]).sum()
+        strongest = [correlations[end].drop(end).nlargest(3).index for end in (first, second)]
+        assert second in strongest[0] or first in strongest[1]
+    assert all(correlations[node].drop(node).idxmax() in graph[node] for node in graph)
+
+
+def test_the_same_data_gives_the_same_map_whatever_a_caller_does_to_theirs():
+    baskets = planted([list("abcd"), list("defg"), list("ghij")])
+    ratings = ratings_of(baskets)
+    spoiled = rr.item_map(ratings)
+    spoiled.graph["groups"].clear()
+    spoiled.nodes["a"]["group"] = 9
+    assert members(rr.item_map(ratings)) == members(rr.item_map(ratings_of(baskets[::-1]))) != {}
+
+
+def test_one_item_is_a_map_too_and_too_many_are_refused():
+    assert list(rr.item_map(ratings_of([["tea"]]))) == ["tea"]
+    with pytest.raises(rr.SettingError, match="3,000 or less"):
+        rr.item_map(ratings_of([["tea"]]), 5000)

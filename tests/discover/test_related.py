@@ -1,0 +1,91 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import rulerec as rr
+from rulerec.discover import holding, kinship
+from rulerec.discover.related import holders
+
+
+def ratings_of(baskets, items=None):
+    lines = pd.DataFrame({"user_id": range(len(baskets)), "item_id": baskets}).explode("item_id").dropna()
+    return rr.Ratings.from_frame(lines, items)
+
+
+@pytest.fixture(scope="module")
+def baskets():
+    rng = np.random.default_rng(0)
+    return [sorted({"a", *rng.choice(list("bcdefghi"), rng.integers(1, 5))}) for _ in range(80)]
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_it_lists_every_pair_above_chance_with_the_counts_of_the_baskets(baskets, reverse):
+    ratings = ratings_of(baskets)
+
+    def count(*items):
+        return sum(set(items) <= set(basket) for basket in baskets)
+
+    for item in "abcdefghi":
+        found = rr.related(ratings, item, 20, reverse=reverse)
+        others = set("abcdefghi") - {item}
+        assert set(found["item_id"]) == {x for x in others if count(item, x) * 80 > count(item) * count(x)}
+        assert found["p_value"].is_monotonic_increasing  # none is real
+        for row in found.to_dict("records"):
+            both = count(item, row["item_id"])
+            assert row["count"] == both == len(holders(ratings, [item, row["item_id"]]))
+            assert row["confidence"] == pytest.approx(both / count(row["item_id"] if reverse else item))
+            assert row["lift"] == pytest.approx(both * 80 / count(item) / count(row["item_id"]))
+            assert row["lift_low"] < row["lift"]
+
+
+def test_the_whole_catalog_is_each_items_list_in_turn(baskets, monkeypatch):
+    ratings = ratings_of(baskets)
+    monkeypatch.setattr(holding, "_PAIRS_PER_BLOCK", 20)
+    whole = rr.related(ratings, n=2)
+    assert whole["rank"].max() == 2
+    for item in ratings.item_ids:
+        rows = whole[whole["source_id"] == item].iloc[:, 3:].reset_index(drop=True)
+        assert_frame_equal(rows, rr.related(ratings, item, 20).head(2))
+
+
+def test_much_evidence_beats_a_higher_lift_on_little_and_one_person_is_no_pair():
+    baskets = (
+        [["tea", "jam"]] * 40 + [["tea", "urn"]] * 2 + [["tea", "gong"]] + [["jam"]] * 5 + [["soap"]] * 100
+    )
+    found = rr.related(ratings_of(baskets), "tea")
+    assert found["item_id"].tolist() == ["jam", "urn"]
+    assert found["lift"].is_monotonic_increasing
+
+
+def test_real_pairs_go_by_their_least_lift_and_before_flukes():
+    baskets = (
+        [["tea", "jam"]] * 60
+        + [["tea", "pot"]] * 25
+        + [["tea", "urn"]] * 2
+        + [["urn"]]
+        + [["jam"]] * 400
+        + [[f"soap {n % 20}"] for n in range(2000)]
+    )
+    found = rr.related(ratings_of(baskets), "tea").set_index("item_id")
+    assert found.index.tolist() == ["pot", "jam", "urn"]
+    assert found.loc["urn", "lift_low"] > found.loc["jam", "lift_low"]
+    assert (found["p_adjusted"] <= 0.05).tolist() == [True, True, False]
+
+
+def test_its_own_category_and_its_colors_can_be_left_out():
+    titles = ["RED LUNCH BAG", "LUNCH BAG, BLUE", "LUNCH BAG", "RED FLASK", "Soap", "Towel"]
+    items = pd.DataFrame({"item_id": range(6), "title": titles, "category": ["Bags"] * 3 + ["Home"] * 3})
+    ratings = ratings_of([[0, 1, 2, 3]] * 5 + [[4, 5]] * 5, items)
+    assert (kinship.has_categories(ratings), kinship.has_variants(ratings)) == (True, True)
+    assert rr.related(ratings, 0)["item_id"].tolist() == [1, 2, 3]
+    assert rr.related(ratings, 0, variants=False)["item_id"].tolist() == [2, 3]
+    assert rr.related(ratings, 0, 1, same_category=False)["item_id"].tolist() == [3]
+    plain = ratings_of([["tea", "jam"]] * 2 + [["soap"]])
+    assert (kinship.has_categories(plain), kinship.has_variants(plain)) == (False, False)
+    assert rr.related(plain, "tea", same_category=False)["item_id"].tolist() == ["jam"]
+
+
+def test_an_unknown_item_is_named(baskets):
+    with pytest.raises(rr.UnknownItemError, match="'z'"):
+        rr.related(ratings_of(baskets), "z")
