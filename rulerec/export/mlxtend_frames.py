@@ -10,7 +10,7 @@ from rulerec.core.checks import check_count
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.messages import Setting
 from rulerec.mining.itemsets import Itemsets
-from rulerec.mining.rules import measures
+from rulerec.mining.measures import STANDARD, measures
 
 _SIDES = ["antecedents", "consequents"]
 _SUPPORTS = ["support", "antecedent support", "consequent support"]
@@ -41,25 +41,17 @@ def to_mlxtend(found: Itemsets | pd.DataFrame) -> pd.DataFrame:
         order = np.argsort(graph.lengths, kind="stable")
         columns = {
             "support": graph.counts[order] / max(found.n_transactions, 1),
-            "itemsets": found.lattice.to_frozensets(graph.members[order]),
+            "itemsets": found.lattice.names.frozensets(graph.members[order]),
             "frequent": graph.frequent[order],
         }
         return pd.DataFrame(columns)
-    if not _has(found, *_SIDES, *_SUPPORTS, "confidence", "lift", "leverage", "conviction"):
+    if not _has(found, *_SIDES, *STANDARD):
         raise SettingError("Pass what rr.mine returns, or a table of rules such as model.rules(42).")
     both, left, right = (found[name].to_numpy(float) for name in _SUPPORTS)
-    confidence, leverage = found["confidence"].to_numpy(float), found["leverage"].to_numpy(float)
-    return found[
-        [*_SIDES, "antecedent support", "consequent support", "support", "confidence", "lift"]
-    ].assign(
-        representativity=1.0,
-        leverage=leverage,
-        conviction=found["conviction"],
-        zhangs_metric=_ratio(leverage, np.maximum(both * (1 - left), left * (right - both))),
-        jaccard=both / (left + right - both),
-        certainty=_ratio(confidence - right, 1 - right),
-        kulczynski=(confidence + both / right) / 2,
-    )
+    further = measures(both, left, right, 1, "zhangs_metric", "jaccard", "certainty", "kulczynski")
+    rules = found[[*_SIDES, *STANDARD]].assign(**further)
+    rules.insert(rules.columns.get_loc("leverage"), "representativity", 1.0)  # no cell is missing
+    return rules
 
 
 def from_mlxtend(frame: pd.DataFrame, n_transactions: int) -> pd.DataFrame:
@@ -111,11 +103,6 @@ def from_mlxtend(frame: pd.DataFrame, n_transactions: int) -> pd.DataFrame:
 def _has(frame: object, *names: str) -> bool:
     """Whether this is a DataFrame with all the named columns."""
     return isinstance(frame, pd.DataFrame) and set(names) <= set(frame.columns)
-
-
-def _ratio(above: Floats, below: Floats) -> Floats:
-    """A quotient that is 0 where the divisor is, as in mlxtend."""
-    return np.divide(above, below, out=np.zeros(len(above)), where=below != 0)
 
 
 def _frozen(column: pd.Series) -> pd.Series:

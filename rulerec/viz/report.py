@@ -1,96 +1,158 @@
-"""One self-contained HTML file on one user. Of other users it holds only the ids and counts that it shows."""
+"""One self-contained HTML file on one user. It names no other user, since ids are often e-mail addresses."""
 
 from dataclasses import fields
+from typing import Any
 
 from rulerec.core.errors import BudgetError
-from rulerec.data.ratings import Profile
-from rulerec.data.taste import Tastes, user_name
+from rulerec.data.profile import Profile
+from rulerec.data.taste import Tastes
+from rulerec.explain.changes import edits_between
+from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
 from rulerec.learn.glossary import GLOSSARY
 from rulerec.mining.excerpt import Excerpt
-from rulerec.models.base import NeighborRecommender, Recommender, Who
-from rulerec.models.rule_models import RuleRecommender
+from rulerec.models import capabilities, registry
+from rulerec.models.base import Recommender, Who
 from rulerec.models.visitors import offer
-from rulerec.viz import fragments
+from rulerec.viz import fragments, overview, parts
 from rulerec.viz.efig import efig_graph
 from rulerec.viz.network import Graph, script
 from rulerec.viz.theme import STYLE
 
-_PARTS, _NEIGHBORS, _NODES = 3, 10, 16
+# How many of each are shown.
+_FAVORITES = 10
+_PARTS = 3
+_NEIGHBORS = 10
+_NODES = 16
 
 
 def report_html(model: Recommender, who: Who, n: int = 10) -> str:
-    """The profile, the list with its reasons, the neighbors, the EFIG and the settings."""
+    """The list that someone sees, with its reasons, the neighbors, the itemset graph and the settings."""
     profile = model.profile(who)
-    portrait = Tastes.of(model.ratings).portrait(profile, n_favorites=10)
-    title = f"Recommended for {'you' if profile.user is None else portrait.name}"
-    listed = offer(model, profile, n)
-    explanations = [listed.model.explain(profile, item_id) for item_id in listed.items["item_id"]]
-    cards, legend = fragments.cards(explanations)
-    neighbors = (
-        list(model.neighbors(profile).itertuples(index=False))
-        if isinstance(model, NeighborRecommender)
-        else []
-    )
-    graph, about_graph = _efig(model, profile, explanations if listed.personal else [])
+    portrait = Tastes.of(model.ratings).portrait(profile, _FAVORITES)
+    name = "you" if profile.user is None else portrait.name
+    offered = offer(model, profile, n)
+    shown = offered.model
+    explanations = [shown.explain(profile, item_id) for item_id in offered.items["item_id"]]
+    cards, legend = fragments.cards(explanations, _again_marks(profile, explanations))
+    pictured = [
+        overview.Entry(why, str(rank)) for rank, why in enumerate(explanations[: overview.MOST_ITEMS], 1)
+    ]
+    has_neighbors = offered.personal and capabilities.has_neighbors(model)
+    neighbors = model.neighbors(profile).drop(columns="user_id").to_dict("records") if has_neighbors else []
+    graph, about_graph = _itemset_graph(model, profile, explanations if offered.personal else [])
     return fragments.TEMPLATES.get_template("report.html").render(
-        title=title,
+        title=f"Recommended for {name}",
         style=STYLE,
         script=script() if graph else "",
-        person=fragments.macros.person(title, portrait),
-        note=listed.note,
+        words=model.ratings.words,
+        person=fragments.macros.person(f"Recommended for {name}", portrait),
+        note=offered.note,
+        edits=_edits(profile),
+        effects=[
+            (effect.rule.describe(model.ratings), effect.sentence)
+            for effect in shown.rule_effects(profile, n)
+        ],
+        picture=overview.overview(pictured, name, interactive=False) if offered.personal else "",
         legend=legend,
-        entries=[(card, _parts(why), why.score) for card, why in zip(cards, explanations, strict=True)],
-        neighbors=[(user_name(user_id), *rest) for user_id, *rest in neighbors[:_NEIGHBORS]],
+        entries=[(card, _shares(why)) for card, why in zip(cards, explanations, strict=True)],
+        neighbors=neighbors[:_NEIGHBORS],
         n_neighbors=len(neighbors),
         graph=graph,
         about_graph=about_graph,
-        settings=_settings(model, profile),
+        settings=_settings(model),
     )
 
 
-def _parts(why: Explanation) -> list[tuple[str, float]]:
-    return [(name, value) for name, value, _ in fragments.largest_parts(why.by_item(), "source", _PARTS)]
+def _again_marks(profile: Profile, explanations: list[Explanation]) -> dict[Any, str]:
+    """A mark for each listed item that is not new to this person, by its id."""
+    return {why.item_id: "again" for why in explanations if why.item in profile.liked}
 
 
-def _efig(model: Recommender, profile: Profile, explanations: list[Explanation]) -> tuple[Graph | None, str]:
-    """The rule set that gives most to the first item, around the rule that gives it."""
-    if not isinstance(model, RuleRecommender):
-        return None, "This method mines no itemsets, so it has no EFIG."
-    terms = ((why, row) for why in explanations for row in why.rows if row.kind != "business")
-    why, row = next(terms, (None, None))
-    if why is None or row is None:
-        return None, "No rule fires for this user."
+def _edits(profile: Profile) -> list[str]:
+    """How a what-if differs from the data. A visitor's picks are their favorites, which are shown anyway."""
+    if profile.user is None or not profile.edited:
+        return []
+    return edits_between(profile.ratings.profile_at(profile.user), profile)
+
+
+def _shares(why: Explanation) -> list[tuple[str, str]]:
+    """The largest parts of a score with their shares, then the rest as one."""
+    largest, rest = parts.largest(parts.parts_by_item(why), _PARTS)
+    shares = [(part.name, part.share) for part in largest]
+    if rest:
+        shares.append((f"The other {len(rest):,}", sum(part.share for part in rest)))
+    return [(name, parts.percent(share)) for name, share in shares]
+
+
+def _itemset_graph(
+    model: Recommender, profile: Profile, explanations: list[Explanation]
+) -> tuple[Graph | None, str]:
+    """The itemsets behind the first item that rules lead to, and a sentence on them or on why there are none."""
+    if not capabilities.has_itemsets(model):
+        return None, "This method mines no itemsets, so it has no graph."
+    from_rules = (
+        why for why in explanations if any(row.kind == "weighted" or _is_mined(row) for row in why.rows)
+    )
+    why = next(from_rules, None)
+    if why is None:
+        return None, "No rule leads to this list."
     try:
-        whole = model.itemsets(row.user_id if row.scope == "neighbor" else profile).graph
+        excerpt = (
+            _around_best_rule(model, why) if capabilities.has_rule_sets(model) else _carrying(model, why)
+        )
     except BudgetError as error:
         return None, str(error)
+    return efig_graph(excerpt, model.ratings), f"The itemsets behind {why.title}."
+
+
+def _is_mined(row: Row) -> bool:
+    """Whether a term comes from a mined rule set: a rule, or a base rate there."""
+    return row.kind in ("rule", "popular")
+
+
+def _around_best_rule(model: Any, why: Explanation) -> Excerpt:
+    """From the rule set that adds most to the item."""
+    profile = why.profile
+    row = next(filter(_is_mined, why.rows))
+    whole = model.itemsets(row.user_id if row.scope == "neighbor" else profile).graph
     seen = model.ratings.item_ids[profile.seen]
-    excerpt = Excerpt.choose(whole, profile.likes, seen, _NODES, rule=(row.antecedents, why.item_id))
-    return efig_graph(
-        excerpt, model.ratings
-    ), f"What people like together, in the rule set that adds most to {why.title}."
+    return Excerpt.choose(whole, profile.likes, seen, _NODES, rule=(row.antecedents, why.item_id))
 
 
-def _settings(model: Recommender, profile: Profile) -> dict[str, object]:
-    ratings = model.ratings
-    settings: dict[str, object] = {
-        "Data": f"{ratings.n_users:,} users, {ratings.n_items:,} items, {ratings.n_ratings:,} ratings",
+def _carrying(model: Any, why: Explanation) -> Excerpt:
+    """The pairs whose weighted rules add most to the item."""
+    whole = model.itemsets(why.profile, items=[why.item_id]).graph
+    shares = {part.subject: part.share for part in parts.parts_by_item(why) if part.kind == "item"}
+    return Excerpt.carrying(whole, why.profile.likes, why.item_id, shares, _NODES)
+
+
+def _settings(model: Recommender) -> dict[str, object]:
+    """What it takes to get this list again: the data, the method and each of its settings."""
+    ratings, words = model.ratings, model.ratings.words
+    method = registry.method_of(model)
+    described: dict[str, object] = {
+        "Data": f"{words.count_users(ratings.n_users)}, {words.count_items(ratings.n_items)}",
         "Likes": ratings.like_rule,
-        "Method": type(model).__name__,
+        "Method": method.title if method else type(model).__name__,
     }
-    values = {field.name: getattr(model, field.name) for field in fields(model) if field.repr}
-    if policy := values.get("policy"):
-        values |= {"policy": type(policy).__name__} | vars(policy)
+    values = model.settings.to_dict()
+    values |= {name: value for name, value in model.chosen.items() if values.get(name) is None}
+    if "policy" in values:
+        policy = values["policy"]
+        values["policy"] = type(policy).__name__
+        values |= {field.name: getattr(policy, field.name) for field in fields(policy)}
     if values.get("similarity") != "corated":
         values.pop("min_overlap", None)
     for name, value in values.items():
-        named = f"{GLOSSARY[name].name} ({name})" if name in GLOSSARY else name
-        settings[named] = getattr(model, f"{name}_", "no limit") if value is None else value
-    if model.business_rules:
-        settings["Business rules"] = ", ".join(rule.name for rule in model.business_rules)
-    if profile.edited:
-        settings["Profile"] = (
-            "Picked by a visitor." if profile.user is None else "Edited for a what-if; not as in the data."
-        )
-    return settings
+        described[f"{GLOSSARY[name].name} ({name})" if name in GLOSSARY else name] = _in_words(value)
+    return described
+
+
+def _in_words(value: object) -> str:
+    """A setting's value as a reader would say it."""
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_in_words(each)}" for name, each in value.items()) or "none"
+    if isinstance(value, float):
+        return f"{value:g}"
+    return "no limit" if value is None else str(value)
