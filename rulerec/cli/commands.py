@@ -1,50 +1,44 @@
-"""The commands and their exit codes."""
+"""The commands and their options. Each checks what it can at once, then hands the work to another module."""
 
 # The library takes a second to import, so each command imports it when it runs.
 # ruff: noqa: PLC0415
 
 import atexit
-import enum
 import gc
 import io
 import json
 import os
-import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal, NoReturn
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 import rulerec as rr
-from rulerec.cli import terminal
-from rulerec.cli.options import (
-    METHODS,
-    OTHER_FLAGS,
-    Data,
-    Method,
-    Output,
-    Reading,
-    Settings,
-    Workers,
-    given,
-    option,
-    with_groups,
-)
-from rulerec.core.errors import BudgetError, RulerecError, SettingError
+from rulerec.cli import destination, exits, terminal
+from rulerec.cli.options import Data, Output, Reading, Settings, Workers, given, option, with_groups
+from rulerec.core.errors import SettingError
+from rulerec.core.files import write_bytes
 from rulerec.core.home import HOME
 
-BAD_DATA, BAD_USAGE, QUESTION, UNKNOWN_ID, FAULT, CLOSED_PIPE, TERMINATED = 1, 2, 3, 4, 70, 141, 143
+if TYPE_CHECKING:
+    from rulerec.cli.inputs import Source
 
-_METHODS = f"One of {', '.join(METHODS)}."
+_METHODS = "Such as weighted, nrr or popular; 'rulerec methods' lists them."
 OneMethod = Annotated[
-    Method | None, option(f"{_METHODS} By default nrr, or as saved.", "--method", "-m", metavar="NAME")
+    str | None, option(f"{_METHODS} By default weighted, or as saved.", "--method", "-m", metavar="NAME")
 ]
+SomeMethods = Annotated[list[str] | None, option(f"{_METHODS} Repeatable.", "--method", "-m", metavar="NAME")]
 OneUser = Annotated[
-    str | None, option("A user's id. By default, someone with a clear taste.", "--user", "-u")
+    str | None, option("A user's id. By default, someone with a clear taste.", "--user", "-u", metavar="ID")
 ]
+Repeats = Annotated[
+    bool | None,
+    option("Also list items that someone has bought before.", "--repeats/--no-repeats", show_default=False),
+]
+ByOrder = Annotated[bool, option("Count orders, and not customers.", "--by-order")]
 Length = Annotated[int, option("The length of the list.", "--n", "-n", min=1)]
-Methods = enum.StrEnum("Methods", METHODS)  # type: ignore[misc]  # Typer repeats an enum, but not a Literal
 
 cli = typer.Typer(
     add_completion=False,
@@ -53,7 +47,21 @@ cli = typer.Typer(
 )
 
 
+def main() -> None:
+    """Run the command line, and exit."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a title that the terminal cannot show is no fault
+    cli(prog_name="rulerec")
+
+
+def command(function: Callable[..., None]) -> None:
+    """Add a command that takes groups of options, and whose errors end as messages."""
+    cli.command()(exits.reporting_errors()(with_groups(function)))
+
+
 @cli.callback(invoke_without_command=True)
+@exits.reporting_errors()
 def rulerec(
     context: typer.Context, version: Annotated[bool, option("Show the version.", "--version")] = False
 ) -> None:
@@ -62,18 +70,34 @@ def rulerec(
         from importlib.metadata import distributions
 
         print("rulerec", next((found.version for found in distributions(name="rulerec")), "(not installed)"))
-        raise typer.Exit
+        sys.exit()
     if context.invoked_subcommand is None:
         _serve([])
     elif context.invoked_subcommand != "app":
         # Collections that walk the imported libraries, also at exit, would take a third of a short run.
         gc.set_threshold(500_000)
         atexit.register(gc.freeze)
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that no half-written file stays
+        exits.exit_cleanly_on_signals()
 
 
-@cli.command()
-@with_groups
+def _serve(options: list[str]) -> None:
+    """Become the app's server."""
+    from streamlit.web.cli import main as streamlit
+
+    streamlit(["run", str(HOME / "app.py"), *options], prog_name="streamlit")
+
+
+def _open(data: Data, reading: Reading, output: Path | None, rules_file: Path | None = None) -> "Source":
+    """Load the data, and refuse an output that would destroy any of it."""
+    destination.check_place(output, data)
+    from rulerec.cli import inputs
+
+    source = inputs.open_source(data, reading)
+    destination.check_not_read(output, [*source.paths, rules_file])
+    return source
+
+
+@command
 def app(
     data: Annotated[
         Path | None, typer.Argument(help="Data or a saved model to open on.", metavar="FILE")
@@ -84,29 +108,20 @@ def app(
     browser: Annotated[bool, option("Open a browser window, where there is a desktop.")] = True,
 ) -> None:
     """Open the app, on this machine only."""
+    if data and data.exists() and not (data.is_file() or data.is_dir()):
+        raise SettingError("The app reads its file more than once, so it cannot use a pipe. Save it first.")
     if data or given(reading):
-        from rulerec.cli import inputs
-
-        if data and data.exists() and not (data.is_file() or data.is_dir()):
-            raise SettingError(
-                "The app reads its file more than once, so it cannot use a pipe. Save it first."
-            )
-        inputs.open_source(Data(data), reading)  # a question is better asked here than in every browser
+        _open(Data(data), reading, None)  # a question is better asked here than in every browser
     if data:
-        os.environ["RULEREC_DATA"] = json.dumps(
-            {"path": str(data.absolute()), "options": reading.arguments()}
-        )
-    _serve([f"--server.port={port}"] * (port is not None) + ["--server.headless=true"] * (not browser))
+        served = {"path": str(data.absolute()), "options": reading.arguments()}
+        os.environ["RULEREC_DATA"] = json.dumps(served)
+    options = [f"--server.port={port}"] if port else []
+    if not browser:
+        options.append("--server.headless=true")
+    _serve(options)
 
 
-def _serve(options: list[str]) -> None:
-    from streamlit.web.cli import main as streamlit
-
-    streamlit(["run", str(HOME / "app.py"), *options], prog_name="streamlit")
-
-
-@cli.command()
-@with_groups
+@command
 def recommend(
     data: Data,
     reading: Reading,
@@ -119,20 +134,24 @@ def recommend(
     everyone: Annotated[bool, option("Every user, which is the default without --user.", "--all")] = False,
     n: Length = 10,
     reasons: Annotated[bool, option("A sentence on why, for each item.")] = True,
+    repeats: Repeats = None,
+    mailing: Annotated[
+        bool, option("Add the columns new_or_again and source, as the app does.", "--mailing")
+    ] = False,
     method: OneMethod = None,
 ) -> None:
     """List the top items for one user or for all, with reasons."""
     if user and everyone:
         raise SettingError("Give --user or --all, not both.")
-    _check_output(out, data.file, reading.items, settings.rules)
-    from rulerec.cli import actions, inputs
+    destination.check_table(out)
+    source = _open(data, reading, out.output, settings.rules)
+    from rulerec.cli import lists, models
 
-    model = inputs.fitted(inputs.open_source(data, reading), method, settings)
-    actions.recommend(model, user, n, reasons, workers, out)
+    model = models.listing(source, method, settings, repeats)
+    lists.recommend(model, user, n, workers, out, reasons=reasons, mailing=mailing)
 
 
-@cli.command()
-@with_groups
+@command
 def explain(
     data: Data,
     reading: Reading,
@@ -147,51 +166,18 @@ def explain(
         option("How to group the rows that add up to the score."),
     ] = "item",
     n: Length = 10,
+    repeats: Repeats = None,
     method: OneMethod = None,
 ) -> None:
     """Take an item's score apart, or say why the item is not recommended."""
-    _check_output(out, data.file, reading.items, settings.rules)
-    from rulerec.cli import actions, inputs
+    destination.check_table(out)
+    source = _open(data, reading, out.output, settings.rules)
+    from rulerec.cli import lists, models
 
-    actions.explain(
-        inputs.fitted(inputs.open_source(data, reading), method, settings), user, item, by, n, out
-    )
-
-
-@cli.command()
-@with_groups
-def rules(
-    data: Data,
-    reading: Reading,
-    settings: Settings,
-    out: Output,
-    user: Annotated[str | None, option("Whose rules. By default, the global ones.", "--user", "-u")] = None,
-    itemsets: Annotated[bool, option("List the frequent itemsets instead.", "--itemsets")] = False,
-    min_confidence: Annotated[float, option("Leave out less confident rules.", min=0, max=1)] = 0.0,
-    sort: Annotated[
-        Literal["confidence", "support", "lift", "leverage", "conviction"] | None, option("Highest first.")
-    ] = None,
-    top: Annotated[
-        int | None, option("How many. By default 20 in a table, or all.", "--top", "-n", min=1)
-    ] = None,
-    method: Annotated[
-        Literal["nrr", "global", "weighted"] | None, option("Whose kind of rules.", "--method", "-m")
-    ] = None,
-) -> None:
-    """List a user's rules or the global ones. --output also takes .pmml, and .graphml for the EFIG."""
-    _check_output(out, data.file, reading.items, settings.rules, also=(".pmml", ".graphml"))
-    from rulerec.cli import actions, inputs
-
-    source = inputs.open_source(data, reading)
-    if user is None and method is None:
-        method = "global"
-        terminal.note("These are mined from all users. For someone's own, add --user.")
-    model = inputs.fitted(source, method, settings)
-    actions.rules(model, user, out, itemsets=itemsets, min_confidence=min_confidence, sort=sort, top=top)
+    lists.explain(models.listing(source, method, settings, repeats), user, item, by, n, out)
 
 
-@cli.command()
-@with_groups
+@command
 def neighbors(
     data: Data,
     reading: Reading,
@@ -201,24 +187,95 @@ def neighbors(
     method: OneMethod = None,
 ) -> None:
     """List the users most like one user."""
-    _check_output(out, data.file, reading.items, settings.rules)
-    from rulerec.cli import actions, inputs
+    destination.check_table(out)
+    source = _open(data, reading, out.output, settings.rules)
+    from rulerec.cli import lists, models
 
-    actions.neighbors(inputs.fitted(inputs.open_source(data, reading), method, settings), user, out)
+    lists.neighbors(models.fitted(source, method, settings), user, out)
 
 
-@cli.command()
-@with_groups
+@command
+def rules(
+    data: Data,
+    reading: Reading,
+    settings: Settings,
+    out: Output,
+    user: Annotated[
+        str | None, option("Whose rules. By default, everyone's.", "--user", "-u", metavar="ID")
+    ] = None,
+    item: Annotated[
+        str | None, option("Only those with this item: an id or words of a title.", "--item", "-i")
+    ] = None,
+    by_order: ByOrder = False,
+    itemsets: Annotated[bool, option("List the frequent itemsets instead.", "--itemsets")] = False,
+    min_confidence: Annotated[float, option("Leave out less confident rules.", min=0, max=1)] = 0.0,
+    sort: Annotated[
+        str | None, option("A measure, such as confidence, support, lift or lift_low.", metavar="NAME")
+    ] = None,
+    top: Annotated[
+        int | None, option("How many. By default 20 in a table, or all.", "--top", "-n", min=1)
+    ] = None,
+    method: Annotated[str | None, option("Whose kind of rules.", "--method", "-m", metavar="NAME")] = None,
+) -> None:
+    """List the rules that hold, or a user's own. --output also takes .pmml, and .graphml for the EFIG."""
+    destination.check_table(out, also=(".pmml", ".graphml"))
+    source = _open(data, reading, out.output, settings.rules)
+    from rulerec.cli import rule_lists
+
+    wanted = rule_lists.Wanted(itemsets, item, min_confidence, sort, top, by_order)
+    rule_lists.rules(source, method, user, settings, wanted, out)
+
+
+@command
+def related(
+    data: Data,
+    reading: Reading,
+    out: Output,
+    item: Annotated[
+        str | None, option("An id or words of a title. By default, the whole catalog.", "--item", "-i")
+    ] = None,
+    n: Annotated[int, option("The most rows for one item.", "--n", "-n", min=1)] = 10,
+    by_order: ByOrder = False,
+    reverse: Annotated[bool, option("List what leads to the item.", "--reverse")] = False,
+    same_category: Annotated[bool, option("List items of its own genre or category.")] = True,
+    variants: Annotated[bool, option("List the same product in other colors.")] = True,
+) -> None:
+    """List what goes with an item, or with each item of the catalog."""
+    destination.check_table(out)
+    source = _open(data, reading, out.output)
+    from rulerec.cli import item_lists
+
+    ratings = item_lists.counted(source.ratings, by_order)
+    item_lists.related(
+        ratings, item, out, n=n, reverse=reverse, same_category=same_category, variants=variants
+    )
+
+
+@command
+def bundles(
+    data: Data,
+    reading: Reading,
+    out: Output,
+    top: Annotated[
+        int | None, option("How many. By default 20 in a table, or 100.", "--top", "-n", min=1)
+    ] = None,
+) -> None:
+    """List sets of items that are ordered together, with their revenue."""
+    destination.check_table(out)
+    source = _open(data, reading, out.output)
+    from rulerec.cli import item_lists
+
+    item_lists.bundles(source.ratings, top, out)
+
+
+@command
 def evaluate(
     data: Data,
     reading: Reading,
     settings: Settings,
     workers: Workers,
     out: Output,
-    method: Annotated[
-        list[Methods] | None,
-        option(f"{_METHODS} Repeatable. By default, the first five.", "--method", "-m", metavar="NAME"),
-    ] = None,
+    method: SomeMethods = None,
     protocol: Annotated[
         Literal["ranking", "paper"], option("Rank all unrated items, or only the held-out ones.")
     ] = "ranking",
@@ -230,19 +287,57 @@ def evaluate(
     seed: Annotated[int, option("The same seed gives the same folds.", min=0)] = 0,
 ) -> None:
     """Measure methods on held-out ratings, and say which wins."""
+    _refuse_suggest(settings)
+    destination.check_table(out)
+    source = _open(data, reading, out.output, settings.rules)
+    from rulerec.cli import judging
+
+    plan = {"protocol": protocol, "split": split, "density": density, "folds": folds, "max_users": max_users}
+    judging.evaluate(source, method or [], settings, workers, out, n=n, rng=seed, **plan)
+
+
+@command
+def backtest(
+    data: Data,
+    reading: Reading,
+    settings: Settings,
+    out: Output,
+    method: SomeMethods = None,
+    at: Annotated[
+        list[str] | None,
+        option(
+            "The first hidden day, as 2024-01-31. Repeatable. By default, --days before the end.",
+            metavar="DATE",
+        ),
+    ] = None,
+    dates: Annotated[int, option("Without --at, how many dates to try, going back.", min=1, max=3)] = 1,
+    days: Annotated[int, option("How many days to judge on.", min=1)] = 30,
+    repeats: Annotated[
+        bool, option("List and count items that someone has bought before.", "--repeats")
+    ] = False,
+    n: Length = 10,
+    max_users: Annotated[int | None, option("Judge on a sample of so many users.", min=1)] = None,
+    jobs: Annotated[int, option("Threads to use; -1 for one per core.")] = -1,
+) -> None:
+    """Learn up to a day, judge on what came next, and compare with the simple lists."""
+    _refuse_suggest(settings)
+    if at and dates > 1:
+        raise SettingError("Give --at or --dates, not both.")
+    destination.check_table(out)
+    source = _open(data, reading, out.output, settings.rules)
+    from rulerec.cli import judging
+
+    plan = {"days": days, "repeats": repeats, "n": n, "max_users": max_users, "n_jobs": jobs}
+    judging.backtest(source, method or [], settings, out, at=at or [], dates=dates, **plan)
+
+
+def _refuse_suggest(settings: Settings) -> None:
+    """Settings chosen on all the data would flatter the method that is judged on part of it."""
     if settings.suggest:
         raise SettingError("--suggest would look at the held-out ratings. Give the settings themselves.")
-    _check_output(out, data.file, reading.items, settings.rules)
-    from rulerec.cli import actions, inputs
-
-    source = inputs.open_source(data, reading)
-    models = inputs.unfitted(source, [str(name) for name in method or METHODS[:5]], settings)
-    plan = {"protocol": protocol, "split": split, "density": density, "folds": folds, "max_users": max_users}
-    actions.evaluate(models, source.ratings, workers, out, n=n, rng=seed, **plan)
 
 
-@cli.command()
-@with_groups
+@command
 def report(
     data: Data,
     reading: Reading,
@@ -252,18 +347,47 @@ def report(
         Path | None, option("By default, report.html.", "--output", "-o", metavar="FILE")
     ] = None,
     n: Length = 10,
+    repeats: Repeats = None,
     method: OneMethod = None,
 ) -> None:
     """Write one user's list, reasons, neighbors and EFIG as an HTML file that opens offline."""
-    _check_suffix(output, "The report is a web page, which a browser can print", ".html", ".htm")
-    _check_path(output, data.file, reading.items, settings.rules)
-    from rulerec.cli import actions, inputs
+    path = destination.page_path(output, "report.html")
+    source = _open(data, reading, path, settings.rules)
+    from rulerec.cli import inputs, models
+    from rulerec.data.taste import user_name
+    from rulerec.viz.report import report_html
 
-    actions.report(inputs.fitted(inputs.open_source(data, reading), method, settings), user, n, output)
+    user_id = inputs.user_or_starter(source.ratings, user)
+    write_bytes(report_html(models.listing(source, method, settings, repeats), user_id, n).encode(), path)
+    terminal.note(f"Wrote the report for {user_name(user_id, source.ratings)} to {path}.")
 
 
-@cli.command()
-@with_groups
+@command
+def summary(
+    data: Data,
+    reading: Reading,
+    settings: Settings,
+    output: Annotated[
+        Path | None, option("By default, summary.html.", "--output", "-o", metavar="FILE")
+    ] = None,
+    method: OneMethod = None,
+) -> None:
+    """Write a printable page for someone who was not in the room. It names no customer."""
+    _refuse_suggest(settings)
+    path = destination.page_path(output, "summary.html")
+    source = _open(data, reading, path, settings.rules)
+    from rulerec.cli import models
+    from rulerec.viz.summary_page import summary_html
+
+    chosen = models.chosen_method(source, method, settings)
+    model = models.listing(models.without_leakage(source, [chosen], settings), chosen.key, settings)
+    with terminal.progress("Measuring") as progress:
+        page = summary_html(model, source.name, sample=source.sample, progress=progress)
+    write_bytes(page.encode(), path)
+    terminal.note(f"Wrote the summary to {path}.")
+
+
+@command
 def fit(
     data: Data,
     reading: Reading,
@@ -272,96 +396,35 @@ def fit(
     method: OneMethod = None,
 ) -> None:
     """Save data, settings and business rules as one file, which every command and the app open."""
-    _check_path(output, reading.items, settings.rules)
-    _check_suffix(output, "fit writes a model file, and recommend writes the lists", ".rulerec")
-    from rulerec.cli import inputs
+    destination.check_suffix(output, "fit writes a model file, and recommend writes the lists", ".rulerec")
+    destination.check_place(output, data)
+    from rulerec.cli import inputs, models
 
     source = inputs.open_source(data, reading)
-    _check_path(output, None if source.saved else data.file)
-    model = inputs.fitted(source, method, settings)
-    rr.save(model, output)
-    ratings = model.ratings
+    protected = [] if source.saved else source.paths  # a model file may take its own place
+    destination.check_not_read(output, [*protected, settings.rules])
+    model = models.fitted(source, method, settings)
+    rr.save(model, output, suggested=models.rests_on_a_suggestion(source, model, settings))
+    ratings, words = model.ratings, model.ratings.words
     terminal.note(
-        f"Saved {type(model).__name__} to {output}, with all {ratings.n_ratings:,} ratings of "
-        f"{ratings.n_users:,} users on {ratings.n_items:,} items."
+        f"Saved {models.title_of(model)} to {output}, with all the data of {source.name}: "
+        f"{words.count_users(ratings.n_users)} and {words.count_items(ratings.n_items)}."
     )
 
 
-@cli.command()
+@command
+def methods(out: Output) -> None:
+    """List the methods that --method takes."""
+    destination.check_table(out)
+    from rulerec.cli import models, results
+
+    results.emit([models.table_of_methods()], out, lambda table: table)
+
+
+@command
 def fetch(
     name: Annotated[Literal["ml-100k", "ml-1m"], typer.Argument(help="The data set.")],
     folder: Annotated[Path | None, option("Where to put it. By default, your user cache.")] = None,
 ) -> None:
     """Download a MovieLens data set, and print the folder to pass to the other commands."""
     print(rr.fetch(name, folder))
-
-
-def _check_output(out: Output, *inputs: Path | None, also: tuple[str, ...] = ()) -> None:
-    """Before the work, so that a long run does not end in a refusal."""
-    _check_path(out.output, *inputs)
-    suffixes = (".csv", ".xlsx", ".parquet", ".json", *also)
-    if out.output is None:
-        return
-    suffix = out.output.suffix.lower()
-    if out.format == "table" or (out.format and suffix in suffixes and suffix != f".{out.format}"):
-        raise SettingError(
-            f"--format {out.format} does not go with --output {out.output}. Leave out --format."
-        )
-    if out.format is None and suffix not in suffixes:
-        raise SettingError(f"End --output in one of {', '.join(suffixes)}, or add --format.")
-
-
-def _check_suffix(output: Path | None, what: str, *suffixes: str) -> None:
-    if output and output.suffix.lower() not in ("", *suffixes):
-        raise SettingError(f"{what}. End --output in {suffixes[0]}, not {output.suffix}.")
-
-
-def _check_path(output: Path | None, *inputs: Path | None) -> None:
-    if output is None:
-        return
-    if output.is_dir() or not output.parent.is_dir():
-        raise SettingError(f"--output {output} is not a file in a folder that exists. Choose another path.")
-    if output.is_file() and any(path and path.exists() and path.samefile(output) for path in inputs):
-        raise SettingError(f"--output would overwrite {output}, which is being read. Choose another name.")
-
-
-def main() -> None:
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a title that the terminal cannot show is no fault
-    try:
-        try:
-            cli(prog_name="rulerec")
-        except SystemExit as end:
-            if isinstance(end.__context__, BrokenPipeError):  # Typer would call that a failure
-                raise BrokenPipeError from None
-            raise
-        finally:
-            sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python reports it again on exit
-        sys.exit(CLOSED_PIPE)
-    except (SettingError, BudgetError) as error:
-        _fail(terminal.with_flags(str(error), OTHER_FLAGS), BAD_USAGE)
-    except RulerecError as error:
-        if isinstance(error, rr.AmbiguousFileError):
-            _fail(terminal.question_text(error), QUESTION)
-        _fail(
-            terminal.with_flags(str(error), OTHER_FLAGS),
-            UNKNOWN_ID if isinstance(error, LookupError) else BAD_DATA,
-        )
-    except MemoryError:
-        _fail("This does not fit in the free memory. Raise the minimum support, or use less data.", BAD_DATA)
-    except OSError as error:
-        _fail(f"{error}. Check the path, its permissions and the free space.", BAD_DATA)
-    except Exception as error:
-        if sys.flags.dev_mode:
-            raise
-        _fail(
-            f"A fault in rulerec: {error!r}. To see where, run it as 'python -X dev -m rulerec ...'.", FAULT
-        )
-
-
-def _fail(message: str, code: int) -> NoReturn:
-    terminal.note(f"rulerec: {message}")
-    sys.exit(code)

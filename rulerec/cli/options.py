@@ -5,27 +5,34 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 import typer
 
-Method = Literal["nrr", "weighted", "global", "knn", "popular", "ease", "random"]
-METHODS: tuple[str, ...] = get_args(Method)
+from rulerec.core.errors import SettingError
 
 
 def option(about: str, *flags: str, metavar: str | None = None, **more: Any) -> Any:
+    """An option with its help text. Without `flags`, it is named after its parameter."""
     return typer.Option(*flags, help=about, metavar=metavar, **more)
 
 
 _reading = functools.partial(option, rich_help_panel="Reading the file (worked out unless given)")
 _setting = functools.partial(
-    option, rich_help_panel="Settings (the paper's, or the saved model's, unless given)"
+    option, rich_help_panel="Settings (the app's, or the saved model's, unless given)"
 )
 _writing = functools.partial(option, rich_help_panel="Output")
 
 
+def _several(about: str) -> Any:
+    """An option of the reader that may be given more than once."""
+    return _reading(f"{about} Repeatable.", metavar="<str>")
+
+
 @dataclass
 class Data:
+    """What to work on."""
+
     file: Annotated[
         Path | None,
         typer.Argument(
@@ -35,69 +42,92 @@ class Data:
         ),
     ] = None
     sample: Annotated[
-        Literal["movies", "shop", "toy"] | None,
-        option("movies, shop or toy, in place of FILE.", metavar="NAME"),
+        Literal["movies", "supermarket", "shop", "toy"] | None,
+        option("movies, supermarket, shop or toy, in place of FILE.", metavar="NAME"),
     ] = None
 
 
 @dataclass
 class Reading:
-    """The arguments of `read_ratings`, under the same names but for those in `_RENAMED`."""
+    """The arguments of `read_ratings`, under the same names but for those in `READER_NAMES`."""
 
     items: Annotated[Path | None, _reading("A table of item titles and attributes.", metavar="FILE")] = None
+    orders: Annotated[Path | None, _reading("A table that names each order's customer.", metavar="FILE")] = (
+        None
+    )
+    products_only: Annotated[
+        bool | None, _reading("Leave out postage, fees and the like.", "--products-only")
+    ] = None
     like_threshold: Annotated[float | None, _reading("The least rating or count that is a like.")] = None
     shape: Annotated[
-        Literal["long", "baskets", "wide", "transposed"] | None,
-        _reading("long, baskets, wide or transposed.", metavar="NAME"),
+        Literal["long", "baskets", "wide", "transposed", "attributes"] | None,
+        _reading("long, baskets, wide, transposed or attributes.", metavar="NAME"),
     ] = None
     header: Annotated[bool | None, _reading("Whether the first row names the columns.")] = None
     skip_lines: Annotated[int | None, _reading("How many lines stand above the table.")] = None
-    user_column: Annotated[str | None, _reading("Users, customers or orders: a name or a number from 1.")] = (
-        None
-    )
+    user_column: Annotated[str | None, _reading("The column of users: a name, or a number from 1.")] = None
     item_column: Annotated[str | None, _reading("The column of items.")] = None
     rating_column: Annotated[str | None, _reading("The column of ratings or counts, or 'none'.")] = None
     time_column: Annotated[str | None, _reading("The column of dates, or 'none'.")] = None
+    order_column: Annotated[str | None, _reading("The column of order numbers, or 'none'.")] = None
+    quantity_column: Annotated[str | None, _reading("The column of quantities, or 'none'.")] = None
+    price_column: Annotated[str | None, _reading("The column of unit prices, or 'none'.")] = None
     id_column: Annotated[bool | None, _reading("Whether column 1 names the baskets or matrix rows.")] = None
-    ignore: Annotated[list[str] | None, _reading("A column to skip. Repeatable.", metavar="<str>")] = None
+    fill_down: Annotated[bool | None, _reading("Whether a blank user is the one above.")] = None
+    ignore: Annotated[list[str] | None, _several("A column to skip.")] = None
     split_items: Annotated[str | None, _reading("What separates several items in a cell, or 'none'.")] = None
     values: Annotated[
         Literal["ratings", "counts"] | None,
         _reading("Whether the numbers are ratings or counts.", metavar="NAME"),
     ] = None
-    missing: Annotated[
-        list[str] | None, _reading("A value that means blank, such as 99. Repeatable.", metavar="<str>")
-    ] = None
+    missing: Annotated[list[str] | None, _several("A value that means blank, such as 99.")] = None
     no_missing: Annotated[bool | None, _reading("No value means blank.", "--no-missing")] = None
+    guests: Annotated[list[str] | None, _several("An id that stands for any guest.")] = None
+    no_guests: Annotated[bool | None, _reading("Every id is one customer.", "--no-guests")] = None
+    drop: Annotated[list[str] | None, _several("A status or action whose rows do not count.")] = None
+    no_drop: Annotated[bool | None, _reading("Rows of every status count.", "--no-drop")] = None
+    dislikes: Annotated[list[str] | None, _several("An action that is a dislike.")] = None
+    no_dislikes: Annotated[bool | None, _reading("No action is a dislike.", "--no-dislikes")] = None
     day_first: Annotated[
         bool | None, _reading("Whether 01/02/2024 is in February.", "--day-first/--month-first")
     ] = None
+    thousands: Annotated[str | None, _reading("What groups digits: a comma, a dot or 'none'.")] = None
     separator: Annotated[str | None, _reading("What separates cells: characters, 'tab' or 'space'.")] = None
     encoding: Annotated[str | None, _reading("For text that is not UTF-8, such as cp1252.")] = None
     items_encoding: Annotated[str | None, _reading("The item table's encoding, if it differs.")] = None
-    sheet: Annotated[str | None, _reading("The sheet of a workbook.")] = None
-    member: Annotated[str | None, _reading("The file in a zip or folder.")] = None
+    sheet: Annotated[list[str] | None, _several("A sheet of a workbook.")] = None
+    member: Annotated[list[str] | None, _several("A file in a zip or folder.")] = None
 
     def arguments(self) -> dict[str, Any]:
         """As `read_ratings` takes them, and as JSON can hold them."""
-        arguments = {_RENAMED.get(name, name): value for name, value in given(self).items()}
-        if arguments.pop("no_missing", None):
-            if self.missing:
-                raise typer.BadParameter("Give --missing or --no-missing, not both.")
-            arguments["missing"] = []
-        return arguments | ({"items": str(self.items.absolute())} if self.items else {})
+        arguments: dict[str, Any] = {}
+        for name, value in given(self).items():
+            if name.startswith("no_"):  # an empty list
+                emptied = name.removeprefix("no_")
+                if getattr(self, emptied):
+                    raise SettingError(f"Give --{emptied} or --no-{emptied}, not both.")
+                arguments[emptied] = []
+            elif name in ("sheet", "member") and len(value) == 1:
+                arguments[name] = value[0]
+            elif isinstance(value, Path):
+                arguments[name] = str(value.absolute())
+            else:
+                arguments[READER_NAMES.get(name, name)] = value
+        return arguments
 
 
-_RENAMED = {f"{name}_column": name for name in ("user", "item", "rating", "time")} | {"split_items": "split"}
+# Where an option of the command is named otherwise than the reader's argument.
+READER_NAMES = {
+    **{f"{name}_column": name for name in ("user", "item", "rating", "time", "order", "quantity", "price")},
+    "split_items": "split",
+}
 
 
 @dataclass
 class Settings:
     """The fields of the models and of their policies, under the same names."""
 
-    suggest: Annotated[bool | None, _setting("Start from NRR settings that fit the data.", "--suggest")] = (
-        None
-    )
+    suggest: Annotated[bool | None, _setting("Use nrr, with settings that fit the data.", "--suggest")] = None
     policy: Annotated[
         Literal["imsapriori", "msapriori", "apriori", "adaptive"] | None,
         _setting("imsapriori, msapriori, apriori or adaptive.", metavar="NAME", case_sensitive=False),
@@ -114,12 +144,12 @@ class Settings:
     max_rules: Annotated[int | None, _setting("Adaptive: the most rules in a set.")] = None
     max_length: Annotated[int | None, _setting("The most items in a rule; 0 for no limit.", min=0)] = None
     min_count: Annotated[int | None, _setting("The fewest people behind a rule.")] = None
-    n_learn: Annotated[int | None, _setting("NRR: the neighbors that rules are mined from.")] = None
-    n_predict: Annotated[int | None, _setting("NRR: the neighbors whose rules are consulted.")] = None
+    n_learn: Annotated[int | None, _setting("nrr: the neighbors that rules are mined from.")] = None
+    n_predict: Annotated[int | None, _setting("nrr: the neighbors whose rules are consulted.")] = None
     n_neighbors: Annotated[int | None, _setting("knn and weighted: the neighbors to ask.")] = None
     similarity: Annotated[
-        Literal["pearson", "corated", "cosine"] | None,
-        _setting("pearson, corated or cosine.", metavar="NAME"),
+        Literal["shared", "pearson", "corated", "cosine"] | None,
+        _setting("shared, pearson, corated or cosine.", metavar="NAME"),
     ] = None
     min_overlap: Annotated[int | None, _setting("corated: the fewest items in common.")] = None
     penalty: Annotated[float | None, _setting("weighted and ease: by default found by validation.")] = None
@@ -128,6 +158,8 @@ class Settings:
 
 @dataclass
 class Output:
+    """Where a table goes, and in what form."""
+
     format: Annotated[
         Literal["table", "csv", "json"] | None, _writing("By default a table, or the suffix of --output.")
     ] = None
@@ -135,49 +167,51 @@ class Output:
         Path | None, _writing("A .csv, .xlsx, .parquet or .json file.", "--output", "-o", metavar="FILE")
     ] = None
 
+    @property
+    def is_for_a_person(self) -> bool:
+        """Whether the result is a table on standard output."""
+        return self.output is None and self.format in (None, "table")
+
+    @property
+    def suffix(self) -> str:
+        """The file's suffix, where that decides the format."""
+        return self.output.suffix.lower() if self.output and not self.format else ""
+
 
 @dataclass
 class Workers:
+    """Where long work runs."""
+
     jobs: Annotated[int, option("Threads to use; -1 for one per core.")] = -1
     scheduler: Annotated[str | None, option("The address of a Dask cluster to run on.")] = None
 
 
 def given(group: Any) -> dict[str, Any]:
+    """The options of a group that the user set."""
     return {name: value for name, value in vars(group).items() if value not in (None, [])}
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-READING_FLAGS = {_RENAMED.get(field.name, field.name): flag(field.name) for field in fields(Reading)}
-_OWN_OPTIONS = ["density", "folds", "max_users", "min_confidence", "split"]
-OTHER_FLAGS = {name: flag(name) for name in [*vars(Settings()), *_OWN_OPTIONS]} | {"n_jobs": "--jobs"}
-
-
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Lets a command take a whole group as one parameter, while Typer sees each of its fields."""
-    declared = inspect.signature(command).parameters
-    groups: dict[str, Any] = {
-        name: p.annotation for name, p in declared.items() if is_dataclass(p.annotation)
-    }
-    spread = [
-        inspect.Parameter(
-            field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=field.type
-        )
-        for group in groups.values()
-        for field in fields(group)
-    ]
-    own = [p.replace(kind=p.KEYWORD_ONLY) for name, p in declared.items() if name not in groups]
+    """Let a command take a whole group as one parameter, while Typer sees each of its fields."""
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    groups: dict[str, Any] = {}
+    own, spread = [], []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if not is_dataclass(parameter.annotation):
+            own.append(parameter.replace(kind=keyword))
+            continue
+        groups[name] = parameter.annotation
+        for field in fields(parameter.annotation):
+            spread.append(
+                inspect.Parameter(field.name, keyword, default=field.default, annotation=field.type)
+            )
 
     @functools.wraps(command)
     def run(**values: Any) -> None:
-        gathered = {
-            name: group(**{field.name: values.pop(field.name) for field in fields(group)})
-            for name, group in groups.items()
-        }
-        command(**gathered, **values)
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        command(**values)
 
     run.__signature__ = inspect.Signature([*own, *spread])  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in [*own, *spread]}
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *spread]}
     return run

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-import shlex
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -17,15 +16,15 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from rulerec.cli.options import READING_FLAGS
+from rulerec.cli.flags import READING_FLAGS, as_typed
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from rulerec.data.readers.questions import AmbiguousFileError
 
+# Control characters, line separators, and the marks that reverse the direction of text.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_ARGUMENT = re.compile(r"""(?<![\w'"“/.-])([a-z_]+)(?:=|( option)\b|(?![\w'"”/-]|\.\w))""")
 _MOST_WRAPPED_ROWS = 200
 _WIDEST_UNWRAPPED = 14
 _MOST_CHOICES = 20
@@ -38,57 +37,27 @@ def visible(text: object) -> str:
 
 
 def say(text: object) -> None:
+    """Print a line of the result."""
     print(visible(text))
 
 
 def note(text: object) -> None:
+    """Print a remark to standard error, where it stays out of a pipe."""
     print(*map(visible, str(text).split("\n")), sep="\n", file=sys.stderr)
 
 
-def with_flags(message: str, flags: Mapping[str, str]) -> str:
-    """A library message, with each argument that it names written as a flag."""
-
-    def rewrite(found: re.Match[str]) -> str:
-        name, is_set = found[1], found[0].endswith("=")
-        starts_a_check = found.start() == 0 and message.startswith(f"{name} must ")
-        if name not in flags or not ("_" in name or is_set or found[2] or starts_a_check):
-            return found[0]
-        return flags[name] + (" " if is_set else found[2] or "")
-
-    return _ARGUMENT.sub(rewrite, message)
-
-
 def question_text(asked: AmbiguousFileError) -> str:
-    answers = [(_as_flags(choice.options), choice.label) for choice in asked.choices[:_MOST_CHOICES]]
+    """The reader's question, the start of the file, and the flags that give each answer."""
+    shown = asked.choices[:_MOST_CHOICES]
+    typed = [as_typed(choice.options, READING_FLAGS) for choice in shown]
+    width = max(map(len, typed))
     preview = asked.preview.iloc[:8, :8].reset_index(drop=asked.preview.index.name is None)
-    width = max(len(flags) for flags, _ in answers)
-    lines = [
-        asked.question,
-        "",
-        *_plain_lines([preview]),
-        "",
-        "Run it again with one of:",
-    ]
-    lines += [f"  {flags:<{width}}  {visible(label)}" for flags, label in answers]
-    if len(asked.choices) > len(answers):
-        lines.append(
-            f"  and {len(asked.choices) - len(answers)} more values of {READING_FLAGS[asked.option]}"
-        )
+    lines = [asked.question, "", *_plain_lines([preview]), "", "Run it again with one of:"]
+    for flags, choice in zip(typed, shown, strict=True):
+        lines.append(f"  {flags:<{width}}  {visible(choice.label)}")
+    if len(asked.choices) > len(shown):
+        lines.append(f"  and {len(asked.choices) - len(shown)} more values of {READING_FLAGS[asked.option]}")
     return "\n".join(lines)
-
-
-def _as_flags(options: Mapping[str, Any]) -> str:
-    words = []
-    for name, value in options.items():
-        flag = READING_FLAGS[name]
-        if value is True:
-            words.append(flag)
-        elif value is False or (name == "missing" and not value):
-            words.append("--month-first" if name == "day_first" else f"--no-{flag[2:]}")
-        else:
-            for each in value if isinstance(value, list | tuple) else [value]:
-                words += [flag, str(each)]
-    return shlex.join(words)
 
 
 @contextmanager
@@ -106,21 +75,21 @@ def progress(label: str, *, beside_output: bool = False) -> Iterator[Callable[[i
 
     def log(done: int, total: int) -> None:
         nonlocal due
-        if time.monotonic() >= due:
+        if total and time.monotonic() >= due:
             due = time.monotonic() + _LOG_SECONDS
             note(f"{label}: {done / total:.0%}")
 
     yield log
 
 
-def print_table(frames: Iterable[pd.DataFrame], *, whole: bool = True) -> None:
-    """Wrapped to the terminal. In a pipe or a long listing each row is one line, printed as it comes."""
-    if whole and sys.stdout.isatty():
+def print_table(frames: Iterable[pd.DataFrame], *, streamed: bool = False) -> None:
+    """Print a table wrapped to the terminal. In a pipe, or if it is `streamed` or long, each row is one line."""
+    if sys.stdout.isatty() and not streamed:
         frames = list(frames)
         if len(frames) == 1 and 0 < len(frames[0]) <= _MOST_WRAPPED_ROWS:
             console, table = Console(), _wrapped(frames[0])
-            # Rich would cut the digits off a table that is too wide.
-            if sum((column.width or _WIDEST_UNWRAPPED) + 2 for column in table.columns) - 2 <= console.width:
+            narrowest = sum((column.width or _WIDEST_UNWRAPPED) + 2 for column in table.columns) - 2
+            if narrowest <= console.width:  # otherwise Rich would cut the digits off
                 console.print(table)
                 return
     for line in _plain_lines(frames):
@@ -128,6 +97,7 @@ def print_table(frames: Iterable[pd.DataFrame], *, whole: bool = True) -> None:
 
 
 def _wrapped(frame: pd.DataFrame) -> Table:
+    """A Rich table in which long text wraps, and short columns keep their width."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     columns = _cells(frame)
     for name, cells, right in zip(frame.columns, columns, _is_number(frame), strict=True):
@@ -145,6 +115,7 @@ def _wrapped(frame: pd.DataFrame) -> Table:
 
 
 def _plain_lines(frames: Iterable[pd.DataFrame]) -> Iterator[str]:
+    """The headings, then a line for each row. Columns widen as longer cells come."""
     widths: list[int] = []
     for frame in frames:
         if frame.empty:
@@ -163,6 +134,7 @@ def _plain_lines(frames: Iterable[pd.DataFrame]) -> Iterator[str]:
 
 
 def _line(cells: Sequence[str], widths: list[int], right: list[bool]) -> str:
+    """The cells padded to their widths, on the left where `right` says so."""
     padded = []
     for cell, width, is_number in zip(cells, widths, right, strict=True):
         room = " " * (width - cell_len(cell))
@@ -171,10 +143,13 @@ def _line(cells: Sequence[str], widths: list[int], right: list[bool]) -> str:
 
 
 def _is_number(frame: pd.DataFrame) -> list[bool]:
+    """For each column, whether it holds numbers."""
     return [dtype.kind in "iuf" for dtype in frame.dtypes]
 
 
 def _cells(frame: pd.DataFrame) -> list[list[str]]:
+    """Each column as text that is safe to print."""
+
     def texts(column: pd.Series) -> list[str]:
         show = "{:.3f}".format if column.dtype.kind == "f" else visible
         return ["" if blank else show(value) for value, blank in zip(column, column.isna(), strict=True)]

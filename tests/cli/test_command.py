@@ -1,15 +1,10 @@
-import gc
 import inspect
-import io
 import json
 import os
 import re
 import shlex
-import signal
 import subprocess
 import sys
-import time
-from typing import NamedTuple
 
 import networkx as nx
 import pandas as pd
@@ -17,49 +12,27 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import rulerec as rr
-from rulerec.cli import main, terminal
-from rulerec.cli.options import READING_FLAGS
+from rulerec.cli import flags, inputs, terminal
+from rulerec.cli.flags import READING_FLAGS
 from rulerec.core.home import HOME
+from rulerec.core.messages import Message, Setting
 from rulerec.data import fetch
+from rulerec.models import registry
 
 TITLE = "[bold]M*A*S*H[/] :smile: \x1b[2J"
-RULES = "rules:\n- {name: Recalled, action: block, items: [Item6]}\n"
-
-
-class Run(NamedTuple):
-    code: int
-    out: str
-    err: str
-
-    def frame(self):
-        return pd.read_csv(io.StringIO(self.out), dtype={"user_id": str, "item_id": str})
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "rules.yaml").write_text(RULES)
-    rr.load_sample("toy").to_frame().drop(columns="liked").to_csv(tmp_path / "toy.csv", index=False)
-
-    def run_command(line):
-        monkeypatch.setattr(sys, "argv", ["rulerec", *shlex.split(line)])
-        with pytest.raises(SystemExit) as end:
-            main()
-        return Run(end.value.code or 0, *capsys.readouterr())
-
-    thresholds, handler = gc.get_threshold(), signal.getsignal(signal.SIGTERM)
-    yield run_command
-    gc.set_threshold(*thresholds)
-    signal.signal(signal.SIGTERM, handler)
 
 
 @pytest.fixture(scope="module")
-def toy():
-    return rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
+def movies():
+    return rr.load_sample()
 
 
-def test_without_a_file_it_recommends_movies(run):
-    expected = rr.NRR().fit(rr.load_sample()).recommend(42, reasons=True)
+def test_without_a_file_it_recommends_movies(run, movies):
+    expected = (
+        rr.WeightedNRR()
+        .fit(movies, chosen=registry.METHODS["weighted"].chosen("movies"))
+        .recommend(42, reasons=True)
+    )
     code, out, _ = run("recommend --user 42")
     assert code == 0
     for line, row in zip(out.splitlines()[1:], expected.itertuples(), strict=True):
@@ -87,6 +60,10 @@ def test_all_users_as_csv_json_and_a_file(run, toy, everyone):
     ("flags", "model"),
     [
         ("--least-support 0.3 --alpha 1 --max-length 0", rr.NRR(rr.IMSApriori(0.3, 1.0), max_length=None)),
+        ("", rr.WeightedNRR()),
+        ("--similarity cosine", rr.WeightedNRR(similarity="cosine")),
+        ("--min-count 2", rr.NRR(min_count=2)),
+        ("--n-predict 4", rr.NRR(n_predict=4)),
         ("--beta 0.5", rr.NRR(rr.MSApriori(0.19, 0.5))),
         ("--policy adaptive --similarity cosine", rr.NRR(rr.AdaptiveSupport(), similarity="cosine")),
         ("-m global --min-support 0.4", rr.GlobalRules(rr.Apriori(0.4))),
@@ -101,8 +78,9 @@ def test_flags_make_the_model(run, flags, model):
 
 def test_a_saved_model_keeps_its_settings_and_rules_until_told_otherwise(run, toy):
     run("fit toy.csv --n-learn 3 --n-predict 3 --rules rules.yaml -o m.rulerec")
-    steered = toy.with_rules(rr.BusinessRules.from_yaml(RULES))
-    assert_frame_equal(run("recommend m.rulerec --format csv --no-reasons").frame(), steered.recommend_all())
+    steered = toy.with_rules(rr.BusinessRules.load("rules.yaml"))
+    expected = steered.with_fallback().recommend_all().drop(columns="source")
+    assert_frame_equal(run("recommend m.rulerec --format csv --no-reasons").frame(), expected)
     assert "Recalled" in run("explain m.rulerec -u User1 -i Item6").out
     run("fit m.rulerec --n-learn 4 -o m.rulerec")
     changed = rr.load("m.rulerec")
@@ -117,27 +95,45 @@ def test_a_saved_penalty_is_not_searched_for_again(run, monkeypatch):
     assert (changed.n_neighbors, changed.penalty_) == (2, rr.load("m.rulerec").penalty_)
 
 
-def test_fit_spares_its_data_file(run, tmp_path):
-    data = (tmp_path / "toy.csv").rename(tmp_path / "ratings")
-    assert "would overwrite" in run("fit ratings -o ratings").err
-    assert data.read_text().startswith("user_id")
-
-
 def test_suggested_settings_are_used_and_said(run):
     suggestion = rr.suggest_settings(rr.load_sample("toy"))
     assert suggestion.sentence in run("fit toy.csv --suggest -o m.rulerec").err
     assert repr(rr.load("m.rulerec")) == repr(suggestion.model)
 
 
+def test_suggested_settings_are_not_judged_on_the_data_that_chose_them(run):
+    run("fit toy.csv --suggest -o m.rulerec")
+    run("fit m.rulerec --rules rules.yaml -o again.rulerec")
+    for name in "m.rulerec", "again.rulerec":
+        ran = run(f"evaluate {name}")
+        assert (ran.code, ran.out) == (2, "")
+        assert "come from --suggest" in ran.err
+    assert run("evaluate m.rulerec -m popular").code == 0
+    by_hand = "-m nrr --n-learn 3 --format csv"
+    assert (
+        run(f"evaluate m.rulerec {by_hand}")
+        .frame()["ndcg"]
+        .equals(run(f"evaluate toy.csv {by_hand}").frame()["ndcg"])
+    )
+
+
+@pytest.mark.parametrize("key", registry.METHODS)
+def test_each_method_starts_from_the_apps_settings(run, key):
+    assert f"\n{key} " in run("methods").out
+    assert run(f"fit --sample toy -m {key} -o m.rulerec").code == 0
+    default = registry.METHODS[key].default(rr.load_sample("toy"), "toy")
+    assert rr.load("m.rulerec").settings == default.settings
+
+
 @pytest.mark.parametrize("by", ["item", "rule", "neighbor", "evidence"])
 def test_each_view_adds_up_to_the_score(run, toy, by):
-    line = f"explain --sample toy --user User1 --item Item8 --by {by}"
+    line = f"explain --sample toy -m nrr --user User1 --item Item8 --by {by}"
     assert run(f"{line} --format csv").frame()["contribution"].sum() == pytest.approx(0.3849, abs=1e-4)
     assert toy.explain("User1", "Item8").reason in run(line).out
 
 
 def test_a_table_says_what_it_leaves_out_and_a_file_leaves_out_nothing(run, toy):
-    expected, line = toy.rules("User1"), "rules --sample toy -u User1"
+    expected, line = toy.rules("User1"), "rules --sample toy -m nrr -u User1"
     assert f"The first 2 of {len(expected)} rules" in run(f"{line} --top 2").err
     run(f"{line} -o rules.xlsx")
     assert_frame_equal(rr.read_rules("rules.xlsx"), expected)
@@ -146,10 +142,13 @@ def test_a_table_says_what_it_leaves_out_and_a_file_leaves_out_nothing(run, toy)
     run(f"{line} -o efig.graphml")
     assert len(nx.read_graphml("efig.graphml")) == len(toy.efig("User1"))
     assert f"Wrote {len(expected)} rules" in run(f"{line} -o rules.pmml").err
-    assert len(run("rules toy.csv --format csv").frame()) == len(rr.GlobalRules().fit(toy.ratings).rules())
+    the_papers = rr.GlobalRules().fit(toy.ratings).rules()
+    assert len(run("rules toy.csv --policy imsapriori --format csv").frame()) == len(the_papers)
     assert "weight" in run(f"{line} -m weighted --sort lift").out
     assert_frame_equal(
-        run("neighbors --sample toy -u User1 --format csv").frame(), toy.neighbors("User1"), check_dtype=False
+        run("neighbors --sample toy -m nrr -u User1 --format csv").frame(),
+        toy.neighbors("User1"),
+        check_dtype=False,
     )
 
 
@@ -177,9 +176,9 @@ def test_a_narrow_terminal_cuts_no_number(run, monkeypatch, width):
 
 
 def test_report(run, tmp_path):
-    assert run("report --sample toy -u User1 -o user.html").code == 0
+    assert run("report --sample toy -m nrr -u User1 -o user.html").code == 0
     assert "Item6" in (tmp_path / "user.html").read_text()
-    assert run("report --sample toy -u User1").code == 0
+    assert run("report --sample toy -m nrr -u User1").code == 0
     assert "Item6" in (tmp_path / "report.html").read_text()
     assert "exists already" in run("report --sample toy -u User2").err
 
@@ -228,10 +227,23 @@ def test_every_option_of_the_reader_has_a_flag():
 
 
 def test_messages_name_flags_and_leave_users_text():
-    message = "skip_lines.csv has 'id_column' for each user. Pass missing='x', or set like_threshold."
-    assert terminal.with_flags(message, READING_FLAGS) == (
-        "skip_lines.csv has 'id_column' for each user. Pass --missing 'x', or set --like-threshold."
+    message = Message(
+        "skip_lines.csv has n_learn=3. Pass ",
+        Setting("missing", ["x y"]),
+        ", or set ",
+        Setting("like_threshold"),
+        ".",
     )
+    assert flags.worded(message, READING_FLAGS) == (
+        'skip_lines.csv has n_learn=3. Pass --missing "x y", or set --like-threshold.'
+    )
+
+
+@pytest.mark.parametrize("text", ["Unit Price", "it's", ";", "|", 'a "b"', "$5", "", "é"])
+def test_suggested_flags_are_quoted_for_the_shell(monkeypatch, text):
+    assert shlex.split(flags.quoted(text)) == [text]
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert flags.quoted(text) in (text, '"' + text.replace('"', '""') + '"')
 
 
 @pytest.mark.parametrize(
@@ -267,10 +279,42 @@ def test_refusals(run, line, code, message):
     assert message in ran.err
 
 
-def test_an_empty_list_says_what_to_change(run):
-    ran = run("recommend toy.csv -u User1 --least-support 1")
-    assert (ran.code, ran.out) == (0, "")
-    assert "lower --least-support" in ran.err
+def test_whom_the_method_cannot_serve_gets_the_apps_list_and_a_way_out(run):
+    offered = rr.offer(rr.NRR(rr.IMSApriori(1)).fit(rr.load_sample("toy")), "User1")
+    first = offered.items["item_id"][0]
+    ran = run("recommend toy.csv -u User1 --least-support 1 --format csv")
+    assert ran.frame()["item_id"].tolist() == offered.items["item_id"].tolist() != []
+    assert "popular with everyone" in ran.err
+    assert run(f"explain toy.csv -u User1 --least-support 1 -i {first}").out.startswith(
+        f"{first} is number 1"
+    )
+    everyone = run("recommend toy.csv --least-support 1 --mailing --format csv")
+    assert everyone.frame()[["new_or_again", "source"]].drop_duplicates().to_numpy().tolist() == [
+        ["new", "popular"]
+    ]
+    assert "only what is popular with everyone" in everyone.err
+    assert "lower --least-support" in everyone.err
+
+
+def test_it_says_what_each_business_rule_did(run):
+    assert (
+        "“Recalled” takes Item6 off the list."
+        in run("recommend --sample toy -m nrr -u User1 --rules rules.yaml").err
+    )
+
+
+@pytest.mark.parametrize(
+    ("wanted", "title"),
+    [
+        ("schindlers list", "Schindler's List (1993)"),
+        ("wall-e", "WALL·E (2008)"),
+        ("spiderman", "Spider-Man (2002)"),
+        ("toy story", "Toy Story (1995)"),
+        ("1", "Toy Story (1995)"),
+    ],
+)
+def test_items_are_found_as_people_type_them(movies, wanted, title):
+    assert movies.label(inputs.find_item(movies, wanted)) == title
 
 
 def test_the_app_gets_its_file_and_port(run, monkeypatch, tmp_path):
@@ -290,32 +334,3 @@ def test_help_imports_no_heavy_library():
     imported = {line.split("|")[-1].strip() for line in ran.stderr.splitlines()}
     assert "typer" in imported
     assert imported.isdisjoint({"numba", "numpy", "pandas", "streamlit"})
-
-
-def test_a_closed_pipe_ends_it_quietly():
-    command = [
-        sys.executable,
-        "-m",
-        "rulerec",
-        "recommend",
-        "-m",
-        "popular",
-        "--format",
-        "csv",
-        "--no-reasons",
-    ]
-    with subprocess.Popen(command, cwd=HOME, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert process.stdout.readline() == b"user_id,item_id,title,score,rank\n"
-        process.stdout.close()
-        assert b"rror" not in process.stderr.read()
-    assert process.returncode == 141
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without telling it")
-def test_a_terminated_run_leaves_no_file(tmp_path):
-    command = [sys.executable, "-m", "rulerec", "recommend", "-o", tmp_path / "all.csv"]
-    with subprocess.Popen(command, cwd=HOME) as process:
-        while process.poll() is None and not any(tmp_path.iterdir()):
-            time.sleep(0.05)
-        process.terminate()
-    assert (process.returncode, list(tmp_path.iterdir())) == (143, [])

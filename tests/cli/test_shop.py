@@ -1,0 +1,109 @@
+"""The commands that need orders, dates and prices, on a made-up shop."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import rulerec as rr
+
+SHELVES = [["tent", "pegs", "mallet", "lamp", "stove"], ["tea", "jam", "scones", "cream", "honey"]]
+
+
+@pytest.fixture(scope="module")
+def lines():
+    """Each of 120 customers orders six times from one shelf, and always both of its first two items or neither."""
+    rng = np.random.default_rng(0)
+    rows = []
+    for customer in range(120):
+        shelf = SHELVES[customer % 2] + [f"extra {customer % 2}{n}" for n in range(12)]
+        for visit in range(6):
+            day = pd.Timestamp("2024-01-01") + pd.Timedelta(days=int(20 * visit + rng.integers(20)))
+            items = {*rng.choice(shelf[2:], 2).tolist(), *(shelf[:2] if rng.random() < 0.2 else [])}
+            who = f"person{customer}@example.org"
+            rows += [(who, f"o{customer}-{visit}", item, day, 1, len(item)) for item in sorted(items)]
+    return pd.DataFrame(rows, columns=["user_id", "order_id", "item_id", "timestamp", "quantity", "price"])
+
+
+@pytest.fixture
+def shop(run, lines):
+    lines.to_csv("shop.csv", index=False)
+    return rr.read_ratings("shop.csv")
+
+
+@pytest.mark.parametrize("repeats", [False, True])
+def test_backtest_gives_the_librarys_figures_beside_the_simple_lists(run, shop, repeats):
+    models = {"weighted": rr.WeightedNRR(), "popular": rr.Popular(), "trending": rr.Trending()}
+    expected = rr.backtest(
+        models | {"ease": rr.EASE(), "again": rr.BuyAgain()}, shop, "2024-03-20", 20, repeats, n=3
+    )
+    line = f"backtest shop.csv -m weighted --at 2024-03-20 --days 20 -n 3 {'--repeats' * repeats}"
+    found = run(f"{line} --format csv").frame()
+    figures = ["users", "hit_rate", "ndcg", "revenue"]
+    assert_frame_equal(
+        found.set_index("model")[figures],
+        expected.set_index("model")[figures],
+        check_like=True,
+        check_dtype=False,
+    )
+    assert (set(found["data"]), set(found["protocol"]), "again" in set(found["model"])) == (
+        {"shop.csv"},
+        {"backtest"},
+        repeats,
+    )
+    said = run(line).out
+    assert f"Of {expected['users'][0]} customers, {expected['hits'][0]} bought something" in said
+    assert "Personal rules" in said
+    assert not set("$€£") & set(said)
+
+
+def test_a_backtest_without_dates_offers_the_random_split(run):
+    ran = run("backtest toy.csv")
+    assert (ran.code, ran.out) == (1, "")
+    assert "no dates" in ran.err
+    assert "rulerec evaluate" in ran.err
+
+
+def test_repeats_are_marked(run, shop):
+    lists = run("recommend shop.csv -m weighted --repeats --format csv").frame()
+    bought = set(shop.to_frame()[["user_id", "item_id"]].itertuples(index=False, name=None))
+    is_again = [pair in bought for pair in zip(lists["user_id"], lists["item_id"], strict=True)]
+    assert (lists["new_or_again"] == "again").tolist() == is_again
+    assert any(is_again)
+    assert {"title", "reason"} <= set(lists)
+
+
+def test_rules_are_those_that_hold_unless_thresholds_are_given(run, shop):
+    run("rules shop.csv --by-order -o found.csv")
+    expected = rr.find_rules(shop.by_order())
+    assert_frame_equal(rr.read_rules("found.csv"), expected, check_like=True)
+    assert "solid" in run("rules shop.csv --by-order").out
+    run("rules shop.csv --min-support 0.3 -o mined.csv")
+    assert_frame_equal(rr.read_rules("mined.csv"), rr.GlobalRules(rr.Apriori(0.3)).fit(shop).rules())
+
+
+@pytest.mark.parametrize(
+    "flags", ["", "--min-support 0.1", "-u person0@example.org --n-learn 20", "-u person0@example.org"]
+)
+def test_rules_can_be_kept_to_an_item(run, shop, flags):
+    item = rr.WeightedNRR().fit(shop).recommend("person0@example.org")["item_id"][0]
+    run(f"rules shop.csv {flags} --item '{item.upper()}' -o rules.csv")
+    rules = rr.read_rules("rules.csv")
+    assert len(rules)
+    assert all(
+        item in left | right for left, right in zip(rules["antecedents"], rules["consequents"], strict=True)
+    )
+
+
+def test_related_for_an_item_and_for_the_catalog(run, shop):
+    assert "pegs" in run("related shop.csv --by-order --item tent").out.splitlines()[3]
+    whole = run("related shop.csv --by-order -n 2 --format csv")
+    assert_frame_equal(whole.frame(), rr.related(shop.by_order(), n=2))
+    assert "@" not in whole.out
+
+
+def test_bundles(run, shop):
+    assert run("bundles shop.csv -n 2 --format csv").frame()["titles"].tolist() == [
+        "pegs + tent",
+        "jam + tea",
+    ]
