@@ -17,6 +17,8 @@ _TIMEOUT_SECONDS = 15
 
 
 class Download(NamedTuple):
+    """Where an archive is, and its checksum."""
+
     url: str
     sha256: str
 
@@ -34,15 +36,34 @@ DOWNLOADS = {
 
 
 def fetch(name: str, folder: str | os.PathLike[str] | None = None, *, progress: bool = True) -> Path:
-    """Download "ml-100k" or "ml-1m", check it and unpack it. Returns the folder to pass to `read_ratings`.
+    """Download a MovieLens data set, check it and unpack it. A copy that is already there is used as it is.
 
-    It goes into `folder`, by default the user's cache. A copy that is already there is used as it is.
-    Progress shows on standard error.
+    Parameters
+    ----------
+    name : str
+        "ml-100k" or "ml-1m".
+    folder : str or path, optional
+        Where to keep it. By default, the user's cache.
+    progress : bool
+        Whether to show a progress bar on standard error.
+
+    Returns
+    -------
+    Path
+        The folder to pass to `rr.read_ratings`.
+
+    Examples
+    --------
+    >>> rr.read_ratings(rr.fetch("ml-100k"))  # doctest: +SKIP
+    <Ratings: 943 users, 1,682 items, 100,000 ratings>
+    >>> rr.fetch("netflix")
+    Traceback (most recent call last):
+    rulerec.core.errors.SettingError: name must be one of 'ml-100k', 'ml-1m'...
     """
     check_choice("name", name, DOWNLOADS)
     url, sha256 = DOWNLOADS[name]
     home = Path(pooch.os_cache("rulerec") if folder is None else folder).expanduser()
-    by_hand = f"or put {name}.zip from that address into {home} yourself"
+    way_out = f"or put {name}.zip from that address into {home} yourself"
 
     def download(url: str, target: str, registry: pooch.Pooch) -> None:
         columns = ("{task.description}", BarColumn(), DownloadColumn(), TimeRemainingColumn())
@@ -58,7 +79,7 @@ def fetch(name: str, folder: str | os.PathLike[str] | None = None, *, progress: 
             status = getattr(getattr(error, "response", None), "status_code", None)
             cause = f"the server answered {status}" if status else "the connection failed"
             raise DataError(
-                f"Could not download {url}: {cause}. Check the network and try again, {by_hand}."
+                f"Could not download {url}: {cause}. Check the network and try again, {way_out}."
             ) from error
 
     pooch.get_logger().setLevel("WARNING")  # the progress bar says the same
@@ -69,7 +90,7 @@ def fetch(name: str, folder: str | os.PathLike[str] | None = None, *, progress: 
         raise
     except ValueError as error:
         raise DataError(
-            f"The download of {url} does not match its checksum, so it was discarded. Try again, {by_hand}."
+            f"The download of {url} does not match its checksum, so it was discarded. Try again, {way_out}."
         ) from error
     except OSError as error:
         raise DataError(

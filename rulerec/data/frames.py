@@ -8,7 +8,8 @@ from scipy import sparse
 
 from rulerec.core.arrays import Floats, Ints, Objects
 from rulerec.core.errors import DataError
-from rulerec.data.ids import Axis, id_text
+from rulerec.data.catalog import align_items  # noqa: F401
+from rulerec.data.ids import Axis
 from rulerec.data.matrix import tally
 from rulerec.data.rows import NUMBERS, Rows
 from rulerec.data.summary import ImportSummary
@@ -44,26 +45,6 @@ def encode(users: Axis, items: Axis, values: Floats | Ints, times: Floats | None
         found.timestamps,
         ImportSummary(found.matrix.nnz, found.merged + 1),
     )
-
-
-def align_items(items: pd.DataFrame | None, item_ids: Objects) -> pd.DataFrame:
-    """The item table with a row for each id, in order. An item without a title goes by its id."""
-    texts = pd.Index(item_ids)
-    if texts.inferred_type != "string":
-        texts = pd.Index([id_text(item) for item in item_ids])
-    if items is None:
-        return pd.DataFrame({"title": texts})
-    if not isinstance(items, pd.DataFrame) or "item_id" not in items:
-        raise DataError("The item table needs an item_id column, beside title and any attributes.")
-    table = items.set_index(items["item_id"].map(id_text)).drop(columns="item_id")
-    table = table[~table.index.duplicated(keep="last")].reindex(texts).reset_index(drop=True)
-    given = table.pop("title") if "title" in table else [None] * len(texts)
-    titles = [
-        text if pd.isna(title) or not str(title).strip() else id_text(title)
-        for title, text in zip(given, texts, strict=True)
-    ]
-    table.insert(0, "title", titles)
-    return table
 
 
 def _ratings(column: pd.Series) -> Floats | Ints:

@@ -26,7 +26,8 @@ def natural_key(value: Id) -> tuple[list[object], str]:
     """Sorts 9 before 10 and "Item9" before "Item10"."""
     text = id_text(value)
     parts: list = _DIGITS.split(text)
-    parts[1::2] = [(len(digits := run.lstrip("0")), digits) for run in parts[1::2]]
+    numbers = [run.lstrip("0") for run in parts[1::2]]
+    parts[1::2] = [(len(digits), digits) for digits in numbers]  # a longer number is a larger one
     return parts, text
 
 
@@ -97,29 +98,38 @@ class Axis(NamedTuple):
 
 
 def _natural_positions(texts: pa.Array) -> tuple[Ints, Ints]:
-    """Each text's position in natural order, and for each position a text that has it."""
-    order = pc.sort_indices(
-        pa.table({"key": _natural_keys(texts), "text": texts}), [("key", "ascending"), ("text", "ascending")]
-    )
-    order = order.filter(pc.not_equal(pc.utf8_trim_whitespace(texts), "").take(order))
-    same = pc.run_end_encode(texts.take(order))  # 42 and "42"
-    rows, ends = order.to_numpy(), same.run_ends.to_numpy()
+    """Each text's position in natural order (-1 if it is blank), and for each position a text that has it."""
+    table = pa.table({"key": _natural_keys(texts), "text": texts})
+    order = pc.sort_indices(table, [("key", "ascending"), ("text", "ascending")])
+    is_filled = pc.not_equal(pc.utf8_trim_whitespace(texts), "")
+    order = order.filter(is_filled.take(order)).to_numpy()
+    # Equal texts, such as those of 42 and "42", share a position.
+    ends = pc.run_end_encode(texts.take(order)).run_ends.to_numpy()
     positions = np.full(len(texts), -1, np.int32)
-    positions[rows] = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
-    return positions, rows[ends - 1]
+    positions[order] = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
+    return positions, order[ends - 1]
 
 
 def _natural_keys(texts: pa.Array) -> pa.Array:
-    """Keys that sort as `natural_key` does: numbers, or bytes in which digits follow a zero and their count."""
+    """Keys that sort as `natural_key` does, made without a loop in Python, for there may be millions."""
     if pc.all(pc.ascii_is_decimal(texts)).as_py() and pc.max(pc.binary_length(texts)).as_py() < 19:
         return texts.cast(pa.int64())
-    texts = pc.replace_substring_regex(texts, r"(^|\D)0+(\d)", r"\1\2")  # leading zeros only break ties
+
+    # 1. Drop leading zeros, and view all texts as one array of bytes.
+    texts = pc.replace_substring_regex(texts, r"(^|\D)0+(\d)", r"\1\2")
     offsets = np.append(0, np.cumsum(pc.binary_length(texts).to_numpy()))
     data = np.frombuffer(texts.buffers()[2], np.uint8, offsets[-1])
-    digit = (data >= ord("0")) & (data <= ord("9"))
-    joined = np.append(digit, False) & np.append(False, digit)  # to the byte before
-    joined[offsets] = False
-    starts, lasts = np.flatnonzero(digit & ~joined[:-1]), np.flatnonzero(digit & ~joined[1:])
-    keys = np.insert(data, starts.repeat(4), (lasts - starts).astype(">u4").view(np.uint8))
-    offsets += 4 * np.searchsorted(starts, offsets)
-    return pa.Array.from_buffers(pa.large_binary(), len(texts), [None, *map(pa.py_buffer, (offsets, keys))])
+
+    # 2. Find the first and the last byte of each run of digits.
+    is_digit = (data >= ord("0")) & (data <= ord("9"))
+    continues_run = np.append(is_digit, False) & np.append(False, is_digit)
+    continues_run[offsets] = False
+    firsts = np.flatnonzero(is_digit & ~continues_run[:-1])
+    lasts = np.flatnonzero(is_digit & ~continues_run[1:])
+
+    # 3. Put four bytes with its length before each run, so that 9 sorts before 10.
+    lengths = (lasts - firsts).astype(">u4").view(np.uint8)
+    keys = np.insert(data, firsts.repeat(4), lengths)
+    offsets += 4 * np.searchsorted(firsts, offsets)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(keys)]
+    return pa.Array.from_buffers(pa.large_binary(), len(texts), buffers)

@@ -1,4 +1,4 @@
-"""Derives the users × items matrix from rows, and accounts for the rows that are not in it."""
+"""Derives the users × items matrix from rows."""
 
 from typing import NamedTuple
 
@@ -21,20 +21,6 @@ class Tally(NamedTuple):
     dropped: dict[str, Ints]  # by reason
 
 
-def blank_rows(rows: Rows) -> dict[str, Ints]:
-    """The rows that lack a part, by reason. A guest's row lacks nothing if it is part of an order."""
-    no_user = rows.users.codes < 0
-    if rows.orders is not None:
-        no_user &= rows.orders.codes < 0
-    faults = {NO_USER: no_user, "no item": rows.items.codes < 0}
-    if "rating" in rows.numbers:
-        faults["no rating"] = np.isnan(rows.numbers["rating"])
-    elif "quantity" in rows.numbers:
-        faults["no count"] = np.isnan(rows.quantities)
-        faults["a count of 0"] = rows.quantities == 0
-    return _by_first_reason(faults)
-
-
 def all_but(dropped: dict[str, Ints], size: int) -> Ints:
     """The numbers of the rows that are left."""
     left = np.ones(size, bool)
@@ -49,7 +35,7 @@ def tally(rows: Rows, min_quantity: float | None = None) -> Tally:
     faults = {NO_USER: rows.users.codes < 0}
     if "quantity" in rows.numbers and "rating" not in rows.numbers:
         faults |= _not_held(rows, min_quantity)
-    dropped = _by_first_reason(faults)
+    dropped = by_first_reason(faults)
 
     # 2. Sort the others into cells, each of which holds its row's number.
     shape = len(rows.users.ids), len(rows.items.ids)
@@ -82,7 +68,7 @@ def without_empty_lines(matrix: sparse.csr_array) -> tuple[sparse.csr_array, Int
     return sparse.csr_array((matrix.data, indices, indptr), (len(users), len(items))), users, items
 
 
-def _by_first_reason(faults: dict[str, Flags]) -> dict[str, Ints]:
+def by_first_reason(faults: dict[str, Flags]) -> dict[str, Ints]:
     """The numbers of the flagged rows. A row with several faults is listed under the first."""
     found: dict[str, Ints] = {}
     for reason, flags in faults.items():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -63,18 +63,46 @@ def order_numbers(rows: Rows) -> Ints:
     return named
 
 
-def order_axis(rows: Rows) -> Axis:
+def as_baskets(rows: Rows) -> Rows:
+    """The rows with each order in the place of a user, and no ratings."""
+    numbers = {name: values for name, values in rows.numbers.items() if name != "rating"}
+    return replace(rows, users=_order_axis(rows), orders=None, numbers=numbers)
+
+
+def _order_axis(rows: Rows) -> Axis:
     """Each row's order. One that the data does not name goes by its user and day: "17850 2011-11-01"."""
-    if rows.orders is not None and (rows.orders.codes >= 0).all():
+    orders = order_numbers(rows)
+    per_user = _are_numbered_per_user(rows)
+    if per_user:
+        orders = orders * (len(rows.users.ids) + 1) + rows.users.codes + 1
+    elif rows.orders is not None and (rows.orders.codes >= 0).all():
         return rows.orders
-    _, first_rows, order_of_row = np.unique(order_numbers(rows), return_index=True, return_inverse=True)
+
+    _, first_rows, order_of_row = np.unique(orders, return_index=True, return_inverse=True)
     firsts = rows.take(first_rows)
-    ids = np.full(len(firsts), None) if firsts.orders is None else firsts.orders.values()
-    users, days = firsts.users.values(), _days(firsts)
-    day_texts = {day: day_text(day * DAY) for day in np.unique(days[~np.isnan(days)])}
-    for order in np.flatnonzero(pd.isna(ids)):
-        ids[order] = f"{id_text(users[order])} {day_texts.get(days[order], 'undated')}"
-    return Axis.of(pd.Series(ids)).take(order_of_row)
+    given = [None] * len(firsts) if firsts.orders is None else firsts.orders.values()
+    ids = []
+    for order_id, user_id, day in zip(given, firsts.users.values(), _days(firsts), strict=True):
+        if order_id is None:
+            ids.append(f"{id_text(user_id)} {'undated' if np.isnan(day) else day_text(day * DAY)}")
+        elif per_user and user_id is not None:
+            ids.append(f"{id_text(user_id)} {id_text(order_id)}")
+        else:
+            ids.append(order_id)
+    return Axis.of(pd.Series(ids, dtype=object)).take(order_of_row)
+
+
+def _are_numbered_per_user(rows: Rows) -> bool:
+    """Whether most rows are in an "order" that several users share, as when everyone's first is number 1."""
+    if rows.orders is None:
+        return False
+    known = (rows.orders.codes >= 0) & (rows.users.codes >= 0)
+    orders, users = rows.orders.codes[known], rows.users.codes[known]
+    one_user = np.zeros(len(rows.orders.ids), users.dtype)
+    one_user[orders] = users
+    is_shared = np.zeros(len(rows.orders.ids), bool)
+    is_shared[orders[users != one_user[orders]]] = True
+    return bool(is_shared[orders].sum() > len(orders) / 2)
 
 
 def _days(rows: Rows) -> Floats:

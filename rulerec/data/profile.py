@@ -23,16 +23,38 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Profile:
-    """One person's ratings. Each edit returns a new profile, and the data stays as it is."""
+    """One person's ratings, from `ratings.profile`. Each edit returns a new profile, and the data stays as it is.
+
+    Attributes
+    ----------
+    items, values : ndarray
+        The positions of the rated items, ascending, and their ratings.
+    liked : ndarray
+        The positions of the liked items. `likes` has their ids.
+    times : ndarray or None
+        When each of `items` was rated. Ratings added by hand are the newest, and equally new.
+    threshold : float or None
+        The least rating that is a like. None stands for a visitor's own mean, which moves with their
+        ratings.
+    user : int or None
+        The row of the matrix that it came from, which is never its own neighbor. None for a visitor.
+    taken_back, by_hand : frozenset
+        The positions of the items whose rating an edit took back, and of those that an edit rated.
+
+    Examples
+    --------
+    >>> rr.load_sample("toy").profile("User1").without("Item1").like("Item8").likes
+    ['Item3', 'Item8']
+    """
 
     ratings: Ratings
-    items: Ints  # ascending positions
+    items: Ints
     values: Floats
-    threshold: float | None  # None: a visitor's own mean, which moves with their ratings
-    user: int | None = None  # the row it came from, which is never its neighbor
+    threshold: float | None
+    user: int | None = None
     taken_back: frozenset[int] = frozenset()
     edited: bool = False
-    by_hand: frozenset[int] = frozenset()  # the items rated by an edit
+    by_hand: frozenset[int] = frozenset()
 
     def __repr__(self) -> str:
         who = "a visitor" if self.user is None else f"user {self.user_id!r}"
@@ -40,6 +62,7 @@ class Profile:
 
     @property
     def user_id(self) -> Id | None:
+        """The id of the user that it came from; None for a visitor."""
         return None if self.user is None else self.ratings.user_ids[self.user]
 
     @property
@@ -63,6 +86,7 @@ class Profile:
 
     @cached_property
     def is_like(self) -> Flags:
+        """A flag for each of `items`."""
         if self.threshold is not None:
             return reaches(self.values, self.threshold)
         return reaches(self.values, self.values.sum() / max(len(self.values), 1))
@@ -100,10 +124,12 @@ class Profile:
 
     @cached_property
     def liked(self) -> Ints:
+        """The positions of the liked items."""
         return self.items[self.is_like]
 
     @property
     def likes(self) -> list[Id]:
+        """The ids of the liked items."""
         return self.ratings.item_ids[self.liked].tolist()
 
     @cached_property
@@ -112,7 +138,23 @@ class Profile:
         return np.union1d(self.items, list(self.taken_back)) if self.taken_back else self.items
 
     def without(self, *item_ids: Id) -> Profile:
-        """Take ratings back. An item that is not rated has none, and stays as it is."""
+        """Take ratings back. Those items are still never recommended.
+
+        Parameters
+        ----------
+        *item_ids : str or number
+            The items. One that is not rated stays as it is.
+
+        Returns
+        -------
+        Profile
+            The edited profile.
+
+        Examples
+        --------
+        >>> rr.load_sample("toy").profile("User1").without("Item1").likes
+        ['Item3']
+        """
         is_gone = np.isin(self.items, [self.ratings.item_index(item) for item in item_ids])
         gone = self.items[is_gone].tolist()
         return replace(
@@ -125,7 +167,25 @@ class Profile:
         )
 
     def rate(self, item_id: Id, rating: float) -> Profile:
-        """Add a rating, or replace one."""
+        """Add a rating, or replace one.
+
+        Parameters
+        ----------
+        item_id : str or number
+            The item.
+        rating : float
+            On the data's own scale.
+
+        Returns
+        -------
+        Profile
+            The edited profile.
+
+        Examples
+        --------
+        >>> rr.load_sample("toy").profile("User1").rate("Item1", 0).likes
+        ['Item3']
+        """
         _check_rating(rating)
         item = self.ratings.item_index(item_id)
         others = self.items != item
@@ -141,18 +201,63 @@ class Profile:
         )
 
     def like(self, *item_ids: Id) -> Profile:
-        """Give items the highest rating of the scale."""
+        """Give items the highest rating of the scale.
+
+        Parameters
+        ----------
+        *item_ids : str or number
+            The items.
+
+        Returns
+        -------
+        Profile
+            The edited profile.
+
+        Examples
+        --------
+        >>> rr.load_sample("toy").profile().like("Item2", "Item5").likes
+        ['Item2', 'Item5']
+        """
         profile = self
         for item_id in item_ids:
             profile = profile.rate(item_id, self.ratings.scale[1])
         return profile
 
     def with_threshold(self, rating: float) -> Profile:
-        """Count each rating of at least `rating` as a like, in place of the person's mean."""
+        """Judge likes by a fixed rating, in place of the person's mean.
+
+        Parameters
+        ----------
+        rating : float
+            The least rating that is a like.
+
+        Returns
+        -------
+        Profile
+            The edited profile.
+
+        Examples
+        --------
+        >>> rr.load_sample("movies").profile().with_threshold(4).rate(1, 4).rate(2, 5).likes
+        ['1', '2']
+        """
         _check_rating(rating)
         return replace(self, threshold=float(rating), edited=True)
 
     def to_frame(self) -> pd.DataFrame:
+        """The ratings as a table.
+
+        Returns
+        -------
+        DataFrame
+            A row for each rated item: `item_id`, `title`, `rating` and `liked`.
+
+        Examples
+        --------
+        >>> rr.load_sample("toy").profile().like("Item2").to_frame()
+          item_id  title  rating  liked
+        0   Item2  Item2     1.0   True
+        """
         return pd.DataFrame(
             {
                 "item_id": self.ratings.item_ids[self.items],

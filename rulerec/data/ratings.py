@@ -15,15 +15,17 @@ from propcache import cached_property
 from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Id, Ints, Objects
-from rulerec.core.csr import by_rows, keep_entries, row_sums
+from rulerec.core.csr import keep_entries, row_sums
 from rulerec.core.errors import DataError, SettingError, UnknownItemError, UnknownUserError
 from rulerec.core.memo import Memo
 from rulerec.core.messages import Setting
-from rulerec.data.frames import Encoded, align_items, rows_of_frame
+from rulerec.data.catalog import align_items
+from rulerec.data.cleaning import clean, rows_before
+from rulerec.data.frames import Encoded, rows_of_frame
 from rulerec.data.ids import Axis, id_text
 from rulerec.data.likes import Kind, kind_of, least_like, reaches
-from rulerec.data.matrix import NO_USER, all_but, blank_rows, tally, without_empty_lines
-from rulerec.data.orders import Orders, order_axis, order_numbers
+from rulerec.data.matrix import tally, without_empty_lines
+from rulerec.data.orders import Orders, as_baskets, order_numbers
 from rulerec.data.profile import Profile
 from rulerec.data.rows import Rows
 from rulerec.data.summary import ImportSummary
@@ -33,22 +35,58 @@ from rulerec.data.words import WORDS, Who, Words
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ratings:
-    """A users × items matrix that never changes. Both axes are in the natural order of their ids.
+    """Who rated or bought what: a users × items matrix that never changes, and the rows that it came from.
 
-    In the library, `user` and `item` as `int` are positions on these axes; `Id` is what the data calls them.
+    Make one with `rr.read_ratings`, `rr.Ratings.from_frame` or `rr.load_sample`. Throughout the library, `user`
+    and `item` are positions in the matrix, and `user_id` and `item_id` are what the data calls them.
+
+    Attributes
+    ----------
+    matrix : scipy.sparse.csr_array
+        The ratings; 1 for a purchase. A stored 0 is a rating, and not an unknown.
+    likes : scipy.sparse.csr_array
+        A 1 for each like.
+    like_counts : ndarray
+        The number of likes of each item.
+    user_ids, item_ids : ndarray
+        The ids along the matrix, in natural order.
+    items : DataFrame
+        A row for each item: its title, then any attributes.
+    kind : str
+        "likes" (every entry is one), "binary" (1 and 0) or "ratings".
+    like_threshold : float or None
+        The least rating that is a like. None stands for each user's own mean.
+    min_quantity : float or None
+        The least total count that is a like. None stands for any above 0.
+    timestamps : ndarray or None
+        For each entry of `matrix.data`, its latest time in seconds since 1970.
+    rows : Rows
+        The cleaned rows, with order, time, quantity and price where the data has them.
+    who : str
+        What a user is: "users", "viewers", "customers" or "baskets". It sets `words`.
+    currency : str or None
+        That of the prices, if the data gave it.
+    summary : ImportSummary or None
+        What became of each row of the source.
+
+    Examples
+    --------
+    >>> toy = rr.load_sample("toy")
+    >>> toy.n_users, toy.n_items, toy.like_rule
+    (6, 8, '1 is a like and 0 is a dislike.')
     """
 
     matrix: sparse.csr_array
     user_ids: Objects
     item_ids: Objects
-    items: pd.DataFrame  # a row per item: title, then any attributes
+    items: pd.DataFrame
     kind: Kind
     like_threshold: float | None = None
-    timestamps: Floats | None = None  # seconds, one for each entry of matrix.data
+    timestamps: Floats | None = None
     summary: ImportSummary | None = None
-    who: Who = "users"  # what a row of the matrix stands for
-    currency: str | None = None  # of the prices, only if the data gave it
-    min_quantity: float | None = None  # the least total count that is a like
+    who: Who = "users"
+    currency: str | None = None
+    min_quantity: float | None = None
     # None where the matrix says all that the rows did, so that plain ratings take no more memory.
     kept_rows: Rows | None = None
     # What higher layers derive from this data, such as neighbors. It is freed with the data.
@@ -77,48 +115,54 @@ class Ratings:
         summary: ImportSummary | None = None,
         lines: Ints | None = None,
     ) -> Ratings:
-        """The one way in for all data: drop rows with blanks, derive the matrix, and account for each row.
+        """Build ratings from coded rows. All data comes in this way; `from_frame` is the one for a table.
 
-        `summary` is an account to complete, in which the rows go by their `lines`, or else count from 1.
+        Parameters
+        ----------
+        rows : Rows
+            The rows as they are, with any blanks, repeats and returns.
+        items : DataFrame, optional
+            `item_id`, `title` and any attributes.
+        like_threshold, min_quantity, who, currency : optional
+            As the attributes of `Ratings`. Order lines are taken to be those of customers.
+        summary : ImportSummary, optional
+            An account of the import so far, which this completes.
+        lines : ndarray, optional
+            Each row's line in the source, for the summary. By default they count from 1.
+
+        Returns
+        -------
+        Ratings
+            The data.
+
+        Examples
+        --------
+        >>> rr.Ratings.from_rows(rr.load_sample("toy").rows)
+        <Ratings: 6 users, 8 items, 32 ratings>
         """
         summary = summary or ImportSummary(0)
         lines = np.arange(1, len(rows) + 1) if lines is None else lines
-        blanks = blank_rows(rows)
-        if blanks:
-            _record_dropped(summary, blanks, lines)
-            left = all_but(blanks, len(rows))
-            rows, lines = rows.take(left), lines[left]
-        if items is not None or rows.catalog is None:
-            rows = replace(rows, catalog=align_items(items, rows.items.ids))
-        assert rows.catalog is not None
+        catalog = rows.catalog
+        if items is not None or catalog is None:
+            catalog = align_items(items, rows.items.ids)
+        rows, found = clean(replace(rows, catalog=catalog), min_quantity, summary, lines)
 
-        found = tally(rows, min_quantity)
-        _record_dropped(summary, found.dropped, lines)
-        summary.kept, summary.merged = found.matrix.nnz, lines[found.merged]
-        if not summary.kept:
-            causes = "; ".join(f"{len(lost):,} with {reason}" for reason, lost in summary.dropped.items())
-            raise DataError(
-                f"No row can be used{f' ({causes})' if causes else ''}. Check that the right columns are filled."
-            )
-        if NO_USER in found.dropped:
-            summary.notes.append("A row with no user counts only as part of its order.")
-
-        has_order_lines = rows.orders is not None or bool(rows.numbers.keys() - {"rating", "timestamp"})
+        are_purchases = rows.are_order_lines and "rating" not in rows.numbers
         has_history = rows.times is not None and len(found.merged) > 0
         matrix, held_users, held_items = without_empty_lines(found.matrix)
         ratings = cls(
             matrix,
             rows.users.ids[held_users],
             rows.items.ids[held_items],
-            rows.catalog.iloc[held_items].reset_index(drop=True),
+            catalog.iloc[held_items].reset_index(drop=True),
             kind_of(matrix.data),
             like_threshold,
             found.timestamps,
             summary,
-            who or ("customers" if has_order_lines and "rating" not in rows.numbers else "users"),
+            who or ("customers" if are_purchases else "users"),
             currency,
             min_quantity,
-            rows if has_order_lines or has_history else None,
+            rows if rows.are_order_lines or has_history else None,
         )
         summary.like_rule = summary.like_rule or ratings.like_rule
         return ratings
@@ -144,18 +188,22 @@ class Ratings:
 
     @property
     def n_users(self) -> int:
+        """The number of users."""
         return self.matrix.shape[0]
 
     @property
     def n_items(self) -> int:
+        """The number of items."""
         return self.matrix.shape[1]
 
     @property
     def n_ratings(self) -> int:
+        """The number of entries in the matrix."""
         return self.matrix.nnz
 
     @property
     def density(self) -> float:
+        """The share of the matrix that is filled."""
         return self.n_ratings / (self.n_users * self.n_items)
 
     @property
@@ -167,6 +215,7 @@ class Ratings:
 
     @property
     def like_rule(self) -> str:
+        """What counts as a like, as a sentence."""
         if self.like_threshold is not None:
             return f"A rating of {self.like_threshold:g} or more is a like."
         if self.min_quantity is not None:
@@ -230,10 +279,12 @@ class Ratings:
 
     @cached_property
     def sums(self) -> Floats:
+        """The sum of each user's ratings."""
         return row_sums(self.matrix.indptr, self.matrix.data)
 
     @cached_property
     def means(self) -> Floats:
+        """Each user's mean rating; 0 for one who has none."""
         return self.sums / np.maximum(np.diff(self.matrix.indptr), 1)
 
     @cached_property
@@ -245,36 +296,32 @@ class Ratings:
     @cached_property
     def is_like(self) -> Flags:
         """A flag for each entry of `matrix.data`."""
-        data, least = self.matrix.data, least_like(self.thresholds)
-
-        def judge(rows: slice, entries: slice, starts: Ints) -> Flags:
-            return data[entries] >= np.repeat(least[rows], np.diff(starts))
-
-        return np.concatenate(by_rows(judge, self.matrix.indptr))
+        return self.matrix.data >= np.repeat(least_like(self.thresholds), np.diff(self.matrix.indptr))
 
     @cached_property
     def likes(self) -> sparse.csr_array:
         """Users × items, with a 1 for each like: the transactions."""
-        matrix = self.matrix
-        flags = sparse.csr_array((self.is_like, matrix.indices, matrix.indptr), matrix.shape)
-        liked = keep_entries(flags, self.is_like)
-        return sparse.csr_array((np.ones(liked.nnz), liked.indices, liked.indptr), matrix.shape)
+        liked = self.matrix if self.is_like.all() else keep_entries(self.matrix, self.is_like)
+        return sparse.csr_array((np.ones(liked.nnz), liked.indices, liked.indptr), liked.shape)
 
     @cached_property
     def like_counts(self) -> Ints:
+        """The number of likes of each item."""
         return np.bincount(self.likes.indices, minlength=self.n_items)
 
     @cached_property
     def user_column(self) -> ExtensionArray:
-        """The ids as a frame holds them, so that every table has the same dtype, even an empty one."""
+        """The user ids as a frame holds them, so that every table has the same dtype, even an empty one."""
         return pd.Series(self.user_ids).infer_objects().array
 
     @cached_property
     def item_column(self) -> ExtensionArray:
+        """The same for the items."""
         return pd.Series(self.item_ids).infer_objects().array
 
     @cached_property
     def titles(self) -> Objects:
+        """Each item's title, or else its id as text."""
         return self.items["title"].to_numpy(object)
 
     @cached_property
@@ -294,41 +341,196 @@ class Ratings:
         return dict(zip(map(str, self.item_ids), itertools.count()))
 
     def has_user(self, user_id: Id) -> bool:
+        """Whether the data has this user.
+
+        Parameters
+        ----------
+        user_id : str or number
+            The id. 42 and "42" are the same.
+
+        Returns
+        -------
+        bool
+            True if it does.
+
+        Examples
+        --------
+        >>> rr.load_sample("toy").has_user("User1")
+        True
+        """
         return id_text(user_id) in self._user_positions
 
     def has_item(self, item_id: Id) -> bool:
+        """Whether the data has this item.
+
+        Parameters
+        ----------
+        item_id : str or number
+            The id. 42 and "42" are the same.
+
+        Returns
+        -------
+        bool
+            True if it does.
+
+        Examples
+        --------
+        >>> rr.load_sample("toy").has_item("Item1")
+        True
+        """
         return id_text(item_id) in self._item_positions
 
     def user_index(self, user_id: Id) -> int:
-        if (user := self._user_positions.get(id_text(user_id))) is None:
+        """The position of a user in the matrix. An unknown id raises `UnknownUserError`.
+
+        Parameters
+        ----------
+        user_id : str or number
+            The id. 42 and "42" are the same.
+
+        Returns
+        -------
+        int
+            Its place in `user_ids`.
+
+        Examples
+        --------
+        >>> rr.load_sample("toy").user_index("User2")
+        1
+        """
+        user = self._user_positions.get(id_text(user_id))
+        if user is None:
             raise UnknownUserError(_unknown("user", user_id, self.user_ids))
         return user
 
     def item_index(self, item_id: Id) -> int:
-        if (item := self._item_positions.get(id_text(item_id))) is None:
+        """The position of an item in the matrix. An unknown id raises `UnknownItemError`.
+
+        Parameters
+        ----------
+        item_id : str or number
+            The id. 42 and "42" are the same.
+
+        Returns
+        -------
+        int
+            Its place in `item_ids`.
+
+        Examples
+        --------
+        >>> rr.load_sample("toy").item_index("Item2")
+        1
+        """
+        item = self._item_positions.get(id_text(item_id))
+        if item is None:
             raise UnknownItemError(_unknown("item", item_id, self.item_ids))
         return item
 
     def label(self, item_id: Id) -> str:
+        """An item's title, followed by its id if another item has the same title.
+
+        Parameters
+        ----------
+        item_id : str or number
+            The item.
+
+        Returns
+        -------
+        str
+            The label.
+
+        Examples
+        --------
+        >>> rr.load_sample("movies").label(1)
+        'Toy Story (1995)'
+        """
         return self.labels[self.item_index(item_id)]
 
     def join_labels(self, item_ids: Iterable[Id], separator: str = " + ") -> str:
-        """An itemset in words. Titles hold commas, so the default separator is a plus."""
+        """An itemset in words.
+
+        Parameters
+        ----------
+        item_ids : iterable
+            The items, in any order.
+        separator : str
+            What goes between them. Titles hold commas, so the default is a plus.
+
+        Returns
+        -------
+        str
+            The labels, in the order of the ids.
+
+        Examples
+        --------
+        >>> rr.load_sample("toy").join_labels(["Item3", "Item1"])
+        'Item1 + Item3'
+        """
         return separator.join(self.labels[item] for item in sorted(map(self.item_index, item_ids)))
 
     def profile(self, user_id: Id | None = None) -> Profile:
-        """A user's ratings, to edit for a what-if. Without an id, a visitor who has rated nothing."""
+        """One person's ratings, to edit for a what-if.
+
+        Parameters
+        ----------
+        user_id : str or number, optional
+            The user. Without one, a visitor who has rated nothing yet.
+
+        Returns
+        -------
+        Profile
+            Any model that is fitted on this data takes it in place of an id.
+
+        Examples
+        --------
+        >>> rr.load_sample("toy").profile("User1").likes
+        ['Item1', 'Item3']
+        """
         if user_id is None:
             return Profile(self, np.empty(0, np.int32), np.empty(0), self.fixed_threshold)
         return self.profile_at(self.user_index(user_id))
 
     def profile_at(self, user: int) -> Profile:
+        """`profile`, by position.
+
+        Parameters
+        ----------
+        user : int
+            A row of the matrix.
+
+        Returns
+        -------
+        Profile
+            That user's ratings.
+
+        Examples
+        --------
+        >>> rr.load_sample("toy").profile_at(0).user_id
+        'User1'
+        """
         row = slice(*self.matrix.indptr[user : user + 2])
         threshold = float(self.thresholds[user])
         return Profile(self, self.matrix.indices[row], self.matrix.data[row], threshold, int(user))
 
     def subset(self, keep: Flags) -> Ratings:
-        """The flagged entries of `matrix.data`, on the same axes. Means and likes come from those alone."""
+        """Some of the entries, on the same axes. Means and likes then come from those alone.
+
+        Parameters
+        ----------
+        keep : ndarray of bool
+            A flag for each entry of `matrix.data`.
+
+        Returns
+        -------
+        Ratings
+            Those entries and their rows.
+
+        Examples
+        --------
+        >>> toy = rr.load_sample("toy")
+        >>> toy.subset(toy.is_like)
+        <Ratings: 6 users, 8 items, 23 ratings>
+        """
         timestamps = None if self.timestamps is None else self.timestamps[keep]
         rows = self.kept_rows
         if rows is not None:
@@ -337,7 +539,18 @@ class Ratings:
         return replace(self, matrix=matrix, timestamps=timestamps, summary=None, kept_rows=rows)
 
     def without_times(self) -> Ratings:
-        """The matrix alone, with no times, orders or prices."""
+        """The matrix alone, for a test that has no before and after.
+
+        Returns
+        -------
+        Ratings
+            The same entries, with no times, orders or prices.
+
+        Examples
+        --------
+        >>> print(rr.load_sample("movies").without_times().timestamps)
+        None
+        """
         if self.timestamps is None and self.kept_rows is None:
             return self
         return replace(self, timestamps=None, kept_rows=None)
@@ -385,7 +598,22 @@ class Ratings:
         return Orders.of(users, items, order_numbers(rows), times, self.matrix.shape)
 
     def by_order(self) -> Ratings:
-        """The same data with each order as a basket."""
+        """The same data with each order as a basket, in the place of a user.
+
+        Guests' orders count too. Where the data names no order, one user's rows of one day are one. An order
+        holds an item if its quantities of it sum to more than 0. Of ratings, it holds the likes.
+
+        Returns
+        -------
+        Ratings
+            The baskets. Data that already is baskets returns itself.
+
+        Examples
+        --------
+        >>> lines = pd.DataFrame({"user_id": "ann", "order_id": [1, 1, 2], "item_id": ["jam", "tea", "tea"]})
+        >>> rr.Ratings.from_frame(lines).by_order().profile(1).likes
+        ['jam', 'tea']
+        """
         return self._by_order if self.has_users else self
 
     @cached_property
@@ -396,35 +624,63 @@ class Ratings:
             for_guests = self.matrix.data.mean() if self.fixed_threshold is None else self.fixed_threshold
             thresholds = np.append(self.thresholds, for_guests)[rows.users.on(self.user_ids).codes]
             rows = rows.take(reaches(rows.numbers["rating"], thresholds))
-        numbers = {name: values for name, values in rows.numbers.items() if name != "rating"}
-        baskets = replace(rows, users=order_axis(rows), orders=None, numbers=numbers)
-        return Ratings.from_rows(baskets, who="baskets", currency=self.currency)
+        return Ratings.from_rows(as_baskets(rows), who="baskets", currency=self.currency)
 
     def before(self, date: Moment) -> Ratings:
-        """The data as it stood before a moment."""
-        moment, rows = as_seconds(date, "date"), self.rows
-        if rows.times is None or self.time_span is None:
+        """The data as it stood before a moment, as if the file ended there.
+
+        Parameters
+        ----------
+        date : date, or text such as "2024-01-31"
+            Only rows that are strictly earlier stay, and undated rows go. Without a time zone, it is in
+            UTC.
+
+        Returns
+        -------
+        Ratings
+            It has only the users and items of those rows. Its `summary` counts the rest.
+
+        Examples
+        --------
+        >>> rr.load_sample("movies").before("2000-01-01").n_users
+        199
+        """
+        moment = as_seconds(date, "date")
+        if self.time_span is None:
             raise DataError("This data has no dates, so it has no before and after.")
         if moment <= self.time_span[0]:
             raise DataError(f"No row is that early. The data starts on {day_text(self.time_span[0])}.")
-        summary = ImportSummary(0, notes=[f"The rows before {pd.Timestamp(moment, unit='s')} UTC."])
-        lines = np.arange(1, len(rows) + 1)
-        for reason, is_out in {"no date": np.isnan(rows.times), "too late": rows.times >= moment}.items():
-            if is_out.any():
-                summary.dropped[reason] = lines[is_out]
-        is_earlier = rows.times < moment
+        rows, summary, lines = rows_before(self.rows, moment)
         return Ratings.from_rows(
-            rows.take(is_earlier),
+            rows,
             like_threshold=self.like_threshold,
             min_quantity=self.min_quantity,
             who=self.who,
             currency=self.currency,
             summary=summary,
-            lines=lines[is_earlier],
+            lines=lines,
         )
 
     def of_rows(self, rows: Rows) -> Ratings:
-        """Other rows on these axes, such as those of one period. Users and items not on them are left out."""
+        """Other rows on the axes of this data, so that positions mean the same in both.
+
+        Parameters
+        ----------
+        rows : Rows
+            Some of `self.rows`, such as those of one period. Users and items that are not on the axes are
+            left out.
+
+        Returns
+        -------
+        Ratings
+            The data of those rows, in which a user or an item may have no entry.
+
+        Examples
+        --------
+        >>> movies = rr.load_sample("movies")
+        >>> movies.of_rows(movies.rows.during(end=1e9)).n_users
+        671
+        """
         users, items = rows.users.on(self.user_ids), rows.items.on(self.item_ids)
         rows = replace(rows, users=users, items=items, catalog=self.items)
         rows = rows.take((users.codes >= 0) & (items.codes >= 0))
@@ -432,9 +688,23 @@ class Ratings:
         return replace(self, matrix=found.matrix, timestamps=found.timestamps, summary=None, kept_rows=rows)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row per rating: user_id, item_id, rating, liked, and timestamp where there is one."""
+        """The matrix as a table. `rows.to_frame()` gives the rows behind it.
+
+        Returns
+        -------
+        DataFrame
+            A row for each entry: `user_id`, `item_id`, `rating`, `liked`, and `timestamp` if there are
+            times.
+
+        Examples
+        --------
+        >>> rr.load_sample("toy").to_frame().head(2)
+          user_id item_id  rating  liked
+        0   User1   Item1     1.0   True
+        1   User1   Item2     0.0  False
+        """
         columns = {
-            "user_id": np.repeat(self.user_ids, np.diff(self.matrix.indptr)),
+            "user_id": self.user_ids[self.entry_users],
             "item_id": self.item_ids[self.matrix.indices],
             "rating": self.matrix.data,
             "liked": self.is_like,
@@ -442,11 +712,6 @@ class Ratings:
         if self.timestamps is not None:
             columns["timestamp"] = self.timestamps
         return pd.DataFrame(columns).infer_objects()
-
-
-def _record_dropped(summary: ImportSummary, dropped: dict[str, Ints], lines: Ints) -> None:
-    for reason, rows in dropped.items():
-        summary.dropped[reason] = np.sort(np.append(summary.dropped.get(reason, lines[:0]), lines[rows]))
 
 
 def _unknown(noun: str, value: Id, ids: Objects) -> str:

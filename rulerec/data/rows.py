@@ -50,6 +50,11 @@ class Rows:
         return self.numbers.get("timestamp")
 
     @property
+    def are_order_lines(self) -> bool:
+        """Whether they hold more than a matrix can: orders, or numbers other than ratings and times."""
+        return self.orders is not None or bool(self.numbers.keys() - {"rating", "timestamp"})
+
+    @property
     def quantities(self) -> Floats:
         """Each row's quantity: 1 where the data has none."""
         return self.numbers["quantity"] if "quantity" in self.numbers else np.ones(len(self))
@@ -59,7 +64,8 @@ class Rows:
         """What each row cost, if the data has prices: below 0 for a return, and 0 for a blank price."""
         if "price" not in self.numbers:
             return None
-        return np.nan_to_num(self.quantities * self.numbers["price"])
+        amounts = np.nan_to_num(self.quantities * self.numbers["price"])
+        return np.where(self.quantities < 0, -np.abs(amounts), amounts)  # some shops negate the price too
 
     def take(self, which: Ints | Flags) -> Rows:
         """Some of the rows, on the same axes."""

@@ -12,7 +12,8 @@ from rulerec.core.arrays import Flags, Ints
 from rulerec.core.checks import check_choice, check_count, check_share
 from rulerec.core.csr import keep_entries, row
 from rulerec.core.errors import DataError, SettingError
-from rulerec.data.ratings import Ratings, reaches
+from rulerec.data.likes import reaches
+from rulerec.data.ratings import Ratings
 from rulerec.models.base import check_ratings
 
 SPLITS = ("random", "time")

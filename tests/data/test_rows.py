@@ -84,6 +84,28 @@ def test_without_an_order_column_a_users_day_is_an_order():
     }
 
 
+def test_orders_that_are_numbered_for_each_user_stay_apart():
+    lines = [("ann", "tea", 1), ("ann", "jam", 2), ("bob", "egg", 1), ("bob", "ham", 1)]
+    baskets = from_lines(*lines, columns=COLUMNS[:3]).by_order()
+    assert {order: baskets.profile(order).likes for order in baskets.user_ids} == {
+        "ann 1": ["tea"],
+        "ann 2": ["jam"],
+        "bob 1": ["egg", "ham"],
+    }
+
+
+def test_a_refund_lowers_the_spend_whichever_sign_its_price_has():
+    lines = [("ann", "tea", 1, 0, 5, 2.0), ("ann", "tea", 2, 1, -1, 2.0), ("ann", "tea", 3, 2, -1, -2.0)]
+    rows = from_lines(*[(*line[:5], 2.0) for line in lines]).rows
+    rows.numbers["price"] = np.array([line[5] for line in lines])
+    assert rows.spend.tolist() == [10, -2, -2]
+
+
+def test_columns_that_nobody_filled_in_are_as_good_as_none():
+    ratings = from_lines(("ann", "tea", None, None, 1, None))
+    assert (ratings.timestamps, ratings.has_prices, ratings.has_orders) == (None, False, False)
+
+
 def test_before_is_strict_drops_undated_rows_and_brings_back_an_earlier_rating():
     lines = [(1, "a", 5, 0), (1, "a", 1, DAY), (1, "b", 3, None), (2, "c", 4, DAY)]
     ratings = from_lines(*lines, columns=["user_id", "item_id", "rating", "timestamp"])
