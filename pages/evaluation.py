@@ -1,52 +1,30 @@
+"""Evaluation: whether the methods find what people went on to like, or likes that were hidden from them."""
+
 import streamlit as st
 
-from rulerec.ui import code, jobs, lab, shell, widgets
+from rulerec.ui import backtest_view, evaluation_views, link, shell, widgets
 
 visit = shell.enter()
+words = visit.ratings.words
+views = {"all": f"Hidden {words.likes}", "one": f"One {words.user}"}
+can_backtest = visit.ratings.time_span is not None and visit.ratings.has_users
+if can_backtest:
+    views = {"backtest": "Backtest"} | views
+    if not link.texts("test") and link.brought() & {"protocol", "split", "sweep", "density", "methods"}:
+        link.put(test="all")  # only that view has these choices
+
 with st.container(horizontal=True, vertical_alignment="center"):
-    widgets.heading("Is it any good?", "We hide some of people’s likes, and see which methods find them.")
-    view = widgets.views("test", {"all": "All users", "one": "One user"})
-
-if view == "one":
-    if visit.is_visitor:
-        widgets.notice("Your own picks have no hidden likes to find. Choose a user in the sidebar.")
-        shell.stop()
-    experiment = lab.choose_user_experiment(visit)
-    outcomes = lab.held_out_outcomes(visit, experiment)
-    lab.show_outcomes(visit, outcomes)
-    widgets.download_table("hits-and-misses", lambda: outcomes)
-    code.show_lines(*experiment.user_code(visit.original.user_id))
-    shell.stop()
-
-experiment, metric = lab.choose_experiment(visit)
-if not experiment.models:
-    widgets.notice("Choose at least one method under “Methods and split”.")
-    shell.stop()
-
-signature, stored = experiment.signature, experiment.stored()
-body = st.container()  # filled below, so that the progress bar stands where the button was
-computed = jobs.result("evaluation", signature, "Evaluating")
-results = stored if computed is None else computed
-idle = not jobs.started("evaluation", signature)
-with body:
-    if results is not None:
-        lab.show_results(experiment, results, metric)
-        widgets.text(lab.how_made(experiment, results, was_stored=computed is None), muted=True)
+    if link.choice("test", views, next(iter(views))) == "backtest":
+        widgets.heading(
+            "Does it beat what we do today?", f"Learn up to a day, then see what {words.users} did next."
+        )
     else:
-        widgets.notice(
-            f"No results are stored for this choice. A run fits {experiment.n_fits} models in the background, "
-            "and you can cancel it."
-        )
-with st.container(horizontal=True):
-    if idle:
-        st.button(
-            "Run the evaluation" if results is None else "Run it again here",
-            type="primary" if results is None else "secondary",
-            icon=":material/play_arrow:",
-            key="run",
-            on_click=jobs.start,
-            args=("evaluation", signature, experiment.run),
-        )
-    if results is not None:
-        widgets.download_table("evaluation", lambda: results)
-code.show_lines(*experiment.code())
+        widgets.heading("Is it any good?", f"We hide some {words.likes}, and see which methods find them.")
+    view = widgets.views("test", views)
+
+if view == "backtest":
+    backtest_view.show(visit)
+elif view == "all":
+    evaluation_views.show_all(visit)
+else:
+    evaluation_views.show_one(visit)

@@ -5,6 +5,7 @@ python scripts/make_results.py --samples shop --methods nrr     a part; the rest
 """
 
 import argparse
+import itertools
 import json
 import platform
 import sys
@@ -14,49 +15,75 @@ import pandas as pd
 
 sys.path.insert(0, str(Path(__file__).parent.parent))  # so that it runs in a clone, without installing
 
-from rulerec.core.errors import DataError
+import rulerec as rr
 from rulerec.data.samples import SAMPLES
 from rulerec.evaluation import stored
+from rulerec.evaluation.backtest import rivals
+from rulerec.evaluation.cut import obstacle, usual_dates
 from rulerec.evaluation.protocols import PROTOCOLS
 from rulerec.evaluation.run import Runner, Trial
 from rulerec.evaluation.splits import Split
 from rulerec.evaluation.summary import SHARES
 from rulerec.evaluation.sweeps import has_setting, sweep_trials
-from rulerec.ui import datasets, settings
-from rulerec.ui.experiment import FOLDS, MOST_USERS, REFERENCES, TITLES, VALUES, entrant
+from rulerec.models.registry import METHODS, offered
+from rulerec.ui import backtest_view
+from rulerec.ui.experiment import FOLDS, MOST_USERS, VALUES, methods_for
+
+WITHOUT_SWEEPS = ["supermarket"]  # they would take hours
 
 
-def measure(dataset: datasets.Dataset, method: str) -> pd.DataFrame:
-    """The method at its default settings, split both ways, and along each sweep."""
-    model = (
-        REFERENCES[method][1] if method in REFERENCES else entrant(settings.default_model(dataset, method))
-    )
+def evaluations(sample: str, ratings: rr.Ratings, method: str) -> list[dict]:
+    """Rows for the method at its default settings, split both ways, and along each sweep."""
+    model = METHODS[method].default(ratings, sample)
     plans = [("random", [Trial({}, model, 1.0)])]
-    for over, values in VALUES.items():
-        if has_setting(model, over):
-            trials = sweep_trials({method: model}, over, values, 1.0)
-            plans.append(("random", [t for t in trials if (repr(t.model), t.density) != (repr(model), 1.0)]))
-    if dataset.ratings.timestamps is not None:
+    if ratings.time_span:
         plans.append(("time", [Trial({}, model, 1.0)]))
-
-    runner, tables = Runner(list(PROTOCOLS), max_users=MOST_USERS, n_jobs=1), []
-    for split, trials in plans:
-        named = [
-            Trial(
-                {"method": method, "settings": repr(variant), "density": density, "split": split},
-                variant,
-                density,
+    for over, values in VALUES.items():
+        if has_setting(model, over) and sample not in WITHOUT_SWEEPS:
+            trials = sweep_trials({method: model}, over, values, 1.0)
+            plans.append(
+                ("random", [t for t in trials if (t.model.settings, t.density) != (model.settings, 1.0)])
             )
-            for _, variant, density in trials
-        ]
+
+    runner = Runner(list(PROTOCOLS), max_users=MOST_USERS, n_jobs=1)
+    rows = []
+    for split, trials in plans:
+        if method not in methods_for(split):
+            continue
         try:
-            tables.append(runner.run(Split(dataset.ratings, split, folds=FOLDS), named))
-        except DataError as error:  # the toy is too small to thin out
-            print(f"{dataset.key}, {method}: one sweep is left out. {error}")
-    return pd.concat(tables)[[*stored.KEYS, "fold", *SHARES, *stored.COSTS]]
+            measured = runner.run(Split(ratings, split, folds=FOLDS), trials)
+        except (rr.DataError, rr.BudgetError) as error:  # the toy is too small to thin out
+            print(f"{sample}, {method}: one run is left out. {error}")
+            continue
+        for trial, protocol in itertools.product(trials, PROTOCOLS):
+            keys = method, stored.settings_text(trial.model), trial.density, split, protocol
+            rows += [
+                dict(zip(stored.KEYS, keys, strict=True)) | row
+                for row in measured[trial.identity, split, protocol]
+            ]
+    return rows
+
+
+def backtests(sample: str, ratings: rr.Ratings, methods: list[str]) -> pd.DataFrame:
+    """The methods and their rivals at the usual dates, each under the text of its settings."""
+    models = [*(METHODS[method].default(ratings, sample) for method in methods), *rivals().values()]
+    named = {stored.settings_text(model): model for model in models}
+    modes = [False, True] if ratings.has_repeats else [False]
+    return rr.backtest(
+        named, ratings, usual_dates(ratings), repeats=modes, max_users=backtest_view.MOST_USERS, n_jobs=1
+    )
+
+
+def write(table: pd.DataFrame, path: Path, replaced: str, order: list[str]) -> None:
+    """Put the rows into a file, in place of those with the same values in the column `replaced`."""
+    if path.exists():
+        earlier = pd.read_csv(path, parse_dates=["at"] if "at" in table else None)
+        table = pd.concat([table, earlier[~earlier[replaced].isin(table[replaced])]])
+    table.sort_values(order).to_csv(path, index=False, float_format="%.7g", lineterminator="\n")
 
 
 def processor() -> str:
+    """The name of this machine's processor."""
     about = Path("/proc/cpuinfo")
     lines = about.read_text().splitlines() if about.exists() else []
     names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
@@ -64,22 +91,29 @@ def processor() -> str:
 
 
 def main() -> None:
+    """Compute and write what the arguments ask for."""
     parser = argparse.ArgumentParser(description="Compute the results that the Evaluation page opens on.")
     parser.add_argument("--samples", nargs="+", choices=SAMPLES, default=list(SAMPLES))
-    parser.add_argument("--methods", nargs="+", choices=TITLES, default=list(TITLES))
+    parser.add_argument("--methods", nargs="+", choices=METHODS)
     args = parser.parse_args()
     stored.FOLDER.mkdir(exist_ok=True)
     about = {"command": "python scripts/make_results.py", "processor": processor()}
     (stored.FOLDER / "about.json").write_text(json.dumps(about, indent=2) + "\n", encoding="utf-8")
     for sample in args.samples:
-        dataset, path = datasets.sample(sample), stored.path_of(sample)
-        for method in args.methods:
-            tables = [measure(dataset, method)]
-            if path.exists():
-                tables.append(pd.read_csv(path).query("method != @method"))
-            table = pd.concat(tables).sort_values([*stored.KEYS, "fold"])
-            table.to_csv(path, index=False, float_format="%.6g", lineterminator="\n")
+        ratings = rr.load_sample(sample)
+        if not args.methods:  # from scratch, so that rows of settings that are no longer the default go
+            stored.path_of(sample).unlink(missing_ok=True)
+            stored.path_of(sample, backtest=True).unlink(missing_ok=True)
+        for method in args.methods or METHODS:
+            rows = evaluations(sample, ratings, method)
+            if rows:
+                table = pd.DataFrame(rows)[[*stored.KEYS, "fold", *SHARES, *stored.COSTS]]
+                write(table, stored.path_of(sample), "method", [*stored.KEYS, "fold"])
             print(f"{sample}, {method}: done", flush=True)
+        if not obstacle(ratings):
+            table = backtests(sample, ratings, [key for key in args.methods or METHODS if key in offered()])
+            write(table, stored.path_of(sample, backtest=True), "model", ["at", "repeats", "model"])
+            print(f"{sample}, backtest: done", flush=True)
 
 
 if __name__ == "__main__":

@@ -643,7 +643,7 @@ class Ratings:
         Examples
         --------
         >>> rr.load_sample("movies").before("2000-01-01").n_users
-        199
+        203
         """
         moment = as_seconds(date, "date")
         if self.time_span is None:
@@ -712,6 +712,15 @@ class Ratings:
         if self.timestamps is not None:
             columns["timestamp"] = self.timestamps
         return pd.DataFrame(columns).infer_objects()
+
+
+def check_ratings(ratings: object) -> None:
+    """Refuse anything but a `Ratings`."""
+    if not isinstance(ratings, Ratings):
+        raise SettingError(
+            f"Pass a Ratings; got {type(ratings).__name__}. "
+            "Build one with rr.Ratings.from_frame or rr.read_ratings, or take model.ratings."
+        )
 
 
 def _unknown(noun: str, value: Id, ids: Objects) -> str:

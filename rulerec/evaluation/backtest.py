@@ -14,12 +14,12 @@ from rulerec.core.checks import check_count
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.messages import Setting
 from rulerec.core.parallel import Progress, run_jobs
-from rulerec.data.ratings import Ratings
+from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.data.times import DAY, Moment, as_seconds, day_text
 from rulerec.evaluation.cut import Cut, Outcomes, usual_dates
 from rulerec.evaluation.intervals import margin
 from rulerec.evaluation.run import Models, Steps, check_models
-from rulerec.models.base import Recommender, check_ratings
+from rulerec.models.base import Recommender
 from rulerec.models.baselines import Popular
 from rulerec.models.reference import EASE
 from rulerec.models.registry import METHODS

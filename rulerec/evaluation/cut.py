@@ -41,13 +41,19 @@ def obstacle(ratings: Ratings, days: int = 30) -> Message | None:
 
 
 def usual_dates(ratings: Ratings, days: int = 30) -> list[float]:
-    """Up to three midnights, latest first: 1, 3 and 5 times `days` before the end, with as many days before."""
+    """Up to three midnights, latest first: 1, 3 and 5 times `days` before the end of the data."""
     reason = obstacle(ratings, days)
     if reason:
         raise DataError(reason)
-    first, last = _first_and_last_day(ratings, days)
-    cuts = range(last + 1 - days, first + days - 1, -2 * days)
-    return [float(day * DAY) for day in cuts[:_N_DATES]]
+    _, last = _first_and_last_day(ratings, days)
+    return dates_back_from(ratings, float((last + 1 - days) * DAY), days)
+
+
+def dates_back_from(ratings: Ratings, at: float, days: int) -> list[float]:
+    """`at` and up to two earlier moments, twice `days` apart, that have `days` of history before them."""
+    first, _ = _first_and_last_day(ratings, days)
+    earlier = [at - 2 * step * days * DAY for step in range(1, _N_DATES)]
+    return [at, *(moment for moment in earlier if moment >= (first + days) * DAY)]
 
 
 def _without_history(ratings: Ratings) -> Message | None:
@@ -62,7 +68,7 @@ def _without_history(ratings: Ratings) -> Message | None:
 
 
 def _first_and_last_day(ratings: Ratings, days: int) -> tuple[int, int]:
-    """Counted from 1970."""
+    """The days on which the data starts and ends, counted from 1970. Stray dates at the end do not count."""
     assert ratings.time_span is not None
     assert ratings.timestamps is not None
     first, last = ratings.time_span

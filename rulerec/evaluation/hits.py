@@ -28,10 +28,32 @@ def hits_and_misses(
     n: int = 10,
     rng: Seed = 0,
 ) -> pd.DataFrame:
-    """The user's list in one fold of `evaluate`, then their held-out likes that it lacks.
+    """One user's list in one fold of `evaluate`, then their held-out likes that it lacks.
 
-    Columns: item_id, title, rank, rating (the held-out one, if any), and outcome: "hit", "disliked" or
-    "unknown" for a listed item, and "missed" for a held-out like that is not listed.
+    Parameters
+    ----------
+    model : Recommender
+        A copy of it is fitted.
+    ratings : Ratings
+        The data.
+    user_id : str or number
+        The user.
+    fold : int
+        Which fold, from 0.
+    protocol, split, density, folds, n, rng
+        As in `evaluate`.
+
+    Returns
+    -------
+    DataFrame
+        `item_id`, `title`, `rank`, `rating` (the held-out one, if any) and `outcome`: "hit", "disliked"
+        or "unknown" for a listed item, and "missed" for a held-out like that is not listed.
+
+    Examples
+    --------
+    >>> outcomes = rr.hits_and_misses(rr.Popular(), rr.load_sample("movies"), 42)
+    >>> outcomes["rank"].count().item()
+    10
     """
     check_models({"model": model})
     check_choice("protocol", protocol, PROTOCOLS)
@@ -47,6 +69,7 @@ def judge_user(fitted: Recommender, fold: Fold, user: int, protocol: str, n: int
     listed = PROTOCOLS[protocol].pick(fitted.scores(train.profile_at(user)), fold, user, n)
     held_out = pd.Series(fold.test.data[slice(*fold.test.indptr[user : user + 2])], row(fold.test, user))
     missed = np.setdiff1d(liked, listed)
+    # The highest rated first, and of those the most popular.
     missed = missed[np.lexsort((-train.like_counts[missed], -held_out[missed].to_numpy()))]
     items = np.concatenate([listed, missed])
     outcomes = np.select(

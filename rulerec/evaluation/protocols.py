@@ -36,9 +36,11 @@ class Answer(NamedTuple):
 
 
 class Protocol(NamedTuple):
+    """A way to judge a model."""
+
     metrics: tuple[str, ...]  # the main one first
-    pick: Callable[[Floats, Fold, int, int], Ints]
-    measure: Callable[[Sequence[Answer], Ratings, int], dict[str, float]]
+    pick: Callable[[Floats, Fold, int, int], Ints]  # a user's list, from (scores, fold, user, n)
+    measure: Callable[[Sequence[Answer], Ratings, int], dict[str, float]]  # from (answers, train, n)
 
 
 def ask(model: Recommender, fold: Fold, user: int, protocols: Sequence[str], n: int) -> list[Answer]:
@@ -49,9 +51,9 @@ def ask(model: Recommender, fold: Fold, user: int, protocols: Sequence[str], n: 
     else:
         scores = model.scores(profile)
         lists = [PROTOCOLS[protocol].pick(scores, fold, user, n) for protocol in protocols]
-    # The last like stands in where a search runs off the end.
+    wanted = set(liked.tolist())
     return [
-        Answer(items, liked.take(liked.searchsorted(items), mode="clip") == items, len(liked))
+        Answer(items, np.array([item in wanted for item in items.tolist()], bool), len(liked))
         for items in lists
     ]
 
@@ -64,6 +66,7 @@ def long_tail(ratings: Ratings) -> Flags:
 
 
 def _rank_held_out(scores: Floats, fold: Fold, user: int, n: int) -> Ints:
+    """The best of the user's held-out items, as many as they like of those."""
     held_out = row(fold.test, user)
     return held_out[top_positive(scores[held_out], len(fold.liked_by(user)))]
 
@@ -73,6 +76,7 @@ def _rank_catalog(scores: Floats, fold: Fold, user: int, n: int) -> Ints:
 
 
 def _counts(answers: Sequence[Answer]) -> tuple[Floats, Floats, Floats]:
+    """For each user: their hits, the length of their list, and their held-out likes."""
     hits, listed, liked = np.array([(a.hits.sum(), len(a.items), a.n_liked) for a in answers], float).T
     return hits, listed, liked
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import nan
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,15 +14,19 @@ import pandas as pd
 from rulerec.core.arrays import Ints
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import BudgetError, DataError, SettingError
+from rulerec.core.messages import Message, Setting
 from rulerec.core.parallel import Progress, as_progress, run_jobs
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.protocols import PROTOCOLS, Answer, ask
 from rulerec.evaluation.splits import Fold, Split, seed_of
 from rulerec.models.base import Recommender
-from rulerec.models.rule_models import GlobalRules, RuleRecommender
+from rulerec.models.capabilities import has_rule_sets, has_shared_rules
 
 Models: TypeAlias = Mapping[str, Recommender]
 Seed: TypeAlias = int | np.random.Generator | None
+Figures: TypeAlias = dict[str, float]
+# The figures of each fold, by a trial's identity, the kind of split and the protocol.
+Measured: TypeAlias = dict[tuple[Hashable, str, str], list[Figures]]
 
 _USERS_PER_JOB = 125
 _RULE_SETS_SIZED = 100
@@ -35,6 +39,11 @@ class Trial(NamedTuple):
     labels: dict[str, Any]
     model: Recommender
     density: float
+
+    @property
+    def identity(self) -> Hashable:
+        """Equal for trials that give the same result on the same split."""
+        return self.model.settings, self.model.business_rules, self.density
 
 
 class Steps:
@@ -71,21 +80,54 @@ def evaluate(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """A row per model and fold, with metrics from 0 to 1, model size and time. The models stay as they are.
+    """Hide some ratings, fit each model on the rest, and measure how well it finds the hidden likes.
 
-    Args:
-        protocol: "ranking" asks for the top `n` of all unrated items: ndcg, precision, recall, coverage,
-            long_tail, served. "paper" orders each user's held-out items: precision, recall, f1, served.
-        split: "random" holds out each rating in one fold, "time" each user's latest quarter.
-        density: The share of the ratings to keep.
-        max_users: Judge on a random sample of so many users in each fold. Training still uses everyone.
-        scheduler: The address of a Dask cluster to run on.
-        progress: Called with (done, total). It cancels the run by raising.
+    Parameters
+    ----------
+    models : mapping of str to Recommender
+        The models by name. Copies are fitted, so they stay as they are.
+    ratings : Ratings
+        The data.
+    protocol : str
+        "ranking" asks for the top `n` of all unrated items. "paper" only orders each user's held-out
+        items.
+    split : str
+        "random" holds out each rating in one fold, and withholds the times from the models. "time"
+        holds out each user's latest quarter.
+    density : float
+        The share of the ratings to keep.
+    folds : int
+        How many times to split, fit and measure.
+    n : int
+        The length of a list under the ranking protocol.
+    max_users : int, optional
+        Judge a random sample of so many users in each fold. The models still learn from everyone.
+    rng : int or numpy.random.Generator
+        The seed of the split.
+    n_jobs : int
+        Threads; -1 is one for each core.
+    scheduler : str, optional
+        The address of a Dask cluster to run on.
+    progress : callable, optional
+        Called with (done, total). It cancels the run by raising.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `model` and `fold`, with the protocol's metrics from 0 to 1 (`ndcg`, `precision`,
+        `recall`, `coverage`, `long_tail` and `served`, or `precision`, `recall`, `f1` and `served`),
+        and the costs.
+
+    Examples
+    --------
+    >>> results = rr.evaluate({"popular": rr.Popular(), "knn": rr.UserKNN()}, rr.load_sample("shop"))
+    >>> results.groupby("model")["ndcg"].mean().idxmax()
+    'knn'
     """
     check_models(models)
     trials = [Trial({"model": name}, model, density) for name, model in models.items()]
-    runner = Runner([protocol], n, max_users, n_jobs, scheduler, progress)
-    return runner.results(Split(ratings, split, density, folds, seed_of(rng)), trials)
+    runner = Runner([protocol], n, max_users, n_jobs, scheduler)
+    return runner.results(Split(ratings, split, density, folds, seed_of(rng)), trials, progress)
 
 
 def for_file(results: pd.DataFrame, data_name: str) -> pd.DataFrame:
@@ -99,13 +141,18 @@ def for_file(results: pd.DataFrame, data_name: str) -> pd.DataFrame:
     return results.assign(**about)[[*about, *results]]
 
 
-def with_conditions(results: pd.DataFrame, protocol: str, split: Split, n: int) -> pd.DataFrame:
-    """The results, marked with how they were measured. As `attrs`, that leaves the table all numbers."""
-    results.attrs.update(protocol=protocol, split=split.split, density=split.density, seed=split.seed, n=n)
-    return results
+def table_of(
+    trials: Sequence[Trial], measured: Measured, protocol: str, split: Split, n: int = 10
+) -> pd.DataFrame:
+    """A row for each trial and fold. How they were measured goes in `attrs`, so the columns stay numbers."""
+    rows = [trial.labels | row for trial in trials for row in measured[trial.identity, split.split, protocol]]
+    table = pd.DataFrame(rows)
+    table.attrs.update(protocol=protocol, split=split.split, density=split.density, seed=split.seed, n=n)
+    return table
 
 
 def check_models(models: object) -> None:
+    """Refuse anything but a mapping of names to models."""
     if (
         not isinstance(models, Mapping)
         or not models
@@ -114,14 +161,15 @@ def check_models(models: object) -> None:
         raise SettingError('Pass models by name, such as {"nrr": rr.NRR(), "popular": rr.Popular()}.')
 
 
-@dataclass
+@dataclass(frozen=True)
 class Runner:
+    """How trials are measured. The fields are the options of `evaluate`, but for several protocols at once."""
+
     protocols: Sequence[str]
     n: int = 10
     max_users: int | None = None
     n_jobs: int = -1
     scheduler: str | None = None
-    progress: Progress | None = None
 
     def __post_init__(self) -> None:
         for protocol in self.protocols:
@@ -130,77 +178,77 @@ class Runner:
         if self.max_users is not None:
             check_count("max_users", self.max_users)
 
-    def run(self, split: Split, trials: Sequence[Trial]) -> pd.DataFrame:
-        """One fold is in memory at a time, and its models share its neighbor searches.
+    def results(self, split: Split, trials: Sequence[Trial], progress: Progress | None) -> pd.DataFrame:
+        """The table that `evaluate` and `sweep` return, for a runner of one protocol."""
+        (protocol,) = self.protocols
+        return table_of(trials, self.run(split, trials, progress), protocol, split, self.n)
 
-        Trials of one model at one density are measured once. Rows come in the order of the trials.
-        """
-        splits = {trial.density: replace(split, density=trial.density) for trial in trials}
-        distinct = dict.fromkeys((trial.density, trial.model) for trial in trials)
-        n_users = min(split.ratings.n_users, self.max_users or split.ratings.n_users)
-        self._chunks = -(-n_users // _USERS_PER_JOB)
-        self._done, self._total = 0, (1 + self._chunks) * split.folds * len(distinct)
-        self._advance(0)
-        rows: dict[tuple[float, Recommender], list[dict[str, Any]]] = {key: [] for key in distinct}
-        for density, thinned in splits.items():
+    def run(self, split: Split, trials: Sequence[Trial], progress: Progress | None = None) -> Measured:
+        """Measure each distinct trial once. One fold is in memory at a time, and its models share searches."""
+        measured: Measured = {}
+        n_distinct = len({trial.identity for trial in trials})
+        steps = Steps(progress, (1 + self._n_chunks(split)) * split.folds * n_distinct)
+        for density in dict.fromkeys(trial.density for trial in trials):
+            thinned = replace(split, density=density)
+            distinct = {trial.identity: trial for trial in trials if trial.density == density}
             for number in range(split.folds):
                 fold = thinned.fold(number)
                 users = self._judged(fold, thinned, number)
-                for model in (model for own_density, model in distinct if own_density == density):
-                    rows[density, model] += [
-                        {"fold": number, **row} for row in self._measure(model, fold, users)
-                    ]
-        return pd.DataFrame(
-            [labels | row for labels, model, density in trials for row in rows[density, model]]
-        )
+                for trial in distinct.values():
+                    chunks = np.array_split(users, self._n_chunks(split))
+                    for protocol, row in self._measure(trial.model, fold, chunks, steps).items():
+                        measured.setdefault((trial.identity, split.split, protocol), []).append(
+                            {"fold": number, **row}
+                        )
+        return measured
 
-    def results(self, split: Split, trials: Sequence[Trial]) -> pd.DataFrame:
-        """`run` under a single protocol, as the public functions return it."""
-        (protocol,) = self.protocols
-        return with_conditions(self.run(split, trials).drop(columns="protocol"), protocol, split, self.n)
-
-    def watched(self, split: Split, trials: Sequence[Trial], progress: Progress) -> pd.DataFrame:
-        """`run`, for a caller that brings its `progress` later, as another process does."""
-        return replace(self, progress=progress).run(split, trials)
+    def _n_chunks(self, split: Split) -> int:
+        """The same for every fold, so that the number of steps is known at the start."""
+        n_users = min(split.ratings.n_users, self.max_users or split.ratings.n_users)
+        return math.ceil(n_users / _USERS_PER_JOB)
 
     def _judged(self, fold: Fold, split: Split, number: int) -> Ints:
         if not len(fold.users):
             raise DataError(_nobody_to_judge(split))
         return np.random.default_rng([split.seed, number, 2]).permutation(fold.users)[: self.max_users]
 
-    def _measure(self, model: Recommender, fold: Fold, users: Ints) -> Iterator[dict[str, Any]]:
+    def _measure(
+        self, model: Recommender, fold: Fold, chunks: list[Ints], steps: Steps
+    ) -> dict[str, Figures]:
+        """One model on one fold: by protocol, its metrics and its costs."""
         started = time.perf_counter()
-        fitted = replace(model).fit(fold.train, progress=lambda *_: self._advance(0))
+        fitted = replace(model).fit(fold.train, progress=steps.check_in)
         fit_seconds = time.perf_counter() - started
-        self._advance(1)
+        steps.advance()
+
+        shared = (self.protocols, fitted, fold, self.n)
+        options: dict[str, Any] = {
+            "n_jobs": self.n_jobs,
+            "scheduler": self.scheduler,
+            "progress": steps.advance,
+        }
         answers, seconds = [], 0.0
-        for chunk, spent in run_jobs(
-            _answer_chunk,
-            (self.protocols, fitted, fold, self.n),
-            np.array_split(users, self._chunks),
-            n_jobs=self.n_jobs,
-            scheduler=self.scheduler,
-            progress=lambda *_: self._advance(1),
-        ):
+        for chunk, spent in run_jobs(_answer_chunk, shared, chunks, **options):
             answers += chunk
             seconds += spent
+
+        users = np.concatenate(chunks)
         costs = {
+            "users": len(users),
             "itemsets": _itemsets_per_rule_set(fitted, users[:_RULE_SETS_SIZED]),
             "fit_seconds": fit_seconds,
             "ms_per_user": 1000 * seconds / len(users),
         }
-        for protocol, lists in zip(self.protocols, zip(*answers, strict=True), strict=True):
-            metrics = PROTOCOLS[protocol].measure(lists, fold.train, self.n)
-            yield {"protocol": protocol, **metrics, "users": len(users), **costs}
-
-    def _advance(self, steps: int) -> None:
-        self._done += steps
-        as_progress(self.progress)(self._done, self._total)
+        by_protocol = zip(self.protocols, zip(*answers, strict=True), strict=True)
+        return {
+            name: PROTOCOLS[name].measure(lists, fold.train, self.n) | costs for name, lists in by_protocol
+        }
 
 
 def _answer_chunk(
     shared: tuple[Sequence[str], Recommender, Fold, int], users: Ints
 ) -> tuple[list[list[Answer]], float]:
+    """Each user's answer under each protocol, and the processor time that they took."""
     protocols, model, fold, n = shared
     started = time.thread_time()
     answers = [ask(model, fold, user, protocols, n) for user in users.tolist()]
@@ -209,19 +257,22 @@ def _answer_chunk(
 
 def _itemsets_per_rule_set(model: Recommender, users: Iterable[int]) -> float:
     """NaN for a model that mines none, and where there are too many to list."""
-    if not isinstance(model, RuleRecommender):
-        return nan
-    owners = [None] if isinstance(model, GlobalRules) else map(model.ratings.profile_at, users)
+    if not has_rule_sets(model):
+        return math.nan
+    owners = [None] if has_shared_rules(model) else map(model.ratings.profile_at, users)
     try:
         return float(np.mean([len(model.itemsets(owner)) for owner in owners]))
     except BudgetError:
-        return nan
+        return math.nan
 
 
-def _nobody_to_judge(split: Split) -> str:
+def _nobody_to_judge(split: Split) -> Message:
     if split.split == "time":
-        return (
-            "In one fold no user has a like that is later than their other ratings. "
-            'Use split="random", fewer folds or more data.'
+        return Message(
+            "In one fold no user has a like that is later than their other ratings. Set ",
+            Setting("split", "random"),
+            ", or use more data.",
         )
-    return "In one fold no user has a held-out like. Use a higher density, fewer folds or more data."
+    return Message(
+        "In one fold no user has a held-out like. Raise ", Setting("density"), ", or use more data."
+    )

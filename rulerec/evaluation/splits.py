@@ -12,9 +12,9 @@ from rulerec.core.arrays import Flags, Ints
 from rulerec.core.checks import check_choice, check_count, check_share
 from rulerec.core.csr import keep_entries, row
 from rulerec.core.errors import DataError, SettingError
+from rulerec.core.messages import Setting
 from rulerec.data.likes import reaches
-from rulerec.data.ratings import Ratings
-from rulerec.models.base import check_ratings
+from rulerec.data.ratings import Ratings, check_ratings
 
 SPLITS = ("random", "time")
 _LATEST_SHARE = 0.25
@@ -22,6 +22,8 @@ _LATEST_SHARE = 0.25
 
 @dataclass(frozen=True, eq=False)
 class Fold:
+    """Ratings to learn from, and those that were held out."""
+
     train: Ratings
     test: sparse.csr_array  # the held-out ratings, on the same axes
 
@@ -40,6 +42,7 @@ class Fold:
         return np.flatnonzero(np.diff(self.liked.indptr))
 
     def liked_by(self, user: int) -> Ints:
+        """One user's held-out likes."""
         return row(self.liked, user)
 
 
@@ -71,38 +74,44 @@ class Split:
         check_share("density", self.density)
         check_count("folds", self.folds, 2 if self.split == "random" else 1)
         if self.split == "time" and self.ratings.timestamps is None:
-            raise DataError('This data has no timestamps, so it cannot be split by time. Use split="random".')
+            raise DataError(
+                "This data has no timestamps, so it cannot be split by time. Set ",
+                Setting("split", "random"),
+                ".",
+            )
 
     def fold(self, number: int) -> Fold:
+        """One of the folds, counted from 0."""
         check_count("fold", number, 0)
         if number >= self.folds:
-            raise SettingError(f"fold must be from 0 to {self.folds - 1}; got {number}.")
-        kept, fold_of = self._dealt
+            raise SettingError(Setting("fold"), f" must be from 0 to {self.folds - 1}; got {number}.")
+        kept, fold_of = self._assignment
         held_out = kept & (fold_of == number)
         # A random split has no before and after, so times would tell a model of the future.
         ratings = self.ratings.without_times() if self.split == "random" else self.ratings
         return Fold(ratings.subset(kept & ~held_out), keep_entries(self.ratings.matrix, held_out))
 
     @cached_property
-    def _dealt(self) -> tuple[Flags, Ints]:
+    def _assignment(self) -> tuple[Flags, Ints]:
         """For each rating: whether it is kept, and the fold that holds it out, or -1."""
         ratings, rng = self.ratings, np.random.default_rng(self.seed)
         places = rng.permutation(ratings.n_ratings)
         kept = places < round(self.density * ratings.n_ratings)
         if self.split == "random":
             return kept, places % self.folds
-        users = np.repeat(np.arange(ratings.n_users), np.diff(ratings.matrix.indptr))
+        users = ratings.entry_users
         groups = rng.permutation(ratings.n_users) % self.folds
         return kept, np.where(self._latest(users, kept), groups[users], -1)
 
     def _latest(self, users: Ints, kept: Flags) -> Flags:
-        """Ratings of the same moment stay together, and those without a time are never held out."""
+        """Flags each user's latest quarter. Ratings of one moment stay together, and undated ones stay out."""
         times = self.ratings.timestamps
         assert times is not None
         dated = np.flatnonzero(kept & ~np.isnan(times))
         dated = dated[np.lexsort((times[dated], users[dated]))]
         counts = np.bincount(users[dated], minlength=self.ratings.n_users)
-        last_learned = np.cumsum(counts) - 1 - np.minimum(np.ceil(_LATEST_SHARE * counts), counts - 1)
+        n_held_out = np.minimum(np.ceil(_LATEST_SHARE * counts).astype(np.int64), counts - 1)
+        last_learned = np.cumsum(counts) - 1 - n_held_out  # each user's, as a place in `dated`
         latest = np.zeros(len(times), bool)
-        latest[dated] = times[dated] > times[dated[last_learned.astype(np.int64)[users[dated]]]]
+        latest[dated] = times[dated] > times[dated[last_learned[users[dated]]]]
         return latest

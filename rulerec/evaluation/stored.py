@@ -1,4 +1,4 @@
-"""Results for the samples, computed ahead. A row is found by what was measured, so changed settings find none."""
+"""Results for the samples, computed ahead. Rows are found by the model's settings, so changed ones find none."""
 
 import json
 from collections.abc import Sequence
@@ -9,16 +9,25 @@ from typing import Any
 import pandas as pd
 
 from rulerec.core.home import SAMPLES_FOLDER
+from rulerec.data.ratings import Ratings
+from rulerec.evaluation.backtest import with_conditions
 from rulerec.evaluation.protocols import PROTOCOLS
-from rulerec.evaluation.run import Trial
+from rulerec.evaluation.run import Figures, Measured, Models, Trial
+from rulerec.models.base import Recommender
 
 FOLDER = SAMPLES_FOLDER / "results"
 KEYS = ["method", "settings", "density", "split", "protocol"]
 COSTS = ["users", "itemsets", "fit_seconds", "ms_per_user"]
 
 
-def path_of(sample: str) -> Path:
-    return FOLDER / f"{sample}.csv"
+def path_of(sample: str, *, backtest: bool = False) -> Path:
+    """The file of a sample's evaluations, or of its backtests."""
+    return FOLDER / f"{sample}{'_backtest' if backtest else ''}.csv"
+
+
+def settings_text(model: Recommender) -> str:
+    """A model's settings as the files hold them. With business rules, it matches no row."""
+    return repr(model) + (" with business rules" if model.business_rules else "")
 
 
 @cache
@@ -27,23 +36,50 @@ def provenance() -> dict[str, Any]:
     return json.loads((FOLDER / "about.json").read_text(encoding="utf-8"))
 
 
-def find(sample: str, trials: Sequence[Trial], protocol: str, split: str) -> pd.DataFrame | None:
-    """What running the trials would give, or None unless all of them are stored."""
-    groups, parts = _groups(sample), []
-    for labels, model, density in trials:
-        rows = groups.get((repr(model), density, split, protocol))
-        if rows is None or model.business_rules:
+def evaluations(sample: str | None, trials: Sequence[Trial], protocol: str, split: str) -> Measured:
+    """The figures of those trials that are stored."""
+    known = _evaluations(sample)
+    keys = {trial.identity: (settings_text(trial.model), trial.density, split, protocol) for trial in trials}
+    return {(identity, split, protocol): known[key] for identity, key in keys.items() if key in known}
+
+
+def backtest(
+    sample: str | None, models: Models, ratings: Ratings, dates: Sequence[float], days: int = 30
+) -> pd.DataFrame | None:
+    """What `rr.backtest` gives at these dates, or None unless all of it is stored.
+
+    The models must include `rivals()`. The rows with repeats are there if the sample has repeat purchases.
+    """
+    table = _backtests(sample)
+    if table is None:
+        return None
+    names = {settings_text(model): name for name, model in models.items()}
+    parts = []
+    for moment in dates:
+        rows = table[(table["at"] == pd.Timestamp(moment, unit="s")) & (table["days"] == days)]
+        if not names.keys() <= set(rows["model"]):
             return None
-        parts += [labels | row for row in rows]
-    return pd.DataFrame(parts)
+        places = rows["model"].map({text: place for place, text in enumerate(names)})
+        parts.append(rows.assign(place=places).dropna(subset="place").sort_values(["repeats", "place"]))
+    found = pd.concat(parts, ignore_index=True).drop(columns="place")
+    found = found.assign(model=found["model"].map(names), rival=found["rival"].map(names))
+    return with_conditions(found, ratings)
 
 
 @cache
-def _groups(sample: str) -> dict[Any, list[dict]]:
-    if not path_of(sample).exists():
+def _evaluations(sample: str | None) -> dict[Any, list[Figures]]:
+    if sample is None or not path_of(sample).exists():
         return {}
-    table = pd.read_csv(path_of(sample))
-    return {
-        key: rows[["fold", *PROTOCOLS[rows["protocol"].iloc[0]].metrics, *COSTS]].to_dict("records")
-        for key, rows in table.groupby(KEYS[1:])
-    }
+    groups: dict[Any, Any] = {}
+    for key, rows in pd.read_csv(path_of(sample)).groupby(KEYS[1:]):
+        metrics = PROTOCOLS[rows["protocol"].iloc[0]].metrics
+        groups[key] = rows[["fold", *metrics, *COSTS]].to_dict("records")
+    return groups
+
+
+@cache
+def _backtests(sample: str | None) -> pd.DataFrame | None:
+    """The columns `model` and `rival` hold settings."""
+    if sample is None or not path_of(sample, backtest=True).exists():
+        return None
+    return pd.read_csv(path_of(sample, backtest=True), parse_dates=["at"]).fillna({"simple": ""})

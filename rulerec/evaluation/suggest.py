@@ -11,9 +11,9 @@ import numpy as np
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import BudgetError
 from rulerec.core.parallel import Progress, as_progress
-from rulerec.data.ratings import Ratings
+from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.mining.policies import IMSApriori
-from rulerec.models.base import Recommender, check_ratings
+from rulerec.models.base import Recommender
 from rulerec.models.baselines import Popular
 from rulerec.models.rule_models import NRR
 from rulerec.models.validation import LIST_LENGTH, Holdout
@@ -36,21 +36,39 @@ _STRICT = NRR(IMSApriori(0.5), n_predict=30, max_length=2)
 _MOST_USERS, _MOST_RATINGS = 4000, 300_000  # larger data is sampled
 _USERS_ASKED, _FEWEST_ASKED = 300, 10
 _MOST_ITEMSETS, _RULE_SETS_SIZED = 10_000, 20  # more on average would not answer at once in the app
-_WORTH_A_CHANGE = 1.02
+_WORTH_A_CHANGE = 1.02  # others must be this many times as accurate as the paper's settings
 _SERVED_SECONDS = 1.0
+_USABLE_SHARE = 0.5  # of the users must get a list
+_N_STEPS = len(_GRID) + 3  # the paper's settings, the grid, a wider try, and counting who is served
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    """`served` is the share who get a recommendation, of the users with two likes and something left to rate."""
+    """What `suggest_settings` found. As text, it is its `sentence`.
 
-    model: NRR  # not fitted
-    sentence: str  # what was chosen and why, or why the data cannot give recommendations
+    Attributes
+    ----------
+    model : NRR
+        A model with the chosen settings, not fitted.
+    sentence : str
+        What was chosen and why, or why the data cannot give recommendations.
+    served : float
+        The share who get a list, of the users with two likes and something left to rate.
+
+    Examples
+    --------
+    >>> rr.suggest_settings(rr.load_sample("toy")).model
+    NRR(...)
+    """
+
+    model: NRR
+    sentence: str
     served: float
 
     @property
     def usable(self) -> bool:
-        return self.served >= 0.5
+        """Whether at least half of those users get a list."""
+        return self.served >= _USABLE_SHARE
 
     def __str__(self) -> str:
         return self.sentence
@@ -63,13 +81,31 @@ class _Trial(NamedTuple):
 
 
 def suggest_settings(ratings: Ratings, progress: Progress | None = None) -> Suggestion:
-    """Tries about ten settings of NRR on hidden ratings. The paper's stand unless others do better."""
+    """Try about ten settings of NRR on hidden ratings. The paper's stand unless others do better.
+
+    Parameters
+    ----------
+    ratings : Ratings
+        The data. Of a large set, a sample is used.
+    progress : callable, optional
+        Called with (done, total). It cancels the search by raising.
+
+    Returns
+    -------
+    Suggestion
+        The model, and a sentence that says why.
+
+    Examples
+    --------
+    >>> toy = rr.load_sample("toy")
+    >>> model = rr.suggest_settings(toy).model.fit(toy)
+    """
     check_ratings(ratings)
     progress = as_progress(progress)
     random = np.random.default_rng(0)
     able = (np.diff(ratings.likes.indptr) >= 2) & (np.diff(ratings.matrix.indptr) < ratings.n_items)
     if not able.any():
-        return Suggestion(NRR(), f"This data cannot give recommendations: {_why_not(ratings)}", 0.0)
+        return Suggestion(NRR(), f"This data cannot give recommendations: {_cause_of_no_lists(ratings)}", 0.0)
 
     sample = _sample(ratings, random)
     holdout = Holdout.split(sample)
@@ -84,23 +120,27 @@ def suggest_settings(ratings: Ratings, progress: Progress | None = None) -> Sugg
         reason = _reason(best, trials, holdout, sampled=sample is not ratings)
     else:
         reason = "There are too few shared likes to tell settings apart by their accuracy."
-    if served < 0.5:
-        widest = _GRID[-1]
-        if _is_light(widest, ratings, asked) and (more := _served(widest, ratings, asked))[0] > served:
-            best, (served, n_asked) = best._replace(model=widest), more
+    widest = _GRID[-1]
+    if served < _USABLE_SHARE and _is_light(widest, ratings, asked):
+        served_widely, n_asked_widely = _served(widest, ratings, asked)
+        if served_widely > served:
+            best, served, n_asked = best._replace(model=widest), served_widely, n_asked_widely
             reason = "Smaller neighborhoods leave most users without a recommendation."
 
     among = "the users" if n_asked == able.sum() else f"{n_asked} sampled users"
     reach = f"{served:.0%} of {among} with two likes or more get recommendations"
-    if served < 0.5:
-        sentence = f"NRR cannot serve most users of this data: {reach}. The cause: {_why_not(ratings)}"
+    if served < _USABLE_SHARE:
+        sentence = (
+            f"NRR cannot serve most users of this data: {reach}. The cause: {_cause_of_no_lists(ratings)}"
+        )
     else:
         sentence = f"{_choice(best.model)} With them, {reach}. {reason}"
-    progress(len(_GRID) + 3, len(_GRID) + 3)
+    progress(_N_STEPS, _N_STEPS)
     return Suggestion(replace(best.model), sentence, served)
 
 
 def _sample(ratings: Ratings, random: np.random.Generator) -> Ratings:
+    """Random users, with all their ratings, if the data is larger than a quick search allows."""
     users = random.permutation(ratings.n_users)[:_MOST_USERS]
     fitting = np.searchsorted(np.cumsum(np.diff(ratings.matrix.indptr)[users]), _MOST_RATINGS) + 1
     users = np.sort(users[:fitting])
@@ -119,6 +159,7 @@ def _sample(ratings: Ratings, random: np.random.Generator) -> Ratings:
 
 
 def _search(holdout: Holdout, progress: Progress) -> list[_Trial]:
+    """A trial for each setting that is quick enough on this data."""
     trials: list[_Trial] = []
 
     def attempt(model: NRR) -> None:
@@ -126,15 +167,18 @@ def _search(holdout: Holdout, progress: Progress) -> list[_Trial]:
             trials.append(_Trial(model, *_quality(model, holdout)))
 
     for done, model in enumerate([NRR(), *_GRID]):
-        progress(done, len(_GRID) + 3)
+        progress(done, _N_STEPS)
         attempt(model)
-    if trials and repr(wider := replace(_best(trials).model, n_predict=100)) != repr(NRR()):
-        progress(len(_GRID) + 1, len(_GRID) + 3)
-        attempt(wider)
+    if trials:
+        wider = replace(_best(trials).model, n_predict=100)
+        if not _is_papers(wider):
+            progress(len(_GRID) + 1, _N_STEPS)
+            attempt(wider)
     return trials
 
 
 def _is_light(model: NRR, ratings: Ratings, users: Ints) -> bool:
+    """Whether these users' rule sets are small enough to answer at once."""
     fitted = replace(model).fit(ratings)
     asked = users[:_RULE_SETS_SIZED].tolist()
     budget = _MOST_ITEMSETS * len(asked)
@@ -163,7 +207,7 @@ def _best(trials: list[_Trial]) -> _Trial:
 
 
 def _is_papers(model: NRR) -> bool:
-    return repr(model) == repr(NRR())
+    return model.settings == NRR().settings
 
 
 def _served(model: NRR, ratings: Ratings, users: Ints) -> tuple[float, int]:
@@ -172,7 +216,7 @@ def _served(model: NRR, ratings: Ratings, users: Ints) -> tuple[float, int]:
     answers: list[bool] = []
     deadline = time.thread_time() + _SERVED_SECONDS
     for profile in map(ratings.profile_at, users.tolist()):
-        # Whom their own rules serve needs no search for a hundred neighbors' neighbors.
+        # A user's own rules are quick to find, and often enough, so they are tried first.
         answers.append(alone.scores(profile).max() > 0 or full.scores(profile).max() > 0)
         if len(answers) >= _FEWEST_ASKED and time.thread_time() > deadline:
             break
@@ -180,6 +224,7 @@ def _served(model: NRR, ratings: Ratings, users: Ints) -> tuple[float, int]:
 
 
 def _choice(model: NRR) -> str:
+    """The settings, as a sentence."""
     assert isinstance(model.policy, IMSApriori)
     settings = (
         f"a least support of {model.policy.least_support:.0%}, {model.n_learn} neighbors to learn from "
@@ -191,6 +236,7 @@ def _choice(model: NRR) -> str:
 
 
 def _reason(best: _Trial, trials: list[_Trial], holdout: Holdout, sampled: bool) -> str:
+    """Why those settings were chosen, as a sentence."""
     rivals = [f"{_quality(Popular(), holdout)[0]:.3f} for plain popularity"]
     if _is_papers(best.model):
         outcome = f"None of {len(trials) - 1} others was clearly better at finding"
@@ -204,7 +250,7 @@ def _reason(best: _Trial, trials: list[_Trial], holdout: Holdout, sampled: bool)
     )
 
 
-def _why_not(ratings: Ratings) -> str:
+def _cause_of_no_lists(ratings: Ratings) -> str:
     likes, counts = np.diff(ratings.likes.indptr), ratings.like_counts
     if not likes.any():
         return f"no rating counts as a like. {ratings.like_rule} Lower the threshold."
@@ -217,7 +263,8 @@ def _why_not(ratings: Ratings) -> str:
         return "a rule needs two people besides the one it is for. Add more users."
     if np.median(np.diff(ratings.matrix.indptr)) == ratings.n_items:
         return "most users have already rated every item, so nothing is left to recommend to them."
-    if (rare := counts[counts < 3].sum() / counts.sum()) > 0.5:
+    rare = counts[counts < 3].sum() / counts.sum()
+    if rare > 0.5:
         return (
             f"people have too little in common. Of all likes, {rare:.0%} go to items that at most two people "
             "like. Add more users, or group the items into broader ones."

@@ -9,17 +9,21 @@ from scipy.special import stdtrit
 
 from rulerec.core.checks import check_choice
 from rulerec.core.errors import SettingError
+from rulerec.core.messages import Message, Setting
 from rulerec.evaluation.backtest_verdict import backtest_verdict
+from rulerec.evaluation.intervals import margin
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.sweeps import SWEEPS
 
 SHARES = ("ndcg", "f1", "precision", "recall", "coverage", "long_tail", "served")
-_SETTING_NAMES = {"least_support": "least support"}
+_PLAIN_NAMES = {"density": "density", "least_support": "least support"}
 
 
 def swept(results: pd.DataFrame) -> str | None:
     """The setting that the results vary, if any."""
-    return next((name for name in SWEEPS if name in results), None)
+    # A file of results names its density, beside its split, even where that was not varied.
+    fixed = ["density"] if "split" in results and results["density"].nunique() == 1 else []
+    return next((name for name in SWEEPS if name in results and name not in fixed), None)
 
 
 def metrics_of(results: pd.DataFrame) -> list[str]:
@@ -30,19 +34,58 @@ def metrics_of(results: pd.DataFrame) -> list[str]:
 
 
 def summarize(results: pd.DataFrame) -> pd.DataFrame:
-    """model, metric, mean, low, high: each mean over the folds, with its 95% t interval."""
+    """Each model's mean over the folds, with its 95% t interval.
+
+    Parameters
+    ----------
+    results : DataFrame
+        What `evaluate` or `sweep` returned.
+
+    Returns
+    -------
+    DataFrame
+        `model`, `metric`, `mean`, `low` and `high`, after the column of a swept setting.
+
+    Examples
+    --------
+    >>> results = rr.evaluate({"popular": rr.Popular(), "knn": rr.UserKNN()}, rr.load_sample("shop"))
+    >>> list(rr.summarize(results))
+    ['model', 'metric', 'mean', 'low', 'high']
+    """
     metrics = metrics_of(results)
     keys = [*filter(None, [swept(results)]), "model"]
     values = results.melt(keys, metrics, var_name="metric").dropna(subset="value")
     table = values.groupby([*keys, "metric"], sort=False)["value"].agg(["mean", "sem", "count"]).reset_index()
-    margin = table.pop("sem") * stdtrit(table.pop("count") - 1, 0.975)
-    table["low"] = (table["mean"] - margin).clip(lower=0)
-    table["high"] = (table["mean"] + margin).clip(upper=np.where(table["metric"].isin(SHARES), 1, np.inf))
+    margins = table.pop("sem") * stdtrit(table.pop("count") - 1, 0.975)
+    table["low"] = (table["mean"] - margins).clip(lower=0)
+    table["high"] = (table["mean"] + margins).clip(upper=np.where(table["metric"].isin(SHARES), 1, np.inf))
     return table
 
 
 def verdict(results: pd.DataFrame, metric: str | None = None) -> str:
-    """Who wins, or that the lead is within noise: the 95% interval of the fold-by-fold difference holds 0."""
+    """Say who wins, or that the lead is within noise.
+
+    Models are compared fold by fold, or in a backtest user by user. A lead is within noise if its 95%
+    interval holds 0.
+
+    Parameters
+    ----------
+    results : DataFrame
+        What `evaluate`, `sweep` or `backtest` returned.
+    metric : str, optional
+        By default, the protocol's main one. A backtest is always told in people and money.
+
+    Returns
+    -------
+    str
+        A few sentences.
+
+    Examples
+    --------
+    >>> results = rr.evaluate({"popular": rr.Popular(), "knn": rr.UserKNN()}, rr.load_sample("shop"))
+    >>> print(rr.verdict(results))
+    The winner on nDCG is knn: ... is more than noise.
+    """
     if isinstance(results, pd.DataFrame) and "hit_rate" in results:
         return "\n\n".join(str(backtest_verdict(rows)) for _, rows in results.groupby("repeats"))
     metrics = [name for name in metrics_of(results) if name in SHARES]
@@ -52,6 +95,11 @@ def verdict(results: pd.DataFrame, metric: str | None = None) -> str:
     setting = swept(results)
     if setting is None:
         return _of_models(_by_fold(results, "model", metric), name)
+    return _of_swept(results, setting, metric, name)
+
+
+def _of_swept(results: pd.DataFrame, setting: str, metric: str, name: str) -> str:
+    """`name` is what the sentence calls the metric."""
     if results["fold"].nunique() == 1:
         return "One fold cannot tell a lead from noise. Use more folds."
     by_model = {
@@ -61,9 +109,11 @@ def verdict(results: pd.DataFrame, metric: str | None = None) -> str:
         return _of_values(*by_model.popitem(), setting, name)
     # A setting is swept to find its best value, and density to see who copes with little data.
     varied = [(model, table) for model, table in by_model.items() if table.nunique(axis=1).max() > 1]
-    best_value = [_of_values(*varied[0], setting, name)] if varied and setting != "density" else []
     leaders = {value: _leaders(_by_fold(rows, "model", metric)) for value, rows in results.groupby(setting)}
-    return " ".join([*best_value, _of_sweep(leaders, setting, name)])
+    winners = _of_sweep(leaders, setting, name)
+    if varied and setting != "density":
+        return Message(_of_values(*varied[0], setting, name), " ", winners)
+    return winners
 
 
 def shares_of(results: pd.DataFrame, reference: str, metric: str) -> pd.Series:
@@ -73,6 +123,7 @@ def shares_of(results: pd.DataFrame, reference: str, metric: str) -> pd.Series:
 
 
 def value_text(setting: str, value: float) -> str:
+    """A setting's value as a sentence gives it: a share in percent."""
     return f"{value * 100:g}%" if setting in ("density", "least_support") else f"{value:g}"
 
 
@@ -82,17 +133,14 @@ def _by_fold(results: pd.DataFrame, rivals: str, metric: str) -> pd.DataFrame:
     return table[table.mean().sort_values(ascending=False, kind="stable").index]
 
 
-def _margin(differences: pd.Series) -> float:
-    return float(differences.sem() * stdtrit(len(differences) - 1, 0.975))
-
-
 def _leaders(table: pd.DataFrame) -> list:
     """The best rival, then those that it does not beat beyond noise."""
     leads = table.rsub(table.iloc[:, 0], axis=0)
-    return [rival for rival in table if not leads[rival].mean() > _margin(leads[rival])]
+    return [rival for rival in table if not leads[rival].mean() > margin(leads[rival])]
 
 
 def _of_models(table: pd.DataFrame, metric: str) -> str:
+    """Who wins, from a table of `_by_fold`."""
     means, leaders = table.mean(), [str(name) for name in _leaders(table)]
     best = table.columns[0]
     if len(means) == 1:
@@ -109,36 +157,48 @@ def _of_models(table: pd.DataFrame, metric: str) -> str:
         scores = _listed([f"{means[name]:.3f}" for name in _leaders(table)])
         return f"{_listed(leaders)} lead on {metric} with {scores}. The difference is within noise."
     lead = table[best] - table[second]
-    interval = f"{lead.mean():.3f} ± {_margin(lead):.3f}"
+    interval = f"{lead.mean():.3f} ± {margin(lead):.3f}"
     return f"The winner on {metric} is {best}: {figures}. The lead of {interval} is more than noise."
 
 
-def _of_values(model: object, table: pd.DataFrame, setting: str, metric: str) -> str:
+def _of_values(model: object, table: pd.DataFrame, setting: str, metric: str) -> Message:
+    """Which value of the setting suits one model best."""
     best, *level = _leaders(table)
-    where = f"{_SETTING_NAMES.get(setting, setting)} {value_text(setting, best)}"
-    sentence = f"For {model}, {metric} is highest at {where} ({table[best].mean():.3f})"
     if level:
-        return f"{sentence}; the difference from {_span(setting, level, list(table))} is within noise."
-    return f"{sentence}, by more than noise." if table.shape[1] > 1 else f"{sentence}."
+        noise = f"; the difference from {_span(setting, level, list(table))} is within noise"
+    else:
+        noise = ", by more than noise" if table.shape[1] > 1 else ""
+    return Message(
+        f"For {model}, {metric} is highest at ",
+        _named(setting),
+        f" {value_text(setting, best)} ({table[best].mean():.3f}){noise}.",
+    )
 
 
-def _of_sweep(leaders: dict[float, list], setting: str, metric: str) -> str:
-    name, won = _SETTING_NAMES.get(setting, setting), defaultdict(list)
+def _of_sweep(leaders: dict[float, list], setting: str, metric: str) -> Message:
+    """Which model wins at which values, from the leaders at each value."""
+    level = [value for value, models in leaders.items() if len(models) > 1]
+    won = defaultdict(list)
     for value, models in leaders.items():
-        won[models[0] if len(models) == 1 else None].append(value)
-    level = won.pop(None, [])
+        if len(models) == 1:
+            won[models[0]].append(value)
+
     if not won:
         first, *others = leaders.values()
         steady = [str(model) for model in first if all(model in models for models in others)]
-        sentence = f"On {metric}, the lead is within noise at every {name}."
-        return f"{sentence} Always among the best: {_listed(steady)}." if steady else sentence
-    wins = [f"{model} at {name} {_span(setting, values, list(leaders))}" for model, values in won.items()]
-    sentence = f"The winner on {metric} is {', and '.join(wins)}."
-    return (
-        f"{sentence} At {_span(setting, level, list(leaders))} the lead is within noise."
-        if level
-        else sentence
-    )
+        among_best = f" Always among the best: {_listed(steady)}." if steady else ""
+        return Message(f"On {metric}, the lead is within noise at every ", _named(setting), f".{among_best}")
+
+    parts: list[str | Setting] = []
+    for model, values in won.items():
+        opening = ", and" if parts else f"The winner on {metric} is"
+        parts += [f"{opening} {model} at ", _named(setting), f" {_span(setting, values, list(leaders))}"]
+    noise = f" At {_span(setting, level, list(leaders))} the lead is within noise." if level else ""
+    return Message(*parts, f".{noise}")
+
+
+def _named(setting: str) -> str | Setting:
+    return _PLAIN_NAMES.get(setting, Setting(setting))
 
 
 def _span(setting: str, values: list[float], tried: list[float]) -> str:

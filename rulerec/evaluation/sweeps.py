@@ -8,6 +8,7 @@ import pandas as pd
 
 from rulerec.core.checks import check_choice
 from rulerec.core.errors import SettingError
+from rulerec.core.messages import Setting
 from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.run import Models, Runner, Seed, Trial, check_models
@@ -40,23 +41,53 @@ def sweep(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """`evaluate` at each value of "density", "n_learn", "n_predict" or "least_support", which is a column.
+    """Evaluate at each of several values of one setting, on the same split.
 
     A model without that setting is measured once, and its rows stand at every value.
+
+    Parameters
+    ----------
+    models : mapping of str to Recommender
+        The models by name. Copies are fitted, so they stay as they are.
+    ratings : Ratings
+        The data.
+    over : str
+        "density", "n_learn", "n_predict" or "least_support".
+    values : iterable of float, optional
+        The values to try. Each setting has usual ones.
+    protocol, split, density, folds, n, max_users, rng, n_jobs, scheduler, progress
+        As in `evaluate`.
+
+    Returns
+    -------
+    DataFrame
+        The table of `evaluate`, with a first column that is named by `over`.
+
+    Examples
+    --------
+    >>> results = rr.sweep({"popular": rr.Popular()}, rr.load_sample("shop"), "density", [0.5, 1.0])
+    >>> results.groupby("density").size().to_dict()
+    {0.5: 4, 1.0: 4}
     """
     trials = sweep_trials(models, over, values, density)
-    runner = Runner([protocol], n, max_users, n_jobs, scheduler, progress)
-    return runner.results(Split(ratings, split, density, folds, seed_of(rng)), trials)
+    runner = Runner([protocol], n, max_users, n_jobs, scheduler)
+    return runner.results(Split(ratings, split, density, folds, seed_of(rng)), trials, progress)
 
 
 def sweep_trials(models: Models, over: str, values: Iterable[float] | None, density: float) -> list[Trial]:
+    """A trial for each value and model."""
     check_models(models)
     check_choice("over", over, SWEEPS)
     values = SWEEPS[over] if values is None else values
-    if not isinstance(values, Iterable) or not (values := list(dict.fromkeys(values))):
-        raise SettingError(f"values must be a list, such as {list(SWEEPS[over][:3])}, or be left out.")
+    values = list(dict.fromkeys(values)) if isinstance(values, Iterable) else []
+    if not values:
+        raise SettingError(
+            Setting("values"), f" must be a list, such as {list(SWEEPS[over][:3])}, or be left out."
+        )
     if not any(has_setting(model, over) for model in models.values()):
-        raise SettingError(f"None of these methods has the setting {over}. Add NRR, or sweep over density.")
+        raise SettingError(
+            "None of these methods has the setting ", Setting(over), ". Add NRR, or vary the density."
+        )
     return [
         Trial(
             {over: value, "model": name},
@@ -69,12 +100,14 @@ def sweep_trials(models: Models, over: str, values: Iterable[float] | None, dens
 
 
 def has_setting(model: Recommender, name: str) -> bool:
+    """Whether sweeping this setting changes what the model gives."""
     if name == "least_support":
         return _support_field(model) is not None
     return name == "density" or hasattr(model, name)
 
 
 def _support_field(model: Recommender) -> str | None:
+    """What the model's policy calls its lowest support, if it has one."""
     policy = getattr(model, "policy", None)
     return next((name for name in ("least_support", "min_support") if hasattr(policy, name)), None)
 

@@ -130,8 +130,9 @@ def _upgrade_from_version_1(manifest: dict[str, Any]) -> None:
     manifest["ratings"] |= {"min_quantity": None, "who": "users", "currency": None, "rows": None}
     if manifest["model"]["class"] == "WeightedNRR":
         settings = manifest["model"]["settings"]
-        if settings["n_neighbors"] == 100:  # the default then, which gives way to today's
-            del settings["n_neighbors"]
+        for name, default_then in {"n_neighbors": 100, "similarity": "pearson"}.items():
+            if settings[name] == default_then:
+                del settings[name]  # so that it takes today's default
         manifest["chosen"]["time_mix"] = {}  # no time terms
 
 

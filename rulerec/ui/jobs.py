@@ -37,6 +37,7 @@ class _Job:
 def start(name: str, signature: object, work: Callable[[Progress], Any]) -> None:
     """Run `work`, in place of this visitor's last job of that name. It must not call Streamlit."""
     job = st.session_state[f"job_{name}"] = _Job(signature)
+    st.session_state.pop(f"cancelled_{name}", None)
     # Only the session holds the job, so one that is cancelled, replaced or abandoned stops at its next report.
     alive = weakref.ref(job)
 
@@ -59,12 +60,19 @@ def compute(work: Callable[..., Any], ratings: Ratings, progress: Progress) -> A
 
 
 def started(name: str, signature: object) -> bool:
+    """Whether this visitor has such a job, running or done."""
     job = st.session_state.get(f"job_{name}")
     return job is not None and job.signature == signature
 
 
 def cancel(name: str) -> None:
+    """Stop the job of this name, or forget its result."""
     st.session_state.pop(f"job_{name}", None)
+
+
+def was_cancelled(name: str, signature: object) -> bool:
+    """Whether the visitor stopped this job themself, so that a page must not start it again unasked."""
+    return st.session_state.get(f"cancelled_{name}") == signature
 
 
 def result(name: str, signature: object, label: str) -> Any | None:
@@ -88,4 +96,9 @@ def _watch(name: str, label: str) -> None:
         st.rerun()
     with st.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
         st.progress(job.share, f"{label}…" if job.future.running() else "Waiting for other visitors’ jobs…")
-        st.button("Cancel", key=f"cancel_{name}", on_click=cancel, args=(name,))
+        st.button("Cancel", key=f"cancel_{name}", on_click=_cancel_by_hand, args=(name, job.signature))
+
+
+def _cancel_by_hand(name: str, signature: object) -> None:
+    st.session_state[f"cancelled_{name}"] = signature
+    cancel(name)

@@ -1,20 +1,23 @@
-"""Figures of evaluation results. Each takes the table of `rr.summarize`, and a color for each model."""
+"""Figures of an evaluation, from the table of `rr.summarize`, and of a backtest. Colors go by model."""
 
 from collections.abc import Mapping
 
 import pandas as pd
 import plotly.graph_objects as go
+from markupsafe import Markup
 
+from rulerec.data.words import Words, money_text
+from rulerec.evaluation.backtest_verdict import Verdict
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.summary import SHARES
 from rulerec.viz.fragments import Bar, macros
-from rulerec.viz.theme import layout, plotly_text, tint
+from rulerec.viz.theme import GRAY, layout, plotly_text, tint
 
 SETTING_TITLES = {
     "density": "Share of the ratings kept (density)",
-    "n_learn": "Neighbors to learn from (k-learn)",
-    "n_predict": "Neighbors to consult (k-predict)",
-    "least_support": "Least share behind a rule (LS)",
+    "n_learn": "Neighbors to learn from",
+    "n_predict": "Neighbors to consult",
+    "least_support": "Least share behind a rule",
 }
 # Lines differ by more than color.
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "x", "cross")
@@ -74,5 +77,73 @@ def lines(
             hovermode="x unified",
             xaxis={"title": SETTING_TITLES[setting], "fixedrange": True, **ticks},
             yaxis={"title": METRIC_NAMES[metric], "fixedrange": True, **scale},
+        ),
+    )
+
+
+def verdict_box(verdict: Verdict) -> str:
+    """The verdict of a backtest, with its headline and its caveat set apart."""
+    box = Markup(
+        '<div class="rr-notice" role="status"><p class="rr-subheading">{}</p>'
+        '<p class="rr-text">{}</p><p class="rr-text rr-muted">{}</p></div>'
+    )
+    body = filter(None, [verdict.people, verdict.money, verdict.others, verdict.dates])
+    return box.format(verdict.headline, " ".join(body), verdict.caveat)
+
+
+def hit_bars(rows: pd.DataFrame, colors: Mapping[str, str]) -> str:
+    """For one date of a backtest: how many users had a hit under each model, best first."""
+    rows = rows.sort_values("hits", ascending=False, kind="stable")
+    lows = (rows["hit_rate"] - rows["hit_rate_margin"].fillna(0)).clip(lower=0)
+    highs = (rows["hit_rate"] + rows["hit_rate_margin"].fillna(0)).clip(upper=1)
+    longest = highs.max() or 1
+    drawn = []
+    for name, hits, rate, low, high in zip(
+        rows["model"], rows["hits"], rows["hit_rate"], lows, highs, strict=True
+    ):
+        interval = (low / longest, high / longest) if high > low else None
+        tip = f"{rate:.0%}; 95% interval {low:.0%} to {high:.0%}"
+        drawn.append(Bar(name, f"{hits:,}", rate / longest, tint(colors[name], 0.65), interval, tip))
+    return macros.bars(drawn)
+
+
+def revenue_bars(rows: pd.DataFrame, colors: Mapping[str, str], currency: str | None) -> str:
+    """For one date of a backtest: what was spent on each model's lists, in the order of `hit_bars`."""
+    rows = rows.sort_values("hits", ascending=False, kind="stable")
+    longest = max(rows["revenue"].max(), 0) or 1
+    return macros.bars(
+        [
+            Bar(name, money_text(spent, currency), max(spent, 0) / longest, tint(colors[name], 0.65))
+            for name, spent in zip(rows["model"], rows["revenue"], strict=True)
+        ]
+    )
+
+
+def leads(rows: pd.DataFrame, color: str, words: Words) -> go.Figure:
+    """One model's lead over its rival at each date of a backtest, with its interval."""
+    rows = rows.sort_values("at")
+    names = [
+        f"{at:%Y-%m-%d}<br>{plotly_text(str(rival))}"
+        for at, rival in zip(rows["at"], rows["rival"], strict=True)
+    ]
+    points = go.Scatter(
+        x=rows["lead"],
+        y=names,
+        mode="markers+text",
+        text=[f"{lead:+,.0f}" for lead in rows["lead"]],
+        textposition="top center",
+        marker={"color": color, "size": 11},
+        error_x={"array": rows["lead_high"] - rows["lead"], "color": color, "thickness": 2},
+        hoverinfo="skip",
+        cliponaxis=False,
+    )
+    level = {"rangemode": "tozero", "zeroline": True, "zerolinecolor": GRAY, "zerolinewidth": 2}
+    return go.Figure(
+        [points],
+        layout(
+            80 + 52 * len(rows),
+            showlegend=False,
+            xaxis={"title": f"More {words.users} with a hit", "fixedrange": True, **level},
+            yaxis={"type": "category", "range": [len(rows) - 0.5, -0.7], "fixedrange": True},
         ),
     )

@@ -1,17 +1,27 @@
+"""The Evaluation page: the backtest, hidden likes, and the results that are stored for the samples."""
+
+import io
 from html import unescape
 from threading import Event
 
 import pandas as pd
 import pytest
+from order_lines import order_lines
 
 import rulerec as rr
 from rulerec.data.samples import SAMPLES
 from rulerec.evaluation import stored
+from rulerec.evaluation.backtest import rivals
+from rulerec.evaluation.backtest_verdict import backtest_verdict
+from rulerec.evaluation.cut import usual_dates
 from rulerec.evaluation.run import Trial
-from rulerec.ui import datasets, settings
-from rulerec.ui.experiment import REFERENCES, TITLES, Experiment, entrant
+from rulerec.models.registry import DEFAULT, METHODS, offered
+from rulerec.ui import datasets, widgets
+from rulerec.ui.backtest_view import Backtest
+from rulerec.ui.experiment import Experiment, methods_for
 
 REGENERATE = "Run python scripts/make_results.py"
+TITLES = {key: method.title for key, method in METHODS.items()}
 
 
 def words(app):
@@ -23,60 +33,165 @@ def shown(app, metric="ndcg"):
     return app.dataframe[0].value.set_index("model")[metric].to_dict()
 
 
-def finish(app):
-    app.session_state["job_evaluation"].future.exception()
-    return app.run()
+def finish(app, name="evaluation"):
+    while app.get("progress"):
+        app.session_state[f"job_{name}"].future.exception()
+        app.run()
+    return app
 
 
-def default(sample, method):
-    if method in REFERENCES:
-        return REFERENCES[method][1]
-    return entrant(settings.default_model(datasets.sample(sample), method))
+def run_code(app):
+    app.session_state["code_open"], names = True, {}
+    exec(app.run().code[0].value, names)
+    return names["result"]
+
+
+@pytest.fixture
+def downloads(monkeypatch):
+    """By name, the function that builds each table that the page offers."""
+    offered_tables = {}
+    monkeypatch.setattr(
+        widgets, "download_table", lambda name, build, *_: offered_tables.update({name: build})
+    )
+    return offered_tables
+
+
+@pytest.fixture
+def open_upload(open_app):
+    def open_on(lines, **link):
+        dataset = datasets.Dataset("upload", "orders.csv", rr.Ratings.from_frame(lines), "None")
+        return open_app("evaluation", state={"upload": dataset}, data="upload", file="orders.csv", **link)
+
+    return open_on
+
+
+@pytest.mark.parametrize("lists", ["new", "repeats"])
+def test_the_supermarket_opens_on_a_stored_backtest(open_app, lists):
+    app = open_app("evaluation", data="supermarket", lists=lists)
+    text, table = words(app), app.dataframe[0].value
+    assert "Stored results" in text and not app.get("progress"), REGENERATE
+    own = table[table["model"] == TITLES[DEFAULT]]
+    assert len(own) == 3
+    assert f"Of {own['users'].iloc[0]:,} customers, {own['hits'].iloc[0]:,} bought something" in text
+    assert f"They spent ${own['revenue'].iloc[0]:,.0f}" in text
+    expected = {DEFAULT, "popular", "trending", "ease"} | ({"again"} if lists == "repeats" else set())
+    assert set(table["model"]) == {TITLES[key] for key in expected}
+
+
+@pytest.mark.parametrize("sample", ["movies", "supermarket"])
+def test_every_method_has_a_stored_backtest(sample):
+    dataset = datasets.sample(sample)
+    for key in offered():
+        models = rivals() | {TITLES[key]: dataset.default_model(key)}
+        assert stored.backtest(sample, models, dataset.ratings, usual_dates(dataset.ratings)) is not None, (
+            REGENERATE
+        )
+
+
+def test_the_stored_backtest_is_what_the_library_gives_today():
+    ratings = datasets.sample("supermarket").ratings
+    models = {title: model for title, model in rivals().items() if not isinstance(model, rr.EASE)}
+    models["ours"] = datasets.sample("supermarket").default_model(DEFAULT)
+    dates = usual_dates(ratings)[-1:]
+    kept = stored.backtest("supermarket", models, ratings, dates)
+    assert kept is not None, REGENERATE
+    fresh = rr.backtest(models, ratings, dates, repeats=[False, True])
+    assert kept[["model", "rival", "users"]].equals(fresh[["model", "rival", "users"]]), REGENERATE
+    assert kept["ndcg"].tolist() == pytest.approx(fresh["ndcg"].tolist(), abs=1e-3), REGENERATE
+
+
+def test_an_upload_is_backtested_unasked_and_in_no_currency(open_upload, downloads):
+    lines = order_lines(0)
+    app = finish(open_upload(lines, method="knn"), "backtest")
+    ratings = rr.Ratings.from_frame(lines)
+    expected = rr.backtest({TITLES["knn"]: rr.UserKNN(), **rivals()}, ratings, usual_dates(ratings))
+    for sentence in backtest_verdict(expected):
+        assert sentence in words(app)
+    assert "$" not in words(app) and "Is the lead steady?" in words(app)
+    about = downloads["backtest"]()[["data", "protocol", "split", "days"]].drop_duplicates()
+    assert about.to_numpy().tolist() == [["orders.csv", "backtest", "date", 30]]
+
+
+def test_without_prices_money_is_left_out(open_upload):
+    text = words(finish(open_upload(order_lines(0).drop(columns="price"), method="knn"), "backtest"))
+    assert "bought something new from their list" in text and "spent" not in text.lower()
+
+
+def test_too_short_a_history_says_so_and_offers_the_random_split(open_upload):
+    app = open_upload(order_lines(0).query("timestamp < 40 * 86400"))
+    assert "too short for a backtest" in words(app) and "Lower “Judge on”" in words(app)
+    assert "Not measured yet" in words(app.button(key="random_split").click().run())
+
+
+def test_where_few_come_back_the_latest_likes_stand_in(open_app):
+    text = words(open_app("evaluation", data="movies"))
+    assert "Too few viewers come back" in text and "7 viewers" in text
+    assert "on nDCG" in text and "Stored results" in text, REGENERATE
+
+
+def test_a_cancelled_backtest_waits_to_be_asked_for(open_upload, monkeypatch):
+    clicked, run = Event(), Backtest.run
+    monkeypatch.setattr(Backtest, "run", lambda *arguments: clicked.wait(60) and run(*arguments))
+    app = open_upload(order_lines(0), method="popular").button(key="cancel_backtest").click().run().run()
+    clicked.set()
+    assert not app.get("progress")
+    assert "from their list" in words(finish(app.button(key="run").click().run(), "backtest"))
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
 @pytest.mark.parametrize("protocol", ["ranking", "paper"])
-def test_it_opens_on_stored_results(open_app, sample, protocol):
+def test_hidden_likes_open_on_stored_results(open_app, sample, protocol):
     app = open_app("evaluation", data=sample, protocol=protocol)
     assert "Stored results, made by “python scripts/make_results.py”" in words(app), REGENERATE
-    assert set(shown(app, "recall")) == set(TITLES.values())
+    assert set(shown(app, "recall")) == {TITLES[key] for key in methods_for("random")}, REGENERATE
+    assert ("no dates, so there is no backtest" in words(app)) == (sample in ("shop", "toy"))
 
 
 @pytest.mark.parametrize("sample", ["movies", "shop"])
 @pytest.mark.parametrize("sweep", ["density", "n_learn", "n_predict", "least_support"])
 def test_sweeps_are_stored_with_size_and_time(open_app, sample, sweep):
     app = open_app("evaluation", data=sample, sweep=sweep)
-    assert len(app.get("plotly_chart")) == 3, REGENERATE
+    assert len(app.get("plotly_chart")) == 3 and "Not measured" not in words(app), REGENERATE
     assert app.dataframe[0].value[sweep].nunique() >= 5
+    assert "n_learn" not in words(app) and "n_predict" not in words(app)
 
 
-@pytest.mark.parametrize("method", TITLES)
+@pytest.mark.parametrize("method", methods_for("random"))
 def test_stored_results_are_what_the_library_gives_today(method):
-    model = default("shop", method)
-    kept = stored.find("shop", [Trial({"model": method}, model, 0.5)], "ranking", "random")
+    shop = datasets.sample("shop")
+    experiment = Experiment(shop, {method: shop.default_model(method)}, density=0.5)
+    kept = experiment.results(experiment.stored())
     assert kept is not None, REGENERATE
-    fresh = rr.evaluate({method: model}, rr.load_sample("shop"), density=0.5)
+    fresh = rr.evaluate(experiment.models, shop.ratings, density=0.5)
     # Learned weights are float32, whose last digit depends on the processor and can turn a near tie.
     assert kept["ndcg"].tolist() == pytest.approx(fresh["ndcg"].tolist(), abs=1e-3), REGENERATE
 
 
-def test_changed_settings_need_a_run_which_the_code_repeats(open_app):
+def test_changed_settings_need_a_run_which_the_code_repeats_and_fewer_methods_keep(open_app, downloads):
     app = open_app("evaluation", data="shop", methods=["nrr", "popular"], n_predict=3)
-    assert "No results are stored" in words(app) and not app.dataframe
+    assert f"Not measured yet: {TITLES['nrr']}." in words(app) and list(shown(app)) == [TITLES["popular"]]
     finish(app.button(key="run").click().run())
     models = {TITLES["nrr"]: rr.NRR(n_predict=3), TITLES["popular"]: rr.Popular()}
     expected = rr.evaluate(models, rr.load_sample("shop"))
-    assert shown(app) == pytest.approx(expected.groupby("model")["ndcg"].mean().to_dict())
-    assert rr.verdict(expected) in words(app) and "Computed just now" in words(app)
+    means = expected.groupby("model")["ndcg"].mean().to_dict()
+    assert shown(app) == pytest.approx(means)
+    assert rr.verdict(expected) in words(app) and "Computed on this visit" in words(app)
+    pd.testing.assert_series_equal(run_code(app)["ndcg"], expected["ndcg"])
 
-    app.session_state["code_open"], names = True, {}
-    exec(app.run().code[0].value, names)
-    pd.testing.assert_series_equal(names["result"]["ndcg"], expected["ndcg"])
+    saved = pd.read_csv(io.StringIO(downloads["evaluation"]().to_csv(index=False)))
+    about = saved[["data", "protocol", "split", "density", "seed"]].drop_duplicates()
+    assert about.to_numpy().tolist() == [[datasets.SAMPLE_TITLES["shop"], "ranking", "random", 1, 0]]
+    assert rr.verdict(saved) == rr.verdict(expected)
+
+    app.multiselect(key="link_methods").unselect("popular").run()
+    assert shown(app) == pytest.approx({TITLES["nrr"]: means[TITLES["nrr"]]})
+    app.multiselect(key="link_methods").select("popular").run()
+    assert shown(app) == pytest.approx(means)
 
 
 def test_a_run_shows_progress_and_can_be_cancelled(open_app, monkeypatch):
     clicked, run = Event(), Experiment.run
-    monkeypatch.setattr(Experiment, "run", lambda self, progress: clicked.wait(60) and run(self, progress))
+    monkeypatch.setattr(Experiment, "run", lambda *arguments: clicked.wait(60) and run(*arguments))
     app = open_app("evaluation", data="shop", methods="popular").button(key="run").click().run()
     future = app.session_state["job_evaluation"].future
     assert app.get("progress")
@@ -88,40 +203,39 @@ def test_a_run_shows_progress_and_can_be_cancelled(open_app, monkeypatch):
 
 def test_business_rules_are_not_answered_from_the_store():
     rules = rr.BusinessRules.from_yaml("rules:\n- {name: Recalled, action: block, items: [1]}")
-    assert stored.find("shop", [Trial({}, rr.Popular(), 1.0)], "ranking", "random") is not None
-    assert stored.find("shop", [Trial({}, rr.Popular().with_rules(rules), 1.0)], "ranking", "random") is None
+    assert stored.evaluations("shop", [Trial({}, rr.Popular(), 1.0)], "ranking", "random")
+    assert not stored.evaluations(
+        "shop", [Trial({}, rr.Popular().with_rules(rules), 1.0)], "ranking", "random"
+    )
 
 
 def test_one_users_hits_and_misses(open_app):
     shop = rr.load_sample("shop")
     user = shop.user_ids[shop.likes.sum(axis=1).argmax()]
-    app = open_app("evaluation", state={"code_open": True}, data="shop", test="one", user=user, method="knn")
+    app = open_app("evaluation", data="shop", test="one", user=user, method="knn")
     expected = rr.hits_and_misses(rr.UserKNN(), shop, user)
     assert words(app).count("✓ hit") == (expected["outcome"] == "hit").sum() > 0
     assert app.dataframe[0].value["title"].tolist() == expected.query("outcome == 'missed'")["title"].tolist()
-    names = {}
-    exec(app.code[0].value, names)
-    assert names["result"].equals(expected)
+    assert run_code(app).equals(expected)
 
 
 @pytest.mark.parametrize(
     ("link", "expected"),
     [
         ({"methods": "none"}, "at least one method"),
-        ({"methods": "popular", "sweep": "n_learn"}, "None of these methods"),
+        ({"methods": "popular", "sweep": "n_learn", "refused": True}, "None of these methods"),
         ({"density": 7}, "not one of the choices"),
         ({"test": "one", "visitor": 1}, "no hidden likes"),
         ({"protocol": "paper"}, "no dislikes"),
+        ({"data": "movies", "protocol": "paper"}, "As we read the paper"),
+        ({"data": "movies", "at": "soon"}, "day is not one from"),
     ],
 )
 def test_odd_choices_get_words(open_app, link, expected):
-    assert expected in words(open_app("evaluation", data="shop", **link))
+    assert expected in words(open_app("evaluation", **{"data": "shop"} | link))
 
 
-def test_a_run_on_too_little_data_says_so(open_app):
-    app = (
-        open_app("evaluation", data="toy", sweep="density", methods="popular").button(key="run").click().run()
-    )
-    if "job_evaluation" in app.session_state:
-        finish(app)
-    assert "no user has a held-out like" in words(app)
+def test_a_run_on_too_little_data_says_so(open_app, page_errors):
+    app = open_app("evaluation", data="toy", sweep="density", methods="popular")
+    assert "no user has a held-out like" in words(finish(app.button(key="run").click().run()))
+    page_errors.pop()

@@ -52,15 +52,22 @@ def test_evaluate_shows_a_model_its_training_fold_alone(ratings):
 
     @dataclass(eq=False)
     class Spy(rr.Popular):
+        number: int = 0
+
         def _fit(self, train, progress):
             seen.append(train)
 
-    rr.evaluate({"one": Spy(), "other": Spy()}, ratings, rng=5)
+    rr.evaluate({"one": Spy(), "other": Spy(1)}, ratings, rng=5)
     assert len(seen) == 8
     for number in range(4):
         assert seen[2 * number] is seen[2 * number + 1]
         held_out = pairs(Split(ratings, seed=5).fold(number).test)
         assert pairs(seen[2 * number].matrix) == pairs(ratings.matrix) - held_out
+
+
+def test_a_random_split_withholds_the_times(ratings):
+    assert Split(ratings, "random").fold(0).train.timestamps is None
+    assert Split(ratings, "time").fold(0).train.timestamps is not None
 
 
 def test_held_out_likes_are_judged_by_the_training_mean(ratings):
