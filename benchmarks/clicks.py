@@ -25,6 +25,9 @@ Click = Callable[[Page, int], object]
 
 STATIC = Path(__file__).parent / "static_page.py"
 REPEATS = 5
+QUICK = "toy --only 'Why: another view'"  # the arguments of a run of a few seconds
+
+_SEARCH_MS = 300  # for the search box to ask for its matches
 
 # A click lasts from the button's release to the frame after the run's end or the page's last change. A table
 # rewrites the hidden text inside its canvas 200 ms after it is drawn, which is no paint.
@@ -66,17 +69,20 @@ def button(name: str) -> Click:
     return lambda page, _: page.get_by_role("button", name=name).first.click()
 
 
+def nth(selector: str) -> Click:
+    return lambda page, turn: page.locator(selector).nth(turn % 2).click()
+
+
 def another_user(unseen: Iterator[Id]) -> Click:
     """Each turn takes a user whom nobody has asked for yet, so that no result is cached."""
 
     def click(page: Page, turn: int) -> None:
-        if not (search := page.get_by_placeholder("users by taste or id")).count():
-            another_option("User")(page, turn)
-            return
-        search.fill(str(next(unseen)))
-        page.get_by_role("button", name="Choose").first.wait_for()
+        box = page.get_by_test_id("stSidebar").locator(".rr-search input")
+        box.click()
+        box.fill(str(next(unseen)))
+        page.wait_for_timeout(_SEARCH_MS)
         settle(page)
-        page.get_by_role("button", name="Choose").first.click()
+        page.get_by_role("option").first.click()
 
     return click
 
@@ -112,10 +118,13 @@ def clicks(user_ids: Objects) -> list[tuple[str, str, Click]]:
     return [
         ("Recommendations: another user", "", user),
         ("Recommendations: a setting", "", another_setting),
-        ("Recommendations: another user, weighted rules", "?method=weighted", user),
+        ("Recommendations: another user, the paper's method", "?method=nrr", user),
         ("Recommendations: a what-if edit", "?what_if=1", take_back),
+        ("Recommendations: a visitor's pick", "?visitor=1", nth(".rr-chip.offered")),
+        ("Recommendations: another user, with repeats", "?repeats=1", user),
         ("Why: another user", "why", user),
         ("Why: another view", "why", labels("By rule", "By neighbor", "Flow")),
+        ("Why: another part", "why", nth(".rr-choices button:not([aria-current])")),
         ("Neighbors: another user", "neighbors", user),
         ("Neighbors: another neighbor", "neighbors", another_option("Neighbor")),
         ("Rules: another user", "rules", user),
@@ -124,6 +133,7 @@ def clicks(user_ids: Objects) -> list[tuple[str, str, Click]]:
         ("Rules: the filter", "rules", labels("Fires for this user")),
         ("Rules: the filter, on the scatter", "rules?rules_view=scatter", labels("Fires for this user")),
         ("EFIG: another user", "efig", user),
+        ("EFIG: another user, the paper's method", "efig?method=nrr", user),
         ("EFIG: another item", "efig", another_option("Path to")),
         ("Compare: another user", "compare", user),
         ("Business rules: another user", "business_rules", user),

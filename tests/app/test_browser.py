@@ -40,52 +40,96 @@ def click_node(page, label):
     settle(page)
 
 
-def test_from_a_card_to_a_node_of_the_efig(visitor):
-    model = rr.NRR().fit(rr.load_sample())
-    top = model.recommend(42).iloc[0]
+def card_titles(page):
+    return page.locator(".rr-card .rr-item").all_inner_texts()
+
+
+def test_the_picture_lights_its_rules_and_opens_why_by_mouse_and_keyboard(visitor, fitted):
+    why = fitted().explain(42, fitted().recommend(42)["item_id"][2])
+    strongest = why.sources()[0]
+    page = visitor("?user=42")
+    third = page.get_by_role("group", name="Recommended").get_by_role("button").nth(2)
+    third.hover()
+    expect(page.locator(".rr-tip")).to_have_text(why.reason)
+    like = page.locator(".first .rr-end.lit", has_text=fitted().ratings.label(strongest.item_id)[:12])
+    expect(like).to_have_count(1)
+    assert 1 <= page.locator("path.lit").count() == page.locator(".first .rr-end.lit").count() <= 3
+
+    page.mouse.move(0, 0)
+    third.press("Enter")
+    expect(page.get_by_role("heading", name=f"Why {why.title}?")).to_be_visible()
+
+    # A click anywhere on a row chooses it, and the download holds the people who are counted.
+    second = why.sources()[1]
+    page.locator(".rr-choices button").nth(1).locator(".rr-size").click()
+    expect(page.get_by_role("heading", name=second.name)).to_be_visible()
+    settle(page)
+    page.get_by_role("button", name=f"The {second.row.antecedent_count} viewers").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").click()
+    people = pd.read_csv(download.value.path())
+    assert (len(people), people["likes_item"].sum()) == (second.row.antecedent_count, second.row.count)
+
+
+def test_a_counterfactual_takes_its_item_off_the_cards(visitor, fitted):
+    model = fitted()
+    last = model.recommend(42).iloc[-1]
+    page = visitor("?user=42")
+    page.get_by_role("button", name=f"What would change it? {last.title}").click()
+    expect(page.get_by_role("heading", name=f"Why {last.title}?")).to_be_in_viewport()
+    page.get_by_role("button", name="Take them back and see").click()
+    expect(page.get_by_text(f"✕ {last.title}")).to_be_visible()
+    settle(page)
+    after = model.recommend(model.counterfactual(42, last.item_id).edited)["title"].tolist()
+    assert card_titles(page) == after
+    assert last.title not in after
+
+
+def test_from_a_card_to_a_node_of_the_efig(visitor, fitted):
+    top = fitted().recommend(42).iloc[0]
+    fans = len(fitted().votes(42, top.item_id))
     page = visitor("?user=42")
     page.get_by_role("button", name="Why?").first.click()
-    expect(page.get_by_role("heading", name=f"Why {top.title}?")).to_be_visible()
     page.get_by_role("button", name="See it in the EFIG").click()
     expect(page.locator(".rr-graph canvas")).to_be_visible()
     settle(page)
 
-    click_node(page, f"{top.title}\n{model.efig(42).nodes[frozenset([top.item_id])]['count']} like this")
+    click_node(page, f"{top.title}\n{fans} liked this")
     assert f"node={top.item_id}" in page.url
-    facts = page.get_by_text("people like it. The threshold is").inner_text()
+    facts = f"{fans} of the 200 viewers most like User 42 liked it."
     expect(visitor(page.url.rsplit("/", 1)[1]).get_by_text(facts)).to_be_visible()
 
 
-def test_clicking_a_neighbor_and_becoming_them(visitor):
-    fifth = rr.NRR().fit(rr.load_sample()).neighbors(42)["user_id"][4]
+def test_clicking_a_neighbor_and_becoming_them(visitor, fitted):
+    fifth = fitted().neighbors(42)["user_id"][4]
     page = visitor("neighbors?user=42")
     click_node(page, f"User {fifth} ·")
     expect(page.get_by_text("Rank 5:")).to_be_visible()
-    page.get_by_role("button", name="Become this user").click()
+    page.get_by_role("button", name="Become this viewer").click()
     page.get_by_role("link", name="Recommendations").click()
     expect(page.get_by_role("heading", name=f"Recommended for User {fifth}")).to_be_visible()
     settle(page)
     page.go_back()
-    expect(page.get_by_role("heading", name=f"People like User {fifth}")).to_be_visible()
+    expect(page.get_by_role("heading", name=f"Viewers like User {fifth}")).to_be_visible()
 
 
 def test_two_visitors_share_nothing(visitor):
     first, second = visitor("?user=42&what_if=1"), visitor("?user=42")
-    before = second.locator(".rr-card").all_inner_texts()
+    before = card_titles(second)
     first.get_by_role("button", name="Take back").first.click()
     expect(first.get_by_text("Shown with 1 what-if edit.")).to_be_visible()
     settle(first)
-    edited = first.locator(".rr-card").all_inner_texts()
-    assert visitor(first.url.rsplit("/", 1)[1]).locator(".rr-card").all_inner_texts() == edited != before
+    assert card_titles(visitor(first.url.rsplit("/", 1)[1])) == card_titles(first) != before
 
     first.get_by_role("button", name="Try it yourself").click()
-    first.get_by_role("button", name="Like", exact=True).first.click()
-    expect(first.get_by_text("Likes 1 item")).to_be_visible()
+    first.locator(".rr-chip.offered").first.click()
+    expect(first.locator(".rr-chip.picked")).to_have_count(1)
     second.get_by_role("button", name="Show more").click()
     expect(second.locator(".rr-card")).to_have_count(20)
-    assert second.locator(".rr-card h2").all_inner_texts()[:10] == [card.split("\n")[1] for card in before]
+    assert card_titles(second)[:10] == before
     second.get_by_role("button", name="Try it yourself").click()
-    expect(second.get_by_text("No likes yet.")).to_be_visible()
+    expect(second.locator(".rr-chip.offered").first).to_be_visible()
+    expect(second.locator(".rr-chip.picked")).to_have_count(0)
 
 
 @pytest.fixture(scope="module")
@@ -108,6 +152,7 @@ def test_titles_stay_text_on_every_page(browser, awkward, tmp_path):
         # A deep link comes first: on a fresh server, Streamlit runs it without app.py.
         for path, titles in [
             ("why?user=0&why_view=flow", TITLES[3:4]),
+            ("why?user=0", TITLES[:4]),
             ("?user=0&what_if=1", TITLES),
             ("rules?user=0&rules_view=matrix", TITLES[:3]),
             ("rules?user=0&rules_view=versus", []),
@@ -151,13 +196,15 @@ def test_what_we_draw_passes_axe(visitor, scheme):
     pages = [name for group in PAGES.values() for name in group if name != "recommendations"]
     views = [
         "?what_if=1&edit=x:296",
+        "?visitor=1&pick=1",
+        "why?why_view=flow",
         "rules?rules_view=matrix",
         "rules?rules_view=versus",
         "evaluation?test=one",
     ]
     for path in [*pages, *views]:
         page = visitor(path, color_scheme=scheme)
-        results = Axe().run(page, context=".stHtml, .rr-graph, .rl-board")
+        results = Axe().run(page, context=".stHtml, .rr-clickable, .rr-graph, .rl-board")
         assert results.violations_count == 0, f"{path}: {results.generate_report()}"
         page.close()
 
