@@ -158,7 +158,7 @@ def test_titles_stay_text_on_every_page(browser, awkward, tmp_path):
             ("rules?user=0&rules_view=versus", []),
             ("neighbors?user=0", []),
             ("compare?user=0", TITLES[3:]),
-            ("efig?user=0", TITLES[3:4]),
+            ("efig?user=0&method=nrr", TITLES[3:4]),
         ]:
             page.goto(f"{server.url}/{path}")
             settle(page)
