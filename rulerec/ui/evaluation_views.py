@@ -268,6 +268,7 @@ def _show_outcomes(visit: Visit, outcomes: pd.DataFrame) -> None:
     listed = outcomes[outcomes["outcome"] != "missed"]
     missed = outcomes[outcomes["outcome"] == "missed"]
     hits = int((outcomes["outcome"] == "hit").sum())
+    title = registry.METHODS[visit.method].title
     name, words = visit.portrait.name, visit.ratings.words
     if not hits + len(missed):
         widgets.notice(
@@ -275,7 +276,7 @@ def _show_outcomes(visit: Visit, outcomes: pd.DataFrame) -> None:
         )
         return
     widgets.notice(
-        f"We hid {hits + len(missed):,} of the {words.likes} of {name}. The list of {registry.METHODS[visit.method].title} has "
+        f"We hid {hits + len(missed):,} of the {words.likes} of {name}. The list of {title} has "
         f"{len(listed)} {'item' if len(listed) == 1 else 'items'} and finds {hits or 'none'} of them."
     )
     with_ratings = visit.ratings.kind == "ratings"

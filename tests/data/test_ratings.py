@@ -70,6 +70,13 @@ def test_titles_fall_back_to_ids_and_labels_tell_them_apart():
     assert ratings.labels.tolist() == ["Hamlet [1]", "Hamlet [2]", "3", "4"]
 
 
+def test_all_rows_of_an_item_count_in_its_attributes():
+    rows = [(1, "Alien", "Horror", 1979), (1, "Alien (1979)", "Sci-Fi", 1979), (1, None, "Horror", None)]
+    items = pd.DataFrame([*rows, (2, "Up", "Comedy", 2009)], columns=["item_id", "title", "genre", "year"])
+    table = from_rows([(1, 1), (1, 2)], items).items
+    assert table.to_numpy().tolist() == [["Alien (1979)", "Horror|Sci-Fi", 1979], ["Up", "Comedy", 2009]]
+
+
 def test_one_edit_changes_one_like():
     ratings = from_rows([(1, "a", 5), (1, "b", 3), (1, "c", 2), (2, "d", 4)])
     stored = ratings.profile(1)
