@@ -87,7 +87,7 @@ def backtest(
     results.tell(out, "", rr.verdict(titled))
     if ratings.has_repeats and not repeats:
         terminal.note(
-            f"Only {ratings.words.items} that are new to each {ratings.words.user} count here. --repeats judges lists with repeats."
+            f"These lists hold only new {ratings.words.items}. --repeats judges lists with repeats."
         )
 
 

@@ -10,9 +10,11 @@ from rulerec.core.arrays import Flags, Ints
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import Tastes
 
-COLORS = frozenset(
-    ["aqua", "beige", "black", "blue", "bronze", "brown", "charcoal", "copper", "coral", "cream", "gold", "gray", "green", "grey", "ivory", "khaki", "lilac", "maroon", "mint", "navy", "olive", "orange", "pink", "purple", "red", "rose", "silver", "tan", "teal", "turquoise", "violet", "white", "yellow"]
-)
+_COLOR_WORDS = """
+    aqua beige black blue bronze brown charcoal copper coral cream gold gray green grey ivory khaki lilac
+    maroon mint navy olive orange pink purple red rose silver tan teal turquoise violet white yellow
+"""
+COLORS = frozenset(_COLOR_WORDS.split())
 _WORD = re.compile(r"\w+(?:['’-]\w+)*")
 
 
