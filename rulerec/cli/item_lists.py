@@ -53,6 +53,9 @@ def bundles(ratings: rr.Ratings, top: int | None, out: Output) -> None:
     with terminal.progress("Searching"):
         found = rr.bundles(ratings, top or (results.ROWS_SHOWN if out.is_for_a_person else 100))
     readable = results.columns_in_words(ratings, *_BUNDLE_COLUMNS, "lift", "evidence")
-    results.emit([found], out, lambda rows: readable(with_evidence(rows, "orders")))
+    shown = with_evidence(found, "orders")
+    if "revenue" in shown:
+        shown["revenue"] = shown["revenue"].round().astype(int)
+    results.emit([found], out, lambda _: readable(shown))
     if found.empty:
         terminal.note("No items share orders more often than chance would have it.")

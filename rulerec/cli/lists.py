@@ -120,7 +120,10 @@ def explain(model: rr.Recommender, user: str | None, item: str | None, by: str, 
         results.tell(out, "")
     views = {"item": why.by_item, "rule": why.by_rule, "neighbor": why.by_neighbor}
     rows = views[by]() if by in views else why.evidence
-    readable = results.columns_in_words(ratings, *_VIEW_COLUMNS[by], "contribution")
+    shown = _VIEW_COLUMNS[by]
+    if by == "neighbor" and capabilities.has_weights(model):
+        shown = ["source", "similarity"]  # each has a share in many rules, and owns none
+    readable = results.columns_in_words(ratings, *shown, "contribution")
     results.emit([with_titles(rows, ratings)], out, readable)
 
 

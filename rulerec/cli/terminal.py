@@ -151,7 +151,12 @@ def _cells(frame: pd.DataFrame) -> list[list[str]]:
     """Each column as text that is safe to print."""
 
     def texts(column: pd.Series) -> list[str]:
-        show = "{:.3f}".format if column.dtype.kind == "f" else visible
+        show = _decimal if column.dtype.kind == "f" else visible
         return ["" if blank else show(value) for value, blank in zip(column, column.isna(), strict=True)]
 
     return [texts(column) for _, column in frame.items()]
+
+
+def _decimal(value: float) -> str:
+    """Three decimals, unless those would show a small number, such as a p-value, as 0."""
+    return f"{value:.0e}" if 0 < abs(value) < 0.0005 else f"{value:.3f}"

@@ -7,10 +7,9 @@ from scipy import sparse
 from rulerec.core.arrays import Ints
 from rulerec.core.checks import check_count
 from rulerec.core.parallel import run_jobs
-from rulerec.data.ratings import Ratings
+from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.discover import holding
 from rulerec.mining.significance import SIGNIFICANCE, p_values
-from rulerec.models.base import check_ratings
 
 # A few huge orders make any two items in them a rule, but leave their attach rate low.
 _GOOD_ATTACH_RATE = 0.2

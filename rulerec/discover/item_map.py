@@ -10,11 +10,10 @@ from rulerec.core.arrays import Floats
 from rulerec.core.checks import check_count
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
-from rulerec.data.ratings import Ratings
+from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.discover.group_names import name_groups
 from rulerec.discover.holding import FEWEST_TOGETHER, fans
 from rulerec.mining.measures import measures
-from rulerec.models.base import check_ratings
 
 MOST_ITEMS = 3000  # every pair of them is counted
 _LINKS_PER_ITEM = 3

@@ -9,11 +9,10 @@ import pandas as pd
 from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.checks import check_count
 from rulerec.core.parallel import Progress, run_jobs
-from rulerec.data.ratings import Ratings
+from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.discover import holding, kinship
 from rulerec.mining.measures import measures
 from rulerec.mining.significance import SIGNIFICANCE
-from rulerec.models.base import check_ratings
 
 
 def related(

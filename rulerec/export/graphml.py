@@ -12,10 +12,9 @@ from rulerec.core.arrays import Id
 from rulerec.core.errors import SettingError
 from rulerec.core.files import FilePath, write_bytes
 from rulerec.data.ids import id_text, in_order
-from rulerec.data.ratings import Ratings
+from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.export.columns import ids_as_json, plain_id
 from rulerec.export.markup import xml_text
-from rulerec.models.base import check_ratings
 
 
 def write_graphml(graph: nx.Graph, path: FilePath, ratings: Ratings | None = None) -> None:

@@ -11,12 +11,11 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.files import FilePath, as_path, write_bytes
-from rulerec.data.ratings import Ratings
+from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.export.columns import with_titles
 from rulerec.export.formulas import unguarded
 from rulerec.export.pmml import pmml_bytes
 from rulerec.export.tables import write_table
-from rulerec.models.base import check_ratings
 
 _ITEMSETS = ("antecedents", "consequents", "itemsets")
 _FLAGS = ("redundant", "closed", "maximal", "frequent")

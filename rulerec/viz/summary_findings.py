@@ -6,7 +6,7 @@ import pandas as pd
 
 from rulerec.core.errors import DataError
 from rulerec.core.parallel import Progress
-from rulerec.evaluation import cut
+from rulerec.evaluation import cut, stored
 from rulerec.evaluation.backtest import backtest, rivals
 from rulerec.evaluation.backtest_verdict import FEWEST_USERS, backtest_verdict
 from rulerec.evaluation.run import evaluate
@@ -72,6 +72,9 @@ def _backtest(model: Recommender, title: str, sample: str | None, progress: Prog
     models = {title: model} | {name: rival for name, rival in rivals().items() if name != title}
     repeats = [False, True] if ratings.has_repeats and capabilities.lists_repeats(model) else [False]
     dates = cut.usual_dates(ratings, _DAYS)
+    known = stored.backtest(sample, models, ratings, dates, _DAYS)
+    if known is not None:
+        return known[known["repeats"].isin(repeats)]
     return backtest(models, ratings, dates, _DAYS, repeats, max_users=_MOST_USERS, progress=progress)
 
 
