@@ -1,18 +1,25 @@
-"""The one miner: a depth-first search over bitsets of transactions.
+"""The one miner: a depth-first search over bitsets of transactions, as in Eclat.
 
-Transactions are the chosen `rows` of a sparse matrix given as `indptr` and `indices`. Items come ranked by
-their minimum count, so the first item of an itemset, its root, sets the threshold of its whole branch. Within
-a branch a subset of a frequent itemset is frequent again, which is all that pruning needs.
+Transactions are the chosen `rows` of a sparse matrix given as `indptr` and `indices`. A bitset has a bit for each
+transaction, in words of 64, so counting an itemset is an AND and a popcount.
+
+Items come ranked by their minimum count, so the first item of an itemset, its root, sets the threshold of its
+whole branch. Within a branch a subset of a frequent itemset is frequent again, which is all that pruning needs.
+
+Many loops here write each candidate and then add a comparison to a counter, as in `n_kept += count >= threshold`.
+That keeps or overwrites the candidate without a branch, which the processor would mispredict half of the time.
 """
 
 import numpy as np
 
 from rulerec.core.arrays import Bits, Ints
-from rulerec.core.jit import at, inlined, kernel, lowest_bit, popcount
+from rulerec.core.jit import inlined, kernel, lowest_bit, popcount, unsigned
 
 # An itemset this long has more frequent subsets than any budget allows.
 _DEEPEST = 34
-_FULL, _ENDLESS = -1, -2
+# What `_extend` returns in place of a size.
+_TREE_FULL = -1
+_TOO_DEEP = -2
 # Even the smallest tree has room for so many, which spares most neighborhoods a copy.
 LEAST_NODES = 1 << 16
 
@@ -20,54 +27,83 @@ LEAST_NODES = 1 << 16
 @kernel
 def tally(indptr: Ints, indices: Ints, rows: Ints, n_items: int) -> tuple[Ints, Ints]:
     """The items that occur, and in how many transactions each does."""
+    # 1. Count every item of the catalog. An item twice in a basket counts once.
     counts = np.zeros(n_items, np.int32)
     last_row = np.full(n_items, -1, np.int32)
     for row in rows:
         for entry in range(indptr[row], indptr[row + 1]):
-            item = at(indices[at(entry)])
-            counts[item] += last_row[item] != row  # an item twice in a basket counts once
+            item = unsigned(indices[unsigned(entry)])
+            counts[item] += last_row[item] != row
             last_row[item] = row
-    items, found = last_row, 0
+
+    # 2. Move those that occur to the front.
+    items = last_row  # its memory is free again
+    n_found = 0
     for position in range(n_items):
         count = counts[position]
-        items[at(found)], counts[at(found)] = position, count
-        found += count > 0
-    return items[:found], counts[:found]
+        items[unsigned(n_found)] = position
+        counts[unsigned(n_found)] = count
+        n_found += count > 0
+    return items[:n_found], counts[:n_found]
 
 
 @kernel
 def rank(items: Ints, counts: Ints, minimums: Ints, size: int) -> Ints:
-    """Three rows (item, count, minimum) of what a frequent itemset can hold, by minimum, then count, then item."""
+    """Order the items that a frequent itemset can hold: by minimum count, then count, then item.
+
+    Parameters
+    ----------
+    items, counts, minimums
+        The items that occur, ascending, with the count and the minimum count of each.
+    size
+        The number of transactions.
+
+    Returns
+    -------
+    A column for each rank, in three rows: the item, its count and its minimum.
+    """
+    # 1. An item is usable if it reaches the lowest threshold of any frequent item, which it could then join.
     lowest = size + 1
     for place in range(len(items)):
         lowest = min(lowest, minimums[place] if counts[place] >= minimums[place] else size + 1)
-    usable, n_usable = np.empty(len(items), np.int32), 0
+    usable = np.empty(len(items), np.int32)
+    n_usable = 0
     for place in range(len(items)):
-        usable[at(n_usable)] = place
+        usable[unsigned(n_usable)] = place
         n_usable += counts[place] >= lowest
-    by_count, starts = np.empty(n_usable, np.int32), np.empty(size + 3, np.int32)
+
+    # 2. Sort by count and then by minimum. The sort is stable, so the last key matters most.
+    by_count = np.empty(n_usable, np.int32)
+    starts = np.empty(size + 3, np.int32)
     _sort_by(counts, usable, by_count, starts, n_usable)
     _sort_by(minimums, by_count, usable, starts, n_usable)
+
+    # 3. Copy them out in that order.
     ranked = np.empty((3, n_usable), np.int32)
     for slot in range(n_usable):
-        place = at(usable[slot])
-        ranked[0, slot], ranked[1, slot], ranked[2, slot] = items[place], counts[place], minimums[place]
+        place = unsigned(usable[slot])
+        ranked[0, slot] = items[place]
+        ranked[1, slot] = counts[place]
+        ranked[2, slot] = minimums[place]
     return ranked
 
 
 @inlined
 def _sort_by(keys: Ints, places: Ints, ordered: Ints, starts: Ints, n_places: int) -> None:
-    """A stable counting sort. Keys too high for `starts` tie."""
+    """A stable counting sort of `places` by their `keys`, into `ordered`.
+
+    `starts` is room for where each key's run begins. Keys too high for it tie.
+    """
     highest = len(starts) - 2
     for key in range(len(starts)):
         starts[key] = 0
     for slot in range(n_places):
-        starts[at(min(keys[at(places[slot])], highest) + 1)] += 1
+        starts[unsigned(min(keys[unsigned(places[slot])], highest) + 1)] += 1
     for key in range(1, len(starts)):
         starts[key] += starts[key - 1]
     for slot in range(n_places):
-        bucket = at(min(keys[at(places[slot])], highest))
-        ordered[at(starts[bucket])] = places[slot]
+        bucket = unsigned(min(keys[unsigned(places[slot])], highest))
+        ordered[unsigned(starts[bucket])] = places[slot]
         starts[bucket] += 1
 
 
@@ -78,18 +114,20 @@ def ranks_of(ranked: Ints, n_items: int) -> Ints:
     for item in range(n_items):
         ranks[item] = len(ranked)
     for place in range(len(ranked)):
-        ranks[at(ranked[place])] = place
+        ranks[unsigned(ranked[place])] = place
     return ranks
 
 
 @kernel
 def pack(indptr: Ints, indices: Ints, rows: Ints, ranks: Ints, n_ranked: int, words: int) -> Bits:
     """For each ranked item, a bit for each transaction that holds it."""
-    bits = np.zeros((n_ranked + 1, words), np.uint64)
-    for seat, row in enumerate(rows):
-        word, bit = at(seat >> 6), at(1) << at(seat & 63)
+    bits = np.zeros((n_ranked + 1, words), np.uint64)  # a spare last row takes the items without a rank
+    for transaction, row in enumerate(rows):
+        word = unsigned(transaction >> 6)
+        bit = unsigned(1) << unsigned(transaction & 63)
         for entry in range(indptr[row], indptr[row + 1]):
-            bits[at(ranks[at(indices[at(entry)])]), word] |= bit
+            item = unsigned(indices[unsigned(entry)])
+            bits[unsigned(ranks[item]), word] |= bit
     return bits[:n_ranked]
 
 
@@ -99,7 +137,7 @@ def count_itemsets(bits: Bits, members: Ints) -> Ints:
     counts = np.zeros(len(members), np.int32)
     shared = np.empty(bits.shape[1], np.uint64)
     for row in range(len(members)):
-        shared[:] = ~at(0)
+        shared[:] = ~unsigned(0)
         for rank in members[row]:
             if rank >= 0:
                 for word in range(len(shared)):
@@ -120,74 +158,114 @@ def frequent_itemsets(
     max_length: int,
     budget: int,
 ) -> tuple[Ints, int]:
-    """A prefix tree in three rows (parent, last rank, count), and how much of it is filled: -1 past the budget.
+    """Find the frequent itemsets, one root at a time.
 
-    Dense data is held as bitsets throughout. Sparse data, where those would outgrow the lists of items, is held
-    as lists, and gets bitsets over one root's transactions at a time.
+    A root's partners are the later items that make a frequent pair with it. Its branch holds only those.
+
+    Parameters
+    ----------
+    indptr, indices, rows
+        The transactions.
+    ranks
+        For each item of the catalog, its rank, as `ranks_of` gives it.
+    counts, minimums
+        For each rank, its count and its minimum count.
+    max_length, budget
+        The most items in an itemset, and the most itemsets.
+
+    Returns
+    -------
+    tree
+        A column for each itemset, in three rows: its parent, its last rank and its count. See `lattice.py`.
+    size
+        How many columns are filled, or -1 if there are more itemsets than the budget.
     """
-    n_ranked, words, entries = len(counts), (len(rows) + 63) >> 6, 0
+    # 1. Choose the form. Dense data is held as bitsets throughout. Sparse data, where those would outgrow the lists
+    #    of items, is held as lists, and gets bitsets over one root's transactions at a time. The other form is empty.
+    n_ranked = len(counts)
+    words = (len(rows) + 63) >> 6
+    n_entries = 0
     for count in counts:
-        entries += count
-    dense = n_ranked * words <= entries
-    bits = pack(indptr, indices, rows[: len(rows) * dense], ranks, n_ranked, words * dense).ravel()
-    holders, holder_starts, spans = _holders(indptr, indices, rows[len(rows) * dense :], ranks, counts)
-    # Roots go from last to first, and each joins its rows afterwards: a row lists just the later items.
-    later = np.empty(len(holders), np.int32)
-    met = np.empty((len(holders), 2), np.int32)
+        n_entries += count
+    dense = n_ranked * words <= n_entries
+    n_packed = len(rows) * dense
+    bits = pack(indptr, indices, rows[:n_packed], ranks, n_ranked, words * dense).ravel()
+    holders, holder_starts, spans = _holders(indptr, indices, rows[n_packed:], ranks, counts)
+    later_items = np.empty(
+        len(holders), np.int32
+    )  # each transaction's items that come after the root, at its span
+    met = np.empty((len(holders), 2), np.int32)  # those of the root's transactions, as `_gather` lists them
 
     partners = np.empty(n_ranked + 1, np.int32)
-    together = np.zeros(n_ranked, np.int32)
+    together = np.zeros(n_ranked, np.int32)  # for each rank, its count with the root
     marks = np.zeros(n_ranked // 64 + 1, np.uint64)
     stack = np.empty((3, _DEEPEST), np.int64)
-    table = np.empty(0, np.uint64)
+    branch_bits = np.empty(0, np.uint64)  # the bitsets of the branch, as `_extend` lays them out
     tree: Ints = np.empty((3, max(LEAST_NODES, 2 * n_ranked)), np.int32)
     size = 0
     for root in range(n_ranked - 1, -1, -1):
-        need = minimums[root]
-        seats = holders[holder_starts[root] : holder_starts[root + 1]]
-        if counts[root] >= need:
-            k = n_met = 0
+        threshold = minimums[root]
+        transactions = holders[holder_starts[root] : holder_starts[root + 1]]
+        if counts[root] >= threshold:
+            # 2. Find the root's partners.
+            n_partners = 0
+            n_met = 0
             if max_length > 1 and dense:
-                k = _partners_in_bits(bits, root, n_ranked, words, need, together, partners)
+                n_partners = _partners_in_bits(bits, root, n_ranked, words, threshold, together, partners)
             elif max_length > 1:
-                words = (len(seats) + 63) >> 6
-                n_met = _gather(seats, spans, later, met)
-                k = _partners_in_lists(met, n_met, need, together, partners, marks)
+                words = (len(transactions) + 63) >> 6
+                n_met = _gather(transactions, spans, later_items, met)
+                n_partners = _partners_in_lists(met, n_met, threshold, together, partners, marks)
 
-            levels = min(max_length - 1, k, _DEEPEST)
+            # 3. If the pairs may grow, give each a bitset.
+            levels = min(max_length - 1, n_partners, _DEEPEST)
             if levels > 1:
-                if len(table) < levels * (k + 1) * words:
-                    table = np.empty(2 * levels * (k + 1) * words, np.uint64)
+                if len(branch_bits) < levels * (n_partners + 1) * words:
+                    branch_bits = np.empty(2 * levels * (n_partners + 1) * words, np.uint64)
                 if dense:
-                    for slot in range(k):
-                        _intersect(bits, root * words, partners[at(slot)] * words, table, slot * words, words)
+                    for slot in range(n_partners):
+                        partner = partners[unsigned(slot)]
+                        _intersect(bits, root * words, partner * words, branch_bits, slot * words, words)
                 else:
-                    _project(met, n_met, partners, k, together, table, words)
+                    _pack_partners(met, n_met, partners, n_partners, together, branch_bits, words)
 
+            # 4. Write the root, its pairs and what grows from them. If the tree fills up, enlarge it and start over.
             while True:
-                end = _FULL
-                if size + 1 + k <= tree.shape[1]:
-                    tree[0, size], tree[1, size], tree[2, size] = -1, root, counts[root]
-                    for slot in range(k):
-                        node, partner = at(size + 1 + slot), partners[at(slot)]
-                        tree[0, node], tree[1, node], tree[2, node] = size, partner, together[at(partner)]
-                    end = _descend(tree, size + 1, k, table, words, need, levels, stack)
-                if end > budget or end == _ENDLESS or (end == _FULL and tree.shape[1] >= budget + n_ranked):
+                end = _TREE_FULL
+                if size + 1 + n_partners <= tree.shape[1]:
+                    _write_node(tree, size, -1, root, counts[root])
+                    for slot in range(n_partners):
+                        partner = partners[unsigned(slot)]
+                        _write_node(tree, size + 1 + slot, size, partner, together[unsigned(partner)])
+                    end = _extend(tree, size + 1, n_partners, branch_bits, words, threshold, levels, stack)
+                cannot_grow = tree.shape[1] >= budget + n_ranked
+                if end > budget or end == _TOO_DEEP or (end == _TREE_FULL and cannot_grow):
                     return tree, -1
-                if end != _FULL:
+                if end != _TREE_FULL:
                     break
-                tree = _grown(tree, size, min(8 * tree.shape[1], budget + n_ranked))
+                tree = _enlarged(tree, size, min(8 * tree.shape[1], budget + n_ranked))
             size = end
-            for slot in range(k):
-                together[at(partners[at(slot)])] = 0
-        for seat in seats:
-            later[at(spans[at(seat), 1])] = root
-            spans[at(seat), 1] += 1
+            for slot in range(n_partners):
+                together[unsigned(partners[unsigned(slot)])] = 0
+
+        # 5. Roots go from last to first, so this one is a later item for all that remain.
+        for transaction in transactions:
+            later_items[unsigned(spans[unsigned(transaction), 1])] = root
+            spans[unsigned(transaction), 1] += 1
     return tree, size
 
 
+@inlined
+def _write_node(tree: Ints, node: int, parent: int, last: int, count: int) -> None:
+    """Fill one column of the tree."""
+    tree[0, unsigned(node)] = parent
+    tree[1, unsigned(node)] = last
+    tree[2, unsigned(node)] = count
+
+
 @kernel
-def _grown(tree: Ints, size: int, capacity: int) -> Ints:
+def _enlarged(tree: Ints, size: int, capacity: int) -> Ints:
+    """A copy of the tree's first `size` nodes, with room for `capacity`."""
     larger = np.empty((3, capacity), np.int32)
     for row in range(3):
         for node in range(size):
@@ -197,161 +275,238 @@ def _grown(tree: Ints, size: int, capacity: int) -> Ints:
 
 @kernel
 def _holders(indptr: Ints, indices: Ints, rows: Ints, ranks: Ints, counts: Ints) -> tuple[Ints, Ints, Ints]:
-    """Each ranked item's transactions, where those lists start, and an empty span for each transaction's items."""
+    """Turn the transactions round, into a list for each rank.
+
+    Returns
+    -------
+    holders, starts
+        The transactions that hold rank r are `holders[starts[r] : starts[r + 1]]`.
+    spans
+        For each transaction, a start and an end in an array as long as `holders`. Each span is empty, with room
+        after it for all the transaction's ranked items.
+    """
     starts = np.zeros(len(counts) + 1, np.int64)
     for rank in range(len(counts) if len(rows) else 0):
         starts[rank + 1] = starts[rank] + counts[rank]
     holders = np.empty(starts[-1], np.int32)
     ends = starts.copy()
-    last_seat = np.full(len(counts), -1, np.int32)
+    last_holder = np.full(len(counts), -1, np.int32)  # so that an item twice in a basket is listed once
     spans = np.empty((len(rows), 2), np.int32)
-    filled = 0
-    for seat, row in enumerate(rows):
-        spans[seat, 0] = spans[seat, 1] = filled
+    n_entries = 0
+    for transaction, row in enumerate(rows):
+        spans[transaction, 0] = n_entries
+        spans[transaction, 1] = n_entries
         for entry in range(indptr[row], indptr[row + 1]):
-            rank = ranks[at(indices[at(entry)])]
-            if rank < len(counts) and last_seat[at(rank)] != seat:
-                last_seat[at(rank)] = seat
-                holders[at(ends[at(rank)])] = seat
-                ends[at(rank)] += 1
-                filled += 1
+            rank = ranks[unsigned(indices[unsigned(entry)])]
+            if rank < len(counts) and last_holder[unsigned(rank)] != transaction:
+                last_holder[unsigned(rank)] = transaction
+                holders[unsigned(ends[unsigned(rank)])] = transaction
+                ends[unsigned(rank)] += 1
+                n_entries += 1
     return holders, starts, spans
 
 
 @inlined
 def _partners_in_bits(
-    bits: Bits, root: int, n_ranked: int, words: int, need: int, together: Ints, partners: Ints
+    bits: Bits, root: int, n_ranked: int, words: int, threshold: int, together: Ints, partners: Ints
 ) -> int:
-    """List, in order, the later items that occur often enough with the root. `together` gets their counts."""
+    """Write the root's partners into `partners`, ascending, and their counts into `together`. Returns how many."""
     if words == 1:
-        own = bits[root]
+        root_bits = bits[root]
         for rank in range(root + 1, n_ranked):
-            together[at(rank)] = popcount(own & bits[at(rank)])
+            together[unsigned(rank)] = popcount(root_bits & bits[unsigned(rank)])
     else:
         for rank in range(root + 1, n_ranked):
-            together[at(rank)] = _overlap(bits, root * words, rank * words, words)
-    k = 0
+            together[unsigned(rank)] = _overlap(bits, root * words, rank * words, words)
+    n_partners = 0
     for rank in range(root + 1, n_ranked):
-        partners[at(k)] = rank
-        k += together[at(rank)] >= need
-    return k
+        partners[unsigned(n_partners)] = rank
+        n_partners += together[unsigned(rank)] >= threshold
+    return n_partners
 
 
 @inlined
-def _gather(seats: Ints, spans: Ints, later: Ints, met: Ints) -> int:
-    """Each later item in the root's transactions, with the place of its transaction among those."""
+def _gather(transactions: Ints, spans: Ints, later_items: Ints, met: Ints) -> int:
+    """Give `met` a row for each later item in the root's transactions: its rank, and which of those holds it."""
     n_met = 0
-    for place, seat in enumerate(seats):
-        for entry in range(spans[at(seat), 0], spans[at(seat), 1]):
-            met[at(n_met), 0], met[at(n_met), 1] = later[at(entry)], place
+    for place, transaction in enumerate(transactions):
+        for entry in range(spans[unsigned(transaction), 0], spans[unsigned(transaction), 1]):
+            met[unsigned(n_met), 0] = later_items[unsigned(entry)]
+            met[unsigned(n_met), 1] = place
             n_met += 1
     return n_met
 
 
 @inlined
-def _partners_in_lists(met: Ints, n_met: int, need: int, together: Ints, partners: Ints, marks: Bits) -> int:
-    """As `_partners_in_bits`. Other counts go back to 0, and a bit in `marks` for each partner sorts them."""
-    touched = 0
+def _partners_in_lists(
+    met: Ints, n_met: int, threshold: int, together: Ints, partners: Ints, marks: Bits
+) -> int:
+    """As `_partners_in_bits`, from what `_gather` listed. `marks` has a bit for each rank, and is left clear."""
+    # 1. Count the ranks, and list each once.
+    n_different = 0
     for entry in range(n_met):
         rank = met[entry, 0]
-        count = together[at(rank)]
-        partners[at(touched)], together[at(rank)] = rank, count + 1
-        touched += count == 0
-    first, last = len(marks), -1
-    for slot in range(touched):
+        count = together[unsigned(rank)]
+        partners[unsigned(n_different)] = rank
+        together[unsigned(rank)] = count + 1
+        n_different += count == 0
+
+    # 2. Mark those that reach the threshold, and clear the others' counts.
+    first_word = len(marks)
+    last_word = -1
+    for slot in range(n_different):
         rank = partners[slot]
-        if together[at(rank)] >= need:
-            marks[at(rank >> 6)] |= at(1) << at(rank & 63)
-            first, last = min(first, rank >> 6), max(last, rank >> 6)
+        if together[unsigned(rank)] >= threshold:
+            marks[unsigned(rank >> 6)] |= unsigned(1) << unsigned(rank & 63)
+            first_word = min(first_word, rank >> 6)
+            last_word = max(last_word, rank >> 6)
         else:
-            together[at(rank)] = 0
-    k = 0
-    for word in range(first, last + 1):
+            together[unsigned(rank)] = 0
+
+    # 3. Read the marks from the lowest up, which sorts the partners.
+    n_partners = 0
+    for word in range(first_word, last_word + 1):
         while marks[word]:
-            partners[k] = 64 * word + lowest_bit(marks[word])
-            marks[word] &= marks[word] - at(1)
-            k += 1
-    return k
+            partners[n_partners] = 64 * word + lowest_bit(marks[word])
+            marks[word] &= marks[word] - unsigned(1)
+            n_partners += 1
+    return n_partners
 
 
 @inlined
-def _project(met: Ints, n_met: int, partners: Ints, k: int, together: Ints, table: Bits, words: int) -> None:
+def _pack_partners(
+    met: Ints, n_met: int, partners: Ints, n_partners: int, together: Ints, branch_bits: Bits, words: int
+) -> None:
     """Bitsets of the partners over the root's transactions alone, which keeps them short on sparse data."""
-    for word in range((k + 1) * words):
-        table[word] = 0
-    # While the bits are set, `together` holds how far from the spare last bitset each partner's own lies.
-    for slot in range(k):
-        together[partners[slot]] = k - slot
+    for word in range((n_partners + 1) * words):
+        branch_bits[word] = 0
+
+    # 1. Borrow `together` to say how far before the spare last bitset each rank's own lies. It is 0 for a rank
+    #    that is no partner, whose bits so go to the spare one.
+    for slot in range(n_partners):
+        together[partners[slot]] = n_partners - slot
+
+    # 2. Set a bit for each entry.
     for entry in range(n_met):
-        rank, place = met[entry, 0], met[entry, 1]
-        table[at((k - together[at(rank)]) * words + (place >> 6))] |= at(1) << at(place & 63)
-    for slot in range(k):
-        together[partners[slot]] = _overlap(table, slot * words, slot * words, words)
+        own_slot = n_partners - together[unsigned(met[entry, 0])]
+        place = met[entry, 1]
+        branch_bits[unsigned(own_slot * words + (place >> 6))] |= unsigned(1) << unsigned(place & 63)
+
+    # 3. Put the counts back.
+    for slot in range(n_partners):
+        together[partners[slot]] = _overlap(branch_bits, slot * words, slot * words, words)
 
 
 @inlined
-def _descend(
+def _extend(
     tree: Ints,
     first: int,
-    k: int,
-    table: Bits,
+    n_siblings: int,
+    branch_bits: Bits,
     words: int,
-    need: int,
+    threshold: int,
     levels: int,
     stack: Ints,
 ) -> int:
-    """Extend the k sibling nodes from `first` on, whose bitsets open `table`. Returns the tree's new size."""
-    parents, lasts, counts = tree[0], tree[1], tree[2]
-    end = first + k
+    """Grow a root's pairs depth first: a node joined with each later sibling gives its children.
+
+    Parameters
+    ----------
+    tree, first, n_siblings
+        The tree, which ends in the root's `n_siblings` pairs, from node `first` on.
+    branch_bits, words
+        For each depth, room for a bitset of `words` words for each pair, and a spare. Depth 0 is filled.
+    threshold
+        The count that makes an itemset frequent.
+    levels
+        How many levels may lie under the root, the pairs included.
+    stack
+        Room for `first`, `n_siblings` and `sibling` of each depth above the one in hand.
+
+    Returns
+    -------
+    The tree's new size, or `_TREE_FULL` or `_TOO_DEEP`.
+    """
+    parents = tree[0]
+    lasts = tree[1]
+    counts = tree[2]
+    end = first + n_siblings
     if levels < 2:
         return end
-    stride = (k + 1) * words
-    depth, sibling = 0, 0
+    words_per_depth = (n_siblings + 1) * words
+    depth = 0
+    sibling = 0
     while True:
-        if sibling >= k - 1:
+        # 1. The last sibling has nobody to join, so go back up.
+        if sibling >= n_siblings - 1:
             if depth == 0:
                 return end
             depth -= 1
-            first, k, sibling = stack[0, depth], stack[1, depth], stack[2, depth]
+            first = stack[0, depth]
+            n_siblings = stack[1, depth]
+            sibling = stack[2, depth]
             continue
-        if end + k - sibling - 1 > len(parents):
-            return _FULL
-        here, below, found = depth * stride, (depth + 1) * stride, 0
-        # Every candidate is written and only a frequent one is kept, as a branch here would mispredict.
+        if end + n_siblings - sibling - 1 > len(parents):
+            return _TREE_FULL
+
+        # 2. Join this sibling with each later one, and keep the frequent results as its children.
+        here = depth * words_per_depth
+        below = here + words_per_depth
+        may_grow = depth + 2 < levels
+        n_children = 0
         if words == 1:
-            own = table[at(here + sibling)]
-            for other in range(sibling + 1, k):
-                shared = own & table[at(here + other)]
+            own_bits = branch_bits[unsigned(here + sibling)]
+            for other in range(sibling + 1, n_siblings):
+                shared = own_bits & branch_bits[unsigned(here + other)]
                 count = popcount(shared)
-                table[at(below + found)], node = shared, at(end + found)
-                parents[node], lasts[node], counts[node] = first + sibling, lasts[at(first + other)], count
-                found += count >= need
+                branch_bits[unsigned(below + n_children)] = shared
+                child = unsigned(end + n_children)
+                last = lasts[unsigned(first + other)]
+                parents[child] = first + sibling
+                lasts[child] = last
+                counts[child] = count
+                n_children += count >= threshold
         else:
-            left = here + sibling * words
-            for other in range(sibling + 1, k):
-                count, node = _overlap(table, left, here + other * words, words), at(end + found)
-                parents[node], lasts[node], counts[node] = first + sibling, lasts[at(first + other)], count
-                if depth + 2 < levels and count >= need:
-                    _intersect(table, left, here + other * words, table, below + found * words, words)
-                found += count >= need
+            own = here + sibling * words
+            for other in range(sibling + 1, n_siblings):
+                count = _overlap(branch_bits, own, here + other * words, words)
+                child = unsigned(end + n_children)
+                last = lasts[unsigned(first + other)]
+                parents[child] = first + sibling
+                lasts[child] = last
+                counts[child] = count
+                if may_grow and count >= threshold:
+                    _intersect(
+                        branch_bits, own, here + other * words, branch_bits, below + n_children * words, words
+                    )
+                n_children += count >= threshold
         sibling += 1
-        if found > 1 and depth + 2 < levels:
+
+        # 3. Go down, if the children can join each other.
+        if n_children > 1 and may_grow:
             if depth + 3 >= _DEEPEST:
-                return _ENDLESS
-            stack[0, depth], stack[1, depth], stack[2, depth] = first, k, sibling
-            depth, first, k, sibling = depth + 1, end, found, 0
-        end += found
+                return _TOO_DEEP
+            stack[0, depth] = first
+            stack[1, depth] = n_siblings
+            stack[2, depth] = sibling
+            depth += 1
+            first = end
+            n_siblings = n_children
+            sibling = 0
+        end += n_children
 
 
 @inlined
 def _overlap(bits: Bits, left: int, right: int, words: int) -> int:
+    """How many transactions the bitsets that start at `left` and at `right` share."""
     count = 0
     for word in range(words):
-        count += popcount(bits[at(left + word)] & bits[at(right + word)])
+        count += popcount(bits[unsigned(left + word)] & bits[unsigned(right + word)])
     return count
 
 
 @inlined
-def _intersect(bits: Bits, left: int, right: int, table: Bits, out: int, words: int) -> None:
+def _intersect(bits: Bits, left: int, right: int, result: Bits, start: int, words: int) -> None:
+    """Write what the bitsets that start at `left` and at `right` share into `result`, from `start` on."""
     for word in range(words):
-        table[at(out + word)] = bits[at(left + word)] & bits[at(right + word)]
+        result[unsigned(start + word)] = bits[unsigned(left + word)] & bits[unsigned(right + word)]

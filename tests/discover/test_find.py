@@ -11,7 +11,6 @@ from scipy import stats
 import rulerec as rr
 from rulerec.discover import find
 from rulerec.discover.chance import lift_from_sizes, with_p_adjusted
-from rulerec.discover.find import find_rules
 from rulerec.discover.thresholds import fitting_policy, round_share
 from rulerec.mining.baskets import as_transactions
 from rulerec.mining.policies import count_of
@@ -54,14 +53,14 @@ def test_the_real_pairs_are_those_that_brute_force_finds():
         for a, b in combinations(range(30), 2)
         if fisher(held[:, a], held[:, b]) * math.comb(30, 2) * 2 <= 0.05
     }
-    found = {(left[0], right) for left, right in sides(real(find_rules(held))) if len(left) == 1}
+    found = {(left[0], right) for left, right in sides(real(rr.find_rules(held))) if len(left) == 1}
     assert len(expected) > 20
     assert found == expected | {(b, a) for a, b in expected}
 
 
 def test_the_counts_and_p_values_are_right():
     held = groups(1)
-    rules = find_rules(held)
+    rules = rr.find_rules(held)
     assert list(rules) == [*rr.mine(held, rr.Apriori(0.5)).rules(), "p_value", "p_adjusted", "lift_low"]
     assert {len(left) for left in rules["antecedents"]} == {1, 2}
     for (items, item), rule in zip(sides(rules), rules.to_dict("records"), strict=True):
@@ -78,7 +77,7 @@ def test_the_counts_and_p_values_are_right():
 
 def test_mined_rules_are_tested_in_the_same_way():
     held = groups(1)
-    found = find_rules(held)
+    found = rr.find_rules(held)
     mined = with_p_adjusted(rr.mine(held, rr.Apriori(0.01)).rule_table).to_frame()
     both = found.merge(mined, on=["antecedents", "consequents"], sort=False)
     assert len(both) == len(found)
@@ -97,7 +96,7 @@ def test_an_item_that_rides_along_earns_nothing_and_one_that_matters_does():
     held[:, :4] = rng.random((4000, 4)) < 0.3
     held[:, 4] |= held[:, 0] & (rng.random(4000) < 0.8)
     held[:, 5] |= held[:, 1] & held[:, 2]
-    longer = {rule for rule in sides(real(find_rules(held))) if len(rule[0]) == 2}
+    longer = {rule for rule in sides(real(rr.find_rules(held))) if len(rule[0]) == 2}
     assert ((1, 2), 5) in longer
     assert all({*left, right} == {1, 2, 5} for left, right in longer)
 
@@ -106,7 +105,7 @@ def test_real_rules_come_first_and_each_kind_by_its_bound():
     held = noise(3)
     held[:, 0] |= held[:, 1]
     held[:, 2:4] = (np.arange(1500) < 6)[:, None]  # too rare for the usual threshold, but there is room
-    rules = find_rules(held)
+    rules = rr.find_rules(held)
     assert len(rules) == 20
     assert [{*left, right} for left, right in sides(real(rules))] == [{2, 3}, {2, 3}, {0, 1}, {0, 1}]
     assert list(real(rules).index) == [0, 1, 2, 3]
@@ -115,45 +114,45 @@ def test_real_rules_come_first_and_each_kind_by_its_bound():
 
 @pytest.mark.parametrize("n", [1, 2, 7, 30])
 def test_a_short_list_opens_the_long_one_and_parts_no_pair(n):
-    everything, some = sides(find_rules(groups(0))), sides(find_rules(groups(0), n))
+    everything, some = sides(rr.find_rules(groups(0))), sides(rr.find_rules(groups(0), n))
     assert max(n - 1, 1) <= len(some) <= n
     assert some == everything[: len(some)]
     assert n == 1 or all(((right,), left[0]) in some for left, right in some if len(left) == 1)
 
 
 def test_keeping_only_the_best_on_the_way_loses_none(monkeypatch):
-    everything = [rule for rule in sides(find_rules(groups(0))) if len(rule[0]) == 1]
+    everything = [rule for rule in sides(rr.find_rules(groups(0))) if len(rule[0]) == 1]
     monkeypatch.setattr(find, "_STRONG_SIDES", 1)
     monkeypatch.setattr(find, "_BLOCK_SIDES", 2)
-    pairs = [rule for rule in sides(find_rules(groups(0), 12)) if len(rule[0]) == 1]
+    pairs = [rule for rule in sides(rr.find_rules(groups(0), 12)) if len(rule[0]) == 1]
     assert pairs == everything[: len(pairs)] != []
 
 
 def test_rules_can_be_asked_for_by_item():
     held = groups(0)
-    everything, some = real(find_rules(held)), find_rules(held, items=[3, "7"])
+    everything, some = real(rr.find_rules(held)), rr.find_rules(held, items=[3, "7"])
     assert all({3, 7} & {*left, right} for left, right in sides(some))
     assert set(sides(real(some))) == {rule for rule in sides(everything) if {3, 7} & {*rule[0], rule[1]}}
     with pytest.raises(rr.UnknownItemError, match="'99'"):
-        find_rules(held, items=[99])
+        rr.find_rules(held, items=[99])
 
 
 def test_lists_give_what_the_matrix_gives_even_with_items_twice():
     held = groups(4)
     lists = [2 * np.flatnonzero(row).tolist() for row in held[::-1]]
-    pd.testing.assert_frame_equal(find_rules(lists), find_rules(held))
+    pd.testing.assert_frame_equal(rr.find_rules(lists), rr.find_rules(held))
 
 
 @pytest.mark.parametrize("baskets", [[], [[]], [["a"], ["b"]], [["a", "b"]], 3 * [["a"]]])
 def test_no_pair_twice_gives_an_empty_frame_with_its_columns(baskets):
-    rules = find_rules(baskets)
+    rules = rr.find_rules(baskets)
     assert rules.empty
     assert {"antecedents", "lift_low", "p_adjusted"} <= set(rules)
 
 
 def test_the_shop_opens_on_its_rare_pairs():
     shop = rr.load_sample("shop")
-    best = [{shop.label(item) for item in (*left, right)} for left, right in sides(find_rules(shop, 10))]
+    best = [{shop.label(item) for item in (*left, right)} for left, right in sides(rr.find_rules(shop, 10))]
     assert {"Caviar", "Blinis"} in best
 
 

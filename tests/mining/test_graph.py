@@ -8,7 +8,8 @@ import pytest
 
 import rulerec as rr
 from rulerec.core.jit import top_positive
-from rulerec.mining.scorer import CANDIDATE, EXCLUDED, LIKED, best_rules, leading_scores
+from rulerec.mining.rule_search import CANDIDATE, EXCLUDED, LIKED
+from rulerec.mining.scorer import best_rules, leading_scores
 
 # Only c is rare, so abc is frequent though ab is not.
 MISSING_SUBSET = [list(basket) for basket in 2 * ["abc"] + 4 * ["a", "b"]]
