@@ -85,7 +85,7 @@ def test_mined_rules_are_tested_in_the_same_way():
 
 
 def test_noise_gives_no_real_rule_and_twenty_others():
-    runs = [find_rules(noise(seed)) for seed in range(40)]
+    runs = [rr.find_rules(noise(seed)) for seed in range(40)]
     assert sum(len(real(rules)) > 0 for rules in runs) <= 2
     assert {len(rules) for rules in runs} == {20}
 
