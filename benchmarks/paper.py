@@ -8,14 +8,20 @@ It exits with 1 if a figure at density 70% is outside the range that we expect o
 import argparse
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 import rulerec as rr
+from rulerec.evaluation.protocols import PROTOCOLS, Answer
+from rulerec.evaluation.splits import Split
 from rulerec.viz.theme import BLUE, ORANGE
+
+QUICK = "{ratings} --out {folder} --no-checks"
 
 MODELS = {
     "NRR": rr.NRR(),
@@ -32,6 +38,7 @@ SENSITIVITIES = {
 
 
 def markdown(results: pd.DataFrame, metric: str) -> str:
+    """One metric as a table of methods by density, in percent."""
     table = 100 * results.pivot_table(metric, "model", "density", sort=False)
     lines = [
         [metric.capitalize(), *(f"{density:.0%}" for density in table)],
@@ -42,6 +49,7 @@ def markdown(results: pd.DataFrame, metric: str) -> str:
 
 
 def draw(results: pd.DataFrame, setting: str, label: str, path: Path) -> None:
+    """Save a figure of precision and recall along one setting."""
     figure = Figure((4.8, 3), layout="constrained")
     axes, summary = figure.subplots(), rr.summarize(results)
     for metric, color, marker in (("precision", BLUE, "o"), ("recall", ORANGE, "s")):
@@ -57,7 +65,23 @@ def draw(results: pd.DataFrame, setting: str, label: str, path: Path) -> None:
     figure.savefig(path, dpi=100)
 
 
+def whole_catalog_f1(model: rr.Recommender, ratings: rr.Ratings, seed: int) -> float:
+    """The paper's F1 under its other reading: each list is drawn from all unrated items, not the held-out ones."""
+    split = Split(ratings, density=DENSITY, seed=seed)
+    by_fold = []
+    for fold in map(split.fold, range(split.folds)):
+        fitted = replace(model).fit(fold.train)
+        answers = []
+        for user in fold.users.tolist():
+            liked = fold.liked_by(user)
+            items, _ = fitted.top(fold.train.profile_at(user), len(liked))
+            answers.append(Answer(items, np.isin(items, liked), len(liked)))
+        by_fold.append(PROTOCOLS["paper"].measure(answers, fold.train, 0)["f1"])
+    return float(np.mean(by_fold))
+
+
 def checks(results: pd.DataFrame) -> dict[str, bool]:
+    """Each claim about a faithful reading, and whether it holds."""
     means = results[results["density"] == DENSITY].groupby("model").mean()
     nrr, rules, knn = (means.loc[name] for name in ("NRR", "Global IMSApriori", "kNN"))
     return {
@@ -71,11 +95,13 @@ def checks(results: pd.DataFrame) -> dict[str, bool]:
 
 
 def main() -> None:
+    """Print the tables, draw the figures and check the claims."""
     parser = argparse.ArgumentParser(description="Reproduce the NRR paper on MovieLens 100K.")
     parser.add_argument("path", help="the ml-100k folder or zip")
     parser.add_argument("--out", type=Path, default=Path("docs/images"), help="the folder for the figures")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1, help="threads")
+    parser.add_argument("--no-checks", action="store_true", help="for data other than MovieLens 100K")
     args = parser.parse_args()
     ratings = rr.read_ratings(args.path)
     options: dict[str, Any] = {"protocol": "paper", "rng": args.seed, "n_jobs": args.jobs}
@@ -85,6 +111,10 @@ def main() -> None:
     took = f"{time.perf_counter() - wall:.0f} s ({time.process_time() - cpu:.0f} s of CPU)"
     print(*(markdown(results, metric) for metric in ("f1", "precision", "recall")), sep="\n\n")
     print(f"\nNine densities, four folds and five methods took {took}.\n{rr.verdict(results)}\n")
+
+    for name in ("NRR", "Popular"):
+        f1 = whole_catalog_f1(MODELS[name], ratings, args.seed)
+        print(f"With the whole catalog ranked, at density {DENSITY:.0%}, {name} has an F1 of {100 * f1:.1f}.")
 
     args.out.mkdir(parents=True, exist_ok=True)
     for setting, (values, label) in SENSITIVITIES.items():
@@ -97,6 +127,8 @@ def main() -> None:
     print("The ranking protocol, on all ratings:")
     print(ranking.drop(columns="fold").groupby("model").mean().round(3).to_string(), end="\n\n")
 
+    if args.no_checks:
+        return
     outcomes = checks(results)
     for claim, holds in outcomes.items():
         print(f"{'ok' if holds else 'FAILED'}: at density {DENSITY:.0%}, {claim}")

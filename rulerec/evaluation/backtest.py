@@ -94,7 +94,7 @@ def backtest(
         check_count("max_users", max_users)
     moments = usual_dates(ratings, days)[:1] if at is None else [as_seconds(one, "at") for one in _listed(at)]
     modes = [bool(mode) for mode in _listed(repeats)]
-    models = _entrants(models, any(modes))
+    models = entrants(models, any(modes))
 
     steps = Steps(progress, len(moments) * len(models))
     tables = []
@@ -132,7 +132,8 @@ def _listed(value: Any) -> list[Any]:
     return list(dict.fromkeys(value)) or [None]
 
 
-def _entrants(models: Models, repeats: bool) -> Models:
+def entrants(models: Models, repeats: bool) -> Models:
+    """The models that take part: without repeats, all but `BuyAgain`."""
     left = {name: model for name, model in models.items() if repeats or not isinstance(model, BuyAgain)}
     if not left:
         raise SettingError(

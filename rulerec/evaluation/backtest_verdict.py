@@ -16,8 +16,8 @@ class Verdict(NamedTuple):
     headline: str  # who did better
     people: str  # how many had a hit, under each list
     money: str  # what they spent on it
-    others: str  # a method that did better than both
     dates: str  # whether the lead is steady
+    others: str  # a method that did better than both
     caveat: str
 
     def __str__(self) -> str:
@@ -41,26 +41,19 @@ def backtest_verdict(results: pd.DataFrame, model: str | None = None) -> Verdict
         _headline(own, rival, words),
         _people(own, rival, words),
         _money(own, rival, words, results.attrs.get("currency")),
-        _others(first, own, rival),
         "" if rival is None else _dates(results[results["model"] == model]),
+        _others(first, own, rival),
         _caveat(own, words),
     )
 
 
 def _name(row: Any, words: Words) -> str:
     """A simple list goes by what it is, and any other model by the name that it was given."""
-    if words.liked == "bought":
-        names = {
-            "popular": "all-time best sellers",
-            "trending": "recent best sellers",
-            "again": "buying again",
-        }
-    else:
-        names = {
-            "popular": "all-time favorites",
-            "trending": "recent favorites",
-            "again": "their earlier likes",
-        }
+    names = {
+        "popular": f"the most popular {words.items}",
+        "trending": "recent best sellers",
+        "again": "buying again",
+    }
     return names.get(row["simple"], str(row["model"]))
 
 
@@ -88,8 +81,7 @@ def _people(own: Any, rival: Any, words: Words) -> str:
     found += f", against {rival['hits']:,} with {_name(rival, words)}."
     if own["users"] < FEWEST_USERS:
         return found
-    low, high = _signed(own["lead_low"]), _signed(own["lead_high"])
-    return f"{found} The difference is {_signed(own['lead'])} (95% interval: {low} to {high})."
+    return f"{found} That is {_difference(own, 'lead', 'fewer')}."
 
 
 def _money(own: Any, rival: Any, words: Words, currency: str | None) -> str:
@@ -101,21 +93,21 @@ def _money(own: Any, rival: Any, words: Words, currency: str | None) -> str:
     spent += f", against {money_text(rival['revenue'], currency)}"
     if own["users"] < FEWEST_USERS:
         return f"{spent}."
-    lead, low, high = (_signed(own[f"revenue_lead{end}"], currency) for end in ("", "_low", "_high"))
-    return f"{spent}, a difference of {lead} ({low} to {high})."
+    return f"{spent}. That is {_difference(own, 'revenue_lead', 'less', currency)}."
 
 
 def _others(rows: pd.DataFrame, own: Any, rival: Any) -> str:
     best = rows.loc[rows["hits"].idxmax()]
     if rival is None or best["hits"] <= max(own["hits"], rival["hits"]) or own["users"] < FEWEST_USERS:
         return ""
-    return f"{best['model']} reached the most, {best['hits']:,}."
+    return f"{best['model']} reached the most of all, {best['hits']:,}."
 
 
 def _dates(rows: pd.DataFrame) -> str:
     """From one model's rows, one for each date."""
     if len(rows) < 2 or (rows["users"] < FEWEST_USERS).any():
         return ""
+    name = rows["model"].iloc[0]
     counts = {
         "clearly ahead": (rows["lead_low"] > 0).sum(),
         "within noise": ((rows["lead_low"] <= 0) & (rows["lead_high"] >= 0)).sum(),
@@ -123,9 +115,11 @@ def _dates(rows: pd.DataFrame) -> str:
     }
     outcomes = {outcome: count for outcome, count in counts.items() if count}
     if len(outcomes) == 1:
-        return f"It is {next(iter(outcomes))} at {'both' if len(rows) == 2 else f'all {len(rows)}'} dates."
+        return (
+            f"{name} was {next(iter(outcomes))} at {'both' if len(rows) == 2 else f'all {len(rows)}'} dates."
+        )
     parts = [f"{outcome} at {count}" for outcome, count in outcomes.items()]
-    return f"Of {len(rows)} dates, it is {', '.join(parts[:-1])} and {parts[-1]}."
+    return f"Of {len(rows)} dates, {name} was {', '.join(parts[:-1])} and {parts[-1]}."
 
 
 def _caveat(own: Any, words: Words) -> str:
@@ -136,6 +130,18 @@ def _caveat(own: Any, words: Words) -> str:
     return caveat
 
 
-def _signed(amount: float, currency: str | None = None) -> str:
-    amount = round(amount)
-    return f"{'+' if amount > 0 else ''}{money_text(amount, currency, cents=False)}"
+def _difference(own: Any, column: str, below: str, currency: str | None = None) -> str:
+    """A lead and its interval, as in "40 more (95% interval: 5 fewer to 85 more)". `below` is the word for behind."""
+
+    def size(amount: float) -> str:
+        return money_text(abs(amount), currency, cents=False)
+
+    def worded(amount: float) -> str:
+        return f"{size(amount)} {below if amount < 0 else 'more'}"
+
+    lead, low, high = own[column], own[f"{column}_low"], own[f"{column}_high"]
+    if low < 0 < high:
+        interval = f"{worded(low)} to {worded(high)}"
+    else:
+        interval = " to ".join(map(size, sorted([low, high], key=abs)))
+    return f"{worded(lead) if round(lead) else 'no difference'} (95% interval: {interval})"

@@ -10,7 +10,7 @@ import pandas as pd
 
 from rulerec.core.home import SAMPLES_FOLDER
 from rulerec.data.ratings import Ratings
-from rulerec.evaluation.backtest import with_conditions
+from rulerec.evaluation.backtest import entrants, with_conditions
 from rulerec.evaluation.protocols import PROTOCOLS
 from rulerec.evaluation.run import Figures, Measured, Models, Trial
 from rulerec.models.base import Recommender
@@ -53,7 +53,7 @@ def backtest(
     table = _backtests(sample)
     if table is None:
         return None
-    names = {settings_text(model): name for name, model in models.items()}
+    names = {settings_text(model): name for name, model in entrants(models, ratings.has_repeats).items()}
     parts = []
     for moment in dates:
         rows = table[(table["at"] == pd.Timestamp(moment, unit="s")) & (table["days"] == days)]

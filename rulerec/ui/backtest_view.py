@@ -85,7 +85,7 @@ def show(visit: Visit) -> None:
             _show_too_few(visit, backtest, shown)
         else:
             _show_results(backtest, shown)
-            widgets.text(_how_made(backtest, were_stored), muted=True)
+            widgets.text(_how_made(backtest, repeats, were_stored), muted=True)
     widgets.download_table(
         "backtest", lambda: for_file(results, visit.dataset.title), "Download the backtest"
     )
@@ -154,6 +154,8 @@ def _results(backtest: Backtest) -> tuple[pd.DataFrame | None, bool]:
             table = finished[backtest.key(at)]
         if table is not None:
             tables.append(table)
+        if tables[0]["users"].max() < FEWEST_USERS:
+            break  # with so few, more dates would say nothing
     return (pd.concat(tables, ignore_index=True) if tables else None), were_stored
 
 
@@ -237,11 +239,11 @@ def _table(results: pd.DataFrame, ratings: rr.Ratings) -> None:
 def _show_too_few(visit: Visit, backtest: Backtest, results: pd.DataFrame) -> None:
     """Say so, and turn to the test that respects time but needs nobody to come back."""
     words = visit.ratings.words
-    count = words.count_users(int(results["users"].iloc[0]))
-    widgets.notice(
-        f"Too few {words.users} come back for a backtest to tell the methods apart: {count} in the "
-        f"{backtest.days} days from {day_text(backtest.dates[0])}. Instead, this hides the latest quarter of what "
-        f"each {words.user} did."
+    verdict = backtest_verdict(results)
+    widgets.notice(" ".join(filter(None, [verdict.headline, verdict.people, verdict.money, verdict.caveat])))
+    widgets.subheading(
+        f"Each {words.user}’s latest {words.likes}",
+        f"This test needs nobody to come back: it hides the latest quarter of what each {words.user} did.",
     )
     models = {title: model for title, model in backtest.models.items() if not isinstance(model, rr.BuyAgain)}
     evaluation_views.show_latest(visit, models)
@@ -254,11 +256,12 @@ def _offer_random_split() -> None:
     )
 
 
-def _how_made(backtest: Backtest, were_stored: bool) -> str:
+def _how_made(backtest: Backtest, repeats: bool, were_stored: bool) -> str:
     words, at = backtest.dataset.ratings.words, backtest.dates[0]
+    last_day = day_text(at + (backtest.days - 1) * DAY)
     return (
         f"{evaluation_views.origin(were_stored)}. Each method learns from the rows before {day_text(at)} and lists "
-        f"ten {words.items} for each {words.user}. Those count who were {words.users} before that day, and "
-        f"{words.liked} something that a list may hold by {day_text(at + (backtest.days - 1) * DAY)}. "
+        f"ten {words.items} for each {words.user}. We judge those who were there before that day and, by "
+        f"{last_day}, {words.liked} something{'' if repeats else ' new to them'}. "
         f"{evaluation_views.tuning_caveat(backtest.dataset, backtest.models)}"
     ).strip()

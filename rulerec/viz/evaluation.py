@@ -83,12 +83,12 @@ def lines(
 
 def verdict_box(verdict: Verdict) -> str:
     """The verdict of a backtest, with its headline and its caveat set apart."""
+    line = Markup('<p class="rr-text">{}</p>')
+    lines = [verdict.people, verdict.money, f"{verdict.dates} {verdict.others}".strip()]
     box = Markup(
-        '<div class="rr-notice" role="status"><p class="rr-subheading">{}</p>'
-        '<p class="rr-text">{}</p><p class="rr-text rr-muted">{}</p></div>'
+        '<div class="rr-notice" role="status"><p class="rr-subheading">{}</p>{}<p class="rr-text rr-muted">{}</p></div>'
     )
-    body = filter(None, [verdict.people, verdict.money, verdict.others, verdict.dates])
-    return box.format(verdict.headline, " ".join(body), verdict.caveat)
+    return box.format(verdict.headline, Markup().join(map(line.format, filter(None, lines))), verdict.caveat)
 
 
 def hit_bars(rows: pd.DataFrame, colors: Mapping[str, str]) -> str:
@@ -123,14 +123,14 @@ def leads(rows: pd.DataFrame, color: str, words: Words) -> go.Figure:
     """One model's lead over its rival at each date of a backtest, with its interval."""
     rows = rows.sort_values("at")
     names = [
-        f"{at:%Y-%m-%d}<br>{plotly_text(str(rival))}"
+        f"{at:%Y-%m-%d}<br>against {plotly_text(str(rival))}"
         for at, rival in zip(rows["at"], rows["rival"], strict=True)
     ]
     points = go.Scatter(
         x=rows["lead"],
         y=names,
         mode="markers+text",
-        text=[f"{lead:+,.0f}" for lead in rows["lead"]],
+        text=[f"{lead:+,.0f}".replace("-", "−") for lead in rows["lead"]],
         textposition="top center",
         marker={"color": color, "size": 11},
         error_x={"array": rows["lead_high"] - rows["lead"], "color": color, "thickness": 2},

@@ -8,10 +8,8 @@ from scipy import stats
 
 import rulerec as rr
 from rulerec.data.times import DAY
-from rulerec.evaluation.backtest import backtest
 from rulerec.evaluation.backtest_verdict import backtest_verdict
 from rulerec.evaluation.cut import usual_dates
-from rulerec.models.timely import BuyAgain, Trending
 
 AT = 90 * DAY
 
@@ -41,8 +39,8 @@ def test_it_equals_a_plain_replay(seed, repeats):
     lines = order_lines(seed)
     lines.loc[len(lines)] = ("undone", "i1", 9001, 0, -1, 2)  # has rows before the day, but holds nothing
     lines.loc[len(lines)] = ("undone", "i2", 9002, AT, 1, 2)
-    models = {"knn": rr.UserKNN(), "trending": Trending()}
-    results = backtest(models, rr.Ratings.from_frame(lines), AT, 20, repeats).set_index("model")
+    models = {"knn": rr.UserKNN(), "trending": rr.Trending()}
+    results = rr.backtest(models, rr.Ratings.from_frame(lines), AT, 20, repeats).set_index("model")
     expected = {name: replay(model, lines, repeats) for name, model in models.items()}
     for name, users in expected.items():
         figures = [len(users), users["hit"].mean(), users["ndcg"].mean(), users["revenue"].sum()]
@@ -62,7 +60,7 @@ def test_nothing_after_the_day_changes_any_list(monkeypatch):
     other.loc[other.index[::7], "user_id"] = "newcomer"
     earlier = lines[lines["timestamp"] < AT]
     all_returned = earlier.assign(timestamp=AT + 40 * DAY, quantity=-earlier["quantity"])
-    models = [rr.WeightedNRR(), rr.NRR(), rr.UserKNN(), rr.EASE(), rr.Popular(), Trending(), BuyAgain()]
+    models = [rr.WeightedNRR(), rr.NRR(), rr.UserKNN(), rr.EASE(), rr.Popular(), rr.Trending(), rr.BuyAgain()]
 
     def lists_in_a_backtest(frame):
         fitted, fit = [], rr.Recommender.fit
@@ -70,7 +68,7 @@ def test_nothing_after_the_day_changes_any_list(monkeypatch):
             patch.setattr(
                 rr.Recommender, "fit", lambda model, *a, **k: fitted.append(model) or fit(model, *a, **k)
             )
-            backtest(dict(enumerate(models)), rr.Ratings.from_frame(frame), AT, repeats=True)
+            rr.backtest(dict(enumerate(models)), rr.Ratings.from_frame(frame), AT, repeats=True)
         assert {type(model) for model in fitted} >= set(map(type, models))
         return pd.concat(model.recommend_all(repeats=mode) for model in fitted for mode in (False, True))
 
@@ -84,7 +82,7 @@ def test_a_later_rating_is_a_like_by_the_earlier_mean():
     ratings = rr.Ratings.from_frame(
         pd.DataFrame(rated, columns=["user_id", "item_id", "rating", "timestamp"])
     )
-    (row,) = backtest({"popular": rr.Popular()}, ratings, "1970-01-02").itertuples()
+    (row,) = rr.backtest({"popular": rr.Popular()}, ratings, "1970-01-02").itertuples()
     assert (row.users, row.hit_rate, row.ndcg) == (1, 1, pytest.approx(1 / (1 + 1 / np.log2(3))))
     assert not hasattr(row, "revenue")
 
@@ -103,7 +101,7 @@ def test_the_usual_dates_count_back_from_the_end_and_pass_over_a_stray_date(shop
 
 
 def test_buying_again_is_left_out_on_new_items(shop):
-    results = backtest({"popular": rr.Popular(), "again": BuyAgain()}, shop, repeats=[False, True])
+    results = rr.backtest({"popular": rr.Popular(), "again": rr.BuyAgain()}, shop, repeats=[False, True])
     assert results[["model", "repeats"]].to_numpy().tolist() == [
         ["popular", False],
         ["popular", True],
@@ -112,7 +110,7 @@ def test_buying_again_is_left_out_on_new_items(shop):
 
 
 def test_the_verdict_gives_customers_and_money_and_no_currency_of_its_own(shop):
-    results = backtest({"Mine": rr.UserKNN(), "t": Trending()}, shop, usual_dates(shop))
+    results = rr.backtest({"Mine": rr.UserKNN(), "t": rr.Trending()}, shop, usual_dates(shop))
     mine, theirs = results.iloc[0], results.iloc[1]
     text = rr.verdict(results)
     assert text.startswith(
@@ -122,19 +120,30 @@ def test_the_verdict_gives_customers_and_money_and_no_currency_of_its_own(shop):
     assert (
         f"They spent {mine['revenue']:,.0f} on the products listed, against {theirs['revenue']:,.0f}" in text
     )
+    assert (
+        f"That is {mine['lead']:.0f} more (95% interval: {mine['lead_low']:.0f} to {mine['lead_high']:.0f})"
+        in text
+    )
     assert "dates" in text and "bought anyway" in text and "no measure of extra sales" in text
     results.attrs["currency"] = "£"
     assert f"They spent £{mine['revenue']:,.0f} on" in rr.verdict(results)
 
 
 def test_a_simple_list_that_wins_is_named_first(shop):
-    results = backtest({"Chance": rr.Random(), "p": rr.Popular(), "a": BuyAgain()}, shop, repeats=True)
+    results = rr.backtest({"Chance": rr.Random(), "p": rr.Popular(), "a": rr.BuyAgain()}, shop, repeats=True)
     assert rr.verdict(results).startswith("A simple list, buying again, did better than Chance. Of")
+
+
+def test_a_lead_within_noise_is_no_win(shop):
+    results = rr.backtest({"Mine": rr.UserKNN(), "t": rr.Trending()}, shop)
+    results.loc[0, ["lead", "lead_low", "lead_high"]] = 4, -5, 13
+    assert rr.verdict(results).startswith("Mine did about as well as recent best sellers.")
+    assert "That is 4 more (95% interval: 5 fewer to 13 more)." in rr.verdict(results)
 
 
 def test_a_handful_of_customers_gets_no_winner(shop):
     verdict = backtest_verdict(
-        backtest({"Mine": rr.UserKNN(), "t": Trending()}, shop, 115 * DAY, max_users=9)
+        rr.backtest({"Mine": rr.UserKNN(), "t": rr.Trending()}, shop, 115 * DAY, max_users=9)
     )
     assert verdict.headline.startswith("Too few customers")
     assert "Of 9 customers drawn from" in verdict.people and "interval" not in str(verdict)
@@ -156,4 +165,4 @@ def test_a_handful_of_customers_gets_no_winner(shop):
 )
 def test_what_cannot_be_backtested_says_why(shop, change, options, message):
     with pytest.raises(rr.RulerecError, match=message):
-        backtest({"popular": rr.Popular()}, change(shop) if change else shop, **options)
+        rr.backtest({"popular": rr.Popular()}, change(shop) if change else shop, **options)

@@ -5,7 +5,6 @@ import pytest
 
 import rulerec as rr
 from rulerec.data.times import DAY
-from rulerec.models.timely import BuyAgain, Trending
 
 
 def shop(*orders):
@@ -21,7 +20,7 @@ def scores(model, who, **options):
 def test_trending_counts_the_orders_of_the_last_days():
     old = [(user, 0, "a") for user in range(100)]
     recent = [(user, day, "bc" if user < 10 else "b") for user in range(60) for day in (87, 100)]
-    model = Trending().fit(shop(*old, (99, 86, "d"), *recent))
+    model = rr.Trending().fit(shop(*old, (99, 86, "d"), *recent))
     assert scores(model, 99) == {"b": 120, "c": 20}
     assert (scores(model, 0), scores(model, 0, repeats=True)) == ({}, {"b": 120, "c": 20})
     (row,) = model.explain(99, "c").rows
@@ -30,19 +29,19 @@ def test_trending_counts_the_orders_of_the_last_days():
 
 def test_trending_looks_further_back_until_enough_people_were_active():
     orders = [(user, 0, "a") for user in range(200)] + [(user, 60, "b") for user in range(60)]
-    model = Trending().fit(shop(*orders, ("late", 100, "c")))
+    model = rr.Trending().fit(shop(*orders, ("late", 100, "c")))
     assert (model.days_, scores(model, model.ratings.profile())) == (56, {"b": 60, "c": 1})
 
 
 def test_without_dates_trending_is_popular():
     toy = rr.load_sample("toy")
     expected = rr.Popular().fit(toy).recommend_all(reasons=True)
-    pd.testing.assert_frame_equal(Trending().fit(toy).recommend_all(reasons=True), expected)
+    pd.testing.assert_frame_equal(rr.Trending().fit(toy).recommend_all(reasons=True), expected)
 
 
 @pytest.fixture(scope="module")
 def again():
-    return BuyAgain().fit(shop(("ann", 0, "ab"), ("ann", 1, "a"), ("ann", 2, "acd"), ("bob", 0, "de")))
+    return rr.BuyAgain().fit(shop(("ann", 0, "ab"), ("ann", 1, "a"), ("ann", 2, "acd"), ("bob", 0, "de")))
 
 
 def test_buy_again_is_the_share_of_orders_with_older_ones_counting_less(again):
