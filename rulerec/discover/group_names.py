@@ -1,17 +1,20 @@
-"""A name for each group of items, taken from what its members have in common."""
+"""A short name for each group of items, taken from what its members have in common."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import count
 
 from rulerec.core.arrays import Ints
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import Tastes
 from rulerec.discover.kinship import COLORS, title_words
 
+BETWEEN_PARTS = " · "  # of a name that has two, as in "Lunch bag · Jumbo bag"
+
 # Words that say nothing about what an item is.
 _FILLERS = COLORS | frozenset(
-    "a an and assorted de design for from ii iii in large mini of on or other pack part set small the to with".split()
+    ["a", "an", "and", "assorted", "de", "design", "for", "from", "ii", "iii", "in", "large", "mini", "of", "on", "or", "other", "pack", "part", "set", "small", "the", "to", "with"]
 )
 _YEAR = re.compile(r"\((\d{3})\d\)\s*$")
 _ASIDES = re.compile(r"(\s+\([^()]*\))+\s*$")
@@ -19,28 +22,30 @@ _TRAILING_ARTICLE = re.compile(r"^(.*), (The|An?)$")
 
 # The least share of a group that each kind of description must fit to be in its name.
 _CATEGORY_SHARE = 0.5
-_DECADE_SHARE = 0.6
-_WORD_SHARE = 0.35
-_PHRASE_SHARE = 0.2
+_DECADE_SHARE = 0.5
+_THEME_SHARE = 0.4  # of a phrase that names a group by itself
+_WORD_SHARE = 0.2
+_PHRASE_SHARE = 0.1
 _FEWEST_MEMBERS = 3
 _LEAST_LIFT = 1.5  # how much more common in the group than on the whole map
+_COMMONEST = 0.45  # a category with a larger share of the whole map says too little
+_SHORT = 18  # characters of a title that can be half of a name
+_WELL_KNOWN = 5  # members of a group that may give it its name
 
 
 def name_groups(ratings: Ratings, groups: list[Ints]) -> list[str]:
     """Different names for groups of items, in each of which the best known come first."""
     describer = _Describer(ratings, [item for group in groups for item in group.tolist()])
-    themes = [describer.theme(group.tolist()) for group in groups]
     names: list[str] = []
-    for group, theme in zip(groups, themes, strict=True):
-        name = theme if theme and themes.count(theme) == 1 else _best_known(ratings, group)
-        names.append(f"{name} ({len(names) + 1})" if name in names else name)
+    for group in groups:
+        names.append(next(name for name in describer.names(group.tolist()) if name not in names))
     return names
 
 
-def _best_known(ratings: Ratings, group: Ints) -> str:
-    """A name for a group without a theme of its own."""
-    first, second = (_short_title(ratings.titles[item]) for item in group[:2])
-    return f"{first} and {second}" if len(group) == 2 else f"{first}, {second} and more"
+def short_title(title: str) -> str:
+    """A title without its year, with its article in front, and not all in capitals."""
+    short = " ".join(_TRAILING_ARTICLE.sub(r"\2 \1", _ASIDES.sub("", title)).split())
+    return short.capitalize() if short.isupper() and " " in short else short
 
 
 class _Describer:
@@ -48,31 +53,56 @@ class _Describer:
 
     def __init__(self, ratings: Ratings, items: list[int]) -> None:
         tastes = Tastes.of(ratings)
+        self.titles = {item: short_title(ratings.titles[item]) for item in items}
         self.categories = {item: tastes.kinds_of(item) for item in items}
-        self.phrases = {item: _phrases(ratings.titles[item]) for item in items}
+        self.phrases = {item: _phrases(self.titles[item]) for item in items}
         self.decades = {
             item: [f"{start}0s" for start in _YEAR.findall(ratings.titles[item])] for item in items
         }
 
-    def theme(self, group: list[int]) -> str:
-        """What sets a group apart, as in "1980s comedy" or "Lunch bag, jumbo bag". It may be nothing."""
+    def names(self, group: list[int]) -> Iterator[str]:
+        """Names for a group, the best first, without end."""
         categories = _typical(group, self.categories, _CATEGORY_SHARE)[:2]
         if categories:
             decade = _typical(group, self.decades, _DECADE_SHARE)[:1]
-            return " ".join([*decade, " and ".join(categories)])
+            yield " ".join([*decade, " and ".join(categories)])
+        phrases, share = self._common_phrases(group)
+        if share >= _THEME_SHARE:
+            yield BETWEEN_PARTS.join(phrases)
+        # "Soft drinks, 2 liters" is "Soft drinks" here.
+        titles = list(dict.fromkeys(self.titles[item].partition(", ")[0] for item in group[:_WELL_KNOWN]))
+        short_titles = [title for title in titles if len(title) <= _SHORT]
+        if len(group) == 2:
+            yield " and ".join(self.titles[item] for item in group)
+        if len(short_titles) >= 2:
+            yield BETWEEN_PARTS.join(short_titles[:2])
+        parts = list(dict.fromkeys([*phrases, *sorted(titles, key=len)]))[:2]
+        yield BETWEEN_PARTS.join(parts)
+        yield from (f"{parts[0]} ({number})" for number in count(2))
+
+    def _common_phrases(self, group: list[int]) -> tuple[list[str], float]:
+        """Up to two phrases of the titles, each of other members, and the share of the group that they fit."""
         phrases: list[str] = []
         undescribed = group
         while len(phrases) < 2 and len(undescribed) >= _FEWEST_MEMBERS:
-            part = len(undescribed) / len(group)
-            clear = _typical(undescribed, self.phrases, _WORD_SHARE / part)
-            likely = _typical(undescribed, self.phrases, _PHRASE_SHARE / part)
-            typical = [phrase for phrase in likely if " " in phrase or phrase in clear]
+            fits = _counted(self.phrases[item] for item in undescribed)
+            typical = _typical(undescribed, self.phrases, _PHRASE_SHARE * len(group) / len(undescribed))
+            typical = [
+                phrase for phrase in typical if " " in phrase or fits[phrase] >= _WORD_SHARE * len(group)
+            ]
             if not typical:
                 break
-            phrases.append(typical[0])
-            undescribed = [item for item in undescribed if typical[0] not in self.phrases[item]]
-        more = " and more" if phrases and len(undescribed) > len(group) / 2 else ""
-        return ", ".join(phrases).capitalize() + more
+            # "Lunch bag" says more than "bag", if it fits at least half as many.
+            best = typical[0]
+            longer = [
+                phrase
+                for phrase in typical
+                if f" {best} " in f" {phrase} " and 2 * fits[phrase] >= fits[best]
+            ]
+            phrase = max(longer, key=lambda phrase: phrase.count(" "))
+            phrases.append(phrase.capitalize())
+            undescribed = [item for item in undescribed if phrase not in self.phrases[item]]
+        return phrases, 1 - len(undescribed) / len(group)
 
 
 def _typical(group: list[int], features: dict[int, list[str]], least_share: float) -> list[str]:
@@ -80,11 +110,13 @@ def _typical(group: list[int], features: dict[int, list[str]], least_share: floa
     inside = _counted(features[item] for item in group)
     overall = _counted(features.values())
     scores = {}
-    for feature, count in inside.items():
-        share = count / len(group)
+    for feature, n_inside in inside.items():
+        share = n_inside / len(group)
         usual_share = overall[feature] / len(features)
-        if count >= min(_FEWEST_MEMBERS, len(group)) and share >= max(least_share, _LEAST_LIFT * usual_share):
-            own_part = count / overall[feature]
+        own_part = n_inside / overall[feature]
+        is_common = n_inside >= min(_FEWEST_MEMBERS, len(group)) and share >= least_share
+        is_telling = share >= _LEAST_LIFT * usual_share and (usual_share <= _COMMONEST or own_part > 0.5)
+        if is_common and is_telling:
             n_words = len(feature.split())  # "hot water bottle" says more than "bottle"
             scores[feature] = share * (own_part * n_words) ** 0.5
     return sorted(scores, key=lambda feature: (-scores[feature], feature))
@@ -103,9 +135,3 @@ def _phrases(title: str) -> list[str]:
     ]
     runs = (words[start : start + length] for length in (1, 2, 3) for start in range(len(words) - length + 1))
     return [" ".join(run) for run in runs if all(run)]
-
-
-def _short_title(title: str) -> str:
-    """A title without its year, with its article in front, and not all in capitals."""
-    short = _TRAILING_ARTICLE.sub(r"\2 \1", _ASIDES.sub("", title))
-    return short.capitalize() if short.isupper() and " " in short else short

@@ -15,6 +15,7 @@ PAGES = {
         "neighbors": "Neighbors",
         "rules": "Rules",
         "efig": "EFIG",
+        "items": "Items",
     },
     "Lab": {
         "compare": "Compare methods",

@@ -1,0 +1,17 @@
+import streamlit as st
+
+from rulerec.ui import item_views, link, shell, widgets
+
+visit = shell.enter()
+link.tie("items_view", to="focus")  # a click on an item's name leads to the map, from wherever it came
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    widgets.heading("What goes with what")
+    view = "map"
+    if item_views.has_bundles(visit.ratings):
+        view = widgets.views("items_view", {"map": "Map", "bundles": "Bundles"})
+
+if view == "map":
+    item_views.explore(visit)
+else:
+    item_views.bundles(visit)

@@ -1,0 +1,95 @@
+"""The lists of the Items page as HTML: what goes with an item, and bundles."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from rulerec.core.arrays import Id
+from rulerec.data.ratings import Ratings
+from rulerec.data.taste import user_name
+from rulerec.discover.related import holders
+from rulerec.mining.significance import SIGNIFICANCE
+from rulerec.viz.fragments import TEMPLATES
+from rulerec.viz.item_link import item_link
+
+macros: Any = TEMPLATES.get_template("item_lists.html").module
+
+_BASKETS_SHOWN = 5
+_CONTENTS_SHOWN = 4
+
+
+class Partner(NamedTuple):
+    """A row of `rr.related`, worded."""
+
+    id: str
+    name: Markup
+    share: float  # the rule's confidence
+    usual: float  # the share of its right side among everyone
+    percent: str
+    counts: str
+    verdict: str
+    is_real: bool
+    is_open: bool  # the baskets behind its count are shown
+
+
+def partners(ratings: Ratings, item_id: Id, related: pd.DataFrame, opened: Id | None) -> str:
+    """The rows of `rr.related` for an item, with the baskets behind the `opened` one."""
+    rows = []
+    for row in related.to_dict("records"):
+        is_real = row["p_adjusted"] <= SIGNIFICANCE
+        partner = Partner(
+            str(row["item_id"]),
+            item_link(row["item_id"], ratings.label(row["item_id"])),
+            row["confidence"],
+            row["consequent_count"] / ratings.n_users,
+            _percent(row["confidence"]),
+            f"{row['count']:,} of {row['antecedent_count']:,}",
+            f"{row['lift']:,.1f} × usual" if is_real else "could be chance",
+            is_real,
+            is_open=row["item_id"] == opened,
+        )
+        rows.append(partner)
+    behind, more = _behind(ratings, [item_id, opened]) if opened is not None else ([], "")
+    return macros.partners(rows, behind, more)
+
+
+def _behind(ratings: Ratings, item_ids: list[Id]) -> tuple[list[tuple[str, str]], str]:
+    """The name and the other contents of the first baskets that hold the items, and a line about the rest."""
+    items = [ratings.item_index(item_id) for item_id in item_ids]
+    users = holders(ratings, item_ids)["user_id"].tolist()
+    shown = []
+    for user_id in users[:_BASKETS_SHOWN]:
+        others = np.setdiff1d(ratings.profile(user_id).liked, items)
+        others = others[np.argsort(-ratings.like_counts[others], kind="stable")]
+        contents = " · ".join(ratings.labels[others[:_CONTENTS_SHOWN]]) or "nothing else"
+        if len(others) > _CONTENTS_SHOWN:
+            contents += f" and {len(others) - _CONTENTS_SHOWN:,} more"
+        shown.append((user_name(user_id, ratings), f"with {contents}"))
+    n_more = len(users) - len(shown)
+    return shown, f"The download has these and {n_more:,} more." if n_more else ""
+
+
+def bundles(ratings: Ratings, table: pd.DataFrame) -> str:
+    """The rows of `rr.bundles` as a table. Each set starts with the item that its attach rate is about."""
+    orders = ratings.by_order()
+    worth = "revenue" if "revenue" in table else "orders"
+    rows = []
+    for row in table.to_dict("records"):
+        others = sorted(row["items"] - {row["lead_id"]}, key=orders.item_index)
+        counts = {name: f"{row[name]:,}" for name in ("orders", "lead_orders", "partial_orders")}
+        words = {
+            "names": [item_link(item_id, orders.label(item_id)) for item_id in [row["lead_id"], *others]],
+            "revenue": f"{ratings.currency or ''}{row.get('revenue', 0):,.0f}",
+            "length": max(row[worth], 0) / max(table[worth].max(), 1e-9),
+            "lift": f"{row['lift']:,.1f}",
+            "attach_rate": _percent(row["attach_rate"]),
+            "is_real": row["p_adjusted"] <= SIGNIFICANCE,
+        }
+        rows.append(counts | words)
+    return macros.bundles(rows, "Orders" if ratings.has_orders else "Baskets", "revenue" in table)
+
+
+def _percent(share: float) -> str:
+    return f"{share:.1%}" if share < 0.01 else f"{share:.0%}"
