@@ -9,15 +9,15 @@ is_edited = visit.profile is not visit.original
 shelves = shown_list.shelves(visit)
 
 list_views.heading(visit)
-list_views.actions(visit, is_editing)
+list_views.actions(visit, shelves, is_editing)
 if visit.is_visitor:
     with st.container(border=True):
         what_if.picks(visit)
 if is_editing:
     with st.container(border=True):
-        what_if.editor(visit)
+        what_if.editor(visit, shelves)
 if is_edited:
-    what_if.outcome(visit, [shelf.model for shelf in shelves])
+    what_if.outcome(visit, shelves)
 if visit.offer.note:
     widgets.notice(settings.in_plain_words(visit.offer.note))
 

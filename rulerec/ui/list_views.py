@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-import rulerec as rr
 from rulerec.core.arrays import Id
-from rulerec.ui import clickable, link, pickers, shell, what_if, widgets
+from rulerec.ui import clickable, handover, link, pickers, shell, shown_list, what_if, widgets
 from rulerec.ui.shown_list import Shelf
 from rulerec.ui.visit import LONGEST_LIST, Visit, become
 from rulerec.viz import fragments, overview
 from rulerec.viz.report import report_html
 
 _USUAL_LENGTH = 10
+_MENU_PIXELS = 560
 
 
 def heading(visit: Visit) -> None:
@@ -27,7 +27,7 @@ def heading(visit: Visit) -> None:
     widgets.html(fragments.macros.opening(title, "" if builds_basket else visit.portrait.summary, pitch))
 
 
-def actions(visit: Visit, is_editing: bool) -> None:
+def actions(visit: Visit, shelves: Sequence[Shelf], is_editing: bool) -> None:
     """The row of things to try."""
     ratings = visit.ratings
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -41,7 +41,7 @@ def actions(visit: Visit, is_editing: bool) -> None:
         st.space("xxsmall")
         st.toggle("What if…", **link.bind("what_if", is_editing))
         st.space("stretch")
-        _downloads(visit)
+        _downloads(visit, shelves)
 
 
 def why_not_search(visit: Visit) -> bool:
@@ -60,19 +60,33 @@ def why_not_search(visit: Visit) -> bool:
     return st.session_state.pop("why_not_asked", False)
 
 
-def _downloads(visit: Visit) -> None:
+def _downloads(visit: Visit, shelves: Sequence[Shelf]) -> None:
+    menu = st.popover("Download", icon=":material/download:", key="downloads_open", on_change="rerun")
+    if not menu.open:
+        return
     model, profile, n = visit.model, visit.profile, visit.n
     files = {"Report (HTML)": ("report.html", lambda: report_html(model, profile, n))}
-    files |= widgets.table_files("recommendations", lambda: rr.offer(model, profile, n, reasons=True).items)
-    widgets.download_menu("list", files)
+    files |= widgets.table_files("recommendations", lambda: shown_list.as_frame(shelves, n))
+    with menu:
+        own, everyone = st.container(width=_MENU_PIXELS).columns(2, gap="medium")
+        with own:
+            widgets.subheading("This list", "With the reason for each item.")
+            widgets.download_buttons("list", files)
+        with everyone:
+            widgets.subheading("To hand over")
+            handover.summary_page(visit)
+            if visit.ratings.has_users:
+                handover.lists_for_everyone(visit)
 
 
 def picture(visit: Visit, shelves: Sequence[Shelf]) -> None:
     """The first items of each shelf, joined to the likes that lead to them. A click opens Why."""
     entries = []
     for shelf in shelves:
+        moves = what_if.moves(visit, shelf)
         for why in shelf.explanations[: overview.MOST_ITEMS // len(shelves)]:
-            entries.append(overview.Entry(why, str(shelf.ranks[why.item_id]), shelf.is_again))
+            rank = str(shelf.ranks[why.item_id])
+            entries.append(overview.Entry(why, rank, shelf.is_again, moves.get(why.item_id, "")))
     drawn = overview.overview(entries, visit.name)
     if drawn:
         _open_why(clickable.show(drawn, "overview"))
@@ -82,7 +96,7 @@ def cards(visit: Visit, shelves: Sequence[Shelf]) -> None:
     """A card for each item, with its reason."""
     drawn = []
     for shelf in shelves:
-        moves = what_if.moves(visit, shelf.model)
+        moves = what_if.moves(visit, shelf)
         own_cards, _ = fragments.cards(shelf.explanations, moves, list(shelf.ranks.values()))
         drawn.append((shelf.title, shelf.is_again, zip(shelf.explanations, own_cards, strict=True)))
     legend = fragments.bar_legend([why for shelf in shelves for why in shelf.explanations])

@@ -116,7 +116,9 @@ def _additions(ratings: rr.Ratings, added: pd.DataFrame) -> None:
         return
     rows = []
     for item_id, share, rules in added.itertuples(index=False):
-        through = wording.listing([shorten(rule, _TITLE_LENGTH) for rule in rules], most=_RULES_NAMED + 1)
+        through = wording.listing(
+            [wording.title(shorten(rule, _TITLE_LENGTH)) for rule in rules], most=_RULES_NAMED + 1
+        )
         rows.append((item_id, ratings.label(item_id), percent(share), through))
     widgets.html(fragments.macros.additions(rows))
 

@@ -1,7 +1,9 @@
 """The list as the person sees it, on one shelf or two, and the choice of one of its items."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import pandas as pd
 import streamlit as st
 from propcache import cached_property
 
@@ -44,6 +46,17 @@ def shelves(visit: Visit) -> list[Shelf]:
 def _ranks(visit: Visit, model: rr.Recommender) -> dict[Id, int]:
     items, _ = model.top(visit.profile, visit.n)
     return {item_id: rank for rank, item_id in enumerate(visit.ratings.item_ids[items].tolist(), 1)}
+
+
+def as_frame(shown: Sequence[Shelf], n: int) -> pd.DataFrame:
+    """The shelves as one table, with reasons. Where there are two, `new_or_again` tells them apart."""
+    frames = []
+    for shelf in shown:
+        frame = shelf.model.recommend(shelf.profile, n, reasons=True)
+        if shelf.title:
+            frame["new_or_again"] = "again" if shelf.is_again else "new"
+        frames.append(frame[frame["item_id"].isin(list(shelf.ranks))])
+    return pd.concat(frames, ignore_index=True)
 
 
 def choose_item(visit: Visit, label: str, *, hide_label: bool = False) -> tuple[Id | None, rr.Recommender]:

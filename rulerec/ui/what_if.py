@@ -1,6 +1,7 @@
 """The panels in which a visitor edits a profile: what-if, and their own picks."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -9,44 +10,46 @@ import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data.taste import user_name
 from rulerec.ui import clickable, link, pickers, widgets
+from rulerec.ui.shown_list import Shelf
 from rulerec.ui.visit import Visit, add_edits, edits, like, set_picks
 from rulerec.viz.fragments import macros
 from rulerec.viz.theme import shorten
 
 _MOVES = {"new": "★ new", "gone": "✕ gone", "up": "▲ up", "down": "▼ down", "same": ""}
 _STARTERS, _CHIP_LENGTH = 5, 26
-_FAVORITES = 4
+_TO_TAKE_BACK = 3
 
 
-def change_of(visit: Visit, model: rr.Recommender) -> rr.Change:
-    """What the edits did to a model's list."""
-    return model.what_if(visit.profile, visit.n, before=visit.original)
-
-
-def moves(visit: Visit, model: rr.Recommender) -> dict[Id, str]:
-    """A mark for each item that the edits moved in a model's list."""
+def moves(visit: Visit, shelf: Shelf) -> dict[Id, str]:
+    """A mark for each item that the edits moved on a shelf."""
     if visit.profile is visit.original:
         return {}
     marks = {}
-    for item in change_of(visit, model).items.itertuples():
+    for item in _change(visit, shelf.model).items.itertuples():
         steps = f" {abs(item.rank_before - item.rank_after)}" if item.move in ("up", "down") else ""
         marks[item.item_id] = _MOVES[item.move] + steps
     return marks
 
 
-def editor(visit: Visit) -> None:
+def _change(visit: Visit, model: rr.Recommender) -> rr.Change:
+    """What the edits did to a model's list. Several parts of the page ask."""
+    compare = partial(model.what_if, visit.profile, visit.n, before=visit.original)
+    name = "change" if model is visit.model else "change without repeats"
+    return visit.remember(name, (visit.signature, visit.original.key), compare)
+
+
+def editor(visit: Visit, shelves: Sequence[Shelf]) -> None:
     """Two searches: one takes a rating back, and one adds a rating."""
     ratings, profile = visit.ratings, visit.profile
     take, add = st.columns(2)
     with take:
-        best_known = profile.liked[ratings.like_counts[profile.liked].argsort()[::-1]]
         pickers.item_search(
             ratings,
             "take_search",
             "Had you not rated…" if ratings.kind == "ratings" else "Without…",
             "Take back",
             lambda item_id: add_edits((item_id, None)),
-            suggestions=ratings.item_ids[best_known[:_FAVORITES]].tolist(),
+            suggestions=_weightiest_likes(profile, shelves),
             among=profile.items,
         )
     with add:
@@ -54,6 +57,17 @@ def editor(visit: Visit) -> None:
         pickers.item_search(
             ratings, "rate_search", label, "Add", lambda item_id: add_edits((item_id, rating))
         )
+
+
+def _weightiest_likes(profile: rr.Profile, shelves: Sequence[Shelf]) -> list[Id]:
+    """The likes that add most to the list, since taking those back shows most."""
+    added = dict.fromkeys(profile.likes, 0.0)
+    for shelf in shelves:
+        for why in shelf.explanations:
+            for source in why.sources():
+                if source.item_id in added:
+                    added[source.item_id] += source.contribution
+    return sorted(added, key=lambda item_id: -added[item_id])[:_TO_TAKE_BACK]
 
 
 def _rating_to_add(ratings: rr.Ratings) -> tuple[float, str]:
@@ -71,11 +85,11 @@ def _rating_to_add(ratings: rr.Ratings) -> tuple[float, str]:
     ), "…to this item"
 
 
-def outcome(visit: Visit, models: list[rr.Recommender]) -> None:
-    """The edits, and what they pushed off the models' lists. The cards mark the other moves."""
+def outcome(visit: Visit, shelves: Sequence[Shelf]) -> None:
+    """The edits, and what they pushed off the shelves. The cards mark the other moves."""
     ratings = visit.ratings
     shown = [macros.chips([_edit_in_words(ratings, *edit) for edit in edits()], "green", "What if")]
-    gone = [f"✕ {ratings.label(item_id)}" for item_id in _gone(visit, models)]
+    gone = [f"✕ {ratings.label(item_id)}" for item_id in _gone(visit, shelves)]
     if gone:
         shown.append(macros.chips(gone, "red", "Left the list"))
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -84,9 +98,9 @@ def outcome(visit: Visit, models: list[rr.Recommender]) -> None:
         st.button("Reset", on_click=link.put, kwargs={"edit": None})
 
 
-def _gone(visit: Visit, models: list[rr.Recommender]) -> list[Id]:
+def _gone(visit: Visit, shelves: Sequence[Shelf]) -> list[Id]:
     """The items that were on some shelf before the edits, and are on none now."""
-    items = pd.concat([change_of(visit, model).items for model in models])
+    items = pd.concat([_change(visit, shelf.model).items for shelf in shelves])
     staying = set(items.loc[items["move"] != "gone", "item_id"])
     return [item_id for item_id in dict.fromkeys(items["item_id"]) if item_id not in staying]
 
@@ -101,7 +115,7 @@ def _edit_in_words(ratings: rr.Ratings, item_id: Id, rating: float | None) -> st
 
 def before_and_after(visit: Visit) -> None:
     """The list, the neighbors or the rules, with their numbers before and after the edits."""
-    change = change_of(visit, visit.model)
+    change = _change(visit, visit.model)
     widgets.subheading("Before and after", str(change))
     view = widgets.views("change_view", {"items": "The list", "neighbors": "Neighbors", "rules": "Rules"})
     frame: pd.DataFrame = getattr(change, view)

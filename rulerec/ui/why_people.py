@@ -93,6 +93,9 @@ def _witnesses(why: rr.Explanation, row: Row) -> None:
         _crowd(ratings, row.neighbor_count, row.neighbor_antecedent_count, f"among your neighbors {holders}"),
         _crowd(ratings, row.count, row.antecedent_count, f"in all {holders}"),
     ]
+    widgets.text(
+        "It fires because it holds among your neighbors. Its weight is learned from everyone.", muted=True
+    )
     _draw(ratings, crowds, people[is_near & people["has_antecedents"]])
 
 
@@ -113,7 +116,7 @@ def _group_name(ratings: rr.Ratings, row: Row) -> str:
 
 
 def _holders(ratings: rr.Ratings, row: Row) -> str:
-    return f"{ratings.words.who} {ratings.words.liked} {ratings.join_labels(row.antecedents, ' and ')}"
+    return f"{ratings.words.who} {ratings.words.liked} {wording.left_side(ratings, row)}"
 
 
 def _crowd(ratings: rr.Ratings, count: int, total: int, which: str) -> pictures.Crowd:

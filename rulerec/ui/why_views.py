@@ -90,9 +90,7 @@ def parts(why: rr.Explanation, view: str) -> None:
         whole = "the score" if splits.is_split_of_score(why) else "all that counts for and against it"
         widgets.text(f"Shares of {whole}. Choose one to see who is behind it.", muted=True)
         clickable.show(pictures.part_bars(split, chosen, most), "parts", choose)
-        widgets.download_table(
-            f"by_{view}", getattr(why, f"by_{view}"), f"All {wording.counted(len(split), 'part')}"
-        )
+        widgets.download_table(f"by_{view}", getattr(why, f"by_{view}"), "All the parts")
     with people, st.container(border=True, gap="xsmall"):
         why_people.show(why, chosen, view)
 

@@ -27,6 +27,7 @@ class Entry(NamedTuple):
     why: Explanation
     badge: str
     is_again: bool = False  # whether they have it already
+    move: str = ""  # what a what-if did to it
 
 
 class _Link(NamedTuple):
@@ -130,6 +131,7 @@ def _item_end(key: str, entry: Entry) -> End:
         why.reason,
         {"item": str(why.item_id)},
         badge=entry.badge,
+        figure=entry.move,
     )
 
 

@@ -122,3 +122,29 @@ def test_repeats_stand_on_two_shelves(open_app, fitted):
     assert card_titles(app) == [*again["title"], *model.recommend(user_id)["title"]]
     headings = texts_in(app, "h2")
     assert (headings[0], headings[len(again) + 1]) == ("Buy again", "New to you")
+
+
+def click_in_downloads(app, label, job):
+    app.session_state["downloads_open"] = True
+    button(app.run(), label).click()
+    app.session_state["downloads_open"] = True
+    app.run()
+    made = app.session_state[f"job_{job}"].future.result()
+    app.session_state["downloads_open"] = True
+    app.run()
+    return made
+
+
+def test_everyones_lists_are_ready_for_a_mailing_tool(open_app, fitted):
+    app = open_app(data="toy")
+    lists = click_in_downloads(app, "Recommend for everyone", "all_lists")
+    wanted = fitted(data="toy").with_fallback().recommend_all(reasons=True)
+    assert lists[["user_id", "title", "reason"]].equals(wanted[["user_id", "title", "reason"]])
+    assert set(lists["new_or_again"]) == {"new"}
+    assert f"{len(wanted)} rows." in page_text(app)
+
+
+def test_a_button_writes_the_summary_page(open_app):
+    app = open_app(data="toy")
+    assert "Recommendations from Toy example" in click_in_downloads(app, "Write the summary", "summary")
+    assert "Summary (HTML)" in [download.proto.label for download in app.get("download_button")]

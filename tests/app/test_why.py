@@ -81,3 +81,16 @@ def test_taking_back_the_likes_takes_the_item_off_the_cards(open_app, fitted):
 )
 def test_a_share_never_rounds_to_nothing(share, text):
     assert percent(share) == text
+
+
+def test_without_a_counterfactual_it_shows_the_likes_that_lower_the_item_most(open_app, fitted):
+    model = fitted("weighted")
+    who = model.ratings.profile().like(1, 364, 588)  # Toy Story, The Lion King and Aladdin
+    found = model.counterfactual(who, model.recommend(who)["item_id"][0], n=50)
+    assert not found.remove
+    rows = texts_in(open_app("why", visitor=1, pick=who.likes, n=50, why_view="change"), "button")
+    assert rows == [
+        f"Without {like.title} {percent(like.score_after / found.score_before - 1)}, rank {like.rank_after}"
+        for like in found.lowering.itertuples()
+    ]
+    assert len(rows) == 3
