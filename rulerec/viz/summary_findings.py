@@ -18,7 +18,6 @@ _DAYS = 30
 _MOST_USERS = 5000  # judged; more would narrow the intervals little
 _MOST_USERS_PER_FOLD = 1000
 _UNDATED_RIVALS = ("popular", "ease")
-_NO_TRIAL = "To learn what the lists add, show them to some and not to others, and compare."
 
 
 class Bar(NamedTuple):
@@ -45,7 +44,7 @@ class Findings(NamedTuple):
 
     procedure: str
     results: list[Finding]
-    caveats: list[str]
+    caveat: str
 
 
 def find_out(
@@ -111,7 +110,7 @@ def _of_backtest(results: pd.DataFrame, model: Recommender, title: str) -> Findi
         f"Each method learned from the data before {day.day} {day:%B %Y} and listed {results.attrs.get('n', 10)} "
         f"{words.items} for each {words.user}. The lists were then checked against the next {days} days."
     )
-    return Findings(procedure, findings, [f"{said.caveat} {_NO_TRIAL}"])
+    return Findings(procedure, findings, said.caveat)
 
 
 def _on_random_split(model: Recommender, title: str, cause: str, progress: Progress | None) -> Findings:
@@ -123,18 +122,18 @@ def _on_random_split(model: Recommender, title: str, cause: str, progress: Progr
         results = evaluate(models, model.ratings, max_users=_MOST_USERS_PER_FOLD, progress=progress)
     except DataError:
         return Findings(
-            f"{cause}, and it is too small to hide a part of it, so nothing was measured.", [], []
+            f"{cause}, and it is too small to hide a part of it, so nothing was measured.", [], ""
         )
     procedure = (
         f"{cause}, so there is no backtest. Instead, a random quarter of the data was hidden, four times over, "
         f"and each method listed 10 {words.items} for each {words.user} from the rest."
     )
     headline, _, details = verdict(results).partition(". ")
-    measure = "nDCG: 1 would mean that every list held only what was hidden"
+    measure = "nDCG: 1 would mean that every list starts with all that was hidden"
     bars = _bars(results.groupby("model")["ndcg"].mean(), title, ".3f")
-    caveat = "A random split is kinder than real life, where tastes and demand move on."
+    caveat = "A random split is kinder than real life, where tastes and demand move on. It is no measure of what a list would add."
     finding = Finding("On a random split", headline.rstrip(".") + ".", details, measure, bars)
-    return Findings(procedure, [finding], [f"{caveat} {_NO_TRIAL}"])
+    return Findings(procedure, [finding], caveat)
 
 
 def _bars(values: pd.Series, ours: str, style: str) -> list[Bar]:

@@ -10,11 +10,14 @@ from rulerec.data.ratings import Ratings
 from rulerec.data.taste import Portrait, Tastes
 from rulerec.data.words import money_text
 from rulerec.discover.bundles import bundles
+from rulerec.discover.chance import lift_from_sizes
+from rulerec.mining.rule_set import Transactions
 from rulerec.mining.significance import SIGNIFICANCE
-from rulerec.models import capabilities, registry
+from rulerec.models import registry
 from rulerec.models.base import Recommender
 from rulerec.models.visitors import offer
 from rulerec.viz.fragments import TEMPLATES
+from rulerec.viz.item_map import static_map
 from rulerec.viz.summary_findings import find_out
 from rulerec.viz.theme import STYLE
 
@@ -68,7 +71,8 @@ def summary_html(
         style=STYLE,
         name=name,
         method=title,
-        about_method=method.description if method else "",
+        # Only what the method is. How well it does is for the findings to say.
+        about_method=method.description.partition(". ")[0].rstrip(".") if method else "",
         words=ratings.words,
         period=_period(ratings),
         figures=_figures(ratings),
@@ -76,8 +80,8 @@ def summary_html(
         examples=_examples(model),
         bundles=_best_bundles(ratings),
         unit=_unit(ratings),
-        map="",
-        caveats=[*findings.caveats, *_caveats(model)],
+        map=static_map(ratings.by_order() if ratings.has_orders else ratings),
+        caveats=_caveats(model),
     )
 
 
@@ -105,7 +109,7 @@ def _figures(ratings: Ratings) -> dict[str, str]:
     else:
         figures[f"{words.likes} per {words.user}"] = f"{ratings.n_ratings / ratings.n_users:,.1f}"
     if ratings.has_prices:
-        figures["in sales, less returns"] = money_text(float(ratings.rows.spend.sum()), ratings.currency)
+        figures["in net sales"] = money_text(float(ratings.rows.spend.sum()), ratings.currency)
     return figures
 
 
@@ -123,12 +127,14 @@ def _examples(model: Recommender) -> list[_Example]:
 
 
 def _best_bundles(ratings: Ratings) -> list[dict[str, Any]]:
-    """The best real bundles that have no item in common, since five mixes of three teacups are one finding."""
+    """The best real bundles that large orders do not explain, with no item twice: five mixes of teacups are one."""
     if ratings.has_users and not ratings.has_orders:
         return []
     found = bundles(ratings)
+    usual_lift = lift_from_sizes(Transactions.of_likes(ratings.by_order()))
+    found = found[(found["p_adjusted"] <= SIGNIFICANCE) & (found["lift"] > usual_lift)]
     best: list[dict[str, Any]] = []
-    for bundle in found[found["p_adjusted"] <= SIGNIFICANCE].to_dict("records"):
+    for bundle in found.to_dict("records"):
         if all(bundle["items"].isdisjoint(other["items"]) for other in best):
             if "revenue" in bundle:
                 bundle["money"] = money_text(bundle["revenue"], ratings.currency)
@@ -140,9 +146,9 @@ def _caveats(model: Recommender) -> list[str]:
     """What a reader should know before acting on the page."""
     ratings, words = model.ratings, model.ratings.words
     caveats = [
-        f"A rule says that two {words.items} go together, not that one causes the other. "
-        f"Large {_unit(ratings) if ratings.has_orders else 'histories' if ratings.has_users else words.users} "
-        "make anything go with anything."
+        "To learn what the lists add, show them to some people and not to others, and compare.",
+        f"That two {words.items} go together does not mean that one causes the other: "
+        f"{words.users} with many {words.items} make anything go with anything.",
     ]
     if ratings.kind != "likes":
         caveats.append(ratings.like_rule)
@@ -150,7 +156,7 @@ def _caveats(model: Recommender) -> list[str]:
         unit = "" if ratings.currency else ", in the file’s own unit"
         caveats.append(f"Money is quantity times price{unit}. It is turnover, not profit.")
     if model.business_rules:
-        caveats.append("These business rules shape the lists: " + "; ".join(map(str, model.business_rules)))
-    if capabilities.has_rules(model):
-        caveats.append(f"A new {words.item} is not listed until some {words.users} have it.")
+        rules = " ".join(rule.describe(ratings) for rule in model.business_rules)
+        caveats.append(f"Business rules shape the lists. {rules}")
+    caveats.append(f"The method knows nothing of stock, margins, or {words.items} that nobody has yet.")
     return caveats

@@ -90,7 +90,7 @@ def test_the_summary_holds_the_backtest_lists_and_bundles_and_names_nobody(model
         f"Of {backtest['users']} customers, {backtest['hits']} bought something new from their list" in text
     )
     assert f"100 customers 36 products 600 orders {2.5 * len(lines):,.0f}" in re.sub(
-        r"(customers|products|orders|in sales, less returns) ([\d,]+)", r"\2 \1", text
+        r"(customers|products|orders|in net sales) ([\d,]+)", r"\2 \1", text
     )
     assert "Customer C" in text
     assert f"jam + tea {(lines['item_id'] == 'jam').sum()} " in text
