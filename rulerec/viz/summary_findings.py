@@ -129,9 +129,11 @@ def _on_random_split(model: Recommender, title: str, cause: str, progress: Progr
         f"and each method listed 10 {words.items} for each {words.user} from the rest."
     )
     headline, _, details = verdict(results).partition(". ")
-    measure = "nDCG: 1 would mean that every list starts with all that was hidden"
+    measure = "nDCG: how well the lists found what was hidden, from 0 to 1"
     bars = _bars(results.groupby("model")["ndcg"].mean(), title, ".3f")
-    caveat = "A random split is kinder than real life, where tastes and demand move on. It is no measure of what a list would add."
+    caveat = (
+        "A random split is kinder than real life, where demand moves on, and no measure of what a list adds."
+    )
     finding = Finding("On a random split", headline.rstrip(".") + ".", details, measure, bars)
     return Findings(procedure, [finding], caveat)
 

@@ -81,7 +81,7 @@ def summary_html(
         bundles=_best_bundles(ratings),
         unit=_unit(ratings),
         map=static_map(ratings.by_order() if ratings.has_orders else ratings),
-        caveats=_caveats(model),
+        caveats=_caveats(model, sample),
     )
 
 
@@ -142,7 +142,7 @@ def _best_bundles(ratings: Ratings) -> list[dict[str, Any]]:
     return best[:_BUNDLES]
 
 
-def _caveats(model: Recommender) -> list[str]:
+def _caveats(model: Recommender, sample: str | None) -> list[str]:
     """What a reader should know before acting on the page."""
     ratings, words = model.ratings, model.ratings.words
     caveats = [
@@ -150,6 +150,11 @@ def _caveats(model: Recommender) -> list[str]:
         f"That two {words.items} go together does not mean that one causes the other: "
         f"{words.users} with many {words.items} make anything go with anything.",
     ]
+    method = registry.method_of(model)
+    if method and model.settings != method.default(ratings, sample).settings:
+        caveats.append(
+            "The settings are not the defaults. If they were tuned on this data, that flatters the result."
+        )
     if ratings.kind != "likes":
         caveats.append(ratings.like_rule)
     if ratings.has_prices:

@@ -93,6 +93,8 @@ def test_the_summary_holds_the_backtest_lists_and_bundles_and_names_nobody(model
         r"(customers|products|orders|in net sales) ([\d,]+)", r"\2 \1", text
     )
     assert "Customer C" in text
+    assert "The settings are not the defaults." in text
+    assert "tent" in re.search("<svg.*</svg>", page, re.S)[0]
     assert f"jam + tea {(lines['item_id'] == 'jam').sum()} " in text
     assert "no measure of extra sales" in text
     assert not re.search(r"person\d|example\.org|o\d+-\d|<script", page.split("</style>")[1])
