@@ -327,8 +327,10 @@ def backtest(
     source = _open(data, reading, out.output, settings.rules)
     from rulerec.cli import judging
 
-    plan = {"days": days, "repeats": repeats, "n": n, "max_users": max_users, "n_jobs": jobs}
-    judging.backtest(source, method or [], settings, out, at=at or [], dates=dates, **plan)
+    plan = {"n": n, "max_users": max_users, "n_jobs": jobs}
+    judging.backtest(
+        source, method or [], settings, out, at=at or [], dates=dates, days=days, repeats=repeats, **plan
+    )
 
 
 def _refuse_suggest(settings: Settings) -> None:

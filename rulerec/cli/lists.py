@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -52,13 +53,15 @@ def recommend(
 
     whose = ["user_id"] if n_asked > 1 else []
     shown = [*whose, "rank", "item_id", "title", "new_or_again", "source", "score", "reason"]
-    make_lists = mailing_lists if mailing else type(model).recommend_chunks
+    make_lists: Callable[..., Iterator[pd.DataFrame]] = (
+        partial(mailing_lists, model) if mailing else model.recommend_chunks
+    )
     with (
         terminal.progress("Recommending", beside_output=out.output is None) as progress,
         warnings.catch_warnings(record=True, action="always", category=UnservedWarning) as caught,
     ):
         running = {"n_jobs": workers.jobs, "scheduler": workers.scheduler, "progress": progress}
-        chunks = make_lists(model, n, users=users or None, reasons=reasons, **running)
+        chunks = make_lists(n, users=users or None, reasons=reasons, **running)
         results.emit(tallied(chunks), out, results.columns_in_words(ratings, *shown), streamed=not users)
     for warning in caught:
         terminal.note(warning.message)

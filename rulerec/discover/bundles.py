@@ -76,7 +76,9 @@ def _all_bundles(orders: Ratings) -> pd.DataFrame:
     """A row for each set, in the order of `bundles`."""
     blocks = run_jobs(_best_pairs_of, orders, holding.blocks_of_items(orders))
     pairs = _best(pd.concat(blocks, ignore_index=True))
-    sets = {(pair.first, pair.second): pair.p_adjusted for pair in pairs.itertuples()}
+    sets: dict[tuple[int, ...], float] = {
+        (pair.first, pair.second): pair.p_adjusted for pair in pairs.itertuples()
+    }
     sets |= _triples(orders, pairs)
     spend = _spend_by_order(orders)
     records = [_figures(orders, list(items), spend) | {"p_adjusted": p} for items, p in sets.items()]

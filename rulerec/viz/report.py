@@ -38,8 +38,7 @@ def report_html(model: Recommender, who: Who, n: int = 10) -> str:
     pictured = [
         overview.Entry(why, str(rank)) for rank, why in enumerate(explanations[: overview.MOST_ITEMS], 1)
     ]
-    has_neighbors = offered.personal and capabilities.has_neighbors(model)
-    neighbors = model.neighbors(profile).drop(columns="user_id").to_dict("records") if has_neighbors else []
+    neighbors = _neighbors(model, profile) if offered.personal else []
     graph, about_graph = _itemset_graph(model, profile, explanations if offered.personal else [])
     return fragments.TEMPLATES.get_template("report.html").render(
         title=f"Recommended for {name}",
@@ -67,6 +66,13 @@ def report_html(model: Recommender, who: Who, n: int = 10) -> str:
 def _again_marks(profile: Profile, explanations: list[Explanation]) -> dict[Any, str]:
     """A mark for each listed item that is not new to this person, by its id."""
     return {why.item_id: "again" for why in explanations if why.item in profile.liked}
+
+
+def _neighbors(model: Recommender, profile: Profile) -> list[dict[str, Any]]:
+    """Each neighbor's similarity and overlap, closest first, without their ids."""
+    if not capabilities.has_neighbors(model):
+        return []
+    return model.neighbors(profile).drop(columns="user_id").to_dict("records")
 
 
 def _edits(profile: Profile) -> list[str]:

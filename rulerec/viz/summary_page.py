@@ -108,8 +108,9 @@ def _figures(ratings: Ratings) -> dict[str, str]:
         figures["ratings"] = f"{ratings.n_ratings:,}"
     else:
         figures[f"{words.likes} per {words.user}"] = f"{ratings.n_ratings / ratings.n_users:,.1f}"
-    if ratings.has_prices:
-        figures["in net sales"] = money_text(float(ratings.rows.spend.sum()), ratings.currency)
+    spend = ratings.rows.spend
+    if spend is not None:
+        figures["in net sales"] = money_text(float(spend.sum()), ratings.currency)
     return figures
 
 
