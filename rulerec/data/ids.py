@@ -90,7 +90,7 @@ class Axis(NamedTuple):
 
     def values(self) -> Objects:
         """Each row's id, or None where it is blank."""
-        return np.append(self.ids, None)[self.codes]
+        return np.append(self.ids, np.array([None]))[self.codes]
 
     def _moved(self, positions: Ints, ids: Objects) -> "Axis":
         """With each code replaced by its entry in `positions`. Blanks stay blank."""

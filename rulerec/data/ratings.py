@@ -586,7 +586,7 @@ class Ratings:
         """For each entry of `matrix.data`, the money spent less returns; None without prices."""
         if not self.has_prices:
             return None
-        return np.bincount(self.entry_of_row + 1, self.rows.spend, self.n_ratings + 1)[1:]
+        return np.bincount(self.entry_of_row + 1, self.rows.spend, self.n_ratings + 1)[1:].astype(float)
 
     @cached_property
     def orders(self) -> Orders:
