@@ -1,7 +1,6 @@
 import rulerec as rr
 from rulerec.evaluation.comparison import agreement
 from rulerec.ui import compare_views, shell, widgets
-from rulerec.viz import comparison
 
 visit = shell.enter()
 widgets.heading(f"Compare methods for {visit.name}")
@@ -12,7 +11,6 @@ if len(entrants) < 2:
 
 models = {method.title: model for method, model in entrants}
 lists = rr.compare(models, visit.profile, visit.n)
-widgets.html(comparison.macros.style())
 widgets.notice(agreement(lists, list(models)))
 if lists.empty:
     shell.stop()

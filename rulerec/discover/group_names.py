@@ -13,9 +13,16 @@ from rulerec.discover.kinship import COLORS, title_words
 BETWEEN_PARTS = " · "  # of a name that has two, as in "Lunch bag · Jumbo bag"
 
 # Words that say nothing about what an item is.
-_FILLERS = COLORS | frozenset(
-    ["a", "an", "and", "assorted", "de", "design", "for", "from", "ii", "iii", "in", "large", "mini", "of", "on", "or", "other", "pack", "part", "set", "small", "the", "to", "with"]
-)
+_SMALL_WORDS = [
+    "and",
+    "for",
+    "from",
+    "iii",
+    "the",
+    "with",
+]  # those of under three letters are left out anyway
+_VAGUE_WORDS = ["assorted", "design", "large", "mini", "other", "pack", "part", "set", "small"]
+_FILLERS = COLORS | {*_SMALL_WORDS, *_VAGUE_WORDS}
 _YEAR = re.compile(r"\((\d{3})\d\)\s*$")
 _ASIDES = re.compile(r"(\s+\([^()]*\))+\s*$")
 _TRAILING_ARTICLE = re.compile(r"^(.*), (The|An?)$")
@@ -92,17 +99,18 @@ class _Describer:
             ]
             if not typical:
                 break
-            # "Lunch bag" says more than "bag", if it fits at least half as many.
+            # "Lunch bag" says more than "bag", if it fits at least a third as many.
             best = typical[0]
             longer = [
                 phrase
                 for phrase in typical
-                if f" {best} " in f" {phrase} " and 2 * fits[phrase] >= fits[best]
+                if f" {best} " in f" {phrase} " and 3 * fits[phrase] >= fits[best]
             ]
             phrase = max(longer, key=lambda phrase: phrase.count(" "))
-            phrases.append(phrase.capitalize())
+            # "Christmas" takes the place of "vintage christmas".
+            phrases = [earlier for earlier in phrases if f" {phrase} " not in f" {earlier} "] + [phrase]
             undescribed = [item for item in undescribed if phrase not in self.phrases[item]]
-        return phrases, 1 - len(undescribed) / len(group)
+        return [phrase.capitalize() for phrase in phrases], 1 - len(undescribed) / len(group)
 
 
 def _typical(group: list[int], features: dict[int, list[str]], least_share: float) -> list[str]:

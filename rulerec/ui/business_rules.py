@@ -3,17 +3,14 @@
 from dataclasses import dataclass
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 import rulerec as rr
 from rulerec.models.effects import Effect
-from rulerec.ui import business_editor, jobs, kept_rules, privacy, widgets
+from rulerec.ui import business_editor, jobs, kept_rules, privacy, settings, widgets
 from rulerec.ui.business_editor import Draft
 from rulerec.ui.visit import Visit
-
-_MOVES = {"new": "New", "gone": "Gone", "up": "▲ Up", "down": "▼ Down", "same": ""}
-_WIDTHS = {"Rank": 50, "Item": 230, "Was": 45, "Move": 70}
+from rulerec.viz import comparison
 
 
 @dataclass
@@ -114,17 +111,12 @@ def preview(visit: Visit) -> None:
     change = visit.model.preview_rules(visit.profile, visit.n)
     about = str(change) if visit.business_rules else "Apply a rule to see the list change."
     widgets.subheading(f"The list for {visit.name}", about)
-    items = change.items
-    if items.empty:
+    if change.items.empty:
         widgets.text("Nothing is recommended here, with or without rules.")
         return
-    columns = {"Rank": items["rank_after"], "Item": items["title"]}
-    if visit.business_rules:
-        columns |= {"Was": items["rank_before"], "Move": items["move"].map(_MOVES)}
-    config = {name: st.column_config.Column(width=width) for name, width in _WIDTHS.items()}
-    config["Rank"]["pinned"] = True  # or it would share the spare width with the titles
-    alt = "The list, with and without the rules"
-    widgets.table(pd.DataFrame(columns), alt, rows=20, column_config=config)
+    if visit.offer.note:
+        widgets.notice(settings.in_plain_words(visit.offer.note))
+    widgets.html(comparison.moved(change))
 
 
 def reach(visit: Visit, rules: rr.BusinessRules) -> None:

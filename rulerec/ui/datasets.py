@@ -53,6 +53,7 @@ class Dataset:
     business_rules: "rr.BusinessRules | None" = None  # those it came with
     _models: Memo = field(default_factory=lambda: Memo(256))
     _learning: Lock = field(default_factory=Lock)
+    _learned: tuple[int, int] = (0, 1)  # the progress of whoever holds the lock
 
     @property
     def sample(self) -> str | None:
@@ -88,9 +89,14 @@ class Dataset:
     def fitted(self, settings: rr.Recommender, progress: Progress | None = None) -> rr.Recommender:
         """A fitted copy of a model. Visitors with equal settings share it, and it goes when the data goes."""
 
+        def report(done: int, total: int) -> None:
+            self._learned = done, total
+            if progress:
+                progress(done, total)
+
         def fit() -> _Fitted:
             chosen = self.known_choices(settings)
-            return _Fitted(replace(settings).fit(self.ratings, progress=progress, chosen=chosen))
+            return _Fitted(replace(settings).fit(self.ratings, progress=report, chosen=chosen))
 
         if self.saved is not None and self.saved.settings == settings.settings:
             return self.saved.with_rules(None)
@@ -104,7 +110,8 @@ class Dataset:
         """A class that clicks at once waits for one fit, and does not start thirty."""
         while not self._learning.acquire(timeout=0.1):
             if progress:
-                progress(0, 1)  # which lets the visitor cancel
+                progress(*self._learned)
+        self._learned = 0, 1
         try:
             yield
         finally:

@@ -69,13 +69,13 @@ def explore(visit: Visit) -> None:
         basis = _choose_basis(visit)
         with_person = link.flag("mine")
         st.toggle("Show my list" if visit.is_visitor else "Show their list", **link.bind("mine", with_person))
-    focus = _linked_item("focus", basis.ratings)
+    focus = _linked_focus(basis)
     with search_place:
         _search(basis.ratings, focus)
     with st.spinner("Drawing the map…"):
         drawing = item_map.drawing_of(basis.ratings)
 
-    picture, beside = st.columns([2.15, 1])
+    picture, beside = st.container(key="explorer").columns([2.15, 1])
     with beside, st.container(gap="xsmall"):
         side = _groups(drawing, basis) if focus is None else _one_item(basis, focus)
     if with_person:
@@ -98,13 +98,14 @@ def _choose_basis(visit: Visit) -> Basis:
     return Basis(ratings.by_order() if is_by_order else ratings, is_by_order)
 
 
-def _linked_item(name: str, ratings: rr.Ratings) -> Id | None:
-    if not link.texts(name):
-        return None
-    if ratings.has_item(link.text(name)):
-        return ratings.item_ids[ratings.item_index(link.text(name))]
-    link.warn(f"There is no item “{link.quoted(name)}” in this data, so it was left out.")
-    link.put(**{name: None})
+def _linked_focus(basis: Basis) -> Id | None:
+    """The item that the link names. Orders may hold items that no user has, such as those that only guests bought."""
+    ratings, named = basis.ratings, link.text("focus")
+    if ratings.has_item(named):
+        return ratings.item_ids[ratings.item_index(named)]
+    if named:
+        link.warn(f"There is no item “{link.quoted('focus')}” among these {basis.counted}.")
+        link.put(focus=None)
     return None
 
 
@@ -149,8 +150,9 @@ def _map(drawing: Drawing | None, basis: Basis, marks: Marks, visit: Visit) -> N
                 key_style(color, round_=True) + "width:.85rem"
             )
         widgets.html(macros.legend(keys))
+    is_excerpt = len(drawing.dots) < basis.ratings.n_items
     about = (
-        f"The {len(drawing.dots):,} best-known {words.items}, linked by their strongest rules. "
+        f"The {len(drawing.dots):,} {'best-known ' * is_excerpt}{words.items}, linked by their strongest rules. "
         "Click one, or zoom in for more names."
     )
     if marks.chosen is not None and not map_view.places_of(drawing, [marks.chosen]):
@@ -198,7 +200,9 @@ def _one_item(basis: Basis, focus: Id) -> _Side:
         widgets.notice(f"Nothing shares two or more {basis.counted} with it more often than usual.")
     else:
         widgets.text(_about_shares(basis, "reverse" in options), muted=True, small=True)
-        clickable.show(item_lists.partners(ratings, focus, related, opened), "partners", toggle)
+        clickable.show(
+            item_lists.partners(ratings, focus, related, opened, basis.is_by_order), "partners", toggle
+        )
     tables = {
         "This list": ("related-to-one", lambda: related),
         "The same for every item": ("related", partial(rr.related, ratings, **options)),
@@ -216,7 +220,8 @@ def _one_item(basis: Basis, focus: Id) -> _Side:
 def _about_shares(basis: Basis, is_reversed: bool) -> str:
     words = basis.ratings.words
     given, then = ("each of these", "it") if is_reversed else ("it", "these")
-    return f"Of {basis.counted} {words.who} {words.liked} {given}, how many {words.liked} {then}, against all (the tick)."
+    among = f"Of {basis.counted} {words.who} {words.liked} {given}"
+    return f"{among}, how many {words.liked} {then}. The tick is the share of all."
 
 
 def _choose_options(ratings: rr.Ratings) -> dict[str, Any]:

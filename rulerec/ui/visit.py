@@ -112,13 +112,13 @@ class Visit:
             results[name] = signature, compute()
         return results[name][1]
 
-    def linked_item(self, name: str = "item") -> Id | None:
+    def linked_item(self) -> Id | None:
         """The item that the link names, if the data has it."""
-        if not link.texts(name):
+        if not link.texts("item"):
             return None
-        if self.ratings.has_item(link.text(name)):
-            return self.ratings.item_ids[self.ratings.item_index(link.text(name))]
-        link.reject(name, f"There is no item “{link.quoted(name)}” in this data, so it was left out.")
+        if self.ratings.has_item(link.text("item")):
+            return self.ratings.item_ids[self.ratings.item_index(link.text("item"))]
+        link.reject("item", f"There is no item “{link.quoted('item')}” in this data, so it was left out.")
         return None
 
 

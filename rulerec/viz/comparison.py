@@ -1,16 +1,25 @@
-"""Pieces of HTML that set methods side by side."""
+"""Pieces of HTML that set lists side by side, or one list beside what it was."""
 
 from typing import Any
 
 import pandas as pd
 
+from rulerec.explain.changes import Change
 from rulerec.explain.explanation import Explanation
-from rulerec.viz import fragments
+from rulerec.viz import fragments, parts
 from rulerec.viz.item_link import item_link
+from rulerec.viz.theme import GRAY
 
 macros: Any = fragments.TEMPLATES.get_template("comparison.html").module
 
 _SOURCES_SHOWN = 4
+_MOVES = {
+    "new": ("green", "★ new"),
+    "gone": ("red", "✕ gone, was {}"),
+    "up": ("gray", "▲ was {}"),
+    "down": ("gray", "▼ was {}"),
+    "same": ("", ""),
+}
 _OUTCOMES = {"hit": ("green", "✓ hit"), "disliked": ("red", "✗ not a like"), "unknown": ("gray", "unknown")}
 
 
@@ -39,14 +48,27 @@ def judged(rows: pd.DataFrame, with_ratings: bool) -> str:
     for row in rows.itertuples():
         tone, note = _OUTCOMES[row.outcome]
         rated = f", rated {row.rating:g}" if with_ratings and row.outcome != "unknown" else ""
-        lines.append((row.rank, row.title, tone, note + rated))
+        lines.append((row.rank, item_link(row.item_id, row.title), tone, note + rated))
+    return macros.ranked(lines)
+
+
+def moved(change: Change) -> str:
+    """The list after a change, each item marked by its move, and then the items that left it."""
+    lines = []
+    for row in change.items.itertuples():
+        tone, note = _MOVES[row.move]
+        rank = "–" if row.move == "gone" else row.rank_after
+        lines.append((rank, item_link(row.item_id, row.title), tone, note.format(row.rank_before)))
     return macros.ranked(lines)
 
 
 def sources(why: Explanation) -> str:
-    """The largest sources of a score above 0 and the rest, as shares that add up to it."""
-    parts = fragments.largest_parts(why.by_item(), "source", _SOURCES_SHOWN)
-    longest = max(why.score, *(abs(value) for _, value, _ in parts))
+    """The largest sources of a score and the rest, as shares that add up to it."""
+    shown, others = parts.largest(parts.parts_by_item(why), _SOURCES_SHOWN)
+    rows = [(part.name, part.share, part.color) for part in shown]
+    if others:
+        rows.append((f"{len(others):,} others", sum(part.share for part in others), GRAY))
+    longest = max([1, *(abs(share) for _, share, _ in rows)])
     return macros.sources(
-        [(name, value / why.score, abs(value) / longest, color) for name, value, color in parts]
+        [(name, parts.percent(share), abs(share) / longest, color) for name, share, color in rows]
     )

@@ -9,15 +9,16 @@ from markupsafe import Markup
 from rulerec.core.arrays import Id
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import user_name
+from rulerec.discover.group_names import short_title
 from rulerec.discover.related import holders
-from rulerec.mining.significance import SIGNIFICANCE
+from rulerec.mining.significance import CHANCE, SIGNIFICANCE, SOLID_COUNT, THIN
 from rulerec.viz.fragments import TEMPLATES
 from rulerec.viz.item_link import item_link
 
 macros: Any = TEMPLATES.get_template("item_lists.html").module
 
 _BASKETS_SHOWN = 5
-_CONTENTS_SHOWN = 4
+_CONTENTS_SHOWN = 3
 
 
 class Partner(NamedTuple):
@@ -34,11 +35,12 @@ class Partner(NamedTuple):
     is_open: bool  # the baskets behind its count are shown
 
 
-def partners(ratings: Ratings, item_id: Id, related: pd.DataFrame, opened: Id | None) -> str:
+def partners(ratings: Ratings, item_id: Id, related: pd.DataFrame, opened: Id | None, by_order: bool) -> str:
     """The rows of `rr.related` for an item, with the baskets behind the `opened` one."""
     rows = []
     for row in related.to_dict("records"):
         is_real = row["p_adjusted"] <= SIGNIFICANCE
+        strength = f"{row['lift']:,.1f} × usual" + (f", {THIN}" if row["count"] < SOLID_COUNT else "")
         partner = Partner(
             str(row["item_id"]),
             item_link(row["item_id"], ratings.label(row["item_id"])),
@@ -46,16 +48,16 @@ def partners(ratings: Ratings, item_id: Id, related: pd.DataFrame, opened: Id | 
             row["consequent_count"] / ratings.n_users,
             _percent(row["confidence"]),
             f"{row['count']:,} of {row['antecedent_count']:,}",
-            f"{row['lift']:,.1f} × usual" if is_real else "could be chance",
+            strength if is_real else CHANCE,
             is_real,
             is_open=row["item_id"] == opened,
         )
         rows.append(partner)
-    behind, more = _behind(ratings, [item_id, opened]) if opened is not None else ([], "")
+    behind, more = _behind(ratings, [item_id, opened], by_order) if opened is not None else ([], "")
     return macros.partners(rows, behind, more)
 
 
-def _behind(ratings: Ratings, item_ids: list[Id]) -> tuple[list[tuple[str, str]], str]:
+def _behind(ratings: Ratings, item_ids: list[Id], by_order: bool) -> tuple[list[tuple[str, str]], str]:
     """The name and the other contents of the first baskets that hold the items, and a line about the rest."""
     items = [ratings.item_index(item_id) for item_id in item_ids]
     users = holders(ratings, item_ids)["user_id"].tolist()
@@ -63,10 +65,10 @@ def _behind(ratings: Ratings, item_ids: list[Id]) -> tuple[list[tuple[str, str]]
     for user_id in users[:_BASKETS_SHOWN]:
         others = np.setdiff1d(ratings.profile(user_id).liked, items)
         others = others[np.argsort(-ratings.like_counts[others], kind="stable")]
-        contents = " · ".join(ratings.labels[others[:_CONTENTS_SHOWN]]) or "nothing else"
+        contents = " · ".join(map(short_title, ratings.labels[others[:_CONTENTS_SHOWN]])) or "nothing else"
         if len(others) > _CONTENTS_SHOWN:
             contents += f" and {len(others) - _CONTENTS_SHOWN:,} more"
-        shown.append((user_name(user_id, ratings), f"with {contents}"))
+        shown.append((f"Order {user_id}" if by_order else user_name(user_id, ratings), f"with {contents}"))
     n_more = len(users) - len(shown)
     return shown, f"The download has these and {n_more:,} more." if n_more else ""
 

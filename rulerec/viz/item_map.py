@@ -1,4 +1,4 @@
-"""The map of items as SVG: islands, links and dots. The app adds labels in the browser; `static_map` adds a few here."""
+"""The map of items as SVG: islands, links and dots. The app labels it in the browser, and `static_map` here."""
 
 import math
 import re

@@ -1,6 +1,7 @@
 import time
 
 import pytest
+from app_lists import lists_on
 from app_text import page_text
 
 import rulerec as rr
@@ -33,7 +34,7 @@ def load(app, content):
 
 
 def listed(app):
-    return app.dataframe[-1].value.dropna(subset="Rank")["Item"].tolist()
+    return lists_on(app)[0]
 
 
 def test_add_edit_and_remove_a_rule(app):
@@ -91,7 +92,7 @@ def test_users_touched_are_counted_in_the_background(app):
     load(app, FILE)
     click(app, "Count the users touched")
     for _ in range(100):
-        if len(app.run().dataframe) > 1:
+        if app.run().dataframe:
             break
         time.sleep(0.1)
     model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy")).with_fallback()

@@ -1,8 +1,8 @@
-import re
 from html import unescape
 
 import pandas as pd
 import pytest
+from app_lists import lists_on
 
 import rulerec as rr
 from rulerec.ui.datasets import Dataset
@@ -10,13 +10,6 @@ from rulerec.ui.datasets import Dataset
 
 def markup(app):
     return "\n".join(element.proto.body for element in app.main.get("html"))
-
-
-def lists_on(app):
-    lists = re.findall(r'<ol class="rr-list">(.*?)</ol>', markup(app), re.S)
-    return [
-        [unescape(title) for title in re.findall('data-item="[^"]*">(.*?)</span>', rows)] for rows in lists
-    ]
 
 
 def test_it_shows_each_methods_list_and_reasons(open_app):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pytest
+from app_lists import lists_on
 from app_text import page_text
 
 import rulerec as rr
@@ -110,9 +111,9 @@ def test_a_new_model_works_on_every_page(open_app, tilted, page):
 
 def test_a_new_models_settings_get_controls_and_a_place_in_the_link(open_app, tilted):
     app = open_app("business_rules", {"settings_open": True}, **tilted)
-    assert app.dataframe[0].value["Item"].tolist() == ["Item8", "Item7", "Item6", "Item5"]
+    assert lists_on(app)[0] == ["Item8", "Item7", "Item6", "Item5"]
     app.toggle(key="link_tilted_backwards").set_value(True).run()
-    assert app.dataframe[0].value["Item"].tolist() == ["Item5", "Item6", "Item7", "Item8"]
+    assert lists_on(app)[0] == ["Item5", "Item6", "Item7", "Item8"]
     assert app.query_params["tilted_backwards"] in ("1", ["1"])
     app.number_input(key="link_tilted_alpha").set_value(-1.0).run()
     assert "must be above 0" in page_text(app)
@@ -157,9 +158,9 @@ def test_repeats_are_offered_where_the_data_has_them(open_app):
     )
     state = {"upload": Dataset("upload", "orders.csv", rr.Ratings.from_frame(frame), "")}
     app = open_app("business_rules", state, data="upload", user="ann", method="trending")
-    assert app.dataframe[0].value["Item"].tolist() == ["soap"]
+    assert lists_on(app)[0] == ["soap"]
     app.toggle(key="link_repeats").set_value(True).run()
-    assert set(app.dataframe[0].value["Item"]) == {"tea", "jam", "soap"}
+    assert set(lists_on(app)[0]) == {"tea", "jam", "soap"}
     assert "Buy again" in app.radio(key="link_method").options
     toy = open_app("business_rules", data="toy", repeats=1)
     assert not toy.sidebar.toggle and "Buy again" not in toy.radio(key="link_method").options

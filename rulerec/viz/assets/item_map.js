@@ -4,7 +4,7 @@
 const SVG = "http://www.w3.org/2000/svg";
 const MARGIN = 14; // pixels around the whole map
 const MOST_ZOOM = 8;
-const MOST_AUTOMATIC_ZOOM = 2.6;
+const MOST_AUTOMATIC_ZOOM = 3.2;
 const REACH = 16; // how near the pointer must be to a dot
 const FLIGHT_MS = 450;
 const LINE_HEIGHT = 1.1;
@@ -222,7 +222,9 @@ class ItemMap {
     const [width, height] = this.sizeOf(dot.lines, size, weight);
     const gap = this.radiusOf(place) + 1.5;
     const spots = [[x - width / 2, y + gap], [x - width / 2, y - gap - height]];
-    if (role) spots.push([x + gap + 1, y - height / 2], [x - gap - 1 - width, y - height / 2]);
+    for (const top of role ? [y - height / 2, y - size / 2, y - height + size / 2] : []) {
+      spots.push([x + gap + 1, top], [x - gap - 1 - width, top]);
+    }
     // Its own dot must be in the open too, or the label would seem to name another.
     const ownDot = this.dotBoxes[place];
     if (this.placed.some((label) => overlap(label.box, ownDot))) return;
@@ -314,6 +316,12 @@ class ItemMap {
       else this.point(this.placeAt(pixelOf(event)));
     };
     this.svg.onpointerup = this.svg.onpointercancel = (event) => this.fingers.delete(event.pointerId);
+    // Pointing at an item's name beside the map finds it on the map.
+    this.root.closest(".st-key-explorer").onpointerover = (event) => {
+      if (this.root.contains(event.target) || !this.view) return;
+      const place = this.data.dots.findIndex((dot) => dot.id === event.target.dataset?.item);
+      this.point(place < 0 ? null : place);
+    };
     this.svg.onpointerleave = () => this.point(null);
     this.svg.onclick = (event) => {
       const place = this.placeAt(pixelOf(event));
