@@ -7,6 +7,12 @@ import streamlit as st
 from rulerec.learn.glossary import help_text
 from rulerec.ui import link
 
+# A basket file wants shares under 1%, and ratings want 20%, so the steps grow with the share.
+_SHARES = [
+    step / 10_000 for step in [0, 1, 2, 5, *range(10, 100, 10), *range(100, 500, 50), *range(500, 3000, 100)]
+]
+_SHARES += [percent / 100 for percent in range(30, 101, 5)]
+
 
 class Control(NamedTuple):
     """A select box if it has `options`, a slider if it has a range, and else the plain widget for its value."""
@@ -53,11 +59,15 @@ class Control(NamedTuple):
             titles = {self.in_link(option): self.worded(option) for option in [*self.options, value]}
             bound = link.bind(name, self.in_link(value))
             st.selectbox(self.label, titles, format_func=titles.__getitem__, help=about, **bound)
+        elif self.percent:
+            shares = sorted({*_SHARES, float(value)})
+            st.select_slider(
+                self.label, shares, format_func=self.worded, help=about, **link.bind(name, float(value))
+            )
         elif self.low is not None and self.high is not None:
             low, high, step = map(self._typed, (self.low, max(self.high, value), self.step))
-            shown_as = "percent" if self.percent else None
             bound = link.bind(name, self._typed(value))
-            st.slider(self.label, low, high, step=step, format=shown_as, help=about, **bound)
+            st.slider(self.label, low, high, step=step, help=about, **bound)
         elif isinstance(value, bool):
             st.toggle(self.label, **link.bind(name, value))
         elif isinstance(value, str):
@@ -69,7 +79,7 @@ class Control(NamedTuple):
         """A value as the widget shows it."""
         if self.options:
             return self.options.get(value, str(value))
-        return f"{100 * value:g}%" if self.percent else str(value)
+        return f"{100 * value:.4g}%" if self.percent else str(value)
 
     def _typed(self, number: float) -> Any:
         return int(number) if self.step >= 1 else float(number)

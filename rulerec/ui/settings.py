@@ -46,8 +46,8 @@ _OF_MODELS = {
     "min_overlap": Control("Least items in common", "min_overlap", 1, 50, advanced=True),
 }
 _OF_POLICIES = {
-    "least_support": Control("Least share behind a rule", "least_support", 0, 1, 0.005, percent=True),
-    "min_support": Control("Least share behind a rule", "minimum_support", 0, 1, 0.005, percent=True),
+    "least_support": Control("Least share behind a rule", "least_support", 0, 1, 0.01, percent=True),
+    "min_support": Control("Least share behind a rule", "minimum_support", 0, 1, 0.01, percent=True),
     "alpha": Control("Strictness for common items (α)", "alpha", 0, 1, 0.05, advanced=True),
     "statistic": Control("Yardstick of the gap (λ)", "statistic", options=_STATISTICS, advanced=True),
     "beta": Control("Share of an item’s own support (β)", "beta", 0, 1, 0.05, advanced=True),
@@ -115,26 +115,36 @@ def draw(dataset: Dataset, method: str) -> None:
 
 def reset(method: str) -> None:
     """Take a method's settings out of the link."""
-    own_fields = [field.name for field in fields(registry.METHODS[method].model)]
-    link.put(**{_link_name(method, field): None for field in [*own_fields, *_OF_POLICIES]})
+    link.put(**dict.fromkeys(_link_names(method)))
 
 
-def use(model: rr.Recommender) -> None:
-    """Choose a model's method, and put its settings in the link."""
-    method = registry.method_of(model)
-    assert method is not None
+def are_given(method: str) -> bool:
+    """Whether the link holds any setting of a method."""
+    return any(link.texts(name) for name in _link_names(method))
+
+
+def put(model: rr.Recommender) -> None:
+    """Put a model's settings in the link, as those of its method."""
+    method = _method_key(model)
     values = {field: getattr(model, field) for field in _model_controls(model)}
     policy = _policy_of(model)
     if policy is not None:
         values["policy"] = type(policy).__name__
         values |= {field: getattr(policy, field) for field in _policy_controls(policy)}
-    reset(method.key)
-    link.put(method=method.key)
-    link.put(**{_link_name(method.key, field): Control.in_link(value) for field, value in values.items()})
+    reset(method)
+    link.put(**{_link_name(method, field): Control.in_link(value) for field, value in values.items()})
 
 
-def default_model(dataset: Dataset, method: str) -> rr.Recommender:
-    return dataset.default_model(method)
+def use(model: rr.Recommender) -> None:
+    """Choose a model's method, with its settings."""
+    put(model)
+    link.put(method=_method_key(model))
+
+
+def _method_key(model: rr.Recommender) -> str:
+    method = registry.method_of(model)
+    assert method is not None, "Only a registered model has a place in the link."
+    return method.key
 
 
 def in_plain_words(message: str) -> str:
@@ -151,6 +161,11 @@ def _on_screen(setting: Setting) -> str:
 
 def _link_name(method: str, field: str) -> str:
     return field if method == registry.PAPER else f"{method}_{field}"
+
+
+def _link_names(method: str) -> list[str]:
+    own_fields = [field.name for field in fields(registry.METHODS[method].model)]
+    return [_link_name(method, field) for field in [*own_fields, *_OF_POLICIES]]
 
 
 def _model_controls(model: rr.Recommender) -> dict[str, Control]:

@@ -104,9 +104,10 @@ def tilted(monkeypatch):
 
 @pytest.mark.parametrize("page", [*PAGES[""], *PAGES["Lab"]])
 def test_a_new_model_works_on_every_page(open_app, tilted, page):
-    app = open_app(page, **tilted)
+    app = open_app(page, **tilted, mine=1, test="one")
     assert app.radio(key="link_method").value == "tilted"
-    assert len(page_text(app)) > 100
+    # A page names the method, or shows its list, which no other method starts with Item8.
+    assert re.search("Tilted|1 Item8|Why Item8|Recommended: 4 of 4", page_text(app))
 
 
 def test_a_new_models_settings_get_controls_and_a_place_in_the_link(open_app, tilted):
@@ -172,3 +173,10 @@ def test_files_of_one_name_share_business_rules_only_if_their_items_are_the_same
         return Dataset("upload", "ratings.csv", rr.Ratings.from_frame(frame), "").rules_name
 
     assert name_for("tea", "jam") == name_for("jam", "tea") != name_for("tea", "soap")
+
+
+def test_a_share_has_fine_steps_where_it_is_small(open_app):
+    app = open_app("business_rules", OPEN, data="toy", least_support=0.0036)
+    slider = app.select_slider(key="link_least_support")
+    assert slider.options[5:10] == ["0.2%", "0.3%", "0.36%", "0.4%", "0.5%"]
+    assert shown_code(slider.set_value(0.004).run())["model"].policy.least_support == 0.004
