@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from rulerec.evaluation.intervals import margin
 from rulerec.evaluation.run import Models, Steps, check_models
 from rulerec.models.base import Recommender
 from rulerec.models.baselines import Popular
+from rulerec.models.capabilities import lists_repeats
 from rulerec.models.reference import EASE
 from rulerec.models.registry import METHODS
 from rulerec.models.timely import BuyAgain, Trending
@@ -105,10 +107,8 @@ def backtest(
         outcomes: dict[bool, dict[str, Outcomes]] = {mode: {} for mode in modes}
         for name, model in models.items():
             fitted = replace(model).fit(train, progress=steps.check_in)
-            for mode in modes:
-                if mode or not isinstance(model, BuyAgain):
-                    lists = _lists(fitted.with_repeats(mode), cut.in_train[judged[mode]], n, n_jobs, steps)
-                    outcomes[mode][name] = cut.outcomes(judged[mode], lists, mode, n)
+            for mode, lists in _lists(fitted, cut, judged, n, n_jobs, steps).items():
+                outcomes[mode][name] = cut.outcomes(judged[mode], lists, mode, n)
             steps.advance()
         tables += [_table(outcomes[mode], models, cut, mode) for mode in modes]
     return with_conditions(pd.concat(tables, ignore_index=True), ratings, n)
@@ -157,10 +157,24 @@ def _judged(cut: Cut, repeats: bool, max_users: int | None) -> Ints:
     return np.sort(np.random.default_rng(0).permutation(users)[:max_users])
 
 
-def _lists(model: Recommender, users: Ints, n: int, n_jobs: int, steps: Steps) -> list[Ints]:
-    chunks = np.array_split(users, len(users) // _USERS_PER_JOB + 1)
-    done = run_jobs(_list_chunk, (model, n), chunks, n_jobs=n_jobs, progress=steps.check_in)
-    return [items for chunk in done for items in chunk]
+def _lists(
+    model: Recommender, cut: Cut, judged: dict[bool, Ints], n: int, n_jobs: int, steps: Steps
+) -> dict[bool, list[Ints]]:
+    """The lists of the users judged, by each value of `repeats` that the model takes part in."""
+    lists = {}
+    known: dict[int, Ints] = {}
+    for repeats, users in judged.items():
+        if not repeats and isinstance(model, BuyAgain):
+            continue
+        if lists_repeats(model):
+            known = {}  # any other model gives the same lists both ways
+        asked = np.setdiff1d(users, list(known))
+        chunks = np.array_split(cut.in_train[asked], len(asked) // _USERS_PER_JOB + 1)
+        shared = model.with_repeats(repeats), n
+        done = run_jobs(_list_chunk, shared, chunks, n_jobs=n_jobs, progress=steps.check_in)
+        known |= zip(asked.tolist(), chain.from_iterable(done), strict=True)
+        lists[repeats] = [known[user] for user in users.tolist()]
+    return lists
 
 
 def _list_chunk(shared: tuple[Recommender, int], users: Ints) -> list[Ints]:

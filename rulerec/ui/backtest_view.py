@@ -17,7 +17,17 @@ from rulerec.evaluation.backtest_verdict import FEWEST_USERS, backtest_verdict
 from rulerec.evaluation.cut import dates_back_from, obstacle, usual_dates
 from rulerec.evaluation.run import for_file
 from rulerec.models import registry
-from rulerec.ui import code, datasets, evaluation_controls, evaluation_views, jobs, link, settings, widgets
+from rulerec.ui import (
+    code,
+    datasets,
+    evaluation_controls,
+    evaluation_views,
+    handover,
+    jobs,
+    link,
+    settings,
+    widgets,
+)
 from rulerec.ui.datasets import Dataset
 from rulerec.ui.experiment import colors, models_code
 from rulerec.ui.visit import Visit
@@ -86,9 +96,12 @@ def show(visit: Visit) -> None:
         else:
             _show_results(backtest, shown)
             widgets.text(_how_made(backtest, repeats, were_stored), muted=True)
-    widgets.download_table(
-        "backtest", lambda: for_file(results, visit.dataset.title), "Download the backtest"
-    )
+    with st.container(horizontal=True):
+        widgets.download_table(
+            "backtest", lambda: for_file(results, visit.dataset.title), "Download the figures"
+        )
+        with st.popover("A page to hand over", icon=":material/print:"):
+            handover.summary_page(visit)
     code.show_lines(*code.data_setup(visit), *backtest.code(repeats))
 
 

@@ -284,7 +284,7 @@ def _show_outcomes(visit: Visit, outcomes: pd.DataFrame) -> None:
     with left:
         widgets.subheading("The list", "An unknown item earns nothing here, though they might like it.")
         with st.container(height=480 if len(listed) > _LONGEST_SHOWN else "content", border=False):
-            widgets.html(comparison.macros.style(), comparison.judged(listed, with_ratings))
+            widgets.html(comparison.judged(listed, with_ratings))
     with right:
         widgets.subheading(f"Hidden {words.likes} it missed ({len(missed):,})", visit.ratings.like_rule)
         shown = missed[["title", "rating"] if with_ratings else ["title"]]

@@ -100,6 +100,12 @@ def test_the_usual_dates_count_back_from_the_end_and_pass_over_a_stray_date(shop
     assert usual_dates(rr.Ratings.from_frame(lines)) == [90 * DAY, 30 * DAY]
 
 
+def test_both_kinds_of_list_at_once_equal_each_alone(shop):
+    models = {"nrr": rr.NRR(n_predict=5), "popular": rr.Popular()}
+    apart = pd.concat([rr.backtest(models, shop, repeats=mode) for mode in (False, True)], ignore_index=True)
+    pd.testing.assert_frame_equal(rr.backtest(models, shop, repeats=[False, True]), apart)
+
+
 def test_buying_again_is_left_out_on_new_items(shop):
     results = rr.backtest({"popular": rr.Popular(), "again": rr.BuyAgain()}, shop, repeats=[False, True])
     assert results[["model", "repeats"]].to_numpy().tolist() == [
