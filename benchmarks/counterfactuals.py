@@ -1,7 +1,7 @@
 """How often a counterfactual is found, how large it is, and what it costs in ordinary recommendations.
 
-python -m benchmarks.counterfactuals                     # the movie, shop and supermarket samples
-python -m benchmarks.counterfactuals ratings.csv --methods weighted
+python -m benchmarks.counterfactuals                     # the movie and shop samples
+python -m benchmarks.counterfactuals supermarket ratings.csv --methods weighted
 """
 
 import argparse
@@ -52,7 +52,7 @@ def measure(model: rr.Recommender, n_users: int) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure the search for counterfactuals.")
-    parser.add_argument("data", nargs="*", default=["movies", "shop", "supermarket"], help="samples or files")
+    parser.add_argument("data", nargs="*", default=["movies", "shop"], help="samples or files")
     parser.add_argument("--methods", nargs="+", default=["weighted", "nrr", "global"], choices=list(METHODS))
     parser.add_argument("--users", type=int, default=200)
     args = parser.parse_args()

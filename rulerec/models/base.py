@@ -17,7 +17,7 @@ from rulerec.core.csr import row_entries
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
 from rulerec.core.parallel import Progress, as_progress
-from rulerec.data.ratings import Profile, Ratings
+from rulerec.data.ratings import Profile, Ratings, check_ratings
 from rulerec.explain import why_not
 from rulerec.explain.changes import Change
 from rulerec.explain.counterfactual import DEFAULT_BUDGET, Counterfactual
@@ -586,15 +586,6 @@ class Recommender(Hooks):
         """
         check_count("n", n)
         return effects.reach(self, n, n_jobs, progress)
-
-
-def check_ratings(ratings: object) -> None:
-    """Refuse anything but a `Ratings`."""
-    if not isinstance(ratings, Ratings):
-        raise SettingError(
-            f"Pass a Ratings; got {type(ratings).__name__}. "
-            "Build one with rr.Ratings.from_frame or rr.read_ratings, or take model.ratings."
-        )
 
 
 @dataclass(eq=False, kw_only=True)

@@ -15,7 +15,7 @@ from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import rank_of
-from rulerec.models.attributes import attribute_values, attributes, having, having_exactly  # noqa: F401
+from rulerec.models.attributes import having, having_exactly
 from rulerec.models.business import BusinessRule, BusinessRules
 
 _HEADROOM = 0.05  # how far above the best score a suggestion may go
