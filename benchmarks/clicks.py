@@ -91,6 +91,12 @@ def take_back(page: Page, turn: int) -> None:
     button("Take back" if page.get_by_role("button", name="Take back").count() else "Reset")(page, turn)
 
 
+def another_partner(page: Page, turn: int) -> None:
+    """The first turn opens an item on the map, and the others follow what goes with it."""
+    partners = page.locator(".rr-partners .rr-item")
+    (partners if partners.count() else page.locator(".rr-labels text")).first.click()
+
+
 def another_setting(page: Page, turn: int) -> None:
     if not page.get_by_test_id("stSlider").count():
         page.get_by_text("Settings", exact=True).click()
@@ -135,6 +141,9 @@ def clicks(user_ids: Objects) -> list[tuple[str, str, Click]]:
         ("EFIG: another user", "efig", user),
         ("EFIG: another user, the paper's method", "efig?method=nrr", user),
         ("EFIG: another item", "efig", another_option("Path to")),
+        ("Items: a group", "items", nth(".rr-groups button")),
+        ("Items: another item", "items", another_partner),
+        ("Items: another user, on the map", "items?mine=1", user),
         ("Compare: another user", "compare", user),
         ("Business rules: another user", "business_rules", user),
         ("Data: another user", "data", user),

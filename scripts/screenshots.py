@@ -7,9 +7,10 @@ from rulerec.core.home import HOME
 
 VIEWS = {
     "recommendations": "?user=42",
-    "why": "why?user=42&why_view=flow",
+    "why": "why?user=42",
     "neighbors": "neighbors?user=42",
     "efig": "efig?user=42",
+    "items": "items",
     "lesson": "learn_3_apriori?l3_step=2&l3_move2=24",
 }
 

@@ -19,6 +19,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
 
 def show(graph: Graph, key: str, on_pick: Callable[[Any], None] | None = None) -> None:
+    """Draw a graph with its legend and its text. `on_pick` gets the id of a clicked node."""
     # The library is a constant element of its own, which the browser keeps, so an update sends only the graph.
     library = f"{script()}\nwindow.drawNetwork = drawNetwork;\nexport default function () {{}}"
     with st.container(gap="xsmall"):

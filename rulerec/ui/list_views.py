@@ -65,8 +65,8 @@ def _downloads(visit: Visit, shelves: Sequence[Shelf]) -> None:
     if not menu.open:
         return
     model, profile, n = visit.model, visit.profile, visit.n
-    files = {"Report (HTML)": ("report.html", lambda: report_html(model, profile, n))}
-    files |= widgets.table_files("recommendations", lambda: shown_list.as_frame(shelves, n))
+    tables = widgets.table_files("recommendations", lambda: shown_list.as_frame(shelves, n))
+    files = {"Report (HTML)": ("report.html", lambda: report_html(model, profile, n))} | tables
     with menu:
         own, everyone = st.container(width=_MENU_PIXELS).columns(2, gap="medium")
         with own:

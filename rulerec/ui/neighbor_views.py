@@ -40,7 +40,7 @@ def tables(visit: Visit, model: NeighborRecommender) -> tuple[pd.DataFrame, pd.D
             else [shown_list.Shelf("", model, visit.profile, {})]
         )
         terms = pd.concat([contributions(shelf.model, visit.profile, list(shelf.ranks)) for shelf in shelves])
-        score_of = {}
+        score_of: dict[Id, float] = {}
         for shelf in shelves:
             scores = shelf.model.scores(visit.profile)
             score_of |= {item_id: scores[visit.ratings.item_index(item_id)] for item_id in shelf.ranks}

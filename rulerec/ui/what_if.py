@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -125,7 +126,11 @@ def before_and_after(visit: Visit) -> None:
     if view == "neighbors":
         frame = frame.assign(title=[user_name(user_id, visit.ratings) for user_id in frame["user_id"]])
 
-    config = {"title": "Who" if view == "neighbors" else "Item", "rule": "Rule from", "move": "Move"}
+    config: dict[str, Any] = {
+        "title": "Who" if view == "neighbors" else "Item",
+        "rule": "Rule from",
+        "move": "Move",
+    }
     for column in frame:
         if column.endswith(("_before", "_after")):
             name, digits = column.replace("_", " ").capitalize(), None if "rank" in column else "%.3f"

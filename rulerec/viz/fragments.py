@@ -5,14 +5,13 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import jinja2
-import pandas as pd
 
 from rulerec.core.arrays import Id
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import describe_item
 from rulerec.explain.explanation import Explanation
 from rulerec.viz.item_link import item_link
-from rulerec.viz.theme import ASSETS, BLUE, GRAY, GREEN, KIND_COLORS, PURPLE, RED, VIOLET, tint
+from rulerec.viz.theme import ASSETS, BLUE, GRAY, GREEN, KIND_COLORS, PURPLE, VIOLET, tint
 
 TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, auto_reload=False)
 TEMPLATES.globals["item_link"] = item_link
@@ -40,6 +39,7 @@ class Bar(NamedTuple):
 
     @property
     def end(self) -> float:
+        """How far it reaches, with its interval."""
         return self.interval[1] if self.interval else self.length
 
 
@@ -52,17 +52,6 @@ def key_style(color: str, *, fill: float = 1.0, border: str = "0 solid", round_:
 def item_chips(ratings: Ratings, item_ids: Iterable[Id], tone: str = "", label: str = "") -> str:
     """A chip for each item, which leads to its page."""
     return macros.chips([item_link(item_id, ratings.label(item_id)) for item_id in item_ids], tone, label)
-
-
-def largest_parts(view: pd.DataFrame, name: str, most: int) -> list[tuple[str, float, str]]:
-    """The name, contribution and color of a view's largest rows, and of the rest, so that they add up to the score."""
-    most += len(view) == most + 1
-    shown = view.loc[view["contribution"].abs().nlargest(most).index.sort_values()]
-    colors = [KIND_COLORS.get(kind, GREEN) for kind in shown.get("kind", [None] * len(shown))]
-    parts = list(zip(shown[name], shown["contribution"], colors, strict=True))
-    if rest := len(view) - len(shown):
-        parts.append((f"The other {rest:,}", view["contribution"].drop(shown.index).sum(), tint(GRAY, 0.45)))
-    return [(text, value, RED if value < 0 else color) for text, value, color in parts]
 
 
 def cards(

@@ -11,11 +11,16 @@ from rulerec.viz.theme import ASSETS, STYLE, tint
 # Lines between columns leave and arrive level, so they run in the gaps and not behind other boxes.
 LEVEL_LINE = {"enabled": True, "type": "cubicBezier", "forceDirection": "horizontal", "roundness": 0.85}
 
+# Pixels.
 _GAP = 12
 _LINE = 16
+_PADDING = 10
+_MOST_SLACK = 40
 
 
 class Graph(NamedTuple):
+    """A network with its positions, and what is shown around it."""
+
     network: Any  # a pyvis Network
     height: int
     alt: str
@@ -23,10 +28,12 @@ class Graph(NamedTuple):
 
     @property
     def legend(self) -> str:
+        """The legend as HTML."""
         return macros.legend(self.keys)
 
     @property
     def data(self) -> dict[str, Any]:
+        """What `drawNetwork` takes."""
         return {
             "nodes": self.network.nodes,
             "edges": self.network.edges,
@@ -36,6 +43,7 @@ class Graph(NamedTuple):
 
 
 def new_network() -> Any:
+    """An empty pyvis Network."""
     from pyvis.network import Network  # noqa: PLC0415 (it loads IPython, and the first page draws no graph)
 
     return Network(directed=True, font_color=False)  # undirected, pyvis takes quadratic time to add edges
@@ -55,11 +63,13 @@ def standalone_html(graph: Graph, title: str) -> str:
 
 
 def paint(color: str, fill: float) -> dict[str, str]:
+    """A node's colors: a full border around a translucent fill."""
     return {"border": color, "background": tint(color, fill)}
 
 
 def box_height(label: str) -> int:
-    return _LINE * (label.count("\n") + 1) + 10 + _GAP
+    """The room that a box with this label needs in a column."""
+    return _LINE * (label.count("\n") + 1) + _PADDING + _GAP
 
 
 def in_columns(
@@ -78,16 +88,23 @@ def in_columns(
     y: dict[Hashable, float] = {}
 
     def stack(column: list[Hashable]) -> None:
-        slack = min((tallest - sum(heights[node] for node in column)) / max(len(column), 1), 40)
-        top = -sum(heights[node] + slack for node in column) / 2
+        """Give each node its y. A short column is spread out, around the same middle."""
+        needed = sum(heights[node] for node in column)
+        slack = min((tallest - needed) / max(len(column), 1), _MOST_SLACK)
+        top = -(needed + slack * len(column)) / 2
         for node in column:
             y[node] = top + (heights[node] + slack) / 2
             top += heights[node] + slack
 
+    def pull(node: Hashable) -> float:
+        """The mean y of the nodes that it links to."""
+        others = near[node] or [node]
+        return sum(y[other] for other in others) / len(others)
+
     for column in ordered:
         stack(column)
-    for column in [*ordered[::-1], *ordered] * 2:  # a few sweeps of the barycenter rule untangle most lines
-        column.sort(key=lambda node: sum(y[other] for other in near[node] or [node]) / (len(near[node]) or 1))
+    for column in [*ordered[::-1], *ordered] * 2:  # a few sweeps to and fro untangle most lines
+        column.sort(key=pull)
         stack(column)
     places = {node: {"x": x * step, "y": y[node]} for x, column in enumerate(ordered) for node in column}
     return places, tallest

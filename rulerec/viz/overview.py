@@ -74,12 +74,14 @@ def overview(entries: Sequence[Entry], name: str, *, interactive: bool = True) -
         caption=_caption(links, interactive),
         twin=twin,
         leaves=True,
+        interactive=interactive,
     )
 
 
 def _strongest_links(entries: Sequence[Entry]) -> list[_Link]:
     """Each item's largest parts, from few enough sources to draw. Every item keeps its largest."""
-    links, leaders = [], set()
+    links: list[_Link] = []
+    leaders: set[str] = set()
     for place, entry in enumerate(entries):
         helping = [part for part in parts_by_item(entry.why) if part.share > 0 and not part.is_dislike]
         strong = helping[:1] + [

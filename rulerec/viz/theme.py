@@ -52,13 +52,17 @@ def tint(color: str, opacity: float) -> str:
 
 def shorten(text: str, length: int = 40) -> str:
     """Drops trailing brackets, then words from the middle, since the titles of a series differ at the end."""
-    while len(text) > length and (aside := _ASIDE.search(text)):
-        text = text[: aside.start()]
+    while len(text) > length and _ASIDE.search(text):
+        text = _ASIDE.sub("", text)
     if len(text) <= length:
         return text
-    tail = text[-(length // 2 + 1) :].partition(" ")[2] or text[-(length // 3) :]
+
+    # Each side keeps whole words if it can, and is cut inside a word otherwise.
+    _, _, whole_words = text[-(length // 2 + 1) :].partition(" ")
+    tail = whole_words or text[-(length // 3) :]
     room = length - len(tail) - 1
-    head = text[: room + 1].rpartition(" ")[0] or text[:room]
+    whole_words, _, _ = text[: room + 1].rpartition(" ")
+    head = whole_words or text[:room]
     return f"{head.rstrip(' :,-')}…{tail.lstrip(' -')}"
 
 

@@ -34,16 +34,16 @@ class Choice(NamedTuple):
 
 
 class Crowd(NamedTuple):
-    """Some people, of whom `count` like the item."""
+    """Some people, of whom `fans` like the item."""
 
     who: str  # "Of the 149 viewers who liked Aladdin, 83 liked it."
-    count: int
+    fans: int
     total: int
     names: Sequence[str] = ()  # one for each, those who like it first
 
     def figures(self, size: int) -> list[tuple[bool, str]]:
         """The crowd as `size` figures: whether each likes the item, and its name if it is one person."""
-        liking = round(size * self.count / self.total)
+        liking = round(size * self.fans / self.total)
         names = self.names if len(self.names) == size else [""] * size
         return [(place < liking, name) for place, name in enumerate(names)]
 
@@ -85,7 +85,7 @@ def crowds(groups: Sequence[Crowd], *, is_baskets: bool) -> str:
         scale = "A figure stands for 1%."
     else:
         scale = "The first group is drawn in full, the second to the same size." if len(groups) > 1 else ""
-    drawn = [(crowd.who, wording.percent(crowd.count, crowd.total), crowd.figures(size)) for crowd in groups]
+    drawn = [(crowd.who, wording.percent(crowd.fans, crowd.total), crowd.figures(size)) for crowd in groups]
     return macros.crowds(drawn, "baskets" if is_baskets else "people", scale)
 
 

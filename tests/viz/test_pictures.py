@@ -6,7 +6,7 @@ from html import unescape
 import pandas as pd
 
 import rulerec as rr
-from rulerec.viz import evaluation, fragments, rules
+from rulerec.viz import evaluation, rules
 
 BASKETS = [["<tea>", "milk"], ["<tea>", "milk"], ["<tea>", "jam"], ["<tea>"], ["milk", "jam"]]
 
@@ -45,10 +45,3 @@ def test_evaluation_bars_come_best_first_and_survive_one_fold():
     drawn = evaluation.bars(rr.summarize(results), "ndcg", dict.fromkeys("ab", "#000000"))
     assert re.findall(r"</span>(0\.\d+)</span>", drawn) == ["0.400", "0.150"]
     assert drawn.count("95% interval") == 1
-
-
-def test_the_largest_parts_and_the_rest_add_up():
-    view = pd.DataFrame({"rule": list("abcde"), "contribution": [5.0, 1.0, 2.0, -4.0, 0.5]})
-    parts = [part[:2] for part in fragments.largest_parts(view, "rule", 2)]
-    assert parts == [("a", 5), ("d", -4), ("The other 3", 3.5)]
-    assert len(fragments.largest_parts(view, "rule", 4)) == 5

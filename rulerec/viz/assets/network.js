@@ -1,52 +1,77 @@
 // Draws a graph whose positions are given. Labels go on a canvas and tooltips in as text, so neither is markup.
 function drawNetwork(root, graph, onPick) {
-  if (!root.network) {
-    const canvas = Object.assign(document.createElement("div"), { className: "rr-canvas" });
-    const zoom = Object.assign(document.createElement("div"), { className: "rr-zoom" });
-    canvas.setAttribute("role", "img");
-    root.append(canvas, zoom);
-    const network = (root.network = new vis.Network(canvas, {}, {
-      physics: false,
-      layout: { improvedLayout: false },
-      interaction: { hover: true, zoomView: false, dragNodes: false, selectable: false, tooltipDelay: 120 },
-      nodes: { chosen: false },
-      edges: { chosen: false, smooth: false, arrows: { to: { scaleFactor: 0.6 } } },
-    }));
-    root.fit = () => network.fit({ maxZoomLevel: 1.15 });
-    const scale = (factor) => () => network.moveTo({ scale: network.getScale() * factor });
-    for (const [text, name, act] of [["+", "Zoom in", scale(1.3)], ["−", "Zoom out", scale(1 / 1.3)], ["Fit", "Fit", root.fit]]) {
-      zoom.append(Object.assign(document.createElement("button"), { textContent: text, ariaLabel: name, onclick: act }));
-    }
-    network.on("resize", root.fit);
-    network.on("hoverNode", () => (canvas.style.cursor = root.onPick ? "pointer" : ""));
-    network.on("blurNode", () => (canvas.style.cursor = ""));
-    network.on("click", ({ pointer }) => {
-      const node = network.getNodeAt(pointer.DOM);
-      if (node !== undefined && root.onPick) root.onPick(node);
-    });
-  }
+  root.network ??= createNetwork(root);
   root.onPick = onPick;
-  const { color, fontFamily: face } = getComputedStyle(root);
+
+  // Drawing again is needed only if the graph or the theme has changed.
+  const { color, fontFamily } = getComputedStyle(root);
   const drawing = JSON.stringify([graph, color]);
   if (drawing === root.drawing) return;
   root.drawing = drawing;
+
   root.style.height = `${graph.height}px`;
   root.firstChild.ariaLabel = graph.alt;
-  const font = { color, face, size: 14, strokeWidth: 0 };
+  const font = { color, face: fontFamily, size: 14, strokeWidth: 0 };
+  const page = colorParts(getComputedStyle(root.closest(".stApp") ?? document.body).backgroundColor);
   root.network.setOptions({ nodes: { font }, edges: { font } });
-  // Fills are translucent so that they suit both themes, but lines must not show through a label.
-  const page = getComputedStyle(root.closest(".stApp") ?? document.body).backgroundColor.match(/[\d.]+/g);
-  const solid = (fill) => {
-    const [, , , alpha] = (fill = fill.match(/[\d.]+/g));
-    return `rgb(${[0, 1, 2].map((i) => Math.round(fill[i] * alpha + page[i] * (1 - alpha)))})`;
-  };
-  const nodes = graph.nodes.map((node) =>
-    node.color?.background ? { ...node, color: { ...node.color, background: solid(node.color.background) } } : node);
-  for (const node of nodes) {
-    if (node.font) node.font = { ...node.font, strokeWidth: 6, strokeColor: `rgb(${page.slice(0, 3)})` }; // a label beside its mark
-  }
-  root.network.setData({ nodes, edges: graph.edges });
+  root.network.setData({ nodes: graph.nodes.map((node) => onPage(node, page)), edges: graph.edges });
   root.network.setSize("100%", "100%");
   root.network.redraw();
-  root.fit();
+  fitNetwork(root.network);
+}
+
+function createNetwork(root) {
+  const canvas = Object.assign(document.createElement("div"), { className: "rr-canvas", role: "img" });
+  root.append(canvas);
+  const network = new vis.Network(canvas, {}, {
+    physics: false,
+    layout: { improvedLayout: false },
+    interaction: { hover: true, zoomView: false, dragNodes: false, selectable: false, tooltipDelay: 120 },
+    nodes: { chosen: false },
+    edges: { chosen: false, smooth: false, arrows: { to: { scaleFactor: 0.6 } } },
+  });
+  root.append(zoomButtons(network));
+  network.on("resize", () => fitNetwork(network));
+  network.on("hoverNode", () => (canvas.style.cursor = root.onPick ? "pointer" : ""));
+  network.on("blurNode", () => (canvas.style.cursor = ""));
+  network.on("click", ({ pointer }) => {
+    const node = network.getNodeAt(pointer.DOM);
+    if (node !== undefined && root.onPick) root.onPick(node);
+  });
+  return network;
+}
+
+// The wheel scrolls the page, so zooming has buttons.
+function zoomButtons(network) {
+  const zoomBy = (factor) => () => network.moveTo({ scale: network.getScale() * factor });
+  const button = (textContent, ariaLabel, onclick) =>
+    Object.assign(document.createElement("button"), { textContent, ariaLabel, onclick });
+  const buttons = Object.assign(document.createElement("div"), { className: "rr-zoom" });
+  buttons.append(
+    button("+", "Zoom in", zoomBy(1.3)),
+    button("−", "Zoom out", zoomBy(1 / 1.3)),
+    button("Fit", "Fit", () => fitNetwork(network)),
+  );
+  return buttons;
+}
+
+function fitNetwork(network) {
+  network.fit({ maxZoomLevel: 1.15 });
+}
+
+// Fills are translucent so that they suit both themes, but lines must not show through a label.
+// So a fill is mixed with the page's color, and a label beside its mark gets a halo of that color.
+function onPage(node, page) {
+  const result = { ...node };
+  if (node.color?.background) {
+    const [red, green, blue, opacity] = colorParts(node.color.background);
+    const mixed = [red, green, blue].map((part, i) => Math.round(part * opacity + page[i] * (1 - opacity)));
+    result.color = { ...node.color, background: `rgb(${mixed})` };
+  }
+  if (node.font) result.font = { ...node.font, strokeWidth: 6, strokeColor: `rgb(${page.slice(0, 3)})` };
+  return result;
+}
+
+function colorParts(color) {
+  return color.match(/[\d.]+/g).map(Number);
 }
