@@ -5,6 +5,8 @@ import re
 import shlex
 import subprocess
 import sys
+from pathlib import Path
+from typing import get_args, get_type_hints
 
 import networkx as nx
 import pandas as pd
@@ -14,10 +16,13 @@ from pandas.testing import assert_frame_equal
 import rulerec as rr
 from rulerec.cli import flags, inputs, terminal
 from rulerec.cli.flags import READING_FLAGS
+from rulerec.cli.options import Data, Settings
 from rulerec.core.home import HOME
 from rulerec.core.messages import Message, Setting
 from rulerec.data import fetch
+from rulerec.data.samples import SAMPLES
 from rulerec.models import registry
+from rulerec.neighbors.similarity import SIMILARITIES
 
 TITLE = "[bold]M*A*S*H[/] :smile: \x1b[2J"
 
@@ -334,3 +339,28 @@ def test_help_imports_no_heavy_library():
     imported = {line.split("|")[-1].strip() for line in ran.stderr.splitlines()}
     assert "typer" in imported
     assert imported.isdisjoint({"numba", "numpy", "pandas", "streamlit"})
+
+
+def test_a_registered_method_is_in_every_command_that_takes_one(run, monkeypatch):
+    class Newcomer(rr.Popular):
+        pass
+
+    monkeypatch.setitem(
+        registry.METHODS, "new", registry.Method("new", "Newcomer", "Just in.", "#336699", Newcomer)
+    )
+    assert "Newcomer" in run("methods").out
+    for command in "recommend", "explain -u User1":
+        assert run(f"{command} toy.csv -m new").out == run(f"{command} toy.csv -m popular").out != ""
+    assert "new" in set(run("evaluate toy.csv --format csv").frame()["model"])
+    run("report toy.csv -m new -o new.html")
+    assert "Newcomer" in Path("new.html").read_text(encoding="utf-8")
+    assert "new; got 'old'" in run("recommend toy.csv -m old").err
+
+
+def test_every_sample_and_similarity_can_be_named():
+    def choices(group, name):
+        literal = get_args(get_args(get_type_hints(group, include_extras=True)[name])[0])[0]
+        return set(get_args(literal))
+
+    assert choices(Data, "sample") == set(SAMPLES)
+    assert choices(Settings, "similarity") == set(SIMILARITIES)

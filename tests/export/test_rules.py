@@ -119,6 +119,21 @@ def test_both_ways_with_mlxtend():
         rr.from_mlxtend(theirs, 20)
 
 
+def test_weighted_rules_count_transactions_even_where_a_dislike_fired_them():
+    ratings = rr.load_sample("movies")
+    rules = rr.WeightedNRR(penalty=320.0).fit(ratings).rules(42, n=3)
+    assert set(rules["relation"]) == {"liked", "rated"}
+    likes = ratings.to_frame().query("liked")
+    fans = likes.groupby("item_id")["user_id"].agg(set)
+    sides = zip(rules["antecedents"], rules["consequents"], strict=True)
+    confidences = [len(fans[left] & fans[right]) / len(fans[left]) for (left,), (right,) in sides]
+    assert rr.to_mlxtend(rules)["confidence"].tolist() == pytest.approx(confidences)
+    model = ElementTree.fromstring(pmml_bytes(rules)).find("{*}AssociationModel")
+    assert model.get("numberOfTransactions") == str(ratings.n_users)
+    written = [float(rule.get("confidence")) for rule in model.iterfind("{*}AssociationRule")]
+    assert written == pytest.approx(confidences)
+
+
 def test_mlxtend_finds_the_rule_whose_left_side_is_not_frequent():
     rules = association_rules(rr.to_mlxtend(rr.mine(*LOST_SUBSET)), 5, min_threshold=1)
     assert (frozenset("ab"), frozenset("c")) in zip(rules["antecedents"], rules["consequents"], strict=True)
@@ -151,6 +166,16 @@ def test_graphml_keys_are_named_as_gephi_reads_them():
     assert [key for key in keys if key[0] != key[2]] == [("edgelabel", "edge", "label")]
     assert ("label", "node", "label") in keys
     assert len({key[0] for key in keys}) == len(keys)
+
+
+def test_graphml_holds_the_item_map():
+    graph = rr.item_map(rr.load_sample("shop"), 20)
+    back = nx.read_graphml(io.BytesIO(graphml_bytes(graph)))
+    nodes = {node["item"]: (node["label"], node["group"]) for node in back.nodes.values()}
+    assert nodes == {item: (node["title"], node["group"]) for item, node in graph.nodes.items()}
+    assert sorted(count for *_, count in back.edges(data="count")) == sorted(
+        count for *_, count in graph.edges(data="count")
+    )
 
 
 def test_pmml_refuses_an_id_that_xml_cannot_hold():
