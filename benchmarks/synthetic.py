@@ -44,6 +44,19 @@ def long_tailed(n_ratings: int, n_users: int, n_items: int, seed: int = 0) -> pd
     )
 
 
+def niches(n_customers: int = 12_000, seed: int = 0) -> pd.DataFrame:
+    """Purchases in a long tail of niches: each customer has 8 of one niche's 20 products, and 3 of 500 best sellers.
+
+    There is a niche for every ten customers.
+    """
+    rng = np.random.default_rng(seed)
+    niche = rng.integers(n_customers // 10, size=(n_customers, 1))
+    own = 500 + 20 * niche + rng.random((n_customers, 20)).argsort()[:, :8]
+    best_sellers = rng.random((n_customers, 500)).argpartition(3)[:, :3]
+    items = np.hstack([own, best_sellers])
+    return pd.DataFrame({"user_id": np.repeat(np.arange(n_customers), 11) + 1, "item_id": items.ravel() + 1})
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Write seeded, long-tailed ratings as CSV.")
     parser.add_argument("path")
