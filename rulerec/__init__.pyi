@@ -53,6 +53,7 @@ from .models.reference import EASE as EASE
 from .models.reference import Random as Random
 from .models.rule_models import NRR as NRR
 from .models.rule_models import GlobalRules as GlobalRules
+from .models.time_mix import TimeMix as TimeMix
 from .models.timely import BuyAgain as BuyAgain
 from .models.timely import Trending as Trending
 from .models.visitors import offer as offer

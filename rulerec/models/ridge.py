@@ -60,20 +60,30 @@ def solve(products: Matrix, penalty: float | Floats) -> Matrix:
 
     `penalty` is one number, or one for each x.
     """
-    weights = products.copy()
+    return weights_from(invert(products, penalty))
+
+
+def invert(products: Matrix, penalty: float | Floats) -> Matrix:
+    """The inverse of a Gram matrix with the penalty added to its diagonal."""
+    inverse = products.copy()
     squares = np.diagonal(products)
     if not len(squares):
-        return weights
-    np.fill_diagonal(weights, squares + np.maximum(penalty, LEAST_PENALTY * squares))
+        return inverse
+    np.fill_diagonal(inverse, squares + np.maximum(penalty, LEAST_PENALTY * squares))
     # The transpose is in LAPACK's order, so the inverse is found in place.
-    factor, failed = lapack.spotrf(weights.T, overwrite_a=True, clean=False)
+    factor, failed = lapack.spotrf(inverse.T, overwrite_a=True, clean=False)
     if failed:
         raise SettingError("These items cannot be told apart. Raise ", Setting("penalty"), ".")
-    weights = lapack.spotri(factor, overwrite_c=True)[0].T
-    _mirror(weights)
-    weights /= -np.diagonal(weights)
-    np.fill_diagonal(weights, 0)
-    return weights
+    inverse = lapack.spotri(factor, overwrite_c=True)[0].T
+    _mirror(inverse)
+    return inverse
+
+
+def weights_from(inverse: Matrix) -> Matrix:
+    """Turn the result of `invert` into that of `solve`, in place."""
+    inverse /= -np.diagonal(inverse)
+    np.fill_diagonal(inverse, 0)
+    return inverse
 
 
 @kernel

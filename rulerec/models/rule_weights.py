@@ -10,14 +10,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from propcache import cached_property
 from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
-from rulerec.models import ridge, weighted_tail
+from rulerec.models import ridge, weighted_sequence, weighted_tail
 from rulerec.models.ridge import Matrix
-from rulerec.models.validation import Holdout, choose_penalty
+from rulerec.models.validation import Holdout, choose_penalty, with_values
 from rulerec.neighbors.shared_likes import fans_by_item
 
 HEAD_ITEMS = 1200
@@ -61,11 +62,23 @@ class RuleWeights:
     counts: Ints  # for each entry of `by_right`, the people who like both items
 
     @classmethod
-    def learn(cls, ratings: Ratings, penalty: float, min_count: int) -> RuleWeights:
-        """Weights for pairs of items that at least `min_count` people like."""
-        regression = _Regression(ratings, min_count, HEAD_ITEMS)
-        parts = regression.head_rules(penalty), *regression.tail_rules(penalty)
+    def learn(
+        cls,
+        ratings: Ratings,
+        penalty: float,
+        min_count: int,
+        sequence: float = 0.0,
+        factors: Floats | None = None,
+    ) -> RuleWeights:
+        """Weights for pairs of items that at least `min_count` people like.
+
+        `sequence` is that of a `TimeMix`. `factors` multiplies the weights towards each item.
+        """
+        regression = Regression(ratings, min_count, HEAD_ITEMS)
+        parts = regression.head_rules(penalty, sequence), *regression.tail_rules(penalty)
         lefts, rights, weights, counts = map(np.concatenate, zip(*parts, strict=True))
+        if factors is not None:
+            weights = weights * factors[rights]
 
         shape = ratings.n_items, ratings.n_items
         positions = rights.astype(np.int32), lefts.astype(np.int32)
@@ -84,8 +97,8 @@ def best_penalty(ratings: Ratings, min_count: int, progress: Progress) -> float:
     """The penalty whose rules among the most-rated items rank some hidden likes best."""
     holdout = Holdout.split(ratings)
     train = holdout.train
-    regression = _Regression(train, min_count, SEARCH_ITEMS)
-    strengths = _with_values(train.matrix, strengths_of(train.is_like))
+    regression = Regression(train, min_count, SEARCH_ITEMS)
+    strengths = with_values(train.matrix, strengths_of(train.is_like))
     asked = strengths[holdout.users][:, regression.head].astype(np.float32).toarray()
 
     def quality(penalty: float) -> float:
@@ -94,22 +107,27 @@ def best_penalty(ratings: Ratings, min_count: int, progress: Progress) -> float:
     return choose_penalty(quality, progress)[0]
 
 
-class _Regression:
+class Regression:
     """All of the work that does not depend on the penalty, so that trying another costs one solve."""
 
-    def __init__(self, ratings: Ratings, min_count: int, head_size: int) -> None:
+    def __init__(
+        self, ratings: Ratings, min_count: int, head_size: int, priorities: Floats | None = None
+    ) -> None:
+        """The head holds the items of the highest `priorities`, by default the most rated."""
         self._ratings = ratings
         self._min_count = min_count
         matrix = ratings.matrix
         values = np.where(ratings.is_like, 1.0, _DISLIKE_INPUT)
-        self._inputs = _damp_heavy_raters(_with_values(matrix, values))
+        self._inputs = _damp_heavy_raters(with_values(matrix, values))
 
         # An item with too few fans is in no rule.
         raters = np.bincount(matrix.indices, minlength=ratings.n_items)
         eligible = np.flatnonzero(ratings.like_counts >= min_count)
-        by_raters = eligible[np.argsort(-raters[eligible], kind="stable")]
-        self.head = np.sort(by_raters[:head_size])
-        self._tail = np.sort(by_raters[head_size:]).astype(np.int32)
+        ranked = eligible[
+            np.argsort(-(raters if priorities is None else priorities)[eligible], kind="stable")
+        ]
+        self.head = np.sort(ranked[:head_size])
+        self._tail = np.sort(ranked[head_size:]).astype(np.int32)
         self._head_products = ridge.gram(self._inputs[:, self.head])
         self._head_counts = ridge.gram(ratings.likes[:, self.head])
 
@@ -120,15 +138,22 @@ class _Regression:
         self._left_scales = _relative(self._sizes) ** -_LEFT_DAMPING
         self._right_scales = _relative(raters) ** -_RIGHT_DAMPING * like_rates**_LIKE_RATE_REWARD
 
-    def head_weights(self, penalty: float) -> Matrix:
+    def head_weights(self, penalty: float, sequence: float = 0.0) -> Matrix:
         """[x, y] is the weight of "x ⇒ y", by places in `head`."""
         head = self.head
-        weights = ridge.solve(self._head_products, self._penalties(penalty)[head])
+        inverse = ridge.invert(self._head_products, self._penalties(penalty)[head])
+        if sequence:
+            # The same regression, with what came later as its target.
+            looking_ahead = inverse @ self._followings
+            np.fill_diagonal(looking_ahead, 0)
+            weights = (1 - sequence) * ridge.weights_from(inverse) + sequence * looking_ahead
+        else:
+            weights = ridge.weights_from(inverse)
         return self._adjusted(head[:, None], head, weights, self._head_counts, penalty)
 
-    def head_rules(self, penalty: float) -> _Rules:
+    def head_rules(self, penalty: float, sequence: float) -> _Rules:
         """The heaviest of the rules within the head, whether they count for or against."""
-        weights = self.head_weights(penalty)
+        weights = self.head_weights(penalty, sequence)
         heaviness = np.abs(weights)
         n_dropped = weights.size - RULES_PER_HEAD_ITEM * len(weights)
         heaviest_dropped = (
@@ -160,6 +185,13 @@ class _Regression:
         to_head = _Rules(rare, common, _REVERSED_SHARE * forward * totals[common] / totals[rare], both)
         return [rules._replace(weights=self._adjusted(*rules, penalty)) for rules in (to_tail, to_head)]
 
+    @cached_property
+    def _followings(self) -> Matrix:
+        """What followed what in the head, scaled to the total of what merely goes together."""
+        followings = weighted_sequence.followings(self._ratings, self._inputs, self.head)
+        together = self._head_products.sum() - self._head_products.trace()
+        return followings * (together / (followings.sum() or 1))
+
     def _penalties(self, penalty: float) -> Floats:
         """The penalty on the weights from each item. It is higher for larger ones."""
         grown = penalty * _relative(self._sizes) ** _PENALTY_GROWTH
@@ -185,11 +217,6 @@ class _Regression:
         return 1 + penalty / float(direction @ self._head_products @ direction)
 
 
-def _with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
-    """A matrix with other values in the same places."""
-    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
-
-
 def _damp_heavy_raters(inputs: sparse.csr_array) -> sparse.csr_array:
     """Scale each user's row by the root of their importance in the regression, which keeps the data's total."""
     totals = inputs.sum(axis=1)
@@ -197,7 +224,7 @@ def _damp_heavy_raters(inputs: sparse.csr_array) -> sparse.csr_array:
     importance *= totals.sum() / (importance @ totals or 1)
     values = np.repeat(np.sqrt(importance).astype(np.float32), np.diff(inputs.indptr))
     values *= inputs.data
-    return _with_values(inputs, values)
+    return with_values(inputs, values)
 
 
 def _relative(sizes: np.ndarray) -> Floats:

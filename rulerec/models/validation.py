@@ -53,12 +53,12 @@ class Holdout:
     @cached_property
     def _seen(self) -> sparse.csr_array:
         """`users` × items, true for what they rated."""
-        return _as_flags(self.train.matrix[self.users])
+        return as_flags(self.train.matrix[self.users])
 
     @cached_property
     def _wanted(self) -> sparse.csr_array:
         """`users` × items, true for their hidden likes."""
-        return _as_flags(self.hidden[self.users])
+        return as_flags(self.hidden[self.users])
 
     def ndcg(self, scores: np.ndarray, items: Ints) -> float:
         """The mean nDCG@10 of the unrated items, given scores as `users` × `items`."""
@@ -75,9 +75,14 @@ class Holdout:
         return total / max(len(self.users), 1)
 
 
-def _as_flags(matrix: sparse.csr_array) -> sparse.csr_array:
+def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    """A matrix with other values in the same places."""
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def as_flags(matrix: sparse.csr_array) -> sparse.csr_array:
     """True for every entry, even a rating of 0."""
-    return sparse.csr_array((np.ones(matrix.nnz, bool), matrix.indices, matrix.indptr), matrix.shape)
+    return with_values(matrix, np.ones(matrix.nnz, bool))
 
 
 def ndcg(hits: Flags, n_liked: int, n: int) -> float:
@@ -88,9 +93,10 @@ def ndcg(hits: Flags, n_liked: int, n: int) -> float:
 def mean_ndcg(scores: np.ndarray, is_wanted: Flags, n_wanted: Ints) -> float:
     """The mean nDCG@10 of many users at once, from two tables of users × items. This overwrites `scores`.
 
-    `n_wanted` counts each user's wanted items, within the table or not. Only scores above 0 are listed.
+    `n_wanted` counts each user's wanted items, within the table or not; a user with none is left out.
+    Only scores above 0 are listed.
     """
-    if not scores.size:
+    if not scores.size or not n_wanted.any():
         return 0.0
     users = np.arange(len(scores))
     gains = _gains(LIST_LENGTH)
@@ -100,7 +106,7 @@ def mean_ndcg(scores: np.ndarray, is_wanted: Flags, n_wanted: Ints) -> float:
         earned += gain * (is_wanted[users, best] & (scores[users, best] > 0))
         scores[users, best] = 0
     ideal = np.cumsum(gains)[np.minimum(n_wanted, LIST_LENGTH) - 1]
-    return float(np.mean(earned / ideal))
+    return float(np.mean((earned / ideal)[n_wanted > 0]))
 
 
 def _gains(n: int) -> np.ndarray:

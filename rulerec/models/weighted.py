@@ -1,8 +1,9 @@
 """Personal rules: those that hold among someone's neighbors, each counted by a learned weight."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -22,18 +23,24 @@ from rulerec.explain.why_not import MissingLike, Obstacle
 from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
 from rulerec.mining.policies import Apriori
 from rulerec.mining.rule_set import RuleSet, Transactions
-from rulerec.models import weighted_tables
+from rulerec.models import time_search, weighted_tables
 from rulerec.models.base import NeighborRecommender, Traits, Who
 from rulerec.models.ridge import check_penalty
-from rulerec.models.rule_weights import RuleWeights, best_penalty, strengths_of
+from rulerec.models.rule_weights import RuleWeights, best_penalty
+from rulerec.models.time_mix import TimeMix, as_time_mix
+from rulerec.models.time_terms import Demand, Sales, TimeTerms, count_later, recency_factors
 from rulerec.models.weighted_firing import Firing
 
 if TYPE_CHECKING:
     import networkx as nx
 
 # What `fit` chooses on each sample. `python -m benchmarks.accuracy --chosen` prints it.
-SAMPLE_PENALTIES = {"movies": 160.0, "shop": 80.0, "toy": 320.0}
-SAMPLE_CHOICES = {name: {"penalty": penalty} for name, penalty in SAMPLE_PENALTIES.items()}
+SAMPLE_CHOICES: dict[str, dict[str, Any]] = {
+    "movies": {"penalty": 320.0, "time_mix": {"recency": 0.3, "sequence": 0.3}},
+    "shop": {"penalty": 80.0, "time_mix": {}},
+    "supermarket": {"penalty": 5120.0, "time_mix": {"trend": 0.5, "repeat": 1.0}},
+    "toy": {"penalty": 320.0, "time_mix": {}},
+}
 
 _LONGEST_ITEMSET = 2
 _MISSING_LIKES = 5
@@ -46,7 +53,8 @@ class WeightedNRR(NeighborRecommender):
 
     A rule "x ⇒ y" fires for someone who rated x, if enough of their neighbors like both x and y. It then adds its
     weight to the score of y, or half of it for a dislike. The weights are learned from everyone, together, so that
-    rules which say the same share the credit.
+    rules which say the same share the credit. Where the data has times, recent ratings and items in demand
+    count more, and lists with repeats take in what the person often orders.
 
     Parameters
     ----------
@@ -62,6 +70,9 @@ class WeightedNRR(NeighborRecommender):
         ones. The others are those of `NRR`.
     min_overlap : int
         The fewest items in common under "corated".
+    time_mix : TimeMix, optional
+        How much recency, sequence, trend, demand and repeats count, where the data has times. By default `fit`
+        chooses it on the latest part of the data. The one in use is `time_mix_`.
     business_rules : BusinessRules
         Rules that block, lower or promote items.
 
@@ -76,6 +87,7 @@ class WeightedNRR(NeighborRecommender):
     n_neighbors: int = 200
     min_count: int = 2
     similarity: str = field(default="shared", kw_only=True)
+    time_mix: TimeMix | None = field(default=None, kw_only=True)
 
     traits = Traits(weights=True, learns_at_fit=True, repeats=True)
 
@@ -84,6 +96,18 @@ class WeightedNRR(NeighborRecommender):
         check_penalty(self.penalty)
         check_count("n_neighbors", self.n_neighbors)
         check_count("min_count", self.min_count)
+        if not isinstance(self.time_mix, TimeMix | None):
+            raise SettingError(
+                Setting("time_mix"), f" must be a TimeMix, or None to choose one; got {self.time_mix!r}."
+            )
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """What `fit` chose, in values that JSON can hold. `fit(ratings, chosen=...)` takes it back."""
+        chosen = super().chosen
+        if "time_mix" in chosen:
+            chosen["time_mix"] = asdict(self.time_mix_)
+        return chosen
 
     @property
     def neighborhoods(self) -> dict[str, int]:
@@ -116,7 +140,8 @@ class WeightedNRR(NeighborRecommender):
         DataFrame
             mlxtend's columns, `count`, `antecedent_count` and `consequent_count`, all of everyone's likes;
             `relation`, which is "liked", or "rated" where this person dislikes the left side; `weight` and
-            `contribution`; and `neighbor_count`, `neighbor_antecedent_count` and `neighbor_consequent_count`.
+            `contribution`; `neighbor_count`, `neighbor_antecedent_count` and `neighbor_consequent_count`; and
+            `recency`, the factor by which the age of their rating scales the contribution.
 
         Examples
         --------
@@ -275,31 +300,57 @@ class WeightedNRR(NeighborRecommender):
         return towards_item[self._positions(antecedent_ids)].astype(np.float64)
 
     def _fit(self, ratings: Ratings, progress: Progress) -> None:
-        # The weights do not depend on the neighbors, so models that differ only in those share them.
+        # Nothing here depends on the neighbors, so models that differ only in those share it through the cache.
         progress(0, 1)
-        min_count = self.min_count
-        penalty = self._given("penalty")
-        check_penalty(penalty)
-        if penalty is None:
-            penalty = ratings.derived.get(
-                ("best penalty", min_count), lambda: best_penalty(ratings, min_count, progress)
-            )
-        self.penalty_ = float(penalty)
+        penalty, mix = self._choose(ratings, progress)
+        demand = None
+        if mix.trend or mix.demand or mix.repeat:
+            demand = ratings.derived.get(Demand, lambda: Demand.of(Sales.of(ratings), ratings))
+
+        def learn() -> RuleWeights:
+            trend_factors = demand.trends**mix.trend if demand else None
+            return RuleWeights.learn(ratings, penalty, self.min_count, mix.sequence, trend_factors)
+
+        self.penalty_ = penalty
+        self.time_mix_ = mix
+        self._demand = demand
         self._weights = ratings.derived.get(
-            ("rule weights", self.penalty_, min_count),
-            lambda: RuleWeights.learn(ratings, self.penalty_, min_count),
+            (RuleWeights, penalty, self.min_count, mix.sequence, mix.trend), learn
         )
         self._recent = Memo(megabytes=4)
         super()._fit(ratings, progress)
+
+    def _choose(self, ratings: Ratings, progress: Progress) -> tuple[float, TimeMix]:
+        """The penalty and the time mix: as they are set, as they were chosen before, or by a search."""
+        penalty = self._given("penalty")
+        check_penalty(penalty)
+        mix = self._given("time_mix") if ratings.time_span else TimeMix()
+        if mix is None:
+            search = partial(time_search.choose, ratings, penalty, self.min_count, progress)
+            penalty, mix = ratings.derived.get((TimeMix, penalty, self.min_count), search)
+        elif penalty is None:
+            search_penalty = partial(best_penalty, ratings, self.min_count, progress)
+            penalty = ratings.derived.get((best_penalty, self.min_count), search_penalty)
+        return float(penalty), as_time_mix(mix)
 
     def _firing(self, profile: Profile) -> Firing:
         """The one computation behind both a ranking and its explanation."""
 
         def look_up() -> Firing:
-            neighbors = self._neighbors(profile)[0]
-            return Firing.of(self._weights, self.min_count, profile, strengths_of(profile.is_like), neighbors)
+            recency = np.ones(len(profile.items))
+            if self.time_mix_.recency and profile.times is not None:
+                recency = recency_factors(count_later(profile.times), self.time_mix_.recency)
+            return Firing.of(self._weights, self.min_count, profile, recency, self._neighbors(profile)[0])
 
         return self._recent.get(profile.key, look_up)
+
+    def _time_terms(self, profile: Profile) -> TimeTerms | None:
+        """The terms beside the rules, if the mix has any."""
+        if self._demand is None:
+            return None
+        strengths = self._firing(profile).strengths
+        work_out = partial(TimeTerms.of, profile, strengths, self._demand, self.time_mix_, self._repeats)
+        return self._recent.get((TimeTerms, profile.key, self._repeats), work_out)
 
     def _rule_set(self, profile: Profile) -> RuleSet:
         """The neighbors' likes as transactions to mine, with `min_count` as the one threshold."""
@@ -319,33 +370,45 @@ class WeightedNRR(NeighborRecommender):
         return np.setdiff1d(items, self._excluded(profile))
 
     def _scores(self, profile: Profile) -> Floats:
-        return self._firing(profile).scores()
+        scores = self._firing(profile).scores()
+        if terms := self._time_terms(profile):
+            scores += terms.for_demand + terms.for_repeats
+        return scores
 
     def _rows(self, profile: Profile, item: int) -> list[Row]:
         firing = self._firing(profile)
-        return weighted_tables.evidence_rows(firing, firing.fired(np.array([item])))
+        terms = self._time_terms(profile)
+        rows = weighted_tables.evidence_rows(firing, firing.fired(np.array([item])))
+        return rows + terms.rows(item) if terms else rows
 
     def _leading_rows(self, profile: Profile, items: Ints) -> list[list[Row]]:
         firing = self._firing(profile)
+        terms = self._time_terms(profile)
         leading = weighted_tables.leading_rules(firing, firing.fired(items))
         by_item: dict[int, list[Row]] = {item: [] for item in items.tolist()}
         for item, row in zip(
             leading.rights.tolist(), weighted_tables.evidence_rows(firing, leading), strict=True
         ):
             by_item[item].append(row)
-        return [by_item[item] for item in items.tolist()]
+        return [by_item[item] + terms.rows(item) if terms else by_item[item] for item in items.tolist()]
 
-    def _witnesses(self, profile: Profile, row: Row, item: int = -1) -> Ints:
-        if item < 0:
-            return np.empty(0, np.int32)
+    def _witnesses(self, profile: Profile, row: Row, item: int) -> Ints:
         lefts = self._positions(row.antecedents)
         return self._firing(profile).witnesses(lefts, np.full(len(lefts), item))[1]
 
+    def _is_common(self, profile: Profile, item: int) -> bool:
+        terms = self._time_terms(profile)
+        if terms is None or not terms.for_demand[item]:
+            return False
+        return all(row.kind == "trend" or row.contribution <= 0 for row in self._rows(profile, item))
+
     def _leverage(self, profile: Profile, items: Ints) -> Floats:
-        """Exact for as long as the neighbors stay the same."""
+        """Exact for as long as the neighbors, and what the other ratings count, stay the same."""
         fired = self._firing(profile).fired(items)
         losses = np.zeros((len(profile.items), len(items)))
         losses[fired.places, pd.Index(items).get_indexer(fired.rights)] = fired.contributions
+        if terms := self._time_terms(profile):
+            losses += (profile.items[:, None] == items) * terms.for_repeats[items]
         return losses[profile.is_like]
 
     def _missing_likes(self, profile: Profile, item: int) -> list[MissingLike]:

@@ -12,7 +12,7 @@ from rulerec.core.csr import row_entries
 from rulerec.core.jit import kernel, popcount, unsigned
 from rulerec.data.profile import Profile
 from rulerec.models.ridge import Matrix
-from rulerec.models.rule_weights import RuleWeights
+from rulerec.models.rule_weights import RuleWeights, strengths_of
 
 _WORDS_AT_ONCE = 4  # of 64 neighbors each. `_add_weights` counts this many in one step.
 
@@ -40,20 +40,23 @@ class Firing:
     rules: RuleWeights
     min_count: int
     profile: Profile
-    strengths: Floats  # how strongly each of the profile's items fires its rules
+    recency: Floats  # what the age of each of the profile's ratings leaves of it
+    strengths: Floats  # how strongly each fires its rules, given that and whether it is a like
     neighbors: Ints
     bits: Bits  # items × words: bit i of an item's row is set if neighbors[i] likes it
 
     @classmethod
     def of(
-        cls, rules: RuleWeights, min_count: int, profile: Profile, strengths: Floats, neighbors: Ints
+        cls, rules: RuleWeights, min_count: int, profile: Profile, recency: Floats, neighbors: Ints
     ) -> Firing:
         """Look up what the neighbors like."""
         likes = profile.ratings.likes
         n_steps = max(-(-len(neighbors) // (64 * _WORDS_AT_ONCE)), 1)
         bits = np.zeros((likes.shape[1], n_steps * _WORDS_AT_ONCE), np.uint64)
         _set_bits(likes.indptr, likes.indices, neighbors, bits)
-        return cls(rules, min_count, profile, strengths, neighbors, bits)
+        return cls(
+            rules, min_count, profile, recency, recency * strengths_of(profile.is_like), neighbors, bits
+        )
 
     @property
     def nbytes(self) -> int:

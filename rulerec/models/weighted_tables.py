@@ -18,17 +18,15 @@ _LEADING_RULES = 3
 def evidence_rows(firing: Firing, fired: Fired) -> list[Row]:
     """A row for each rule."""
     ratings = firing.profile.ratings
-    people = ratings.n_users
+    n_users = ratings.n_users
     columns = (
-        fired.contributions,
         ratings.item_ids[fired.lefts],
         firing.profile.is_like[fired.places],
-        fired.counts,
-        ratings.like_counts[fired.lefts],
-        ratings.like_counts[fired.rights],
+        fired.contributions,
         fired.weights,
-        fired.neighbor_counts,
-        firing.count_fans(fired.lefts),
+        firing.recency[fired.places],
+        np.column_stack([fired.counts, ratings.like_counts[fired.lefts], ratings.like_counts[fired.rights]]),
+        np.column_stack([fired.neighbor_counts, firing.count_fans(fired.lefts)]),
     )
     return [
         Row(
@@ -36,35 +34,41 @@ def evidence_rows(firing: Firing, fired: Fired) -> list[Row]:
             contribution,
             antecedents=frozenset([left_id]),
             relation="liked" if is_like else "rated",
-            count=count,
-            antecedent_count=left_fans,
-            consequent_count=right_fans,
-            people=people,
+            count=overall[0],
+            antecedent_count=overall[1],
+            consequent_count=overall[2],
+            people=n_users,
             weight=weight,
-            neighbor_count=near_count,
-            neighbor_antecedent_count=near_left_fans,
+            neighbor_count=nearby[0],
+            neighbor_antecedent_count=nearby[1],
+            recency=recency,
         )
-        for contribution, left_id, is_like, count, left_fans, right_fans, weight, near_count, near_left_fans in zip(
+        for left_id, is_like, contribution, weight, recency, overall, nearby in zip(
             *(column.tolist() for column in columns), strict=True
         )
     ]
 
 
 def leading_rules(firing: Firing, fired: Fired) -> Fired:
-    """For each right side, the few rules that a reason may quote: from a like, and better than usual.
+    """For each right side, the few rules that a reason may quote. All are from a like, and count for the item.
 
-    Solid rules come before thin ones, and then the largest first.
+    The first three are better than usual, solid before thin, and then the largest first. The largest solid rule
+    that is no better than usual follows, to show whether those three matter.
     """
     ratings = firing.profile.ratings
     fans = ratings.like_counts
     beats_usual = fired.counts * float(ratings.n_users) >= LEAST_LIFT * fans[fired.rights] * fans[fired.lefts]
-    quotable = np.flatnonzero(beats_usual & firing.profile.is_like[fired.places] & (fired.contributions > 0))
+    is_thin = fired.counts < SOLID_COUNT
+    is_helpful_like = firing.profile.is_like[fired.places] & (fired.contributions > 0)
+    rules = np.flatnonzero(is_helpful_like & (beats_usual | ~is_thin))
 
-    is_thin = fired.counts[quotable] < SOLID_COUNT
-    in_order = quotable[np.lexsort((-fired.contributions[quotable], is_thin, fired.rights[quotable]))]
-    rights = fired.rights[in_order]
-    ranks = np.arange(len(rights)) - np.searchsorted(rights, rights)
-    return fired.take(in_order[ranks < _LEADING_RULES])
+    # Each right side has two groups: the rules that are better than usual, and the others.
+    groups = 2 * fired.rights[rules] + ~beats_usual[rules]
+    order = np.lexsort((-fired.contributions[rules], is_thin[rules], groups))
+    rules = rules[order]
+    groups = groups[order]
+    ranks = np.arange(len(groups)) - np.searchsorted(groups, groups)
+    return fired.take(rules[ranks < np.where(beats_usual[rules], _LEADING_RULES, 1)])
 
 
 def rules_frame(firing: Firing, fired: Fired) -> pd.DataFrame:
@@ -88,6 +92,7 @@ def rules_frame(firing: Firing, fired: Fired) -> pd.DataFrame:
             "neighbor_count": fired.neighbor_counts,
             "neighbor_antecedent_count": firing.count_fans(fired.lefts),
             "neighbor_consequent_count": firing.count_fans(fired.rights),
+            "recency": firing.recency[fired.places],
         }
     )
 

@@ -12,6 +12,7 @@ from weighted_twin import Twin, regress
 
 import rulerec as rr
 from rulerec.models import ridge, rule_weights, weighted, weighted_tail
+from rulerec.models.time_mix import TimeMix
 from rulerec.models.validation import PENALTIES, Holdout, choose_penalty
 
 SCALES = {"stars": (1, 2, 3, 4, 5), "thumbs": (0, 1), "purchases": (1,)}
@@ -47,7 +48,7 @@ def twin(table):
 
 @pytest.fixture(scope="module")
 def shop():
-    return rr.WeightedNRR(weighted.SAMPLE_PENALTIES["shop"]).fit(rr.load_sample("shop"))
+    return rr.WeightedNRR(80).fit(rr.load_sample("shop"))
 
 
 @pytest.mark.parametrize(("penalty", "min_count"), [(0.5, 2), (20, 1), (5000, 3)])
@@ -238,9 +239,10 @@ def test_a_counterfactual_takes_few_runs(shop):
         assert item not in shop.recommend(found.edited)["item_id"].tolist()
 
 
-@pytest.mark.parametrize("name", weighted.SAMPLE_PENALTIES)
-def test_the_samples_penalties_are_what_fit_chooses(name):
-    assert rr.WeightedNRR().fit(rr.load_sample(name)).penalty_ == weighted.SAMPLE_PENALTIES[name]
+@pytest.mark.parametrize(("name", "stored"), weighted.SAMPLE_CHOICES.items())
+def test_the_samples_choices_are_what_fit_chooses(name, stored):
+    model = rr.WeightedNRR().fit(rr.load_sample(name))
+    assert (model.penalty_, model.time_mix_) == (stored["penalty"], TimeMix(**stored["time_mix"]))
 
 
 def test_the_chosen_penalty_gives_the_same_model_again(table):

@@ -1,0 +1,62 @@
+"""How much WeightedNRR makes of time."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from numbers import Real
+
+from rulerec.core.errors import SettingError
+from rulerec.core.messages import Setting
+
+_HIGHEST = 10
+
+
+@dataclass(frozen=True)
+class TimeMix:
+    """How much each use of time counts in `WeightedNRR`. Each is from 0 to 10, and 0 turns it off.
+
+    `fit` chooses a mix by itself, and keeps it in `time_mix_`. `TimeMix()` ignores the times.
+
+    Parameters
+    ----------
+    recency : float
+        A rating fires its rules at `(1 + the person's later ratings) ** -recency`.
+    sequence : float
+        The share of a rule's weight, at most 1, that is learned from what people went on to like afterwards.
+    trend : float
+        A rule's weight is multiplied by its right side's `(recent share / overall share) ** trend`.
+    demand : float
+        The weight of the term for an item's orders or likes in the last two weeks.
+    repeat : float
+        The weight of the term for how often the person has ordered the item, in lists with repeats.
+
+    Examples
+    --------
+    >>> model = rr.WeightedNRR(penalty=320, time_mix=rr.TimeMix(recency=0.5)).fit(rr.load_sample("movies"))
+    >>> float(model.rules(42)["recency"].min()) < 1
+    True
+    """
+
+    recency: float = 0.0
+    sequence: float = 0.0
+    trend: float = 0.0
+    demand: float = 0.0
+    repeat: float = 0.0
+
+    def __post_init__(self) -> None:
+        for name, value in asdict(self).items():
+            highest = 1 if name == "sequence" else _HIGHEST
+            is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+            if not is_number or not 0 <= value <= highest:
+                raise SettingError(Setting(name), f" must be a number from 0 to {highest}; got {value!r}.")
+
+
+def as_time_mix(value: object) -> TimeMix:
+    """A mix as it is, or from the plain values in which a model file or `chosen` holds it."""
+    if isinstance(value, TimeMix):
+        return value
+    if not isinstance(value, Mapping) or not value.keys() <= asdict(TimeMix()).keys():
+        raise SettingError(
+            Setting("time_mix"), f" must give numbers by the names of a TimeMix; got {value!r}."
+        )
+    return TimeMix(**value)

@@ -1,0 +1,204 @@
+"""Chooses WeightedNRR's penalty and time mix, by predicting the latest part of the training data from the rest."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from scipy import sparse
+
+from rulerec.core.arrays import Floats, Ints
+from rulerec.core.parallel import Progress
+from rulerec.data.ratings import Ratings
+from rulerec.data.times import DAY
+from rulerec.models.ridge import Matrix
+from rulerec.models.rule_weights import SEARCH_ITEMS, Regression, best_penalty, strengths_of
+from rulerec.models.time_mix import TimeMix
+from rulerec.models.time_terms import Demand, Sales, count_later, history_scale, order_shares, recency_factors
+from rulerec.models.validation import Holdout, as_flags, choose_penalty, mean_ndcg, with_values
+
+# The values that are tried, for lists of new items and then for lists with repeats.
+_VALUES = {
+    "trend": (0.0, 0.25, 0.5, 0.75, 1.0),
+    "recency": (0.0, 0.3, 0.6),
+    "sequence": (0.0, 0.3),
+    "demand": (0.0, 0.005, 0.015, 0.05, 0.15, 0.5),
+}
+_REPEAT_VALUES = (0.0, 0.06, 0.12, 0.25, 0.5, 1.0, 2.0, 4.0)
+_USUAL_REPEAT = 0.5  # for data that has repeats, but too few lately to judge by
+
+_HIDDEN_DAYS = 30  # in a history of under four months, a quarter of it
+_HIDDEN_SHARE = 0.2  # of each user's ratings, where users do not come back
+_ENOUGH_PEOPLE = 50  # to judge a mix by, and to make a trend
+_MOST_USERS = 2000
+_LEAST_GAIN = 1.005  # a higher value must do this much better than a lower one, or it is taken for noise
+
+
+def choose(
+    ratings: Ratings, penalty: float | None, min_count: int, progress: Progress
+) -> tuple[float, TimeMix]:
+    """The penalty, unless it is given, and the mix. The data must have times."""
+    sales = Sales.of(ratings)
+    usual = TimeMix(repeat=_USUAL_REPEAT if ratings.has_repeats else 0.0)
+    trial = _last_days(ratings, sales, min_count) or _latest_ratings(ratings, min_count)
+    if trial is None:
+        return penalty or best_penalty(ratings, min_count, progress), usual
+
+    names = ["recency", "sequence"]
+    if min(trial.demand.n_people, Demand.of(sales, ratings).n_people) >= _ENOUGH_PEOPLE:
+        names = list(_VALUES)
+
+    # Each setting in turn, twice over, since more of a trend goes with a higher penalty.
+    mix = usual
+    for _ in range(2):
+        chosen = penalty or trial.best_penalty(mix, progress)
+        for name in names:
+            progress(0, 1)
+            mixes = [replace(mix, **{name: value}) for value in _VALUES[name]]
+            mix = _simplest_of_the_best(mixes, [trial.quality(chosen, each) for each in mixes])
+
+    if usual.repeat and trial.has_repeats:
+        mixes = [replace(mix, repeat=value) for value in _REPEAT_VALUES]
+        mix = max([mix, *mixes], key=lambda each: trial.quality_with_repeats(chosen, each))
+    return chosen, mix
+
+
+def _simplest_of_the_best(mixes: list[TimeMix], qualities: list[float]) -> TimeMix:
+    """The first mix that is about as good as any."""
+    return next(
+        mix for mix, quality in zip(mixes, qualities, strict=True) if quality * _LEAST_GAIN >= max(qualities)
+    )
+
+
+def _last_days(ratings: Ratings, sales: Sales, min_count: int) -> _Trial | None:
+    """Hide all purchases of the last days, if enough customers came back in them."""
+    if ratings.kind != "likes" or not ratings.has_orders:
+        return None
+    assert ratings.time_span is not None
+    cut = ratings.now - min(_HIDDEN_DAYS * DAY, (ratings.now - ratings.time_span[0]) / 4)
+    earlier = sales.take(np.flatnonzero(sales.times < cut))
+    later = sales.take(np.flatnonzero(sales.times >= cut))
+    returning = np.intersect1d(earlier.users, later.users)
+    if len(returning) < _ENOUGH_PEOPLE:
+        return None
+    lines = later.items.tocoo()
+    hidden = sparse.csr_array((lines.data, (later.users[lines.row], lines.col)), ratings.matrix.shape)
+    train = ratings.of_rows(ratings.rows.during(end=cut))
+    return _Trial.of(Holdout(train, hidden, returning), earlier, min_count)
+
+
+def _latest_ratings(ratings: Ratings, min_count: int) -> _Trial | None:
+    """Hide the latest ratings of some users, if enough have ratings from more than one moment."""
+    assert ratings.timestamps is not None
+    starts = ratings.matrix.indptr
+    is_hidden = np.zeros(ratings.n_ratings, bool)
+    for user in _sample(np.flatnonzero(np.diff(starts) > 1), 2 * _MOST_USERS).tolist():
+        own = slice(starts[user], starts[user + 1])
+        later = count_later(ratings.timestamps[own])
+        # Ratings of one moment stay together, and the earliest always stay.
+        is_hidden[own] = (later < _HIDDEN_SHARE * len(later)) & (later < later.max())
+    holdout = Holdout.hiding(replace(ratings, kept_rows=None), is_hidden)
+    if len(holdout.users) < _ENOUGH_PEOPLE or holdout.train.time_span is None:
+        return None
+    return _Trial.of(holdout, Sales.of(holdout.train), min_count)
+
+
+def _sample(users: Ints, size: int) -> Ints:
+    """Up to so many of the users, the same each time."""
+    return np.sort(np.random.default_rng(0).permutation(users)[:size])
+
+
+class _Trial:
+    """A quick likeness of the model: the items most in demand, and every rule firing. Tables are users × those."""
+
+    def __init__(self, holdout: Holdout, sales: Sales, demand: Demand, regression: Regression) -> None:
+        train = holdout.train
+        self.demand = demand
+        self._sales = sales
+        self._regression = regression
+        self._items = regression.head
+        self._users = _sample(holdout.users, _MOST_USERS)
+
+        # Each user's ratings: how strongly they fire, and how many came later.
+        assert train.timestamps is not None
+        self._rated = with_values(train.matrix, np.arange(train.n_ratings))[
+            self._users
+        ]  # holds entry numbers
+        self._strengths = strengths_of(train.is_like[self._rated.data])
+        times = np.split(train.timestamps[self._rated.data], self._rated.indptr[1:-1])
+        self._n_later = np.concatenate([count_later(own) for own in times])
+
+        hidden = as_flags(holdout.hidden[self._users])
+        seen = as_flags(self._rated)
+        self._is_new = ~seen[:, self._items].toarray()
+        self._is_wanted = hidden[:, self._items].toarray()
+        self._n_wanted = np.diff(hidden.indptr)
+        self._n_wanted_new = self._n_wanted - (hidden * seen).sum(axis=1)
+
+        # The search asks for the same parts many times.
+        self._weights = cache(regression.head_weights)
+        self._inputs = cache(self._inputs_at)
+        self._rule_scores = cache(self._rule_scores_at)
+        self._order_shares = cache(self._find_order_shares)
+
+    @classmethod
+    def of(cls, holdout: Holdout, sales: Sales, min_count: int) -> _Trial:
+        """`sales` are those of the training part."""
+        demand = Demand.of(sales, holdout.train)
+        in_demand = demand.ever * (1 + demand.trends * (demand.n_people >= _ENOUGH_PEOPLE))
+        return cls(holdout, sales, demand, Regression(holdout.train, min_count, SEARCH_ITEMS, in_demand))
+
+    @property
+    def has_repeats(self) -> bool:
+        """Whether enough people's hidden purchases hold a repeat to judge by."""
+        return np.count_nonzero(self._n_wanted > self._n_wanted_new) >= _ENOUGH_PEOPLE
+
+    def best_penalty(self, mix: TimeMix, progress: Progress) -> float:
+        """The penalty that goes best with a mix."""
+        return choose_penalty(lambda penalty: self.quality(penalty, mix), progress)[0]
+
+    def quality(self, penalty: float, mix: TimeMix) -> float:
+        """The nDCG@10 of lists of new items."""
+        scores = self._scores(penalty, mix)
+        scores *= self._is_new
+        return mean_ndcg(scores, self._is_wanted, self._n_wanted_new)
+
+    def quality_with_repeats(self, penalty: float, mix: TimeMix) -> float:
+        """The nDCG@10 of lists that may hold repeats."""
+        scales = self._inputs(mix.recency)[1]
+        scores = self._scores(penalty, mix)
+        users, places, shares = self._order_shares()
+        scores[users, places] += scales[users] * self.demand.repeat_terms(mix, shares, self._items[places])
+        return mean_ndcg(scores, self._is_wanted, self._n_wanted)
+
+    def _scores(self, penalty: float, mix: TimeMix) -> Matrix:
+        trend_factors = self.demand.trends[self._items] ** mix.trend
+        scores = self._rule_scores(penalty, mix.sequence, mix.recency) * trend_factors.astype(np.float32)
+        if mix.demand:
+            demand_terms = self.demand.demand_terms(mix)[self._items].astype(np.float32)
+            scores += np.outer(self._inputs(mix.recency)[1], demand_terms)
+        return scores
+
+    def _rule_scores_at(self, penalty: float, sequence: float, recency: float) -> Matrix:
+        return self._inputs(recency)[0] @ self._weights(penalty, sequence)
+
+    def _inputs_at(self, recency: float) -> tuple[Matrix, Matrix]:
+        """How strongly each rating fires, and each user's `history_scale`."""
+        values = (self._strengths * recency_factors(self._n_later, recency)).astype(np.float32)
+        strengths = with_values(self._rated, values)
+        return strengths[:, self._items].toarray(), history_scale(strengths)
+
+    def _find_order_shares(self) -> tuple[Ints, Ints, Floats]:
+        """The cells of the table that a user has ordered, and the share of their orders that held the item."""
+        orders = self._sales.items
+        firsts = np.searchsorted(self._sales.users, self._users)
+        ends = np.searchsorted(self._sales.users, self._users, "right")
+        shares = np.array(
+            [
+                order_shares(orders.indptr[first : end + 1], orders.indices, orders.shape[1])[self._items]
+                for first, end in zip(firsts, ends, strict=True)
+            ]
+        )
+        users, places = np.nonzero(shares)
+        return users, places, shares[users, places]

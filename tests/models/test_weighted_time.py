@@ -1,0 +1,210 @@
+"""WeightedNRR's uses of time: each against its formula, and the search on data with a known cause."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rulerec as rr
+from rulerec.models import time_search, weighted_sequence
+from rulerec.models.time_mix import TimeMix
+from rulerec.models.validation import with_values
+
+DAY = 86_400
+START = 1_700_000_000
+EVERYTHING = TimeMix(recency=0.6, sequence=0.3, trend=0.5, demand=0.05, repeat=0.5)
+
+
+def as_ratings(lines):
+    frame = pd.DataFrame(lines, columns=["user_id", "order_id", "item_id", "day"])
+    return rr.Ratings.from_frame(frame.assign(timestamp=START + DAY * frame["day"]).drop(columns="day"))
+
+
+@pytest.fixture(scope="module")
+def lines():
+    """Customers keep to three staples of their own, and each order adds two items that are in season."""
+    random = np.random.default_rng(0)
+    lines = []
+    for user in range(300):
+        staples = random.choice(40, 3, replace=False)
+        for day in random.choice(200, random.integers(2, 9), replace=False).tolist():
+            in_season = 40 + day // 4 + random.integers(25, size=2)
+            items = {*staples[random.random(3) < 0.8].tolist(), *in_season.tolist()}
+            lines += [(user, 1000 * user + day, item, day) for item in items]
+    return lines
+
+
+@pytest.fixture(scope="module")
+def shop(lines):
+    return as_ratings(lines)
+
+
+def fitted(ratings, mix):
+    return rr.WeightedNRR(20, time_mix=mix).fit(ratings)
+
+
+def test_recency_counts_a_like_by_the_later_ones(lines, shop):
+    plain, model = fitted(shop, TimeMix()), fitted(shop, TimeMix(recency=0.6))
+    latest = {}
+    for user, _, item, day in lines:
+        if user == 7:
+            latest[item] = max(day, latest.get(item, 0))
+    rules = model.rules(7, items=shop.item_ids)
+    assert len(rules) == len(plain.rules(7, items=shop.item_ids)) > 0
+    for (left,), (right,), contribution in rules[["antecedents", "consequents", "contribution"]].to_numpy():
+        later = sum(day > latest[left] for day in latest.values())
+        assert contribution == pytest.approx(plain.weights([left], right)[0] * (1 + later) ** -0.6)
+
+
+def test_a_trend_scales_the_weights_towards_an_item(lines, shop):
+    plain, model = fitted(shop, TimeMix()), fitted(shop, TimeMix(trend=0.5))
+    faded, ever = Counter(), Counter()
+    for _, _, item, day in lines:
+        faded[item] += 0.5 ** ((199 - day) / 7)
+        ever[item] += 1
+    for item in (3, 50, 100):
+        ratio = (faded[item] + 0.5) / (ever[item] * faded.total() / ever.total() + 0.5)
+        expected = plain.weights(shop.item_ids, item) * ratio**0.5
+        assert expected.any()
+        assert model.weights(shop.item_ids, item) == pytest.approx(expected, rel=1e-4)
+
+
+def test_demand_and_repeats_are_named_terms_with_true_counts(lines, shop):
+    model = fitted(shop, TimeMix(demand=0.05, repeat=0.5)).with_repeats(True)
+    recent = [(order, item) for _, order, item, day in lines if day > 199 - 14]
+    in_demand = Counter(item for _, item in recent)
+    own = sorted((day, item) for user, _, item, day in lines if user == 7)
+    days, scale = sorted({day for day, _ in own}), len({item for _, item in own}) ** 0.5
+    weights = {day: 0.95**age for age, day in enumerate(reversed(days))}
+    for item in shop.item_ids:
+        rows = {row.kind: row for row in model.explain(7, item).rows}
+        bought_on = [day for day, other in own if other == item]
+        assert ("trend" in rows, "repeat" in rows) == (item in in_demand, bool(bought_on))
+        if trend := rows.get("trend"):
+            assert (trend.count, trend.antecedent_count, trend.weight) == (
+                in_demand[item],
+                len(dict(recent)),
+                14,
+            )
+            assert trend.contribution == pytest.approx(
+                0.05 * scale * in_demand[item] / max(in_demand.values())
+            )
+        if repeat := rows.get("repeat"):
+            buyers = [user for user, _, other, _ in lines if other == item]
+            rebuy_rate = (len(buyers) - len(set(buyers)) + 2) / (len(buyers) + 10)
+            share = sum(weights[day] for day in bought_on) / sum(weights.values())
+            assert (repeat.count, repeat.antecedent_count) == (len(bought_on), len(days))
+            assert repeat.contribution == pytest.approx(0.5 * scale * share**0.7 * rebuy_rate**0.5)
+
+
+def test_followings_count_only_strictly_later_likes(monkeypatch):
+    monkeypatch.setattr(weighted_sequence, "HORIZON", 4)
+    random = np.random.default_rng(0)
+    columns = {"user_id": 12, "item_id": 15, "rating": 5, "timestamp": 6}
+    frame = pd.DataFrame({name: 1 + random.integers(size, size=150) for name, size in columns.items()})
+    frame["timestamp"] = START + DAY * frame["timestamp"]
+    ratings = rr.Ratings.from_frame(frame.drop_duplicates(["user_id", "item_id"]))
+    expected = np.zeros((16, 16))
+    for _, own in ratings.to_frame().sort_values("timestamp", kind="stable").groupby("user_id"):
+        for earlier in own.itertuples():
+            for gap, later in enumerate(own[own["timestamp"] > earlier.timestamp][:4].itertuples()):
+                expected[earlier.item_id, later.item_id] += (
+                    earlier.rating * later.rating * later.liked * (1 - gap / 4)
+                )
+    inputs = with_values(ratings.matrix, ratings.matrix.data.astype(np.float32))
+    items = np.arange(2, 12)
+    found = weighted_sequence.followings(ratings, inputs, items)
+    assert found == pytest.approx(expected[np.ix_(items + 1, items + 1)])
+
+
+def test_sequence_favors_the_rule_that_points_forward():
+    ratings = as_ratings(
+        [(user, 2 * user + day, f"part {day + 1}", day) for user in range(9) for day in (0, 1)]
+    )
+    plain, model = fitted(ratings, TimeMix()), fitted(ratings, TimeMix(sequence=0.3))
+    assert plain.weights(["part 1"], "part 2") == pytest.approx(plain.weights(["part 2"], "part 1"))
+    assert model.weights(["part 1"], "part 2") > 1.5 * model.weights(["part 2"], "part 1") > 0
+
+
+@pytest.mark.parametrize("repeats", [False, True])
+def test_every_view_still_adds_up(shop, repeats):
+    model = fitted(shop, EVERYTHING).with_repeats(repeats)
+    for who in (3, shop.profile(4).like(5).without(shop.profile(4).likes[0]), shop.profile().like(1, 100)):
+        listed = model.recommend(who, 5, reasons=True)
+        assert len(listed) == 5
+        for item, score, reason in listed[["item_id", "score", "reason"]].itertuples(index=False):
+            why = model.explain(who, item)
+            assert why.reason == reason
+            for view in (why.evidence, why.by_item(), why.by_rule(), why.by_neighbor()):
+                assert view["contribution"].sum() == pytest.approx(score, abs=1e-12)
+
+
+def test_a_counterfactual_holds_with_time_terms(shop):
+    model = fitted(shop, replace(EVERYTHING, demand=0.005))
+    for user in range(5):
+        item = model.recommend(user)["item_id"].iloc[-1]
+        found = model.counterfactual(user, item)
+        assert found.status == "found"
+        assert item not in model.recommend(found.edited)["item_id"].tolist()
+
+
+def test_a_visitors_picks_count_alike_in_any_order(shop):
+    model = fitted(shop, EVERYTHING)
+    visitor = shop.profile().like(1, 60, 100)
+    assert np.array_equal(model.scores(visitor), model.scores(shop.profile().like(100).like(1).like(60)))
+    assert set(model.rules(visitor)["recency"]) == {1}
+
+
+def test_without_times_the_mix_does_nothing(shop):
+    timeless = fitted(shop.without_times(), EVERYTHING)
+    assert timeless.time_mix_ == TimeMix()
+    pd.testing.assert_frame_equal(timeless.recommend_all(), fitted(shop, TimeMix()).recommend_all())
+
+
+def test_the_search_finds_seasons_and_habits(shop):
+    models = {"with": rr.WeightedNRR(), "without": rr.WeightedNRR(time_mix=TimeMix())}
+    results = rr.backtest(models, shop, repeats=[False, True]).pivot_table("ndcg", "repeats", "model")
+    assert (results["with"] > 1.2 * results["without"]).all()
+
+
+def test_a_trend_needs_enough_recent_people(lines):
+    late_few = [(user, -1 - user, 100, 230) for user in range(8)]
+    mix = rr.WeightedNRR().fit(as_ratings(lines + late_few)).time_mix_
+    assert (mix.trend, mix.demand) == (0, 0)
+    assert mix.repeat > 0
+
+
+def test_what_was_chosen_spares_the_search(shop, monkeypatch):
+    model = rr.WeightedNRR().fit(shop)
+    monkeypatch.delattr(time_search, "choose")
+    again = rr.WeightedNRR().fit(replace(shop), chosen=model.chosen)
+    assert again.time_mix_ == model.time_mix_ != TimeMix()
+    pd.testing.assert_frame_equal(again.recommend_all(repeats=True), model.recommend_all(repeats=True))
+
+
+@pytest.mark.parametrize("kind", ["one moment", "half undated", "one stray date", "no pairs"])
+def test_odd_times_still_give_a_model(lines, kind):
+    change = {
+        "one moment": lambda user, item, day: (item, 0),
+        "half undated": lambda user, item, day: (item, day if day % 2 else np.nan),
+        "one stray date": lambda user, item, day: (item, day if user else 9000),
+        "no pairs": lambda user, item, day: (1000 * user + item, day),
+    }[kind]
+    ratings = as_ratings([(user, order, *change(user, item, day)) for user, order, item, day in lines])
+    lists = rr.WeightedNRR().fit(ratings).recommend_all(repeats=True, reasons=True, users=range(20))
+    assert np.isfinite(lists["score"]).all()
+    assert lists["user_id"].nunique() == 20
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"recency": -1}, {"sequence": 2}, {"trend": float("nan")}, {"repeat": "1"}]
+)
+def test_a_bad_mix_is_refused(wrong, shop):
+    with pytest.raises(rr.SettingError, match=next(iter(wrong))):
+        TimeMix(**wrong)
+    with pytest.raises(rr.SettingError, match="time_mix"):
+        rr.WeightedNRR(time_mix=wrong)
+    with pytest.raises(rr.SettingError, match="time_mix"):
+        rr.WeightedNRR().fit(shop, chosen={"time_mix": {"mood": 1}})
