@@ -282,13 +282,15 @@ class Explanation(AboutItem):
         largest = np.full(ratings.n_users, -np.inf)  # each witness's largest share of one row
         places = np.full(ratings.n_users, -1)  # that row
         for place, row in enumerate(self.rows):
-            witnesses = self.witnesses(row) if row.antecedents and row.kind != "business" else []
+            witnesses = (
+                self.witnesses(row) if row.antecedents and row.kind != "business" else np.empty(0, np.int32)
+            )
             if not len(witnesses):
                 yield place, row
                 continue
             share = row.contribution / len(witnesses)
             totals[witnesses] += share
-            gaining = np.compress(largest[witnesses] < share, witnesses)
+            gaining = witnesses[largest[witnesses] < share]
             largest[gaining] = share
             places[gaining] = place
         for user, similarity in zip(*self.circle.neighbors, strict=True):

@@ -66,38 +66,64 @@ def for_item(circle: Circle, item: int, rows: list[Row], total: float, by_hand: 
     return reason._replace(text=f"{reason.text} It is {wording.listing(steered)}.")
 
 
+class _Parts(NamedTuple):
+    """A score above 0, split by what it is owed to."""
+
+    total: float
+    likes: float
+    base: float  # base rates, and neighbors' votes
+    trend: Row | None
+
+    @classmethod
+    def of(cls, rows: list[Row], total: float) -> "_Parts":
+        base = sum(row.contribution if row.kind == "vote" else row.base for row in rows)
+        trend = next((row for row in rows if row.kind == "trend" and row.contribution > 0), None)
+        return cls(total, total - base - (trend.contribution if trend else 0), base, trend)
+
+    @property
+    def likes_carry(self) -> bool:
+        return self.likes > self.base
+
+
 def _from_data(circle: Circle, item: int, rows: list[Row], total: float) -> Reason:
     """Lead with what carries the score: earlier orders, a trend, the person's likes, or how common the item is."""
     ratings = circle.profile.ratings
     if total <= 0:
         return _against(ratings, rows)
-
-    from_likes, from_base, trend = total, 0.0, None
     for row in rows:
-        if row.kind == "chance" or (row.kind == "repeat" and row.contribution > 0):
-            return Reason(sentences.about(ratings, item, row), row if row.kind == "repeat" else None)
-        if row.kind == "trend" and row.contribution > 0:
-            trend = row
-            from_likes -= row.contribution
-        from_base += row.contribution if row.kind == "vote" else row.base
-    from_likes -= from_base
+        if row.kind == "chance":
+            return Reason(sentences.about(ratings, item, row))
+        if row.kind == "repeat" and row.contribution > 0:
+            return Reason(sentences.repeat(ratings.words, row), row)
 
-    likes_carry = from_likes > from_base
-    if not likes_carry and not trend and (popular := _popular_nearby(circle, item)):
-        return popular
+    parts = _Parts.of(rows, total)
+    if parts.likes_carry or parts.trend:
+        return (
+            _from_rules(ratings, item, rows, parts)
+            or _popular_nearby(circle, item)
+            or _plain_share(circle, item)
+        )
+    return (
+        _popular_nearby(circle, item) or _from_rules(ratings, item, rows, parts) or _plain_share(circle, item)
+    )
+
+
+def _from_rules(ratings: Ratings, item: int, rows: list[Row], parts: _Parts) -> Reason | None:
+    """A reason that names likes or a trend, if there is one to defend."""
     leads, more = _leads(ratings, item, rows)
-    if not likes_carry:  # a like that is a side issue is only worth naming if it is sure
+    if not parts.likes_carry:  # a like that is a side issue is only worth naming if it is sure
         leads = [lead for lead in leads if _is_sure(ratings, item, lead)]
-    if trend and (not leads or trend.contribution >= from_likes):
+    trend = parts.trend
+    if trend and (not leads or trend.contribution >= parts.likes):
         return _for_trend(ratings, trend, leads)
     if not leads:
-        return _popular_nearby(circle, item) or _plain_share(circle, item)
+        return None
 
     # Where a model gives only its leading rows, the rest of the score shows that there are others.
-    unnamed = from_likes - sum(row.contribution for row in leads)
-    more = more or (not from_base and abs(unnamed) > 1e-9 * total)
-    reason = _for_likes(ratings, item, leads, likes_carry, more)
-    if trend and trend.contribution >= _WORTH_A_WORD * total and not trend.is_thin:
+    unnamed = parts.likes - sum(lead.contribution for lead in leads)
+    more = more or (not parts.base and abs(unnamed) > 1e-9 * parts.total)
+    reason = _for_likes(ratings, item, leads, parts.likes_carry, more)
+    if trend and trend.contribution >= _WORTH_A_WORD * parts.total and not trend.is_thin:
         return reason._replace(text=f"{reason.text} It is in demand now, too.")
     return reason
 
