@@ -1,5 +1,7 @@
 """The parts of the Neighbors page."""
 
+import math
+
 import pandas as pd
 import streamlit as st
 
@@ -148,7 +150,8 @@ def _marked(values: pd.Series, liked: pd.Series) -> list[str]:
 
 def _least_like(profile: rr.Profile) -> str:
     threshold = profile.values.mean() if profile.threshold is None else profile.threshold
-    return f"{threshold:.3g} or more"
+    # Rounded up, or a mean of 4.002 would read as "4 or more" beside a 4 that is no like.
+    return f"{math.ceil(round(100 * threshold, 6)) / 100:g} or more"
 
 
 def ranking(visit: Visit, table: pd.DataFrame) -> None:

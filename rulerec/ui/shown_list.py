@@ -9,6 +9,7 @@ from propcache import cached_property
 
 import rulerec as rr
 from rulerec.core.arrays import Id
+from rulerec.models import capabilities
 from rulerec.ui import link
 from rulerec.ui.visit import Visit
 
@@ -36,9 +37,12 @@ def shelves(visit: Visit) -> list[Shelf]:
     again = {item_id: rank for item_id, rank in ranks.items() if item_id in held}
     if not again:
         return [Shelf("", visit.model, profile, ranks)]
+    again_shelf = Shelf("Buy again", visit.model, profile, again, is_again=True)
+    if capabilities.lists_only_repeats(visit.model):
+        return [again_shelf]
     without_repeats = visit.model.with_repeats(False)
     return [
-        Shelf("Buy again", visit.model, profile, again, is_again=True),
+        again_shelf,
         Shelf("New to you", without_repeats, profile, _ranks(visit, without_repeats)),
     ]
 

@@ -34,17 +34,16 @@ def heading(why: rr.Explanation, verdict: rr.WhyNot) -> None:
 def views_of(why: rr.Explanation, verdict: rr.WhyNot) -> dict[str, str]:
     """The views that have something to show, by their keys in the link."""
     like = why.profile.ratings.words.like
-    views = {
-        "item": "By liked item" if like == "like" else f"By {like}",
-        "rule": "By rule",
-        "neighbor": "By neighbor",
-        "flow": "Flow",
-        "change": "What would change it",
-    }
-    if any(row.kind == "vote" for row in why.rows):  # a vote has no liked item or rule behind it
-        views = {key: views[key] for key in ("neighbor", "change")}
-    if verdict.cause != "listed":  # what would change that stands above the views
-        del views["change"]
+    has_rules = any(row.kind in ("rule", "weighted") for row in why.rows)
+    views = {"item": "By liked item" if like == "like" else f"By {like}"} if has_rules else {"item": "In all"}
+    if has_rules:
+        views["rule"] = "By rule"
+    if any(row.kind == "weighted" or row.scope != "everyone" for row in why.rows):
+        views["neighbor"] = "By neighbor"
+    if has_rules:
+        views["flow"] = "Flow"
+    if verdict.cause == "listed":  # for any other item, what would help stands above the views
+        views["change"] = "What would change it"
     return views
 
 
@@ -105,7 +104,7 @@ def _quoted_part(why: rr.Explanation, split: list[splits.Part]) -> splits.Part |
             part for part in split if part.row.antecedents and part.row.antecedents <= quote.antecedents
         )
     else:
-        quoted = (part for part in split if part.kind == quote.kind)
+        quoted = (part for part in split if part.kind in (quote.kind, "vote"))
     part = next(quoted, None)
     return part and part._replace(row=quote)
 

@@ -152,7 +152,10 @@ def _left_heading(links: Sequence[_Link], name: str, words: Words) -> str:
 
 
 def _right_heading(entries: Sequence[Entry]) -> str:
-    return "Buy again (green), new to you" if any(entry.is_again for entry in entries) else "Recommended"
+    n_again = sum(entry.is_again for entry in entries)
+    if n_again == len(entries):
+        return "Buy again"
+    return "Buy again (green), new to you" if n_again else "Recommended"
 
 
 def _caption(links: Sequence[_Link], interactive: bool) -> str:
