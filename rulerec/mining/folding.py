@@ -55,3 +55,8 @@ def fold(rules: RuleTable) -> Ints:
         yields = (found >= 0) & ((lead > 0) | ((lead == 0) & (reverses < pairs)))
         under[pairs[yields]] = reverses[yields]
     return under[under]  # what lay under the direction that yielded moves with it
+
+
+def folded(rules: RuleTable) -> RuleTable:
+    """The rules that keep a row of their own, in their order."""
+    return rules.take(fold(rules) == np.arange(len(rules)))

@@ -145,6 +145,7 @@ MEASURES: dict[str, Measure] = {
         ".1e",
         lower_is_better=True,
     ),
+    "neighbor_count": Measure("Neighbors", "How many of this user’s neighbors have both sides.", ",.0f"),
     "weight": Measure("Weight", "What the model learned that this rule adds to a score.", ".4f"),
     "contribution": Measure(
         "Contribution", "What the rule adds to this user’s score for its right side.", ".4f"

@@ -14,13 +14,12 @@ from rulerec.export.graphml import graphml_bytes
 from rulerec.learn.glossary import help_text
 from rulerec.mining.excerpt import Excerpt, added_nodes, itemset_frame, rules_at, winning_rule
 from rulerec.models import capabilities, registry
-from rulerec.ui import link, rule_filter, rule_sets, rule_views, shell, widgets
+from rulerec.ui import link, rule_explorer, rule_sets, rule_views, shell, widgets
 from rulerec.ui.rule_sets import Chosen
 from rulerec.ui.visit import Visit
 from rulerec.viz import fragments
 from rulerec.viz.network import Graph, standalone_html
 from rulerec.viz.parts import parts_by_item
-from rulerec.viz.rules import worded
 
 _SIZES = (16, 32, 64, 128)
 _MOST_NODES_IN_GRAPHML = 200_000
@@ -181,31 +180,21 @@ def rules_at_node(visit: Visit, view: View) -> None:
     rules = rules_at(view.found.graph, view.node)
     if len(rules):
         widgets.subheading("Rules at this itemset", f"{len(rules):,} lie inside it or start from it.")
-        rule_views.rule_table(
-            worded(rules, visit.ratings), ["confidence"], "The rules of the chosen itemset", 5
-        )
+        rule_views.plain_table(rules, visit.ratings, "The rules of the chosen itemset")
 
 
 def what_the_fig_loses(visit: Visit, found: rr.Itemsets) -> None:
     """The rules that need the EFIG, or the itemsets that it adds for them."""
-    lost = found.rule_table.take(found.rule_table.needs_efig)
-    if not len(lost):
+    n_lost = np.count_nonzero(found.rule_table.needs_efig)
+    if not n_lost:
         widgets.subheading("Rules the plain FIG loses", "None: here every left side is frequent itself.")
         return
-    about = f"{len(lost):,} of {len(found.rule_table):,} rules start from an added itemset."
+    about = f"{n_lost:,} of {len(found.rule_table):,} rules start from an added itemset."
     widgets.subheading("Rules the plain FIG loses", about)
     if widgets.views("lost_view", {"rules": "The rules", "itemsets": "The added itemsets"}) == "itemsets":
         _added_itemsets(visit.ratings, found)
-        return
-
-    wanted = rule_filter.draw(lost, visit.ratings)
-    passing = wanted.apply(lost, visit.profile)
-    if not len(passing):
-        widgets.notice("No rule passes the filter.")
-        st.button("Clear the filter", on_click=rule_filter.clear)
-        return
-    rule_views.table(visit, passing, wanted.by)
-    rule_views.downloads(visit.ratings, passing, wanted.by)
+    else:
+        rule_explorer.show_lost(visit, found)
 
 
 def _added_itemsets(ratings: rr.Ratings, found: rr.Itemsets) -> None:

@@ -1,7 +1,6 @@
-"""The filter that all views of the Rules page share."""
+"""The controls that all views of the Rules page share. Each condition has a name in the link and a label."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import streamlit as st
@@ -9,110 +8,207 @@ import streamlit as st
 import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data.taste import Tastes
+from rulerec.discover.kinship import categories
 from rulerec.learn.glossary import help_text
-from rulerec.mining.rule_frame import Rules
-from rulerec.mining.rules import RuleTable
+from rulerec.mining.measures import MEASURES
 from rulerec.ui import link
+from rulerec.ui.rule_source import Source
 
-MEASURES = ("confidence", "support", "lift", "leverage", "conviction")
-_OPTIONS = 1000  # a browser stalls on longer lists; any other item can be typed
+_OPTIONS = 600  # a browser stalls on longer lists; any other item can be typed
+_CATEGORY = "Category: "
+_AS_FOUND = "surest"
 
-_FOLDED = ("least_rule_confidence", "least_rule_support", "least_rule_lift", "length", "hide_redundant")
-
-
-@dataclass(frozen=True)
-class Filter:
-    tests: dict[str, Any]  # arguments of `filter`
-    fires: bool
-    by: str
-
-    def apply(self, rules: Rules, profile: rr.Profile) -> Rules:
-        rules = rules.filter(**self.tests)
-        if self.fires and isinstance(rules, RuleTable):
-            return rules.take(rules.fires(profile.likes, profile.ratings.item_ids[profile.seen]))
-        return rules
-
-    def code(self, table: str) -> list[str]:
-        """Lines that filter the rules of the expression `table` in the same way."""
-        arguments = ", ".join(f"{name}={value!r}" for name, value in self.tests.items())
-        lines = [f"rules = {table}" + (f".filter({arguments})" if arguments else "")]
-        if self.fires:
-            lines.append("rules = rules.take(rules.fires(who.likes, ratings.item_ids[who.seen]))")
-        return [*lines, f"result = rules.best({self.by!r}).to_frame()"]
+SIDES = {"left": "If", "right": "Then", "without": "Leave out"}
 
 
-def draw(rules: Rules, ratings: rr.Ratings) -> Filter:
-    mined = isinstance(rules, RuleTable)
-    tests: dict[str, Any] = {}
+class Bound(NamedTuple):
+    """A least value that can be typed."""
+
+    label: str
+    measure: str
+    is_share: bool = False
+    step: float = 1
+
+    @property
+    def argument(self) -> str:
+        """Its name for `RuleTable.filter`."""
+        return f"min_{self.measure}"
+
+
+BOUNDS = {
+    "least_rule_confidence": Bound("Least confidence, in %", "confidence", is_share=True, step=5.0),
+    "least_rule_support": Bound("Least support, in %", "support", is_share=True, step=0.1),
+    "least_rule_lift": Bound("Least lift", "lift", step=0.5),
+    "least_rule_count": Bound("Least count", "count"),
+    "least_rule_neighbors": Bound("Least neighbors", "neighbor_count"),
+}
+LABELS = (
+    SIDES
+    | {name: bound.label for name, bound in BOUNDS.items()}
+    | {"length": "Items in the rule", "fires": "Fires for this user", "real": "Only rules that beat chance"}
+)
+
+
+class Filter(NamedTuple):
+    """What the controls ask for."""
+
+    conditions: dict[str, Any]  # by their names in the link; only those that are set
+    folds: bool
+    by: str | None  # None keeps the order that the rules came in
+    top: int | None
+
+
+def draw(source: Source) -> Filter:
+    """Draw the controls in one row, with the rarer ones in a menu."""
+    link.tie(
+        "box", "table_page", "open", to=[*LABELS, *(f"{side}_kind" for side in SIDES), "owner", "user", "method"]
+    )
+    link.tie("box", "table_page", to=["by", "top", "fold", "together", "long_list", "x", "y"])
+    link.tie("sort", "order", to="by")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        tests["left"] = _items("left", "If they like", rules, ratings)
-        tests["right"] = _items("right", "Then they like", rules, ratings)
-        measures = list(MEASURES) if mined else ["contribution", "weight", *MEASURES]
-        by = link.choice("by" if mined else "weighted_by", measures, measures[0])
-        st.selectbox(
-            "Best by",
-            measures,
-            format_func=str.title,
-            width=140,
-            **link.bind("by" if mined else "weighted_by", by),
-        )
-        hidden = sum(link.text(name, "0") not in ("0", "0.0") for name in _FOLDED)
+        conditions: dict[str, Any] = {side: _items(side, source) for side in ("left", "right")}
+        by = _best_by(source)
+        top = link.number("top", 0, 1) or None
+        st.number_input("Best N", 1, value=None, placeholder="All", width=90, **link.bind("top", top))
+        n_set = sum(bool(link.texts(name)) for name in [*LABELS, "without_kind"] if name not in conditions)
         with st.popover(
-            f"More filters ({hidden})" if hidden else "More filters",
-            icon=":material/filter_list:",
-            key="more_filters",
+            f"Filters ({n_set})" if n_set else "Filters", icon=":material/filter_list:", key="more_filters"
         ):
-            for name, high, step in [("confidence", 1.0, 0.05), ("support", 1.0, 0.01), ("lift", 10.0, 0.1)]:
-                least = tests[f"min_{name}"] = round(link.number(f"least_rule_{name}", 0.0, 0, high), 10)
-                style = "percent" if high == 1 else None
-                bound = link.bind(f"least_rule_{name}", least)
-                st.slider(f"Least {name}", 0.0, high, step=step, format=style, help=help_text(name), **bound)
-            if isinstance(rules, RuleTable):
-                tests |= _shape_tests(rules)
-        fires = mined and link.flag("fires")
-        if mined:
-            st.toggle("Fires for this user", help=help_text("fires"), **link.bind("fires", fires))
-    return Filter({name: value for name, value in tests.items() if value or name == "redundant"}, fires, by)
+            conditions["without"] = _items("without", source)
+            conditions |= _bounds(source) | _switches(source)
+            folds = link.flag("fold", True)
+            about = (
+                "A ⇒ B and B ⇒ A share a row, and a longer rule that adds little goes under the shorter one."
+            )
+            st.toggle("Fold repeats", help=about, **link.bind("fold", folds))
+    return Filter({name: value for name, value in conditions.items() if value}, folds, by, top)
 
 
-def clear() -> None:
-    link.put(**dict.fromkeys([*_FOLDED, "left", "right", "fires"]))
+def clear(*names: str) -> None:
+    """Drop these conditions from the link, or all of them."""
+    for name in names or LABELS:
+        link.put(**{name: None, f"{name}_kind": None})
 
 
-def _shape_tests(rules: RuleTable) -> dict[str, Any]:
-    lengths = list(range(2, rules.antecedents.shape[1] + 2))
-    chosen = [length for length in lengths if str(length) in link.texts("length")]
-    st.pills("Items in the rule", lengths, selection_mode="multi", **link.bind("length", chosen))
-    hide = link.flag("hide_redundant")
-    st.toggle("Hide redundant rules", help=help_text("redundant"), **link.bind("hide_redundant", hide))
-    return {"lengths": chosen} | ({"redundant": False} if hide else {})
+def _best_by(source: Source) -> str | None:
+    titles = {name: MEASURES[name].title for name in source.rules.rankings}
+    if source.is_found:
+        titles = {_AS_FOUND: "Strong and sure"} | titles
+    elif "contribution" in titles:
+        titles = {"contribution": titles["contribution"]} | titles
+    by = link.choice("by", titles, next(iter(titles)))
+    about = "Real rules first, by the low end of their lift." if by == _AS_FOUND else MEASURES[by].description
+    st.selectbox(
+        "Best by", titles, format_func=titles.__getitem__, help=about, width=165, **link.bind("by", by)
+    )
+    return None if by == _AS_FOUND else by
 
 
-def _items(side: str, label: str, rules: Rules, ratings: rr.Ratings) -> list[Id]:
-    """The items of the rule set, most frequent first. A typed title finds any other."""
-    if isinstance(rules, RuleTable):
-        rule_set = rules.rule_set
-        offered = rules.names.ids[np.argsort(-rule_set.counts, kind="stable")].tolist()
+def _bounds(source: Source) -> dict[str, float]:
+    values = {}
+    with st.container(horizontal=True, width=330):
+        for name, bound in BOUNDS.items():
+            if bound.measure in ("count", *source.rules.rankings):
+                values[name] = _typed(name, bound)
+    return values
+
+
+def _typed(name: str, bound: Bound) -> float:
+    """A number box. The link holds a share as the library does, and the box as a percentage."""
+    zero, factor, key = type(bound.step)(0), 100 if bound.is_share else 1, f"typed_{name}"
+    value = link.number(name, zero, 0, 1 if bound.is_share else 10**9)
+
+    def store() -> None:
+        typed = st.session_state[key]
+        link.put(**{name: round(typed / factor, 10) if typed and bound.is_share else typed or None})
+
+    st.session_state[key] = round(value * factor, 8) or None
+    about = MEASURES[bound.measure].description if bound.measure in MEASURES else "How many have both sides."
+    options: dict[str, Any] = {"format": "%g"} if isinstance(zero, float) else {}
+    highest = 100.0 if bound.is_share else None
+    st.number_input(
+        bound.label,
+        zero,
+        highest,
+        None,
+        bound.step,
+        key=key,
+        on_change=store,
+        help=about,
+        width=155,
+        placeholder="Any",
+        **options,
+    )
+    return value
+
+
+def _switches(source: Source) -> dict[str, Any]:
+    """The conditions that make sense for these rules, beside the bounds."""
+    values: dict[str, Any] = {}
+    is_weighted = "weight" in source.rules.extras
+    if not is_weighted:  # those are pairs, and all fire
+        lengths = list(range(2, source.rules.antecedents.shape[1] + 2))
+        values["length"] = [length for length in lengths if str(length) in link.texts("length")]
+        st.pills(LABELS["length"], lengths, selection_mode="multi", **link.bind("length", values["length"]))
+        values["fires"] = link.flag("fires")
+        st.toggle(LABELS["fires"], help=help_text("fires"), **link.bind("fires", values["fires"]))
+    if not source.groups.among_neighbors:
+        values["real"] = link.flag("real")
+        st.toggle(
+            LABELS["real"], help=MEASURES["p_adjusted"].description, **link.bind("real", values["real"])
+        )
+    return values
+
+
+def _offered(source: Source, side: str) -> dict[str, Id]:
+    """The items that this side of the rules holds, by their labels, the most common first."""
+    rules, ratings = source.rules, source.ratings
+    if source.is_cut:
+        ids, counts = ratings.item_ids, ratings.like_counts
     else:
-        offered = [
-            item for (item,) in rules.frame["antecedents" if side == "left" else "consequents"].unique()
-        ]
+        ranks = {"left": rules.antecedents, "right": rules.consequents}.get(side, rules.members)
+        is_used = np.bincount(ranks.ravel() + 1, minlength=len(rules.names.ids) + 1)[1:] > 0
+        ids, counts = rules.names.ids[is_used], rules.rule_set.counts[is_used]
+    return {ratings.label(item): item for item in ids[np.argsort(-counts, kind="stable")[:_OPTIONS]]}
+
+
+def _items(side: str, source: Source) -> list[Id]:
+    """A box of items and categories. A typed title finds any item that it does not list."""
+    ratings, tastes = source.ratings, Tastes.of(source.ratings)
     chosen = [
         ratings.item_ids[ratings.item_index(item)] for item in link.texts(side) if ratings.has_item(item)
     ]
-    by_label = {ratings.label(item): item for item in [*chosen, *offered[:_OPTIONS]]}
+    all_kinds = tastes.kinds.tolist()
+    kinds = [kind for kind in link.texts(f"{side}_kind") if kind in all_kinds]
+    chosen_items = {ratings.label(item): item for item in chosen}
+    items = chosen_items | source.cached(("offered", side), lambda: _offered(source, side))
+    kind_of = {_CATEGORY + kind: kind for kind in [*kinds, *all_kinds[:_OPTIONS]]}
     key = f"rule_{side}"
 
     def store() -> None:
-        typed = [text for text in st.session_state[key] if text not in by_label]
-        found = [ratings.item_ids[item] for text in typed for item in Tastes.of(ratings).find_items(text, 1)]
-        link.put(**{side: [by_label[text] for text in st.session_state[key] if text in by_label] + found})
+        texts = st.session_state[key]
+        typed = [text for text in texts if text not in items and text not in kind_of]
+        found = [ratings.item_ids[item] for text in typed for item in tastes.find_items(text, 1)]
+        link.put(**{side: [items[text] for text in texts if text in items] + found})
+        link.put(**{f"{side}_kind": [kind_of[text] for text in texts if text in kind_of]})
 
-    st.session_state[key] = [ratings.label(item) for item in chosen]
-    options: dict[str, Any] = {
-        "accept_new_options": len(offered) > _OPTIONS,
-        "select_all": False,
-        "filter_mode": "contains",
-    }
-    st.multiselect(label, by_label, key=key, on_change=store, placeholder="Any item", **options)
-    return chosen
+    st.session_state[key] = [*chosen_items, *(_CATEGORY + kind for kind in kinds)]
+    st.multiselect(
+        SIDES[side],
+        [*items, *kind_of],
+        key=key,
+        on_change=store,
+        placeholder=("No" if side == "without" else "Any") + (" item or category" if all_kinds else " item"),
+        accept_new_options=len(items) < ratings.n_items,
+        select_all=False,
+        filter_mode="contains",
+    )
+    return list(dict.fromkeys([*chosen, *_items_of(ratings, kinds)]))
+
+
+def _items_of(ratings: rr.Ratings, kinds: list[str]) -> list[Id]:
+    """The items of any of these categories."""
+    if not kinds:
+        return []
+    is_chosen = np.isin(Tastes.of(ratings).kinds, kinds).astype(int)
+    return ratings.item_ids[categories(ratings) @ is_chosen > 0].tolist()

@@ -1,5 +1,6 @@
-"""The views of the Rules page. Each says how much of the filtered rules it shows."""
+"""The views of a selection of rules, and its download. Each says how much of the selection it shows."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,143 +8,222 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
+from rulerec.core.arrays import Ints
 from rulerec.export.columns import with_titles
 from rulerec.export.pmml import pmml_bytes
-from rulerec.learn.glossary import help_text
-from rulerec.mining.rule_frame import Rules, densest_block
+from rulerec.mining.measures import MEASURES
 from rulerec.mining.rules import RuleTable
-from rulerec.ui import graphs, rule_sets, widgets
+from rulerec.models import capabilities
+from rulerec.ui import clickable, graphs, link, rule_sets, shell, widgets
+from rulerec.ui.rule_selection import Selection
 from rulerec.ui.visit import Visit
 from rulerec.viz import rules as pictures
 from rulerec.viz.network import standalone_html
+from rulerec.viz.rules import Comparison, Evidence, Named, percent
 
-_ROWS, _POINTS, _GRAPH_RULES, _COMPARED, _MATRIX_SIDE = 500, 2000, 10, 10, 10
-_ROOM = {"if": 54, "then": 38}  # the characters that a column shows
-_FORMATS = {
-    "confidence": "percent",
-    "support": "percent",
-    "lift": "%.2f",
-    "leverage": "%.3f",
-    "conviction": "%.2f",
-}
-_FORMATS |= {"weight": "%.4f", "contribution": "%.4f"}
+_PAGE_ROWS = 20
+_COMPARED, _COMPARED_SHOWN = 500, 20
+_MATRIX_SIZES = (10, 15, 25, 40, 60)
+_GRAPH_SIZES = (10, 25, 50, 100, 200)
+_MATRIX_BEST = 5000  # the rules from which its sides are taken
+_SHOWN_ANYWAY = ("support", "confidence", "neighbor_count")  # the table's counts and bars
 
 
-def rule_table(worded: pd.DataFrame, columns: list[str], alt: str, rows: int = 10) -> None:
-    config: dict[str, Any] = {
-        name: st.column_config.NumberColumn(name.title(), format=style, help=help_text(name))
-        for name, style in _FORMATS.items()
-    }
-    config |= {
-        "if": st.column_config.TextColumn("If they like", width=325),
-        "then": st.column_config.TextColumn("Then they like", width=235),
-        "people": "People",
-        "redundant": st.column_config.CheckboxColumn("Redundant", help=help_text("redundant")),
-        "other_people": "People there",
-        "is_rule": "A rule there",
-    }
-    shown = worded[[name for name in ["if", "then", "people", *columns] if name in worded]]
-    shown = shown.round({"confidence": 2, "support": 3})
-    shown = shown.assign(
-        **{side: [pictures.short_side(text, room) for text in shown[side]] for side, room in _ROOM.items()}
+def table(selection: Selection) -> None:
+    """A page of rows. A header sorts all of them, and a row opens to tell its rule in full."""
+    link.tie("table_page", to=["sort", "order", "box"])
+    sort = link.choice("sort", [None, *selection.source.rules.rankings], None)
+    is_reversed = link.choice("order", ("best", "worst"), "best") == "worst"
+    n_pages = -(-len(selection) // _PAGE_ROWS)
+    page = min(link.number("table_page", 1, 1), n_pages)
+    opened = link.text("open")
+    sorted_by = sort or selection.measure
+
+    def follow(click: clickable.Click) -> None:
+        if "sort" in click:
+            turns_round = click["sort"] == sorted_by and not is_reversed
+            link.put(sort=click["sort"], order="worst" if turns_round else None)
+        else:
+            link.put(**{name: value or None for name, value in click.items()})
+
+    def draw() -> str:
+        first = (page - 1) * _PAGE_ROWS
+        rows = selection.best_rows(first + _PAGE_ROWS, sort, is_reversed and bool(sort))[first:]
+        columns = _columns(selection, sorted_by)
+        is_ascending = MEASURES[sorted_by].lower_is_better != (is_reversed and bool(sort))
+        order = {sorted_by: "ascending" if is_ascending else "descending"}
+        groups = selection.source.groups
+        described = pictures.rows_of(selection.passing.take(rows), groups, columns, _folded(selection, rows))
+        html = str(pictures.table(described, groups, columns, order, opened))
+        if n_pages > 1:
+            html += str(pictures.macros.pager(first + 1, first + len(rows), len(selection), page, n_pages))
+        return f'<div class="rr-rule-list">{html}</div>'
+
+    clickable.show(selection.cached(("table", sort, is_reversed, page, opened), draw), "rule_table", follow)
+
+
+def _columns(selection: Selection, sorted_by: str) -> list[str]:
+    """The measures that get a column of figures."""
+    source = selection.source
+    usual = ["weight", "contribution"] if "weight" in source.rules.extras else ["lift", "lift_low"]
+    return [
+        name for name in dict.fromkeys([*usual, selection.measure, sorted_by]) if name not in _SHOWN_ANYWAY
+    ]
+
+
+def _folded(selection: Selection, rows: Ints) -> list[RuleTable]:
+    """For each row, the rules that are folded under it."""
+    others = selection.folded_under(rows)
+    return [selection.passing.take(others[selection.under[others] == row]) for row in rows]
+
+
+def _size(name: str, label: str, sizes: tuple[int, ...], default: int) -> int:
+    size = link.choice(name, sizes, default)
+    with st.container(horizontal=True, vertical_alignment="center", width="content"):
+        st.caption(label, width="content")
+        st.segmented_control(
+            label, sizes, required=True, label_visibility="collapsed", **link.bind(name, size)
+        )
+    return size
+
+
+def matrix(selection: Selection) -> None:
+    """Left sides against right sides. A pair shows in both directions, so that groups are squares."""
+    from rulerec.viz import rule_matrix  # noqa: PLC0415 (SciPy's clustering is slow to load)
+
+    size = _size("matrix_size", "Rows and columns", _MATRIX_SIZES, 25)
+
+    def with_reverses(rows: Ints) -> RuleTable:
+        others = selection.folded_under(rows)
+        rows_and_reverses = np.concatenate([rows, others[selection.passing.take(others).lengths == 2]])
+        rank_of_row = np.zeros(len(selection.passing), np.int64)
+        rank_of_row[rows] = np.arange(len(rows))
+        order = np.argsort(rank_of_row[selection.under[rows_and_reverses]], kind="stable")
+        return selection.passing.take(rows_and_reverses[order])
+
+    def draw() -> tuple[str, int]:
+        best = with_reverses(selection.best_rows(_MATRIX_BEST))
+        block = rule_matrix.block(best, with_reverses(selection.rows), size)
+        return rule_matrix.matrix(block, selection.source.ratings, selection.measure), len(block)
+
+    html, n_cells = selection.cached(("matrix", size), draw)
+    widgets.html(html)
+    about = (
+        f"The {n_cells:,} rules between the sides of the best ones. Sides that go together stand together."
     )
-    widgets.table(shown, alt, rows=rows, column_config=config)
+    widgets.text(about, muted=True)
 
 
-def table(visit: Visit, rules: Rules, by: str) -> None:
-    best = _best(visit, rules, by, _ROWS)
-    rule_table(
-        best,
-        list(dict.fromkeys([by, "weight", "confidence", "lift", "support", "redundant"])),
-        "Rules",
-    )
-    _extent(len(best), rules, f"the best by {by}")
+def graph(selection: Selection, profile: rr.Profile) -> None:
+    """The best rules as a network of items."""
+    from rulerec.viz import rule_graph  # noqa: PLC0415 (networkx is slow to load)
 
+    top = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
+    with top:
+        size = _size("graph_size", "Rules drawn", _GRAPH_SIZES, 25)
 
-def scatter(visit: Visit, rules: Rules, by: str) -> None:
-    sample = np.random.default_rng(0).choice(len(rules), min(len(rules), _POINTS), replace=False)
-    figure, legend = pictures.scatter(rules.take(sample).to_frame(), visit.ratings)
-    widgets.html(legend)
-    widgets.chart(
-        figure, "Support against confidence of the rules; the Table view lists them", key="rules_chart"
-    )
-    _extent(len(sample), rules, "drawn at random", "A larger mark holds more rules.")
+    def draw() -> tuple[Any, str]:
+        rows = selection.best_rows(size)
+        both_ways = np.array([(others.lengths == 2).any() for others in _folded(selection, rows)])
+        rules, ratings = selection.passing.take(rows), selection.source.ratings
+        return rule_graph.rule_graph(rules, both_ways, ratings, selection.measure, profile.likes)
 
+    def open_item(node: str) -> None:
+        st.session_state["rule_graph_item"] = rule_graph.item_of(node)
 
-def matrix(visit: Visit, rules: Rules, by: str) -> None:
-    block = pictures.worded(densest_block(rules, by, _MATRIX_SIDE), visit.ratings)
-    widgets.html(pictures.matrix(block, by))
-    _extent(
-        len(block),
-        rules,
-        "between the sides that occur most among the best",
-        f"Each cell gives a rule’s {by}, and a blank is no rule.",
-    )
-
-
-def graph(visit: Visit, rules: Rules, by: str) -> None:
-    drawn = pictures.rule_graph(_best(visit, rules, by, _GRAPH_RULES), visit.profile)
+    drawn, legend = selection.cached(("graph", size, profile.key), draw)
+    with top:
+        widgets.html(legend or "<p></p>")
     with widgets.wide():
-        graphs.show(drawn, "rule_graph")
-    widgets.download_menu(
-        "rule_graph",
-        {"Offline HTML": ("rules.html", lambda: standalone_html(drawn, "Rules"))},
-        "Download the graph",
+        graphs.show(drawn, "rule_graph", open_item)
+    files: dict[str, Any] = {"Offline HTML": ("rules.html", lambda: standalone_html(drawn, "Rules"))}
+    widgets.download_menu("rule_graph", files, "Download the graph")
+    clicked = st.session_state.pop("rule_graph_item", None)
+    if clicked is not None:
+        shell.go_to("items", focus=clicked)  # a callback may not switch pages
+
+
+def versus(selection: Selection, visit: Visit) -> None:
+    """The best rules, counted both among the neighbors and among everyone."""
+    groups, words = selection.source.groups, selection.source.groups.words
+    best = selection.passing.take(selection.best_rows(_COMPARED))
+    if groups.n_neighbors:
+        own, other = Evidence.of_each(best), pictures.other_evidence(best, groups)
+        near, everyone = (own, other) if groups.among_neighbors else (other, own)
+    else:
+        neighbors = _neighbor_rows(visit)
+        if not len(neighbors):
+            widgets.notice(f"There are no neighbors to compare with yet. Add a few {words.likes}.")
+            return
+        near, everyone = Evidence.of_each(best.among(neighbors)), Evidence.of_each(best)
+
+    compared = Comparison.of(near, everyone)
+    left_out = compared.n_rules - compared.n_compared
+    sentences = []
+    if compared.n_compared:
+        sentences.append(
+            f"On average, {compared.n_compared:,} of the best rules hold for {percent(compared.here)} among the "
+            f"{near[0].size:,} neighbors, and for {percent(compared.there)} among all {words.users}."
+        )
+    if left_out:
+        sentences.append(
+            f"{left_out:,} of the best {compared.n_rules:,} cannot be compared: no neighbor has their left side."
+        )
+    if groups.n_neighbors:
+        sentences.append(
+            "These rules were picked for holding among the neighbors, which flatters them there."
+        )
+    widgets.text(" ".join(sentences))
+    names = Named.of_each(best.take(slice(_COMPARED_SHOWN)), groups.ratings)
+    widgets.html('<div class="rr-rule-list">', pictures.versus(names, near, everyone, words), "</div>")
+
+
+def _neighbor_rows(visit: Visit) -> Ints:
+    """The users among whom this person's own rules are found."""
+    model = rule_sets.of_scope(visit, "own").model
+    if capabilities.has_rule_sets(model):
+        return model.rule_set(visit.profile).rows
+    return np.array(
+        [visit.ratings.user_index(user) for user in model.neighbors(visit.profile)["user_id"]], np.int32
     )
 
 
-def versus(visit: Visit, rules: Rules, by: str, scope: str) -> None:
-    """Personal rules counted among everyone, or global rules counted among the user's neighbors."""
-    assert isinstance(rules, RuleTable)
-    personal = scope != "everyone"
-    other = rule_sets.of_scope(visit, "everyone" if personal else "own").itemsets().lattice
-    names = (
-        ("among these neighbors", "among everyone")
-        if personal
-        else ("among everyone", "among the user’s neighbors")
+def downloads(selection: Selection) -> None:
+    """A menu with the rows on show, and with those and the rules that are folded under them."""
+    ratings = selection.source.ratings
+    n_folded = len(selection.folded_under(selection.rows))
+
+    def rows_only() -> pd.DataFrame:
+        return selection.passing.take(selection.best_rows()).to_frame()
+
+    def with_folded() -> pd.DataFrame:
+        rows = selection.best_rows()
+        return selection.passing.take(np.concatenate([rows, selection.folded_under(rows)])).to_frame()
+
+    def offer(key: str, build: Callable[[], pd.DataFrame], n_rules: int, title: str) -> None:
+        files = widgets.table_files("rules", lambda: with_titles(build(), ratings), n_rules)
+        files["PMML"] = "rules.pmml", lambda: pmml_bytes(build(), ratings)
+        widgets.text(title, small=True)
+        with st.container(horizontal=True, wrap=False):
+            widgets.download_buttons(key, files)
+
+    with st.popover("Download", icon=":material/download:", key="rule_downloads"):
+        offer("rules", rows_only, len(selection), f"These {len(selection):,} rules, one to a row")
+        if n_folded:
+            total = len(selection) + n_folded
+            offer("all_rules", with_folded, total, f"With those folded under them: {total:,} rules")
+
+
+def plain_table(rules: pd.DataFrame, ratings: rr.Ratings, alt: str) -> None:
+    """A few rules from a frame with their sides, counts and confidence."""
+    shown = pd.DataFrame(
+        {
+            "If": [ratings.join_labels(side) for side in rules["antecedents"]],
+            "Then": [ratings.join_labels(side) for side in rules["consequents"]],
+            "Have both": rules["count"],
+            "Have the left": rules["antecedent_count"],
+            "Confidence": rules["confidence"].round(2),
+        }
     )
-    best = rules.best(by, _ROWS)
-    there = best.among(other.rule_set.rows).to_frame()
-    there["is_rule"] = other.rule_set.is_frequent(
-        best.rule_set.items, best.members, there["count"].to_numpy()
-    )
-    compared = pictures.worded(best.to_frame(), visit.ratings).assign(
-        other_confidence=there["confidence"],
-        other_people=[
-            f"{a:,} of {b:,}" for a, b in zip(there["count"], there["antecedent_count"], strict=True)
-        ],
-        is_rule=there["is_rule"],
-    )
-    widgets.text(
-        f"{(~there['is_rule']).sum():,} of the best {len(best):,} rules here are not "
-        f"{'global rules' if personal else 'among this user’s own'}. The mean confidence of all {len(best):,} is "
-        f"{compared['confidence'].mean():.0%} here, and {there['confidence'].fillna(0).mean():.0%} {names[1]}."
-    )
-    widgets.html(pictures.here_and_there(compared.head(_COMPARED), *names))
-    rule_table(
-        compared,
-        ["other_people", "is_rule"],
-        "The rules counted in both groups",
-        6,
-    )
-
-
-def downloads(ratings: rr.Ratings, rules: Rules, by: str) -> None:
-    """Every rule that passes the filter, with titles beside the ids."""
-
-    def build() -> pd.DataFrame:
-        return with_titles(rules.best(by).to_frame(), ratings)
-
-    files = widgets.table_files("rules", build, len(rules))
-    if isinstance(rules, RuleTable):
-        files["PMML"] = "rules.pmml", lambda: pmml_bytes(rules.best(by).to_frame(), ratings)
-    widgets.download_menu("rules", files, "Download all")
-
-
-def _best(visit: Visit, rules: Rules, by: str, n: int) -> pd.DataFrame:
-    return pictures.worded(rules.best(by, n).to_frame(), visit.ratings)
-
-
-def _extent(shown: int, rules: Rules, how: str, more: str = "") -> None:
-    part = f"All {shown:,} rules." if shown == len(rules) else f"{shown:,} of {len(rules):,} rules, {how}."
-    widgets.text(f"{part} {more}", muted=True)
+    confidence = st.column_config.NumberColumn(format="percent", help=MEASURES["confidence"].description)
+    widgets.table(shown, alt, rows=5, column_config={"Confidence": confidence})

@@ -1,179 +1,225 @@
-"""Pictures of many rules. All but the scatter take a rule frame with the columns that `worded` adds."""
+"""Rules as rows: each a sentence, with a picture of its counts and its interval, and a word on whether it holds."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
-import plotly.graph_objects as go
 
+from rulerec.core.arrays import Id
 from rulerec.data.ids import in_order
-from rulerec.data.ratings import Profile, Ratings
-from rulerec.viz.fragments import DIAMOND, key_style, macros
-from rulerec.viz.network import LEVEL_LINE, Graph, box_height, in_columns, new_network, paint
-from rulerec.viz.theme import BLUE, GRAY, GREEN, ORANGE, RED, layout, plotly_text, shorten, tint
+from rulerec.data.ratings import Ratings
+from rulerec.data.words import Words
+from rulerec.discover.chance import with_p_adjusted
+from rulerec.mining.measures import MEASURES
+from rulerec.mining.rules import RuleTable
+from rulerec.mining.significance import CHANCE, SOLID, SOLID_COUNT, THIN, count_bounds, verdicts
+from rulerec.viz.fragments import TEMPLATES
 
-# From faint to full, and not from light to dark, so that high values stand out in both themes.
-_FAINTEST = 0.15
-_SHADES = [[0, tint(GREEN, _FAINTEST)], [1, tint(GREEN, 1)]]
-_FIGURES = {"confidence": ".0%", "support": ".0%", "lift": ".2f", "conviction": ".2f"}
+macros: Any = TEMPLATES.get_template("rules.html").module
 
-
-def worded(rules: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
-    """Adds `if`, `then` and `people`."""
-    words = {
-        "if": [ratings.join_labels(side) for side in rules["antecedents"]],
-        "then": [ratings.join_labels(side) for side in rules["consequents"]],
-        "people": [f"{a:,} of {b:,}" for a, b in zip(rules["count"], rules["antecedent_count"], strict=True)],
-    }
-    if "relation" in rules:
-        pairs = zip(words["if"], rules["relation"], strict=True)
-        words["if"] = [left if relation == "liked" else f"Rated: {left}" for left, relation in pairs]
-    return rules.assign(**words)
+VERDICTS = {
+    SOLID: "Chance cannot explain it, even after allowing for all the rules that could have been found.",
+    THIN: f"Chance cannot explain it, but it rests on fewer than {SOLID_COUNT}, so its strength is uncertain.",
+    CHANCE: "Among all the rules that could have been found, chance alone could give one like it.",
+}
+_CHANCE_IF_LONGER = "Chance alone could give it, or could give what it gains on its shorter rules."
 
 
-def short_side(side: str, room: int) -> str:
-    """A side of a rule in so many characters, with each of its titles still told apart."""
-    titles = side.split(" + ")
-    return (
-        side
-        if len(side) <= room
-        else " + ".join(shorten(title, max(room // len(titles) - 2, 12)) for title in titles)
-    )
+def percent(share: float) -> str:
+    """A share with the digits that it needs: "31%", "4.2%", "0.16%"."""
+    if np.isnan(share):
+        return "–"
+    if 0.995 <= share < 1:
+        return "99%"  # 100% would claim that it never fails
+    return f"{share:.0%}" if share >= 0.0995 else f"{float(f'{100 * share:.2g}'):g}%"
 
 
-def _sentences(rules: pd.DataFrame) -> list[str]:
-    parts = zip(rules["if"], rules["then"], rules["people"], strict=True)
-    return [f"If {left}\nthen {right}\n{people}" for left, right, people in parts]
+class Evidence(NamedTuple):
+    """A rule's counts in one group."""
+
+    both: int
+    left: int
+    right: int
+    size: int
+
+    @classmethod
+    def of_each(cls, rules: RuleTable) -> list["Evidence"]:
+        """In the group that the rules were counted in."""
+        counts = rules.counts.tolist(), rules.antecedent_counts.tolist(), rules.consequent_counts.tolist()
+        return [
+            cls(both, left, right, rules.rule_set.size) for both, left, right in zip(*counts, strict=True)
+        ]
+
+    @property
+    def text(self) -> str:
+        """As in "13 of 42"."""
+        return f"{self.both:,} of {self.left:,}"
+
+    @property
+    def confidence(self) -> float:
+        """NaN where nobody has the left side."""
+        return self.both / self.left if self.left else np.nan
+
+    @property
+    def base_rate(self) -> float:
+        """The share of the group that has the right side."""
+        return self.right / max(self.size, 1)
+
+    @property
+    def interval(self) -> list[float]:
+        """The 95% interval of the confidence."""
+        return [float(bound) / max(self.left, 1) for bound in count_bounds(self.both, self.left, self.right)]
 
 
-def scatter(rules: pd.DataFrame, ratings: Ratings) -> tuple[go.Figure, str]:
-    """Support against confidence, and a legend. Rules on one spot share a larger mark, shaded by their best lift."""
-    spots = rules.sort_values("lift", ascending=False)
-    spots["rules"] = spots.groupby(["count", "antecedent_count"])["lift"].transform("size")
-    spots = worded(spots.drop_duplicates(["count", "antecedent_count"]), ratings)
-    more = [
-        f", lift {lift:.2f}" + (f"\nand {count - 1:,} more here" if count > 1 else "")
-        for lift, count in zip(spots["lift"], spots["rules"], strict=True)
-    ]
-    marks = go.Scatter(
-        x=spots["support"],
-        y=spots["confidence"],
-        mode="markers",
-        marker={
-            "size": 7 + 20 * np.sqrt((spots["rules"] - 1) / max(spots["rules"].max() - 1, 30)),
-            "color": spots["lift"],
-            "colorscale": _SHADES,
-            "showscale": False,
-            "line": {"width": 1, "color": tint(GREEN, 0.7)},
-            "opacity": 1,
-        },
-        hovertext=[
-            plotly_text(text + extra).replace("\n", "<br>")
-            for text, extra in zip(_sentences(spots), more, strict=True)
-        ],
-        hoverinfo="text",
-    )
-    axes = {
-        "xaxis": {"title": "Support: how many like both sides", "tickformat": ".1~%", "automargin": False},
-        "yaxis": {"title": "Confidence: how often the rule holds", "tickformat": ".0%", "automargin": False},
-    }
-    # Plotly draws the whole chart again to fit a color bar or automatic margins.
-    figure = go.Figure(marks, layout(380, margin={"l": 72, "r": 8, "t": 8, "b": 60}, **axes))
-    ends = {spots["lift"].min(): _FAINTEST, spots["lift"].max(): 1.0}
-    return figure, macros.legend(
-        {f"Lift {lift:.2f}": key_style(GREEN, fill=fill, border="1px solid") for lift, fill in ends.items()}
-    )
+class Named(NamedTuple):
+    """A rule's items, each as its id and its label."""
+
+    left: list[tuple[Id, str]]
+    right: tuple[Id, str]
+    is_from_dislike: bool
+
+    @classmethod
+    def of_each(cls, rules: RuleTable, ratings: Ratings) -> list["Named"]:
+        """For a few rules: this makes Python objects."""
+        ids = rules.names.ids
+        relations = rules.extras.get("relation", ["liked"] * len(rules))
+        named = []
+        for ranks, right, relation in zip(rules.antecedents, ids[rules.consequents], relations, strict=True):
+            left = [(item, ratings.label(item)) for item in in_order(ids[ranks[ranks >= 0]])]
+            named.append(cls(left, (right, ratings.label(right)), relation != "liked"))
+        return named
+
+    @property
+    def left_text(self) -> str:
+        """The left side, as plain text."""
+        return " + ".join(label for _, label in self.left)
+
+    @property
+    def text(self) -> str:
+        """The rule, as plain text."""
+        return f"{self.left_text} → {self.right[1]}"
+
+    @property
+    def key(self) -> str:
+        """What stands for it in a link."""
+        return "|".join(str(item) for item, _ in [*self.left, self.right])
 
 
-class _Cell(NamedTuple):
-    figure: str
-    color: str
-    tip: str
+class Row(NamedTuple):
+    """All that the table says of one rule."""
 
+    name: Named
+    evidence: Evidence  # where its measures were counted
+    other: Evidence | None  # in the other group, if it is a personal rule
+    figures: list[str]
+    verdict: str
+    p_adjusted: float
+    folded: RuleTable  # the rules that share its row
 
-def matrix(shown: pd.DataFrame, measure: str) -> str:
-    """Left sides against right sides, each with the fullest first."""
-    lefts, rights = (shown[side].value_counts().index for side in ("if", "then"))
-    values = shown[measure].to_numpy()
-    sizes = np.abs(values[np.isfinite(values)])
-    low, high = (0.95 * sizes.min(), sizes.max()) if sizes.any() else (0, 1)
-    shades = np.interp(np.abs(values), [low, high], [0.08, 0.6]).round(2)
-    cells = {
-        (left, right): _Cell(
-            format(value, _FIGURES.get(measure, ".4f")).replace("inf", "∞"),
-            tint(RED if value < 0 else GREEN, shade),
-            tip,
+    @property
+    def about_verdict(self) -> str:
+        """What the verdict means."""
+        return (
+            _CHANCE_IF_LONGER
+            if self.verdict == CHANCE and len(self.name.left) > 1
+            else VERDICTS[self.verdict]
         )
-        for left, right, value, shade, tip in zip(
-            shown["if"], shown["then"], values, shades, _sentences(shown), strict=True
-        )
-    }
-    return macros.matrix(
-        [(short_side(right, 30), right) for right in rights],
-        [((short_side(left, 46), left), [cells.get((left, right)) for right in rights]) for left in lefts],
-        f"The {measure} of rules, left sides against right sides",
+
+    @property
+    def goes_both_ways(self) -> bool:
+        """Whether its reverse is folded under it."""
+        return bool((self.folded.lengths == 2).any())
+
+    @property
+    def n_longer(self) -> int:
+        """How many longer rules are folded under it."""
+        return int((self.folded.lengths > 2).sum())
+
+
+class Groups(NamedTuple):
+    """Among whom a table's rules are counted."""
+
+    ratings: Ratings
+    words: Words
+    n_neighbors: int = 0  # 0 unless the rules are personal
+    among_neighbors: bool = False  # whether the rules' own counts are those among the neighbors
+
+    @property
+    def own(self) -> str:
+        """Who is behind the rules' own counts."""
+        return "neighbors" if self.among_neighbors else self.words.users
+
+    @property
+    def other(self) -> str:
+        """Who is behind a personal rule's second counts."""
+        return self.words.users if self.among_neighbors else "neighbors"
+
+
+def other_evidence(rules: RuleTable, groups: Groups) -> list[Evidence]:
+    """Personal rules, counted in the group that their own counts are not from."""
+    if groups.among_neighbors:
+        return Evidence.of_each(rules.among())
+    names = "neighbor_count", "neighbor_antecedent_count", "neighbor_consequent_count"
+    counts = zip(*(rules.extras[name].tolist() for name in names), strict=True)
+    return [Evidence(both, left, right, groups.n_neighbors) for both, left, right in counts]
+
+
+def rows_of(
+    rules: RuleTable, groups: Groups, columns: Sequence[str], folded: Sequence[RuleTable]
+) -> list[Row]:
+    """A row for each rule, with a figure for each of the measures in `columns`."""
+    # Neighbors are chosen for being alike, so a test among them would mean nothing.
+    everyone = with_p_adjusted(rules.among() if groups.among_neighbors else rules)
+    p_adjusted = everyone.measure("p_adjusted")
+    figures = [[MEASURES[name].text(value) for value in rules.measure(name)] for name in columns]
+    fields = (
+        Named.of_each(rules, groups.ratings),
+        Evidence.of_each(rules),
+        other_evidence(rules, groups) if groups.n_neighbors else [None] * len(rules),
+        map(list, zip(*figures, strict=True)),
+        verdicts(p_adjusted, everyone.counts),
+        p_adjusted.tolist(),
+        folded,
     )
+    return [Row(*values) for values in zip(*fields, strict=True)]
 
 
-def rule_graph(rules: pd.DataFrame, profile: Profile) -> Graph:
-    """Each rule is a node of its own, so that "a and b" is not mistaken for two rules."""
-    ratings, network, liked = profile.ratings, new_network(), set(profile.likes)
-    links: list[tuple[str, str]] = []
-    items: dict[str, object] = {}
-    for number, rule in enumerate(rules.itertuples()):
-        (right,) = rule.consequents
-        items |= {f"if {item}": item for item in in_order(rule.antecedents)} | {f"then {right}": right}
-        links += [(f"if {item}", f"rule {number}") for item in in_order(rule.antecedents)]
-        links.append((f"rule {number}", f"then {right}"))
-    only_rated = (
-        frozenset().union(*rules["antecedents"][rules["relation"] == "rated"]) if "relation" in rules else ()
-    )
-    rule_nodes = [f"rule {number}" for number in range(len(rules))]
-    columns = [
-        [n for n in items if n.startswith("if")],
-        rule_nodes,
-        [n for n in items if n.startswith("then")],
-    ]
-    places, height = in_columns(columns, links, dict.fromkeys([*items, *rule_nodes], box_height("")), 320)
-
-    for node, item in items.items():
-        color, mark = (BLUE, "✓ ") if item in liked else (ORANGE if node.startswith("then") else GRAY, "")
-        style = {
-            "color": paint(color, 0.2),
-            "widthConstraint": {"minimum": 230},
-            "title": ratings.label(item),
-        }
-        mark += "Rated: " if item in only_rated and node.startswith("if") else ""
-        network.add_node(node, mark + shorten(ratings.label(item), 34), "box", **style, **places[node])
-    for node, (_, rule) in zip(rule_nodes, rules.iterrows(), strict=True):
-        fill = paint(RED if rule.get("weight", 0) < 0 else GREEN, 0.25)
-        tip = f"If {rule['if']}\nthen {rule['then']}"
-        network.add_node(node, rule["people"], "ellipse", color=fill, title=tip, **places[node])
-    for source, target in links:
-        network.add_edge(source, target, color=tint(GRAY, 0.7), smooth=LEVEL_LINE)
-    keys = {
-        "If they like": key_style(GRAY, fill=0.2, border="1px solid"),
-        "One rule: it needs all its incoming items": key_style(
-            GREEN, fill=0.25, border="1px solid", round_=True
-        ),
-        "Then they like": key_style(ORANGE, fill=0.2, border="1px solid"),
-        "✓ You like it": key_style(BLUE, fill=0.2, border="1px solid"),
-    }
-    if "weight" in rules and (rules["weight"] < 0).any():
-        keys["A rule that counts against"] = key_style(RED, fill=0.25, border="1px solid", round_=True)
-    alt = f"The best {len(rules):,} rules. Each shows how many people bear it out."
-    return Graph(network, int(max(height * 1.05 + 30, 200)), alt, keys)
+_FOLDED_SHOWN = 8
 
 
-def here_and_there(rules: pd.DataFrame, here: str, there: str) -> str:
-    """Each rule's confidence where it was found, and among other people (`other_confidence`)."""
-    names = [
-        f"{short_side(left, 48)} → {shorten(right, 24)}"
-        for left, right in zip(rules["if"], rules["then"], strict=True)
-    ]
-    rows = zip(names, _sentences(rules), rules["confidence"], rules["other_confidence"], strict=True)
-    keys = {
-        f"Confidence {here}": key_style(GREEN) + DIAMOND,
-        f"Confidence {there}": key_style(GRAY, round_=True) + "width:.7rem;height:.7rem",
-    }
-    return macros.legend(keys) + macros.spans(rows, *keys.values())
+def table(
+    rows: Sequence[Row], groups: Groups, columns: Sequence[str], order: Mapping[str, str], opened: str
+) -> str:
+    """The rows as a table. `order` maps the measure that sorts them to "ascending" or "descending".
+
+    The row whose key is `opened` is told in full.
+    """
+    longer: list[tuple[Named, Evidence]] = []
+    for row in rows:
+        if row.name.key == opened:
+            best = row.folded.take(row.folded.lengths > 2).best("support", _FOLDED_SHOWN)
+            longer = list(zip(Named.of_each(best, groups.ratings), Evidence.of_each(best), strict=True))
+    return macros.table(rows, groups, columns, MEASURES, order, opened, longer, percent)
+
+
+class Comparison(NamedTuple):
+    """The mean confidence of the same rules in two groups. Rules whose left side one group lacks are left out."""
+
+    n_rules: int
+    n_compared: int
+    here: float
+    there: float
+
+    @classmethod
+    def of(cls, here: Sequence[Evidence], there: Sequence[Evidence]) -> "Comparison":
+        """From each rule's counts in both groups."""
+        pairs = [(a.confidence, b.confidence) for a, b in zip(here, there, strict=True) if a.left and b.left]
+        means = np.mean(pairs, axis=0).tolist() if pairs else [np.nan, np.nan]
+        return cls(len(here), len(pairs), *means)
+
+
+def versus(
+    names: Sequence[Named], neighbors: Sequence[Evidence], everyone: Sequence[Evidence], words: Words
+) -> str:
+    """Each rule's confidence among the neighbors and among everyone, on one line."""
+    return macros.versus(zip(names, neighbors, everyone, strict=False), words, percent)

@@ -1,0 +1,114 @@
+"""The body of the Rules page: the filter, the views and the download, for any source of rules."""
+
+import streamlit as st
+
+import rulerec as rr
+from rulerec.discover.chance import lift_from_sizes
+from rulerec.discover.find import least_count
+from rulerec.ui import link, rule_filter, rule_scatter, rule_selection, rule_source, rule_views, widgets
+from rulerec.ui.rule_selection import Selection
+from rulerec.ui.rule_sets import Chosen
+from rulerec.ui.rule_source import Source
+from rulerec.ui.visit import Visit
+from rulerec.viz.rules import Groups
+
+_NOTABLE_LIFT = 1.25
+
+
+def lead(visit: Visit, chosen: Chosen, source: Source) -> str:
+    """A sentence on what these rules are."""
+    n_rules, among = len(source.rules), source.groups.words.count_users(source.ratings.n_users)
+    if "weight" in source.rules.extras:
+        neighbors = source.groups.words.count_users(source.groups.n_neighbors)
+        return f"{n_rules:,} rules fire for {visit.name}, among the {neighbors} most alike."
+    if not source.is_found:
+        return (
+            f"{n_rules:,} rules, found among {chosen.name if source.groups.n_neighbors else f'all {among}'}."
+        )
+    n_real = rule_source.n_real(source.rules)
+    if n_real == n_rules:
+        return f"{'The strongest ' * source.is_cut}{n_rules:,} rules that beat chance, in {among}."
+    real = f"Only {n_real:,} rules beat" if n_real else "No rule beats"
+    return f"{real} chance in {among}, so the best others {'follow' if n_real else 'are shown'}."
+
+
+def explore(visit: Visit, source: Source, views: dict[str, str]) -> list[str]:
+    """Draw the filter and one of the `views`. Returns the code that gives the rules on show."""
+    everything = Selection.of(source, rule_filter.draw(source), visit.profile)
+    if not len(everything):
+        rule_selection.explain_none(everything, visit.profile)
+        return everything.code({})
+    bounds = rule_scatter.box_bounds(everything)
+    selection = everything.within(bounds)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = widgets.views("rules_view", views) if len(views) > 1 else next(iter(views))
+        widgets.text(_extent(selection, bounds), muted=True)
+        if bounds:
+            st.button(
+                "Clear selection",
+                type="tertiary",
+                icon=":material/close:",
+                on_click=link.put,
+                kwargs={"box": None},
+            )
+        rule_views.downloads(selection)
+
+    if view == "scatter":
+        rule_scatter.draw(everything, bounds)
+    if not len(selection):
+        widgets.notice("The selected box holds no rule. Drag another, or choose “Clear selection”.")
+    elif view == "matrix":
+        rule_views.matrix(selection)
+    elif view == "graph":
+        rule_views.graph(selection, visit.profile)
+    elif view == "versus":
+        rule_views.versus(selection, visit)
+    else:
+        rule_views.table(selection)
+    return selection.code(bounds)
+
+
+def _extent(selection: Selection, bounds: dict[str, float]) -> str:
+    """How the rows on show came from all the rules."""
+    n_rows, n_passing = len(selection), len(selection.passing)
+    if bounds:
+        return f"{n_rows:,} selected: {rule_scatter.box_text(bounds)}"
+    rules = f"{n_passing:,} rule{'s' * (n_passing != 1)}" + (
+        " that pass" if selection.wanted.conditions else ""
+    )
+    if n_rows == selection.wanted.top:
+        return f"The best {n_rows:,} of {rules}"
+    return rules if n_rows == n_passing else f"{rules}, in {n_rows:,} row{'s' * (n_rows != 1)}"
+
+
+def cautions(source: Source) -> None:
+    """What to know before trusting these rules."""
+    transactions, words = source.rules.rule_set.source, source.groups.words
+    notes = []
+    if source.is_found:
+        notes.append(
+            f"Rules of up to three {words.items} were sought in {least_count(transactions):,} or more {words.users}, "
+            "and tested against all that could have been found."
+        )
+    if source.is_cut:
+        notes.append("Weaker ones hold too: choose an item under “If” or “Then” to search for its own.")
+    lift = source.ratings.derived.get("lift from sizes", lambda: lift_from_sizes(transactions))
+    if lift >= _NOTABLE_LIFT and not source.groups.among_neighbors:
+        notes.append(
+            f"Some {words.users} {words.to_like} far more than others, and that alone gives any two {words.items} a "
+            f"lift of about {lift:.1f}. A rule near that is real, but says little about its {words.items}."
+        )
+    if notes:
+        widgets.text(" ".join(notes), muted=True)
+
+
+def show_lost(visit: Visit, found: rr.Itemsets) -> None:
+    """The rules that the plain FIG loses, with the filter, the table and the download."""
+    rules, ratings = found.rule_table, visit.ratings
+    rule_set = rules.rule_set
+    neighbors = tuple(rule_set.rows.tolist()) if rule_set.size < ratings.n_users else ()
+    groups = Groups(ratings, ratings.words, len(neighbors), among_neighbors=bool(neighbors))
+    key = "lost rules", neighbors, rule_set.policy, len(rules)
+    lost = ratings.derived.get(key, lambda: rules.take(rules.needs_efig))
+    explore(visit, Source(lost, groups, key, setup=[], call=""), {"table": "Table"})

@@ -1,0 +1,307 @@
+"""The Rules page shows the rules that the library gives, and its controls do what they say."""
+
+import io
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from app_text import button, drawn, page_text, texts_in
+
+import rulerec as rr
+from benchmarks.serving import settle
+from rulerec.mining.folding import folded
+from rulerec.mining.rules import RuleTable
+from rulerec.ui.datasets import Dataset
+
+SHOP = {"data": "shop", "owner": "everyone"}
+MINED = SHOP | {"global_policy": "Apriori", "global_min_support": 0.01}
+PAPER = {"data": "shop", "method": "nrr"}
+
+
+@pytest.fixture(scope="module")
+def shop():
+    return rr.load_sample("shop")
+
+
+@pytest.fixture
+def shown(open_app):
+    """shown(**link) gives the page, and the rules that its code gives."""
+
+    def run(**link):
+        app = open_app("rules", state={"code_open": True}, **link)
+        names = {}
+        exec(app.code[0].value, names)
+        return app, names["result"], names["ratings"]
+
+    return run
+
+
+def sentences(app):
+    """Each row's rule, without its small notes."""
+    return [
+        re.sub(r" (both ways|\+\S+ longer|from a dislike)", "", text).replace(" ,", ",")
+        for text in headers(app)
+    ]
+
+
+def headers(app):
+    return texts_in(app, "th", "rr-rule")[1:]
+
+
+def worded(rules, ratings):
+    sides = zip(rules["antecedents"], rules["consequents"], strict=True)
+    return [
+        f"If {ratings.join_labels(left, ' and ')}, then {ratings.join_labels(right)}" for left, right in sides
+    ]
+
+
+def counts(app):
+    return texts_in(app, "td", "rr-count")
+
+
+def of(rules, prefix=""):
+    return [
+        f"{a:,} of {b:,}"
+        for a, b in zip(rules[f"{prefix}count"], rules[f"{prefix}antecedent_count"], strict=True)
+    ]
+
+
+def test_everyones_rules_open_on_those_that_hold_with_a_row_for_each_pair(open_app, shop):
+    app = open_app("rules", **SHOP)
+    rules = rr.find_rules(shop, 5000)
+    assert f"{len(rules):,} rules that beat chance, in 1,200 customers" in page_text(app)
+    assert sentences(app) == worded(rules[:40:2], shop)
+    assert counts(app) == of(rules[:40:2])
+    assert all(text.endswith("both ways") for text in headers(app))
+    assert texts_in(app, "td", "rr-verdict")[1:7] == ["thin"] * 4 + ["solid"] * 2
+    assert sentences(open_app("rules", fold=0, **SHOP)) == worded(rules[:20], shop)
+
+
+def test_small_data_shows_its_best_rules_and_calls_them_chance(open_app):
+    app = open_app("rules", data="toy", owner="everyone")
+    assert "No rule beats chance in 6 users" in page_text(app)
+    assert set(texts_in(app, "td", "rr-verdict")) == {"could be chance"}
+
+
+def test_a_row_opens_to_its_counts_its_reverse_and_its_longer_rules(open_app, shop):
+    caviar, blinis = (shop.item_ids[shop.titles == title][0] for title in ("Caviar", "Blinis"))
+    rules = rr.mine(shop, rr.Apriori(0.005)).rules()
+    rule = rules[(rules["antecedents"] == {caviar}) & (rules["consequents"] == {blinis})].iloc[0]
+    link = MINED | {
+        "global_min_support": 0.005,
+        "left": caviar,
+        "right": blinis,
+        "open": f"{caviar}|{blinis}",
+    }
+    text = page_text(open_app("rules", **link))
+    assert (
+        f"Of the {rule['antecedent_count']} customers who bought Caviar , {rule['count']} also bought Blinis"
+        in text
+    )
+    assert "Longer rules that add little or nothing" in text
+
+
+def test_personal_rules_have_weights_and_counts_in_both_groups(open_app, fitted):
+    model = fitted("weighted", "shop")
+    rules = model.rules(7, n=10)
+    app = open_app("rules", data="shop", user=7)
+    assert f"{len(rules):,} rules fire for Customer 7" in page_text(app)
+    assert sentences(app) == worded(rules[:20], model.ratings)
+    assert counts(app)[::2] == of(rules[:20])
+    assert counts(app)[1::2] == of(rules[:20], "neighbor_")
+    assert texts_in(app, "td", "rr-measure")[::2] == [f"{weight:.4f}" for weight in rules["weight"][:20]]
+    assert f"5+ {(rules['neighbor_count'] >= 5).sum()} rules" in page_text(app)
+
+
+def test_a_rule_of_the_papers_method_shows_how_it_does_among_everyone(shown, shop):
+    app, rules, _ = shown(user=7, **PAPER)
+    held = shop.likes.toarray() > 0
+
+    def count(items):
+        return held[:, [shop.item_index(item) for item in items]].all(axis=1).sum()
+
+    sides = zip(rules["antecedents"][:20], rules["consequents"], strict=False)
+    assert counts(app)[::2] == of(rules[:20])
+    assert counts(app)[1::2] == [f"{count(left | right):,} of {count(left):,}" for left, right in sides]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        SHOP | {"left_kind": "Baking", "least_rule_lift": 1.5, "top": 7},
+        SHOP | {"by": "confidence", "box": ["min_lift:2", "max_support:0.06"], "fires": 1, "user": 7},
+        MINED | {"real": 1, "length": 2, "least_rule_count": 30, "fold": 0},
+        PAPER | {"user": 7, "least_rule_confidence": 0.7, "by": "leverage"},
+        {"data": "shop", "user": 7, "long_list": 1, "least_rule_neighbors": 5, "by": "weight"},
+        {"data": "toy", "method": "knn"},
+    ],
+    ids=str,
+)
+def test_the_code_gives_the_rows_on_show(shown, link):
+    app, rules, ratings = shown(**link)
+    assert sentences(app) == worded(rules[:20], ratings) != []
+
+
+def test_filters_take_categories_and_leave_items_out(shown, shop):
+    dairy = set(shop.item_ids[shop.items["category"] == "Baking"])
+    _, rules, _ = shown(left_kind="Baking", **MINED)
+    assert all(left & dairy for left in rules["antecedents"])
+    (common,) = rules["consequents"].value_counts().index[0]
+    _, fewer, _ = shown(left_kind="Baking", without=common, **MINED)
+    assert 0 < len(fewer) < len(rules)
+    assert not any(common in side for side in [*fewer["antecedents"], *fewer["consequents"]])
+
+
+def test_a_typed_percentage_filters(open_app, shop):
+    app = open_app("rules", fold=0, **MINED)
+    app.number_input(key="typed_least_rule_confidence").set_value(72.5).run()
+    assert app.query_params["least_rule_confidence"] in ("0.725", ["0.725"])
+    assert f"{len(rr.mine(shop, rr.Apriori(0.01)).rules(0.725)):,} rules that pass" in page_text(app)
+
+
+def test_a_header_sorts_all_rules_as_numbers(open_app, shop):
+    everything = rr.mine(shop, rr.Apriori(0.01)).rules()
+    most = counts(open_app("rules", sort="support", fold=0, table_page=2, **MINED))
+    assert [int(text.split()[0]) for text in most] == everything["count"].nlargest(40)[20:].tolist()
+    lowest = texts_in(open_app("rules", sort="lift", order="worst", fold=0, **MINED), "td", "rr-measure")[::2]
+    assert lowest == [f"{lift:.2f}" for lift in everything["lift"].nsmallest(20)]
+
+
+def test_each_threshold_on_offer_gives_the_rules_that_it_says(open_app, shop):
+    offers = re.findall(r"([\d.]+)% ([\d,]+) rules", page_text(open_app("rules", **SHOP)))
+    assert len(offers) >= 3
+    for percent, n_rules in offers:
+        assert f"{len(rr.mine(shop, rr.Apriori(float(percent) / 100)).rule_table):,}" == n_rules
+
+
+@pytest.mark.parametrize(
+    ("link", "problem"),
+    [
+        (MINED | {"global_min_support": 0.9}, "no rule"),
+        (PAPER | {"least_support": 1}, "no rule"),
+        (
+            {"method": "nrr", "user": 15, "least_support": 0, "alpha": 0, "max_length": "any"},
+            "too many rules",
+        ),
+    ],
+    ids=str,
+)
+def test_a_threshold_that_fails_offers_one_that_works(open_app, link, problem):
+    app = open_app("rules", **link)
+    offer = re.search(rf"gives {problem}.*?A least support of (\S+) gives ([\d,]+)\.", page_text(app))
+    button(app, f"Use {offer[1]}").click().run()
+    assert f"{offer[2]} rules, found among" in page_text(app)
+    assert sentences(app)
+
+
+def test_the_papers_policy_is_one_choice_away(open_app, shop):
+    app = open_app("rules", **SHOP)
+    button(app, "Use the paper’s thresholds").click().run()
+    n_rules = len(rr.GlobalRules().fit(shop).itemsets().rule_table)
+    assert f"3% {n_rules:,} rule" in page_text(app)
+
+
+@pytest.mark.parametrize("bound", ["lift", "count", "support"])
+def test_a_filter_that_passes_nothing_offers_a_value_that_works(open_app, bound):
+    app = open_app("rules", **SHOP, **{f"least_rule_{bound}": 1 if bound == "support" else 5000})
+    label, value = re.search(r"No rule passes\. “(.*?)” can be (\S+) at most", page_text(app)).groups()
+    assert label in [box.label for box in app.number_input]
+    button(app, f"Set it to {value}").click().run()
+    assert sentences(app)
+
+
+def component(app, name):
+    (found,) = [one for one in app if one.type == "bidi_component" and one.proto.component_name == name]
+    return json.loads(found.proto.json)
+
+
+def test_the_scatter_holds_every_rule(open_app, shop):
+    app = open_app("rules", rules_view="scatter", fold=0, y="lift", **MINED)
+    drawing = json.loads(component(app, "rulerec_rule_scatter")["drawing"])
+    assert sum(drawing["rules"]) == len(rr.mine(shop, rr.Apriori(0.01)).rule_table) > len(drawing["x"])
+    assert drawing["axes"][1]["title"] == "Lift (log scale)"
+    assert np.corrcoef(drawing["x"], np.log(drawing["both"]))[0, 1] == pytest.approx(1)
+
+
+def test_best_n_limits_every_view(open_app):
+    link = SHOP | {"top": 6}
+    assert len(sentences(open_app("rules", **link))) == 6
+    drawing = component(open_app("rules", rules_view="scatter", **link), "rulerec_rule_scatter")["drawing"]
+    assert sum(json.loads(drawing)["rules"]) == 6
+    assert drawn(open_app("rules", rules_view="matrix", **link)).count("grid-area") == 12  # both ways
+    assert (
+        len(component(open_app("rules", rules_view="graph", **link), "rulerec_graph")["graph"]["edges"]) == 6
+    )
+    assert len(sentences(open_app("rules", rules_view="versus", **link))) == 6
+
+
+def test_the_graph_and_the_matrix_grow_and_follow_the_measure(open_app, shop):
+    graph = component(open_app("rules", rules_view="graph", graph_size=50, **SHOP), "rulerec_graph")["graph"]
+    assert len(graph["edges"]) == 50
+    for by in ("lift", "support"):
+        app = open_app("rules", rules_view="matrix", matrix_size=15, by=by, **SHOP)
+        best = RuleTable.from_frame(rr.find_rules(shop, 5000), shop).best(by, 1).to_frame()
+        assert drawn(app).count('class="rr-grid-side"') == 15
+        assert (
+            f"{shop.join_labels(best['antecedents'][0])} → {shop.join_labels(best['consequents'][0])}"
+            in drawn(app)
+        )
+
+
+def test_versus_compares_like_for_like(open_app, fitted, shop):
+    neighbors = fitted("nrr", "shop").rule_set(7).rows
+    best = folded(RuleTable.from_frame(rr.find_rules(shop, 5000), shop)).to_frame()
+    baskets = [set(shop.profile_at(user).likes) for user in neighbors]
+    pairs = []
+    for rule in best.itertuples():
+        cases = [rule.consequents <= basket for basket in baskets if rule.antecedents <= basket]
+        pairs += [(np.mean(cases), rule.confidence)] if cases else []
+    near, everyone = np.mean(pairs, axis=0)
+    text = page_text(open_app("rules", rules_view="versus", user=7, method="nrr", **SHOP))
+    assert (
+        f"{len(pairs)} of the best rules hold for {near:.0%} among the 30 neighbors, and for {everyone:.0%}"
+        in text
+    )
+    assert f"{len(best) - len(pairs)} of the best {len(best)} cannot be compared" in text
+
+
+@pytest.mark.parametrize("view", ["table", "matrix", "versus"])
+def test_titles_stay_text(open_app, view):
+    lines = [
+        (user, item) for user in range(30) for item in (["<img src=x>", "**a**'"] if user % 2 else ["tea"])
+    ]
+    ratings = rr.Ratings.from_frame(pd.DataFrame(lines, columns=["user_id", "item_id"]))
+    state = {"upload": Dataset("upload", "odd.csv", ratings, "None")}
+    app = open_app(
+        "rules", state=state, data="upload", method="nrr", user=1, owner="everyone", rules_view=view
+    )
+    assert "<img" not in drawn(app)
+    assert "<img src=x>" in page_text(app)
+
+
+def test_dragging_on_the_scatter_selects_for_the_table_and_the_download(visitor, shop):
+    page = visitor(
+        "rules?data=shop&owner=everyone&rules_view=scatter&fold=0", viewport={"width": 1280, "height": 1000}
+    )
+    frame = page.locator(".rr-scatter canvas").bounding_box()
+    page.mouse.move(frame["x"] + frame["width"] / 2, frame["y"] + frame["height"] / 3)
+    page.mouse.down()
+    page.mouse.move(frame["x"] - 20, frame["y"] - 20, steps=3)
+    page.mouse.up()
+    page.wait_for_url(re.compile("box="))
+    settle(page)
+    bounds = {name: float(value) for name, value in re.findall(r"box=(\w+)%3A([\d.]+)", page.url)}
+    rules = rr.find_rules(shop, 5000)
+    inside = rules[
+        (rules["support"] <= bounds["max_support"]) & (rules["confidence"] >= bounds["min_confidence"])
+    ]
+    assert 0 < len(inside) < 100
+    assert page.locator(".rr-row .rr-count").all_inner_texts() == of(inside[:20])
+
+    page.get_by_role("button", name="Download").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").click()
+    saved = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
+    assert saved["count"].tolist() == inside["count"].tolist()
