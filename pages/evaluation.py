@@ -2,13 +2,13 @@
 
 import streamlit as st
 
+from rulerec.evaluation.cut import without_history
 from rulerec.ui import backtest_view, evaluation_views, link, shell, widgets
 
 visit = shell.enter()
 words = visit.ratings.words
 views = {"all": f"Hidden {words.likes}", "one": f"One {words.user}"}
-can_backtest = visit.ratings.time_span is not None and visit.ratings.has_users
-if can_backtest:
+if not without_history(visit.ratings):
     views = {"backtest": "Backtest"} | views
     if not link.texts("test") and link.brought() & {"protocol", "split", "sweep", "density", "methods"}:
         link.put(test="all")  # only that view has these choices

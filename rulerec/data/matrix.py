@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Ints
@@ -85,9 +86,13 @@ def _not_held(rows: Rows, min_quantity: float | None) -> dict[str, Flags]:
     if min_quantity is None and not is_return.any():
         return {}
     pairs = rows.users.codes.astype(np.int64) * len(rows.items.ids) + rows.items.codes
-    pair_of_row = np.unique(pairs, return_inverse=True)[1]
+    # Only the users and items in doubt are added up, since hashing few pairs is much quicker than hashing all.
+    in_doubt = pd.Index(pairs[is_return] if min_quantity is None else pairs).unique()
+    places = in_doubt.get_indexer(pairs) + 1  # 0 for all the others
     # Rounded, since 0.1 kg and 0.2 kg less a return of 0.3 kg must come to 0.
-    totals = np.bincount(pair_of_row, rows.quantities).round(9)[pair_of_row]
+    sums = np.bincount(places, rows.quantities).round(9)
+    sums[0] = np.inf
+    totals = sums[places]
     faults = {"a return: the count is below 0": is_return, "returned in full": totals <= 0}
     if min_quantity is not None:
         faults[f"a total count below {min_quantity:g}"] = totals < min_quantity

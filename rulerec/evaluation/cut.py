@@ -22,13 +22,15 @@ from rulerec.data.times import DAY
 from rulerec.models.validation import ndcg
 
 _N_DATES = 3
+_YEAR_1, _YEAR_10000 = -62_135_596_800, 253_402_300_800  # in seconds; no calendar goes beyond them
 _STRAY_SHARE = 0.001  # so few rows, long after all others, are mistyped dates
 
 
 def obstacle(ratings: Ratings, days: int = 30) -> Message | None:
     """Why this data cannot be backtested on so many days, if it cannot."""
-    if ratings.time_span is None or not ratings.has_users:
-        return _without_history(ratings)
+    reason = without_history(ratings)
+    if reason:
+        return reason
     first, last = _first_and_last_day(ratings, days)
     if last + 1 - first < 2 * days:
         return Message(
@@ -56,13 +58,21 @@ def dates_back_from(ratings: Ratings, at: float, days: int) -> list[float]:
     return [at, *(moment for moment in earlier if moment >= (first + days) * DAY)]
 
 
-def _without_history(ratings: Ratings) -> Message | None:
+def without_history(ratings: Ratings) -> Message | None:
+    """Why this data cannot be backtested on any days, if it cannot."""
     if ratings.time_span is None:
-        return Message("This data has no dates, so it cannot be backtested. Evaluate it on a random split.")
+        return Message(
+            "This data has no dates, so it cannot be backtested, only evaluated on a random split."
+        )
+    if ratings.time_span[0] < _YEAR_1 or ratings.time_span[1] >= _YEAR_10000:
+        return Message(
+            "The times of this data are not seconds since 1970, so it has no dates to backtest on. "
+            "Convert them to dates, or evaluate it on a random split."
+        )
     if not ratings.has_users:
         return Message(
             "This data has baskets but no customers, so a backtest cannot follow anyone from one day to the "
-            "next. Evaluate it on a random split."
+            "next. It can only be evaluated on a random split."
         )
     return None
 
@@ -96,7 +106,7 @@ class Cut:
     days: int
 
     def __post_init__(self) -> None:
-        reason = _without_history(self.ratings)
+        reason = without_history(self.ratings)
         if reason:
             raise DataError(reason)
 

@@ -8,6 +8,7 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.evaluation import stored
+from rulerec.evaluation.cut import without_history
 from rulerec.evaluation.hits import judge_user
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.run import Measured, Trial, for_file
@@ -137,13 +138,9 @@ def _not_measured(missing: list[Trial]) -> str:
 
 
 def _caveat_of_split(experiment: Experiment) -> str:
-    ratings = experiment.dataset.ratings
-    if ratings.time_span is None:
-        return (
-            "This data has no dates, so there is no backtest. A random split cannot show what people do next."
-        )
-    if not ratings.has_users:
-        return "This data has baskets but no customers to follow from one day to the next, so there is no backtest."
+    no_backtest = without_history(experiment.dataset.ratings)
+    if no_backtest:
+        return no_backtest
     if experiment.split == "random":
         return "A random split lets the methods learn from later days too. The backtest shows what people do next."
     return "Other people’s later days stay in what the methods learn from. The backtest hides those too."

@@ -144,7 +144,7 @@ def test_hidden_likes_open_on_stored_results(open_app, sample, protocol):
     app = open_app("evaluation", data=sample, protocol=protocol)
     assert "Stored results, made by “python scripts/make_results.py”" in words(app), REGENERATE
     assert set(shown(app, "recall")) == {TITLES[key] for key in methods_for("random")}, REGENERATE
-    assert ("no dates, so there is no backtest" in words(app)) == (sample in ("shop", "toy"))
+    assert ("no dates, so it cannot be backtested" in words(app)) == (sample in ("shop", "toy"))
 
 
 @pytest.mark.parametrize("sample", ["movies", "shop"])

@@ -1,5 +1,7 @@
 """The backtest, against a plain replay in pandas."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -161,6 +163,7 @@ def test_a_handful_of_customers_gets_no_winner(shop):
     [
         (rr.Ratings.without_times, {}, "no dates.*random split"),
         (rr.Ratings.without_times, {"at": AT}, "no dates.*random split"),
+        (lambda shop: replace(shop, timestamps=shop.timestamps * 1e6), {}, "not seconds since 1970"),
         (rr.Ratings.by_order, {}, "baskets but no customers"),
         (None, {"days": 61}, "too short.*120 of the 122 days.*random split"),
         (None, {"at": "1960-01-01"}, "starts on 1970-01-01"),
