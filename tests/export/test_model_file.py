@@ -61,6 +61,9 @@ def rewritten(content, name, change):
         rr.GlobalRules(rr.MSApriori(Fraction(1, 11), 0.5)),
         rr.WeightedNRR(),
         rr.WeightedNRR(penalty=12.5),
+        rr.WeightedNRR(time_mix=rr.TimeMix(recency=0.2, trend=0.5)),
+        rr.Trending(days=7),
+        rr.BuyAgain(),
         rr.UserKNN(n_neighbors=5),
         rr.Popular(),
         rr.EASE(),
@@ -115,7 +118,7 @@ def test_version_1_of_weighted_rules_takes_the_new_default_and_no_time_terms():
     usual, own = (rr.load(VERSION_1 / f"{name}.rulerec") for name in ("weighted", "weighted_own"))
     assert (usual.settings, usual.penalty_) == (rr.WeightedNRR().settings, 80.0)
     assert own.settings == rr.WeightedNRR(12.5, n_neighbors=7).settings
-    assert usual.ratings.timestamps is not None
+    assert usual.ratings.timestamps is not None and usual.time_mix_ == rr.TimeMix()
     timeless = rr.WeightedNRR(usual.penalty_).fit(usual.ratings.without_times())
     assert_frame_equal(usual.recommend_all(), timeless.recommend_all())
     assert not was_suggested(VERSION_1 / "weighted.rulerec")
@@ -168,6 +171,27 @@ def test_rows_that_disagree_are_refused(shop, part, change):
 def test_a_file_remembers_that_its_settings_were_suggested(shop, content):
     assert was_suggested(io.BytesIO(model_bytes(rr.NRR().fit(shop), suggested=True)))
     assert not was_suggested(io.BytesIO(content))
+
+
+def test_version_2_opens_whole_and_searches_for_nothing(monkeypatch):
+    monkeypatch.delattr("rulerec.models.time_search.choose")
+    path = Path(__file__).with_name("version_2.rulerec")
+    model = rr.load(path)
+    assert (model.settings, was_suggested(path)) == (rr.WeightedNRR(n_neighbors=5).settings, True)
+    assert (model.penalty_, model.time_mix_) == (10, rr.TimeMix(repeat=1))
+    assert [rule.name for rule in model.business_rules] == ["Push pots"]
+    assert "Tea" in model.recommend("ann", repeats=True)["title"].tolist()
+    ratings = model.ratings
+    assert (ratings.words.liked, ratings.currency, ratings.spend.tolist()) == (
+        "bought",
+        "€",
+        [4.5, 20, 0, 20, 4.5],
+    )
+    assert ratings.by_order().user_ids.tolist() == ["A1", "A2", "A3", "A4", "bob 1970-01-08"]
+    assert (ratings.profile("ann").likes, ratings.before("1970-01-03").profile("ann").likes) == (
+        ["tea"],
+        ["jam", "tea"],
+    )
 
 
 def test_a_newer_file_is_refused(content):
