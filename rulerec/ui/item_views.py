@@ -1,6 +1,5 @@
 """The parts of the Items page: the map with its groups, what goes with one item, and bundles."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -19,6 +18,7 @@ from rulerec.ui import clickable, code, link, map_view, widgets
 from rulerec.ui.map_view import Marks
 from rulerec.ui.search_box import Option, search_box
 from rulerec.ui.visit import Visit
+from rulerec.ui.widgets import TableOffer
 from rulerec.viz import item_lists, item_map
 from rulerec.viz.fragments import key_style, macros
 from rulerec.viz.item_map import Drawing
@@ -54,9 +54,7 @@ class _Side:
 
     marks: Marks
     call: str  # the Python expression for what it shows
-    tables: dict[
-        str, tuple[str, Callable[[], pd.DataFrame]]
-    ]  # to download: by title, a file's name and its rows
+    tables: list[TableOffer]
 
 
 def explore(visit: Visit) -> None:
@@ -171,10 +169,10 @@ def _groups(drawing: Drawing | None, basis: Basis) -> _Side:
     if islands:
         noun = basis.ratings.words.items.capitalize()
         clickable.show(item_map.macros.groups(islands, chosen, noun), "groups", choose)
-    tables = {
-        "The groups": ("groups", lambda: group_table(rr.item_map(basis.ratings))),
-        "What goes with every item": ("related", partial(rr.related, basis.ratings)),
-    }
+    tables = [
+        TableOffer("The groups", "groups", lambda: group_table(rr.item_map(basis.ratings))),
+        _whole_catalog(basis.ratings),
+    ]
     return _Side(Marks(group=chosen), f"rr.item_map({basis.code})", tables)
 
 
@@ -203,15 +201,11 @@ def _one_item(basis: Basis, focus: Id) -> _Side:
         clickable.show(
             item_lists.partners(ratings, focus, related, opened, basis.is_by_order), "partners", toggle
         )
-    tables = {
-        "This list": ("related-to-one", lambda: related),
-        "The same for every item": ("related", partial(rr.related, ratings, **options)),
-    }
+    tables = [TableOffer("This list", "related-to-one", lambda: related), _whole_catalog(ratings, **options)]
     if opened is not None:
-        tables[f"The {basis.counted} behind the count"] = (
-            basis.counted,
-            partial(_behind, basis, focus, opened),
-        )
+        behind = partial(_behind, basis, focus, opened)
+        n_behind = int(related["count"][related["item_id"] == opened].iloc[0])
+        tables.append(TableOffer(f"The {basis.counted} behind the count", basis.counted, behind, n_behind))
     arguments = "".join(f", {name}={value}" for name, value in options.items())
     marks = Marks(chosen=focus, partners=related["item_id"].tolist())
     return _Side(marks, f"rr.related({basis.code}, {focus!r}{arguments})", tables)
@@ -238,6 +232,13 @@ def _choose_options(ratings: rr.Ratings) -> dict[str, Any]:
             if is_offered and st.checkbox(label, **link.bind(name, link.flag(name))):
                 options[argument] = False
     return options
+
+
+def _whole_catalog(ratings: rr.Ratings, **options: Any) -> TableOffer:
+    most_rows = 10 * ratings.n_items
+    return TableOffer(
+        "What goes with every item", "related", partial(rr.related, ratings, **options), most_rows
+    )
 
 
 def _behind(basis: Basis, *item_ids: Id) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from html import escape
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from zlib import crc32
 
 import pandas as pd
@@ -90,13 +90,23 @@ def download_table(name: str, build: Callable[[], pd.DataFrame], label: str = "D
     download_menu(name, table_files(name, build), label)
 
 
-def download_choice(key: str, tables: dict[str, tuple[str, Callable[[], pd.DataFrame]]]) -> None:
-    """One menu for several tables. `tables` maps a title to a file's name and a function that builds the table."""
-    with st.popover("Download", icon=":material/download:"):
-        for title, (name, build) in tables.items():
+class TableOffer(NamedTuple):
+    """A table to download. The last three are as for `table_files`."""
+
+    title: str
+    name: str
+    build: Callable[[], pd.DataFrame]
+    rows: int = 0
+
+
+def download_choice(key: str, tables: Iterable[TableOffer]) -> None:
+    """One menu for several tables. Its many buttons are drawn only while it is open."""
+    menu = st.popover("Download", icon=":material/download:", key=f"downloads_{key}", on_change="rerun")
+    for title, name, build, rows in tables if menu.open else ():
+        with menu:
             text(title, small=True)
             with st.container(horizontal=True, wrap=False):
-                download_buttons(f"{key}_{name}", table_files(name, build))
+                download_buttons(f"{key}_{name}", table_files(name, build, rows))
 
 
 def table_files(

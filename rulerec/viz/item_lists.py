@@ -10,7 +10,7 @@ from rulerec.core.arrays import Id
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import user_name
 from rulerec.discover.group_names import short_title
-from rulerec.discover.related import holders
+from rulerec.discover.holding import users_holding
 from rulerec.mining.significance import CHANCE, SIGNIFICANCE, SOLID_COUNT, THIN
 from rulerec.viz.fragments import TEMPLATES
 from rulerec.viz.item_link import item_link
@@ -58,19 +58,21 @@ def partners(ratings: Ratings, item_id: Id, related: pd.DataFrame, opened: Id | 
 
 
 def _behind(ratings: Ratings, item_ids: list[Id], by_order: bool) -> tuple[list[tuple[str, str]], str]:
-    """The name and the other contents of the first baskets that hold the items, and a line about the rest."""
+    """The name and the other contents of the smallest baskets that hold the items, and a line about the rest."""
     items = [ratings.item_index(item_id) for item_id in item_ids]
-    users = holders(ratings, item_ids)["user_id"].tolist()
+    users = users_holding(ratings, items)
+    smallest = users[np.argsort(np.diff(ratings.likes.indptr)[users], kind="stable")[:_BASKETS_SHOWN]]
     shown = []
-    for user_id in users[:_BASKETS_SHOWN]:
-        others = np.setdiff1d(ratings.profile(user_id).liked, items)
+    for user in smallest:
+        user_id = ratings.user_ids[user]
+        others = np.setdiff1d(ratings.profile_at(user).liked, items)
         others = others[np.argsort(-ratings.like_counts[others], kind="stable")]
         contents = " · ".join(map(short_title, ratings.labels[others[:_CONTENTS_SHOWN]])) or "nothing else"
         if len(others) > _CONTENTS_SHOWN:
             contents += f" and {len(others) - _CONTENTS_SHOWN:,} more"
         shown.append((f"Order {user_id}" if by_order else user_name(user_id, ratings), f"with {contents}"))
     n_more = len(users) - len(shown)
-    return shown, f"The download has these and {n_more:,} more." if n_more else ""
+    return shown, f"These are the smallest. The download has {n_more:,} more." if n_more else ""
 
 
 def bundles(ratings: Ratings, table: pd.DataFrame) -> str:

@@ -3,6 +3,7 @@
 import math
 import re
 import textwrap
+from collections import Counter
 from typing import Any, NamedTuple
 from unicodedata import east_asian_width
 
@@ -85,6 +86,7 @@ class Label(NamedTuple):
     y: float
     size: float
     color: str = ""  # an island's name has one
+    dot: str | None = None  # the id of the item that it names
 
     @property
     def box(self) -> Floats:
@@ -104,7 +106,10 @@ def drawing_of(ratings: Ratings) -> Drawing | None:
 def static_map(ratings: Ratings) -> str:
     """The map as one `<svg>` that needs no script or style sheet, or "" if no two items go together."""
     drawing = drawing_of(ratings)
-    return str(macros.static(drawing, _static_labels(drawing))) if drawing else ""
+    if drawing is None:
+        return ""
+    labels = _static_labels(drawing)
+    return str(macros.static(drawing, labels, {label.dot for label in labels}))
 
 
 def _draw(graph: nx.Graph, ratings: Ratings) -> Drawing | None:
@@ -147,13 +152,15 @@ def _dots(graph: nx.Graph, places: Floats, ratings: Ratings) -> list[Dot]:
     sizes = np.log([count for _, count in graph.nodes(data="count")])
     radii = np.interp(sizes, [sizes.min(), max(sizes.max(), sizes.min() + 1)], _RADII)
     radii += max(3 - len(radii) / 60, 0)  # few dots have room to be larger
+    labels = {item_id: _label(ratings.label(item_id)) for item_id in graph}
+    uses = Counter(labels.values())
     dots = []
     for (item_id, node), (x, y, radius) in zip(
         graph.nodes.items(), np.c_[places, radii].round(1).tolist(), strict=True
     ):
         title = ratings.label(item_id)
         links = [place_of[other] for other in graph[item_id]]
-        lines = _lines(_label(title), _LINE_LENGTH)
+        lines = _lines(labels[item_id] if uses[labels[item_id]] == 1 else title, _LINE_LENGTH)
         dots.append(Dot(str(item_id), title, lines, node["count"], node["group"], x, y, radius, links))
     return dots
 
@@ -181,8 +188,8 @@ def _lines(text: str, length: int) -> list[str]:
     text = shorten(" ".join(text.split()), 3 * length)
     wanted = min(math.ceil(len(text) / (length + 2)), 3)
     for width in range(len(text) // max(wanted, 1) or 1, len(text) + 1):
-        lines = textwrap.wrap(text, width, break_long_words=width > length + 2, break_on_hyphens=False)
-        if len(lines) <= wanted and max(map(len, lines)) <= width:
+        lines = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+        if len(lines) <= wanted:
             return lines
     return [text]
 
@@ -196,7 +203,7 @@ def _curve(one: Dot, other: Dot) -> str:
 def _static_labels(drawing: Drawing) -> list[Label]:
     """The islands' names, then the best-known items' labels, each where it covers no earlier one."""
     wanted = [Label(one.lines, one.x, one.y - 8 * len(one.lines), 14, one.color) for one in drawing.islands]
-    wanted += [Label(dot.lines, dot.x, dot.y + dot.radius + 1, 10) for dot in drawing.dots]
+    wanted += [Label(dot.lines, dot.x, dot.y + dot.radius + 1, 10, dot=dot.id) for dot in drawing.dots]
     placed: list[Label] = []
     boxes = np.empty((0, 4))
     for label in wanted:

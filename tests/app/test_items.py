@@ -160,6 +160,13 @@ def test_from_a_name_to_the_map_whose_labels_never_collide(visitor):
         expect(page.locator(".rr-map")).to_have_class(re.compile("zoomed"))
     assert shares_named[1] > 3 * shares_named[0]
 
+    page.get_by_role("button", name="Download").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").first.click()
+    assert pd.read_csv(download.value.path())["items"].sum() == 400
+    page.keyboard.press("Escape")
+    settle(page)
+
     page.locator(".rr-labels text:not(.island)").first.click()
     expect(page.locator(".rr-partners li")).to_have_count(10)
     settle(page)

@@ -104,7 +104,7 @@ def tilted(monkeypatch):
 
 @pytest.mark.parametrize("page", [*PAGES[""], *PAGES["Lab"]])
 def test_a_new_model_works_on_every_page(open_app, tilted, page):
-    app = open_app(page, **tilted, mine=1, test="one")
+    app = open_app(page, **tilted, mine=1)
     assert app.radio(key="link_method").value == "tilted"
     # A page names the method, or shows its list, which no other method starts with Item8.
     assert re.search("Tilted|1 Item8|Why Item8|Recommended: 4 of 4", page_text(app))
