@@ -14,4 +14,5 @@ with st.container(horizontal=True, vertical_alignment="center"):
 if view == "map":
     item_views.explore(visit)
 else:
+    link.put(focus=None, items_view=view)  # so that a click on any name here is a change
     item_views.bundles(visit)

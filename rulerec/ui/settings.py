@@ -90,7 +90,7 @@ def draw(dataset: Dataset, method: str) -> None:
     controls = _model_controls(model)
     if getattr(model, "similarity", None) != "corated":
         controls.pop("min_overlap", None)
-    shown = [(model, field, control) for field, control in controls.items()]
+    shown: list[tuple[Any, str, Control]] = [(model, field, control) for field, control in controls.items()]
     shown += [(policy, field, control) for field, control in _policy_controls(policy).items()]
     if not shown:
         st.caption("This method has no settings.")
@@ -107,7 +107,9 @@ def draw(dataset: Dataset, method: str) -> None:
             if default_policy is not None:
                 kinds = _policy_kinds(default_policy)
                 chosen = link.bind(_link_name(method, "policy"), type(policy).__name__)
-                st.selectbox("Thresholds", kinds, format_func=kinds.get, help=help_text("policy"), **chosen)
+                st.selectbox(
+                    "Thresholds", kinds, format_func=kinds.__getitem__, help=help_text("policy"), **chosen
+                )
             draw_controls(advanced=True)
     if model.settings != default.settings:
         st.button("Reset settings", icon=":material/restart_alt:", on_click=reset, args=(method,))

@@ -39,7 +39,7 @@ class Dot(NamedTuple):
     id: str
     title: str
     lines: list[str]  # its label
-    count: int
+    holders: int
     group: int
     x: float
     y: float
@@ -99,8 +99,7 @@ class Label(NamedTuple):
 
 def drawing_of(ratings: Ratings) -> Drawing | None:
     """The map of the data, which is kept with it. None if no two items go together."""
-    drawing = ratings.derived.get("map drawing", lambda: _draw(item_map(ratings), ratings) or False)
-    return drawing or None
+    return ratings.derived.get("map drawing", lambda: _draw(item_map(ratings), ratings))
 
 
 def static_map(ratings: Ratings) -> str:

@@ -127,10 +127,12 @@ LABELS = """() => [...document.querySelectorAll(".rr-labels text")].map((text) =
 
 def test_from_a_name_to_the_map_whose_labels_never_collide(visitor):
     page = visitor("compare?compare=popular&compare=knn")
-    name = page.locator(".rr-item").first
+    page.get_by_text("Show the code").scroll_into_view_if_needed()
+    name = page.locator(".rr-list .rr-item").last
     title = name.inner_text()
     name.click()
     expect(page.get_by_role("heading", name=title)).to_be_visible()
+    expect(page.get_by_role("heading", name="What goes with what")).to_be_in_viewport(ratio=1)
     page.get_by_role("button", name="Close").click()
     expect(page.locator(".rr-groups")).to_be_visible()
     expect(page.locator(".rr-map")).not_to_have_class(re.compile("zoomed"))

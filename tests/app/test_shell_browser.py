@@ -76,4 +76,4 @@ def test_on_a_phone_the_menu_closes_once_a_page_is_chosen(visitor):
     page.get_by_test_id("stExpandSidebarButton").click()
     page.get_by_role("link", name="Recommendations").click()
     expect(page.locator(".rr-card")).to_have_count(4)
-    expect(page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+    expect(page.get_by_role("link", name="Recommendations")).not_to_be_in_viewport()

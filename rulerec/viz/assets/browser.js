@@ -23,12 +23,14 @@ function swallow(event) {
 }
 
 // Streamlit adds a history entry for a new page, and another when the page writes its link. Back should skip both.
-function keepBackToOneStep() {
+// It would also open the new page as far down as the last one was scrolled.
+function watchPageChanges() {
   const push = history.pushState.bind(history);
   history.pushState = (state, title, url) => {
-    const completesLink = !location.search && new URL(url, location).pathname === location.pathname;
-    if (completesLink) history.replaceState(state, title, url);
+    const isSamePage = new URL(url, location).pathname === location.pathname;
+    if (isSamePage && !location.search) history.replaceState(state, title, url);
     else push(state, title, url);
+    if (!isSamePage) document.querySelector("[data-testid=stMain]").scrollTo(0, 0);
   };
 }
 
@@ -114,7 +116,7 @@ export default function ({ data, setTriggerValue }) {
   shell.setTriggerValue = setTriggerValue;
   const report = () => shell.setTriggerValue("kept", { texts: readKept() });
   if (isFirst) {
-    keepBackToOneStep();
+    watchPageChanges();
     dropStraySecondClicks();
     holdEarlyDownloads();
     closeMenuOnPhones();
@@ -124,8 +126,11 @@ export default function ({ data, setTriggerValue }) {
   keep(shell, data.changes);
 
   // The cookie holds nothing. It tells a new session to wait for what is kept before it draws a list.
+  // Apps on other ports share it, so only one that has just deleted its last text removes it.
   const keepsAny = Object.keys(readKept()).length > 0;
-  document.cookie = `${data.cookie}=1; path=/; samesite=strict; max-age=${keepsAny ? YEAR_SECONDS : 0}`;
+  if (keepsAny || shell.written.size) {
+    document.cookie = `${data.cookie}=1; path=/; samesite=lax; max-age=${keepsAny ? YEAR_SECONDS : 0}`;
+  }
   if (data.waiting || (keepsAny && shell.session !== data.session)) report();
   shell.session = data.session;
 }

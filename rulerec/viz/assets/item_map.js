@@ -289,7 +289,7 @@ class ItemMap {
     const lines = dot.links.map((other) => element("path", { d: curve([x, y], this.pixelOf(dots[other])) }));
     this.pointed.replaceChildren(...lines, ...[...dot.links, place].map((one) => this.dotAt(one)));
     this.tip.firstElementChild.textContent = dot.title;
-    this.tip.lastElementChild.textContent = `${dot.count.toLocaleString("en")} ${counted} · ${islands[dot.group].name}`;
+    this.tip.lastElementChild.textContent = `${dot.holders.toLocaleString("en")} ${counted} · ${islands[dot.group].name}`;
     const { offsetWidth: width, offsetHeight: height } = this.tip;
     this.tip.style.left = `${clamp(x - width / 2, 4, this.width - width - 4)}px`;
     this.tip.style.top = `${y > height + 20 ? y - height - 14 : y + 14}px`;
