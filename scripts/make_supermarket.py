@@ -17,6 +17,7 @@ def spelled_out(name: str) -> str:
     """Turns "FRZN BAGGED VEGETABLES - PLAIN" into "frozen bagged vegetables, plain"."""
     name = re.sub(r"\(BULK ?&.*|\([^)]*$", "", name).lower()  # the source cuts names at 30 letters
     name = re.sub(r" ?: ?| ?- | -", ", ", name).replace("&", " & ").replace("w/", "with ")
+    name = re.sub(r"(?<=[a-z])\(", " (", name).replace("-magazine", " magazines")
     name = re.sub(r"[a-z]+", lambda word: NAMES["words"].get(word[0], word[0]), name)
     return " ".join(name.split()).strip(" ,&/")
 
@@ -29,6 +30,7 @@ def title(category: str, product_type: str) -> str:
         name = name if pattern.strip("{}, ").lower().rstrip("s") in name else pattern.format(name)
     elif set(re.findall("[a-z]+", name)) <= set(NAMES["vague"]):
         name = f"{spelled_out(category)}, {name}"
+    name = re.sub(r"\b(frozen|snacks|meat)[ ,-]+\1\b", r"\1", name)  # "frozen, frozen entrees"
     return name[0].upper() + name[1:]
 
 

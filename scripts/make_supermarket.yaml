@@ -17,6 +17,21 @@ words: {
   whlsm: wholesome, snks: snacks, tiss: tissues, prod: products, bbq: BBQ, tv: TV, carb: carbonated, ntn: nutrition,
   disposible: disposable, sherbts: sherbets, crystl: crystal, mx: mix, sec: section, rst: roast, wmn: women,
   catfd: cat food, dogfd: dog food, sup: super, mexican: Mexican, italian: Italian, french: French, english: English,
+  jhook: peg rack, dxm: dextromethorphan, pse: pseudoephedrine, hydrocortizone: hydrocortisone, chs: cheese, dsh: dish,
+  sect: sections, flvr: flavored, flav: flavored, mnr: mineral, iws: individually wrapped, loave: loaf, cntrl: control,
+  liqs: drinks, protien: protein, reg: regular, swe: sweetener, swee: sweetener, swt: sweet, unswe: unsweetened,
+  decaffinated: decaffeinated, liq: liquor, cleang: cleaning, cracke: crackers, jui: juice, juic: juice, cig: cigarette,
+  seaso: seasonings, cilanto: cilantro, lss: less, thn: than, ppk: packaged, prslc: sliced, preslc: sliced,
+  preslcd: sliced, deod: deodorant, supplemen: supplements, wtr: water, gngr: ginger, additi: additives,
+  cndles: candles, retl: retail, accss: accessories, horser: horseradish, pkgd: packaged, pican: picante,
+  undergarmen: undergarments, bev: beverages, shlfsh: shellfish, beerale: beer, flo: flour, fem: feminine,
+  hygn: hygiene, rtd: ready-to-drink, elstc: elastic, bndges: bandages, suprt: support, produc: products,
+  ranier: Rainier, accessiores: accessories, qsr: takeaway, dipilatories: depilatories, sug: sugar, marin: marinades,
+  womens: women's, mens: men's, childrens: children's, japanese: Japanese, thai: Thai, american: American,
+  australian: Australian, nz: New Zealand, anjou: Anjou, bartlett: Bartlett, fuji: Fuji, covergirl: CoverGirl,
+  maybelline: Maybelline, revlon: Revlon, loreal: L'Oréal, almay: Almay, dvd: DVD, spf: SPF, saranetc: Saran etc,
+  crabetc: crab etc, smi: semi, ltr: lighter, ingred: ingredients, merch: merchandise, minwtr: mineral water,
+  swin: swim, suade: suede,
 }
 
 # A type made of these words alone says nothing without its category.
@@ -142,3 +157,11 @@ types:
   ASEPTIC PACK JUICE AND DRINKS: juice boxes
   ADULT ANALGESICS: pain relievers
   SOLID/STK DEODORANTS: stick deodorants
+  "DRY BEANS/PEAS/BARLEY: BAG & B": dry beans, peas and barley
+  "NON-CARB WATER FLVR - DRNK/MNR": flavored still water
+  COTTON COTTON SWABS: cotton swabs
+  AIR CARE - CONTINUOUS - NON EL: air fresheners, not electric
+  SEAFOOD-FRE-NON RW-ALL: fresh seafood, packaged
+  SEAFOOD-FRZ-RW-ALL: frozen seafood by weight
+  SEAFOOD-FRE-RAW FINFISH-OTHER: fresh fish, other
+  SEAFOOD-FRE-SALMON: fresh salmon

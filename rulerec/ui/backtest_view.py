@@ -252,14 +252,17 @@ def _table(results: pd.DataFrame, ratings: rr.Ratings) -> None:
 def _show_too_few(visit: Visit, backtest: Backtest, results: pd.DataFrame) -> None:
     """Say so, and turn to the test that respects time but needs nobody to come back."""
     words = visit.ratings.words
-    verdict = backtest_verdict(results)
-    widgets.notice(" ".join(filter(None, [verdict.headline, verdict.people, verdict.money, verdict.caveat])))
     widgets.subheading(
-        f"Each {words.user}’s latest {words.likes}",
-        f"This test needs nobody to come back: it hides the latest quarter of what each {words.user} did.",
+        f"Which method finds what each {words.user} {words.liked} last?",
+        f"Too few {words.users} came back after this day for a backtest, so we hide each one’s latest quarter instead.",
     )
     models = {title: model for title, model in backtest.models.items() if not isinstance(model, rr.BuyAgain)}
     evaluation_views.show_latest(visit, models)
+    verdict = backtest_verdict(results)
+    widgets.text(
+        " ".join(filter(None, ["The backtest itself:", verdict.people, verdict.money, verdict.caveat])),
+        muted=True,
+    )
     _offer_random_split()
 
 

@@ -73,7 +73,7 @@ def show_latest(visit: Visit, models: dict[str, rr.Recommender]) -> None:
         _run_button(experiment, missing)
         return
     with body:
-        widgets.text(rr.verdict(results))
+        widgets.notice(f"{rr.verdict(results)} {_price(experiment, results, 'ndcg')}".strip())
         _show_bars(rr.summarize(results), "ndcg")
         widgets.text(_how_made(experiment, results, is_stored), muted=True)
 
