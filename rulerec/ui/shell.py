@@ -117,6 +117,7 @@ def _warm_up() -> None:
         import_module("rulerec.viz.item_map")
         toy = rr.load_sample("toy")
         rr.mine(toy, rr.IMSApriori(0.1)).rules()
+        rr.find_rules(toy)
         rr.NRR().fit(toy).recommend("User1", reasons=True)
 
     Timer(1, load).start()

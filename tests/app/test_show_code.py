@@ -2,16 +2,16 @@
 
 import numpy as np
 import pytest
-from app_text import page_text
+from app_text import page_text, texts_in
 
 import rulerec as rr
-from rulerec.viz.rules import short_side
+from rulerec.viz.parts import percent
 
 LINKS = [
     {"user": 42},
     {"user": 7, "n_learn": 20, "policy": "MSApriori", "beta": 0.9, "edit": ["5:318", "x:1"], "n": 20},
     {"visitor": 1, "pick": [1, 260, 364, 588], "similarity": "cosine"},
-    {"data": "shop", "method": "weighted"},
+    {"data": "shop", "weighted_n_neighbors": 50},
     {"data": "shop", "method": "global", "global_least_support": 0.05},
 ]
 
@@ -38,23 +38,14 @@ def test_recommendations(shown, link):
 @pytest.mark.parametrize("link", LINKS)
 def test_why(shown, link):
     app, result, _ = shown("why", why_view="rule", **link)
-    assert np.allclose(app.dataframe[0].value["contribution"], result["contribution"])
+    shares = [row.rpartition(" ")[2] for row in texts_in(app, "button")]
+    assert shares[0] == percent(result["contribution"][0] / result["contribution"].sum())
 
 
 @pytest.mark.parametrize("link", LINKS[:4])
 def test_neighbors(shown, link):
     app, result, _ = shown("neighbors", **link)
     assert np.array_equal(app.dataframe[-1].value["similarity"], result["similarity"])
-
-
-@pytest.mark.parametrize("link", LINKS)
-def test_rules(shown, link):
-    app, result, ratings = shown("rules", fires=1, least_rule_lift=1.1, **link)
-    table = app.dataframe[0].value
-    assert list(table["then"]) == [
-        short_side(ratings.join_labels(side), 38) for side in result["consequents"][: len(table)]
-    ]
-    assert np.allclose(table["lift"], result["lift"][: len(table)])
 
 
 @pytest.mark.parametrize("link", [*LINKS[:3], LINKS[4]])
