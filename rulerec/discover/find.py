@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Flags, Id, Ints
-from rulerec.core.checks import check_count
+from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import SettingError, UnknownItemError
 from rulerec.core.messages import Setting
 from rulerec.data.ids import id_text
@@ -16,11 +16,17 @@ from rulerec.discover.chance import adjusted_p_values, item_counts, shorter_rule
 from rulerec.discover.companions import Index
 from rulerec.mining.baskets import Baskets, as_transactions
 from rulerec.mining.folding import CLEAR_GAIN
+from rulerec.mining.measures import MEASURES
 from rulerec.mining.rule_set import RuleSet, Transactions
 from rulerec.mining.rules import RuleTable
 from rulerec.mining.significance import SIGNIFICANCE, adjusted, n_tests
 
 FILL_TO = 20  # where fewer rules are real, the best others fill up to this many
+RANKINGS = [
+    name
+    for name, measure in MEASURES.items()
+    if measure.ranks and measure.formula and not measure.lower_is_better
+]
 
 _STRONG_SIDES = 500  # so many of the best pairs are tried as left sides
 _STEPS = 50_000_000  # for the strong left sides, and again for the common ones. A step reads one entry
@@ -29,7 +35,14 @@ _BLOCK_SIDES = 512
 _PROMISING_Z = 2.5  # a count that is nearer to the expected one is spared the exact test
 
 
-def find_rules(baskets: Baskets, n: int = 500, *, items: Collection[Id] | None = None) -> pd.DataFrame:
+def find_rules(
+    baskets: Baskets,
+    n: int = 500,
+    *,
+    items: Collection[Id] | None = None,
+    by: str = "lift_low",
+    min_count: int | None = None,
+) -> pd.DataFrame:
     """Find the strongest rules that chance cannot explain, with no threshold to give.
 
     Each rule has one or two items on the left, and is tested by Fisher's exact test. A rule with two must also
@@ -43,12 +56,17 @@ def find_rules(baskets: Baskets, n: int = 500, *, items: Collection[Id] | None =
         The most rules to return.
     items : collection of ids, optional
         If given, only rules that hold one of these items, on either side.
+    by : str, default "lift_low"
+        The measure that says which real rules are the strongest, such as "support" or "leverage". A pair counts by
+        its more confident direction.
+    min_count : int, optional
+        The fewest baskets that a rule may rest on. By default it suits the data.
 
     Returns
     -------
     DataFrame
         The columns of `Itemsets.rules`, then `p_value`, `p_adjusted` (corrected for all the rules that there
-        could be) and `lift_low` (the low end of the lift's 95% interval). Real rules come first, by `lift_low`,
+        could be) and `lift_low` (the low end of the lift's 95% interval). Real rules come first, best first,
         and a pair's two directions stand together. Where fewer than 20 are real, the best others fill up to 20.
 
     Examples
@@ -62,8 +80,7 @@ def find_rules(baskets: Baskets, n: int = 500, *, items: Collection[Id] | None =
     >>> bool(rules["p_adjusted"].max() <= 0.05)
     True
     """
-    check_count("n", n)
-    return found_rules(as_transactions(baskets), n, items).to_frame()
+    return found_rules(as_transactions(baskets), n, items, by, min_count).to_frame()
 
 
 def least_count(source: Transactions) -> int:
@@ -76,18 +93,28 @@ def least_count(source: Transactions) -> int:
     return max(min(for_entries, (len(source.indptr) - 1) // 20), 2)
 
 
-def found_rules(source: Transactions, n: int, items: Collection[Id] | None = None) -> RuleTable:
+def found_rules(
+    source: Transactions,
+    n: int,
+    items: Collection[Id] | None = None,
+    by: str = "lift_low",
+    min_count: int | None = None,
+) -> RuleTable:
     """What `find_rules` gives, as arrays."""
+    check_count("n", n)
+    check_choice("by", by, RANKINGS)
+    if min_count is not None:
+        check_count("min_count", min_count)
     wanted = _wanted_items(source, items)
-    search = _Search(source, wanted, least_count(source), keep=max(n, _STRONG_SIDES))
+    search = _Search(source, wanted, min_count or least_count(source), by, keep=max(n, _STRONG_SIDES))
     pairs = search.real_pairs()
     rules = _joined(pairs, search.real_triples(pairs))
     missing_pairs = (FILL_TO - _n_directions(rules).sum()) // 2
     if missing_pairs > 0:
-        rules = _joined(rules, search.best_other_pairs(missing_pairs))
+        rules = _joined(rules, search.best_other_pairs(missing_pairs, min_count or 2))
 
     # A pair is kept once so far, so the cut cannot part its two directions.
-    rules = _best_first(rules)
+    rules = _best_first(rules, by)
     n_kept = np.searchsorted(np.cumsum(_n_directions(rules)), n, side="right")
     rules = _with_reverses(rules.take(slice(max(n_kept, 1)))).take(slice(n))
     columns = {name: rules.measure(name) for name in ("p_value", "p_adjusted", "lift_low")}
@@ -98,10 +125,11 @@ def found_rules(source: Transactions, n: int, items: Collection[Id] | None = Non
 class _Search:
     """Tries candidates block by block, and keeps the `keep` best real rules. A pair counts once."""
 
-    def __init__(self, source: Transactions, wanted: Flags, least: int, keep: int) -> None:
+    def __init__(self, source: Transactions, wanted: Flags, least: int, by: str, keep: int) -> None:
         items, counts = item_counts(source)
         self.n_items = len(items)
         self.least = least
+        self.by = by
         self.keep = keep
         # Wanted items get the lowest ranks, as a pair is found from its lower one. Then rare items come first:
         # they have the highest lifts, which raises the bar early. Ties go by id, so the order of rows is of no account.
@@ -132,19 +160,21 @@ class _Search:
             best = self._best_of(best, self._beating_shorter(found))
         return best
 
-    def best_other_pairs(self, n: int) -> RuleTable:
+    def best_other_pairs(self, n: int, least: int) -> RuleTable:
         """The `n` pairs least likely to be chance, among those that are too rare or not real."""
         best = self._nothing()
-        for sides in self._single_sides(2):
-            found = self._tested(self.index.companions(sides, 2, least_lift=1, least_z=0))
+        for sides in self._single_sides(least):
+            found = self._tested(_from_rarer(self.index.companions(sides, least, least_lift=1, least_z=0)))
             is_other = (found.counts < self.least) | (found.measure("p_adjusted") > SIGNIFICANCE)
             best = _joined(best, found.take(is_other)).best("p_value", n)
         return best
 
     def _candidates(self, sides: Ints, least: int, bar: float) -> RuleTable:
-        """The rules from these left sides that reach a count and a `lift_low`, each with its plain test."""
-        found = self.index.companions(sides, least, least_lift=max(bar, 1), least_z=_PROMISING_Z)
-        return self._tested(found.filter(min_lift_low=bar))
+        """The rules from these left sides that reach a count and the bar, each with its plain test."""
+        # A lift is never below its own low end, so under that measure the kernel can drop most candidates.
+        least_lift = max(bar, 1) if self.by in ("lift", "lift_low") else 1
+        found = _from_rarer(self.index.companions(sides, least, least_lift, least_z=_PROMISING_Z))
+        return self._tested(found.take(found.measure(self.by) >= bar))
 
     def _tested(self, rules: RuleTable) -> RuleTable:
         tests = np.where(rules.lengths == 2, n_tests(self.n_items, 2), n_tests(self.n_items, 3))
@@ -194,11 +224,11 @@ class _Search:
         return self._candidates(np.empty((0, 2), np.int32), self.least, 0)
 
     def _best_of(self, best: RuleTable, found: RuleTable) -> RuleTable:
-        return _joined(best, found).best("lift_low", self.keep)
+        return _joined(best, found).best(self.by, self.keep)
 
     def _bar(self, best: RuleTable) -> float:
-        """The `lift_low` that a rule needs to be kept beside these."""
-        return float(best.take(slice(-1, None)).measure("lift_low")[0]) if len(best) == self.keep else 0.0
+        """The value that a rule needs to be kept beside these."""
+        return float(best.take(slice(-1, None)).measure(self.by)[0]) if len(best) == self.keep else 0.0
 
 
 def _wanted_items(source: Transactions, items: Collection[Id] | None) -> Flags:
@@ -232,21 +262,31 @@ def _n_directions(rules: RuleTable) -> Ints:
     return np.where(rules.lengths == 2, 2, 1)
 
 
-def _best_first(rules: RuleTable) -> RuleTable:
-    """Real rules before the others, and each kind by `lift_low`."""
-    rules = rules.best("lift_low")
+def _best_first(rules: RuleTable, by: str) -> RuleTable:
+    """Real rules before the others, and each kind by a measure."""
+    rules = rules.best(by)
     return rules.take(np.argsort(rules.measure("p_adjusted") > SIGNIFICANCE, kind="stable"))
 
 
-def _with_reverses(rules: RuleTable) -> RuleTable:
-    """Each pair in both directions, side by side, with the more confident first."""
-    places = np.flatnonzero(rules.lengths == 2)
-    pairs = rules.take(places)
-    reverses = replace(
-        pairs,
-        antecedents=np.column_stack([pairs.consequents, pairs.antecedents[:, 1]]),
-        consequents=pairs.antecedents[:, 0],
-        antecedent_counts=pairs.consequent_counts,
+def _turned(rules: RuleTable, which: Flags) -> RuleTable:
+    """The rules, with the flagged pairs in their other direction."""
+    antecedents = rules.antecedents.copy()
+    antecedents[which, 0] = rules.consequents[which]
+    return replace(
+        rules,
+        antecedents=antecedents,
+        consequents=np.where(which, rules.antecedents[:, 0], rules.consequents),
+        antecedent_counts=np.where(which, rules.consequent_counts, rules.antecedent_counts),
     )
-    both_ways = _joined(rules, reverses)
-    return both_ways.take(np.lexsort((both_ways.antecedent_counts, np.append(np.arange(len(rules)), places))))
+
+
+def _from_rarer(rules: RuleTable) -> RuleTable:
+    """Each pair in its more confident direction, which starts from the rarer item."""
+    return _turned(rules, (rules.lengths == 2) & (rules.antecedent_counts > rules.consequent_counts))
+
+
+def _with_reverses(rules: RuleTable) -> RuleTable:
+    """Each pair followed by its other direction."""
+    positions = np.repeat(np.arange(len(rules)), _n_directions(rules))
+    is_repeat = np.diff(positions, prepend=-1) == 0
+    return _turned(rules.take(positions), is_repeat)

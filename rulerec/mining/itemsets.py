@@ -51,11 +51,6 @@ class Itemsets:
             raise rule_set.too_many(f"more than the budget of {budget:,} itemsets", max_length)
         self.lattice = Lattice(rule_set, *tree)
 
-    @classmethod
-    def mined(cls, rule_set: RuleSet, max_length: int | None, budget: int = DEFAULT_BUDGET) -> Itemsets:
-        """Superseded by the constructor."""
-        return cls(rule_set, max_length, budget)
-
     def __len__(self) -> int:
         return len(self.lattice.counts)
 

@@ -113,10 +113,6 @@ class Lattice:
             itemsets[level] = itemsets[self.parents[level]] | itemsets[level]
         return itemsets[nodes]
 
-    def to_frozensets(self, members: Ints) -> Objects:
-        """Superseded by `names.frozensets`."""
-        return self.names.frozensets(members)
-
 
 def distinct_rows(members: Ints) -> tuple[Ints, Ints]:
     """Each different row once, and for each row its position among those."""

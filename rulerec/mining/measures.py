@@ -36,7 +36,8 @@ class Measure(NamedTuple):
 
     def text(self, value: float) -> str:
         """A value as people read it."""
-        return format(value, self.style).replace("inf", "∞").replace("nan", "–")
+        style = ",.0f" if abs(value) >= 100 else self.style
+        return format(value, style).replace("inf", "∞").replace("nan", "–")
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:

@@ -74,10 +74,6 @@ class Policy(ABC):
     def _minimum_counts(self, tally: Tally) -> Ints:
         """The minimum count of each item in `tally.items`."""
 
-    def check_items(self, item_ids: Objects) -> None:
-        """Superseded by `check_named_items`."""
-        check_named_items(self, item_ids)
-
 
 def minimum_counts(policy: Policy, tally: Tally) -> Ints:
     """The count that a policy asks of each item in `tally.items`."""
@@ -193,10 +189,6 @@ class IMSApriori(Policy):
         check_share("least_support", self.least_support)
         check_share("alpha", self.alpha)
         check_choice("statistic", self.statistic, STATISTICS)
-
-    def difference(self, counts: Ints) -> Fraction:
-        """Superseded by `support_difference`."""
-        return support_difference(self, counts)
 
     def _minimum_counts(self, tally: Tally) -> Ints:
         lowered = tally.counts - math.floor(support_difference(self, tally.counts))

@@ -34,9 +34,10 @@ def lead(visit: Visit, chosen: Chosen, source: Source) -> str:
 
 def explore(visit: Visit, source: Source, views: dict[str, str]) -> list[str]:
     """Draw the filter and one of the `views`. Returns the code that gives the rules on show."""
-    everything = Selection.of(source, rule_filter.draw(source), visit.profile)
+    wanted = rule_filter.draw(source)
+    everything = Selection.of(source, wanted, visit.profile)
     if not len(everything):
-        rule_selection.explain_none(everything, visit.profile)
+        rule_selection.explain_none(source, wanted, visit.profile)
         return everything.code({})
     bounds = rule_scatter.box_bounds(everything)
     selection = everything.within(bounds)
@@ -74,12 +75,12 @@ def _extent(selection: Selection, bounds: dict[str, float]) -> str:
     n_rows, n_passing = len(selection), len(selection.passing)
     if bounds:
         return f"{n_rows:,} selected: {rule_scatter.box_text(bounds)}"
-    rules = f"{n_passing:,} rule{'s' * (n_passing != 1)}" + (
-        " that pass" if selection.wanted.conditions else ""
-    )
+    rules = f"{n_passing:,} rule{'' if n_passing == 1 else 's'}"
     if n_rows == selection.wanted.top:
-        return f"The best {n_rows:,} of {rules}"
-    return rules if n_rows == n_passing else f"{rules}, in {n_rows:,} row{'s' * (n_rows != 1)}"
+        rules += f", of which the best {n_rows:,}"
+    elif n_rows < n_passing:
+        rules += f", in {n_rows:,} row{'' if n_rows == 1 else 's'}"
+    return f"Filtered: {rules}" if selection.wanted.conditions else rules
 
 
 def cautions(source: Source) -> None:
@@ -88,11 +89,13 @@ def cautions(source: Source) -> None:
     notes = []
     if source.is_found:
         notes.append(
-            f"Rules of up to three {words.items} were sought in {least_count(transactions):,} or more {words.users}, "
-            "and tested against all that could have been found."
+            f"The search took rules of up to three {words.items} that rest on {least_count(transactions):,} or more "
+            f"{words.users}, and allowed for all that it could have found."
         )
     if source.is_cut:
-        notes.append("Weaker ones hold too: choose an item under “If” or “Then” to search for its own.")
+        notes.append(
+            "More hold than are kept here. “If”, “Then”, “Best by” and a least count each start a new search."
+        )
     lift = source.ratings.derived.get("lift from sizes", lambda: lift_from_sizes(transactions))
     if lift >= _NOTABLE_LIFT and not source.groups.among_neighbors:
         notes.append(

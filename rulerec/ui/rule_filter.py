@@ -8,7 +8,7 @@ import streamlit as st
 import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data.taste import Tastes
-from rulerec.discover.kinship import categories
+from rulerec.discover.kinship import categories, has_categories, has_variants
 from rulerec.learn.glossary import help_text
 from rulerec.mining.measures import MEASURES
 from rulerec.ui import link
@@ -46,6 +46,7 @@ LABELS = (
     SIDES
     | {name: bound.label for name, bound in BOUNDS.items()}
     | {"length": "Items in the rule", "fires": "Fires for this user", "real": "Only rules that beat chance"}
+    | {"no_variants": "Not between colors of one product", "across_categories": "Only across categories"}
 )
 
 
@@ -61,15 +62,18 @@ class Filter(NamedTuple):
 def draw(source: Source) -> Filter:
     """Draw the controls in one row, with the rarer ones in a menu."""
     link.tie(
-        "box", "table_page", "open", to=[*LABELS, *(f"{side}_kind" for side in SIDES), "owner", "user", "method"]
+        "box",
+        "table_page",
+        "open",
+        to=[*LABELS, *(f"{side}_kind" for side in SIDES), "owner", "user", "method"],
     )
     link.tie("box", "table_page", to=["by", "top", "fold", "together", "long_list", "x", "y"])
     link.tie("sort", "order", to="by")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         conditions: dict[str, Any] = {side: _items(side, source) for side in ("left", "right")}
         by = _best_by(source)
         top = link.number("top", 0, 1) or None
-        st.number_input("Best N", 1, value=None, placeholder="All", width=90, **link.bind("top", top))
+        st.number_input("Best N", 1, value=None, placeholder="All", width=64, **link.bind("top", top))
         n_set = sum(bool(link.texts(name)) for name in [*LABELS, "without_kind"] if name not in conditions)
         with st.popover(
             f"Filters ({n_set})" if n_set else "Filters", icon=":material/filter_list:", key="more_filters"
@@ -99,7 +103,7 @@ def _best_by(source: Source) -> str | None:
     by = link.choice("by", titles, next(iter(titles)))
     about = "Real rules first, by the low end of their lift." if by == _AS_FOUND else MEASURES[by].description
     st.selectbox(
-        "Best by", titles, format_func=titles.__getitem__, help=about, width=165, **link.bind("by", by)
+        "Best by", titles, format_func=titles.__getitem__, help=about, width=158, **link.bind("by", by)
     )
     return None if by == _AS_FOUND else by
 
@@ -145,18 +149,22 @@ def _typed(name: str, bound: Bound) -> float:
 def _switches(source: Source) -> dict[str, Any]:
     """The conditions that make sense for these rules, beside the bounds."""
     values: dict[str, Any] = {}
-    is_weighted = "weight" in source.rules.extras
-    if not is_weighted:  # those are pairs, and all fire
+
+    def switch(name: str, about: str | None = None) -> None:
+        values[name] = link.flag(name)
+        st.toggle(LABELS[name], help=about, **link.bind(name, values[name]))
+
+    if "weight" not in source.rules.extras:  # weighted rules are pairs, and all fire
         lengths = list(range(2, source.rules.antecedents.shape[1] + 2))
         values["length"] = [length for length in lengths if str(length) in link.texts("length")]
         st.pills(LABELS["length"], lengths, selection_mode="multi", **link.bind("length", values["length"]))
-        values["fires"] = link.flag("fires")
-        st.toggle(LABELS["fires"], help=help_text("fires"), **link.bind("fires", values["fires"]))
+        switch("fires", help_text("fires"))
     if not source.groups.among_neighbors:
-        values["real"] = link.flag("real")
-        st.toggle(
-            LABELS["real"], help=MEASURES["p_adjusted"].description, **link.bind("real", values["real"])
-        )
+        switch("real", MEASURES["p_adjusted"].description)
+    if has_variants(source.ratings):
+        switch("no_variants")
+    if has_categories(source.ratings):
+        switch("across_categories")
     return values
 
 

@@ -13,7 +13,10 @@ import streamlit as st
 import rulerec as rr
 from rulerec.core.arrays import Ints
 from rulerec.discover.chance import with_p_adjusted
+from rulerec.discover.find import RANKINGS, least_count
+from rulerec.discover.unlike import between_categories, between_products
 from rulerec.mining.folding import fold
+from rulerec.mining.policies import count_of
 from rulerec.mining.rules import RuleTable
 from rulerec.mining.significance import SIGNIFICANCE
 from rulerec.ui import link, rule_filter, widgets
@@ -21,6 +24,8 @@ from rulerec.ui.rule_filter import BOUNDS, LABELS, SIDES, Filter
 from rulerec.ui.rule_source import Source
 
 T = TypeVar("T")
+
+_UNLIKE = {"no_variants": between_products, "across_categories": between_categories}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +43,9 @@ class Selection:
     def of(cls, source: Source, wanted: Filter, profile: rr.Profile) -> Selection:
         """Apply the filter, or take the result from the cache."""
         conditions = wanted.conditions
-        source = source.around(conditions.get("left") or conditions.get("right") or [])
+        source = _searched(source, wanted)
         filter_key = repr(conditions), profile.key if "fires" in conditions else None
-        passing = source.cached(("passing", filter_key), lambda: _passing(source.rules, conditions, profile))
+        passing = source.cached(("passing", filter_key), lambda: _passing(source, conditions, profile))
         everyone = np.arange(len(passing))
         under = source.cached(("fold", filter_key), lambda: fold(passing)) if wanted.folds else everyone
         rows = np.flatnonzero(under == everyone)
@@ -90,6 +95,9 @@ class Selection:
             lines.append(f"rules = rules.filter({_spelled(_arguments(conditions))})")
         if "fires" in conditions:
             lines.append("rules = rules.take(rules.fires(who.likes, who.ratings.item_ids[who.seen]))")
+        for name in _UNLIKE.keys() & conditions:
+            imports.append(f"from rulerec.discover.unlike import {_UNLIKE[name].__name__}")
+            lines.append(f"rules = rules.take({_UNLIKE[name].__name__}(rules, ratings))")
         if "real" in conditions:
             imports.append("from rulerec.discover.chance import with_p_adjusted")
             lines.append(f"rules = with_p_adjusted(rules).filter(max_p_adjusted={SIGNIFICANCE})")
@@ -103,6 +111,18 @@ class Selection:
         if bounds:
             lines.append(f"rules = rules.filter({_spelled(bounds)})")
         return [*imports, *self.source.setup, *lines, "result = rules.to_frame()"]
+
+
+def _searched(source: Source, wanted: Filter) -> Source:
+    """The strongest rules overall may hold none of those that are asked for, so the search is told of the wish."""
+    conditions = wanted.conditions
+    for_support = count_of(conditions.get("least_rule_support", 0), source.ratings.n_users)
+    min_count = max(conditions.get("least_rule_count", 0), for_support)
+    return source.searched(
+        items=conditions.get("left") or conditions.get("right"),
+        by=wanted.by if wanted.by in RANKINGS else None,
+        min_count=min_count if min_count > least_count(source.rules.rule_set.source) else None,
+    )
 
 
 def _best(rules: RuleTable, by: str | None, n: int | None, reverse: bool = False) -> Ints:
@@ -120,8 +140,10 @@ def _spelled(arguments: dict[str, Any]) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in arguments.items())
 
 
-def _passing(rules: RuleTable, conditions: dict[str, Any], profile: rr.Profile) -> RuleTable:
-    rules = rules.filter(**_arguments(conditions))
+def _passing(source: Source, conditions: dict[str, Any], profile: rr.Profile) -> RuleTable:
+    rules = source.rules.filter(**_arguments(conditions))
+    for name in _UNLIKE.keys() & conditions:
+        rules = rules.take(_UNLIKE[name](rules, source.ratings))
     if "fires" in conditions:
         rules = rules.take(rules.fires(profile.likes, profile.ratings.item_ids[profile.seen]))
     if "real" in conditions:
@@ -129,17 +151,17 @@ def _passing(rules: RuleTable, conditions: dict[str, Any], profile: rr.Profile) 
     return rules
 
 
-def explain_none(selection: Selection, profile: rr.Profile) -> None:
+def explain_none(source: Source, wanted: Filter, profile: rr.Profile) -> None:
     """Say that no rule passes, name a condition whose change gives some, and offer that change."""
-    conditions = selection.wanted.conditions
+    conditions = wanted.conditions
     for name in reversed(conditions):
         others = {other: value for other, value in conditions.items() if other != name}
-        rules = _passing(selection.source.rules, others, profile)
+        rules = Selection.of(source, wanted._replace(conditions=others, folds=False), profile).passing
         if not len(rules):
             continue
         if name in BOUNDS:
             value, text = _highest(rules, BOUNDS[name])
-            widgets.notice(f"No rule passes. “{LABELS[name]}” can be {text} at most here.")
+            widgets.notice(f"No rule passes. With “{LABELS[name]}” at {text}, the first does.")
             st.button(f"Set it to {text}", type="primary", on_click=link.put, kwargs={name: value})
         else:
             widgets.notice(f"No rule passes. Without “{LABELS[name]}”, {len(rules):,} do.")

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import rulerec as rr
-from rulerec.core.arrays import Id
 from rulerec.data.words import Words
 from rulerec.discover.find import FILL_TO, found_rules
 from rulerec.mining.rule_set import Transactions
@@ -52,9 +51,10 @@ class Source:
         """Something derived from these rules, kept for all visitors."""
         return self.ratings.derived.get((self.key, key), compute)
 
-    def around(self, items: list[Id]) -> Source:
-        """Where the search kept only the strongest rules, a search for those that hold one of these items."""
-        return _found(self.groups, self.setup, items) if self.is_cut and items else self
+    def searched(self, **wishes: Any) -> Source:
+        """Where only the strongest rules were kept, a new search with these arguments of `find_rules`."""
+        wishes = {name: value for name, value in wishes.items() if value}
+        return _found(self.groups, self.setup, **wishes) if self.is_cut and wishes else self
 
 
 def is_automatic(visit: Visit, chosen: Chosen) -> bool:
@@ -85,8 +85,8 @@ def counts_orders(visit: Visit, chosen: Chosen) -> bool:
 
 def _orders_say_enough(ratings: rr.Ratings) -> bool:
     """Orders of one or two lines may hold hardly a real rule, where their customers hold many."""
-    by_order = n_real(_found_table(ratings.by_order(), []))
-    return by_order >= FILL_TO or by_order >= n_real(_found_table(ratings, []))
+    by_order = n_real(_found_table(ratings.by_order()))
+    return by_order >= FILL_TO or by_order >= n_real(_found_table(ratings))
 
 
 def n_real(rules: RuleTable) -> int:
@@ -116,11 +116,9 @@ def source_of(visit: Visit, chosen: Chosen) -> Source:
     setup = [*code.data_setup(visit), f"who = {code.who_code(visit)}"]
     if by_order:
         setup.append("ratings = ratings.by_order()")
-    return (
-        _found(groups, setup, [])
-        if is_automatic(visit, chosen)
-        else _mined_from_orders(chosen, groups, setup)
-    )
+    if is_automatic(visit, chosen):
+        return _found(groups, [_IMPORT_TABLE, *setup])
+    return _mined_from_orders(chosen, groups, setup)
 
 
 def _mined(visit: Visit, chosen: Chosen, groups: Groups) -> Source:
@@ -143,20 +141,15 @@ def _mined_from_orders(chosen: Chosen, groups: Groups, setup: list[str]) -> Sour
     return Source(found.rule_table, groups, key, setup, f"rr.mine(ratings, {arguments}).rule_table")
 
 
-def _found_table(ratings: rr.Ratings, items: list[Id]) -> RuleTable:
-    key = "found rules", tuple(items)
-    return ratings.derived.get(
-        key, lambda: found_rules(Transactions.of_likes(ratings), MOST_FOUND, items or None)
-    )
+def _found_table(ratings: rr.Ratings, **wishes: Any) -> RuleTable:
+    key = "found rules", repr(wishes)
+    return ratings.derived.get(key, lambda: found_rules(Transactions.of_likes(ratings), MOST_FOUND, **wishes))
 
 
-def _found(groups: Groups, setup: list[str], items: list[Id]) -> Source:
-    only = f", items={items!r}" if items else ""
-    call = f"RuleTable.from_frame(rr.find_rules(ratings, {MOST_FOUND}{only}), ratings)"
-    setup = setup if _IMPORT_TABLE in setup else [_IMPORT_TABLE, *setup]
-    return Source(
-        _found_table(groups.ratings, items), groups, ("found", tuple(items)), setup, call, is_found=True
-    )
+def _found(groups: Groups, setup: list[str], **wishes: Any) -> Source:
+    arguments = "".join(f", {name}={value!r}" for name, value in wishes.items())
+    call = f"RuleTable.from_frame(rr.find_rules(ratings, {MOST_FOUND}{arguments}), ratings)"
+    return Source(_found_table(groups.ratings, **wishes), groups, call, setup, call, is_found=True)
 
 
 def follows_long_list() -> bool:

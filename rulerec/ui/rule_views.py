@@ -40,11 +40,16 @@ def table(selection: Selection) -> None:
     sorted_by = sort or selection.measure
 
     def follow(click: clickable.Click) -> None:
-        if "sort" in click:
-            turns_round = click["sort"] == sorted_by and not is_reversed
-            link.put(sort=click["sort"], order="worst" if turns_round else None)
-        else:
+        if "sort" not in click:
             link.put(**{name: value or None for name, value in click.items()})
+        elif click["sort"] == sorted_by:
+            link.put(sort=sorted_by, order=None if is_reversed else "worst")
+        elif selection.source.is_cut and not selection.wanted.top and not link.texts("box"):
+            link.put(
+                by=click["sort"], sort=None, order=None
+            )  # the best by that measure may not be among these
+        else:
+            link.put(sort=click["sort"], order=None)
 
     def draw() -> str:
         first = (page - 1) * _PAGE_ROWS

@@ -18,10 +18,10 @@ from rulerec.viz.theme import BLUE, GRAY, shorten
 
 # In pixels.
 _PAGE_WIDTH = 940
-_TALLEST = 1100
+_TALLEST = 3000
 _LINK = np.array([150, 78])  # the length of a link, across and down: labels are wide
-_LETTER, _LINE = 7.4, 16
-_ROOM = np.array([38, 36])  # around a label, for its box and for arrows
+_LETTER, _CAPITAL, _LINE = 6.8, 8.2, 16
+_ROOM = np.array([46, 40])  # around a label, for its box and for arrows
 _JOINT = np.array([22, 22])
 
 _ITEM = "item "
@@ -99,7 +99,8 @@ def _box(style: Mapping[str, str]) -> Floats:
     if style["shape"] != "box":
         return _JOINT
     lines = style["label"].split("\n")
-    return np.array([_LETTER * max(map(len, lines)), _LINE * len(lines)]) + _ROOM
+    letter = _CAPITAL if style["label"].isupper() else _LETTER
+    return np.array([letter * max(map(len, lines)), _LINE * len(lines)]) + _ROOM
 
 
 def _laid_out(group: nx.Graph) -> tuple[dict[str, Floats], Floats]:

@@ -13,6 +13,7 @@ import rulerec as rr
 from benchmarks.serving import settle
 from rulerec.mining.folding import folded
 from rulerec.mining.rules import RuleTable
+from rulerec.ui import rule_source
 from rulerec.ui.datasets import Dataset
 
 SHOP = {"data": "shop", "owner": "everyone"}
@@ -29,8 +30,8 @@ def shop():
 def shown(open_app):
     """shown(**link) gives the page, and the rules that its code gives."""
 
-    def run(**link):
-        app = open_app("rules", state={"code_open": True}, **link)
+    def run(state=None, **link):
+        app = open_app("rules", state={"code_open": True} | (state or {}), **link)
         names = {}
         exec(app.code[0].value, names)
         return app, names["result"], names["ratings"]
@@ -38,12 +39,21 @@ def shown(open_app):
     return run
 
 
+def upload_of(ratings, code="None"):
+    """The arguments that open everyone's rules of some data."""
+    state = {"upload": Dataset("upload", "own.csv", ratings, code)}
+    return {"state": state, "data": "upload", "method": "nrr", "user": 1, "owner": "everyone"}
+
+
+def upload(*baskets):
+    """As `upload_of`, for 15 users with each of these baskets."""
+    lines = [(user, item) for user, basket in enumerate(15 * baskets) for item in basket]
+    return upload_of(rr.Ratings.from_frame(pd.DataFrame(lines, columns=["user_id", "item_id"])))
+
+
 def sentences(app):
     """Each row's rule, without its small notes."""
-    return [
-        re.sub(r" (both ways|\+\S+ longer|from a dislike)", "", text).replace(" ,", ",")
-        for text in headers(app)
-    ]
+    return [re.sub(r" (⇄|\+\S+ longer|from a dislike)", "", text).replace(" ,", ",") for text in headers(app)]
 
 
 def headers(app):
@@ -74,7 +84,7 @@ def test_everyones_rules_open_on_those_that_hold_with_a_row_for_each_pair(open_a
     assert f"{len(rules):,} rules that beat chance, in 1,200 customers" in page_text(app)
     assert sentences(app) == worded(rules[:40:2], shop)
     assert counts(app) == of(rules[:40:2])
-    assert all(text.endswith("both ways") for text in headers(app))
+    assert all(text.endswith("⇄") for text in headers(app))
     assert texts_in(app, "td", "rr-verdict")[1:7] == ["thin"] * 4 + ["solid"] * 2
     assert sentences(open_app("rules", fold=0, **SHOP)) == worded(rules[:20], shop)
 
@@ -136,6 +146,7 @@ def test_a_rule_of_the_papers_method_shows_how_it_does_among_everyone(shown, sho
         PAPER | {"user": 7, "least_rule_confidence": 0.7, "by": "leverage"},
         {"data": "shop", "user": 7, "long_list": 1, "least_rule_neighbors": 5, "by": "weight"},
         {"data": "toy", "method": "knn"},
+        SHOP | {"across_categories": 1},
     ],
     ids=str,
 )
@@ -154,11 +165,31 @@ def test_filters_take_categories_and_leave_items_out(shown, shop):
     assert not any(common in side for side in [*fewer["antecedents"], *fewer["consequents"]])
 
 
+def test_rules_between_like_items_can_be_left_out(shown, open_app, shop):
+    category = dict(zip(shop.item_ids, shop.items["category"], strict=True))
+    everything = rr.mine(shop, rr.Apriori(0.01)).rules()
+    sides = zip(everything["antecedents"], everything["consequents"], strict=True)
+    across = sum(category[right] not in map(category.get, left) for left, (right,) in sides)
+    assert len(shown(across_categories=1, fold=0, **MINED)[1]) == across
+
+    app = open_app("rules", no_variants=1, **upload(["pink mug", "blue mug"], ["tea", "jam"]))
+    assert [set(text.split()) & {"mug", "mug,"} for text in sentences(app)] == [set()]
+
+
+def test_a_list_that_was_cut_is_searched_again_for_what_is_asked(shown, shop, monkeypatch):
+    monkeypatch.setattr(rule_source, "MOST_FOUND", 20)
+    everything = rr.find_rules(shop, 5000)
+    link = upload_of(rr.Ratings.from_frame(shop.to_frame()), "rr.load_sample('shop')")
+    assert shown(by="support", **link)[1]["count"][0] == everything["count"].max()
+    weakest = everything["antecedents"].iloc[-1]
+    assert set(shown(left=list(weakest), **link)[1]["antecedents"]) == {weakest}
+
+
 def test_a_typed_percentage_filters(open_app, shop):
     app = open_app("rules", fold=0, **MINED)
     app.number_input(key="typed_least_rule_confidence").set_value(72.5).run()
     assert app.query_params["least_rule_confidence"] in ("0.725", ["0.725"])
-    assert f"{len(rr.mine(shop, rr.Apriori(0.01)).rules(0.725)):,} rules that pass" in page_text(app)
+    assert f"Filtered: {len(rr.mine(shop, rr.Apriori(0.01)).rules(0.725)):,} rules" in page_text(app)
 
 
 def test_a_header_sorts_all_rules_as_numbers(open_app, shop):
@@ -206,7 +237,7 @@ def test_the_papers_policy_is_one_choice_away(open_app, shop):
 @pytest.mark.parametrize("bound", ["lift", "count", "support"])
 def test_a_filter_that_passes_nothing_offers_a_value_that_works(open_app, bound):
     app = open_app("rules", **SHOP, **{f"least_rule_{bound}": 1 if bound == "support" else 5000})
-    label, value = re.search(r"No rule passes\. “(.*?)” can be (\S+) at most", page_text(app)).groups()
+    label, value = re.search(r"No rule passes\. With “(.*?)” at (\S+), the first", page_text(app)).groups()
     assert label in [box.label for box in app.number_input]
     button(app, f"Set it to {value}").click().run()
     assert sentences(app)
@@ -269,14 +300,7 @@ def test_versus_compares_like_for_like(open_app, fitted, shop):
 
 @pytest.mark.parametrize("view", ["table", "matrix", "versus"])
 def test_titles_stay_text(open_app, view):
-    lines = [
-        (user, item) for user in range(30) for item in (["<img src=x>", "**a**'"] if user % 2 else ["tea"])
-    ]
-    ratings = rr.Ratings.from_frame(pd.DataFrame(lines, columns=["user_id", "item_id"]))
-    state = {"upload": Dataset("upload", "odd.csv", ratings, "None")}
-    app = open_app(
-        "rules", state=state, data="upload", method="nrr", user=1, owner="everyone", rules_view=view
-    )
+    app = open_app("rules", rules_view=view, **upload(["tea"], ["<img src=x>", "**a**'"]))
     assert "<img" not in drawn(app)
     assert "<img src=x>" in page_text(app)
 

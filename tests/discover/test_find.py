@@ -128,6 +128,17 @@ def test_keeping_only_the_best_on_the_way_loses_none(monkeypatch):
     assert pairs == everything[: len(pairs)] != []
 
 
+@pytest.mark.parametrize("by", ["support", "confidence", "leverage"])
+def test_another_measure_chooses_among_all_real_rules(monkeypatch, by):
+    everything = rr.find_rules(groups(0), min_count=60)
+    monkeypatch.setattr(find, "_STRONG_SIDES", 1)
+    monkeypatch.setattr(find, "_BLOCK_SIDES", 2)
+    best = rr.find_rules(groups(0), 6, by=by, min_count=60)
+    assert everything["count"].min() >= 60
+    assert best[by][0] == everything[by].max()
+    assert set(sides(best)) <= set(sides(real(everything)))
+
+
 def test_rules_can_be_asked_for_by_item():
     held = groups(0)
     everything, some = real(rr.find_rules(held)), rr.find_rules(held, items=[3, "7"])
