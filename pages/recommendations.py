@@ -27,4 +27,7 @@ list_views.length_buttons(visit, shelves)
 if is_edited:
     what_if.before_and_after(visit)
 
-code.show(visit, f"result = model.recommend(who, n={visit.n}, reasons=True)")
+lines = [f"result = model.recommend(who, n={visit.n}, reasons=True)"]
+if len(shelves) > 1:
+    lines.append(f"new_to_you = model.recommend(who, n={visit.n}, reasons=True, repeats=False)")
+code.show(visit, *lines)

@@ -19,23 +19,25 @@ if item_id is None:
     widgets.notice("Nothing is recommended to this user yet. Ask about any item, and you get the cause.")
     shell.stop()
 
+# The shelf of new items has a model of its own.
+setup = [] if model is visit.model else ["model = model.with_repeats(False)"]
 why = model.explain(visit.profile, item_id)
 verdict = model.why_not(visit.profile, item_id, visit.n)
 with top:
     why_views.heading(why, verdict)
 why_views.missing_likes(verdict)
 if not why.rows:
-    code.show(visit, f"result = model.why_not(who, {item_id!r}, n={visit.n})")
+    code.show(visit, *setup, f"result = model.why_not(who, {item_id!r}, n={visit.n})")
     shell.stop()
 
 view = widgets.views("why_view", why_views.views_of(why, verdict))
 explained = f"model.explain(who, {item_id!r})"
 if view == "flow":
     why_views.flow(why)
-    code.show(visit, f"result = {explained}.flows()")
+    code.show(visit, *setup, f"result = {explained}.flows()")
 elif view == "change":
     why_views.counterfactual(visit, model, why)
-    code.show(visit, f"result = model.counterfactual(who, {item_id!r}, n={visit.n})")
+    code.show(visit, *setup, f"result = model.counterfactual(who, {item_id!r}, n={visit.n})")
 else:
     why_views.parts(why, view)
-    code.show(visit, f"result = {explained}.by_{view}()")
+    code.show(visit, *setup, f"result = {explained}.by_{view}()")

@@ -61,7 +61,7 @@ def role(visit: Visit, table: pd.DataFrame) -> str:
         witnesses = (table["contribution"] != 0).sum()
         return (
             f"A rule counts only if it also holds among the {len(table):,} closest. "
-            f"Of those, {witnesses:,} witness the rules behind this list."
+            f"Of those, {'all' if witnesses == len(table) else witnesses} witness the rules behind this list."
         )
     if not learners:
         return f"The closest {consulted} have a say in the list."

@@ -22,6 +22,7 @@ def show(why: rr.Explanation, part: Part, view: str) -> None:
         _neighbor(why, part)
         return
     widgets.html(fragments.macros.part_heading(part.name, part.subject, row.is_thin))
+    _strength(why, row)
     if row.kind in ("business", "chance", "trend"):
         widgets.text(why.sentence(row))
     elif row.kind == "repeat":
@@ -31,8 +32,17 @@ def show(why: rr.Explanation, part: Part, view: str) -> None:
         _witnesses(why, row)
     else:
         _counted(why, row)
+
+
+def _strength(why: rr.Explanation, row: Row) -> None:
+    """What makes a rule count for less than its weight."""
+    if row.relation != "liked":
+        widgets.text(
+            "Your rating was no like. That you chose it still says something, so it counts for less.",
+            muted=True,
+        )
     if row.recency < 1:
-        like = why.profile.ratings.words.like
+        like = why.profile.ratings.words.like if row.relation == "liked" else "rating"
         widgets.text(
             f"That {like} is not your latest, so it counts at {row.recency:.0%} strength.", muted=True
         )

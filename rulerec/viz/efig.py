@@ -78,13 +78,10 @@ def _tip(ratings: Ratings, itemset: frozenset[Id], node: dict[str, Any]) -> str:
 
 
 def _about(excerpt: Excerpt, has_shares: bool) -> str:
+    showing = f"Showing {len(excerpt.graph):,} of {excerpt.n_frequent + excerpt.n_added:,} itemsets"
     if has_shares:
-        return "An orange line is a rule, as thick as its share of the score. A line adds one item."
-    total = excerpt.n_frequent + excerpt.n_added
-    return (
-        f"Showing {len(excerpt.graph):,} of {total:,} itemsets "
-        f"({excerpt.n_frequent:,} frequent, {excerpt.n_added:,} added). A line adds one item."
-    )
+        return f"{showing} behind this item. An orange line is a rule, as thick as its share of the score."
+    return f"{showing} ({excerpt.n_frequent:,} frequent, {excerpt.n_added:,} added). A line adds one item."
 
 
 def _keys(excerpt: Excerpt, ratings: Ratings, show_lost: bool) -> dict[str, str]:

@@ -22,7 +22,7 @@ def neighbor_graph(name: str, table: pd.DataFrame, chosen: Id | None, *, as_witn
     Green marks those whom rules are learned from or, with `as_witnesses`, those who add to the list.
     """
     network = new_network()
-    network.add_node("target", shorten(name, 12), "ellipse", color=paint(BLUE, 0.3), borderWidth=2, x=0, y=0)
+    network.add_node("target", shorten(name, 15), "ellipse", color=paint(BLUE, 0.3), borderWidth=2, x=0, y=0)
     anchors = table["anchor"].to_numpy()
     n_inner = int((anchors == np.arange(len(table))).sum())
     is_green = (table["contribution"] != 0 if as_witnesses else table["learns"]).tolist()
@@ -39,7 +39,7 @@ def neighbor_graph(name: str, table: pd.DataFrame, chosen: Id | None, *, as_witn
             "diamond" if is_green[row] and not as_witnesses else "dot",
             font={"vadjust": -2},
             color=paint(color, 0.75 if person.predicts and (is_green[row] or not as_witnesses) else 0.1),
-            size=3 + 9 * math.sqrt(abs(person.contribution) / largest) + 3 * is_chosen,
+            size=3 + 7 * math.sqrt(abs(person.contribution) / largest) + 3 * is_chosen,
             title=f"{person.label}\nSimilarity {person.similarity:.2f}, {person.overlap:,} items in common",
             **places[row],
         )

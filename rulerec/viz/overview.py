@@ -1,7 +1,7 @@
 """The opening picture: someone's likes on the left, their list on the right, and the rules between them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -54,14 +54,14 @@ def overview(entries: Sequence[Entry], name: str, *, interactive: bool = True) -
     source_ends = {key: _source_end(f"s{row}", by_source[key], entries) for row, key in enumerate(sources)}
     item_ends = [_item_end(f"i{place}", entry) for place, entry in enumerate(entries)]
 
-    pixels = min(_ITEM_PIXELS / _heaviest(by_place.values()), _SOURCE_PIXELS / _heaviest(by_source.values()))
+    pixels = {is_again: _pixels(links, entries, is_again) for is_again in (False, True)}
     lines = [
         Line(
             source_ends[part.key].key,
             item_ends[place].key,
-            part.share * pixels,
+            part.share * pixels[entries[place].is_again],
             part.color,
-            f"{part.label} → {entries[place].why.title}: {percent(part.share)} of its score.",
+            _line_tip(entries[place].why, part),
             _click(entries[place].why, part),
         )
         for place, part in links
@@ -98,14 +98,36 @@ def _strongest_links(entries: Sequence[Entry]) -> list[_Link]:
     return [link for _, own in by_place for link in islice(own, _LINES_PER_ITEM)]
 
 
-def _standing(links: Sequence[_Link]) -> tuple[bool, float]:
-    """Where a source goes: likes first, each level with the items that it leads to, so that few lines cross."""
-    mean_place = sum(link.place * link.part.share for link in links) / sum(link.part.share for link in links)
-    return links[0].part.kind != "item", mean_place
+def _is_worth_a_line(part: Part, largest: Part) -> bool:
+    """In a long history every share is small, so a part may also earn its line beside the largest."""
+    return part.share >= min(_LEAST_SHARE, largest.share / 2)
 
 
-def _heaviest(groups: Iterable[Sequence[_Link]]) -> float:
-    return max(sum(link.part.share for link in links) for links in groups)
+def _standing(links: Sequence[_Link]) -> tuple[int, float]:
+    """Where a source goes: level with the items that it leads to, so that few lines cross.
+
+    Earlier orders stand above the likes, beside what is bought again. All else stands below them.
+    """
+    group = {"repeat": 0, "item": 1}.get(links[0].part.kind, 2)
+    total = sum(link.part.share for link in links)
+    return group, sum(link.place * link.part.share for link in links) / total
+
+
+def _pixels(links: Sequence[_Link], entries: Sequence[Entry], is_again: bool) -> float:
+    """How thick a whole score is on one shelf. Each has its own scale, or repeats would dwarf the rules."""
+    by_place: dict[int, float] = defaultdict(float)
+    by_source: dict[str, float] = defaultdict(float)
+    for place, part in links:
+        if entries[place].is_again == is_again:
+            by_place[place] += part.share
+            by_source[part.key] += part.share
+    return min(
+        _ITEM_PIXELS / max(by_place.values(), default=1), _SOURCE_PIXELS / max(by_source.values(), default=1)
+    )
+
+
+def _line_tip(why: Explanation, part: Part) -> str:
+    return f"{part.label} → {why.title}: {percent(part.share)} of its score. {why.sentence(part.row)}"
 
 
 def _source_end(key: str, links: Sequence[_Link], entries: Sequence[Entry]) -> End:

@@ -7,7 +7,7 @@ from rulerec.core.arrays import Id
 from rulerec.data.ids import in_order
 from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
-from rulerec.viz.theme import GREEN, KIND_COLORS, RED
+from rulerec.viz.theme import GREEN, KIND_COLORS, PALE_BLUE, RED
 
 _TENTHS_BELOW = 0.03
 _MOST_OF_SCORE = 1.5  # a larger term is mostly cancelled by others
@@ -27,8 +27,10 @@ class Part(NamedTuple):
 
     @property
     def color(self) -> str:
-        """Red if it counts against the item."""
-        return RED if self.share < 0 else KIND_COLORS.get(self.kind, GREEN)
+        """That of its kind, or red if it counts against the item."""
+        if self.share < 0:
+            return RED
+        return PALE_BLUE if self.is_dislike else KIND_COLORS.get(self.kind, GREEN)
 
 
 def is_split_of_score(why: Explanation) -> bool:

@@ -10,6 +10,7 @@ ASSETS = Path(__file__).parent / "assets"
 _ASIDE = re.compile(r"(?<=\S) \([^()]*\)$")
 
 BLUE = "#2f7ed8"  # what the user likes or holds
+PALE_BLUE = "#93b9e4"  # what they rated without liking it
 ORANGE = "#e69500"  # what is recommended
 GRAY = "#8a94a6"  # base rates, and everything in the background
 GREEN = "#14a07a"  # rules, neighbors and repeat purchases

@@ -1,5 +1,7 @@
 """The Neighbors page."""
 
+import re
+
 import pytest
 from app_text import button, page_text, texts_in
 
@@ -17,8 +19,9 @@ def test_each_sides_like_threshold_explains_where_they_differ(open_app, fitted):
     model = fitted()
     own, theirs = model.profile(42), model.profile(model.neighbors(42)["user_id"][0])
     app = open_app("neighbors", user=42, neighbor_view="differ")
-    assert f"{own.threshold:.3g} or more for you, and {theirs.threshold:.3g} or more for them" in page_text(
-        app
+    shown = re.search(r"([\d.]+) or more for you, and ([\d.]+) or more for them", page_text(app)).groups()
+    assert list(map(float, shown)) == pytest.approx(
+        [own.threshold + 0.005, theirs.threshold + 0.005], abs=0.005
     )
     table = app.dataframe[0].value
     assert len(table)

@@ -31,7 +31,7 @@ def test_each_view_shows_the_librarys_parts_as_shares_that_add_up(open_app, fitt
     assert sum(shown.values()) == pytest.approx(100, abs=len(shown) / 2)
 
 
-@pytest.mark.parametrize("method", ["weighted", "nrr", "global", "popular"])
+@pytest.mark.parametrize("method", ["weighted", "nrr", "global", "knn", "popular"])
 def test_the_people_shown_are_the_people_quoted(open_app, fitted, method):
     why = first_why(fitted(method))
     app = open_app("why", user=42, method=method)
