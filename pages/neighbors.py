@@ -26,7 +26,7 @@ if table.empty:
 widgets.heading(title, neighbor_views.role(visit, table))
 
 user_ids = table["user_id"].tolist()
-chosen = link.choice("neighbor", user_ids, user_ids[0])
+chosen = link.choice("neighbor", user_ids, user_ids[table["contribution"].argmax()])
 is_witnessed = capabilities.has_weights(visit.model)
 drawn = neighbor_graph("You" if visit.is_visitor else visit.name, table, chosen, as_witnesses=is_witnessed)
 

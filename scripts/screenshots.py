@@ -10,6 +10,7 @@ VIEWS = {
     "why": "why?user=42",
     "neighbors": "neighbors?user=42",
     "efig": "efig?user=42",
+    "rules": "rules?data=shop&owner=everyone",
     "items": "items",
     "lesson": "learn_3_apriori?l3_step=2&l3_move2=24",
 }

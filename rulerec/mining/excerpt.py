@@ -66,11 +66,14 @@ class Excerpt:
     def carrying(
         cls, whole: ItemsetGraph, likes: Collection[Id], item_id: Id, shares: Mapping[Id, float], limit: int
     ) -> Excerpt:
-        """The pairs whose weighted rules add most to an item, each with its two items.
+        """The pairs whose weighted rules add most to an item, each with its two items. Rules from likes come first.
 
         `shares` gives each left side's share of the score, largest first. A pair and its rule's edge get it as `share`.
+        A left side that the user rated without liking it is marked `disliked`.
         """
-        left_sides = [left for left, share in shares.items() if share > 0][: (limit - 1) // 2]
+        liked = set(likes)
+        helping = [left for left, share in shares.items() if share > 0]
+        left_sides = sorted(helping, key=lambda left: left not in liked)[: (limit - 1) // 2]
         wanted = [[item_id], *([left] for left in left_sides), *([left, item_id] for left in left_sides)]
         nodes = np.array([node for node in map(whole.find, wanted) if node is not None], np.int64)
         graph = _marked_graph(whole, nodes, likes)
@@ -78,6 +81,7 @@ class Excerpt:
             edge["on_path"] = item_id not in single
             if edge["on_path"]:
                 (left,) = single
+                graph.nodes[single]["disliked"] = left not in liked
                 edge["share"] = graph.nodes[pair]["share"] = shares[left]
         strongest = frozenset([left_sides[0], item_id]) if left_sides else None
         return cls(graph, strongest, len(whole), 0)

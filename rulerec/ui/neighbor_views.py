@@ -41,7 +41,10 @@ def tables(visit: Visit, model: NeighborRecommender) -> tuple[pd.DataFrame, pd.D
             if visit.offer.personal
             else [shown_list.Shelf("", model, visit.profile, {})]
         )
-        terms = pd.concat([contributions(shelf.model, visit.profile, list(shelf.ranks)) for shelf in shelves])
+        terms = pd.concat(
+            [contributions(shelf.model, visit.profile, list(shelf.ranks)) for shelf in shelves],
+            ignore_index=True,
+        )
         score_of: dict[Id, float] = {}
         for shelf in shelves:
             scores = shelf.model.scores(visit.profile)
@@ -83,7 +86,7 @@ def details(visit: Visit, table: pd.DataFrame, terms: pd.DataFrame, chosen: Id) 
     theirs = ratings.profile(chosen)
     both = taste.compare(visit.profile, theirs)
     frames = {
-        "gives": _added_by(terms[terms["user_id"] == chosen]),
+        "gives": _added_by(terms, chosen),
         "shared": both[both["liked"] & both["other_liked"]],
         "differ": both[both["liked"] != both["other_liked"]],
     }
@@ -105,9 +108,11 @@ def details(visit: Visit, table: pd.DataFrame, terms: pd.DataFrame, chosen: Id) 
             shell.go_to("rules", owner=f"of:{chosen}")
 
 
-def _added_by(terms: pd.DataFrame) -> pd.DataFrame:
-    """One neighbor's terms by item: item_id, share, and the rules through which they add, largest first."""
-    by_item = terms.sort_values("contribution", ascending=False).groupby("item_id", sort=False)
+def _added_by(terms: pd.DataFrame, user_id: Id) -> pd.DataFrame:
+    """One neighbor's terms by item: item_id, share, and their rules, first those that add most in all."""
+    rule_totals = terms.groupby(["item_id", "rule"], sort=False)["contribution"].transform("sum")
+    theirs = terms.assign(rule_total=rule_totals)[terms["user_id"] == user_id]
+    by_item = theirs.sort_values("rule_total", ascending=False).groupby("item_id", sort=False)
     records = [(item_id, own["share"].sum(), own["rule"].tolist()) for item_id, own in by_item]
     return pd.DataFrame(records, columns=["item_id", "share", "rules"]).sort_values("share", ascending=False)
 

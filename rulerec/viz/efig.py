@@ -67,6 +67,8 @@ def _label(excerpt: Excerpt, ratings: Ratings, itemset: frozenset[Id]) -> str:
     counts = f"{mark}{node['count']:,} of {excerpt.graph.graph['transactions']:,}"
     if "share" in node:
         counts += f" · adds {percent(node['share'])}"
+    if node.get("disliked"):
+        counts += " · you rated it low"
     return "\n".join([*titles, counts])
 
 

@@ -84,9 +84,7 @@ def _strongest_links(entries: Sequence[Entry]) -> list[_Link]:
     leaders: set[str] = set()
     for place, entry in enumerate(entries):
         helping = [part for part in parts_by_item(entry.why) if part.share > 0 and not part.is_dislike]
-        strong = helping[:1] + [
-            part for part in helping[1:_CANDIDATES_PER_ITEM] if part.share >= _LEAST_SHARE
-        ]
+        strong = [part for part in helping[:_CANDIDATES_PER_ITEM] if _is_worth_a_line(part, helping[0])]
         links += [_Link(place, part) for part in strong]
         leaders.update(part.key for part in strong[:1])
 
@@ -135,6 +133,8 @@ def _source_end(key: str, links: Sequence[_Link], entries: Sequence[Entry]) -> E
     place, part = max(links, key=lambda link: link.part.share)
     why = entries[place].why
     tip = f"{part.name}. That counts most for {why.title}: {percent(part.share)} of its score."
+    if part.row.recency < 1:
+        tip += f" It is not the latest, so it counts at {part.row.recency:.0%} strength."
     return End(
         key,
         shorten(part.label, _LABEL_LENGTH),
@@ -181,7 +181,12 @@ def _right_heading(entries: Sequence[Entry]) -> str:
 
 
 def _caption(links: Sequence[_Link], interactive: bool) -> str:
-    has_rules = any(link.part.kind == "item" for link in links)
-    meaning = "Each line that starts blue is a rule," if has_rules else "Each line is a reason,"
+    are_rules = [link.part.kind == "item" for link in links]
+    if all(are_rules):
+        meaning = "Each line is a rule,"
+    else:
+        meaning = (
+            "Each line is a rule (blue) or another reason," if any(are_rules) else "Each line is a reason,"
+        )
     invitation = " Point at a name, or click to see why." if interactive else ""
     return f"{meaning} as thick as it counts. The strongest are drawn.{invitation}"

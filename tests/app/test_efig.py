@@ -5,6 +5,8 @@ import json
 import pytest
 from app_text import button, page_text
 
+from rulerec.viz.parts import percent
+
 
 def drawn_labels(app):
     (graph,) = [part for part in app.get("bidi_component") if part.proto.component_name == "rulerec_graph"]
@@ -24,7 +26,8 @@ def test_personal_rules_draw_the_pairs_that_carry_the_item(open_app, fitted):
     why = model.explain(42, model.recommend(42)["item_id"][0])
     starred = [label.split("★ ")[1] for label in drawn_labels(open_app("efig", user=42)) if "★" in label]
     assert starred == [
-        f"{row.neighbor_count} of 200 · adds {row.contribution / why.score:.0%}" for row in why.rows[:7]
+        f"{row.neighbor_count} of 200 · adds {percent(row.contribution / why.score)}"
+        for row in [row for row in why.rows if row.relation == "liked"][:7]
     ]
 
 

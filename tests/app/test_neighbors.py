@@ -18,7 +18,7 @@ def test_the_witnesses_carry_the_whole_list(open_app, fitted):
 def test_each_sides_like_threshold_explains_where_they_differ(open_app, fitted):
     model = fitted()
     own, theirs = model.profile(42), model.profile(model.neighbors(42)["user_id"][0])
-    app = open_app("neighbors", user=42, neighbor_view="differ")
+    app = open_app("neighbors", user=42, neighbor=theirs.user_id, neighbor_view="differ")
     shown = re.search(r"([\d.]+) or more for you, and ([\d.]+) or more for them", page_text(app)).groups()
     assert list(map(float, shown)) == pytest.approx(
         [own.threshold + 0.005, theirs.threshold + 0.005], abs=0.005
@@ -45,5 +45,5 @@ def test_one_can_become_a_neighbor(open_app, fitted):
 def test_a_click_that_outdates_a_choice_drops_it_quietly(open_app, fitted):
     app = open_app("neighbors", user=42, method="nrr", neighbor=fitted("nrr").neighbors(42)["user_id"][80])
     text = page_text(app.radio(key="link_method").set_value("knn").run())
-    assert "Rank 1:" in text
+    assert f"Rank {app.dataframe[-1].value['share'].argmax() + 1}:" in text
     assert "link" not in text

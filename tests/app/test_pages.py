@@ -3,9 +3,10 @@
 import pytest
 from app_text import page_text, texts_in
 
+import rulerec as rr
 from rulerec.models import capabilities, registry
 
-CASES = [("movies", 42, method) for method in registry.offered()]
+CASES = [("movies", 42, method) for method in registry.offered(rr.load_sample("movies"))]
 CASES += [
     (data, user, method)
     for data, user in [("shop", 1194), ("toy", "User1")]
