@@ -157,7 +157,7 @@ def _lowering(found: Counterfactual) -> None:
         )
     about = f"Its score and rank without each one alone. It is at rank {found.rank_before} now. Choose one to try it."
     widgets.subheading("What lowers it most", about)
-    click = clickable.show(pictures.choices(rows, "What lowers it most", leaves=True), "lowering")
+    click = clickable.show(pictures.choices(rows, "What lowers it most"), "lowering")
     if click:
         _take_back([click["without"]])
 

@@ -69,12 +69,11 @@ def joined(
     *,
     caption: str,
     twin: Sequence[str] = (),
-    leaves: bool = False,
     interactive: bool = True,
 ) -> str:
     """The picture as HTML. `columns` go by their headings, `twin` says the same in text.
 
-    `leaves` says that a click opens another page. Unless it is `interactive`, its labels are no buttons.
+    Unless it is `interactive`, its labels are no buttons.
     """
     lines = [line._replace(thickness=max(line.thickness, _THINNEST)) for line in lines]
     leaving, arriving = _thickness_at(lines, "start"), _thickness_at(lines, "end")
@@ -94,9 +93,7 @@ def joined(
     for column in stacked[:-1]:
         keys = {row.end.key for row in column}
         gaps.append([ribbon for ribbon in ribbons if ribbon.line.start in keys])
-    return macros.picture(
-        dict(zip(columns, stacked, strict=True)), gaps, height, caption, twin, leaves, interactive
-    )
+    return macros.picture(dict(zip(columns, stacked, strict=True)), gaps, height, caption, twin, interactive)
 
 
 def _outline(start: float, end: float, thickness: float) -> str:

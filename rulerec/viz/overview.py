@@ -73,7 +73,6 @@ def overview(entries: Sequence[Entry], name: str, *, interactive: bool = True) -
         lines,
         caption=_caption(links, interactive),
         twin=twin,
-        leaves=True,
         interactive=interactive,
     )
 

@@ -48,9 +48,9 @@ class Crowd(NamedTuple):
         return [(place < liking, name) for place, name in enumerate(names)]
 
 
-def choices(rows: Sequence[Choice], alt: str, *, leaves: bool = False) -> str:
+def choices(rows: Sequence[Choice], alt: str) -> str:
     """Rows with bars, as HTML for `ui.clickable`."""
-    return macros.choices(rows, max(row.size for row in rows) or 1, alt, leaves)
+    return macros.choices(rows, max(row.size for row in rows) or 1, alt)
 
 
 def part_bars(parts: Sequence[Part], chosen: Part, most: int) -> str:

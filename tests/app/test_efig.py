@@ -64,7 +64,7 @@ def test_it_counts_the_rules_that_the_fig_loses(open_app, fitted):
     assert f"{lost:,} rules" in page_text(app)
     confident = sum(side not in frequent for side in model.rules(42, 0.9)["antecedents"])
     app.number_input(key="typed_least_rule_confidence").set_value(90).run()
-    assert f"{confident:,} rules that pass" in page_text(app)
+    assert f"Filtered: {confident:,} rule" in page_text(app)
 
 
 def test_the_added_itemsets_can_be_filtered_by_item(open_app, fitted):

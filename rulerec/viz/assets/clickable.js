@@ -5,10 +5,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   root.onclick = (event) => {
     const click = event.target.closest("[data-click]")?.dataset.click;
-    if (!click) return;
-    // Streamlit would open the next page as far down as this one is scrolled.
-    if (event.target.closest("[data-leaves]")) scrollToTopOnLeaving(root);
-    setTriggerValue("clicked", JSON.parse(click));
+    if (click) setTriggerValue("clicked", JSON.parse(click));
   };
 
   const point = (event) => light(root, event.target.closest("[data-ends]"));
@@ -50,14 +47,4 @@ function light(root, pointed) {
   }
   picture.classList.toggle("pointed", pointed !== null);
   picture.querySelector(".rr-tip").textContent = pointed?.dataset.tip ?? "";
-}
-
-function scrollToTopOnLeaving(root) {
-  const page = root.closest("[data-testid=stMain]");
-  const observer = new MutationObserver(() => {
-    if (root.isConnected) return;
-    observer.disconnect();
-    page.scrollTo(0, 0);
-  });
-  observer.observe(page, { childList: true, subtree: true });
 }
