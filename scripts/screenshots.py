@@ -6,10 +6,10 @@ from benchmarks.serving import launch_browser, serve, settle
 from rulerec.core.home import HOME
 
 VIEWS = {
-    "recommendations": "?user=42",
-    "why": "why?user=42",
-    "neighbors": "neighbors?user=42",
-    "efig": "efig?user=42",
+    "recommendations": "?user=515",
+    "why": "why?user=515",
+    "neighbors": "neighbors?user=515",
+    "efig": "efig?user=515",
     "rules": "rules?data=shop&owner=everyone",
     "items": "items",
     "lesson": "learn_3_apriori?l3_step=2&l3_move2=24",

@@ -22,7 +22,6 @@ def show(why: rr.Explanation, part: Part, view: str) -> None:
         _neighbor(why, part)
         return
     widgets.html(fragments.macros.part_heading(part.name, part.subject, row.is_thin))
-    _strength(why, row)
     if row.kind in ("business", "chance", "trend"):
         widgets.text(why.sentence(row))
     elif row.kind == "repeat":
@@ -32,6 +31,7 @@ def show(why: rr.Explanation, part: Part, view: str) -> None:
         _witnesses(why, row)
     else:
         _counted(why, row)
+    _strength(why, row)
 
 
 def _strength(why: rr.Explanation, row: Row) -> None:

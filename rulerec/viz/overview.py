@@ -17,6 +17,7 @@ _MOST_SOURCES = 10
 _CANDIDATES_PER_ITEM = 6
 _LINES_PER_ITEM = 3
 _LEAST_SHARE = 0.02
+_LEAST_OF_BEST_RULE = 0.4
 _ITEM_PIXELS, _SOURCE_PIXELS = 22, 110  # the most that all the lines of one may be thick
 _LABEL_LENGTH = 46
 
@@ -83,7 +84,7 @@ def _strongest_links(entries: Sequence[Entry]) -> list[_Link]:
     leaders: set[str] = set()
     for place, entry in enumerate(entries):
         helping = [part for part in parts_by_item(entry.why) if part.share > 0 and not part.is_dislike]
-        strong = [part for part in helping[:_CANDIDATES_PER_ITEM] if _is_worth_a_line(part, helping[0])]
+        strong = [part for part in helping[:_CANDIDATES_PER_ITEM] if _is_worth_a_line(part, helping)]
         links += [_Link(place, part) for part in strong]
         leaders.update(part.key for part in strong[:1])
 
@@ -95,9 +96,13 @@ def _strongest_links(entries: Sequence[Entry]) -> list[_Link]:
     return [link for _, own in by_place for link in islice(own, _LINES_PER_ITEM)]
 
 
-def _is_worth_a_line(part: Part, largest: Part) -> bool:
-    """In a long history every share is small, so a part may also earn its line beside the largest."""
-    return part.share >= min(_LEAST_SHARE, largest.share / 2)
+def _is_worth_a_line(part: Part, helping: Sequence[Part]) -> bool:
+    """Whether it counts for something beside the item's other parts, which come largest first."""
+    # In a long history every share is small, so half of the largest one is enough too.
+    if part.share < min(_LEAST_SHARE, helping[0].share / 2):
+        return False
+    best_of_its_kind = next(other for other in helping if other.kind == part.kind)
+    return part.kind != "item" or part.share >= _LEAST_OF_BEST_RULE * best_of_its_kind.share
 
 
 def _standing(links: Sequence[_Link]) -> tuple[int, float]:
