@@ -248,6 +248,8 @@ class Search:
 
     def _climb(self) -> list[int] | None:
         """From the nearest miss, take back or restore one like at a time, as long as that narrows the margin."""
+        if len(self._likes) > self.budget // 2:
+            return None  # among so many, one like hardly counts, and the budget would go on the first round
         gone = sorted(min(self._tried, key=lambda tried: self._tried[tried].margin))
         in_vain = 0
         for like in cycle(self._likes):

@@ -65,6 +65,14 @@ def pair(ratings: Ratings, antecedent: int, item: int, contribution: float = 0.0
     )
 
 
+def rated_since(profile: Profile, row: Row) -> int:
+    """How many items someone rated after the one on the left of a rule."""
+    if profile.times is None:
+        return 0
+    place = np.searchsorted(profile.items, profile.ratings.item_index(next(iter(row.antecedents))))
+    return int(np.count_nonzero(profile.times > profile.times[place]))
+
+
 @dataclass(eq=False)
 class Circle:
     """Someone and their own neighbors, who are looked up only once a count needs them."""

@@ -127,7 +127,7 @@ class Explanation(AboutItem):
         >>> why.sentence(why.rows[0])
         '3 of the 6 users in the data liked it.'
         """
-        return sentences.about(self.profile.ratings, self.item, row)
+        return sentences.about(self.profile, self.item, row)
 
     def sources(self) -> list[Source]:
         """What the score is owed to, largest first: `by_item` without pandas, and with counts to show.

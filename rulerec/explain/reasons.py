@@ -13,13 +13,14 @@ from typing import NamedTuple
 
 from rulerec.core.arrays import Id
 from rulerec.data.ids import in_order
-from rulerec.data.ratings import Ratings
+from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain import counts, sentences, wording
 from rulerec.explain.counts import Circle
 from rulerec.explain.evidence import LEAST_LIFT, Row
 
 _NAMED = 2  # likes that a reason names
 _NEGLIGIBLE = 0.25  # a like that adds less than this share of what the strongest adds cannot lead
+_RECENT = 5  # a like is called recent while no more ratings than this have followed it
 _POPULAR = 0.1  # an item is called popular in a group once this share of it likes the item
 _WORTH_A_WORD = 0.2  # a trend is mentioned beside the likes once it is this share of the score
 _SURE = 1.645  # standard errors above the usual share, which chance gives one time in twenty
@@ -92,37 +93,49 @@ def _from_data(circle: Circle, item: int, rows: list[Row], total: float) -> Reas
         return _against(ratings, rows)
     for row in rows:
         if row.kind == "chance":
-            return Reason(sentences.about(ratings, item, row))
+            return Reason(sentences.about(circle.profile, item, row))
         if row.kind == "repeat" and row.contribution > 0:
-            return Reason(sentences.repeat(ratings.words, row), row)
+            helping = _leads(ratings, item, rows)[0] if row.contribution < total / 2 else []
+            return _and_a_like(ratings, Reason(sentences.repeat(ratings.words, row), row), helping)
 
     parts = _Parts.of(rows, total)
     if parts.likes_carry or parts.trend:
         return (
-            _from_rules(ratings, item, rows, parts)
+            _from_rules(circle.profile, item, rows, parts)
             or _popular_nearby(circle, item)
             or _plain_share(circle, item)
         )
     return (
-        _popular_nearby(circle, item) or _from_rules(ratings, item, rows, parts) or _plain_share(circle, item)
+        _popular_nearby(circle, item)
+        or _from_rules(circle.profile, item, rows, parts)
+        or _plain_share(circle, item)
     )
 
 
-def _from_rules(ratings: Ratings, item: int, rows: list[Row], parts: _Parts) -> Reason | None:
+def _from_rules(profile: Profile, item: int, rows: list[Row], parts: _Parts) -> Reason | None:
     """A reason that names likes or a trend, if there is one to defend."""
+    ratings = profile.ratings
     leads, more = _leads(ratings, item, rows)
     if not parts.likes_carry:  # a like that is a side issue is only worth naming if it is sure
         leads = [lead for lead in leads if _is_sure(ratings, item, lead)]
     trend = parts.trend
     if trend and (not leads or trend.contribution >= parts.likes):
-        return _for_trend(ratings, trend, leads)
+        return _and_a_like(
+            ratings, _quoting(trend, sentences.trend(ratings.words, trend), trend.is_thin), leads
+        )
     if not leads:
         return None
 
     # Where a model gives only its leading rows, the rest of the score shows that there are others.
     unnamed = parts.likes - sum(lead.contribution for lead in leads)
     more = more or (not parts.base and abs(unnamed) > 1e-9 * parts.total)
-    reason = _for_likes(ratings, item, leads, parts.likes_carry, more)
+    deed = _deed(profile, leads, rows)
+    names = " and ".join(wording.left_side(ratings, lead) for lead in leads)
+    if parts.likes_carry:
+        opening = f"Because {deed} {names}{', among others' if more else ''}."
+    else:
+        opening = f"It goes with {names}, which {deed}."
+    reason = _with_comparison(ratings, item, opening, leads)
     if trend and trend.contribution >= _WORTH_A_WORD * parts.total and not trend.is_thin:
         return reason._replace(text=f"{reason.text} It is in demand now, too.")
     return reason
@@ -182,23 +195,28 @@ def _by_like(ratings: Ratings, item: int, rules: list[Row]) -> Iterator[Row]:
         yield counts.pair(ratings, ratings.item_index(item_id), item, credits[item_id])
 
 
-def _for_likes(ratings: Ratings, item: int, leads: list[Row], likes_carry: bool, more: bool) -> Reason:
-    words = ratings.words
-    names = [wording.left_side(ratings, lead) for lead in leads]
+def _deed(profile: Profile, leads: list[Row], rows: list[Row]) -> str:
+    """As in "you liked", or "you recently liked" where the model favors recent likes and these are such."""
+    words = profile.ratings.words
+    favors_recent = any(row.recency < 1 for row in rows) and len(profile.items) > 2 * _RECENT
+    if favors_recent and all(counts.rated_since(profile, lead) <= _RECENT for lead in leads):
+        return f"you recently {words.liked}"
+    return wording.you_liked(words)
+
+
+def _with_comparison(ratings: Ratings, item: int, opening: str, leads: list[Row]) -> Reason:
+    """The opening, then the counts of the first of the rules that is sure, or else of the first."""
     sure = next((lead for lead in leads if _is_sure(ratings, item, lead)), None)
     quote = sure or leads[0]
-    if likes_carry:
-        opening = (
-            f"Because {wording.you_liked(words)} {' and '.join(names)}{', among others' if more else ''}."
-        )
+    if len(leads) > 1:
+        left = wording.left_side(ratings, quote)
     else:
-        opening = f"It goes with {' and '.join(names)}, which {wording.you_liked(words)}."
-    left = names[leads.index(quote)] if len(leads) > 1 else "that" if len(quote.antecedents) == 1 else "both"
+        left = "that" if len(quote.antecedents) == 1 else "both"
     return _quoting(quote, f"{opening} {sentences.rule(ratings, quote, left)}", thin=not sure)
 
 
-def _for_trend(ratings: Ratings, trend: Row, leads: list[Row]) -> Reason:
-    reason = _quoting(trend, sentences.trend(ratings.words, trend), trend.is_thin)
+def _and_a_like(ratings: Ratings, reason: Reason, leads: list[Row]) -> Reason:
+    """A reason about time, and the like that helps most if that is solid."""
     if not leads or leads[0].is_thin:
         return reason
     besides = (

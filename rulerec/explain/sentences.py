@@ -1,15 +1,16 @@
 """The counts of one evidence row, as a sentence."""
 
-from rulerec.data.ratings import Ratings
+from rulerec.data.ratings import Profile, Ratings
 from rulerec.data.words import Words
-from rulerec.explain import wording
+from rulerec.explain import counts, wording
 from rulerec.explain.evidence import SOLID_COUNT, Row
 
 _PERCENT_FROM = 20  # in a smaller group, "3 of the 4" says more than "75%"
 
 
-def about(ratings: Ratings, item: int, row: Row) -> str:
+def about(profile: Profile, item: int, row: Row) -> str:
     """What any row of an item's evidence says, with its counts."""
+    ratings = profile.ratings
     words = ratings.words
     match row.kind:
         case "business":
@@ -30,7 +31,9 @@ def about(ratings: Ratings, item: int, row: Row) -> str:
     if row.relation == "rated":
         sentence += " You rated that lower, so it counts for less."
     if row.recency < 1:
-        sentence += f" That was a while ago for you, so it counts {row.recency:.0%}."
+        since = words.count_items(counts.rated_since(profile, row))
+        done = "rated" if ratings.kind == "ratings" else words.liked
+        sentence += f" You have {done} {since} since, so it counts {row.recency:.0%}."
     return sentence
 
 

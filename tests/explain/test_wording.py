@@ -67,6 +67,10 @@ CASES = [
         "You liked it in 5 of your last 6 orders.",
     ),
     (
+        [Row("repeat", 1, scope="own", count=1, antecedent_count=6), rule("tea", 2)],
+        "You liked it in 1 of your last 6 orders. It also goes with tea, which you liked.",
+    ),
+    (
         [rule("tea", 1), rule("milk", -2)],
         "On balance the rules count against it, most of all because you liked milk.",
     ),
@@ -91,13 +95,27 @@ def test_what_is_rarer_among_the_neighbors_is_not_called_popular():
 
 
 def test_any_row_has_a_sentence():
-    old_dislike = sentences.about(DATA, HONEY, rule("tea", 1, relation="rated", recency=0.4))
-    assert "60% of the 20 users who liked tea" in old_dislike
-    assert "counts for less" in old_dislike
-    assert "counts 40%" in old_dislike
-    assert "80% of the 30 users most like User 7" in sentences.about(
-        DATA, HONEY, BASE._replace(consequent_count=24)
-    )
+    dislike = sentences.about(DATA.profile(), HONEY, rule("tea", 1, relation="rated"))
+    assert "60% of the 20 users who liked tea" in dislike
+    assert "counts for less" in dislike
+    theirs = sentences.about(DATA.profile(), HONEY, BASE._replace(consequent_count=24))
+    assert "80% of the 30 users most like User 7" in theirs
+
+
+def test_a_like_is_called_recent_where_it_is():
+    movies = rr.load_sample("movies")
+    model = rr.WeightedNRR(penalty=320, time_mix=rr.TimeMix(recency=1)).fit(movies)
+    frame = movies.to_frame()
+    recent = 0
+    for user in movies.user_ids[:15]:
+        times = frame[frame["user_id"] == user].set_index("item_id")["timestamp"]
+        why = model.explain(user, model.recommend(user)["item_id"][0])
+        [like] = why.quote.antecedents
+        since = (times > times[like]).sum()
+        recent += "you recently liked" in why.reason
+        assert since <= 5 or "recently" not in why.reason
+        assert (f"You have rated {since:,} film" in why.sentence(why.quote)) == (since > 0)
+    assert recent > 1
 
 
 def test_small_pieces():
