@@ -12,6 +12,8 @@ from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain.evidence import Row
 
+_RECENT_ORDERS = 20  # these carry about two thirds of a repeat's score, however long the history
+
 
 class Fans(NamedTuple):
     """The likes by item: the fans of item i are `users[starts[i]:starts[i + 1]]`, in ascending order."""
@@ -65,12 +67,26 @@ def pair(ratings: Ratings, antecedent: int, item: int, contribution: float = 0.0
     )
 
 
+def repeat(profile: Profile, item: int, contribution: float) -> Row:
+    """How many of someone's last 20 orders held an item. If none did, the count goes back to the last that did."""
+    orders = profile.orders
+    n_orders = orders.shape[0]
+    # 1 is their latest order.
+    orders_back = (
+        n_orders + 1 - np.searchsorted(orders.indptr, np.flatnonzero(orders.indices == item), "right")
+    )
+    window = max(min(_RECENT_ORDERS, n_orders), int(orders_back.min(initial=n_orders)))
+    count = int(np.count_nonzero(orders_back <= window))
+    return Row("repeat", contribution, scope="own", count=count, antecedent_count=window)
+
+
 def rated_since(profile: Profile, row: Row) -> int:
     """How many items someone rated after the one on the left of a rule."""
     if profile.times is None:
         return 0
     place = np.searchsorted(profile.items, profile.ratings.item_index(next(iter(row.antecedents))))
-    return int(np.count_nonzero(profile.times > profile.times[place]))
+    times = np.nan_to_num(profile.times, nan=-np.inf)  # what has no date is the oldest
+    return int(np.count_nonzero(times > times[place]))
 
 
 @dataclass(eq=False)

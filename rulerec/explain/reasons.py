@@ -208,11 +208,18 @@ def _with_comparison(ratings: Ratings, item: int, opening: str, leads: list[Row]
     """The opening, then the counts of the first of the rules that is sure, or else of the first."""
     sure = next((lead for lead in leads if _is_sure(ratings, item, lead)), None)
     quote = sure or leads[0]
-    if len(leads) > 1:
-        left = wording.left_side(ratings, quote)
-    else:
-        left = "that" if len(quote.antecedents) == 1 else "both"
-    return _quoting(quote, f"{opening} {sentences.rule(ratings, quote, left)}", thin=not sure)
+    comparison = sentences.rule(ratings, quote, _second_mention(ratings, quote, leads))
+    return _quoting(quote, f"{opening} {comparison}", thin=not sure)
+
+
+def _second_mention(ratings: Ratings, quote: Row, leads: list[Row]) -> str:
+    """What to call the quoted rule's left side, once the opening has named those of all leads."""
+    if len(leads) == 1:
+        return "that" if len(quote.antecedents) == 1 else "both"
+    labels = [ratings.label(*lead.antecedents) for lead in leads]
+    short = [wording.shortened(label) for label in labels]
+    told_apart = short if len(set(short)) == len(short) else labels
+    return wording.title(told_apart[leads.index(quote)])
 
 
 def _and_a_like(ratings: Ratings, reason: Reason, leads: list[Row]) -> Reason:

@@ -87,8 +87,6 @@ def trend(words: Words, row: Row) -> str:
 def repeat(words: Words, row: Row) -> str:
     """How often the target chose the item before."""
     you_did = f"{wording.capitalized(wording.you_liked(words))} it"
-    if not row.count:
-        return f"{you_did} before, though not in your last {wording.counted(row.antecedent_count, 'order')}."
     if row.antecedent_count == 1:
         return f"{you_did} already."
     some = "each" if row.count == row.antecedent_count else f"{row.count:,}"

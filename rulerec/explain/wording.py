@@ -1,5 +1,6 @@
 """Small pieces of plain language, and the names by which views call an evidence row."""
 
+import re
 from collections.abc import Iterable
 
 from rulerec.core.arrays import Id
@@ -7,6 +8,8 @@ from rulerec.data.ratings import Profile, Ratings
 from rulerec.data.taste import user_name
 from rulerec.data.words import Words
 from rulerec.explain.evidence import Row
+
+_BRACKETS_AT_END = re.compile(r"(?<=\S)( \([^()]*\))+$")
 
 TAKEN_BACK = "You took it back, so it is not offered to you again."
 
@@ -46,6 +49,11 @@ def listing(parts: list[str], most: int | None = None) -> str:
 def title(label: str) -> str:
     """An item's label for running text. One that holds a comma or an "and" is quoted, or it would read as two."""
     return f"“{label}”" if ", " in label or " and " in label else label
+
+
+def shortened(label: str) -> str:
+    """A label for its second mention, without the year or the other title in brackets at its end."""
+    return _BRACKETS_AT_END.sub("", label)
 
 
 def titles(ratings: Ratings, items: Iterable[int], most: int | None = None) -> str:

@@ -142,3 +142,21 @@ def test_a_rating_taken_back_is_not_called_a_rating():
 def test_votes_for_and_against_are_separate_rules():
     by_rule = rr.UserKNN().fit(rr.load_sample("toy")).explain("User1", "Item5").by_rule()
     assert by_rule["rule"].tolist() == ["Neighbors who like it", "Neighbors who do not like it"]
+
+
+def test_a_repeat_is_counted_in_the_latest_orders():
+    held = {"tea": range(50), "jam": [3, 29, 30, 49], "figs": [2, 10]}
+    lines = pd.DataFrame(
+        [(order, item) for item in held for order in held[item]], columns=["order_id", "item_id"]
+    )
+    lines = lines.assign(
+        user_id="ann", timestamp=pd.Timestamp("2024") + pd.to_timedelta(lines["order_id"], "D")
+    )
+    ratings = rr.Ratings.from_frame(lines)
+    rows = [counts.repeat(ratings.profile("ann"), ratings.item_index(item), 1) for item in held]
+    assert [(row.count, row.antecedent_count) for row in rows] == [(20, 20), (2, 20), (1, 40)]
+
+
+def test_a_second_mention_drops_the_year():
+    labels = ["Heat (1995)", "Seven (a.k.a. Se7en) (1995)", "(500) Days (2009)", "(untitled)"]
+    assert [wording.shortened(label) for label in labels] == ["Heat", "Seven", "(500) Days", "(untitled)"]
