@@ -1,6 +1,6 @@
 import streamlit as st
 
-from rulerec.ui import item_views, link, shell, widgets
+from rulerec.ui import bundles_view, item_views, link, shell, widgets
 
 visit = shell.enter()
 link.tie("items_view", to="focus")  # a click on an item's name leads to the map, from wherever it came
@@ -8,11 +8,11 @@ link.tie("items_view", to="focus")  # a click on an item's name leads to the map
 with st.container(horizontal=True, vertical_alignment="center"):
     widgets.heading("What goes with what")
     view = "map"
-    if item_views.has_bundles(visit.ratings):
+    if bundles_view.suits(visit.ratings):
         view = widgets.views("items_view", {"map": "Map", "bundles": "Bundles"})
 
 if view == "map":
     item_views.explore(visit)
 else:
     link.put(focus=None, items_view=view)  # so that a click on any name here is a change
-    item_views.bundles(visit)
+    bundles_view.draw(visit)
