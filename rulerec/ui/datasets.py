@@ -26,7 +26,7 @@ SAMPLE_TITLES = {
     "shop": "Shop (synthetic)",
     "toy": "Toy example (constructed)",
 }
-_FIRST_USERS = {"movies": "42"}
+_FIRST_USERS = {"movies": "515", "supermarket": "1149"}  # people whose lists make the idea plain
 
 
 class _Fitted(NamedTuple):
