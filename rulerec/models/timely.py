@@ -10,12 +10,13 @@ from rulerec.core.parallel import Progress
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.data.times import DAY
+from rulerec.explain import counts
 from rulerec.explain.evidence import Row
 from rulerec.models.base import Recommender, Traits
+from rulerec.models.time_terms import order_shares
 
 _ENOUGH_PEOPLE = 50  # a trend among fewer is the taste of a handful
-_ORDER_DECAY = 0.95  # each order counts this much of the next one
-_TIE_BREAK = 1e-6
+_TIE_BREAK = 1e-6  # the most that popularity adds to a score of BuyAgain, as a share of it
 
 
 @dataclass(eq=False)
@@ -64,9 +65,7 @@ class Trending(Recommender):
         if not count:
             return []
         if self.days_ is None:
-            fans, people = int(self.ratings.like_counts[item]), self.ratings.n_users
-            counts = {"count": fans, "antecedent_count": people, "consequent_count": fans, "people": people}
-            return [Row("popular", float(count), float(count))._replace(**counts)]  # type: ignore[arg-type]
+            return [counts.overall(self.ratings, item)._replace(contribution=float(count), base=float(count))]
         row = Row(
             "trend",
             float(count),
@@ -114,15 +113,12 @@ class BuyAgain(Recommender):
     _repeats = True
 
     def _scores(self, profile: Profile) -> Floats:
-        orders = profile.orders
-        weights = _ORDER_DECAY ** np.arange(orders.shape[0])[::-1]
-        shares = weights @ orders / (weights.sum() or 1)
+        shares = order_shares(profile.orders.indptr, profile.orders.indices, self.ratings.n_items)
         return shares * (1 + _TIE_BREAK * self.ratings.like_counts / self.ratings.n_users)
 
     def _rows(self, profile: Profile, item: int) -> list[Row]:
-        count = int(np.count_nonzero(profile.orders.indices == item))
-        score, n_orders = float(self._scores(profile)[item]), profile.orders.shape[0]
-        return [Row("repeat", score, scope="own", count=count, antecedent_count=n_orders)] if count else []
+        score = float(self._scores(profile)[item])
+        return [counts.repeat(profile, item, score)] if score else []
 
     def _leverage(self, profile: Profile, items: Ints) -> Floats:
         return (profile.liked[:, None] == items) * self._scores(profile)[items]
