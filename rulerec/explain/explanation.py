@@ -158,10 +158,11 @@ class Explanation(AboutItem):
             return counts.pair(ratings, ratings.item_index(flow.item_id), self.item)
         if flow.kind not in ("popular", "vote"):
             return row
-        if row.scope == "everyone":
+        nearby = self.circle.shares(self.item) if row.scope != "everyone" else []
+        if not nearby:
             return counts.overall(ratings, self.item)
-        quoted = self.quote and self.quote.kind == "popular" and self.quote.scope == "own"
-        return self.quote if self.quote and quoted else self.circle.shares(self.item)[-1]
+        # Of several neighborhoods, show the one that the reason quotes.
+        return next((share for share in nearby if share == self.quote), nearby[-1])
 
     def _flows(self) -> Iterator[_Flow]:
         """A rule's base rate is owed to no liked item. Its uplift is shared equally by the items on its left."""

@@ -219,7 +219,7 @@ def _second_mention(ratings: Ratings, quote: Row, leads: list[Row]) -> str:
     labels = [ratings.label(*lead.antecedents) for lead in leads]
     short = [wording.shortened(label) for label in labels]
     told_apart = short if len(set(short)) == len(short) else labels
-    return wording.title(told_apart[leads.index(quote)])
+    return told_apart[leads.index(quote)]
 
 
 def _and_a_like(ratings: Ratings, reason: Reason, leads: list[Row]) -> Reason:

@@ -13,7 +13,7 @@ from rulerec.core.arrays import Floats
 from rulerec.core.messages import Message, Setting
 from rulerec.core.ranking import TIE_SCALE, top_positive
 from rulerec.data.ratings import Profile
-from rulerec.data.words import WORDS, Words
+from rulerec.data.words import Words
 from rulerec.explain import wording
 from rulerec.explain.answer import AboutItem
 
@@ -137,10 +137,10 @@ def ranked(scores: Floats, item: int, n: int) -> Obstacle | None:
     return Obstacle("outranked", reason, numbers | {"needed": float(scores[last]), "gap": gap})
 
 
-def no_neighbors(profile: Profile | None = None, similarity: str = "") -> Obstacle:
+def no_neighbors(profile: Profile, similarity: str) -> Obstacle:
     """Nobody has a similarity above 0. If some share a like all the same, the measure is the cause."""
-    sharing = _sharing_a_like(profile) if profile else 0
-    if not profile or not sharing:
+    sharing = _sharing_a_like(profile)
+    if not sharing:
         return Obstacle(
             "no_neighbors", "Nobody has a like in common with you yet, so there is no one to ask."
         )
@@ -149,6 +149,7 @@ def no_neighbors(profile: Profile | None = None, similarity: str = "") -> Obstac
         "pearson": "Pearson’s measure needs more in common than chance gives, and cannot compare "
         f"anyone who has every {words.item}",
         "corated": "this measure needs several ratings in common, and ones that vary",
+        "shared": "they have nothing that is new to you",
     }
     reason = Message(
         f"{words.count_users(sharing)} {'has' if sharing == 1 else 'have'} something in common with you, but none "
@@ -166,16 +167,14 @@ def _sharing_a_like(profile: Profile) -> int:
     return int(np.count_nonzero(shared))
 
 
-def nobody_likes(people: int, who: str, words: Words = WORDS["users"]) -> Obstacle:
+def nobody_likes(people: int, who: str, words: Words) -> Obstacle:
     """`who` follows "customers", as in "most like you"."""
     group = f"the {words.count_users(people)}" if people > 1 else f"the one {words.user}"
     subject = f"None of {group} {who}" if people > 1 else f"Not even {group} {who}"
     return Obstacle("nobody_likes", f"{subject} {words.one_liked} it.", {"people": people})
 
 
-def below_support(
-    count: int, minimum: int, people: int, where: str, words: Words = WORDS["users"]
-) -> Obstacle:
+def below_support(count: int, minimum: int, people: int, where: str, words: Words) -> Obstacle:
     """`where` opens the sentence, as in "Among everyone"."""
     reason = (
         f"Too few {words.liked} it to make a rule. {where}, {count:,} of {words.count_users(people)} "

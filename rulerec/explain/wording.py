@@ -47,8 +47,9 @@ def listing(parts: list[str], most: int | None = None) -> str:
 
 
 def title(label: str) -> str:
-    """An item's label for running text. One that holds a comma or an "and" is quoted, or it would read as two."""
-    return f"“{label}”" if ", " in label or " and " in label else label
+    """An item's label for running text. It is quoted if it could read as two, and no year shows where it ends."""
+    reads_as_two = ", " in label or " and " in label
+    return f"“{label}”" if reads_as_two and not label.endswith(")") else label
 
 
 def shortened(label: str) -> str:

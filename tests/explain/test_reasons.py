@@ -124,3 +124,13 @@ def test_the_words_fit_the_data(name, words):
         f"Because {words}",
         model.recommend(model.ratings.profile().like(*visitor.likes), reasons=True)["reason"][0],
     )
+
+
+def test_a_source_shows_counts_among_ones_own_neighbors_or_everyone():
+    why = rr.NRR().fit(sample("movies")).explain(42, 593)
+    sources = why.sources()
+    assert sources[0].row == why.quote
+    for source in sources[:5]:
+        people = why.people(source.row).query("has_antecedents")
+        assert source.row.scope != "neighbor"
+        assert (people["likes_item"].sum(), len(people)) == (source.row.count, source.row.antecedent_count)
