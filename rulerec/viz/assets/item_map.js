@@ -6,7 +6,7 @@ const MARGIN = 14; // pixels around the whole map
 const MOST_ZOOM = 8;
 const MOST_AUTOMATIC_ZOOM = 3.2;
 const REACH = 16; // how near the pointer must be to a dot
-const FLIGHT_MS = 450;
+const FLIGHT_MS = 300;
 const LINE_HEIGHT = 1.1;
 
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -104,22 +104,20 @@ class ItemMap {
   }
 
   show(view) {
-    cancelAnimationFrame(this.flight);
+    this.flight?.cancel();
     this.view = this.bounded(view);
     this.draw();
   }
 
+  // Draws the new view once, and lets the browser glide it in from the old one. Labels then do not flicker on the way.
   flyTo(target) {
     if (!this.view) return;
-    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return this.show(target);
-    const [from, to, start] = [this.view, this.bounded(target), performance.now()];
-    const step = () => {
-      const done = Math.min((performance.now() - start) / FLIGHT_MS, 1);
-      const between = (name) => from[name] + (to[name] - from[name]) * (1 - (1 - done) ** 3);
-      this.show({ x: between("x"), y: between("y"), zoom: between("zoom") });
-      if (done < 1) this.flight = requestAnimationFrame(step);
-    };
-    step();
+    const [from, fromScale] = [this.view, this.scale];
+    this.show(target);
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    const [x, y] = [(this.view.x - from.x) * fromScale, (this.view.y - from.y) * fromScale];
+    const transform = [`translate(${x}px, ${y}px) scale(${fromScale / this.scale})`, "none"];
+    this.flight = this.svg.animate({ transform }, { duration: FLIGHT_MS, easing: "ease-out" });
   }
 
   // The view after zooming by a factor, with the map's point under this pixel staying there.
@@ -297,7 +295,7 @@ class ItemMap {
 
   listen() {
     const pixelOf = (event) => {
-      const { left, top } = this.svg.getBoundingClientRect();
+      const { left, top } = this.root.getBoundingClientRect();
       return [event.clientX - left, event.clientY - top];
     };
     const [zoomIn, zoomOut, whole] = this.root.querySelectorAll(".rr-zoom button");
