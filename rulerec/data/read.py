@@ -1,47 +1,33 @@
-"""Reads ratings, purchases, baskets and matrices from the files people have."""
+"""Reads ratings, purchases, baskets and matrices from the files and frames that people have."""
 
 from collections.abc import Iterable
-from dataclasses import fields, replace
-from functools import partial
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from rulerec.core.arrays import Objects
-from rulerec.core.errors import DataError, SettingError
-from rulerec.data.frames import encode
-from rulerec.data.ids import Axis
+from rulerec.core.errors import DataError, RulerecError
 from rulerec.data.ratings import Ratings
-from rulerec.data.readers import movielens
-from rulerec.data.readers.detect import find_layout
-from rulerec.data.readers.entries import Entries, check_for_rounded_ids
-from rulerec.data.readers.files import (
-    File,
-    Opener,
-    Source,
-    open_files,
-    open_items,
-    open_table,
-    refusing_damage,
-)
-from rulerec.data.readers.grids import read_baskets, read_matrix
-from rulerec.data.readers.items import read_items
-from rulerec.data.readers.long import read_long
-from rulerec.data.readers.options import ColumnName, Options, as_tuple
-from rulerec.data.summary import ImportSummary
+from rulerec.data.readers.build import Inputs, build
+from rulerec.data.readers.options import ColumnName, Options
+from rulerec.data.readers.parts import pick_parts
+from rulerec.data.readers.questions import CHOICES_SHOWN, AmbiguousFileError, Choice
+from rulerec.data.readers.sources import Origin, Source
+from rulerec.data.times import day_text
 
-_SHAPES = {
-    "long": (read_long, "a row for each user and item"),
-    "baskets": (read_baskets, "a basket on each line"),
-    "wide": (read_matrix, "a row for each user and a column for each item"),
-    "transposed": (read_matrix, "a row for each item and a column for each user"),
-}
+_PREVIEW_CELLS = 100_000
+_FURTHER_QUESTIONS = 4
+
+Values = float | str | Iterable[float | str]
 
 
 def read_ratings(
-    source: Source,
-    items: Source | None = None,
+    source: Origin,
+    items: Origin | pd.DataFrame | None = None,
     *,
+    orders: Origin | pd.DataFrame | None = None,
     like_threshold: float | None = None,
     shape: str | None = None,
     header: bool | None = None,
@@ -50,127 +36,167 @@ def read_ratings(
     item: ColumnName | None = None,
     rating: ColumnName | None = None,
     time: ColumnName | None = None,
+    order: ColumnName | None = None,
+    quantity: ColumnName | None = None,
+    price: ColumnName | None = None,
     id_column: bool | None = None,
     ignore: ColumnName | Iterable[ColumnName] | None = None,
     split: str | None = None,
     values: str | None = None,
-    missing: float | str | Iterable[float | str] | None = None,
+    missing: Values | None = None,
+    guests: Values | None = None,
+    drop: Values | None = None,
+    dislikes: Values | None = None,
+    fill_down: bool | None = None,
+    products_only: bool | None = None,
     day_first: bool | None = None,
+    thousands: str | None = None,
     separator: str | None = None,
     encoding: str | None = None,
     items_encoding: str | None = None,
-    sheet: str | None = None,
-    member: str | None = None,
+    sheet: str | Iterable[str] | None = None,
+    member: str | Iterable[str] | None = None,
 ) -> Ratings:
-    """Read a file, a folder or a binary file object. `items` is a table of titles and attributes.
+    """Read a file as it was exported. Each option is worked out from the file unless it is given.
 
-    The options are worked out from the file. Where it can be read in several ways, `AmbiguousFileError` names
-    the one to set. The result's `summary` accounts for every row. Columns go by name, or by number from 1.
+    Parameters
+    ----------
+    source : path or binary file
+        Text, Excel, Parquet, JSON Lines or ARFF, or a folder, zip or gzip of those.
+    items : path, binary file or DataFrame, optional
+        A table of the items' titles and attributes.
+    orders : path, binary file or DataFrame, optional
+        A table that names each order's customer, to which the lines of `source` are joined.
+    like_threshold : float, optional
+        The least rating, or total count, that is a like.
+    shape : {"long", "baskets", "wide", "transposed", "attributes"}, optional
+        What a line holds: a user and an item, a basket, a user, an item, or a case.
+    header : bool, optional
+        Whether the first row names the columns.
+    skip_lines : int, optional
+        How many lines stand above the table.
+    user, item : str or int, optional
+        Those columns of a long table, by name or by number from 1.
+    rating, time, order, quantity, price : str or int, optional
+        Likewise, or "none". `rating` may hold ratings or counts, and `price` is that of one unit.
+    id_column : bool, optional
+        In the other shapes, whether the first column names the lines.
+    ignore : str, int or list, optional
+        The columns to leave out.
+    split : str, optional
+        What separates several items in one cell, or "none".
+    values : {"ratings", "counts"}, optional
+        What the numbers are.
+    missing : value or list, optional
+        Values that stand for a blank, such as 0 or 99. An empty list says that none does.
+    guests : value or list, optional
+        Ids that stand for any guest, such as "Guest". An empty list says that none does.
+    drop : value or list, optional
+        Statuses or actions whose rows do not count, besides those known to be cancelled.
+    dislikes : value or list, optional
+        Actions that are dislikes.
+    fill_down : bool, optional
+        Whether a blank user or order is the one above it.
+    products_only : bool, optional
+        Whether to leave out postage, fees and the like, which the summary names.
+    day_first : bool, optional
+        Whether 01/02/2024 is in February.
+    thousands : {",", ".", "none"}, optional
+        What groups the digits of counts and prices.
+    separator : str, optional
+        What separates the cells: its characters, "tab" or "space".
+    encoding, items_encoding : str, optional
+        The encoding of text that is not UTF-8, and that of the item table if it differs.
+    sheet, member : str or list, optional
+        The sheet of a workbook, and the file in a zip or folder. Several are read as one table.
 
-    Args:
-        like_threshold: The least rating, or total count, that is a like.
-        shape: "long" (a row per user and item), "baskets", "wide" (a row per user) or "transposed".
-        header: Whether the first row names the columns.
-        skip_lines: How many lines stand above the table.
-        user: In a long table, the column of users, customers or orders.
-        item: Its column of items.
-        rating: Its column of ratings or counts, or "none".
-        time: Its column of dates, or "none".
-        id_column: In baskets and matrices, whether the first column names the rows.
-        ignore: The columns to leave out.
-        split: What separates several items in one cell, or "none".
-        values: Whether the numbers are "ratings" or "counts".
-        missing: Values that stand for a blank, such as 0 or 99. An empty list says that none does.
-        day_first: Whether 01/02/2024 is in February.
-        separator: What separates the cells: its characters, "tab" or "space".
-        encoding: The encoding of text that is not UTF-8.
-        items_encoding: The item table's encoding, if it differs.
-        sheet: The sheet of a workbook.
-        member: The file in a zip or folder.
+    Returns
+    -------
+    Ratings
+        The data. Its `summary` accounts for every line, column, sheet and file.
+
+    Raises
+    ------
+    AmbiguousFileError
+        If the file can be read in several ways. It says what each answer would give.
+
+    Examples
+    --------
+    >>> sold = pd.DataFrame({"Customer": ["ann", "ann", "bo"], "SKU": ["tea", "jam", "tea"], "Qty": 2})
+    >>> sold.to_csv("sold.csv", index=False)
+    >>> rr.read_ratings("sold.csv").profile("ann").likes
+    ['jam', 'tea']
     """
-    ignore, missing = as_tuple(ignore), None if missing is None else tuple(map(str, as_tuple(missing)))
-    given = locals()
-    options = Options(**{option.name: given[option.name] for option in fields(Options)})
-    with refusing_damage(source):
-        entries, items_beside = _read_entries(source, member, options)
-        users, products = (Axis.of_texts(*entries.columns[part].ids()) for part in ("user", "item"))
-        table = entries.items
-        opener = items_beside if items is None else partial(open_items, items)
-        if opener:
-            with refusing_damage(source if items is None else items):
-                table = _read_item_table(opener(), items_encoding or encoding, products.ids, entries)
-        return _build(users, products, table, entries, like_threshold)
-
-
-def _read_entries(source: Source, member: str | None, options: Options) -> tuple[Entries, Opener | None]:
-    file, items_beside = open_files(source, member)
-    options = movielens.with_known_columns(file, options)
-    table = open_table(file, options)
-    layout = find_layout(table, options)
-    read, in_words = _SHAPES[layout.shape]
-    summary = ImportSummary(0, notes=[f"Read {table.name} as {table.form}, with {in_words}."])
-    top = layout.header.line if layout.header else layout.start
-    summary.skip("above the table", np.arange(1, top))
-    if layout.header:
-        summary.skip("column names", np.arange(max(top, 1), top + 1))
-        between = np.arange(top + 1, layout.start)
-        is_total = between == (layout.totals and layout.totals.line)
-        summary.skip("empty", between[~is_total])
-        summary.skip("totals", between[is_total])
-        summary.columns = layout.names if layout.shape == "long" else []
-    entries = read(table, layout, options, summary)
-    if not len(entries.lines):
-        causes = "; ".join(f"{len(lines):,} with {reason}" for reason, lines in summary.dropped.items())
+    options = {name: value for name, value in locals().items() if name not in ("source", "items", "orders")}
+    if isinstance(source, pd.DataFrame):
         raise DataError(
-            f"No row of {table.name} can be used{f' ({causes})' if causes else ''}. "
-            "Check that its columns are filled, and the options."
+            "Pass a path or a file opened in binary mode. For a DataFrame, use Ratings.from_frame."
         )
-    check_for_rounded_ids(table, entries)
-    return entries, items_beside
+    return _read(source, items, orders, Options(**options))
 
 
-def _read_item_table(file: File, encoding: str | None, ids: Objects, entries: Entries) -> pd.DataFrame:
-    table = movielens.read_movies(file, encoding)
-    if table is None:
-        table = read_items(open_table(file, Options(encoding=encoding), for_items=True), ids)
-    listed = table["item_id"][table["item_id"].isin(ids)]
-    note = f"{file.name} describes {listed.nunique():,} of the {len(ids):,} items."
-    if repeats := len(listed) - listed.nunique():
-        note += f" Of its rows, {repeats:,} repeat an id; the last one stands."
-    entries.summary.notes.append(note)
-    if entries.items is not None and "title" in entries.items and "title" not in table:
-        table = entries.items[["item_id", "title"]].merge(table, how="left", on="item_id")
-    return movielens.with_years(table)
-
-
-def _build(
-    users: Axis, items: Axis, table: pd.DataFrame | None, entries: Entries, threshold: float | None
-) -> Ratings:
-    summary, rated = entries.summary, "rating" in entries.numbers
-    values = entries.numbers["rating"] if rated else np.ones(len(entries.lines), np.int8)
-    encoded = encode(users, items, values, entries.numbers.get("timestamp"))
-    summary.kept, summary.merged = encoded.summary.kept, entries.lines[encoded.summary.merged - 1]
-    ratings = Ratings.from_encoded(encoded._replace(summary=summary), table, None)
-    if rated:
-        if (
-            threshold is None
-            and values.min() < 0
-            and ratings.scale == (-1, 1)
-            and (ratings.matrix.data % 1 == 0).all()
-        ):
-            threshold = 1  # thumbs: by their own mean, someone who only turns things down would like them all
-        if threshold is not None and threshold > ratings.scale[1]:
-            raise SettingError(
-                f"like_threshold={threshold:g} is above the highest rating, {ratings.scale[1]:g}."
-            )
-        ratings = replace(ratings, like_threshold=threshold)
-    elif not summary.like_rule:
-        if threshold is not None and threshold > 1:
-            raise SettingError(
-                "like_threshold needs ratings or counts, and this data has none. Leave it out."
-            )
-        summary.like_rule = (
-            "Every row is a like." if summary.unit == "row" else "Every item listed is a like."
+def read_frame(frame: Any, items: Any = None, *, orders: Any = None, **options: Any) -> Ratings:
+    """Read a DataFrame as a file would be read, or a users × items array in which 0 is no entry."""
+    if sparse.issparse(frame) or (
+        isinstance(frame, np.ndarray) and frame.ndim == 2 and frame.dtype.kind in "biuf"
+    ):
+        cells = sparse.coo_array(frame)
+        frame = pd.DataFrame({"user_id": cells.row, "item_id": cells.col, "rating": cells.data})
+        frame = frame[frame["rating"] != 0]
+    if not isinstance(frame, pd.DataFrame):
+        raise DataError(
+            f"Pass a DataFrame, such as one with user_id and item_id, not {type(frame).__name__}."
         )
-    summary.like_rule = summary.like_rule or ratings.like_rule
-    return ratings
+    return _read(frame, items, orders, Options(**options))
+
+
+def _read(data: Any, items: Any, orders: Any, options: Options) -> Ratings:
+    inputs = Inputs(Source(data), *(None if table is None else Source(table) for table in (items, orders)))
+    try:
+        return build(inputs, options)
+    except AmbiguousFileError as asked:
+        shown = [_tried(inputs, options, choice) for choice in asked.choices[:CHOICES_SHOWN]]
+        asked.choices[:CHOICES_SHOWN] = shown
+        raise
+    except MemoryError as error:
+        raise DataError(
+            f"{inputs.data.name} does not fit in the free memory. Keep a sample of the users."
+        ) from error
+
+
+def _tried(inputs: Inputs, options: Options, choice: Choice) -> Choice:
+    """The choice, with what it gives on the first lines. Further questions get their first answer."""
+    answer, guesses = choice.options, 0
+    while not choice.gives and guesses <= _FURTHER_QUESTIONS:
+        try:
+            options = replace(options, **answer)
+            table = pick_parts(inputs.data, options).data
+            most = _PREVIEW_CELLS // max((row.width for row in table.head(most=30)), default=1) + 30
+            ratings = build(inputs, options, most)
+        except AmbiguousFileError as further:
+            if further.option in ("user", "item"):  # no column is likelier than another
+                break
+            answer, guesses = further.choices[0].options, guesses + 1
+        except RulerecError as error:
+            return choice._replace(gives=f"It cannot be read so. {error}")
+        else:
+            part = f"In the first {most:,} lines: " if table.head(most + 1, most=1) else ""
+            caveat = " (further questions may change this)" if guesses else ""
+            return choice._replace(gives=part + _outline(ratings) + caveat)
+    return choice
+
+
+def _outline(ratings: Ratings) -> str:
+    """As in "8 baskets, 4 items: tea, jam, rice, …; 15 likes"."""
+    words, likes = ratings.words, ratings.likes.nnz
+    top = [title[:30] for title in ratings.titles[np.argsort(-ratings.like_counts, kind="stable")[:4]]]
+    parts = [f"{words.count_users(ratings.n_users)}, {words.count_items(ratings.n_items)}: {', '.join(top)}"]
+    parts[0] += ", …" if ratings.n_items > len(top) else ""
+    if ratings.kind == "likes":
+        parts.append(f"{likes:,} in all")
+    else:
+        low, high = ratings.scale
+        parts.append(f"{ratings.n_ratings:,} ratings from {low:g} to {high:g}, of which {likes:,} liked")
+    if ratings.time_span:
+        parts.append(" to ".join(dict.fromkeys(map(day_text, ratings.time_span))))
+    return "; ".join(parts)

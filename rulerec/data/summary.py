@@ -1,21 +1,52 @@
 """The account of an import: what became of every row."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Ints
+from rulerec.core.messages import Message
 
 _RUNS_SHOWN = 8
 
 
 @dataclass(repr=False)
 class ImportSummary:
-    """`merged`, `dropped` and `skipped` hold line numbers; for a frame, its rows counted from 1.
+    """What became of every line, column, sheet and file. Print it, or call `to_frame`.
 
-    `kept`, `merged` and `dropped` count in `unit`: rows, or entries where a line holds several.
-    `skipped` lines hold no entry: titles, column names, empty lines and totals.
+    Attributes
+    ----------
+    kept : int
+        The number of ratings or likes.
+    merged : numpy.ndarray
+        The lines that a later one of the same user and item stands for. A frame's rows count from 1.
+    dropped : dict
+        For each reason, the lines of data that could not be used.
+    skipped : dict
+        For each reason, the lines that hold no entry: titles, column names, empty lines and totals.
+    unit : str
+        What `kept`, `merged` and `dropped` count: "row", or "entry" where a line holds several.
+    like_rule : str
+        What counts as a like, in a sentence.
+    notes : list of str
+        How the file was read, in sentences.
+    columns : list of str
+        The column names of a long table.
+    uses : list of tuple
+        Each column's name, and what it was used for, or "" if it was not.
+    not_products : list of str
+        Titles such as "POSTAGE", which the option `products_only` leaves out.
+    paths : tuple of pathlib.Path
+        The files on disk that were read.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"user_id": ["ann", "ann", None], "item_id": ["tea", "tea", "jam"]})
+    >>> summary = rr.Ratings.from_frame(frame).summary
+    >>> summary.kept, summary.merged.tolist(), summary.dropped["no user"].tolist()
+    (1, [1], [3])
     """
 
     kept: int
@@ -24,14 +55,19 @@ class ImportSummary:
     skipped: dict[str, Ints] = field(default_factory=dict)
     unit: str = "row"
     like_rule: str = ""
-    notes: list[str] = field(default_factory=list)  # how the file was read, in sentences
-    columns: list[str] = field(default_factory=list)  # the names in a long table, to pick others from
+    notes: list[str] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    uses: list[tuple[str, str]] = field(default_factory=list)
+    not_products: list[str] = field(default_factory=list)
+    paths: tuple[Path, ...] = ()
 
     @property
     def total(self) -> int:
+        """Kept, merged and dropped together."""
         return self.kept + len(self.merged) + sum(len(lines) for lines in self.dropped.values())
 
     def skip(self, reason: str, lines: Ints) -> None:
+        """Record lines that hold no entry."""
         if len(lines):
             self.skipped[reason] = np.sort(np.concatenate([self.skipped.get(reason, lines[:0]), lines]))
 
@@ -48,12 +84,18 @@ class ImportSummary:
         ]
         return pd.DataFrame(rows, columns=["outcome", "reason", "count", "unit", "lines"])
 
-    def __repr__(self) -> str:
-        text = [*self.notes, self.like_rule]
+    @property
+    def message(self) -> Message:
+        """The whole account in words, a sentence to a line."""
+        sentences = [*self.notes, self.like_rule]
         for outcome, reason, count, unit, lines in self.to_frame().to_numpy():
             where = f" ({reason}): {'line' if lines.isdigit() else 'lines'} {lines}" if reason else ""
-            text.append(f"{outcome} {count:,} {unit}{where}.")
-        return "\n".join(filter(None, text))
+            sentences.append(f"{outcome} {count:,} {unit}{where}.")
+        parts = [part for sentence in sentences if sentence for part in ("\n", sentence)]
+        return Message(*parts[1:])
+
+    def __repr__(self) -> str:
+        return str(self.message)
 
 
 def _plural(unit: str, count: int) -> str:

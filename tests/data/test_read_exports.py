@@ -5,6 +5,7 @@ from data.uploads import cells, question, read, workbook
 
 BOUGHT = {("ann", "Tea"): 1, ("ann", "Jam"): 1, ("bo", "Jam"): 1}
 PURCHASES = {
+    "customer on the first line of an order": "Order,Customer,Product\n1,ann,Tea\n1,,Jam\n2,bo,Jam\n",
     "no SKU for some": "Name,Email,Lineitem quantity,Lineitem name,Lineitem sku\n"
     "#1,ann,1,Green tea,Tea\n#1,ann,2,Jam,\n#2,bo,1,Jam,\n",
     "billing email": "Order Number,Billing Email,SKU,Item #\n1,ann,Tea,1\n1,ann,Jam,2\n2,bo,Jam,1\n",
@@ -68,9 +69,8 @@ def test_ratings(name):
         ("Order,Item #,Item Name\n1,1,Tea\n1,2,Jam\n2,1,Jam\n", {"item": "Item Name"}),
         ("Customer,Title,Description\n1,Mr,Tea\n2,Ms,Jam\n2,Ms,Tea\n", {"item": "Description"}),
         ("user,artist,track\nann,A,Intro\nann,B,Intro\nbo,A,Outro\n", {"item": "artist"}),
-        ("order_id,customer_id,sku\n1,0,a\n2,0,b\n3,7,a\n", {"user": "order_id"}),
-        ("Order,Customer,Product\n1,ann,Tea\n1,,Jam\n2,ann,Tea\n", {"user": "Order"}),
-        ("Order,Product\n1,Tea\n,Jam\n,Rice\n2,Tea\n", {"user": "Order"}),
+        ("order_id,customer_id,sku\n1,0,a\n2,0,b\n3,7,a\n", {"guests": ["0"]}),
+        ("Order,Product\n1,Tea\n,Jam\n,Rice\n2,Tea\n", {"fill_down": True}),
         ("customer,product,qty,rating\n1,a,2,5\n1,b,1,\n2,a,1,\n", {"rating": "qty"}),
         ("user,course,mark\n1,2,5\n2,3,3\n3,1,4\n", {"shape": "long"}),
         ("Name,Alien,Jaws,Up\nann,5,,2\nbo,3,4,\n", {"shape": "wide"}),

@@ -88,7 +88,7 @@ def test_several_tables_raise_a_question():
     ]:
         asked = question(content)
         assert asked.option == option
-        assert cells(read(content, **asked.choices[1].options)) == CELLS
+        assert cells(read(content, **asked.choices[-1].options)) == CELLS
 
 
 def test_an_upload_can_be_read_again():

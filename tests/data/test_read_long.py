@@ -13,6 +13,7 @@ CELLS = {("1", "Tea"): 4.5, ("1", "Café"): 3, ("2", "Tea"): 1}
     [
         CLEAN,
         "\ufeff" + CLEAN,
+        CLEAN.encode("utf-16"),
         CLEAN.strip(),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
@@ -179,7 +180,6 @@ NUMBERED = "".join(f"{user},a\n" for user in range(20))
         ("user,product\n1,tea|jam\n2,jam|tea\n", "split"),
         ("tea jam\njam rice soap\n", "separator"),
         (CLEAN.encode("cp1252"), "encoding"),
-        (CLEAN.encode("utf-16"), "encoding"),
     ],
 )
 def test_two_readings_raise_a_question(content, option):

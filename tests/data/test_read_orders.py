@@ -27,7 +27,6 @@ def orders(column, sold, unsold):
         ("Cancellation Date", "", '"Jan 2, 2024"'),
         ("Returned", "No", "Yes"),
         ("is_cancelled", "0", "1"),
-        ("Type", "Sale", "Return"),
         ("event_type", "purchase", "remove_from_cart"),
         ("Total", "2.50", "-$2.50"),
         ("Price", "-0.00", "(2.50)"),

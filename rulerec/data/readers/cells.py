@@ -1,18 +1,18 @@
-"""Cells held as codes into their distinct texts, so that each text is cleaned and parsed once."""
+"""Cells as text, numbers and ids. A column holds each distinct text once, so each is parsed once."""
 
 import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulerec.core.arrays import Flags, Floats, Ints
-from rulerec.core.blocks import in_use, look_up
+from rulerec.core.arrays import Flags, Floats, Ints, Objects
+from rulerec.data.ids import Axis
 
 PADDING = " \t\r\n\x00\x1a\xa0\u200b\u3000\ufeff"
 NO_VALUE = frozenset(
@@ -20,124 +20,145 @@ NO_VALUE = frozenset(
     + [f"{no} {verb}" for no in ("not", "haven't") for verb in ("seen", "rated", "read", "tried")]
 )
 # What a pivot table, a failed lookup and a database dump write where an id is missing.
-NO_LABEL = ("", "(blank)", "#N/A", "#REF!", "#VALUE!", "#NAME?", "\\N")
-_WORDS = {
-    **dict.fromkeys(("true", "t", "yes", "y", "x", "like", "liked", "good", "positive"), 1.0),
-    **dict.fromkeys(("false", "f", "no", "n", "dislike", "disliked", "bad", "negative"), 0.0),
-    **dict.fromkeys(("wahr", "vrai", "verdadero"), 1.0),  # TRUE, as Excel saves it in other languages
-    **dict.fromkeys(("falsch", "faux", "falso"), 0.0),
-}
-_UNITS = re.compile(r" ?[$€£¥] ?(?=[0-9])|(?<=[0-9])( ?[$€£¥]|( out of [0-9]+)?( stars?)?)$")
-_AS_TEXT = '^="(.*)"$'  # how exports keep a spreadsheet from dropping leading zeros
+NO_ID = ("", "(blank)", "#N/A", "#REF!", "#VALUE!", "#NAME?", "\\N")
+# With TRUE and FALSE as Excel saves them in German, French and Spanish.
+_YES = "true t yes y x like liked good positive wahr vrai verdadero"
+_NO = "false f no n dislike disliked bad negative falsch faux falso"
+_WORDS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
+CURRENCY = "[$€£¥₹]"
+_UNITS = re.compile(f" ?{CURRENCY} ?(?=[-0-9])|(?<=[0-9])( ?{CURRENCY}|( out of [0-9]+)?( stars?)?)$")
 _DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}([,.' ])[0-9]{3}(\1[0-9]{3})*([.,][0-9]+)?")
-_AS_FLOAT = r"^((0|[1-9][0-9]{0,14})[.,]00?|[0-9]([.,][0-9]+)?[eE]\+(0[0-9]|1[0-4]))?$"
+_ACCOUNTING = re.compile(r"\((.*[0-9].*)\)|([0-9.,]*[0-9])-")  # (2.50) and 2.50- are below 0
+_WHOLE_AS_FLOAT = r"^((0|[1-9][0-9]{0,14})[.,]00?|[0-9]([.,][0-9]+)?[eE]\+(0[0-9]|1[0-4]))?$"
 
 
 class Column(NamedTuple):
+    """Cell `n` holds `texts[codes[n]]`. If the cells were not text, `typed` holds what each text stands for."""
+
     codes: Ints
-    texts: pa.Array  # text; only a column read as `varied` may hold numbers or times
+    texts: pa.Array
+    typed: Objects | None = None
 
     @classmethod
-    def of(cls, cells: pa.Array | pa.ChunkedArray) -> "Column":
-        """From text, plain or dictionary-encoded, with its padding trimmed."""
-        if isinstance(cells, pa.ChunkedArray):
-            cells = cells.combine_chunks()
-        if pa.types.is_dictionary(cells.type):
-            codes, cells = cells.indices.to_numpy(), cells.dictionary
-        else:
-            codes = np.arange(len(cells), dtype=np.int32)
-        return cls(codes, pc.utf8_trim(cells, PADDING))
+    def of(cls, cells: pd.Series, exact: bool = False) -> "Column":
+        """From cells of any type. Text is trimmed, unless it is to stay `exact`."""
+        if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
+            cells = pd.Series([_hashable(cell) for cell in cells], dtype=object)
+        codes, distinct = pd.factorize(cells)
+        codes = np.where(codes < 0, len(distinct), codes).astype(np.int32)  # a blank gets the last text
+        if distinct.inferred_type == "string" and not exact:
+            texts = pa.array([*distinct.tolist(), ""], pa.string())
+            return cls(codes, pc.utf8_trim(texts, PADDING)).compact()
+        typed = np.fromiter([*map(_without_fraction, distinct.tolist()), None], object)
+        return cls(codes, pa.array(map(cell_text, typed), pa.string()), typed).compact()
 
     @classmethod
-    def of_integers(cls, cells: pa.ChunkedArray) -> "Column":
-        """From numbers that were written plainly. Dense ones serve as their own codes, with no hashing."""
-        low, high = pc.min_max(cells).as_py().values()
-        if low is None or low < 0 or high - low > len(cells) // 2 or high >= 2**31 - 1:
-            coded = cells.dictionary_encode(null_encoding="encode").combine_chunks()
-            return cls(coded.indices.to_numpy(), coded.dictionary.cast(pa.string()).fill_null(""))
-        texts = pa.array(np.arange(low, high + 1)).cast(pa.string())
-        if cells.null_count:
-            cells, texts = cells.fill_null(high + 1), pa.concat_arrays([texts, pa.array([""])])
-        codes = np.concatenate([chunk.to_numpy() for chunk in cells.chunks], dtype=np.int32)
-        return cls(np.subtract(codes, low, out=codes), texts)
-
-    @classmethod
-    def counting(cls, numbers: Ints) -> "Column":
-        """Ids for rows or columns that have none: position 0 is called 1."""
-        return cls(numbers, pa.array(np.arange(1, numbers.max(initial=0) + 2)).cast(pa.string()))
+    def counting(cls, size: int) -> "Column":
+        """Ids for rows or columns that have none: 1, 2, 3 and so on."""
+        return cls(np.arange(size, dtype=np.int32), pa.array(np.arange(1, size + 1)).cast(pa.string()))
 
     def text(self, row: int) -> str:
-        return str(self.texts[self.codes[row]].as_py())
+        """The text of one cell."""
+        return self.texts[self.codes[row]].as_py()
 
-    def to_list(self) -> list[str]:
-        return self.texts.take(self.codes).to_pylist()
-
-    def take(self, rows: Ints | Flags) -> "Column":
-        return Column(self.codes[rows], self.texts)
+    def take(self, rows: Ints | Flags | slice) -> "Column":
+        """Some of the cells."""
+        return self._replace(codes=self.codes[rows])
 
     def among(self, texts: Iterable[str]) -> Flags:
-        if not pa.types.is_string(self.texts.type):
-            return np.zeros(len(self.codes), bool)
-        found = flags(pc.is_in(self.texts, pa.array(list(texts), pa.string())))
-        return look_up(found, self.codes) if found.any() else np.zeros(len(self.codes), bool)
+        """Which cells hold one of these texts."""
+        return np.asarray(pc.is_in(self.texts, pa.array(list(texts), pa.string())))[self.codes]
+
+    def matches(self, pattern: str) -> Flags:
+        """Which cells hold a regular expression, in any letter case."""
+        return matches(self.texts, f"(?i){pattern}")[self.codes]
+
+    @property
+    def is_blank(self) -> Flags:
+        """Which cells are empty."""
+        return self.among([""])
+
+    def counts(self) -> Ints:
+        """How many cells hold each text."""
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    def blanked(self, texts: Iterable[str]) -> "Column":
+        """With these texts as blanks."""
+        is_blank = pc.is_in(self.texts, pa.array(list(texts), pa.string()))
+        return self._replace(texts=pc.if_else(is_blank, "", self.texts))
 
     def compact(self) -> "Column":
         """Without the texts that no cell holds."""
-        used = in_use(self.codes, len(self.texts))
+        used = self.counts() > 0
         if used.all():
             return self
-        return Column(look_up(np.cumsum(used, dtype=np.int32) - 1, self.codes), self.texts.filter(used))
+        codes = (np.cumsum(used, dtype=np.int32) - 1)[self.codes]
+        return Column(codes, self.texts.filter(used), None if self.typed is None else self.typed[used])
 
-    def ids(self) -> "Column":
-        """With each id in use once, as typed."""
-        codes, texts = self.compact()
-        if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
-            texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()], pa.string())
-        distinct = _one_spelling_of_emails(undo_floats(_unwrapped(texts))).dictionary_encode()
-        if len(distinct.dictionary) < len(texts):
-            codes = distinct.indices.to_numpy()[codes]
-        return Column(codes, distinct.dictionary)
+    def axis(self, keep_types: bool = False) -> Axis:
+        """The cells as ids. Spellings of one id become one."""
+        codes, texts, typed = self.compact()
+        if keep_types and typed is not None:
+            return Axis.of_texts(codes, texts, typed)
+        return Axis.of_texts(codes, _one_spelling(texts))
 
 
-def _unwrapped(texts: pa.Array) -> pa.Array:
-    """Without the marks that say "this is text": ="007", or single quotes around every id."""
-    if pc.any(pc.starts_with(texts, '="')).as_py():
-        return pc.replace_substring_regex(texts, _AS_TEXT, r"\1")
-    if len(texts) > 1 and all_match(texts[:100], "^'.*'$") and all_match(texts, "^'.*'$"):
-        return pc.utf8_slice_codeunits(texts, 1, -1)
-    return texts
+def cell_text(cell: Any) -> str:
+    """Any cell as text: 17850.0 is "17850", a list is "tea|jam", and None is blank."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, list | tuple | set | frozenset | np.ndarray):
+        return "|".join(map(cell_text, cell))
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    return "" if pd.isna(cell) is True else str(_without_fraction(cell))
 
 
-def _one_spelling_of_emails(texts: pa.Array) -> pa.Array:
-    """Ann@shop.org and ann@shop.org are one customer. The first spelling stands."""
-    if not pc.any(pc.match_substring(texts, "@")).as_py():
-        return texts
-    keys = pc.if_else(pc.match_substring_regex(texts, r"^\S+@\S+\.\w+$"), pc.utf8_lower(texts), texts)
-    return texts.take(pc.index_in(keys, keys))
+def _without_fraction(cell: Any) -> Any:
+    """A whole float as an int. Past 2**53 a float has lost digits, so it stays a float and is noticed."""
+    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
 
 
-def undo_floats(texts: pa.Array) -> pa.Array:
+def _hashable(cell: Any) -> Any:
+    if isinstance(cell, list | tuple | set | frozenset | np.ndarray):
+        return tuple(map(_hashable, cell.tolist() if isinstance(cell, np.ndarray) else cell))
+    return str(cell) if isinstance(cell, dict) else cell
+
+
+def _one_spelling(ids: pa.Array) -> pa.Array:
+    if not np.asarray(pc.string_is_ascii(ids)).all():  # an accent can be written in two ways
+        ids = pa.array([unicodedata.normalize("NFC", text) for text in ids.to_pylist()], pa.string())
+    # ="007" and quotes around every id are how exports say "this is text".
+    ids = pc.replace_substring_regex(ids, '^="(.*)"$', r"\1")
+    if len(ids) > 1 and matches(ids, "^('.*')?$").all():
+        ids = pc.utf8_slice_codeunits(ids, 1, -1)
+    ids = without_decimals(ids)
+    is_email = matches(ids, r"^\S+@\S+\.\w+$")
+    if is_email.any():  # Ann@shop.org is ann@shop.org, and the first spelling stands
+        keys = pc.if_else(is_email, pc.utf8_lower(ids), ids)
+        ids = ids.take(pc.index_in(keys, keys))
+    return ids
+
+
+def without_decimals(ids: pa.Array) -> pa.Array:
     """Whole numbers again, where a program wrote every id like 17850.0."""
-    if all_match(texts[:100], _AS_FLOAT) and all_match(texts, _AS_FLOAT):
-        with suppress(pa.ArrowInvalid):
-            whole = pa.array(numbers(texts), from_pandas=True).cast(pa.int64())
-            return whole.cast(pa.string()).fill_null("")
-    return texts
+    if not matches(ids, _WHOLE_AS_FLOAT).all():
+        return ids
+    return pa.array(map(cell_text, numbers(ids).tolist()), pa.string())
 
 
-def flags(booleans: pa.Array) -> Flags:
-    return booleans.to_numpy(zero_copy_only=False)
-
-
-def all_match(texts: pa.Array, pattern: str) -> bool:
-    return pc.all(pc.match_substring_regex(texts, pattern), min_count=0).as_py()
+def matches(texts: pa.Array, pattern: str) -> Flags:
+    """Which texts hold a regular expression."""
+    return np.array(pc.match_substring_regex(texts, pattern), bool)
 
 
 def number(text: str) -> float:
     """A cell's value: NaN where it holds none, and infinity where it holds something else."""
-    text = unicodedata.normalize("NFKC", text).lower().replace("−", "-")
-    text = _UNITS.sub("", text.strip("'"))
+    text = unicodedata.normalize("NFKC", text).lower().replace("−", "-").strip("'")
+    if negative := _ACCOUNTING.fullmatch(text):
+        text = "-" + (negative[1] or negative[2])
+    text = _UNITS.sub("", text)
     if _DECIMAL.fullmatch(text):
         return float(text.replace(",", "."))
     if grouped := _GROUPED.fullmatch(text):
@@ -145,19 +166,20 @@ def number(text: str) -> float:
     return math.nan if text in NO_VALUE else _WORDS.get(text, math.inf)
 
 
+def numbers(texts: pa.Array) -> Floats:
+    """`number` for each text."""
+    is_plain = matches(texts, r"^-?[0-9]+(\.[0-9]+)?$")
+    values = np.empty(len(texts))
+    values[is_plain] = texts.filter(is_plain).cast(pa.float64())
+    values[~is_plain] = [number(text) for text in texts.filter(~is_plain).to_pylist()]
+    return values
+
+
 def is_numeral(text: str) -> bool:
+    """Whether a cell is a number written with digits alone."""
     return bool(_DECIMAL.fullmatch(text.lower()))
 
 
-def numbers(texts: pa.Array) -> Floats:
-    """`number` for each text."""
-    plain = try_cast(pc.if_else(pc.equal(texts, ""), "nan", texts), pa.float64())
-    return np.array([number(text) for text in texts.to_pylist()] if plain is None else plain, np.float64)
-
-
-def try_cast(texts: pa.Array, kind: pa.DataType) -> pa.Array | None:
-    try:
-        texts[:100].cast(kind)  # Arrow is slow to fail: it words an error for every cell
-        return texts.cast(kind)
-    except pa.ArrowInvalid:
-        return None
+def is_word(text: str) -> bool:
+    """Whether a cell is neither a number, nor yes or no, nor blank."""
+    return math.isinf(number(text))

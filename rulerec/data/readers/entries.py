@@ -9,30 +9,34 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Flags, Floats, Ints
-from rulerec.core.errors import DataError
-from rulerec.data.readers import limits
-from rulerec.data.readers.cells import Column, all_match, flags
-from rulerec.data.readers.options import NONE, Options
-from rulerec.data.readers.questions import quoted
-from rulerec.data.readers.table import Table
+from rulerec.data.readers import limits, names
+from rulerec.data.readers.cells import Column, matches, numbers
+from rulerec.data.readers.options import NONE
+from rulerec.data.readers.questions import AmbiguousFileError, quoted
+from rulerec.data.readers.reading import Reading
 from rulerec.data.summary import ImportSummary
+from rulerec.data.words import Who
 
-_HOW_MANY = "^[0-9]+ ?[x×] "
-_ROUNDED = r"^[1-9][.,][0-9]{1,6}E\+(1[1-9]|[23][0-9])$"
+_HOW_MANY = "^[0-9]+ ?[x×] "  # as in "2× Tea"
 
 
 @dataclass
 class Entries:
-    lines: Ints
-    columns: dict[str, Column]  # user and item, and whatever else was read for each entry
-    summary: ImportSummary
-    numbers: dict[str, Floats] = field(default_factory=dict)  # rating and timestamp, where there are any
-    items: pd.DataFrame | None = None
+    """Arrays that line up, with an element for each entry."""
 
-    def take(self, rows: Ints | Flags) -> None:
-        self.lines = self.lines[rows]
-        self.columns = {name: column.take(rows) for name, column in self.columns.items()}
-        self.numbers = {name: values[rows] for name, values in self.numbers.items()}
+    summary: ImportSummary
+    lines: Ints
+    columns: dict[str, Column]  # user and item, and whatever else was read
+    numbers: dict[str, Floats] = field(default_factory=dict)  # any that `Rows` can carry
+    who: Who = "users"
+    currency: str | None = None
+    items: pd.DataFrame | None = None  # titles and attributes that the table itself gives
+
+    def take(self, which: Ints | Flags) -> None:
+        """Keep some of the entries."""
+        self.lines = self.lines[which]
+        self.columns = {name: column.take(which) for name, column in self.columns.items()}
+        self.numbers = {name: values[which] for name, values in self.numbers.items()}
 
     def drop(self, reason: str, which: Flags) -> None:
         """Leave out entries that are data, but cannot be used."""
@@ -47,72 +51,132 @@ class Entries:
             self.take(~which)
 
 
-def split_lists(table: Table, entries: Entries, options: Options, expected: bool) -> None:
-    """Where a cell lists several items, make an entry of each. `expected`: the column's name says so."""
-    codes, texts = entries.columns["item"]
-    mark = options.split or _list_mark(table, texts, expected)
-    if mark in (None, NONE):
-        return
-    # Also ['tea', 'jam'], as Python prints a list.
-    bare = pc.replace_substring_regex(texts, r"""^[\[{]\s*['"]?(.*?)['"]?\s*[\]}]$""", r"\1")
-    bare = pc.replace_substring_regex(bare, f"""['"]{re.escape(mark)} ?['"]""", mark.replace("\\", "\\\\"))
-    sizes = pc.count_substring(bare, mark).to_numpy() + 1
-    limits.BASKET_ITEMS.check(sizes.max(initial=0), f"A cell of {table.name}")
-    limits.ROWS.check(sizes[codes].sum(), table.name)
-    parts = Column.of(pc.split_pattern(bare, mark).flatten().dictionary_encode())
-    if all_match(parts.texts, _HOW_MANY + "|^$"):
-        parts = Column(parts.codes, pc.replace_substring_regex(parts.texts, _HOW_MANY, ""))
-    rows, places = spread(sizes[codes])
-    entries.take(rows)
-    entries.columns["item"] = parts.take((np.cumsum(sizes) - sizes)[codes][rows] + places)
-    entries.summary.unit = "entry"
-    entries.summary.notes.append(f"A cell lists several items, separated by {mark!r}.")
-    entries.drop("nothing between two separators", entries.columns["item"].among([""]))
+@dataclass
+class Grid:
+    """For shapes with many entries to a line: the lines of data, and each of their cells that is not blank."""
 
+    lines: Ints
+    rows: Ints  # for each cell, which of the lines it is in
+    places: Ints  # and its column
+    cells: Column
 
-def check_for_rounded_ids(table: Table, entries: Entries) -> None:
-    """A spreadsheet writes long numbers like 4.00638E+12, and different ids become one."""
-    for part in ("user", "item"):
-        column = entries.columns[part]
-        ids = column.texts.filter(pc.match_substring_regex(column.texts, _ROUNDED)).to_pylist()
-        if ids and (count := int(column.among(ids).sum())):
-            found = f"A spreadsheet has rounded {count:,} {part} ids, such as {ids[0]!r}"
-            if count > len(entries.lines) / 20:
-                raise DataError(f"{found}. Export {table.name} again with that column as text.")
-            entries.summary.notes.append(f"{found}. Those stay as written.")
+    @classmethod
+    def read(cls, reading: Reading) -> "Grid":
+        """The table under its header, without empty lines and totals."""
+        reading.summary.unit = "entry"
+        lines, widths, cells = reading.table.cells(reading.start)
+        filled = np.flatnonzero(~cells.is_blank)
+        starts = np.cumsum(widths) - widths
+        sizes = np.diff(np.searchsorted(filled, starts), append=len(filled))
+        reading.summary.skip("empty", lines[sizes == 0])
+        lines, starts, sizes = lines[sizes > 0], starts[sizes > 0], sizes[sizes > 0]
+        rows = np.repeat(np.arange(len(lines), dtype=np.int32), sizes)
+        grid = cls(lines, rows, (filled - starts[rows]).astype(np.int32), cells.take(filled))
+        while len(grid.lines) > 1 and grid._ends_with_totals(reading.shape):
+            reading.summary.skip("totals", grid.lines[-1:])
+            grid.lines = grid.lines[:-1]
+            grid.keep(grid.rows < len(grid.lines))
+        return grid
 
+    def keep(self, which: Flags) -> None:
+        """Keep some of the cells."""
+        self.rows, self.places, self.cells = self.rows[which], self.places[which], self.cells.take(which)
 
-def spread(sizes: Ints) -> tuple[Ints, Ints]:
-    """For rows of these sizes laid end to end: each element's row, and its place in that row."""
-    rows = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    starts = (np.cumsum(sizes) - sizes).astype(np.int32)
-    return rows, np.arange(len(rows), dtype=np.int32) - starts[rows]
+    def labels(self, reading: Reading, ids: int | None) -> Column:
+        """An id for each line: from the column `ids`, or else a frame's index, or else its number."""
+        if ids is None and reading.keeps_types:
+            return Column.of(reading.table.frame.index.to_series()).take(self.lines - 1)  # type: ignore[attr-defined]
+        if ids is None:
+            reading.note("The lines have no ids, so they are numbered from 1.")
+            return Column.counting(len(self.lines))
+        reading.note(f"Each line is named in {reading.label(ids)}.")
+        _, texts, typed = self.cells
+        codes = np.full(len(self.lines), len(texts), np.int32)
+        codes[self.rows[self.places == ids]] = self.cells.codes[self.places == ids]
+        typed = None if typed is None else np.append(typed, None)
+        return Column(codes, pa.concat_arrays([texts, pa.array([""])]), typed).compact()
 
+    def entries(self, reading: Reading, users: Column, items: Column, if_none: str) -> Entries:
+        """An entry for each cell that is left. Lines with none are skipped, for the reason `if_none`."""
+        reading.summary.skip(if_none, self.lines[np.bincount(self.rows, minlength=len(self.lines)) == 0])
+        return Entries(reading.summary, self.lines[self.rows], {"user": users, "item": items})
 
-def _list_mark(table: Table, texts: pa.Array, expected: bool) -> str | None:
-    sample = texts[:2000]
-    if pc.any(pc.not_equal(sample, "")).as_py() and all_match(sample, r"""^(\[(['"].*['"])?\])?$"""):
-        return ","
-    for mark in "|;," + " " * expected:
-        lists = sample.filter(flags(pc.match_substring(sample, mark))).to_pylist()
-        if len(lists) < 0.3 * len(sample) or not lists:
-            continue
-        # Items recur from list to list. The halves of "Matrix, The" or "Shirt, blue" keep to their places.
-        places = {
-            (part.strip(" '\"[]{}"), min(at, 1))
-            for text in sample.to_pylist()
-            for at, part in enumerate(text.split(mark, 100))
-        }
-        parts = {part for part, _ in places}
-        recur = sum(text.count(mark) + 1 for text in sample.to_pylist()) > len(
-            {re.sub(_HOW_MANY, "", part) for part in parts}
+    def _ends_with_totals(self, shape: str) -> bool:
+        last = self.cells.take(self.rows == len(self.lines) - 1)
+        label = last.text(0)
+        if not (names.is_total(label) if shape == "baskets" else names.is_margin(label)):
+            return False
+        return (
+            self.cells.among([label]).sum() == 1
+            and not np.isinf(numbers(last.texts.take(last.codes[1:]))).any()
         )
+
+
+def split_lists(reading: Reading, entries: Entries, expected: bool) -> None:
+    """Where a cell lists several items, make an entry of each. `expected`: the column's name says so."""
+    codes, texts, typed = entries.columns["item"]
+    if typed is not None and any(isinstance(cell, tuple) for cell in typed):
+        lists = [cell if isinstance(cell, tuple) and cell else (cell or None,) for cell in typed]
+        sizes = np.array([len(cell) for cell in lists])
+        parts = Column.of(pd.Series([part for cell in lists for part in cell], dtype=object))
+    else:
+        mark = reading.options.split or _list_mark(reading.table.name, texts, expected)
+        if mark is None or mark == NONE:
+            return
+        reading.note(f"A cell lists several items, separated by {mark!r}.")
+        split = pc.split_pattern(texts, mark)
+        sizes = split.value_lengths().to_numpy()
+        parts = Column.of(split.flatten().to_pandas())
+        if matches(texts, r"^[\[{].*[\]}]$").mean() >= 0.5:
+            parts = without_brackets(parts)
+    limits.BASKET_ITEMS.check(sizes.max(initial=0), f"A cell of {reading.table.name}")
+    limits.ROWS.check(sizes[codes].sum(), reading.table.name)
+    if matches(parts.texts, _HOW_MANY + "|^$").all():
+        parts = Column(parts.codes, pc.replace_substring_regex(parts.texts, _HOW_MANY, ""))
+
+    # Each entry is repeated for each part of its cell. `ends` are where those parts end, in `parts` and in all.
+    rows = np.repeat(np.arange(len(codes)), sizes[codes])
+    ends_in_parts, ends_in_all = np.cumsum(sizes)[codes], np.cumsum(sizes[codes])
+    entries.take(rows)
+    entries.columns["item"] = parts.take(np.arange(len(rows)) + (ends_in_parts - ends_in_all)[rows])
+    entries.summary.unit = "entry"
+    if len(rows) > len(codes):  # a price beside a list is that of all its items
+        entries.numbers.pop("price", None)
+
+
+def without_brackets(items: Column) -> Column:
+    """The items of ['tea', 'jam'] or {tea,jam}, as Python and R print baskets."""
+    return Column(
+        items.codes, pc.replace_substring_regex(items.texts, r"""^[\[{]* *['"]?|['"]? *[\]}]*$""", "")
+    )
+
+
+def _list_mark(name: str, texts: pa.Array, expected: bool) -> str | None:
+    cells = [text for text in texts[:2000].to_pylist() if text]
+    if cells and all(re.fullmatch(r"""\[(['"].*['"])?\]""", cell) for cell in cells):
+        return ","
+    for mark in "|;, " if expected else "|;,":
+        lists = [cell for cell in cells if mark in cell]
+        if not lists or len(lists) < 0.3 * len(cells):
+            continue
+        recur, change_places = _compare_parts(cells, mark)
         if expected and (mark in "|;" or (mark == "," and recur)):
             return mark
-        if (expected and mark == ",") or len(places) - len(parts) > len(parts) / 5:
-            raise table.ask(
-                f"Cells of {table.name} such as {quoted(lists[0])} hold {mark!r}. Is that a list?",
+        if (expected and mark == ",") or change_places:
+            raise AmbiguousFileError(
+                f"Cells of {name} such as {quoted(lists[0])} hold {mark!r}. Is that a list?",
                 "split",
                 {"A list of items": {"split": mark}, "One item": {"split": NONE}},
             )
     return None
+
+
+def _compare_parts(cells: list[str], mark: str) -> tuple[bool, bool]:
+    """Whether parts recur, and also change places, as items do but the halves of "Matrix, The" do not."""
+    parts = [
+        (re.sub(_HOW_MANY, "", part.strip(" '\"[]{}")), place > 0)
+        for cell in cells
+        for place, part in enumerate(cell.split(mark, 100))
+    ]
+    n_distinct = len({part for part, _ in parts})
+    return len(parts) > n_distinct, len(set(parts)) > 1.2 * n_distinct

@@ -1,79 +1,114 @@
-"""The item table: ids, titles and any attributes."""
+"""The item table, with ids, titles and attributes, and the lines that are probably not products."""
 
 import pandas as pd
-import pyarrow as pa
 
-from rulerec.core.arrays import Objects
+from rulerec.core.arrays import Flags
 from rulerec.core.errors import DataError
-from rulerec.data.readers import names
-from rulerec.data.readers.cells import Column, all_match, is_numeral, numbers
+from rulerec.data.readers import movielens, names
+from rulerec.data.readers.cells import Column, is_numeral, matches, numbers
 from rulerec.data.readers.questions import quoted
-from rulerec.data.readers.table import Table
+from rulerec.data.readers.table import FrameTable, Table
+
+_NOT_PRODUCTS = (
+    r"(?:(?:dotcom|standard|express|flat.rate|free|next.day) )?(?:postage|carriage|shipping|delivery|freight)"
+    r"(?: (?:fees?|costs?|charges?|protection|(?:and|&) (?:handling|packing|packaging)))?"
+    r"|(?:\w+ )?(?:fees?|charges|surcharge|commission)|service charge|(?:sales )?tax|vat|tips?|gratuity|rounding"
+    r"|discount|coupon|manual|samples|adjustment|adjust bad debt|(?:bottle )?deposit|none|versand(?:kosten)?|pfand"
+)
 
 
-def read_items(table: Table, item_ids: Objects) -> pd.DataFrame:
+def are_not_products(titles: pd.Series) -> Flags:
+    """Which titles stand for postage, a fee, a discount or the like."""
+    return titles.astype(str).str.strip().str.fullmatch(_NOT_PRODUCTS, case=False).to_numpy(bool)
+
+
+def read_items(table: Table, item_ids: list[str], exact: bool) -> pd.DataFrame:
     """The columns item_id, title if there is one, and the attributes under their own names."""
-    rows, wanted = table.head(), set(item_ids)
+    if isinstance(table, FrameTable) and table.keeps_types and "item_id" in table.frame:
+        return _of_frame(table.frame, exact)
+    labels, columns = _read_columns(table, set(item_ids))
+    key, ids = _find_ids(labels, columns, set(item_ids))
+    if not ids.isin(item_ids).any():
+        raise DataError(
+            f"No column of the item table {table.name}, such as item_id, holds the data's ids, such as "
+            f"{quoted(item_ids[0])}. Check that the two belong together."
+        )
+    others = {at: column for at, column in columns.items() if at != key and not column.is_blank.all()}
+    title = _find_title(labels, key, others)
+    frame = {"item_id": ids}
+    for at, column in others.items():
+        name = "title" if at == title else labels[at] or f"column {at + 1}"
+        is_taken = name in frame or (name == "title" and at != title)
+        frame[f"{name} ({at + 1})" if is_taken else name] = _texts(column) if at == title else _typed(column)
+    return movielens.with_years(pd.DataFrame(frame))
+
+
+def _of_frame(frame: pd.DataFrame, exact: bool) -> pd.DataFrame:
+    """A frame with an item_id column stays as it is, but for the spelling of its ids and of "title"."""
+    labels = list(map(str, frame.columns))
+    title = names.find_title(labels, labels.index("item_id"), [labels.index("item_id")])
+    if title is not None and "title" not in labels:
+        frame = frame.rename(columns={frame.columns[title]: "title"})
+    return (
+        frame if exact else frame.assign(item_id=Column.of(frame["item_id"]).axis(keep_types=True).values())
+    )
+
+
+def _read_columns(table: Table, wanted: set[str]) -> tuple[list[str], dict[int, Column]]:
+    def has_names(cells: list[str]) -> bool:
+        return any(
+            names.has_role(cell, "item", "attribute") or names.key(cell) in ("id", "name") for cell in cells
+        )
+
+    rows = table.head(most=30)
     if not rows:
         raise DataError(f"The item table {table.name} is empty. Check the export, or leave it out.")
-    top = next((row for row in rows[:30] if len(row.cells) > 1 and any(map(_is_name, row.cells))), None)
-    if top is None:
-        top = next((row for row in rows if len(row.cells) > 1), rows[0])
-    headed = table.has_header or any(map(_is_name, top.cells))
-    headed = headed or (wanted.isdisjoint(top.cells) and not is_numeral(top.cells[0]))
-    labels = [top.cell(at) if headed else "" for at in range(top.width)]
-    _, columns = table.columns(top.line + headed, top.width, range(top.width))
+    tabular = [row for row in rows if len(row.cells) > 1] or rows
+    top = (
+        rows[0]
+        if isinstance(table, FrameTable)
+        else next((r for r in tabular if has_names(r.cells)), tabular[0])
+    )
+    is_header = isinstance(table, FrameTable) or has_names(top.cells)
+    is_header = is_header or (wanted.isdisjoint(top.cells) and not is_numeral(top.cells[0]))
+    labels = [top.cell(at) if is_header else "" for at in range(top.width)]
+    named = [at for at, label in enumerate(labels) if label or not is_header or at == 0]
+    _, cells = table.columns(top.line + is_header, top.width, named)
+    return labels, {at: Column.of(column) for at, column in cells.items()}
 
-    # The named id column, unless none of its ids is rated. Then the column that holds most of them.
+
+def _find_ids(labels: list[str], columns: dict[int, Column], wanted: set[str]) -> tuple[int, pd.Series]:
+    """The named id column, unless none of its ids is in the data. Then the column that holds most of them."""
     named = names.find("item", labels)
     if named is None or names.has_role(labels[named], "title"):
         named = next((at for at, label in enumerate(labels) if names.key(label) == "id"), named)
-    found = {} if named is None else {named: _ids(columns[named])}
-    if not any(ids.isin(wanted).any() for ids in found.values()):
-        found = {at: _ids(column) for at, column in columns.items() if labels[at] or not headed}
-    key = max(found, key=lambda at: found[at][found[at].isin(wanted)].nunique())
-    if not found[key].isin(wanted).any():
-        raise DataError(
-            f"No column of the item table {table.name} holds the data's item ids, such as "
-            f"{quoted(item_ids[0])}. Check that the two files belong together."
-        )
+    found = {}
+    for at in sorted(columns, key=lambda at: (at != named, not labels[at])):
+        found[at] = pd.Series(columns[at].axis().values(), dtype=object)
+        if at == named and found[at].isin(wanted).any():
+            break
+    key = max(found, key=lambda at: len(wanted.intersection(found[at])))
+    if not labels[0] and any(labels) and key != 0:  # the row numbers that pandas and R write
+        del columns[0]
+    return key, found[key]
 
-    others = [at for at in columns if at != key and not all_match(columns[at].texts, "^$")]
-    others = [at for at in others if labels[at] or not headed]
-    title = names.find("title", labels, [key])
+
+def _find_title(labels: list[str], key: int, others: dict[int, Column]) -> int | None:
+    title = names.find_title(labels, key, [key])
     if title is None or names.key(labels[title]) == "description":
         title = next((at for at in others if names.key(labels[at]) == "name"), title)
-    if title is None and not any(names.has_role(label, "title") for label in labels):
-        title = next((at for at in others if _reads_as_titles(columns[at])), None)
-    frame = {"item_id": found[key]}
-    for at in others:
-        name = "title" if at == title else labels[at] or f"column {at + 1}"
-        taken = name in frame or (name == "title" and at != title)
-        frame[f"{name} ({at + 1})" if taken else name] = (
-            _texts(columns[at]) if at == title else _typed(columns[at])
-        )
-    return pd.DataFrame(frame)
-
-
-def _is_name(cell: str) -> bool:
-    return names.has_role(cell, "item", "attribute") or names.key(cell) in ("id", "name")
-
-
-def _ids(column: Column) -> pd.Series:
-    return pd.Series(column.ids().to_list(), dtype=str)
-
-
-def _reads_as_titles(column: Column) -> bool:
-    return len(column.texts) > 0.8 * len(column.codes) and not all_match(column.texts, r"^[-0-9.,/: ]*$")
+    if title is not None or names.has_role(labels[key], "title"):
+        return title
+    varied = [at for at, column in others.items() if len(column.texts) > 0.8 * len(column.codes)]
+    return next((at for at in varied if not matches(others[at].texts, r"^[-0-9.,/: ]*$").all()), None)
 
 
 def _texts(column: Column) -> pd.Series:
-    texts = [text or None for text in column.texts.to_pylist()]
-    return pa.array(texts, pa.string()).take(column.codes).to_pandas()
+    return column.texts.take(column.codes).to_pandas().mask(column.is_blank)
 
 
 def _typed(column: Column) -> pd.Series:
     """Years and prices become numbers. Codes with leading zeros stay text."""
-    if not all_match(column.texts, r"^(-?(0|[1-9][0-9]{0,14})(\.[0-9]+|,[0-9]{1,2})?)?$"):
+    if not matches(column.texts, r"^(-?(0|[1-9][0-9]{0,14})(\.[0-9]+|,[0-9]{1,2})?)?$").all():
         return _texts(column)
     return pd.Series(numbers(column.texts)[column.codes]).convert_dtypes()

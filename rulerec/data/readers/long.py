@@ -1,162 +1,304 @@
-"""Tables with a row for each rating, purchase or order line."""
+"""A row for each rating, purchase or order line."""
 
-from typing import Any
+import re
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from rulerec.core.arrays import Ints
 from rulerec.core.errors import DataError
-from rulerec.data.readers import names, orders, values
-from rulerec.data.readers.cells import NO_LABEL, Column, is_numeral, undo_floats
+from rulerec.data.readers import baskets, matrix, names, outcomes, people, times, values
+from rulerec.data.readers.cells import (
+    CURRENCY,
+    NO_ID,
+    NO_VALUE,
+    Column,
+    cell_text,
+    is_numeral,
+    numbers,
+    without_decimals,
+)
 from rulerec.data.readers.entries import Entries, split_lists
-from rulerec.data.readers.layout import Layout
-from rulerec.data.readers.long_columns import find_columns
-from rulerec.data.readers.options import Options
-from rulerec.data.readers.questions import quoted
-from rulerec.data.readers.table import Table
-from rulerec.data.readers.times import parse_times
-from rulerec.data.summary import ImportSummary
+from rulerec.data.readers.options import NONE
+from rulerec.data.readers.questions import AmbiguousFileError, Answers, quoted
+from rulerec.data.readers.reading import Reading
+from rulerec.data.readers.roles import Roles
+from rulerec.data.readers.sample import Fit, Sample
 
-_PARTS = {"user": "Users", "item": "items", "value": "numbers", "time": "times", "title": "titles"}
+_USES = {"user": "users", "item": "items", "rating": "ratings", "quantity": "counts", "order": "orders"}
+_USES |= {"price": "prices", "total": "amounts paid", "currency": "the currency", "time": "times"}
+_USES |= {"clock": "times of day", "title": "titles", "attribute": "an attribute"}
 _FOOTER_ROWS = 5
 
 
-def read_long(table: Table, layout: Layout, options: Options, summary: ImportSummary) -> Entries:
-    layout = layout.without(options.ignore)
-    _check_widths(table, layout)
-    at, known = find_columns(table, layout, options), layout.names
-    rated = options.values == "ratings" or (
-        not options.values and "value" in at and names.has_role(known[at["value"]], "rating")
-    )
-    fates = {} if rated else orders.find_columns(layout, at)
-    summary.notes.append(
-        ", ".join(f"{noun} from {layout.label(at[part])}" for part, noun in _PARTS.items() if part in at)
-        + "."
-    )
-    used = {*at.values(), *(column for part, column in fates.items() if part != "order")}
-    if unused := [name for column, name in enumerate(known) if name and column not in used]:
-        summary.notes.append(
-            f"Not used: {', '.join(map(quoted, unused[:20]))}{', ...' * (len(unused) > 20)}."
+def fit(sample: Sample) -> Fit:
+    """Two columns or more. It is evident where several have usual names, and no other shape explains that."""
+    first, width = sample.first, sample.width - sample.first
+    answers: Answers = {}
+    if 2 <= width <= 4 and not sample.has_table_header:
+        is_timed = width > 2 and all(
+            re.match(r"[0-9]{9}|[0-9]+[-/.][0-9]+[-/.]", c) for c in sample.column(sample.width - 1)
         )
+        rest = (
+            {"rating": first + 3}
+            if width - is_timed > 2 and sample.holds_values(first + 2, first + 3)
+            else {}
+        )
+        rest |= {"time": sample.width} if is_timed else {}
+        after = "".join({"rating": ", a rating or count", "time": ", a time"}[role] for role in rest)
+        answers[f"A user, an item{after}"] = {"shape": "long", "user": first + 1, "item": first + 2, **rest}
+        answers[f"An item, a user{after}"] = {"shape": "long", "user": first + 2, "item": first + 1, **rest}
+    if width > 2 or (width == 2 and sample.has_table_header):
+        answers["One user and one item, in columns that I will pick"] = {"shape": "long"}
+    return Fit(answers, bool(answers) and sample.n_roles > 1 and not _may_be_other(sample))
 
-    read = {**at, **fates, "first": layout.first}  # where a totals row has its label
-    varied = [column for column in (at.get("time"), layout.first) if column is not None]
-    varied = [column for column in varied if column == at.get("time") or column not in (at | fates).values()]
-    lines, columns = table.columns(layout.start, layout.width, sorted(set(read.values())), varied)
-    entries = Entries(lines, {part: columns[column] for part, column in read.items()}, summary)
-    _skip_what_is_not_data(entries, {part: known[at[part]] for part in ("user", "item")})
 
-    orders.spread_to_lines(entries)
+def _may_be_other(sample: Sample) -> bool:
+    first = sample.first
+    starts_with_item = all(names.has_role(sample.top.cell(at), "item") for at in (first, first + 1))
+    is_transposed = starts_with_item and sample.body.holds_values(first + 2)  # an id, a title, then users
+    return (
+        is_transposed
+        or sample.is_numbers_under_names
+        or matrix.is_survey(sample)
+        or baskets.fit(sample).is_evident
+    )
 
-    words = [mark for mark in options.missing or () if not is_numeral(mark)]  # 0 may be a real id
-    if "title" in at:
-        _name_items_without_ids(entries)
-    for part in ("user", "item"):
-        entries.drop(f"no {part}", entries.columns[part].among([*NO_LABEL, *words]))
-    doubts = values.doubtful_ids(entries.columns["user"]) | values.doubtful_ids(entries.columns["item"])
-    doubts |= values.subtotals(entries.columns["item"])
-    split_lists(table, entries, options, names.names_a_list(known[at["item"]]))
-    if "value" not in at:
-        values.settle_missing(table, doubts, options)
-        orders.drop_unsold(table, layout, entries, fates)
-    elif _read_values(table, entries, known[at["value"]], doubts, options):
-        orders.drop_unsold(table, layout, entries, fates)
-        values.count_as_likes(entries, entries.numbers.pop("rating"), options)
-    if "time" in at:
-        time, clock = entries.columns["time"], entries.columns.get("clock")
-        seconds = parse_times(table, time, clock, entries.lines, options)
-        if not np.isnan(seconds).all():
-            entries.numbers["timestamp"] = seconds
-    if about := {part: known[at[part]] for part in ("title", "attribute") if part in at}:
-        entries.items = _item_table(entries, about)
+
+def read(reading: Reading) -> Entries:
+    """An entry for each row, or for each item that a row lists."""
+    _refuse_spilled_cells(reading)
+    roles = Roles(reading)
+    is_rated = names.has_role(roles.name("rating"), "rating") and reading.options.values != "counts"
+    fates = {} if is_rated else outcomes.find_columns(roles)
+    wanted = roles | fates
+    lines, cells = reading.table.columns(reading.start, len(reading.names), {reading.first, *wanted.values()})
+    exact = reading.table.is_plain
+    columns = {
+        role: Column.of(cells[at], exact) for role, at in wanted.items() if role not in ("time", "clock")
+    }
+    entries = Entries(reading.summary, lines, columns, who=names.who(roles.name("user"), roles.name("item")))
+    if not exact:
+        _skip_what_is_not_data(entries, roles, cells[reading.first], lines)
+    if "time" in roles:
+        rows = np.searchsorted(lines, entries.lines) if len(entries.lines) < len(lines) else slice(None)
+        _read_times(
+            reading, entries, *(cells[roles[role]].iloc[rows] for role in ("time", "clock") if role in roles)
+        )
+    del cells
+
+    doubts = {} if exact else _settle_ids(reading, roles, entries)
+    _read_numbers(reading, roles, entries, doubts)
+    _check_orders(reading, roles, entries)
+    if "rating" not in entries.numbers:
+        outcomes.apply(reading, entries, fates, "user" if entries.who == "baskets" else "order")
+    if not exact:
+        people.settle_guests(reading, roles, entries)
+    _read_prices(reading, roles, entries)
+    split_lists(reading, entries, names.names_a_list(roles.name("item")))
+    entries.items = _item_table(reading, roles, entries)
+    _describe(reading, roles, entries, fates)
     return entries
 
 
-def _check_widths(table: Table, layout: Layout) -> None:
+def _refuse_spilled_cells(reading: Reading) -> None:
     """An unquoted 4,5 spills into the next column. If the last one is blank, no cell is left over to show it."""
-    long = [row for row in layout.body if row.width > layout.width]
-    usual = [row for row in layout.body if row.width == layout.width]
-    last = layout.width - 1
-    if long and usual and all(row.cell(last) for row in long) and not any(row.cell(last) for row in usual):
+    width = len(reading.names)
+    long = [row for row in reading.body.rows if row.width > width]
+    usual = [row.cell(width - 1) for row in reading.body.rows if row.width == width]
+    if long and usual and all(row.cell(width - 1) for row in long) and not any(usual):
         raise DataError(
-            f"Line {long[0].line:,} of {table.name} has more cells than the table's {layout.width} columns. "
+            f"Line {long[0].line:,} of {reading.table.name} has more cells than the table's {width} columns. "
             "Put quotes around cells that hold the separator."
         )
 
 
-def _skip_what_is_not_data(entries: Entries, header: dict[str, str]) -> None:
-    empty = entries.columns["item"].among([""])
-    if empty.any():
-        entries.skip(
-            "empty", np.logical_and.reduce([column.among([""]) for column in entries.columns.values()])
-        )
-    spellings = {part: {name, name.lower(), name.upper(), name.title()} for part, name in header.items()}
-    if all(header.values()) and (again := entries.columns["user"].among(spellings["user"])).any():
-        entries.skip("the column names again", again & entries.columns["item"].among(spellings["item"]))
-    totals = np.zeros(size := len(entries.lines), bool)
-    for row in reversed(range(max(size - _FOOTER_ROWS, 1), size)):
-        totals[row] = _sums_up(entries, row)
-        if not totals[row] and entries.columns["item"].text(row):
+def _skip_what_is_not_data(entries: Entries, roles: Roles, first: pd.Series, lines: Ints) -> None:
+    entries.skip("empty", np.logical_and.reduce([column.is_blank for column in entries.columns.values()]))
+    if roles.name("user") and roles.name("item"):
+        again = [
+            entries.columns[role].matches(f"^{re.escape(roles.name(role))}$") for role in ("user", "item")
+        ]
+        entries.skip("the column names again", again[0] & again[1])
+    is_total = np.zeros(len(entries.lines), bool)
+    for row in reversed(range(1, len(entries.lines))[-_FOOTER_ROWS:]):
+        label = first.iloc[np.searchsorted(lines, entries.lines[row])]
+        is_labelled = names.is_total(cell_text(label)) and (first == label).sum() == 1
+        is_total[row] = _sums_up(entries, row, cell_text(label).strip() if is_labelled else None)
+        if not is_total[row] and entries.columns["item"].text(row):
             break
-    entries.skip("totals", totals)
-    del entries.columns["first"]
+    entries.skip("totals", is_total)
 
 
-def _sums_up(entries: Entries, row: int) -> bool:
-    first, user, item = (entries.columns[part] for part in ("first", "user", "item"))
-
-    def is_alone(column: Column) -> bool:
-        return np.count_nonzero(column.among([column.text(row)])) == 1
-
-    # An item may be called Total. Then its row has a user.
-    bought = first.text(row) == item.text(row) and user.text(row)
-    if names.is_total(first.text(row)) and not bought and is_alone(first):
+def _sums_up(entries: Entries, row: int, label: str | None) -> bool:
+    """`label` is a word such as Total that stands first in this row, and in no other."""
+    user, item = entries.columns["user"].text(row), entries.columns["item"].text(row)
+    if label is not None and not (label == item and user):  # an item may be called Total; then it has a user
         return True
+    if not names.is_margin(user) or entries.columns["user"].among([user]).sum() > 1:
+        return False
     # A person may be called Mean or Count. Then their row has an item that others have too.
-    label, text = user.text(row), item.text(row)
-    no_item = names.is_margin(label) and (not text or is_numeral(text) or is_alone(item))
-    return (names.is_total(label) or no_item) and is_alone(user)
+    return (
+        names.is_total(user)
+        or not item
+        or is_numeral(item)
+        or entries.columns["item"].among([item]).sum() == 1
+    )
 
 
-def _name_items_without_ids(entries: Entries) -> None:
-    """Shops leave the SKU blank for products that have none."""
-    item, title = entries.columns["item"], entries.columns["title"]
-    if (blank := item.among([""]) & ~title.among([""])).any():
-        codes = np.where(blank, title.codes.astype(np.int32) + len(item.texts), item.codes)
-        ids = pa.concat_arrays([undo_floats(item.texts), title.texts])
-        entries.columns["item"] = Column(codes, ids).compact()
-        entries.summary.notes.append(f"Where the item has no id, its title serves as one ({blank.sum():,}).")
+def _read_times(
+    reading: Reading, entries: Entries, dates: pd.Series, clocks: pd.Series | None = None
+) -> None:
+    seconds = times.seconds(reading, dates)
+    if clocks is not None:
+        seconds = seconds + np.nan_to_num(times.seconds_of_day(clocks), posinf=0)
+    for row in np.flatnonzero(np.isinf(seconds) & ~entries.columns["item"].is_blank)[:1]:
+        raise AmbiguousFileError(
+            f"Line {entries.lines[row]:,} of {reading.table.name} has {quoted(cell_text(dates.iloc[row]))} where a "
+            "date belongs. Correct it, or go on without dates?",
+            "time",
+            {"Go on without dates": {"time": NONE}},
+        )
+    if np.isfinite(seconds).any():
+        entries.numbers["timestamp"] = seconds
 
 
-def _read_values(table: Table, entries: Entries, name: str, doubts: dict[str, int], options: Options) -> bool:
-    """Adds each entry's number as its rating, and returns whether the numbers are counts."""
-    column = entries.columns.pop("value")
-    parsed, counts = values.parse_values(table, column, entries.lines, options)
-    seen = values.tally(parsed, counts)
-    role = next((role for role in ("rating", "count") if names.has_role(name, role)), None)
-    are_counts = values.are_counts(table, seen, column, role, options)
-    values.settle_missing(table, doubts if are_counts else doubts | values.doubtful_ratings(seen), options)
-    if are_counts and options.like_threshold is not None:
-        parsed = values.with_thousands(parsed, column)
-    entries.numbers["rating"] = values.for_each_cell(parsed, column)
-    if counts[np.isnan(parsed)].any():
-        entries.drop("no count" if are_counts else "no rating", np.isnan(parsed)[column.codes])
-    return are_counts
+def _settle_ids(reading: Reading, roles: Roles, entries: Entries) -> dict[str, int]:
+    """Fill and blank the ids. Returns those that may mean "missing", with their counts."""
+    columns = entries.columns
+    people.fill_blanks(reading, roles, entries)
+    if "title" in columns and (untitled := columns["item"].is_blank & ~columns["title"].is_blank).any():
+        # Shops leave the SKU blank for products that have none.
+        item, title = columns["item"], columns["title"]
+        codes = np.where(untitled, title.codes + len(item.texts), item.codes)
+        columns["item"] = Column(
+            codes, pa.concat_arrays([without_decimals(item.texts), title.texts])
+        ).compact()
+        reading.note(f"Where the item has no id, its title serves as one ({untitled.sum():,}).")
+    words = [mark for mark in reading.options.missing or [] if not is_numeral(mark)]  # 0 may be a real id
+    for role in {"user", "item", "order"} & set(columns):
+        columns[role] = columns[role].blanked([*NO_ID, *words])
+    # A report has a row called Total under each customer. A shop may also sell something of that name.
+    subtotals = columns["item"].take(columns["item"].matches("^(sub ?-?)?total:?$")).compact()
+    doubts = {
+        text: int(n)
+        for text, n in zip(subtotals.texts.to_pylist()[:3], subtotals.counts(), strict=False)
+        if n > 1
+    }
+    return _doubtful_ids(columns["user"]) | _doubtful_ids(columns["item"]) | doubts
 
 
-def _item_table(entries: Entries, about: dict[Any, str]) -> pd.DataFrame:
-    """Each item's first title and attribute that is not blank."""
-    ids = entries.columns["item"].ids()
-    table = pd.DataFrame({"item_id": ids.texts.to_pandas()})
-    for part, name in about.items():
-        column = entries.columns.pop(part)
-        filled = np.flatnonzero(~column.among([""]))[::-1]
-        codes = np.full(len(table), -1)
-        codes[ids.codes[filled]] = column.codes[filled]
-        others = np.count_nonzero(codes[ids.codes[filled]] != column.codes[filled])
-        if names.key(name) == "title" and others > 0.8 * (len(filled) - np.count_nonzero(codes >= 0)):
-            entries.summary.notes.append(f"{quoted(name)} differs from row to row, so it names no item.")
-            continue  # the headlines of reviews
-        table["title" if part == "title" else name] = np.array([*column.texts.to_pylist(), None])[codes]
+def _doubtful_ids(column: Column) -> dict[str, int]:
+    """NA may be someone's initials. Among many numbers and no blanks it may be a blank, as NULL may anywhere."""
+    words = column.compact().texts
+    words = words.filter(pc.invert(pc.ascii_is_decimal(words)))
+    odd = words.to_pylist() if len(words) <= 2 and len(column.texts) >= 12 else [""]
+    doubts = ["NULL"] if "" in odd else [word for word in odd if word.lower() in NO_VALUE]
+    counts = {word: int(column.among([word]).sum()) for word in doubts}
+    return {word: count for word, count in counts.items() if count}
+
+
+def _read_numbers(reading: Reading, roles: Roles, entries: Entries, doubts: dict[str, int]) -> None:
+    if "rating" in roles:
+        column = entries.columns.pop("rating")
+        found = values.parse(reading, column, entries.lines)
+        seen = values.tally(found, column)
+        hint = next(
+            (role for role in ("rating", "count") if names.has_role(roles.name("rating"), role)), None
+        )
+        if "quantity" not in roles and values.are_counts(reading, column, seen, hint):
+            entries.columns["quantity"], roles["quantity"] = column, roles.pop("rating")
+        else:
+            entries.numbers["rating"] = found[column.codes]
+            doubts = doubts | values.doubtful_ratings(seen)
+    values.ask_about_missing(reading, doubts)
+    if "quantity" in roles:
+        column = entries.columns.pop("quantity").compact()
+        # Beside ratings, a count that cannot be read costs no row.
+        found = numbers(column.texts) if "rating" in roles else values.parse(reading, column, entries.lines)
+        found = values.with_thousands(reading, column, np.where(np.isinf(found), np.nan, found))
+        entries.numbers["quantity"] = found[column.codes]
+
+
+def _check_orders(reading: Reading, roles: Roles, entries: Entries) -> None:
+    """An order has one customer. A number that several share counts something else, such as their visits."""
+    if "order" not in roles or reading.options.order is not None:
+        return
+    users, orders = entries.columns["user"], entries.columns["order"]
+    is_filled = ~users.is_blank & ~orders.is_blank
+    n_users = pd.Series(users.codes[is_filled]).groupby(orders.codes[is_filled]).nunique()
+    if (n_users > 1).mean() > 0.2 or orders.is_blank.all():
+        del entries.columns["order"], roles["order"]
+
+
+def _read_prices(reading: Reading, roles: Roles, entries: Entries) -> None:
+    role = "price" if "price" in roles else "total"
+    if role not in roles:
+        return
+    column = entries.columns.pop(role).compact()
+    found = values.with_thousands(reading, column, numbers(column.texts), may_ask=False)[column.codes]
+    orders = entries.columns.get("user" if entries.who == "baskets" else "order")
+    is_order_total = False
+    if role == "total" and orders is not None:  # the same on each line of an order
+        in_same_order = orders.codes[1:] == orders.codes[:-1]
+        is_order_total = (
+            in_same_order.any() and ((found[1:] == found[:-1]) | np.isnan(found[1:]))[in_same_order].all()
+        )
+    if is_order_total or not np.isfinite(found).any():
+        del roles[role]
+        return
+    if role == "total":
+        quantities = entries.numbers.get("quantity", 1.0)
+        found = np.divide(found, quantities, out=np.full(len(found), np.nan), where=quantities != 0)
+    entries.numbers["price"] = np.where(np.isfinite(found), abs(found), np.nan)
+    currencies = set(re.findall(CURRENCY, "".join(column.texts[:1000].to_pylist())))
+    if "currency" in roles:
+        currencies = set(entries.columns.pop("currency").compact().texts.to_pylist()) - {""}
+    if len(currencies) > 1:
+        reading.note("The prices are in several currencies, so they are not used.")
+        del entries.numbers["price"], roles[role]
+    entries.currency = currencies.pop()[:10] if len(currencies) == 1 else None
+
+
+def _item_table(reading: Reading, roles: Roles, entries: Entries) -> pd.DataFrame | None:
+    """Each item's most frequent title and attribute."""
+    about = [role for role in ("title", "attribute") if role in roles]
+    if not about:
+        return None
+    items = entries.columns["item"].axis(reading.keeps_types)
+    table = pd.DataFrame({"item_id": items.ids})
+    for role in about:
+        column = entries.columns.pop(role)
+        is_filled = ~column.is_blank & (items.codes >= 0)
+        pairs = pd.DataFrame({"item": items.codes[is_filled], "text": column.codes[is_filled]})
+        counts = (
+            pairs.groupby(["item", "text"], sort=False).size().sort_values(ascending=False, kind="stable")
+        )
+        best = counts.reset_index(name="count").drop_duplicates("item").set_index("item")
+        if names.key(roles.name(role)) == "title" and len(counts) - len(best) > 0.8 * (
+            len(pairs) - len(best)
+        ):
+            del roles[role]  # the headlines of reviews, which differ from row to row
+            continue
+        texts = pd.Series(column.texts.take(best["text"].to_numpy()).to_pylist(), best.index, object)
+        table["title" if role == "title" else roles.name(role)] = texts
     return table
+
+
+def _describe(reading: Reading, roles: Roles, entries: Entries, fates: dict[str, int]) -> None:
+    sources = ", ".join(
+        f"{use} from {reading.label(roles[role])}" for role, use in _USES.items() if role in roles
+    )
+    reading.note(sources[0].upper() + sources[1:] + ".")
+    checked = dict.fromkeys(fates.values(), "checked for cancelled and returned rows")
+    if others := [reading.label(at) for at in checked if at not in roles.values()]:
+        reading.note(f"Checked for cancelled and returned rows: {', '.join(others)}.")
+    reading.account_for_columns(checked | {at: _USES[role] for role, at in roles.items()})
+    reading.summary.columns = reading.names
+    is_trade = (
+        "order" in roles or "price" in entries.numbers or names.has_role(roles.name("quantity"), "quantity")
+    )
+    if entries.who in ("users", "viewers") and is_trade and "rating" not in entries.numbers:
+        entries.who = "customers"

@@ -1,57 +1,40 @@
 """The MovieLens files that have no column names, known by their own names and first line."""
 
 import re
-from dataclasses import replace
 
 import pandas as pd
 
-from rulerec.data.readers.files import File
-from rulerec.data.readers.options import Options
-from rulerec.data.readers.text import TextTable
+from rulerec.data.readers.table import FrameTable, Table
+from rulerec.data.readers.text import open_text
 
 _RATINGS = re.compile(r"u\.data|ratings\.dat|[ur][1-5ab]\.(base|test|train)")
 _RATING_LINE = re.compile(rb"[0-9]+(\t|::)[0-9]+\1[0-9.]+\1[0-9]{9,10}\s")
+_FILM_LINES = {"u.item": rb"[0-9]+\|.*(\|[01]){19}\s", "movies.dat": rb"[0-9]+::.*::"}
+# MovieLens 10M and MovieTweetings took over the name movies.dat, for a file in UTF-8.
+_LATER_RELEASES = (b"1::Toy Story (1995)::Adventure", b"0")
 _GENRES_100K = (
-    *("unknown", "Action", "Adventure", "Animation", "Children's", "Comedy", "Crime", "Documentary", "Drama"),
-    *("Fantasy", "Film-Noir", "Horror", "Musical", "Mystery", "Romance", "Sci-Fi", "Thriller", "War"),
-    "Western",
+    "unknown Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy Film-Noir Horror "
+    "Musical Mystery Romance Sci-Fi Thriller War Western"
 )
 
 
-def with_known_columns(file: File, options: Options) -> Options:
-    if (
-        options.shape
-        or options.names_columns
-        or not (_RATINGS.fullmatch(file.name) and _RATING_LINE.match(file.data))
-    ):
-        return options
-    time, values = options.time or 4, options.values or "ratings"
-    return replace(options, user=1, item=2, rating=3, time=time, header=False, values=values)
+def encoding_of(name: str, data: bytes) -> str | None:
+    """The films of MovieLens 100K and 1M are published in Latin-1."""
+    return "latin-1" if _lists_films(name, data) and not data.startswith(_LATER_RELEASES) else None
 
 
-def read_movies(file: File, encoding: str | None) -> pd.DataFrame | None:
-    """The titles and genres of u.item or movies.dat. None for any other file."""
-    if file.name == "u.item" and re.match(rb"[0-9]+\|.*(\|[01]){19}\s", file.data):
-        separator, width = "|", 5 + len(_GENRES_100K)
-    elif file.name == "movies.dat" and re.match(rb"[0-9]+::.*::", file.data):
-        separator, width = "::", 3
-    else:
+def open_table(name: str, data: bytes, encoding: str) -> Table | None:
+    """The table of a MovieLens file, with its columns known. None for any other file."""
+    if _RATINGS.fullmatch(name) and (line := _RATING_LINE.match(data)):
+        table = open_text(name, data, encoding, line[1].decode())
+        table.known = {"user": 1, "item": 2, "rating": 3, "time": 4, "header": False, "values": "ratings"}
+        return table
+    if not _lists_films(name, data):
         return None
-    # 100K and 1M are in Latin-1. 10M is in UTF-8, and only it says "Children" without the "'s".
-    latin = separator == "|" or b"Children's|" in file.data
-    table = TextTable(
-        file.name, file.data, encoding or ("latin-1" if latin else None), separator, for_items=True
-    )
-    _, columns = table.columns(1, width, range(width))
-    cells = [column.to_list() for column in columns.values()]
-    genres = cells[2]
-    if separator == "|":
-        marks = zip(*cells[5:], strict=True)
-        genres = [
-            "|".join(name for name, mark in zip(_GENRES_100K, row, strict=True) if mark == "1")
-            for row in marks
-        ]
-    return pd.DataFrame({"item_id": cells[0], "title": cells[1], "genres": genres})
+    films = [line.split("|" if name == "u.item" else "::") for line in re.findall("[^\r\n]+", data.decode())]
+    genres = [_flagged_genres(film[5:]) if name == "u.item" else film[-1] for film in films]
+    frame = pd.DataFrame([film[:2] for film in films], columns=["item_id", "title"]).assign(genres=genres)
+    return FrameTable.of(name, "MovieLens' list of films", frame)
 
 
 def with_years(items: pd.DataFrame) -> pd.DataFrame:
@@ -63,3 +46,11 @@ def with_years(items: pd.DataFrame) -> pd.DataFrame:
         return items
     genres = items["genres"].mask(items["genres"].isin(["(no genres listed)", "unknown", ""]))
     return items[["item_id", "title"]].assign(year=years.astype("Int64"), genres=genres)
+
+
+def _lists_films(name: str, data: bytes) -> bool:
+    return name in _FILM_LINES and bool(re.match(_FILM_LINES[name], data))
+
+
+def _flagged_genres(flags: list[str]) -> str:
+    return "|".join(genre for genre, flag in zip(_GENRES_100K.split(), flags, strict=False) if flag == "1")

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+
+from rulerec.data.words import Who
 
 
 def _ids(nouns: str) -> list[str]:
@@ -22,6 +24,16 @@ _EVENTS = "rating review purchase event order invoice transaction created"
 _LISTS = ["items", "products", "itemlist", "productlist", "itemset", "itemspurchased"]
 _TITLES = ["title", *_named(_ITEMS)[len(_ITEMS.split()) :], "description", "lineitemname"]
 _EMAILS = ["customeremail", "email", "emailaddress", "billingemail", "buyeremail"]
+_QUANTITIES = [
+    "quantity",
+    "qty",
+    "quantityordered",
+    "orderquantity",
+    "lineitemquantity",
+    "units",
+    "unitssold",
+]
+_QUANTITIES += ["quantitypurchased", "netquantity", "purchases", "purchasecount"]
 _ITEM_IDS = [*_ids(_ITEMS + " stock"), "iid", "sku", "isbn", "asin", "asins", "ean", "upc", "lineitemsku"]
 
 # Within a role, the earlier name wins.
@@ -37,17 +49,32 @@ ROLES = {
         *("score", "overall", "grade", "vote", "rate", "liked", "like"),
     ],
     "count": [
-        *("quantity", "qty", "quantityordered", "orderquantity", "lineitemquantity", "units", "unitssold"),
+        *_QUANTITIES,
         *("amount", "count", "counts", "plays", "playcount", "listens", "listencount", "clicks", "views"),
-        *("purchases", "purchasecount", "quantitypurchased", "netquantity"),
     ],
-    "amount": ["value", "weight"],  # stars or counts: the numbers decide
+    "value": ["value", "weight"],  # stars or counts: the numbers decide
     "time": [
         *("timestamp", "datetime", "date", "unixreviewtime", "ratedat", "createdat", "eventtime", "ts"),
         *(noun + end for noun in _EVENTS.split() for end in ("timestamp", "datetime", "date")),
-        "time",
+        *("orderpurchasetimestamp", "transactiontime", "time"),
     ],
     "attribute": ["genres", "genre", "category", "categories", "productcategory", "brand", "department"],
+}
+_KNOWN = {name for names in ROLES.values() for name in names}
+# These tell nothing of a table's shape, since a matrix may have them too.
+ROLES |= {
+    "quantity": _QUANTITIES,
+    "price": [
+        "unitprice",
+        "lineitemprice",
+        "priceeach",
+        "priceperunit",
+        "itemprice",
+        "productprice",
+        "price",
+    ],
+    "total": ["linetotal", "salesvalue", "sales", "revenue", "totalprice", "totalamount", "total", "amount"],
+    "currency": ["currency", "currencycode"],
 }
 ROW_NAMES = ("", "id", "name", "yourname", "fullname")
 TRAITS = ("age", "gender", "sex", "country", "year", "price")
@@ -56,54 +83,66 @@ _TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "gesamterg
 _TOTALS |= {"totalgénéral", "totalgeneral", "totale", "totaal"}
 _MARGINS = {"all", "count", "median", "mittelwert", "durchschnitt", "moyenne", "promedio", "gemiddelde"}
 _MARGINS |= {word + noun for word in ("average", "avg", "mean") for noun in ("", "rating", "score")}
-_KNOWN = {name for names in ROLES.values() for name in names}
-_HINTS = re.compile("rating|stars|score|quantit|qty")
-_NEVER_RATINGS = re.compile("price|cost|total|discount|year|month|day|hour|^age$|zip|^unnamed|^index$|id$|^$")
 
 
 def key(name: str) -> str:
-    """ "Customer ID", "customer_id" and "customer_id:token" are one name. So are "Sum of Qty" and "Qty"."""
+    """A name as it is compared: "Customer ID" is "customer_id:token", and "Sum of Qty" is "Qty"."""
     name = re.sub("^count of .*", "count", unicodedata.normalize("NFC", name).casefold())
     return re.sub(r"^sum of |^reviews\.(?!title)|\(.*\)|:(token|float)$|[\W_]", "", name)
 
 
-def find(role: str, names: Sequence[str], taken: Sequence[int | None] = ()) -> int | None:
+def find(role: str, names: Sequence[str], taken: Collection[int | None] = ()) -> int | None:
     """The position of the column that fits a role best."""
     positions = {key(name): at for at, name in reversed(list(enumerate(names))) if at not in taken}
     return next((positions[name] for name in ROLES[role] if name in positions), None)
 
 
 def has_role(name: str, *roles: str) -> bool:
+    """Whether a name is usual for one of these roles, or without any, for a long table's columns."""
     return any(key(name) in ROLES[role] for role in roles) if roles else key(name) in _KNOWN
 
 
 def names_user_and_item(cells: Sequence[str]) -> bool:
+    """Whether a row names a user or an order, and an item."""
     keys = set(map(key, cells))
     return not keys.isdisjoint(ROLES["user"] + ROLES["order"]) and not keys.isdisjoint(ROLES["item"])
 
 
 def names_a_list(name: str) -> bool:
+    """Whether a column's cells may each list several items."""
     return key(name) in _LISTS
 
 
-def may_be_rating(name: str, in_orders: bool) -> bool:
-    """Order lines have many numbers, so there the name must hint at a rating or a count."""
-    return bool(_HINTS.search(key(name))) or not (in_orders or _NEVER_RATINGS.search(key(name)))
-
-
-def buys(name: str) -> bool:
-    return key(name).startswith(("cust", "shopper", "buyer"))
-
-
 def is_item_id(name: str) -> bool:
+    """Whether a column holds the codes of items, not their titles."""
     return key(name) in _ITEM_IDS
 
 
 def is_total(text: str) -> bool:
-    """The label of a last line that is not data. ``` ends a table copied from Markdown."""
+    """Whether this labels a last line that is not data. ``` ends a table copied from Markdown."""
     return text == "```" or key(text) in _TOTALS
 
 
 def is_margin(text: str) -> bool:
-    """The label of a row or column that sums up a matrix."""
+    """Whether this labels a row or column that sums up a matrix."""
     return is_total(text) or key(text) in _MARGINS
+
+
+def who(user: str, item: str = "") -> Who:
+    """What to call the users, by the names of the columns of users and items."""
+    if has_role(user, "order"):
+        return "baskets"
+    if key(user).startswith(("cust", "shopper", "buyer")):
+        return "customers"
+    return "viewers" if key(item).startswith(("movie", "film")) else "users"
+
+
+def find_title(names: Sequence[str], item: int, taken: Collection[int]) -> int | None:
+    """The column of titles. Beside Place_Id, Place_Name comes before a Description."""
+    stem = re.sub("(id|code|no|nr|number|key)$", "", key(names[item]))
+    own = [
+        at
+        for at, name in enumerate(names)
+        if at not in taken and key(name) in (stem + "name", stem + "title")
+    ]
+    return own[0] if own else find("title", names, taken)

@@ -2,21 +2,34 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import SettingError
+from rulerec.core.messages import Setting
 
-SHAPES = ("long", "baskets", "wide", "transposed")
-VALUES = ("ratings", "counts")
-NONE = "none"  # for rating, time and split: there is none
+NONE = "none"  # as the value of an option: there is no such column or mark
+SHAPES = ("long", "baskets", "wide", "transposed", "attributes")
+COLUMN_OPTIONS = ("user", "item", "rating", "time", "order", "quantity", "price")
 
 # A column's name, or its number counted from 1.
 ColumnName = str | int
 
+_CHOICES = {"shape": SHAPES, "values": ("ratings", "counts"), "thousands": (",", ".", NONE)}
+_TYPES: list[tuple[Any, str, tuple[str, ...]]] = [
+    (bool, "True or False", ("header", "id_column", "day_first", "fill_down", "products_only")),
+    (str | int, "a column's name or number", COLUMN_OPTIONS),
+    (str, "text", ("split", "encoding", "items_encoding", "separator")),
+    (Real, "a number", ("like_threshold",)),
+]
 
-@dataclass(frozen=True)
+
+@dataclass
 class Options:
+    """The options of `read_ratings`, checked. One that takes several values holds a list."""
+
+    like_threshold: float | None = None
     shape: str | None = None
     header: bool | None = None
     skip_lines: int | None = None
@@ -24,45 +37,57 @@ class Options:
     item: ColumnName | None = None
     rating: ColumnName | None = None
     time: ColumnName | None = None
+    order: ColumnName | None = None
+    quantity: ColumnName | None = None
+    price: ColumnName | None = None
     id_column: bool | None = None
-    ignore: tuple[ColumnName, ...] = ()
+    ignore: list[ColumnName] | None = None
     split: str | None = None
     values: str | None = None
-    missing: tuple[str, ...] | None = None
-    like_threshold: float | None = None
+    missing: list[str] | None = None
+    guests: list[str] | None = None
+    drop: list[str] | None = None
+    dislikes: list[str] | None = None
+    fill_down: bool | None = None
+    products_only: bool | None = None
     day_first: bool | None = None
-    encoding: str | None = None
+    thousands: str | None = None
     separator: str | None = None
-    sheet: str | None = None
+    encoding: str | None = None
+    items_encoding: str | None = None
+    sheet: list[str] | None = None
+    member: list[str] | None = None
 
     def __post_init__(self) -> None:
-        for name, choices in {"shape": SHAPES, "values": VALUES}.items():
+        self.ignore = _as_list(self.ignore)
+        for name in ("missing", "guests", "drop", "dislikes", "sheet", "member"):
+            if getattr(self, name) is not None:
+                setattr(self, name, [str(value) for value in _as_list(getattr(self, name))])
+        self._check_values()
+        if self.shape in (None, "long") and self.id_column is not None:
+            raise SettingError(Setting("id_column"), " goes with a ", Setting("shape"), " other than 'long'.")
+        if self.shape not in (None, "long") and self.named_columns:
+            raise SettingError(Setting(self.named_columns[0]), " goes with ", Setting("shape", "long"), ".")
+
+    @property
+    def named_columns(self) -> list[str]:
+        """The options given that only a long table can have."""
+        return [name for name in COLUMN_OPTIONS if name != "time" and getattr(self, name) is not None]
+
+    def _check_values(self) -> None:
+        for name, choices in _CHOICES.items():
             if getattr(self, name) is not None:
                 check_choice(name, getattr(self, name), choices)
         if self.skip_lines is not None:
             check_count("skip_lines", self.skip_lines, least=0)
-        self._check(bool, "True or False", "header", "id_column", "day_first")
-        self._check(str | int, "a column's name or number", "user", "item", "rating", "time")
-        self._check(str, "text", "split", "encoding", "separator", "sheet")
-        self._check(int | float, "a number", "like_threshold")
-        if self.shape in (None, "long") and self.id_column is not None:
-            raise SettingError("id_column goes with shape='baskets', 'wide' or 'transposed'.")
-        if self.shape not in (None, "long") and self.names_columns:
-            raise SettingError(f"user, item and rating go with shape='long', not with shape={self.shape!r}.")
-
-    @property
-    def names_columns(self) -> bool:
-        return any(column is not None for column in (self.user, self.item, self.rating))
-
-    def _check(self, kind: Any, wanted: str, *names: str) -> None:
-        for name in names:
-            value = getattr(self, name)
-            if value is not None and (not isinstance(value, kind) or value == ""):
-                raise SettingError(f"{name} must be {wanted}; got {value!r}.")
+        for kind, wanted, names in _TYPES:
+            for name in names:
+                value = getattr(self, name)
+                if value is not None and (not isinstance(value, kind) or value == ""):
+                    raise SettingError(Setting(name), f" must be {wanted}; got {value!r}.")
 
 
-def as_tuple(given: object) -> tuple[Any, ...]:
-    """None, one value or several."""
-    if given is None:
-        return ()
-    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+def _as_list(given: object) -> list[Any]:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [] if given is None else [given]

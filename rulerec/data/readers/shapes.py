@@ -1,157 +1,161 @@
-"""Tells a table's shape from its first rows, or asks for it."""
+"""Step 2: finds where the table starts, and takes the one shape that fits it, or asks."""
 
 import itertools
 import re
 from collections import Counter
-from typing import Any
 
 from rulerec.core.errors import DataError
-from rulerec.data.readers import names
-from rulerec.data.readers.cells import NO_VALUE, is_numeral
-from rulerec.data.readers.clues import (
-    about_the_rows,
-    are_distinct,
-    first_column,
-    from_column,
-    has_header,
-    holds_flags,
-    holds_stars,
-    holds_values,
-    is_numbered,
-    is_ragged,
-)
-from rulerec.data.readers.table import Row, Table
+from rulerec.data.readers import attributes, baskets, long, matrix, names
+from rulerec.data.readers.cells import is_numeral
+from rulerec.data.readers.options import Options
+from rulerec.data.readers.questions import AmbiguousFileError, quoted
+from rulerec.data.readers.reading import Reading
+from rulerec.data.readers.sample import Sample, are_distinct
+from rulerec.data.readers.table import FrameTable, Row, Table
+
+# Each module has `fit`, which says whether a sample has its shape, and `read`, which is step 3.
+UNITS = {"long": long, "wide": matrix, "transposed": matrix, "baskets": baskets, "attributes": attributes}
+
+_TITLE_ROWS = 30
+_COMMENT = re.compile("[#%] |```|@(CONVERTED|ITEM=)")
+# Under the column names, Markdown and SQL shells draw a line, and Orange gives each column's type and role.
+_UNDER_NAMES = re.compile(":?-{3,}:?|discrete|continuous|string|class|meta|ignore")
 
 
-def evident_shape(rows: list[Row], header: bool | None) -> str | None:
-    """The shape, where a sensible person would see only one."""
-    top, body = rows[0], rows[1:]
-    if not body:
-        return None
-    first = first_column(rows)
-    if header is not False and _is_survey(top, body):
-        return "wide"
-    fits = all(len(row.cells) <= len(top.cells) + 1 for row in body)
-    if fits and holds_values(body) and (header or (header is None and has_header(rows, "wide"))):
-        return _evident_matrix(top, body, first)
-    if is_numbered(top.cells[first + 1 :]) and not holds_values(body):
-        return "baskets"
-    if sum(map(names.has_role, top.cells)) > 1:
-        if all(names.has_role(top.cell(first + n), "item") for n in (0, 1)) and holds_values(
-            from_column(first + 2, body)
-        ):
-            return None  # perhaps a row for each item, with its id and title
-        return "baskets" if is_ragged(body) and len(top.cells) == first + 2 else "long"
-    if holds_values(rows) and any(is_numeral(cell) for row in rows for cell in row.cells[first + 1 :]):
-        lists_ids = all(all(map(str.isdigit, row.cells[first:])) for row in rows[len(rows) // 2 :])
-        repeats = sum(not are_distinct(row.cells[first + 1 :]) for row in rows) > len(rows) / 4
-        widths = Counter(row.width for row in rows)
-        varied = len(widths) > 2 and max(widths.values()) <= len(rows) / 2
-        list_like = varied or max(len(row.cells) for row in rows) > first + 4
-        return "baskets" if is_ragged(rows) and lists_ids and list_like and not repeats else None
-    if all(len(row.cells) == first + 1 for row in rows):
-        return "baskets" if any("," in row.cell(first) for row in rows) else None
-    # Answers such as "Agree" repeat within a row, as the items of a basket seldom do.
-    filled = [[cell for cell in row.cells if cell.lower() not in NO_VALUE] for row in body]
-    if not is_ragged(rows) and sum(not are_distinct(cells) for cells in filled) > len(body) / 2:
-        return None
-    columns = [{row.cell(at) for row in rows} - {""} for at in range(first, first + 3)]
-    mixed = bool(columns[0] & columns[1] or columns[1] & columns[2])
-    if is_ragged(rows):
-        # Columns that share no value may be a table whose last cells are optional.
-        table_like = len({row.width for row in rows}) == 1 or any(map(is_numeral, columns[2]))
-        return "baskets" if mixed or not table_like or len(columns[0]) == len(rows) else None
-    # In baskets of one size, any place can hold any item. Only the first may hold ids.
-    places = [
-        set(cells) for cells in itertools.zip_longest(*(row.cells[first:50] for row in rows), fillvalue="")
-    ]
-    shared = Counter(cell for place in places for cell in place)
-    mixed = mixed and all(any(shared[cell] > 1 for cell in place) for place in places[1:])
-    return "baskets" if mixed and columns[2] and not any(map(is_numeral, columns[2])) else None
+def find_reading(table: Table, options: Options) -> Reading:
+    """The reading of a table that the options give or its first rows make evident."""
+    rows = _first_rows(table, options)
+    is_named = isinstance(table, FrameTable)
+    header = True if is_named else options.header
+    shape = options.shape or ("long" if options.named_columns else None)
+    if shape in (None, "long") and header is not False:
+        at = _find_usual_names(rows[:1] if is_named else rows, rows, options)
+        if at is not None and (shape or not _only_seems_long(Sample(rows[at:]))):
+            return Reading(table, options, "long", rows[at:], True)
+        rows = rows[at:]
+
+    start_is_known = is_named or options.skip_lines is not None
+    rows = _without_footer(rows if start_is_known else _without_comments(rows))
+    sample = Sample(rows if start_is_known else rows[_count_title_rows(rows) :], header)
+    shape = shape or _evident_shape(table, sample)
+    if shape == "baskets":  # a title cannot be told from a short basket by its width
+        if not start_is_known:
+            baskets.ask_about_title(table.name, Sample(rows, header))
+        return Reading(table, options, shape, rows, baskets.has_header(Sample(rows, header)))
+    if shape == "long":
+        return Reading(table, options, shape, sample.rows, sample.has_table_header)
+    if shape == "attributes":
+        return Reading(table, options, shape, sample.rows, attributes.has_header(sample))
+    return Reading(table, options, shape, matrix.with_corner(sample), sample.has_matrix_header)
 
 
-def _is_survey(top: Row, body: list[Row]) -> bool:
-    """A time, a name and the like, and then a column of stars or flags for each item."""
-    lead = about_the_rows(top, body)
-    items, rest = top.cells[lead:], from_column(lead, body)
-    if not lead or len(items) < 2 or any(map(names.has_role, items)) or not holds_values(rest):
-        return False
-    about = top.cells[:lead]
-    found = [names.find("user", about), names.find("order", about)]
-    found += [at for at, name in enumerate(about) if names.key(name) == "timestamp"]
-    if (person := next((at for at in found if at is not None), None)) is None:
-        return False
-    once = len({row.cell(person) for row in body}) >= 0.9 * len(body)
-    # Under a plain date, small numbers may as well be the facts of one purchase.
-    dated = any(names.key(name) == "date" for name in about)
-    return holds_flags(rest, 1) or (once and not dated and len(items) > 2 and holds_stars(rest, 1))
-
-
-def _evident_matrix(top: Row, body: list[Row], first: int) -> str | None:
-    """Which way up numbers under a header are, if they are a matrix and the corner or the 0s and 1s say."""
-    if is_ragged(body) and all(len(row.cells) == row.width for row in body):
-        return None  # perhaps baskets of numbers under a title
-    corner, labels = top.cell(first), [row.cell(first) for row in body]
-    one_hot = holds_flags(body, first + 1)
-    counted = names.key(corner) in ("", "id") and is_numbered(labels) and labels[0] in ("0", "1")
-    if one_hot and (counted or holds_flags(body, first)):
-        return "wide" if len(top.cells) > first + 1 else None
-    one_scale = one_hot or (are_distinct(labels) and (len(top.cells) > 8 or holds_stars(body, first + 1)))
-    roles = sum(map(names.has_role, top.cells[first + 1 :]))
-    if not one_scale or (roles > len(top.cells) / 10 and not one_hot) or len(top.cells) <= first + 2:
-        return None
-    if names.has_role(corner, "user", "order"):
-        # Two full columns of small numbers may be an item and its rating.
-        pair = len(top.cells) == first + 3 and all(
-            row.cell(first + 1).isdigit() and row.cell(first + 2) for row in body
-        )
-        return None if pair and not one_hot else "wide"
-    return "transposed" if names.has_role(corner, "item") else None
-
-
-def ask_shape(table: Table, rows: list[Row], header: bool | None) -> DataError:
-    first = first_column(rows)
-    width = max(len(row.cells) for row in rows) - first
-    named = header or (header is None and has_header(rows, "long"))
-    body = rows[1:] if named and len(rows) > 1 else rows
-    tables: dict[str, dict[str, Any]] = {}
-    if 2 <= width <= 4 and not named:
-        last = first + width - 1
-        timed = width > 2 and all(
-            re.match(r"[0-9]{9}|[0-9]+[-/.][0-9]+[-/.]", row.cell(last)) for row in body
-        )
-        rated = width - timed > 2 and holds_values(
-            [row._replace(cells=["-", row.cell(first + 2)]) for row in body]
-        )
-        rest: dict[str, Any] = {"rating": first + 3} if rated else {}
-        rest |= {"time": last + 1} if timed else {}
-        after = ", rating or count" * rated + ", time" * timed
-        tables[f"A user, an item{after}"] = {"shape": "long", "user": first + 1, "item": first + 2, **rest}
-        tables[f"An item, a user{after}"] = {"shape": "long", "user": first + 2, "item": first + 1, **rest}
-    if width > 2 or (width == 2 and named):
-        tables["One user and one item, in columns that I will pick"] = {"shape": "long"}
-    matrices: dict[str, dict[str, Any]] = {}
-    lead = about_the_rows(rows[0], body)
-    if width > 1 and holds_values(from_column(lead or first + 1, body)):
-        matrices["One user, with a column for each item"] = {"shape": "wide"}
-        matrices["One item, with a column for each user"] = {"shape": "transposed"}
-    baskets: dict[str, dict[str, Any]] = {"One basket: a list of items": {"shape": "baskets"}}
-    starred = (
-        named
-        and width > 3
-        and are_distinct([row.cell(first) for row in body])
-        and holds_stars(body, first + 1)
-    )
-    matrix_first = (
-        width > 4
-        or starred
-        or names.is_total(rows[0].cells[-1])
-        or (lead and width > 3)
-        or not rows[0].cell(first)
-    )
-    return table.ask(
-        f"{table.name} has {'no column names' if not named else 'no columns named like user and item'} "
-        "to tell its shape by. What does each line hold?",
+def _evident_shape(table: Table, sample: Sample) -> str:
+    fits = [unit.fit(sample) for unit in dict.fromkeys(UNITS.values())]
+    evident = [next(iter(fit.answers.values()))["shape"] for fit in fits if fit.is_evident]
+    if len(evident) == 1 and sample.body.rows:
+        return evident[0]
+    if table.form == "ARFF":
+        return "attributes"
+    fits.sort(key=lambda fit: not (fit.is_evident or fit.is_likely))
+    lacks = "no columns named like user and item" if sample.has_table_header else "no column names"
+    raise AmbiguousFileError(
+        f"{table.name} has {lacks} to tell its shape by. What does each line hold?",
         "shape",
-        matrices | tables | baskets if matrix_first else tables | matrices | baskets,
+        {label: options for fit in fits for label, options in fit.answers.items()},
     )
+
+
+def _first_rows(table: Table, options: Options) -> list[Row]:
+    if isinstance(table, FrameTable):
+        rows = table.head()
+    else:
+        rows = table.head((options.skip_lines or 0) + 1)
+        rows = _with_one_header([row for row in rows if not re.fullmatch("sep=.?", row.cells[0])])
+    if not rows:
+        after = " after the lines skipped" if options.skip_lines else ""
+        raise DataError(f"{table.name} is empty{after}. Check the export.")
+    # A spreadsheet that opens a CSV file with the wrong separator puts each line into its first column.
+    if len(rows[0].cells) == 1 and sum(len(row.cells) == 1 for row in rows) > len(rows) / 2:
+        parts = re.split("[,;\t|]", rows[0].cells[0])
+        if names.names_user_and_item(parts) and sum(map(names.has_role, parts)) > len(parts) / 2:
+            raise DataError(
+                f"{table.name} has each whole row in one cell, as in {quoted(rows[0].cells[0])}. "
+                "Check the separator, or split the cells with Text to Columns and save it again."
+            )
+    return rows
+
+
+def _with_one_header(rows: list[Row]) -> list[Row]:
+    rows = [row for at, row in enumerate(rows) if not (0 < at < 4 and _is_under_names(row, at))]
+    # pandas can write the name of a pivot table's rows on a line of its own, under the column names.
+    for at, (above, row) in enumerate(itertools.pairwise(rows[:3]), 1):
+        is_alone = len(row.cells) == 1 < row.width and names.has_role(row.cells[0], "user", "order", "item")
+        if is_alone and names.has_role(above.cells[0]) and Sample(rows[at + 1 :]).holds_values(1):
+            return [above._replace(cells=row.cells + above.cells[1:]), *rows[at + 1 :]]
+    return rows
+
+
+def _is_under_names(row: Row, at: int) -> bool:
+    is_short_types = at == 1 and set(row.cells) <= set("dcs") and not are_distinct(row.cells)
+    return is_short_types or all(_UNDER_NAMES.fullmatch(cell) for cell in row.cells if cell)
+
+
+def _find_usual_names(candidates: list[Row], rows: list[Row], options: Options) -> int | None:
+    """Which row names the user and the item, as the options do or as usual."""
+    given = {names.key(name) for name in (options.user, options.item) if isinstance(name, str)}
+    given = {name for name in given if name and not name.isdigit()}
+    top = list(enumerate(candidates[:_TITLE_ROWS]))
+    found = [at for at, row in top if given and given <= set(map(names.key, row.cells))]
+    found = found or [
+        at for at, row in top if names.names_user_and_item(row.cells) and not _is_basket(at, rows)
+    ]
+    # A title block can say "Customer, all, Product, all" too. The header is the one with most known names.
+    return max(found, key=lambda at: Sample(rows[at:]).n_roles, default=None)
+
+
+def _is_basket(at: int, rows: list[Row]) -> bool:
+    """A basket may hold a cart and a book. Unlike column names, those turn up again among other cells."""
+    named = set(filter(names.has_role, rows[at].cells))
+    again = any(row.cells != rows[at].cells and not named.isdisjoint(row.cells) for row in rows[at:])
+    return len(named) == 2 and again and Sample(rows).is_ragged
+
+
+def _only_seems_long(sample: Sample) -> bool:
+    """True for a matrix with an item called "book", and for lines that run on past "order,items"."""
+    known, body = sample.top.cells, sample.body
+    item = names.find("item", known)
+    if item is None or not body.rows:
+        return False
+    if item == len(known) - 1 == sample.first + 1:
+        longer = sum(len(row.cells) > len(known) for row in body.rows)
+        return longer > (0 if names.names_a_list(known[item]) else len(body.rows) / 2)
+    if known[item].lower().endswith("id") or (sample.n_roles > 2 and len(known) < 20):
+        return False
+    holds_numbers = body.holds_values(item, item + 1) or not any(body.column(item))
+    return holds_numbers and are_distinct(body.column(sample.first)) and body.holds_stars(sample.first + 1)
+
+
+def _without_comments(rows: list[Row]) -> list[Row]:
+    return list(itertools.dropwhile(lambda row: _COMMENT.match(row.cells[0]), rows)) or rows
+
+
+def _without_footer(rows: list[Row]) -> list[Row]:
+    while len(rows) > 2 and names.is_margin(next(filter(None, rows[-1].cells))):
+        rows = rows[:-1]
+    return rows
+
+
+def _count_title_rows(rows: list[Row]) -> int:
+    """How many rows stand above a table: they are narrower than it, and do not look like its data."""
+    usual = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+
+    def is_title(row: Row) -> bool:
+        filled = list(filter(None, row.cells))
+        return len(row.cells) < usual and (
+            len(filled) == 1 or (len(filled) == 2 and not is_numeral(filled[0]))
+        )
+
+    at = next((at for at, row in enumerate(rows[:_TITLE_ROWS]) if not is_title(row)), 0)
+    rest = Sample(rows[at:])
+    is_regular = len(rest.rows) >= 5 and len({row.width for row in rest.rows}) == 1 and not rest.is_ragged
+    return at if is_regular or rest.is_numbers_under_names else 0

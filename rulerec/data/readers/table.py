@@ -1,96 +1,83 @@
-"""What every format offers: its first rows to look at, and then some columns or all cells."""
+"""What every format becomes: a table that offers its first rows, some of its columns, or all its cells."""
 
-from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from propcache import cached_property
 
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import DataError
+from rulerec.core.messages import Setting
 from rulerec.data.readers import limits
-from rulerec.data.readers.cells import PADDING, Column
-from rulerec.data.readers.questions import AmbiguousFileError, quoted
+from rulerec.data.readers.cells import PADDING, Column, cell_text
+from rulerec.data.readers.questions import quoted
 
 _HEAD_ROWS, _HEAD_CELLS = 300, 100_000
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 12
-_BATCH = 1 << 19
 
-Rows = Iterator[tuple[int, list[str]]]
+# Some rows, as the line that each starts on and a list of its cells.
+Batch = tuple[Ints, pa.ListArray]
 
 
 class Row(NamedTuple):
+    """One of a table's first rows."""
+
     line: int
     cells: list[str]  # trimmed, up to the last one that is filled
     width: int  # with the blank cells after that
 
     def cell(self, column: int) -> str:
+        """A cell, which is blank past the row's end."""
         return self.cells[column] if column < len(self.cells) else ""
 
 
-class Grid(NamedTuple):
-    """Rows of any lengths, end to end."""
+@dataclass
+class Table(ABC):
+    """Rows of cells, of which nothing is known yet."""
 
-    lines: Ints
-    widths: Ints
-    cells: Column
+    name: str
+    form: str  # how it was read, in words
+    known: dict[str, Any] = field(default_factory=dict, kw_only=True)  # options that its format settles
+    titles: dict[str, str] = field(default_factory=dict, kw_only=True)  # of items, if its format lists them
+    is_plain: bool = field(default=False, kw_only=True)  # a frame of user_id and item_id, taken as it stands
 
+    @abstractmethod
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row with its line."""
 
-class Table:
-    has_header = False  # whether the format itself names the columns
+    @abstractmethod
+    def columns(self, start: int, width: int, wanted: Iterable[int]) -> tuple[Ints, dict[int, pd.Series]]:
+        """From line `start` on, the lines and the wanted columns of a table that is `width` wide."""
 
-    def __init__(self, name: str, form: str) -> None:
-        self.name = name
-        self.form = form  # how it was read, in words
+    @abstractmethod
+    def cells(self, start: int) -> tuple[Ints, Ints, Column]:
+        """From line `start` on, the lines, how many cells each has, and those cells end to end."""
 
-    def rows(self, start: int = 0) -> Rows:
-        """Each row from line `start` on, with the number of the line it starts on."""
-        raise NotImplementedError
+    @abstractmethod
+    def first(self, size: int) -> "Table":
+        """A table of the first `size` lines."""
 
     def head(self, start: int = 0, most: int = _HEAD_ROWS) -> list[Row]:
-        """The first rows that hold anything."""
-        head, size = [], 0
-        for line, raw in self.rows(start):
-            size += len(raw)
+        """The first rows that hold anything, from line `start` on."""
+        head: list[Row] = []
+        size = 0
+        for line, raw in itertools.dropwhile(lambda row: row[0] < start, self.rows()):
+            size += len(raw) + 1
             cells = [cell.strip(PADDING) for cell in raw]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
                 head.append(Row(line, cells, len(raw)))
-            if len(head) == most or (size > _HEAD_CELLS and len(head) > _PREVIEW_ROWS):
-                break
-            if not head and max(line - start, size) > 10 * _HEAD_CELLS:
+            if len(head) == most or size > _HEAD_CELLS * (1 if len(head) > _PREVIEW_ROWS else 20):
                 break
         return head
-
-    def grid(self, start: int) -> Grid:
-        return self._gather(self.rows(start))
-
-    def columns(
-        self, start: int, width: int, wanted: Sequence[int], varied: Sequence[int] = ()
-    ) -> tuple[Ints, dict[int, Column]]:
-        """The lines and the wanted columns of a table `width` wide. `varied` ones have few repeats."""
-
-        def picked() -> Rows:
-            for line, row in self.rows(start):
-                if len(row) != width:
-                    if extra := "".join(row[width:]).strip(PADDING):
-                        raise DataError(
-                            f"Line {line:,} of {self.name} has more cells than the table's {width} columns: "
-                            f"{quoted(extra)} is left over. Put quotes around cells that hold the separator, "
-                            "name every column, or pass shape='baskets' if each line lists items."
-                        )
-                    row += [""] * (width - len(row))
-                yield line, [row[column] for column in wanted]
-
-        lines, _, (codes, texts) = self._gather(picked())
-        return lines, {at: Column(codes[n :: len(wanted)], texts).compact() for n, at in enumerate(wanted)}
-
-    def ask(self, question: str, option: str, choices: Mapping[str, dict[str, Any]]) -> AmbiguousFileError:
-        return AmbiguousFileError(question, option, choices, self.preview)
 
     @cached_property
     def preview(self) -> pd.DataFrame:
@@ -103,16 +90,122 @@ class Table:
             columns=[str(column + 1) for column in range(width)],
         )
 
-    def _gather(self, rows: Iterable[tuple[int, list[str]]]) -> Grid:
-        lines, widths, size = array("i"), array("i"), 0
-        batches, cells = [], []
-        for line, row in rows:
-            lines.append(line)
-            widths.append(len(row))
-            cells += row
-            if len(cells) > _BATCH:
-                limits.CELLS.check(size := size + len(cells), self.name)
-                batches.append(pa.array(cells, pa.string()).dictionary_encode())
-                cells = []
-        batches.append(pa.array(cells, pa.string()).dictionary_encode())
-        return Grid(np.asarray(lines), np.asarray(widths), Column.of(pa.chunked_array(batches)))
+
+@dataclass
+class RowTable(Table):
+    """Text or a sheet: rows of any length, whose cells are text. It is read anew for each call."""
+
+    batches: Callable[[], Iterator[Batch]]
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row with its line."""
+        for lines, rows in self.batches():
+            for line, row in zip(lines.tolist(), rows, strict=True):
+                yield line, row.as_py()
+
+    def columns(self, start: int, width: int, wanted: Iterable[int]) -> tuple[Ints, dict[int, pd.Series]]:
+        """Takes the wanted cells from batch after batch. A short row lacks its last ones."""
+        all_lines = []
+        chunks: dict[int, list[pa.Array]] = {column: [] for column in wanted}
+        for lines, rows in self._batches_from(start):
+            starts, widths = rows.offsets.to_numpy()[:-1], rows.value_lengths().to_numpy()
+            if (widths > width).any():
+                self._refuse_spare_cells(lines, rows, width)
+            all_lines.append(lines)
+            for column, chunk in chunks.items():
+                chunk.append(rows.values.take(pa.array(starts + column, mask=widths <= column)))
+        return np.concatenate(all_lines), {column: _series(chunk) for column, chunk in chunks.items()}
+
+    def cells(self, start: int) -> tuple[Ints, Ints, Column]:
+        """Joins the batches."""
+        all_lines, widths, chunks, size = [], [], [], 0
+        for lines, rows in self._batches_from(start):
+            all_lines.append(lines)
+            widths.append(rows.value_lengths().to_numpy())
+            chunks.append(rows.flatten())
+            size += len(chunks[-1])
+            limits.CELLS.check(size, self.name)
+        coded = pa.chunked_array(chunks).dictionary_encode().combine_chunks()
+        cells = Column(coded.indices.to_numpy(), pc.utf8_trim(coded.dictionary, PADDING))
+        return np.concatenate(all_lines), np.concatenate(widths), cells
+
+    def first(self, size: int) -> "RowTable":
+        """Stops reading after that line."""
+
+        def batches() -> Iterator[Batch]:
+            for lines, rows in itertools.takewhile(lambda batch: batch[0][0] <= size, self.batches()):
+                yield lines[lines <= size], rows.filter(lines <= size)
+
+        return replace(self, batches=batches)
+
+    def _batches_from(self, start: int) -> Iterator[Batch]:
+        for lines, rows in self.batches():
+            above = int(np.searchsorted(lines, start))
+            yield lines[above:], rows[above:]
+
+    def _refuse_spare_cells(self, lines: Ints, rows: pa.ListArray, width: int) -> None:
+        spare = pc.utf8_trim(pc.binary_join(pc.list_slice(rows, width), ""), PADDING)
+        for row in np.flatnonzero(pc.not_equal(spare, ""))[:1]:
+            raise DataError(
+                f"Line {lines[row]:,} of {self.name} has more cells than the table's {width} columns: "
+                f"{quoted(spare[row].as_py())} is left over. Put quotes around cells that hold the separator, "
+                "name every column, or pass ",
+                Setting("shape", "baskets"),
+                " if each line lists items.",
+            )
+
+
+@dataclass
+class FrameTable(Table):
+    """A DataFrame, or a format that names its columns. The names count as line 0."""
+
+    frame: pd.DataFrame
+    lines: Ints
+    keeps_types: bool = False  # ids from a file are text, and those from a DataFrame stay what they are
+
+    @classmethod
+    def of(cls, name: str, form: str, frame: pd.DataFrame, keeps_types: bool = False) -> "FrameTable":
+        """With the rows numbered from 1. An index that names the rows becomes the first column."""
+        limits.COLUMNS.check(frame.shape[1], name)
+        if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+            labels = [label or "" for label in frame.index.names]
+            frame = frame.reset_index(names=labels, allow_duplicates=True)
+        if isinstance(frame.columns, pd.MultiIndex):  # as pivot_table gives for a list of values
+            frame = frame.set_axis([levels[-1] or levels[0] for levels in frame.columns], axis=1)
+        return cls(name, form, frame, np.arange(1, len(frame) + 1, dtype=np.int32), keeps_types)
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """The names, and then each row as text."""
+        yield 0, [cell_text(name) for name in self.frame.columns]
+        step = max(_HEAD_CELLS // max(self.frame.shape[1], _HEAD_ROWS), 1)
+        for start in range(0, len(self.frame), step):
+            block = self.frame.iloc[start : start + step].astype(object).to_numpy()
+            for line, row in zip(self.lines[start:], block, strict=False):
+                yield int(line), [cell_text(cell) for cell in row]
+
+    def columns(self, start: int, width: int, wanted: Iterable[int]) -> tuple[Ints, dict[int, pd.Series]]:
+        """The columns as they are, with their types."""
+        above = int(np.searchsorted(self.lines, start))
+        return self.lines[above:], {column: self.frame.iloc[above:, column] for column in wanted}
+
+    def cells(self, start: int) -> tuple[Ints, Ints, Column]:
+        """Lays the rows end to end."""
+        limits.CELLS.check(self.frame.size, self.name)
+        above = int(np.searchsorted(self.lines, start))
+        # Among other cells, Python would take True for the id 1.
+        flags = {name: np.int8 for name, kind in self.frame.dtypes.items() if kind == np.bool_}
+        block = self.frame.iloc[above:].astype(flags).to_numpy()
+        return self.lines[above:], np.full(len(block), block.shape[1]), Column.of(pd.Series(block.ravel()))
+
+    def first(self, size: int) -> "FrameTable":
+        """Keeps the top of the frame."""
+        return replace(self, frame=self.frame.iloc[:size], lines=self.lines[:size])
+
+
+def as_batch(lines: Iterable[int], rows: list[list[str]]) -> Batch:
+    """A batch of rows that Python has read."""
+    return np.fromiter(lines, np.int32), pa.array(rows, pa.list_(pa.string()))
+
+
+def _series(chunks: list[pa.Array]) -> pd.Series:
+    return pd.Series(pd.arrays.ArrowExtensionArray(pa.chunked_array(chunks)))

@@ -1,27 +1,26 @@
-"""Delimited text. Arrow reads a table; the csv module reads baskets, matrices and multi-line rows."""
+"""Delimited text, and the formats of our field that are kinds of it: MovieLens' `::`, FIMI and SPMF."""
 
 import codecs
 import csv
 import io
+import itertools
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
+from functools import partial
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.csv
+import pyarrow.compute as pc
 
-from rulerec.core.arrays import Ints
-from rulerec.core.blocks import in_blocks
 from rulerec.core.errors import DataError, SettingError
-from rulerec.core.parallel import in_threads
+from rulerec.core.messages import Setting
 from rulerec.data.readers import limits, names
-from rulerec.data.readers.cells import Column, is_numeral
 from rulerec.data.readers.questions import AmbiguousFileError
-from rulerec.data.readers.table import Rows, Table
+from rulerec.data.readers.table import Batch, RowTable, as_batch
 
-_ENCODINGS = {
+ENCODINGS = {
     "cp1252": "Western European (Windows)",
     "latin-1": "Western European (Latin-1)",
     "utf-16": "Unicode text (UTF-16)",
@@ -32,238 +31,130 @@ _ENCODINGS = {
     "gb18030": "Chinese",
     "cp949": "Korean",
 }
-_WORDS = {"::": "'::'", "\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
-# The less likely a character is inside a cell, the more a line that holds it counts.
-_WEIGHTS = {"::": 2.1, "\t": 2, ";": 1.5, ",": 1.1, "|": 1}
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " "}
-_LINE_END = re.compile(rb"\r\n?|\n")
-_ISO = re.compile(r"\d{4}-\d\d-\d\d[ T][\d:.]+")
-_SHORT_CELLS = 10_000_000
-_SAMPLE_BYTES = 1 << 16
-_SCAN_BYTES = 1 << 19
+_SAMPLE_BYTES, _BATCH_CHARACTERS = 1 << 16, 1 << 18
+_NUMBERS_AND_SPACES = re.compile(r"[-0-9.]+(,[0-9]+)?( +[-0-9.]+(,[0-9]+)?)*")
+_SPMF_UTILITIES = re.compile(rb"(?m)(?<=[0-9]):[0-9.]+:[0-9. ]+(?=\r?$)")
 
 
-class TextTable(Table):
-    def __init__(
-        self, name: str, data: bytes, encoding: str | None, separator: str | None, for_items: bool = False
-    ) -> None:
-        super().__init__(name, "")
-        self._quotes_checked = False
-        data = _utf8(name, data, encoding, "items_encoding" if for_items else "encoding")
-        step = limits.LINE_BYTES.most
-        at = 0
-        while len(data) - at > step:
-            end = data.rfind(b"\n", at, at + step + 1)
-            end = max(end, data.rfind(b"\r", max(end, at), at + step + 1))
-            limits.LINE_BYTES.check(step + (end < 0), name)
-            at = end + 1
-        self._n_lines = _count_lines(data)
-        limits.ROWS.check(self._n_lines, name)
-
-        self._data, self._separator, self._quotes = data, "\x1f", False  # whole lines, for a preview
-        separator = _SPELLED.get(separator, separator) if separator else self._find_separator(for_items)
-        if (not separator.isprintable() and separator != "\t") or '"' in separator:
-            raise SettingError(
-                f"separator must be 'tab' or characters other than a quote; got {separator!r}."
-            )
-        if len(separator.encode()) == 1:
-            self._separator, self._quotes = separator, b'"' in data
-            if self._quotes and separator == "\t":
-                self._quotes = not _has_stray_quotes(data)
-        else:
-            self._data = data.replace(separator.encode(), b"\x1f")
-        self.form = f"{encoding or 'UTF-8'} text separated by {_WORDS.get(separator, repr(separator))}"
-
-    def rows(self, start: int = 0, strict: bool = False) -> Rows:
-        reader = csv.reader(
-            io.TextIOWrapper(io.BytesIO(self._data), "utf-8", newline=""),
-            delimiter=self._separator,
-            quoting=csv.QUOTE_MINIMAL if self._quotes else csv.QUOTE_NONE,
-            skipinitialspace=True,
-            strict=strict,
-        )
-        line, widest, spans_lines = 1, limits.COLUMNS.most, False
-        try:
-            for row in reader:
-                if len(row) > widest:
-                    limits.COLUMNS.check(len(row), f"Line {line:,} of {self.name}")
-                if reader.line_num > line and not (strict or spans_lines):
-                    # A stray quote swallows the lines after it. A strict pass tells it from a line break.
-                    spans_lines = True
-                    self._check_quotes()
-                if line >= start:
-                    yield line, row
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise DataError(
-                f"Line {line:,} of {self.name} has a quote that is not closed, or a cell of more than "
-                f'{csv.field_size_limit():,} characters. Inside quotes, write a quote as "".'
-            ) from error
-
-    def columns(
-        self, start: int, width: int, wanted: Sequence[int], varied: Sequence[int] = ()
-    ) -> tuple[Ints, dict[int, Column]]:
-        # Arrow takes a quote after a space for text.
-        regular = not (self._quotes and f'{self._separator} "'.encode() in self._data)
-        sample = self.head(start, 50)
-        cells = {at: [row.cell(at) for row in sample] for at in wanted}
-        # Days repeat, so they are coded like any other text.
-        varied = [at for at in varied if any(cell.isdigit() or len(cell) > 10 for cell in cells[at])]
-        texts = dict.fromkeys(wanted, pa.string())
-        # Parsing as we go is twice as quick, but must not turn an 007 into 7.
-        whole = [at for at in wanted if all(map(str.isdigit, cells[at]))]
-        whole = [] if whole and self._has_leading_zeros() else whole
-        parsed = {at: pa.int64() if at in varied else pa.int32() for at in whole}
-        parsed |= {at: pa.timestamp("us") for at in varied if all(map(_ISO.fullmatch, cells[at]))}
-        for types in [texts | parsed] * bool(parsed and regular) + [texts] * regular:
-            with suppress(pa.ArrowInvalid):
-                table, short = self._regular(start, width, types)
-                if table.num_rows != self._n_lines - start + 1:
-                    break
-                lines = np.arange(start, self._n_lines + 1, dtype=np.int32)
-                parts = [(table[str(at)], at in varied, short) for at in wanted]
-                columns = in_threads(lambda part: _as_column(*part), parts, len(lines))
-                return lines, dict(zip(wanted, columns, strict=True))
-        return super().columns(start, width, wanted)
-
-    def _has_leading_zeros(self) -> bool:
-        codes, separator = np.frombuffer(self._data, np.uint8), ord(self._separator)
-
-        def found(block: slice) -> bool:
-            before, here, after = (codes[block.start + n : block.stop + n] for n in range(3))
-            starts = (here == ord("0")) & (after >= ord("0"))
-            if separator <= ord(","):
-                return bool((starts & (before <= ord(","))).any())
-            return bool((starts & ((before < ord(",")) | (before == separator)) & (after != separator)).any())
-
-        return self._data[:1] == b"0" or any(in_blocks(found, len(codes) - 2, _SCAN_BYTES))
-
-    def _regular(self, start: int, width: int, types: dict[int, pa.DataType]) -> tuple[pa.Table, list[int]]:
-        """Rows that lack their last cells are filled up and come last. The list says where they stood."""
-        ends = zip(range(start - 1), _LINE_END.finditer(self._data), strict=False)
-        body = pa.py_buffer(self._data).slice(max((end.end() for _, end in ends), default=0))
-        short: dict[int, str] = {}
-
-        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-            short[row.number - 1] = row.text + self._separator * (width - row.actual_columns) + "\n"
-            return "skip" if row.actual_columns < width and len(short) * width < _SHORT_CELLS else "error"
-
-        def read(data: pa.Buffer, on_odd_row: Callable[..., str] | None = None) -> pa.Table:
-            return pyarrow.csv.read_csv(
-                data,
-                pyarrow.csv.ReadOptions(
-                    column_names=[str(at) for at in range(width)],
-                    use_threads=not on_odd_row,  # threads do not know the numbers of their rows
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self._separator,
-                    quote_char=self._quotes and '"',
-                    newlines_in_values=self._quotes,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=on_odd_row,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types={str(at): kind for at, kind in types.items()},
-                    include_columns=[str(at) for at in types],
-                    null_values=[""],
-                    check_utf8=False,
-                ),
-            )
-
-        try:
-            return read(body), []
-        except pa.ArrowInvalid as error:
-            if "columns, got" not in str(error):
-                raise
-        table = read(body, set_aside)
-        return pa.concat_tables([table, read(pa.py_buffer("".join(short.values()).encode()))]), list(short)
-
-    def _check_quotes(self) -> None:
-        if not self._quotes_checked:
-            for _ in self.rows(strict=True):
-                pass
-            self._quotes_checked = True
-
-    def _find_separator(self, for_items: bool) -> str:
-        sample = self._data[:_SAMPLE_BYTES].decode(errors="ignore")
-        if stated := re.match(r'"?sep=([^"\r\n])"?[\r\n]', sample):
-            return stated[1]
-        lines = [line.strip(" ") for line in sample.splitlines() if line.strip()][:300]
-        for line in lines[:30]:
-            for separator in (*_WEIGHTS, "~", "^", ":"):
-                if separator in line and names.names_user_and_item(line.split(separator)[:200]):
-                    return separator
-        lines = [re.sub(r'"[^"]*"', "q", line) for line in lines]
-        scores = {mark: weight * sum(mark in line for line in lines) for mark, weight in _WEIGHTS.items()}
-        best = max(scores, key=scores.__getitem__)
-        spaced = [line.split() for line in lines if " " in line]
-        if sum(all(map(is_numeral, words)) for words in spaced) > max(scores[best], len(spaced) / 2):
-            return " "
-        if scores[best] or not spaced or for_items:
-            return best if scores[best] else ","
-        if names.names_user_and_item(spaced[0]):
-            return " "
-        raise self.ask(
-            f"{self.name} has no commas, semicolons or tabs between its values. What separates them?",
-            "separator",
-            {"Spaces": {"separator": "space"}, "Nothing: each line is one value": {"separator": ","}},
-        )
-
-
-def _as_column(cells: pa.ChunkedArray, varied: bool, short: list[int]) -> Column:
-    if not pa.types.is_primitive(cells.type):
-        codes, texts = Column.of(cells if varied else cells.dictionary_encode())
-    elif varied and not cells.null_count:
-        codes, texts = np.arange(len(cells), dtype=np.int32), cells.combine_chunks()
-    elif pa.types.is_integer(cells.type):
-        codes, texts = Column.of_integers(cells)
-    else:
-        codes, texts = Column.of(cells.cast(pa.string()).fill_null(""))
-    if short:
-        codes = np.insert(codes[: -len(short)], short - np.arange(len(short)), codes[-len(short) :])
-    return Column(codes, texts)
-
-
-def _has_stray_quotes(data: bytes) -> bool:
-    """Many programs write tabs without quoting. Then a quote stays open, but each line has all its cells."""
-    is_open = re.search(rb'\t"[^"\t\n]*[\t\n]', data)
-    return bool(is_open) and len({line.count(b"\t") for line in io.BytesIO(data) if line != b"\n"}) == 1
-
-
-def _count_lines(data: bytes) -> int:
-    codes, has_returns = np.frombuffer(data, np.uint8), b"\r" in data
-
-    def ends(block: slice) -> int:
-        here, after = codes[block], codes[block.start + 1 : block.stop + 1]
-        lone_returns = np.count_nonzero((here == ord("\r")) & (after != ord("\n"))) if has_returns else 0
-        return int(np.count_nonzero(here == ord("\n")) + lone_returns)
-
-    return sum(in_blocks(ends, len(codes) - 1, _SCAN_BYTES)) + 1  # the last byte ends a line, whatever it is
-
-
-def _utf8(name: str, data: bytes, encoding: str | None, option: str) -> bytes:
+def as_utf8(name: str, data: bytes, encoding: str | None, option: str) -> tuple[bytes, str]:
+    """The text as UTF-8, and the encoding that it was in: the one given, that of its byte-order mark, or UTF-8."""
+    marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = encoding or ("UTF-16" if marked else "UTF-8")
     try:
-        if encoding or not data.isascii():
-            data = data.decode(encoding or "utf-8").encode().removeprefix(codecs.BOM_UTF8)
+        return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
     except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
         start = max(data.rfind(b"\n", 0, error.start) + 1, error.start - 40)
         sample = data[start : error.start + 40].splitlines()[0]
-        line = data.count(b"\n", 0, error.start) + 1
-        raise AmbiguousFileError(
-            f"Line {line:,} of {name} is not {encoding or 'UTF-8'} text. Which encoding was it saved in?",
-            option,
-            {label: {option: codec} for codec, label in _ENCODINGS.items()},
-            pd.DataFrame(
-                {f"Line {line:,}": [sample.decode(codec, "replace") for codec in _ENCODINGS]},
-                index=pd.Index(_ENCODINGS.values(), name="encoding"),
-            ),
-        ) from error
-    except (LookupError, ValueError) as error:
-        raise SettingError(
-            f"{option} must name a text encoding, such as 'cp1252'; got {encoding!r}."
-        ) from error
-    if data[:200].count(0) > len(data[:200]) / 3:
-        raise DataError(
-            f"{name} is not a table in {encoding or 'UTF-8'} text. If it is text, pass its {option}."
+        question = f"Line {line:,} of {name} is not {encoding} text. Which encoding was it saved in?"
+        asked = AmbiguousFileError(
+            question, option, {label: {option: code} for code, label in ENCODINGS.items()}
         )
-    return data
+        readings = [sample.decode(code, "replace") for code in ENCODINGS]
+        asked.choices = [
+            choice._replace(gives=text) for choice, text in zip(asked.choices, readings, strict=True)
+        ]
+        asked.preview = pd.DataFrame(
+            {f"Line {line:,}": readings}, pd.Index(ENCODINGS.values(), name="encoding")
+        )
+        raise asked from error
+    except (LookupError, ValueError) as error:
+        wanted = f" must name a text encoding, such as 'cp1252'; got {encoding!r}."
+        raise SettingError(Setting(option), wanted) from error
+
+
+def open_text(name: str, data: bytes, encoding: str, separator: str | None) -> RowTable:
+    """A table of UTF-8 text. `encoding` is what it was saved in."""
+    limits.ROWS.check(data.count(b"\n") or data.count(b"\r"), name)
+    sample = data[:_SAMPLE_BYTES].decode(errors="ignore")
+    titles = {}
+    if re.search(r"(?m)^@ITEM=", sample):  # SPMF names its items above the baskets
+        titles = dict(re.findall(r"(?m)^@ITEM=([0-9]+)=([^\r\n]*)", data.decode()))
+        separator = separator or " "
+    if re.search(r"(?m)^[0-9]+( [0-9]+)+:[0-9]+:[0-9]+( [0-9]+)+\s*$", sample):  # and may add their worth
+        data = _SPMF_UTILITIES.sub(b"", data)
+        separator = separator or " "
+    separator = _SPELLED.get(separator, separator) if separator else find_separator(sample)
+    if separator is None:
+        question = f"{name} has no commas, semicolons or tabs between its values. What separates them?"
+        answers = {"Spaces": {"separator": "space"}, "Nothing: each line is one value": {"separator": ","}}
+        asked = AmbiguousFileError(question, "separator", answers)
+        asked.preview = open_text(name, data, encoding, ",").preview
+        raise asked
+    if (not separator.isprintable() and separator != "\t") or '"' in separator:
+        wanted = f" must be 'tab' or characters other than a quote; got {separator!r}."
+        raise SettingError(Setting("separator"), wanted)
+    between = _SEPARATORS.get(separator, "spaces" if separator == " " else repr(separator))
+    batches = partial(_batches, name, data, separator)
+    return RowTable(name, f"{encoding} text separated by {between}", batches, titles=titles)
+
+
+def find_separator(sample: str) -> str | None:
+    """What separates the cells. None if there are only spaces, which may as well stand inside names."""
+    if stated := re.match(r'"?sep=([^"\r\n])"?[\r\n]', sample):
+        return stated[1]
+    lines = [line.strip(" ") for line in sample.splitlines() if line.strip()][:300]
+    for line, separator in itertools.product(lines[:30], ["::", *_SEPARATORS, "~", "^", ":"]):
+        if separator in line and names.names_user_and_item(line.split(separator)[:200]):
+            return separator
+    text = re.sub('"[^"]*"|\'', "q", "\n".join(lines))  # what stands in quotes separates nothing
+    if text.count("::") > len(lines) / 2:
+        return "::"
+    spaced = [line for line in lines if " " in line]
+    if sum(bool(_NUMBERS_AND_SPACES.fullmatch(line)) for line in spaced) > max(
+        len(spaced) / 2, len(lines) / 9
+    ):
+        return " "
+    if spaced and _SEPARATORS.keys().isdisjoint(text):
+        return " " if names.names_user_and_item(spaced[0].split()) else None
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
+    try:
+        return sniffer.sniff(text, "".join(_SEPARATORS)).delimiter
+    except csv.Error:  # it needs lines of one length, which baskets are not
+        return max(",\t;|", key=text.count)
+
+
+def _batches(name: str, data: bytes, separator: str) -> Iterator[Batch]:
+    stream = io.TextIOWrapper(io.BytesIO(data), "utf-8")
+    line = 1
+    while text := stream.read(_BATCH_CHARACTERS) + stream.readline(limits.LINE_BYTES.most + 1):
+        lines = pc.split_pattern(pa.array([text.removesuffix("\n")]), "\n").flatten()
+        limits.LINE_BYTES.check(pc.max(pc.binary_length(lines)).as_py(), name)
+        if separator == " " or (len(separator) == 1 and _has_quoting(text, lines, separator)):
+            batch, size = _parse_quotes(name, lines.to_pylist(), stream, separator, line)
+        else:
+            size = len(lines)
+            batch = np.arange(line, line + size, dtype=np.int32), pc.split_pattern(lines, separator)
+        limits.COLUMNS.check(pc.max(batch[1].value_lengths()).as_py(), f"A line of {name}")
+        yield batch
+        line += size
+
+
+def _has_quoting(text: str, lines: pa.Array, separator: str) -> bool:
+    """Many programs write tabs without quoting. Then a quote stays open, but each line has all its cells."""
+    if separator == "\t" and re.search(r'\t"[^"\t\n]*[\t\n]', text):
+        return len(pc.count_substring(lines.filter(pc.not_equal(lines, "")), "\t").unique()) > 1
+    return '"' in text
+
+
+def _parse_quotes(name: str, lines: list[str], rest: TextIO, separator: str, first: int) -> tuple[Batch, int]:
+    """The rows that start in these lines, and how many lines they take. The last may run on into `rest`."""
+    source, again = itertools.tee(itertools.chain((line + "\n" for line in lines), rest))
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    starts, rows = [], []
+    try:
+        while reader.line_num < len(lines):
+            starts.append(first + reader.line_num)
+            rows.append(next(reader))
+            taken = list(itertools.islice(again, first + reader.line_num - starts[-1]))
+            if len(taken) > 1:  # a stray quote swallows the lines after it, and a strict reader sees that
+                list(csv.reader(taken, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        raise DataError(
+            f"Line {starts[-1]:,} of {name} has a quote that is not closed, or a cell of more than "
+            f'{csv.field_size_limit():,} characters. Inside quotes, write a quote as "".'
+        ) from error
+    return as_batch(starts, rows), reader.line_num

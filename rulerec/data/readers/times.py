@@ -7,159 +7,122 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulerec.core.arrays import Flags, Floats, Ints
-from rulerec.core.blocks import in_blocks, look_up
-from rulerec.data.readers.cells import NO_VALUE, Column, all_match, flags, try_cast
-from rulerec.data.readers.options import NONE, Options
-from rulerec.data.readers.questions import quoted
-from rulerec.data.readers.table import Table
+from rulerec.core.arrays import Floats
+from rulerec.data.readers.cells import NO_VALUE, PADDING, Column, cell_text, is_numeral, numbers
+from rulerec.data.readers.options import NONE
+from rulerec.data.readers.questions import AmbiguousFileError, quoted
+from rulerec.data.readers.reading import Reading
+from rulerec.data.times import DAY
 
-CLOCK = r"^[0-9]{1,2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?( ?[AaPp][Mm])?$"
-_YEAR_LAST = r"^([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{4}|[0-9]{2})\b"
-_DAY_THEN_CLOCK = r"^([0-9]+[-/.][0-9]+[-/.][0-9]+( [0-9]+:.*)?)?$"
-_WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? +([0-9]+[-/.])"
-_TEXTS_AT_ONCE = 1 << 19
-_DAY = 86_400
+CLOCK = r"[0-9]{1,2}:[0-9]{2}[0-9:.,]*(?: ?[A-Za-z.]{1,4}){0,2}(?: ?[+-][0-9:]+)?(?: [A-Z]{3})?"
+_DAY_AND_CLOCK = rf"(?s)^(?P<day>.*?)(?:(?:[T_]|,? +(?:at )?)(?P<clock>{CLOCK}))?$"
+_THREE_NUMBERS = r"^(?:[A-Za-z]{3,9}[.,]? +)?([0-9]{1,4})[-/.年] ?([0-9]{1,2})[-/.月] ?([0-9]{1,4})[.日]?$"
+# Whatever else has a year. It must name its month, so that no order is left to guess.
+_SPELLED = r"(?=.{0,70}$)(?:[0-9]{4}(?:-[0-9]{2})?$|(?=.*[A-Za-z]{3})(?:.*[0-9]{4}|.*[- ][0-9]{2}$))"
 _SPREADSHEET_1970 = 25_569
+_AT_ONCE = 500_000
 
 
-def parse_times(table: Table, column: Column, clock: Column | None, lines: Ints, options: Options) -> Floats:
-    """Seconds for each cell, NaN where it is blank. `clock` holds the time of day, if that stands apart."""
-    codes, texts = column
-    if len(codes) == len(texts) and (codes[1:] > codes[:-1]).all():  # each cell has its own text, in order
-        seconds = _seconds(table, texts, options)
-    else:
-        codes, texts = column.compact()
-        seconds = look_up(_seconds(table, texts, options), codes)
-    if clock is not None:
-        clock = clock.compact()
-        seconds = seconds + np.nan_to_num(_of_day(clock.texts), posinf=0)[clock.codes]
-    if (odd := np.isinf(seconds)).any():
-        row = int(odd.argmax())
-        raise table.ask(
-            f"Line {lines[row]:,} of {table.name} has {quoted(column.text(row))} where a date belongs. "
-            "Correct it, or go on without dates?",
-            "time",
-            {"Go on without dates": {"time": NONE}},
-        )
-    return seconds
+def seconds(reading: Reading, cells: pd.Series) -> Floats:
+    """Seconds since 1970 for each cell: NaN where it is blank, and infinity where it is no date."""
+    if pd.api.types.is_datetime64_any_dtype(cells):
+        return _since_1970(pd.to_datetime(cells, utc=True))
+    if pd.api.types.is_numeric_dtype(cells):
+        return _from_numbers(reading, cells.to_numpy(np.float64, na_value=np.nan))
+    if not isinstance(cells.dtype, pd.ArrowDtype | pd.StringDtype):
+        cells = cells.astype(object).map(cell_text)
+    texts = pc.utf8_trim(pa.chunked_array(pa.array(cells)).cast(pa.string()).fill_null(""), PADDING)
+    sample = list(filter(None, texts[:300].to_pylist()))
+    if sum(map(is_numeral, sample)) > len(sample) / 2:
+        return _from_numbers(reading, np.concatenate([numbers(chunk) for chunk in texts.chunks]))
+    # Few moments repeat, but their days and their times of day do.
+    halves = pc.extract_regex(texts, _DAY_AND_CLOCK)
+    days, clocks = (pd.Series(pd.arrays.ArrowExtensionArray(half)) for half in halves.flatten())
+    return _days(reading, days) + seconds_of_day(clocks)
 
 
-def _seconds(table: Table, texts: pa.Array, options: Options) -> Floats:
-    if pa.types.is_timestamp(texts.type):
-        return texts.cast(pa.int64()).to_numpy() / 1e6
-    if pa.types.is_integer(texts.type):
-        return _from_numbers(table, texts.to_numpy().astype(np.float64), options)
-    if pc.min(pc.binary_length(texts)).as_py() in range(5):
-        texts = pc.if_else(pc.is_in(pc.ascii_lower(texts), pa.array([*NO_VALUE, "nat"])), None, texts)
-    if pc.any(pc.match_substring_regex(texts[:100], "^[0-9]+,[0-9]+$")).as_py():
-        texts = pc.replace_substring(texts, ",", ".")
-    if (plain := try_cast(texts, pa.float64())) is not None:
-        return _from_numbers(table, plain.to_numpy(zero_copy_only=False), options)
-    for zone in (None, "UTC"):
-        if (iso := try_cast(texts, pa.timestamp("ns", zone))) is not None:
-            return iso.cast(pa.int64()).to_numpy(zero_copy_only=False) / 1e9
-    texts = texts.fill_null("")
-    if all_match(texts[:100], _DAY_THEN_CLOCK):
-        # Few moments repeat, but their days and their times of day do.
-        parts = in_blocks(lambda block: _day_and_clock(texts[block]), len(texts), _TEXTS_AT_ONCE)
-        days, clocks = (Column.of(pa.chunked_array([part[n] for part in parts])) for n in (0, 1))
-        timed = np.concatenate([part[2] for part in parts])
-        seconds = _spelled(_year_first(table, days.texts, options))[days.codes]
-        seconds[timed] += _of_day(clocks.texts)[clocks.codes]
-        if not np.isinf(seconds).any():
-            return seconds
-    coded = texts.dictionary_encode()
-    texts = pc.replace_substring_regex(coded.dictionary, _WEEKDAY, r"\1")
-    return _spelled(_year_first(table, texts, options))[coded.indices.to_numpy()]
-
-
-def _day_and_clock(texts: pa.Array) -> tuple[pa.Array, pa.Array, Flags]:
-    """Each text's day, the times of day of those that have one, and which those are."""
-    halves = pc.split_pattern(texts, " ", max_splits=1)
-    firsts = halves.offsets.to_numpy()
-    timed = np.diff(firsts) > 1
-    days, clocks = (
-        halves.values.take(at).dictionary_encode() for at in (firsts[:-1], firsts[:-1][timed] + 1)
+def seconds_of_day(cells: pd.Series) -> Floats:
+    """Seconds after midnight in UTC for times such as "2:30 PM" or "14:30+01:00". A blank is 0."""
+    codes, texts, _ = Column.of(cells)
+    # People write GMT+1 for an hour ahead, which pandas would read the POSIX way, as an hour behind.
+    moments = pc.binary_join_element_wise(
+        "1970-01-01", pc.replace_substring_regex(texts, "(GMT|UTC)([+-])", r"\2"), " "
     )
-    return days, clocks, timed
+    found = [
+        _parse(moments[at : at + _AT_ONCE].to_pandas(), "mixed") for at in range(0, len(moments), _AT_ONCE)
+    ]
+    return np.concatenate([np.empty(0), *found])[codes]
 
 
-def _of_day(clocks: pa.Array) -> Floats:
-    return _spelled(pc.binary_join_element_wise("1970-01-01", clocks, " "))
+def _days(reading: Reading, cells: pd.Series) -> Floats:
+    column = Column.of(cells)
+    texts = pd.Series(column.texts.to_pylist(), dtype=object)
+    found = np.where(texts.str.lower().isin([*NO_VALUE, "nat", "0000-00-00"]), np.nan, np.inf)
+    parts = texts.str.extract(_THREE_NUMBERS).dropna()
+    is_spelled = texts.str.match(_SPELLED) & ~texts.index.isin(parts.index)
+    found[is_spelled] = _parse(texts[is_spelled], "mixed")
+
+    is_year_last = parts[0].str.len() < 4
+    one, two, three = (parts[place].astype(int) for place in range(3))
+    day_first = reading.options.day_first
+    if day_first is None and is_year_last.any():
+        day_first = _is_day_first(
+            reading, texts[parts.index[is_year_last]], *(n[is_year_last] for n in (one, two, three))
+        )
+    day, month = (one, two) if day_first else (two, one)
+    year = three.mask(three < 70, three + 2000).mask(three.between(70, 99), three + 1900)
+    ordered = [year.where(is_year_last, one), month.where(is_year_last, two), day.where(is_year_last, three)]
+    iso = pd.Series(map("{}-{}-{}".format, *ordered), dtype=object)
+    found[parts.index] = np.where(np.isnan(found[parts.index]), np.nan, _parse(iso, "%Y-%m-%d"))
+    return found[column.codes]
 
 
-def _from_numbers(table: Table, values: Floats, options: Options) -> Floats:
-    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+def _is_day_first(
+    reading: Reading, texts: pd.Series, one: pd.Series, two: pd.Series, three: pd.Series
+) -> bool:
+    """One order for the whole column, by the three numbers of each date."""
+    found = f"{reading.table.name} has dates such as {quoted(texts[(one != two).idxmax()])}."
+    # Days vary more than years do.
+    if three.max() <= 31 and two.max() <= 12 < one.min() and np.ptp(three) > np.ptp(one):
+        raise AmbiguousFileError(
+            f"{found} If the year comes first, write it with four digits. Or does the day?",
+            "day_first",
+            {"The day comes first": {"day_first": True}, "Go on without dates": {"time": NONE}},
+        )
+    is_dotted = texts.str.match(r"[0-9]+\.").all()  # never month first
+    if max(one.max(), two.max()) <= 12 and (one != two).any() and not is_dotted:
+        answers = {"The day": {"day_first": True}, "The month": {"day_first": False}}
+        raise AmbiguousFileError(f"{found} Does the day or the month come first?", "day_first", answers)
+    return bool(one.max() > 12 or two.max() <= 12)
+
+
+def _from_numbers(reading: Reading, values: Floats) -> Floats:
+    known = values[np.isfinite(values)]
+    low, high = known.min(initial=np.inf), known.max(initial=-np.inf)
     if low >= 20_000 and high < 80_000:  # days, as spreadsheets count them
-        return np.round((values - _SPREADSHEET_1970) * _DAY)
+        return np.round((values - _SPREADSHEET_1970) * DAY)
     for shift in (1, 10**4, 10**6):  # 20240131, perhaps with 1405 or 140559 after it
         if low >= 19_000_101 * shift and high < 21_000_101 * shift:
-            days, clocks = np.divmod(np.nan_to_num(values).astype(np.int64), shift)
-            codes, days = pd.factorize(days)
-            seconds = _spelled(pa.array([str(day or "") for day in days]))[codes]
+            days, clocks = np.divmod(np.nan_to_num(values, posinf=0), shift)
             clocks *= 10**6 // shift
-            return seconds + clocks // 10**4 * 3600 + clocks // 100 % 100 * 60 + clocks % 100
-    if low >= 1_011_900 and high < 31_122_100 and not (abs(values % 10_000 - 2000) > 100).any():  # 31012024
-        codes, days = pd.factorize(np.nan_to_num(values).astype(np.int64))
-        texts = [f"{day // 10**6}/{day // 10**4 % 100}/{day % 10**4}" if day else "" for day in days]
-        return _spelled(_year_first(table, pa.array(texts), options))[codes]
-    for per_second in (1e9, 1e6, 1e3):
-        if high > 1e8 * per_second:
-            return values / per_second
-    return values
+            of_day = clocks // 10**4 * 3600 + clocks // 100 % 100 * 60 + clocks % 100
+            return _from_digits(reading, days, r"(....)(..)(..)") + of_day
+    if low >= 1_011_900 and high < 31_122_100 and (abs(known % 10_000 - 2000) <= 100).all():  # 31012024
+        return _from_digits(reading, np.nan_to_num(values, posinf=0), r"(..?)(..)(....)")
+    per_second = next((unit for unit in (1e9, 1e6, 1e3) if high > 1e8 * unit), 1)
+    return values / per_second
 
 
-def _year_first(table: Table, texts: pa.Array, options: Options) -> pa.Array:
-    """Rewrites 31/01/2024 or 1/31/2024, with one order for the whole column."""
-    unclear = texts.filter(pc.match_substring_regex(texts, _YEAR_LAST))
-    one, two, three = (
-        pc.replace_substring_regex(unclear, f"(?s){_YEAR_LAST}.*", part).cast(pa.int32()).to_numpy()
-        for part in (r"\1", r"\2", r"\3")
-    )
-    day_first = options.day_first
-    if day_first is None:
-        # Days vary more than years do.
-        if (
-            len(three)
-            and three.max() <= 31
-            and two.max() <= 12
-            and np.ptp(three) > np.ptp(one)
-            and one.min() > 12
-        ):
-            raise table.ask(
-                f"{table.name} has dates such as {quoted(unclear[0].as_py())}. If the year comes first, "
-                "write it with four digits. Or does the day?",
-                "day_first",
-                {"The day comes first": {"day_first": True}, "Go on without dates": {"time": NONE}},
-            )
-        day_first = (one > 12).any() or not (two > 12).any()
-        dotted = all("." in text[:3] for text in unclear[:100].to_pylist())  # never month first
-        if (one != two).any() and (one <= 12).all() and (two <= 12).all() and not dotted:
-            example = unclear[int((one != two).argmax())].as_py()
-            raise table.ask(
-                f"{table.name} has dates such as {quoted(example)}. Does the day or the month come first?",
-                "day_first",
-                {"The day": {"day_first": True}, "The month": {"day_first": False}},
-            )
-    texts = pc.replace_substring_regex(texts, _YEAR_LAST, r"<\3>-\2-\1" if day_first else r"<\3>-\1-\2")
-    for year, full in {"([0-9]{4})": r"\1", "([0-6][0-9])": r"20\1", "([7-9][0-9])": r"19\1"}.items():
-        texts = pc.replace_substring_regex(texts, f"^<{year}>", full)
-    return texts
+def _from_digits(reading: Reading, days: Floats, pattern: str) -> Floats:
+    codes, texts, _ = Column.of(pd.Series(days).replace(0, np.nan))
+    return _days(reading, pc.replace_substring_regex(texts, f"^{pattern}$", r"\1/\2/\3").to_pandas())[codes]
 
 
-def _spelled(texts: pa.Array) -> Floats:
-    """NaN for a blank, and infinity for what is no date."""
-    series = pd.Series(texts.to_pylist(), dtype=object)
-    seconds = np.where(series == "", np.nan, np.inf)
-    # The lenient parser would fill in a missing year, and swap day and month in 2024-13-01.
-    dated = flags(
-        pc.match_substring_regex(texts, r"^.{0,30}([0-9]{4}|[0-9][- ][A-Za-z]{3}[- ][0-9]{2}).{0,40}$")
-    )
-    dated = dated & ~flags(pc.match_substring_regex(texts, r"^[0-9]{4}[-/.](1[3-9]|[2-9][0-9])"))
-    for form in ("ISO8601", "%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p", "%d %b %Y", "mixed"):
-        if (todo := np.isinf(seconds) & dated).any():
-            with warnings.catch_warnings(action="ignore"):
-                times = pd.to_datetime(series[todo], format=form, errors="coerce", utc=True)
-            seconds[todo] = (times - pd.Timestamp(0, unit="s", tz="UTC")).dt.total_seconds().fillna(np.inf)
-    return seconds
+def _parse(texts: pd.Series, form: str) -> Floats:
+    with warnings.catch_warnings(action="ignore"):
+        moments = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
+    return np.nan_to_num(_since_1970(moments), nan=np.inf)
+
+
+def _since_1970(moments: pd.Series) -> Floats:
+    return (moments - pd.Timestamp(0, unit="s", tz="UTC")).dt.total_seconds().to_numpy(float, na_value=np.nan)

@@ -8,64 +8,56 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Floats, Ints
-from rulerec.core.blocks import count_codes, look_up
 from rulerec.core.errors import DataError
-from rulerec.data.readers.cells import NO_VALUE, Column, all_match, flags, number, numbers
-from rulerec.data.readers.entries import Entries
-from rulerec.data.readers.options import Options
-from rulerec.data.readers.questions import quoted
-from rulerec.data.readers.table import Table
+from rulerec.core.messages import Setting
+from rulerec.data.readers.cells import Column, matches, number, numbers
+from rulerec.data.readers.options import NONE
+from rulerec.data.readers.questions import AmbiguousFileError, quoted
+from rulerec.data.readers.reading import Reading
 
-_SENTINELS = (99, 999, 9999, -1, -9, -99, -999)
+_MARKS_FOR_MISSING = (99, 999, 9999, -1, -9, -99, -999)
+_MAY_BE_THOUSANDS = r"^[^0-9.,]*[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}[^0-9.,]*$"
 
 
-def parse_values(table: Table, column: Column, lines: Ints, options: Options) -> tuple[Floats, Ints]:
-    """The number that each text stands for, NaN for none, and how many cells hold it."""
-    values = numbers(column.texts)
-    for mark in options.missing or ():
-        same = number(mark)
-        values[values == same if math.isfinite(same) else flags(pc.equal(column.texts, mark))] = np.nan
-    counts = count_codes(column.codes, len(values))
-    if (odd := np.isinf(values) & (counts > 0)).any():
-        row = int(odd[column.codes].argmax())
+def parse(reading: Reading, column: Column, lines: Ints) -> Floats:
+    """The number that each of a column's texts stands for, or NaN for none. A word is refused."""
+    found = numbers(column.texts)
+    for mark in reading.options.missing or []:
+        value = number(mark)
+        found[found == value if math.isfinite(value) else np.asarray(pc.equal(column.texts, mark))] = np.nan
+    for row in np.flatnonzero(np.isinf(found)[column.codes])[:1]:
         text = column.text(row)
         raise DataError(
-            f"Line {lines[row]:,} of {table.name} has {quoted(text)} where a number belongs. "
-            f"Correct it, or pass missing={quoted(text)} to read it as blank."
+            f"Line {lines[row]:,} of {reading.table.name} has {quoted(text)} where a finite number belongs. "
+            "Correct it, or pass ",
+            Setting("missing", text[:100]),
+            " to read it as blank.",
         )
-    values[counts == 0] = np.nan
-    return values, counts
+    return found
 
 
-def for_each_cell(values: Floats, column: Column) -> Floats:
-    """Whole stars come as bytes, an eighth of the memory to move about."""
-    with np.errstate(invalid="ignore"):
-        narrow = values.astype(np.int8)
-    return look_up(narrow if ((narrow == values) | np.isnan(values)).all() else values, column.codes)
-
-
-def tally(values: Floats, counts: Ints) -> pd.Series:
+def tally(found: Floats, column: Column) -> pd.Series:
     """How often each number occurs, in ascending order."""
-    return pd.Series(counts).groupby(values).sum()
+    seen = pd.Series(column.counts()).groupby(found).sum()
+    return seen[seen > 0]
 
 
-def are_counts(table: Table, seen: pd.Series, column: Column, role: str | None, options: Options) -> bool:
-    """Whether the numbers say how often, not how good. `role` is what the column's name says."""
-    if options.values or role == "count":
-        return options.values != "ratings"
-    seen = seen.drop([0, *_sentinels(seen)], errors="ignore")
+def are_counts(reading: Reading, column: Column, seen: pd.Series, hint: str | None) -> bool:
+    """Whether the numbers say how often, not how good. A name may `hint` at "count", "rating" or "either"."""
+    if reading.options.values or hint == "count":
+        return reading.options.values != "ratings"
+    seen = seen.drop([0, *_marks_for_missing(seen)], errors="ignore")
     if seen.empty:
         return False
-    whole = bool((seen.index % 1 == 0).all())
-    mostly_ones = len(seen) > 1 and seen.index[0] > 0 and seen.get(1, 0) > seen.sum() / 2
-    # "1,200" reads as 1.2, which is right for a rating and wrong for a count.
-    thousands = not whole and all_match(column.texts, r"^(-?[0-9]+|-?[1-9][0-9]{0,2}[.,][0-9]{3}|\D*)$")
-    top = seen.index[-1]
-    if top > 100 or (
-        role != "rating" and (thousands or (whole and (top > (1 if role == "either" else 10) or mostly_ones)))
-    ):
-        raise table.ask(
-            f"The numbers in {table.name} run from {seen.index[0]:g} to {top:g}. Are they counts or ratings?",
+    low, top = seen.index[0], seen.index[-1]
+    if (seen.index % 1 == 0).all():
+        are_mostly_ones = low == 1 < top and seen[1] > seen.sum() / 2
+        may_count = are_mostly_ones or top > (1 if hint == "either" else 10)
+    else:  # "1,200" reads as 1.2, which is right for a rating and wrong for a count
+        may_count = _thousands_mark(column) is not None
+    if top > 100 or (may_count and hint != "rating"):
+        raise AmbiguousFileError(
+            f"The numbers in {reading.table.name} run from {low:g} to {top:g}. Are they counts or ratings?",
             "values",
             {
                 "Counts, such as plays or quantities: anything above 0 is a like": {"values": "counts"},
@@ -75,9 +67,41 @@ def are_counts(table: Table, seen: pd.Series, column: Column, role: str | None, 
     return False
 
 
+def with_thousands(reading: Reading, column: Column, found: Floats, may_ask: bool = True) -> Floats:
+    """As a count or a price, "1,200" is twelve hundred. "1.200" may be, or may be a weight."""
+    mark = reading.options.thousands or _thousands_mark(column)
+    if mark is None or mark == NONE:
+        return found
+    is_grouped = matches(column.texts, _MAY_BE_THOUSANDS.format(mark=mark))
+    if mark == "." and reading.options.thousands is None:
+        example = column.texts.filter(is_grouped)[0].as_py()
+        has_plain = np.isfinite(found[~is_grouped]).any()
+        if not has_plain and (not may_ask or (found[is_grouped] % 1 == 0).all()):  # as databases write 2.000
+            return found
+        if may_ask:
+            raise AmbiguousFileError(
+                f"{reading.table.name} has counts such as {quoted(example)}. What does the point mean?",
+                "thousands",
+                {"It groups thousands": {"thousands": "."}, "It is a decimal point": {"thousands": NONE}},
+            )
+    return np.where(is_grouped, np.round(found * 1000), found)
+
+
+def _thousands_mark(column: Column) -> str | None:
+    """The comma or the point, if three digits follow it wherever it stands."""
+    for mark in ",." if column.typed is None else "":
+        is_grouped = matches(column.texts, _MAY_BE_THOUSANDS.format(mark=mark))
+        ends_a_number = matches(column.texts, f"[{mark}][0-9]+[^0-9.,]*$") & ~matches(
+            column.texts, "[.,].*[.,]"
+        )
+        if is_grouped.any() and not (ends_a_number & ~is_grouped).any():
+            return mark
+    return None
+
+
 def doubtful_ratings(seen: pd.Series, needs_a_mark: bool = False) -> dict[str, int]:
     """Numbers that may stand for "not rated". `needs_a_mark`: a matrix in which no cell is blank."""
-    doubts = _sentinels(seen)
+    doubts = _marks_for_missing(seen)
     rest = seen.drop(doubts)
     if len(rest) > 1 and rest.index[0] == 0 and rest.index[-1] > 1:
         zeros = rest.iloc[0]
@@ -86,72 +110,27 @@ def doubtful_ratings(seen: pd.Series, needs_a_mark: bool = False) -> dict[str, i
     return {f"{value:g}": int(seen[value]) for value in doubts}
 
 
-def doubtful_ids(column: Column) -> dict[str, int]:
-    """NA may be someone's initials. Among many numbers and no blanks it may well be a blank, as NULL may anywhere."""
-    words = column.texts.filter(pc.invert(pc.ascii_is_decimal(column.texts)))
-    odd = words.to_pylist() if len(words) <= 2 and len(column.texts) >= 12 else [""]
-    doubts = ["NULL"] if "" in odd else [word for word in odd if word.lower() in NO_VALUE]
-    counts = {word: int(np.count_nonzero(column.among([word]))) for word in doubts}
-    return {word: count for word, count in counts.items() if count}
-
-
-def subtotals(items: Column) -> dict[str, int]:
-    """A report has a row called Total under each customer. A shop may also sell something of that name."""
-    labels = items.texts.filter(
-        pc.match_substring_regex(items.texts, "^(sub ?-?)?total:?$", ignore_case=True)
-    )
-    counts = {label: int(items.among([label]).sum()) for label in labels.to_pylist()[:3]}
-    return {label: count for label, count in counts.items() if count > 1}
-
-
-def settle_missing(table: Table, doubts: dict[str, int], options: Options) -> None:
-    if not doubts or options.missing is not None:
-        return
-    marks = list(doubts)
-    choices = {
-        f"{' and '.join(some)} {'mean' if size > 1 else 'means'} missing": {"missing": list(some)}
-        for size in range(len(marks), 0, -1)
-        for some in itertools.combinations(marks, size)
-    }
-    found = " and ".join(
-        f"{mark} in {count:,} {'cell' if count == 1 else 'cells'}" for mark, count in doubts.items()
-    )
-    raise table.ask(
-        f"{table.name} has {found}. Is that a real value, or does it mean missing?",
-        "missing",
-        {**choices, "A real value: keep it": {"missing": []}},
-    )
-
-
-def count_as_likes(entries: Entries, counts: Floats, options: Options) -> None:
-    """Any count above 0 is a like. With `like_threshold`, a user's counts of an item must add up to that."""
-    entries.numbers["count"] = counts
-    entries.drop("a return: the count is below 0", counts < 0)
-    entries.drop("a count of 0", entries.numbers["count"] == 0)
-    entries.summary.like_rule = "Any count above 0 is a like."
-    if (least := options.like_threshold) is not None:
-        pairs = [entries.columns[name].ids().codes for name in ("user", "item")]
-        totals = pd.Series(entries.numbers["count"]).groupby(pairs).transform("sum").to_numpy()
-        entries.drop(f"a total count below {least:g}", totals < least)
-        entries.summary.like_rule = f"A total count of {least:g} or more is a like."
-    del entries.numbers["count"]
-
-
-def _sentinels(seen: pd.Series) -> list[float]:
+def _marks_for_missing(seen: pd.Series) -> list[float]:
     """The usual marks for "missing" that lie outside the scale of the other numbers."""
-    rest = seen.index.difference(_SENTINELS)
+    rest = seen.index.difference(_MARKS_FOR_MISSING)
     if rest.empty:
         return []
+    low, top = min(rest[0], 0), rest[-1]
+    outside = [mark for mark in _MARKS_FOR_MISSING if mark > max(2 * top, 0) or mark < 3 * low]
     return [
-        mark
-        for mark in _SENTINELS
-        if mark in seen.index
-        and (mark > 2 * rest[-1] if mark > 0 else mark < 3 * min(rest[0], 0) and (mark < -1 or rest[-1] > 1))
-    ]
+        mark for mark in outside if mark in seen.index and (mark != -1 or top > 1)
+    ]  # or -1 is a thumb down
 
 
-def with_thousands(values: Floats, column: Column) -> Floats:
-    """As a count, "1,200" is twelve hundred."""
-    return np.where(
-        flags(pc.match_substring_regex(column.texts, "^[1-9][0-9]{0,2},[0-9]{3}$")), values * 1000, values
-    )
+def ask_about_missing(reading: Reading, doubts: dict[str, int]) -> None:
+    """Ask whether these values, each with its count, stand for a blank."""
+    if not doubts or reading.options.missing is not None:
+        return
+    found = " and ".join(f"{mark} in {count:,} cell{'s' * (count > 1)}" for mark, count in doubts.items())
+    answers = {
+        f"{' and '.join(some)} {'mean' if size > 1 else 'means'} missing": {"missing": list(some)}
+        for size in range(len(doubts), 0, -1)
+        for some in itertools.combinations(doubts, size)
+    }
+    question = f"{reading.table.name} has {found}. Is that a real value, or does it mean missing?"
+    raise AmbiguousFileError(question, "missing", answers | {"A real value: keep it": {"missing": []}})

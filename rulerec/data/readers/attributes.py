@@ -1,0 +1,105 @@
+"""A table of cases, such as the Titanic's passengers, whose items are `column=value`."""
+
+import numpy as np
+import pandas as pd
+
+from rulerec.data.readers import limits, names
+from rulerec.data.readers.cells import Column, is_word, numbers
+from rulerec.data.readers.entries import Entries, Grid
+from rulerec.data.readers.reading import Reading
+from rulerec.data.readers.sample import Fit, Sample, are_distinct
+
+_BLANKS = ("", "?", "NA", "N/A", "NaN", "nan", "NULL", "null")
+_WEIGHTS = ("freq", "frequency")  # as R writes a table of counts
+_MOST_NUMBERS = 10  # a column with more distinct numbers is cut into ranges
+_RANGES = 3
+
+
+def fit(sample: Sample) -> Fit:
+    """Rows of one width. It is likely where most columns have a few values, which are words."""
+    if sample.width < 2 or sample.body.width > sample.top.width or not sample.body.rows:
+        return Fit({})
+    columns = [set(sample.body.column(at)) for at in range(sample.first, min(sample.width, 50))]
+    few = [column for column in columns if len(column) <= min(12, 0.7 * len(sample.body.rows))]
+    has_words = any(is_word(cell) for column in few for cell in column)
+    answers = {"One case, with its attributes as items such as colour=red": {"shape": "attributes"}}
+    return Fit(answers, is_likely=has_words and len(few) > max(2, len(columns) / 3) and not sample.is_ragged)
+
+
+def has_header(sample: Sample) -> bool:
+    """Whether the first row names the columns: it is words, and none of them comes again in its column."""
+    if sample.header is not None:
+        return sample.header
+    return not any(cell in sample.body.column(at) for at, cell in enumerate(sample.top.cells) if cell)
+
+
+def read(reading: Reading) -> Entries:
+    """An entry for each cell that is not blank."""
+    ids = _find_ids(reading)
+    grid = Grid.read(reading)
+    labels = grid.labels(reading, ids)
+    grid.keep(~grid.cells.among([*_BLANKS, *(reading.options.missing or [])]))
+    uses = {} if ids is None else {ids: "ids"}
+    items = np.full(len(grid.rows), "", object)
+    weights = None
+    by_column = pd.Series(grid.places).groupby(grid.places).indices
+    for at, where in by_column.items():
+        if at == ids or at in reading.ignored:
+            continue
+        cells = grid.cells.take(where).compact()
+        if names.key(reading.name(at)) in _WEIGHTS and cells.matches("^[0-9]{1,9}$").all():
+            weights = np.zeros(len(grid.lines), np.int64)
+            weights[grid.rows[where]] = numbers(cells.texts)[cells.codes]
+            uses[at] = "how many cases a line stands for"
+        elif (found := _as_items(reading, at, cells)) is not None:
+            items[where] = found
+            uses[at] = "attribute"
+    reading.account_for_columns(uses)
+    grid.cells = Column.of(pd.Series(items, dtype=object))
+    grid.keep(~grid.cells.is_blank if weights is None else ~grid.cells.is_blank & (weights[grid.rows] > 0))
+    entries = grid.entries(reading, labels.take(grid.rows), grid.cells, "no attributes or no cases")
+    entries.who = "baskets"
+    if weights is not None:
+        _repeat_cases(reading, entries, weights, grid.rows)
+    return entries
+
+
+def _find_ids(reading: Reading) -> int | None:
+    name, cells = reading.name(reading.first), reading.body.column(reading.first)
+    is_named = (
+        names.key(name).endswith("id") or names.key(name) in names.ROW_NAMES or names.has_role(name, "user")
+    )
+    is_id = reading.header is not None and is_named and are_distinct(cells)
+    return (
+        reading.first if (is_id if reading.options.id_column is None else reading.options.id_column) else None
+    )
+
+
+def _as_items(reading: Reading, at: int, cells: Column) -> np.ndarray | None:
+    """The item of each cell in a column, or None for a column such as names, where few values recur."""
+    name = reading.name(at) or f"column {at + 1}"
+    values = numbers(cells.texts)
+    if len(values) > _MOST_NUMBERS and np.isfinite(values).all():
+        ranges, _ = pd.qcut(values[cells.codes], _RANGES, labels=False, retbins=True, duplicates="drop")
+        ends = pd.Series(values[cells.codes]).groupby(ranges).agg(["min", "max"])
+        texts = {code: f"{name}={low:g} to {high:g}" for code, low, high in ends.itertuples()}
+        reading.note(
+            f"The numbers in {reading.label(at)} are cut into {len(texts)} ranges of like frequency."
+        )
+        return pd.Series(ranges).map(texts).to_numpy(object)
+    if len(values) > max(20, len(cells.codes) / 2):
+        return None
+    if cells.texts.to_pylist() == ["t"]:  # Weka's mark for "present"
+        return np.full(len(cells.codes), name, object)
+    return np.array([f"{name}={text}" for text in cells.texts.to_pylist()], object)[cells.codes]
+
+
+def _repeat_cases(reading: Reading, entries: Entries, weights: np.ndarray, rows: np.ndarray) -> None:
+    """Make a case of each that a line stands for, numbered from 1."""
+    limits.ROWS.check(weights[rows].sum(), reading.table.name)
+    copies = np.repeat(np.arange(len(rows)), weights[rows])
+    which_copy = pd.Series(copies).groupby(copies).cumcount().to_numpy()
+    entries.take(copies)
+    firsts = np.cumsum(weights) - weights
+    entries.columns["user"] = Column.counting(int(weights.sum())).take(firsts[rows[copies]] + which_copy)
+    reading.note(f"The lines stand for {weights.sum():,} cases, which are numbered from 1.")

@@ -1,0 +1,222 @@
+"""A basket on each line: ragged or padded, perhaps after an id."""
+
+import itertools
+import re
+import string
+from collections import Counter
+
+import numpy as np
+import pyarrow.compute as pc
+
+from rulerec.data.readers import limits, names, values
+from rulerec.data.readers.cells import Column, is_numeral, matches
+from rulerec.data.readers.entries import Entries, Grid, split_lists, without_brackets
+from rulerec.data.readers.questions import AmbiguousFileError, listed, quoted
+from rulerec.data.readers.reading import Reading
+from rulerec.data.readers.sample import Fit, Sample, are_distinct, numbered
+
+# R and pandas can pad short baskets with a word.
+_PADS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "NULL", "null", "-", "?")
+
+
+def fit(sample: Sample) -> Fit:
+    """Any table can be read as baskets."""
+    return Fit({"One basket: a list of items": {"shape": "baskets"}}, _is_evident(sample))
+
+
+def _is_evident(sample: Sample) -> bool:
+    first, body = sample.first, sample.body
+    if sample.is_numbers_under_names:
+        return False
+    if has_slots(sample):
+        return True
+    if sample.n_roles > 1:  # "order,items", and lines that run on
+        return body.is_ragged and len(sample.top.cells) == first + 2
+    if sample.holds_values(first + 1) and any(map(is_numeral, sample.filled(first + 1))):
+        return _lists_numbers(sample)
+    if sample.width == first + 1:
+        return any(mark in cell for cell in sample.filled() for mark in ",|")
+    return _lists_words(sample)
+
+
+def has_slots(sample: Sample) -> bool:
+    """Whether the header ends in "Item 1, Item 2, …", over names of items, or those and then flags."""
+    slots = numbered(sample.top.cells)
+    if not slots or sample.body.holds_values(slots[-1], slots[-1] + 1) or sample.body.holds_values(slots[0]):
+        return False
+    in_slots = Sample([row._replace(cells=[row.cell(at) for at in slots]) for row in sample.body.rows])
+    return sample.body.holds_flags(slots[-1] + 1, len(sample.top.cells)) and in_slots.share_repeating() < 0.5
+
+
+def _lists_numbers(sample: Sample) -> bool:
+    """As in FIMI files: whole numbers, in lines of many lengths."""
+    rows = sample.rows
+    are_ids = all(cell.isdigit() for row in rows[len(rows) // 2 :] for cell in row.cells[sample.first :])
+    widths = Counter(row.width for row in rows)
+    are_varied = (
+        len(widths) > 2 and max(widths.values()) <= len(rows) / 2
+    ) or sample.width > sample.first + 4
+    return sample.is_ragged and are_ids and are_varied and sample.share_repeating(sample.first + 1) <= 0.25
+
+
+def _lists_words(sample: Sample) -> bool:
+    """In baskets, any place can hold any item. In a table, each column has values of its own."""
+    stop = max(min(sample.width, 50), sample.first + 3)
+    places = [set(sample.column(at)) - {""} for at in range(sample.first, stop)]
+    are_mixed = bool(places[1] & (places[0] | places[2]))
+    has_numbers = any(map(is_numeral, places[2]))
+    if sample.is_ragged:  # or a table whose last cells are optional
+        may_be_table = has_numbers or len({row.width for row in sample.rows}) == 1
+        return are_mixed or not may_be_table or len(places[0]) == len(sample.rows)
+    if has_numbers or not places[2] or sample.body.share_repeating() > 0.5:
+        return False
+    n_places = Counter(itertools.chain(*places))
+    return are_mixed and all(any(n_places[cell] > 1 for cell in place) for place in places[1:])
+
+
+def ask_about_title(name: str, sample: Sample) -> None:
+    """A title is followed by an empty line, or is words above numbers. So can a rare basket be."""
+    rows = sample.rows
+    breaks = [at for at in range(1, len(rows)) if rows[at].line > rows[at - 1].line + 1]
+    words = [at + 1 for at, row in enumerate(rows) if not all(map(is_numeral, filter(None, row.cells)))]
+    if [at for at, row in enumerate(rows) if row.width > len(row.cells) + 1] == [0]:  # only it is padded
+        end = 1
+    elif 0 < len(breaks) <= 2:
+        end = breaks[0]
+    else:
+        end = words[-1] if words and not sample.header else 0
+    if 0 < end <= min(10, len(rows) / 2) and not Sample(rows[:end]).filled() & Sample(rows[end:]).filled():
+        line = rows[end].line
+        raise AmbiguousFileError(
+            f"{name} starts with {quoted(' '.join(rows[0].cells).strip())}, unlike the lines below. "
+            "Is that a title or a basket?",
+            "skip_lines",
+            {f"A title: start at line {line}": {"skip_lines": line - 1}, "A basket": {"skip_lines": 0}},
+        )
+
+
+def has_header(sample: Sample) -> bool | None:
+    """Whether the first row names the columns. None if that cannot be told."""
+    top, body = sample.top, sample.body
+    if sample.header is not None or not body.rows:
+        return bool(sample.header)
+    items = body.filled(sample.first + 1)
+    slots = numbered(top.cells)
+    if len(slots) < 2 or (len(slots) < len(top.cells) - sample.first - 1 and not has_slots(sample)):
+        if any(cell in items for cell in top.cells):
+            return False
+        corner = top.cell(sample.first)
+        spans_all = len(body.rows) >= 20 and len(top.cells) >= body.width and len(items) < len(body.rows)
+        return names.has_role(corner) or names.key(corner) == "id" or (None if spans_all else False)
+    stem = top.cells[slots[0]].rstrip(string.digits)
+    if sum(item.rstrip(string.digits) == stem for item in items) <= len(items) / 2:
+        return True
+    # The items are numbered too. Only a padded table would have a header like this.
+    return None if {row.width for row in sample.rows} == {len(top.cells)} else False
+
+
+def read(reading: Reading) -> Entries:
+    """An entry for each item listed."""
+    ids, others = _find_ids(reading)
+    grid = Grid.read(reading)
+    labels = grid.labels(reading, ids)
+    left_out = [*reading.ignored, *others]
+    uses = {at: "items" for at in range(reading.first, len(reading.names)) if at not in left_out}
+    reading.account_for_columns(uses | ({} if ids is None else {ids: "ids"}))
+    grid.keep(~np.isin(grid.places, left_out if ids is None else [*left_out, ids]))
+    grid.cells = _bare_items(grid)
+
+    # Padding fills a row to the end, as no item does.
+    last = grid.cells.take(grid.places == grid.places.max(initial=0))
+    pads = [word for word in _PADS if last.among([word]).sum() > max(1, len(grid.lines) / 3)]
+    values.ask_about_missing(reading, {word: int(grid.cells.among([word]).sum()) for word in pads})
+    grid.keep(~grid.cells.among(["", *(reading.options.missing or [])]))
+    longest = np.bincount(grid.rows, minlength=1).max()
+    limits.BASKET_ITEMS.check(longest, f"A line of {reading.table.name}")
+
+    entries = grid.entries(reading, labels.take(grid.rows), grid.cells.compact(), "no items")
+    entries.who = "customers" if names.has_role(reading.name(ids), "user") else "baskets"
+    if len(labels.texts) < len(labels.codes) and not names.has_role(reading.name(ids), "order"):
+        entries.columns["order"] = Column.counting(len(grid.lines)).take(grid.rows)  # an id has several lines
+        entries.who = "customers"
+    if longest == 1 or reading.options.split:
+        split_lists(reading, entries, expected=names.names_a_list(reading.names[-1]))
+    return entries
+
+
+def _bare_items(grid: Grid) -> Column:
+    """Without the brackets of ['tea', 'jam'], and without the count in Orange's rice=2."""
+    cells = grid.cells.compact()
+    firsts = np.diff(grid.rows, prepend=-1) > 0
+    in_brackets = (
+        cells.matches(r"^[\[{]")[firsts].all() and cells.matches(r"[\]}]$")[np.roll(firsts, -1)].all()
+    )
+    if in_brackets and not firsts.all():
+        cells = without_brackets(cells)
+    is_counted = matches(cells.texts, "=[0-9.]+$")
+    bare = pc.replace_substring_regex(cells.texts, " ?=[0-9.]+$", "")
+    if np.asarray(
+        pc.is_in(bare.filter(is_counted), cells.texts)
+    ).any():  # else it is an attribute, as class=2
+        cells = Column(cells.codes, bare)
+    return cells
+
+
+def _find_ids(reading: Reading) -> tuple[int | None, list[int]]:
+    """The column that names the lines, and the columns that hold neither ids nor items."""
+    first = next(at for at in itertools.count(reading.first) if at not in reading.ignored)
+    slots = numbered(reading.names)
+    others = [at for at in range(first + 1, len(reading.names)) if slots and at not in slots]
+    is_id = reading.options.id_column
+    if is_id is None:
+        named = [at for at in others if names.has_role(reading.name(at), "user", "order")]
+        if named and not names.has_role(reading.name(first), "user"):
+            return named[0], [first, *others]
+        if _is_size(reading, first) and len(reading.body.rows) >= 5:
+            reading.note(f"The numbers in {reading.label(first)} are the sizes of the baskets.")
+            return None, [first, *others]
+        is_id = reading.first not in reading.ignored and _holds_ids(reading, slots)
+    if is_id is None:
+        raise ask_about_first_column(reading, "an item", "the customer or the basket")
+    return first if is_id else None, others
+
+
+def _is_size(reading: Reading, at: int) -> bool:
+    sizes = [str(sum(map(bool, row.cells[at + 1 :]))) for row in reading.body.rows]
+    return reading.body.column(at) == sizes and not are_distinct(sizes)
+
+
+def _holds_ids(reading: Reading, slots: list[int]) -> bool | None:
+    first = reading.first
+    labels, items = reading.sample(first), reading.body.filled(first + 1)
+    if not items or first in slots:
+        return False
+    if reading.header and len(reading.header.cells) > first + 1:
+        corner = reading.name(first)
+        is_named = names.has_role(corner, "user", "order") or names.key(corner) in ("", "id")
+        return True if is_named and not _is_size(reading, first) else None
+    if len(labels) > 2 and all(re.fullmatch("[0-9]{1,15}", label) for label in labels):
+        if sum(map(is_numeral, items)) < len(items) / 2:  # numbers before words
+            return are_distinct(labels) or None
+        return None if all(int(a) < int(b) for a, b in itertools.pairwise(labels)) else False
+    return None if _may_be_names(labels) and items.keys().isdisjoint(labels) else False
+
+
+def _may_be_names(labels: list[str]) -> bool:
+    are_codes = len(labels) > 1 and all(re.search("[0-9]", label) for label in labels)
+    return are_codes or len(set(labels)) >= (3 if len(labels) >= 30 else 5)
+
+
+def ask_about_first_column(reading: Reading, data: str, owner: str) -> AmbiguousFileError:
+    """The question whether the first column names the lines."""
+    shape = {"shape": reading.shape}
+    return AmbiguousFileError(
+        f"The first column of {reading.table.name} starts with {listed(reading.sample(reading.first)[:3])}. "
+        "What is it?",
+        "id_column",
+        {
+            f"It names {owner}": shape | {"id_column": True},
+            f"It holds {data}, like the others": shape | {"id_column": False},
+            "Something else: leave it out": shape | {"id_column": False} | reading.ignoring(reading.first),
+        },
+    )
