@@ -6,6 +6,8 @@ from rulerec.viz import long_tail
 visit = shell.enter()
 dataset, ratings = visit.dataset, visit.ratings
 is_upload = dataset.key == "upload"
+source = uploads.imported() if is_upload else None
+summary = None if dataset.sample else ratings.summary
 
 widgets.heading("Bring your own data")
 widgets.text(
@@ -13,13 +15,15 @@ widgets.text(
     "It is never written to disk, and it is freed when you leave.",
     muted=True,
 )
-main, titles = st.columns(2)
-main.file_uploader("Your data: CSV, Excel, Parquet, zip, or a saved model", **uploads.uploader("file"))
-titles.file_uploader("Optional: a table of item titles and attributes", **uploads.uploader("items"))
+main, titles, orders = st.columns([3, 2, 2])
+main.file_uploader("Your data: CSV, Excel, Parquet, zip or a saved model", **uploads.uploader("file"))
+titles.file_uploader("Optional: item titles and attributes", **uploads.uploader("items"))
+orders.file_uploader("Optional: each order’s customer", **uploads.uploader("orders"))
 
 if draft := uploads.pending():
     if draft.file is None:
-        widgets.notice(f"{draft.items and draft.items.name} will give the titles. Now add the data itself.")
+        for table in draft.beside.values():
+            widgets.notice(f"{table.name} is waiting. Now add the data itself.")
     elif draft.problem is None and uploads.try_import(draft, visit.business_rules if is_upload else None):
         st.rerun()
     elif draft.problem:
@@ -28,24 +32,25 @@ if draft := uploads.pending():
 
 with st.container(border=True):
     with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.subheading(
-            dataset.title, (ratings.summary and ratings.summary.like_rule) or ratings.like_rule
-        )
+        widgets.subheading(dataset.title, summary.like_rule if summary else ratings.like_rule)
         if is_upload:
             st.button("Remove", icon=":material/delete:", on_click=uploads.forget)
         if st.button("See recommendations", type="primary" if is_upload else "secondary"):
             shell.go_to("recommendations")
     data_views.size(ratings)
+    if dataset.note:
+        widgets.text(dataset.note, muted=True)
+    if summary:
+        data_views.not_products(summary, source)
 
-data_views.suggested_settings(visit)
-
-if ratings.summary and ratings.summary.notes:
-    data_views.account(ratings.summary)
-    if is_upload and (source := uploads.imported()):
-        import_dialog.options_form(source, ratings.summary.columns)
+if summary:
+    data_views.account(summary)
+    if source:
+        import_dialog.options_form(source, summary.columns)
 
 widgets.subheading("The long tail", long_tail.sentence(ratings))
 widgets.chart(long_tail.figure(ratings), "The number of likes of each item, from the best liked to the least")
 
+data_views.suggested_settings(visit)
 data_views.downloads(visit)
 code.show(visit, f"result = model.recommend_all(n={visit.n}, reasons=True)")

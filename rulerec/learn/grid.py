@@ -16,6 +16,7 @@ from rulerec.core.errors import DataError
 from rulerec.data.frames import align_items
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Kind, Ratings
+from rulerec.data.readers.text import find_separator
 
 MOST_USERS, MOST_ITEMS, LONGEST_NAME, HIGHEST_RATING = 14, 10, 24, 10
 _LONGEST_TEXT = 10_000
@@ -130,7 +131,9 @@ class Grid:
 def _cells(text: str) -> list[list[str]]:
     if len(text) > _LONGEST_TEXT:
         raise DataError(f"That is too much text. A lesson holds {MOST_USERS} people and {MOST_ITEMS} items.")
-    reader = csv.reader(text.splitlines(), delimiter="\t" if "\t" in text else ",", skipinitialspace=True)
+    separator = find_separator(text)
+    separator = separator if separator in ("\t", ";") else ","
+    reader = csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True)
     lines = [[" ".join(cell.split()) for cell in line] for line in reader]
     if not (lines := [line for line in lines if any(line)]):
         raise DataError("There is nothing to read. Paste a few lines first.")

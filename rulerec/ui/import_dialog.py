@@ -5,114 +5,129 @@ from typing import Any
 
 import streamlit as st
 
-from rulerec.data.readers.options import NONE
+from rulerec.data.readers.options import COLUMN_OPTIONS, NONE
+from rulerec.data.readers.text import ENCODINGS
 from rulerec.ui import uploads, widgets
-from rulerec.ui.uploads import Draft, Problem
+from rulerec.ui.uploads import OPTION_LABELS, Draft, Problem
 
-_MOST_BUTTONS = 8
+_MOST_BUTTONS = 9
 _SHAPES = {
     "long": "One user and one item",
     "baskets": "One basket",
     "wide": "One user, with a column for each item",
     "transposed": "One item, with a column for each user",
+    "attributes": "One case, with its attributes",
 }
-_ENCODINGS = ["utf-8", "cp1252", "cp1250", "cp1251", "utf-16", "mac_roman", "shift_jis", "gb18030"]
-_OF_LONG_TABLES = ("user", "item", "rating", "time")
-_OF_GRIDS = ("id_column",)
+_TABLES = {"items": "item table", "orders": "orders table"}
 
 
 def show_problem(draft: Draft, problem: Problem, in_use: str) -> None:
+    """A question with its answers, or a refusal, and the ways on from there."""
     with st.container(border=True):
         if problem.choices:
             widgets.subheading("This file can be read in more than one way")
             widgets.text(problem.message)
-            _ask(problem)
+            _ask(draft, problem)
         else:
             widgets.notice(problem.message, "error")
         with st.container(horizontal=True, vertical_alignment="center"):
             if draft.before:
                 st.button("Back", icon=":material/arrow_back:", on_click=uploads.go_back)
-            if draft.items:
-                st.button("Go on without the item table", on_click=uploads.drop_items)
+            for role in draft.beside:
+                st.button(f"Go on without the {_TABLES[role]}", on_click=uploads.drop_table, args=(role,))
             st.button("Cancel", key="cancel_upload", on_click=uploads.cancel)
             widgets.text(f"Your data is still {in_use}.", muted=True)
         if not draft.is_model:
             options_form(draft)
 
 
-def _ask(problem: Problem) -> None:
-    answers, preview = st.columns([2, 3], gap="medium")
-    if (shown := problem.preview) is not None:
+def _ask(draft: Draft, problem: Problem) -> None:
+    answers, preview = st.columns(2, gap="medium")
+    if problem.preview is not None and len(problem.preview):
         with preview:
-            widgets.table(shown.reset_index(drop=shown.index.name is None), "A preview of the file", rows=7)
-    with answers, st.container(gap="xsmall"):
-        if len(problem.choices) > _MOST_BUTTONS:
-            numbered = {f"{place}. {choice.label}": choice for place, choice in enumerate(problem.choices, 1)}
-            picked = numbered[st.selectbox("Answer", numbered)]
-            st.button("Continue", type="primary", on_click=uploads.answer, args=(picked.options,))
-            return
-        for place, choice in enumerate(problem.choices):
+            shown = problem.preview.reset_index(drop=problem.preview.index.name is None)
+            widgets.table(shown, "A preview of the file", rows=8)
+    with answers:
+        choices = problem.choices
+        if len(choices) > _MOST_BUTTONS:
+            numbered = {f"{place}. {choice.label}": choice for place, choice in enumerate(choices, 1)}
+            choices = (numbered[st.selectbox("Answer", numbered, key=f"answers_{draft.serial}")],)
+        for choice in choices:
             # A label quotes the file, and a button's own label would read that as Markdown.
-            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-                st.button("Choose", key=f"answer_{place}", on_click=uploads.answer, args=(choice.options,))
-                widgets.text(choice.label)
+            with st.container(horizontal=True, wrap=False):
+                key = widgets.key_for("answer", (draft.serial, choice.label))
+                st.button("Choose", key=key, on_click=uploads.answer, args=(choice.options,))
+                with st.container(gap=None):
+                    widgets.text(choice.label)
+                    if choice.gives:
+                        widgets.text(choice.gives, muted=True, small=True)
 
 
 def options_form(draft: Draft, columns: Sequence[str] = ()) -> None:
-    """Every blank is left to the reader. The names in brackets are those that its messages use."""
-    options, keys = draft.options, {}
-
-    def control(name: str, value: Any = None) -> dict[str, Any]:
-        keys[name] = f"option_{name}_{draft.serial}"
-        # Through the state, since a widget with a default cannot be cleared.
-        st.session_state.setdefault(keys[name], options.get(name) if value is None else value)
-        return {"key": keys[name], "placeholder": "Automatic"}
-
-    def select(label: str, name: str, titles: dict[Any, str]) -> None:
-        st.selectbox(f"{label} ({name})", titles, None, titles.__getitem__, **control(name))
-
-    def select_or_type(label: str, name: str, offered: Sequence[str]) -> None:
-        given = str(options[name]) if name in options else None
-        choices = dict.fromkeys(filter(None, [*offered, given]))
-        st.selectbox(f"{label} ({name})", choices, None, accept_new_options=True, **control(name, given))
-
-    def submit() -> None:
-        chosen = {name: st.session_state[key] for name, key in keys.items()}
-        chosen["missing"] = chosen["missing"].split() or ([] if "missing" in options else None)
-        if chosen["shape"] != options.get("shape"):
-            chosen |= dict.fromkeys(_OF_GRIDS if chosen["shape"] in (None, "long") else _OF_LONG_TABLES)
-        for name in _OF_LONG_TABLES:  # an answer's column 2 is not a column that is named "2"
-            if name in options and chosen[name] == str(options[name]):
-                chosen[name] = options[name]
-        uploads.answer(chosen)
-
+    """A control for each of the usual options. Every blank is left to the reader."""
+    form = _Form(draft)
     with (
         st.expander("Change how the file is read", icon=":material/tune:"),
         st.form(f"options_{draft.serial}", border=False),
     ):
         first, second, third = st.columns(3)
         with first:
-            select("Each line holds", "shape", _SHAPES)
-            select("The first row", "header", {True: "Names the columns", False: "Is data"})
-            st.number_input(
-                "Lines above the table (skip_lines)", 0, value=None, step=1, **control("skip_lines")
-            )
-            select_or_type("Text encoding", "encoding", _ENCODINGS)
+            form.select("shape", _SHAPES)
+            form.select("header", {True: "Names the columns", False: "Is data"})
+            st.number_input(min_value=0, value=None, step=1, **form.control("skip_lines"))
+            form.select("encoding", {"utf-8": "UTF-8", **ENCODINGS})
+            form.select_or_type("separator", [",", ";", "tab", "space", "|"])
         with second:
-            select_or_type("Column of users or orders", "user", columns)
-            select_or_type("Column of items", "item", columns)
-            select_or_type("Column of numbers", "rating", [*columns, NONE])
-            select_or_type("Column of dates", "time", [*columns, NONE])
+            for name in ("user", "item"):
+                form.select_or_type(name, columns)
+            for name in ("rating", "time", "order", "price"):
+                form.select_or_type(name, [*columns, NONE])
         with third:
-            select("The numbers are", "values", {"ratings": "Ratings", "counts": "Counts or quantities"})
-            least = control("like_threshold")
-            st.number_input("A like starts at (like_threshold)", value=None, step=0.5, format="%g", **least)
-            blanks = control("missing", " ".join(map(str, options.get("missing", ()))))
-            st.text_input("Means blank (missing)", key=blanks["key"], placeholder="Such as: 0 99 unknown")
-            select_or_type("Between cells", "separator", [",", ";", "tab", "space", "|"])
+            form.select("values", {"ratings": "Ratings", "counts": "Counts or quantities"})
+            st.number_input(value=None, step=0.5, format="%g", **form.control("like_threshold"))
+            form.several("missing", ["0", "-1", "99"])
+            form.several("ignore", columns)
+            form.several("drop", [])
         with st.container(horizontal=True):
-            st.form_submit_button("Read again", type="primary", on_click=submit)
-            if options:
-                st.form_submit_button(
-                    "Forget my answers", on_click=uploads.answer, args=(dict.fromkeys(options),)
-                )
+            st.form_submit_button("Read again", type="primary", on_click=form.submit)
+            if draft.options:
+                forgotten = dict.fromkeys(draft.options)
+                st.form_submit_button("Forget my answers", on_click=uploads.answer, args=(forgotten,))
+
+
+class _Form:
+    """Controls that start from a draft's options."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.at_first: dict[str, Any] = {}
+
+    def key(self, name: str) -> str:
+        return f"option_{name}_{self.draft.serial}"
+
+    def control(self, name: str, value: Any = None) -> dict[str, Any]:
+        self.at_first[name] = self.draft.options.get(name) if value is None else value
+        # Through the state, since a widget with a default cannot be cleared.
+        st.session_state.setdefault(self.key(name), self.at_first[name])
+        return {"label": OPTION_LABELS[name], "key": self.key(name), "placeholder": "Automatic"}
+
+    def select(self, name: str, titles: dict[Any, str]) -> None:
+        st.selectbox(options=titles, index=None, format_func=titles.__getitem__, **self.control(name))
+
+    def select_or_type(self, name: str, offered: Sequence[str]) -> None:
+        given = str(self.draft.options[name]) if name in self.draft.options else None
+        choices = dict.fromkeys(filter(None, [*offered, given]))
+        st.selectbox(options=choices, index=None, accept_new_options=True, **self.control(name, given))
+
+    def several(self, name: str, offered: Sequence[str]) -> None:
+        given = list(map(str, self.draft.options.get(name, [])))
+        choices = dict.fromkeys(filter(None, [*offered, *given]))
+        st.multiselect(options=choices, accept_new_options=True, **self.control(name, given))
+
+    def submit(self) -> None:
+        # Only what was changed, since an answer's column 2 is not a column that is named "2".
+        now = {name: st.session_state[self.key(name)] for name in self.at_first}
+        changed = {name: value for name, value in now.items() if value != self.at_first[name]}
+        if "shape" in changed:
+            changed |= dict.fromkeys(["id_column"] if changed["shape"] in (None, "long") else COLUMN_OPTIONS)
+        uploads.answer(changed)

@@ -10,18 +10,41 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
+from rulerec.core.messages import Message, Setting
 from rulerec.data.readers.questions import Choice
 from rulerec.export.model_file import is_model_file
 from rulerec.ui import datasets, jobs, opening, privacy
 from rulerec.ui.datasets import Dataset
-from rulerec.ui.waiting import progress_bar
+
+# What the Data page calls the reader's options.
+OPTION_LABELS = {
+    "shape": "Each line holds",
+    "header": "The first row",
+    "skip_lines": "Lines above the table",
+    "encoding": "Text encoding",
+    "separator": "Between cells",
+    "user": "Column of users or orders",
+    "item": "Column of items",
+    "rating": "Column of ratings or counts",
+    "time": "Column of dates",
+    "order": "Column of orders",
+    "price": "Column of unit prices",
+    "values": "The numbers are",
+    "like_threshold": "A like starts at",
+    "missing": "Means blank",
+    "ignore": "Columns to leave out",
+    "drop": "Statuses or actions to leave out",
+}
 
 
 class File(NamedTuple):
+    """An uploaded file, in memory."""
+
     name: str
     content: bytes
 
     def open(self) -> io.BytesIO:
+        """A stream with the file's name."""
         stream = io.BytesIO(self.content)
         stream.name = self.name
         return stream
@@ -40,7 +63,7 @@ class Draft:
     """Files, and the options to read them with. Each step is a new draft that remembers the one before."""
 
     file: File | None = None
-    items: File | None = None
+    beside: dict[str, File] = field(default_factory=dict)  # the tables of "items" and of "orders"
     options: dict[str, Any] = field(default_factory=dict)
     before: "Draft | None" = None
     problem: Problem | None = None
@@ -48,6 +71,7 @@ class Draft:
 
     @property
     def is_model(self) -> bool:
+        """Whether the file is a saved model."""
         return self.file is not None and is_model_file(self.file.open())
 
 
@@ -57,65 +81,75 @@ def pending() -> Draft | None:
 
 
 def imported() -> Draft | None:
+    """The upload that is the visitor's data."""
     return st.session_state.get("upload_imported")
 
 
 def uploader(role: str) -> dict[str, Any]:
-    """Keyword arguments for the uploader of the "file" or of the "items". It empties once it has handed over."""
-    privacy.protect_uploads()
+    """Keyword arguments for the uploader of the "file", "items" or "orders". It empties once it has handed over."""
     turn = st.session_state.get(f"upload_turn_{role}", 0)
     key = f"upload_{role}_{turn}"
 
     def receive() -> None:
-        if (dropped := st.session_state[key]) is not None:
+        dropped = st.session_state[key]
+        if dropped is not None:
             st.session_state[f"upload_turn_{role}"] = turn + 1
-            (_add_items if role == "items" else _add_file)(File(dropped.name, privacy.take(dropped)))
+            file = File(dropped.name, privacy.take(dropped))
+            st.session_state["upload_pending"] = (
+                _with_data(file) if role == "file" else _with_table(role, file)
+            )
 
-    return {"key": key, "on_change": receive}
+    return {"key": key, "on_change": receive, **privacy.protect_uploads()}
 
 
-def _add_file(file: File) -> None:
-    """An item table that is still waiting goes with the new file. That of the data in use does not."""
+def _with_data(file: File) -> Draft:
+    """Tables that are still waiting go with the new file. Those of the data in use do not."""
     waiting, in_use = pending() or Draft(), imported() or Draft()
-    st.session_state["upload_pending"] = Draft(file, None if waiting.items is in_use.items else waiting.items)
+    return Draft(
+        file, {role: table for role, table in waiting.beside.items() if table is not in_use.beside.get(role)}
+    )
 
 
-def _add_items(items: File) -> None:
+def _with_table(role: str, table: File) -> Draft:
     draft = pending() or imported() or Draft()
-    options = {name: value for name, value in draft.options.items() if name != "items_encoding"}
-    st.session_state["upload_pending"] = Draft(draft.file, items, options)
+    # Another item table may have another encoding, and an orders table brings the customers.
+    stale = "items_encoding" if role == "items" else "user"
+    options = {name: value for name, value in draft.options.items() if name != stale}
+    return Draft(draft.file, draft.beside | {role: table}, options)
 
 
 def answer(options: dict[str, Any]) -> None:
     """Read again with these options too. None leaves an option to the reader."""
     if draft := pending() or imported():
         merged = {name: value for name, value in (draft.options | options).items() if value is not None}
-        st.session_state["upload_pending"] = Draft(draft.file, draft.items, merged, pending())
+        st.session_state["upload_pending"] = Draft(draft.file, draft.beside, merged, pending())
 
 
 def go_back() -> None:
+    """Take the last answer back."""
     draft = pending()
     st.session_state["upload_pending"] = draft and draft.before
 
 
-def drop_items() -> None:
+def drop_table(role: str) -> None:
+    """Go on without the table of "items" or of "orders"."""
     if draft := pending():
-        st.session_state["upload_pending"] = Draft(draft.file, None, draft.options) if draft.file else None
+        beside = {other: table for other, table in draft.beside.items() if other != role}
+        st.session_state["upload_pending"] = Draft(draft.file, beside, draft.options)
 
 
 def cancel() -> None:
+    """Give up the upload that is pending."""
     st.session_state["upload_pending"] = None
 
 
 def forget() -> None:
     """Free the upload and all that was derived from it."""
-    for key in "upload", "upload_imported", "upload_pending":
-        st.session_state.pop(key, None)
-    st.session_state.get("dataset_state", {}).pop("upload", None)
     for key in map(str, list(st.session_state)):
         if key.startswith("job_"):
             jobs.cancel(key.removeprefix("job_"))
-    datasets.choose(next(iter(datasets.titles())))
+    st.session_state.update(upload_imported=None, upload_pending=None)
+    datasets.forget_upload()
     gc.collect()
 
 
@@ -125,23 +159,33 @@ def try_import(draft: Draft, rules: rr.BusinessRules | None) -> bool:
     `rules` are the business rules on the upload in use. They stay when that same file is read again.
     """
     assert draft.file is not None
-    options = draft.options | ({"items": draft.items.open()} if draft.items else {})
+    is_same = draft.file is (imported() or Draft()).file
+    options = draft.options | {role: table.open() for role, table in draft.beside.items()}
     try:
-        if draft.items and draft.is_model:
-            raise rr.DataError("A saved model brings its own titles. Go on without the item table.")
-        with (
-            st.spinner("Importing the file…"),
-            progress_bar("Trying settings on hidden ratings", cancel) as progress,
-        ):
-            dataset = Dataset("upload", **opening.dataset_fields(draft.file.open(), options, progress))
-        if rules and draft.file is (imported() or Draft()).file:
+        if draft.beside and draft.is_model:
+            raise rr.DataError("A saved model brings its own titles and orders. Go on without the table.")
+        with st.spinner("Importing the file…"):
+            dataset = Dataset("upload", **opening.dataset_fields(draft.file.open(), options))
+        if rules and is_same:
             rr.Popular(business_rules=rules).fit(dataset.ratings)  # refuses a rule whose item is gone
             dataset.business_rules = rules
     except rr.AmbiguousFileError as asked:
         draft.problem = Problem(asked.question, tuple(asked.choices), asked.preview)
     except rr.RulerecError as error:
-        draft.problem = Problem(str(error))
+        draft.problem = Problem(in_plain_words(error.message))
     else:
-        datasets.use_upload(dataset)
+        # An answer may turn customers into orders, and then the user in view is no more.
+        same_user = is_same and dataset.ratings.who == st.session_state["upload"].ratings.who
+        datasets.use_upload(dataset, same_data=same_user)
         st.session_state.update(upload_imported=replace(draft, before=None), upload_pending=None)
     return draft.problem is None
+
+
+def in_plain_words(message: str) -> str:
+    """A message of the reader, with each option that it names called what the page calls it."""
+
+    def name_of(setting: Setting) -> str:
+        label = f"“{OPTION_LABELS.get(setting.name, setting.name)}”"
+        return f"{setting.value!r} under {label}" if setting.has_value else label
+
+    return Message(message).worded(name_of)

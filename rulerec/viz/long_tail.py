@@ -11,25 +11,28 @@ _POINTS = 200
 
 
 def sentence(ratings: Ratings) -> str:
-    counts, head = ratings.like_counts, ~long_tail(ratings)
+    """How much of all likes the best sellers gather, and how many items are too rare for rules."""
+    counts, head, words = ratings.like_counts, ~long_tail(ratings), ratings.words
     if not counts.any():
         return "No rating counts as a like."
     if head.all():
-        return "Likes are spread evenly, so there is no long tail."
+        return f"The {words.items} are about equally popular, so there is no long tail."
     best, rest = int(head.sum()), int((~head).sum())
-    rare = int((counts < 3).sum())
-    return (
-        f"The {f'{best:,} best-liked items gather' if best > 1 else 'best-liked item gathers'} "
-        f"{counts[head].sum() / counts.sum():.0%} of all likes, and the other {rest:,} "
-        f"{'are' if rest > 1 else 'is'} the long tail."
-        + (f" Fewer than three people like {rare:,} of the items, too few for most rules." if rare else "")
+    found = (
+        f"The top {words.count_items(best)} {'make' if best > 1 else 'makes'} up "
+        f"{counts[head].sum() / counts.sum():.0%} of all {words.likes if ratings.has_users else 'entries'}, "
+        f"and the other {rest:,} {'are' if rest > 1 else 'is'} the long tail."
     )
+    if rare := int((counts < 3).sum()):
+        found += f" Fewer than three {words.users} {words.liked} {rare:,} of them, too few for most rules."
+    return found
 
 
 def figure(ratings: Ratings) -> go.Figure:
     """Likes by the item's rank. A large catalog is drawn from a few hundred ranks, densest where it is steep."""
     order = np.argsort(-ratings.like_counts, kind="stable")
     n_head = int((~long_tail(ratings)).sum())
+    words = ratings.words
     drawn = go.Figure()
     for name, color, first, last in ("Bestsellers", BLUE, 1, n_head), ("Long tail", GRAY, n_head, len(order)):
         if first == last and color == GRAY:
@@ -46,8 +49,11 @@ def figure(ratings: Ratings) -> go.Figure:
             fill="tozeroy",
             fillcolor=tint(color, 0.3),
             text=[plotly_text(shorten(title, 60)) for title in ratings.titles[items]],
-            hovertemplate="%{text}<br>Rank %{x:,}, with %{y:,} likes<extra></extra>",
+            hovertemplate=f"%{{text}}<br>Rank %{{x:,}}: %{{y:,}} {words.users}<extra></extra>",
         )
     whole = {"dtick": 1} if len(order) < 12 else {}
-    axes = {"xaxis": {"title": "Items, best liked first", **whole}, "yaxis": {"title": "Likes"}}
+    axes = {
+        "xaxis": {"title": f"{words.items.capitalize()}, most popular first", **whole},
+        "yaxis": {"title": words.users.capitalize()},
+    }
     return drawn.update_layout(layout(260, hovermode="x", **axes))

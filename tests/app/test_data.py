@@ -48,16 +48,38 @@ def test_the_sample_is_described(page):
     assert "1 is a like and 0 is a dislike." in page_text(page)
 
 
-def test_an_upload_becomes_the_data_with_suggested_settings(page):
-    upload(page, "orders.csv", ORDERS + ",o99,tea\n")
-    dataset = page.session_state["upload"]
-    suggestion = rr.suggest_settings(dataset.ratings)
-    assert (figures(page)["Users"], figures(page)["Items"]) == ("20", "6")
-    assert repr(dataset.defaults["nrr"]) == repr(suggestion.model)
-    assert suggestion.sentence in page_text(page)
-    account = page.dataframe[0].value.set_index("Outcome")
-    assert account.loc["Dropped"].tolist() == ["1 row", "no user", "102"]
+def test_an_upload_becomes_the_data_and_is_accounted_for(page):
+    upload(page, "orders.csv", (ORDERS + ",o99,tea\n").replace("\n", ",note\n"))
+    assert [figures(page)[label] for label in ("Customers", "Products", "Orders")] == ["20", "6", "41"]
+    lines, columns = (table.value for table in page.dataframe)
+    assert lines.set_index("Outcome").loc["Dropped"].tolist() == ["1 row", "no user", "102"]
+    assert columns["Used for"].tolist() == ["users", "orders", "items", "not used"]
     assert page.query_params["file"] in ("orders.csv", ["orders.csv"])
+
+
+def test_titles_leave_the_user_and_the_settings(page):
+    upload(page, "orders.csv", ORDERS).query_params.update(user="c7", method="nrr", n="4")
+    upload(page.run(), "titles.csv", TITLES, 1)
+    assert [page.query_params[key] for key in ("user", "method", "n")] in (
+        ["c7", "nrr", "4"],
+        [["c7"], ["nrr"], ["4"]],
+    )
+
+
+def test_an_orders_table_names_the_customers(page):
+    upload(page, "lines.csv", "order_id,product\n1,tea\n1,jam\n2,tea\n3,jam\n")
+    assert figures(page)["Baskets"] == "3"
+    upload(page, "orders.csv", "order_id,customer\n1,ann\n2,bo\n3,bo\n", 2)
+    assert figures(page)["Customers"] == "2"
+
+
+def test_one_click_leaves_out_postage(page):
+    upload(page, "orders.csv", ORDERS + "c1,o1,POSTAGE\n")
+    assert "Probably not products, yet they can be recommended: POSTAGE." in page_text(page)
+    click(page, "Leave them out")
+    assert figures(page)["Products"] == "6"
+    click(page, "Put them back")
+    assert figures(page)["Products"] == "7"
 
 
 @pytest.mark.parametrize("titles_first", [False, True])
@@ -76,7 +98,7 @@ def test_the_encoding_is_asked_with_a_preview(page):
     assert "Which encoding" in page_text(page)
     assert "c0,o0,thé" in page.dataframe[0].value.to_numpy()
     assert "upload" not in page.session_state
-    click(page, "Continue")
+    click(page, "Choose")
     assert page.session_state["upload"].ratings.has_item("thé")
 
 
@@ -85,10 +107,10 @@ def test_an_answer_can_be_taken_back(page):
         page, "bare.csv", "".join(f"{100 + row // 3},{200 + row % 7},{1 + row % 5}\n" for row in range(60))
     )
     first = page_text(page)
-    assert "more than one way" in first
+    assert "20 users, 7 items" in first and "60 ratings from 1 to 5" in first
     for _ in range(5):
         if "upload" not in page.session_state:
-            page.button(key="answer_0").click().run()
+            click(page, "Choose")
     assert (figures(page)["Users"], figures(page)["Ratings"]) == ("20", "60")
     click(page, "Forget my answers")
     assert "more than one way" in page_text(page)
@@ -98,9 +120,9 @@ def test_an_answer_can_be_taken_back(page):
 
 def test_the_order_can_be_made_the_user(page):
     upload(page, "orders.csv", ORDERS)
-    next(box for box in page.selectbox if box.label.endswith("(user)")).set_value("order_id")
+    next(box for box in page.selectbox if box.label == "Column of users or orders").set_value("order_id")
     click(page, "Read again")
-    assert figures(page)["Users"] == "40"
+    assert figures(page)["Baskets"] == "40"
 
 
 @pytest.mark.parametrize(
@@ -121,6 +143,8 @@ def test_a_failed_import_leaves_the_data(page, name, content, uploader, message)
 
 def test_data_that_cannot_recommend_says_why(page):
     upload(page, "single.csv", "user,item\n" + "".join(f"u{row},i{row % 3}\n" for row in range(9)))
+    click(page, "Suggest settings")
+    finish(page, "suggestion")
     assert "nobody likes more than one item" in page_text(page)
 
 
@@ -132,15 +156,16 @@ def test_a_saved_model_brings_its_method_and_rules(page):
     upload(page, "toy.rulerec", model_bytes(model))
     click(page, "Recommend for everyone")
     lists = finish(page, "all_lists").session_state["job_all_lists"].future.result()
-    assert lists.equals(model.recommend_all(reasons=True))
+    assert "Item8" not in set(lists["item_id"]) and len(lists)
+    assert "does not hold who is in view" in page_text(page)
     assert f"{len(lists)} rows." in page_text(page)
 
 
 def test_a_sample_gets_a_suggestion_on_request(page):
     click(page, "Suggest settings")
-    assert "Personal rules now use other settings" in page_text(finish(page, "suggestion"))
+    assert "It now has" in page_text(finish(page, "suggestion"))
     click(page, "Use the suggested settings")
-    assert "now use the suggested settings" in page_text(page)
+    assert "now has the suggested settings" in page_text(page)
 
 
 def test_a_link_waits_for_its_file(open_app):
@@ -154,7 +179,7 @@ def test_removing_an_upload_frees_it(page):
     click(page, "Recommend for everyone")
     finish(page, "all_lists")
     click(page, "Remove")
-    assert figures(page)["Users"] == "671"
+    assert figures(page)["Viewers"] == "671"
     time.sleep(0.1)
     gc.collect()
     assert ratings() is None

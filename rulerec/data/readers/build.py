@@ -173,12 +173,13 @@ def _as_ratings(reading: Reading, entries: Entries, items: Axis) -> Ratings:
         )
     users = entries.columns["user"].axis(reading.keeps_types)
     orders = entries.columns["order"].axis(reading.keeps_types) if "order" in entries.columns else None
+    who = "users" if entries.who == "baskets" and values is not None else entries.who  # baskets rate nothing
     return Ratings.from_rows(
         Rows(users, items, orders, entries.numbers),
         entries.items,
         like_threshold=None if values is None else threshold,
         min_quantity=threshold if values is None else None,
-        who="viewers" if reading.table.known else entries.who,
+        who="viewers" if reading.table.known else who,
         currency=entries.currency,
         summary=summary,
         lines=entries.lines,

@@ -79,7 +79,8 @@ def read(reading: Reading) -> Entries:
     columns = {
         role: Column.of(cells[at], exact) for role, at in wanted.items() if role not in ("time", "clock")
     }
-    entries = Entries(reading.summary, lines, columns, who=names.who(roles.name("user"), roles.name("item")))
+    who = names.who(roles.name("user"), roles.name("item")) if roles.has_users else "baskets"
+    entries = Entries(reading.summary, lines, columns, who=who)
     if not exact:
         _skip_what_is_not_data(entries, roles, cells[reading.first], lines)
     if "time" in roles:

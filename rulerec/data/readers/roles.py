@@ -67,10 +67,15 @@ class Roles(dict[str, int]):
     def _find_user_and_item(self) -> None:
         name = self.reading.table.name
         self._look_for("user", "user")
-        self._look_for("order", "order")
         keys = list(map(names.key, self.known))
-        if "lineitemname" in keys and "name" in keys and keys.index("name") not in self.values():
-            self._take("order", keys.index("name"))  # as Shopify calls an order's number
+        self._look_for("order", "order")
+        shop_order = keys.index("name") if {"name", "lineitemname"} <= set(keys) else None  # as in Shopify
+        if shop_order not in self.values():
+            self._take("order", shop_order)
+        self.has_users = (
+            "user" in self and self["user"] != shop_order and not names.has_role(self.name("user"), "order")
+        )
+        self.has_users |= "user" not in self and "order" not in self
         if "user" not in self and "order" in self:
             self["user"] = self.pop("order")
         self._look_for("item", "item")
