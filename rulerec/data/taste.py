@@ -57,10 +57,9 @@ def user_noun(ratings: Ratings) -> str:
     return ratings.words.user.capitalize() if ratings.who in ("customers", "baskets") else "User"
 
 
-def user_name(user_id: object, ratings: Ratings | None = None) -> str:
+def user_name(user_id: object, ratings: Ratings) -> str:
     """A user as a page calls them. A bare number reads badly, and a name needs no prefix."""
-    noun = "User" if ratings is None else user_noun(ratings)
-    return f"{noun} {user_id}" if str(user_id)[:1].isdigit() else str(user_id)
+    return f"{user_noun(ratings)} {user_id}" if str(user_id)[:1].isdigit() else str(user_id)
 
 
 def describe_item(ratings: Ratings, item: int) -> str:

@@ -12,9 +12,7 @@ from rulerec.models import registry
 _FILE_OPTIONS = ("items", "orders")  # the options of `read_ratings` that name another file
 
 
-def dataset_fields(
-    source: Any, options: Mapping[str, Any], progress: Progress | None = None
-) -> dict[str, Any]:
+def dataset_fields(source: Any, options: Mapping[str, Any]) -> dict[str, Any]:
     """Read `source`, a path or a named file in memory. A saved model opens on its own method and settings."""
     if is_model_file(source):
         return _of_model(source)

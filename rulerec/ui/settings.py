@@ -54,7 +54,7 @@ _OF_POLICIES = {
     "min_rules": Control("Fewest rules per set", "adaptive_support", 0, 1000, 10),
     "max_rules": Control("Most rules per set", "adaptive_support", 100, 20000, 100),
 }
-SETTINGS = _OF_MODELS | _OF_POLICIES
+_CONTROLS = _OF_MODELS | _OF_POLICIES
 
 # The budget guards the server's memory, so it is not a visitor's to raise. The penalty is chosen by the fit.
 _NOT_OFFERED = ("budget", "penalty")
@@ -62,7 +62,7 @@ _NOT_OFFERED = ("budget", "penalty")
 
 def chosen_method(dataset: Dataset) -> str:
     """The key of the method that the link names. Without one, a setting of the paper's method means that method."""
-    if not link.texts("method") and link.brought() & {*SETTINGS, "policy"}:
+    if not link.texts("method") and link.brought() & {*_CONTROLS, "policy"}:
         link.suppose("method", registry.PAPER)
     return link.choice("method", registry.offered(dataset.ratings), dataset.method)
 
@@ -155,7 +155,7 @@ def in_plain_words(message: str) -> str:
 
 
 def _on_screen(setting: Setting) -> str:
-    control = SETTINGS.get(setting.name) or Control.plain(setting.name)
+    control = _CONTROLS.get(setting.name) or Control.plain(setting.name)
     if not setting.has_value:
         return f"“{control.label}”"
     return f"“{control.label}” to {control.worded(setting.value)}"
