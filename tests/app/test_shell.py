@@ -106,8 +106,8 @@ def tilted(monkeypatch):
 def test_a_new_model_works_on_every_page(open_app, tilted, page):
     app = open_app(page, **tilted, mine=1)
     assert app.radio(key="link_method").value == "tilted"
-    # A page names the method, or shows its list, which no other method starts with Item8.
-    assert re.search("Tilted|1 Item8|Why Item8|Recommended: 4 of 4", page_text(app))
+    # A page names the method, shows its list, or (on Rules) turns to everyone's rules.
+    assert re.search("Tilted|1 Item8|Why Item8|Recommended: 4 of 4|rule beats chance", page_text(app))
 
 
 def test_a_new_models_settings_get_controls_and_a_place_in_the_link(open_app, tilted):
