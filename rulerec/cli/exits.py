@@ -10,7 +10,7 @@ from typing import NoReturn
 import rulerec as rr
 from rulerec.cli import flags, terminal
 from rulerec.core.errors import BudgetError, RulerecError, SettingError
-from rulerec.core.files import is_closed_pipe
+from rulerec.core.files import discard_unfinished, is_closed_pipe
 
 BAD_DATA = 1
 BAD_USAGE = 2
@@ -67,8 +67,14 @@ def _discard_output() -> None:
 
 
 def exit_cleanly_on_signals() -> None:
-    """Make a termination or a hang-up unwind the stack, which removes any half-written file."""
+    """Make a termination or a hang-up leave no half-written file."""
     for name in "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK":
         number = getattr(signal, name, None)  # no system has all four
         if number and signal.getsignal(number) != signal.SIG_IGN:  # nohup asks us to carry on
-            signal.signal(number, lambda received, _: sys.exit(_AFTER_SIGNAL + received))
+            signal.signal(number, _on_signal)
+
+
+def _on_signal(number: int, _frame: object) -> NoReturn:
+    """Clean up first, since exiting waits for the threads to finish their jobs."""
+    discard_unfinished()
+    sys.exit(_AFTER_SIGNAL + number)

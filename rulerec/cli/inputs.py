@@ -78,9 +78,9 @@ def _read(path: Path, reading: Reading) -> Source:
         raise
     except (rr.DataError, rr.SettingError) as error:
         raise type(error)(flags.worded(error.message, flags.READING_FLAGS)) from error
-    terminal.note(flags.worded(str(ratings.summary), flags.READING_FLAGS))
-    paths = [path, *path.rglob("*"), *filter(None, [reading.items])]
-    return Source(ratings, path.resolve().name, paths)
+    assert ratings.summary is not None
+    terminal.note(flags.worded(ratings.summary.message, flags.READING_FLAGS))
+    return Source(ratings, path.resolve().name, list(ratings.summary.paths))
 
 
 def user_or_starter(ratings: rr.Ratings, user: str | None) -> Id:

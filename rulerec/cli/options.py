@@ -107,8 +107,6 @@ class Reading:
                 if getattr(self, emptied):
                     raise SettingError(f"Give --{emptied} or --no-{emptied}, not both.")
                 arguments[emptied] = []
-            elif name in ("sheet", "member") and len(value) == 1:
-                arguments[name] = value[0]
             elif isinstance(value, Path):
                 arguments[name] = str(value.absolute())
             else:

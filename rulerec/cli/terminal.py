@@ -54,7 +54,8 @@ def question_text(asked: AmbiguousFileError) -> str:
     preview = asked.preview.iloc[:8, :8].reset_index(drop=asked.preview.index.name is None)
     lines = [asked.question, "", *_plain_lines([preview]), "", "Run it again with one of:"]
     for flags, choice in zip(typed, shown, strict=True):
-        lines.append(f"  {flags:<{width}}  {visible(choice.label)}")
+        outcome = f" → {choice.gives}" if choice.gives else ""
+        lines.append(f"  {flags:<{width}}  {visible(choice.label + outcome)}")
     if len(asked.choices) > len(shown):
         lines.append(f"  and {len(asked.choices) - len(shown)} more values of {READING_FLAGS[asked.option]}")
     return "\n".join(lines)

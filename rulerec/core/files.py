@@ -7,7 +7,7 @@ import secrets
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -16,6 +16,7 @@ from rulerec.core.errors import DataError, SettingError
 FilePath: TypeAlias = str | os.PathLike[str]
 
 _MOST_LINKS = 40  # as many as Linux follows
+_unfinished: set[Path] = set()  # the partial files that are being written
 
 
 def as_path(path: FilePath) -> Path:
@@ -62,6 +63,13 @@ def would_replace(path: FilePath) -> bool:
     return target.is_file() and _descriptor_of(target) is None
 
 
+def discard_unfinished() -> None:
+    """Remove the partial files at once, for a process that is told to end and may be killed before it has."""
+    for partial in list(_unfinished):
+        with suppress(OSError):  # Windows cannot remove a file that is open
+            partial.unlink()
+
+
 def _opened(target: Path) -> AbstractContextManager[BinaryIO]:
     """Choose how to write: to a stream that is open already, to a pipe or device, or to a new file."""
     descriptor = _descriptor_of(target)
@@ -100,6 +108,7 @@ def _swapped_in(target: Path) -> Iterator[BinaryIO]:
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, "it is read-only")
     partial = target.with_name(f".{secrets.token_hex(8)}.part")
+    _unfinished.add(partial)
     try:
         with partial.open("xb") as file:
             if target.exists():
@@ -110,3 +119,4 @@ def _swapped_in(target: Path) -> Iterator[BinaryIO]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+        _unfinished.discard(partial)

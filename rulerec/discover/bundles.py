@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from rulerec.core.arrays import Ints
+from rulerec.core.arrays import Flags, Ints
 from rulerec.core.checks import check_count
 from rulerec.core.parallel import run_jobs
 from rulerec.data.ratings import Ratings, check_ratings
+from rulerec.data.readers.items import are_not_products
 from rulerec.discover import holding
 from rulerec.mining.significance import SIGNIFICANCE, p_values
 
@@ -37,6 +38,7 @@ def bundles(ratings: Ratings, n: int = 100) -> pd.DataFrame:
 
     A set has two or three items. Each pair in it is real, and a fifth of the orders with its most ordered item
     hold all of it. Where there are fewer than 20 such pairs, the next best fill up.
+    Postage, fees and the like are in no set.
 
     Parameters
     ----------
@@ -74,7 +76,8 @@ def bundles(ratings: Ratings, n: int = 100) -> pd.DataFrame:
 
 def _all_bundles(orders: Ratings) -> pd.DataFrame:
     """A row for each set, in the order of `bundles`."""
-    blocks = run_jobs(_best_pairs_of, orders, holding.blocks_of_items(orders))
+    is_product = ~are_not_products(orders.items["title"])
+    blocks = run_jobs(_best_pairs_of, (orders, is_product), holding.blocks_of_items(orders))
     pairs = _best(pd.concat(blocks, ignore_index=True))
     sets: dict[tuple[int, ...], float] = {
         (pair.first, pair.second): pair.p_adjusted for pair in pairs.itertuples()
@@ -90,13 +93,17 @@ def _all_bundles(orders: Ratings) -> pd.DataFrame:
     return table.iloc[order].reset_index(drop=True).infer_objects()
 
 
-def _best_pairs_of(orders: Ratings, block: Ints) -> pd.DataFrame:
-    """The best pairs whose first item is in the block."""
+def _best_pairs_of(shared: tuple[Ratings, Flags], block: Ints) -> pd.DataFrame:
+    """The best pairs of products whose first is in the block."""
+    orders, is_product = shared
     firsts, seconds, counts = holding.pairs_above_chance(orders, block)
     totals = orders.like_counts
     attach_rates = counts / np.maximum(totals[firsts], totals[seconds])
     columns = {"first": firsts, "second": seconds, "orders": counts, "attach_rate": attach_rates}
-    pairs = pd.DataFrame(columns)[(firsts < seconds) & (attach_rates >= _LOWEST_ATTACH_RATE)]
+    keep = (
+        (firsts < seconds) & (attach_rates >= _LOWEST_ATTACH_RATE) & is_product[firsts] & is_product[seconds]
+    )
+    pairs = pd.DataFrame({name: values[keep] for name, values in columns.items()})
     chances = p_values(pairs["orders"], totals[pairs["first"]], totals[pairs["second"]], orders.n_users)
     return _best(pairs.assign(p_value=chances, p_adjusted=holding.adjusted_for_pairs(orders, chances)))
 

@@ -7,10 +7,12 @@ import pandas as pd
 
 from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
+from rulerec.data.readers.items import are_not_products
 from rulerec.data.taste import Portrait, Tastes
 from rulerec.data.words import money_text
 from rulerec.discover.bundles import bundles
 from rulerec.discover.chance import lift_from_sizes
+from rulerec.explain import wording
 from rulerec.mining.rule_set import Transactions
 from rulerec.mining.significance import SIGNIFICANCE
 from rulerec.models import registry
@@ -161,6 +163,11 @@ def _caveats(model: Recommender, sample: str | None) -> list[str]:
     if ratings.has_prices:
         unit = "" if ratings.currency else ", in the file’s own unit"
         caveats.append(f"Money is quantity times price{unit}. It is turnover, not profit.")
+    not_products = list(dict.fromkeys(ratings.titles[are_not_products(ratings.items["title"])]))
+    if not_products:
+        caveats.append(
+            f"Lines that are probably not products are counted too: {wording.listing(not_products, 3)}."
+        )
     if model.business_rules:
         rules = " ".join(rule.describe(ratings) for rule in model.business_rules)
         caveats.append(f"Business rules shape the lists. {rules}")

@@ -95,7 +95,8 @@ def test_standard_output_as_a_file_adds_to_a_log(tmp_path):
 @pytest.mark.parametrize(("name", "code"), [("SIGTERM", 143), ("SIGHUP", 129)])
 def test_a_termination_or_a_hang_up_leaves_no_file(tmp_path, name, code):
     number = getattr(signal, name)
-    command = [*COMMAND, "recommend", "-m", "nrr", "-o", tmp_path / "all.csv"]
+    slow_to_write = ["-n", "500", "--no-reasons", "-o", tmp_path / "all.xlsx"]
+    command = [*COMMAND, "recommend", "-m", "popular", *slow_to_write]
     # The tests may run under nohup, which the command would honor.
     with subprocess.Popen(
         command, cwd=HOME, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)

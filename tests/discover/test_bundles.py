@@ -52,3 +52,9 @@ def test_orders_of_one_item_make_no_bundle(lines):
     found = rr.bundles(rr.Ratings.from_frame(lines.drop_duplicates("order_id")))
     assert found.empty
     assert {"items", "orders", "revenue"} <= set(found)
+
+
+def test_postage_is_in_no_bundle(lines):
+    found = rr.bundles(rr.Ratings.from_frame(lines.replace({"item_id": {"mallet": "POSTAGE"}})))
+    assert found["titles"][0] == "pegs + tent"
+    assert not found["titles"].str.contains("POSTAGE").any()
