@@ -8,6 +8,7 @@ import gc
 import io
 import json
 import os
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -84,6 +85,8 @@ def _serve(options: list[str]) -> None:
     """Become the app's server."""
     from streamlit.web.cli import main as streamlit
 
+    # Ctrl+C is how the app is meant to end. The server passes it on once it has shut down.
+    signal.signal(signal.SIGINT, lambda *_: sys.exit(0))
     streamlit(["run", str(HOME / "app.py"), *options], prog_name="streamlit")
 
 

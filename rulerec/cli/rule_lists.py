@@ -83,11 +83,7 @@ def _rules_that_hold(ratings: rr.Ratings, wanted: Wanted, out: Output) -> None:
         table = table.take(fold(table) == np.arange(len(table)))
         terminal.note("A pair is shown in its more confident direction. A file holds both.")
     _list_rules(table, ratings, wanted, out)
-    if (
-        len(found) == most
-        and not wanted.top
-        and (not out.is_for_a_person or wanted.sort or wanted.min_confidence)
-    ):
+    if len(found) >= most - 1:  # a pair that does not fit whole is left out
         terminal.note(f"The search stopped at the best {most} rules. A higher --top goes further.")
     if found.empty:
         terminal.note("No items go together more often than chance would have it.")

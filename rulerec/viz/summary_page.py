@@ -3,6 +3,7 @@
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from rulerec.core.parallel import Progress
@@ -163,7 +164,8 @@ def _caveats(model: Recommender, sample: str | None) -> list[str]:
     if ratings.has_prices:
         unit = "" if ratings.currency else ", in the file’s own unit"
         caveats.append(f"Money is quantity times price{unit}. It is turnover, not profit.")
-    not_products = list(dict.fromkeys(ratings.titles[are_not_products(ratings.items["title"])]))
+    common_first = ratings.items["title"].iloc[np.argsort(-ratings.like_counts, kind="stable")]
+    not_products = common_first[are_not_products(common_first)].unique().tolist()
     if not_products:
         caveats.append(
             f"Lines that are probably not products are counted too: {wording.listing(not_products, 3)}."

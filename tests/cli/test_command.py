@@ -164,6 +164,11 @@ def test_evaluate_gives_the_librarys_figures(run, monkeypatch):
     line = "evaluate --sample shop -m nrr -m popular --n-learn 10 --protocol paper --folds 2 --max-users 30 --seed 3"
     as_csv = run(f"{line} --format csv")
     assert as_csv.frame()["f1"].tolist() == pytest.approx(expected["f1"].tolist())
+    assert as_csv.frame().loc[0, ["data", "protocol", "split"]].tolist() == [
+        "the shop sample",
+        "paper",
+        "random",
+    ]
     assert "Evaluating" not in as_csv.err
     monkeypatch.setattr(terminal, "_LOG_SECONDS", 0)
     as_table = run(line)
