@@ -191,8 +191,7 @@ def test_the_report_opens_offline_and_keeps_text_as_text(browser, awkward, tmp_p
     context.close()
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_what_we_draw_passes_axe(visitor, scheme):
+def test_what_we_draw_passes_axe_in_both_themes(visitor):
     pages = [name for group in PAGES.values() for name in group if name != "recommendations"]
     views = [
         "?what_if=1&edit=x:296",
@@ -203,9 +202,12 @@ def test_what_we_draw_passes_axe(visitor, scheme):
         "evaluation?test=one",
     ]
     for path in [*pages, *views]:
-        page = visitor(path, color_scheme=scheme)
-        results = Axe().run(page, context=".stHtml, .rr-clickable, .rr-graph, .rl-board")
-        assert results.violations_count == 0, f"{path}: {results.generate_report()}"
+        page = visitor(path)
+        for scheme, background in [("light", "rgb(255, 255, 255)"), ("dark", "rgb(17, 21, 29)")]:
+            page.emulate_media(color_scheme=scheme)
+            expect(page.get_by_test_id("stApp")).to_have_css("background-color", background)
+            results = Axe().run(page, context=".stHtml, .rr-clickable, .rr-graph, .rl-board")
+            assert results.violations_count == 0, f"{path}, {scheme}: {results.generate_report()}"
         page.close()
 
 
