@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from rulerec.data.words import Words
+from rulerec.data.ratings import Profile
+from rulerec.explain import wording
 from rulerec.explain.explanation import Explanation
 from rulerec.viz.joins import End, Line, joined
 from rulerec.viz.parts import Part, parts_by_item, percent
@@ -68,7 +69,7 @@ def overview(entries: Sequence[Entry], name: str, *, interactive: bool = True) -
         for place, part in links
     ]
     twin = [_sentence(entries[place].why, own) for place, own in by_place.items()]
-    heading = _left_heading(links, name, entries[0].why.profile.ratings.words)
+    heading = _left_heading(links, name, entries[0].why.profile)
     return joined(
         {heading: list(source_ends.values()), _right_heading(entries): item_ends},
         lines,
@@ -171,10 +172,13 @@ def _sentence(why: Explanation, links: Sequence[_Link]) -> str:
     return f"{why.title}: " + "; ".join(f"{part.name}, {percent(part.share)}" for _, part in links) + "."
 
 
-def _left_heading(links: Sequence[_Link], name: str, words: Words) -> str:
-    if any(link.part.kind == "item" for link in links):
-        return f"Because {name} {words.one_liked}"
-    return "What speaks for it"
+def _left_heading(links: Sequence[_Link], name: str, profile: Profile) -> str:
+    words = profile.ratings.words
+    if not any(link.part.kind == "item" for link in links):
+        return "What speaks for it"
+    return (
+        f"Because {wording.you_liked(words)}" if profile.user is None else f"Because {name} {words.one_liked}"
+    )
 
 
 def _right_heading(entries: Sequence[Entry]) -> str:

@@ -63,7 +63,7 @@ def test_it_counts_the_rules_that_the_fig_loses(open_app, fitted):
     assert f"{lost:,} of {len(rules):,} rules start from an added itemset" in page_text(app)
     assert f"{lost:,} rules" in page_text(app)
     confident = sum(side not in frequent for side in model.rules(42, 0.9)["antecedents"])
-    app.number_input(key="typed_least_rule_confidence").set_value(90).run()
+    app = open_app("efig", user=42, method="nrr", owner="own", lost=1, least_rule_confidence=0.9)
     assert f"Filtered: {confident:,} rule" in page_text(app)
 
 

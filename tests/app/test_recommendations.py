@@ -109,7 +109,7 @@ def test_data_without_users_opens_on_build_a_basket(open_app):
     assert texts_in(open_app(state=upload(ratings), data="upload"), "h1") == ["Build a basket"]
     app = open_app(state=upload(ratings), data="upload", visitor=1, pick=["tea"])
     assert card_titles(app)[0] == "jam"
-    assert "Because your basket holds" in page_text(app)
+    assert texts_in(app, "p", "rr-over")[0] == "Because your basket holds"
 
 
 def test_repeats_stand_on_two_shelves(open_app, fitted):

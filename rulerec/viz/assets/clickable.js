@@ -4,6 +4,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (root.drawn !== data.html) paint(root, data.html);
 
   root.onclick = (event) => {
+    if (event.detail > 1) return; // the second half of a double click would hit whatever has moved under it
     const click = event.target.closest("[data-click]")?.dataset.click;
     if (click) setTriggerValue("clicked", JSON.parse(click));
   };
