@@ -2,6 +2,7 @@
 
 import argparse
 import tracemalloc
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -22,7 +23,7 @@ def main() -> None:
         data = rr.Ratings.from_frame(long_tailed(size, max(size // 100, 100), min(size // 10, 30_000)))
     print(data)
     best_seller = data.item_ids[data.like_counts.argmax()]
-    calls = {
+    calls: dict[str, Callable[..., object]] = {
         "related, the most held item": partial(rr.related, item_id=best_seller),
         "related, the whole catalog": rr.related,
         "bundles": rr.bundles,

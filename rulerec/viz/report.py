@@ -97,9 +97,7 @@ def _itemset_graph(
     """The itemsets behind the first item that rules lead to, and a sentence on them or on why there are none."""
     if not capabilities.has_itemsets(model):
         return None, "This method mines no itemsets, so it has no graph."
-    from_rules = (
-        why for why in explanations if any(row.kind == "weighted" or _is_mined(row) for row in why.rows)
-    )
+    from_rules = (why for why in explanations if any(map(_is_from_itemsets, why.rows)))
     why = next(from_rules, None)
     if why is None:
         return None, "No rule leads to this list."
@@ -112,15 +110,15 @@ def _itemset_graph(
     return efig_graph(excerpt, model.ratings), f"The itemsets behind {why.title}."
 
 
-def _is_mined(row: Row) -> bool:
-    """Whether a term comes from a mined rule set: a rule, or a base rate there."""
-    return row.kind in ("rule", "popular")
+def _is_from_itemsets(row: Row) -> bool:
+    """Whether a term is a rule, or an item's base rate in a rule set."""
+    return row.kind in ("rule", "weighted", "popular")
 
 
 def _around_best_rule(model: Any, why: Explanation) -> Excerpt:
     """From the rule set that adds most to the item."""
     profile = why.profile
-    row = next(filter(_is_mined, why.rows))
+    row = next(filter(_is_from_itemsets, why.rows))
     whole = model.itemsets(row.user_id if row.scope == "neighbor" else profile).graph
     seen = model.ratings.item_ids[profile.seen]
     return Excerpt.choose(whole, profile.likes, seen, _NODES, rule=(row.antecedents, why.item_id))
