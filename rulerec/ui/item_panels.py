@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -78,7 +79,7 @@ def one_item(basis: Basis, focus: Id) -> Panel:
         ]
         widgets.html(item_lists.macros.title(ratings.labels[item], " · ".join(filter(None, facts))))
         st.button("Close", type="tertiary", size="small", on_click=link.put, kwargs={"focus": None})
-    options = _choose_options(ratings)
+    options = _choose_options(ratings, item)
     related = rr.related(ratings, focus, **options)
     opened = link.choice("behind", [None, *related["item_id"]], None)
 
@@ -109,18 +110,21 @@ def _about_shares(basis: Basis, is_reversed: bool) -> str:
     return f"{among}, how many {words.liked} {then}. The tick is the share of all."
 
 
-def _choose_options(ratings: rr.Ratings) -> dict[str, Any]:
+def _choose_options(ratings: rr.Ratings, item: int) -> dict[str, Any]:
     """Draw the controls of the list. Returns the arguments of `rr.related` that are not at their defaults."""
     options: dict[str, Any] = {}
     if widgets.views("direction", _DIRECTIONS, "Direction") == "to":
         options["reverse"] = True
+    others = np.delete(np.arange(ratings.n_items), item)
     exclusions = [
-        ("no_category", "same_category", "Not its category", kinship.has_categories(ratings)),
-        ("no_variants", "variants", "Not its other colors", kinship.has_variants(ratings)),
+        ("no_category", "same_category", "Not its category", kinship.share_a_category),
+        ("no_variants", "variants", "Not its other colors", kinship.are_variants),
     ]
     with st.container(horizontal=True, gap="xsmall"):
-        for name, argument, label, is_offered in exclusions:
-            if is_offered and st.checkbox(label, **link.bind(name, link.flag(name))):
+        for name, argument, label, are_kin in exclusions:
+            if are_kin(ratings, item, others).any() and st.checkbox(
+                label, **link.bind(name, link.flag(name))
+            ):
                 options[argument] = False
     return options
 

@@ -131,6 +131,10 @@ class ItemMap {
     return this.fit * this.view.zoom;
   }
 
+  get dotsApart() {
+    return this.scale * Math.sqrt((this.data.width * this.data.height) / this.data.dots.length);
+  }
+
   pixelOf({ x, y }) {
     return [this.width / 2 + (x - this.view.x) * this.scale, this.height / 2 + (y - this.view.y) * this.scale];
   }
@@ -191,8 +195,7 @@ class ItemMap {
     islands.forEach((island) => this.placeIsland(island, hasRoles));
     marked.filter((place) => !chosenFirst.includes(place)).forEach((place) => this.placeItem(place, 2));
     // From afar, labels keep their distance, so that the land shows between them.
-    const dotsApart = this.scale * Math.sqrt((this.data.width * this.data.height) / dots.length);
-    const space = clamp(21 - 0.3 * dotsApart, 3, 13) + (hasRoles ? 6 : 0);
+    const space = clamp(21 - 0.3 * this.dotsApart, 3, 13) + (hasRoles ? 6 : 0);
     if (!(hasRoles && this.view.zoom < 1.5)) dots.forEach((_, place) => roles[place] || this.placeItem(place, space));
     this.labels.replaceChildren(...this.placed.map((label) => label.text));
     const named = new Set(this.placed.map((label) => label.place));
@@ -205,7 +208,8 @@ class ItemMap {
     const [x, y] = this.pixelOf(island);
     const inside = clamp(x, width / 2 + 2, this.width - width / 2 - 2);
     if (Math.abs(inside - x) > width / 3) return;
-    const spots = [0, -0.5, 0.5, -1, 1].map((lines) => [inside - width / 2, y - height / 2 + lines * size]);
+    const leeway = Math.max(size, this.dotsApart / 4);
+    const spots = [0, -0.5, 0.5, -1, 1].map((shift) => [inside - width / 2, y - height / 2 + shift * leeway]);
     const look = { class: isFaint ? "island faint" : "island", style: `--tone:${island.color}`, "font-weight": 700 };
     this.place({ lines: island.lines, size, width, height, spots, space: 2, look });
   }
@@ -287,7 +291,7 @@ class ItemMap {
     const lines = dot.links.map((other) => element("path", { d: curve([x, y], this.pixelOf(dots[other])) }));
     this.pointed.replaceChildren(...lines, ...[...dot.links, place].map((one) => this.dotAt(one)));
     this.tip.firstElementChild.textContent = dot.title;
-    this.tip.lastElementChild.textContent = `${dot.holders.toLocaleString("en")} ${counted} · ${islands[dot.group].name}`;
+    this.tip.lastElementChild.textContent = `${dot.holders.toLocaleString("en")} ${counted}. Group: ${islands[dot.group].name}`;
     const { offsetWidth: width, offsetHeight: height } = this.tip;
     this.tip.style.left = `${clamp(x - width / 2, 4, this.width - width - 4)}px`;
     this.tip.style.top = `${y > height + 20 ? y - height - 14 : y + 14}px`;
