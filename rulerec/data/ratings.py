@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,6 @@ from rulerec.core.memo import Memo
 from rulerec.core.messages import Setting
 from rulerec.data.catalog import align_items
 from rulerec.data.cleaning import clean, rows_before
-from rulerec.data.frames import Encoded, rows_of_frame
 from rulerec.data.ids import Axis, id_text
 from rulerec.data.likes import Kind, kind_of, least_like, reaches
 from rulerec.data.matrix import tally, without_empty_lines
@@ -93,14 +93,34 @@ class Ratings:
     derived: Memo = field(init=False)
 
     @classmethod
-    def from_frame(
-        cls, frame: pd.DataFrame, items: pd.DataFrame | None = None, *, like_threshold: float | None = None
-    ) -> Ratings:
-        """From the columns `user_id`, `item_id` and, optionally, `rating` and `timestamp`.
+    def from_frame(cls, frame: Any, items: pd.DataFrame | None = None, **options: Any) -> Ratings:
+        """Read a DataFrame just as `rr.read_ratings` reads a file. Its ids keep their types.
 
-        `items` holds `item_id`, `title` and any attributes. `like_threshold` replaces each user's own mean.
+        Parameters
+        ----------
+        frame : DataFrame, 2-D array or sparse matrix
+            A table of any shape that a file may have. The plain column names, which never raise a question,
+            are `user_id`, `item_id`, `rating`, `timestamp`, `order_id`, `quantity` and `price` (of one unit).
+            An array is users × items, with 0 for no entry.
+        items : DataFrame, optional
+            `item_id`, `title` and any attributes.
+        **options
+            Those of `rr.read_ratings`, such as `like_threshold`.
+
+        Returns
+        -------
+        Ratings
+            The data. Its `summary` accounts for every row and column.
+
+        Examples
+        --------
+        >>> frame = pd.DataFrame({"user_id": [1, 1, 2], "item_id": ["tea", "jam", "tea"], "rating": [5, 2, 4]})
+        >>> rr.Ratings.from_frame(frame, like_threshold=4).profile(1).likes
+        ['tea']
         """
-        return cls.from_rows(rows_of_frame(frame), items, like_threshold=like_threshold)
+        from rulerec.data.read import read_frame  # noqa: PLC0415 (the reader imports this module)
+
+        return read_frame(frame, items, **options)
 
     @classmethod
     def from_rows(
@@ -166,14 +186,6 @@ class Ratings:
         )
         summary.like_rule = summary.like_rule or ratings.like_rule
         return ratings
-
-    @classmethod
-    def from_encoded(
-        cls, encoded: Encoded, items: pd.DataFrame | None, like_threshold: float | None
-    ) -> Ratings:
-        matrix, user_ids, item_ids, timestamps, summary = encoded
-        kind, table = kind_of(matrix.data), align_items(items, item_ids)
-        return cls(matrix, user_ids, item_ids, table, kind, like_threshold, timestamps, summary)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "derived", Memo(megabytes=160 + self.n_ratings // 10_000))

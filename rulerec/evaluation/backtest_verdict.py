@@ -81,19 +81,20 @@ def _people(own: Any, rival: Any, words: Words) -> str:
     found += f", against {rival['hits']:,} with {_name(rival, words)}."
     if own["users"] < FEWEST_USERS:
         return found
-    return f"{found} That is {_difference(own, 'lead', 'fewer')}."
+    return f"{found} That is {_difference(own, own['lead'], 'lead', 'fewer')}."
 
 
 def _money(own: Any, rival: Any, words: Words, currency: str | None) -> str:
     if "revenue" not in own:
         return ""
-    spent = f"They spent {money_text(own['revenue'], currency)} on the {words.items} listed"
+    spent = f"They spent {money_text(own['revenue'], currency, cents=False)} on the {words.items} listed"
     if rival is None:
         return f"{spent}."
-    spent += f", against {money_text(rival['revenue'], currency)}"
+    spent += f", against {money_text(rival['revenue'], currency, cents=False)}"
     if own["users"] < FEWEST_USERS:
         return f"{spent}."
-    return f"{spent}. That is {_difference(own, 'revenue_lead', 'less', currency)}."
+    lead = round(own["revenue"]) - round(rival["revenue"])  # so that the figures add up as they are printed
+    return f"{spent}. That is {_difference(own, lead, 'revenue_lead', 'less', currency)}."
 
 
 def _others(rows: pd.DataFrame, own: Any, rival: Any) -> str:
@@ -130,7 +131,7 @@ def _caveat(own: Any, words: Words) -> str:
     return caveat
 
 
-def _difference(own: Any, column: str, below: str, currency: str | None = None) -> str:
+def _difference(own: Any, lead: float, column: str, below: str, currency: str | None = None) -> str:
     """A lead and its interval, as in "40 more (95% interval: 5 fewer to 85 more)". `below` is the word for behind."""
 
     def size(amount: float) -> str:
@@ -139,9 +140,9 @@ def _difference(own: Any, column: str, below: str, currency: str | None = None) 
     def worded(amount: float) -> str:
         return f"{size(amount)} {below if amount < 0 else 'more'}"
 
-    lead, low, high = own[column], own[f"{column}_low"], own[f"{column}_high"]
+    low, high = own[f"{column}_low"], own[f"{column}_high"]
     if low < 0 < high:
         interval = f"{worded(low)} to {worded(high)}"
     else:
         interval = " to ".join(map(size, sorted([low, high], key=abs)))
-    return f"{worded(lead) if round(lead) else 'no difference'} (95% interval: {interval})"
+    return f"{worded(lead) if lead else 'no difference'} (95% interval: {interval})"

@@ -30,6 +30,8 @@ class Trending(Recommender):
     days : int
         How far back to count, from the end of the data. If fewer than 50 people were active in that time,
         it is doubled until they are. The days in use are `days_`.
+    business_rules : BusinessRules, optional
+        Rules added by hand, which act on every list.
 
     Examples
     --------
@@ -101,6 +103,11 @@ class BuyAgain(Recommender):
 
     Each order counts 0.95 of the next one, and of two equal items the more popular comes first. Likes added
     by hand form the newest order. Unlike the other models, it lists repeats by default.
+
+    Parameters
+    ----------
+    business_rules : BusinessRules, optional
+        Rules added by hand, which act on every list.
 
     Examples
     --------

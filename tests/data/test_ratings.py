@@ -111,9 +111,9 @@ def test_a_subset_keeps_the_axes_and_takes_its_own_means():
 @pytest.mark.parametrize(
     ("call", "named"),
     [
-        (lambda: rr.Ratings.from_frame(pd.DataFrame({"who": [1]})), "user_id"),
-        (lambda: rr.Ratings.from_frame(pd.DataFrame(columns=["user_id", "item_id"])), "No row"),
-        (lambda: from_rows([(1, "a", "good")]), "'good'"),
+        (lambda: rr.Ratings.from_frame(pd.DataFrame({"who": [1]})), "user and item"),
+        (lambda: rr.Ratings.from_frame(pd.DataFrame(columns=["user_id", "item_id"])), "no rows"),
+        (lambda: from_rows([(1, "a", "tasty")]), "'tasty'"),
         (lambda: from_rows([(1, "a", np.inf)]), "finite"),
         (lambda: from_rows([(1, "a", 4)], like_threshold="high"), "like_threshold"),
         (lambda: from_rows([(1, "a", 4)], pd.DataFrame({"title": ["A"]})), "item_id"),
