@@ -1,6 +1,5 @@
 """The Items page's view of bundles."""
 
-
 import streamlit as st
 
 import rulerec as rr
