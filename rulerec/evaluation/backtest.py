@@ -13,7 +13,7 @@ import pandas as pd
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.checks import check_count
 from rulerec.core.errors import DataError, SettingError
-from rulerec.core.messages import Setting
+from rulerec.core.messages import Message, Setting
 from rulerec.core.parallel import Progress, run_jobs
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.data.times import DAY, Moment, as_seconds, day_text
@@ -77,7 +77,8 @@ def backtest(
         A row for each model, date and value of `repeats`: `model`, `users` judged, `hits` (users with a hit
         in their list), `hit_rate`, `ndcg` and, where there are prices, `revenue` (their net spend on listed
         items). `lead` is the hits less those of `rival`, the best simple list; `lead_low` and `lead_high`
-        are its 95% interval. docs/backtest.md has the other columns.
+        are its 95% interval. docs/backtest.md has the other columns. A further date, or one of both values
+        of `repeats`, has no rows if it has nobody to judge.
 
     Examples
     --------
@@ -102,15 +103,18 @@ def backtest(
     tables = []
     for moment in moments:
         cut = Cut(ratings, moment, days)
-        train = cut.train
-        judged = {mode: _judged(cut, mode, max_users) for mode in modes}
-        outcomes: dict[bool, dict[str, Outcomes]] = {mode: {} for mode in modes}
+        judged = {mode: _sample(cut.users(mode), max_users) for mode in modes if len(cut.users(mode))}
+        if not judged and not tables:
+            raise DataError(_nobody_to_judge(cut, any(modes)))
+        if not judged:
+            continue
+        outcomes: dict[bool, dict[str, Outcomes]] = {mode: {} for mode in judged}
         for name, model in models.items():
-            fitted = replace(model).fit(train, progress=steps.check_in)
+            fitted = replace(model).fit(cut.train, progress=steps.check_in)
             for mode, lists in _lists(fitted, cut, judged, n, n_jobs, steps).items():
                 outcomes[mode][name] = cut.outcomes(judged[mode], lists, mode, n)
             steps.advance()
-        tables += [_table(outcomes[mode], models, cut, mode) for mode in modes]
+        tables += [_table(outcomes[mode], models, cut, mode) for mode in judged]
     return with_conditions(pd.concat(tables, ignore_index=True), ratings, n)
 
 
@@ -142,19 +146,20 @@ def entrants(models: Models, repeats: bool) -> Models:
     return left
 
 
-def _judged(cut: Cut, repeats: bool, max_users: int | None) -> Ints:
-    users = cut.users(repeats)
-    if not len(users):
-        words = cut.ratings.words
-        raise DataError(
-            f"No {words.user} from before {day_text(cut.at)} has a {'' if repeats else 'new '}{words.like} in the "
-            f"{cut.days} days from then. Change ",
-            Setting("at"),
-            ", raise ",
-            Setting("days"),
-            ", or evaluate on a random split.",
-        )
+def _sample(users: Ints, max_users: int | None) -> Ints:
     return np.sort(np.random.default_rng(0).permutation(users)[:max_users])
+
+
+def _nobody_to_judge(cut: Cut, repeats: bool) -> Message:
+    words = cut.ratings.words
+    like = words.like if repeats else f"new {words.like}"
+    return Message(
+        f"No {words.user} from before {day_text(cut.at)} has a {like} in the {cut.days} days from then. Change ",
+        Setting("at"),
+        ", raise ",
+        Setting("days"),
+        ", or evaluate on a random split.",
+    )
 
 
 def _lists(

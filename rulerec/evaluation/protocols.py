@@ -7,7 +7,7 @@ import numpy as np
 
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.csr import row
-from rulerec.core.jit import top_positive
+from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.splits import Fold
 from rulerec.models.base import Recommender

@@ -27,7 +27,10 @@ def path_of(sample: str, *, backtest: bool = False) -> Path:
 
 def settings_text(model: Recommender) -> str:
     """A model's settings as the files hold them. With business rules, it matches no row."""
-    return repr(model) + (" with business rules" if model.business_rules else "")
+    values = ", ".join(f"{name}={value!r}" for name, value in model.settings.values)
+    return (
+        f"{model.settings.model.__name__}({values}){' with business rules' if model.business_rules else ''}"
+    )
 
 
 @cache

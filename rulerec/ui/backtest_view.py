@@ -91,7 +91,11 @@ def show(visit: Visit) -> None:
         return
     shown = results[results["repeats"] == repeats]
     with body:
-        if shown["users"].iloc[0] < FEWEST_USERS:
+        if shown.empty or shown["at"].iloc[0] != results["at"].iloc[0]:
+            widgets.notice(
+                f"Nobody took anything new in these days. Under “Lists”, choose “{_LISTS['repeats']}”."
+            )
+        elif shown["users"].iloc[0] < FEWEST_USERS:
             _show_too_few(visit, backtest, shown)
         else:
             _show_results(backtest, shown)
@@ -113,12 +117,7 @@ def _choose(visit: Visit) -> tuple[Backtest | None, bool]:
         too_short = obstacle(ratings, days)
         at = None if too_short else _choose_day(ratings, days)
         evaluation_controls.select("days", "Judge on", _DAYS, usual=_USUAL_DAYS)
-        usual = (
-            "repeats" if visit.repeats or isinstance(visit.settings_of(visit.method), rr.BuyAgain) else "new"
-        )
-        repeats = (
-            ratings.has_repeats and evaluation_controls.select("lists", "Lists", _LISTS, usual=usual) != "new"
-        )
+        repeats = ratings.has_repeats and _choose_repeats(visit)
         rules = evaluation_controls.business_rules(visit)
     if at is None:
         assert too_short is not None
@@ -126,8 +125,15 @@ def _choose(visit: Visit) -> tuple[Backtest | None, bool]:
         _offer_random_split()
         return None, False
     title = registry.METHODS[visit.method].title
-    own = {title: visit.settings_of(visit.method).with_rules(rules)}
-    return Backtest(visit.dataset, own | rivals() | own, dates_back_from(ratings, at, days), days), repeats
+    models = {title: visit.settings_of(visit.method).with_rules(rules)}
+    models |= {other: model for other, model in rivals().items() if other != title}
+    return Backtest(visit.dataset, models, dates_back_from(ratings, at, days), days), repeats
+
+
+def _choose_repeats(visit: Visit) -> bool:
+    has_only_repeats = visit.method == "again"
+    usual = "repeats" if visit.repeats or has_only_repeats else "new"
+    return evaluation_controls.select("lists", "Lists", _LISTS, usual=usual) == "repeats"
 
 
 def _choose_day(ratings: rr.Ratings, days: int) -> float:

@@ -108,6 +108,14 @@ def test_both_kinds_of_list_at_once_equal_each_alone(shop):
     pd.testing.assert_frame_equal(rr.backtest(models, shop, repeats=[False, True]), apart)
 
 
+def test_subscribers_who_take_nothing_new_are_still_judged_on_repeats():
+    lines = pd.DataFrame({"user_id": "ann", "item_id": "tea", "timestamp": [0, 10 * DAY, 70 * DAY]})
+    results = rr.backtest(
+        {"again": rr.BuyAgain()}, rr.Ratings.from_frame(lines), [60 * DAY, 20 * DAY], 30, [False, True]
+    )
+    assert results[["repeats", "hit_rate"]].to_numpy().tolist() == [[True, 1]]
+
+
 def test_buying_again_is_left_out_on_new_items(shop):
     results = rr.backtest({"popular": rr.Popular(), "again": rr.BuyAgain()}, shop, repeats=[False, True])
     assert results[["model", "repeats"]].to_numpy().tolist() == [
