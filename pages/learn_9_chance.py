@@ -67,7 +67,7 @@ def unseen_baskets() -> None:
     page.say(chance.describe_checks(checks))
     page.show(
         macros.note(
-            f"The table is too small to split, so these are a real shop’s {chance.N_PRODUCTS} most common products."
+            f"The table is too small to split, so these are the supermarket’s {chance.N_PRODUCTS} most common products."
         )
     )
 

@@ -54,7 +54,7 @@ def assignment() -> None:
         seed = seed_input()
         sheet = partial(assignment_sheet, datasets.sample("supermarket").ratings, seed)
         downloads("Assignment", seed, sheet)
-    preview("Students solve it in Python, on a real supermarket’s orders.", sheet)
+    preview("Students solve it in Python, on the supermarket sample.", sheet)
 
 
 shell.guard()

@@ -1,7 +1,7 @@
 """Runs the commands that the docs give, on tiny inputs: python -m scripts.check_commands
 
 A benchmark runs with the arguments in its `QUICK`. A `rulerec` command runs as the docs write it, in an empty
-folder, where each data file that it names is a small made-up one.
+folder with a small made-up orders.xlsx. Those that serve the app or need a network are left to the tests.
 """
 
 import ast
@@ -35,11 +35,18 @@ def write_inputs(folder: Path) -> dict[str, Path]:
     paths = {"ratings": folder / "ratings.csv", "orders": folder / "orders.csv"}
     ratings.to_csv(paths["ratings"], index=False)
     orders.to_csv(paths["orders"], index=False)
+    orders.to_excel(folder / "orders.xlsx", index=False)
     return paths | {"folder": folder}
 
 
-def benchmark_commands(inputs: dict[str, Path]) -> Iterator[list[str]]:
-    text = "\n".join(page.read_text(encoding="utf-8") for page in DOCS)
+def rulerec_commands(text: str) -> Iterator[list[str]]:
+    for line in dict.fromkeys(re.findall(r"^(?:\$ )?rulerec (.*)", text, re.MULTILINE)):
+        words = shlex.split(line, comments=True)
+        if words and words[0] not in ("app", "fetch") and "--scheduler" not in words:
+            yield ["-m", "rulerec", *words]
+
+
+def benchmark_commands(text: str, inputs: dict[str, Path]) -> Iterator[list[str]]:
     for name in sorted(set(re.findall(r"python -m benchmarks\.(\w+)", text))):
         # Read and not imported, since a benchmark sets the number of threads on import.
         source = (HOME / "benchmarks" / f"{name}.py").read_text(encoding="utf-8")
@@ -59,10 +66,14 @@ def run(folder: Path, arguments: list[str]) -> str:
 
 
 def main() -> None:
+    text = "\n".join(page.read_text(encoding="utf-8") for page in DOCS)
+    code = "\n".join(re.findall(r"```(?:sh|console)\n(.*?)```", text, re.DOTALL))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        commands = benchmark_commands(write_inputs(folder))
-        failures = "".join(run_jobs(run, folder, commands))
+        inputs = write_inputs(folder)
+        # One after the other, since a command may read what an earlier one wrote.
+        failures = "".join(run_jobs(run, folder, rulerec_commands(code), n_jobs=1))
+        failures += "".join(run_jobs(run, folder, benchmark_commands(text, inputs)))
     sys.exit(failures or 0)
 
 
