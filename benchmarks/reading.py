@@ -1,8 +1,8 @@
 """Times `read_ratings`, all the way to a Ratings, against `pandas.read_csv` on the same files.
 
-python benchmarks/reading.py                    # each kind of file at 1M rows
-python benchmarks/reading.py --rows 10000000 --repeats 2
-python benchmarks/reading.py ratings.csv ...
+python -m benchmarks.reading                    # each kind of file at 1M rows
+python -m benchmarks.reading --rows 10000000 --repeats 2
+python -m benchmarks.reading ratings.csv ...
 """
 
 import argparse
@@ -16,9 +16,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from synthetic import long_tailed
 
+from benchmarks.synthetic import long_tailed
 from rulerec import read_ratings
+
+QUICK = "--rows 2000 --repeats 1"
 
 
 def _csv(table: pa.Table) -> bytes:
@@ -32,8 +34,7 @@ def generated(rows: int) -> Iterator[tuple[str, bytes]]:
     frame = long_tailed(rows, int(20 * rows**0.5), int(10 * rows**0.5))[["user_id", "item_id", "rating"]]
     table = pa.Table.from_pandas(frame, preserve_index=False)
     yield "integer ids", (plain := _csv(table))
-    middle = plain.index(b"\n", len(plain) // 2)
-    yield "one short row", plain[:middle] + b"\n1,1" + plain[middle:]
+    yield "every cell in quotes", b'"' + plain.replace(b",", b'","').replace(b"\n", b'"\n"')[:-1]
     user, item = (
         pc.binary_join_element_wise(prefix, table[name].cast(pa.string()), "")
         for prefix, name in (("customer-", "user_id"), ("SKU", "item_id"))

@@ -131,8 +131,7 @@ class Grid:
 def _cells(text: str) -> list[list[str]]:
     if len(text) > _LONGEST_TEXT:
         raise DataError(f"That is too much text. A lesson holds {MOST_USERS} people and {MOST_ITEMS} items.")
-    separator = find_separator(text)
-    separator = separator if separator in ("\t", ";") else ","
+    separator = "\t" if find_separator(text) == "\t" else ","  # a name may hold the other separators
     reader = csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True)
     lines = [[" ".join(cell.split()) for cell in line] for line in reader]
     if not (lines := [line for line in lines if any(line)]):

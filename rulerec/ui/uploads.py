@@ -13,7 +13,7 @@ import rulerec as rr
 from rulerec.core.messages import Message, Setting
 from rulerec.data.readers.questions import Choice
 from rulerec.export.model_file import is_model_file
-from rulerec.ui import datasets, jobs, opening, privacy
+from rulerec.ui import datasets, jobs, kept_rules, opening, privacy
 from rulerec.ui.datasets import Dataset
 
 # What the Data page calls the reader's options.
@@ -167,8 +167,7 @@ def try_import(draft: Draft, rules: rr.BusinessRules | None) -> bool:
         with st.spinner("Importing the file…"):
             dataset = Dataset("upload", **opening.dataset_fields(draft.file.open(), options))
         if rules and is_same:
-            rr.Popular(business_rules=rules).fit(dataset.ratings)  # refuses a rule whose item is gone
-            dataset.business_rules = rules
+            kept_rules.keep(dataset, rules)  # refuses a rule whose item is gone
     except rr.AmbiguousFileError as asked:
         draft.problem = Problem(asked.question, tuple(asked.choices), asked.preview)
     except rr.RulerecError as error:

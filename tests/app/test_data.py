@@ -180,6 +180,9 @@ def test_removing_an_upload_frees_it(page):
     finish(page, "all_lists")
     click(page, "Remove")
     assert figures(page)["Viewers"] == "671"
-    time.sleep(0.1)
-    gc.collect()
+    for _ in range(100):  # the job's thread lets go a moment after its result is in
+        gc.collect()
+        if ratings() is None:
+            break
+        time.sleep(0.05)
     assert ratings() is None

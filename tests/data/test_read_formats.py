@@ -1,27 +1,18 @@
 import base64
 import gzip
 import io
-import zipfile
 import zlib
 from datetime import datetime
 
 import pandas as pd
 import pytest
-from data.uploads import cells, question, read, upload, workbook
+from data.uploads import cells, question, read, upload, workbook, zipped
 
 from rulerec import DataError, read_ratings
 
 TABLE = "user,item,rating\n17850,007,4.5\n2,7,3\n"
 ROWS = [["user", "item", "rating"], [17850, "007", 4.5], [2, 7, 3]]
 CELLS = {("17850", "007"): 4.5, ("2", "7"): 3}
-
-
-def zipped(files):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 FRAME = pd.DataFrame({"user": [17850.0, 2.0, None], "item": ["007", "7", "7"], "rating": [4.5, 3, 1]})

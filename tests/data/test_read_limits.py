@@ -11,21 +11,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from data.uploads import read, workbook
+from data.uploads import read, workbook, zipped
 
 from rulerec import DataError
 from rulerec.data.readers import limits
 
 TABLE = "user,item\n" + "1,a\n" * 200
 FRAME = pd.DataFrame({"user": range(200), "item": "a"})
-
-
-def zipped(parts):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def edited_workbook(rows, edit):

@@ -78,3 +78,103 @@ def test_a_status_for_each_line_stays_with_its_line():
 def test_loans_that_are_mostly_returned_are_asked_about():
     content = orders("Returned", "yes", "no")
     assert cells(read(content, **question(content).choices[0].options)) == ALL
+
+
+@pytest.mark.parametrize("back", ["9,bo,Tea,-2,Sale", "9,bo,Tea,2,Return", "C9000,bo,Tea,2,Sale"])
+def test_a_full_return_undoes_the_purchase(back):
+    ratings = read(orders("Type", "Sale", "Sale") + back)
+    assert cells(ratings) == BOUGHT
+    assert ratings.summary.dropped["returned in full"].tolist() == [5]
+
+
+def test_a_cancelled_invoice_without_counts_is_dropped():
+    assert read("InvoiceNo,StockCode,CustomerID\n5001,A,1\n5002,A,2\nC5003,D,1\n").n_items == 1
+
+
+@pytest.mark.parametrize(
+    ("column", "sold", "other"),
+    [("Status", "Paid", "Unpaid"), ("Status", "Delivered", "Order abandoned"), ("Paid", "yes", "no")],
+)
+def test_a_status_that_is_not_known_is_asked_about(column, sold, other):
+    content = orders(column, sold, other)
+    assert [cells(read(content, **choice.options)) for choice in question(content).choices] == [BOUGHT, ALL]
+
+
+def test_a_state_may_be_a_place():
+    assert cells(read(orders("State", "New York", "Ohio"))) == ALL
+
+
+def test_a_dislike_is_no_like_and_the_asker_decides_on_a_skip():
+    content = "user,item,action\n1,a,like\n1,b,dislike\n1,c,skip\n"
+    readings = [list(cells(read(content, **choice.options)).values()) for choice in question(content).choices]
+    assert readings == [[1, 0], [1, 0, 0], [1, 0, 1]]
+
+
+def test_stars_under_an_unknown_name_are_asked_about():
+    content = orders("Verdict", 5, 1)
+    stars, none = (read(content, **choice.options) for choice in question(content).choices)
+    assert (stars.scale, cells(none), "quantity" in none.rows.numbers) == ((1, 5), ALL, True)
+
+
+@pytest.mark.parametrize(("guest", "size"), [("Guest", 2), ("Laufkunde", 24)])
+def test_one_id_for_all_guests_is_asked_about(guest, size):
+    content = "customer,item\nann,a\nbo,b\n" + "".join(f"{guest},i{n}\n" for n in range(size))
+    assert [read(content, **choice.options).n_users for choice in question(content).choices] == [2, 3]
+
+
+def test_guests_orders_stay_orders():
+    content = "Name,Email,Lineitem name\n#1,,Tea\n#1,,Jam\n#2,ann@shop.org,Tea\n#3,,Rice\n"
+    baskets, customers = (read(content, **choice.options) for choice in question(content).choices)
+    assert (baskets.who, customers.n_users) == ("baskets", 1)
+    assert cells(baskets) == cells(customers.by_order()) and baskets.n_ratings == 4
+
+
+def test_merged_cells_are_filled_down():
+    ratings = read(
+        "Order,Customer,Date,Product\n1,ann,1970-01-02,Tea\n,,,Jam\n2,bo,1970-01-03,Jam\n", fill_down=True
+    )
+    assert (cells(ratings), ratings.timestamps.tolist()) == (BOUGHT, [86400, 86400, 172800])
+
+
+@pytest.mark.parametrize(
+    ("column", "one", "two", "spend", "currency"),
+    [
+        ("Unit Price", "2.5", "4", [4 * 3, 2.5 * 2], None),
+        ("Price", '"$1,200"', "$4", [12, 2400], "$"),
+        ("Price", '"1.200,50 €"', "4 €", [12, 2401], "€"),
+        ("Sales", "5", "12", [12, 5], None),
+        ("Total", "17", "17", None, None),  # that of the order, on each of its lines
+        ("Price", "$2", "£4", None, None),
+    ],
+)
+def test_what_was_paid(column, one, two, spend, currency):
+    ratings = read(f"Order,Customer,Product,Qty,{column}\n1,ann,Tea,2,{one}\n1,ann,Jam,3,{two}\n")
+    assert (ratings.spend.tolist() if ratings.has_prices else None, ratings.currency) == (spend, currency)
+
+
+def test_a_point_in_a_count_is_asked_about():
+    content = "user;item;plays\nann;a;1.200\nann;b;35\n"
+    readings = [
+        read(content, **choice.options).rows.quantities.tolist() for choice in question(content).choices
+    ]
+    assert readings == [[1200, 35], [1.2, 35]]
+    assert read("user,item,qty\nann,a,2.000\nann,b,1.000\n").rows.quantities.tolist() == [2, 1]
+
+
+def test_a_number_that_customers_share_is_no_order():
+    ratings = read("customer,order number,item\nann,1,a\nann,2,b\nbo,1,a\nbo,2,c\n")
+    assert "Not used: 'order number'" in str(ratings.summary)
+
+
+def test_postage_is_named_and_can_be_left_out():
+    content = (
+        "Customer,SKU,Description\n1,P,POSTAGE\n1,S,Postage stamp album\n2,P,POSTAGE\n2,F,Bank Charges\n"
+    )
+    assert read(content).summary.not_products == ["POSTAGE", "Bank Charges"]
+    ratings = read(content, products_only=True)
+    assert (list(ratings.item_ids), ratings.summary.dropped["not a product"].tolist()) == (["S"], [2, 4, 5])
+
+
+def test_every_column_is_accounted_for():
+    uses = dict(read(orders("Note", "a", "b")).summary.uses)
+    assert uses == {"Order": "orders", "Customer": "users", "Product": "items", "Qty": "counts", "Note": ""}

@@ -1,6 +1,7 @@
 """Small files for the reader's tests."""
 
 import io
+import zipfile
 
 import pytest
 import xlsxwriter
@@ -41,4 +42,12 @@ def workbook(**sheets):
             sheet = book.add_worksheet(name)
             for line, row in enumerate(rows):
                 sheet.write_row(line, 0, row)
+    return file.getvalue()
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
     return file.getvalue()

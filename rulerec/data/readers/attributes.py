@@ -20,10 +20,10 @@ def fit(sample: Sample) -> Fit:
     if sample.width < 2 or sample.body.width > sample.top.width or not sample.body.rows:
         return Fit({})
     columns = [set(sample.body.column(at)) for at in range(sample.first, min(sample.width, 50))]
-    few = [column for column in columns if len(column) <= min(12, 0.7 * len(sample.body.rows))]
+    few = [column for column in columns if len(column) <= min(12, 0.6 * len(sample.body.rows))]
     has_words = any(is_word(cell) for column in few for cell in column)
-    answers = {"One case, with its attributes as items such as colour=red": {"shape": "attributes"}}
-    return Fit(answers, is_likely=has_words and len(few) > max(2, len(columns) / 3) and not sample.is_ragged)
+    answers = {"One case, with its attributes as items such as color=red": {"shape": "attributes"}}
+    return Fit(answers, is_likely=has_words and len(few) >= max(3, len(columns) / 2) and not sample.is_ragged)
 
 
 def has_header(sample: Sample) -> bool:

@@ -60,6 +60,7 @@ def build(inputs: Inputs, options: Options, most_lines: int | None = None) -> Ra
     _check_for_rounded_ids(reading, entries)
 
     items = entries.columns["item"].axis(reading.keeps_types)
+    _note_letter_case(reading, items)
     if table.titles:
         entries.items = pd.DataFrame(table.titles.items(), columns=["item_id", "title"])
     if len(items.ids) and inputs.items:
@@ -116,6 +117,13 @@ def _check_for_rounded_ids(reading: Reading, entries: Entries) -> None:
                 del entries.columns[role]
             else:
                 raise DataError(f"{found}. Export {reading.table.name} again with that column as text.")
+
+
+def _note_letter_case(reading: Reading, items: Axis) -> None:
+    ids = pd.Series(items.ids).astype(str)
+    alike = ids[ids.str.casefold().duplicated(keep=False)].sort_values(key=lambda ids: ids.str.casefold())
+    if len(alike):
+        reading.note(f"Items that differ only in letter case stay apart: {listed(alike, 4)}.")
 
 
 def _add_item_table(reading: Reading, entries: Entries, items: Axis, table: Table) -> None:

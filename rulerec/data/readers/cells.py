@@ -127,8 +127,10 @@ def _hashable(cell: Any) -> Any:
 
 
 def _one_spelling(ids: pa.Array) -> pa.Array:
-    if not np.asarray(pc.string_is_ascii(ids)).all():  # an accent can be written in two ways
-        ids = pa.array([unicodedata.normalize("NFC", text) for text in ids.to_pylist()], pa.string())
+    if not np.asarray(pc.string_is_ascii(ids)).all():  # an accent or a space can be written in two ways
+        ids = pa.array(
+            [unicodedata.normalize("NFC", text).replace("\xa0", " ") for text in ids.to_pylist()], pa.string()
+        )
     # ="007" and quotes around every id are how exports say "this is text".
     ids = pc.replace_substring_regex(ids, '^="(.*)"$', r"\1")
     if len(ids) > 1 and matches(ids, "^('.*')?$").all():

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.errors import DataError
 from rulerec.data.readers import limits, names
 from rulerec.data.readers.cells import Column, matches, numbers
 from rulerec.data.readers.options import NONE
@@ -119,6 +120,10 @@ def split_lists(reading: Reading, entries: Entries, expected: bool) -> None:
         lists = [cell if isinstance(cell, tuple) and cell else (cell or None,) for cell in typed]
         sizes = np.array([len(cell) for cell in lists])
         parts = Column.of(pd.Series([part for cell in lists for part in cell], dtype=object))
+        if parts.matches(r"^\{'.*': ").any():
+            raise DataError(
+                f"{reading.table.name} has lists of records for items. Save it with a row for each item."
+            )
     else:
         mark = reading.options.split or _list_mark(reading.table.name, texts, expected)
         if mark is None or mark == NONE:

@@ -85,9 +85,13 @@ def read(reading: Reading) -> Entries:
         _skip_what_is_not_data(entries, roles, cells[reading.first], lines)
     if "time" in roles:
         rows = np.searchsorted(lines, entries.lines) if len(entries.lines) < len(lines) else slice(None)
-        _read_times(
-            reading, entries, *(cells[roles[role]].iloc[rows] for role in ("time", "clock") if role in roles)
-        )
+        dates, *clocks = (cells[roles[role]].iloc[rows] for role in ("time", "clock") if role in roles)
+        try:
+            _read_times(reading, entries, dates, *clocks)
+        except AmbiguousFileError:
+            if not exact or reading.options.time is not None:
+                raise
+            del roles["time"]  # beside the plain names, another column that is unclear is only not used
     del cells
 
     doubts = {} if exact else _settle_ids(reading, roles, entries)

@@ -73,7 +73,17 @@ ROLES |= {
         "productprice",
         "price",
     ],
-    "total": ["linetotal", "salesvalue", "sales", "revenue", "totalprice", "totalamount", "total", "amount"],
+    "total": [
+        "linetotal",
+        "salesvalue",
+        "netsales",
+        "sales",
+        "revenue",
+        "totalprice",
+        "totalamount",
+        "total",
+        "amount",
+    ],
     "currency": ["currency", "currencycode"],
 }
 ROW_NAMES = ("", "id", "name", "yourname", "fullname")

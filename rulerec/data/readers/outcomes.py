@@ -5,7 +5,6 @@ import re
 import numpy as np
 
 from rulerec.core.arrays import Flags
-from rulerec.core.messages import Setting
 from rulerec.data.readers import names
 from rulerec.data.readers.cells import Column, matches, numbers
 from rulerec.data.readers.entries import Entries
@@ -17,7 +16,7 @@ from rulerec.data.readers.roles import Roles
 _OF_ORDERS = "(order|financial|payment|invoice|transaction|fulfill?ment|delivery|ship(ping|ment)|courier|line"
 _OF_ORDERS += "|(line)?item)?"
 _KINDS = {
-    "status": f"{_OF_ORDERS}(status|state)|bestellstatus|statut|estado|stato",
+    "status": f"{_OF_ORDERS}(status|state)|(is)?paid|bestellstatus|statut|estado|stato",
     "action": "(event|action|interaction|behaviou?r|activity)(type|name)?|feedback|reaction|swipe",
     "type": f"({_OF_ORDERS}|sale)type",
     "flag": "(is|order)?((cancel(l?ed|l?ation)|returned|refunded|voided)(at|on|date|flag)?"
@@ -30,10 +29,10 @@ _FAILED = "failed|declined|rejected"
 _STANDS = rf"partial|partiel|parcial|teil|\b(no|not|non)[ _-]?({_UNDONE})|request|pending"
 _STANDS += f"|({_UNDONE}).*({_FAILED}|denied)"
 _SOLD = (
-    r"^(wc-)?(sales?|sold|order|purchase|buy|bought|invoice|pay|paid|transaction|checkout|complete|(un)?shipped|"
-    r"shipping|deliver|(un)?fulfilled|processing|processed|in.?(process|progress|transit)|on.?hold|open|closed|new|"
-    r"confirmed|approved|authori[sz]ed|success|succeeded|ok$|done|dispatched|resolved|received|active|"
-    r"(page.?)?view|click|(add.?to.?)?cart|play|watch|listen|bezahlt|versendet|abgeschlossen|geliefert|$)"
+    r"^(wc-)?(sales?|sold|order|purchase|buy|bought|invoice|payment|paid|transaction|checkout|complete|shipping|"
+    r"(un)?shipp|deliver|(un)?fulfill|process|in.?(process|progress|transit)|on.?hold|open|close|new|confirm|"
+    r"approve|authori[sz]e|success(ful)?|succeed|ok|done|dispatch|resolve|receive|active|yes|true|(page.?)?view|"
+    r"click|(add.?to.?)?cart|play|watch|listen|bezahlt|versendet|geliefert)(e?d|ing)?$|^shipped\b"
 )
 _DISLIKED = r"^(dislike|hate|thumbs?.?down|down.?vote)"
 _LIKED = r"^(like|love|thumbs?.?up|up.?vote|fav)"
@@ -56,26 +55,30 @@ def apply(reading: Reading, entries: Entries, columns: dict[str, int], order: st
     """Drop the rows that were no purchase, and mark returns and dislikes. `order` is the role of the orders."""
     if order in entries.columns:
         _mark_credit_notes(reading, entries, entries.columns[order])
+    _ask_about_words(reading, entries, columns)
+    dropped = reading.options.drop or []
     for role, at in columns.items():
         kind, column = role.split()[0], entries.columns[role].compact()
         quantities = entries.numbers.get("quantity", np.ones(len(entries.lines)))
-        is_unsold = _is_unsold(kind, column, quantities) & (
-            quantities > 0
-        )  # a count below 0 is a return already
+        is_unsold = _is_unsold(kind, column, quantities) & (quantities > 0)  # below 0, it is a return already
+        is_unsold &= ~column.among(dropped)
         reason = f"{'below 0' if kind == 'money' else 'cancelled or returned'} in {reading.label(at)}"
-        if (
-            is_unsold.mean() > 0.5 and reading.options.drop is None
-        ):  # as a library's loans, or a bank's spending
+        if is_unsold.sum() > len(is_unsold) / 2:  # as a library's loans are, or a bank's spending
+            answers: Answers = {"They count": reading.ignoring(at)}
+            words = column.take(is_unsold).compact().texts.to_pylist()
+            if len(words) <= _MOST_VALUES:
+                answers["Leave them out"] = {"drop": dropped + words}
             question = f"Most rows of {reading.table.name} are {reason}. Do they count?"
-            answers: Answers = {"They count": reading.ignoring(at), "Leave them out": {"drop": []}}
             raise AmbiguousFileError(question, "ignore", answers)
-        if kind in ("status", "action", "type"):
-            is_unsold |= _settle_words(reading, entries, column, kind, at)
         if kind == "type":
             is_unsold &= ~_mark_returns(entries, is_unsold & column.matches("return|refund"))
-        entries.drop(
-            reason.replace(" or returned", " or left out") if reading.options.drop else reason, is_unsold
+        entries.drop(reason, is_unsold)
+        entries.drop(f"left out by its value in {reading.label(at)}", entries.columns[role].among(dropped))
+        is_disliked = entries.columns[role].matches(_DISLIKED) | entries.columns[role].among(
+            reading.options.dislikes or []
         )
+        if is_disliked.any():
+            entries.numbers["rating"] = np.where(is_disliked, 0, entries.numbers.get("rating", 1.0))
 
 
 def _is_unsold(kind: str, column: Column, quantities: np.ndarray) -> Flags:
@@ -85,41 +88,44 @@ def _is_unsold(kind: str, column: Column, quantities: np.ndarray) -> Flags:
         _STANDS
     )
     if kind != "flag":  # among singles, a return is a ticket
-        return is_undone & (kind == "status" or column.matches(_SOLD.replace("|$)", ")")).any())
+        return is_undone & (kind == "status" or column.matches(_SOLD).any())
     # A yes, a date, or how many came back. One of three leaves a purchase.
     values = np.nan_to_num(numbers(column.texts), posinf=0)
     enough = quantities if values.max(initial=0) > 1 else 1
     return is_undone | column.matches(_DATE) | (values[column.codes] >= enough)
 
 
-def _settle_words(reading: Reading, entries: Entries, column: Column, kind: str, at: int) -> Flags:
-    """Ask about statuses and actions that are not known. Returns the rows that the answer leaves out."""
-    options, texts = reading.options, column.texts
-    is_known = matches(texts, f"(?i){_UNDONE}|{_FAILED}|{_STANDS}|{_SOLD}|{_LIKED}|{_DISLIKED}")
-    is_known |= np.isin(texts.to_pylist(), options.dislikes or [])
-    is_disliked = column.matches(_DISLIKED) | column.among(options.dislikes or [])
-    # A "Type" or a "State" may be anything, unless it has a word that we know.
-    is_vague = kind == "type" or names.key(reading.name(at)) in ("state", "estado", "stato")
-    tells = not is_vague or (kind == "status" and (is_known & ~matches(texts, "^$")).any())
-    unknown = texts.filter(~is_known).to_pylist()
-    if unknown and tells and options.drop is None and 1 < len(texts) <= _MOST_VALUES:
-        answers: Answers = {f"Leave out {listed(unknown, 5)}": {"drop": unknown}}
-        answers |= {
-            f"Leave out only {listed([word])}": {"drop": [word]} for word in unknown if len(unknown) > 1
-        }
-        if kind == "action":
-            answers[f"Take {listed(unknown, 5)} for dislikes"] = {"drop": [], "dislikes": unknown}
-        question = (
-            f"{reading.table.name} has {listed(unknown, 5)} in {reading.label(at)}. Do those rows count?"
-        )
-        raise AmbiguousFileError(question, "drop", answers | {"They count like the others": {"drop": []}})
-    if is_disliked.any():
-        entries.numbers["rating"] = np.where(is_disliked, 0, entries.numbers.get("rating", 1.0))
-    elif kind == "action" and len(texts) > 1:
-        reading.note(
-            f"Each action in {reading.label(at)} counts alike. ", Setting("drop"), " leaves some out."
-        )
-    return column.among(options.drop or [])
+def _ask_about_words(reading: Reading, entries: Entries, columns: dict[str, int]) -> None:
+    """Ask about the statuses and actions that are not known."""
+    found = {
+        role: _unknown_words(reading, entries.columns[role], at)
+        for role, at in columns.items()
+        if role.startswith(("status", "action"))
+    }
+    unknown = list(dict.fromkeys(word for words in found.values() for word in words))
+    if not unknown or reading.options.drop is not None:
+        return
+    answers: Answers = {f"Leave out {listed(unknown, 5)}": {"drop": unknown}}
+    if len(unknown) > 1:
+        answers |= {f"Leave out only {listed([word])}": {"drop": [word]} for word in unknown}
+    if any(role.startswith("action") for role in found):
+        answers[f"Count {listed(unknown, 5)} as disliked"] = {"drop": [], "dislikes": unknown}
+    where = " and ".join(reading.label(columns[role]) for role, words in found.items() if words)
+    question = f"{reading.table.name} has {listed(unknown, 5)} in {where}. Do those rows count?"
+    raise AmbiguousFileError(question, "drop", answers | {"They count like the others": {"drop": []}})
+
+
+def _unknown_words(reading: Reading, column: Column, at: int) -> list[str]:
+    column = column.compact()
+    is_known = matches(column.texts, f"(?i){_UNDONE}|{_FAILED}|{_STANDS}|{_SOLD}|{_LIKED}|{_DISLIKED}")
+    may_be_place = names.key(reading.name(at)) in ("state", "estado", "stato") and not is_known.any()
+    if may_be_place or not 1 < len(column.texts) <= _MOST_VALUES:
+        return []
+    return [
+        word
+        for word in column.texts.filter(~is_known).to_pylist()
+        if word not in ["", *(reading.options.dislikes or [])]
+    ]
 
 
 def _mark_credit_notes(reading: Reading, entries: Entries, orders: Column) -> None:

@@ -59,7 +59,11 @@ def _uuid_text(value: bytes | uuid.UUID) -> str:
 def open_json_lines(name: str, data: bytes) -> FrameTable:
     """An object on each line. A key inside another, as in {"user": {"id": 7}}, is the column user.id."""
     limits.ROWS.check(data.count(b"\n"), name)
-    numbered = ((line, text) for line, text in enumerate(io.BytesIO(data), 1) if text.strip())
+    numbered = (
+        (line, text)
+        for line, text in enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8"), 1)
+        if text.strip()
+    )
     lines, frames = [], []
     while batch := list(itertools.islice(numbered, _JSON_LINES_AT_ONCE)):
         records = [_json_object(name, line, text) for line, text in batch]
@@ -69,7 +73,7 @@ def open_json_lines(name: str, data: bytes) -> FrameTable:
     return FrameTable(name, "JSON Lines", pd.concat(frames), np.array(lines))
 
 
-def _json_object(name: str, line: int, text: bytes) -> dict:
+def _json_object(name: str, line: int, text: str) -> dict:
     try:
         # Whole numbers stay as typed, since a float would round a long id.
         return dict(json.loads(text, parse_int=str).items())

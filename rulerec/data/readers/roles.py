@@ -171,7 +171,7 @@ class Roles(dict[str, int]):
         if (
             _NEVER_RATINGS.search(name)
             or names.has_role(name, "time", "total")
-            or name.startswith(("is", "return", "cancel"))
+            or re.match("(is)?(return|cancel|refund)", name)
         ):
             return False
         if "rating" not in self and names.find("order", self.known) is None:

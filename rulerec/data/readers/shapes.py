@@ -57,7 +57,7 @@ def _evident_shape(table: Table, sample: Sample) -> str:
     if table.form == "ARFF":
         return "attributes"
     fits.sort(key=lambda fit: not (fit.is_evident or fit.is_likely))
-    lacks = "no columns named like user and item" if sample.has_table_header else "no column names"
+    lacks = "no column names" if sample.has_table_header is False else "no columns named like user and item"
     raise AmbiguousFileError(
         f"{table.name} has {lacks} to tell its shape by. What does each line hold?",
         "shape",

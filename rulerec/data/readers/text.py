@@ -35,7 +35,9 @@ _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " "}
 _SAMPLE_BYTES, _BATCH_CHARACTERS = 1 << 16, 1 << 18
 _NUMBERS_AND_SPACES = re.compile(r"[-0-9.]+(,[0-9]+)?( +[-0-9.]+(,[0-9]+)?)*")
-_SPMF_UTILITIES = re.compile(rb"(?m)(?<=[0-9]):[0-9.]+:[0-9. ]+(?=\r?$)")
+# SPMF may add the items' worth after a colon, or part the steps of a sequence with -1 and end it with -2.
+_SPMF_LINE = re.compile(r"(?m)^[0-9]+(( [0-9]+)+:[0-9]+:[0-9]+( [0-9]+)+|[-0-9 ]* -1 -2)\s*$")
+_SPMF_EXTRAS = re.compile(rb":[0-9.]+:[0-9. ]+| -[12]\b")
 
 
 def as_utf8(name: str, data: bytes, encoding: str | None, option: str) -> tuple[bytes, str]:
@@ -73,8 +75,8 @@ def open_text(name: str, data: bytes, encoding: str, separator: str | None) -> R
     if re.search(r"(?m)^@ITEM=", sample):  # SPMF names its items above the baskets
         titles = dict(re.findall(r"(?m)^@ITEM=([0-9]+)=([^\r\n]*)", data.decode()))
         separator = separator or " "
-    if re.search(r"(?m)^[0-9]+( [0-9]+)+:[0-9]+:[0-9]+( [0-9]+)+\s*$", sample):  # and may add their worth
-        data = _SPMF_UTILITIES.sub(b"", data)
+    if _SPMF_LINE.search(sample):
+        data = _SPMF_EXTRAS.sub(b"", data)
         separator = separator or " "
     separator = _SPELLED.get(separator, separator) if separator else find_separator(sample)
     if separator is None:

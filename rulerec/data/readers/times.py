@@ -16,7 +16,7 @@ from rulerec.data.times import DAY
 
 CLOCK = r"[0-9]{1,2}:[0-9]{2}[0-9:.,]*(?: ?[A-Za-z.]{1,4}){0,2}(?: ?[+-][0-9:]+)?(?: [A-Z]{3})?"
 _DAY_AND_CLOCK = rf"(?s)^(?P<day>.*?)(?:(?:[T_]|,? +(?:at )?)(?P<clock>{CLOCK}))?$"
-_THREE_NUMBERS = r"^(?:[A-Za-z]{3,9}[.,]? +)?([0-9]{1,4})[-/.年] ?([0-9]{1,2})[-/.月] ?([0-9]{1,4})[.日]?$"
+_THREE_NUMBERS = r"^(?:[A-Za-z]{3,9}[.,]? +)?([0-9]{1,4})[-/.年 ] ?([0-9]{1,2})[-/.月, ] ?([0-9]{1,4})[.日]?$"
 # Whatever else has a year. It must name its month, so that no order is left to guess.
 _SPELLED = r"(?=.{0,70}$)(?:[0-9]{4}(?:-[0-9]{2})?$|(?=.*[A-Za-z]{3})(?:.*[0-9]{4}|.*[- ][0-9]{2}$))"
 _SPREADSHEET_1970 = 25_569
@@ -99,7 +99,7 @@ def _is_day_first(
 def _from_numbers(reading: Reading, values: Floats) -> Floats:
     known = values[np.isfinite(values)]
     low, high = known.min(initial=np.inf), known.max(initial=-np.inf)
-    if low >= 20_000 and high < 80_000:  # days, as spreadsheets count them
+    if low >= 20_000 and high < 80_000 and not reading.table.is_plain:  # days, as spreadsheets count them
         return np.round((values - _SPREADSHEET_1970) * DAY)
     for shift in (1, 10**4, 10**6):  # 20240131, perhaps with 1405 or 140559 after it
         if low >= 19_000_101 * shift and high < 21_000_101 * shift:
