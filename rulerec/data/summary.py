@@ -73,7 +73,7 @@ class ImportSummary:
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each outcome: outcome, reason, count, unit, and the first of its lines as text."""
-        groups = [("Merged", "the same user and item again; the latest stands", self.merged, self.unit)]
+        groups = [("Merged", "the same user and item again", self.merged, self.unit)]
         groups += [("Dropped", reason, lines, self.unit) for reason, lines in self.dropped.items()]
         groups += [("Skipped", reason, lines, "line") for reason, lines in self.skipped.items()]
         rows = [("Kept", "", self.kept, _plural(self.unit, self.kept), "")]

@@ -43,15 +43,24 @@ class Column(NamedTuple):
     @classmethod
     def of(cls, cells: pd.Series, exact: bool = False) -> "Column":
         """From cells of any type. Text is trimmed, unless it is to stay `exact`."""
+        if holds_text(cells) and not exact:
+            return cls.of_texts(pa.chunked_array(pa.array(cells)))
         if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
             cells = pd.Series([_hashable(cell) for cell in cells], dtype=object)
         codes, distinct = pd.factorize(cells)
-        codes = np.where(codes < 0, len(distinct), codes).astype(np.int32)  # a blank gets the last text
-        if distinct.inferred_type == "string" and not exact:
-            texts = pa.array([*distinct.tolist(), ""], pa.string())
-            return cls(codes, pc.utf8_trim(texts, PADDING)).compact()
+        codes[codes < 0] = len(distinct)  # a blank gets the last text
         typed = np.fromiter([*map(_without_fraction, distinct.tolist()), None], object)
-        return cls(codes, pa.array(map(cell_text, typed), pa.string()), typed).compact()
+        column = cls(codes.astype(np.int32), pa.array(map(cell_text, typed), pa.string()), typed).compact()
+        if distinct.inferred_type == "string" and not exact:
+            return cls(column.codes, pc.utf8_trim(column.texts, PADDING))
+        return column
+
+    @classmethod
+    def of_texts(cls, cells: pa.ChunkedArray) -> "Column":
+        """From text, which is trimmed."""
+        coded = cells.dictionary_encode(null_encoding="encode").combine_chunks()
+        texts = coded.dictionary.cast(pa.string()).fill_null("")
+        return cls(coded.indices.to_numpy(), pc.utf8_trim(texts, PADDING))
 
     @classmethod
     def counting(cls, size: int) -> "Column":
@@ -102,6 +111,11 @@ class Column(NamedTuple):
         if keep_types and typed is not None:
             return Axis.of_texts(codes, texts, typed)
         return Axis.of_texts(codes, _one_spelling(texts))
+
+
+def holds_text(cells: pd.Series) -> bool:
+    """Whether a column's type is one for text alone."""
+    return cells.dtype != object and pd.api.types.is_string_dtype(cells.dtype)
 
 
 def cell_text(cell: Any) -> str:

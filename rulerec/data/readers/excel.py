@@ -13,7 +13,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum
 from rulerec.core.errors import DataError
 from rulerec.data.readers import limits
 from rulerec.data.readers.cells import cell_text
-from rulerec.data.readers.table import Batch, RowTable, Table, as_batch
+from rulerec.data.readers.table import BETWEEN_CELLS, Batch, RowTable, Table, as_batch
 
 _CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,7})([0-9]{1,10})["'][^>/]*>""")  # not <c/>, which has no value
 _SHARED = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>([0-9]{1,9})<""")
@@ -42,7 +42,9 @@ def _batches(sheet: CalamineSheet) -> Iterator[Batch]:
     rows = sheet.iter_rows() if sheet.height else iter([])  # from the first row, but the first used column
     line = 1
     while batch := list(itertools.islice(rows, _BATCH_CELLS // (sheet.width + 1) + 1)):
-        yield as_batch(range(line, line + len(batch)), [list(map(cell_text, row)) for row in batch])
+        yield as_batch(
+            line + np.arange(len(batch)), [BETWEEN_CELLS.join(map(cell_text, row)) for row in batch]
+        )
         line += len(batch)
 
 

@@ -10,8 +10,8 @@ from rulerec.data.readers.cells import CURRENCY, number
 from rulerec.data.readers.options import COLUMN_OPTIONS, NONE
 from rulerec.data.readers.questions import AmbiguousFileError, quoted
 from rulerec.data.readers.reading import Reading
-from rulerec.data.readers.times import CLOCK
 
+_CLOCK = re.compile("[0-9]{1,2}:[0-9]{2}")
 _HINTS_AT_RATINGS = re.compile("rating|stars|score|quantit|qty")
 _NEVER_RATINGS = re.compile("price|cost|total|discount|year|month|day|hour|^age$|zip|^unnamed|^index$|id$|^$")
 _OF_ORDER_LINES = re.compile(
@@ -198,7 +198,7 @@ class Roles(dict[str, int]):
     def _find_times(self) -> None:
         def is_clock(column: int) -> bool:
             cells = self.reading.sample(column)
-            return sum(bool(re.fullmatch(CLOCK, cell)) for cell in cells) > len(cells) / 2
+            return sum(bool(_CLOCK.match(cell)) for cell in cells) > len(cells) / 2
 
         self._look_for("time", "time")
         if "time" in self and self.given["time"] is None and is_clock(self["time"]):

@@ -40,7 +40,7 @@ class Source:
     """The files of a path or an upload, by name. Each is opened once, however many answers are tried."""
 
     def __init__(self, origin: Origin | pd.DataFrame) -> None:
-        self.name = "the DataFrame" if isinstance(origin, pd.DataFrame) else _name(origin)
+        self.name = "DataFrame" if isinstance(origin, pd.DataFrame) else _name(origin)
         self.paths: list[Path] = []  # what was read from disk
         self.is_folder = False  # or a zip
         self._opened: dict[tuple, dict[str, Table]] = {}

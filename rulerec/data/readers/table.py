@@ -21,6 +21,7 @@ from rulerec.data.readers.questions import quoted
 
 _HEAD_ROWS, _HEAD_CELLS = 300, 100_000
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 12
+BETWEEN_CELLS = "\x1f"  # ASCII's unit separator
 
 # Some rows, as the line that each starts on and a list of its cells.
 Batch = tuple[Ints, pa.ListArray]
@@ -125,9 +126,7 @@ class RowTable(Table):
             chunks.append(rows.flatten())
             size += len(chunks[-1])
             limits.CELLS.check(size, self.name)
-        coded = pa.chunked_array(chunks).dictionary_encode().combine_chunks()
-        cells = Column(coded.indices.to_numpy(), pc.utf8_trim(coded.dictionary, PADDING))
-        return np.concatenate(all_lines), np.concatenate(widths), cells
+        return np.concatenate(all_lines), np.concatenate(widths), Column.of_texts(pa.chunked_array(chunks))
 
     def first(self, size: int) -> "RowTable":
         """Stops reading after that line."""
@@ -202,9 +201,9 @@ class FrameTable(Table):
         return replace(self, frame=self.frame.iloc[:size], lines=self.lines[:size])
 
 
-def as_batch(lines: Iterable[int], rows: list[list[str]]) -> Batch:
-    """A batch of rows that Python has read."""
-    return np.fromiter(lines, np.int32), pa.array(rows, pa.list_(pa.string()))
+def as_batch(lines: Ints, rows: list[str]) -> Batch:
+    """From rows whose cells are joined by BETWEEN_CELLS, which Arrow takes much sooner than lists."""
+    return lines.astype(np.int32), pc.split_pattern(pa.array(rows, pa.string()), BETWEEN_CELLS)
 
 
 def _series(chunks: list[pa.Array]) -> pd.Series:

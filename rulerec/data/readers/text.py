@@ -18,7 +18,7 @@ from rulerec.core.errors import DataError, SettingError
 from rulerec.core.messages import Setting
 from rulerec.data.readers import limits, names
 from rulerec.data.readers.questions import AmbiguousFileError
-from rulerec.data.readers.table import Batch, RowTable, as_batch
+from rulerec.data.readers.table import BETWEEN_CELLS, Batch, RowTable, as_batch
 
 ENCODINGS = {
     "cp1252": "Western European (Windows)",
@@ -126,13 +126,12 @@ def _batches(name: str, data: bytes, separator: str) -> Iterator[Batch]:
         lines = pc.split_pattern(pa.array([text.removesuffix("\n")]), "\n").flatten()
         limits.LINE_BYTES.check(pc.max(pc.binary_length(lines)).as_py(), name)
         if separator == " " or (len(separator) == 1 and _has_quoting(text, lines, separator)):
-            batch, size = _parse_quotes(name, lines.to_pylist(), stream, separator, line)
+            batch, line = _parse_quotes(name, list(io.StringIO(text)), stream, separator, line)
         else:
-            size = len(lines)
-            batch = np.arange(line, line + size, dtype=np.int32), pc.split_pattern(lines, separator)
+            batch = np.arange(line, line + len(lines), dtype=np.int32), pc.split_pattern(lines, separator)
+            line += len(lines)
         limits.COLUMNS.check(pc.max(batch[1].value_lengths()).as_py(), f"A line of {name}")
         yield batch
-        line += size
 
 
 def _has_quoting(text: str, lines: pa.Array, separator: str) -> bool:
@@ -143,20 +142,25 @@ def _has_quoting(text: str, lines: pa.Array, separator: str) -> bool:
 
 
 def _parse_quotes(name: str, lines: list[str], rest: TextIO, separator: str, first: int) -> tuple[Batch, int]:
-    """The rows that start in these lines, and how many lines they take. The last may run on into `rest`."""
-    source, again = itertools.tee(itertools.chain((line + "\n" for line in lines), rest))
+    """The rows that start in these lines, and the number of the next line. The last may run on into `rest`."""
+    source, copy = itertools.tee(itertools.chain(lines, rest))
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    starts, rows = [], []
+    rows, ends, start = [], [0], 0
     try:
-        while reader.line_num < len(lines):
-            starts.append(first + reader.line_num)
-            rows.append(next(reader))
-            taken = list(itertools.islice(again, first + reader.line_num - starts[-1]))
-            if len(taken) > 1:  # a stray quote swallows the lines after it, and a strict reader sees that
-                list(csv.reader(taken, delimiter=separator, skipinitialspace=True, strict=True))
+        for row in reader:
+            rows.append(BETWEEN_CELLS.join(row))
+            start = reader.line_num
+            ends.append(start)
+            if start >= len(lines):
+                break
+        # A stray quote swallows the lines after it. A strict reader tells it from a line break in a cell.
+        taken = list(itertools.islice(copy, ends[-1]))
+        for row_number in np.flatnonzero(np.diff(ends) > 1):
+            start, stop = ends[row_number : row_number + 2]
+            list(csv.reader(taken[start:stop], delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error as error:
         raise DataError(
-            f"Line {starts[-1]:,} of {name} has a quote that is not closed, or a cell of more than "
+            f"Line {first + start:,} of {name} has a quote that is not closed, or a cell of more than "
             f'{csv.field_size_limit():,} characters. Inside quotes, write a quote as "".'
         ) from error
-    return as_batch(starts, rows), reader.line_num
+    return as_batch(first + np.array(ends[:-1]), rows), first + ends[-1]

@@ -1,5 +1,6 @@
 """Dates and times in their usual spellings, as seconds. A time without a zone counts as UTC."""
 
+import re
 import warnings
 
 import numpy as np
@@ -8,14 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Floats
-from rulerec.data.readers.cells import NO_VALUE, PADDING, Column, cell_text, is_numeral, numbers
+from rulerec.data.readers.cells import NO_VALUE, PADDING, Column, cell_text, holds_text, is_numeral, numbers
 from rulerec.data.readers.options import NONE
 from rulerec.data.readers.questions import AmbiguousFileError, quoted
 from rulerec.data.readers.reading import Reading
 from rulerec.data.times import DAY
 
-CLOCK = r"[0-9]{1,2}:[0-9]{2}[0-9:.,]*(?: ?[A-Za-z.]{1,4}){0,2}(?: ?[+-][0-9:]+)?(?: [A-Z]{3})?"
-_DAY_AND_CLOCK = rf"(?s)^(?P<day>.*?)(?:(?:[T_]|,? +(?:at )?)(?P<clock>{CLOCK}))?$"
+_DAY_AND_HOUR = r"^(?P<day>.+?)(?:[T_]|,? +(?:at )?)(?P<hour>[0-9]{1,2})$"
 _THREE_NUMBERS = r"^(?:[A-Za-z]{3,9}[.,]? +)?([0-9]{1,4})[-/.年 ] ?([0-9]{1,2})[-/.月, ] ?([0-9]{1,4})[.日]?$"
 # Whatever else has a year. It must name its month, so that no order is left to guess.
 _SPELLED = r"(?=.{0,70}$)(?:[0-9]{4}(?:-[0-9]{2})?$|(?=.*[A-Za-z]{3})(?:.*[0-9]{4}|.*[- ][0-9]{2}$))"
@@ -29,16 +29,40 @@ def seconds(reading: Reading, cells: pd.Series) -> Floats:
         return _since_1970(pd.to_datetime(cells, utc=True))
     if pd.api.types.is_numeric_dtype(cells):
         return _from_numbers(reading, cells.to_numpy(np.float64, na_value=np.nan))
-    if not isinstance(cells.dtype, pd.ArrowDtype | pd.StringDtype):
-        cells = cells.astype(object).map(cell_text)
-    texts = pc.utf8_trim(pa.chunked_array(pa.array(cells)).cast(pa.string()).fill_null(""), PADDING)
-    sample = list(filter(None, texts[:300].to_pylist()))
+    texts = pa.chunked_array(pa.array(cells if holds_text(cells) else cells.astype(object).map(cell_text)))
+    chunks = [chunk.cast(pa.string()).fill_null("") for chunk in texts.chunks]
+    sample = [text.strip() for text in texts[:300].to_pylist() if text]
     if sum(map(is_numeral, sample)) > len(sample) / 2:
-        return _from_numbers(reading, np.concatenate([numbers(chunk) for chunk in texts.chunks]))
-    # Few moments repeat, but their days and their times of day do.
-    halves = pc.extract_regex(texts, _DAY_AND_CLOCK)
-    days, clocks = (pd.Series(pd.arrays.ArrowExtensionArray(half)) for half in halves.flatten())
-    return _days(reading, days) + seconds_of_day(clocks)
+        return _from_numbers(
+            reading, np.concatenate([numbers(pc.utf8_trim(chunk, PADDING)) for chunk in chunks])
+        )
+    if any(re.search(":.* [0-9]{4}$", text) for text in sample):  # as in "Wed Jan 31 09:00:00 2024"
+        return _days(reading, cells)
+    return _days_and_clocks(reading, chunks)
+
+
+def _days_and_clocks(reading: Reading, chunks: list[pa.Array]) -> Floats:
+    """Few moments repeat, but their parts do. So each is cut at its first colon, and each part parsed once."""
+    halves = [
+        pc.split_pattern(pc.binary_join_element_wise(chunk, "", ":"), ":", max_splits=1) for chunk in chunks
+    ]
+    starts, rests = (
+        Column.of_texts(pa.chunked_array(pc.list_element(half, side) for half in halves)) for side in (0, 1)
+    )
+    is_timed = np.zeros(len(starts.texts), bool)
+    is_timed[starts.codes[~rests.is_blank]] = True
+
+    # "31/01/2024 14" is a day and an hour.
+    texts = starts.texts.to_pandas()
+    parts = texts[is_timed].str.extract(_DAY_AND_HOUR).reindex(texts.index)
+    days = _days(reading, parts["day"].fillna(texts))
+
+    # The hour goes with the rest, as in "05:00 PM +0100".
+    hours = Column.of(parts["hour"])
+    codes, pairs = pd.factorize(hours.codes[starts.codes].astype(np.int64) * len(rests.texts) + rests.codes)
+    hour, rest = np.divmod(pairs, len(rests.texts))
+    clocks = pc.binary_join_element_wise(hours.texts.take(hour), rests.texts.take(rest), ":")
+    return days[starts.codes] + seconds_of_day(pc.utf8_trim(clocks, ":").to_pandas())[codes]
 
 
 def seconds_of_day(cells: pd.Series) -> Floats:
@@ -57,8 +81,9 @@ def seconds_of_day(cells: pd.Series) -> Floats:
 def _days(reading: Reading, cells: pd.Series) -> Floats:
     column = Column.of(cells)
     texts = pd.Series(column.texts.to_pylist(), dtype=object)
-    found = np.where(texts.str.lower().isin([*NO_VALUE, "nat", "0000-00-00"]), np.nan, np.inf)
-    parts = texts.str.extract(_THREE_NUMBERS).dropna()
+    is_blank = texts.str.lower().isin([*NO_VALUE, "nat", "0000-00-00"])
+    found = np.where(is_blank, np.nan, np.inf)
+    parts = texts[~is_blank].str.extract(_THREE_NUMBERS).dropna()
     is_spelled = texts.str.match(_SPELLED) & ~texts.index.isin(parts.index)
     found[is_spelled] = _parse(texts[is_spelled], "mixed")
 
@@ -73,7 +98,7 @@ def _days(reading: Reading, cells: pd.Series) -> Floats:
     year = three.mask(three < 70, three + 2000).mask(three.between(70, 99), three + 1900)
     ordered = [year.where(is_year_last, one), month.where(is_year_last, two), day.where(is_year_last, three)]
     iso = pd.Series(map("{}-{}-{}".format, *ordered), dtype=object)
-    found[parts.index] = np.where(np.isnan(found[parts.index]), np.nan, _parse(iso, "%Y-%m-%d"))
+    found[parts.index] = _parse(iso, "%Y-%m-%d")
     return found[column.codes]
 
 

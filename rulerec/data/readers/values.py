@@ -25,7 +25,11 @@ def parse(reading: Reading, column: Column, lines: Ints) -> Floats:
     for mark in reading.options.missing or []:
         value = number(mark)
         found[found == value if math.isfinite(value) else np.asarray(pc.equal(column.texts, mark))] = np.nan
-    for row in np.flatnonzero(np.isinf(found)[column.codes])[:1]:
+    if (np.isfinite(found) & (abs(found) > 1)).any():  # among stars, "good" or "x" is not a 1
+        found[~np.isnan(found) & ~matches(column.texts, r"\pN")] = np.inf
+    is_word = np.isinf(found)[column.codes]
+    if is_word.any():
+        row = int(is_word.argmax())
         text = column.text(row)
         raise DataError(
             f"Line {lines[row]:,} of {reading.table.name} has {quoted(text)} where a finite number belongs. "
