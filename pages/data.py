@@ -11,12 +11,12 @@ summary = None if dataset.sample else ratings.summary
 
 widgets.heading("Bring your own data")
 widgets.text(
-    "Ratings, purchases, baskets or a matrix, as you exported them. Only you see an upload. "
+    "Ratings, purchases or baskets as you exported them, or a saved model. Only you see an upload. "
     "It is never written to disk, and it is freed when you leave.",
     muted=True,
 )
-main, titles, orders = st.columns([3, 2, 2])
-main.file_uploader("Your data: CSV, Excel, Parquet, zip or a saved model", **uploads.uploader("file"))
+main, titles, orders = st.columns(3)
+main.file_uploader("Your data: CSV, Excel, zip and more", **uploads.uploader("file"))
 titles.file_uploader("Optional: item titles and attributes", **uploads.uploader("items"))
 orders.file_uploader("Optional: each order’s customer", **uploads.uploader("orders"))
 

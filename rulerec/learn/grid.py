@@ -13,7 +13,7 @@ from propcache import cached_property
 from scipy import sparse
 
 from rulerec.core.errors import DataError
-from rulerec.data.frames import align_items
+from rulerec.data.catalog import align_items
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Kind, Ratings
 from rulerec.data.readers.text import find_separator

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rulerec.core.errors import DataError, RulerecError, SettingError
 from rulerec.core.messages import Setting
-from rulerec.data.frames import align_items
+from rulerec.data.catalog import align_items
 from rulerec.data.ids import Axis, id_text
 from rulerec.data.ratings import Ratings
 from rulerec.data.readers.cells import Column, matches
