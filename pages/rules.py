@@ -12,6 +12,7 @@ has_own_rules = capabilities.has_itemsets(visit.model) and len(visit.profile.ite
 with top, st.container(width=250):
     chosen = rule_sets.choose(visit, None if has_own_rules else "everyone")
 
+source: rule_source.Source | None
 try:
     source = rule_source.source_of(visit, chosen)
 except rr.BudgetError:

@@ -91,7 +91,7 @@ def _companions(
     shared_baskets = np.empty(size, np.int32)
     together = np.zeros(n_items, np.int32)  # by rank: how often it comes with the left side in hand
     met = np.empty(n_items + 1, np.int32)  # the ranks whose count is not 0
-    found = [(0, 0, 0, 0, 0)]  # the first row only tells numba the type
+    found: list[tuple] = [(0, 0, 0, 0, 0)]  # the first row only tells numba the type
 
     for side in range(len(sides)):
         # 1. Find the baskets that hold the left side.

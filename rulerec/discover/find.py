@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -252,7 +253,9 @@ def _in_blocks(sides: Ints) -> list[Ints]:
 def _joined(first: RuleTable, second: RuleTable) -> RuleTable:
     """The rules of both, which share a rule set and have the same extras."""
     columns = ("antecedents", "consequents", "counts", "antecedent_counts")
-    joined = {name: np.concatenate([getattr(first, name), getattr(second, name)]) for name in columns}
+    joined: dict[str, Any] = {
+        name: np.concatenate([getattr(first, name), getattr(second, name)]) for name in columns
+    }
     extras = {name: np.concatenate([column, second.extras[name]]) for name, column in first.extras.items()}
     return replace(first, **joined, extras=extras)
 

@@ -64,7 +64,7 @@ def lift_bounds(both: ArrayLike, left: ArrayLike, right: ArrayLike, size: ArrayL
     ([1.5, 4.0], [8.5, 6.0])
     """
     low, high = count_bounds(both, left, right)
-    expected = np.multiply(left, right, dtype=np.float64) / size
+    expected = np.asarray(np.multiply(left, right, dtype=np.float64) / size, np.float64)
     return low / expected, high / expected
 
 

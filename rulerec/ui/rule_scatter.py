@@ -55,7 +55,9 @@ def draw(selection: Selection, bounds: dict[str, float]) -> None:
             chosen.append(link.choice(name, titles, default))
             options = {option: f"{label}: {title}" for option, title in titles.items()}
             bound = link.bind(name, chosen[-1])
-            st.selectbox(label, options, format_func=options.get, label_visibility="collapsed", **bound)
+            st.selectbox(
+                label, options, format_func=options.__getitem__, label_visibility="collapsed", **bound
+            )
         log = link.flag("log", True)
         st.toggle("Log scale", **link.bind("log", log))
 

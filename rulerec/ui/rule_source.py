@@ -61,11 +61,15 @@ def is_automatic(visit: Visit, chosen: Chosen) -> bool:
     """Whether these are everyone's rules, and nobody has given a threshold for them."""
     if chosen.scope != "everyone":
         return False
-    is_saved = type(visit.dataset.saved) is type(chosen.model)
-    is_given = settings.are_given(chosen.method) or is_saved
+    is_given = settings.are_given(chosen.method) or is_saved(visit, chosen)
     return (
         link.choice("threshold", ("automatic", "given"), "given" if is_given else "automatic") == "automatic"
     )
+
+
+def is_saved(visit: Visit, chosen: Chosen) -> bool:
+    """Whether the data came as a saved model of the chosen rule set's method, with a threshold of its own."""
+    return type(visit.dataset.saved) is type(chosen.model)
 
 
 def can_count_orders(visit: Visit, chosen: Chosen) -> bool:

@@ -1,10 +1,10 @@
 """The threshold, on the page: a row of choices, each with the number of rules that it would give."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-import numpy as np
 import streamlit as st
 
 import rulerec as rr
@@ -93,7 +93,7 @@ def _weighted_choices(visit: Visit, chosen: Chosen, source: Source) -> dict[str,
     by_count = [
         _Choice(
             f"{count}+",
-            _rules(np.count_nonzero(witnesses >= count)),
+            _rules(int((witnesses >= count).sum())),
             {"neighbors": str(count * (count > own))},
             count == current,
         )
@@ -121,9 +121,12 @@ def _ladder(visit: Visit, chosen: Chosen) -> dict[float, int]:
         return thresholds.ladder(source, rows, policy, model.max_length, model.min_count)
 
     whose = chosen.owner.key if is_personal else None
-    return ratings.derived.get(
-        ("ladder", replace(visit.settings_of(chosen.method), policy=policy).settings, whose), count
-    )
+    return ratings.derived.get(("ladder", _with_policy(visit, chosen, policy).settings, whose), count)
+
+
+def _with_policy(visit: Visit, chosen: Chosen, policy: Policy) -> rr.Recommender:
+    model: Any = visit.settings_of(chosen.method)
+    return replace(model, policy=policy)
 
 
 def _policy_to_vary(visit: Visit, chosen: Chosen) -> Policy:
@@ -146,7 +149,7 @@ def _share_choices(visit: Visit, chosen: Chosen, source: Source | None) -> list[
     return choices
 
 
-def _typed_share(visit: Visit, chosen: Chosen, on_click: "partial[None]") -> None:
+def _typed_share(visit: Visit, chosen: Chosen, on_click: Callable[[clickable.Click], None]) -> None:
     """Any other share, and the paper's policy."""
 
     def store() -> None:
@@ -164,22 +167,29 @@ def _typed_share(visit: Visit, chosen: Chosen, on_click: "partial[None]") -> Non
 
 def _follow(visit: Visit, chosen: Chosen, by_order: bool, click: clickable.Click) -> None:
     """Do what a choice says."""
-    model = visit.settings_of(chosen.method)
     if "neighbors" in click:
         link.put(least_rule_neighbors=int(click["neighbors"]) or None)
     elif "long_list" in click:
         link.put(long_list=click["long_list"] or None)
     elif "together" in click:
         link.put(together=click["together"])
-    elif click.get("policy") == "automatic":
-        settings.reset(chosen.method)
-        link.put(threshold="automatic" if type(visit.dataset.saved) is type(model) else None)
+    elif "share" in click:
+        _give(
+            visit,
+            chosen,
+            thresholds.with_share(_policy_to_vary(visit, chosen), float(click["share"])),
+            by_order,
+        )
+    elif click["policy"] == "paper":
+        _give(visit, chosen, type(chosen.model)().policy, by_order)
     else:
-        if "share" in click:
-            policy = thresholds.with_share(_policy_to_vary(visit, chosen), float(click["share"]))
-        else:
-            policy = type(model)().policy  # type: ignore[attr-defined]
-        settings.put(replace(model, policy=policy))  # type: ignore[call-arg]
-        link.put(threshold=None)
-        if rule_source.can_count_orders(visit, chosen):
-            link.put(together="order" if by_order else "user")  # the number on the choice was counted so
+        settings.reset(chosen.method)
+        link.put(threshold="automatic" if rule_source.is_saved(visit, chosen) else None)
+
+
+def _give(visit: Visit, chosen: Chosen, policy: Policy, by_order: bool) -> None:
+    """Make a policy that of the chosen rule set's method, so that the sidebar and the EFIG follow."""
+    settings.put(_with_policy(visit, chosen, policy))
+    link.put(threshold=None)
+    if rule_source.can_count_orders(visit, chosen):
+        link.put(together="order" if by_order else "user")  # the number on the choice was counted so

@@ -35,7 +35,7 @@ class Axis(NamedTuple):
         margin = _MARGIN * (high - low) or 0.1 * abs(high) or 1.0
         return cls(name, is_log, low - margin, high + margin)
 
-    def places(self, values: Floats) -> Floats:
+    def places(self, values: Floats | float) -> Floats:
         """Where values lie. An infinite one lies at the end."""
         with np.errstate(divide="ignore"):
             scaled = np.log10(np.maximum(values, 0)) if self.is_log else values
