@@ -161,7 +161,7 @@ def explain_none(source: Source, wanted: Filter, profile: rr.Profile) -> None:
             continue
         if name in BOUNDS:
             value, text = _highest(rules, BOUNDS[name])
-            widgets.notice(f"No rule passes. With “{LABELS[name]}” at {text}, the first does.")
+            widgets.notice(f"No rule passes. Lower “{LABELS[name]}” to {text} or less.")
             st.button(f"Set it to {text}", type="primary", on_click=link.put, kwargs={name: value})
         else:
             widgets.notice(f"No rule passes. Without “{LABELS[name]}”, {len(rules):,} do.")

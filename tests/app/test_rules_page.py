@@ -237,7 +237,7 @@ def test_the_papers_policy_is_one_choice_away(open_app, shop):
 @pytest.mark.parametrize("bound", ["lift", "count", "support"])
 def test_a_filter_that_passes_nothing_offers_a_value_that_works(open_app, bound):
     app = open_app("rules", **SHOP, **{f"least_rule_{bound}": 1 if bound == "support" else 5000})
-    label, value = re.search(r"No rule passes\. With “(.*?)” at (\S+), the first", page_text(app)).groups()
+    label, value = re.search(r"No rule passes\. Lower “(.*?)” to (\S+) or less", page_text(app)).groups()
     assert label in [box.label for box in app.number_input]
     button(app, f"Set it to {value}").click().run()
     assert sentences(app)
