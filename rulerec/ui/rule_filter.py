@@ -34,6 +34,11 @@ class Bound(NamedTuple):
         """Its name for `RuleTable.filter`."""
         return f"min_{self.measure}"
 
+    @property
+    def zero(self) -> float:
+        """No bound: a whole number for a count, and else a float."""
+        return 0 * self.step
+
 
 BOUNDS = {
     "least_rule_confidence": Bound("Least confidence, in %", "confidence", is_share=True, step=5.0),
@@ -42,11 +47,17 @@ BOUNDS = {
     "least_rule_count": Bound("Least count", "count"),
     "least_rule_neighbors": Bound("Least neighbors", "neighbor_count"),
 }
+_SWITCHES = {
+    "fires": "Fires for this user",
+    "real": "Only rules that beat chance",
+    "no_variants": "Not between colors of one product",
+    "across_categories": "Only across categories",
+}
 LABELS = (
     SIDES
     | {name: bound.label for name, bound in BOUNDS.items()}
-    | {"length": "Items in the rule", "fires": "Fires for this user", "real": "Only rules that beat chance"}
-    | {"no_variants": "Not between colors of one product", "across_categories": "Only across categories"}
+    | {"length": "Items in the rule"}
+    | _SWITCHES
 )
 
 
@@ -69,23 +80,63 @@ def draw(source: Source) -> Filter:
     )
     link.tie("box", "table_page", to=["by", "top", "fold", "together", "long_list", "x", "y"])
     link.tie("sort", "order", to="by")
+    conditions = _conditions(source)
+    top, folds = link.number("top", 0, 1) or None, link.flag("fold", True)
+    n_in_menu = sum(bool(value) for name, value in conditions.items() if name not in ("left", "right"))
+
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        conditions: dict[str, Any] = {side: _items(side, source) for side in ("left", "right")}
+        _item_box("left", source)
+        _item_box("right", source)
         by = _best_by(source)
-        top = link.number("top", 0, 1) or None
         st.number_input("Best N", 1, value=None, placeholder="All", width=64, **link.bind("top", top))
-        n_set = sum(bool(link.texts(name)) for name in [*LABELS, "without_kind"] if name not in conditions)
-        with st.popover(
-            f"Filters ({n_set})" if n_set else "Filters", icon=":material/filter_list:", key="more_filters"
-        ):
-            conditions["without"] = _items("without", source)
-            conditions |= _bounds(source) | _switches(source)
-            folds = link.flag("fold", True)
-            about = (
-                "A ⇒ B and B ⇒ A share a row, and a longer rule that adds little goes under the shorter one."
-            )
-            st.toggle("Fold repeats", help=about, **link.bind("fold", folds))
+        # Its widgets are drawn only while it is open, which spares every other click their time.
+        label = f"Filters ({n_in_menu})" if n_in_menu else "Filters"
+        menu = st.popover(label, icon=":material/filter_list:", key="more_filters", on_change="rerun")
+    if menu.open:
+        with menu:
+            _menu(source, conditions, folds)
     return Filter({name: value for name, value in conditions.items() if value}, folds, by, top)
+
+
+def _conditions(source: Source) -> dict[str, Any]:
+    """What the link holds for each condition that makes sense for these rules."""
+    rules, ratings = source.rules, source.ratings
+    conditions: dict[str, Any] = {side: _all_items(side, ratings) for side in SIDES}
+    for name, bound in BOUNDS.items():
+        if bound.measure in ("count", *rules.rankings):
+            conditions[name] = link.number(name, bound.zero, 0, 1 if bound.is_share else 10**9)
+    is_mined = "weight" not in rules.extras  # weighted rules are pairs, and all fire
+    if is_mined:
+        conditions["length"] = [length for length in _lengths(source) if str(length) in link.texts("length")]
+    switches = {
+        "fires": is_mined,
+        "real": not source.groups.among_neighbors,
+        "no_variants": has_variants(ratings),
+        "across_categories": has_categories(ratings),
+    }
+    return conditions | {name: link.flag(name) for name, applies in switches.items() if applies}
+
+
+def _lengths(source: Source) -> list[int]:
+    return list(range(2, source.rules.antecedents.shape[1] + 2))
+
+
+def _menu(source: Source, conditions: dict[str, Any], folds: bool) -> None:
+    _item_box("without", source)
+    with st.container(horizontal=True, width=330):
+        for name in [name for name in BOUNDS if name in conditions]:
+            _number_box(name, conditions[name])
+    if "length" in conditions:
+        bound = link.bind("length", conditions["length"])
+        st.pills(LABELS["length"], _lengths(source), selection_mode="multi", **bound)
+    about = {"fires": help_text("fires"), "real": MEASURES["p_adjusted"].description}
+    with st.container(gap="xsmall"):
+        for name in [name for name in _SWITCHES if name in conditions]:
+            st.toggle(LABELS[name], help=about.get(name), **link.bind(name, conditions[name]))
+        folding = (
+            "A ⇒ B and B ⇒ A share a row, and a longer rule that adds little goes under the shorter one."
+        )
+        st.toggle("Fold repeats", help=folding, **link.bind("fold", folds))
 
 
 def clear(*names: str) -> None:
@@ -108,64 +159,30 @@ def _best_by(source: Source) -> str | None:
     return None if by == _AS_FOUND else by
 
 
-def _bounds(source: Source) -> dict[str, float]:
-    values = {}
-    with st.container(horizontal=True, width=330):
-        for name, bound in BOUNDS.items():
-            if bound.measure in ("count", *source.rules.rankings):
-                values[name] = _typed(name, bound)
-    return values
-
-
-def _typed(name: str, bound: Bound) -> float:
-    """A number box. The link holds a share as the library does, and the box as a percentage."""
-    zero, factor, key = type(bound.step)(0), 100 if bound.is_share else 1, f"typed_{name}"
-    value = link.number(name, zero, 0, 1 if bound.is_share else 10**9)
+def _number_box(name: str, value: float) -> None:
+    """The link holds a share as the library does, and the box as a percentage."""
+    bound, key = BOUNDS[name], f"typed_{name}"
 
     def store() -> None:
-        typed = st.session_state[key]
-        link.put(**{name: round(typed / factor, 10) if typed and bound.is_share else typed or None})
+        typed = st.session_state[key] or 0
+        link.put(**{name: (round(typed / 100, 10) if bound.is_share else typed) or None})
 
-    st.session_state[key] = round(value * factor, 8) or None
-    about = MEASURES[bound.measure].description if bound.measure in MEASURES else "How many have both sides."
-    options: dict[str, Any] = {"format": "%g"} if isinstance(zero, float) else {}
-    highest = 100.0 if bound.is_share else None
+    st.session_state[key] = (round(100 * value, 8) if bound.is_share else value) or None
     st.number_input(
         bound.label,
-        zero,
-        highest,
-        None,
-        bound.step,
+        min_value=bound.zero,
+        max_value=100.0 if bound.is_share else None,
+        value=None,
+        step=bound.step,
+        format="%g" if isinstance(bound.step, float) else None,
         key=key,
         on_change=store,
-        help=about,
-        width=155,
+        help=MEASURES[bound.measure].description
+        if bound.measure in MEASURES
+        else "How many have both sides.",
         placeholder="Any",
-        **options,
+        width=155,
     )
-    return value
-
-
-def _switches(source: Source) -> dict[str, Any]:
-    """The conditions that make sense for these rules, beside the bounds."""
-    values: dict[str, Any] = {}
-
-    def switch(name: str, about: str | None = None) -> None:
-        values[name] = link.flag(name)
-        st.toggle(LABELS[name], help=about, **link.bind(name, values[name]))
-
-    if "weight" not in source.rules.extras:  # weighted rules are pairs, and all fire
-        lengths = list(range(2, source.rules.antecedents.shape[1] + 2))
-        values["length"] = [length for length in lengths if str(length) in link.texts("length")]
-        st.pills(LABELS["length"], lengths, selection_mode="multi", **link.bind("length", values["length"]))
-        switch("fires", help_text("fires"))
-    if not source.groups.among_neighbors:
-        switch("real", MEASURES["p_adjusted"].description)
-    if has_variants(source.ratings):
-        switch("no_variants")
-    if has_categories(source.ratings):
-        switch("across_categories")
-    return values
 
 
 def _offered(source: Source, side: str) -> dict[str, Id]:
@@ -180,17 +197,30 @@ def _offered(source: Source, side: str) -> dict[str, Id]:
     return {ratings.label(item): item for item in ids[np.argsort(-counts, kind="stable")[:_OPTIONS]]}
 
 
-def _items(side: str, source: Source) -> list[Id]:
-    """A box of items and categories. A typed title finds any item that it does not list."""
-    ratings, tastes = source.ratings, Tastes.of(source.ratings)
-    chosen = [
+def _chosen(side: str, ratings: rr.Ratings) -> tuple[list[Id], list[str]]:
+    """The items and the categories that the link holds for a side."""
+    items = [
         ratings.item_ids[ratings.item_index(item)] for item in link.texts(side) if ratings.has_item(item)
     ]
-    all_kinds = tastes.kinds.tolist()
-    kinds = [kind for kind in link.texts(f"{side}_kind") if kind in all_kinds]
+    return items, [kind for kind in link.texts(f"{side}_kind") if kind in Tastes.of(ratings).kinds]
+
+
+def _all_items(side: str, ratings: rr.Ratings) -> list[Id]:
+    """The items that are chosen for a side, alone or by their category."""
+    items, kinds = _chosen(side, ratings)
+    if kinds:
+        is_chosen = np.isin(Tastes.of(ratings).kinds, kinds).astype(int)
+        items += ratings.item_ids[categories(ratings) @ is_chosen > 0].tolist()
+    return list(dict.fromkeys(items))
+
+
+def _item_box(side: str, source: Source) -> None:
+    """A box of items and categories. A typed title finds any item that it does not list."""
+    ratings, tastes = source.ratings, Tastes.of(source.ratings)
+    chosen, kinds = _chosen(side, ratings)
     chosen_items = {ratings.label(item): item for item in chosen}
     items = chosen_items | source.cached(("offered", side), lambda: _offered(source, side))
-    kind_of = {_CATEGORY + kind: kind for kind in [*kinds, *all_kinds[:_OPTIONS]]}
+    kind_of = {_CATEGORY + kind: kind for kind in [*kinds, *tastes.kinds[:_OPTIONS].tolist()]}
     key = f"rule_{side}"
 
     def store() -> None:
@@ -206,17 +236,8 @@ def _items(side: str, source: Source) -> list[Id]:
         [*items, *kind_of],
         key=key,
         on_change=store,
-        placeholder=("No" if side == "without" else "Any") + (" item or category" if all_kinds else " item"),
+        placeholder=("No" if side == "without" else "Any") + (" item or category" if kind_of else " item"),
         accept_new_options=len(items) < ratings.n_items,
         select_all=False,
         filter_mode="contains",
     )
-    return list(dict.fromkeys([*chosen, *_items_of(ratings, kinds)]))
-
-
-def _items_of(ratings: rr.Ratings, kinds: list[str]) -> list[Id]:
-    """The items of any of these categories."""
-    if not kinds:
-        return []
-    is_chosen = np.isin(Tastes.of(ratings).kinds, kinds).astype(int)
-    return ratings.item_ids[categories(ratings) @ is_chosen > 0].tolist()

@@ -195,6 +195,9 @@ def _neighbor_rows(visit: Visit) -> Ints:
 
 def downloads(selection: Selection) -> None:
     """A menu with the rows on show, and with those and the rules that are folded under them."""
+    menu = st.popover("Download", icon=":material/download:", key="rule_downloads", on_change="rerun")
+    if not menu.open:
+        return
     ratings = selection.source.ratings
     n_folded = len(selection.folded_under(selection.rows))
 
@@ -212,7 +215,7 @@ def downloads(selection: Selection) -> None:
         with st.container(horizontal=True, wrap=False):
             widgets.download_buttons(key, files)
 
-    with st.popover("Download", icon=":material/download:", key="rule_downloads"):
+    with menu:
         offer("rules", rows_only, len(selection), f"These {len(selection):,} rules, one to a row")
         if n_folded:
             total = len(selection) + n_folded

@@ -18,6 +18,7 @@ from rulerec.ui.datasets import Dataset
 
 SHOP = {"data": "shop", "owner": "everyone"}
 MINED = SHOP | {"global_policy": "Apriori", "global_min_support": 0.01}
+MENU_OPEN = {"more_filters": True}
 PAPER = {"data": "shop", "method": "nrr"}
 
 
@@ -186,7 +187,8 @@ def test_a_list_that_was_cut_is_searched_again_for_what_is_asked(shown, shop, mo
 
 
 def test_a_typed_percentage_filters(open_app, shop):
-    app = open_app("rules", fold=0, **MINED)
+    app = open_app("rules", state=MENU_OPEN, fold=0, **MINED)
+    app.session_state["more_filters"] = True
     app.number_input(key="typed_least_rule_confidence").set_value(72.5).run()
     assert app.query_params["least_rule_confidence"] in ("0.725", ["0.725"])
     assert f"Filtered: {len(rr.mine(shop, rr.Apriori(0.01)).rules(0.725)):,} rules" in page_text(app)
@@ -236,7 +238,9 @@ def test_the_papers_policy_is_one_choice_away(open_app, shop):
 
 @pytest.mark.parametrize("bound", ["lift", "count", "support"])
 def test_a_filter_that_passes_nothing_offers_a_value_that_works(open_app, bound):
-    app = open_app("rules", **SHOP, **{f"least_rule_{bound}": 1 if bound == "support" else 5000})
+    app = open_app(
+        "rules", state=MENU_OPEN, **SHOP, **{f"least_rule_{bound}": 1 if bound == "support" else 5000}
+    )
     label, value = re.search(r"No rule passes\. Lower “(.*?)” to (\S+) or less", page_text(app)).groups()
     assert label in [box.label for box in app.number_input]
     button(app, f"Set it to {value}").click().run()
