@@ -60,7 +60,7 @@ def item_counts(source: Transactions) -> tuple[Ints, Ints]:
 
 
 def lift_from_sizes(source: Transactions) -> float:
-    """The lift that two unrelated items have only because some baskets are larger than others.
+    """The average lift that two items have only because some baskets are larger than others.
 
     It is 1 where a basket's size is itself a matter of chance, and rises as the sizes spread further.
     """

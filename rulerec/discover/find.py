@@ -29,6 +29,8 @@ RANKINGS = [
     if measure.ranks and measure.formula and not measure.lower_is_better
 ]
 
+# Pairs in a handful of baskets are mostly flukes, so each lower count is tried only if the last gave too few.
+_FILLING_COUNTS = (8, 4, 2)
 _STRONG_SIDES = 500  # so many of the best pairs are tried as left sides
 _STEPS = 50_000_000  # for the strong left sides, and again for the common ones. A step reads one entry
 _MOST_COMMON_ITEMS = 300
@@ -112,7 +114,11 @@ def found_rules(
     rules = _joined(pairs, search.real_triples(pairs))
     missing_pairs = (FILL_TO - _n_directions(rules).sum()) // 2
     if missing_pairs > 0:
-        rules = _joined(rules, search.best_other_pairs(missing_pairs, min_count or 2))
+        for least in [min_count] if min_count else _FILLING_COUNTS:
+            others = search.best_other_pairs(missing_pairs, min(least, search.least))
+            if len(others) == missing_pairs:
+                break
+        rules = _joined(rules, others)
 
     # A pair is kept once so far, so the cut cannot part its two directions.
     rules = _best_first(rules, by)

@@ -3,18 +3,26 @@
 import numpy as np
 import pandas as pd
 
-from rulerec.core.arrays import Ints
+from rulerec.core.arrays import Flags, Ints
 from rulerec.mining.rules import RuleTable
+from rulerec.mining.significance import p_values
 
-# One more item on the left must multiply the confidence by this much to add something.
+# To add something, one more item on the left must multiply the confidence by this much,
 CLEAR_GAIN = 1.1
+# and chance must give such a gain no more often than this.
+GAIN_P_VALUE = 0.001
+
+
+def folded(rules: RuleTable) -> RuleTable:
+    """The rules that keep a row of their own, in their order."""
+    return rules.take(fold(rules) == np.arange(len(rules)))
 
 
 def fold(rules: RuleTable) -> Ints:
     """For each rule, the position of the rule whose row it shares: its own, if it needs one.
 
-    Of A ⇒ B and B ⇒ A, the more confident has the row. A longer rule goes under the most confident of the shorter
-    ones among `rules` with the same right side, unless it gains clearly on that.
+    Of A ⇒ B and B ⇒ A, the more confident has the row. A longer rule goes under a shorter one among `rules` with
+    the same right side, unless it gains clearly on each. Of several, it takes the most confident.
 
     Examples
     --------
@@ -24,28 +32,25 @@ def fold(rules: RuleTable) -> Ints:
     """
     # A rule's key is the sum of random numbers for its items, so that dropping an item is a subtraction. Two of
     # a million rules share a key of 64 bits once in thirty million tables.
-    on_left, on_right = np.random.default_rng(0).integers(
-        2**64, size=(2, len(rules.names.ids) + 1), dtype=np.uint64
-    )
+    n_ranks = len(rules.names.ids)
+    on_left, on_right = np.random.default_rng(0).integers(2**64, size=(2, n_ranks + 1), dtype=np.uint64)
     on_left[-1] = 0  # for the padding
     keys = sum((on_left[ranks] for ranks in rules.antecedents.T), on_right[rules.consequents])
     lengths, confidences = rules.lengths, rules.measure("confidence")
     under = np.arange(len(rules))
 
-    # Shorter rules first, so that each longer one is compared with rules that kept their row.
+    # 1. Longer rules, shortest first, so that each is compared with rules that have kept their row.
     for length in range(3, rules.antecedents.shape[1] + 2):
         shorter, longer = np.flatnonzero(lengths == length - 1), np.flatnonzero(lengths == length)
-        if not len(shorter):
-            continue
         shorter_keys = pd.Index(keys[shorter])
-        to_beat = confidences[longer] / CLEAR_GAIN
         for ranks in rules.antecedents.T[: length - 1]:
             found = shorter_keys.get_indexer(keys[longer] - on_left[ranks[longer]])
-            rivals = under[shorter[found]]
-            wins = np.flatnonzero((found >= 0) & (confidences[rivals] > to_beat))
-            under[longer[wins]] = rivals[wins]
-            to_beat[wins] = confidences[rivals[wins]]
+            rows, rivals = longer[found >= 0], under[shorter[found[found >= 0]]]
+            is_best_so_far = (under[rows] == rows) | (confidences[rivals] > confidences[under[rows]])
+            yields = is_best_so_far & ~_gains_clearly(rules, rows, rivals)
+            under[rows[yields]] = rivals[yields]
 
+    # 2. Pairs. Between equally confident directions, the first keeps its row.
     pairs = np.flatnonzero(lengths == 2)
     if len(pairs):
         left, right = rules.antecedents[pairs, 0], rules.consequents[pairs]
@@ -57,6 +62,16 @@ def fold(rules: RuleTable) -> Ints:
     return under[under]  # what lay under the direction that yielded moves with it
 
 
-def folded(rules: RuleTable) -> RuleTable:
-    """The rules that keep a row of their own, in their order."""
-    return rules.take(fold(rules) == np.arange(len(rules)))
+def _gains_clearly(rules: RuleTable, longer: Ints, shorter: Ints) -> Flags:
+    """Whether each longer rule beats its shorter one, within the transactions of that one's left side."""
+    counts = np.array(
+        [
+            rules.counts[longer],
+            rules.antecedent_counts[longer],
+            rules.counts[shorter],
+            rules.antecedent_counts[shorter],
+        ]
+    )
+    gains = counts[0] / counts[1] >= CLEAR_GAIN * counts[2] / counts[3]
+    gains[gains] = p_values(*counts[:, gains]) <= GAIN_P_VALUE
+    return gains

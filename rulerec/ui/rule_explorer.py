@@ -97,10 +97,10 @@ def cautions(source: Source) -> None:
             "More hold than are kept here. “If”, “Then”, “Best by” and a least count each start a new search."
         )
     lift = source.ratings.derived.get("lift from sizes", lambda: lift_from_sizes(transactions))
-    if lift >= _NOTABLE_LIFT and not source.groups.among_neighbors:
+    if lift >= _NOTABLE_LIFT and not source.groups.n_neighbors:
         notes.append(
-            f"Some {words.users} {words.to_like} far more than others, and that alone gives any two {words.items} a "
-            f"lift of about {lift:.1f}. A rule near that is real, but says little about its {words.items}."
+            f"Some {words.users} {words.to_like} far more than others, so two {words.items} have a lift of {lift:.1f} "
+            "on average, related or not (very common ones have less). A rule near that may be real, and yet say little."
         )
     if notes:
         widgets.text(" ".join(notes), muted=True)

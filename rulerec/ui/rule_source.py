@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import rulerec as rr
 from rulerec.data.words import Words
@@ -23,7 +23,18 @@ T = TypeVar("T")
 MOST_FOUND = 5000
 LONG_LIST = 100  # how far down a person's list their weighted rules can be followed
 
+_PICTURE_BYTES = 300_000  # what a large table, matrix or graph takes
 _IMPORT_TABLE = "from rulerec.mining.rules import RuleTable"
+
+
+class _Kept(NamedTuple):
+    """A result as the cache holds it."""
+
+    value: Any
+
+    @property
+    def nbytes(self) -> int:
+        return getattr(self.value, "nbytes", _PICTURE_BYTES)
 
 
 @dataclass(frozen=True)
@@ -49,7 +60,7 @@ class Source:
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Something derived from these rules, kept for all visitors."""
-        return self.ratings.derived.get((self.key, key), compute)
+        return self.ratings.derived.get((self.key, key), lambda: _Kept(compute())).value
 
     def searched(self, **wishes: Any) -> Source:
         """Where only the strongest rules were kept, a new search with these arguments of `find_rules`."""

@@ -18,7 +18,7 @@ from rulerec.ui import clickable, graphs, link, rule_sets, shell, widgets
 from rulerec.ui.rule_selection import Selection
 from rulerec.ui.visit import Visit
 from rulerec.viz import rules as pictures
-from rulerec.viz.network import standalone_html
+from rulerec.viz.network import Graph, standalone_html
 from rulerec.viz.rules import Comparison, Evidence, Named, percent
 
 _PAGE_ROWS = 20
@@ -85,7 +85,7 @@ def _folded(selection: Selection, rows: Ints) -> list[RuleTable]:
 def _size(name: str, label: str, sizes: tuple[int, ...], default: int) -> int:
     size = link.choice(name, sizes, default)
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
-        st.caption(label, width="content")
+        st.text(label)
         st.segmented_control(
             label, sizes, required=True, label_visibility="collapsed", **link.bind(name, size)
         )
@@ -123,11 +123,9 @@ def graph(selection: Selection, profile: rr.Profile) -> None:
     """The best rules as a network of items."""
     from rulerec.viz import rule_graph  # noqa: PLC0415 (networkx is slow to load)
 
-    top = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
-    with top:
-        size = _size("graph_size", "Rules drawn", _GRAPH_SIZES, 25)
+    size = _size("graph_size", "Rules drawn", _GRAPH_SIZES, 25)
 
-    def draw() -> tuple[Any, str]:
+    def draw() -> Graph:
         rows = selection.best_rows(size)
         both_ways = np.array([(others.lengths == 2).any() for others in _folded(selection, rows)])
         rules, ratings = selection.passing.take(rows), selection.source.ratings
@@ -136,9 +134,7 @@ def graph(selection: Selection, profile: rr.Profile) -> None:
     def open_item(node: str) -> None:
         st.session_state["rule_graph_item"] = rule_graph.item_of(node)
 
-    drawn, legend = selection.cached(("graph", size, profile.key), draw)
-    with top:
-        widgets.html(legend or "<p></p>")
+    drawn = selection.cached(("graph", size, profile.key), draw)
     with widgets.wide():
         graphs.show(drawn, "rule_graph", open_item)
     files: dict[str, Any] = {"Offline HTML": ("rules.html", lambda: standalone_html(drawn, "Rules"))}
@@ -167,8 +163,8 @@ def versus(selection: Selection, visit: Visit) -> None:
     sentences = []
     if compared.n_compared:
         sentences.append(
-            f"On average, {compared.n_compared:,} of the best rules hold for {percent(compared.here)} among the "
-            f"{near[0].size:,} neighbors, and for {percent(compared.there)} among all {words.users}."
+            f"Over {compared.n_compared:,} of the best rules, the mean confidence is {percent(compared.here)} among the "
+            f"{near[0].size:,} neighbors, and {percent(compared.there)} among all {words.users}."
         )
     if left_out:
         sentences.append(

@@ -7,7 +7,7 @@ import numpy as np
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.mining.measures import MEASURES, Measure
-from rulerec.viz.rules import macros, percent
+from rulerec.viz.rules import Evidence, Named, macros, percent
 
 # From cool to warm, and all of middling lightness, so that each shows on a light page and on a dark one.
 _COLORS = np.array(["#7fa6c9", "#4f7be0", "#9a5fd6", "#de4f8b", "#f29a17"])
@@ -19,13 +19,15 @@ def short_text(measure: Measure, value: float) -> str:
     """A value in few digits, for a legend or an axis."""
     if measure.is_share:
         return percent(value)
-    return f"{value:,.0f}" if 1000 <= abs(value) < np.inf else f"{value:.3g}".replace("inf", "∞")
+    if abs(value) >= 100:
+        return measure.text(value)
+    return f"{value:.3g}" if abs(value) >= 1 else f"{value:.2g}"
 
 
 class Scale(NamedTuple):
     """Steps of a measure, each with its color."""
 
-    measure: Measure
+    name: str
     cuts: Floats  # ascending: where each step but the first begins
 
     @classmethod
@@ -33,10 +35,14 @@ class Scale(NamedTuple):
         """Steps that share these values out, cut at round numbers."""
         measure, finite = MEASURES[name], values[np.isfinite(values)]
         if not len(finite):
-            return cls(measure, np.empty(0))
+            return cls(name, np.empty(0))
         quantiles = 1 - np.array(_QUANTILES) if measure.lower_is_better else _QUANTILES
         cuts = np.unique([float(f"{cut:.2g}") for cut in np.quantile(finite, quantiles)])
-        return cls(measure, cuts[(cuts > finite.min()) & (cuts <= finite.max())])
+        if finite.min() < 0 < cuts[-1]:
+            cuts = np.append(
+                0, cuts[cuts > 0][1 - len(_QUANTILES) :]
+            )  # what counts against has a step to itself
+        return cls(name, cuts[(cuts > finite.min()) & (cuts <= finite.max())])
 
     @property
     def colors(self) -> list[str]:
@@ -50,11 +56,24 @@ class Scale(NamedTuple):
         return np.searchsorted(self.cuts, values, side="right")
 
     @property
-    def legend(self) -> str:
-        """Each color with its range."""
+    def measure(self) -> Measure:
+        """What it is a scale of."""
+        return MEASURES[self.name]
+
+    @property
+    def ranges(self) -> list[tuple[str, str]]:
+        """Each color with its range in words. A single color needs none."""
         cuts = [short_text(self.measure, cut) for cut in self.cuts]
         if not cuts:
-            return ""
+            return []
         between = [f"{low} to {high}" for low, high in pairwise(cuts)]
-        ranges = [f"under {cuts[0]}", *between, f"{cuts[-1]} or more"]
-        return macros.scale(self.measure.title, zip(self.colors, ranges, strict=True))
+        return list(zip(self.colors, [f"under {cuts[0]}", *between, f"{cuts[-1]} or more"], strict=True))
+
+    @property
+    def legend(self) -> str:
+        """The ranges, as HTML."""
+        return macros.scale(self.measure.title, self.ranges) if len(self.cuts) else ""
+
+    def tip(self, name: Named, evidence: Evidence, value: float) -> str:
+        """The plain text that a rule's mark shows when it is pointed at."""
+        return f"{name.text}\n{evidence.text}. {self.measure.title}: {short_text(self.measure, value)}"

@@ -12,9 +12,9 @@ from rulerec.data.ratings import Ratings
 from rulerec.mining.rules import RuleTable
 from rulerec.viz.fragments import key_style
 from rulerec.viz.network import Graph, new_network, paint
-from rulerec.viz.rule_colors import Scale, short_text
+from rulerec.viz.rule_colors import Scale
 from rulerec.viz.rules import Evidence, Named
-from rulerec.viz.theme import BLUE, GRAY, shorten
+from rulerec.viz.theme import BLUE, GRAY, ORANGE, shorten
 
 # In pixels.
 _PAGE_WIDTH = 940
@@ -32,43 +32,16 @@ def item_of(node: str) -> str | None:
     return node.removeprefix(_ITEM) if node.startswith(_ITEM) else None
 
 
-def rule_graph(
-    rules: RuleTable, both_ways: Flags, ratings: Ratings, by: str, likes: Collection[Id]
-) -> tuple[Graph, str]:
-    """The graph, and the legend of its colors.
+def rule_graph(rules: RuleTable, both_ways: Flags, ratings: Ratings, by: str, likes: Collection[Id]) -> Graph:
+    """An arrow for each rule, colored by a measure.
 
     A rule from several items has a joint of its own, so that "a and b" is not mistaken for two rules.
     """
-    values = rules.measure(by)
-    scale = Scale.of(by, values)
-    colors = np.array(scale.colors)[scale.steps(values)].tolist()
-    widths = 1.2 + 3.3 * np.sqrt(rules.counts / rules.counts.max())
+    scale = Scale.of(by, rules.measure(by))
+    graph = _linked(rules, both_ways, ratings, scale)
     liked = set(map(id_text, likes))
-    graph = nx.MultiDiGraph()
-
-    def add_item(item: Id, label: str) -> str:
-        is_liked = id_text(item) in liked
-        text = "\n".join(wrap("✓ " * is_liked + shorten(label, 36), 20))
-        color = paint(BLUE, 0.22) if is_liked else paint(GRAY, 0.14)
-        graph.add_node(_ITEM + id_text(item), label=text, shape="box", color=color, title=label)
-        return _ITEM + id_text(item)
-
-    named = zip(Named.of_each(rules, ratings), Evidence.of_each(rules), strict=True)
-    for rule, (name, evidence) in enumerate(named):
-        tip = (
-            f"{name.text}\n{evidence.text}. {scale.measure.title}: {short_text(scale.measure, values[rule])}"
-        )
-        line = {"color": colors[rule], "width": float(widths[rule]), "title": tip}
-        lefts, right = [add_item(*item) for item in name.left], add_item(*name.right)
-        if len(lefts) == 1:
-            head = {"enabled": True, "scaleFactor": 0.55}
-            arrows = {"to": head, "from": head} if both_ways[rule] else {"to": head}
-            graph.add_edge(lefts[0], right, arrows=arrows, **line)
-            continue
-        joint = f"rule {rule}"
-        graph.add_node(joint, label=" ", shape="diamond", size=7, color=colors[rule], title=tip)
-        graph.add_edges_from([(left, joint) for left in lefts], arrows={"to": False}, **line | {"width": 1})
-        graph.add_edge(joint, right, **line)
+    recommended = set(map(id_text, rules.names.ids[rules.consequents])) if "weight" in rules.extras else set()
+    keys = _mark_items(graph, liked, recommended)
 
     places, size = _packed([_laid_out(graph.subgraph(group)) for group in _groups(graph)])
     network = new_network()
@@ -78,15 +51,61 @@ def rule_graph(
         network.add_edge(source, target, **style)
 
     height = min(size[1] * min(_PAGE_WIDTH / size[0], 1) + 50, _TALLEST)
-    keys = {"✓ Liked": key_style(BLUE, fill=0.22, border="1px solid")} if _has_any(graph, liked) else {}
-    alt = "An arrow is a rule, and is thicker the more it rests on. Click an item for its page."
+    alt = "An arrow is a rule, and is thicker the more it rests on."
     if rules.lengths.max() > 2:
         alt += " A diamond joins the items of one left side."
-    return Graph(network, int(max(height, 220)), alt, keys), scale.legend
+    lines = {text: key_style(color) + "height:4px" for color, text in scale.ranges}
+    if lines:
+        keys |= {f"{scale.measure.title}:": "display:none", **lines}
+    return Graph(network, int(max(height, 220)), alt, keys)
 
 
-def _has_any(graph: nx.Graph, items: set[str]) -> bool:
-    return any(item_of(node) in items for node in graph)
+def _linked(rules: RuleTable, both_ways: Flags, ratings: Ratings, scale: Scale) -> nx.MultiDiGraph:
+    """The nodes and arrows, with vis-network's styles as their attributes."""
+    values = rules.measure(scale.name)
+    colors = np.array(scale.colors)[scale.steps(values)].tolist()
+    widths = (1.2 + 3.3 * np.sqrt(rules.counts / rules.counts.max())).tolist()
+    graph = nx.MultiDiGraph()
+
+    def add_item(item: Id, label: str) -> str:
+        node = _ITEM + id_text(item)
+        text = "\n".join(wrap(shorten(label, 36), 20))
+        graph.add_node(node, label=text, shape="box", color=paint(GRAY, 0.14), title=label)
+        return node
+
+    named = zip(Named.of_each(rules, ratings), Evidence.of_each(rules), strict=True)
+    for rule, (name, evidence) in enumerate(named):
+        line = {
+            "color": colors[rule],
+            "width": widths[rule],
+            "title": scale.tip(name, evidence, values[rule]),
+        }
+        lefts, right = [add_item(*item) for item in name.left], add_item(*name.right)
+        if len(lefts) == 1:
+            head = {"enabled": True, "scaleFactor": 0.55}
+            arrows = {"to": head, "from": head} if both_ways[rule] else {"to": head}
+            graph.add_edge(lefts[0], right, arrows=arrows, **line)
+        else:
+            joint = f"rule {rule}"
+            graph.add_node(joint, label=" ", shape="diamond", size=7, color=colors[rule], title=line["title"])
+            graph.add_edges_from(
+                [(left, joint) for left in lefts], arrows={"to": False}, **line | {"width": 1}
+            )
+            graph.add_edge(joint, right, **line)
+    return graph
+
+
+def _mark_items(graph: nx.MultiDiGraph, liked: set[str], recommended: set[str]) -> dict[str, str]:
+    """Color the person's own items. Returns the legend's keys for those that occur."""
+    keys = {}
+    for node, style in graph.nodes(data=True):
+        if item_of(node) in liked:
+            style.update(label=f"✓ {style['label']}", color=paint(BLUE, 0.22))
+            keys["✓ Theirs already"] = key_style(BLUE, fill=0.22, border="1px solid")
+        elif item_of(node) in recommended:
+            style.update(color=paint(ORANGE, 0.22))
+            keys["Recommended"] = key_style(ORANGE, fill=0.22, border="1px solid")
+    return keys
 
 
 def _groups(graph: nx.MultiDiGraph) -> list[set[Hashable]]:

@@ -70,7 +70,7 @@ def matrix(rules: RuleTable, ratings: Ratings, by: str) -> str:
     cells, row_labels, column_labels = [], {}, {}
     for rule, name in enumerate(names):
         figure = short_text(scale.measure, values[rule])
-        tip = f"{name.text}\n{evidence[rule].text}. {scale.measure.title}: {figure}"
+        tip = scale.tip(name, evidence[rule], values[rule])
         cells.append(_Cell(rows[rule], columns[rule], colors[rule], figure, tip))
         if rows[rule] not in row_labels:
             room = max(44 // len(name.left), 14)

@@ -111,7 +111,7 @@ def test_a_row_opens_to_its_counts_its_reverse_and_its_longer_rules(open_app, sh
         f"Of the {rule['antecedent_count']} customers who bought Caviar , {rule['count']} also bought Blinis"
         in text
     )
-    assert "Longer rules that add little or nothing" in text
+    assert "Longer rules with no clear gain" in text
 
 
 def test_personal_rules_have_weights_and_counts_in_both_groups(open_app, fitted):
@@ -296,7 +296,7 @@ def test_versus_compares_like_for_like(open_app, fitted, shop):
     near, everyone = np.mean(pairs, axis=0)
     text = page_text(open_app("rules", rules_view="versus", user=7, method="nrr", **SHOP))
     assert (
-        f"{len(pairs)} of the best rules hold for {near:.0%} among the 30 neighbors, and for {everyone:.0%}"
+        f"{len(pairs)} of the best rules, the mean confidence is {near:.0%} among the 30 neighbors, and {everyone:.0%}"
         in text
     )
     assert f"{len(best) - len(pairs)} of the best {len(best)} cannot be compared" in text

@@ -104,7 +104,7 @@ def test_an_item_that_rides_along_earns_nothing_and_one_that_matters_does():
 def test_real_rules_come_first_and_each_kind_by_its_bound():
     held = noise(3)
     held[:, 0] |= held[:, 1]
-    held[:, 2:4] = (np.arange(1500) < 6)[:, None]  # too rare for the usual threshold, but there is room
+    held[:, 2:4] = (np.arange(1500) < 8)[:, None]  # too rare for the usual threshold, but there is room
     rules = rr.find_rules(held)
     assert len(rules) == 20
     assert [{*left, right} for left, right in sides(real(rules))] == [{2, 3}, {2, 3}, {0, 1}, {0, 1}]

@@ -7,7 +7,7 @@ import oracle
 import pytest
 
 import rulerec as rr
-from rulerec.core.jit import top_positive
+from rulerec.core.ranking import top_positive
 from rulerec.mining.rule_search import CANDIDATE, EXCLUDED, LIKED
 from rulerec.mining.scorer import best_rules, leading_scores
 
