@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from rulerec.core.arrays import Bits, Flags, Ints, Objects
+from rulerec.core.arrays import Bits, Ints, Objects
 from rulerec.core.errors import BudgetError
 from rulerec.core.messages import Message, Setting
 from rulerec.mining import derive, kernel
@@ -132,13 +132,6 @@ class RuleSet:
             bits = kernel.pack(indptr, indices, block, ranks, len(self.items), _words_for(len(block)))
             counts += kernel.count_itemsets(bits, members)
         return counts
-
-    def is_frequent(self, items: Ints, members: Ints, counts: Ints) -> Flags:
-        """Whether itemsets with these counts here are frequent here. `members` index `items` of the catalog."""
-        # Neither padding nor an item that is too rare for a rank lowers an itemset's threshold.
-        never = self.size + 1
-        minimums = np.append(self.minimums, never)[self.ranks()[items]]
-        return counts >= np.append(minimums, never)[members].min(axis=1, initial=never)
 
     def tree(self, max_length: int | None, budget: int) -> Ints | None:
         """The frequent itemsets as the kernel's prefix tree, or None if they exceed the budget."""

@@ -163,8 +163,8 @@ def versus(selection: Selection, visit: Visit) -> None:
     sentences = []
     if compared.n_compared:
         sentences.append(
-            f"Over {compared.n_compared:,} of the best rules, the mean confidence is {percent(compared.here)} among the "
-            f"{near[0].size:,} neighbors, and {percent(compared.there)} among all {words.users}."
+            f"Over {compared.n_compared:,} of the best rules, the mean confidence is {percent(compared.here)} "
+            f"among the {near[0].size:,} neighbors, and {percent(compared.there)} among all {words.users}."
         )
     if left_out:
         sentences.append(

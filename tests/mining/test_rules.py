@@ -92,22 +92,14 @@ def test_the_best_few_open_the_full_order(measure):
 @pytest.mark.parametrize(("here", "there"), [(range(20), range(150)), (range(150), range(30, 40))])
 def test_rules_counted_elsewhere(policy, here, there):
     baskets = oracle.random_baskets(4, 150)
-    source = as_transactions(baskets)
-    own, other = (
-        Itemsets(RuleSet.learn(source, np.array(rows, np.int32), policy, 3), 3) for rows in (here, there)
-    )
+    own = Itemsets(RuleSet.learn(as_transactions(baskets), np.array(here, np.int32), policy, 3), 3)
     theirs = [baskets[row] for row in there]
-    their_itemsets = oracle.frequent(theirs, policy, 3)
-    recounted = own.rule_table.among(other.lattice.rule_set.rows)
-    is_rule = other.lattice.rule_set.is_frequent(
-        recounted.rule_set.items, recounted.members, recounted.counts
-    )
-    for ((left, item), row), flag in zip(by_rule(recounted.to_frame()).items(), is_rule, strict=True):
+    recounted = own.rule_table.among(np.array(there, np.int32))
+    for (left, item), row in by_rule(recounted.to_frame()).items():
         both, base = oracle.count(theirs, left | {item}), oracle.count(theirs, left)
         assert (row["count"], row["antecedent_count"]) == (both, base)
         assert row["consequent_count"] == oracle.count(theirs, {item})
         assert row["confidence"] == pytest.approx(both / base if base else np.nan, nan_ok=True)
-        assert flag == (left | {item} in their_itemsets)
 
 
 def test_a_frame_of_rules_becomes_a_table_and_the_same_frame_again():
