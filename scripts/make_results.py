@@ -75,11 +75,16 @@ def backtests(sample: str, ratings: rr.Ratings, methods: list[str]) -> pd.DataFr
 
 
 def write(table: pd.DataFrame, path: Path, replaced: str, order: list[str]) -> None:
-    """Put the rows into a file, in place of those with the same values in the column `replaced`."""
+    """Put the rows into a file, in place of those for the same methods, which the column `replaced` names."""
     if path.exists():
         earlier = pd.read_csv(path, parse_dates=["at"] if "at" in table else None)
-        table = pd.concat([table, earlier[~earlier[replaced].isin(table[replaced])]])
+        table = pd.concat([table, earlier[~_class_of(earlier[replaced]).isin(_class_of(table[replaced]))]])
     table.sort_values(order).to_csv(path, index=False, float_format="%.7g", lineterminator="\n")
+
+
+def _class_of(names: pd.Series) -> pd.Series:
+    """Without their settings, so that the rows of an earlier default are replaced too."""
+    return names.str.partition("(")[0]
 
 
 def processor() -> str:

@@ -22,7 +22,7 @@ from rulerec.evaluation.intervals import margin
 from rulerec.evaluation.run import Models, Steps, check_models
 from rulerec.models.base import Recommender
 from rulerec.models.baselines import Popular
-from rulerec.models.capabilities import lists_repeats
+from rulerec.models.capabilities import lists_only_repeats, lists_repeats
 from rulerec.models.reference import EASE
 from rulerec.models.registry import METHODS
 from rulerec.models.timely import BuyAgain, Trending
@@ -138,7 +138,7 @@ def _listed(value: Any) -> list[Any]:
 
 def entrants(models: Models, repeats: bool) -> Models:
     """The models that take part: without repeats, all but `BuyAgain`."""
-    left = {name: model for name, model in models.items() if repeats or not isinstance(model, BuyAgain)}
+    left = {name: model for name, model in models.items() if repeats or not lists_only_repeats(model)}
     if not left:
         raise SettingError(
             "BuyAgain lists nothing new. Add another model, or use ", Setting("repeats", True), "."
@@ -169,7 +169,7 @@ def _lists(
     lists = {}
     known: dict[int, Ints] = {}
     for repeats, users in judged.items():
-        if not repeats and isinstance(model, BuyAgain):
+        if not repeats and lists_only_repeats(model):
             continue
         if lists_repeats(model):
             known = {}  # any other model gives the same lists both ways

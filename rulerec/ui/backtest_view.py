@@ -17,6 +17,7 @@ from rulerec.evaluation.backtest_verdict import FEWEST_USERS, backtest_verdict
 from rulerec.evaluation.cut import dates_back_from, obstacle, usual_dates
 from rulerec.evaluation.run import for_file
 from rulerec.models import registry
+from rulerec.models.capabilities import lists_only_repeats
 from rulerec.ui import (
     code,
     datasets,
@@ -131,7 +132,7 @@ def _choose(visit: Visit) -> tuple[Backtest | None, bool]:
 
 
 def _choose_repeats(visit: Visit) -> bool:
-    has_only_repeats = visit.method == "again"
+    has_only_repeats = lists_only_repeats(visit.settings_of(visit.method))
     usual = "repeats" if visit.repeats or has_only_repeats else "new"
     return evaluation_controls.select("lists", "Lists", _LISTS, usual=usual) == "repeats"
 
@@ -262,7 +263,7 @@ def _show_too_few(visit: Visit, backtest: Backtest, results: pd.DataFrame) -> No
         f"Which method finds what each {words.user} {words.liked} last?",
         f"Too few {words.users} came back after this day for a backtest, so we hide each one’s latest quarter instead.",
     )
-    models = {title: model for title, model in backtest.models.items() if not isinstance(model, rr.BuyAgain)}
+    models = {title: model for title, model in backtest.models.items() if not lists_only_repeats(model)}
     evaluation_views.show_latest(visit, models)
     verdict = backtest_verdict(results)
     widgets.text(
