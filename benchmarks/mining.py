@@ -10,6 +10,7 @@ Python object per itemset.
 """
 
 import argparse
+from collections.abc import Callable
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -89,7 +90,7 @@ def _digest(n_baskets: int, result: Any) -> tuple[int, int]:
 
 def measure(name: str, baskets: Baskets, support: float, with_mlxtend: bool) -> None:
     least, policy = count_of(support, len(baskets)), rr.Apriori(support)
-    contenders = {
+    contenders: dict[str, Callable[[], Any]] = {
         "rulerec": lambda: rr.mine(baskets, policy, None),
         "rulerec with to_frame()": lambda: rr.mine(baskets, policy, None).to_frame(),
         "PyFIM eclat": lambda: fim.eclat(baskets, supp=-least),

@@ -16,9 +16,9 @@ from benchmarks.common import report, timed  # isort: skip
 
 import pandas as pd
 
-QUICK = "{ratings}"  # the arguments of a run of a few seconds
-
 import rulerec as rr
+
+QUICK = "{ratings}"  # the arguments of a run of a few seconds
 
 
 def with_rulerec(kind: type[rr.Recommender], frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,3 +1,5 @@
+"""`python -m rulerec` is the `rulerec` command."""
+
 from rulerec.cli import main
 
 if __name__ == "__main__":

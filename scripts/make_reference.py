@@ -12,6 +12,7 @@ from propcache import cached_property
 import rulerec as rr
 from rulerec.core.home import HOME
 
+_PUBLIC = dir(rr)  # the lazy loader lists just the public names
 FOLDER = HOME / "docs" / "reference"
 
 # A page for each package that public names come from.
@@ -34,7 +35,7 @@ _PREFACE = (
 def pages() -> dict[str, str]:
     """The text of each page, by its file's name."""
     names_by_package = defaultdict(list)
-    for name in sorted(rr.__all__, key=_bases_first):
+    for name in sorted(_PUBLIC, key=_bases_first):
         names_by_package[getattr(rr, name).__module__.split(".")[1]].append(name)
     return {f"{package}.md": _page(_TITLES[package], names) for package, names in names_by_package.items()}
 
@@ -42,7 +43,7 @@ def pages() -> dict[str, str]:
 def _bases_first(name: str) -> tuple[int, str]:
     """A base class comes first on its page, since the others refer to it."""
     thing = getattr(rr, name)
-    exported = [getattr(rr, other) for other in rr.__all__]
+    exported = [getattr(rr, other) for other in _PUBLIC]
     heirs = sum(inspect.isclass(other) and thing in other.__mro__[1:] for other in exported)
     return -heirs, name.casefold()
 

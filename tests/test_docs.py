@@ -5,6 +5,7 @@ import re
 import pytest
 
 from rulerec.core.home import HOME
+from scripts import make_reference
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/steering.md"])
@@ -25,3 +26,9 @@ def test_relative_links_lead_to_files():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    """If this fails, run `make docs`."""
+    written = {path.name: path.read_text(encoding="utf-8") for path in make_reference.FOLDER.glob("*.md")}
+    assert written == make_reference.pages()

@@ -100,7 +100,7 @@ def _on_threads(task: Callable[[P], T], jobs: Sequence[P], threads: int) -> Gene
         yield from map(task, jobs)
         return
     with ThreadPoolExecutor(threads) as pool:
-        yield from results_in_order(partial(pool.submit, task), jobs, ahead=4 * threads)
+        yield from results_in_order(lambda job: pool.submit(task, job), jobs, ahead=4 * threads)
 
 
 def _on_cluster(task: Callable[[P], T], jobs: Sequence[P], scheduler: str) -> Generator[T, None, None]:

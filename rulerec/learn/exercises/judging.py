@@ -39,9 +39,8 @@ def on_trust(rng: Random) -> Exercise | None:
 def on_chance(rng: Random) -> Exercise | None:
     size, n_items = rng.choice([100, 200]), rng.choice([10, 20, 30])
     with_left, with_right = rng.sample([10, 20, 30, 40, 50], 2)
-    pair = Pair(
-        *rng.sample(FOODS, 2), rng.randint(2, min(with_left, with_right)), with_left, with_right, size
-    )
+    left, right = rng.sample(FOODS, 2)
+    pair = Pair(left, right, rng.randint(2, min(with_left, with_right)), with_left, with_right, size)
     p = float(f"{pair.p:.1g}")  # as the student is told it
     n_pairs = math.comb(n_items, 2)
     corrected = float(adjusted(p, n_pairs))
