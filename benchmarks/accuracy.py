@@ -1,27 +1,28 @@
 """nDCG@10 of WeightedNRR beside EASE and implicit's ALS, each tuned on the training data alone.
 
-python -m benchmarks.accuracy path/to/ml-100k path/to/ratings.csv movies
+    python -m benchmarks.accuracy path/to/ml-100k path/to/ratings.csv movies
+
+All times are withheld. benchmarks/backtests.py measures what they add.
 """
 
 import argparse
-import time
-import tracemalloc
 from dataclasses import dataclass, replace
-from functools import cache, partial
-from pathlib import Path
+from functools import cache
 
 import numpy as np
 import pandas as pd
-from implicit.cpu.als import AlternatingLeastSquares
 from scipy import sparse, stats
 
 import rulerec as rr
+from benchmarks.synthetic import niches
 from rulerec.core.arrays import Floats
 from rulerec.core.parallel import Progress
 from rulerec.data.samples import SAMPLES
 from rulerec.evaluation.splits import Fold, Split
 from rulerec.explain.evidence import Row
 from rulerec.models.validation import Holdout
+
+QUICK = "shop --seeds 2 --densities 1 --without-als"
 
 EASE_ITEMS = 10_000
 ALS_GRID = {
@@ -32,30 +33,42 @@ ALS_GRID = {
 }
 
 
+def load(name: str) -> rr.Ratings:
+    """A sample by its name, or whatever `read_ratings` opens."""
+    return rr.load_sample(name) if name in SAMPLES else rr.read_ratings(name)
+
+
 @dataclass(eq=False)
 class ALS(rr.Recommender):
+    """implicit's alternating least squares, on one thread."""
+
     factors: int = 32
     regularization: float = 10
     alpha: float = 2
     on: str = "likes"
 
     def _fit(self, ratings: rr.Ratings, progress: Progress) -> None:
+        from implicit.cpu.als import AlternatingLeastSquares  # noqa: PLC0415 (only this rival needs it)
+
         entries = sparse.csr_matrix(ratings.likes if self.on == "likes" else ratings.matrix, dtype=np.float32)
         entries.data[:] = 1
-        self._model = AlternatingLeastSquares(
+        self.implicit_model = AlternatingLeastSquares(
             self.factors, self.regularization, self.alpha, num_threads=1, random_state=0
         )
-        self._model.fit(entries, show_progress=False)
+        self.implicit_model.fit(entries, show_progress=False)
 
     def _scores(self, profile: rr.Profile) -> Floats:
-        return (self._model.item_factors @ self._model.user_factors[profile.user]).astype(np.float64)
+        return (self.implicit_model.item_factors @ self.implicit_model.user_factors[profile.user]).astype(
+            np.float64
+        )
 
     def _rows(self, profile: rr.Profile, item: int) -> list[Row]:
         raise NotImplementedError("ALS gives no reasons.")
 
 
 def ndcg(model: rr.Recommender, holdout: Holdout) -> float:
-    return holdout.ndcg(model.scores(holdout.train.profile_at(user)) for user in holdout.users)
+    """The nDCG@10 of a fitted model."""
+    return holdout.ndcg_of_lists(model.top(holdout.train.profile_at(user))[0] for user in holdout.users)
 
 
 def tuned_als(train: rr.Ratings) -> rr.Recommender:
@@ -84,33 +97,39 @@ def tuned_ease(train: rr.Ratings, on: str) -> rr.Recommender:
     return model if train.n_items <= model.max_items else rr.EASE(model.penalty_, on, EASE_ITEMS).fit(train)
 
 
-def measure(fold: Fold) -> dict[str, float]:
-    train, test = fold.train, Holdout(fold.train, fold.liked, fold.users)
-    on_likes = ndcg(tuned_ease(train, "likes"), test)
-    return {
-        "Popular": ndcg(rr.Popular().fit(train), test),
-        "ALS": ndcg(tuned_als(train), test),
-        "EASE, likes": on_likes,
-        "EASE, ratings": on_likes if train.is_like.all() else ndcg(tuned_ease(train, "ratings"), test),
-        "WeightedNRR": ndcg(rr.WeightedNRR().fit(train), test),
-    }
+def measure(fold: Fold, with_als: bool) -> dict[str, float]:
+    """Each method's nDCG@10 on one split."""
+    train = fold.train.without_times()
+    test = Holdout(train, fold.liked, fold.users)
+    found = {"Popular": ndcg(rr.Popular().fit(train), test)}
+    if with_als:
+        found["ALS"] = ndcg(tuned_als(train), test)
+    found["EASE, likes"] = ndcg(tuned_ease(train, "likes"), test)
+    found["EASE, ratings"] = (
+        found["EASE, likes"] if train.is_like.all() else ndcg(tuned_ease(train, "ratings"), test)
+    )
+    found["WeightedNRR"] = ndcg(rr.WeightedNRR().fit(train), test)
+    return found
 
 
-def compare(ratings: rr.Ratings, density: float, seeds: int) -> pd.DataFrame:
+def compare(ratings: rr.Ratings, density: float, seeds: int, with_als: bool) -> pd.DataFrame:
     """A row per seed. The ratio is to the EASE with the higher mean, a choice that favors EASE."""
-    runs = pd.DataFrame(measure(Split(ratings, density=density, seed=seed).fold(0)) for seed in range(seeds))
+    folds = (Split(ratings, density=density, seed=seed).fold(0) for seed in range(seeds))
+    runs = pd.DataFrame(measure(fold, with_als) for fold in folds)
     better = runs[["EASE, likes", "EASE, ratings"]].mean().idxmax()
     return runs.assign(**{"÷ EASE": runs["WeightedNRR"] / runs[better]})
 
 
 def interval(values: pd.Series) -> str:
+    """The mean and its 95% t interval."""
     return f"{values.mean():.3f} ± {values.sem() * stats.t.ppf(0.975, len(values) - 1):.3f}"
 
 
-def print_table(data: dict[str, rr.Ratings], density: float, seeds: int) -> None:
+def print_table(data: dict[str, rr.Ratings], density: float, seeds: int, with_als: bool) -> None:
+    """A Markdown table, with a row for each data set."""
     ratios: dict[str, pd.Series] = {}
     for name, ratings in data.items():
-        runs = compare(ratings, density, seeds)
+        runs = compare(ratings, density, seeds, with_als)
         if not ratios:
             print(f"\n| Density {density:.0%} | {' | '.join(runs)} |\n{'|---' * (runs.shape[1] + 1)}|")
         print(f"| {name} | {' | '.join(interval(runs[column]) for column in runs)} |", flush=True)
@@ -118,24 +137,31 @@ def print_table(data: dict[str, rr.Ratings], density: float, seeds: int) -> None
     print(f"| Mean {'| ' * runs.shape[1]}{interval(pd.DataFrame(ratios).mean(axis=1))} |", flush=True)
 
 
-def print_costs(name: str, ratings: rr.Ratings) -> None:
-    rr.WeightedNRR().fit(rr.load_sample("toy")).recommend("User1", reasons=True)  # loads the kernels
-    penalty = None
-    for label in ("fit, choosing the penalty", "fit, given the penalty"):
-        tracemalloc.start()
-        started = time.process_time()
-        model = rr.WeightedNRR(penalty).fit(ratings)
-        seconds, peak = time.process_time() - started, tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        penalty = model.penalty_
-        print(f"{name}: {label}: {seconds:.1f} s, {peak / 1e6:.0f} MB at the peak")
-    for label, ask in (("ten with reasons", partial(model.recommend, reasons=True)), ("rules", model.rules)):
-        times = []
-        for user_id in ratings.user_ids[:100]:
-            started = time.process_time()
-            ask(user_id)
-            times.append(time.process_time() - started)
-        print(f"{name}: {label}: median {1000 * np.median(times):.0f} ms")
+def print_niches() -> None:
+    """Accuracy where nearly everything is in the long tail."""
+    fold = Split(rr.Ratings.from_frame(niches())).fold(0)
+    test = Holdout(fold.train, fold.liked, fold.users)
+    ours, knn = (ndcg(model.fit(fold.train), test) for model in (rr.WeightedNRR(), rr.UserKNN()))
+    print(f"Niches: WeightedNRR {ours:.3f}, UserKNN {knn:.3f}, ratio {ours / knn:.2f}")
+
+
+def print_visitors() -> None:
+    """For 100 visitors who like three of a genre's 40 most liked films: how many of their ten are of that genre."""
+    ratings = rr.load_sample("movies")
+    model = rr.WeightedNRR().fit(ratings)
+    random = np.random.default_rng(0)
+    for genre in ("Animation", "Horror", "Romance"):
+        is_of_genre = ratings.items["genres"].str.contains(genre).to_numpy(bool)
+        well_known = ratings.item_ids[np.argsort(-ratings.like_counts * is_of_genre, kind="stable")[:40]]
+        visitors = [ratings.profile().like(*random.choice(well_known, 3, replace=False)) for _ in range(100)]
+        counts = [is_of_genre[model.top(visitor)[0]].sum() for visitor in visitors]
+        print(f"{genre}: {np.mean(counts):.1f} of 10")
+
+
+def print_choices() -> None:
+    """What `fit` chooses on each sample, for `weighted.SAMPLE_CHOICES`."""
+    for name in SAMPLES:
+        print(name, rr.WeightedNRR().fit(rr.load_sample(name)).chosen)
 
 
 def main() -> None:
@@ -143,24 +169,21 @@ def main() -> None:
     parser.add_argument("data", nargs="*", help="paths that read_ratings opens, or names of samples")
     parser.add_argument("--densities", nargs="+", type=float, default=[1.0, 0.3])
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--penalties", action="store_true", help="print SAMPLE_PENALTIES and stop")
-    parser.add_argument("--costs", action="store_true", help="measure time and memory instead")
+    parser.add_argument("--without-als", action="store_true", help="leave out ALS, and with it implicit")
+    extras = {"niches": print_niches, "visitors": print_visitors, "chosen": print_choices}
+    for name, extra in extras.items():
+        parser.add_argument(
+            f"--{name}", dest="extras", action="append_const", const=extra, help=extra.__doc__
+        )
     arguments = parser.parse_args()
-    if arguments.penalties:
-        print({name: rr.WeightedNRR().fit(rr.load_sample(name)).penalty_ for name in SAMPLES})
-        return
-    if not arguments.data or arguments.seeds < 2:
+    if not (arguments.data or arguments.extras) or arguments.seeds < 2:
         parser.error("give at least one data set and two seeds")
-    data = {
-        name: rr.load_sample(name) if name in SAMPLES else rr.read_ratings(Path(name))
-        for name in arguments.data
-    }
-    if arguments.costs:
-        for name, ratings in data.items():
-            print_costs(name, ratings)
-        return
-    for density in arguments.densities:
-        print_table(data, density, arguments.seeds)
+
+    for extra in arguments.extras or []:
+        extra()
+    data = {name: load(name) for name in arguments.data}
+    for density in arguments.densities if data else []:
+        print_table(data, density, arguments.seeds, not arguments.without_als)
 
 
 if __name__ == "__main__":

@@ -68,7 +68,9 @@ class _Frequencies:
 
     def __init__(self, ratings: rr.Ratings, group_decay: float) -> None:
         orders = ratings.orders
-        weights = np.concatenate([_order_weights(n_orders, group_decay) for n_orders in np.diff(orders.starts)])
+        weights = np.concatenate(
+            [_order_weights(n_orders, group_decay) for n_orders in np.diff(orders.starts)]
+        )
         by_user = sparse.csr_array((weights, np.arange(len(weights)), orders.starts))
         self._vectors = by_user @ orders.items
         self._by_item = self._vectors.T.tocsr()
@@ -135,7 +137,11 @@ def backtests(ratings: rr.Ratings, dates: list[float]) -> pd.DataFrame:
 
 def latest_quarters(ratings: rr.Ratings) -> pd.DataFrame:
     """The nDCG@10 on each user's latest quarter of ratings."""
-    models = {"EASE": rr.EASE(), "Without times": rr.WeightedNRR(time_mix=rr.TimeMix()), OURS: rr.WeightedNRR()}
+    models = {
+        "EASE": rr.EASE(),
+        "Without times": rr.WeightedNRR(time_mix=rr.TimeMix()),
+        OURS: rr.WeightedNRR(),
+    }
     results = rr.evaluate(models, ratings, split="time", rng=0)
     table = results.groupby("model", sort=False)["ndcg"].mean().to_frame("Latest quarter").T
     table["÷ EASE"] = table[OURS] / table["EASE"]
@@ -156,7 +162,9 @@ def fit_seconds(ratings: rr.Ratings) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Judge WeightedNRR and its rivals on what came next.")
     parser.add_argument("data", nargs="+", help="paths that read_ratings opens, or names of samples")
-    parser.add_argument("--dates", type=int, default=3, help="how many cuts: 30, 90 and 150 days before the end")
+    parser.add_argument(
+        "--dates", type=int, default=3, help="how many cuts: 30, 90 and 150 days before the end"
+    )
     parser.add_argument("--latest", action="store_true", help="hold out each user's latest quarter instead")
     arguments = parser.parse_args()
     tables = {}
@@ -165,7 +173,10 @@ def main() -> None:
         dates = usual_dates(ratings, DAYS)[: arguments.dates]
         tables[name] = latest_quarters(ratings) if arguments.latest else backtests(ratings, dates)
         with_times, without = fit_seconds(ratings)
-        print(f"{name}: fit in {with_times:.2f} s, {with_times / without:.1f} × the fit without times", flush=True)
+        print(
+            f"{name}: fit in {with_times:.2f} s, {with_times / without:.1f} × the fit without times",
+            flush=True,
+        )
     table = pd.concat(tables)
     ratios = table.iloc[:, -1]
     print(table.round(3).to_string())

@@ -1,12 +1,14 @@
 """Seeded ratings with a long tail and groups of shared taste.
 
-python benchmarks/synthetic.py ratings.csv --ratings 10000000 --users 100000 --items 30000
+python -m benchmarks.synthetic ratings.csv --ratings 10000000 --users 100000 --items 30000
 """
 
 import argparse
 
 import numpy as np
 import pandas as pd
+
+QUICK = "{folder}/synthetic.csv --ratings 1000 --users 100 --items 100"
 
 _TASTES = 20
 _OWN_TASTE = 0.6  # the share of a user's picks that come from the items of their own taste

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.errors import SettingError
@@ -50,7 +50,7 @@ def gram(matrix: sparse.csr_array) -> Matrix:
     products = np.empty((size, size), np.float32)
     values = np.asarray(matrix.data, np.float64)
     next_entries = matrix.indptr[:-1].copy()
-    _multiply(matrix.indptr, matrix.indices, values, next_entries, np.empty((_STRIP, size)), products)
+    _fill_gram(matrix.indptr, matrix.indices, values, next_entries, np.empty((_STRIP, size)), products)
     _mirror(products)
     return products
 
@@ -60,34 +60,31 @@ def solve(products: Matrix, penalty: float | Floats) -> Matrix:
 
     `penalty` is one number, or one for each x.
     """
-    return weights_from(invert(products, penalty))
-
-
-def invert(products: Matrix, penalty: float | Floats) -> Matrix:
-    """The inverse of a Gram matrix with the penalty added to its diagonal."""
-    inverse = products.copy()
+    weights = products.copy()
     squares = np.diagonal(products)
     if not len(squares):
-        return inverse
-    np.fill_diagonal(inverse, squares + np.maximum(penalty, LEAST_PENALTY * squares))
+        return weights
+    np.fill_diagonal(weights, squares + np.maximum(penalty, LEAST_PENALTY * squares))
     # The transpose is in LAPACK's order, so the inverse is found in place.
-    factor, failed = lapack.spotrf(inverse.T, overwrite_a=True, clean=False)
+    factor, failed = lapack.spotrf(weights.T, overwrite_a=True, clean=False)
     if failed:
         raise SettingError("These items cannot be told apart. Raise ", Setting("penalty"), ".")
-    inverse = lapack.spotri(factor, overwrite_c=True)[0].T
-    _mirror(inverse)
-    return inverse
+    weights = lapack.spotri(factor, overwrite_c=True)[0].T
+    _mirror(weights)
+    weights /= -np.diagonal(weights)
+    np.fill_diagonal(weights, 0)
+    return weights
 
 
-def weights_from(inverse: Matrix) -> Matrix:
-    """Turn the result of `invert` into that of `solve`, in place."""
-    inverse /= -np.diagonal(inverse)
-    np.fill_diagonal(inverse, 0)
-    return inverse
+def multiply(left: Matrix, right: Matrix) -> Matrix:
+    """`left @ right` on the threads that `solve` uses. NumPy has its own, and taking turns slows both down."""
+    if not left.size or not right.size:
+        return left @ right
+    return blas.sgemm(1.0, right.T, left.T).T
 
 
 @kernel
-def _multiply(
+def _fill_gram(
     starts: Ints, items: Ints, values: Floats, next_entries: Ints, sums: Floats, products: Matrix
 ) -> None:
     """Fill the lower triangle of `products`, a strip of rows at a time.

@@ -22,8 +22,12 @@ from rulerec.models.validation import Holdout, choose_penalty, with_values
 from rulerec.neighbors.shared_likes import fans_by_item
 
 HEAD_ITEMS = 1200
-RULES_PER_HEAD_ITEM = 200  # on average. The lighter ones cost time, and add no accuracy.
 SEARCH_ITEMS = 600  # the head on which penalties are tried
+
+# The head's lighter rules cost time and add little accuracy, so larger data keeps fewer. On average, an item keeps
+# _RULE_BUDGET ÷ the number of ratings, within these bounds.
+RULES_PER_HEAD_ITEM = (200, 500)
+_RULE_BUDGET = 200_000_000
 
 # Having chosen an item says something, even if it disappointed.
 _DISLIKE_STRENGTH = 0.5
@@ -102,7 +106,7 @@ def best_penalty(ratings: Ratings, min_count: int, progress: Progress) -> float:
     asked = strengths[holdout.users][:, regression.head].astype(np.float32).toarray()
 
     def quality(penalty: float) -> float:
-        return holdout.ndcg(asked @ regression.head_weights(penalty), regression.head)
+        return holdout.ndcg(ridge.multiply(asked, regression.head_weights(penalty)), regression.head)
 
     return choose_penalty(quality, progress)[0]
 
@@ -141,21 +145,17 @@ class Regression:
     def head_weights(self, penalty: float, sequence: float = 0.0) -> Matrix:
         """[x, y] is the weight of "x ⇒ y", by places in `head`."""
         head = self.head
-        inverse = ridge.invert(self._head_products, self._penalties(penalty)[head])
+        weights = ridge.solve(self._head_products, self._penalties(penalty)[head])
         if sequence:
-            # The same regression, with what came later as its target.
-            looking_ahead = inverse @ self._followings
-            np.fill_diagonal(looking_ahead, 0)
-            weights = (1 - sequence) * ridge.weights_from(inverse) + sequence * looking_ahead
-        else:
-            weights = ridge.weights_from(inverse)
+            weights += sequence * np.abs(weights) * self._leanings
         return self._adjusted(head[:, None], head, weights, self._head_counts, penalty)
 
     def head_rules(self, penalty: float, sequence: float) -> _Rules:
         """The heaviest of the rules within the head, whether they count for or against."""
         weights = self.head_weights(penalty, sequence)
         heaviness = np.abs(weights)
-        n_dropped = weights.size - RULES_PER_HEAD_ITEM * len(weights)
+        per_item = int(np.clip(_RULE_BUDGET / max(self._ratings.n_ratings, 1), *RULES_PER_HEAD_ITEM))
+        n_dropped = weights.size - per_item * len(weights)
         heaviest_dropped = (
             np.partition(heaviness.ravel(), n_dropped - 1)[n_dropped - 1] if n_dropped > 0 else 0
         )
@@ -186,11 +186,14 @@ class Regression:
         return [rules._replace(weights=self._adjusted(*rules, penalty)) for rules in (to_tail, to_head)]
 
     @cached_property
-    def _followings(self) -> Matrix:
-        """What followed what in the head, scaled to the total of what merely goes together."""
+    def _leanings(self) -> Matrix:
+        """From -1 to 1: how much more often y follows x in the head than their going together would suggest."""
+        together = self._head_products
         followings = weighted_sequence.followings(self._ratings, self._inputs, self.head)
-        together = self._head_products.sum() - self._head_products.trace()
-        return followings * (together / (followings.sum() or 1))
+        if not followings.any():
+            return followings
+        followings = followings * ((together.sum() - together.trace()) / followings.sum())
+        return (followings - together) / (followings + together + _DOUBT)
 
     def _penalties(self, penalty: float) -> Floats:
         """The penalty on the weights from each item. It is higher for larger ones."""
@@ -214,7 +217,7 @@ class Regression:
         if not len(sizes):
             return 1.0
         direction = (sizes / np.linalg.norm(sizes)).astype(np.float32)
-        return 1 + penalty / float(direction @ self._head_products @ direction)
+        return 1 + penalty / float(np.einsum("i,ij,j", direction, self._head_products, direction))
 
 
 def _damp_heavy_raters(inputs: sparse.csr_array) -> sparse.csr_array:

@@ -22,7 +22,8 @@ class TimeMix:
     recency : float
         A rating fires its rules at `(1 + the person's later ratings) ** -recency`.
     sequence : float
-        The share of a rule's weight, at most 1, that is learned from what people went on to like afterwards.
+        At most 1. A rule "x ⇒ y" gains up to this share of its weight if people go on from x to y, and loses
+        it if they do not.
     trend : float
         A rule's weight is multiplied by its right side's `(recent share / overall share) ** trend`.
     demand : float

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +13,7 @@ from rulerec.core.arrays import Floats, Ints
 from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
 from rulerec.data.times import DAY
-from rulerec.models.ridge import Matrix
+from rulerec.models.ridge import Matrix, multiply
 from rulerec.models.rule_weights import SEARCH_ITEMS, Regression, best_penalty, strengths_of
 from rulerec.models.time_mix import TimeMix
 from rulerec.models.time_terms import Demand, Sales, count_later, history_scale, order_shares, recency_factors
@@ -21,18 +22,22 @@ from rulerec.models.validation import Holdout, as_flags, choose_penalty, mean_nd
 # The values that are tried, for lists of new items and then for lists with repeats.
 _VALUES = {
     "trend": (0.0, 0.25, 0.5, 0.75, 1.0),
-    "recency": (0.0, 0.3, 0.6),
-    "sequence": (0.0, 0.3),
+    "recency": (0.0, 0.25, 0.5, 0.75),
+    "sequence": (0.0, 1.0),
     "demand": (0.0, 0.005, 0.015, 0.05, 0.15, 0.5),
 }
-_REPEAT_VALUES = (0.0, 0.06, 0.12, 0.25, 0.5, 1.0, 2.0, 4.0)
-_USUAL_REPEAT = 0.5  # for data that has repeats, but too few lately to judge by
+_REPEAT_VALUES = (0.0, 0.12, 0.25, 0.5, 1.0, 2.0)
+
+# Where the search starts. One hidden period is a noisy judge, so it moves a value only for a clear gain.
+_START_FOR_PURCHASES = TimeMix(trend=0.25)
+_START_FOR_RATINGS = TimeMix(recency=0.5, sequence=1.0)
+_START_FOR_REPEAT = 0.5
+_CLEAR_GAIN = 1.01
 
 _HIDDEN_DAYS = 30  # in a history of under four months, a quarter of it
 _HIDDEN_SHARE = 0.2  # of each user's ratings, where users do not come back
 _ENOUGH_PEOPLE = 50  # to judge a mix by, and to make a trend
 _MOST_USERS = 2000
-_LEAST_GAIN = 1.005  # a higher value must do this much better than a lower one, or it is taken for noise
 
 
 def choose(
@@ -40,35 +45,39 @@ def choose(
 ) -> tuple[float, TimeMix]:
     """The penalty, unless it is given, and the mix. The data must have times."""
     sales = Sales.of(ratings)
-    usual = TimeMix(repeat=_USUAL_REPEAT if ratings.has_repeats else 0.0)
-    trial = _last_days(ratings, sales, min_count) or _latest_ratings(ratings, min_count)
+    repeat = _START_FOR_REPEAT if ratings.has_repeats else 0.0
+    trial = _last_days(ratings, sales, min_count)
+    start = _START_FOR_PURCHASES if trial else _START_FOR_RATINGS
+    trial = trial or _latest_ratings(ratings, min_count)
     if trial is None:
-        return penalty or best_penalty(ratings, min_count, progress), usual
+        return penalty or best_penalty(ratings, min_count, progress), TimeMix(repeat=repeat)
 
-    names = ["recency", "sequence"]
-    if min(trial.demand.n_people, Demand.of(sales, ratings).n_people) >= _ENOUGH_PEOPLE:
-        names = list(_VALUES)
+    mix = replace(start, repeat=repeat)
+    names = list(_VALUES)
+    if min(trial.demand.n_people, Demand.of(sales, ratings).n_people) < _ENOUGH_PEOPLE:
+        mix = replace(mix, trend=0.0)
+        names = ["recency", "sequence"]
 
-    # Each setting in turn, twice over, since more of a trend goes with a higher penalty.
-    mix = usual
+    # Each setting in turn, twice over, since more recency or trend goes with a higher penalty.
     for _ in range(2):
         chosen = penalty or trial.best_penalty(mix, progress)
         for name in names:
             progress(0, 1)
-            mixes = [replace(mix, **{name: value}) for value in _VALUES[name]]
-            mix = _simplest_of_the_best(mixes, [trial.quality(chosen, each) for each in mixes])
-
-    if usual.repeat and trial.has_repeats:
-        mixes = [replace(mix, repeat=value) for value in _REPEAT_VALUES]
-        mix = max([mix, *mixes], key=lambda each: trial.quality_with_repeats(chosen, each))
+            mix = _improved(mix, name, _VALUES[name], partial(trial.quality, chosen))
+    if repeat and trial.has_repeats:
+        mixes = [mix, *(replace(mix, repeat=value) for value in _REPEAT_VALUES)]
+        mix = max(mixes, key=partial(trial.quality_with_repeats, chosen))
     return chosen, mix
 
 
-def _simplest_of_the_best(mixes: list[TimeMix], qualities: list[float]) -> TimeMix:
-    """The first mix that is about as good as any."""
-    return next(
-        mix for mix, quality in zip(mixes, qualities, strict=True) if quality * _LEAST_GAIN >= max(qualities)
-    )
+def _improved(
+    mix: TimeMix, name: str, values: tuple[float, ...], quality: Callable[[TimeMix], float]
+) -> TimeMix:
+    """The mix with the nearest of a setting's values that no other clearly beats."""
+    qualities = {value: quality(replace(mix, **{name: value})) for value in values}
+    good = [value for value in values if qualities[value] * _CLEAR_GAIN >= max(qualities.values())]
+    nearest = min(good, key=lambda value: abs(value - getattr(mix, name)))
+    return replace(mix, **{name: nearest})
 
 
 def _last_days(ratings: Ratings, sales: Sales, min_count: int) -> _Trial | None:
@@ -84,8 +93,17 @@ def _last_days(ratings: Ratings, sales: Sales, min_count: int) -> _Trial | None:
         return None
     lines = later.items.tocoo()
     hidden = sparse.csr_array((lines.data, (later.users[lines.row], lines.col)), ratings.matrix.shape)
-    train = ratings.of_rows(ratings.rows.during(end=cut))
-    return _Trial.of(Holdout(train, hidden, returning), earlier, min_count)
+    return _Trial.of(Holdout(_as_of(ratings, cut), hidden, returning), earlier, min_count)
+
+
+def _as_of(ratings: Ratings, moment: float) -> Ratings:
+    """The purchases from before a moment, each at its latest time by then. It is quicker than `Ratings.before`."""
+    times = ratings.rows.times
+    assert times is not None
+    rows = np.flatnonzero((times < moment) & (ratings.entry_of_row >= 0))
+    latest = np.full(ratings.n_ratings, -np.inf)
+    np.maximum.at(latest, ratings.entry_of_row[rows], times[rows])
+    return replace(ratings, kept_rows=None, timestamps=latest).subset(np.isfinite(latest))
 
 
 def _latest_ratings(ratings: Ratings, min_count: int) -> _Trial | None:
@@ -137,6 +155,7 @@ class _Trial:
         self._n_wanted_new = self._n_wanted - (hidden * seen).sum(axis=1)
 
         # The search asks for the same parts many times.
+        self.quality = cache(self._quality)
         self._weights = cache(regression.head_weights)
         self._inputs = cache(self._inputs_at)
         self._rule_scores = cache(self._rule_scores_at)
@@ -158,7 +177,7 @@ class _Trial:
         """The penalty that goes best with a mix."""
         return choose_penalty(lambda penalty: self.quality(penalty, mix), progress)[0]
 
-    def quality(self, penalty: float, mix: TimeMix) -> float:
+    def _quality(self, penalty: float, mix: TimeMix) -> float:
         """The nDCG@10 of lists of new items."""
         scores = self._scores(penalty, mix)
         scores *= self._is_new
@@ -181,7 +200,7 @@ class _Trial:
         return scores
 
     def _rule_scores_at(self, penalty: float, sequence: float, recency: float) -> Matrix:
-        return self._inputs(recency)[0] @ self._weights(penalty, sequence)
+        return multiply(self._inputs(recency)[0], self._weights(penalty, sequence))
 
     def _inputs_at(self, recency: float) -> tuple[Matrix, Matrix]:
         """How strongly each rating fires, and each user's `history_scale`."""

@@ -12,6 +12,7 @@ from rulerec.core.arrays import Floats, Ints
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.data.times import DAY
+from rulerec.explain import counts
 from rulerec.explain.evidence import Row
 from rulerec.models.time_mix import TimeMix
 
@@ -72,6 +73,17 @@ class Sales(NamedTuple):
         return Sales(self.items[orders], self.times[orders], self.users[orders])
 
 
+class Trend(NamedTuple):
+    """How an item's recent demand scales the rules that lead to it, and the counts behind that."""
+
+    factor: float
+    days: int
+    recent_count: int  # orders that held it in the last `days`; in data without orders, its likes
+    recent_total: int  # all orders, or likes, of those days
+    overall_count: int
+    overall_total: int
+
+
 @dataclass(frozen=True, eq=False)
 class Demand:
     """What was ordered lately, beside what was ordered ever. The arrays have an entry for each item."""
@@ -106,6 +118,13 @@ class Demand:
             trends=(faded + _TREND_PRIOR) / (expected + _TREND_PRIOR),
             # A rarely sold item is drawn towards 2 in 10.
             rebuy_rates=(np.maximum(ever - ratings.like_counts, 0) + 2) / (ever + 10),
+        )
+
+    def trend(self, mix: TimeMix, item: int) -> Trend:
+        """One item's trend."""
+        factor = float(self.trends[item] ** mix.trend)
+        return Trend(
+            factor, self.days, int(self.recent[item]), self.n_recent, int(self.ever[item]), self.n_ever
         )
 
     def demand_terms(self, mix: TimeMix) -> Floats:
@@ -149,12 +168,7 @@ class TimeTerms:
         """The evidence for an item's terms."""
         rows = []
         if self.for_repeats[item]:
-            orders = self.profile.orders
-            count = int(np.count_nonzero(orders.indices == item))
-            contribution = float(self.for_repeats[item])
-            rows.append(
-                Row("repeat", contribution, scope="own", count=count, antecedent_count=orders.shape[0])
-            )
+            rows.append(counts.repeat(self.profile, item, float(self.for_repeats[item])))
         if self.for_demand[item]:
             demand = self.demand
             row = Row(

@@ -28,7 +28,7 @@ from rulerec.models.base import NeighborRecommender, Traits, Who
 from rulerec.models.ridge import check_penalty
 from rulerec.models.rule_weights import RuleWeights, best_penalty
 from rulerec.models.time_mix import TimeMix, as_time_mix
-from rulerec.models.time_terms import Demand, Sales, TimeTerms, count_later, recency_factors
+from rulerec.models.time_terms import Demand, Sales, TimeTerms, Trend, count_later, recency_factors
 from rulerec.models.weighted_firing import Firing
 
 if TYPE_CHECKING:
@@ -36,9 +36,9 @@ if TYPE_CHECKING:
 
 # What `fit` chooses on each sample. `python -m benchmarks.accuracy --chosen` prints it.
 SAMPLE_CHOICES: dict[str, dict[str, Any]] = {
-    "movies": {"penalty": 320.0, "time_mix": {"recency": 0.3, "sequence": 0.3}},
+    "movies": {"penalty": 320.0, "time_mix": {"recency": 0.5, "sequence": 1.0}},
     "shop": {"penalty": 80.0, "time_mix": {}},
-    "supermarket": {"penalty": 5120.0, "time_mix": {"trend": 0.5, "repeat": 1.0}},
+    "supermarket": {"penalty": 2560.0, "time_mix": {"trend": 0.25, "repeat": 1.0}},
     "toy": {"penalty": 320.0, "time_mix": {}},
 }
 
@@ -146,8 +146,10 @@ class WeightedNRR(NeighborRecommender):
         Examples
         --------
         >>> model = rr.WeightedNRR(penalty=5).fit(rr.load_sample("toy"))
-        >>> model.rules("User1").loc[0, ["antecedents", "consequents", "neighbor_count"]].tolist()
-        [frozenset({'Item1'}), frozenset({'Item6'}), 2]
+        >>> model.rules("User1", items=["Item6"])[["relation", "count", "neighbor_count"]]
+          relation  count  neighbor_count
+        0    liked      2               2
+        1    liked      2               2
         """
         check_share("min_confidence", min_confidence)
         profile = self.profile(who)
@@ -298,6 +300,29 @@ class WeightedNRR(NeighborRecommender):
         """
         towards_item = self._weights.by_right[[self.ratings.item_index(item_id)]].toarray()[0]
         return towards_item[self._positions(antecedent_ids)].astype(np.float64)
+
+    def trend(self, item_id: Id) -> Trend | None:
+        """How an item's recent demand scales the rules that lead to it. Their weights already hold the factor.
+
+        Parameters
+        ----------
+        item_id : id
+            The item.
+
+        Returns
+        -------
+        named tuple or None
+            `factor`; `recent_count` of `recent_total` orders (or likes) in the last `days`; and `overall_count` of
+            `overall_total`. None if the model uses no trend.
+
+        Examples
+        --------
+        >>> model = rr.WeightedNRR(320, time_mix=rr.TimeMix(trend=0.5)).fit(rr.load_sample("movies"))
+        >>> model.trend(364).days
+        14
+        """
+        item = self.ratings.item_index(item_id)
+        return self._demand.trend(self.time_mix_, item) if self._demand and self.time_mix_.trend else None
 
     def _fit(self, ratings: Ratings, progress: Progress) -> None:
         # Nothing here depends on the neighbors, so models that differ only in those share it through the cache.

@@ -1,4 +1,4 @@
-"""What people went on to like after each item: the target of the part of a weight that looks ahead."""
+"""What people went on to like after each item."""
 
 import numpy as np
 from scipy import sparse

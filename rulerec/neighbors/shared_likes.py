@@ -13,19 +13,22 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from rulerec.core.arrays import Floats, Ints
-from rulerec.core.jit import kernel, unsigned
+from rulerec.core.csr import row
+from rulerec.core.jit import kernel, lowest_bit, unsigned
 from rulerec.core.ranking import top_positive
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 
+Bytes = NDArray[np.uint8]
+
 # A cosine has 0.5. Less favors people with many likes, who can witness more rules.
 _THEIR_EXPONENT = 0.3
 
-# An item that one user in this many likes is kept as a flag for every user. The processor adds many flags in
+# An item that one user in this many likes is kept as a bit for every user. The processor adds many bits in
 # one step, which then beats visiting the item's fans one by one.
-_COMMON = 32
+_COMMON = 64
 
-_BLOCK = 8192  # users whose sums stay in the processor's nearest cache
+_BLOCK = 4096  # users whose sums stay in the processor's nearest cache
 _BINS = 1024  # steps between similarities 0 and 1, by which the search raises its bar
 
 
@@ -35,24 +38,22 @@ class SharedLikes:
     def __init__(self, ratings: Ratings) -> None:
         self.matrix: sparse.csr_array = ratings.likes
         fan_counts = np.maximum(ratings.like_counts, 1)
-        # Whole numbers, so that float32 adds them exactly, and equal sums tie.
-        self._item_weights = np.rint(4 * (ratings.n_users / fan_counts) ** 0.25)
-        totals = self.matrix @ self._item_weights
-        self._totals = totals.astype(np.float32)
-        self._discounts = np.maximum(totals, 1) ** -_THEIR_EXPONENT
-        self._rough_discounts = self._discounts.astype(np.float32)
+        # Even numbers, so that a half is whole too. Sums are then exact, and equal ones tie.
+        self._item_weights = 2 * np.rint(4 * (ratings.n_users / fan_counts) ** 0.25).astype(np.int32)
+        self._totals = (self.matrix @ self._item_weights).astype(np.int32)
+        self._discounts = np.arange(self._totals.max(initial=0) + 1).clip(1) ** -_THEIR_EXPONENT
+        self._rough_discounts = np.ceil(255 * self._discounts[self._totals]).astype(np.uint8)
 
-        fans = fans_by_item(ratings)
-        self._fan_starts, self._fans = fans.indptr, fans.indices
+        self._fans = fans_by_item(ratings)
         common = np.flatnonzero(ratings.like_counts * _COMMON >= ratings.n_users)
-        self._flags = fans[common].toarray().view(np.uint8)
-        self._flag_rows = np.full(ratings.n_items, -1, np.int32)
-        self._flag_rows[common] = np.arange(len(common))
+        self._bits = _as_bits(self._fans, common)
+        self._bit_rows = np.full(ratings.n_items, -1, np.int32)
+        self._bit_rows[common] = np.arange(len(common))
 
     @property
     def nbytes(self) -> int:
         """The memory that the index takes."""
-        return self._flags.nbytes + self._fans.nbytes + 16 * len(self._totals)
+        return self._bits.nbytes + 5 * self._fans.nnz + 5 * len(self._totals) + self._discounts.nbytes
 
     def items_of(self, profile: Profile) -> Ints:
         """The items of a profile that the similarity looks at."""
@@ -60,22 +61,18 @@ class SharedLikes:
 
     def nearest(self, profile: Profile, k: int) -> tuple[Ints, Floats]:
         """Up to k other users and their similarities, highest first."""
-        weights = self._item_weights[profile.items] * np.where(profile.is_like, 1, 0.5)
-        scale = max(weights.sum(), 1) ** (_THEIR_EXPONENT - 1)
-        users, shared = _contenders(
-            self._flags,
-            self._flag_rows,
-            self._fan_starts,
-            self._fans,
-            self._totals,
-            self._rough_discounts,
+        weights = self._item_weights[profile.items]
+        weights[~profile.is_like] //= 2
+        scale = max(int(weights.sum()), 1) ** (_THEIR_EXPONENT - 1)
+        users, similarities = _contenders(
+            (self._bits, self._bit_rows, self._fans.indptr, self._fans.indices),
+            (self._totals, self._discounts, self._rough_discounts),
             profile.items.astype(np.int32, copy=False),
-            weights.astype(np.float32),
+            weights,
             scale,
             -1 if profile.user is None else profile.user,
             min(k, len(self._totals)),
         )
-        similarities = shared * self._discounts[users] * scale
         best = top_positive(similarities, k)
         return users[best], similarities[best]
 
@@ -87,58 +84,93 @@ def fans_by_item(ratings: Ratings) -> sparse.csr_array:
     return flags.T.tocsr()
 
 
+def _as_bits(fans: sparse.csr_array, items: Ints) -> Bytes:
+    """The items' fans as bits. Eight blocks of users share their bytes, and each block has one bit of them.
+
+    For user i of block b, that is bit b % 8 of [the item's row, b // 8, i].
+    """
+    n_users = fans.shape[1]
+    width = min(_BLOCK, n_users)
+    n_groups = n_users // (8 * _BLOCK) + 1
+    bits = np.empty((len(items), n_groups * width), np.uint8)
+    for place, item in enumerate(items.tolist()):
+        blocks, within = np.divmod(row(fans, item), _BLOCK)
+        bits[place] = np.bincount(blocks // 8 * width + within, 1 << blocks % 8, n_groups * width)
+    return bits.reshape(len(items), n_groups, width)
+
+
 @kernel
 def _contenders(
-    flags: NDArray[np.uint8],
-    flag_rows: Ints,
-    fan_starts: Ints,
-    fans: Ints,
-    totals: NDArray[np.float32],
-    discounts: NDArray[np.float32],
+    by_item: tuple[Bytes, Ints, Ints, Ints],
+    by_user: tuple[Ints, Floats, Bytes],
     items: Ints,
-    weights: NDArray[np.float32],
+    weights: Ints,
     scale: float,
     own_user: int,
     k: int,
-) -> tuple[Ints, NDArray[np.float32]]:
-    """A few more users than k, in order, among whom the k most similar are sure to be; and the weight each shares.
+) -> tuple[Ints, Floats]:
+    """A few more users than k, in order, among whom the k most similar are sure to be; and their similarities.
 
-    flags       common items × users, 1 for a like
-    flag_rows   each item's row in `flags`, or -1
-    fan_starts  where each item's fans start in `fans`, in which they ascend
-    totals      the weight of each user's likes
-    discounts   what each user's shared weight is multiplied by, beside `scale`, to give the similarity
-    items       what the person rated, with its `weights`
+    bits, bit_rows    the fans of the common items, as `_as_bits` lays them out; and each item's row there, or -1
+    fan_starts, fans  the fans of every item, in ascending order
+    totals            the weight of each user's likes
+    discounts         by a user's total, what their shared weight is multiplied by, beside `scale`, to give the
+                      similarity
+    rough_discounts   each user's discount in 255ths, rounded up
+    items, weights    what the person rated
     """
-    n_users = len(totals)
-    found = np.empty(n_users, np.int32)
-    found_shared = np.empty(n_users, np.float32)
+    bits, bit_rows, fan_starts, fans = by_item
+    totals, discounts, rough_discounts = by_user
+    found = np.empty(len(totals), np.int32)
+    similarities = np.empty(len(totals))
     n_found = 0
     next_fans = np.empty(len(items), np.int64)
+    # Bytes that are read from an array stay bytes. Others would be widened by the compiler, which is slower.
+    small_weights = np.empty(len(items), np.uint8)
+    bit_values = np.empty(8, np.uint8)
     for place in range(len(items)):
         next_fans[place] = fan_starts[items[place]]
-    sums = np.empty(_BLOCK, np.float32)
-    passes = np.empty(_BLOCK, np.uint8)
+        small_weights[place] = weights[place]
+    for bit in range(8):
+        bit_values[bit] = 1 << bit
+    sums = np.empty(_BLOCK, np.int32)
+    small_sums = np.empty(_BLOCK, np.uint8)  # of the common items, whose weights are small
+    passes = np.zeros(_BLOCK, np.uint8)
     passes_by_eight = passes.view(np.uint64)
+    marked = np.empty(_BLOCK, np.int32)
+    marked_totals = np.empty(_BLOCK, np.int32)
 
     # At least k of those found are in bin `bar_bin` or above, so nobody below it can be among the k nearest.
     bins = np.zeros(_BINS + 2, np.int32)
     bar_bin = 0
     n_above = 0  # those found in the bins above it
+    bar = 0.0  # a hair below that bin, to keep what ties with its edge
 
-    for start in range(0, n_users, _BLOCK):
-        size = min(_BLOCK, n_users - start)
+    for block in range((len(totals) + _BLOCK - 1) // _BLOCK):
+        start = block * _BLOCK
+        size = min(_BLOCK, len(totals) - start)
+        block_bit = bit_values[block % 8]
 
-        # 1. Add up the weight that each user of this block shares with the person.
+        # 1. Add up the weight that each user of this block shares with the person. Common items are added in
+        #    bytes, of which the processor takes the most at once, for as long as no byte can overflow.
         for user in range(size):
             sums[user] = 0
+            small_sums[user] = 0
+        room = 255
         for place in range(len(items)):
             item = items[place]
             weight = weights[place]
-            if flag_rows[item] >= 0:
-                likes_item = flags[flag_rows[item], start:]
+            if bit_rows[item] >= 0:
+                if weight > room:
+                    for user in range(size):
+                        sums[user] += small_sums[user]
+                        small_sums[user] = 0
+                    room = 255
+                room -= weight
+                item_bits = bits[bit_rows[item], block // 8]
+                small_weight = small_weights[place]
                 for user in range(size):
-                    sums[user] += weight * np.float32(likes_item[user])
+                    small_sums[user] += small_weight * (item_bits[user] & block_bit != 0)
             else:
                 entry = next_fans[place]
                 end = fan_starts[item + 1]
@@ -147,26 +179,48 @@ def _contenders(
                     entry += 1
                 next_fans[place] = entry
 
-        # 2. Mark those who reach the bar and like something more. The bar is lowered by float32's rounding.
-        bar = np.float32(bar_bin / _BINS / scale * (1 - 1e-5))
-        block_totals = totals[start:]
-        block_discounts = discounts[start:]
+        # 2. Mark those who may reach the bar, in arithmetic that is quick and errs on the high side.
+        rough_bar = np.float32(bar / scale * 255 * (1 - 1e-5))
+        block_discounts = rough_discounts[start:]
         for user in range(size):
-            passes[user] = (sums[user] * block_discounts[user] > bar) & (sums[user] < block_totals[user])
+            rough_sum = np.float32(np.int32(sums[user] + small_sums[user]))
+            passes[user] = rough_sum * np.float32(block_discounts[user]) > rough_bar
 
-        # 3. Collect them, skipping eight unmarked users at a time, and raise the bar.
+        # 3. List them, skipping eight unmarked users at a time. Their totals are fetched now, with nothing
+        #    waiting for them, so that the slow reads from memory overlap.
+        n_marked = 0
         for group in range((size + 7) // 8):
-            if passes_by_eight[group] == 0:
+            marks = passes_by_eight[group]
+            while marks:
+                within = 8 * group + lowest_bit(marks) // 8
+                marks &= marks - unsigned(1)
+                if within < size:
+                    marked[n_marked] = within
+                    marked_totals[n_marked] = totals[start + within]
+                    n_marked += 1
+
+        # 4. Collect those who do reach the bar and like something more, and raise it while k are above it.
+        for place in range(n_marked):
+            within = marked[place]
+            shared = sums[within] + small_sums[within]
+            similarity = shared * discounts[marked_totals[place]] * scale
+            if similarity <= bar or shared == marked_totals[place] or start + within == own_user:
                 continue
-            for user in range(8 * group, min(8 * group + 8, size)):
-                if passes[user] and start + user != own_user:
-                    user_bin = int(sums[user] * block_discounts[user] * scale * _BINS)
-                    found[n_found] = start + user
-                    found_shared[n_found] = sums[user]
-                    n_found += user_bin >= bar_bin - 1
-                    bins[user_bin] += 1
-                    n_above += user_bin > bar_bin
-                    while n_above >= k:
-                        bar_bin += 1
-                        n_above -= bins[bar_bin]
-    return found[:n_found], found_shared[:n_found]
+            found[n_found] = start + within
+            similarities[n_found] = similarity
+            n_found += 1
+            user_bin = int(similarity * _BINS)
+            bins[user_bin] += 1
+            n_above += user_bin > bar_bin
+            while n_above >= k:
+                bar_bin += 1
+                n_above -= bins[bar_bin]
+                bar = bar_bin / _BINS - 1e-9
+
+    # 5. Drop those whom the bar has passed since.
+    n_kept = 0
+    for place in range(n_found):
+        found[n_kept] = found[place]
+        similarities[n_kept] = similarities[place]
+        n_kept += similarities[place] > bar
+    return found[:n_kept], similarities[:n_kept]

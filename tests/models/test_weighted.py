@@ -55,7 +55,7 @@ def shop():
 @pytest.mark.parametrize(("head", "companions", "kept"), [(1200, 48, 200), (6, 48, 200), (6, 3, 2)])
 def test_scores_are_the_twins(table, penalty, min_count, head, companions, kept, monkeypatch):
     monkeypatch.setattr(rule_weights, "HEAD_ITEMS", head)
-    monkeypatch.setattr(rule_weights, "RULES_PER_HEAD_ITEM", kept)
+    monkeypatch.setattr(rule_weights, "RULES_PER_HEAD_ITEM", (kept, kept))
     monkeypatch.setattr(weighted_tail, "COMPANIONS", companions)
     monkeypatch.setattr(weighted_tail, "_ITEMS_AT_ONCE", 5)
     model = fitted(table, penalty, min_count=min_count)

@@ -14,7 +14,7 @@ from rulerec.models.validation import with_values
 
 DAY = 86_400
 START = 1_700_000_000
-EVERYTHING = TimeMix(recency=0.6, sequence=0.3, trend=0.5, demand=0.05, repeat=0.5)
+EVERYTHING = TimeMix(recency=0.6, sequence=1, trend=0.5, demand=0.05, repeat=0.5)
 
 
 def as_ratings(lines):
@@ -68,6 +68,11 @@ def test_a_trend_scales_the_weights_towards_an_item(lines, shop):
         ratio = (faded[item] + 0.5) / (ever[item] * faded.total() / ever.total() + 0.5)
         expected = plain.weights(shop.item_ids, item) * ratio**0.5
         assert expected.any()
+        assert (model.trend(item).factor, model.trend(item).overall_count) == (
+            pytest.approx(ratio**0.5),
+            ever[item],
+        )
+        assert plain.trend(item) is None
         assert model.weights(shop.item_ids, item) == pytest.approx(expected, rel=1e-4)
 
 
@@ -123,7 +128,7 @@ def test_sequence_favors_the_rule_that_points_forward():
     ratings = as_ratings(
         [(user, 2 * user + day, f"part {day + 1}", day) for user in range(9) for day in (0, 1)]
     )
-    plain, model = fitted(ratings, TimeMix()), fitted(ratings, TimeMix(sequence=0.3))
+    plain, model = fitted(ratings, TimeMix()), fitted(ratings, TimeMix(sequence=1))
     assert plain.weights(["part 1"], "part 2") == pytest.approx(plain.weights(["part 2"], "part 1"))
     assert model.weights(["part 1"], "part 2") > 1.5 * model.weights(["part 2"], "part 1") > 0
 

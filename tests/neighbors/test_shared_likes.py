@@ -32,13 +32,13 @@ def test_neighbors_equal_brute_force(scale):
 
 def test_the_search_is_exact_across_blocks_of_users_with_common_and_rare_items():
     random = np.random.default_rng(0)
-    pairs = {"user_id": random.integers(20_000, size=90_000), "item_id": random.zipf(1.3, 90_000) % 60}
+    pairs = {"user_id": random.integers(36_000, size=120_000), "item_id": random.zipf(1.3, 120_000) % 60}
     frame = pd.DataFrame(pairs).drop_duplicates()
     table = {user: {} for user in sorted(set(frame["user_id"]))}
     for user, item in zip(frame["user_id"], frame["item_id"], strict=True):
         table[user][item] = 1
     ratings, people = rr.Ratings.from_frame(frame), oracle.People({})
     people.catalog, people.likes = range(60), {user: set(row) for user, row in table.items()}
-    for user in list(table)[::4000]:
+    for user in list(table)[::9000]:
         expected = shared_neighbors(people, (table[user], set(table[user]), user), 200)
         assert_found(ratings, ratings.profile(user), 200, expected)
