@@ -6,8 +6,9 @@ BIN := .venv/bin
 run: .venv/run.ready
 	$(BIN)/rulerec app
 
+# Two workers with threads of their own would fight for the cores.
 test: .venv/test.ready
-	$(BIN)/pytest -n 2 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/test.ready
 	$(BIN)/ruff check .
