@@ -40,4 +40,5 @@ elif view == "change":
     code.show(visit, *setup, f"result = model.counterfactual(who, {item_id!r}, n={visit.n})")
 else:
     why_views.parts(why, view)
+    why_views.trend(model, why)
     code.show(visit, *setup, f"result = {explained}.by_{view}()")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -99,14 +100,30 @@ def _quoted_part(why: rr.Explanation, split: list[splits.Part]) -> splits.Part |
     quote = why.quote
     if quote is None:
         return None
-    if quote.antecedents:
-        quoted = (
-            part for part in split if part.row.antecedents and part.row.antecedents <= quote.antecedents
-        )
-    else:
-        quoted = (part for part in split if part.kind in (quote.kind, "vote"))
-    part = next(quoted, None)
-    return part and part._replace(row=quote)
+    for part in split:
+        if quote.antecedents:
+            is_quoted = part.subject in quote.antecedents
+        else:
+            is_quoted = part.kind in (quote.kind, "vote")
+        if is_quoted:
+            return part._replace(row=quote)
+    return None
+
+
+def trend(model: Any, why: rr.Explanation) -> None:
+    """Say so where an item's recent demand scales every rule that leads to it."""
+    found = model.trend(why.item_id) if any(row.kind == "weighted" for row in why.rows) else None
+    if found is None or round(found.factor, 2) == 1:
+        return
+    ratings = why.profile.ratings
+    counted = "orders" if ratings.has_orders else ratings.words.likes
+    recent = wording.percent(found.recent_count, found.recent_total)
+    overall = wording.percent(found.overall_count, found.overall_total)
+    widgets.text(
+        f"Trend: {found.recent_count:,} of the {counted} of the last {found.days} days were for it. "
+        f"That is {recent}, against {overall} over all time. Its trend makes each rule count {found.factor:.2f} times.",
+        muted=True,
+    )
 
 
 def flow(why: rr.Explanation) -> None:
@@ -123,21 +140,18 @@ def flow(why: rr.Explanation) -> None:
 def counterfactual(visit: Visit, model: rr.Recommender, why: rr.Explanation) -> None:
     """The likes that the item hangs on, with a button that takes them back."""
     words = visit.ratings.words
-    with progress_bar(
-        f"Trying the model without some {words.likes}", lambda: link.put(why_view=None)
-    ) as progress:
+    label = f"Trying the model without some {words.likes}"
+    with progress_bar(label, cancel=lambda: link.put(why_view=None)) as progress:
         search = partial(model.counterfactual, visit.profile, why.item_id, visit.n, progress=progress)
         found = visit.remember("counterfactual", (visit.signature, why.item), search)
     widgets.notice(str(found), "success" if found.remove else "info")
     if found.remove:
         moves = model.what_if(found.edited, visit.n, before=visit.profile).items
         arriving = moves.loc[moves["move"] == "new", "item_id"].tolist()
-        widgets.html(
-            fragments.item_chips(visit.ratings, found.remove, label="To take back"),
-            fragments.item_chips(visit.ratings, arriving, "orange", "New on the list then")
-            if arriving
-            else "",
-        )
+        chips = [fragments.item_chips(visit.ratings, found.remove, label="To take back")]
+        if arriving:
+            chips.append(fragments.item_chips(visit.ratings, arriving, "orange", "New on the list then"))
+        widgets.html(*chips)
         widgets.text(f"Checked by running the model {wording.counted(found.runs, 'time')}.", muted=True)
         if st.button("Take them back and see", type="primary"):
             _take_back(found.remove)

@@ -15,10 +15,10 @@ from rulerec.viz.theme import GREEN, ORANGE, shorten
 MOST_ITEMS = 10
 
 _MOST_SOURCES = 10
-_CANDIDATES_PER_ITEM = 6
+_CANDIDATES_PER_ITEM = 6  # more than are drawn, since some start from a source that finds no room
 _LINES_PER_ITEM = 3
-_LEAST_SHARE = 0.02
-_LEAST_OF_BEST_RULE = 0.4
+_LEAST_SHARE = 0.02  # of the score, for any line
+_LEAST_OF_BEST_RULE = 0.4  # of what the item's strongest like adds, for another like's line
 _ITEM_PIXELS, _SOURCE_PIXELS = 22, 110  # the most that all the lines of one may be thick
 _LABEL_LENGTH = 46
 
@@ -68,7 +68,7 @@ def overview(entries: Sequence[Entry], name: str, *, interactive: bool = True) -
         )
         for place, part in links
     ]
-    twin = [_sentence(entries[place].why, own) for place, own in by_place.items()]
+    twin = [_twin_sentence(entries[place].why, own) for place, own in by_place.items()]
     heading = _left_heading(links, name, entries[0].why.profile)
     return joined(
         {heading: list(source_ends.values()), _right_heading(entries): item_ends},
@@ -168,7 +168,7 @@ def _click(why: Explanation, part: Part) -> dict[str, str]:
     return {"item": str(why.item_id), "part": part.key}
 
 
-def _sentence(why: Explanation, links: Sequence[_Link]) -> str:
+def _twin_sentence(why: Explanation, links: Sequence[_Link]) -> str:
     return f"{why.title}: " + "; ".join(f"{part.name}, {percent(part.share)}" for _, part in links) + "."
 
 
@@ -176,9 +176,9 @@ def _left_heading(links: Sequence[_Link], name: str, profile: Profile) -> str:
     words = profile.ratings.words
     if not any(link.part.kind == "item" for link in links):
         return "What speaks for it"
-    return (
-        f"Because {wording.you_liked(words)}" if profile.user is None else f"Because {name} {words.one_liked}"
-    )
+    if profile.user is None:
+        return f"Because {wording.you_liked(words)}"
+    return f"Because {name} {words.one_liked}"
 
 
 def _right_heading(entries: Sequence[Entry]) -> str:
@@ -192,9 +192,9 @@ def _caption(links: Sequence[_Link], interactive: bool) -> str:
     are_rules = [link.part.kind == "item" for link in links]
     if all(are_rules):
         meaning = "Each line is a rule,"
+    elif any(are_rules):
+        meaning = "Each line is a rule (blue) or another reason,"
     else:
-        meaning = (
-            "Each line is a rule (blue) or another reason," if any(are_rules) else "Each line is a reason,"
-        )
+        meaning = "Each line is a reason,"
     invitation = " Point at a name, or click to see why." if interactive else ""
     return f"{meaning} as thick as it counts. The strongest are drawn.{invitation}"

@@ -94,3 +94,19 @@ def test_without_a_counterfactual_it_shows_the_likes_that_lower_the_item_most(op
         for like in found.lowering.itertuples()
     ]
     assert len(rows) == 3
+
+
+def test_recency_trend_and_repeats_are_shown_with_their_counts(open_app, fitted):
+    older = next(source for source in first_why(fitted()).sources() if source.row.recency < 0.9)
+    assert f"so it counts {older.row.recency:.0%}" in page_text(open_app("why", user=42, part=older.item_id))
+
+    model = fitted(data="supermarket")
+    trend = model.trend(model.recommend(1149)["item_id"][0])
+    text = page_text(open_app("why", data="supermarket", user=1149))
+    assert f"{trend.recent_count:,} of the orders of the last {trend.days} days" in text
+    assert f"count {trend.factor:.2f} times" in text
+
+    again = first_why(model.with_repeats(True), 1149)
+    app = open_app("why", data="supermarket", user=1149, repeats=1)
+    assert again.quote.kind == "repeat"
+    assert again.sentence(again.quote) in texts_in(app, "div", "rr-crowd")[0]
