@@ -101,11 +101,8 @@ def _quoted_part(why: rr.Explanation, split: list[splits.Part]) -> splits.Part |
     if quote is None:
         return None
     for part in split:
-        if quote.antecedents:
-            is_quoted = part.subject in quote.antecedents
-        else:
-            is_quoted = part.kind in (quote.kind, "vote")
-        if is_quoted:
+        is_same_group = not quote.antecedents and part.kind in (quote.kind, "vote")
+        if is_same_group or part.subject in quote.antecedents:
             return part._replace(row=quote)
     return None
 
