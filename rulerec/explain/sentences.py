@@ -27,14 +27,19 @@ def about(profile: Profile, item: int, row: Row) -> str:
             return repeat(words, row)
         case "popular":
             return share(ratings, item, row)
-    sentence = rule(ratings, row, wording.left_side(ratings, row))
+    return " ".join([rule(ratings, row, wording.left_side(ratings, row)), *weakenings(profile, row)])
+
+
+def weakenings(profile: Profile, row: Row) -> list[str]:
+    """A sentence for each thing that makes a rule count less than its weight: a low rating, or its age."""
+    ratings, found = profile.ratings, []
     if row.relation == "rated":
-        sentence += " You rated that lower, so it counts for less."
+        found.append("You rated that lower, so it counts for less.")
     if row.recency < 1:
-        since = words.count_items(counts.rated_since(profile, row))
-        done = "rated" if ratings.kind == "ratings" else words.liked
-        sentence += f" You have {done} {since} since, so it counts {row.recency:.0%}."
-    return sentence
+        since = ratings.words.count_items(counts.rated_since(profile, row))
+        done = "rated" if ratings.kind == "ratings" else ratings.words.liked
+        found.append(f"You have {done} {since} since, so it counts {row.recency:.0%}.")
+    return found
 
 
 def rule(ratings: Ratings, row: Row, left: str) -> str:

@@ -5,7 +5,7 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.data.taste import Tastes, user_name
-from rulerec.explain import wording
+from rulerec.explain import sentences, wording
 from rulerec.explain.evidence import Row
 from rulerec.ui import shell, widgets
 from rulerec.viz import fragments
@@ -31,21 +31,8 @@ def show(why: rr.Explanation, part: Part, view: str) -> None:
         _witnesses(why, row)
     else:
         _counted(why, row)
-    _strength(why, row)
-
-
-def _strength(why: rr.Explanation, row: Row) -> None:
-    """What makes a rule count for less than its weight."""
-    if row.relation != "liked":
-        widgets.text(
-            "Your rating was no like. That you chose it still says something, so it counts for less.",
-            muted=True,
-        )
-    if row.recency < 1:
-        like = why.profile.ratings.words.like if row.relation == "liked" else "rating"
-        widgets.text(
-            f"That {like} is not your latest, so it counts at {row.recency:.0%} strength.", muted=True
-        )
+    for sentence in sentences.weakenings(why.profile, row):
+        widgets.text(sentence, muted=True)
 
 
 def _neighbor(why: rr.Explanation, part: Part) -> None:

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from rulerec.data.ratings import Profile
-from rulerec.explain import wording
+from rulerec.explain import sentences, wording
 from rulerec.explain.explanation import Explanation
 from rulerec.viz.joins import End, Line, joined
 from rulerec.viz.parts import Part, parts_by_item, percent
@@ -138,8 +138,7 @@ def _source_end(key: str, links: Sequence[_Link], entries: Sequence[Entry]) -> E
     place, part = max(links, key=lambda link: link.part.share)
     why = entries[place].why
     tip = f"{part.name}. That counts most for {why.title}: {percent(part.share)} of its score."
-    if part.row.recency < 1:
-        tip += f" It is not the latest, so it counts at {part.row.recency:.0%} strength."
+    tip = " ".join([tip, *sentences.weakenings(why.profile, part.row)])
     return End(
         key,
         shorten(part.label, _LABEL_LENGTH),
