@@ -9,6 +9,7 @@ import pandas as pd
 import rulerec as rr
 from rulerec.cli import inputs, results, terminal
 from rulerec.cli.options import Output
+from rulerec.discover.bundles import MOSTLY
 from rulerec.mining.significance import verdicts
 
 _RELATED_COLUMNS = ["source_id", "source_title", "item_id", "title", "count", "antecedent_count"]
@@ -50,10 +51,14 @@ def related(ratings: rr.Ratings, item: str | None, out: Output, **options: Any) 
 
 def bundles(ratings: rr.Ratings, top: int | None, out: Output) -> None:
     """List the best bundles."""
+    if ratings.has_users and not ratings.has_orders:
+        period = "" if ratings.time_span is None else " on one day"
+        terminal.note(f"This data names no orders, so all that a {ratings.words.user} chose{period} is one.")
     with terminal.progress("Searching"):
         found = rr.bundles(ratings, top or (results.ROWS_SHOWN if out.is_for_a_person else 100))
     readable = results.columns_in_words(ratings, *_BUNDLE_COLUMNS, "lift", "evidence")
     shown = with_evidence(found, "orders")
+    shown.loc[found["top_buyer_share"] > MOSTLY, "evidence"] = "mostly one buyer"
     if "revenue" in shown:
         shown["revenue"] = shown["revenue"].round().astype(int)
     results.emit([found], out, lambda _: readable(shown))

@@ -107,7 +107,9 @@ def explain(model: rr.Recommender, user: str | None, item: str | None, by: str, 
     name = user_name(user_id, ratings)
     listed = model.recommend(user_id, n)["item_id"].tolist()
     if item is None and not listed:
-        raise rr.DataError(f"{name} gets no recommendation to explain. {way_to_more(model)}")
+        raise rr.DataError(
+            f"For {name}, nothing is left to recommend. Ask about an --item, or another --user."
+        )
     _note_what_it_rests_on(model, user_id, n)
     why = model.explain(user_id, listed[0] if item is None else inputs.find_item(ratings, item))
 

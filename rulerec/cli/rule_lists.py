@@ -79,7 +79,7 @@ def _rules_that_hold(ratings: rr.Ratings, wanted: Wanted, out: Output) -> None:
     with terminal.progress("Searching"):
         found = rr.find_rules(ratings, most, items=items)
     table = RuleTable.from_frame(found, ratings)
-    if out.is_for_a_person and not (wanted.sort or wanted.min_confidence):
+    if len(table) and out.is_for_a_person and not (wanted.sort or wanted.min_confidence):
         table = table.take(fold(table) == np.arange(len(table)))
         terminal.note("A pair is shown in its more confident direction. A file holds both.")
     _list_rules(table, ratings, wanted, out)

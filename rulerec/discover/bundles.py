@@ -7,6 +7,7 @@ from scipy import sparse
 from rulerec.core.arrays import Flags, Ints
 from rulerec.core.checks import check_count
 from rulerec.core.parallel import run_jobs
+from rulerec.data.orders import as_baskets
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.data.readers.items import are_not_products
 from rulerec.discover import holding
@@ -17,6 +18,7 @@ _GOOD_ATTACH_RATE = 0.2
 _LOWEST_ATTACH_RATE = 0.02
 _FEWEST_PAIRS = 20
 _MOST_PAIRS = _MOST_TRIPLES = 1000  # the most ordered ones
+MOSTLY = 0.5  # above this `top_buyer_share`, a set says more about one customer than about the shop
 
 _COLUMNS = {
     "items": object,
@@ -29,6 +31,7 @@ _COLUMNS = {
     "lead_orders": np.int64,
     "partial_orders": np.int64,
     "lift": float,
+    "top_buyer_share": float,
     "p_adjusted": float,
 }
 
@@ -59,6 +62,7 @@ def bundles(ratings: Ratings, n: int = 100) -> pd.DataFrame:
         - attach_rate: the share of those orders that hold the whole set.
         - partial_orders: how many hold a part of the set without the rest.
         - lift: how many times as many orders hold it as would by chance.
+        - top_buyer_share: the share of its revenue, or without prices of its orders, from one customer.
         - p_adjusted: that of its weakest pair. Sets that could be chance come last.
 
     Examples
@@ -71,11 +75,14 @@ def bundles(ratings: Ratings, n: int = 100) -> pd.DataFrame:
     """
     check_ratings(ratings)
     check_count("n", n)
-    return ratings.derived.get("bundles", lambda: _all_bundles(ratings.by_order())).head(n).copy()
+    if not ratings.like_counts.any():  # dislikes make no orders
+        return _table([], with_revenue=ratings.has_prices)
+    return ratings.derived.get("bundles", lambda: _all_bundles(ratings)).head(n).copy()
 
 
-def _all_bundles(orders: Ratings) -> pd.DataFrame:
+def _all_bundles(ratings: Ratings) -> pd.DataFrame:
     """A row for each set, in the order of `bundles`."""
+    orders = ratings.by_order()
     is_product = ~are_not_products(orders.items["title"])
     blocks = run_jobs(_best_pairs_of, (orders, is_product), holding.blocks_of_items(orders))
     pairs = _best(pd.concat(blocks, ignore_index=True))
@@ -83,12 +90,17 @@ def _all_bundles(orders: Ratings) -> pd.DataFrame:
         (pair.first, pair.second): pair.p_adjusted for pair in pairs.itertuples()
     }
     sets |= _triples(orders, pairs)
-    spend = _spend_by_order(orders)
-    records = [_figures(orders, list(items), spend) | {"p_adjusted": p} for items, p in sets.items()]
+    spend, buyers = _spend_by_order(orders), _buyer_of_order(ratings)
+    records = [_figures(orders, list(items), spend, buyers) | {"p_adjusted": p} for items, p in sets.items()]
+    return _table(records, with_revenue=spend is not None)
+
+
+def _table(records: list[dict[str, object]], with_revenue: bool) -> pd.DataFrame:
+    """The sets as a frame: the real ones first, and each kind by its worth."""
     table = pd.DataFrame(records, columns=list(_COLUMNS)).astype(_COLUMNS)
-    if spend is None:
+    if not with_revenue:
         table = table.drop(columns="revenue")
-    worth = table["orders" if spend is None else "revenue"]
+    worth = table["revenue" if with_revenue else "orders"]
     order = np.lexsort((-worth, table["p_adjusted"] > SIGNIFICANCE))
     return table.iloc[order].reset_index(drop=True).infer_objects()
 
@@ -145,21 +157,37 @@ def _spend_by_order(orders: Ratings) -> sparse.csc_array | None:
     return sparse.csr_array((orders.spend, matrix.indices, matrix.indptr), matrix.shape).tocsc()
 
 
-def _figures(orders: Ratings, items: list[int], spend: sparse.csc_array | None) -> dict[str, object]:
+def _buyer_of_order(ratings: Ratings) -> Ints:
+    """A number for whoever placed each order. Each guest's order has a number of its own."""
+    orders, rows = ratings.by_order(), ratings.rows
+    buyers = len(rows.users.ids) + np.arange(orders.n_users)
+    if ratings.has_users:
+        order_of_row = as_baskets(rows).users.on(orders.user_ids).codes
+        is_known = (order_of_row >= 0) & (rows.users.codes >= 0)
+        buyers[order_of_row[is_known]] = rows.users.codes[is_known]
+    return buyers
+
+
+def _figures(
+    orders: Ratings, items: list[int], spend: sparse.csc_array | None, buyers: Ints
+) -> dict[str, object]:
     """What the orders say about one set."""
     item_ids = frozenset(orders.item_ids[items].tolist())
     whole = holding.users_holding(orders, items)
     lead = max(items, key=lambda item: orders.like_counts[item])
     by_chance = orders.n_users * np.prod(orders.like_counts[items] / orders.n_users)
+    worth = np.ones(len(whole)) if spend is None else spend[:, items][whole].sum(axis=1)  # of each order
+    by_buyer = np.bincount(np.unique(buyers[whole], return_inverse=True)[1], worth)
     return {
         "items": item_ids,
         "titles": orders.join_labels(item_ids),
         "orders": len(whole),
-        "revenue": np.nan if spend is None else spend[:, items][whole].sum(),
+        "revenue": worth.sum(),
         "attach_rate": len(whole) / orders.like_counts[lead],
         "lead_id": orders.item_ids[lead],
         "lead_title": orders.titles[lead],
         "lead_orders": orders.like_counts[lead],
         "partial_orders": len(holding.users_holding(orders, items, least=1)) - len(whole),
         "lift": len(whole) / by_chance,
+        "top_buyer_share": by_buyer.max() / worth.sum() if worth.sum() > 0 else 0.0,
     }

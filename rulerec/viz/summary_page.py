@@ -11,7 +11,7 @@ from rulerec.data.ratings import Ratings
 from rulerec.data.readers.items import are_not_products
 from rulerec.data.taste import Portrait, Tastes
 from rulerec.data.words import money_text
-from rulerec.discover.bundles import bundles
+from rulerec.discover.bundles import MOSTLY, bundles
 from rulerec.discover.chance import lift_from_sizes
 from rulerec.explain import wording
 from rulerec.mining.rule_set import Transactions
@@ -131,12 +131,16 @@ def _examples(model: Recommender) -> list[_Example]:
 
 
 def _best_bundles(ratings: Ratings) -> list[dict[str, Any]]:
-    """The best real bundles that large orders do not explain, with no item twice: five mixes of teacups are one."""
+    """The best real bundles that neither large orders nor one customer explain.
+
+    No item comes twice, since five mixes of teacups are one finding.
+    """
     if ratings.has_users and not ratings.has_orders:
         return []
     found = bundles(ratings)
     usual_lift = lift_from_sizes(Transactions.of_likes(ratings.by_order()))
-    found = found[(found["p_adjusted"] <= SIGNIFICANCE) & (found["lift"] > usual_lift)]
+    is_real = (found["p_adjusted"] <= SIGNIFICANCE) & (found["lift"] > usual_lift)
+    found = found[is_real & (found["top_buyer_share"] <= MOSTLY)]
     best: list[dict[str, Any]] = []
     for bundle in found.to_dict("records"):
         if all(bundle["items"].isdisjoint(other["items"]) for other in best):

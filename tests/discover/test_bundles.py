@@ -58,3 +58,22 @@ def test_postage_is_in_no_bundle(lines):
     found = rr.bundles(rr.Ratings.from_frame(lines.replace({"item_id": {"mallet": "POSTAGE"}})))
     assert found["titles"][0] == "pegs + tent"
     assert not found["titles"].str.contains("POSTAGE").any()
+
+
+@pytest.mark.parametrize("priced", [True, False])
+def test_a_set_says_how_much_of_it_is_one_customers(lines, priced):
+    lines = lines.assign(quantity=lines["quantity"].mask(lines["user_id"] == "c1", 500))
+    found = rr.bundles(rr.Ratings.from_frame(lines if priced else lines.drop(columns="price")))
+    lines["buyer"] = lines["user_id"].fillna(lines["order_id"].astype(str))
+    lines["worth"] = lines["quantity"] * lines["price"] if priced else 1
+    for bundle in found.to_dict("records"):
+        own = lines[lines["item_id"].isin(bundle["items"])]
+        whole = own[own.groupby("order_id")["item_id"].transform("size") == len(bundle["items"])]
+        by_buyer = whole.groupby("buyer")["worth"].sum()
+        assert bundle["top_buyer_share"] == pytest.approx(by_buyer.max() / by_buyer.sum())
+    assert (found["top_buyer_share"][0] > 0.5) == priced
+
+
+def test_dislikes_make_no_bundle():
+    dislikes = pd.DataFrame({"user_id": [1, 1, 2, 2], "item_id": ["a", "b"] * 2, "rating": 0})
+    assert rr.bundles(rr.Ratings.from_frame(dislikes)).empty

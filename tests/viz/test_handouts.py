@@ -108,3 +108,13 @@ def test_without_dates_or_prices_the_summary_uses_a_random_split_and_leaves_out_
     assert "This data has no dates, so there is no backtest." in text
     assert f"Most popular {rr.evaluate({'ours': model}, model.ratings)['ndcg'].mean():.3f}" in text
     assert not re.search("sales|Revenue|Money", text)
+
+
+def test_a_bundle_that_is_mostly_one_customers_is_not_worth_a_try(lines):
+    wholesaler = lines.loc[lines["item_id"] == "tea", "user_id"].iloc[0]
+    bulk = lines.assign(quantity=np.where(lines["user_id"] == wholesaler, 1000, 1)).drop(columns="timestamp")
+    ratings = rr.Ratings.from_frame(bulk)
+    assert rr.bundles(ratings)["titles"][0] == "jam + tea"
+    text = text_of(summary_html(rr.Popular().fit(ratings), "shop.csv"))
+    assert " + tent" in text
+    assert "jam + tea" not in text
