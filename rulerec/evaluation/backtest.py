@@ -100,7 +100,7 @@ def backtest(
     models = entrants(models, any(modes))
 
     steps = Steps(progress, len(moments) * len(models))
-    tables = []
+    tables: list[pd.DataFrame] = []
     for moment in moments:
         cut = Cut(ratings, moment, days)
         judged = {mode: _sample(cut.users(mode), max_users) for mode in modes if len(cut.users(mode))}
