@@ -17,7 +17,7 @@ from rulerec.evaluation.backtest_verdict import FEWEST_USERS, backtest_verdict
 from rulerec.evaluation.cut import dates_back_from, obstacle, usual_dates
 from rulerec.evaluation.run import for_file
 from rulerec.models import registry
-from rulerec.models.capabilities import lists_only_repeats
+from rulerec.models.capabilities import lists_only_repeats, lists_repeats
 from rulerec.ui import (
     code,
     datasets,
@@ -220,6 +220,10 @@ def _show_results(backtest: Backtest, results: pd.DataFrame) -> None:
         return
     verdict = backtest_verdict(results, title)
     widgets.html(figures.verdict_box(verdict))
+    if first["repeats"].any() and not lists_repeats(backtest.models[title]):
+        widgets.text(
+            f"{title} lists only what is new to someone, so here it misses every repeat.", muted=True
+        )
 
     panels = st.columns(2 if "revenue" in first else 1, gap="medium")
     with panels[0]:
