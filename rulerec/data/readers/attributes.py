@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from rulerec.data.readers import limits, names
+from rulerec.data.readers import limits, names, values
 from rulerec.data.readers.cells import Column, is_word, numbers
 from rulerec.data.readers.entries import Entries, Grid
 from rulerec.data.readers.reading import Reading
 from rulerec.data.readers.sample import Fit, Sample, are_distinct
 
 _BLANKS = ("", "?", "NA", "N/A", "NaN", "nan", "NULL", "null")
-_WEIGHTS = ("freq", "frequency")  # as R writes a table of counts
+_WEIGHT = "how many cases a line stands for"
 _MOST_NUMBERS = 10  # a column with more distinct numbers is cut into ranges
 _RANGES = 3
 
@@ -19,7 +19,7 @@ def fit(sample: Sample) -> Fit:
     """Rows of one width. It is likely where most columns have a few values, which are words."""
     if sample.width < 2 or sample.body.width > sample.top.width or not sample.body.rows:
         return Fit({})
-    columns = [set(sample.body.column(at)) for at in range(sample.first, min(sample.width, 50))]
+    columns = [set(sample.body.column(index)) for index in range(sample.first, min(sample.width, 50))]
     few = [column for column in columns if len(column) <= min(12, 0.6 * len(sample.body.rows))]
     has_words = any(is_word(cell) for column in few for cell in column)
     answers = {"One case, with its attributes as items such as color=red": {"shape": "attributes"}}
@@ -30,38 +30,38 @@ def has_header(sample: Sample) -> bool:
     """Whether the first row names the columns: it is words, and none of them comes again in its column."""
     if sample.header is not None:
         return sample.header
-    return not any(cell in sample.body.column(at) for at, cell in enumerate(sample.top.cells) if cell)
+    return not any(cell in sample.body.column(index) for index, cell in enumerate(sample.top.cells) if cell)
 
 
 def read(reading: Reading) -> Entries:
     """An entry for each cell that is not blank."""
-    ids = _find_ids(reading)
-    grid = Grid.read(reading)
-    labels = grid.labels(reading, ids)
+    uses = {column: _use(reading, column) for column in range(reading.first, len(reading.names))}
+    grid = Grid.read(reading, _find_ids(reading), uses)
     grid.keep(~grid.cells.among([*_BLANKS, *(reading.options.missing or [])]))
-    uses = {} if ids is None else {ids: "ids"}
     items = np.full(len(grid.rows), "", object)
-    weights = None
-    by_column = pd.Series(grid.places).groupby(grid.places).indices
-    for at, where in by_column.items():
-        if at == ids or at in reading.ignored:
-            continue
+    weights = np.ones(len(grid.lines), np.int64)
+    for column, where in pd.Series(grid.places).groupby(grid.places).indices.items():
         cells = grid.cells.take(where).compact()
-        if names.key(reading.name(at)) in _WEIGHTS and cells.matches("^[0-9]{1,9}$").all():
-            weights = np.zeros(len(grid.lines), np.int64)
-            weights[grid.rows[where]] = numbers(cells.texts)[cells.codes]
-            uses[at] = "how many cases a line stands for"
-        elif (found := _as_items(reading, at, cells)) is not None:
-            items[where] = found
-            uses[at] = "attribute"
-    reading.account_for_columns(uses)
+        if uses.get(column) == _WEIGHT:
+            found = np.nan_to_num(values.parse(reading, cells, grid.lines[grid.rows[where]]))
+            weights[grid.rows[where]] = found.clip(0, limits.ROWS.most + 1)[cells.codes]
+        else:
+            items[where] = _as_items(reading, column, cells)
     grid.cells = Column.of(pd.Series(items, dtype=object))
-    grid.keep(~grid.cells.is_blank if weights is None else ~grid.cells.is_blank & (weights[grid.rows] > 0))
-    entries = grid.entries(reading, labels.take(grid.rows), grid.cells, "no attributes or no cases")
-    entries.who = "baskets"
-    if weights is not None:
+    grid.keep(~grid.cells.is_blank & (weights[grid.rows] > 0))
+    entries = grid.entries(reading, grid.cells, "no attributes or no cases")
+    if (weights > 1).any():
         _repeat_cases(reading, entries, weights, grid.rows)
     return entries
+
+
+def _use(reading: Reading, column: int) -> str:
+    """A column of words that seldom recur, such as names, has no use."""
+    cells = [cell for cell in reading.sample(column) if cell not in _BLANKS]
+    if names.key(reading.name(column)) in ("freq", "frequency") and all(map(str.isdigit, cells)):
+        return _WEIGHT  # as R writes a table of counts
+    is_free_text = any(map(is_word, cells)) and len(set(cells)) > max(20, len(cells) / 2)
+    return "" if is_free_text else "an attribute"
 
 
 def _find_ids(reading: Reading) -> int | None:
@@ -75,20 +75,18 @@ def _find_ids(reading: Reading) -> int | None:
     )
 
 
-def _as_items(reading: Reading, at: int, cells: Column) -> np.ndarray | None:
-    """The item of each cell in a column, or None for a column such as names, where few values recur."""
-    name = reading.name(at) or f"column {at + 1}"
-    values = numbers(cells.texts)
-    if len(values) > _MOST_NUMBERS and np.isfinite(values).all():
-        ranges, _ = pd.qcut(values[cells.codes], _RANGES, labels=False, retbins=True, duplicates="drop")
-        ends = pd.Series(values[cells.codes]).groupby(ranges).agg(["min", "max"])
+def _as_items(reading: Reading, index: int, cells: Column) -> np.ndarray:
+    """The item of each cell in a column."""
+    name = reading.name(index) or f"column {index + 1}"
+    found = numbers(cells.texts)
+    if len(found) > _MOST_NUMBERS and np.isfinite(found).all():
+        ranges, _ = pd.qcut(found[cells.codes], _RANGES, labels=False, retbins=True, duplicates="drop")
+        ends = pd.Series(found[cells.codes]).groupby(ranges).agg(["min", "max"])
         texts = {code: f"{name}={low:g} to {high:g}" for code, low, high in ends.itertuples()}
         reading.note(
-            f"The numbers in {reading.label(at)} are cut into {len(texts)} ranges of like frequency."
+            f"The numbers in {reading.label(index)} are cut into {len(texts)} ranges of like frequency."
         )
         return pd.Series(ranges).map(texts).to_numpy(object)
-    if len(values) > max(20, len(cells.codes) / 2):
-        return None
     if cells.texts.to_pylist() == ["t"]:  # Weka's mark for "present"
         return np.full(len(cells.codes), name, object)
     return np.array([f"{name}={text}" for text in cells.texts.to_pylist()], object)[cells.codes]

@@ -44,7 +44,7 @@ def has_slots(sample: Sample) -> bool:
     slots = numbered(sample.top.cells)
     if not slots or sample.body.holds_values(slots[-1], slots[-1] + 1) or sample.body.holds_values(slots[0]):
         return False
-    in_slots = Sample([row._replace(cells=[row.cell(at) for at in slots]) for row in sample.body.rows])
+    in_slots = Sample([row._replace(cells=[row.cell(index) for index in slots]) for row in sample.body.rows])
     return sample.body.holds_flags(slots[-1] + 1, len(sample.top.cells)) and in_slots.share_repeating() < 0.5
 
 
@@ -62,7 +62,7 @@ def _lists_numbers(sample: Sample) -> bool:
 def _lists_words(sample: Sample) -> bool:
     """In baskets, any place can hold any item. In a table, each column has values of its own."""
     stop = max(min(sample.width, 50), sample.first + 3)
-    places = [set(sample.column(at)) - {""} for at in range(sample.first, stop)]
+    places = [set(sample.column(index)) - {""} for index in range(sample.first, stop)]
     are_mixed = bool(places[1] & (places[0] | places[2]))
     has_numbers = any(map(is_numeral, places[2]))
     if sample.is_ragged:  # or a table whose last cells are optional
@@ -77,9 +77,11 @@ def _lists_words(sample: Sample) -> bool:
 def ask_about_title(name: str, sample: Sample) -> None:
     """A title is followed by an empty line, or is words above numbers. So can a rare basket be."""
     rows = sample.rows
-    breaks = [at for at in range(1, len(rows)) if rows[at].line > rows[at - 1].line + 1]
-    words = [at + 1 for at, row in enumerate(rows) if not all(map(is_numeral, filter(None, row.cells)))]
-    if [at for at, row in enumerate(rows) if row.width > len(row.cells) + 1] == [0]:  # only it is padded
+    breaks = [index for index in range(1, len(rows)) if rows[index].line > rows[index - 1].line + 1]
+    words = [index + 1 for index, row in enumerate(rows) if not all(map(is_numeral, filter(None, row.cells)))]
+    if [index for index, row in enumerate(rows) if row.width > len(row.cells) + 1] == [
+        0
+    ]:  # only it is padded
         end = 1
     elif 0 < len(breaks) <= 2:
         end = breaks[0]
@@ -118,12 +120,8 @@ def has_header(sample: Sample) -> bool | None:
 def read(reading: Reading) -> Entries:
     """An entry for each item listed."""
     ids, others = _find_ids(reading)
-    grid = Grid.read(reading)
-    labels = grid.labels(reading, ids)
-    left_out = [*reading.ignored, *others]
-    uses = {at: "items" for at in range(reading.first, len(reading.names)) if at not in left_out}
-    reading.account_for_columns(uses | ({} if ids is None else {ids: "ids"}))
-    grid.keep(~np.isin(grid.places, left_out if ids is None else [*left_out, ids]))
+    uses = dict.fromkeys(range(reading.first, len(reading.names)), "items") | dict.fromkeys(others, "")
+    grid = Grid.read(reading, ids, uses)
     grid.cells = _bare_items(grid)
 
     # Padding fills a row to the end, as no item does.
@@ -134,9 +132,9 @@ def read(reading: Reading) -> Entries:
     longest = np.bincount(grid.rows, minlength=1).max()
     limits.BASKET_ITEMS.check(longest, f"A line of {reading.table.name}")
 
-    entries = grid.entries(reading, labels.take(grid.rows), grid.cells.compact(), "no items")
+    entries = grid.entries(reading, grid.cells.compact(), "no items")
     entries.who = "customers" if names.has_role(reading.name(ids), "user") else "baskets"
-    if len(labels.texts) < len(labels.codes) and not names.has_role(reading.name(ids), "order"):
+    if len(grid.labels.texts) < len(grid.lines) and not names.has_role(reading.name(ids), "order"):
         entries.columns["order"] = Column.counting(len(grid.lines)).take(grid.rows)  # an id has several lines
         entries.who = "customers"
     if longest == 1 or reading.options.split:
@@ -164,12 +162,12 @@ def _bare_items(grid: Grid) -> Column:
 
 def _find_ids(reading: Reading) -> tuple[int | None, list[int]]:
     """The column that names the lines, and the columns that hold neither ids nor items."""
-    first = next(at for at in itertools.count(reading.first) if at not in reading.ignored)
+    first = next(index for index in itertools.count(reading.first) if index not in reading.ignored)
     slots = numbered(reading.names)
-    others = [at for at in range(first + 1, len(reading.names)) if slots and at not in slots]
+    others = [index for index in range(first + 1, len(reading.names)) if slots and index not in slots]
     is_id = reading.options.id_column
     if is_id is None:
-        named = [at for at in others if names.has_role(reading.name(at), "user", "order")]
+        named = [index for index in others if names.has_role(reading.name(index), "user", "order")]
         if named and not names.has_role(reading.name(first), "user"):
             return named[0], [first, *others]
         if _is_size(reading, first) and len(reading.body.rows) >= 5:
@@ -181,9 +179,9 @@ def _find_ids(reading: Reading) -> tuple[int | None, list[int]]:
     return first if is_id else None, others
 
 
-def _is_size(reading: Reading, at: int) -> bool:
-    sizes = [str(sum(map(bool, row.cells[at + 1 :]))) for row in reading.body.rows]
-    return reading.body.column(at) == sizes and not are_distinct(sizes)
+def _is_size(reading: Reading, index: int) -> bool:
+    sizes = [str(sum(map(bool, row.cells[index + 1 :]))) for row in reading.body.rows]
+    return reading.body.column(index) == sizes and not are_distinct(sizes)
 
 
 def _holds_ids(reading: Reading, slots: list[int]) -> bool | None:

@@ -13,9 +13,9 @@ from rulerec.data.ratings import Ratings
 from rulerec.data.readers.cells import Column, matches
 from rulerec.data.readers.entries import Entries
 from rulerec.data.readers.items import are_not_products, read_items
+from rulerec.data.readers.joins import join_orders
 from rulerec.data.readers.options import NONE, Options
 from rulerec.data.readers.parts import item_table, pick_parts
-from rulerec.data.readers.people import join_orders
 from rulerec.data.readers.questions import AmbiguousFileError, listed
 from rulerec.data.readers.reading import Reading
 from rulerec.data.readers.shapes import UNITS, find_reading
@@ -51,7 +51,8 @@ def build(inputs: Inputs, options: Options, most_lines: int | None = None) -> Ra
         parts.orders = pick_parts(inputs.orders, Options(encoding=options.encoding)).data
     try:
         reading = _find_reading(table, parts.orders, options)
-        reading.note(f"Read {table.name} as {reading.table.form}, with {_SHAPES[reading.shape]}.")
+        how = f"Read {table.name} as {reading.table.form}, with {_SHAPES[reading.shape]}."
+        reading.summary.notes.insert(0, how)
         entries = UNITS[reading.shape].read(reading)
     except AmbiguousFileError as asked:
         asked.preview = table.preview
@@ -77,7 +78,7 @@ def build(inputs: Inputs, options: Options, most_lines: int | None = None) -> Ra
 def _find_reading(table: Table, orders: Table | None, options: Options) -> Reading:
     if orders is not None:
         lines = find_reading(table, Options(shape="long", header=True, skip_lines=options.skip_lines))
-        joined = join_orders(lines, find_reading(orders, Options(shape="long", header=True)), options)
+        joined = join_orders(lines, find_reading(orders, Options(shape="long", header=True)), options.order)
         reading = find_reading(joined, _with_known(joined, replace(options, shape="long")))
         reading.summary = lines.summary
         return reading

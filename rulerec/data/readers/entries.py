@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.errors import DataError
 from rulerec.data.readers import limits, names
-from rulerec.data.readers.cells import Column, matches, numbers
+from rulerec.data.readers.cells import NO_ID, Column, is_word, matches
 from rulerec.data.readers.options import NONE
 from rulerec.data.readers.questions import AmbiguousFileError, quoted
 from rulerec.data.readers.reading import Reading
+from rulerec.data.readers.table import FrameTable
 from rulerec.data.summary import ImportSummary
 from rulerec.data.words import Who
 
@@ -57,13 +58,14 @@ class Grid:
     """For shapes with many entries to a line: the lines of data, and each of their cells that is not blank."""
 
     lines: Ints
+    labels: Column  # an id for each line
     rows: Ints  # for each cell, which of the lines it is in
     places: Ints  # and its column
     cells: Column
 
     @classmethod
-    def read(cls, reading: Reading) -> "Grid":
-        """The table under its header, without empty lines and totals."""
+    def read(cls, reading: Reading, ids: int | None, uses: dict[int, str]) -> "Grid":
+        """The cells under the header. The column `ids` names the lines, and a column whose use is "" is left out."""
         reading.summary.unit = "entry"
         lines, widths, cells = reading.table.cells(reading.start)
         filled = np.flatnonzero(~cells.is_blank)
@@ -72,45 +74,48 @@ class Grid:
         reading.summary.skip("empty", lines[sizes == 0])
         lines, starts, sizes = lines[sizes > 0], starts[sizes > 0], sizes[sizes > 0]
         rows = np.repeat(np.arange(len(lines), dtype=np.int32), sizes)
-        grid = cls(lines, rows, (filled - starts[rows]).astype(np.int32), cells.take(filled))
-        while len(grid.lines) > 1 and grid._ends_with_totals(reading.shape):
-            reading.summary.skip("totals", grid.lines[-1:])
-            grid.lines = grid.lines[:-1]
-            grid.keep(grid.rows < len(grid.lines))
+        places = (filled - starts[rows]).astype(np.int32)
+        grid = cls(lines, Column.counting(len(lines)), rows, places, cells.take(filled))
+        grid._skip_totals(reading)
+        grid._name_lines(reading, ids)
+        uses = uses | dict.fromkeys(reading.ignored, "") | ({} if ids is None else {ids: "ids"})
+        reading.account_for_columns({column: use for column, use in uses.items() if use})
+        grid.keep(~np.isin(grid.places, [column for column, use in uses.items() if use in ("", "ids")]))
         return grid
 
     def keep(self, which: Flags) -> None:
         """Keep some of the cells."""
         self.rows, self.places, self.cells = self.rows[which], self.places[which], self.cells.take(which)
 
-    def labels(self, reading: Reading, ids: int | None) -> Column:
-        """An id for each line: from the column `ids`, or else a frame's index, or else its number."""
-        if ids is None and reading.keeps_types:
-            return Column.of(reading.table.frame.index.to_series()).take(self.lines - 1)  # type: ignore[attr-defined]
-        if ids is None:
-            reading.note("The lines have no ids, so they are numbered from 1.")
-            return Column.counting(len(self.lines))
-        reading.note(f"Each line is named in {reading.label(ids)}.")
-        _, texts, typed = self.cells
-        codes = np.full(len(self.lines), len(texts), np.int32)
-        codes[self.rows[self.places == ids]] = self.cells.codes[self.places == ids]
-        typed = None if typed is None else np.append(typed, None)
-        return Column(codes, pa.concat_arrays([texts, pa.array([""])]), typed).compact()
-
-    def entries(self, reading: Reading, users: Column, items: Column, if_none: str) -> Entries:
+    def entries(self, reading: Reading, items: Column, if_none: str) -> Entries:
         """An entry for each cell that is left. Lines with none are skipped, for the reason `if_none`."""
         reading.summary.skip(if_none, self.lines[np.bincount(self.rows, minlength=len(self.lines)) == 0])
-        return Entries(reading.summary, self.lines[self.rows], {"user": users, "item": items})
+        columns = {"user": self.labels.blanked(NO_ID).take(self.rows), "item": items}
+        return Entries(reading.summary, self.lines[self.rows], columns, who="baskets")
 
-    def _ends_with_totals(self, shape: str) -> bool:
-        last = self.cells.take(self.rows == len(self.lines) - 1)
-        label = last.text(0)
-        if not (names.is_total(label) if shape == "baskets" else names.is_margin(label)):
-            return False
-        return (
-            self.cells.among([label]).sum() == 1
-            and not np.isinf(numbers(last.texts.take(last.codes[1:]))).any()
-        )
+    def _skip_totals(self, reading: Reading) -> None:
+        is_total = names.is_total if reading.shape == "baskets" else names.is_margin
+        while len(self.lines) > 1:
+            is_last = self.rows == len(self.lines) - 1
+            label, *rest = self.cells.texts.take(self.cells.codes[is_last]).to_pylist()
+            if not is_total(label) or any(map(is_word, rest)) or self.cells.among([label]).sum() > 1:
+                return
+            reading.summary.skip("totals", self.lines[-1:])
+            self.lines, self.labels = self.lines[:-1], self.labels.take(slice(-1))
+            self.keep(~is_last)
+
+    def _name_lines(self, reading: Reading, ids: int | None) -> None:
+        if ids is not None:
+            reading.note(f"Each line is named in {reading.label(ids)}.")
+            _, texts, typed = self.cells
+            codes = np.full(len(self.lines), len(texts), np.int32)  # a blank, unless the line has an id
+            codes[self.rows[self.places == ids]] = self.cells.codes[self.places == ids]
+            typed = None if typed is None else np.append(typed, np.array([None]))
+            self.labels = Column(codes, pa.concat_arrays([texts, pa.array([""])]), typed).compact()
+        elif isinstance(reading.table, FrameTable) and reading.keeps_types:
+            self.labels = Column.of(reading.table.frame.index.to_series()).take(self.lines - 1)
+        else:
+            reading.note("The lines have no ids, so they are numbered from 1.")
 
 
 def split_lists(reading: Reading, entries: Entries, expected: bool) -> None:

@@ -62,7 +62,7 @@ def _check_size(name: str, archive: zipfile.ZipFile) -> None:
             height = max(height, int(cell[2]))
         cells += height * max(map(_column_number, columns), default=0)
         text += lengths.take(
-            np.fromiter((int(at[1]) for at in _SHARED.finditer(xml)), int), mode="clip"
+            np.fromiter((int(index[1]) for index in _SHARED.finditer(xml)), int), mode="clip"
         ).sum()
         limits.SHEET_CELLS.check(cells, name)
         limits.UNPACKED_BYTES.check(text, name)

@@ -33,13 +33,17 @@ def read_items(table: Table, item_ids: list[str], exact: bool) -> pd.DataFrame:
             f"No column of the item table {table.name}, such as item_id, holds the data's ids, such as "
             f"{quoted(item_ids[0])}. Check that the two belong together."
         )
-    others = {at: column for at, column in columns.items() if at != key and not column.is_blank.all()}
+    others = {
+        index: column for index, column in columns.items() if index != key and not column.is_blank.all()
+    }
     title = _find_title(labels, key, others)
     frame = {"item_id": ids}
-    for at, column in others.items():
-        name = "title" if at == title else labels[at] or f"column {at + 1}"
-        is_taken = name in frame or (name == "title" and at != title)
-        frame[f"{name} ({at + 1})" if is_taken else name] = _texts(column) if at == title else _typed(column)
+    for index, column in others.items():
+        name = "title" if index == title else labels[index] or f"column {index + 1}"
+        is_taken = name in frame or (name == "title" and index != title)
+        frame[f"{name} ({index + 1})" if is_taken else name] = (
+            _texts(column) if index == title else _typed(column)
+        )
     return movielens.with_years(pd.DataFrame(frame))
 
 
@@ -71,23 +75,23 @@ def _read_columns(table: Table, wanted: set[str]) -> tuple[list[str], dict[int, 
     )
     is_header = isinstance(table, FrameTable) or has_names(top.cells)
     is_header = is_header or (wanted.isdisjoint(top.cells) and not is_numeral(top.cells[0]))
-    labels = [top.cell(at) if is_header else "" for at in range(top.width)]
-    named = [at for at, label in enumerate(labels) if label or not is_header or at == 0]
+    labels = [top.cell(index) if is_header else "" for index in range(top.width)]
+    named = [index for index, label in enumerate(labels) if label or not is_header or index == 0]
     _, cells = table.columns(top.line + is_header, top.width, named)
-    return labels, {at: Column.of(column) for at, column in cells.items()}
+    return labels, {index: Column.of(column) for index, column in cells.items()}
 
 
 def _find_ids(labels: list[str], columns: dict[int, Column], wanted: set[str]) -> tuple[int, pd.Series]:
     """The named id column, unless none of its ids is in the data. Then the column that holds most of them."""
     named = names.find("item", labels)
     if named is None or names.has_role(labels[named], "title"):
-        named = next((at for at, label in enumerate(labels) if names.key(label) == "id"), named)
+        named = next((index for index, label in enumerate(labels) if names.key(label) == "id"), named)
     found = {}
-    for at in sorted(columns, key=lambda at: (at != named, not labels[at])):
-        found[at] = pd.Series(columns[at].axis().values(), dtype=object)
-        if at == named and found[at].isin(wanted).any():
+    for index in sorted(columns, key=lambda index: (index != named, not labels[index])):
+        found[index] = pd.Series(columns[index].axis().values(), dtype=object)
+        if index == named and found[index].isin(wanted).any():
             break
-    key = max(found, key=lambda at: len(wanted.intersection(found[at])))
+    key = max(found, key=lambda index: len(wanted.intersection(found[index])))
     if not labels[0] and any(labels) and key != 0:  # the row numbers that pandas and R write
         del columns[0]
     return key, found[key]
@@ -96,11 +100,13 @@ def _find_ids(labels: list[str], columns: dict[int, Column], wanted: set[str]) -
 def _find_title(labels: list[str], key: int, others: dict[int, Column]) -> int | None:
     title = names.find_title(labels, key, [key])
     if title is None or names.key(labels[title]) == "description":
-        title = next((at for at in others if names.key(labels[at]) == "name"), title)
+        title = next((index for index in others if names.key(labels[index]) == "name"), title)
     if title is not None or names.has_role(labels[key], "title"):
         return title
-    varied = [at for at, column in others.items() if len(column.texts) > 0.8 * len(column.codes)]
-    return next((at for at in varied if not matches(others[at].texts, r"^[-0-9.,/: ]*$").all()), None)
+    varied = [index for index, column in others.items() if len(column.texts) > 0.8 * len(column.codes)]
+    return next(
+        (index for index in varied if not matches(others[index].texts, r"^[-0-9.,/: ]*$").all()), None
+    )
 
 
 def _texts(column: Column) -> pd.Series:

@@ -57,7 +57,7 @@ def fit(sample: Sample) -> Fit:
 
 def _may_be_other(sample: Sample) -> bool:
     first = sample.first
-    starts_with_item = all(names.has_role(sample.top.cell(at), "item") for at in (first, first + 1))
+    starts_with_item = all(names.has_role(sample.top.cell(index), "item") for index in (first, first + 1))
     is_transposed = starts_with_item and sample.body.holds_values(first + 2)  # an id, a title, then users
     return (
         is_transposed
@@ -71,40 +71,44 @@ def read(reading: Reading) -> Entries:
     """An entry for each row, or for each item that a row lists."""
     _refuse_spilled_cells(reading)
     roles = Roles(reading)
-    is_rated = names.has_role(roles.name("rating"), "rating") and reading.options.values != "counts"
-    fates = {} if is_rated else outcomes.find_columns(roles)
-    wanted = roles | fates
-    lines, cells = reading.table.columns(reading.start, len(reading.names), {reading.first, *wanted.values()})
-    exact = reading.table.is_plain
-    columns = {
-        role: Column.of(cells[at], exact) for role, at in wanted.items() if role not in ("time", "clock")
-    }
-    who = names.who(roles.name("user"), roles.name("item")) if roles.has_users else "baskets"
-    entries = Entries(reading.summary, lines, columns, who=who)
-    if not exact:
-        _skip_what_is_not_data(entries, roles, cells[reading.first], lines)
-    if "time" in roles:
-        rows = np.searchsorted(lines, entries.lines) if len(entries.lines) < len(lines) else slice(None)
-        dates, *clocks = (cells[roles[role]].iloc[rows] for role in ("time", "clock") if role in roles)
-        try:
-            _read_times(reading, entries, dates, *clocks)
-        except AmbiguousFileError:
-            if not exact or reading.options.time is not None:
-                raise
-            del roles["time"]  # beside the plain names, another column that is unclear is only not used
-    del cells
-
-    doubts = {} if exact else _settle_ids(reading, roles, entries)
+    has_stars = roles.is_rated and names.has_role(roles.name("rating"), "rating")
+    fates = {} if has_stars else outcomes.find_columns(roles)
+    entries = _read_cells(reading, roles, fates)
+    doubts = {} if reading.table.is_plain else _settle_ids(reading, roles, entries)
     _read_numbers(reading, roles, entries, doubts)
     _check_orders(reading, roles, entries)
     if "rating" not in entries.numbers:
-        outcomes.apply(reading, entries, fates, "user" if entries.who == "baskets" else "order")
-    if not exact:
+        outcomes.apply(reading, entries, fates, "order" if roles.has_users else "user")
+    if roles.has_users and not reading.table.is_plain:
         people.settle_guests(reading, roles, entries)
     _read_prices(reading, roles, entries)
     split_lists(reading, entries, names.names_a_list(roles.name("item")))
     entries.items = _item_table(reading, roles, entries)
     _describe(reading, roles, entries, fates)
+    return entries
+
+
+def _read_cells(reading: Reading, roles: Roles, fates: dict[str, int]) -> Entries:
+    """The rows of data, with their times parsed and their other cells as they stand."""
+    wanted, is_plain = roles | fates, reading.table.is_plain
+    lines, cells = reading.table.columns(reading.start, len(reading.names), {reading.first, *wanted.values()})
+    first = cells[reading.first]
+    moments = [cells[wanted.pop(role)] for role in ("time", "clock") if role in roles]
+    columns = {role: Column.of(cells[column], is_plain) for role, column in wanted.items()}
+    del cells
+    who = names.who(roles.name("user"), roles.name("item")) if roles.has_users else "baskets"
+    entries = Entries(reading.summary, lines, columns, who=who)
+    if not is_plain:
+        _skip_what_is_not_data(entries, roles, first, lines)
+    if len(entries.lines) < len(lines):
+        moments = [part.iloc[np.searchsorted(lines, entries.lines)] for part in moments]
+    try:
+        if moments:
+            _read_times(reading, entries, *moments)
+    except AmbiguousFileError:
+        if not is_plain or reading.options.time is not None:
+            raise
+        del roles["time"]  # beside the plain names, another column that is unclear is only not used
     return entries
 
 
@@ -159,7 +163,9 @@ def _read_times(
     seconds = times.seconds(reading, dates)
     if clocks is not None:
         seconds = seconds + np.nan_to_num(times.seconds_of_day(clocks), posinf=0)
-    for row in np.flatnonzero(np.isinf(seconds) & ~entries.columns["item"].is_blank)[:1]:
+    is_odd = np.isinf(seconds) & ~entries.columns["item"].is_blank
+    if is_odd.any():
+        row = int(is_odd.argmax())
         raise AmbiguousFileError(
             f"Line {entries.lines[row]:,} of {reading.table.name} has {quoted(cell_text(dates.iloc[row]))} where a "
             "date belongs. Correct it, or go on without dates?",
@@ -298,9 +304,9 @@ def _describe(reading: Reading, roles: Roles, entries: Entries, fates: dict[str,
     )
     reading.note(sources[0].upper() + sources[1:] + ".")
     checked = dict.fromkeys(fates.values(), "checked for cancelled and returned rows")
-    if others := [reading.label(at) for at in checked if at not in roles.values()]:
+    if others := [reading.label(index) for index in checked if index not in roles.values()]:
         reading.note(f"Checked for cancelled and returned rows: {', '.join(others)}.")
-    reading.account_for_columns(checked | {at: _USES[role] for role, at in roles.items()})
+    reading.account_for_columns(checked | {index: _USES[role] for role, index in roles.items()})
     reading.summary.columns = reading.names
     is_trade = (
         "order" in roles or "price" in entries.numbers or names.has_role(roles.name("quantity"), "quantity")

@@ -45,8 +45,8 @@ def is_survey(sample: Sample) -> bool:
     """Whether a time, a name and the like come before a column of stars or flags for each item."""
     lead, body = _count_lead(sample), sample.body
     about, items = [names.key(name) for name in sample.top.cells[:lead]], sample.top.cells[lead:]
-    people = [at for at, name in enumerate(about) if names.has_role(name, "user", "order")]
-    people += [at for at, name in enumerate(about) if name == "timestamp"]
+    people = [index for index, name in enumerate(about) if names.has_role(name, "user", "order")]
+    people += [index for index, name in enumerate(about) if name == "timestamp"]
     if not people or len(items) < 2 or any(map(names.has_role, items)) or not body.holds_values(lead):
         return False
     answer_once = len(set(body.column(people[0]))) >= 0.9 * len(body.rows)
@@ -59,18 +59,24 @@ def is_survey(sample: Sample) -> bool:
 def _count_lead(sample: Sample) -> int:
     """Where the items start, if more than one column of ids stands before them. Else 0."""
     first, body = sample.first, sample.body
-    at = first
+    index = first
     for name in sample.top.cells[first:20]:
         # A film may be called Time, and a fruit Date. Their columns hold stars or flags.
-        is_rated = body.holds_stars(at, at + 1) and not any(map(is_word, body.column(at)))
+        is_rated = body.holds_stars(index, index + 1) and not any(map(is_word, body.column(index)))
         is_trait = names.has_role(name, "time") or names.key(name) in names.TRAITS + names.ROW_NAMES[1:]
-        is_label = names.has_role(name, "user", "order") and (at == first or not body.holds_flags(at, at + 1))
+        is_label = names.has_role(name, "user", "order") and (
+            index == first or not body.holds_flags(index, index + 1)
+        )
         if not (
-            is_label or (is_trait and not is_rated) or (at == first and names.key(name) in names.ROW_NAMES)
+            is_label or (is_trait and not is_rated) or (index == first and names.key(name) in names.ROW_NAMES)
         ):
             break
-        at += 1
-    return at if at > first + 1 or (at > first and names.has_role(sample.top.cell(first), "time")) else 0
+        index += 1
+    return (
+        index
+        if index > first + 1 or (index > first and names.has_role(sample.top.cell(first), "time"))
+        else 0
+    )
 
 
 def _way_up(sample: Sample) -> Answers:
@@ -117,13 +123,9 @@ def with_corner(sample: Sample) -> list[Row]:
 def read(reading: Reading) -> Entries:
     """An entry for each cell that holds a rating, a count above 0, or a 1."""
     ids, left_out = _find_ids(reading)
-    left_out += [*reading.ignored, *_margins(reading)]
-    grid = Grid.read(reading)
-    labels = grid.labels(reading, ids)
     across = "an item" if reading.shape == "wide" else "a user"
-    uses = {at: across for at in range(reading.first, len(reading.names)) if at not in left_out}
-    reading.account_for_columns(uses | ({} if ids is None else {ids: "ids"}))
-    grid.keep(~np.isin(grid.places, left_out if ids is None else [*left_out, ids]))
+    uses = dict.fromkeys(range(reading.first, len(reading.names)), across)
+    grid = Grid.read(reading, ids, uses | dict.fromkeys(left_out + _margins(reading), ""))
     heads = _column_labels(reading, grid)
     _ask_about_text_columns(reading, grid)
 
@@ -132,24 +134,24 @@ def read(reading: Reading) -> Entries:
         reading.note(f"{blanks:,} cells that mean 'none' or 'not rated' count as blank.")
     grid.keep(~np.isnan(found))
     if kind == "rating" and ids is not None:
-        labels = _kept_apart(reading, labels)
-    down, along = labels.blanked(NO_ID).take(grid.rows), heads.blanked(NO_ID).take(grid.places)
-    users, items = (down, along) if reading.shape == "wide" else (along, down)
-    entries = grid.entries(reading, users, items, "nothing rated")
+        grid.labels = _kept_apart(reading, grid.labels)
+    entries = grid.entries(reading, heads.blanked(NO_ID).take(grid.places), "nothing rated")
     if kind == "flag":
         reading.summary.like_rule = "A 1 is a like, and a 0 says nothing."
     else:
         entries.numbers[kind] = found[~np.isnan(found)]
-    if reading.shape == "wide":
-        is_nameless = kind == "flag" and not names.has_role(reading.name(ids), "user")
-        entries.who = "baskets" if is_nameless else names.who(reading.name(ids))
+    if reading.shape == "transposed":
+        entries.columns = {"user": entries.columns["item"], "item": entries.columns["user"]}
+        entries.who = "users"
+    elif kind != "flag" or names.has_role(reading.name(ids), "user"):
+        entries.who = names.who(reading.name(ids))
     return entries
 
 
 def _find_ids(reading: Reading) -> tuple[int | None, list[int]]:
     """The column that names the lines, and any columns that describe them."""
     first, options = reading.first, reading.options
-    kept = next(at for at in range(first, len(reading.names) + 2) if at not in reading.ignored)
+    kept = next(index for index in range(first, len(reading.names) + 2) if index not in reading.ignored)
     if options.id_column is not None:
         return kept if options.id_column else None, []
     lead = _count_lead(Sample([reading.header, *reading.body.rows])) if reading.header else 0
@@ -167,8 +169,10 @@ def _best_ids(reading: Reading, lead: int) -> int | None:
     """Of the columns before the items, the one that names the lines best."""
     about = reading.names[:lead]
     found = [names.find("user", about), names.find("order", about)]
-    found += [at for at in reversed(range(reading.first, lead)) if names.key(about[at]) in names.ROW_NAMES]
-    return next((at for at in found if at is not None and reading.sample(at)), None)
+    found += [
+        index for index in reversed(range(reading.first, lead)) if names.key(about[index]) in names.ROW_NAMES
+    ]
+    return next((index for index in found if index is not None and reading.sample(index)), None)
 
 
 def _starts_with_ids(reading: Reading) -> bool:
@@ -185,11 +189,11 @@ def _starts_with_ids(reading: Reading) -> bool:
 def _margins(reading: Reading) -> list[int]:
     """The last columns, if they sum up the others. Beside other items, 0s and 1s under "All" are a detergent."""
     margins = []
-    for at in range(len(reading.header.cells) - 1 if reading.header else 0, 1, -1):
-        if not names.is_margin(reading.names[at]):
+    for index in range(len(reading.header.cells) - 1 if reading.header else 0, 1, -1):
+        if not names.is_margin(reading.names[index]):
             break
-        if names.is_total(reading.names[at]) or not reading.body.holds_flags(at):
-            margins.append(at)
+        if names.is_total(reading.names[index]) or not reading.body.holds_flags(index):
+            margins.append(index)
     return margins
 
 
@@ -198,11 +202,13 @@ def _column_labels(reading: Reading, grid: Grid) -> Column:
         reading.note("The columns have no names, so they are numbered from 1.")
         places = np.arange(grid.places.max(initial=0) + 1)
         return Column.counting(len(places)).take(np.maximum(places - grid.places.min(initial=len(places)), 0))
-    named = [at for at, name in enumerate(reading.names) if name]
-    for at in np.flatnonzero(~np.isin(grid.places, named))[:1]:
+    named = [index for index, name in enumerate(reading.names) if name]
+    is_stray = ~np.isin(grid.places, named)
+    if is_stray.any():
+        index = int(is_stray.argmax())
         raise DataError(
-            f"Line {grid.lines[grid.rows[at]]:,} of {reading.table.name} has {quoted(grid.cells.text(at))} in "
-            f"column {grid.places[at] + 1}, which has no name. Name it, or leave it out with ",
+            f"Line {grid.lines[grid.rows[index]]:,} of {reading.table.name} has {quoted(grid.cells.text(index))} in "
+            f"column {grid.places[index] + 1}, which has no name. Name it, or leave it out with ",
             Setting("ignore"),
             ".",
         )
@@ -232,7 +238,7 @@ def _ask_about_text_columns(reading: Reading, grid: Grid) -> None:
     """Titles, countries or years beside the ratings."""
     found = numbers(grid.cells.texts)
     is_odd = np.isinf(found)[grid.cells.codes] & ~grid.cells.among(reading.options.missing or [])
-    traits = [at for at, name in enumerate(reading.names) if names.key(name) in names.TRAITS]
+    traits = [index for index, name in enumerate(reading.names) if names.key(name) in names.TRAITS]
     is_odd |= np.isin(grid.places, traits) & (found > 10)[grid.cells.codes]
     columns = np.flatnonzero(np.bincount(grid.places, is_odd) > np.bincount(grid.places) / 2)
     columns = columns[columns < len(reading.names)].tolist()

@@ -103,7 +103,7 @@ def key(name: str) -> str:
 
 def find(role: str, names: Sequence[str], taken: Collection[int | None] = ()) -> int | None:
     """The position of the column that fits a role best."""
-    positions = {key(name): at for at, name in reversed(list(enumerate(names))) if at not in taken}
+    positions = {key(name): index for index, name in reversed(list(enumerate(names))) if index not in taken}
     return next((positions[name] for name in ROLES[role] if name in positions), None)
 
 
@@ -151,8 +151,8 @@ def find_title(names: Sequence[str], item: int, taken: Collection[int]) -> int |
     """The column of titles. Beside Place_Id, Place_Name comes before a Description."""
     stem = re.sub("(id|code|no|nr|number|key)$", "", key(names[item]))
     own = [
-        at
-        for at, name in enumerate(names)
-        if at not in taken and key(name) in (stem + "name", stem + "title")
+        index
+        for index, name in enumerate(names)
+        if index not in taken and key(name) in (stem + "name", stem + "title")
     ]
     return own[0] if own else find("title", names, taken)

@@ -44,10 +44,10 @@ def find_columns(roles: Roles) -> dict[str, int]:
     """The columns that can tell what became of a row, each under its kind and position."""
     taken = [column for role, column in roles.items() if role not in ("price", "total")]
     return {
-        f"{kind} {at}": at
-        for at, name in enumerate(roles.known)
+        f"{kind} {index}": index
+        for index, name in enumerate(roles.known)
         for kind, pattern in _KINDS.items()
-        if at not in taken and re.fullmatch(pattern, names.key(name))
+        if index not in taken and re.fullmatch(pattern, names.key(name))
     }
 
 
@@ -57,14 +57,14 @@ def apply(reading: Reading, entries: Entries, columns: dict[str, int], order: st
         _mark_credit_notes(reading, entries, entries.columns[order])
     _ask_about_words(reading, entries, columns)
     dropped = reading.options.drop or []
-    for role, at in columns.items():
+    for role, index in columns.items():
         kind, column = role.split()[0], entries.columns[role].compact()
         quantities = entries.numbers.get("quantity", np.ones(len(entries.lines)))
         is_unsold = _is_unsold(kind, column, quantities) & (quantities > 0)  # below 0, it is a return already
         is_unsold &= ~column.among(dropped)
-        reason = f"{'below 0' if kind == 'money' else 'cancelled or returned'} in {reading.label(at)}"
+        reason = f"{'below 0' if kind == 'money' else 'cancelled or returned'} in {reading.label(index)}"
         if is_unsold.sum() > len(is_unsold) / 2:  # as a library's loans are, or a bank's spending
-            answers: Answers = {"They count": reading.ignoring(at)}
+            answers: Answers = {"They count": reading.ignoring(index)}
             words = column.take(is_unsold).compact().texts.to_pylist()
             if len(words) <= _MOST_VALUES:
                 answers["Leave them out"] = {"drop": dropped + words}
@@ -73,7 +73,7 @@ def apply(reading: Reading, entries: Entries, columns: dict[str, int], order: st
         if kind == "type":
             is_unsold &= ~_mark_returns(entries, is_unsold & column.matches("return|refund"))
         entries.drop(reason, is_unsold)
-        entries.drop(f"left out by its value in {reading.label(at)}", entries.columns[role].among(dropped))
+        entries.drop(f"left out by its value in {reading.label(index)}", entries.columns[role].among(dropped))
         is_disliked = entries.columns[role].matches(_DISLIKED) | entries.columns[role].among(
             reading.options.dislikes or []
         )
@@ -98,8 +98,8 @@ def _is_unsold(kind: str, column: Column, quantities: np.ndarray) -> Flags:
 def _ask_about_words(reading: Reading, entries: Entries, columns: dict[str, int]) -> None:
     """Ask about the statuses and actions that are not known."""
     found = {
-        role: _unknown_words(reading, entries.columns[role], at)
-        for role, at in columns.items()
+        role: _unknown_words(reading, entries.columns[role], index)
+        for role, index in columns.items()
         if role.startswith(("status", "action"))
     }
     unknown = list(dict.fromkeys(word for words in found.values() for word in words))
@@ -115,10 +115,10 @@ def _ask_about_words(reading: Reading, entries: Entries, columns: dict[str, int]
     raise AmbiguousFileError(question, "drop", answers | {"They count like the others": {"drop": []}})
 
 
-def _unknown_words(reading: Reading, column: Column, at: int) -> list[str]:
+def _unknown_words(reading: Reading, column: Column, index: int) -> list[str]:
     column = column.compact()
     is_known = matches(column.texts, f"(?i){_UNDONE}|{_FAILED}|{_STANDS}|{_SOLD}|{_LIKED}|{_DISLIKED}")
-    may_be_place = names.key(reading.name(at)) in ("state", "estado", "stato") and not is_known.any()
+    may_be_place = names.key(reading.name(index)) in ("state", "estado", "stato") and not is_known.any()
     if may_be_place or not 1 < len(column.texts) <= _MOST_VALUES:
         return []
     return [

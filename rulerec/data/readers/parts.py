@@ -1,21 +1,22 @@
 """Of the files in a folder or the sheets in a workbook: which hold the data, its orders and its items."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from urllib.parse import unquote
 
 import pandas as pd
 
 from rulerec.core.errors import DataError, RulerecError, SettingError
 from rulerec.core.messages import Setting
-from rulerec.data.readers import limits, names
+from rulerec.data.readers import names
 from rulerec.data.readers.cells import is_numeral
+from rulerec.data.readers.joins import partition, stacked
 from rulerec.data.readers.options import Options
 from rulerec.data.readers.questions import AmbiguousFileError, Answers, listed
+from rulerec.data.readers.sample import Sample
 from rulerec.data.readers.sources import Source
-from rulerec.data.readers.table import Batch, FrameTable, Row, RowTable, Table
+from rulerec.data.readers.table import Table
 
 _TABLE = re.compile(
     r"(?!readme|license|[._~]).*\.(csv|tsv|tab|txt|dat|data|item|xlsx?|parquet|gz|arff|basket|jsonl?|ndjson)"
@@ -36,7 +37,7 @@ class Parts:
     items: Callable[[], Table] | None = None
     notes: list[str] = field(default_factory=list)
 
-    def note_unread(self, noun: str, others: list[str], used: list[str]) -> None:
+    def note_unread(self, noun: str, others: list[str], used: list[str | None]) -> None:
         """Name the other files or sheets that have no use."""
         if unread := [part for part in others if part not in used]:
             self.notes.append(f"{noun} not read: {listed(unread)}.")
@@ -48,48 +49,53 @@ def pick_parts(source: Source, options: Options) -> Parts:
     def open_file(path: str) -> Parts:
         return _pick_sheets(source.sheets(path, options.encoding, options.separator), options)
 
-    def head(path: str) -> list[Row]:
+    def glance(path: str) -> Sample:
         try:
-            return open_file(path).data.head(most=30)
+            return _sample(open_file(path).data)
         except RulerecError:  # if the file is chosen, its fault is raised then
-            return []
+            return Sample([])
 
     if not source.is_folder:
         return open_file(source.name)
     _check_given(source.name, "member", options.member, list(source.files))
     files = [path for path in sorted(source.files) if not _base(path).startswith((".", "_"))]
-    chosen = options.member or _likely_files(source.name, files, head)
+    chosen = options.member or _likely_files(source.name, files, glance)
     parts = open_file(chosen[0])
-    if len(chosen) > 1 or _partition(chosen[0]):
-        parts.data = _stacked(source.name, {path: open_file(path).data for path in chosen})
+    if len(chosen) > 1 or partition(chosen[0]):
+        parts.data = stacked(source.name, {path: open_file(path).data for path in chosen})
+
     others = [path for path in files if path not in chosen]
-    beside = [path for path in _named(_TABLE, others) if _folder(path) == _folder(chosen[0])]
-    orders, items = _orders_table(parts.data, beside, head), _named(_ITEMS, beside)[:1]
+    folder = PurePosixPath(chosen[0]).parent
+    beside = [path for path in _named(_TABLE, others) if PurePosixPath(path).parent == folder]
+    orders = _find_orders(parts.data, beside, glance)
     if orders:
-        parts.orders = open_file(orders[0]).data
+        parts.orders = open_file(orders).data
+    items = next(iter(_named(_ITEMS, beside)), None)
     if items:
-        parts.items = lambda: item_table(source, options, items[0])
-    parts.note_unread("Files", others, orders + items)
+        parts.items = lambda: item_table(source, options, items)
+    parts.note_unread("Files", others, [orders, items])
     return parts
 
 
 def item_table(source: Source, options: Options, file: str | None = None) -> Table:
-    """The table of titles and attributes in a source."""
-    files = [path for path in source.files if not source.is_folder or _TABLE.fullmatch(_base(path))]
-    files = [file] if file else _named(_ITEMS, files) or files
-    if len(files) != 1:
-        raise DataError(f"{source.name} holds {len(files)} tables. Pass the item table alone.")
+    """The table of titles and attributes in a source, or in one of its files."""
+    if file is None:
+        files = _named(_TABLE, list(source.files)) if source.is_folder else [source.name]
+        files = _named(_ITEMS, files) or files
+        if len(files) != 1:
+            raise DataError(f"{source.name} holds {len(files)} tables. Pass the item table alone.")
+        file = files[0]
+    encoding = options.items_encoding or options.encoding
     try:
-        sheets = source.sheets(files[0], options.items_encoding or options.encoding, None, "items_encoding")
+        sheets = source.sheets(file, encoding, None, "items_encoding")
     except AmbiguousFileError as asked:
         if asked.option != "separator":
             raise
-        sheets = source.sheets(files[0], options.items_encoding or options.encoding, ",")  # bare titles
-    # Best a sheet that names items but no users, and then any that has columns.
-    heads = {title: table.head(most=30) for title, table in sheets.items()}
-    return sheets[
-        max(heads, key=lambda title: (_names_only(heads[title], "item"), _is_tabular(heads[title])))
-    ]
+        sheets = source.sheets(file, encoding, ",")  # only words and spaces: a title on each line
+    # Best is a sheet that names items but no users, and then any that has columns.
+    return max(
+        sheets.values(), key=lambda sheet: (_describes(_sample(sheet), "item"), _is_tabular(_sample(sheet)))
+    )
 
 
 def _pick_sheets(sheets: dict[str, Table], options: Options) -> Parts:
@@ -97,65 +103,66 @@ def _pick_sheets(sheets: dict[str, Table], options: Options) -> Parts:
         return Parts(sheets[""])
     name = next((table.name for table in sheets.values()), "The workbook")
     _check_given(name, "sheet", options.sheet, list(sheets))
-    heads = {title: head for title, table in sheets.items() if (head := table.head(most=30))}
-    if not heads:
+    samples = {title: _sample(table) for title, table in sheets.items() if table.head(most=1)}
+    if not samples:
         raise DataError(f"{name} is empty. Export the data again.")
-    chosen = options.sheet or _likely_sheets(name, heads)
-    parts = Parts(sheets[chosen[0]] if len(chosen) == 1 else _stacked(name, {t: sheets[t] for t in chosen}))
-    others = [title for title in heads if title not in chosen]
-    orders = _orders_table(parts.data, others, heads.__getitem__)
-    items = [
-        title for title in others if _names_only(heads[title], "item") and _names_only(heads[title], "title")
-    ]
+    chosen = options.sheet or _likely_sheets(name, samples)
+    parts = Parts(sheets[chosen[0]])
+    if len(chosen) > 1:
+        parts.data = stacked(name, {title: sheets[title] for title in chosen})
+
+    others = [title for title in samples if title not in chosen]
+    orders = _find_orders(parts.data, others, samples.__getitem__)
     if orders:
-        parts.orders = sheets[orders[0]]
+        parts.orders = sheets[orders]
+    items = next((title for title in others if _describes(samples[title], "item", "title")), None)
     if items:
-        parts.items = lambda: sheets[items[0]]
-    parts.note_unread("Sheets", others, orders + items[:1])
+        parts.items = lambda: sheets[items]
+    parts.note_unread("Sheets", others, [orders, items])
     return parts
 
 
-def _likely_files(name: str, paths: list[str], head: Callable[[str], list[Row]]) -> list[str]:
-    if pieces := list(filter(_is_piece, paths)):
+def _likely_files(name: str, files: list[str], glance: Callable[[str], Sample]) -> list[str]:
+    tables = _named(_TABLE, files)
+    pieces = [path for path in files if _PART.fullmatch(_base(path)) or (path in tables and partition(path))]
+    if pieces:
         return pieces
-    items = _named(_ITEMS, _named(_TABLE, paths))
-    paths = [path for path in _named(_TABLE, paths) if path not in items] or items
-    if not paths:
+    if not tables:
         raise DataError(f"{name} holds no CSV, .xlsx or Parquet file. Save the data as one of those.")
-    if _named(_RATINGS, paths):
-        likely = _named(_MORE_RATINGS, paths)
+    tables = [path for path in tables if not _ITEMS.fullmatch(_base(path))] or tables
+    if _named(_RATINGS, tables):
+        likely = _named(_MORE_RATINGS, tables)
     else:
-        likely = [path for path in paths if not _LOOKUPS.fullmatch(_base(path))]
-        likely = [path for path in likely if len(likely) == 1 or not _names_orders(head(path))] or paths
+        likely = [path for path in tables if not _LOOKUPS.fullmatch(_base(path))]
+        likely = [path for path in likely if not _describes(glance(path), "order", "user")] or tables
     if len(likely) == 1:
         return likely
-    heads = {path: head(path) for path in likely}
-    raise _ask(f"{name} holds several tables. Which has the ratings or purchases?", "member", heads, paths)
+    question = f"{name} holds several tables. Which has the ratings or purchases?"
+    raise _ask(question, "member", {path: glance(path) for path in likely}, tables)
 
 
-def _likely_sheets(name: str, heads: dict[str, list[Row]]) -> list[str]:
-    named = [title for title, head in heads.items() if _header(head)]
-    likely = [
-        title for title in heads if title in named or (named and _continues(heads[named[0]], heads[title]))
-    ]
-    likely = likely or [title for title, head in heads.items() if _is_tabular(head)] or list(heads)
+def _likely_sheets(name: str, samples: dict[str, Sample]) -> list[str]:
+    first = next((sample for sample in samples.values() if sample.usual_names), None)
+    if first:
+        likely = {
+            title: sample
+            for title, sample in samples.items()
+            if sample.usual_names or _continues(first, sample)
+        }
+    else:
+        likely = {title: sample for title, sample in samples.items() if _is_tabular(sample)} or samples
     if len(likely) == 1:
-        return likely
-    question = f"{name} has several sheets. Which holds the data?"
-    raise _ask(question, "sheet", {title: heads[title] for title in likely}, list(heads))
+        return list(likely)
+    raise _ask(f"{name} has several sheets. Which holds the data?", "sheet", likely, list(samples))
 
 
-def _ask(question: str, option: str, likely: dict[str, list[Row]], others: list[str]) -> AmbiguousFileError:
-    first = next((part for part, head in likely.items() if _header(head)), next(iter(likely)))
-    together = [
-        first,
-        *(part for part in likely if part != first and _continues(likely[first], likely[part])),
-    ]
-    answers: Answers = {part: {option: part} for part in [*likely, *others]}
-    if len(together) > 1:
-        answers = {f"{listed(together, 4)} as one table": {option: together}} | answers
+def _ask(question: str, option: str, likely: dict[str, Sample], others: list[str]) -> AmbiguousFileError:
+    first = max(likely, key=lambda part: bool(likely[part].usual_names))
+    rest = [part for part in likely if part != first and _continues(likely[first], likely[part])]
+    answers: Answers = {f"{listed([first, *rest], 4)} as one table": {option: [first, *rest]}} if rest else {}
+    answers |= {part: {option: part} for part in [*likely, *others]}
     asked = AmbiguousFileError(question, option, answers)
-    starts = [", ".join(head[0].cells[:8])[:200] if head else "" for head in likely.values()]
+    starts = [", ".join(sample.top.cells)[:200] if sample.rows else "" for sample in likely.values()]
     asked.preview = pd.DataFrame({"starts with": starts}, pd.Index(likely, name=option))
     return asked
 
@@ -163,93 +170,43 @@ def _ask(question: str, option: str, likely: dict[str, list[Row]], others: list[
 def _check_given(name: str, option: str, given: list[str] | None, parts: list[str]) -> None:
     for part in given or []:
         if part not in parts:
-            raise SettingError(
-                f"{name} holds no {part!r}. Set ", Setting(option), f" to one of {listed(parts)}."
-            )
+            raise SettingError(f"{name} has no {part!r}. Set ", Setting(option), f" to {listed(parts)}.")
 
 
-def _header(head: list[Row]) -> list[str]:
-    """The names of the columns, if they include a user or an order, and an item."""
-    return next((list(map(names.key, row.cells)) for row in head if names.names_user_and_item(row.cells)), [])
-
-
-def _continues(first: list[Row], other: list[Row]) -> bool:
+def _continues(first: Sample, other: Sample) -> bool:
     """Whether a table has the same column names as the first, or none and rows of the same kind."""
-    if not (first and other) or _header(other):
-        return bool(other) and _header(other) == _header(first)
-    kinds = [list(map(is_numeral, row.cells)) for row in (*first[1:], other[0])]
-    return other[0].cells == first[0].cells or (
-        kinds[-1] in kinds[:-1] and not any(map(names.has_role, other[0].cells))
-    )
+    if not first.rows or not other.rows:
+        return False
+    if other.usual_names:
+        return other.usual_names == first.usual_names
+    if other.top.cells == first.top.cells:
+        return True
+    numerals = [[is_numeral(cell) for cell in row.cells] for row in first.body.rows]
+    return not other.n_roles and [is_numeral(cell) for cell in other.top.cells] in numerals
 
 
-def _is_tabular(head: list[Row]) -> bool:
-    return sum(len(row.cells) > 1 for row in head) > 1
-
-
-def _names_only(head: list[Row], role: str) -> bool:
-    """Whether the first row has a column of this role, in a table that is not itself the data."""
-    return bool(head) and not _header(head) and names.find(role, head[0].cells) is not None
-
-
-def _names_orders(head: list[Row]) -> bool:
-    return _names_only(head, "order") and _names_only(head, "user")
-
-
-def _orders_table(data: Table, others: list[str], head: Callable[[str], list[Row]]) -> list[str]:
+def _find_orders(data: Table, others: list[str], glance: Callable[[str], Sample]) -> str | None:
     """The one table that names the customers, if the data has orders but no customers."""
-    header = _header(data.head(most=30))
-    if not header or names.find("user", header) is not None:
-        return []
-    found = [part for part in others if _names_orders(head(part))]
-    return found if len(found) == 1 else []
+    columns = _sample(data).usual_names
+    if not columns or names.find("user", columns) is not None:
+        return None
+    found = [part for part in others if _describes(glance(part), "order", "user")]
+    return found[0] if len(found) == 1 else None
 
 
-def _stacked(name: str, tables: dict[str, Table]) -> Table:
-    """Several tables as one, with the lines counted on from each to the next."""
-    first = next(iter(tables.values()))
-    form = f"{first.form}, from {listed(tables, 4)} in a row"
-    frames = [
-        table.frame.assign(**_partition(path))
-        for path, table in tables.items()
-        if isinstance(table, FrameTable)
-    ]
-    if len(frames) == len(tables):
-        limits.ROWS.check(sum(map(len, frames)), name)
-        return FrameTable.of(name, form, pd.concat(frames, ignore_index=True))
-    texts = [table for table in tables.values() if isinstance(table, RowTable)]
-    headers = {tuple(_header(table.head(most=30))) for table in texts} - {()}
-    if frames or len(headers) > 1 or any(map(_partition, tables)):
-        raise DataError(
-            f"{listed(tables, 4)} differ in their format or their columns. Join them into one table."
-        )
-    top = first.head(most=1)
-    # Column names that are known as such are skipped later. Any others are left out here.
-    has_names = not headers and len(top[0].cells if top else []) > 1
-    has_names &= len({tuple(row.cells) for table in texts for row in table.head(most=1)}) == 1
-
-    def batches() -> Iterator[Batch]:
-        before = last = 0
-        for table in texts:
-            for lines, rows in table.batches():
-                last = before + int(lines[-1])
-                limits.ROWS.check(last, name)
-                keep = lines > (top[0].line if has_names and before else 0)
-                if keep.any():
-                    yield lines[keep] + before, rows.filter(keep)
-            before = last
-
-    return replace(texts[0], name=name, form=form, batches=batches)
+def _describes(sample: Sample, *roles: str) -> bool:
+    """Whether a table has a column for each of these roles, and is not itself the data."""
+    if not sample.rows or sample.usual_names:
+        return False
+    return all(names.find(role, sample.top.cells) is not None for role in roles)
 
 
-def _partition(path: str) -> dict[str, str]:
-    """The columns that folders such as year=2024 stand for."""
-    pairs = [map(unquote, folder.split("=", 1)) for folder in PurePosixPath(path).parts[:-1] if "=" in folder]
-    return {column: "" if value == "__HIVE_DEFAULT_PARTITION__" else value for column, value in pairs}
+def _is_tabular(sample: Sample) -> bool:
+    return sum(len(row.cells) > 1 for row in sample.rows) > 1
 
 
-def _is_piece(path: str) -> bool:
-    return bool(_PART.fullmatch(_base(path)) or (_partition(path) and _TABLE.fullmatch(_base(path))))
+def _sample(table: Table) -> Sample:
+    return Sample(table.head(most=30))
 
 
 def _named(pattern: re.Pattern[str], paths: list[str]) -> list[str]:
@@ -258,7 +215,3 @@ def _named(pattern: re.Pattern[str], paths: list[str]) -> list[str]:
 
 def _base(path: str) -> str:
     return PurePosixPath(path).name.lower()
-
-
-def _folder(path: str) -> PurePosixPath:
-    return PurePosixPath(path).parent

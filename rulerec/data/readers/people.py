@@ -1,62 +1,17 @@
-"""Whose row it is: blanks under a name, orders that name their customer, and guests."""
+"""Whose row it is: blanks under a name, and guests."""
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from rulerec.core.arrays import Flags
-from rulerec.core.errors import DataError
-from rulerec.data.readers import names
-from rulerec.data.readers.cells import Column
+from rulerec.data.readers.cells import Column, matches
 from rulerec.data.readers.entries import Entries
-from rulerec.data.readers.options import Options
 from rulerec.data.readers.questions import AmbiguousFileError, Answers, quoted
 from rulerec.data.readers.reading import Reading
 from rulerec.data.readers.roles import Roles
-from rulerec.data.readers.table import FrameTable
 
-_GUESTS = r"^(guest|anonymous|unknown|walk.?in|cash)( ?(customer|user|checkout|sale))?$"
-
-
-def join_orders(lines: Reading, orders: Reading, options: Options) -> FrameTable:
-    """The order lines, with the columns of the orders table beside them."""
-    keys = [names.key(name) for name in orders.names]
-    own = (
-        names.find("order", lines.names) if options.order is None else lines.position("order", options.order)
-    )
-    other = keys.index(names.key(lines.name(own))) if names.key(lines.name(own)) in keys else None
-    other = names.find("order", orders.names) if other is None else other
-    other = keys.index("id") if other is None and "id" in keys else other
-    if own is None or other is None:
-        name = (lines if own is None else orders).table.name
-        raise DataError(f"{name} has no column such as order_id, by which to join the lines to their orders.")
-    numbers, frame = _whole(lines)
-    _, beside = _whole(orders)
-    ids, known = (Column.of(cells).axis() for cells in (frame[own], beside[other]))
-    row_of_order = np.full(len(known.ids) + 1, -1)
-    row_of_order[known.codes] = np.arange(len(known.codes))
-    row_of_order[-1] = -1
-    rows = row_of_order[ids.on(known.ids).codes]
-    if (rows < 0).all():
-        raise DataError(
-            f"{orders.table.name} has no order of {lines.table.name}. Check that they belong together."
-        )
-    # An order's total or count is not that of a line.
-    added = [
-        at
-        for at, name in enumerate(orders.names)
-        if at != other and not names.has_role(name, "total", "price", "count")
-    ]
-    added = [at for at in added if keys[at] not in map(names.key, lines.names)]
-    frame = pd.concat([frame, beside[added].reindex(rows).reset_index(drop=True)], axis=1)
-    frame.columns = pd.Index([*lines.names, *(orders.names[at] for at in added)])
-    form = f"{lines.table.form}, joined to {orders.table.name} by {lines.label(own)}"
-    return FrameTable(lines.table.name, form, frame, numbers, lines.keeps_types)
-
-
-def _whole(reading: Reading) -> tuple[np.ndarray, pd.DataFrame]:
-    width = len(reading.names)
-    lines, columns = reading.table.columns(reading.start, width, range(width))
-    return lines, pd.DataFrame({at: cells.reset_index(drop=True) for at, cells in columns.items()})
+_GUESTS = r"^(-1|guest|anonymous|unknown|walk.?in|cash)( ?(customer|user|checkout|sale))?$"
 
 
 def fill_blanks(reading: Reading, roles: Roles, entries: Entries) -> None:
@@ -104,7 +59,7 @@ def settle_guests(reading: Reading, roles: Roles, entries: Entries) -> None:
     """An id that stands for any guest is no user. If it may be one, or most rows have none, ask."""
     options, users = reading.options, entries.columns["user"]
     entries.columns["user"] = users.blanked(options.guests or [])
-    if options.guests is not None or entries.who == "baskets":
+    if options.guests is not None:
         return
     by_order: Answers = {}
     if "order" in roles and options.user is None:
@@ -131,12 +86,10 @@ def _likely_guest(users: Column, orders: Column | None) -> str | None:
     top = counts.nlargest(3)
     if len(top) == 3 and top.iloc[0] >= max(20, counts.sum() / 2, 5 * top.iloc[1]):
         return top.index[0]
-    for guest in counts.index[
-        counts.index.str.contains(_GUESTS.replace("(", "(?:"), case=False) & (counts > 1)
-    ]:
-        return guest
+    named = counts[matches(pa.array(counts.index, pa.string()), f"(?i){_GUESTS}")]
+    if (named > 1).any():
+        return named.idxmax()
     # 0 is a real id too, where users are counted from it.
-    for guest in top.index[:1].intersection(["0", "-1"]):
-        if guest == "-1" or (orders is not None and len(np.unique(orders.codes[users.among([guest])])) > 1):
-            return guest
+    if orders is not None and list(top.index[:1]) == ["0"]:
+        return "0" if len(np.unique(orders.codes[users.among(["0"])])) > 1 else None
     return None

@@ -42,7 +42,7 @@ class Reading:
         if not isinstance(table, FrameTable):
             self._account_for_top(rows[0].line)
         usual_width = Counter(row.width for row in rows).most_common(1)[0][0]
-        self.names = [rows[0].cell(at) for at in range(rows[0].width)] if header else [""] * usual_width
+        self.names = [rows[0].cell(index) for index in range(rows[0].width)] if header else [""] * usual_width
         self.ignored = [self.position("ignore", column) for column in options.ignore or []]
 
     @property
@@ -87,15 +87,15 @@ class Reading:
     def answers(self, option: str, columns: Iterable[int]) -> Answers:
         """An answer for each of these columns, with its first cells."""
         return {
-            f"Column{self.label(at).removeprefix('column')}: {', '.join(map(quoted, self.sample(at)[:3]))}": {
-                option: self.reference(at)
+            f"Column{self.label(index).removeprefix('column')}: {', '.join(map(quoted, self.sample(index)[:3]))}": {
+                option: self.reference(index)
             }
-            for at in list(columns)[:50]
+            for index in list(columns)[:50]
         }
 
     def ignoring(self, *columns: int) -> dict[str, list[ColumnName]]:
         """The option that leaves out these columns too."""
-        return {"ignore": [self.reference(at) for at in (*self.ignored, *columns)]}
+        return {"ignore": [self.reference(index) for index in (*self.ignored, *columns)]}
 
     def note(self, *parts: str | Setting) -> None:
         """Add a sentence to the summary."""
@@ -103,11 +103,15 @@ class Reading:
 
     def account_for_columns(self, uses: dict[int, str]) -> None:
         """Record what each column is used for. Those that hold anything and have no use are named."""
-        unused = [at for at, name in enumerate(self.names) if at not in uses and (name or self.sample(at))]
-        for at in sorted([*uses, *unused]):
-            self.summary.uses.append((self.name(at) or f"column {at + 1}", uses.get(at, "")))
+        unused = [
+            index
+            for index, name in enumerate(self.names)
+            if index not in uses and (name or self.sample(index))
+        ]
+        for index in sorted([*uses, *unused]):
+            self.summary.uses.append((self.name(index) or f"column {index + 1}", uses.get(index, "")))
         if unused:
-            self.note(f"Not used: {listed(self.name(at) or f'column {at + 1}' for at in unused)}.")
+            self.note(f"Not used: {listed(self.name(at) or f'column {index + 1}' for at in unused)}.")
 
     def _account_for_top(self, top: int) -> None:
         self.summary.skip("above the table", np.arange(1, top))

@@ -64,7 +64,8 @@ def open_json_lines(name: str, data: bytes) -> FrameTable:
         for line, text in enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8"), 1)
         if text.strip()
     )
-    lines, frames = [], []
+    lines: list[int] = []
+    frames: list[pd.DataFrame] = []
     while batch := list(itertools.islice(numbered, _JSON_LINES_AT_ONCE)):
         records = [_json_object(name, line, text) for line, text in batch]
         limits.CELLS.check(len(records) * len(set().union(*records)) * (len(frames) + 1), name)

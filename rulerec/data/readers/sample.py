@@ -43,16 +43,18 @@ class Sample:
     @cached_property
     def first(self) -> int:
         """The first column that is in use."""
-        return min((next(at for at, cell in enumerate(row.cells) if cell) for row in self.rows), default=0)
+        return min(
+            (next(index for index, cell in enumerate(row.cells) if cell) for row in self.rows), default=0
+        )
 
     @cached_property
     def width(self) -> int:
         """The length of the longest row."""
         return max((len(row.cells) for row in self.rows), default=0)
 
-    def column(self, at: int) -> list[str]:
+    def column(self, index: int) -> list[str]:
         """The cells of a column, blank ones too."""
-        return [row.cell(at) for row in self.rows]
+        return [row.cell(index) for row in self.rows]
 
     def filled(self, start: int = 0, stop: int | None = None) -> Counter[str]:
         """How often each text stands in some of the columns."""
@@ -89,6 +91,12 @@ class Sample:
         return sum(map(names.has_role, self.top.cells))
 
     @cached_property
+    def usual_names(self) -> list[str]:
+        """The column names as they are compared, if a row names a user or an order, and an item."""
+        named = (row.cells for row in self.rows if names.names_user_and_item(row.cells))
+        return [names.key(name) for name in next(named, [])]
+
+    @cached_property
     def has_matrix_header(self) -> bool | None:
         """Whether the first row names the columns of a matrix. None if that cannot be told."""
         if self.header is not None or not self.body.rows:
@@ -106,13 +114,15 @@ class Sample:
         """Whether the first row names the columns of a long table. None if that cannot be told."""
         if self.header is not None or not self.body.rows:
             return self.header
-        named = [(cell, self.body.column(at)) for at, cell in enumerate(self.top.cells[:50]) if cell]
+        named = [(cell, self.body.column(index)) for index, cell in enumerate(self.top.cells[:50]) if cell]
         above_numbers = [cell for cell, below in named if sum(map(is_numeral, below)) > 0.9 * len(below)]
         words = list(map(is_word, above_numbers))
         if self.n_roles or (words and all(words)):
             return True
         top = self.top.cells[self.first :]
-        if any(words) or not top[0] or top == [str(at) for at in range(len(top))]:  # as pandas numbers them
+        if (
+            any(words) or not top[0] or top == [str(index) for index in range(len(top))]
+        ):  # as pandas numbers them
             return None
         return False if above_numbers or any(cell in below for cell, below in named) else None
 
@@ -131,9 +141,9 @@ def are_distinct(cells: list[str]) -> bool:
 def numbered(cells: list[str]) -> list[int]:
     """The positions of the longest series such as "Item 1, Item 2, Item 3" or "0, 1, 2"."""
     series: dict[str, dict[int, int]] = {}
-    for at, cell in enumerate(cells):
+    for index, cell in enumerate(cells):
         if found := re.fullmatch(r"(\D*)([0-9]{1,4})", cell):
-            series.setdefault(found[1], {})[at] = int(found[2])
+            series.setdefault(found[1], {})[index] = int(found[2])
     counting = [
         s
         for s in series.values()

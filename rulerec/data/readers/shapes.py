@@ -29,10 +29,10 @@ def find_reading(table: Table, options: Options) -> Reading:
     header = True if is_named else options.header
     shape = options.shape or ("long" if options.named_columns else None)
     if shape in (None, "long") and header is not False:
-        at = _find_usual_names(rows[:1] if is_named else rows, rows, options)
-        if at is not None and (shape or not _only_seems_long(Sample(rows[at:]))):
-            return Reading(table, options, "long", rows[at:], True)
-        rows = rows[at:]
+        index = _find_usual_names(rows[:1] if is_named else rows, rows, options)
+        if index is not None and (shape or not _only_seems_long(Sample(rows[index:]))):
+            return Reading(table, options, "long", rows[index:], True)
+        rows = rows[index:]
 
     start_is_known = is_named or options.skip_lines is not None
     rows = _without_footer(rows if start_is_known else _without_comments(rows))
@@ -86,17 +86,17 @@ def _first_rows(table: Table, options: Options) -> list[Row]:
 
 
 def _with_one_header(rows: list[Row]) -> list[Row]:
-    rows = [row for at, row in enumerate(rows) if not (0 < at < 4 and _is_under_names(row, at))]
+    rows = [row for index, row in enumerate(rows) if not (0 < index < 4 and _is_under_names(row, index))]
     # pandas can write the name of a pivot table's rows on a line of its own, under the column names.
-    for at, (above, row) in enumerate(itertools.pairwise(rows[:3]), 1):
+    for index, (above, row) in enumerate(itertools.pairwise(rows[:3]), 1):
         is_alone = len(row.cells) == 1 < row.width and names.has_role(row.cells[0], "user", "order", "item")
-        if is_alone and names.has_role(above.cells[0]) and Sample(rows[at + 1 :]).holds_values(1):
-            return [above._replace(cells=row.cells + above.cells[1:]), *rows[at + 1 :]]
+        if is_alone and names.has_role(above.cells[0]) and Sample(rows[index + 1 :]).holds_values(1):
+            return [above._replace(cells=row.cells + above.cells[1:]), *rows[index + 1 :]]
     return rows
 
 
-def _is_under_names(row: Row, at: int) -> bool:
-    is_short_types = at == 1 and set(row.cells) <= set("dcs") and not are_distinct(row.cells)
+def _is_under_names(row: Row, index: int) -> bool:
+    is_short_types = index == 1 and set(row.cells) <= set("dcs") and not are_distinct(row.cells)
     return is_short_types or all(_UNDER_NAMES.fullmatch(cell) for cell in row.cells if cell)
 
 
@@ -105,18 +105,18 @@ def _find_usual_names(candidates: list[Row], rows: list[Row], options: Options) 
     given = {names.key(name) for name in (options.user, options.item) if isinstance(name, str)}
     given = {name for name in given if name and not name.isdigit()}
     top = list(enumerate(candidates[:_TITLE_ROWS]))
-    found = [at for at, row in top if given and given <= set(map(names.key, row.cells))]
+    found = [index for index, row in top if given and given <= set(map(names.key, row.cells))]
     found = found or [
-        at for at, row in top if names.names_user_and_item(row.cells) and not _is_basket(at, rows)
+        index for index, row in top if names.names_user_and_item(row.cells) and not _is_basket(index, rows)
     ]
     # A title block can say "Customer, all, Product, all" too. The header is the one with most known names.
-    return max(found, key=lambda at: Sample(rows[at:]).n_roles, default=None)
+    return max(found, key=lambda index: Sample(rows[index:]).n_roles, default=None)
 
 
-def _is_basket(at: int, rows: list[Row]) -> bool:
+def _is_basket(index: int, rows: list[Row]) -> bool:
     """A basket may hold a cart and a book. Unlike column names, those turn up again among other cells."""
-    named = set(filter(names.has_role, rows[at].cells))
-    again = any(row.cells != rows[at].cells and not named.isdisjoint(row.cells) for row in rows[at:])
+    named = set(filter(names.has_role, rows[index].cells))
+    again = any(row.cells != rows[index].cells and not named.isdisjoint(row.cells) for row in rows[index:])
     return len(named) == 2 and again and Sample(rows).is_ragged
 
 
@@ -155,7 +155,7 @@ def _count_title_rows(rows: list[Row]) -> int:
             len(filled) == 1 or (len(filled) == 2 and not is_numeral(filled[0]))
         )
 
-    at = next((at for at, row in enumerate(rows[:_TITLE_ROWS]) if not is_title(row)), 0)
-    rest = Sample(rows[at:])
+    index = next((index for index, row in enumerate(rows[:_TITLE_ROWS]) if not is_title(row)), 0)
+    rest = Sample(rows[index:])
     is_regular = len(rest.rows) >= 5 and len({row.width for row in rest.rows}) == 1 and not rest.is_ragged
-    return at if is_regular or rest.is_numbers_under_names else 0
+    return index if is_regular or rest.is_numbers_under_names else 0

@@ -144,7 +144,9 @@ class RowTable(Table):
 
     def _refuse_spare_cells(self, lines: Ints, rows: pa.ListArray, width: int) -> None:
         spare = pc.utf8_trim(pc.binary_join(pc.list_slice(rows, width), ""), PADDING)
-        for row in np.flatnonzero(pc.not_equal(spare, ""))[:1]:
+        is_filled = np.asarray(pc.not_equal(spare, ""))
+        if is_filled.any():
+            row = int(is_filled.argmax())
             raise DataError(
                 f"Line {lines[row]:,} of {self.name} has more cells than the table's {width} columns: "
                 f"{quoted(spare[row].as_py())} is left over. Put quotes around cells that hold the separator, "

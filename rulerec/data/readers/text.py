@@ -45,7 +45,8 @@ def as_utf8(name: str, data: bytes, encoding: str | None, option: str) -> tuple[
     marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     encoding = encoding or ("UTF-16" if marked else "UTF-8")
     try:
-        return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
+        utf8 = data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+        return data if utf8 == data else utf8, encoding  # keep no second copy
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         start = max(data.rfind(b"\n", 0, error.start) + 1, error.start - 40)

@@ -43,12 +43,7 @@ def seconds(reading: Reading, cells: pd.Series) -> Floats:
 
 def _days_and_clocks(reading: Reading, chunks: list[pa.Array]) -> Floats:
     """Few moments repeat, but their parts do. So each is cut at its first colon, and each part parsed once."""
-    halves = [
-        pc.split_pattern(pc.binary_join_element_wise(chunk, "", ":"), ":", max_splits=1) for chunk in chunks
-    ]
-    starts, rests = (
-        Column.of_texts(pa.chunked_array(pc.list_element(half, side) for half in halves)) for side in (0, 1)
-    )
+    starts, rests = (_side_of_colon(chunks, side) for side in (0, 1))
     is_timed = np.zeros(len(starts.texts), bool)
     is_timed[starts.codes[~rests.is_blank]] = True
 
@@ -65,6 +60,12 @@ def _days_and_clocks(reading: Reading, chunks: list[pa.Array]) -> Floats:
     return days[starts.codes] + seconds_of_day(pc.utf8_trim(clocks, ":").to_pandas())[codes]
 
 
+def _side_of_colon(chunks: list[pa.Array], side: int) -> Column:
+    ended = (pc.binary_join_element_wise(chunk, "", ":") for chunk in chunks)  # so that each has a colon
+    halves = (pc.split_pattern(chunk, ":", max_splits=1) for chunk in ended)
+    return Column.of_texts(pa.chunked_array(pc.list_element(half, side) for half in halves))
+
+
 def seconds_of_day(cells: pd.Series) -> Floats:
     """Seconds after midnight in UTC for times such as "2:30 PM" or "14:30+01:00". A blank is 0."""
     codes, texts, _ = Column.of(cells)
@@ -73,7 +74,8 @@ def seconds_of_day(cells: pd.Series) -> Floats:
         "1970-01-01", pc.replace_substring_regex(texts, "(GMT|UTC)([+-])", r"\2"), " "
     )
     found = [
-        _parse(moments[at : at + _AT_ONCE].to_pandas(), "mixed") for at in range(0, len(moments), _AT_ONCE)
+        _parse(moments[index : index + _AT_ONCE].to_pandas(), "mixed")
+        for index in range(0, len(moments), _AT_ONCE)
     ]
     return np.concatenate([np.empty(0), *found])[codes]
 

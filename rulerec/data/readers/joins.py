@@ -1,0 +1,102 @@
+"""Several tables as one: the pieces of a table in a row, and order lines beside their orders."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+import pandas as pd
+
+from rulerec.core.arrays import Ints
+from rulerec.core.errors import DataError
+from rulerec.data.readers import limits, names
+from rulerec.data.readers.cells import Column
+from rulerec.data.readers.options import ColumnName
+from rulerec.data.readers.questions import listed
+from rulerec.data.readers.reading import Reading
+from rulerec.data.readers.sample import Sample
+from rulerec.data.readers.table import Batch, FrameTable, RowTable, Table
+
+
+def stacked(name: str, tables: dict[str, Table]) -> Table:
+    """Files or sheets as one table, with the lines counted on from each to the next."""
+    form = f"{next(iter(tables.values())).form}, from {listed(tables, 4)} in a row"
+    samples = [Sample(table.head(most=30)) for table in tables.values()]
+    frames = {path: table.frame for path, table in tables.items() if isinstance(table, FrameTable)}
+    if len(frames) == len(tables) and len({frozenset(sample.usual_names) for sample in samples}) == 1:
+        limits.ROWS.check(sum(map(len, frames.values())), name)
+        whole = pd.concat(
+            (frame.assign(**partition(path)) for path, frame in frames.items()), ignore_index=True
+        )
+        return FrameTable.of(name, form, whole)
+    headers = {tuple(sample.usual_names) for sample in samples if sample.usual_names}
+    if frames or len(headers) > 1 or any(map(partition, tables)):
+        raise DataError(f"{listed(tables, 4)} differ in their format or columns. Join them into one table.")
+
+    # Usual column names are skipped wherever they come again. Others are known by starting every piece.
+    tops = [sample.top for sample in samples if sample.rows]
+    start_alike = all(top.cells == tops[0].cells and len(top.cells) > 1 for top in tops)
+    header_line = tops[0].line if tops and start_alike and not headers else 0
+    pieces = [table for table in tables.values() if isinstance(table, RowTable)]
+    return replace(pieces[0], name=name, form=form, batches=lambda: _in_a_row(name, pieces, header_line))
+
+
+def _in_a_row(name: str, pieces: list[RowTable], header_line: int) -> Iterator[Batch]:
+    last = 0
+    for piece in pieces:
+        before = last
+        for lines, rows in piece.batches():
+            last = before + int(lines[-1])
+            limits.ROWS.check(last, name)
+            is_new = lines > (header_line if before else 0)
+            if is_new.any():
+                yield lines[is_new] + before, rows.filter(is_new)
+
+
+def partition(path: str) -> dict[str, str]:
+    """The columns that Hive's folders, such as year=2024, stand for."""
+    folders = [folder for folder in PurePosixPath(path).parts[:-1] if "=" in folder]
+    pairs = [folder.replace("__HIVE_DEFAULT_PARTITION__", "").split("=", 1) for folder in folders]
+    return {unquote(column): unquote(value) for column, value in pairs}
+
+
+def join_orders(lines: Reading, orders: Reading, given: ColumnName | None) -> FrameTable:
+    """The order lines, with the columns of the orders table beside them. `given` is the lines' column of orders."""
+    own = names.find("order", lines.names) if given is None else lines.position("order", given)
+    keys = [names.key(name) for name in orders.names]
+    wanted = [names.key(lines.name(own)), *names.ROLES["order"], "id"]
+    other = next((keys.index(key) for key in wanted if key in keys), None)
+    if own is None or other is None:
+        name = (lines if own is None else orders).table.name
+        raise DataError(f"{name} has no column such as order_id, by which to join the lines to their orders.")
+
+    numbers, frame = _whole(lines)
+    _, beside = _whole(orders)
+    # Both sides go by the cleaned id, so that 17.0 finds 17.
+    beside.index = pd.Index(Column.of(beside[other]).axis().values())
+    beside = beside[beside.index.notna() & ~beside.index.duplicated(keep="last")]
+    ids = pd.Index(Column.of(frame[own]).axis().values())
+    if not ids.isin(beside.index).any():
+        raise DataError(f"{orders.table.name} has none of the orders. Check that the tables belong together.")
+
+    # An order's total or count is not that of a line.
+    left_out = {
+        keys[other],
+        *map(names.key, lines.names),
+        *names.ROLES["total"],
+        *names.ROLES["price"],
+        *names.ROLES["count"],
+    }
+    added = [column for column, key in enumerate(keys) if key not in left_out]
+    frame = pd.concat([frame, beside[added].reindex(ids).reset_index(drop=True)], axis=1)
+    frame.columns = pd.Index([*lines.names, *map(orders.name, added)])
+    if unused := [name for column, name in enumerate(orders.names) if column not in (other, *added)]:
+        lines.note(f"Not used from {orders.table.name}: {listed(unused)}.")
+    form = f"{lines.table.form}, joined to {orders.table.name} by {lines.label(own)}"
+    return FrameTable(lines.table.name, form, frame, numbers, lines.keeps_types)
+
+
+def _whole(reading: Reading) -> tuple[Ints, pd.DataFrame]:
+    width = len(reading.names)
+    lines, columns = reading.table.columns(reading.start, width, range(width))
+    return lines, pd.DataFrame({column: cells.reset_index(drop=True) for column, cells in columns.items()})
