@@ -74,18 +74,22 @@ def settle_guests(reading: Reading, roles: Roles, entries: Entries) -> None:
         raise AmbiguousFileError(
             f"{found} is blank in most rows. Whose baskets count?", "user", by_order | by_customer
         )
-    if (guest := _likely_guest(users, entries.columns.get("order"))) is not None:
+    if (guest := _likely_guest(users, entries.columns["item"], entries.columns.get("order"))) is not None:
         answers: Answers = {"Any guest": {"guests": [guest]}, "One real user": {"guests": []}}
         share = users.among([guest]).mean()
         question = f"{found} has {quoted(guest)} in {share:.0%} of the rows. Is that one user, or any guest?"
         raise AmbiguousFileError(question, "guests", answers | by_order)
 
 
-def _likely_guest(users: Column, orders: Column | None) -> str | None:
+def _likely_guest(users: Column, items: Column, orders: Column | None) -> str | None:
     counts = pd.Series(users.counts(), users.texts.to_pandas()).drop("", errors="ignore")
     top = counts.nlargest(3)
     if len(top) == 3 and top.iloc[0] >= max(20, counts.sum() / 2, 5 * top.iloc[1]):
-        return top.index[0]
+        is_varied = (
+            len(np.unique(items.codes[users.among(top.index[:1])])) >= 10
+        )  # unlike one person's refills
+        if is_varied:
+            return top.index[0]
     named = counts[matches(pa.array(counts.index, pa.string()), f"(?i){_GUESTS}")]
     if (named > 1).any():
         return named.idxmax()
