@@ -9,6 +9,7 @@ browsers share the machine with the server, so the server's share of each click 
 import argparse
 import asyncio
 import random
+import re
 import shutil
 import time
 from dataclasses import dataclass, field
@@ -24,8 +25,8 @@ QUICK = "--students 1 --minutes 0.3 --calm"  # the arguments of a run of a few s
 
 _HEADINGS = {
     "Recommendations": "Recommended for User {}",
-    "Neighbors": "People like User {}",
-    "Rules": "most like User {}.",
+    "Neighbors": "Viewers like User {}",
+    "Rules": "most like User {}",
 }
 _THINKING_SECONDS = (8, 16)
 
@@ -64,13 +65,13 @@ async def study(page: Page, user: int, until: float, record: Record) -> None:
                 target = page.get_by_role("link", name=here, exact=True)
             else:
                 user = (user + 30) % 660 + 1
-                await page.get_by_placeholder("users by taste or id").fill(str(user))
-                target = page.get_by_role("button", name="Choose").first
+                await page.get_by_role("combobox", name="User").fill(str(user))
+                target = page.get_by_role("option", name=re.compile(rf"^User {user}\b")).first
                 await target.wait_for()
                 await page.wait_for_function(IDLE, polling=100)
             start = time.perf_counter()
             await target.dispatch_event("click")
-            await page.get_by_text(_HEADINGS[here].format(user)).wait_for()
+            await page.get_by_text(_HEADINGS[here].format(user)).first.wait_for()
             await page.wait_for_function(IDLE, polling=50)
             record.painted.append(1000 * (time.perf_counter() - start))
             record.answered.append(await page.evaluate("window.answered - window.asked"))
@@ -84,7 +85,7 @@ async def study(page: Page, user: int, until: float, record: Record) -> None:
 async def evaluate_repeatedly(page: Page, until: float) -> int:
     runs = 0
     while time.monotonic() < until:
-        await page.get_by_role("button", name="Run it again").click()
+        await page.get_by_role("button", name=re.compile("Run (it again|the evaluation)")).click()
         await page.get_by_role("button", name="Cancel").wait_for()
         runs += 1
         while time.monotonic() < until and await page.get_by_role("button", name="Cancel").count():
@@ -97,7 +98,7 @@ async def lesson(url: str, pid: int, students: int, minutes: float, evaluating: 
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
         pages = [await join(browser, f"{url}/?user={user}") for user in range(1, students + 1)]
-        heavy = await join(browser, f"{url}/evaluation")
+        heavy = await join(browser, f"{url}/evaluation?test=all")
         record, until = Record(), time.monotonic() + 60 * minutes
         tasks = asyncio.gather(
             evaluate_repeatedly(heavy, until if evaluating else 0),

@@ -6,7 +6,7 @@ from app_text import button, drawn, page_text, texts_in
 import rulerec as rr
 from rulerec.viz.parts import percent
 
-AMELIE = 4973
+USER, AMELIE = 515, 4973
 
 
 def shares(app):
@@ -15,7 +15,7 @@ def shares(app):
     return {name: float(figure.strip("<%").replace("−", "-")) for name, _, figure in rows}
 
 
-def first_why(model, user=42):
+def first_why(model, user=USER):
     return model.explain(user, model.recommend(user)["item_id"][0])
 
 
@@ -23,7 +23,7 @@ def first_why(model, user=42):
 @pytest.mark.parametrize("view", ["item", "rule", "neighbor"])
 def test_each_view_shows_the_librarys_parts_as_shares_that_add_up(open_app, fitted, method, view):
     why = first_why(fitted(method))
-    shown = shares(open_app("why", user=42, method=method, why_view=view))
+    shown = shares(open_app("why", user=USER, method=method, why_view=view))
     largest = getattr(why, f"by_{view}")().iloc[0]
     name, share = next(iter(shown.items()))
     assert name.startswith(largest["rule" if view == "rule" else "source"])
@@ -34,7 +34,7 @@ def test_each_view_shows_the_librarys_parts_as_shares_that_add_up(open_app, fitt
 @pytest.mark.parametrize("method", ["weighted", "nrr", "global", "knn", "popular"])
 def test_the_people_shown_are_the_people_quoted(open_app, fitted, method):
     why = first_why(fitted(method))
-    app = open_app("why", user=42, method=method)
+    app = open_app("why", user=USER, method=method)
     assert why.reason in page_text(app)
     first_crowd = texts_in(app, "div", "rr-crowd")[0]
     assert f"Of the {why.quote.antecedent_count:,} " in first_crowd
@@ -44,23 +44,23 @@ def test_the_people_shown_are_the_people_quoted(open_app, fitted, method):
 def test_a_small_crowd_has_a_figure_for_each_person(open_app, fitted):
     why = first_why(fitted("weighted"))
     rule = why.rows[0]
-    markup = drawn(open_app("why", user=42, method="weighted", why_view="rule"))
+    markup = drawn(open_app("why", user=USER, method="weighted", why_view="rule"))
     assert markup.count('class="rr-figure on" title=') == rule.neighbor_count
     assert markup.count('class="rr-figure" title=') == rule.neighbor_antecedent_count - rule.neighbor_count
 
 
 def test_the_flow_names_the_same_shares_as_the_bars(open_app):
-    in_bars = shares(open_app("why", user=42, method="nrr"))
-    in_flow = shares(open_app("why", user=42, method="nrr", why_view="flow"))
+    in_bars = shares(open_app("why", user=USER, method="nrr"))
+    in_flow = shares(open_app("why", user=USER, method="nrr", why_view="flow"))
     in_both = in_bars.keys() & in_flow.keys()
     assert len(in_both) >= 3
     assert all(in_bars[name] == in_flow[name] for name in in_both)
 
 
 def test_why_not_gives_the_librarys_cause(open_app, fitted):
-    app = open_app("why", user=42, item=AMELIE)
+    app = open_app("why", user=USER, item=AMELIE)
     assert texts_in(app, "h1") == [f"Why not {fitted().ratings.label(AMELIE)}?"]
-    assert fitted().why_not(42, AMELIE).reason in page_text(app)
+    assert fitted().why_not(USER, AMELIE).reason in page_text(app)
 
 
 def test_a_card_of_the_popular_fallback_is_explained_as_listed(open_app):
@@ -71,7 +71,7 @@ def test_a_card_of_the_popular_fallback_is_explained_as_listed(open_app):
 
 def test_taking_back_the_likes_takes_the_item_off_the_cards(open_app, fitted):
     title = first_why(fitted()).title
-    app = button(open_app("why", user=42, why_view="change"), "Take them back and see").click().run()
+    app = button(open_app("why", user=USER, why_view="change"), "Take them back and see").click().run()
     assert f"✕ {title}" in page_text(app)
     assert not any(title in heading for heading in texts_in(app, "h2"))
 
@@ -98,7 +98,9 @@ def test_without_a_counterfactual_it_shows_the_likes_that_lower_the_item_most(op
 
 def test_recency_trend_and_repeats_are_shown_with_their_counts(open_app, fitted):
     older = next(source for source in first_why(fitted()).sources() if source.row.recency < 0.9)
-    assert f"so it counts {older.row.recency:.0%}" in page_text(open_app("why", user=42, part=older.item_id))
+    assert f"so it counts {older.row.recency:.0%}" in page_text(
+        open_app("why", user=USER, part=older.item_id)
+    )
 
     model = fitted(data="supermarket")
     trend = model.trend(model.recommend(1149)["item_id"][0])
