@@ -70,3 +70,9 @@ def test_an_array_has_no_entry_where_it_is_zero(kind):
         ("1", "0"): 1,
         ("1", "1"): 1,
     }
+
+
+def test_a_tuple_is_one_id_under_the_plain_names_and_a_basket_elsewhere():
+    pairs = [("shirt", "M"), ("shirt", "L")]
+    assert set(from_frame(pd.DataFrame({"user_id": [0, 1], "item_id": pairs})).item_ids) == set(pairs)
+    assert set(from_frame(pd.DataFrame({"order": [0, 1], "items": pairs})).item_ids) == {"shirt", "M", "L"}

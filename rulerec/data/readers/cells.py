@@ -33,6 +33,10 @@ _ACCOUNTING = re.compile(r"\((.*[0-9].*)\)|([0-9.,]*[0-9])-")  # (2.50) and 2.50
 _WHOLE_AS_FLOAT = r"^((0|[1-9][0-9]{0,14})[.,]00?|[0-9]([.,][0-9]+)?[eE]\+(0[0-9]|1[0-4]))?$"
 
 
+class ItemList(tuple):
+    """A cell that lists items. Unlike a list, it can be hashed."""
+
+
 class Column(NamedTuple):
     """Cell `n` holds `texts[codes[n]]`. If the cells were not text, `typed` holds what each text stands for."""
 
@@ -46,7 +50,7 @@ class Column(NamedTuple):
         if holds_text(cells) and not exact:
             return cls.of_texts(pa.chunked_array(pa.array(cells)))
         if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
-            cells = pd.Series([_hashable(cell) for cell in cells], dtype=object)
+            cells = pd.Series([_hashable(cell, exact) for cell in cells], dtype=object)
         codes, distinct = pd.factorize(cells)
         codes[codes < 0] = len(distinct)  # a blank gets the last text
         typed = np.fromiter([*map(_without_fraction, distinct.tolist()), None], object)
@@ -122,7 +126,7 @@ def cell_text(cell: Any) -> str:
     """Any cell as text: 17850.0 is "17850", a list is "tea|jam", and None is blank."""
     if isinstance(cell, str):
         return cell
-    if isinstance(cell, list | tuple | set | frozenset | np.ndarray):
+    if isinstance(cell, ItemList | list | set | np.ndarray):
         return "|".join(map(cell_text, cell))
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace")
@@ -134,9 +138,11 @@ def _without_fraction(cell: Any) -> Any:
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
 
 
-def _hashable(cell: Any) -> Any:
-    if isinstance(cell, list | tuple | set | frozenset | np.ndarray):
-        return tuple(map(_hashable, cell.tolist() if isinstance(cell, np.ndarray) else cell))
+def _hashable(cell: Any, exact: bool) -> Any:
+    """Among exact ids, a tuple such as ("shirt", "M") is one id."""
+    if isinstance(cell, list | set | np.ndarray) or (isinstance(cell, tuple | frozenset) and not exact):
+        parts = cell.tolist() if isinstance(cell, np.ndarray) else cell
+        return ItemList(_hashable(part, exact) for part in parts)
     return str(cell) if isinstance(cell, dict) else cell
 
 

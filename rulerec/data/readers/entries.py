@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.errors import DataError
 from rulerec.data.readers import limits, names
-from rulerec.data.readers.cells import NO_ID, Column, is_word, matches
+from rulerec.data.readers.cells import NO_ID, Column, ItemList, is_word, matches
 from rulerec.data.readers.options import NONE
 from rulerec.data.readers.questions import AmbiguousFileError, quoted
 from rulerec.data.readers.reading import Reading
@@ -121,8 +121,8 @@ class Grid:
 def split_lists(reading: Reading, entries: Entries, expected: bool) -> None:
     """Where a cell lists several items, make an entry of each. `expected`: the column's name says so."""
     codes, texts, typed = entries.columns["item"]
-    if typed is not None and any(isinstance(cell, tuple) for cell in typed):
-        lists = [cell if isinstance(cell, tuple) and cell else (cell or None,) for cell in typed]
+    if typed is not None and any(isinstance(cell, ItemList) for cell in typed):
+        lists = [(cell or (None,)) if isinstance(cell, ItemList) else (cell,) for cell in typed]
         sizes = np.array([len(cell) for cell in lists])
         parts = Column.of(pd.Series([part for cell in lists for part in cell], dtype=object))
         if parts.matches(r"^\{'.*': ").any():

@@ -32,13 +32,16 @@ def stacked(name: str, tables: dict[str, Table]) -> Table:
     headers = {tuple(sample.usual_names) for sample in samples if sample.usual_names}
     if frames or len(headers) > 1 or any(map(partition, tables)):
         raise DataError(f"{listed(tables, 4)} differ in their format or columns. Join them into one table.")
+    pieces = [table for table in tables.values() if isinstance(table, RowTable)]
+    header_line = 0 if headers else _shared_first_line(samples)  # usual names are skipped later
+    return replace(pieces[0], name=name, form=form, batches=lambda: _in_a_row(name, pieces, header_line))
 
-    # Usual column names are skipped wherever they come again. Others are known by starting every piece.
+
+def _shared_first_line(samples: list[Sample]) -> int:
+    """The line of a first row that starts every piece, and so names the columns. Else 0."""
     tops = [sample.top for sample in samples if sample.rows]
     start_alike = all(top.cells == tops[0].cells and len(top.cells) > 1 for top in tops)
-    header_line = tops[0].line if tops and start_alike and not headers else 0
-    pieces = [table for table in tables.values() if isinstance(table, RowTable)]
-    return replace(pieces[0], name=name, form=form, batches=lambda: _in_a_row(name, pieces, header_line))
+    return tops[0].line if tops and start_alike else 0
 
 
 def _in_a_row(name: str, pieces: list[RowTable], header_line: int) -> Iterator[Batch]:
