@@ -9,16 +9,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from propcache import cached_property
-from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.ranking import top_positive
 from rulerec.data import search
+from rulerec.data.kinds import Kinds, broad_kinds, narrow_kinds
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.data.words import Words
 
-# An attribute with more distinct values than this describes items, but not tastes.
-_MOST_KINDS = 300
 _FEW_USERS = 20  # too few to choose among
 _STARTERS = 6
 _MOST_PARTS = 10  # of a query that is a list
@@ -43,7 +41,8 @@ class Portrait(NamedTuple):
         if self.n_ratings > self.n_likes:
             sentence += f" of {self.n_ratings:,} rated"
         if self.kinds:
-            sentence += f", with a taste for {' and '.join(self.kinds)}"
+            joint = ", and for " if any(" and " in kind for kind in self.kinds) else " and "
+            sentence += f", with a taste for {joint.join(self.kinds)}"
         return f"{sentence}."
 
     @property
@@ -64,7 +63,7 @@ def user_name(user_id: object, ratings: Ratings) -> str:
 
 def describe_item(ratings: Ratings, item: int) -> str:
     """The item's genres or categories."""
-    return ", ".join(Tastes.of(ratings).kinds_of(item))
+    return ", ".join(Tastes.of(ratings).categories.of(item))
 
 
 class Tastes:
@@ -77,22 +76,26 @@ class Tastes:
 
     def __init__(self, ratings: Ratings) -> None:
         self.ratings = ratings
-        self.kinds, self._item_kinds = _kinds(ratings.items)
+        self.kinds = broad_kinds(ratings.items)
+        self._item_kinds = self.kinds.table.toarray()
         self._usual_shares = ratings.like_counts @ self._item_kinds / max(ratings.likes.nnz, 1)
         # A telling favorite is one that people know, but that not everyone likes.
         share = ratings.like_counts / (ratings.like_counts.max() + 1)
         self._telling = np.sqrt(share) * (1 - share)
 
-    def kinds_of(self, item: int) -> list[str]:
-        """The genres or categories of the item at this position."""
-        return self.kinds[self._item_kinds[item] > 0].tolist()
+    @cached_property
+    def categories(self) -> Kinds:
+        """The finest kinds that the data has: a shop's categories, where `kinds` are its departments."""
+        return narrow_kinds(self.ratings.items, self.kinds)
 
     def portrait(self, profile: Profile, n_favorites: int = 5) -> Portrait:
         """The two kinds that someone likes most beyond the usual, and their most telling favorites."""
         liked = profile.liked
         order = np.lexsort((-self._telling[liked], -profile.values[profile.is_like]))
         excess = self._item_kinds[liked].sum(axis=0) / max(len(liked), 1) - self._usual_shares
-        kinds = [self.kinds[kind] for kind in np.argsort(-excess, kind="stable")[:2] if excess[kind] > 0]
+        kinds = [
+            self.kinds.names[kind] for kind in np.argsort(-excess, kind="stable")[:2] if excess[kind] > 0
+        ]
         name = "You" if profile.user is None else user_name(profile.user_id, self.ratings)
         favorites = self.ratings.labels[liked[order[:n_favorites]]].tolist()
         return Portrait(name, kinds, favorites, len(liked), len(profile.items), self.ratings.words)
@@ -114,7 +117,7 @@ class Tastes:
         if len(pool) > _FEW_USERS:
             low, high = np.quantile(sizes[pool], [0.6, 0.9], method="nearest")
             pool = pool[(sizes[pool] >= low) & (sizes[pool] <= high)][:2000]
-        if len(pool) <= _FEW_USERS or not len(self.kinds):
+        if len(pool) <= _FEW_USERS or not len(self.kinds.names):
             return pool[:_STARTERS].tolist()
         shares = ratings.likes[pool] @ self._item_kinds / sizes[pool, None]
         excess = shares - self._usual_shares
@@ -176,7 +179,7 @@ class Tastes:
 
     @cached_property
     def _kind_names(self) -> search.TextIndex:
-        return search.TextIndex(self.kinds)
+        return search.TextIndex(self.kinds.names)
 
     @cached_property
     def _user_ids(self) -> search.TextIndex:
@@ -195,17 +198,3 @@ def compare(profile: Profile, other: Profile) -> pd.DataFrame:
     }
     order = np.argsort(-profile.ratings.like_counts[items], kind="stable")
     return pd.DataFrame(columns).iloc[order].reset_index(drop=True)
-
-
-def _kinds(items: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The values of the first attribute that sorts items into kinds, and an items × kinds table of 0 and 1."""
-    for column in items.drop(columns="title").select_dtypes(exclude=["number", "datetime", "bool"]):
-        codes, combinations = pd.factorize(items[column])
-        parts = pd.Series(combinations.astype(str)).str.split("|").explode().str.strip()
-        parts = parts[(parts != "") & ~parts.str.fullmatch(r"[\d.,\s-]+")]
-        kinds, names = pd.factorize(parts)
-        if 1 < len(names) <= min(_MOST_KINDS, len(items) / 2):
-            shape = len(combinations) + 1, len(names)  # the last row is for items without a value
-            table = sparse.coo_array((np.ones(len(kinds), bool), (parts.index, kinds)), shape).toarray()
-            return names.to_numpy(object), table[codes].astype(np.float32)
-    return np.empty(0, object), np.zeros((len(items), 0), np.float32)

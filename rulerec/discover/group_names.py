@@ -61,7 +61,7 @@ class _Describer:
     def __init__(self, ratings: Ratings, items: list[int]) -> None:
         tastes = Tastes.of(ratings)
         self.titles = {item: short_title(ratings.titles[item]) for item in items}
-        self.categories = {item: tastes.kinds_of(item) for item in items}
+        self.categories = {item: tastes.kinds.of(item) for item in items}
         self.phrases = {item: _phrases(self.titles[item]) for item in items}
         self.decades = {
             item: [f"{start}0s" for start in _YEAR.findall(ratings.titles[item])] for item in items

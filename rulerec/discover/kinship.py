@@ -2,7 +2,6 @@
 
 import re
 
-import numpy as np
 import pandas as pd
 from scipy import sparse
 
@@ -24,18 +23,8 @@ def title_words(title: str) -> list[str]:
 
 
 def categories(ratings: Ratings) -> sparse.csr_array:
-    """Items × `Tastes.kinds`, with a 1 where an item is of that genre or category."""
-
-    def build() -> sparse.csr_array:
-        tastes = Tastes.of(ratings)
-        columns = {kind: column for column, kind in enumerate(tastes.kinds)}
-        table = sparse.lil_array((ratings.n_items, len(columns)), dtype=np.int32)
-        for item in range(ratings.n_items if columns else 0):
-            for kind in tastes.kinds_of(item):
-                table[item, columns[kind]] = 1
-        return table.tocsr()
-
-    return ratings.derived.get("categories", build)
+    """Items × the finest genres or categories, with a 1 where an item is of that one."""
+    return Tastes.of(ratings).categories.table
 
 
 def families(ratings: Ratings) -> Ints:
@@ -55,7 +44,7 @@ def families(ratings: Ratings) -> Ints:
 
 def has_categories(ratings: Ratings) -> bool:
     """Whether the item table sorts the items into genres or categories."""
-    return len(Tastes.of(ratings).kinds) > 0
+    return categories(ratings).shape[1] > 0
 
 
 def has_variants(ratings: Ratings) -> bool:

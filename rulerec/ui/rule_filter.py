@@ -8,7 +8,7 @@ import streamlit as st
 import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data.taste import Tastes
-from rulerec.discover.kinship import categories, has_categories, has_variants
+from rulerec.discover.kinship import has_categories, has_variants
 from rulerec.learn.glossary import help_text
 from rulerec.mining.measures import MEASURES
 from rulerec.ui import link
@@ -202,15 +202,21 @@ def _chosen(side: str, ratings: rr.Ratings) -> tuple[list[Id], list[str]]:
     items = [
         ratings.item_ids[ratings.item_index(item)] for item in link.texts(side) if ratings.has_item(item)
     ]
-    return items, [kind for kind in link.texts(f"{side}_kind") if kind in Tastes.of(ratings).kinds]
+    return items, [kind for kind in link.texts(f"{side}_kind") if kind in _all_kinds(ratings)]
+
+
+def _all_kinds(ratings: rr.Ratings) -> list[str]:
+    """The broad kinds, such as departments, and then the finer categories."""
+    tastes = Tastes.of(ratings)
+    return list(dict.fromkeys([*tastes.kinds.names, *tastes.categories.names]))
 
 
 def _all_items(side: str, ratings: rr.Ratings) -> list[Id]:
     """The items that are chosen for a side, alone or by their category."""
     items, kinds = _chosen(side, ratings)
     if kinds:
-        is_chosen = np.isin(Tastes.of(ratings).kinds, kinds).astype(int)
-        items += ratings.item_ids[categories(ratings) @ is_chosen > 0].tolist()
+        tastes = Tastes.of(ratings)
+        items += ratings.item_ids[tastes.kinds.members(kinds) | tastes.categories.members(kinds)].tolist()
     return list(dict.fromkeys(items))
 
 
@@ -220,7 +226,7 @@ def _item_box(side: str, source: Source) -> None:
     chosen, kinds = _chosen(side, ratings)
     chosen_items = {ratings.label(item): item for item in chosen}
     items = chosen_items | source.cached(("offered", side), lambda: _offered(source, side))
-    kind_of = {_CATEGORY + kind: kind for kind in [*kinds, *tastes.kinds[:_OPTIONS].tolist()]}
+    kind_of = {_CATEGORY + kind: kind for kind in [*kinds, *_all_kinds(ratings)[:_OPTIONS]]}
     key = f"rule_{side}"
 
     def store() -> None:

@@ -4,6 +4,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import rulerec as rr
+from rulerec.data.taste import describe_item
 from rulerec.discover import holding, kinship
 from rulerec.discover.related import holders
 
@@ -84,6 +85,19 @@ def test_its_own_category_and_its_colors_can_be_left_out():
     plain = ratings_of([["tea", "jam"]] * 2 + [["soap"]])
     assert (kinship.has_categories(plain), kinship.has_variants(plain)) == (False, False)
     assert rr.related(plain, "tea", same_category=False)["item_id"].tolist() == ["jam"]
+
+
+def test_its_category_is_the_finest_that_the_data_has():
+    columns = {
+        "item_id": range(8),
+        "title": list("abcdefgh"),
+        "department": ["Food"] * 4 + ["Home"] * 4,
+        "brand": list("WXYZWXYZ"),
+        "Category": ["Tea", "Tea", "Jam", None, "Soap", "Soap", "Soap", "Soap"],
+    }
+    ratings = ratings_of([[0, 1, 2, 3, 4]] * 5 + [[5, 6, 7]] * 5, pd.DataFrame(columns))
+    assert set(rr.related(ratings, 0, same_category=False)["item_id"]) == {2, 3, 4}
+    assert [describe_item(ratings, item) for item in (0, 3)] == ["Tea", ""]
 
 
 def test_an_unknown_item_is_named(baskets):
