@@ -6,7 +6,7 @@ from rulerec.ui import code, rule_explorer, rule_sets, rule_source, rule_thresho
 
 visit = shell.enter()
 
-top = st.container(horizontal=True, vertical_alignment="bottom")
+top = st.container(horizontal=True)
 heading = top.empty()
 has_own_rules = capabilities.has_itemsets(visit.model) and len(visit.profile.items) > 0
 with top, st.container(width=250):

@@ -61,6 +61,7 @@ def draw(visit: Visit, rules: rr.BusinessRules, draft: Draft) -> bool:
     with st.container(horizontal=True):
         name = _name(rules, draft)
         strength = _strength(draft, action)
+    problem = st.container()  # above the buttons, since below them may be off the screen
     # The buttons have no callbacks, which would miss a value that was typed just before the click.
     with st.container(horizontal=True):
         is_ready = bool(subject.get("items") or subject.get("values"))
@@ -72,7 +73,8 @@ def draw(visit: Visit, rules: rr.BusinessRules, draft: Draft) -> bool:
         rule = rr.BusinessRule(name, action, if_likes=tuple(draft.if_likes), **subject, **strength)
         kept_rules.keep(visit.dataset, rules.replace(old.name, rule) if old else rules.add(rule))
     except rr.RulerecError as error:
-        widgets.notice(str(error), "warning")
+        with problem:
+            widgets.notice(str(error), "warning")
         return False
     return True
 

@@ -50,7 +50,7 @@ class Panel:
     tables: list[TableOffer]
 
 
-def groups(drawing: Drawing | None, basis: Basis) -> Panel:
+def groups(drawing: Drawing | None, basis: Basis, noun: str) -> Panel:
     """The table of the groups. A click on one shows it on the map, and a second click all again."""
     islands = drawing.islands if drawing else []
     chosen = link.choice("group", [None, *(island.group for island in islands)], None)
@@ -59,8 +59,7 @@ def groups(drawing: Drawing | None, basis: Basis) -> Panel:
         link.put(group=None if click["group"] == link.text("group") else click["group"])
 
     if islands:
-        noun = basis.ratings.words.items.capitalize()
-        clickable.show(item_map.macros.groups(islands, chosen, noun), "groups", choose)
+        clickable.show(item_map.macros.groups(islands, chosen, noun.capitalize()), "groups", choose)
     tables = [
         TableOffer("The groups", "groups", lambda: group_table(rr.item_map(basis.ratings))),
         _whole_catalog(basis.ratings),

@@ -39,7 +39,11 @@ def explore(visit: Visit) -> None:
 
     picture, beside = st.container(key="explorer").columns([2.15, 1])
     with beside, st.container(gap="xsmall"):
-        panel = item_panels.groups(drawing, basis) if focus is None else item_panels.one_item(basis, focus)
+        panel = (
+            item_panels.groups(drawing, basis, visit.ratings.words.items)
+            if focus is None
+            else item_panels.one_item(basis, focus)
+        )
     if with_person:
         panel.marks.liked = visit.profile.likes
         panel.marks.recommended = visit.offer.items["item_id"].tolist()

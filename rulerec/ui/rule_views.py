@@ -170,7 +170,7 @@ def versus(selection: Selection, visit: Visit) -> None:
         sentences.append(
             f"{left_out:,} of the best {compared.n_rules:,} cannot be compared: no neighbor has their left side."
         )
-    if groups.n_neighbors:
+    if groups.n_neighbors and compared.here > compared.there:
         sentences.append(
             "These rules were picked for holding among the neighbors, which flatters them there."
         )

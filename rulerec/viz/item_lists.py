@@ -9,8 +9,10 @@ from markupsafe import Markup
 from rulerec.core.arrays import Id
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import user_name
+from rulerec.discover.bundles import MOSTLY
 from rulerec.discover.group_names import short_title
 from rulerec.discover.holding import users_holding
+from rulerec.explain.wording import percent
 from rulerec.mining.significance import CHANCE, SIGNIFICANCE, SOLID_COUNT, THIN
 from rulerec.viz.fragments import TEMPLATES
 from rulerec.viz.item_link import item_link
@@ -40,13 +42,13 @@ def partners(ratings: Ratings, item_id: Id, related: pd.DataFrame, opened: Id | 
     rows = []
     for row in related.to_dict("records"):
         is_real = row["p_adjusted"] <= SIGNIFICANCE
-        strength = f"{row['lift']:,.1f} × usual" + (f", {THIN}" if row["count"] < SOLID_COUNT else "")
+        strength = f"{_times(row['lift'])} × usual" + (f", {THIN}" if row["count"] < SOLID_COUNT else "")
         partner = Partner(
             str(row["item_id"]),
             item_link(row["item_id"], ratings.label(row["item_id"])),
             row["confidence"],
             row["consequent_count"] / ratings.n_users,
-            _percent(row["confidence"]),
+            percent(row["count"], row["antecedent_count"]),
             f"{row['count']:,} of {row['antecedent_count']:,}",
             strength if is_real else CHANCE,
             is_real,
@@ -87,13 +89,14 @@ def bundles(ratings: Ratings, table: pd.DataFrame) -> str:
             "names": [item_link(item_id, orders.label(item_id)) for item_id in [row["lead_id"], *others]],
             "revenue": f"{ratings.currency or ''}{row.get('revenue', 0):,.0f}",
             "length": max(row[worth], 0) / max(table[worth].max(), 1e-9),
-            "lift": f"{row['lift']:,.1f}",
-            "attach_rate": _percent(row["attach_rate"]),
+            "lift": _times(row["lift"]),
+            "attach_rate": percent(row["orders"], row["lead_orders"]),
             "is_real": row["p_adjusted"] <= SIGNIFICANCE,
+            "is_mostly_one_buyer": row["top_buyer_share"] > MOSTLY,
         }
         rows.append(counts | words)
     return macros.bundles(rows, "Orders" if ratings.has_orders else "Baskets", "revenue" in table)
 
 
-def _percent(share: float) -> str:
-    return f"{share:.1%}" if share < 0.01 else f"{share:.0%}"
+def _times(lift: float) -> str:
+    return f"{lift:.1f}" if lift < 10 else f"{lift:,.0f}"

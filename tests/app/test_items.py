@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 import rulerec as rr
 from benchmarks.serving import settle
 from rulerec.ui.datasets import Dataset
+from rulerec.viz import item_lists
 
 expect.set_options(timeout=30_000)
 
@@ -173,3 +174,10 @@ def test_from_a_name_to_the_map_whose_labels_never_collide(visitor):
     expect(page.locator(".rr-partners li")).to_have_count(10)
     settle(page)
     assert "focus=" in page.url
+
+
+def test_a_bundle_that_is_mostly_one_customers_says_so(shop):
+    table = rr.bundles(shop)
+    assert "Mostly one customer" not in item_lists.bundles(shop, table)
+    marked = item_lists.bundles(shop, table.assign(top_buyer_share=[0.9, 0.5]))
+    assert marked.count("Mostly one customer") == 1
