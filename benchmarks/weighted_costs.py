@@ -56,8 +56,8 @@ def race_als(ratings: rr.Ratings) -> None:
     def als() -> object:
         return ALS(factors=64).fit(ratings).implicit_model.recommend(np.arange(ratings.n_users), likes)
 
-    contenders = {"ALS": als, "WeightedNRR": partial(ours, False), "with reasons": partial(ours, True)}
-    report(race(contenders, len)[0], "ALS")
+    seconds, _ = race({"ALS": als, "WeightedNRR": partial(ours, False), "with reasons": partial(ours, True)}, len)
+    report(seconds, "ALS")
 
 
 def print_growth(n_users: int) -> None:

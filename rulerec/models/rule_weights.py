@@ -54,7 +54,7 @@ class _Rules(NamedTuple):
     lefts: Ints
     rights: Ints
     weights: np.ndarray
-    counts: Ints
+    counts: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)

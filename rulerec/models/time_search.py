@@ -171,7 +171,7 @@ class _Trial:
     @property
     def has_repeats(self) -> bool:
         """Whether enough people's hidden purchases hold a repeat to judge by."""
-        return np.count_nonzero(self._n_wanted > self._n_wanted_new) >= _ENOUGH_PEOPLE
+        return int(np.count_nonzero(self._n_wanted > self._n_wanted_new)) >= _ENOUGH_PEOPLE
 
     def best_penalty(self, mix: TimeMix, progress: Progress) -> float:
         """The penalty that goes best with a mix."""
