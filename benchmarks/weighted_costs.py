@@ -56,7 +56,9 @@ def race_als(ratings: rr.Ratings) -> None:
     def als() -> object:
         return ALS(factors=64).fit(ratings).implicit_model.recommend(np.arange(ratings.n_users), likes)
 
-    seconds, _ = race({"ALS": als, "WeightedNRR": partial(ours, False), "with reasons": partial(ours, True)}, len)
+    seconds, _ = race(
+        {"ALS": als, "WeightedNRR": partial(ours, False), "with reasons": partial(ours, True)}, len
+    )
     report(seconds, "ALS")
 
 

@@ -8,10 +8,21 @@ import numpy as np
 from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Ints
-from rulerec.core.blocks import BLOCK
 from rulerec.core.parallel import in_threads
 
 T = TypeVar("T")
+
+BLOCK = 1 << 17  # entries that are worked on at once, which stay in the processor's cache
+
+
+def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    """A matrix with other values in the same places."""
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def as_flags(matrix: sparse.csr_array) -> sparse.csr_array:
+    """True for every entry, even a rating of 0."""
+    return with_values(matrix, np.ones(matrix.nnz, bool))
 
 
 def row(matrix: sparse.csr_array, user: int) -> Ints:

@@ -1,12 +1,17 @@
 """Item-to-item ridge regression in closed form (EASE, Steck 2019), in float32 to halve the cost."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from numbers import Real
+from threading import Lock
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
+from threadpoolctl import ThreadpoolController
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.errors import SettingError
@@ -23,6 +28,10 @@ LEAST_PENALTY = 1e-4
 
 # Rows of a matrix that are worked on at once: a megabyte at MAX_ITEMS, which stays in the processor's cache.
 _STRIP = 32
+
+_SMALL = 1500  # items whose solve takes under a tenth of a second on one thread
+_LIMIT_LOCK = Lock()
+_thread_pools = cache(ThreadpoolController)  # found at the first solve
 
 
 def check_penalty(penalty: object) -> None:
@@ -66,10 +75,11 @@ def solve(products: Matrix, penalty: float | Floats) -> Matrix:
         return weights
     np.fill_diagonal(weights, squares + np.maximum(penalty, LEAST_PENALTY * squares))
     # The transpose is in LAPACK's order, so the inverse is found in place.
-    factor, failed = lapack.spotrf(weights.T, overwrite_a=True, clean=False)
-    if failed:
-        raise SettingError("These items cannot be told apart. Raise ", Setting("penalty"), ".")
-    weights = lapack.spotri(factor, overwrite_c=True)[0].T
+    with _threads_for(weights):
+        factor, failed = lapack.spotrf(weights.T, overwrite_a=True, clean=False)
+        if failed:
+            raise SettingError("These items cannot be told apart. Raise ", Setting("penalty"), ".")
+        weights = lapack.spotri(factor, overwrite_c=True)[0].T
     _mirror(weights)
     weights /= -np.diagonal(weights)
     np.fill_diagonal(weights, 0)
@@ -77,10 +87,20 @@ def solve(products: Matrix, penalty: float | Floats) -> Matrix:
 
 
 def multiply(left: Matrix, right: Matrix) -> Matrix:
-    """`left @ right` on the threads that `solve` uses. NumPy has its own, and taking turns slows both down."""
-    if not left.size or not right.size:
+    """`left @ right`, where `right` is square."""
+    with _threads_for(right):
         return left @ right
-    return blas.sgemm(1.0, right.T, left.T).T
+
+
+@contextmanager
+def _threads_for(matrix: Matrix) -> Iterator[None]:
+    """Hold BLAS to one thread for a small matrix. On a busy machine, its threads wait longer than they work."""
+    if len(matrix) > _SMALL:
+        yield
+        return
+    # The limit is the whole process's, so two fits must not set and restore it at once.
+    with _LIMIT_LOCK, _thread_pools().limit(limits=1, user_api="blas"):
+        yield
 
 
 @kernel

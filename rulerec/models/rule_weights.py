@@ -14,11 +14,12 @@ from propcache import cached_property
 from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.csr import with_values
 from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
 from rulerec.models import ridge, weighted_sequence, weighted_tail
 from rulerec.models.ridge import Matrix
-from rulerec.models.validation import Holdout, choose_penalty, with_values
+from rulerec.models.validation import Holdout, choose_penalty
 from rulerec.neighbors.shared_likes import fans_by_item
 
 HEAD_ITEMS = 1200
@@ -84,11 +85,12 @@ class RuleWeights:
         if factors is not None:
             weights = weights * factors[rights]
 
+        # A matrix of the rules' numbers puts them in order of their right sides.
         shape = ratings.n_items, ratings.n_items
         positions = rights.astype(np.int32), lefts.astype(np.int32)
         numbered = sparse.csr_array((np.arange(len(weights)), positions), shape)
         in_order = weights[numbered.data].astype(np.float32)
-        by_right = sparse.csr_array((in_order, numbered.indices, numbered.indptr), shape)
+        by_right = with_values(numbered, in_order)
         return cls(by_right.T.tocsr(), by_right, counts[numbered.data].astype(np.int32))
 
     @property
@@ -224,7 +226,7 @@ def _damp_heavy_raters(inputs: sparse.csr_array) -> sparse.csr_array:
     """Scale each user's row by the root of their importance in the regression, which keeps the data's total."""
     totals = inputs.sum(axis=1)
     importance = (1 + totals) ** -_HEAVY_RATER_DAMPING
-    importance *= totals.sum() / (importance @ totals or 1)
+    importance *= totals.sum() / ((importance * totals).sum() or 1)
     values = np.repeat(np.sqrt(importance).astype(np.float32), np.diff(inputs.indptr))
     values *= inputs.data
     return with_values(inputs, values)

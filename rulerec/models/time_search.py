@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from rulerec.core.arrays import Floats, Ints
+from rulerec.core.csr import as_flags, with_values
 from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
 from rulerec.data.times import DAY
@@ -17,7 +18,7 @@ from rulerec.models.ridge import Matrix, multiply
 from rulerec.models.rule_weights import SEARCH_ITEMS, Regression, best_penalty, strengths_of
 from rulerec.models.time_mix import TimeMix
 from rulerec.models.time_terms import Demand, Sales, count_later, history_scale, order_shares, recency_factors
-from rulerec.models.validation import Holdout, as_flags, choose_penalty, mean_ndcg, with_values
+from rulerec.models.validation import Holdout, choose_penalty, mean_ndcg
 
 # The values that are tried, for lists of new items and then for lists with repeats.
 _VALUES = {
@@ -29,13 +30,14 @@ _VALUES = {
 _REPEAT_VALUES = (0.0, 0.12, 0.25, 0.5, 1.0, 2.0)
 
 # Where the search starts. One hidden period is a noisy judge, so it moves a value only for a clear gain.
-_START_FOR_PURCHASES = TimeMix(trend=0.25)
-_START_FOR_RATINGS = TimeMix(recency=0.5, sequence=1.0)
+_START_FOR_LAST_DAYS = TimeMix(trend=0.25)
+_START_FOR_LATEST_RATINGS = TimeMix(recency=0.5, sequence=1.0)
 _START_FOR_REPEAT = 0.5
 _CLEAR_GAIN = 1.01
 
 _HIDDEN_DAYS = 30  # in a history of under four months, a quarter of it
 _HIDDEN_SHARE = 0.2  # of each user's ratings, where users do not come back
+_RETURNING_RATERS = 0.25  # the share of users who must come back in those days, in data with ratings
 _ENOUGH_PEOPLE = 50  # to judge a mix by, and to make a trend
 _MOST_USERS = 2000
 
@@ -47,7 +49,7 @@ def choose(
     sales = Sales.of(ratings)
     repeat = _START_FOR_REPEAT if ratings.has_repeats else 0.0
     trial = _last_days(ratings, sales, min_count)
-    start = _START_FOR_PURCHASES if trial else _START_FOR_RATINGS
+    start = _START_FOR_LAST_DAYS if trial else _START_FOR_LATEST_RATINGS
     trial = trial or _latest_ratings(ratings, min_count)
     if trial is None:
         return penalty or best_penalty(ratings, min_count, progress), TimeMix(repeat=repeat)
@@ -81,15 +83,15 @@ def _improved(
 
 
 def _last_days(ratings: Ratings, sales: Sales, min_count: int) -> _Trial | None:
-    """Hide all purchases of the last days, if enough customers came back in them."""
-    if ratings.kind != "likes" or not ratings.has_orders:
-        return None
+    """Hide the last days, if enough users came back in them."""
     assert ratings.time_span is not None
     cut = ratings.now - min(_HIDDEN_DAYS * DAY, (ratings.now - ratings.time_span[0]) / 4)
     earlier = sales.take(np.flatnonzero(sales.times < cut))
     later = sales.take(np.flatnonzero(sales.times >= cut))
     returning = np.intersect1d(earlier.users, later.users)
-    if len(returning) < _ENOUGH_PEOPLE:
+    # Most people rate in one sitting. The few who come back later do not stand for them.
+    least_share = 0 if ratings.kind == "likes" else _RETURNING_RATERS
+    if len(returning) < max(_ENOUGH_PEOPLE, least_share * ratings.n_users):
         return None
     lines = later.items.tocoo()
     hidden = sparse.csr_array((lines.data, (later.users[lines.row], lines.col)), ratings.matrix.shape)
@@ -97,7 +99,7 @@ def _last_days(ratings: Ratings, sales: Sales, min_count: int) -> _Trial | None:
 
 
 def _as_of(ratings: Ratings, moment: float) -> Ratings:
-    """The purchases from before a moment, each at its latest time by then. It is quicker than `Ratings.before`."""
+    """The entries from before a moment, each at its latest time by then. It is quicker than `Ratings.before`."""
     times = ratings.rows.times
     assert times is not None
     rows = np.flatnonzero((times < moment) & (ratings.entry_of_row >= 0))

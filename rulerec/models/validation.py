@@ -10,7 +10,7 @@ from propcache import cached_property
 from scipy import sparse
 
 from rulerec.core.arrays import Flags, Ints
-from rulerec.core.csr import keep_entries, row
+from rulerec.core.csr import as_flags, keep_entries, row
 from rulerec.core.parallel import Progress
 from rulerec.data.likes import reaches
 from rulerec.data.ratings import Ratings
@@ -73,16 +73,6 @@ class Holdout:
             hits = (listed[:, None] == wanted).any(axis=1)
             total += ndcg(hits, len(wanted), LIST_LENGTH)
         return total / max(len(self.users), 1)
-
-
-def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
-    """A matrix with other values in the same places."""
-    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
-
-
-def as_flags(matrix: sparse.csr_array) -> sparse.csr_array:
-    """True for every entry, even a rating of 0."""
-    return with_values(matrix, np.ones(matrix.nnz, bool))
 
 
 def ndcg(hits: Flags, n_liked: int, n: int) -> float:

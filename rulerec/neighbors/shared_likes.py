@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from rulerec.core.arrays import Floats, Ints
-from rulerec.core.csr import row
+from rulerec.core.csr import as_flags, row
 from rulerec.core.jit import kernel, lowest_bit, unsigned
 from rulerec.core.ranking import top_positive
 from rulerec.data.profile import Profile
@@ -79,9 +79,7 @@ class SharedLikes:
 
 def fans_by_item(ratings: Ratings) -> sparse.csr_array:
     """Items × users, true for each like."""
-    likes = ratings.likes
-    flags = sparse.csr_array((np.ones(likes.nnz, bool), likes.indices, likes.indptr), likes.shape)
-    return flags.T.tocsr()
+    return as_flags(ratings.likes).T.tocsr()
 
 
 def _as_bits(fans: sparse.csr_array, items: Ints) -> Bytes:

@@ -4,8 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from rulerec.core.arrays import Floats, Ints
-from rulerec.core.blocks import in_blocks
-from rulerec.core.csr import by_rows, row_sums
+from rulerec.core.csr import BLOCK, by_rows, row_sums
 from rulerec.core.jit import kernel, unsigned
 from rulerec.core.parallel import n_threads
 from rulerec.core.ranking import top_positive
@@ -104,14 +103,14 @@ def _in_units(ratings: Floats) -> tuple[np.ndarray, float]:
     Half stars become bytes, which is exact and leaves a search far less memory to read. Others stay as they are.
     """
     halves = np.empty(len(ratings), np.int8)
-
-    def fits(block: slice) -> bool:
+    for start in range(0, len(ratings), BLOCK):
+        block = slice(start, start + BLOCK)
         with np.errstate(all="ignore"):
             doubled = 2 * ratings[block]
             halves[block] = doubled
-        return bool((halves[block] == doubled).all())
-
-    return (halves, 0.5) if all(in_blocks(fits, len(ratings))) else (ratings, 1.0)
+        if (halves[block] != doubled).any():
+            return ratings, 1.0
+    return halves, 0.5
 
 
 @kernel

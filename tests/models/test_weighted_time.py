@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import rulerec as rr
+from rulerec.core.csr import with_values
 from rulerec.models import time_search, weighted_sequence
 from rulerec.models.time_mix import TimeMix
-from rulerec.models.validation import with_values
 
 DAY = 86_400
 START = 1_700_000_000
@@ -76,32 +76,37 @@ def test_a_trend_scales_the_weights_towards_an_item(lines, shop):
         assert model.weights(shop.item_ids, item) == pytest.approx(expected, rel=1e-4)
 
 
-def test_demand_and_repeats_are_named_terms_with_true_counts(lines, shop):
-    model = fitted(shop, TimeMix(demand=0.05, repeat=0.5)).with_repeats(True)
+def term(model, user, item, kind):
+    return next((row for row in model.explain(user, item).rows if row.kind == kind), None)
+
+
+def test_demand_is_a_named_term_with_true_counts(lines, shop):
+    model = fitted(shop, TimeMix(demand=0.05))
     recent = [(order, item) for _, order, item, day in lines if day > 199 - 14]
-    in_demand = Counter(item for _, item in recent)
-    own = sorted((day, item) for user, _, item, day in lines if user == 7)
-    days, scale = sorted({day for day, _ in own}), len({item for _, item in own}) ** 0.5
-    weights = {day: 0.95**age for age, day in enumerate(reversed(days))}
-    for item in shop.item_ids:
-        rows = {row.kind: row for row in model.explain(7, item).rows}
-        bought_on = [day for day, other in own if other == item]
-        assert ("trend" in rows, "repeat" in rows) == (item in in_demand, bool(bought_on))
-        if trend := rows.get("trend"):
-            assert (trend.count, trend.antecedent_count, trend.weight) == (
-                in_demand[item],
-                len(dict(recent)),
-                14,
+    in_demand, own = Counter(item for _, item in recent), shop.profile(7).likes
+    for item in set(shop.item_ids) - set(own):
+        row = term(model, 7, item, "trend")
+        assert bool(row) == (item in in_demand)
+        if row:
+            assert (row.count, row.antecedent_count, row.weight) == (in_demand[item], len(dict(recent)), 14)
+            assert row.contribution == pytest.approx(
+                0.05 * len(own) ** 0.5 * row.count / max(in_demand.values())
             )
-            assert trend.contribution == pytest.approx(
-                0.05 * scale * in_demand[item] / max(in_demand.values())
-            )
-        if repeat := rows.get("repeat"):
-            buyers = [user for user, _, other, _ in lines if other == item]
-            rebuy_rate = (len(buyers) - len(set(buyers)) + 2) / (len(buyers) + 10)
-            share = sum(weights[day] for day in bought_on) / sum(weights.values())
-            assert (repeat.count, repeat.antecedent_count) == (len(bought_on), len(days))
-            assert repeat.contribution == pytest.approx(0.5 * scale * share**0.7 * rebuy_rate**0.5)
+
+
+def test_a_repeat_is_a_named_term_with_true_counts(lines, shop):
+    model = fitted(shop, TimeMix(repeat=0.5)).with_repeats(True)
+    frame = pd.DataFrame(lines, columns=["user", "order", "item", "day"])
+    own = frame[frame["user"] == 7]
+    weights = {day: 0.95**age for age, day in enumerate(sorted(set(own["day"]), reverse=True))}
+    for item, days in own.groupby("item")["day"]:
+        row, buyers = term(model, 7, item, "repeat"), frame.loc[frame["item"] == item, "user"]
+        rebuy_rate = (buyers.duplicated().sum() + 2) / (len(buyers) + 10)
+        share = days.map(weights).sum() / sum(weights.values())
+        assert (row.count, row.antecedent_count) == (len(days), len(weights))
+        assert row.contribution == pytest.approx(
+            0.5 * (own["item"].nunique() * rebuy_rate) ** 0.5 * share**0.7
+        )
 
 
 def test_followings_count_only_strictly_later_likes(monkeypatch):
@@ -172,6 +177,13 @@ def test_the_search_finds_seasons_and_habits(shop):
     models = {"with": rr.WeightedNRR(), "without": rr.WeightedNRR(time_mix=TimeMix())}
     results = rr.backtest(models, shop, repeats=[False, True]).pivot_table("ndcg", "repeats", "model")
     assert (results["with"] > 1.2 * results["without"]).all()
+
+
+def test_the_search_finds_seasons_in_ratings_where_people_come_back(shop):
+    frame = shop.to_frame().drop(columns="liked")
+    frame["rating"] = np.random.default_rng(0).choice([2, 5, 5], len(frame))
+    mix = rr.WeightedNRR().fit(rr.Ratings.from_frame(frame)).time_mix_
+    assert mix.trend + mix.demand > 0.25
 
 
 def test_a_trend_needs_enough_recent_people(lines):
