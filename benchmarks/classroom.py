@@ -26,7 +26,7 @@ QUICK = "--students 1 --minutes 0.3 --calm"  # the arguments of a run of a few s
 _HEADINGS = {
     "Recommendations": "Recommended for User {}",
     "Neighbors": "Viewers like User {}",
-    "Rules": "most like User {}",
+    "Rules": "fire for User {},",
 }
 _THINKING_SECONDS = (8, 16)
 

@@ -25,7 +25,8 @@ else:
 drawn = efig_graph(view.excerpt, visit.ratings, show_lost=show_lost, chosen=view.node)
 
 picture, details = st.columns([5, 2])
-with picture, widgets.wide():
+# Two columns of pairs fit a phone. A deeper graph scrolls sideways there.
+with picture, widgets.wide() if view.can_expand else st.container():
     graphs.show(drawn, "efig", view.pick)
 with details:
     if not view.excerpt.n_added:

@@ -149,7 +149,8 @@ def counterfactual(visit: Visit, model: rr.Recommender, why: rr.Explanation) -> 
         if arriving:
             chips.append(fragments.item_chips(visit.ratings, arriving, "orange", "New on the list then"))
         widgets.html(*chips)
-        widgets.text(f"Checked by running the model {wording.counted(found.runs, 'time')}.", muted=True)
+        runs = "once" if found.runs == 1 else f"{found.runs:,} times"
+        widgets.text(f"Checked by running the model {runs}.", muted=True)
         if st.button("Take them back and see", type="primary"):
             _take_back(found.remove)
     elif len(found.lowering):

@@ -15,7 +15,7 @@ from rulerec.viz.theme import BLUE, GRAY, ORANGE, PURPLE, shorten, tint
 # Pixels.
 _BOX_WIDTH = 186
 _COLUMN_STEP = 250
-_WIDE_COLUMN_STEP = 400  # where there are only two columns
+_WIDE_COLUMN_STEP = 300  # where there are only two columns
 _THICKEST_RULE = 9
 
 

@@ -14,6 +14,7 @@ macros: Any = TEMPLATES.get_template("joins.html").module
 
 # Pixels.
 _LEAST_ROW = 30
+_HEADING = 24
 _ROW_PADDING = 8
 _THINNEST = 1.0
 
@@ -28,7 +29,7 @@ class End(NamedTuple):
     click: Mapping[str, str] | None = None
     badge: str = ""  # such as a rank
     figure: str = ""  # such as a share
-    is_aside: bool = False  # the column's heading does not apply to it
+    heading: str = ""  # of the labels from this one down. A column's first label must have one
 
 
 class Line(NamedTuple):
@@ -63,23 +64,28 @@ class _Ribbon(NamedTuple):
     colors: tuple[str, str]
 
 
+def with_heading(heading: str, ends: Sequence[End]) -> list[End]:
+    """These labels under a heading."""
+    return [ends[0]._replace(heading=heading), *ends[1:]]
+
+
 def joined(
-    columns: Mapping[str, Sequence[End]],
+    columns: Sequence[Sequence[End]],
     lines: Sequence[Line],
     *,
     caption: str,
     twin: Sequence[str] = (),
     interactive: bool = True,
 ) -> str:
-    """The picture as HTML. `columns` go by their headings, `twin` says the same in text.
+    """The picture as HTML. `twin` says the same in text.
 
     Unless it is `interactive`, its labels are no buttons.
     """
     lines = [line._replace(thickness=max(line.thickness, _THINNEST)) for line in lines]
     leaving, arriving = _thickness_at(lines, "start"), _thickness_at(lines, "end")
-    bars = {end.key: max(leaving[end.key], arriving[end.key]) for ends in columns.values() for end in ends}
-    height = max(sum(_row_height(bars[end.key]) for end in ends) for ends in columns.values())
-    stacked = [_stack(ends, bars, height) for ends in columns.values()]
+    bars = {end.key: max(leaving[end.key], arriving[end.key]) for ends in columns for end in ends}
+    height = max(_column_height(ends, bars) for ends in columns)
+    stacked = [_stack(ends, bars, height) for ends in columns]
     rows = {row.end.key: row for column in stacked for row in column}
 
     starts, ends = _anchors(lines, rows, "start", "end"), _anchors(lines, rows, "end", "start")
@@ -93,7 +99,7 @@ def joined(
     for column in stacked[:-1]:
         keys = {row.end.key for row in column}
         gaps.append([ribbon for ribbon in ribbons if ribbon.line.start in keys])
-    return macros.picture(dict(zip(columns, stacked, strict=True)), gaps, height, caption, twin, interactive)
+    return macros.picture(stacked, gaps, height, caption, twin, interactive)
 
 
 def _outline(start: float, end: float, thickness: float) -> str:
@@ -115,13 +121,18 @@ def _row_height(bar: float) -> float:
     return max(_LEAST_ROW, bar + _ROW_PADDING)
 
 
+def _column_height(ends: Sequence[End], bars: Mapping[str, float]) -> float:
+    return sum(_row_height(bars[end.key]) + _HEADING * bool(end.heading) for end in ends)
+
+
 def _stack(ends: Sequence[End], bars: Mapping[str, float], height: float) -> list[_Row]:
-    """A column's rows, spread evenly over the picture's height."""
-    slack = (height - sum(_row_height(bars[end.key]) for end in ends)) / len(ends)
-    rows, top = [], slack / 2
+    """A column's rows, each taking an equal part of the height that the column does not need."""
+    slack = (height - _column_height(ends, bars)) / len(ends)
+    rows, top = [], 0.0
     for end in ends:
-        rows.append(_Row(end, top, _row_height(bars[end.key]), bars[end.key]))
-        top += rows[-1].height + slack
+        top += _HEADING * bool(end.heading)
+        rows.append(_Row(end, top, _row_height(bars[end.key]) + slack, bars[end.key]))
+        top += rows[-1].height
     return rows
 
 

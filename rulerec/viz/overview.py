@@ -1,14 +1,14 @@
 """The opening picture: someone's likes on the left, their list on the right, and the rules between them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
 from rulerec.data.ratings import Profile
 from rulerec.explain import sentences, wording
 from rulerec.explain.explanation import Explanation
-from rulerec.viz.joins import End, Line, joined
+from rulerec.viz.joins import End, Line, joined, with_heading
 from rulerec.viz.parts import Part, parts_by_item, percent
 from rulerec.viz.theme import GREEN, ORANGE, shorten
 
@@ -69,9 +69,13 @@ def overview(entries: Sequence[Entry], name: str, *, interactive: bool = True) -
         for place, part in links
     ]
     twin = [_twin_sentence(entries[place].why, own) for place, own in by_place.items()]
-    heading = _left_heading(links, name, entries[0].why.profile)
+    person = entries[0].why.profile
+    left = _under_headings(
+        source_ends.values(), [_source_heading(by_source[key][0].part, name, person) for key in sources]
+    )
+    right = _under_headings(item_ends, _shelf_headings(entries))
     return joined(
-        {heading: list(source_ends.values()), _right_heading(entries): item_ends},
+        [left, right],
         lines,
         caption=_caption(links, interactive),
         twin=twin,
@@ -80,19 +84,24 @@ def overview(entries: Sequence[Entry], name: str, *, interactive: bool = True) -
 
 
 def _strongest_links(entries: Sequence[Entry]) -> list[_Link]:
-    """Each item's largest parts, from few enough sources to draw. Every item keeps its largest."""
+    """Each item's largest parts, from few enough sources to draw. The like that its reason quotes is always one."""
     links: list[_Link] = []
-    leaders: set[str] = set()
+    needed: set[str] = set()
     for place, entry in enumerate(entries):
         helping = [part for part in parts_by_item(entry.why) if part.share > 0 and not part.is_dislike]
+        quoted = entry.why.quote.antecedents if entry.why.quote else frozenset()
         strong = [part for part in helping[:_CANDIDATES_PER_ITEM] if _is_worth_a_line(part, helping)]
-        links += [_Link(place, part) for part in strong]
-        leaders.update(part.key for part in strong[:1])
+        first = [part for part in helping if part.subject in quoted][:1] or strong[:1]
+        links += [_Link(place, part) for part in first + [part for part in strong if part not in first]]
+        needed.update(part.key for part in first)
+        # An item that owes most to no like must not seem to come from one alone.
+        needed.update(part.key for part in strong[:1] if part.kind != "item")
 
     totals: dict[str, float] = defaultdict(float)
     for link in links:
         totals[link.part.key] += link.part.share
-    kept = sorted(totals, key=lambda key: (key not in leaders, -totals[key]))[:_MOST_SOURCES]
+    ranked = sorted(totals, key=lambda key: (key not in needed, -totals[key]))
+    kept = ranked[: max(_MOST_SOURCES, len(needed))]
     by_place = groupby((link for link in links if link.part.key in kept), key=lambda link: link.place)
     return [link for _, own in by_place for link in islice(own, _LINES_PER_ITEM)]
 
@@ -145,7 +154,6 @@ def _source_end(key: str, links: Sequence[_Link], entries: Sequence[Entry]) -> E
         part.color,
         tip,
         _click(why, part),
-        is_aside=part.kind != "item",
     )
 
 
@@ -171,20 +179,24 @@ def _twin_sentence(why: Explanation, links: Sequence[_Link]) -> str:
     return f"{why.title}: " + "; ".join(f"{part.name}, {percent(part.share)}" for _, part in links) + "."
 
 
-def _left_heading(links: Sequence[_Link], name: str, profile: Profile) -> str:
+def _source_heading(part: Part, name: str, profile: Profile) -> str:
     words = profile.ratings.words
-    if not any(link.part.kind == "item" for link in links):
-        return "What speaks for it"
+    if part.kind != "item":
+        return "Out of habit" if part.kind == "repeat" else "Without a rule"
     if profile.user is None:
         return f"Because {wording.you_liked(words)}"
     return f"Because {name} {words.one_liked}"
 
 
-def _right_heading(entries: Sequence[Entry]) -> str:
-    n_again = sum(entry.is_again for entry in entries)
-    if n_again == len(entries):
-        return "Buy again"
-    return "Buy again (green), new to you" if n_again else "Recommended"
+def _shelf_headings(entries: Sequence[Entry]) -> list[str]:
+    for_new = "New to you" if any(entry.is_again for entry in entries) else "Recommended"
+    return ["Buy again" if entry.is_again else for_new for entry in entries]
+
+
+def _under_headings(ends: Iterable[End], headings: Sequence[str]) -> list[End]:
+    """A column in which each run of labels with one heading stands under it."""
+    runs = groupby(zip(headings, ends, strict=True), key=lambda pair: pair[0])
+    return [end for heading, run in runs for end in with_heading(heading, [end for _, end in run])]
 
 
 def _caption(links: Sequence[_Link], interactive: bool) -> str:

@@ -47,7 +47,7 @@ def percent(share: float) -> str:
     """A share in whole percent, or to a tenth where it is small. Nothing but 0 is shown as 0."""
     size = abs(share)
     if 0 < size < 0.0005:
-        return "<0.1%" if share > 0 else "−0.0%"
+        return "<0.1%"
     digits = f"{size:.1%}" if 0 < size < _TENTHS_BELOW else f"{size:.0%}"
     return f"−{digits}" if share < 0 else digits
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from rulerec.explain import wording
 from rulerec.explain.explanation import Explanation
 from rulerec.viz.fragments import TEMPLATES
-from rulerec.viz.joins import End, Line, joined
+from rulerec.viz.joins import End, Line, joined, with_heading
 from rulerec.viz.parts import Part, largest, parts_by_item, parts_by_rule, percent, whole
 from rulerec.viz.theme import GRAY, ORANGE, RED, shorten
 
@@ -116,7 +116,9 @@ def flow(why: Explanation) -> str:
         )
         for (start, end), share in shares.items()
     ]
-    columns = {"Owed to": sources, **({"Through the rule": rules} if has_rule_column else {}), "Item": [item]}
+    columns = [with_heading("Owed to", sources), with_heading("Item", [item])]
+    if has_rule_column:
+        columns.insert(1, with_heading("Through the rule", rules))
     against = " Red counts against it." if any(share < 0 for share in shares.values()) else ""
     caption = f"A ribbon is as thick as its share.{against} The other views list the same shares."
     return joined(columns, lines, caption=caption)
@@ -140,7 +142,8 @@ def _flow_ends(parts: Sequence[Part], prefix: str, view: str) -> tuple[dict[str,
         )
     ends = list(end_of.values())
     if others:
-        label, figure = f"The other {len(others):,}", percent(sum(part.share for part in others))
+        label = f"The other {len(others):,} {'parts' if view == 'item' else 'rules'}"
+        figure = percent(sum(part.share for part in others))
         ends.append(End(f"{prefix}-others", label, GRAY, f"{label} together: {figure}.", figure=figure))
         end_of |= {part.name if view == "item" else part.label: ends[-1] for part in others}
     return end_of, ends

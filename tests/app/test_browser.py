@@ -45,13 +45,13 @@ def card_titles(page):
 
 
 def test_the_picture_lights_its_rules_and_opens_why_by_mouse_and_keyboard(visitor, fitted):
-    why = fitted().explain(42, fitted().recommend(42)["item_id"][2])
-    strongest = why.sources()[0]
-    page = visitor("?user=42")
-    third = page.get_by_role("group", name="Recommended").get_by_role("button").nth(2)
+    why = fitted().explain(515, fitted().recommend(515)["item_id"][2])
+    (quoted,) = why.quote.antecedents
+    page = visitor("?user=515")
+    third = page.locator(".rr-column.last").get_by_role("button").nth(2)
     third.hover()
     expect(page.locator(".rr-tip")).to_have_text(why.reason)
-    like = page.locator(".first .rr-end.lit", has_text=fitted().ratings.label(strongest.item_id)[:12])
+    like = page.locator(".first .rr-end.lit", has_text=fitted().ratings.label(quoted)[:12])
     expect(like).to_have_count(1)
     assert 1 <= page.locator("path.lit").count() == page.locator(".first .rr-end.lit").count() <= 3
 
@@ -73,22 +73,22 @@ def test_the_picture_lights_its_rules_and_opens_why_by_mouse_and_keyboard(visito
 
 def test_a_counterfactual_takes_its_item_off_the_cards(visitor, fitted):
     model = fitted()
-    last = model.recommend(42).iloc[-1]
-    page = visitor("?user=42")
+    last = model.recommend(515).iloc[-1]
+    page = visitor("?user=515")
     page.get_by_role("button", name=f"What would change it? {last.title}").click()
     expect(page.get_by_role("heading", name=f"Why {last.title}?")).to_be_in_viewport()
     page.get_by_role("button", name="Take them back and see").click()
     expect(page.get_by_text(f"✕ {last.title}")).to_be_visible()
     settle(page)
-    after = model.recommend(model.counterfactual(42, last.item_id).edited)["title"].tolist()
+    after = model.recommend(model.counterfactual(515, last.item_id).edited)["title"].tolist()
     assert card_titles(page) == after
     assert last.title not in after
 
 
 def test_from_a_card_to_a_node_of_the_efig(visitor, fitted):
-    top = fitted().recommend(42).iloc[0]
-    fans = len(fitted().votes(42, top.item_id))
-    page = visitor("?user=42")
+    top = fitted().recommend(515).iloc[0]
+    fans = len(fitted().votes(515, top.item_id))
+    page = visitor("?user=515")
     page.get_by_role("button", name="Why?").first.click()
     page.get_by_role("button", name="See it in the EFIG").click()
     expect(page.locator(".rr-graph canvas")).to_be_visible()
@@ -96,7 +96,7 @@ def test_from_a_card_to_a_node_of_the_efig(visitor, fitted):
 
     click_node(page, f"{top.title}\n{fans} liked this")
     assert f"node={top.item_id}" in page.url
-    facts = f"{fans} of the 200 viewers most like User 42 liked it."
+    facts = f"{fans} of the 200 viewers most like User 515 liked it."
     expect(visitor(page.url.rsplit("/", 1)[1]).get_by_text(facts)).to_be_visible()
 
 

@@ -9,6 +9,7 @@ from app_text import button, drawn, page_text, text_of, texts_in
 
 import rulerec as rr
 from rulerec.ui.datasets import Dataset
+from rulerec.viz.parts import percent
 
 TOY_STORY, LION_KING, AMELIE, PULP_FICTION = 1, 364, 4973, 296
 
@@ -38,11 +39,8 @@ def test_the_picture_joins_likes_to_the_list_and_has_a_text_twin(open_app, fitte
     twin = texts_in(app, "li")
     for sentence, item_id in zip(twin, model.recommend(42)["item_id"], strict=True):
         why = model.explain(42, item_id)
-        parts = why.by_item()
-        strongest = parts[parts["item_id"].isin(model.profile(42).likes)].iloc[0]
-        assert sentence.startswith(
-            f"{why.title}: {strongest.source}, {strongest.contribution / why.score:.0%}"
-        )
+        quoted = next(source for source in why.sources() if source.item_id in why.quote.antecedents)
+        assert sentence.startswith(f"{why.title}: {quoted.name}, {percent(quoted.contribution / why.score)}")
 
 
 def test_the_toy_opens_on_the_papers_example(open_app):

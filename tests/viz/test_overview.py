@@ -27,7 +27,7 @@ def ribbons(markup):
 
 
 @pytest.mark.parametrize("user", [7, 42, 300])
-def test_every_item_is_joined_to_its_strongest_like_and_lines_are_as_thick_as_they_count(shop, user):
+def test_every_item_is_joined_to_the_quoted_like_and_lines_are_as_thick_as_they_count(shop, user):
     model = rr.WeightedNRR(penalty=80).fit(shop)
     explained = {str(item): model.explain(user, item) for item in model.recommend(user)["item_id"]}
     drawn = list(ribbons(overview.overview([overview.Entry(why, "") for why in explained.values()], "you")))
@@ -37,7 +37,10 @@ def test_every_item_is_joined_to_its_strongest_like_and_lines_are_as_thick_as_th
         for source in why.sources()
     }
     joined = {(click["item"], click["part"]): thickness for thickness, _, _, click in drawn}
-    assert all((item, str(why.sources()[0].item_id)) in joined for item, why in explained.items())
+    assert all(
+        (item, str(like)) in joined for item, why in explained.items() for like in why.quote.antecedents
+    )
+    assert {item for item, _ in joined} == set(explained)
     thickest = max(joined, key=joined.get)
     for pair, thickness in joined.items():
         assert thickness == pytest.approx(max(share[pair] * joined[thickest] / share[thickest], 1), abs=0.25)
