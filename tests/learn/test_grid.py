@@ -67,4 +67,6 @@ def test_clicks_go_round(other, dislikes, expected):
 
 
 def test_the_toy_table_is_the_sample():
-    assert examples.TOY.ratings.to_frame().equals(rr.load_sample("toy").to_frame())
+    ours, sample = (data.to_frame() for data in (examples.TOY.ratings, rr.load_sample("toy")))
+    assert ours.drop(columns="item_id").equals(sample.drop(columns="item_id"))
+    assert list(examples.TOY.ratings.matrix.indices) == list(rr.load_sample("toy").matrix.indices)
