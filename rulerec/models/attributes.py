@@ -38,8 +38,8 @@ def attribute_values(ratings: Ratings, attribute: str) -> dict[str, Ints]:
     return {value: matches[_folded(value)] for value in in_order(spellings.values())}
 
 
-def having(ratings: Ratings, attribute: str, values: Iterable[str]) -> Ints:
-    """The items whose cell, or a part of it, is one of the values in any letter case."""
+def check_values(ratings: Ratings, attribute: str, values: Iterable[str]) -> None:
+    """Refuse a value that no item has."""
     matches = _holders(ratings, attribute, _matched_by)
     for value in values:
         if _folded(value) not in matches:
@@ -47,12 +47,19 @@ def having(ratings: Ratings, attribute: str, values: Iterable[str]) -> Ints:
             examples = ", ".join(f"“{each}”" for each in get_close_matches(value, known) or known[:3])
             way_out = f"Use one of its values, such as {examples}." if known else "That column is empty."
             raise SettingError(f"No item has “{value}” as its {attribute}. {way_out}")
-    return np.unique(np.concatenate([matches[_folded(value)] for value in values]))
+
+
+def having(ratings: Ratings, attribute: str, values: Iterable[str]) -> Ints:
+    """The items whose cell, or a part of it, is one of the values in any letter case."""
+    return _of_any(_holders(ratings, attribute, _matched_by), map(_folded, values))
 
 
 def having_exactly(ratings: Ratings, attribute: str, values: Iterable[str]) -> Ints:
     """The items that have one of the values letter for letter, alone or between bars."""
-    holders = _holders(ratings, attribute, _between_bars)
+    return _of_any(_holders(ratings, attribute, _between_bars), values)
+
+
+def _of_any(holders: dict[str, Ints], values: Iterable[str]) -> Ints:
     found = [holders[value] for value in values if value in holders]
     return np.unique(np.concatenate([np.empty(0, np.int64), *found]))
 

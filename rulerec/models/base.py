@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
-from dataclasses import FrozenInstanceError, dataclass, field
+from dataclasses import FrozenInstanceError, dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -586,6 +586,15 @@ class Recommender(Hooks):
         """
         check_count("n", n)
         return effects.reach(self, n, n_jobs, progress)
+
+
+def fit_on_past(model: Recommender, past: Ratings, whole: Ratings, progress: Progress) -> Recommender:
+    """A copy fitted on an earlier part of the data. Its business rules may name items that only came later."""
+    rules = model.business_rules
+    Steering.bind(rules, whole)  # a mistyped id is still refused
+    fitted = replace(model, business_rules=BusinessRules()).fit(past, progress=progress)
+    fitted._steering = Steering.as_far_as_known(rules, past)
+    return fitted
 
 
 @dataclass(eq=False, kw_only=True)

@@ -15,7 +15,7 @@ from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import rank_of
-from rulerec.models.attributes import having, having_exactly
+from rulerec.models.attributes import check_values, having, having_exactly
 from rulerec.models.business import BusinessRule, BusinessRules
 
 _HEADROOM = 0.05  # how far above the best score a suggestion may go
@@ -57,9 +57,17 @@ class Steering:
         """Refuses rules that name what the data lacks, or that another rule always overrules."""
         if not isinstance(rules, BusinessRules):
             raise SettingError(Setting("business_rules"), f" must be an rr.BusinessRules; got {rules!r}.")
-        bound = tuple(_bind(rule, ratings) for rule in rules)
-        _check_conflicts(bound, ratings)
-        return cls(bound)
+        for rule in rules:
+            _check_names(rule, ratings)
+        steering = cls.as_far_as_known(rules, ratings)
+        _check_conflicts(steering.bound, ratings)
+        return steering
+
+    @classmethod
+    def as_far_as_known(cls, rules: BusinessRules, ratings: Ratings) -> Steering:
+        """Passes over what the data lacks, as the past lacks a product that came out later."""
+        can_apply = [rule for rule in rules if all(map(ratings.has_item, rule.if_likes))]
+        return cls(tuple(_bind(rule, ratings) for rule in can_apply))
 
     def applying(self, profile: Profile) -> list[Bound]:
         """The rules whose condition the profile meets."""
@@ -198,14 +206,23 @@ def _inserted(order: list[int], ranks: dict[int, int]) -> tuple[list[int], set[i
     return order, moved
 
 
-def _bind(rule: BusinessRule, ratings: Ratings) -> Bound:
+def _check_names(rule: BusinessRule, ratings: Ratings) -> None:
+    """Refuse an item, an attribute or a value that the data lacks."""
     try:
-        likes = frozenset(map(ratings.item_index, rule.if_likes))
-        items: Ints = np.array([ratings.item_index(item_id) for item_id in rule.items], np.int64)
+        for item_id in (*rule.if_likes, *rule.items):
+            ratings.item_index(item_id)
         if rule.attribute is not None:
-            items = having(ratings, rule.attribute, rule.values)
+            check_values(ratings, rule.attribute, rule.values)
     except (UnknownItemError, SettingError) as error:
         raise type(error)(f"Business rule “{rule.name}”: ", error.message) from None
+
+
+def _bind(rule: BusinessRule, ratings: Ratings) -> Bound:
+    likes = frozenset(map(ratings.item_index, rule.if_likes))
+    known = filter(ratings.has_item, rule.items)
+    items: Ints = np.array([ratings.item_index(item_id) for item_id in known], np.int64)
+    if rule.attribute is not None:
+        items = having(ratings, rule.attribute, rule.values)
     if rule.action == "only":
         items = np.setdiff1d(np.arange(ratings.n_items), items, assume_unique=True)
     return Bound(rule, items, likes)
