@@ -70,6 +70,8 @@ def names_settings(settings: Settings) -> bool:
 def fitted(source: Source, key: str | None, settings: Settings) -> rr.Recommender:
     """The model that the flags ask for. What a saved model or a sample has settled is not searched for again."""
     method = chosen_method(source, key, settings)
+    if not method.suits(source.ratings):
+        terminal.note(f"This data lacks {method.needs}, so “{method.title}” has little to go on.")
     model = unfitted(source, [method], settings)[method.key]
     saved = _saved_model(source, method)
     if saved and model.settings == saved.settings:

@@ -39,6 +39,8 @@ class Method:
         If true, it is only measured against: evaluations offer it, and the sidebar does not.
     suits : callable
         Takes some data, and says whether the method is worth offering on it. By default it always is.
+    needs : str
+        What data that it does not suit lacks, such as "dates".
     sample_defaults : mapping
         By the name of a sample, an unfitted model whose settings suit it.
     data_default : callable, optional
@@ -61,6 +63,7 @@ class Method:
     model: type[Recommender]
     reference: bool = False
     suits: Callable[[Ratings], bool] = lambda ratings: True
+    needs: str = "what it goes by"
     sample_defaults: Mapping[str, Recommender] = field(default_factory=dict)
     data_default: Callable[[Ratings], Recommender] | None = None
     sample_choices: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
@@ -195,6 +198,7 @@ register(
         "#a3873a",
         Trending,
         suits=lambda ratings: ratings.time_span is not None,
+        needs="dates",
     )
 )
 register(
@@ -205,6 +209,7 @@ register(
         "#7b6fd0",
         BuyAgain,
         suits=lambda ratings: ratings.has_repeats,
+        needs="repeat purchases",
     )
 )
 register(

@@ -369,3 +369,13 @@ def test_every_sample_and_similarity_can_be_named():
 
     assert choices(Data, "sample") == set(SAMPLES)
     assert choices(Settings, "similarity") == set(SIMILARITIES)
+
+
+def test_a_method_that_the_data_cannot_feed_says_what_is_lacking(run):
+    assert "This data lacks dates" in run("recommend toy.csv -m trending").err
+    assert "lacks" not in run("recommend toy.csv -m popular").err
+
+
+def test_someone_who_has_everything_is_not_sent_to_another_method(run, tmp_path):
+    (tmp_path / "all.csv").write_text("user,item\nann,tea\nann,jam\n")
+    assert "For ann, nothing is left to recommend." in run("explain all.csv").err
