@@ -14,6 +14,7 @@ from rulerec.cli.inputs import Source
 from rulerec.cli.item_lists import counted, with_evidence
 from rulerec.cli.options import Output, Settings
 from rulerec.core.arrays import Id
+from rulerec.discover.find import RANKINGS
 from rulerec.export.columns import with_titles
 from rulerec.mining.folding import fold
 from rulerec.mining.rules import RuleTable
@@ -76,8 +77,9 @@ def _rules_that_hold(ratings: rr.Ratings, wanted: Wanted, out: Output) -> None:
     """List what `rr.find_rules` gives."""
     items = None if wanted.item is None else [inputs.find_item(ratings, wanted.item)]
     most = max(wanted.top or 0, _RULES_FOUND)
+    by = wanted.sort if wanted.sort in RANKINGS else "lift_low"
     with terminal.progress("Searching"):
-        found = rr.find_rules(ratings, most, items=items)
+        found = rr.find_rules(ratings, most, items=items, by=by)
     table = RuleTable.from_frame(found, ratings)
     if len(table) and out.is_for_a_person and not (wanted.sort or wanted.min_confidence):
         table = table.take(fold(table) == np.arange(len(table)))

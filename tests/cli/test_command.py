@@ -379,3 +379,10 @@ def test_a_method_that_the_data_cannot_feed_says_what_is_lacking(run):
 def test_someone_who_has_everything_is_not_sent_to_another_method(run, tmp_path):
     (tmp_path / "all.csv").write_text("user,item\nann,tea\nann,jam\n")
     assert "For ann, nothing is left to recommend." in run("explain all.csv").err
+
+
+def test_sorting_the_rules_that_hold_searches_by_that_measure(run, tmp_path):
+    rare_pairs = [f"a{pair},b{pair}" for pair in range(300)] * 12
+    (tmp_path / "baskets.csv").write_text("\n".join(["tea,jam"] * 400 + rare_pairs))
+    first = run("rules baskets.csv --shape baskets --no-header --sort support --top 1 --format csv").frame()
+    assert first["count"].tolist() == [400]
