@@ -148,9 +148,13 @@ def _settings(model: Recommender) -> dict[str, object]:
         values |= {field.name: getattr(policy, field.name) for field in fields(policy)}
     if values.get("similarity") != "corated":
         values.pop("min_overlap", None)
-    for name, value in values.items():
-        described[f"{GLOSSARY[name].name} ({name})" if name in GLOSSARY else name] = _in_words(value)
-    return described
+    return described | {_setting_label(name): _in_words(value) for name, value in values.items()}
+
+
+def _setting_label(name: str) -> str:
+    """A setting in plain words, and its name in code where that differs."""
+    plain = GLOSSARY[name].name if name in GLOSSARY else name.replace("_", " ").capitalize()
+    return plain if plain.lower() == name else f"{plain} ({name})"
 
 
 def _in_words(value: object) -> str:
