@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -20,7 +19,7 @@ from rulerec.data.times import DAY, Moment, as_seconds, day_text
 from rulerec.evaluation.cut import Cut, Outcomes, usual_dates
 from rulerec.evaluation.intervals import margin
 from rulerec.evaluation.run import Models, Steps, check_models
-from rulerec.models.base import Recommender
+from rulerec.models.base import Recommender, fit_on_past
 from rulerec.models.baselines import Popular
 from rulerec.models.capabilities import lists_only_repeats, lists_repeats
 from rulerec.models.reference import EASE
@@ -110,7 +109,7 @@ def backtest(
             continue
         outcomes: dict[bool, dict[str, Outcomes]] = {mode: {} for mode in judged}
         for name, model in models.items():
-            fitted = replace(model).fit(cut.train, progress=steps.check_in)
+            fitted = fit_on_past(model, cut.train, ratings, steps.check_in)
             for mode, lists in _lists(fitted, cut, judged, n, n_jobs, steps).items():
                 outcomes[mode][name] = cut.outcomes(judged[mode], lists, mode, n)
             steps.advance()

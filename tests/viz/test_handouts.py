@@ -118,3 +118,27 @@ def test_a_bundle_that_is_mostly_one_customers_is_not_worth_a_try(lines):
     text = text_of(summary_html(rr.Popular().fit(ratings), "shop.csv"))
     assert " + tent" in text
     assert "jam + tea" not in text
+
+
+def test_business_rules_may_name_a_product_that_came_after_the_backtests_day(lines):
+    launch = lines.nlargest(1, "timestamp").assign(item_id="novelty")
+    items = pd.DataFrame({"item_id": ["novelty", "tea"], "shelf": ["new", "old"]})
+    ratings = rr.Ratings.from_frame(pd.concat([lines, launch]), items)
+    idle = [
+        rr.BusinessRule("Launch", "suggest", ["novelty"]),
+        rr.BusinessRule("Push", "boost", attribute="shelf", values=["new"], factor=2),
+        rr.BusinessRule("After", "block", ["jam"], if_likes=["novelty"]),
+    ]
+    only = [rr.BusinessRule("Only", "only", ["novelty"])]
+    models = {
+        "plain": rr.Popular(),
+        "idle": rr.Popular().with_rules(idle),
+        "only": rr.Popular().with_rules(only),
+    }
+    hits = rr.backtest(models, ratings).set_index("model")["hits"]
+    assert hits["idle"] == hits["plain"] > hits["only"] == 0
+    assert "bought something new" in text_of(summary_html(models["idle"].fit(ratings), "shop.csv"))
+    with pytest.raises(rr.UnknownItemError, match="novlety"):
+        rr.backtest(
+            {"typo": rr.Popular().with_rules([rr.BusinessRule("Typo", "block", ["novlety"])])}, ratings
+        )
