@@ -75,6 +75,7 @@ def evaluate(
     folds: int = 4,
     n: int = 10,
     max_users: int | None = None,
+    fallback: bool = False,
     rng: Seed = 0,
     n_jobs: int = -1,
     scheduler: str | None = None,
@@ -102,6 +103,8 @@ def evaluate(
         The length of a list under the ranking protocol.
     max_users : int, optional
         Judge a random sample of so many users in each fold. The models still learn from everyone.
+    fallback : bool
+        Judge the lists as the app shows them: whoever would get none gets popular items, and does not count as 0.
     rng : int or numpy.random.Generator
         The seed of the split.
     n_jobs : int
@@ -126,7 +129,7 @@ def evaluate(
     """
     check_models(models)
     trials = [Trial({"model": name}, model, density) for name, model in models.items()]
-    runner = Runner([protocol], n, max_users, n_jobs, scheduler)
+    runner = Runner([protocol], n, max_users, n_jobs, scheduler, fallback)
     return runner.results(Split(ratings, split, density, folds, seed_of(rng)), trials, progress)
 
 
@@ -170,6 +173,7 @@ class Runner:
     max_users: int | None = None
     n_jobs: int = -1
     scheduler: str | None = None
+    fallback: bool = False
 
     def __post_init__(self) -> None:
         for protocol in self.protocols:
@@ -221,7 +225,7 @@ class Runner:
         fit_seconds = time.perf_counter() - started
         steps.advance()
 
-        shared = (self.protocols, fitted, fold, self.n)
+        shared = (self.protocols, fitted.with_fallback() if self.fallback else fitted, fold, self.n)
         options: dict[str, Any] = {
             "n_jobs": self.n_jobs,
             "scheduler": self.scheduler,

@@ -16,6 +16,7 @@ from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.sweeps import SWEEPS
 
 SHARES = ("ndcg", "f1", "precision", "recall", "coverage", "long_tail", "served")
+_CLEARLY_FEWER = 0.05  # as a share of the users judged
 _PLAIN_NAMES = {"density": "density", "least_support": "least support"}
 
 
@@ -93,9 +94,23 @@ def verdict(results: pd.DataFrame, metric: str | None = None) -> str:
     check_choice("metric", metric, metrics)
     name = METRIC_NAMES[metric] if metric in ("ndcg", "f1") else METRIC_NAMES[metric].lower()
     setting = swept(results)
-    if setting is None:
-        return _of_models(_by_fold(results, "model", metric), name)
-    return _of_swept(results, setting, metric, name)
+    if setting is not None:
+        return _of_swept(results, setting, metric, name)
+    table = _by_fold(results, "model", metric)
+    about_unserved = _of_unserved(results, table.columns[0]) if metric == "ndcg" else ""
+    return _of_models(table, name) + about_unserved
+
+
+def _of_unserved(results: pd.DataFrame, best: str) -> str:
+    """Who had clearly fewer lists than the best model. On small baskets that alone can decide the ranking."""
+    if "served" not in results:
+        return ""
+    served = results.groupby("model", sort=False)["served"].mean()
+    behind = served[served < served[best] - _CLEARLY_FEWER]
+    if behind.empty:
+        return ""
+    shares = _listed([f"{1 - share:.0%} under {model}" for model, share in behind.items()])
+    return f" Whoever gets no list counts as 0, though the app would show them popular items: {shares}."
 
 
 def _of_swept(results: pd.DataFrame, setting: str, metric: str, name: str) -> str:
@@ -143,6 +158,8 @@ def _of_models(table: pd.DataFrame, metric: str) -> str:
     """Who wins, from a table of `_by_fold`."""
     means, leaders = table.mean(), [str(name) for name in _leaders(table)]
     best = table.columns[0]
+    if len(means) > 1 and not means.any():
+        return f"Every method scores 0 on {metric}, so this data cannot tell them apart."
     if len(means) == 1:
         return f"{best} reaches {means[best]:.3f} on {metric}. Add a second method to compare it with."
     second = table.columns[1]

@@ -36,6 +36,7 @@ def sweep(
     folds: int = 4,
     n: int = 10,
     max_users: int | None = None,
+    fallback: bool = False,
     rng: Seed = 0,
     n_jobs: int = -1,
     scheduler: str | None = None,
@@ -55,7 +56,7 @@ def sweep(
         "density", "n_learn", "n_predict" or "least_support".
     values : iterable of float, optional
         The values to try. Each setting has usual ones.
-    protocol, split, density, folds, n, max_users, rng, n_jobs, scheduler, progress
+    protocol, split, density, folds, n, max_users, fallback, rng, n_jobs, scheduler, progress
         As in `evaluate`.
 
     Returns
@@ -70,7 +71,7 @@ def sweep(
     {0.5: 4, 1.0: 4}
     """
     trials = sweep_trials(models, over, values, density)
-    runner = Runner([protocol], n, max_users, n_jobs, scheduler)
+    runner = Runner([protocol], n, max_users, n_jobs, scheduler, fallback)
     return runner.results(Split(ratings, split, density, folds, seed_of(rng)), trials, progress)
 
 

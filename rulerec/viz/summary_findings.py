@@ -119,14 +119,17 @@ def _on_random_split(model: Recommender, title: str, cause: str, progress: Progr
     others = [registry.METHODS[key] for key in _UNDATED_RIVALS]
     models = {title: model} | {method.title: method.model() for method in others if method.title != title}
     try:
-        results = evaluate(models, model.ratings, max_users=_MOST_USERS_PER_FOLD, progress=progress)
+        results = evaluate(
+            models, model.ratings, max_users=_MOST_USERS_PER_FOLD, fallback=True, progress=progress
+        )
     except DataError:
         return Findings(
             f"{cause}, and it is too small to hide a part of it, so nothing was measured.", [], ""
         )
     procedure = (
         f"{cause}, so there is no backtest. Instead, a random quarter of the data was hidden, four times over, "
-        f"and each method listed 10 {words.items} for each {words.user} from the rest."
+        f"and each method listed 10 {words.items} for each {words.user} from the rest. "
+        "Where it had nothing to go on, it listed the most popular ones, as it does in use."
     )
     headline, _, details = verdict(results).partition(". ")
     measure = "nDCG: how well the lists found what was hidden, from 0 to 1"

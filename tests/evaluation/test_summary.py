@@ -69,3 +69,20 @@ def test_other_tables_and_metrics_are_refused():
         rr.summarize(pd.DataFrame({"a": [1]}))
     with pytest.raises(rr.SettingError, match="ndcg"):
         rr.verdict(results(a=FOLDS), "f1")
+
+
+def test_a_win_by_serving_more_users_says_so_and_the_fallback_undoes_it():
+    baskets = [["coffee"]] * 60 + [["tea", "jam"]] * 20
+    lines = pd.DataFrame({"user_id": range(80), "item_id": baskets}).explode("item_id")
+    ratings, models = rr.Ratings.from_frame(lines), {"popular": rr.Popular(), "nrr": rr.NRR()}
+    plain = rr.evaluate(models, ratings)
+    unserved = 1 - plain.loc[plain["model"] == "nrr", "served"].mean()
+    assert rr.verdict(plain).startswith("The winner on nDCG is popular")
+    assert rr.verdict(plain).endswith(f"popular items: {unserved:.0%} under nrr.")
+    as_shown = rr.evaluate(models, ratings, fallback=True)
+    assert (as_shown["served"] == 1).all()
+    assert rr.verdict(as_shown).startswith("The winner on nDCG is nrr")
+
+
+def test_nobody_is_best_where_all_find_nothing():
+    assert rr.verdict(results(a=FOLDS * 0, b=FOLDS * 0)).startswith("Every method scores 0 on nDCG")
