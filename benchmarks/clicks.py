@@ -91,6 +91,10 @@ def take_back(page: Page, turn: int) -> None:
     button("Take back" if page.get_by_role("button", name="Take back").count() else "Reset")(page, turn)
 
 
+def next_and_back(page: Page, turn: int) -> None:
+    page.get_by_role("button", name="Back" if turn % 2 else "Next", exact=True).first.click()
+
+
 def another_partner(page: Page, turn: int) -> None:
     """The first turn opens an item on the map, and the others follow what goes with it."""
     partners = page.locator(".rr-partners .rr-item")
@@ -151,8 +155,16 @@ def clicks(user_ids: Objects) -> list[tuple[str, str, Click]]:
         ("Compare: another user", "compare", user),
         ("Business rules: another user", "business_rules", user),
         ("Data: another user", "data", user),
-        ("Evaluation: another measure", "evaluation", another_option("Measure")),
+        ("Evaluation: another measure", "evaluation?test=all", another_option("Measure")),
+        (
+            "Evaluation: to and from the backtest",
+            "evaluation",
+            nth("[data-testid=stMain] [role=radiogroup] button"),
+        ),
         ("Lesson 3: a step", "learn_3_apriori?l3_step=2", button("Next move")),
+        ("Lesson 8: a step", "learn_8_faster", next_and_back),
+        ("Lesson 9: a step", "learn_9_chance", next_and_back),
+        ("Lesson 10: a step", "learn_10_weights", next_and_back),
     ]
 
 
