@@ -230,12 +230,13 @@ class Ratings:
         """What counts as a like, as a sentence."""
         if self.like_threshold is not None:
             return f"A rating of {self.like_threshold:g} or more is a like."
+        like = "purchase" if self.who == "customers" else "like"
         if self.min_quantity is not None:
             return f"A total count of {self.min_quantity:g} or more is a like."
         if self.kind == "likes" and self.kept_rows is not None and "quantity" in self.kept_rows.numbers:
-            return "Any count above 0 is a like."
+            return f"Any count above 0 is a {like}."
         return {
-            "likes": "Every row is a like.",
+            "likes": f"Every row is a {like}.",
             "binary": "1 is a like and 0 is a dislike.",
             "ratings": "A rating at or above the user's own mean is a like.",
         }[self.kind]

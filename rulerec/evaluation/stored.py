@@ -1,6 +1,5 @@
 """Results for the samples, computed ahead. Rows are found by the model's settings, so changed ones find none."""
 
-import json
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -31,12 +30,6 @@ def settings_text(model: Recommender) -> str:
     return (
         f"{model.settings.model.__name__}({values}){' with business rules' if model.business_rules else ''}"
     )
-
-
-@cache
-def provenance() -> dict[str, Any]:
-    """The command and the processor that made them."""
-    return json.loads((FOLDER / "about.json").read_text(encoding="utf-8"))
 
 
 def evaluations(sample: str | None, trials: Sequence[Trial], protocol: str, split: str) -> Measured:

@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
-from rulerec.evaluation import stored
 from rulerec.evaluation.cut import without_history
 from rulerec.evaluation.hits import judge_user
 from rulerec.evaluation.protocols import METRIC_NAMES
@@ -82,7 +81,7 @@ def show_one(visit: Visit) -> None:
     """The view of the sidebar's user under the sidebar's method."""
     if visit.is_visitor:
         widgets.notice(
-            f"Your own picks have no hidden likes to find. Choose a {visit.ratings.words.user} in the sidebar."
+            f"Your own picks have nothing hidden to find. Choose a {visit.ratings.words.user} in the sidebar."
         )
         return
     experiment = evaluation_controls.choose_user_experiment(visit)
@@ -98,10 +97,7 @@ def show_one(visit: Visit) -> None:
 
 def origin(is_stored: bool) -> str:
     """Where the figures come from, as the start of a sentence."""
-    if not is_stored:
-        return "Computed on this visit"
-    about = stored.provenance()
-    return f"Stored results, made by “{about['command']}” on one core ({about['processor']})"
+    return "Stored results, computed ahead" if is_stored else "Computed on this visit"
 
 
 def _measured(experiment: Experiment) -> tuple[Measured, bool]:
@@ -148,7 +144,8 @@ def _caveat_of_split(experiment: Experiment) -> str:
 
 def _show_bars(summary: pd.DataFrame, metric: str) -> None:
     widgets.html(figures.bars(summary, metric, colors()))
-    widgets.text(f"{METRIC_NAMES[metric]} of each method, with 95% intervals. {ABOUT[metric]}", muted=True)
+    name = "Accuracy (nDCG)" if metric == "ndcg" else METRIC_NAMES[metric]
+    widgets.text(f"{name} of each method, with 95% intervals. {ABOUT[metric]}", muted=True)
 
 
 def _show_results(experiment: Experiment, results: pd.DataFrame, metric: str) -> None:
@@ -274,7 +271,7 @@ def _show_outcomes(visit: Visit, outcomes: pd.DataFrame) -> None:
         return
     widgets.notice(
         f"We hid {hits + len(missed):,} of the {words.likes} of {name}. The list of {title} has "
-        f"{len(listed)} {'item' if len(listed) == 1 else 'items'} and finds {hits or 'none'} of them."
+        f"{words.count_items(len(listed))} and finds {hits or 'none'} of them."
     )
     with_ratings = visit.ratings.kind == "ratings"
     left, right = st.columns([3, 2], gap="medium")

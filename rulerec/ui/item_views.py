@@ -70,7 +70,8 @@ def _linked_focus(basis: Basis) -> Id | None:
     if ratings.has_item(named):
         return ratings.item_ids[ratings.item_index(named)]
     if named:
-        link.warn(f"There is no item “{link.quoted('focus')}” among these {basis.counted}.")
+        place = "these orders" if basis.is_by_order else "this data"
+        link.warn(f"There is no item “{link.quoted('focus')}” in {place}.")
         link.put(focus=None)
     return None
 

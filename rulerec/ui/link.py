@@ -182,7 +182,8 @@ def number(name: str, default: N, low: float = -math.inf, high: float = math.inf
             return value
     except (ValueError, OverflowError):
         pass
-    bounds = f" from {low:g} to {high:g}" if math.isfinite(high - low) else ""
+    bounds = f" from {low:g}" if math.isfinite(low) else ""
+    bounds += f" to {high:g}" if math.isfinite(high) else ""
     reject(name, f"The link’s {name}={quoted(name)} is not a number{bounds}, so it was left out.")
     return default
 

@@ -5,6 +5,7 @@ import streamlit as st
 import rulerec as rr
 from rulerec.discover.chance import lift_from_sizes
 from rulerec.discover.find import least_count
+from rulerec.explain.wording import counted
 from rulerec.ui import link, rule_filter, rule_scatter, rule_selection, rule_source, rule_views, widgets
 from rulerec.ui.rule_selection import Selection
 from rulerec.ui.rule_sets import Chosen
@@ -20,16 +21,23 @@ def lead(visit: Visit, chosen: Chosen, source: Source) -> str:
     n_rules, among = len(source.rules), source.groups.words.count_users(source.ratings.n_users)
     if "weight" in source.rules.extras:
         neighbors = source.groups.words.count_users(source.groups.n_neighbors)
-        return f"{n_rules:,} rules fire for {visit.name}, among the {neighbors} most alike."
+        return f"{_rules_that(n_rules, 'fire')} for {visit.name}, among the {neighbors} most alike."
     if not source.is_found:
-        return (
-            f"{n_rules:,} rules, found among {chosen.name if source.groups.n_neighbors else f'all {among}'}."
-        )
+        group = chosen.name if source.groups.n_neighbors else f"all {among}"
+        return f"{counted(n_rules, 'rule')}, found among {group}."
     n_real = rule_source.n_real(source.rules)
-    if n_real == n_rules:
-        return f"{'The strongest ' * source.is_cut}{n_rules:,} rules that beat chance, in {among}."
-    real = f"Only {n_real:,} rules beat" if n_real else "No rule beats"
-    return f"{real} chance in {among}, so the best others {'follow' if n_real else 'are shown'}."
+    if n_real == 0:
+        return f"No rule beats chance in {among}, so the best others are shown."
+    if n_real < n_rules:
+        return f"Only {_rules_that(n_real, 'beat')} chance in {among}, so the best others follow."
+    if source.is_cut:
+        return f"The strongest {n_rules:,} rules that beat chance, in {among}."
+    return f"{_rules_that(n_rules, 'beat')} chance in {among}."
+
+
+def _rules_that(count: int, verb: str) -> str:
+    """As in "1 rule fires" and "20 rules fire"."""
+    return f"1 rule {verb}s" if count == 1 else f"{count:,} rules {verb}"
 
 
 def explore(visit: Visit, source: Source, views: dict[str, str]) -> list[str]:
@@ -75,11 +83,11 @@ def _extent(selection: Selection, bounds: dict[str, float]) -> str:
     n_rows, n_passing = len(selection), len(selection.passing)
     if bounds:
         return f"{n_rows:,} selected: {rule_scatter.box_text(bounds)}"
-    rules = f"{n_passing:,} rule{'' if n_passing == 1 else 's'}"
+    rules = counted(n_passing, "rule")
     if n_rows == selection.wanted.top:
         rules += f", of which the best {n_rows:,}"
     elif n_rows < n_passing:
-        rules += f", in {n_rows:,} row{'' if n_rows == 1 else 's'}"
+        rules += f", in {counted(n_rows, 'row')}"
     return f"Filtered: {rules}" if selection.wanted.conditions else rules
 
 

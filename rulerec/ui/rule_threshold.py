@@ -9,6 +9,7 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.discover import thresholds
+from rulerec.explain.wording import counted
 from rulerec.mining.policies import Policy
 from rulerec.mining.rule_set import Transactions
 from rulerec.models import capabilities
@@ -82,10 +83,6 @@ def _text(share: float) -> str:
     return f"{100 * share:g}%"
 
 
-def _rules(n_rules: int) -> str:
-    return f"{n_rules:,} rule{'' if n_rules == 1 else 's'}"
-
-
 def _weighted_choices(visit: Visit, chosen: Chosen, source: Source) -> dict[str, list[_Choice]]:
     """A higher count of neighbors only hides rules. The model's own is in the sidebar, and changes the list."""
     own, witnesses = chosen.model.min_count, source.rules.measure("neighbor_count")
@@ -93,7 +90,7 @@ def _weighted_choices(visit: Visit, chosen: Chosen, source: Source) -> dict[str,
     by_count = [
         _Choice(
             f"{count}+",
-            _rules(int((witnesses >= count).sum())),
+            counted(int((witnesses >= count).sum()), "rule"),
             {"neighbors": str(count * (count > own))},
             count == current,
         )
@@ -137,9 +134,9 @@ def _policy_to_vary(visit: Visit, chosen: Chosen) -> Policy:
 def _share_choices(visit: Visit, chosen: Chosen, source: Source | None) -> list[_Choice]:
     is_automatic = rule_source.is_automatic(visit, chosen)
     current = None if is_automatic else thresholds.share_of(chosen.model.policy)
-    notes = {share: _rules(n_rules) for share, n_rules in _ladder(visit, chosen).items()}
+    notes = {share: counted(n_rules, "rule") for share, n_rules in _ladder(visit, chosen).items()}
     if current is not None:
-        notes[current] = "too many" if source is None else _rules(len(source.rules))
+        notes[current] = "too many" if source is None else counted(len(source.rules), "rule")
     choices = [
         _Choice(_text(share), notes[share], {"share": str(share)}, share == current)
         for share in sorted(notes, reverse=True)

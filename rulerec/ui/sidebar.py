@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from rulerec.explain.wording import counted
 from rulerec.models import registry
 from rulerec.models.capabilities import lists_only_repeats
 from rulerec.ui import datasets, link, pickers, settings, widgets
@@ -55,6 +56,6 @@ def _settings(visit: Visit) -> None:
 def _steering(visit: Visit) -> None:
     """Say so when what is shown does not come from the loaded data alone."""
     counts = {"what-if edit": len(edits()), "business rule": len(visit.business_rules or ())}
-    active = [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]
+    active = [counted(count, noun) for noun, count in counts.items() if count]
     if active:
         widgets.notice(f"Shown with {' and '.join(active)}.")

@@ -10,6 +10,7 @@ from rulerec.data.ids import in_order
 from rulerec.data.ratings import Ratings
 from rulerec.data.words import Words
 from rulerec.discover.chance import with_p_adjusted
+from rulerec.explain import wording
 from rulerec.mining.measures import MEASURES
 from rulerec.mining.rules import RuleTable
 from rulerec.mining.significance import CHANCE, SOLID, SOLID_COUNT, THIN, count_bounds, verdicts
@@ -27,11 +28,7 @@ _CHANCE_IF_LONGER = "Chance alone could give it, or could give what it gains on 
 
 def percent(share: float) -> str:
     """A share with the digits that it needs: "31%", "4.2%", "0.16%"."""
-    if np.isnan(share):
-        return "–"
-    if 0.995 <= share < 1:
-        return "99%"  # 100% would claim that it never fails
-    return f"{share:.0%}" if share >= 0.0995 else f"{float(f'{100 * share:.2g}'):g}%"
+    return "–" if np.isnan(share) else wording.percent(share, 1)
 
 
 class Evidence(NamedTuple):

@@ -142,7 +142,8 @@ def test_a_cancelled_backtest_waits_to_be_asked_for(open_upload, monkeypatch):
 @pytest.mark.parametrize("protocol", ["ranking", "paper"])
 def test_hidden_likes_open_on_stored_results(open_app, sample, protocol):
     app = open_app("evaluation", data=sample, protocol=protocol)
-    assert "Stored results, made by “python scripts/make_results.py”" in words(app), REGENERATE
+    assert "Stored results" in words(app), REGENERATE
+    assert ".py" not in words(app)
     assert set(shown(app, "recall")) == {TITLES[key] for key in methods_for("random")}, REGENERATE
     assert ("no dates, so it cannot be backtested" in words(app)) == (sample in ("shop", "toy"))
 
@@ -225,7 +226,7 @@ def test_one_users_hits_and_misses(open_app):
         ({"methods": "none"}, "at least one method"),
         ({"methods": "popular", "sweep": "n_learn", "refused": True}, "None of these methods"),
         ({"density": 7}, "not one of the choices"),
-        ({"test": "one", "visitor": 1}, "no hidden likes"),
+        ({"test": "one", "visitor": 1}, "nothing hidden"),
         ({"protocol": "paper"}, "no dislikes"),
         ({"data": "movies", "protocol": "paper"}, "As we read the paper"),
         ({"data": "movies", "at": "soon"}, "day is not one from"),

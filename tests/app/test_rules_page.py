@@ -82,7 +82,7 @@ def of(rules, prefix=""):
 def test_everyones_rules_open_on_those_that_hold_with_a_row_for_each_pair(open_app, shop):
     app = open_app("rules", **SHOP)
     rules = rr.find_rules(shop, 5000)
-    assert f"{len(rules):,} rules that beat chance, in 1,200 customers" in page_text(app)
+    assert f"{len(rules):,} rules beat chance in 1,200 customers" in page_text(app)
     assert sentences(app) == worded(rules[:40:2], shop)
     assert counts(app) == of(rules[:40:2])
     assert all(text.endswith("⇄") for text in headers(app))
@@ -333,3 +333,8 @@ def test_dragging_on_the_scatter_selects_for_the_table_and_the_download(visitor,
         page.get_by_role("button", name="CSV").click()
     saved = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
     assert saved["count"].tolist() == inside["count"].tolist()
+
+
+def test_one_rule_is_spoken_of_as_one(open_app):
+    state = upload(["tea", "jam"], ["soap"])["state"]
+    assert "1 rule fires for you" in page_text(open_app("rules", state, data="upload", visitor=1, pick="tea"))
