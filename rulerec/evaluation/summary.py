@@ -17,6 +17,7 @@ from rulerec.evaluation.sweeps import SWEEPS
 
 SHARES = ("ndcg", "f1", "precision", "recall", "coverage", "long_tail", "served")
 _CLEARLY_FEWER = 0.05  # as a share of the users judged
+_SPOKEN_METRICS = {"ndcg": "accuracy", "f1": "F1"}
 _PLAIN_NAMES = {"density": "density", "least_support": "least support"}
 
 
@@ -74,7 +75,8 @@ def verdict(results: pd.DataFrame, metric: str | None = None) -> str:
     results : DataFrame
         What `evaluate`, `sweep` or `backtest` returned.
     metric : str, optional
-        By default, the protocol's main one. A backtest is always told in people and money.
+        By default, the protocol's main one. The sentences call nDCG accuracy. A backtest is always told in
+        people and money.
 
     Returns
     -------
@@ -85,14 +87,14 @@ def verdict(results: pd.DataFrame, metric: str | None = None) -> str:
     --------
     >>> results = rr.evaluate({"popular": rr.Popular(), "knn": rr.UserKNN()}, rr.load_sample("shop"))
     >>> print(rr.verdict(results))
-    The winner on nDCG is knn: ... is more than noise.
+    The winner on accuracy is knn: ... is more than noise.
     """
     if isinstance(results, pd.DataFrame) and "hit_rate" in results:
         return "\n\n".join(str(backtest_verdict(rows)) for _, rows in results.groupby("repeats"))
     metrics = [name for name in metrics_of(results) if name in SHARES]
     metric = metrics[0] if metric is None else metric
     check_choice("metric", metric, metrics)
-    name = METRIC_NAMES[metric] if metric in ("ndcg", "f1") else METRIC_NAMES[metric].lower()
+    name = _SPOKEN_METRICS.get(metric, METRIC_NAMES[metric].lower())
     setting = swept(results)
     if setting is not None:
         return _of_swept(results, setting, metric, name)
@@ -173,8 +175,10 @@ def _of_models(table: pd.DataFrame, metric: str) -> str:
     if len(leaders) > 1:
         scores = _listed([f"{means[name]:.3f}" for name in _leaders(table)])
         return f"{_listed(leaders)} lead on {metric} with {scores}. The difference is within noise."
-    lead = table[best] - table[second]
-    interval = f"{lead.mean():.3f} ± {margin(lead):.3f}"
+    lead = round(means[best], 3) - round(
+        means[second], 3
+    )  # so that it is what a reader gets from the figures
+    interval = f"{lead:.3f} ± {margin(table[best] - table[second]):.3f}"
     return f"The winner on {metric} is {best}: {figures}. The lead of {interval} is more than noise."
 
 

@@ -126,7 +126,7 @@ def test_too_short_a_history_says_so_and_offers_the_random_split(open_upload):
 def test_where_few_come_back_the_latest_likes_stand_in(open_app):
     text = words(open_app("evaluation", data="movies"))
     assert "Too few viewers came back" in text and "Of 7 viewers" in text
-    assert "on nDCG" in text and "Stored results" in text, REGENERATE
+    assert "on accuracy" in text and "Stored results" in text, REGENERATE
 
 
 def test_a_cancelled_backtest_waits_to_be_asked_for(open_upload, monkeypatch):

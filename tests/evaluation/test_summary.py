@@ -20,7 +20,7 @@ def test_intervals_are_t_intervals_of_the_mean():
 
 def test_a_steady_lead_wins_though_the_intervals_overlap():
     sentence = rr.verdict(results(a=FOLDS, b=FOLDS + np.array([0.01, 0.012, 0.008, 0.01])))
-    assert sentence.startswith("The winner on nDCG is b: 0.360 against 0.350 for a.")
+    assert sentence.startswith("The winner on accuracy is b: 0.360 against 0.350 for a.")
 
 
 def test_the_verdict_is_a_paired_t_test():
@@ -33,15 +33,20 @@ def test_the_verdict_is_a_paired_t_test():
 
 def test_equal_models_are_within_noise():
     assert rr.verdict(results(a=FOLDS, b=FOLDS, c=FOLDS / 2)) == (
-        "a and b lead on nDCG with 0.350 and 0.350. The difference is within noise."
+        "a and b lead on accuracy with 0.350 and 0.350. The difference is within noise."
     )
+
+
+def test_the_lead_is_the_difference_of_the_figures_shown():
+    sentence = rr.verdict(results(a=np.full(4, 0.1364), b=np.array([0.1525, 0.1527, 0.1525, 0.1527])))
+    assert "0.153 against 0.136 for a. The lead of 0.017 ±" in sentence
 
 
 def test_without_a_winner_the_sentence_still_says_who_is_good():
     assert "all 3 methods are within noise" in rr.verdict(results(a=FOLDS, b=FOLDS, c=FOLDS))
     thin, thick = results(a=FOLDS, b=FOLDS, c=FOLDS / 2), results(a=FOLDS, b=FOLDS / 2, c=FOLDS)
     assert rr.verdict(pd.concat([thin.assign(density=0.1), thick.assign(density=0.9)])) == (
-        "On nDCG, the lead is within noise at every density. Always among the best: a."
+        "On accuracy, the lead is within noise at every density. Always among the best: a."
     )
 
 
@@ -55,13 +60,13 @@ def test_a_sweep_says_who_wins_where():
     leads = {0.1: 0.1, 0.2: 0.1, 0.3: 0.1, 0.4: 0, 0.5: -0.1}
     swept = pd.concat(results(a=FOLDS + lead, b=FOLDS).assign(density=at) for at, lead in leads.items())
     assert rr.verdict(swept) == (
-        "The winner on nDCG is a at density 10% to 30%, and b at density 50%. At 40% the lead is within noise."
+        "The winner on accuracy is a at density 10% to 30%, and b at density 50%. At 40% the lead is within noise."
     )
     assert rr.verdict(swept[swept["model"] == "a"]) == (
-        "For a, nDCG is highest at density 10% (0.450); the difference from 20% and 30% is within noise."
+        "For a, accuracy is highest at density 10% (0.450); the difference from 20% and 30% is within noise."
     )
     by_size = swept.assign(n_learn=(100 * swept.pop("density")).round())
-    assert rr.verdict(by_size).startswith("For a, nDCG is highest at n_learn 10 (0.450)")
+    assert rr.verdict(by_size).startswith("For a, accuracy is highest at n_learn 10 (0.450)")
 
 
 def test_other_tables_and_metrics_are_refused():
@@ -77,12 +82,12 @@ def test_a_win_by_serving_more_users_says_so_and_the_fallback_undoes_it():
     ratings, models = rr.Ratings.from_frame(lines), {"popular": rr.Popular(), "nrr": rr.NRR()}
     plain = rr.evaluate(models, ratings)
     unserved = 1 - plain.loc[plain["model"] == "nrr", "served"].mean()
-    assert rr.verdict(plain).startswith("The winner on nDCG is popular")
+    assert rr.verdict(plain).startswith("The winner on accuracy is popular")
     assert rr.verdict(plain).endswith(f"popular items: {unserved:.0%} under nrr.")
     as_shown = rr.evaluate(models, ratings, fallback=True)
     assert (as_shown["served"] == 1).all()
-    assert rr.verdict(as_shown).startswith("The winner on nDCG is nrr")
+    assert rr.verdict(as_shown).startswith("The winner on accuracy is nrr")
 
 
 def test_nobody_is_best_where_all_find_nothing():
-    assert rr.verdict(results(a=FOLDS * 0, b=FOLDS * 0)).startswith("Every method scores 0 on nDCG")
+    assert rr.verdict(results(a=FOLDS * 0, b=FOLDS * 0)).startswith("Every method scores 0 on accuracy")
