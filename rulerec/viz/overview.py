@@ -88,14 +88,14 @@ def _strongest_links(entries: Sequence[Entry]) -> list[_Link]:
     links: list[_Link] = []
     needed: set[str] = set()
     for place, entry in enumerate(entries):
-        helping = [part for part in parts_by_item(entry.why) if part.share > 0 and not part.is_dislike]
-        quoted = entry.why.quote.antecedents if entry.why.quote else frozenset()
-        strong = [part for part in helping[:_CANDIDATES_PER_ITEM] if _is_worth_a_line(part, helping)]
-        first = [part for part in helping if part.subject in quoted][:1] or strong[:1]
-        links += [_Link(place, part) for part in first + [part for part in strong if part not in first]]
-        needed.update(part.key for part in first)
-        # An item that owes most to no like must not seem to come from one alone.
-        needed.update(part.key for part in strong[:1] if part.kind != "item")
+        candidates = _candidates(entry.why)
+        if not candidates:
+            continue
+        links += [_Link(place, part) for part in candidates]
+        needed.add(candidates[0].key)
+        largest = max(candidates, key=lambda part: part.share)
+        if largest.kind != "item":  # or an item that owes most to no like would seem to come from one
+            needed.add(largest.key)
 
     totals: dict[str, float] = defaultdict(float)
     for link in links:
@@ -104,6 +104,15 @@ def _strongest_links(entries: Sequence[Entry]) -> list[_Link]:
     kept = ranked[: max(_MOST_SOURCES, len(needed))]
     by_place = groupby((link for link in links if link.part.key in kept), key=lambda link: link.place)
     return [link for _, own in by_place for link in islice(own, _LINES_PER_ITEM)]
+
+
+def _candidates(why: Explanation) -> list[Part]:
+    """The parts of a score that deserve a line: first the like that the reason quotes, then the largest."""
+    helping = [part for part in parts_by_item(why) if part.share > 0 and not part.is_dislike]
+    quoted_likes = why.quote.antecedents if why.quote else frozenset()
+    quoted = [part for part in helping if part.subject in quoted_likes][:1]
+    strong = [part for part in helping[:_CANDIDATES_PER_ITEM] if _is_worth_a_line(part, helping)]
+    return quoted + [part for part in strong if part not in quoted]
 
 
 def _is_worth_a_line(part: Part, helping: Sequence[Part]) -> bool:
