@@ -17,7 +17,7 @@ from rulerec.core.parallel import Progress
 from rulerec.core.ranking import top_positive
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
-from rulerec.explain import why_not
+from rulerec.explain import why_not, wording
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import MissingLike, Obstacle
 from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
@@ -461,7 +461,7 @@ class WeightedNRR(NeighborRecommender):
         plain = why_not.from_terms([row.contribution for row in rows], int(ratings.like_counts[item]))
         if plain.cause == "counted_against":
             worst = min(rows, key=lambda row: row.contribution)
-            deed = f"you {worst.relation} {ratings.join_labels(worst.antecedents)}"
+            deed = f"{wording.deed(ratings.words, worst)} {wording.left_side(ratings, worst)}"
             return plain._replace(reason=f"{plain.reason} What counts most against it is that {deed}.")
         if plain.cause != "no_evidence":
             return plain
@@ -481,7 +481,7 @@ class WeightedNRR(NeighborRecommender):
         closest = np.lexsort((rules.contributions, rules.neighbor_counts))[-1]
         count = int(rules.neighbor_counts[closest])
         people = len(firing.neighbors)
-        left = self.ratings.labels[rules.lefts[closest]]
+        left = wording.title(self.ratings.labels[rules.lefts[closest]])
         liked = self.ratings.words.one_liked if count == 1 else self.ratings.words.liked
         reason = (
             f"A rule leads to it from {left}, but too few of those most like you bear it out: "

@@ -124,10 +124,16 @@ class Firing:
 @kernel
 def _set_bits(like_starts: Ints, likes: Ints, neighbors: Ints, bits: Bits) -> None:
     """Set each neighbor's bit in the rows of the items that they like."""
+    # 1. Each neighbor's first like, in a loop of its own, so that the slow reads of their rows overlap.
+    for place, neighbor in enumerate(neighbors):
+        if like_starts[neighbor] < like_starts[neighbor + 1]:
+            bits[likes[like_starts[neighbor]], place // 64] |= unsigned(1) << unsigned(place % 64)
+
+    # 2. Their other likes.
     for place, neighbor in enumerate(neighbors):
         word = unsigned(place // 64)
         bit = unsigned(1) << unsigned(place % 64)
-        for entry in range(like_starts[neighbor], like_starts[neighbor + 1]):
+        for entry in range(like_starts[neighbor] + 1, like_starts[neighbor + 1]):
             bits[unsigned(likes[unsigned(entry)]), word] |= bit
 
 

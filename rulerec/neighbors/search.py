@@ -40,14 +40,16 @@ class NeighborSearch:
 
     def nearest(self, who: Profile | int, k: int) -> Neighbors:
         """Up to k other users with a similarity above 0, for a profile or a user's position. Ties go by id."""
-        depth = -(-k // _SEARCH_STEP) * _SEARCH_STEP
 
-        def search() -> Neighbors:
+        def search(depth: int) -> Neighbors:
             profile = who if isinstance(who, Profile) else self.ratings.profile_at(who)
             return Neighbors(*self.similarity.nearest(profile, depth))
 
+        if isinstance(self.similarity, SharedLikes):
+            return search(k)  # which is too quick to be worth the memory of keeping
+        depth = -(-k // _SEARCH_STEP) * _SEARCH_STEP
         person = who.key if isinstance(who, Profile) else (who,)
-        users, similarities = self.ratings.derived.get((self._key, depth, person), search)
+        users, similarities = self.ratings.derived.get((self._key, depth, person), lambda: search(depth))
         return Neighbors(users[:k], similarities[:k])
 
     def to_frame(self, profile: Profile, k: int) -> pd.DataFrame:

@@ -71,7 +71,7 @@ class SharedLikes:
             weights,
             scale,
             -1 if profile.user is None else profile.user,
-            min(k, len(self._totals)),
+            max(min(k, len(self._totals)), 1),
         )
         best = top_positive(similarities, k)
         return users[best], similarities[best]
