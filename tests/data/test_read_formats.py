@@ -5,6 +5,8 @@ import zlib
 from datetime import datetime
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from data.uploads import cells, question, read, upload, workbook, zipped
 
@@ -50,6 +52,13 @@ def test_formats_are_known_by_their_content(form, tmp_path):
 def test_a_file_cut_short_is_refused(form):
     with pytest.raises(DataError, match="damaged"):
         read(FORMATS[form][:-30])
+
+
+def test_parquet_whose_notes_for_pandas_are_damaged_is_refused():
+    file, table = io.BytesIO(), pa.Table.from_pandas(FRAME)
+    pq.write_table(table.replace_schema_metadata({"pandas": '{"columns": []}'}), file)
+    with pytest.raises(DataError, match="damaged"):
+        read(file.getvalue())
 
 
 def test_old_excel_workbooks():

@@ -41,6 +41,11 @@ def test_ids_keep_their_types_in_every_shape():
         assert (list(ratings.user_ids), list(ratings.item_ids), ratings.n_ratings) == ([1, 2], [7, 8, 9], 4)
 
 
+def test_an_unused_column_without_a_name_goes_by_its_own_number():
+    frame = pd.DataFrame({"user_id": [1, 2], "item_id": ["a", "b"]}, index=["x", "y"])
+    assert "Not used: 'column 1'." in str(from_frame(frame).summary)
+
+
 def test_the_plain_names_are_never_asked_about():
     users = ["Guest"] * 30 + ["NULL", " ann", "Total"]
     frame = pd.DataFrame({"user_id": users, "item_id": [f"a|{n}" for n in range(33)], "timestamp": 30_000})

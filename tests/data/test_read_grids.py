@@ -38,6 +38,12 @@ def test_baskets_that_are_one_quoted_cell():
     assert question(content, shape="baskets").option == "split"
 
 
+def test_baskets_with_two_marks_on_most_lines_are_asked_about():
+    content = "milk, 2%, fresh;tea, green\nrice, long, white\njam;tea, green;milk, 2%, fresh\n"
+    assert [choice.label for choice in question(content).choices] == ["Semicolons", "Commas"]
+    assert read(content, separator=";", shape="baskets").n_items == 4
+
+
 def test_fimi():
     assert cells(read("\n3 4 5 \n1 \n4 9 \n")) == likes("3 4 5", "1", "4 9")
 

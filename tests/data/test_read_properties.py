@@ -82,9 +82,13 @@ def test_baskets_round_trip(seed):
     baskets = [rng.sample(items, rng.randint(1, 6)) for _ in range(30)]
     padding = rng.choice([0, 6])
     content = save([basket + [""] * (padding - len(basket)) for basket in baskets], rng)
-    assert set(cells(read(content))) == {
-        (str(n), item) for n, basket in enumerate(baskets, 1) for item in basket
-    }
+    expected = {(str(n), item) for n, basket in enumerate(baskets, 1) for item in basket}
+    try:
+        assert set(cells(read(content))) == expected
+    except AmbiguousFileError as asked:  # most lines hold both ";" and another mark
+        assert asked.option == "separator"
+        right = [choice for choice in asked.choices if choice.gives.startswith("30 baskets, 8 items")]
+        assert set(cells(read(content, **right[0].options))) == expected
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -66,26 +66,23 @@ def _use(reading: Reading, column: int) -> str:
 
 def _find_ids(reading: Reading) -> int | None:
     name, cells = reading.name(reading.first), reading.body.column(reading.first)
-    is_named = (
-        names.key(name).endswith("id") or names.key(name) in names.ROW_NAMES or names.has_role(name, "user")
-    )
-    is_id = reading.header is not None and is_named and are_distinct(cells)
-    return (
-        reading.first if (is_id if reading.options.id_column is None else reading.options.id_column) else None
-    )
+    key = names.key(name)
+    is_named = key.endswith("id") or key in names.ROW_NAMES or names.has_role(name, "user")
+    is_id = reading.options.id_column
+    if is_id is None:
+        is_id = reading.header is not None and is_named and are_distinct(cells)
+    return reading.first if is_id else None
 
 
 def _as_items(reading: Reading, index: int, cells: Column) -> np.ndarray:
     """The item of each cell in a column."""
-    name = reading.name(index) or f"column {index + 1}"
+    name = reading.title(index)
     found = numbers(cells.texts)
     if len(found) > _MOST_NUMBERS and np.isfinite(found).all():
         ranges, _ = pd.qcut(found[cells.codes], _RANGES, labels=False, retbins=True, duplicates="drop")
         ends = pd.Series(found[cells.codes]).groupby(ranges).agg(["min", "max"])
         texts = {code: f"{name}={low:g} to {high:g}" for code, low, high in ends.itertuples()}
-        reading.note(
-            f"The numbers in {reading.label(index)} are cut into {len(texts)} ranges of like frequency."
-        )
+        reading.note(f"The numbers in {reading.label(index)} are cut into {len(texts)} ranges by rank.")
         return pd.Series(ranges).map(texts).to_numpy(object)
     if cells.texts.to_pylist() == ["t"]:  # Weka's mark for "present"
         return np.full(len(cells.codes), name, object)
@@ -94,7 +91,7 @@ def _as_items(reading: Reading, index: int, cells: Column) -> np.ndarray:
 
 def _repeat_cases(reading: Reading, entries: Entries, weights: np.ndarray, rows: np.ndarray) -> None:
     """Make a case of each that a line stands for, numbered from 1."""
-    limits.ROWS.check(weights[rows].sum(), reading.table.name)
+    limits.ROWS.check(weights[rows].sum(), reading.file)
     copies = np.repeat(np.arange(len(rows)), weights[rows])
     which_copy = pd.Series(copies).groupby(copies).cumcount().to_numpy()
     entries.take(copies)

@@ -6,11 +6,10 @@ import string
 from collections import Counter
 
 import numpy as np
-import pyarrow.compute as pc
 
 from rulerec.data.readers import limits, names, values
-from rulerec.data.readers.cells import Column, is_numeral, matches
-from rulerec.data.readers.entries import Entries, Grid, split_lists, without_brackets
+from rulerec.data.readers.cells import Column, is_numeral
+from rulerec.data.readers.entries import BRACKETS, Entries, Grid, split_lists
 from rulerec.data.readers.questions import AmbiguousFileError, listed, quoted
 from rulerec.data.readers.reading import Reading
 from rulerec.data.readers.sample import Fit, Sample, are_distinct, numbered
@@ -53,9 +52,8 @@ def _lists_numbers(sample: Sample) -> bool:
     rows = sample.rows
     are_ids = all(cell.isdigit() for row in rows[len(rows) // 2 :] for cell in row.cells[sample.first :])
     widths = Counter(row.width for row in rows)
-    are_varied = (
-        len(widths) > 2 and max(widths.values()) <= len(rows) / 2
-    ) or sample.width > sample.first + 4
+    has_many_widths = len(widths) > 2 and max(widths.values()) <= len(rows) / 2
+    are_varied = has_many_widths or sample.width > sample.first + 4
     return sample.is_ragged and are_ids and are_varied and sample.share_repeating(sample.first + 1) <= 0.25
 
 
@@ -79,9 +77,8 @@ def ask_about_title(name: str, sample: Sample) -> None:
     rows = sample.rows
     breaks = [index for index in range(1, len(rows)) if rows[index].line > rows[index - 1].line + 1]
     words = [index + 1 for index, row in enumerate(rows) if not all(map(is_numeral, filter(None, row.cells)))]
-    if [index for index, row in enumerate(rows) if row.width > len(row.cells) + 1] == [
-        0
-    ]:  # only it is padded
+    padded = [index for index, row in enumerate(rows) if row.width > len(row.cells) + 1]
+    if padded == [0]:
         end = 1
     elif 0 < len(breaks) <= 2:
         end = breaks[0]
@@ -127,10 +124,10 @@ def read(reading: Reading) -> Entries:
     # Padding fills a row to the end, as no item does.
     last = grid.cells.take(grid.places == grid.places.max(initial=0))
     pads = [word for word in _PADS if last.among([word]).sum() > max(1, len(grid.lines) / 3)]
-    values.ask_about_missing(reading, {word: int(grid.cells.among([word]).sum()) for word in pads})
+    values.ask_about_missing(reading, grid.cells.occurrences(pads))
     grid.keep(~grid.cells.among(["", *(reading.options.missing or [])]))
     longest = np.bincount(grid.rows, minlength=1).max()
-    limits.BASKET_ITEMS.check(longest, f"A line of {reading.table.name}")
+    limits.BASKET_ITEMS.check(longest, f"A line of {reading.file}")
 
     entries = grid.entries(reading, grid.cells.compact(), "no items")
     entries.who = "customers" if names.has_role(reading.name(ids), "user") else "baskets"
@@ -146,18 +143,12 @@ def _bare_items(grid: Grid) -> Column:
     """Without the brackets of ['tea', 'jam'], and without the count in Orange's rice=2."""
     cells = grid.cells.compact()
     firsts = np.diff(grid.rows, prepend=-1) > 0
-    in_brackets = (
-        cells.matches(r"^[\[{]")[firsts].all() and cells.matches(r"[\]}]$")[np.roll(firsts, -1)].all()
-    )
-    if in_brackets and not firsts.all():
-        cells = without_brackets(cells)
-    is_counted = matches(cells.texts, "=[0-9.]+$")
-    bare = pc.replace_substring_regex(cells.texts, " ?=[0-9.]+$", "")
-    if np.asarray(
-        pc.is_in(bare.filter(is_counted), cells.texts)
-    ).any():  # else it is an attribute, as class=2
-        cells = Column(cells.codes, bare)
-    return cells
+    lasts = np.roll(firsts, -1)
+    if not firsts.all() and cells.matches(r"^[\[{]")[firsts].all() and cells.matches(r"[\]}]$")[lasts].all():
+        cells = cells.replaced(BRACKETS)
+    bare = cells.replaced(" ?=[0-9.]+$")
+    counted = bare.take(cells.matches("=[0-9.]+$")).distinct()
+    return bare if cells.among(counted).any() else cells  # with no bare "class", class=2 is an attribute
 
 
 def _find_ids(reading: Reading) -> tuple[int | None, list[int]]:
@@ -209,7 +200,7 @@ def ask_about_first_column(reading: Reading, data: str, owner: str) -> Ambiguous
     """The question whether the first column names the lines."""
     shape = {"shape": reading.shape}
     return AmbiguousFileError(
-        f"The first column of {reading.table.name} starts with {listed(reading.sample(reading.first)[:3])}. "
+        f"The first column of {reading.file} starts with {listed(reading.sample(reading.first)[:3])}. "
         "What is it?",
         "id_column",
         {

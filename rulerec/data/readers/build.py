@@ -30,6 +30,7 @@ _SHAPES = {
     "transposed": "a row for each item and a column for each user",
     "attributes": "a case on each line, whose items are column=value",
 }
+_ROUNDED = r"^[1-9]([.,][0-9]{1,6}E\+1[1-4]|([.,][0-9]+)?[eE]\+(1[5-9]|[23][0-9]))$"
 _PLAIN_NAMES = {"user": "user_id", "item": "item_id", "rating": "rating", "time": "timestamp"}
 _PLAIN_NAMES |= {"order": "order_id", "quantity": "quantity", "price": "price"}
 
@@ -60,7 +61,7 @@ def build(inputs: Inputs, options: Options, most_lines: int | None = None) -> Ra
     reading.summary.notes += parts.notes
     _check_for_rounded_ids(reading, entries)
 
-    items = entries.columns["item"].axis(reading.keeps_types)
+    items = entries.columns["item"].axis(reading.table.keeps_types)
     _note_letter_case(reading, items)
     if table.titles:
         entries.items = pd.DataFrame(table.titles.items(), columns=["item_id", "title"])
@@ -94,18 +95,15 @@ def _with_known(table: Table, options: Options) -> Options:
         taken = [*(options.ignore or []), *(getattr(options, role) for role in _PLAIN_NAMES)]
         known = {role: name for role, name in _PLAIN_NAMES.items() if name in columns and name not in taken}
         known |= {"missing": [], "split": NONE} | ({"values": "ratings"} if "rating" in known else {})
-    return replace(
-        options, **{name: value for name, value in known.items() if getattr(options, name) is None}
-    )
+    unsettled = {name: value for name, value in known.items() if getattr(options, name) is None}
+    return replace(options, **unsettled)
 
 
 def _check_for_rounded_ids(reading: Reading, entries: Entries) -> None:
     """A spreadsheet writes a long number as 4.00638E+12, or with 15 digits and then zeros. Ids then merge."""
     for role in ("user", "item", "order"):
         column = entries.columns.get(role, Column.counting(0)).compact()
-        is_rounded = matches(
-            column.texts, r"^[1-9]([.,][0-9]{1,6}E\+1[1-4]|([.,][0-9]+)?[eE]\+(1[5-9]|[23][0-9]))$"
-        )
+        is_rounded = matches(column.texts, _ROUNDED)
         is_long = matches(column.texts, r"^[1-9][0-9]{15,}(\.0)?$")
         if is_long.sum() > 1 and matches(column.texts.filter(is_long), r"^[0-9]{15}0+(\.0)?$").all():
             is_rounded |= is_long & (not reading.table.is_plain)
@@ -117,7 +115,7 @@ def _check_for_rounded_ids(reading: Reading, entries: Entries) -> None:
                 reading.note(f"{found}, so the orders are not used.")
                 del entries.columns[role]
             else:
-                raise DataError(f"{found}. Export {reading.table.name} again with that column as text.")
+                raise DataError(f"{found}. Export {reading.file} again with that column as text.")
 
 
 def _note_letter_case(reading: Reading, items: Axis) -> None:
@@ -177,11 +175,10 @@ def _as_ratings(reading: Reading, entries: Entries, items: Axis) -> Ratings:
         if threshold is not None and not threshold <= 1:
             raise SettingError(Setting("like_threshold"), " needs ratings or counts, and this data has none.")
         threshold = None
-        summary.like_rule = summary.like_rule or (
-            "Every item listed is a like." if summary.unit == "entry" else ""
-        )
-    users = entries.columns["user"].axis(reading.keeps_types)
-    orders = entries.columns["order"].axis(reading.keeps_types) if "order" in entries.columns else None
+        if summary.unit == "entry" and not summary.like_rule:
+            summary.like_rule = "Every item listed is a like."
+    users = entries.columns["user"].axis(reading.table.keeps_types)
+    orders = entries.columns["order"].axis(reading.table.keeps_types) if "order" in entries.columns else None
     who = "users" if entries.who == "baskets" and values is not None else entries.who  # baskets rate nothing
     return Ratings.from_rows(
         Rows(users, items, orders, entries.numbers),

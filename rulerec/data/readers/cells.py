@@ -96,6 +96,19 @@ class Column(NamedTuple):
         """How many cells hold each text."""
         return np.bincount(self.codes, minlength=len(self.texts))
 
+    def distinct(self) -> list[str]:
+        """The texts that the cells hold."""
+        return self.compact().texts.to_pylist()
+
+    def occurrences(self, texts: Iterable[str]) -> dict[str, int]:
+        """How many cells hold each of these texts, for those that any holds."""
+        counts = {text: int(self.among([text]).sum()) for text in texts}
+        return {text: count for text, count in counts.items() if count}
+
+    def replaced(self, pattern: str, text: str = "") -> "Column":
+        """With a text in place of each match of a regular expression."""
+        return Column(self.codes, pc.replace_substring_regex(self.texts, pattern, text))
+
     def blanked(self, texts: Iterable[str]) -> "Column":
         """With these texts as blanks."""
         is_blank = pc.is_in(self.texts, pa.array(list(texts), pa.string()))

@@ -19,6 +19,7 @@ from rulerec.data.readers.table import FrameTable
 from rulerec.data.summary import ImportSummary
 from rulerec.data.words import Who
 
+BRACKETS = r"""^[\[{]* *['"]?|['"]? *[\]}]*$"""  # of ['tea', 'jam'] or {tea,jam}, as Python and R print them
 _HOW_MANY = "^[0-9]+ ?[x×] "  # as in "2× Tea"
 
 
@@ -112,7 +113,7 @@ class Grid:
             codes[self.rows[self.places == ids]] = self.cells.codes[self.places == ids]
             typed = None if typed is None else np.append(typed, np.array([None]))
             self.labels = Column(codes, pa.concat_arrays([texts, pa.array([""])]), typed).compact()
-        elif isinstance(reading.table, FrameTable) and reading.keeps_types:
+        elif isinstance(reading.table, FrameTable) and reading.table.keeps_types:
             self.labels = Column.of(reading.table.frame.index.to_series()).take(self.lines - 1)
         else:
             reading.note("The lines have no ids, so they are numbered from 1.")
@@ -127,10 +128,10 @@ def split_lists(reading: Reading, entries: Entries, expected: bool) -> None:
         parts = Column.of(pd.Series([part for cell in lists for part in cell], dtype=object))
         if parts.matches(r"^\{'.*': ").any():
             raise DataError(
-                f"{reading.table.name} has lists of records for items. Save it with a row for each item."
+                f"{reading.file} has lists of records for items. Save it with a row for each item."
             )
     else:
-        mark = reading.options.split or _list_mark(reading.table.name, texts, expected)
+        mark = reading.options.split or _list_mark(reading.file, texts, expected)
         if mark is None or mark == NONE:
             return
         reading.note(f"A cell lists several items, separated by {mark!r}.")
@@ -138,11 +139,11 @@ def split_lists(reading: Reading, entries: Entries, expected: bool) -> None:
         sizes = split.value_lengths().to_numpy()
         parts = Column.of(split.flatten().to_pandas())
         if matches(texts, r"^[\[{].*[\]}]$").mean() >= 0.5:
-            parts = without_brackets(parts)
-    limits.BASKET_ITEMS.check(sizes.max(initial=0), f"A cell of {reading.table.name}")
-    limits.ROWS.check(sizes[codes].sum(), reading.table.name)
+            parts = parts.replaced(BRACKETS)
+    limits.BASKET_ITEMS.check(sizes.max(initial=0), f"A cell of {reading.file}")
+    limits.ROWS.check(sizes[codes].sum(), reading.file)
     if matches(parts.texts, _HOW_MANY + "|^$").all():
-        parts = Column(parts.codes, pc.replace_substring_regex(parts.texts, _HOW_MANY, ""))
+        parts = parts.replaced(_HOW_MANY)
 
     # Each entry is repeated for each part of its cell. `ends` are where those parts end, in `parts` and in all.
     rows = np.repeat(np.arange(len(codes)), sizes[codes])
@@ -152,13 +153,6 @@ def split_lists(reading: Reading, entries: Entries, expected: bool) -> None:
     entries.summary.unit = "entry"
     if len(rows) > len(codes):  # a price beside a list is that of all its items
         entries.numbers.pop("price", None)
-
-
-def without_brackets(items: Column) -> Column:
-    """The items of ['tea', 'jam'] or {tea,jam}, as Python and R print baskets."""
-    return Column(
-        items.codes, pc.replace_substring_regex(items.texts, r"""^[\[{]* *['"]?|['"]? *[\]}]*$""", "")
-    )
 
 
 def _list_mark(name: str, texts: pa.Array, expected: bool) -> str | None:

@@ -33,17 +33,15 @@ def read_items(table: Table, item_ids: list[str], exact: bool) -> pd.DataFrame:
             f"No column of the item table {table.name}, such as item_id, holds the data's ids, such as "
             f"{quoted(item_ids[0])}. Check that the two belong together."
         )
-    others = {
-        index: column for index, column in columns.items() if index != key and not column.is_blank.all()
-    }
+    del columns[key]
+    others = {index: column for index, column in columns.items() if not column.is_blank.all()}
     title = _find_title(labels, key, others)
     frame = {"item_id": ids}
     for index, column in others.items():
         name = "title" if index == title else labels[index] or f"column {index + 1}"
         is_taken = name in frame or (name == "title" and index != title)
-        frame[f"{name} ({index + 1})" if is_taken else name] = (
-            _texts(column) if index == title else _typed(column)
-        )
+        name += f" ({index + 1})" if is_taken else ""
+        frame[name] = _texts(column) if index == title else _typed(column)
     return movielens.with_years(pd.DataFrame(frame))
 
 
@@ -53,32 +51,29 @@ def _of_frame(frame: pd.DataFrame, exact: bool) -> pd.DataFrame:
     title = names.find_title(labels, labels.index("item_id"), [labels.index("item_id")])
     if title is not None and "title" not in labels:
         frame = frame.rename(columns={frame.columns[title]: "title"})
-    return (
-        frame if exact else frame.assign(item_id=Column.of(frame["item_id"]).axis(keep_types=True).values())
-    )
+    if exact:
+        return frame
+    return frame.assign(item_id=Column.of(frame["item_id"]).axis(keep_types=True).values())
 
 
 def _read_columns(table: Table, wanted: set[str]) -> tuple[list[str], dict[int, Column]]:
-    def has_names(cells: list[str]) -> bool:
-        return any(
-            names.has_role(cell, "item", "attribute") or names.key(cell) in ("id", "name") for cell in cells
-        )
-
     rows = table.head(most=30)
     if not rows:
         raise DataError(f"The item table {table.name} is empty. Check the export, or leave it out.")
-    tabular = [row for row in rows if len(row.cells) > 1] or rows
-    top = (
-        rows[0]
-        if isinstance(table, FrameTable)
-        else next((r for r in tabular if has_names(r.cells)), tabular[0])
-    )
-    is_header = isinstance(table, FrameTable) or has_names(top.cells)
-    is_header = is_header or (wanted.isdisjoint(top.cells) and not is_numeral(top.cells[0]))
+    top, is_header = rows[0], True
+    if not isinstance(table, FrameTable):
+        tabular = [row for row in rows if len(row.cells) > 1] or rows
+        named = [row for row in tabular if any(map(_is_usual_name, row.cells))]
+        top = (named or tabular)[0]
+        is_header = bool(named) or (wanted.isdisjoint(top.cells) and not is_numeral(top.cells[0]))
     labels = [top.cell(index) if is_header else "" for index in range(top.width)]
-    named = [index for index, label in enumerate(labels) if label or not is_header or index == 0]
-    _, cells = table.columns(top.line + is_header, top.width, named)
+    kept = [index for index, label in enumerate(labels) if label or not is_header or index == 0]
+    _, cells = table.columns(top.line + is_header, top.width, kept)
     return labels, {index: Column.of(column) for index, column in cells.items()}
+
+
+def _is_usual_name(cell: str) -> bool:
+    return names.has_role(cell, "item", "attribute") or names.key(cell) in ("id", "name")
 
 
 def _find_ids(labels: list[str], columns: dict[int, Column], wanted: set[str]) -> tuple[int, pd.Series]:
@@ -104,9 +99,8 @@ def _find_title(labels: list[str], key: int, others: dict[int, Column]) -> int |
     if title is not None or names.has_role(labels[key], "title"):
         return title
     varied = [index for index, column in others.items() if len(column.texts) > 0.8 * len(column.codes)]
-    return next(
-        (index for index in varied if not matches(others[index].texts, r"^[-0-9.,/: ]*$").all()), None
-    )
+    worded = (index for index in varied if not matches(others[index].texts, r"^[-0-9.,/: ]*$").all())
+    return next(worded, None)
 
 
 def _texts(column: Column) -> pd.Series:

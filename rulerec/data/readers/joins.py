@@ -25,10 +25,8 @@ def stacked(name: str, tables: dict[str, Table]) -> Table:
     frames = {path: table.frame for path, table in tables.items() if isinstance(table, FrameTable)}
     if len(frames) == len(tables) and len({frozenset(sample.usual_names) for sample in samples}) == 1:
         limits.ROWS.check(sum(map(len, frames.values())), name)
-        whole = pd.concat(
-            (frame.assign(**partition(path)) for path, frame in frames.items()), ignore_index=True
-        )
-        return FrameTable.of(name, form, whole)
+        with_folders = (frame.assign(**partition(path)) for path, frame in frames.items())
+        return FrameTable.of(name, form, pd.concat(with_folders, ignore_index=True))
     headers = {tuple(sample.usual_names) for sample in samples if sample.usual_names}
     if frames or len(headers) > 1 or any(map(partition, tables)):
         raise DataError(f"{listed(tables, 4)} differ in their format or columns. Join them into one table.")
@@ -83,20 +81,15 @@ def join_orders(lines: Reading, orders: Reading, given: ColumnName | None) -> Fr
         raise DataError(f"{orders.table.name} has none of the orders. Check that the tables belong together.")
 
     # An order's total or count is not that of a line.
-    left_out = {
-        keys[other],
-        *map(names.key, lines.names),
-        *names.ROLES["total"],
-        *names.ROLES["price"],
-        *names.ROLES["count"],
-    }
+    of_whole_order = names.ROLES["total"] + names.ROLES["price"] + names.ROLES["count"]
+    left_out = {keys[other], *map(names.key, lines.names), *of_whole_order}
     added = [column for column, key in enumerate(keys) if key not in left_out]
     frame = pd.concat([frame, beside[added].reindex(ids).reset_index(drop=True)], axis=1)
     frame.columns = pd.Index([*lines.names, *map(orders.name, added)])
     if unused := [name for column, name in enumerate(orders.names) if column not in (other, *added)]:
         lines.note(f"Not used from {orders.table.name}: {listed(unused)}.")
     form = f"{lines.table.form}, joined to {orders.table.name} by {lines.label(own)}"
-    return FrameTable(lines.table.name, form, frame, numbers, lines.keeps_types)
+    return FrameTable(lines.table.name, form, frame, numbers, keeps_types=lines.table.keeps_types)
 
 
 def _whole(reading: Reading) -> tuple[Ints, pd.DataFrame]:

@@ -31,6 +31,7 @@ _USES = {"user": "users", "item": "items", "rating": "ratings", "quantity": "cou
 _USES |= {"price": "prices", "total": "amounts paid", "currency": "the currency", "time": "times"}
 _USES |= {"clock": "times of day", "title": "titles", "attribute": "an attribute"}
 _FOOTER_ROWS = 5
+_STARTS_LIKE_A_TIME = re.compile(r"[0-9]{9}|[0-9]+[-/.][0-9]+[-/.]")
 
 
 def fit(sample: Sample) -> Fit:
@@ -38,16 +39,12 @@ def fit(sample: Sample) -> Fit:
     first, width = sample.first, sample.width - sample.first
     answers: Answers = {}
     if 2 <= width <= 4 and not sample.has_table_header:
-        is_timed = width > 2 and all(
-            re.match(r"[0-9]{9}|[0-9]+[-/.][0-9]+[-/.]", c) for c in sample.column(sample.width - 1)
-        )
-        rest = (
-            {"rating": first + 3}
-            if width - is_timed > 2 and sample.holds_values(first + 2, first + 3)
-            else {}
-        )
+        last = sample.column(sample.width - 1)
+        is_timed = width > 2 and all(map(_STARTS_LIKE_A_TIME.match, last))
+        is_rated = width - is_timed > 2 and sample.holds_values(first + 2, first + 3)
+        rest = {"rating": first + 3} if is_rated else {}
         rest |= {"time": sample.width} if is_timed else {}
-        after = "".join({"rating": ", a rating or count", "time": ", a time"}[role] for role in rest)
+        after = ", a rating or count" * is_rated + ", a time" * is_timed
         answers[f"A user, an item{after}"] = {"shape": "long", "user": first + 1, "item": first + 2, **rest}
         answers[f"An item, a user{after}"] = {"shape": "long", "user": first + 2, "item": first + 1, **rest}
     if width > 2 or (width == 2 and sample.has_table_header):
@@ -59,12 +56,8 @@ def _may_be_other(sample: Sample) -> bool:
     first = sample.first
     starts_with_item = all(names.has_role(sample.top.cell(index), "item") for index in (first, first + 1))
     is_transposed = starts_with_item and sample.body.holds_values(first + 2)  # an id, a title, then users
-    return (
-        is_transposed
-        or sample.is_numbers_under_names
-        or matrix.is_survey(sample)
-        or baskets.fit(sample).is_evident
-    )
+    is_matrix = is_transposed or sample.is_numbers_under_names or matrix.is_survey(sample)
+    return is_matrix or baskets.fit(sample).is_evident
 
 
 def read(reading: Reading) -> Entries:
@@ -119,7 +112,7 @@ def _refuse_spilled_cells(reading: Reading) -> None:
     usual = [row.cell(width - 1) for row in reading.body.rows if row.width == width]
     if long and usual and all(row.cell(width - 1) for row in long) and not any(usual):
         raise DataError(
-            f"Line {long[0].line:,} of {reading.table.name} has more cells than the table's {width} columns. "
+            f"Line {long[0].line:,} of {reading.file} has more cells than the table's {width} columns. "
             "Put quotes around cells that hold the separator."
         )
 
@@ -127,10 +120,9 @@ def _refuse_spilled_cells(reading: Reading) -> None:
 def _skip_what_is_not_data(entries: Entries, roles: Roles, first: pd.Series, lines: Ints) -> None:
     entries.skip("empty", np.logical_and.reduce([column.is_blank for column in entries.columns.values()]))
     if roles.name("user") and roles.name("item"):
-        again = [
-            entries.columns[role].matches(f"^{re.escape(roles.name(role))}$") for role in ("user", "item")
-        ]
-        entries.skip("the column names again", again[0] & again[1])
+        users_again = entries.columns["user"].matches(f"^{re.escape(roles.name('user'))}$")
+        items_again = entries.columns["item"].matches(f"^{re.escape(roles.name('item'))}$")
+        entries.skip("the column names again", users_again & items_again)
     is_total = np.zeros(len(entries.lines), bool)
     for row in reversed(range(1, len(entries.lines))[-_FOOTER_ROWS:]):
         label = first.iloc[np.searchsorted(lines, entries.lines[row])]
@@ -149,12 +141,8 @@ def _sums_up(entries: Entries, row: int, label: str | None) -> bool:
     if not names.is_margin(user) or entries.columns["user"].among([user]).sum() > 1:
         return False
     # A person may be called Mean or Count. Then their row has an item that others have too.
-    return (
-        names.is_total(user)
-        or not item
-        or is_numeral(item)
-        or entries.columns["item"].among([item]).sum() == 1
-    )
+    is_real_item = bool(item) and not is_numeral(item) and entries.columns["item"].among([item]).sum() > 1
+    return names.is_total(user) or not is_real_item
 
 
 def _read_times(
@@ -167,7 +155,7 @@ def _read_times(
     if is_odd.any():
         row = int(is_odd.argmax())
         raise AmbiguousFileError(
-            f"Line {entries.lines[row]:,} of {reading.table.name} has {quoted(cell_text(dates.iloc[row]))} where a "
+            f"Line {entries.lines[row]:,} of {reading.file} has {quoted(cell_text(dates.iloc[row]))} where a "
             "date belongs. Correct it, or go on without dates?",
             "time",
             {"Go on without dates": {"time": NONE}},
@@ -184,20 +172,15 @@ def _settle_ids(reading: Reading, roles: Roles, entries: Entries) -> dict[str, i
         # Shops leave the SKU blank for products that have none.
         item, title = columns["item"], columns["title"]
         codes = np.where(untitled, title.codes + len(item.texts), item.codes)
-        columns["item"] = Column(
-            codes, pa.concat_arrays([without_decimals(item.texts), title.texts])
-        ).compact()
+        texts = pa.concat_arrays([without_decimals(item.texts), title.texts])
+        columns["item"] = Column(codes, texts).compact()
         reading.note(f"Where the item has no id, its title serves as one ({untitled.sum():,}).")
     words = [mark for mark in reading.options.missing or [] if not is_numeral(mark)]  # 0 may be a real id
     for role in {"user", "item", "order"} & set(columns):
         columns[role] = columns[role].blanked([*NO_ID, *words])
     # A report has a row called Total under each customer. A shop may also sell something of that name.
-    subtotals = columns["item"].take(columns["item"].matches("^(sub ?-?)?total:?$")).compact()
-    doubts = {
-        text: int(n)
-        for text, n in zip(subtotals.texts.to_pylist()[:3], subtotals.counts(), strict=False)
-        if n > 1
-    }
+    subtotals = columns["item"].take(columns["item"].matches("^(sub ?-?)?total:?$")).distinct()
+    doubts = {text: count for text, count in columns["item"].occurrences(subtotals[:3]).items() if count > 1}
     return _doubtful_ids(columns["user"]) | _doubtful_ids(columns["item"]) | doubts
 
 
@@ -207,8 +190,7 @@ def _doubtful_ids(column: Column) -> dict[str, int]:
     words = words.filter(pc.invert(pc.ascii_is_decimal(words)))
     odd = words.to_pylist() if len(words) <= 2 and len(column.texts) >= 12 else [""]
     doubts = ["NULL"] if "" in odd else [word for word in odd if word.lower() in NO_VALUE]
-    counts = {word: int(column.among([word]).sum()) for word in doubts}
-    return {word: count for word, count in counts.items() if count}
+    return column.occurrences(doubts)
 
 
 def _read_numbers(reading: Reading, roles: Roles, entries: Entries, doubts: dict[str, int]) -> None:
@@ -216,10 +198,8 @@ def _read_numbers(reading: Reading, roles: Roles, entries: Entries, doubts: dict
         column = entries.columns.pop("rating")
         found = values.parse(reading, column, entries.lines)
         seen = values.tally(found, column)
-        hint = next(
-            (role for role in ("rating", "count") if names.has_role(roles.name("rating"), role)), None
-        )
-        if "quantity" not in roles and values.are_counts(reading, column, seen, hint):
+        hints = (role for role in ("rating", "count") if names.has_role(roles.name("rating"), role))
+        if "quantity" not in roles and values.are_counts(reading, column, seen, next(hints, None)):
             entries.columns["quantity"], roles["quantity"] = column, roles.pop("rating")
         else:
             entries.numbers["rating"] = found[column.codes]
@@ -254,9 +234,8 @@ def _read_prices(reading: Reading, roles: Roles, entries: Entries) -> None:
     is_order_total = False
     if role == "total" and orders is not None:  # the same on each line of an order
         in_same_order = orders.codes[1:] == orders.codes[:-1]
-        is_order_total = (
-            in_same_order.any() and ((found[1:] == found[:-1]) | np.isnan(found[1:]))[in_same_order].all()
-        )
+        is_unchanged = (found[1:] == found[:-1]) | np.isnan(found[1:])
+        is_order_total = in_same_order.any() and is_unchanged[in_same_order].all()
     if is_order_total or not np.isfinite(found).any():
         del roles[role]
         return
@@ -266,7 +245,7 @@ def _read_prices(reading: Reading, roles: Roles, entries: Entries) -> None:
     entries.numbers["price"] = np.where(np.isfinite(found), abs(found), np.nan)
     currencies = set(re.findall(CURRENCY, "".join(column.texts[:1000].to_pylist())))
     if "currency" in roles:
-        currencies = set(entries.columns.pop("currency").compact().texts.to_pylist()) - {""}
+        currencies = set(entries.columns.pop("currency").distinct()) - {""}
     if len(currencies) > 1:
         reading.note("The prices are in several currencies, so they are not used.")
         del entries.numbers["price"], roles[role]
@@ -278,19 +257,17 @@ def _item_table(reading: Reading, roles: Roles, entries: Entries) -> pd.DataFram
     about = [role for role in ("title", "attribute") if role in roles]
     if not about:
         return None
-    items = entries.columns["item"].axis(reading.keeps_types)
+    items = entries.columns["item"].axis(reading.table.keeps_types)
     table = pd.DataFrame({"item_id": items.ids})
     for role in about:
         column = entries.columns.pop(role)
         is_filled = ~column.is_blank & (items.codes >= 0)
         pairs = pd.DataFrame({"item": items.codes[is_filled], "text": column.codes[is_filled]})
-        counts = (
-            pairs.groupby(["item", "text"], sort=False).size().sort_values(ascending=False, kind="stable")
-        )
+        counts = pairs.groupby(["item", "text"], sort=False).size()
+        counts = counts.sort_values(ascending=False, kind="stable")
         best = counts.reset_index(name="count").drop_duplicates("item").set_index("item")
-        if names.key(roles.name(role)) == "title" and len(counts) - len(best) > 0.8 * (
-            len(pairs) - len(best)
-        ):
+        n_other_texts, n_other_rows = len(counts) - len(best), len(pairs) - len(best)
+        if names.key(roles.name(role)) == "title" and n_other_texts > 0.8 * n_other_rows:
             del roles[role]  # the headlines of reviews, which differ from row to row
             continue
         texts = pd.Series(column.texts.take(best["text"].to_numpy()).to_pylist(), best.index, object)
@@ -299,17 +276,14 @@ def _item_table(reading: Reading, roles: Roles, entries: Entries) -> pd.DataFram
 
 
 def _describe(reading: Reading, roles: Roles, entries: Entries, fates: dict[str, int]) -> None:
-    sources = ", ".join(
-        f"{use} from {reading.label(roles[role])}" for role, use in _USES.items() if role in roles
-    )
-    reading.note(sources[0].upper() + sources[1:] + ".")
+    sources = [f"{use} from {reading.label(roles[role])}" for role, use in _USES.items() if role in roles]
+    reading.note(f"Users{', '.join(sources).removeprefix('users')}.")
     checked = dict.fromkeys(fates.values(), "checked for cancelled and returned rows")
     if others := [reading.label(index) for index in checked if index not in roles.values()]:
         reading.note(f"Checked for cancelled and returned rows: {', '.join(others)}.")
     reading.account_for_columns(checked | {index: _USES[role] for role, index in roles.items()})
     reading.summary.columns = reading.names
-    is_trade = (
-        "order" in roles or "price" in entries.numbers or names.has_role(roles.name("quantity"), "quantity")
-    )
+    has_quantities = names.has_role(roles.name("quantity"), "quantity")
+    is_trade = "order" in roles or "price" in entries.numbers or has_quantities
     if entries.who in ("users", "viewers") and is_trade and "rating" not in entries.numbers:
         entries.who = "customers"

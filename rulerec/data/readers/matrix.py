@@ -34,11 +34,11 @@ def fit(sample: Sample) -> Fit:
     if sample.is_numbers_under_names and (way := _way_up(sample)):
         return Fit(way, is_evident=True)
     width = sample.width - sample.first
-    has_stars = (
-        data is not sample and are_distinct(data.column(sample.first)) and data.holds_stars(sample.first + 1)
-    )
+    has_stars = are_distinct(data.column(sample.first)) and data.holds_stars(sample.first + 1)
     is_pivot = names.is_total(sample.top.cells[-1]) or not sample.top.cell(sample.first)
-    return Fit(_WIDE | _TRANSPOSED, is_likely=is_pivot or width > (3 if lead or has_stars else 4))
+    return Fit(
+        _WIDE | _TRANSPOSED, is_likely=is_pivot or width > (3 if lead or (is_named and has_stars) else 4)
+    )
 
 
 def is_survey(sample: Sample) -> bool:
@@ -51,9 +51,8 @@ def is_survey(sample: Sample) -> bool:
         return False
     answer_once = len(set(body.column(people[0]))) >= 0.9 * len(body.rows)
     # Under a plain date, small numbers may as well be the facts of one purchase.
-    return body.holds_flags(lead) or (
-        answer_once and "date" not in about and len(items) > 2 and body.holds_stars(lead)
-    )
+    are_stars = answer_once and "date" not in about and len(items) > 2 and body.holds_stars(lead)
+    return are_stars or body.holds_flags(lead)
 
 
 def _count_lead(sample: Sample) -> int:
@@ -64,19 +63,14 @@ def _count_lead(sample: Sample) -> int:
         # A film may be called Time, and a fruit Date. Their columns hold stars or flags.
         is_rated = body.holds_stars(index, index + 1) and not any(map(is_word, body.column(index)))
         is_trait = names.has_role(name, "time") or names.key(name) in names.TRAITS + names.ROW_NAMES[1:]
-        is_label = names.has_role(name, "user", "order") and (
-            index == first or not body.holds_flags(index, index + 1)
-        )
-        if not (
-            is_label or (is_trait and not is_rated) or (index == first and names.key(name) in names.ROW_NAMES)
-        ):
+        is_flag = index > first and body.holds_flags(index, index + 1)
+        is_label = names.has_role(name, "user", "order") and not is_flag
+        is_corner = index == first and names.key(name) in names.ROW_NAMES
+        if not (is_label or is_corner or (is_trait and not is_rated)):
             break
         index += 1
-    return (
-        index
-        if index > first + 1 or (index > first and names.has_role(sample.top.cell(first), "time"))
-        else 0
-    )
+    starts_with_time = index > first and names.has_role(sample.top.cell(first), "time")
+    return index if index > first + 1 or starts_with_time else 0
 
 
 def _way_up(sample: Sample) -> Answers:
@@ -85,10 +79,8 @@ def _way_up(sample: Sample) -> Answers:
     if body.is_ragged and all(len(row.cells) == row.width for row in body.rows):
         return {}  # perhaps baskets of numbers under a title
     if body.holds_flags(first + 1):
-        is_counted = (
-            names.key(corner) in ("", "id") and labels[0] in ("0", "1") and all(map(str.isdigit, labels))
-        )
-        if heads and (is_counted or body.holds_flags(first)):
+        are_numbered = labels[0] in ("0", "1") and all(map(str.isdigit, labels))
+        if heads and ((are_numbered and names.key(corner) in ("", "id")) or body.holds_flags(first)):
             return _WIDE
     elif not _is_one_scale(sample):
         return {}
@@ -102,10 +94,8 @@ def _is_one_scale(sample: Sample) -> bool:
     first, body = sample.first, sample.body
     heads = sample.top.cells[first + 1 :]
     # Two full columns of small numbers may be an item and its rating.
-    may_be_pair = (
-        len(heads) == 2 and all(map(str.isdigit, body.column(first + 1))) and all(body.column(first + 2))
-    )
-    if may_be_pair and not names.has_role(sample.top.cell(first), "item"):
+    are_full = all(map(str.isdigit, body.column(first + 1))) and all(body.column(first + 2))
+    if len(heads) == 2 and are_full and not names.has_role(sample.top.cell(first), "item"):
         return False
     if sum(map(names.has_role, heads)) > len(sample.top.cells) / 10:
         return False
@@ -169,9 +159,8 @@ def _best_ids(reading: Reading, lead: int) -> int | None:
     """Of the columns before the items, the one that names the lines best."""
     about = reading.names[:lead]
     found = [names.find("user", about), names.find("order", about)]
-    found += [
-        index for index in reversed(range(reading.first, lead)) if names.key(about[index]) in names.ROW_NAMES
-    ]
+    backwards = reversed(range(reading.first, lead))
+    found += [index for index in backwards if names.key(about[index]) in names.ROW_NAMES]
     return next((index for index in found if index is not None and reading.sample(index)), None)
 
 
@@ -207,7 +196,7 @@ def _column_labels(reading: Reading, grid: Grid) -> Column:
     if is_stray.any():
         index = int(is_stray.argmax())
         raise DataError(
-            f"Line {grid.lines[grid.rows[index]]:,} of {reading.table.name} has {quoted(grid.cells.text(index))} in "
+            f"Line {grid.lines[grid.rows[index]]:,} of {reading.file} has {quoted(grid.cells.text(index))} in "
             f"column {grid.places[index] + 1}, which has no name. Name it, or leave it out with ",
             Setting("ignore"),
             ".",
@@ -228,9 +217,8 @@ def _kept_apart(reading: Reading, labels: Column) -> Column:
         result.append(f"{label} ({seen[label]})" if label and seen[label] > 1 else label)
     if result == given:
         return labels
-    reading.note(
-        f"Names that repeat are kept apart: {listed((name for name in result if name not in taken), 5)}."
-    )
+    renamed = [name for name in result if name not in taken]
+    reading.note(f"Names that repeat are kept apart: {listed(renamed, 5)}.")
     return Column(np.arange(len(result)), pa.array(result))
 
 
@@ -244,7 +232,7 @@ def _ask_about_text_columns(reading: Reading, grid: Grid) -> None:
     columns = columns[columns < len(reading.names)].tolist()
     if 0 < len(columns) <= 20:
         raise AmbiguousFileError(
-            f"{reading.table.name} has no ratings in {', '.join(map(reading.label, columns))}. Leave that out?",
+            f"{reading.file} has no ratings in {', '.join(map(reading.label, columns))}. Leave that out?",
             "ignore",
             {"Leave it out": {"shape": reading.shape} | reading.ignoring(*columns)},
         )

@@ -24,16 +24,11 @@ _EVENTS = "rating review purchase event order invoice transaction created"
 _LISTS = ["items", "products", "itemlist", "productlist", "itemset", "itemspurchased"]
 _TITLES = ["title", *_named(_ITEMS)[len(_ITEMS.split()) :], "description", "lineitemname"]
 _EMAILS = ["customeremail", "email", "emailaddress", "billingemail", "buyeremail"]
-_QUANTITIES = [
-    "quantity",
-    "qty",
-    "quantityordered",
-    "orderquantity",
-    "lineitemquantity",
-    "units",
-    "unitssold",
-]
-_QUANTITIES += ["quantitypurchased", "netquantity", "purchases", "purchasecount"]
+_QUANTITIES = "quantity qty quantityordered orderquantity lineitemquantity units unitssold quantitypurchased"
+_QUANTITIES += " netquantity purchases purchasecount"
+_PRICES = "unitprice lineitemprice priceeach priceperunit itemprice productprice price"
+_LINE_TOTALS = "linetotal salesvalue netsales sales revenue totalprice totalamount total amount"
+_COUNTS = "amount count counts plays playcount listens listencount clicks views"
 _ITEM_IDS = [*_ids(_ITEMS + " stock"), "iid", "sku", "isbn", "asin", "asins", "ean", "upc", "lineitemsku"]
 
 # Within a role, the earlier name wins.
@@ -48,10 +43,7 @@ ROLES = {
         *(noun + "rating" for noun in _ITEMS.split()),
         *("score", "overall", "grade", "vote", "rate", "liked", "like"),
     ],
-    "count": [
-        *_QUANTITIES,
-        *("amount", "count", "counts", "plays", "playcount", "listens", "listencount", "clicks", "views"),
-    ],
+    "count": [*_QUANTITIES.split(), *_COUNTS.split()],
     "value": ["value", "weight"],  # stars or counts: the numbers decide
     "time": [
         *("timestamp", "datetime", "date", "unixreviewtime", "ratedat", "createdat", "eventtime", "ts"),
@@ -63,27 +55,9 @@ ROLES = {
 _KNOWN = {name for names in ROLES.values() for name in names}
 # These tell nothing of a table's shape, since a matrix may have them too.
 ROLES |= {
-    "quantity": _QUANTITIES,
-    "price": [
-        "unitprice",
-        "lineitemprice",
-        "priceeach",
-        "priceperunit",
-        "itemprice",
-        "productprice",
-        "price",
-    ],
-    "total": [
-        "linetotal",
-        "salesvalue",
-        "netsales",
-        "sales",
-        "revenue",
-        "totalprice",
-        "totalamount",
-        "total",
-        "amount",
-    ],
+    "quantity": _QUANTITIES.split(),
+    "price": _PRICES.split(),
+    "total": _LINE_TOTALS.split(),
     "currency": ["currency", "currencycode"],
 }
 ROW_NAMES = ("", "id", "name", "yourname", "fullname")
@@ -150,9 +124,5 @@ def who(user: str, item: str = "") -> Who:
 def find_title(names: Sequence[str], item: int, taken: Collection[int]) -> int | None:
     """The column of titles. Beside Place_Id, Place_Name comes before a Description."""
     stem = re.sub("(id|code|no|nr|number|key)$", "", key(names[item]))
-    own = [
-        index
-        for index, name in enumerate(names)
-        if index not in taken and key(name) in (stem + "name", stem + "title")
-    ]
-    return own[0] if own else find("title", names, taken)
+    own = (index for index, name in enumerate(names) if key(name) in (stem + "name", stem + "title"))
+    return next((index for index in own if index not in taken), find("title", names, taken))

@@ -65,18 +65,17 @@ def apply(reading: Reading, entries: Entries, columns: dict[str, int], order: st
         reason = f"{'below 0' if kind == 'money' else 'cancelled or returned'} in {reading.label(index)}"
         if is_unsold.sum() > len(is_unsold) / 2:  # as a library's loans are, or a bank's spending
             answers: Answers = {"They count": reading.ignoring(index)}
-            words = column.take(is_unsold).compact().texts.to_pylist()
+            words = column.take(is_unsold).distinct()
             if len(words) <= _MOST_VALUES:
                 answers["Leave them out"] = {"drop": dropped + words}
-            question = f"Most rows of {reading.table.name} are {reason}. Do they count?"
+            question = f"Most rows of {reading.file} are {reason}. Do they count?"
             raise AmbiguousFileError(question, "ignore", answers)
         if kind == "type":
             is_unsold &= ~_mark_returns(entries, is_unsold & column.matches("return|refund"))
         entries.drop(reason, is_unsold)
         entries.drop(f"left out by its value in {reading.label(index)}", entries.columns[role].among(dropped))
-        is_disliked = entries.columns[role].matches(_DISLIKED) | entries.columns[role].among(
-            reading.options.dislikes or []
-        )
+        column = entries.columns[role]
+        is_disliked = column.matches(_DISLIKED) | column.among(reading.options.dislikes or [])
         if is_disliked.any():
             entries.numbers["rating"] = np.where(is_disliked, 0, entries.numbers.get("rating", 1.0))
 
@@ -84,9 +83,8 @@ def apply(reading: Reading, entries: Entries, columns: dict[str, int], order: st
 def _is_unsold(kind: str, column: Column, quantities: np.ndarray) -> Flags:
     if kind == "money":
         return (numbers(column.texts) < 0)[column.codes]
-    is_undone = column.matches(_UNDONE if kind == "flag" else f"{_UNDONE}|{_FAILED}") & ~column.matches(
-        _STANDS
-    )
+    words = _UNDONE if kind == "flag" else f"{_UNDONE}|{_FAILED}"
+    is_undone = column.matches(words) & ~column.matches(_STANDS)
     if kind != "flag":  # among singles, a return is a ticket
         return is_undone & (kind == "status" or column.matches(_SOLD).any())
     # A yes, a date, or how many came back. One of three leaves a purchase.
@@ -111,7 +109,7 @@ def _ask_about_words(reading: Reading, entries: Entries, columns: dict[str, int]
     if any(role.startswith("action") for role in found):
         answers[f"Count {listed(unknown, 5)} as disliked"] = {"drop": [], "dislikes": unknown}
     where = " and ".join(reading.label(columns[role]) for role, words in found.items() if words)
-    question = f"{reading.table.name} has {listed(unknown, 5)} in {where}. Do those rows count?"
+    question = f"{reading.file} has {listed(unknown, 5)} in {where}. Do those rows count?"
     raise AmbiguousFileError(question, "drop", answers | {"They count like the others": {"drop": []}})
 
 
@@ -121,20 +119,16 @@ def _unknown_words(reading: Reading, column: Column, index: int) -> list[str]:
     may_be_place = names.key(reading.name(index)) in ("state", "estado", "stato") and not is_known.any()
     if may_be_place or not 1 < len(column.texts) <= _MOST_VALUES:
         return []
-    return [
-        word
-        for word in column.texts.filter(~is_known).to_pylist()
-        if word not in ["", *(reading.options.dislikes or [])]
-    ]
+    settled = ["", *(reading.options.dislikes or [])]
+    return [word for word in column.texts.filter(~is_known).to_pylist() if word not in settled]
 
 
 def _mark_credit_notes(reading: Reading, entries: Entries, orders: Column) -> None:
     """Among invoices with plain numbers, C536379 is a cancellation."""
     is_credit = orders.matches("^C[0-9]{4,}$")
     if is_credit.any() and orders.matches("^[0-9]+$").mean() >= 0.5:
-        entries.drop(
-            "a cancellation: its invoice starts with C", is_credit & ~_mark_returns(entries, is_credit)
-        )
+        is_marked = _mark_returns(entries, is_credit)
+        entries.drop("a cancellation: its invoice starts with C", is_credit & ~is_marked)
 
 
 def _mark_returns(entries: Entries, is_return: Flags) -> Flags:

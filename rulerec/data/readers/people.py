@@ -20,7 +20,7 @@ def fill_blanks(reading: Reading, roles: Roles, entries: Entries) -> None:
     is_named = ~entries.columns[owner].is_blank
     if reading.options.fill_down is None and _seems_merged(entries.columns[owner], is_named):
         raise AmbiguousFileError(
-            f"In {reading.table.name}, {reading.label(roles[owner])} seems filled only on the first of its rows. "
+            f"In {reading.file}, {reading.label(roles[owner])} seems filled only on the first of its rows. "
             "Do the blank rows under it belong to it?",
             "fill_down",
             {"Yes: fill it down": {"fill_down": True}, "No: they belong to nobody": {"fill_down": False}},
@@ -48,9 +48,7 @@ def _fill_from(entries: Entries, firsts: Flags, roles: list[str]) -> None:
     first = np.maximum.accumulate(np.where(firsts, np.arange(len(firsts)), 0))
     for role in roles:
         column = entries.columns[role]
-        entries.columns[role] = column._replace(
-            codes=np.where(column.is_blank, column.codes[first], column.codes)
-        )
+        entries.columns[role] = column.take(np.where(column.is_blank, first, np.arange(len(first))))
     if (times := entries.numbers.get("timestamp")) is not None:
         entries.numbers["timestamp"] = np.where(np.isnan(times), times[first], times)
 
@@ -64,16 +62,11 @@ def settle_guests(reading: Reading, roles: Roles, entries: Entries) -> None:
     by_order: Answers = {}
     if "order" in roles and options.user is None:
         by_order = {"Take each order as a basket": {"user": reading.reference(roles["order"])}}
-    found = f"In {reading.table.name}, {reading.label(roles['user'])}"
+    found = f"In {reading.file}, {reading.label(roles['user'])}"
     if by_order and users.is_blank.mean() > 0.5:
-        by_customer = {
-            "Take the customers; guests' rows count only in their orders": {
-                "user": reading.reference(roles["user"])
-            }
-        }
-        raise AmbiguousFileError(
-            f"{found} is blank in most rows. Whose baskets count?", "user", by_order | by_customer
-        )
+        by_customer = {"user": reading.reference(roles["user"])}
+        by_order["Take the customers; guests' rows count only in their orders"] = by_customer
+        raise AmbiguousFileError(f"{found} is blank in most rows. Whose baskets count?", "user", by_order)
     if (guest := _likely_guest(users, entries.columns["item"], entries.columns.get("order"))) is not None:
         answers: Answers = {"Any guest": {"guests": [guest]}, "One real user": {"guests": []}}
         share = users.among([guest]).mean()
@@ -84,16 +77,13 @@ def settle_guests(reading: Reading, roles: Roles, entries: Entries) -> None:
 def _likely_guest(users: Column, items: Column, orders: Column | None) -> str | None:
     counts = pd.Series(users.counts(), users.texts.to_pandas()).drop("", errors="ignore")
     top = counts.nlargest(3)
-    if len(top) == 3 and top.iloc[0] >= max(20, counts.sum() / 2, 5 * top.iloc[1]):
-        is_varied = (
-            len(np.unique(items.codes[users.among(top.index[:1])])) >= 10
-        )  # unlike one person's refills
-        if is_varied:
-            return top.index[0]
+    has_most_rows = len(top) == 3 and top.iloc[0] >= max(20, counts.sum() / 2, 5 * top.iloc[1])
+    if has_most_rows and len(items.take(users.among(top.index[:1])).distinct()) >= 10:  # or it is refills
+        return top.index[0]
     named = counts[matches(pa.array(counts.index, pa.string()), f"(?i){_GUESTS}")]
     if (named > 1).any():
         return named.idxmax()
     # 0 is a real id too, where users are counted from it.
     if orders is not None and list(top.index[:1]) == ["0"]:
-        return "0" if len(np.unique(orders.codes[users.among(["0"])])) > 1 else None
+        return "0" if len(orders.take(users.among(["0"])).distinct()) > 1 else None
     return None

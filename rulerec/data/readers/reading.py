@@ -35,6 +35,7 @@ class Reading:
         if header and len(rows) == 1:
             raise DataError(f"{table.name} has column names but no rows under them. Check the export.")
         self.table, self.options, self.shape = table, options, shape
+        self.file = table.name
         self.summary = ImportSummary(0)
         self.header = rows[0] if header else None
         self.first = Sample(rows).first
@@ -50,14 +51,13 @@ class Reading:
         """The first line of data."""
         return self.body.top.line
 
-    @property
-    def keeps_types(self) -> bool:
-        """Whether ids stay what they are, as a DataFrame's do."""
-        return isinstance(self.table, FrameTable) and self.table.keeps_types
-
     def name(self, column: int | None) -> str:
         """A column's name, or nothing."""
         return self.names[column] if column is not None and column < len(self.names) else ""
+
+    def title(self, column: int) -> str:
+        """A column's name, or else its number."""
+        return self.name(column) or f"column {column + 1}"
 
     def sample(self, column: int) -> list[str]:
         """The first cells of a column that are not blank."""
@@ -86,12 +86,11 @@ class Reading:
 
     def answers(self, option: str, columns: Iterable[int]) -> Answers:
         """An answer for each of these columns, with its first cells."""
-        return {
-            f"Column{self.label(index).removeprefix('column')}: {', '.join(map(quoted, self.sample(index)[:3]))}": {
-                option: self.reference(index)
-            }
-            for index in list(columns)[:50]
-        }
+        answers: Answers = {}
+        for index in list(columns)[:50]:
+            label = f"Column{self.label(index).removeprefix('column')}: {listed(self.sample(index)[:3])}"
+            answers[label] = {option: self.reference(index)}
+        return answers
 
     def ignoring(self, *columns: int) -> dict[str, list[ColumnName]]:
         """The option that leaves out these columns too."""
@@ -103,15 +102,10 @@ class Reading:
 
     def account_for_columns(self, uses: dict[int, str]) -> None:
         """Record what each column is used for. Those that hold anything and have no use are named."""
-        unused = [
-            index
-            for index, name in enumerate(self.names)
-            if index not in uses and (name or self.sample(index))
-        ]
-        for index in sorted([*uses, *unused]):
-            self.summary.uses.append((self.name(index) or f"column {index + 1}", uses.get(index, "")))
-        if unused:
-            self.note(f"Not used: {listed(self.name(at) or f'column {index + 1}' for at in unused)}.")
+        filled = [index for index, name in enumerate(self.names) if name or self.sample(index)]
+        self.summary.uses = [(self.title(index), uses.get(index, "")) for index in sorted({*filled, *uses})]
+        if unused := [title for title, use in self.summary.uses if not use]:
+            self.note(f"Not used: {listed(unused)}.")
 
     def _account_for_top(self, top: int) -> None:
         self.summary.skip("above the table", np.arange(1, top))
@@ -127,7 +121,6 @@ class Reading:
         label, *rest = filter(None, self.body.top.cells)
         if not (names.is_total(label) and rest and all(math.isfinite(number(cell)) for cell in rest)):
             return False
-        may_be_item = self.shape == "baskets" or names.has_role(
-            header.cell(self.body.top.cells.index(label)), "item"
-        )
+        column = header.cell(self.body.top.cells.index(label))
+        may_be_item = self.shape == "baskets" or names.has_role(column, "item")
         return not may_be_item and len(self.body.rows) > 2 and label not in self.body.body.filled()

@@ -52,10 +52,8 @@ class Roles(dict[str, int]):
     @property
     def is_rated(self) -> bool:
         """Whether the numbers are ratings, as far as the options and the names tell."""
-        is_count = self.reading.options.values == "counts" or names.has_role(
-            self.name("rating"), "count", "value"
-        )
-        return "rating" in self and not is_count
+        is_named_count = names.has_role(self.name("rating"), "count", "value")
+        return "rating" in self and not is_named_count and self.reading.options.values != "counts"
 
     def _free(self, *roles: str) -> list[int]:
         """The columns that hold something and have no role yet: all, or those named for one of `roles`."""
@@ -77,9 +75,8 @@ class Roles(dict[str, int]):
                 continue
             column = self.reading.position(role, name)
             if column in owners:
-                raise SettingError(
-                    Setting(role), " and ", Setting(owners[column]), " must name different columns."
-                )
+                owner = Setting(owners[column])
+                raise SettingError(Setting(role), " and ", owner, " must name different columns.")
             owners[column] = role
             self[role] = column
 
@@ -97,7 +94,7 @@ class Roles(dict[str, int]):
         return not names.has_role(self.name("user"), "order")
 
     def _require(self, role: str, what: str) -> None:
-        table = self.reading.table.name
+        table = self.reading.file
         if role in self:
             return
         if role == "user" and names.key(self.name("rating")) in ("myrating", "yourrating"):
@@ -117,7 +114,7 @@ class Roles(dict[str, int]):
         for other in self._free("item"):
             is_free_text = self.keys_of_names[other] in ("title", "description") and key != "title"
             if not is_free_text and not _go_together(reading.body.column(item), reading.body.column(other)):
-                found = f"In {reading.table.name}, {reading.label(item)} and {reading.label(other)}"
+                found = f"In {reading.file}, {reading.label(item)} and {reading.label(other)}"
                 question = f"{found} name different things. Which holds the item?"
                 raise AmbiguousFileError(question, "item", reading.answers("item", [other, item]))
 
@@ -142,7 +139,7 @@ class Roles(dict[str, int]):
         if self.given["rating"] is not None or not counts:
             return
         if len(reading.sample(rating)) < len(reading.sample(counts[0])) / 2:
-            found = f"In {reading.table.name}, {reading.label(rating)} is mostly blank"
+            found = f"In {reading.file}, {reading.label(rating)} is mostly blank"
             question = f"{found}, and rows without a rating are dropped. Which column counts?"
             raise AmbiguousFileError(question, "rating", reading.answers("rating", [counts[0], rating]))
 
@@ -153,7 +150,7 @@ class Roles(dict[str, int]):
             answers = reading.answers("rating", likely)
             counts = reading.reference(self["rating"]) if "rating" in self else NONE
             answers["No: every row is a like"] = {"rating": counts}
-            found = f"{reading.table.name} has numbers in a column without a usual name."
+            found = f"{reading.file} has numbers in a column without a usual name."
             raise AmbiguousFileError(f"{found} Are they ratings or counts?", "rating", answers)
 
     def _may_be_ratings(self, column: int, is_alone: bool) -> bool:
@@ -186,7 +183,7 @@ class Roles(dict[str, int]):
             twins = [column, *(other for other in self._free() if self.keys_of_names[other] == key)]
             differ = any(self.reading.sample(twin) != self.reading.sample(column) for twin in twins)
             if differ and role in self.given and self.given[role] is None:
-                found = f"{self.reading.table.name} has several columns named {quoted(self.known[column])}."
+                found = f"{self.reading.file} has several columns named {quoted(self.known[column])}."
                 answers = {f"Column {twin + 1}": {role: twin + 1} for twin in twins}
                 raise AmbiguousFileError(f"{found} Which one counts?", role, answers)
 

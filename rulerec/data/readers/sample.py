@@ -1,12 +1,12 @@
 """The first rows of a table, and what they look like."""
 
-import itertools
 import math
 import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 from propcache import cached_property
 
 from rulerec.data.readers import names
@@ -43,9 +43,8 @@ class Sample:
     @cached_property
     def first(self) -> int:
         """The first column that is in use."""
-        return min(
-            (next(index for index, cell in enumerate(row.cells) if cell) for row in self.rows), default=0
-        )
+        starts = (next(index for index, cell in enumerate(row.cells) if cell) for row in self.rows)
+        return min(starts, default=0)
 
     @cached_property
     def width(self) -> int:
@@ -120,9 +119,8 @@ class Sample:
         if self.n_roles or (words and all(words)):
             return True
         top = self.top.cells[self.first :]
-        if (
-            any(words) or not top[0] or top == [str(index) for index in range(len(top))]
-        ):  # as pandas numbers them
+        is_numbered = top == [str(index) for index in range(len(top))]  # as pandas names columns
+        if any(words) or not top[0] or is_numbered:
             return None
         return False if above_numbers or any(cell in below for cell, below in named) else None
 
@@ -144,9 +142,5 @@ def numbered(cells: list[str]) -> list[int]:
     for index, cell in enumerate(cells):
         if found := re.fullmatch(r"(\D*)([0-9]{1,4})", cell):
             series.setdefault(found[1], {})[index] = int(found[2])
-    counting = [
-        s
-        for s in series.values()
-        if len(s) > 1 and all(b == a + 1 for a, b in itertools.pairwise(s.values()))
-    ]
+    counting = [found for found in series.values() if set(np.diff(list(found.values()))) == {1}]
     return list(max(counting, key=len, default=[]))

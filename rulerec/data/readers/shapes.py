@@ -151,9 +151,8 @@ def _count_title_rows(rows: list[Row]) -> int:
 
     def is_title(row: Row) -> bool:
         filled = list(filter(None, row.cells))
-        return len(row.cells) < usual and (
-            len(filled) == 1 or (len(filled) == 2 and not is_numeral(filled[0]))
-        )
+        is_label = len(filled) == 1 or (len(filled) == 2 and not is_numeral(filled[0]))
+        return is_label and len(row.cells) < usual
 
     index = next((index for index, row in enumerate(rows[:_TITLE_ROWS]) if not is_title(row)), 0)
     rest = Sample(rows[index:])

@@ -25,15 +25,8 @@ _ZIP, _OLD_EXCEL, _GZIP, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x
 _ARFF = re.compile(rb"(?im)^\s*@relation\s")
 _JSON_LINES = re.compile(rb'\s*\{\s*"[^"\n]*"\s*:')
 _MARKUP = re.compile(rb"(?i)\s*(\[\s*\{|\[\r?\n|\{\r?\n|<\?xml|<!doctype|<html)")
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    pa.ArrowException,
-    EOFError,
-    NotImplementedError,
-    OSError,
-    ValueError,
-)
+# What the libraries raise for a damaged file.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, pa.ArrowException, EOFError, NotImplementedError, OSError)
 
 
 class Source:
@@ -70,8 +63,7 @@ class Source:
             if path.is_dir():
                 self.is_folder = True
                 return {
-                    str(part.relative_to(path).as_posix()): partial(self._read, part)
-                    for part in _within(path)
+                    part.relative_to(path).as_posix(): partial(self._read, part) for part in _within(path)
                 }
             data = self._read(path)
         elif isinstance(origin, io.TextIOBase) or not hasattr(origin, "read"):
@@ -82,9 +74,8 @@ class Source:
             return {self.name: lambda: data}
         self.is_folder = True
         archive = zipfile.ZipFile(io.BytesIO(data))
-        return {
-            part.filename: partial(_unzip, archive, part) for part in archive.infolist() if not part.is_dir()
-        }
+        members = [part for part in archive.infolist() if not part.is_dir()]
+        return {part.filename: partial(_unzip, archive, part) for part in members}
 
     def _read(self, path: Path) -> bytes:
         self.paths.append(path)
@@ -125,7 +116,7 @@ def _refusing_damage(name: str) -> Iterator[None]:
         raise DataError(f"There is no file or folder {str(error.filename)!r}. Check the path.") from error
     except PermissionError as error:
         raise DataError(f"{name} may not be read. Check its permissions.") from error
-    except _DAMAGE as error:
+    except (*_DAMAGE, ValueError, KeyError) as error:
         raise DataError(f"{name} is damaged or cut short ({error}). Save or download it again.") from error
 
 

@@ -47,6 +47,7 @@ class Table(ABC):
     form: str  # how it was read, in words
     known: dict[str, Any] = field(default_factory=dict, kw_only=True)  # options that its format settles
     titles: dict[str, str] = field(default_factory=dict, kw_only=True)  # of items, if its format lists them
+    keeps_types: bool = field(default=False, kw_only=True)  # a DataFrame's ids do, and a file's are text
     is_plain: bool = field(default=False, kw_only=True)  # a frame of user_id and item_id, taken as it stands
 
     @abstractmethod
@@ -162,7 +163,6 @@ class FrameTable(Table):
 
     frame: pd.DataFrame
     lines: Ints
-    keeps_types: bool = False  # ids from a file are text, and those from a DataFrame stay what they are
 
     @classmethod
     def of(cls, name: str, form: str, frame: pd.DataFrame, keeps_types: bool = False) -> "FrameTable":
@@ -173,7 +173,7 @@ class FrameTable(Table):
             frame = frame.reset_index(names=labels, allow_duplicates=True)
         if isinstance(frame.columns, pd.MultiIndex):  # as pivot_table gives for a list of values
             frame = frame.set_axis([levels[-1] or levels[0] for levels in frame.columns], axis=1)
-        return cls(name, form, frame, np.arange(1, len(frame) + 1, dtype=np.int32), keeps_types)
+        return cls(name, form, frame, np.arange(1, len(frame) + 1, dtype=np.int32), keeps_types=keeps_types)
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """The names, and then each row as text."""

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.messages import Setting
 from rulerec.data.readers import limits, names
-from rulerec.data.readers.questions import AmbiguousFileError
+from rulerec.data.readers.questions import AmbiguousFileError, Choice
 from rulerec.data.readers.table import BETWEEN_CELLS, Batch, RowTable, as_batch
 
 ENCODINGS = {
@@ -35,8 +35,8 @@ _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " "}
 _SAMPLE_BYTES, _BATCH_CHARACTERS = 1 << 16, 1 << 18
 _NUMBERS_AND_SPACES = re.compile(r"[-0-9.]+(,[0-9]+)?( +[-0-9.]+(,[0-9]+)?)*")
-# SPMF may add the items' worth after a colon, or part the steps of a sequence with -1 and end it with -2.
-_SPMF_LINE = re.compile(r"(?m)^[0-9]+(( [0-9]+)+:[0-9]+:[0-9]+( [0-9]+)+|[-0-9 ]* -1 -2)\s*$")
+# SPMF may name its items, add their worth after a colon, or part a sequence with -1 and end it with -2.
+_SPMF_LINE = re.compile(r"(?m)^@ITEM=|^[0-9]+(( [0-9]+)+:[0-9]+:[0-9]+( [0-9]+)+|[-0-9 ]* -1 -2)\s*$")
 _SPMF_EXTRAS = re.compile(rb":[0-9.]+:[0-9. ]+| -[12]\b")
 
 
@@ -52,16 +52,10 @@ def as_utf8(name: str, data: bytes, encoding: str | None, option: str) -> tuple[
         start = max(data.rfind(b"\n", 0, error.start) + 1, error.start - 40)
         sample = data[start : error.start + 40].splitlines()[0]
         question = f"Line {line:,} of {name} is not {encoding} text. Which encoding was it saved in?"
-        asked = AmbiguousFileError(
-            question, option, {label: {option: code} for code, label in ENCODINGS.items()}
-        )
-        readings = [sample.decode(code, "replace") for code in ENCODINGS]
-        asked.choices = [
-            choice._replace(gives=text) for choice, text in zip(asked.choices, readings, strict=True)
-        ]
-        asked.preview = pd.DataFrame(
-            {f"Line {line:,}": readings}, pd.Index(ENCODINGS.values(), name="encoding")
-        )
+        readings = {label: sample.decode(code, "replace") for code, label in ENCODINGS.items()}
+        asked = AmbiguousFileError(question, option, {})
+        asked.choices = [Choice(label, {option: code}, readings[label]) for code, label in ENCODINGS.items()]
+        asked.preview = pd.DataFrame({f"Line {line:,}": readings}).rename_axis("encoding")
         raise asked from error
     except (LookupError, ValueError) as error:
         wanted = f" must name a text encoding, such as 'cp1252'; got {encoding!r}."
@@ -73,18 +67,18 @@ def open_text(name: str, data: bytes, encoding: str, separator: str | None) -> R
     limits.ROWS.check(data.count(b"\n") or data.count(b"\r"), name)
     sample = data[:_SAMPLE_BYTES].decode(errors="ignore")
     titles = {}
-    if re.search(r"(?m)^@ITEM=", sample):  # SPMF names its items above the baskets
-        titles = dict(re.findall(r"(?m)^@ITEM=([0-9]+)=([^\r\n]*)", data.decode()))
-        separator = separator or " "
     if _SPMF_LINE.search(sample):
+        titles = dict(re.findall(r"(?m)^@ITEM=([0-9]+)=([^\r\n]*)", data.decode()))
         data = _SPMF_EXTRAS.sub(b"", data)
         separator = separator or " "
     separator = _SPELLED.get(separator, separator) if separator else find_separator(sample)
     if separator is None:
-        question = f"{name} has no commas, semicolons or tabs between its values. What separates them?"
-        answers = {"Spaces": {"separator": "space"}, "Nothing: each line is one value": {"separator": ","}}
+        marks = {label.capitalize(): mark for mark, label in _SEPARATORS.items() if mark in sample}
+        marks = marks if len(marks) > 1 else {"Spaces": "space", "Nothing: each line is one value": ","}
+        answers = {label: {"separator": mark} for label, mark in marks.items()}
+        question = f"The lines of {name} do not show where a value ends. What separates the values?"
         asked = AmbiguousFileError(question, "separator", answers)
-        asked.preview = open_text(name, data, encoding, ",").preview
+        asked.preview = open_text(name, data, encoding, "::").preview  # whole lines
         raise asked
     if (not separator.isprintable() and separator != "\t") or '"' in separator:
         wanted = f" must be 'tab' or characters other than a quote; got {separator!r}."
@@ -95,7 +89,7 @@ def open_text(name: str, data: bytes, encoding: str, separator: str | None) -> R
 
 
 def find_separator(sample: str) -> str | None:
-    """What separates the cells. None if there are only spaces, which may as well stand inside names."""
+    """What separates the cells. None if several marks could, or only spaces, which also stand in names."""
     if stated := re.match(r'"?sep=([^"\r\n])"?[\r\n]', sample):
         return stated[1]
     lines = [line.strip(" ") for line in sample.splitlines() if line.strip()][:300]
@@ -106,18 +100,22 @@ def find_separator(sample: str) -> str | None:
     if text.count("::") > len(lines) / 2:
         return "::"
     spaced = [line for line in lines if " " in line]
-    if sum(bool(_NUMBERS_AND_SPACES.fullmatch(line)) for line in spaced) > max(
-        len(spaced) / 2, len(lines) / 9
-    ):
+    n_of_numbers = sum(bool(_NUMBERS_AND_SPACES.fullmatch(line)) for line in spaced)
+    if n_of_numbers > max(len(spaced) / 2, len(lines) / 9):
         return " "
     if spaced and _SEPARATORS.keys().isdisjoint(text):
         return " " if names.names_user_and_item(spaced[0].split()) else None
+    parted = [line for line in text.split("\n") if not _SEPARATORS.keys().isdisjoint(line)]
     sniffer = csv.Sniffer()
-    sniffer.preferred = list(_SEPARATORS)
+    sniffer.preferred = [
+        mark for mark in _SEPARATORS if sum(mark in line for line in parted) >= len(parted) / 2
+    ]
+    if len(sniffer.preferred) == 1 or not parted:  # the sniffer needs lines of one length, unlike baskets
+        return sniffer.preferred[0] if parted else ","
     try:
-        return sniffer.sniff(text, "".join(_SEPARATORS)).delimiter
-    except csv.Error:  # it needs lines of one length, which baskets are not
-        return max(",\t;|", key=text.count)
+        return sniffer.sniff("\n".join(parted), "".join(_SEPARATORS)).delimiter
+    except csv.Error:
+        return None
 
 
 def _batches(name: str, data: bytes, separator: str) -> Iterator[Batch]:

@@ -33,11 +33,10 @@ def seconds(reading: Reading, cells: pd.Series) -> Floats:
     chunks = [chunk.cast(pa.string()).fill_null("") for chunk in texts.chunks]
     sample = [text.strip() for text in texts[:300].to_pylist() if text]
     if sum(map(is_numeral, sample)) > len(sample) / 2:
-        return _from_numbers(
-            reading, np.concatenate([numbers(pc.utf8_trim(chunk, PADDING)) for chunk in chunks])
-        )
+        found = [numbers(pc.utf8_trim(chunk, PADDING)) for chunk in chunks]
+        return _from_numbers(reading, np.concatenate(found))
     if any(re.search(":.* [0-9]{4}$", text) for text in sample):  # as in "Wed Jan 31 09:00:00 2024"
-        return _days(reading, cells)
+        return _days(reading, Column.of(cells))
     return _days_and_clocks(reading, chunks)
 
 
@@ -50,7 +49,7 @@ def _days_and_clocks(reading: Reading, chunks: list[pa.Array]) -> Floats:
     # "31/01/2024 14" is a day and an hour.
     texts = starts.texts.to_pandas()
     parts = texts[is_timed].str.extract(_DAY_AND_HOUR).reindex(texts.index)
-    days = _days(reading, parts["day"].fillna(texts))
+    days = _days(reading, Column.of(parts["day"].fillna(texts)))
 
     # The hour goes with the rest, as in "05:00 PM +0100".
     hours = Column.of(parts["hour"])
@@ -68,20 +67,13 @@ def _side_of_colon(chunks: list[pa.Array], side: int) -> Column:
 
 def seconds_of_day(cells: pd.Series) -> Floats:
     """Seconds after midnight in UTC for times such as "2:30 PM" or "14:30+01:00". A blank is 0."""
-    codes, texts, _ = Column.of(cells)
     # People write GMT+1 for an hour ahead, which pandas would read the POSIX way, as an hour behind.
-    moments = pc.binary_join_element_wise(
-        "1970-01-01", pc.replace_substring_regex(texts, "(GMT|UTC)([+-])", r"\2"), " "
-    )
-    found = [
-        _parse(moments[index : index + _AT_ONCE].to_pandas(), "mixed")
-        for index in range(0, len(moments), _AT_ONCE)
-    ]
-    return np.concatenate([np.empty(0), *found])[codes]
+    codes, texts, _ = Column.of(cells).replaced("(GMT|UTC)([+-])", r"\2").replaced("^(.*)$", r"1970-01-01 \1")
+    pieces = (texts.slice(start, _AT_ONCE).to_pandas() for start in range(0, len(texts) + 1, _AT_ONCE))
+    return np.concatenate([_parse(piece, "mixed") for piece in pieces])[codes]
 
 
-def _days(reading: Reading, cells: pd.Series) -> Floats:
-    column = Column.of(cells)
+def _days(reading: Reading, column: Column) -> Floats:
     texts = pd.Series(column.texts.to_pylist(), dtype=object)
     is_blank = texts.str.lower().isin([*NO_VALUE, "nat", "0000-00-00"])
     found = np.where(is_blank, np.nan, np.inf)
@@ -93,9 +85,7 @@ def _days(reading: Reading, cells: pd.Series) -> Floats:
     one, two, three = (parts[place].astype(int) for place in range(3))
     day_first = reading.options.day_first
     if day_first is None and is_year_last.any():
-        day_first = _is_day_first(
-            reading, texts[parts.index[is_year_last]], *(n[is_year_last] for n in (one, two, three))
-        )
+        day_first = _is_day_first(reading, texts, parts[is_year_last].astype(int))
     day, month = (one, two) if day_first else (two, one)
     year = three.mask(three < 70, three + 2000).mask(three.between(70, 99), three + 1900)
     ordered = [year.where(is_year_last, one), month.where(is_year_last, two), day.where(is_year_last, three)]
@@ -104,11 +94,10 @@ def _days(reading: Reading, cells: pd.Series) -> Floats:
     return found[column.codes]
 
 
-def _is_day_first(
-    reading: Reading, texts: pd.Series, one: pd.Series, two: pd.Series, three: pd.Series
-) -> bool:
-    """One order for the whole column, by the three numbers of each date."""
-    found = f"{reading.table.name} has dates such as {quoted(texts[(one != two).idxmax()])}."
+def _is_day_first(reading: Reading, texts: pd.Series, parts: pd.DataFrame) -> bool:
+    """One order for the whole column, by the three numbers of each date that may end in its year."""
+    texts, one, two, three = texts[parts.index], parts[0], parts[1], parts[2]
+    found = f"{reading.file} has dates such as {quoted(texts[(one != two).idxmax()])}."
     # Days vary more than years do.
     if three.max() <= 31 and two.max() <= 12 < one.min() and np.ptp(three) > np.ptp(one):
         raise AmbiguousFileError(
@@ -141,8 +130,7 @@ def _from_numbers(reading: Reading, values: Floats) -> Floats:
 
 
 def _from_digits(reading: Reading, days: Floats, pattern: str) -> Floats:
-    codes, texts, _ = Column.of(pd.Series(days).replace(0, np.nan))
-    return _days(reading, pc.replace_substring_regex(texts, f"^{pattern}$", r"\1/\2/\3").to_pandas())[codes]
+    return _days(reading, Column.of(pd.Series(days).replace(0, np.nan)).replaced(f"^{pattern}$", r"\1/\2/\3"))
 
 
 def _parse(texts: pd.Series, form: str) -> Floats:

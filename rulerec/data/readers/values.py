@@ -32,7 +32,7 @@ def parse(reading: Reading, column: Column, lines: Ints) -> Floats:
         row = int(is_word.argmax())
         text = column.text(row)
         raise DataError(
-            f"Line {lines[row]:,} of {reading.table.name} has {quoted(text)} where a finite number belongs. "
+            f"Line {lines[row]:,} of {reading.file} has {quoted(text)} where a finite number belongs. "
             "Correct it, or pass ",
             Setting("missing", text[:100]),
             " to read it as blank.",
@@ -61,7 +61,7 @@ def are_counts(reading: Reading, column: Column, seen: pd.Series, hint: str | No
         may_count = _thousands_mark(column) is not None
     if top > 100 or (may_count and hint != "rating"):
         raise AmbiguousFileError(
-            f"The numbers in {reading.table.name} run from {low:g} to {top:g}. Are they counts or ratings?",
+            f"The numbers in {reading.file} run from {low:g} to {top:g}. Are they counts or ratings?",
             "values",
             {
                 "Counts, such as plays or quantities: anything above 0 is a like": {"values": "counts"},
@@ -84,7 +84,7 @@ def with_thousands(reading: Reading, column: Column, found: Floats, may_ask: boo
             return found
         if may_ask:
             raise AmbiguousFileError(
-                f"{reading.table.name} has counts such as {quoted(example)}. What does the point mean?",
+                f"{reading.file} has counts such as {quoted(example)}. What does the point mean?",
                 "thousands",
                 {"It groups thousands": {"thousands": "."}, "It is a decimal point": {"thousands": NONE}},
             )
@@ -95,9 +95,8 @@ def _thousands_mark(column: Column) -> str | None:
     """The comma or the point, if three digits follow it wherever it stands."""
     for mark in ",." if column.typed is None else "":
         is_grouped = matches(column.texts, _MAY_BE_THOUSANDS.format(mark=mark))
-        ends_a_number = matches(column.texts, f"[{mark}][0-9]+[^0-9.,]*$") & ~matches(
-            column.texts, "[.,].*[.,]"
-        )
+        has_two_marks = matches(column.texts, "[.,].*[.,]")
+        ends_a_number = matches(column.texts, f"[{mark}][0-9]+[^0-9.,]*$") & ~has_two_marks
         if is_grouped.any() and not (ends_a_number & ~is_grouped).any():
             return mark
     return None
@@ -121,9 +120,8 @@ def _marks_for_missing(seen: pd.Series) -> list[float]:
         return []
     low, top = min(rest[0], 0), rest[-1]
     outside = [mark for mark in _MARKS_FOR_MISSING if mark > max(2 * top, 0) or mark < 3 * low]
-    return [
-        mark for mark in outside if mark in seen.index and (mark != -1 or top > 1)
-    ]  # or -1 is a thumb down
+    # Beside nothing above 1, -1 is a thumb down.
+    return [mark for mark in outside if mark in seen.index and (mark != -1 or top > 1)]
 
 
 def ask_about_missing(reading: Reading, doubts: dict[str, int]) -> None:
@@ -136,5 +134,5 @@ def ask_about_missing(reading: Reading, doubts: dict[str, int]) -> None:
         for size in range(len(doubts), 0, -1)
         for some in itertools.combinations(doubts, size)
     }
-    question = f"{reading.table.name} has {found}. Is that a real value, or does it mean missing?"
+    question = f"{reading.file} has {found}. Is that a real value, or does it mean missing?"
     raise AmbiguousFileError(question, "missing", answers | {"A real value: keep it": {"missing": []}})
