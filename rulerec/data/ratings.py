@@ -29,7 +29,7 @@ from rulerec.data.orders import Orders, as_baskets, order_numbers
 from rulerec.data.profile import Profile
 from rulerec.data.rows import Rows
 from rulerec.data.summary import ImportSummary
-from rulerec.data.times import Moment, as_seconds, day_text
+from rulerec.data.times import Moment, as_seconds, day_text, last_but_strays
 from rulerec.data.words import WORDS, Who, Words
 
 
@@ -278,10 +278,12 @@ class Ratings:
         assert times is not None
         return float(np.nanmin(times)), float(np.nanmax(self.timestamps))
 
-    @property
+    @cached_property
     def now(self) -> float:
-        """A second after the last rating or purchase: the time of whatever is added by hand."""
-        return self.time_span[1] + 1 if self.time_span else 0.0
+        """A second after the last rating or purchase but for stray dates: the time of whatever is added by hand."""
+        if self.time_span is None or self.timestamps is None:
+            return 0.0
+        return last_but_strays(self.timestamps) + 1
 
     @cached_property
     def scale(self) -> tuple[float, float]:

@@ -18,12 +18,10 @@ from rulerec.data.likes import reaches
 from rulerec.data.matrix import tally
 from rulerec.data.ratings import Ratings
 from rulerec.data.rows import Rows
-from rulerec.data.times import DAY
+from rulerec.data.times import DAY, are_dates, last_but_strays
 from rulerec.models.validation import ndcg
 
 _N_DATES = 3
-_YEAR_1, _YEAR_10000 = -62_135_596_800, 253_402_300_800  # in seconds; no calendar goes beyond them
-_STRAY_SHARE = 0.001  # so few rows, long after all others, are mistyped dates
 
 
 def obstacle(ratings: Ratings, days: int = 30) -> Message | None:
@@ -64,7 +62,7 @@ def without_history(ratings: Ratings) -> Message | None:
         return Message(
             "This data has no dates, so it cannot be backtested, only evaluated on a random split."
         )
-    if ratings.time_span[0] < _YEAR_1 or ratings.time_span[1] >= _YEAR_10000:
+    if not are_dates(*ratings.time_span):
         return Message(
             "The times of this data are not seconds since 1970, so it has no dates to backtest on. "
             "Convert them to dates, or evaluate it on a random split."
@@ -81,10 +79,7 @@ def _first_and_last_day(ratings: Ratings, days: int) -> tuple[int, int]:
     """The days on which the data starts and ends, counted from 1970. Stray dates at the end do not count."""
     assert ratings.time_span is not None
     assert ratings.timestamps is not None
-    first, last = ratings.time_span
-    nearly_last = np.nanquantile(ratings.timestamps, 1 - _STRAY_SHARE, method="higher")
-    if last - nearly_last > days * DAY:
-        last = ratings.timestamps[ratings.timestamps <= nearly_last + days * DAY].max()
+    first, last = ratings.time_span[0], last_but_strays(ratings.timestamps, days)
     return int(first // DAY), int(last // DAY)
 
 

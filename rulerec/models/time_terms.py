@@ -103,6 +103,7 @@ class Demand:
         assert ratings.time_span is not None
         days = int(np.clip((ratings.now - ratings.time_span[0]) / DAY / 4, 1, _RECENT_DAYS))
         ages = np.nan_to_num((ratings.now - sales.times) / DAY, nan=np.inf)
+        ages[ages < 0] = np.inf  # a stray date in the future is as good as none
         is_recent = ages <= days
         ever = sales.items.sum(axis=0)
 

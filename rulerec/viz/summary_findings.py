@@ -6,6 +6,7 @@ import pandas as pd
 
 from rulerec.core.errors import DataError
 from rulerec.core.parallel import Progress
+from rulerec.data.times import are_dates
 from rulerec.evaluation import cut, stored
 from rulerec.evaluation.backtest import backtest, rivals
 from rulerec.evaluation.backtest_verdict import FEWEST_USERS, backtest_verdict
@@ -80,7 +81,7 @@ def _backtest(model: Recommender, title: str, sample: str | None, progress: Prog
 def _why_no_backtest(model: Recommender) -> str:
     """The cause, for a reader who has no setting to change."""
     ratings = model.ratings
-    if ratings.time_span is None:
+    if ratings.time_span is None or not are_dates(*ratings.time_span):
         return "This data has no dates"
     if not ratings.has_users:
         return "This data follows nobody from one day to the next"

@@ -10,6 +10,7 @@ from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
 from rulerec.data.readers.items import are_not_products
 from rulerec.data.taste import Portrait, Tastes
+from rulerec.data.times import are_dates
 from rulerec.data.words import money_text
 from rulerec.discover.bundles import MOSTLY, bundles
 from rulerec.discover.chance import lift_from_sizes
@@ -95,9 +96,9 @@ def _unit(ratings: Ratings) -> str:
 
 def _period(ratings: Ratings) -> str:
     """The first and the last day of the data, or nothing."""
-    if ratings.time_span is None:
+    if ratings.time_span is None or not are_dates(*ratings.time_span):
         return ""
-    days = [pd.Timestamp(seconds, unit="s") for seconds in ratings.time_span]
+    days = [pd.Timestamp(seconds, unit="s") for seconds in (ratings.time_span[0], ratings.now - 1)]
     return " to ".join(f"{day.day} {day:%B %Y}" for day in days)
 
 

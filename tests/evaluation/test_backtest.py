@@ -183,3 +183,11 @@ def test_a_handful_of_customers_gets_no_winner(shop):
 def test_what_cannot_be_backtested_says_why(shop, change, options, message):
     with pytest.raises(rr.RulerecError, match=message):
         rr.backtest({"popular": rr.Popular()}, change(shop) if change else shop, **options)
+
+
+def test_one_mistyped_year_does_not_move_the_present(shop):
+    lines = order_lines(0)
+    lines.loc[len(lines)] = ("u9", "typo", 9001, 9000 * DAY, 1, 1)
+    mistyped = rr.Ratings.from_frame(lines)
+    assert mistyped.now == rr.Ratings.from_frame(lines[:-1]).now
+    assert rr.Trending().fit(mistyped).days_ == rr.Trending().fit(shop).days_

@@ -142,3 +142,11 @@ def test_business_rules_may_name_a_product_that_came_after_the_backtests_day(lin
         rr.backtest(
             {"typo": rr.Popular().with_rules([rr.BusinessRule("Typo", "block", ["novlety"])])}, ratings
         )
+
+
+@pytest.mark.parametrize("step", [1, 1e19])
+def test_times_that_are_no_dates_give_the_summary_no_period(lines, step):
+    numbered = lines[["user_id", "item_id"]].assign(timestamp=np.arange(len(lines)) * step)
+    text = text_of(summary_html(rr.Popular().fit(rr.Ratings.from_frame(numbered)), "log.csv"))
+    assert "This data has no dates" in text
+    assert "January" not in text
