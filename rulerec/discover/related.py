@@ -14,6 +14,9 @@ from rulerec.discover import holding, kinship
 from rulerec.mining.measures import measures
 from rulerec.mining.significance import SIGNIFICANCE
 
+# Of those who hold an item. Below it, a pair is often one customer's habit, and no use to the item's other buyers.
+_NOTABLE_SHARE = 0.01
+
 
 def related(
     ratings: Ratings,
@@ -50,8 +53,8 @@ def related(
     -------
     DataFrame
         item_id, title, count (who holds both), confidence, lift, lift_low, p_value, p_adjusted,
-        antecedent_count and consequent_count. Real pairs come first, by `lift_low`; those that could be chance
-        follow, the surest first. The whole catalog also has source_id, source_title and rank.
+        antecedent_count and consequent_count. Real pairs come first, by `lift_low`. Those that could be chance,
+        or that under 1% of the item's holders have, follow, the surest first. The whole catalog also has source_id, source_title and rank.
 
     Examples
     --------
@@ -105,9 +108,10 @@ class _Search:
             allowed &= ~kinship.are_variants(self.ratings, source, others)
         places = np.flatnonzero(allowed)
         figures = self._figures(np.full(len(places), source), others[places], counts[places], "lift_low")
-        # Among pairs that could be chance, the highest lifts are flukes, so the surest of those go first.
         is_real = figures["p_adjusted"] <= SIGNIFICANCE
-        merit = np.where(is_real, figures["lift_low"], -figures["p_value"])
+        is_notable = counts[places] >= _NOTABLE_SHARE * self.ratings.like_counts[source]
+        # Among the other pairs, the highest lifts are flukes, so the surest of those go first.
+        merit = np.where(is_real & is_notable, figures["lift_low"], -figures["p_value"])
         if len(merit) > self.n:  # sort only the best, with all that tie with the last of them
             is_best = merit >= np.partition(merit, -self.n)[-self.n]
             places, merit = places[is_best], merit[is_best]

@@ -32,7 +32,7 @@ def lead(visit: Visit, chosen: Chosen, source: Source) -> str:
         return f"Only {_rules_that(n_real, 'beat')} chance in {among}, so the best others follow."
     if source.is_cut:
         return f"The strongest {n_rules:,} rules that beat chance, in {among}."
-    return f"{_rules_that(n_rules, 'beat')} chance in {among}."
+    return f"{_rules_that(n_rules, 'beat')} chance, in {among}."
 
 
 def _rules_that(count: int, verb: str) -> str:

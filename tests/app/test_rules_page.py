@@ -82,7 +82,7 @@ def of(rules, prefix=""):
 def test_everyones_rules_open_on_those_that_hold_with_a_row_for_each_pair(open_app, shop):
     app = open_app("rules", **SHOP)
     rules = rr.find_rules(shop, 5000)
-    assert f"{len(rules):,} rules beat chance in 1,200 customers" in page_text(app)
+    assert f"{len(rules):,} rules beat chance, in 1,200 customers" in page_text(app)
     assert sentences(app) == worded(rules[:40:2], shop)
     assert counts(app) == of(rules[:40:2])
     assert all(text.endswith("⇄") for text in headers(app))

@@ -74,6 +74,15 @@ def test_real_pairs_go_by_their_least_lift_and_before_flukes():
     assert (found["p_adjusted"] <= 0.05).tolist() == [True, True, False]
 
 
+@pytest.mark.parametrize("reverse", [False, True])
+def test_a_pair_that_hardly_any_of_its_holders_have_does_not_lead(reverse):
+    baskets = [["milk"]] * 1700 + [["milk", "oats"]] * 300 + [["milk", "odd"]] * 19 + [["oats"]] * 900
+    found = rr.related(ratings_of(baskets + [["soap"]] * 9000), "milk", reverse=reverse).set_index("item_id")
+    assert found.index.tolist() == ["oats", "odd"]
+    assert found.loc["odd", "lift_low"] > found.loc["oats", "lift_low"]
+    assert (found["p_adjusted"] <= 0.05).all()
+
+
 def test_its_own_category_and_its_colors_can_be_left_out():
     titles = ["RED LUNCH BAG", "LUNCH BAG, BLUE", "LUNCH BAG", "RED FLASK", "Soap", "Towel"]
     items = pd.DataFrame({"item_id": range(6), "title": titles, "category": ["Bags"] * 3 + ["Home"] * 3})
