@@ -41,6 +41,9 @@ _RETURNING_RATERS = 0.25  # the share of users who must come back in those days,
 _ENOUGH_PEOPLE = 50  # to judge a mix by, and to make a trend
 _MOST_USERS = 2000
 
+_RARE_REPEATS = 0.02  # of all purchases
+_ENOUGH_PURCHASES = 1000  # to tell that they are rare
+
 
 def choose(
     ratings: Ratings, penalty: float | None, min_count: int, progress: Progress
@@ -70,6 +73,14 @@ def choose(
         mixes = [mix, *(replace(mix, repeat=value) for value in _REPEAT_VALUES)]
         mix = max(mixes, key=partial(trial.quality_with_repeats, chosen))
     return chosen, mix
+
+
+def repeats_are_rare(ratings: Ratings) -> bool:
+    """Whether many dated orders show that hardly anything is bought twice."""
+    if ratings.kind != "likes" or not ratings.has_orders or ratings.time_span is None:
+        return False
+    n_purchases = ratings.orders.items.nnz
+    return n_purchases >= _ENOUGH_PURCHASES and n_purchases - ratings.n_ratings < _RARE_REPEATS * n_purchases
 
 
 def _improved(

@@ -339,6 +339,7 @@ class WeightedNRR(NeighborRecommender):
         self.penalty_ = penalty
         self.time_mix_ = mix
         self._demand = demand
+        self._lists_only_new = self.time_mix != TimeMix() and time_search.repeats_are_rare(ratings)
         self._weights = ratings.derived.get(
             (RuleWeights, penalty, self.min_count, mix.sequence, mix.trend), learn
         )
@@ -393,6 +394,10 @@ class WeightedNRR(NeighborRecommender):
         """Of these items, or of all, the ones that can be recommended to the profile."""
         items = np.arange(self.ratings.n_items) if item_ids is None else self._positions(item_ids)
         return np.setdiff1d(items, self._excluded(profile))
+
+    def _excluded(self, profile: Profile) -> Ints:
+        """Rules lead most strongly to what someone has, which would fill a list in a shop where nobody rebuys."""
+        return profile.seen if self._lists_only_new else super()._excluded(profile)
 
     def _scores(self, profile: Profile) -> Floats:
         scores = self._firing(profile).scores()

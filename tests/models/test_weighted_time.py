@@ -193,6 +193,13 @@ def test_a_trend_needs_enough_recent_people(lines):
     assert mix.repeat > 0
 
 
+def test_repeats_are_not_listed_where_nothing_is_bought_twice(lines, shop):
+    once_each = as_ratings(list({(line[0], line[2]): line for line in lines}.values()))
+    model = fitted(once_each, EVERYTHING)
+    assert model.recommend(7, repeats=True)["item_id"].tolist() == model.recommend(7)["item_id"].tolist()
+    assert set(fitted(shop, EVERYTHING).recommend(7, repeats=True)["item_id"]) & set(shop.profile(7).likes)
+
+
 def test_what_was_chosen_spares_the_search(shop, monkeypatch):
     model = rr.WeightedNRR().fit(shop)
     monkeypatch.delattr(time_search, "choose")
