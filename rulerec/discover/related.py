@@ -54,7 +54,8 @@ def related(
     DataFrame
         item_id, title, count (who holds both), confidence, lift, lift_low, p_value, p_adjusted,
         antecedent_count and consequent_count. Real pairs come first, by `lift_low`. Those that could be chance,
-        or that under 1% of the item's holders have, follow, the surest first. The whole catalog also has source_id, source_title and rank.
+        or that under 1% of the item's holders have, follow, the surest first.
+        The whole catalog also has source_id, source_title and rank.
 
     Examples
     --------
