@@ -10,7 +10,7 @@ import numpy as np
 from rulerec.data.readers import limits, names, values
 from rulerec.data.readers.cells import Column, is_numeral
 from rulerec.data.readers.entries import BRACKETS, Entries, Grid, split_lists
-from rulerec.data.readers.questions import AmbiguousFileError, listed, quoted
+from rulerec.data.readers.questions import AmbiguousFileError, Answers, listed, quoted
 from rulerec.data.readers.reading import Reading
 from rulerec.data.readers.sample import Fit, Sample, are_distinct, numbered
 
@@ -199,13 +199,10 @@ def _may_be_names(labels: list[str]) -> bool:
 def ask_about_first_column(reading: Reading, data: str, owner: str) -> AmbiguousFileError:
     """The question whether the first column names the lines."""
     shape = {"shape": reading.shape}
-    return AmbiguousFileError(
-        f"The first column of {reading.file} starts with {listed(reading.sample(reading.first)[:3])}. "
-        "What is it?",
-        "id_column",
-        {
-            f"It names {owner}": shape | {"id_column": True},
-            f"It holds {data}, like the others": shape | {"id_column": False},
-            "Something else: leave it out": shape | {"id_column": False} | reading.ignoring(reading.first),
-        },
-    )
+    found = f"The first column of {reading.file} starts with {listed(reading.sample(reading.first)[:3])}."
+    answers: Answers = {
+        f"It names {owner}": shape | {"id_column": True},
+        f"It holds {data}, like the others": shape | {"id_column": False},
+        "Something else: leave it out": shape | {"id_column": False} | reading.ignoring(reading.first),
+    }
+    return AmbiguousFileError(f"{found} What is it?", "id_column", answers)

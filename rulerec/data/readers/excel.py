@@ -34,7 +34,7 @@ def open_sheets(name: str, data: bytes) -> dict[str, Table]:
         way_out = "Save it again as .xlsx or CSV."
         raise DataError(f"{name} is damaged or locked by a password ({error}). {way_out}") from error
     return {
-        title: RowTable(name, f"Excel sheet {title!r}", partial(_batches, sheets[title])) for title in sheets
+        title: RowTable(name, f"Excel sheet {title!r}", partial(_batches, sheets[title])) for title in titles
     }
 
 
@@ -42,9 +42,8 @@ def _batches(sheet: CalamineSheet) -> Iterator[Batch]:
     rows = sheet.iter_rows() if sheet.height else iter([])  # from the first row, but the first used column
     line = 1
     while batch := list(itertools.islice(rows, _BATCH_CELLS // (sheet.width + 1) + 1)):
-        yield as_batch(
-            line + np.arange(len(batch)), [BETWEEN_CELLS.join(map(cell_text, row)) for row in batch]
-        )
+        texts = [BETWEEN_CELLS.join(map(cell_text, row)) for row in batch]
+        yield as_batch(line + np.arange(len(batch)), texts)
         line += len(batch)
 
 
@@ -61,9 +60,8 @@ def _check_size(name: str, archive: zipfile.ZipFile) -> None:
             columns.add(cell[1].upper())
             height = max(height, int(cell[2]))
         cells += height * max(map(_column_number, columns), default=0)
-        text += lengths.take(
-            np.fromiter((int(index[1]) for index in _SHARED.finditer(xml)), int), mode="clip"
-        ).sum()
+        used = np.fromiter((int(index[1]) for index in _SHARED.finditer(xml)), int)
+        text += lengths.take(used, mode="clip").sum()
         limits.SHEET_CELLS.check(cells, name)
         limits.UNPACKED_BYTES.check(text, name)
 

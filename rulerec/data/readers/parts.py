@@ -27,6 +27,8 @@ _MORE_RATINGS = re.compile(r"u\.data|ratings[\W_]*(part|cont[a-z]*)?[\W_]*[0-9]*
 _ITEMS = re.compile(r"u\.item|(movies|items|products)\..*")
 _LOOKUPS = re.compile(r"(users|customers|aisles|departments|categories|stores)\..*")
 
+Glance = Callable[[str], Sample]  # gives the first rows of a file or a sheet
+
 
 @dataclass
 class Parts:
@@ -122,7 +124,7 @@ def _pick_sheets(sheets: dict[str, Table], options: Options) -> Parts:
     return parts
 
 
-def _likely_files(name: str, files: list[str], glance: Callable[[str], Sample]) -> list[str]:
+def _likely_files(name: str, files: list[str], glance: Glance) -> list[str]:
     tables = _named(_TABLE, files)
     pieces = [path for path in files if _PART.fullmatch(_base(path)) or (path in tables and partition(path))]
     if pieces:
@@ -135,36 +137,31 @@ def _likely_files(name: str, files: list[str], glance: Callable[[str], Sample]) 
     else:
         likely = [path for path in tables if not _LOOKUPS.fullmatch(_base(path))]
         likely = [path for path in likely if not _describes(glance(path), "order", "user")] or tables
-    if len(likely) == 1:
-        return likely
-    question = f"{name} holds several tables. Which has the ratings or purchases?"
-    raise _ask(question, "member", {path: glance(path) for path in likely}, tables)
+    return _only(name, "member", likely, tables, glance)
 
 
 def _likely_sheets(name: str, samples: dict[str, Sample]) -> list[str]:
     first = next((sample for sample in samples.values() if sample.usual_names), None)
     if first:
-        likely = {
-            title: sample
-            for title, sample in samples.items()
-            if sample.usual_names or _continues(first, sample)
-        }
+        likely = [title for title, sheet in samples.items() if sheet.usual_names or _continues(first, sheet)]
     else:
-        likely = {title: sample for title, sample in samples.items() if _is_tabular(sample)} or samples
-    if len(likely) == 1:
-        return list(likely)
-    raise _ask(f"{name} has several sheets. Which holds the data?", "sheet", likely, list(samples))
+        likely = [title for title, sheet in samples.items() if _is_tabular(sheet)] or list(samples)
+    return _only(name, "sheet", likely, list(samples), samples.__getitem__)
 
 
-def _ask(question: str, option: str, likely: dict[str, Sample], others: list[str]) -> AmbiguousFileError:
+def _only(name: str, option: str, parts: list[str], others: list[str], glance: Glance) -> list[str]:
+    """The one likely file or sheet. If there are several, ask."""
+    if len(parts) == 1:
+        return parts
+    likely = {part: glance(part) for part in parts}
     first = max(likely, key=lambda part: bool(likely[part].usual_names))
     rest = [part for part in likely if part != first and _continues(likely[first], likely[part])]
     answers: Answers = {f"{listed([first, *rest], 4)} as one table": {option: [first, *rest]}} if rest else {}
     answers |= {part: {option: part} for part in [*likely, *others]}
-    asked = AmbiguousFileError(question, option, answers)
+    asked = AmbiguousFileError(f"{name} holds several tables. Which has the data?", option, answers)
     starts = [", ".join(sample.top.cells)[:200] if sample.rows else "" for sample in likely.values()]
     asked.preview = pd.DataFrame({"starts with": starts}, pd.Index(likely, name=option))
-    return asked
+    raise asked
 
 
 def _check_given(name: str, option: str, given: list[str] | None, parts: list[str]) -> None:
@@ -185,7 +182,7 @@ def _continues(first: Sample, other: Sample) -> bool:
     return not other.n_roles and [is_numeral(cell) for cell in other.top.cells] in numerals
 
 
-def _find_orders(data: Table, others: list[str], glance: Callable[[str], Sample]) -> str | None:
+def _find_orders(data: Table, others: list[str], glance: Glance) -> str | None:
     """The one table that names the customers, if the data has orders but no customers."""
     columns = _sample(data).usual_names
     if not columns or names.find("user", columns) is not None:

@@ -57,11 +57,7 @@ class AmbiguousFileError(DataError):
     @property
     def message(self) -> Message:
         """The question, and a line for each answer."""
-        parts: list[str | Setting] = [
-            f"{self.question} Settle it with the ",
-            Setting(self.option),
-            " option:",
-        ]
+        parts: list[str | Setting] = [self.question, " Settle it with the ", Setting(self.option), " option:"]
         for label, options, gives in self.choices[:CHOICES_SHOWN]:
             for place, (name, value) in enumerate(options.items()):
                 parts += [", " if place else "\n  ", Setting(name, value)]

@@ -37,15 +37,12 @@ def open_parquet(name: str, data: bytes) -> FrameTable:
         raise DataError(f"{name} has two columns of one name. Rename one of them.")
     for field in file.schema_arrow:
         if pa.types.is_list(field.type) or pa.types.is_large_list(field.type):
-            sizes = (
-                len(pc.list_flatten(batch[0])) for batch in file.iter_batches(1000, columns=[field.name])
-            )
-            for size in itertools.accumulate(sizes):
+            batches = file.iter_batches(1000, columns=[field.name])
+            for size in itertools.accumulate(len(pc.list_flatten(batch[0])) for batch in batches):
                 limits.ROWS.check(size, f"Column {field.name!r} of {name}")
     # Whole numbers stay whole beside a blank, where a float would round a long id.
-    frame = file.read().to_pandas(
-        types_mapper={pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}.get
-    )
+    whole_numbers = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+    frame = file.read().to_pandas(types_mapper=whole_numbers.get)
     for column in about.schema:
         if column.logical_type.type == "UUID" and column.path in frame:
             frame[column.path] = frame[column.path].map(_uuid_text, na_action="ignore")
@@ -59,11 +56,8 @@ def _uuid_text(value: bytes | uuid.UUID) -> str:
 def open_json_lines(name: str, data: bytes) -> FrameTable:
     """An object on each line. A key inside another, as in {"user": {"id": 7}}, is the column user.id."""
     limits.ROWS.check(data.count(b"\n"), name)
-    numbered = (
-        (line, text)
-        for line, text in enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8"), 1)
-        if text.strip()
-    )
+    stream = io.TextIOWrapper(io.BytesIO(data), "utf-8")
+    numbered = ((line, text) for line, text in enumerate(stream, 1) if text.strip())
     lines: list[int] = []
     frames: list[pd.DataFrame] = []
     while batch := list(itertools.islice(numbered, _JSON_LINES_AT_ONCE)):

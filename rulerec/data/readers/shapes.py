@@ -42,11 +42,10 @@ def find_reading(table: Table, options: Options) -> Reading:
         if not start_is_known:
             baskets.ask_about_title(table.name, Sample(rows, header))
         return Reading(table, options, shape, rows, baskets.has_header(Sample(rows, header)))
-    if shape == "long":
-        return Reading(table, options, shape, sample.rows, sample.has_table_header)
-    if shape == "attributes":
-        return Reading(table, options, shape, sample.rows, attributes.has_header(sample))
-    return Reading(table, options, shape, matrix.with_corner(sample), sample.has_matrix_header)
+    if shape in ("wide", "transposed"):
+        return Reading(table, options, shape, matrix.with_corner(sample), sample.has_matrix_header)
+    header = sample.has_table_header if shape == "long" else attributes.has_header(sample)
+    return Reading(table, options, shape, sample.rows, header)
 
 
 def _evident_shape(table: Table, sample: Sample) -> str:
@@ -106,9 +105,8 @@ def _find_usual_names(candidates: list[Row], rows: list[Row], options: Options) 
     given = {name for name in given if name and not name.isdigit()}
     top = list(enumerate(candidates[:_TITLE_ROWS]))
     found = [index for index, row in top if given and given <= set(map(names.key, row.cells))]
-    found = found or [
-        index for index, row in top if names.names_user_and_item(row.cells) and not _is_basket(index, rows)
-    ]
+    usual = (index for index, row in top if names.names_user_and_item(row.cells))
+    found = found or [index for index in usual if not _is_basket(index, rows)]
     # A title block can say "Customer, all, Product, all" too. The header is the one with most known names.
     return max(found, key=lambda index: Sample(rows[index:]).n_roles, default=None)
 

@@ -45,8 +45,8 @@ def as_utf8(name: str, data: bytes, encoding: str | None, option: str) -> tuple[
     marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     encoding = encoding or ("UTF-16" if marked else "UTF-8")
     try:
-        utf8 = data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
-        return data if utf8 == data else utf8, encoding  # keep no second copy
+        text = data.decode(encoding)
+        return (data if encoding == "UTF-8" else text.encode()).removeprefix(codecs.BOM_UTF8), encoding
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         start = max(data.rfind(b"\n", 0, error.start) + 1, error.start - 40)
@@ -105,6 +105,10 @@ def find_separator(sample: str) -> str | None:
         return " "
     if spaced and _SEPARATORS.keys().isdisjoint(text):
         return " " if names.names_user_and_item(spaced[0].split()) else None
+    return _sniff(text)
+
+
+def _sniff(text: str) -> str | None:
     parted = [line for line in text.split("\n") if not _SEPARATORS.keys().isdisjoint(line)]
     sniffer = csv.Sniffer()
     sniffer.preferred = [
