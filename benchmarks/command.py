@@ -16,12 +16,12 @@ from pathlib import Path
 QUICK = "--toy-only"  # the arguments of a run of a few seconds
 
 _RUNS, _PATIENCE_SECONDS = 3, 1.4  # no command is repeated once it has used this much time
-_LARGE = 2_000_000  # ratings, above which NRR for every user takes minutes
+_LARGE = 2_000_000  # ratings, above which work for every user or item takes a minute or more
 _DESCRIBE = """
 import sys, rulerec
 from rulerec.data.taste import Tastes
 ratings = rulerec.load(sys.argv[1]).ratings
-print(ratings.n_ratings, ratings.user_ids[Tastes.of(ratings).starters[0]])
+print(ratings.n_ratings, ratings.has_orders, ratings.user_ids[Tastes.of(ratings).starters[0]])
 """
 
 
@@ -49,22 +49,23 @@ def best(arguments: list[str], folder: Path) -> str:
 
 def commands(data: list[str], folder: Path) -> Iterator[tuple[str, list[str]]]:
     """Each command's name and arguments. Run each before asking for the next: later ones read its file."""
-    yield "`fit`", ["fit", *data, "-o", "nrr.rulerec"]
-    describe = [sys.executable, "-c", _DESCRIBE, "nrr.rulerec"]
-    n_ratings, user_id = subprocess.check_output(describe, cwd=folder, text=True).strip().split(" ", 1)
+    yield "`fit`", ["fit", *data, "-o", "model.rulerec"]
+    describe = [sys.executable, "-c", _DESCRIBE, "model.rulerec"]
+    n_ratings, has_orders, user_id = (
+        subprocess.check_output(describe, cwd=folder, text=True).strip().split(" ", 2)
+    )
     user = ["--user", user_id]
     yield "`recommend --user`", ["recommend", *data, *user]
-    yield "The same from the saved model", ["recommend", "nrr.rulerec", *user]
-    yield "`explain`", ["explain", *data, *user]
-    yield "`rules --user`", ["rules", *data, *user]
+    yield "The same from the saved model", ["recommend", "model.rulerec", *user]
+    yield "The same with `-m nrr`", ["recommend", *data, *user, "-m", "nrr"]
     yield "`report`", ["report", *data, *user, "-o", "report.html"]
-    yield "`fit --suggest`", ["fit", *data, "--suggest", "-o", "suggested.rulerec"]
-    yield "`fit -m weighted`", ["fit", *data, "-m", "weighted", "-o", "weighted.rulerec"]
-    yield "`recommend --user` from that model", ["recommend", "weighted.rulerec", *user]
+    yield "`rules`", ["rules", *data]
     if int(n_ratings) <= _LARGE:
-        yield "`recommend --all --no-reasons`", ["recommend", *data, "--no-reasons", "-o", "all.csv"]
-        judged = ["-m", "nrr", "-m", "popular", "--folds", "2", "--max-users", "500"]
-        yield f"`evaluate {' '.join(judged)}`", ["evaluate", *data, *judged]
+        yield "`related`, for every item", ["related", *data, "-o", "related.csv"]
+        yield "`recommend --all`, with reasons", ["recommend", *data, "--all", "-o", "all.csv"]
+    if has_orders == "True":
+        yield "`backtest`", ["backtest", *data]
+        yield "`summary`", ["summary", *data, "-o", "summary.html"]
 
 
 def main() -> None:
@@ -72,7 +73,9 @@ def main() -> None:
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--toy-only", action="store_true", help="leave out the movie sample")
     options = parser.parse_args()
-    sources = {"Toy": ["--sample", "toy"]} | ({} if options.toy_only else {"Movie sample": []})
+    sources = {"Toy": ["--sample", "toy"]} | (
+        {} if options.toy_only else {"Movie sample": ["--sample", "movies"]}
+    )
     sources |= {f"{path.parent.name}/{path.name}": [str(path.absolute())] for path in options.files}
     cells: dict[str, dict[str, str]] = {}
     with tempfile.TemporaryDirectory() as name:

@@ -1,7 +1,7 @@
 """From a file to the first explained recommendation, at ten times the data: python -m benchmarks.scale
 
 Each size runs in a new process, so that its peak memory is its own. Imports and compiled kernels are loaded first.
-We and pandas take nine turns each, and the medians count.
+We and pandas take three turns each, and the medians count.
 """
 
 import argparse
@@ -35,8 +35,8 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def first_reason(path: Path) -> rr.NRR:
-    model = rr.NRR().fit(rr.read_ratings(path))
+def first_reason(path: Path) -> rr.WeightedNRR:
+    model = rr.WeightedNRR().fit(rr.read_ratings(path))
     model.recommend(model.ratings.user_ids[41], reasons=True)
     return model
 
@@ -45,7 +45,7 @@ def measure(path: Path, warm_up: Path) -> str:
     first_reason(warm_up)
     first_reason(path)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    turns = [[seconds(partial(read, path)) for read in (first_reason, pd.read_csv)] for _ in range(9)]
+    turns = [[seconds(partial(read, path)) for read in (first_reason, pd.read_csv)] for _ in range(3)]
     ours, theirs = np.median(turns, axis=0)
     model = first_reason(path)
     users, tastes = model.ratings.user_ids, Tastes.of(model.ratings)

@@ -6,8 +6,6 @@ python scripts/make_results.py --samples shop --methods nrr     a part; the rest
 
 import argparse
 import itertools
-import json
-import platform
 import sys
 from pathlib import Path
 
@@ -87,14 +85,6 @@ def _class_of(names: pd.Series) -> pd.Series:
     return names.str.partition("(")[0]
 
 
-def processor() -> str:
-    """The name of this machine's processor."""
-    about = Path("/proc/cpuinfo")
-    lines = about.read_text().splitlines() if about.exists() else []
-    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return next(names, platform.processor() or platform.machine())
-
-
 def main() -> None:
     """Compute and write what the arguments ask for."""
     parser = argparse.ArgumentParser(description="Compute the results that the Evaluation page opens on.")
@@ -102,8 +92,6 @@ def main() -> None:
     parser.add_argument("--methods", nargs="+", choices=METHODS)
     args = parser.parse_args()
     stored.FOLDER.mkdir(exist_ok=True)
-    about = {"command": "python scripts/make_results.py", "processor": processor()}
-    (stored.FOLDER / "about.json").write_text(json.dumps(about, indent=2) + "\n", encoding="utf-8")
     for sample in args.samples:
         ratings = rr.load_sample(sample)
         if not args.methods:  # from scratch, so that rows of settings that are no longer the default go

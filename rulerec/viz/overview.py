@@ -191,7 +191,7 @@ def _twin_sentence(why: Explanation, links: Sequence[_Link]) -> str:
 def _source_heading(part: Part, name: str, profile: Profile) -> str:
     words = profile.ratings.words
     if part.kind != "item":
-        return "Out of habit" if part.kind == "repeat" else "Without a rule"
+        return "Out of habit" if part.kind == "repeat" else "For other reasons"
     if profile.user is None:
         return f"Because {wording.you_liked(words)}"
     return f"Because {name} {words.one_liked}"

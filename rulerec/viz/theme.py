@@ -17,7 +17,6 @@ GREEN = "#14a07a"  # rules, neighbors and repeat purchases
 PURPLE = "#c66fa8"  # added by hand, or by the EFIG
 RED = "#d5541c"  # what counts against
 VIOLET = "#8a6fe0"  # what is in demand now
-SERIES = [BLUE, ORANGE, GREEN, PURPLE, GRAY, RED, "#56b4e9"]
 
 KIND_COLORS = {
     "item": BLUE,
