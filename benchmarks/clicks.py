@@ -98,7 +98,7 @@ def next_and_back(page: Page, turn: int) -> None:
 def another_partner(page: Page, turn: int) -> None:
     """The first turn opens an item on the map, and the others follow what goes with it."""
     partners = page.locator(".rr-partners .rr-item")
-    (partners if partners.count() else page.locator(".rr-labels text")).first.click()
+    (partners if partners.count() else page.locator(".rr-labels text")).first.click(force=True)
 
 
 def another_setting(page: Page, turn: int) -> None:
