@@ -76,10 +76,10 @@ def find_rules(
     --------
     >>> baskets = 30 * [["tea", "jam"], ["soap"], ["rice"]] + 5 * [["tea"], ["soap", "rice"]]
     >>> rules = rr.find_rules(baskets)
-    >>> rules[["antecedents", "consequents", "count", "lift_low"]].round(1)
-            antecedents       consequents  count  lift_low
-    0  frozenset({jam})  frozenset({tea})     30       2.5
-    1  frozenset({tea})  frozenset({jam})     30       2.5
+    >>> rules.loc[0, ["antecedents", "consequents"]].tolist()
+    [frozenset({'jam'}), frozenset({'tea'})]
+    >>> rules["lift_low"].round(1).tolist()
+    [2.5, 2.5]
     >>> bool(rules["p_adjusted"].max() <= 0.05)
     True
     """

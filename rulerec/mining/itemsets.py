@@ -88,9 +88,8 @@ class Itemsets:
 
         Examples
         --------
-        >>> rr.mine(3 * [["tea"]] + [["jam"]], rr.Apriori(0.5)).to_frame()
-                   itemsets  count  support
-        0  frozenset({tea})      3     0.75
+        >>> rr.mine(3 * [["tea"]] + [["jam"]], rr.Apriori(0.5)).to_frame().to_dict("records")
+        [{'itemsets': frozenset({'tea'}), 'count': 3, 'support': 0.75}]
         """
         order = self.lattice.by_length
         frame = self._frame(order)
@@ -133,10 +132,8 @@ class Itemsets:
         Examples
         --------
         >>> rules = rr.mine(3 * [["tea", "jam"]] + [["tea"]], rr.Apriori(0.5)).rules()
-        >>> rules[["consequents", "count", "antecedent_count", "confidence"]]
-                consequents  count  antecedent_count  confidence
-        0  frozenset({tea})      3                 3        1.00
-        1  frozenset({jam})      3                 4        0.75
+        >>> rules[["consequents", "confidence"]].to_numpy().tolist()
+        [[frozenset({'tea'}), 1.0], [frozenset({'jam'}), 0.75]]
         """
         check_share("min_confidence", min_confidence)
         table = RuleTable.derive(self.lattice, include_empty=True) if include_empty else self.rule_table

@@ -42,9 +42,9 @@ def mine(
     >>> rr.mine([["tea", "jam"], ["tea", "jam"], ["tea"], ["milk"]], rr.Apriori(0.5))
     <Itemsets: 3 frequent in 4 transactions>
     >>> one_hot = pd.DataFrame({"tea": [1, 1, 1, 0], "jam": [1, 1, 0, 0]})
-    >>> rr.mine(one_hot, rr.Apriori(0.5)).rules(0.9)[["antecedents", "consequents", "confidence"]]
-            antecedents       consequents  confidence
-    0  frozenset({jam})  frozenset({tea})         1.0
+    >>> rules = rr.mine(one_hot, rr.Apriori(0.5)).rules(0.9)
+    >>> rules[["antecedents", "consequents", "confidence"]].to_numpy().tolist()
+    [[frozenset({'jam'}), frozenset({'tea'}), 1.0]]
     """
     rule_set = rule_set_of(baskets, policy, max_length, min_count)
     return Itemsets(rule_set, max_length, budget)

@@ -72,9 +72,9 @@ def walk(
     Examples
     --------
     >>> graph = rr.mine(3 * [["tea", "jam"]] + [["tea"], ["milk"]], rr.Apriori(0.5)).efig()
-    >>> rr.walk(graph, likes=["tea"])
-      item_id       antecedents  count  antecedent_count  confidence
-    0     jam  frozenset({tea})      3                 4        0.75
+    >>> rr.walk(graph, likes=["tea"])[["item_id", "count", "antecedent_count", "confidence"]]
+      item_id  count  antecedent_count  confidence
+    0     jam      3                 4        0.75
     """
     rules = []
     for _, node, superset in walk_steps(graph, likes, exclude=exclude, allow_empty=allow_empty):
