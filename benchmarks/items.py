@@ -10,6 +10,8 @@ import rulerec as rr
 from benchmarks.common import timed
 from benchmarks.synthetic import long_tailed
 
+QUICK = "--ratings 2000"  # the arguments of a short run
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
