@@ -25,6 +25,7 @@ from rulerec.models.capabilities import lists_only_repeats, lists_repeats
 from rulerec.models.reference import EASE
 from rulerec.models.registry import METHODS
 from rulerec.models.timely import BuyAgain, Trending
+from rulerec.models.validation import sample_users
 
 # The lists that a shop can make without a recommender, by their name in the column `simple`.
 SIMPLE = {Popular: "popular", Trending: "trending", BuyAgain: "again"}
@@ -102,7 +103,7 @@ def backtest(
     tables: list[pd.DataFrame] = []
     for moment in moments:
         cut = Cut(ratings, moment, days)
-        judged = {mode: _sample(cut.users(mode), max_users) for mode in modes if len(cut.users(mode))}
+        judged = {mode: sample_users(cut.users(mode), max_users) for mode in modes if len(cut.users(mode))}
         if not judged and not tables:
             raise DataError(_nobody_to_judge(cut, any(modes)))
         if not judged:
@@ -143,10 +144,6 @@ def entrants(models: Models, repeats: bool) -> Models:
             "BuyAgain lists nothing new. Add another model, or use ", Setting("repeats", True), "."
         )
     return left
-
-
-def _sample(users: Ints, max_users: int | None) -> Ints:
-    return np.sort(np.random.default_rng(0).permutation(users)[:max_users])
 
 
 def _nobody_to_judge(cut: Cut, repeats: bool) -> Message:

@@ -14,6 +14,7 @@ from rulerec.evaluation.backtest_verdict import backtest_verdict
 from rulerec.evaluation.intervals import margin
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.sweeps import SWEEPS
+from rulerec.explain.wording import listing
 
 SHARES = ("ndcg", "f1", "precision", "recall", "coverage", "long_tail", "served")
 _CLEARLY_FEWER = 0.05  # as a share of the users judged
@@ -111,7 +112,7 @@ def _of_unserved(results: pd.DataFrame, best: str) -> str:
     behind = served[served < served[best] - _CLEARLY_FEWER]
     if behind.empty:
         return ""
-    shares = _listed([f"{1 - share:.0%} under {model}" for model, share in behind.items()])
+    shares = listing([f"{1 - share:.0%} under {model}" for model, share in behind.items()])
     return f" Whoever gets no list counts as 0, though the app would show them popular items: {shares}."
 
 
@@ -173,8 +174,8 @@ def _of_models(table: pd.DataFrame, metric: str) -> str:
             f"On {metric}, all {len(means)} methods are within noise of the best, {best} ({means[best]:.3f})."
         )
     if len(leaders) > 1:
-        scores = _listed([f"{means[name]:.3f}" for name in _leaders(table)])
-        return f"{_listed(leaders)} lead on {metric} with {scores}. The difference is within noise."
+        scores = listing([f"{means[name]:.3f}" for name in _leaders(table)])
+        return f"{listing(leaders)} lead on {metric} with {scores}. The difference is within noise."
     lead = round(means[best], 3) - round(
         means[second], 3
     )  # so that it is what a reader gets from the figures
@@ -207,7 +208,7 @@ def _of_sweep(leaders: dict[float, list], setting: str, metric: str) -> Message:
     if not won:
         first, *others = leaders.values()
         steady = [str(model) for model in first if all(model in models for models in others)]
-        among_best = f" Always among the best: {_listed(steady)}." if steady else ""
+        among_best = f" Always among the best: {listing(steady)}." if steady else ""
         return Message(f"On {metric}, the lead is within noise at every ", _named(setting), f".{among_best}")
 
     parts: list[str | Setting] = []
@@ -228,8 +229,4 @@ def _span(setting: str, values: list[float], tried: list[float]) -> str:
     for included, run in groupby(sorted(tried), values.__contains__):
         texts = [value_text(setting, value) for value in run] if included else []
         words += texts if len(texts) < 3 else [f"{texts[0]} to {texts[-1]}"]
-    return _listed(words)
-
-
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return listing(words)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from propcache import cached_property
 
 from rulerec.explain.wording import counted
-from rulerec.learn.apriori import minimum_count
 from rulerec.learn.grid import Grid
 from rulerec.learn.words import listed, together
+from rulerec.mining.policies import count_of
 from rulerec.mining.trace import Itemset
 
 PSEUDOCODE = (
@@ -43,7 +43,7 @@ class EclatRun:
 
     @cached_property
     def minimum(self) -> int:
-        return int(minimum_count("minimum support", self.min_support, len(self.grid.users)).value)
+        return count_of(self.min_support, len(self.grid.users))
 
     @cached_property
     def items(self) -> list[BasketList]:

@@ -10,9 +10,9 @@ from typing import NamedTuple, TypeAlias
 from propcache import cached_property
 
 from rulerec.explain.wording import counted
-from rulerec.learn.apriori import minimum_count
 from rulerec.learn.grid import Grid
-from rulerec.learn.words import Formula, listed, together
+from rulerec.learn.words import listed, together
+from rulerec.mining.policies import count_of
 from rulerec.mining.trace import Itemset
 
 # The items from the root down to a node, which is how a node is named.
@@ -76,9 +76,9 @@ class FPGrowthRun:
     grid: Grid
     min_support: float
 
-    @property
-    def minimum(self) -> Formula:
-        return minimum_count("minimum support", self.min_support, len(self.grid.users))
+    @cached_property
+    def minimum(self) -> int:
+        return count_of(self.min_support, len(self.grid.users))
 
     @cached_property
     def item_counts(self) -> dict[str, int]:
@@ -90,7 +90,7 @@ class FPGrowthRun:
     @cached_property
     def order(self) -> list[str]:
         """The frequent items, in the order of every path."""
-        return [item for item, count in self.item_counts.items() if count >= self.minimum.value]
+        return [item for item, count in self.item_counts.items() if count >= self.minimum]
 
     def path_of(self, user: str) -> Path:
         return tuple(item for item in self.order if item in self.grid.baskets[user])
@@ -111,7 +111,7 @@ class FPGrowthRun:
     def describe_order(self) -> str:
         frequent = [f"{item} ({self.item_counts[item]})" for item in self.order]
         rare = [item for item in self.item_counts if item not in self.order]
-        sentence = f"An item needs {counted(int(self.minimum.value), 'basket')}. "
+        sentence = f"An item needs {counted(self.minimum, 'basket')}. "
         sentence += f"The order is {listed(frequent)}." if frequent else "None has that many."
         return f"{sentence} Dropped: {listed(rare)}." if rare and frequent else sentence
 
@@ -126,12 +126,12 @@ class FPGrowthRun:
             if not paths_above:
                 continue
             total = sum(paths_above.values())
-            above = tree_of(paths_above) if total >= self.minimum.value else Counter()
+            above = tree_of(paths_above) if total >= self.minimum else Counter()
             yield Visit(given, item, tree, total, above)
             yield from self._mine(above, (*given, item))
 
     def is_frequent(self, visit: Visit) -> bool:
-        return visit.total >= self.minimum.value
+        return visit.total >= self.minimum
 
     def found(self, n_visits: int | None = None) -> dict[Itemset, int]:
         """The frequent itemsets with their counts, after so many visits or in the end."""
@@ -142,7 +142,7 @@ class FPGrowthRun:
         total = f"{' + '.join(counts)} = {visit.total}" if len(counts) > 1 else counts[0]
         sentence = f"{visit.item} has {counted(len(counts), 'node')} here, with a count of {total}. "
         if not self.is_frequent(visit):
-            return f"{sentence}That is below {self.minimum.value}, so {together(visit.itemset)} is out."
+            return f"{sentence}That is below {self.minimum}, so {together(visit.itemset)} is out."
         sentence += f"So {together(visit.itemset)} is frequent. "
         if visit.above:
             return f"{sentence}The paths that lead to it make the next, smaller tree."

@@ -132,7 +132,11 @@ class Baskets:
         """The pairs with the highest values above 0. Of equal ones, that with more baskets comes first."""
         left, right, both = self._shared
         best = np.lexsort((-both, -values.round(9)))[: min(n, np.count_nonzero(values))]
-        return [self.pair(self.names[left[place]], self.names[right[place]]) for place in best]
+        counts = self.item_counts.tolist()
+        return [
+            Pair(self.names[x], self.names[y], shared, counts[x], counts[y], self.size)
+            for x, y, shared in zip(left[best], right[best], both[best].tolist(), strict=True)
+        ]
 
 
 def p_text(p: float) -> str:

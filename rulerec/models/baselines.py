@@ -56,7 +56,7 @@ class UserKNN(NeighborRecommender):
     ----------
     n_neighbors : int
         How many of the most similar users vote; 1 or more.
-    similarity : {"pearson", "corated", "cosine"}
+    similarity : {"pearson", "corated", "cosine", "shared"}
         How users are compared.
     min_overlap : int
         The fewest items that two users must both have rated, under "corated".

@@ -46,7 +46,7 @@ class NRR(RuleRecommender, NeighborRecommender):
         The most items in a rule, both sides together. None is no limit.
     min_count : int
         The fewest people behind any itemset, whatever the policy says; 1 or more.
-    similarity : {"pearson", "corated", "cosine"}
+    similarity : {"pearson", "corated", "cosine", "shared"}
         How users are compared.
     min_overlap : int
         The fewest items that two users must both have rated, under "corated".

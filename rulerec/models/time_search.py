@@ -18,7 +18,7 @@ from rulerec.models.ridge import Matrix, multiply
 from rulerec.models.rule_weights import SEARCH_ITEMS, Regression, best_penalty, strengths_of
 from rulerec.models.time_mix import TimeMix
 from rulerec.models.time_terms import Demand, Sales, count_later, history_scale, order_shares, recency_factors
-from rulerec.models.validation import Holdout, choose_penalty, mean_ndcg
+from rulerec.models.validation import Holdout, choose_penalty, mean_ndcg, sample_users
 
 # The values that are tried, for lists of new items and then for lists with repeats.
 _VALUES = {
@@ -124,7 +124,7 @@ def _latest_ratings(ratings: Ratings, min_count: int) -> _Trial | None:
     assert ratings.timestamps is not None
     starts = ratings.matrix.indptr
     is_hidden = np.zeros(ratings.n_ratings, bool)
-    for user in _sample(np.flatnonzero(np.diff(starts) > 1), 2 * _MOST_USERS).tolist():
+    for user in sample_users(np.flatnonzero(np.diff(starts) > 1), 2 * _MOST_USERS).tolist():
         own = slice(starts[user], starts[user + 1])
         later = count_later(ratings.timestamps[own])
         # Ratings of one moment stay together, and the earliest always stay.
@@ -133,11 +133,6 @@ def _latest_ratings(ratings: Ratings, min_count: int) -> _Trial | None:
     if len(holdout.users) < _ENOUGH_PEOPLE or holdout.train.time_span is None:
         return None
     return _Trial.of(holdout, Sales.of(holdout.train), min_count)
-
-
-def _sample(users: Ints, size: int) -> Ints:
-    """Up to so many of the users, the same each time."""
-    return np.sort(np.random.default_rng(0).permutation(users)[:size])
 
 
 class _Trial:
@@ -149,7 +144,7 @@ class _Trial:
         self._sales = sales
         self._regression = regression
         self._items = regression.head
-        self._users = _sample(holdout.users, _MOST_USERS)
+        self._users = sample_users(holdout.users, _MOST_USERS)
 
         # Each user's ratings: how strongly they fire, and how many came later.
         assert train.timestamps is not None

@@ -123,3 +123,8 @@ def choose_penalty(quality: Callable[[float], float], progress: Progress) -> tup
             n_tried += 1
             place += step
     return PENALTIES[best], highest
+
+
+def sample_users(users: Ints, most: int | None) -> Ints:
+    """Up to so many of the users, or all for None. They are in order, and the same each time."""
+    return np.sort(np.random.default_rng(0).permutation(users)[:most])
