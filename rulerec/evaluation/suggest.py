@@ -12,6 +12,7 @@ from rulerec.core.arrays import Ints
 from rulerec.core.errors import BudgetError
 from rulerec.core.parallel import Progress, as_progress
 from rulerec.data.ratings import Ratings, check_ratings
+from rulerec.explain.wording import percent
 from rulerec.mining.policies import IMSApriori
 from rulerec.models.base import Recommender
 from rulerec.models.baselines import Popular
@@ -128,7 +129,7 @@ def suggest_settings(ratings: Ratings, progress: Progress | None = None) -> Sugg
             reason = "Smaller neighborhoods leave most users without a recommendation."
 
     among = "the users" if n_asked == able.sum() else f"{n_asked} sampled users"
-    reach = f"{served:.0%} of {among} with two likes or more get recommendations"
+    reach = f"{percent(served)} of {among} with two likes or more get recommendations"
     if served < _USABLE_SHARE:
         sentence = (
             f"NRR cannot serve most users of this data: {reach}. The cause: {_cause_of_no_lists(ratings)}"
@@ -227,7 +228,7 @@ def _choice(model: NRR) -> str:
     """The settings, as a sentence."""
     assert isinstance(model.policy, IMSApriori)
     settings = (
-        f"a least support of {model.policy.least_support:.0%}, {model.n_learn} neighbors to learn from "
+        f"a least support of {percent(model.policy.least_support)}, {model.n_learn} neighbors to learn from "
         f"and {model.n_predict} to consult"
     )
     if _is_papers(model):
@@ -266,7 +267,7 @@ def _cause_of_no_lists(ratings: Ratings) -> str:
     rare = counts[counts < 3].sum() / counts.sum()
     if rare > 0.5:
         return (
-            f"people have too little in common. Of all likes, {rare:.0%} go to items that at most two people "
+            f"people have too little in common. Of all likes, {percent(rare)} go to items that at most two people "
             "like. Add more users, or group the items into broader ones."
         )
     return (

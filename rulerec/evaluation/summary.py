@@ -14,7 +14,7 @@ from rulerec.evaluation.backtest_verdict import backtest_verdict
 from rulerec.evaluation.intervals import margin
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.sweeps import SWEEPS
-from rulerec.explain.wording import listing
+from rulerec.explain.wording import listing, percent
 
 SHARES = ("ndcg", "f1", "precision", "recall", "coverage", "long_tail", "served")
 _CLEARLY_FEWER = 0.05  # as a share of the users judged
@@ -112,7 +112,7 @@ def _of_unserved(results: pd.DataFrame, best: str) -> str:
     behind = served[served < served[best] - _CLEARLY_FEWER]
     if behind.empty:
         return ""
-    shares = listing([f"{1 - share:.0%} under {model}" for model, share in behind.items()])
+    shares = listing([f"{percent(1 - share)} under {model}" for model, share in behind.items()])
     return f" Whoever gets no list counts as 0, though the app would show them popular items: {shares}."
 
 

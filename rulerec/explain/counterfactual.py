@@ -133,7 +133,7 @@ class Counterfactual(AboutItem):
         opening = f"Taking back {wording.titles(self.profile.ratings, [like])} lowers it most"
         if outcome.rank != self.rank_before:
             return f"{opening}: from rank {self.rank_before:,} to {outcome.rank or 'none'}."
-        return f"{opening}: its score falls by {100 * (1 - outcome.score / self.score_before):.2g}%."
+        return f"{opening}: its score falls by {wording.percent(1 - outcome.score / self.score_before)}."
 
     def __repr__(self) -> str:
         return f"<Counterfactual, {self.status}: {self}>"

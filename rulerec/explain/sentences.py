@@ -38,7 +38,7 @@ def weakenings(profile: Profile, row: Row) -> list[str]:
     if row.recency < 1:
         since = ratings.words.count_items(counts.rated_since(profile, row))
         done = "rated" if ratings.kind == "ratings" else ratings.words.liked
-        found.append(f"You have {done} {since} since, so it counts {row.recency:.0%}.")
+        found.append(f"You have {done} {since} since, so it counts {wording.percent(row.recency)}.")
     return found
 
 

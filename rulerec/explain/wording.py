@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from math import isnan
 
 from rulerec.core.arrays import Id
 from rulerec.data.ratings import Profile, Ratings
@@ -24,12 +25,22 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
-def percent(count: float, total: float) -> str:
-    """A share to two significant digits, as in "56%" and "0.45%". Only all of them are 100%."""
-    if count == total:
-        return "100%"
-    share = min(100 * count / total, 99)
-    return f"{share:.2g}%" if share >= 0.01 or not count else "under 0.01%"
+def percent(part: float, whole: float = 1) -> str:
+    """A share to two significant digits, as in "56%", "0.45%" and "−4.2%". Every view words a share by this.
+
+    Halves round up, as they do by hand. Only none is 0%, and nothing short of the whole is 100%. NaN is a dash.
+    """
+    share = part / whole if part != whole else 1.0
+    if isnan(share):
+        return "–"
+    size = round(100 * abs(share), 10)  # without the noise of floating point, so that a sum of parts is whole
+    if 0 < size < 0.01:
+        return "under 0.01%"
+    if size < 100:
+        size = min(size, 99)
+    size *= 1 + 1e-12  # Python would round 12.5 to 12
+    digits = f"{size:.2g}" if size < 10 else f"{size:,.0f}"
+    return f"−{digits}%" if share < 0 < size else f"{digits}%"
 
 
 def people(count: int) -> str:

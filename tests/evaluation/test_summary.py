@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 import rulerec as rr
+from rulerec.explain.wording import percent
 
 FOLDS = np.array([0.2, 0.3, 0.4, 0.5])
 
@@ -83,7 +84,7 @@ def test_a_win_by_serving_more_users_says_so_and_the_fallback_undoes_it():
     plain = rr.evaluate(models, ratings)
     unserved = 1 - plain.loc[plain["model"] == "nrr", "served"].mean()
     assert rr.verdict(plain).startswith("The winner on accuracy is popular")
-    assert rr.verdict(plain).endswith(f"popular items: {unserved:.0%} under nrr.")
+    assert rr.verdict(plain).endswith(f"popular items: {percent(unserved)} under nrr.")
     as_shown = rr.evaluate(models, ratings, fallback=True)
     assert (as_shown["served"] == 1).all()
     assert rr.verdict(as_shown).startswith("The winner on accuracy is nrr")

@@ -160,3 +160,21 @@ def test_a_repeat_is_counted_in_the_latest_orders():
 def test_a_second_mention_drops_the_year():
     labels = ["Heat (1995)", "Seven (a.k.a. Se7en) (1995)", "(500) Days (2009)", "(untitled)"]
     assert [wording.shortened(label) for label in labels] == ["Heat", "Seven", "(500) Days", "(untitled)"]
+
+
+@pytest.mark.parametrize(
+    ("share", "text"),
+    [
+        (0.125, "13%"),
+        (0.0625, "6.3%"),
+        (0.0999, "10%"),
+        (-0.042, "−4.2%"),
+        (1.37, "137%"),
+        (0.7 + 0.2 + 0.1, "100%"),
+        (0.9999, "99%"),
+        (-1e-17, "0%"),
+        (float("nan"), "–"),
+    ],
+)
+def test_a_share_may_be_negative_or_above_the_whole_and_its_halves_round_up(share, text):
+    assert wording.percent(share) == text
