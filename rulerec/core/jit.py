@@ -9,15 +9,12 @@ import numpy as np
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
-from rulerec.core.ranking import TIE_SCALE, top_positive  # noqa: F401
-
 F = TypeVar("F", bound=Callable[..., Any])
 
 _njit: Callable[..., Any] = numba.njit  # numba's own annotations lack some of its options
 
 # An unsigned index spares numba the check for negative ones, which halves the time of a tight loop.
 unsigned: Callable[[Any], Any] = np.uint64
-at = unsigned
 
 
 class _ForgivingCache(FunctionCache):
@@ -37,7 +34,10 @@ class _ForgivingCache(FunctionCache):
 
 
 def kernel(function: F) -> F:
-    """Compile on first use. No `parallel=True`: two visitors in such a kernel at once abort the server."""
+    """Compile on first use. No `parallel=True`: two visitors in such a kernel at once abort the server.
+
+    numba renews its cache when the kernel's own file changes. So after editing a helper, touch its callers' files.
+    """
     compiled = _njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # no folder for the cache is writable
         compiled._cache = _ForgivingCache(function)

@@ -65,7 +65,7 @@ def in_threads(work: Callable[[P], T], parts: Sequence[P], size: int) -> list[T]
     return list(_on_threads(work, parts, n_threads(size)))
 
 
-def results_in_order(submit: Callable[[P], Future[T]], jobs: Iterable[P], ahead: int) -> Iterator[T]:
+def _results_in_order(submit: Callable[[P], Future[T]], jobs: Iterable[P], ahead: int) -> Iterator[T]:
     """Submit the jobs and yield their results. At most `ahead` wait, so that a slow reader bounds the memory."""
     waiting: deque[Future[T]] = deque()
     try:
@@ -100,7 +100,7 @@ def _on_threads(task: Callable[[P], T], jobs: Sequence[P], threads: int) -> Gene
         yield from map(task, jobs)
         return
     with ThreadPoolExecutor(threads) as pool:
-        yield from results_in_order(lambda job: pool.submit(task, job), jobs, ahead=4 * threads)
+        yield from _results_in_order(lambda job: pool.submit(task, job), jobs, ahead=4 * threads)
 
 
 def _on_cluster(task: Callable[[P], T], jobs: Sequence[P], scheduler: str) -> Generator[T, None, None]:
@@ -109,4 +109,4 @@ def _on_cluster(task: Callable[[P], T], jobs: Sequence[P], scheduler: str) -> Ge
     except ImportError as error:
         raise SettingError('A scheduler needs the dask extra: pip install ".[dask]" in a clone.') from error
     with connected(scheduler, task) as (submit, threads):
-        yield from results_in_order(submit, jobs, ahead=4 * threads)
+        yield from _results_in_order(submit, jobs, ahead=4 * threads)

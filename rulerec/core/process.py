@@ -17,8 +17,10 @@ from rulerec.core.parallel import Progress
 
 def run_apart(work: Callable[..., Any], progress: Progress) -> Any:
     """`work(progress=...)`, which must pickle. Its data goes through a pipe, and never to disk."""
-    paths = os.pathsep.join([str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])])
-    env = os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"}
+    paths = [str(Path(__file__).parents[2])]  # so that it imports this very copy of rulerec
+    if os.environ.get("PYTHONPATH"):
+        paths.append(os.environ["PYTHONPATH"])
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "OPENBLAS_NUM_THREADS": "1"}
     command = [sys.executable, "-P", "-m", __name__]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as process:
         assert process.stdin and process.stdout
@@ -41,16 +43,20 @@ def run_apart(work: Callable[..., Any], progress: Progress) -> Any:
 
 
 def _serve() -> None:
+    """The new process: read the work, and send back its progress and then its result or error."""
     if hasattr(os, "nice"):
         os.nice(19)
-    pipe, sys.stdout = sys.stdout.buffer, sys.stderr
+    pipe = sys.stdout.buffer
+    sys.stdout = sys.stderr  # a stray print must not get into the pipe
 
     def send(kind: str, content: object) -> None:
         pickle.dump((kind, content), pipe)
         pipe.flush()
 
     try:
-        send("result", pickle.load(sys.stdin.buffer)(progress=lambda *steps: send("progress", steps)))
+        work = pickle.load(sys.stdin.buffer)
+        result = work(progress=lambda done, total: send("progress", (done, total)))
+        send("result", result)
     except RulerecError as error:
         send("error", error.message.parts)
     except BrokenPipeError:  # the server has stopped

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from rulerec.core.arrays import Floats, Ints
-from rulerec.mining import kernel
 from rulerec.mining.lattice import distinct_rows
 from rulerec.mining.rule_set import Transactions
 from rulerec.mining.rules import RuleTable
@@ -51,12 +50,8 @@ def with_p_adjusted(rules: RuleTable) -> RuleTable:
     """The rules with `p_adjusted`. They must be counted among all transactions, not among people chosen as alike."""
     if "p_adjusted" in rules.extras:
         return rules
-    return rules.assign(p_adjusted=adjusted_p_values(rules, len(item_counts(rules.rule_set.source)[0])))
-
-
-def item_counts(source: Transactions) -> tuple[Ints, Ints]:
-    """The items that any basket holds, and how many hold each."""
-    return kernel.tally(source.indptr, source.indices, source.all_rows, len(source.item_ids))
+    items, _ = rules.rule_set.source.item_counts()
+    return rules.assign(p_adjusted=adjusted_p_values(rules, len(items)))
 
 
 def lift_from_sizes(source: Transactions) -> float:
@@ -67,6 +62,7 @@ def lift_from_sizes(source: Transactions) -> float:
     sizes = np.diff(source.indptr).astype(np.float64)
     if not sizes.any():
         return 1.0
-    shares = item_counts(source)[1] / len(sizes)
+    _, counts = source.item_counts()
+    shares = counts / len(sizes)
     pairs_if_unrelated = shares.sum() ** 2 - (shares**2).sum()
     return float(np.mean(sizes * (sizes - 1)) / pairs_if_unrelated) if pairs_if_unrelated > 0 else 1.0

@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Flags, Id, Ints
-from rulerec.core.checks import check_choice, check_count
-from rulerec.core.errors import SettingError, UnknownItemError
-from rulerec.core.messages import Setting
+from rulerec.core.checks import check_choice, check_count, check_ids
+from rulerec.core.errors import UnknownItemError
 from rulerec.data.ids import id_text
-from rulerec.discover.chance import adjusted_p_values, item_counts, shorter_rules
+from rulerec.discover.chance import adjusted_p_values, shorter_rules
 from rulerec.discover.companions import Index
 from rulerec.mining.baskets import Baskets, as_transactions
 from rulerec.mining.folding import CLEAR_GAIN
@@ -133,7 +132,7 @@ class _Search:
     """Tries candidates block by block, and keeps the `keep` best real rules. A pair counts once."""
 
     def __init__(self, source: Transactions, wanted: Flags, least: int, by: str, keep: int) -> None:
-        items, counts = item_counts(source)
+        items, counts = source.item_counts()
         self.n_items = len(items)
         self.least = least
         self.by = by
@@ -242,8 +241,7 @@ def _wanted_items(source: Transactions, items: Collection[Id] | None) -> Flags:
     """Whether each item of the catalog is one that a rule must hold."""
     if items is None:
         return np.ones(len(source.item_ids), bool)
-    if isinstance(items, str) or not isinstance(items, Collection):
-        raise SettingError(Setting("items"), f" must be a list of item ids; got {items!r}.")
+    check_ids("items", items)
     catalog = [id_text(item) for item in source.item_ids]
     wanted = set(map(id_text, items))
     unknown = wanted.difference(catalog)

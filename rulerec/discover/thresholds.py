@@ -6,7 +6,6 @@ from dataclasses import replace
 from rulerec.core.arrays import Ints
 from rulerec.data.ratings import Ratings
 from rulerec.discover.find import least_count
-from rulerec.mining import derive
 from rulerec.mining.policies import AdaptiveSupport, Apriori, IMSApriori, MSApriori, Policy, count_of
 from rulerec.mining.rule_set import RuleSet, Transactions, thresholds
 
@@ -14,31 +13,9 @@ _FEWEST_RULES = 20
 _MOST_RULES = 20_000
 
 _ROUND_PERCENTS = (
-    90,
-    70,
-    50,
-    40,
-    30,
-    25,
-    20,
-    15,
-    10,
-    7,
-    5,
-    3,
-    2,
-    1.5,
-    1,
-    0.7,
-    0.5,
-    0.3,
-    0.2,
-    0.1,
-    0.05,
-    0.02,
-    0.01,
-)
-_LADDER_RULES = (50, 500, 5_000, 50_000)
+    90, 70, 50, 40, 30, 25, 20, 15, 10, 7, 5, 3, 2, 1.5, 1, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01
+)  # fmt: skip
+_LADDER_RULES = (50, 500, 5_000, 50_000)  # the numbers of rules that the offered shares come nearest to
 _LADDER_BUDGET = 500_000
 
 
@@ -62,11 +39,10 @@ def _fitting_policy(source: Transactions) -> Apriori:
         minimums = thresholds(source, rows, policy, max_length=3, min_count=2)[2]
         return int(minimums.max(initial=2))
 
-    few_enough = lowest_count(AdaptiveSupport(0, _MOST_RULES))
-    count = few_enough
-    if few_enough < least_count(source):
-        still_some = lowest_count(AdaptiveSupport(_FEWEST_RULES, _FEWEST_RULES))
-        count = max(few_enough, min(least_count(source), still_some))
+    count = lowest_count(AdaptiveSupport(0, _MOST_RULES))
+    if count < least_count(source):
+        highest_with_rules = lowest_count(AdaptiveSupport(_FEWEST_RULES, _FEWEST_RULES))
+        count = max(count, min(least_count(source), highest_with_rules))
     return Apriori(round_share(count, len(rows)))
 
 
@@ -74,10 +50,12 @@ def round_share(count: int, total: int) -> float:
     """The share with the fewest digits that asks for exactly this count of the total."""
     if count >= total:
         return 1.0
-    digits = 1
-    while math.floor(count * 10**digits / total) / 10**digits <= (count - 1) / total:
-        digits += 1
-    return math.floor(count * 10**digits / total) / 10**digits
+    scale = 10
+    while True:
+        share = count * scale // total / scale  # rounded down to one more digit each time
+        if share > (count - 1) / total:
+            return share
+        scale *= 10
 
 
 def share_of(policy: Policy) -> float | None:
@@ -89,9 +67,9 @@ def share_of(policy: Policy) -> float | None:
 
 def with_share(policy: Policy, share: float) -> Policy:
     """The policy with another least share. One that has none gives way to one threshold for all items."""
-    return (
-        replace(policy, least_support=share) if isinstance(policy, MSApriori | IMSApriori) else Apriori(share)
-    )
+    if isinstance(policy, MSApriori | IMSApriori):
+        return replace(policy, least_support=share)
+    return Apriori(share)
 
 
 def ladder(
@@ -103,12 +81,10 @@ def ladder(
         share = round(percent / 100, 6)
         if count_of(share, len(rows)) < 2:
             break
-        tree = RuleSet.learn(source, rows, with_share(policy, share), max_length, min_count).tree(
-            max_length, _LADDER_BUDGET
-        )
-        if tree is None:
+        rule_set = RuleSet.learn(source, rows, with_share(policy, share), max_length, min_count)
+        n_rules = rule_set.n_rules(max_length, _LADDER_BUDGET)
+        if n_rules is None:
             break
-        n_rules = derive.n_rules(derive.lengths(tree[0]))
         if n_rules and n_rules not in found.values():
             found[share] = n_rules
         if n_rules > _LADDER_RULES[-1]:

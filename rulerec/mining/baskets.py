@@ -41,7 +41,9 @@ def _is_one_hot(cells: np.ndarray) -> bool:
     """Whether every cell is a flag, 0, 1 or missing."""
     if cells.dtype == bool:
         return True
-    return bool(((cells == 0) | (cells == 1) | pd.isna(cells)).all()) if cells.dtype.kind in "iufO" else False
+    if cells.dtype.kind not in "iufO":
+        return False
+    return bool(((cells == 0) | (cells == 1) | pd.isna(cells)).all())
 
 
 def _of_one_hot(table: Any, labels: Objects | None = None) -> Transactions:
@@ -55,9 +57,8 @@ def _of_frame(frame: pd.DataFrame) -> Transactions:
     """A one-hot frame keeps its empty rows, which count towards support. Any other frame is read as data."""
     holders = []
     for _, column in frame.items():  # one at a time, so that a sparse frame is never dense as a whole
-        cells = (
-            column.to_numpy() if isinstance(column.dtype, np.dtype) else column.to_numpy(object, na_value=0)
-        )
+        is_plain = isinstance(column.dtype, np.dtype)
+        cells = column.to_numpy() if is_plain else column.to_numpy(object, na_value=0)
         if not _is_one_hot(cells):
             return Transactions.of_likes(Ratings.from_frame(frame))
         holders.append(np.flatnonzero(cells == 1))

@@ -1,4 +1,4 @@
-"""The parts of an EFIG that are worth reading first, for one user."""
+"""The parts of an EFIG that are worth reading first: a few nodes to draw for one user, and tables to go beside them."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rulerec.core.arrays import Id, Ints
+from rulerec.core.arrays import Flags, Id, Ints
 from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile
 from rulerec.mining.graph import ItemsetGraph
@@ -51,16 +51,16 @@ class Excerpt:
         if around is not None:
             asked += _nearest_supersets(whole, around, likes)[: limit // 4].tolist()
 
-        nodes = whole.with_subsets(_by_interest(whole, likes, seen, asked, limit, lost_first), limit)
-        if limit >= len(whole):
-            nodes = np.union1d(nodes, np.arange(len(whole)))
+        if len(whole) <= limit:
+            nodes: Ints = np.arange(len(whole))
+        else:
+            nodes = whole.with_subsets(_by_interest(whole, likes, seen, asked, limit, lost_first), limit)
         graph = _marked_graph(whole, nodes, likes)
 
         path = _path(graph, frozenset(rule[0]), rule[1]) if rule and target is not None else []
         for subset, superset, edge in graph.edges(data=True):
             edge["on_path"] = subset in path and superset in path
-        n_frequent = len(whole.lattice.counts)
-        return cls(graph, path[-1] if path else None, n_frequent, len(whole) - n_frequent)
+        return cls(graph, path[-1] if path else None, whole.n_frequent, len(whole) - whole.n_frequent)
 
     @classmethod
     def carrying(
@@ -109,7 +109,7 @@ def _by_interest(
     firing, starts_from_added = _firing(whole, likes, seen)
     groups: list[ArrayLike] = [asked[:1]]
     if lost_first:
-        needs_added_node = whole.frequent & (whole.subsets[:, 0] >= len(whole.lattice.counts))
+        needs_added_node = whole.frequent & (whole.subsets[:, 0] >= whole.n_frequent)
         groups += [firing[starts_from_added][: limit // 4], np.flatnonzero(needs_added_node)[: limit // 4]]
     # Single items count as less than any pair, since they come along under the pairs anyway.
     most_common = top_positive(np.where(whole.lengths > 1, whole.counts, 0.5), 4 * limit)
@@ -127,13 +127,41 @@ def _marked_graph(whole: ItemsetGraph, nodes: Ints, likes: Collection[Id]) -> nx
     return graph
 
 
+def _firing(whole: ItemsetGraph, likes: Collection[Id], seen: Collection[Id]) -> tuple[Ints, Flags]:
+    """The itemsets of the rules that fire, each item's best first, and whether each is read off an added node."""
+    nodes = np.flatnonzero(whole.frequent & (whole.outside(likes) == 1) & (whole.lengths > 1))
+    nodes = nodes[whole.outside(seen, nodes) == 1]
+    # The one item that the user lacks is the right side.
+    places = np.argmin(whole.lattice.names.flags(likes, padding=True)[whole.members[nodes]], axis=1)
+    sides = whole.subsets[nodes, places]
+    counts = whole.counts[nodes]
+    # The best rules first, and then each item's best rule before any item's second best.
+    order = np.lexsort((whole.lengths[nodes], -counts, -counts / whole.counts[sides]))
+    repeated = pd.Index(whole.members[nodes, places][order]).duplicated()
+    order = order[np.argsort(repeated, kind="stable")]
+    return nodes[order], ~whole.frequent[sides[order]]
+
+
+def _path(graph: nx.DiGraph, antecedents: frozenset[Id], item: Id) -> list[frozenset[Id]]:
+    """The walk's way to a rule: up through frequent nodes, or straight from an added one."""
+    path = [antecedents | {item}]
+    node: frozenset[Id] | None = antecedents
+    while node:
+        path.insert(0, node)
+        below = [subset for subset in graph.predecessors(node) if graph.nodes[subset]["frequent"]]
+        node = below[0] if below and graph.nodes[node]["frequent"] else None
+    return path
+
+
 def winning_rule(rule_set: RuleSet, max_length: int | None, profile: Profile, item_id: Id) -> list[Id] | None:
     """The left side of the best rule for an item in one rule set, or None if no rule fires."""
     ratings = profile.ratings
     best = best_rules([rule_set], roles_of(profile), max_length)
-    for left in best.antecedents[(best.items == ratings.item_index(item_id)) & (best.counts > 0)]:
-        return ratings.item_ids[left[left >= 0]].tolist()
-    return None
+    entries = np.flatnonzero((best.items == ratings.item_index(item_id)) & (best.counts > 0))
+    if not len(entries):
+        return None
+    left = best.antecedents[entries[0]]
+    return ratings.item_ids[left[left >= 0]].tolist()
 
 
 def rules_at(whole: ItemsetGraph, node: int) -> pd.DataFrame:
@@ -175,28 +203,3 @@ def itemset_frame(whole: ItemsetGraph, nodes: Ints) -> pd.DataFrame:
             "threshold": rule_set.minimums[members[:, 0]],
         }
     )
-
-
-def _firing(whole: ItemsetGraph, likes: Collection[Id], seen: Collection[Id]) -> tuple[Ints, np.ndarray]:
-    """The itemsets of the rules that fire, each item's best first, and whether each is read off an added node."""
-    nodes = np.flatnonzero(whole.frequent & (whole.outside(likes) == 1) & (whole.lengths > 1))
-    nodes = nodes[whole.outside(seen, nodes) == 1]
-    # The one item that the user lacks is the right side.
-    places = np.argmin(whole.lattice.names.flags(likes, padding=True)[whole.members[nodes]], axis=1)
-    sides = whole.subsets[nodes, places]
-    counts = whole.counts[nodes]
-    order = np.lexsort((whole.lengths[nodes], -counts, -counts / whole.counts[sides]))
-    repeated = pd.Index(whole.members[nodes, places][order]).duplicated()
-    order = order[np.argsort(repeated, kind="stable")]
-    return nodes[order], ~whole.frequent[sides[order]]
-
-
-def _path(graph: nx.DiGraph, antecedents: frozenset[Id], item: Id) -> list[frozenset[Id]]:
-    """The walk's way to a rule: up through frequent nodes, or straight from an added one."""
-    path = [antecedents | {item}]
-    node: frozenset[Id] | None = antecedents
-    while node:
-        path.insert(0, node)
-        below = [subset for subset in graph.predecessors(node) if graph.nodes[subset]["frequent"]]
-        node = below[0] if below and graph.nodes[node]["frequent"] else None
-    return path

@@ -13,23 +13,10 @@ import pandas as pd
 from propcache import cached_property
 
 from rulerec.core.arrays import Flags, Id, Ints
-from rulerec.core.errors import BudgetError
-from rulerec.core.messages import Setting
 from rulerec.mining.lattice import Lattice
-from rulerec.mining.rule_set import RuleSet
 
 if TYPE_CHECKING:
     import networkx as nx
-
-# networkx spends over a kilobyte on each node with its edges.
-MOST_NETWORKX_NODES = 2_000_000
-
-
-def check_networkx_size(n_nodes: int, rule_set: RuleSet) -> None:
-    """Refuse a graph that would not fit in memory as a networkx graph."""
-    if n_nodes > MOST_NETWORKX_NODES:
-        sizes = f"This graph has {n_nodes:,} nodes or more, and one for networkx may have {MOST_NETWORKX_NODES:,}."
-        raise BudgetError(sizes, " Lower ", Setting("max_length"), ", or ", rule_set.policy.fewer, ".")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +48,15 @@ class ItemsetGraph:
     def __len__(self) -> int:
         return len(self.counts)
 
+    @property
+    def n_frequent(self) -> int:
+        """How many nodes are frequent. They come first."""
+        return len(self.lattice.counts)
+
     @cached_property
     def frequent(self) -> Flags:
         """Whether each node is frequent, and not added."""
-        return np.repeat([True, False], [len(self.lattice.counts), len(self) - len(self.lattice.counts)])
+        return np.repeat([True, False], [self.n_frequent, len(self) - self.n_frequent])
 
     @cached_property
     def lengths(self) -> Ints:
@@ -79,7 +71,7 @@ class ItemsetGraph:
     def find(self, item_ids: Collection[Id]) -> int | None:
         """The node of exactly these items, if there is one."""
         ranks = np.flatnonzero(self.lattice.names.flags(item_ids)).tolist()
-        if not len(item_ids) == len(ranks) <= self.members.shape[1]:
+        if len(ranks) != len(item_ids) or len(ranks) > self.members.shape[1]:
             return None
         same = [column == rank for column, rank in zip_longest(self.members.T, ranks, fillvalue=-1)]
         nodes = np.flatnonzero(np.logical_and.reduce(same))
@@ -109,7 +101,6 @@ class ItemsetGraph:
         import networkx as nx  # noqa: PLC0415 (a tenth of a command's start, and few commands need it)
 
         rule_set = self.lattice.rule_set
-        check_networkx_size(len(nodes), rule_set)
         members = self.members[nodes]
         itemsets = self.lattice.names.frozensets(members)
         graph = nx.DiGraph(transactions=rule_set.size)
@@ -123,13 +114,11 @@ class ItemsetGraph:
                 frequent=count >= threshold,
                 level=len(itemset),
             )
+
+        # For each drawn node and each of its items: which of the drawn nodes is left without that item.
         below = pd.Index(nodes).get_indexer(self.subsets[nodes].ravel()).reshape(members.shape)
         rows, places = np.nonzero(below >= 0)
         added_items = self.lattice.names.ids[members[rows, places]]
-        graph.add_edges_from(
-            (subset, superset, {"item": item})
-            for subset, superset, item in zip(
-                itemsets[below[rows, places]], itemsets[rows], added_items, strict=True
-            )
-        )
+        edges = zip(itemsets[below[rows, places]], itemsets[rows], added_items, strict=True)
+        graph.add_edges_from((subset, superset, {"item": item}) for subset, superset, item in edges)
         return graph

@@ -10,9 +10,9 @@ from propcache import cached_property
 
 from rulerec.core.arrays import Ints
 from rulerec.core.checks import check_count, check_share
-from rulerec.core.errors import SettingError
+from rulerec.core.errors import BudgetError, SettingError
 from rulerec.core.messages import Setting
-from rulerec.mining.graph import ItemsetGraph, check_networkx_size
+from rulerec.mining.graph import ItemsetGraph
 from rulerec.mining.kernel import LEAST_NODES
 from rulerec.mining.lattice import Lattice
 from rulerec.mining.rule_set import RuleSet
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 DEFAULT_BUDGET = 10_000_000
 _HIGHEST_BUDGET = 2_000_000_000  # nodes are numbered in 32 bits
+_MOST_NETWORKX_NODES = 2_000_000  # it spends over a kilobyte on each node with its edges
 
 
 class Itemsets:
@@ -161,7 +162,7 @@ class Itemsets:
         >>> graph.edges[frozenset({"tea"}), frozenset({"tea", "jam"})]
         {'item': 'jam'}
         """
-        check_networkx_size(len(self), self.lattice.rule_set)
+        self._check_graph_size(len(self))
         return self.graph.to_networkx(np.arange(len(self)))
 
     def efig(self) -> nx.DiGraph:
@@ -181,6 +182,14 @@ class Itemsets:
         (2, False)
         """
         # The graph's tables take far more memory than the tree, so refuse before each of them is built.
-        check_networkx_size(len(self), self.lattice.rule_set)
-        check_networkx_size(len(self) + len(self.lattice.added.counts), self.lattice.rule_set)
+        self._check_graph_size(len(self))
+        self._check_graph_size(len(self) + len(self.lattice.added.counts))
         return self.graph.to_networkx(np.arange(len(self.graph)))
+
+    def _check_graph_size(self, n_nodes: int) -> None:
+        """Refuse a graph that would not fit in memory as a networkx graph."""
+        if n_nodes > _MOST_NETWORKX_NODES:
+            sizes = f"This graph has {n_nodes:,} nodes or more, and one for networkx may have {_MOST_NETWORKX_NODES:,}."
+            raise BudgetError(
+                sizes, " Lower ", Setting("max_length"), ", or ", self.lattice.rule_set.policy.fewer, "."
+            )

@@ -89,12 +89,10 @@ def search_rules(
             depth = 0  # the number of likes on the left
             slot = n_liked + 1  # one past the like in hand, in its pool
             n_pool = 0
-            misses = (
-                1  # the counterexamples of the rule in hand. At 0 it is not grown, as it can gain nothing
-            )
-            parent_misses = (
-                -1
-            )  # those of the rule without its last like, or -1 if that has nothing on the left
+            # The counterexamples of the rule in hand. At 0 it is not grown, as it can gain nothing.
+            misses = 1
+            # Those of the rule without its last like, or -1 if that has nothing on the left.
+            parent_misses = -1
 
             while True:
                 # 3. Go down: find the pool of the left side in hand.

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from propcache import cached_property
 
 from rulerec.core.arrays import Bits, Ints, Objects
 from rulerec.core.errors import BudgetError
 from rulerec.core.messages import Message, Setting
-from rulerec.mining import derive, kernel
+from rulerec.data.ratings import Ratings
+from rulerec.mining import counting, derive, kernel
 from rulerec.mining.policies import Apriori, Policy, Tally, minimum_counts
-
-if TYPE_CHECKING:
-    from rulerec.data.ratings import Ratings
 
 _BLOCK_ROWS = 8192
 
@@ -37,6 +36,11 @@ class Transactions(NamedTuple):
         """The position of every basket."""
         return np.arange(len(self.indptr) - 1, dtype=np.int32)
 
+    def item_counts(self, rows: Ints | None = None) -> tuple[Ints, Ints]:
+        """The items that occur in some baskets, by default in all, and how many of those hold each."""
+        rows = self.all_rows if rows is None else rows
+        return counting.count_items(self.indptr, self.indices, rows, len(self.item_ids))
+
 
 @dataclass(eq=False)
 class RuleSet:
@@ -52,7 +56,6 @@ class RuleSet:
     counts: Ints  # for each rank, how many transactions hold it
     minimums: Ints  # for each rank, the count that its itemsets must reach
     words: int  # the length of a bitset, in words of 64 transactions
-    _bits: Bits | None = None
 
     @classmethod
     def learn(
@@ -69,10 +72,9 @@ class RuleSet:
         `room_for` widens the bitsets to that many transactions, so that sets of several sizes are scored together.
         """
         items, counts, minimums = thresholds(source, rows, policy, max_length, min_count)
-        ranked = kernel.rank(items, counts, minimums, len(rows))
-        return cls(
-            source, rows, policy, ranked[0], ranked[1], ranked[2], _words_for(max(room_for, len(rows)))
-        )
+        ranked = counting.rank_items(items, counts, minimums, len(rows))
+        words = _words_for(max(room_for, len(rows)))
+        return cls(source, rows, policy, ranked[0], ranked[1], ranked[2], words)
 
     @classmethod
     def of_items(cls, source: Transactions, items: Ints, counts: Ints, rows: Ints | None = None) -> RuleSet:
@@ -83,11 +85,8 @@ class RuleSet:
 
     def recounted(self, rows: Ints | None = None) -> RuleSet:
         """The same ranks over other baskets of the source, by default all of them."""
-        indptr, indices, item_ids = self.source
-        items, counts = kernel.tally(
-            indptr, indices, self.source.all_rows if rows is None else rows, len(item_ids)
-        )
-        catalog_counts = np.zeros(len(item_ids), np.int32)
+        items, counts = self.source.item_counts(rows)
+        catalog_counts = np.zeros(len(self.source.item_ids), np.int32)
         catalog_counts[items] = counts
         return RuleSet.of_items(self.source, self.items, catalog_counts[self.items], rows)
 
@@ -106,17 +105,15 @@ class RuleSet:
         """What it holds once its bitsets are built."""
         return len(self.items) * (12 + 8 * self.words) + self.rows.nbytes
 
-    @property
+    @cached_property
     def bits(self) -> Bits:
         """For each rank, a bit for each transaction that holds it."""
-        if self._bits is None:
-            indptr, indices, _ = self.source
-            self._bits = kernel.pack(indptr, indices, self.rows, self.ranks(), len(self.items), self.words)
-        return self._bits
+        indptr, indices, _ = self.source
+        return counting.pack(indptr, indices, self.rows, self.ranks(), len(self.items), self.words)
 
     def ranks(self) -> Ints:
         """The rank of each item of the catalog; `len(self.items)` for one that has none."""
-        return kernel.ranks_of(self.items, len(self.source.item_ids))
+        return counting.ranks_of(self.items, len(self.source.item_ids))
 
     def count(self, members: Ints) -> Ints:
         """How many transactions hold each row of ranks. A -1 anywhere in a row stands for no item."""
@@ -129,8 +126,8 @@ class RuleSet:
         # In blocks of transactions, as the bitsets of many rare items would not fit in memory.
         for start in range(0, self.size, _BLOCK_ROWS):
             block = self.rows[start : start + _BLOCK_ROWS]
-            bits = kernel.pack(indptr, indices, block, ranks, len(self.items), _words_for(len(block)))
-            counts += kernel.count_itemsets(bits, members)
+            bits = counting.pack(indptr, indices, block, ranks, len(self.items), _words_for(len(block)))
+            counts += counting.count_itemsets(bits, members)
         return counts
 
     def tree(self, max_length: int | None, budget: int) -> Ints | None:
@@ -141,6 +138,11 @@ class RuleSet:
             indptr, indices, self.rows, self.ranks(), self.counts, self.minimums, int(longest), int(budget)
         )
         return tree[:, :size] if size >= 0 else None
+
+    def n_rules(self, max_length: int | None, budget: int) -> int | None:
+        """How many rules the frequent itemsets hold, or None if the itemsets exceed the budget."""
+        tree = self.tree(max_length, budget)
+        return None if tree is None else derive.n_rules(derive.lengths(tree[0]))
 
     def too_many(self, what: str, max_length: int | None) -> BudgetError:
         """The error for settings that yield `what`, with the settings that would yield less."""
@@ -160,7 +162,7 @@ def thresholds(
     source: Transactions, rows: Ints, policy: Policy, max_length: int | None, min_count: int = 1
 ) -> tuple[Ints, Ints, Ints]:
     """Every item that occurs in the rows, with its count and its minimum count."""
-    items, counts = kernel.tally(source.indptr, source.indices, rows, len(source.item_ids))
+    items, counts = source.item_counts(rows)
     if not len(items):
         return items, counts, counts
     count_rules = partial(_count_rules, source, rows, items, counts, max_length, min_count)
@@ -180,7 +182,7 @@ def _count_rules(
 ) -> int:
     """The number of rules at one threshold for all items, or any number above `stop_above` if it is higher."""
     minimums = np.full(len(items), max(threshold, min_count), np.int32)
-    ranked = kernel.rank(items, counts, minimums, len(rows))
+    ranked = counting.rank_items(items, counts, minimums, len(rows))
     uniform = RuleSet(source, rows, Apriori(0), ranked[0], ranked[1], ranked[2], words=1)
-    tree = uniform.tree(max_length, stop_above + len(uniform.items))
-    return stop_above + 1 if tree is None else derive.n_rules(derive.lengths(tree[0]))
+    n_rules = uniform.n_rules(max_length, budget=stop_above + len(uniform.items))
+    return stop_above + 1 if n_rules is None else n_rules

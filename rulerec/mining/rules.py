@@ -4,25 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from rulerec.core.arrays import Flags, Floats, Id, Ints
-from rulerec.core.checks import check_choice
+from rulerec.core.checks import check_choice, check_ids
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
+from rulerec.data.ratings import Ratings
 from rulerec.mining import derive
 from rulerec.mining.lattice import Lattice, distinct_rows
 from rulerec.mining.measures import MEASURES, STANDARD, measures
 from rulerec.mining.names import ItemNames
 from rulerec.mining.policies import as_float
 from rulerec.mining.rule_set import RuleSet, Transactions
-
-if TYPE_CHECKING:
-    from rulerec.data.ratings import Ratings
 
 _BLOCK_RULES = 1 << 15
 _SAMPLE_STEP = 16
@@ -68,10 +65,13 @@ class RuleTable:
     @classmethod
     def from_frame(cls, rules: pd.DataFrame, ratings: Ratings) -> RuleTable:
         """A frame of rules that were counted among all users of `ratings`, as `find_rules` gives them."""
+        # 1. Spell out each different side as a row of items.
         codes, sides = pd.factorize(pd.concat([rules["antecedents"], rules["consequents"]]).to_numpy())
         side_items = np.full((len(sides), max(map(len, sides), default=1)), -1)
         for row, side in enumerate(sides):
             side_items[row, : len(side)] = sorted(map(ratings.item_index, side))
+
+        # 2. The items that occur become the ranks, in the order of the catalog.
         items = np.unique(side_items[side_items >= 0])
         ranks = np.where(side_items >= 0, np.searchsorted(items, side_items), -1).astype(np.int32)
         rule_set = RuleSet.of_items(Transactions.of_likes(ratings), items, ratings.like_counts[items])
@@ -94,14 +94,8 @@ class RuleTable:
     @property
     def nbytes(self) -> int:
         """The size of its own arrays."""
-        arrays = (
-            self.antecedents,
-            self.consequents,
-            self.counts,
-            self.antecedent_counts,
-            *self.extras.values(),
-        )
-        return sum(array.nbytes for array in arrays)
+        arrays = self.antecedents, self.consequents, self.counts, self.antecedent_counts
+        return sum(array.nbytes for array in (*arrays, *self.extras.values()))
 
     @property
     def redundant(self) -> Flags:
@@ -223,6 +217,8 @@ class RuleTable:
         >>> len(table), len(table.filter(right=["jam"], min_confidence=0.75))
         (2, 1)
         """
+        for name, item_ids in {"items": items, "left": left, "right": right, "without": without}.items():
+            check_ids(name, item_ids)
         keep = np.ones(len(self), bool) if redundant else ~self.redundant
         if len(items):
             keep &= self._on_left(items) | self._on_right(items)
@@ -287,15 +283,8 @@ class RuleTable:
     def among(self, rows: Ints | None = None) -> RuleTable:
         """The same rules, counted in other transactions of the same data: by default, in all of them."""
         there = self.rule_set.recounted(rows)
-        return RuleTable(
-            there,
-            self.names,
-            self.antecedents,
-            self.consequents,
-            there.count(self.members),
-            there.count(self.antecedents),
-            {},
-        )
+        counts, antecedent_counts = there.count(self.members), there.count(self.antecedents)
+        return replace(self, rule_set=there, counts=counts, antecedent_counts=antecedent_counts, extras={})
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each rule: its sides as frozensets, mlxtend's measures, the counts, and the extras."""

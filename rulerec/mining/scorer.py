@@ -110,7 +110,8 @@ class _Joined(NamedTuple):
     def search(self, roles: Ints, max_length: int | None) -> BestRules:
         """The best rule of every entry whose item is a candidate."""
         n_entries, entries_per_set = len(self.items), np.diff(self.starts)
-        longest = min(int(np.sum(roles == LIKED)), (max_length or len(roles)) - 1, LONGEST_ANTECEDENT)
+        n_likes = int(np.sum(roles == LIKED))
+        longest = min(n_likes, (max_length or len(roles)) - 1, LONGEST_ANTECEDENT)  # of a left side
         best = BestRules(
             self.starts,
             self.items,

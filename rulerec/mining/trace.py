@@ -1,6 +1,6 @@
 """The level-wise story of a mining run: every candidate that Apriori would meet, and its fate.
 
-The kernel decides what is frequent. This view only joins its results, as Agrawal and Srikant (1994) do and,
+The miner decides what is frequent. This view only joins its results, as Agrawal and Srikant (1994) do and,
 for several thresholds, Liu, Hsu and Ma (1999).
 """
 
@@ -18,7 +18,7 @@ import pandas as pd
 from rulerec.core.arrays import Id
 from rulerec.core.errors import BudgetError
 from rulerec.data.ids import in_order, natural_key
-from rulerec.mining import kernel
+from rulerec.mining import counting
 from rulerec.mining.baskets import Baskets
 from rulerec.mining.lattice import Lattice
 from rulerec.mining.mine import rule_set_of
@@ -53,13 +53,13 @@ class Candidate(NamedTuple):
     def reason(self) -> str:
         """Why it has its outcome, as a clause."""
         if self.blocker is not None:
-            return f"its part {braces(self.blocker)} is in fewer than {self.threshold} baskets"
+            return f"its part {_braces(self.blocker)} is in fewer than {self.threshold} baskets"
         verdict = "reaches" if self.outcome == "frequent" else "is below"
         kept = ", but it can still join an item with a lower minimum" if self.kept else ""
         return f"its count of {self.count} {verdict} the minimum of {self.threshold}{kept}"
 
 
-def braces(itemset: Itemset) -> str:
+def _braces(itemset: Itemset) -> str:
     """An itemset as text, such as "{jam, tea}"."""
     return "{" + ", ".join(map(str, in_order(itemset))) + "}"
 
@@ -81,7 +81,7 @@ class Trace:
 
     def _repr_html_(self) -> str:
         shown = Trace(self.candidates[:40]).to_frame()
-        shown["itemset"] = shown["itemset"].map(braces)
+        shown["itemset"] = shown["itemset"].map(_braces)
         table = shown[["level", "itemset", "outcome", "reason"]].to_html(index=False)
         return f"<p>{self._summary}. The first {len(shown)}:</p>{table}"
 
@@ -103,9 +103,11 @@ class Trace:
             "outcome": "str",
             "reason": "str",
         }
-        return pd.DataFrame(
-            {name: pd.Series([getattr(c, name) for c in self], dtype=kind) for name, kind in types.items()}
-        )
+        columns = {
+            name: pd.Series([getattr(candidate, name) for candidate in self], dtype=dtype)
+            for name, dtype in types.items()
+        }
+        return pd.DataFrame(columns)
 
 
 def trace(baskets: Baskets, policy: Policy, max_length: int | None = 3, *, min_count: int = 1) -> Trace:
@@ -160,7 +162,7 @@ class _Run:
         while level and len(level[0]) != self.max_length:
             joined = self._join(level, room=MOST_CANDIDATES - len(candidates))
             if joined:
-                counts = kernel.count_itemsets(self.rule_set.bits, self.ranks[np.array(joined)]).tolist()
+                counts = counting.count_itemsets(self.rule_set.bits, self.ranks[np.array(joined)]).tolist()
                 candidates += map(self._judged, joined, counts)
             level = [places for places in joined if self._named(places) in self.frequent]
         return candidates
@@ -189,9 +191,8 @@ class _Run:
         blocker = self._blocker(places)
         if blocker:
             return Candidate(itemset, "pruned", None, minimum, parents, blocker)
-        return Candidate(
-            itemset, "frequent" if itemset in self.frequent else "infrequent", count, minimum, parents
-        )
+        outcome: Outcome = "frequent" if itemset in self.frequent else "infrequent"
+        return Candidate(itemset, outcome, count, minimum, parents)
 
     def _blocker(self, places: _Places) -> Itemset | None:
         """A part known to miss the candidate's threshold. One with a higher threshold proves nothing."""

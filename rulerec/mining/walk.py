@@ -7,9 +7,9 @@ import networkx as nx
 import pandas as pd
 
 from rulerec.core.arrays import Id
+from rulerec.core.checks import check_ids
 from rulerec.data.ids import id_text, natural_key
-
-Itemset = frozenset[Id]
+from rulerec.mining.trace import Itemset
 
 
 class Step(NamedTuple):
@@ -76,6 +76,8 @@ def walk(
       item_id  count  antecedent_count  confidence
     0     jam      3                 4        0.75
     """
+    check_ids("likes", likes)
+    check_ids("exclude", exclude)
     rules = []
     for _, node, superset in walk_steps(graph, likes, exclude=exclude, allow_empty=allow_empty):
         if superset is not None:

@@ -128,3 +128,11 @@ def test_the_best_of_many_rules_are_those_that_pandas_sorts_first(measure):
     assert (
         len(table.filter(min_confidence=2 / 3)) == (3 * frame["count"] >= 2 * frame["antecedent_count"]).sum()
     )
+
+
+def test_one_id_is_not_taken_for_a_list_of_its_letters():
+    found = rr.mine(3 * [["tea", "jam"]], rr.Apriori(0.5))
+    with pytest.raises(rr.SettingError, match="right must be a list of item ids"):
+        found.rule_table.filter(right="tea")
+    with pytest.raises(rr.SettingError, match="likes must be a list of item ids"):
+        rr.walk(found.efig(), "tea")
