@@ -22,9 +22,8 @@ def clean(rows: Rows, min_quantity: float | None, summary: ImportSummary, lines:
     summary.merged = lines[found.merged]
     if not summary.kept:
         causes = "; ".join(f"{len(lost):,} with {reason}" for reason, lost in summary.dropped.items())
-        raise DataError(
-            f"No row can be used{f' ({causes})' if causes else ''}. Check that the right columns are filled."
-        )
+        why = f" ({causes})" if causes else ""
+        raise DataError(f"No row can be used{why}. Check that the right columns are filled.")
     if NO_USER in found.dropped:
         summary.notes.append("A row with no user counts only as part of its order.")
     return rows, found

@@ -1,8 +1,7 @@
 """Downloads the MovieLens data sets, which may not be redistributed, on request."""
 
-import os
-import tempfile
 import zipfile
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColu
 
 from rulerec.core.checks import check_choice
 from rulerec.core.errors import DataError
+from rulerec.core.files import FilePath, as_path, write_bytes
 
 _TIMEOUT_SECONDS = 15
 
@@ -35,7 +35,7 @@ DOWNLOADS = {
 }
 
 
-def fetch(name: str, folder: str | os.PathLike[str] | None = None, *, progress: bool = True) -> Path:
+def fetch(name: str, folder: FilePath | None = None, *, progress: bool = True) -> Path:
     """Download a MovieLens data set, check it and unpack it. A copy that is already there is used as it is.
 
     Parameters
@@ -62,26 +62,9 @@ def fetch(name: str, folder: str | os.PathLike[str] | None = None, *, progress: 
     """
     check_choice("name", name, DOWNLOADS)
     url, sha256 = DOWNLOADS[name]
-    home = Path(pooch.os_cache("rulerec") if folder is None else folder).expanduser()
+    home = as_path(pooch.os_cache("rulerec") if folder is None else folder)
     way_out = f"or put {name}.zip from that address into {home} yourself"
-
-    def download(url: str, target: str, registry: pooch.Pooch) -> None:
-        columns = ("{task.description}", BarColumn(), DownloadColumn(), TimeRemainingColumn())
-        try:
-            with Progress(*columns, console=Console(stderr=True, quiet=not progress)) as display:
-                bar = _Bar(display, name)
-                pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS)(
-                    url, target, registry
-                )
-        except OSError as error:
-            if not type(error).__module__.startswith("requests"):
-                raise  # from the disk
-            status = getattr(getattr(error, "response", None), "status_code", None)
-            cause = f"the server answered {status}" if status else "the connection failed"
-            raise DataError(
-                f"Could not download {url}: {cause}. Check the network and try again, {way_out}."
-            ) from error
-
+    download = partial(_download, name=name, progress=progress, way_out=way_out)
     pooch.get_logger().setLevel("WARNING")  # the progress bar says the same
     try:
         archive = pooch.retrieve(url, f"sha256:{sha256}", f"{name}.zip", home, downloader=download)
@@ -99,14 +82,34 @@ def fetch(name: str, folder: str | os.PathLike[str] | None = None, *, progress: 
     return home / name
 
 
+def _download(
+    url: str, target: str, registry: pooch.Pooch, *, name: str, progress: bool, way_out: str
+) -> None:
+    """What pooch calls to fetch a file. A failure of the network becomes a `DataError`."""
+    columns = ("{task.description}", BarColumn(), DownloadColumn(), TimeRemainingColumn())
+    try:
+        with Progress(*columns, console=Console(stderr=True, quiet=not progress)) as display:
+            bar = _Bar(display, name)
+            downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS)
+            downloader(url, target, registry)
+    except OSError as error:
+        if not type(error).__module__.startswith("requests"):
+            raise  # from the disk
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        cause = f"the server answered {status}" if status else "the connection failed"
+        raise DataError(
+            f"Could not download {url}: {cause}. Check the network and try again, {way_out}."
+        ) from error
+
+
 def _unpack(path: Path) -> None:
     """Adds the files that are missing, each whole or not at all. One that someone has edited stays."""
-    with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+    with zipfile.ZipFile(path) as archive:
         for part in archive.infolist():
             target = path.parent / part.filename
             if not part.is_dir() and not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
-                Path(archive.extract(part, scratch)).replace(target)
+                write_bytes(archive.read(part), target)
 
 
 class _Bar:

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from rulerec.core.arrays import Flags
+from rulerec.core.csr import row
 
 # An attribute with more distinct values than this describes items, but not tastes.
 _MOST_BROAD_KINDS = 300
@@ -21,8 +22,7 @@ class Kinds(NamedTuple):
 
     def of(self, item: int) -> list[str]:
         """The kinds of the item at this position."""
-        starts = self.table.indptr
-        return self.names[self.table.indices[starts[item] : starts[item + 1]]].tolist()
+        return self.names[row(self.table, item)].tolist()
 
     def members(self, names: Collection[str]) -> Flags:
         """For each item, whether it is of any of these kinds."""

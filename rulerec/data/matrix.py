@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Ints
-from rulerec.core.csr import keep_entries
+from rulerec.core.csr import keep_entries, with_values
 from rulerec.data.rows import Rows
 
 NO_USER = "no user"
@@ -55,8 +55,9 @@ def tally(rows: Rows, min_quantity: float | None = None) -> Tally:
 
     # 4. Look up the rating and the time of each cell's row.
     values = rows.numbers["rating"][cells.data] if "rating" in rows.numbers else np.ones(cells.nnz)
-    matrix = sparse.csr_array((values.astype(np.float64, copy=False), cells.indices, cells.indptr), shape)
-    return Tally(matrix, None if rows.times is None else rows.times[cells.data], merged, dropped)
+    matrix = with_values(cells, values.astype(np.float64, copy=False))
+    timestamps = None if rows.times is None else rows.times[cells.data]
+    return Tally(matrix, timestamps, merged, dropped)
 
 
 def without_empty_lines(matrix: sparse.csr_array) -> tuple[sparse.csr_array, Ints, Ints]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,16 +26,19 @@ class Orders:
     @classmethod
     def of(cls, users: Ints, items: Ints, orders: Ints, times: Floats, shape: tuple[int, int]) -> Orders:
         """From each row's user, item, order number and time. `shape` counts the users and the items."""
-        keys, order_of_row = np.unique(orders * shape[0] + users, return_inverse=True)
-        order_users = keys % shape[0]
+        # 1. Find each order's user and time. An order that several users share is one for each of them.
+        n_users, n_items = shape
+        keys, order_of_row = np.unique(orders * n_users + users, return_inverse=True)
+        order_users = keys % n_users
         order_times = np.full(len(keys), np.nan)
         np.fmax.at(order_times, order_of_row, times)
 
+        # 2. Sort the orders by user and time, and fill in their items.
         in_order = np.lexsort((np.nan_to_num(order_times, nan=-np.inf), order_users))
         places = np.argsort(in_order).astype(np.int32)[order_of_row]
-        held = sparse.csr_array((np.ones(len(items)), (places, items)), (len(keys), shape[1]))
+        held = sparse.csr_array((np.ones(len(items)), (places, items)), (len(keys), n_items))
         held.data[:] = 1  # an item may be on two lines of an order
-        starts = np.searchsorted(order_users[in_order], np.arange(shape[0] + 1))
+        starts = np.searchsorted(order_users[in_order], np.arange(n_users + 1))
         return cls(held, order_times[in_order], starts)
 
     @property
@@ -73,18 +77,22 @@ def _order_axis(rows: Rows) -> Axis:
     """Each row's order. One that the data does not name goes by its user and day: "17850 2011-11-01"."""
     orders = order_numbers(rows)
     per_user = _are_numbered_per_user(rows)
-    if per_user:
+    if per_user:  # a number for each order and user together
         orders = orders * (len(rows.users.ids) + 1) + rows.users.codes + 1
     elif rows.orders is not None and (rows.orders.codes >= 0).all():
         return rows.orders
 
-    _, first_rows, order_of_row = np.unique(orders, return_index=True, return_inverse=True)
-    firsts = rows.take(first_rows)
-    given = [None] * len(firsts) if firsts.orders is None else firsts.orders.values()
+    # All rows of an order would give it the same id, so any one of them can stand for it.
+    order_of_row, distinct = pd.factorize(orders)
+    example_rows = np.empty(len(distinct), np.int64)
+    example_rows[order_of_row] = np.arange(len(rows))
+    examples = rows.take(example_rows)
+    given = [None] * len(examples) if examples.orders is None else examples.orders.values()
     ids = []
-    for order_id, user_id, day in zip(given, firsts.users.values(), _days(firsts), strict=True):
+    for order_id, user_id, day in zip(given, examples.users.values(), _days(examples).tolist(), strict=True):
         if order_id is None:
-            ids.append(f"{id_text(user_id)} {'undated' if np.isnan(day) else day_text(day * DAY)}")
+            when = "undated" if math.isnan(day) else day_text(day * DAY)
+            ids.append(f"{id_text(user_id)} {when}")
         elif per_user and user_id is not None:
             ids.append(f"{id_text(user_id)} {id_text(order_id)}")
         else:

@@ -100,23 +100,25 @@ class Profile:
         times = np.full(len(self.items), ratings.now)
         if self.user is not None:
             stored = slice(*ratings.matrix.indptr[self.user : self.user + 2])
-            is_stored = ~np.isin(self.items, list(self.by_hand))
-            places = np.searchsorted(ratings.matrix.indices[stored], self.items[is_stored])
-            times[is_stored] = ratings.timestamps[stored][places]
+            is_from_data = ~np.isin(self.items, list(self.by_hand))
+            places = np.searchsorted(ratings.matrix.indices[stored], self.items[is_from_data])
+            times[is_from_data] = ratings.timestamps[stored][places]
         return times
 
     @cached_property
     def orders(self) -> sparse.csr_array:
         """Orders × items, the oldest first, with a 1 for each like. Likes added by hand are the last order."""
         n_items = self.ratings.n_items
-        stored = (
-            sparse.csr_array((0, n_items)) if self.user is None else self.ratings.orders.of_user(self.user)
-        )
+        stored = sparse.csr_array((0, n_items))
+        if self.user is not None:
+            stored = self.ratings.orders.of_user(self.user)
         if self.is_stored:
             return stored
         if stored.nnz:
             stored = keep_entries(stored, np.isin(stored.indices, self.liked))
-        added = self.liked[np.isin(self.liked, list(self.by_hand)) | ~np.isin(self.liked, stored.indices)]
+        is_by_hand = np.isin(self.liked, list(self.by_hand))
+        is_in_no_order = ~np.isin(self.liked, stored.indices)  # a like only since the threshold was lowered
+        added = self.liked[is_by_hand | is_in_no_order]
         if not len(added):
             return stored
         last = sparse.csr_array((np.ones(len(added)), added.astype(np.int32), [0, len(added)]), (1, n_items))

@@ -16,7 +16,7 @@ from propcache import cached_property
 from scipy import sparse
 
 from rulerec.core.arrays import Flags, Floats, Id, Ints, Objects
-from rulerec.core.csr import keep_entries, row_sums
+from rulerec.core.csr import as_flags, keep_entries, row_sums, with_values
 from rulerec.core.errors import DataError, SettingError, UnknownItemError, UnknownUserError
 from rulerec.core.memo import Memo
 from rulerec.core.messages import Setting
@@ -91,6 +91,8 @@ class Ratings:
     kept_rows: Rows | None = None
     # What higher layers derive from this data, such as neighbors. It is freed with the data.
     derived: Memo = field(init=False)
+
+    # ---- Making one
 
     @classmethod
     def from_frame(cls, frame: Any, items: pd.DataFrame | None = None, **options: Any) -> Ratings:
@@ -198,6 +200,8 @@ class Ratings:
     def __repr__(self) -> str:
         return f"<Ratings: {self.n_users:,} users, {self.n_items:,} items, {self.n_ratings:,} ratings>"
 
+    # ---- What kind of data it is
+
     @property
     def n_users(self) -> int:
         """The number of users."""
@@ -281,7 +285,7 @@ class Ratings:
     @cached_property
     def now(self) -> float:
         """A second after the last rating or purchase but for stray dates: the time of whatever is added by hand."""
-        if self.time_span is None or self.timestamps is None:
+        if self.timestamps is None or self.time_span is None:
             return 0.0
         return last_but_strays(self.timestamps) + 1
 
@@ -291,6 +295,8 @@ class Ratings:
         if self.kind != "ratings" or not self.n_ratings:
             return 0.0, 1.0
         return float(self.matrix.data.min()), float(self.matrix.data.max())
+
+    # ---- Likes
 
     @cached_property
     def sums(self) -> Floats:
@@ -317,12 +323,19 @@ class Ratings:
     def likes(self) -> sparse.csr_array:
         """Users × items, with a 1 for each like: the transactions."""
         liked = self.matrix if self.is_like.all() else keep_entries(self.matrix, self.is_like)
-        return sparse.csr_array((np.ones(liked.nnz), liked.indices, liked.indptr), liked.shape)
+        return with_values(liked, np.ones(liked.nnz))
+
+    @cached_property
+    def fans(self) -> sparse.csr_array:
+        """The likes turned round: items × users, with True for each. An item's users ascend."""
+        return as_flags(self.likes).T.tocsr()
 
     @cached_property
     def like_counts(self) -> Ints:
         """The number of likes of each item."""
         return np.bincount(self.likes.indices, minlength=self.n_items)
+
+    # ---- Ids, titles and profiles
 
     @cached_property
     def user_column(self) -> ExtensionArray:
@@ -331,7 +344,7 @@ class Ratings:
 
     @cached_property
     def item_column(self) -> ExtensionArray:
-        """The same for the items."""
+        """The item ids as a frame holds them."""
         return pd.Series(self.item_ids).infer_objects().array
 
     @cached_property
@@ -527,48 +540,7 @@ class Ratings:
         threshold = float(self.thresholds[user])
         return Profile(self, self.matrix.indices[row], self.matrix.data[row], threshold, int(user))
 
-    def subset(self, keep: Flags) -> Ratings:
-        """Some of the entries, on the same axes. Means and likes then come from those alone.
-
-        Parameters
-        ----------
-        keep : ndarray of bool
-            A flag for each entry of `matrix.data`.
-
-        Returns
-        -------
-        Ratings
-            Those entries and their rows.
-
-        Examples
-        --------
-        >>> toy = rr.load_sample("toy")
-        >>> toy.subset(toy.is_like)
-        <Ratings: 6 users, 8 items, 23 ratings>
-        """
-        timestamps = None if self.timestamps is None else self.timestamps[keep]
-        rows = self.kept_rows
-        if rows is not None:
-            rows = rows.take(np.append(keep, False)[self.entry_of_row])
-        matrix = keep_entries(self.matrix, keep)
-        return replace(self, matrix=matrix, timestamps=timestamps, summary=None, kept_rows=rows)
-
-    def without_times(self) -> Ratings:
-        """The matrix alone, for a test that has no before and after.
-
-        Returns
-        -------
-        Ratings
-            The same entries, with no times, orders or prices.
-
-        Examples
-        --------
-        >>> print(rr.load_sample("movies").without_times().timestamps)
-        None
-        """
-        if self.timestamps is None and self.kept_rows is None:
-            return self
-        return replace(self, timestamps=None, kept_rows=None)
+    # ---- The rows behind the matrix
 
     @property
     def rows(self) -> Rows:
@@ -593,24 +565,102 @@ class Ratings:
             return np.arange(self.n_ratings)
         users = self.kept_rows.users.on(self.user_ids).codes.astype(np.int64)
         items = self.kept_rows.items.on(self.item_ids).codes
-        entries = pd.Index(self.entry_users.astype(np.int64) * self.n_items + self.matrix.indices)
-        return entries.get_indexer(np.where((users < 0) | (items < 0), -1, users * self.n_items + items))
+        # A user and an item as one number, by which a row finds its entry.
+        row_keys = np.where((users < 0) | (items < 0), -1, users * self.n_items + items)
+        entry_keys = self.entry_users.astype(np.int64) * self.n_items + self.matrix.indices
+        return pd.Index(entry_keys).get_indexer(row_keys)
+
+    def _flags_by_row(self, flags: Flags) -> Flags:
+        """For each of `rows`, the flag of its entry; False for a row that has none."""
+        return np.append(flags, False)[self.entry_of_row]
 
     @cached_property
     def spend(self) -> Floats | None:
         """For each entry of `matrix.data`, the money spent less returns; None without prices."""
         if not self.has_prices:
             return None
-        return np.bincount(self.entry_of_row + 1, self.rows.spend, self.n_ratings + 1)[1:].astype(float)
+        sums = np.bincount(self.entry_of_row + 1, self.rows.spend, self.n_ratings + 1)
+        return sums[1:].astype(float)  # the first sum is that of the rows without an entry
 
     @cached_property
     def orders(self) -> Orders:
         """Each user's orders in the order of time, holding the items that they like and did not send back."""
-        is_taken = np.append(self.is_like, False)[self.entry_of_row] & ~(self.rows.quantities < 0)
+        is_taken = self._flags_by_row(self.is_like) & ~(self.rows.quantities < 0)
         rows, entries = self.rows.take(is_taken), self.entry_of_row[is_taken]
         times = np.full(len(rows), np.nan) if rows.times is None else rows.times
         users, items = self.entry_users[entries], self.matrix.indices[entries]
         return Orders.of(users, items, order_numbers(rows), times, self.matrix.shape)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The matrix as a table. `rows.to_frame()` gives the rows behind it.
+
+        Returns
+        -------
+        DataFrame
+            A row for each entry: `user_id`, `item_id`, `rating`, `liked`, and `timestamp` if there are
+            times.
+
+        Examples
+        --------
+        >>> rr.load_sample("toy").to_frame().head(2)
+          user_id item_id  rating  liked
+        0   User1   Item1     1.0   True
+        1   User1   Item2     0.0  False
+        """
+        columns = {
+            "user_id": self.user_ids[self.entry_users],
+            "item_id": self.item_ids[self.matrix.indices],
+            "rating": self.matrix.data,
+            "liked": self.is_like,
+        }
+        if self.timestamps is not None:
+            columns["timestamp"] = self.timestamps
+        return pd.DataFrame(columns).infer_objects()
+
+    # ---- Other data made from it
+
+    def subset(self, keep: Flags) -> Ratings:
+        """Some of the entries, on the same axes. Means and likes then come from those alone.
+
+        Parameters
+        ----------
+        keep : ndarray of bool
+            A flag for each entry of `matrix.data`.
+
+        Returns
+        -------
+        Ratings
+            Those entries and their rows.
+
+        Examples
+        --------
+        >>> toy = rr.load_sample("toy")
+        >>> toy.subset(toy.is_like)
+        <Ratings: 6 users, 8 items, 23 ratings>
+        """
+        timestamps = None if self.timestamps is None else self.timestamps[keep]
+        rows = self.kept_rows
+        if rows is not None:
+            rows = rows.take(self._flags_by_row(keep))
+        matrix = keep_entries(self.matrix, keep)
+        return replace(self, matrix=matrix, timestamps=timestamps, summary=None, kept_rows=rows)
+
+    def without_times(self) -> Ratings:
+        """The matrix alone, for a test that has no before and after.
+
+        Returns
+        -------
+        Ratings
+            The same entries, with no times, orders or prices.
+
+        Examples
+        --------
+        >>> print(rr.load_sample("movies").without_times().timestamps)
+        None
+        """
+        if self.timestamps is None and self.kept_rows is None:
+            return self
+        return replace(self, timestamps=None, kept_rows=None)
 
     def by_order(self) -> Ratings:
         """The same data with each order as a basket, in the place of a user.
@@ -701,32 +751,6 @@ class Ratings:
         rows = rows.take((users.codes >= 0) & (items.codes >= 0))
         found = tally(rows, self.min_quantity)
         return replace(self, matrix=found.matrix, timestamps=found.timestamps, summary=None, kept_rows=rows)
-
-    def to_frame(self) -> pd.DataFrame:
-        """The matrix as a table. `rows.to_frame()` gives the rows behind it.
-
-        Returns
-        -------
-        DataFrame
-            A row for each entry: `user_id`, `item_id`, `rating`, `liked`, and `timestamp` if there are
-            times.
-
-        Examples
-        --------
-        >>> rr.load_sample("toy").to_frame().head(2)
-          user_id item_id  rating  liked
-        0   User1   Item1     1.0   True
-        1   User1   Item2     0.0  False
-        """
-        columns = {
-            "user_id": self.user_ids[self.entry_users],
-            "item_id": self.item_ids[self.matrix.indices],
-            "rating": self.matrix.data,
-            "liked": self.is_like,
-        }
-        if self.timestamps is not None:
-            columns["timestamp"] = self.timestamps
-        return pd.DataFrame(columns).infer_objects()
 
 
 def check_ratings(ratings: object) -> None:

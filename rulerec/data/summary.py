@@ -91,7 +91,9 @@ class ImportSummary:
         for outcome, reason, count, unit, lines in self.to_frame().to_numpy():
             where = f" ({reason}): {'line' if lines.isdigit() else 'lines'} {lines}" if reason else ""
             sentences.append(f"{outcome} {count:,} {unit}{where}.")
-        parts = [part for sentence in sentences if sentence for part in ("\n", sentence)]
+        parts: list[str] = []
+        for sentence in filter(None, sentences):
+            parts += ["\n", sentence]  # not str.join, which would forget the settings that a note names
         return Message(*parts[1:])
 
     def __repr__(self) -> str:
@@ -99,7 +101,9 @@ class ImportSummary:
 
 
 def _plural(unit: str, count: int) -> str:
-    return unit if count == 1 else "entries" if unit == "entry" else unit + "s"
+    if count == 1:
+        return unit
+    return "entries" if unit == "entry" else f"{unit}s"
 
 
 def _runs(lines: Ints) -> str:

@@ -19,6 +19,7 @@ from rulerec.data.words import Words
 
 _FEW_USERS = 20  # too few to choose among
 _STARTERS = 6
+_FAVORITES = 5
 _MOST_PARTS = 10  # of a query that is a list
 
 
@@ -88,16 +89,15 @@ class Tastes:
         """The finest kinds that the data has: a shop's categories, where `kinds` are its departments."""
         return narrow_kinds(self.ratings.items, self.kinds)
 
-    def portrait(self, profile: Profile, n_favorites: int = 5) -> Portrait:
+    def portrait(self, profile: Profile) -> Portrait:
         """The two kinds that someone likes most beyond the usual, and their most telling favorites."""
         liked = profile.liked
         order = np.lexsort((-self._telling[liked], -profile.values[profile.is_like]))
         excess = self._item_kinds[liked].sum(axis=0) / max(len(liked), 1) - self._usual_shares
-        kinds = [
-            self.kinds.names[kind] for kind in np.argsort(-excess, kind="stable")[:2] if excess[kind] > 0
-        ]
+        favored = np.argsort(-excess, kind="stable")[:2]
+        kinds = self.kinds.names[favored[excess[favored] > 0]].tolist()
         name = "You" if profile.user is None else user_name(profile.user_id, self.ratings)
-        favorites = self.ratings.labels[liked[order[:n_favorites]]].tolist()
+        favorites = self.ratings.labels[liked[order[:_FAVORITES]]].tolist()
         return Portrait(name, kinds, favorites, len(liked), len(profile.items), self.ratings.words)
 
     def label(self, user: int) -> str:
@@ -111,7 +111,8 @@ class Tastes:
         """A few users with a history of a readable size, something left to rate, and clear, different tastes."""
         ratings = self.ratings
         sizes = np.diff(ratings.likes.indptr)
-        pool = np.flatnonzero((sizes > 0) & (np.diff(ratings.matrix.indptr) <= 0.8 * ratings.n_items))
+        has_items_left = np.diff(ratings.matrix.indptr) <= 0.8 * ratings.n_items
+        pool = np.flatnonzero((sizes > 0) & has_items_left)
         if not len(pool):
             return [0]
         if len(pool) > _FEW_USERS:
@@ -167,11 +168,13 @@ class Tastes:
         return shares * np.all(matching, axis=0)
 
     def _items_about(self, query: str) -> Flags:
+        """The items of a kind with that name or, failing that, those whose titles match best."""
         of_kind = self._item_kinds @ self._kind_names.holding(query) > 0
         if of_kind.any():
             return of_kind
         grades = self._titles.grades(query)
-        return grades >= np.clip(grades.max(), search.HAS_THE_LETTERS, search.HAS_THE_WORDS)
+        has_the_words = grades >= search.HAS_THE_WORDS
+        return has_the_words if has_the_words.any() else grades == search.HAS_THE_LETTERS
 
     @cached_property
     def _titles(self) -> search.TextIndex:

@@ -1,6 +1,6 @@
 """The words that fit a data set: customers bought, baskets hold, viewers liked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Who = Literal["users", "viewers", "customers", "baskets"]
@@ -30,22 +30,19 @@ class Words:
         return f"{count:,} {self.item if count == 1 else self.items}"
 
 
+_USERS = Words("user", "users", "item", "items", "liked", "liked", "like", "like", "likes", "who")
+_BOUGHT = replace(
+    _USERS, liked="bought", one_liked="bought", to_like="buy", like="purchase", likes="purchases"
+)
+_HELD = replace(
+    _USERS, liked="hold", one_liked="holds", to_like="hold", like="item", likes="items", who="that"
+)
+
 WORDS: dict[Who, Words] = {
-    "users": Words("user", "users", "item", "items", "liked", "liked", "like", "like", "likes", "who"),
-    "viewers": Words("viewer", "viewers", "film", "films", "liked", "liked", "like", "like", "likes", "who"),
-    "customers": Words(
-        "customer",
-        "customers",
-        "product",
-        "products",
-        "bought",
-        "bought",
-        "buy",
-        "purchase",
-        "purchases",
-        "who",
-    ),
-    "baskets": Words("basket", "baskets", "item", "items", "hold", "holds", "hold", "item", "items", "that"),
+    "users": _USERS,
+    "viewers": replace(_USERS, user="viewer", users="viewers", item="film", items="films"),
+    "customers": replace(_BOUGHT, user="customer", users="customers", item="product", items="products"),
+    "baskets": replace(_HELD, user="basket", users="baskets"),
 }
 
 
