@@ -19,7 +19,6 @@ from rulerec.data.words import Words
 
 _FEW_USERS = 20  # too few to choose among
 _STARTERS = 6
-_FAVORITES = 5
 _MOST_PARTS = 10  # of a query that is a list
 
 
@@ -89,7 +88,7 @@ class Tastes:
         """The finest kinds that the data has: a shop's categories, where `kinds` are its departments."""
         return narrow_kinds(self.ratings.items, self.kinds)
 
-    def portrait(self, profile: Profile) -> Portrait:
+    def portrait(self, profile: Profile, n_favorites: int = 5) -> Portrait:
         """The two kinds that someone likes most beyond the usual, and their most telling favorites."""
         liked = profile.liked
         order = np.lexsort((-self._telling[liked], -profile.values[profile.is_like]))
@@ -97,7 +96,7 @@ class Tastes:
         favored = np.argsort(-excess, kind="stable")[:2]
         kinds = self.kinds.names[favored[excess[favored] > 0]].tolist()
         name = "You" if profile.user is None else user_name(profile.user_id, self.ratings)
-        favorites = self.ratings.labels[liked[order[:_FAVORITES]]].tolist()
+        favorites = self.ratings.labels[liked[order[:n_favorites]]].tolist()
         return Portrait(name, kinds, favorites, len(liked), len(profile.items), self.ratings.words)
 
     def label(self, user: int) -> str:
