@@ -1,11 +1,15 @@
 """Sets of items that are ordered together, with what they bring in."""
 
+from collections import defaultdict
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from rulerec.core.arrays import Flags, Ints
+from rulerec.core.arrays import Flags, Id, Ints
 from rulerec.core.checks import check_count
+from rulerec.core.csr import with_values
 from rulerec.core.parallel import run_jobs
 from rulerec.data.orders import as_baskets
 from rulerec.data.ratings import Ratings, check_ratings
@@ -17,7 +21,8 @@ from rulerec.mining.significance import SIGNIFICANCE, p_values
 _GOOD_ATTACH_RATE = 0.2
 _LOWEST_ATTACH_RATE = 0.02
 _FEWEST_PAIRS = 20
-_MOST_PAIRS = _MOST_TRIPLES = 1000  # the most ordered ones
+_MOST_PAIRS = 1000  # the most ordered ones
+_MOST_TRIPLES = 1000
 MOSTLY = 0.5  # above this `top_buyer_share`, a set says more about one customer than about the shop
 
 _COLUMNS = {
@@ -36,12 +41,15 @@ _COLUMNS = {
 }
 
 
-def bundles(ratings: Ratings, n: int = 100) -> pd.DataFrame:
+def bundles(ratings: Ratings, n: int = 100, *, overlap: bool = False) -> pd.DataFrame:
     """Sets of items that share orders more often than chance would have it.
 
     A set has two or three items. Each pair in it is real, and a fifth of the orders with its most ordered item
     hold all of it. Where there are fewer than 20 such pairs, the next best fill up.
     Postage, fees and the like are in no set.
+
+    No item is listed twice: it goes to its best set, and a pair gives way to a set of three that most of its
+    orders hold.
 
     Parameters
     ----------
@@ -49,6 +57,8 @@ def bundles(ratings: Ratings, n: int = 100) -> pd.DataFrame:
         The data. Its orders are counted, guests' too; without orders, each user or basket is one.
     n : int
         The most sets to list.
+    overlap : bool
+        If true, list every set, even those that share items. Their revenues then do not add up.
 
     Returns
     -------
@@ -77,7 +87,28 @@ def bundles(ratings: Ratings, n: int = 100) -> pd.DataFrame:
     check_count("n", n)
     if not ratings.like_counts.any():  # dislikes make no orders
         return _table([], with_revenue=ratings.has_prices)
-    return ratings.derived.get("bundles", lambda: _all_bundles(ratings)).head(n).copy()
+    table = ratings.derived.get("bundles", lambda: _all_bundles(ratings))
+    return (table if overlap else _without_overlap(table)).head(n).copy()
+
+
+def _without_overlap(table: pd.DataFrame) -> pd.DataFrame:
+    """The sets that share no item with a better one, since ten mixes of the same five bags are one finding."""
+    sets: list[frozenset[Id]] = table["items"].tolist()
+    n_orders = dict(zip(sets, table["orders"].tolist(), strict=True))
+    fuller_sets = defaultdict(list)  # for a pair: the triples that most of its orders hold, best first
+    for triple in (items for items in sets if len(items) == 3):
+        for pair in map(frozenset, combinations(triple, 2)):
+            if n_orders[triple] > n_orders[pair] / 2:
+                fuller_sets[pair].append(triple)
+
+    chosen = set()
+    taken: set[Id] = set()
+    for items in sets:
+        for candidate in [*fuller_sets[items], items]:
+            if taken.isdisjoint(candidate):
+                chosen.add(candidate)
+                taken |= candidate
+    return table.loc[[items in chosen for items in sets]].reset_index(drop=True)
 
 
 def _all_bundles(ratings: Ratings) -> pd.DataFrame:
@@ -90,8 +121,12 @@ def _all_bundles(ratings: Ratings) -> pd.DataFrame:
         (pair.first, pair.second): pair.p_adjusted for pair in pairs.itertuples()
     }
     sets |= _triples(orders, pairs)
-    spend, buyers = _spend_by_order(orders), _buyer_of_order(ratings)
-    records = [_figures(orders, list(items), spend, buyers) | {"p_adjusted": p} for items, p in sets.items()]
+    spend = None if orders.spend is None else with_values(orders.matrix, orders.spend).tocsc()
+    buyers = _buyer_of_order(ratings)
+    records = [
+        _figures(orders, list(items), spend, buyers) | {"p_adjusted": sets[items]}
+        for items in sorted(sets)  # so that sets of equal worth go by id
+    ]
     return _table(records, with_revenue=spend is not None)
 
 
@@ -108,13 +143,11 @@ def _table(records: list[dict[str, object]], with_revenue: bool) -> pd.DataFrame
 def _best_pairs_of(shared: tuple[Ratings, Flags], block: Ints) -> pd.DataFrame:
     """The best pairs of products whose first is in the block."""
     orders, is_product = shared
-    firsts, seconds, counts = holding.pairs_above_chance(orders, block)
+    firsts, seconds, counts = holding.pairs_above_chance(orders, block, each_once=True)
     totals = orders.like_counts
     attach_rates = counts / np.maximum(totals[firsts], totals[seconds])
     columns = {"first": firsts, "second": seconds, "orders": counts, "attach_rate": attach_rates}
-    keep = (
-        (firsts < seconds) & (attach_rates >= _LOWEST_ATTACH_RATE) & is_product[firsts] & is_product[seconds]
-    )
+    keep = (attach_rates >= _LOWEST_ATTACH_RATE) & is_product[firsts] & is_product[seconds]
     pairs = pd.DataFrame({name: values[keep] for name, values in columns.items()})
     chances = p_values(pairs["orders"], totals[pairs["first"]], totals[pairs["second"]], orders.n_users)
     return _best(pairs.assign(p_value=chances, p_adjusted=holding.adjusted_for_pairs(orders, chances)))
@@ -149,19 +182,12 @@ def _triples(orders: Ratings, pairs: pd.DataFrame) -> dict[tuple[int, ...], floa
     return good
 
 
-def _spend_by_order(orders: Ratings) -> sparse.csc_array | None:
-    """Orders × items, with the money spent; None without prices."""
-    if orders.spend is None:
-        return None
-    matrix = orders.matrix
-    return sparse.csr_array((orders.spend, matrix.indices, matrix.indptr), matrix.shape).tocsc()
-
-
 def _buyer_of_order(ratings: Ratings) -> Ints:
     """A number for whoever placed each order. Each guest's order has a number of its own."""
     orders, rows = ratings.by_order(), ratings.rows
     buyers = len(rows.users.ids) + np.arange(orders.n_users)
-    if ratings.has_users:
+    may_order_again = ratings.has_users and (rows.orders is not None or rows.times is not None)
+    if may_order_again:
         order_of_row = as_baskets(rows).users.on(orders.user_ids).codes
         is_known = (order_of_row >= 0) & (rows.users.codes >= 0)
         buyers[order_of_row[is_known]] = rows.users.codes[is_known]
@@ -171,7 +197,7 @@ def _buyer_of_order(ratings: Ratings) -> Ints:
 def _figures(
     orders: Ratings, items: list[int], spend: sparse.csc_array | None, buyers: Ints
 ) -> dict[str, object]:
-    """What the orders say about one set."""
+    """What the orders say about one set. `spend` is orders × items, and `buyers` has a number for each order."""
     item_ids = frozenset(orders.item_ids[items].tolist())
     whole = holding.users_holding(orders, items)
     lead = max(items, key=lambda item: orders.like_counts[item])

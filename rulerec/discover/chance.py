@@ -39,11 +39,15 @@ def adjusted_p_values(rules: RuleTable, n_items: int, shorter: Shorter | None = 
     """
     rows, counts, antecedent_counts = shorter or shorter_rules(rules)
     worst = rules.measure("p_value").copy()
-    np.maximum.at(
-        worst, rows, p_values(rules.counts[rows], rules.antecedent_counts[rows], counts, antecedent_counts)
-    )
-    tests_by_length = np.array([n_tests(n_items, length) for length in range(rules.antecedents.shape[1] + 2)])
-    return adjusted(worst, tests_by_length[rules.lengths])
+    within_shorter = p_values(rules.counts[rows], rules.antecedent_counts[rows], counts, antecedent_counts)
+    np.maximum.at(worst, rows, within_shorter)
+    return adjusted_by_length(worst, rules.lengths, n_items)
+
+
+def adjusted_by_length(chances: Floats, lengths: Ints, n_items: int) -> Floats:
+    """The p-values of rules of these lengths, each corrected for all the rules of its length."""
+    tests = np.array([n_tests(n_items, length) for length in range(lengths.max(initial=0) + 1)])
+    return adjusted(chances, tests[lengths])
 
 
 def with_p_adjusted(rules: RuleTable) -> RuleTable:

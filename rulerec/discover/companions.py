@@ -7,6 +7,7 @@ strong, so it can afford a low threshold.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -14,9 +15,45 @@ from scipy import sparse
 from rulerec.core.arrays import Ints
 from rulerec.core.jit import inlined, kernel, unsigned
 from rulerec.core.parallel import in_threads, n_threads
+from rulerec.mining.counting import enlarged
 from rulerec.mining.names import ItemNames
 from rulerec.mining.rule_set import RuleSet
 from rulerec.mining.rules import RuleTable
+
+
+class Found(NamedTuple):
+    """Rules, as the search leaves them."""
+
+    firsts: Ints  # the first item of the left side
+    seconds: Ints  # its second item, or -1
+    rights: Ints
+    counts: Ints  # of both sides
+    left_counts: Ints
+
+
+def companions(
+    by_basket: sparse.csr_array,
+    by_item: sparse.csr_array,
+    sides: Ints,
+    least_count: int,
+    *,
+    least_lift: float = 1,
+    least_z: float = 0,
+    each_pair_once: bool = True,
+) -> Found:
+    """The rules from each row of `sides` that reach a count, a lift and a z-score, in the order of the sides.
+
+    The matrices are baskets × items and items × baskets, with sorted rows. A side is two items, or one and -1.
+    With `each_pair_once`, a single item is tried only with the items after it.
+    """
+    arrays = by_basket.indptr, by_basket.indices, by_item.indptr, by_item.indices, sides
+    arrays = tuple(np.ascontiguousarray(array, np.int32) for array in arrays)  # one type, so one compilation
+    return Found(*_companions(*arrays, int(least_count), float(least_lift), float(least_z), each_pair_once))
+
+
+def single_sides(items: Ints) -> Ints:
+    """Each item as a left side of its own."""
+    return np.column_stack([items, np.full(len(items), -1)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,36 +63,33 @@ class Index:
     rule_set: RuleSet
     names: ItemNames
     by_basket: sparse.csr_array
-    by_item: sparse.csc_array
+    by_item: sparse.csr_array
 
     @classmethod
     def of(cls, rule_set: RuleSet) -> Index:
         """Of a rule set over all baskets of its source."""
         indptr, indices, item_ids = rule_set.source
-        baskets = sparse.csr_array(
-            (np.ones(len(indices), bool), indices, indptr), (rule_set.size, len(item_ids))
-        )
-        by_item = baskets.tocsc()[:, rule_set.items]
+        shape = rule_set.size, len(item_ids)
+        baskets = sparse.csr_array((np.ones(len(indices), bool), indices, indptr), shape)
+        by_item = baskets.T.tocsr()[rule_set.items]
         by_item.sum_duplicates()  # an item twice in a basket counts once
-        return cls(rule_set, ItemNames(rule_set.ids), by_item.tocsr(), by_item)
+        return cls(rule_set, ItemNames(rule_set.ids), by_item.T.tocsr(), by_item)
 
-    def companions(self, sides: Ints, least_count: int, least_lift: float, least_z: float) -> RuleTable:
-        """The rules from each row of one or two ranks that reach a count, a lift and a z-score.
+    def rules(self, sides: Ints, least_count: int, least_lift: float, least_z: float) -> RuleTable:
+        """What `companions` finds from these rows of ranks, as a table. Each pair comes once."""
 
-        From a single item, only the items of a higher rank are tried, so that each pair is found once.
-        """
-        arrays = self.by_basket.indptr, self.by_basket.indices, self.by_item.indptr, self.by_item.indices
-        arrays = tuple(array.astype(np.int32, copy=False) for array in arrays)
-        sides = np.ascontiguousarray(sides, np.int32)
-
-        def search(part: Ints) -> Ints:
-            return _companions(*arrays, part, int(least_count), float(least_lift), float(least_z))
+        def search(part: Ints) -> Found:
+            return companions(
+                self.by_basket, self.by_item, part, least_count, least_lift=least_lift, least_z=least_z
+            )
 
         work = self.by_basket.nnz
-        found = np.concatenate(in_threads(search, np.array_split(sides, n_threads(work)), work))
-        first, second, right, both, left = found.T
-        antecedents = np.column_stack([first, second])
-        return RuleTable(self.rule_set, self.names, antecedents, right, both, left, {})
+        parts = in_threads(search, np.array_split(sides, n_threads(work)), work)
+        found = Found(*np.concatenate(parts, axis=1))
+        antecedents = np.column_stack([found.firsts, found.seconds])
+        return RuleTable(
+            self.rule_set, self.names, antecedents, found.rights, found.counts, found.left_counts, {}
+        )
 
 
 @kernel
@@ -68,30 +102,34 @@ def _companions(
     least_count: int,
     least_lift: float,
     least_z: float,
+    each_pair_once: bool,
 ) -> Ints:
     """Count what comes with each left side, and keep what stands out.
 
     Parameters
     ----------
     basket_starts, basket_items
-        The ranks in each basket, ascending, as a sparse matrix's `indptr` and `indices`.
+        The items in each basket, ascending, as a sparse matrix's `indptr` and `indices`.
     item_starts, item_baskets
-        The baskets of each rank, ascending, in the same form.
+        The baskets of each item, ascending, in the same form.
     sides
-        A row of two ranks for each left side. The second is -1 where there is only one.
+        A row of two items for each left side. The second is -1 where there is only one.
     least_count, least_lift, least_z
         What a rule must reach. The z-score is its count's distance from the expected one, in standard deviations.
+    each_pair_once
+        Whether a single item is tried only with the items after it.
 
     Returns
     -------
-    A row for each rule: the two ranks of its left side, its right side, and the counts of both and of the left.
+    A column for each rule, with a row for each field of `Found`.
     """
     size = len(basket_starts) - 1
     n_items = len(item_starts) - 1
     shared_baskets = np.empty(size, np.int32)
-    together = np.zeros(n_items, np.int32)  # by rank: how often it comes with the left side in hand
-    met = np.empty(n_items + 1, np.int32)  # the ranks whose count is not 0
-    found: list[tuple] = [(0, 0, 0, 0, 0)]  # the first row only tells numba the type
+    together = np.zeros(n_items, np.int32)  # by item: how often it comes with the left side in hand
+    met = np.empty(n_items + 1, np.int32)  # the items whose count is not 0
+    found = np.empty((5, n_items), np.int32)
+    n_found = 0
 
     for side in range(len(sides)):
         # 1. Find the baskets that hold the left side.
@@ -105,8 +143,8 @@ def _companions(
         if left < least_count:
             continue
 
-        # 2. Count their items, from the highest rank down to the last one that is tried.
-        lowest = first + 1 if second < 0 else 0
+        # 2. Count their items, from the last one down to the first that is tried.
+        lowest = first + 1 if each_pair_once and second < 0 else 0
         n_met = 0
         for basket in baskets:
             for entry in range(basket_starts[basket + 1] - 1, basket_starts[basket] - 1, -1):
@@ -118,6 +156,8 @@ def _companions(
                 together[unsigned(item)] += 1
 
         # 3. Keep those that stand out, and clear the counts for the next side.
+        if n_found + n_met > found.shape[1]:
+            found = enlarged(found, n_found, 4 * found.shape[1])
         for item in met[:n_met]:
             both = together[item]
             together[item] = 0
@@ -127,13 +167,13 @@ def _companions(
             expected = left * right / size
             variance = expected * (1 - left / size) * (1 - right / size)
             if both >= least_lift * expected and (both - expected) ** 2 >= least_z**2 * variance:
-                found.append((np.int64(first), np.int64(second), np.int64(item), np.int64(both), left))
-
-    rules = np.empty((len(found) - 1, 5), np.int32)
-    for row in range(len(rules)):
-        for column in range(5):
-            rules[row, column] = found[row + 1][column]
-    return rules
+                found[0, n_found] = first
+                found[1, n_found] = second
+                found[2, n_found] = item
+                found[3, n_found] = both
+                found[4, n_found] = left
+                n_found += 1
+    return found[:, :n_found]
 
 
 @inlined

@@ -10,16 +10,17 @@ import pandas as pd
 
 from rulerec.core.arrays import Flags, Id, Ints
 from rulerec.core.checks import check_choice, check_count, check_ids
+from rulerec.core.csr import row
 from rulerec.core.errors import UnknownItemError
 from rulerec.data.ids import id_text
-from rulerec.discover.chance import adjusted_p_values, shorter_rules
-from rulerec.discover.companions import Index
+from rulerec.discover.chance import adjusted_by_length, adjusted_p_values, shorter_rules
+from rulerec.discover.companions import Index, single_sides
 from rulerec.mining.baskets import Baskets, as_transactions
 from rulerec.mining.folding import CLEAR_GAIN
 from rulerec.mining.measures import MEASURES
 from rulerec.mining.rule_set import RuleSet, Transactions
 from rulerec.mining.rules import RuleTable
-from rulerec.mining.significance import SIGNIFICANCE, adjusted, n_tests
+from rulerec.mining.significance import SIGNIFICANCE
 
 FILL_TO = 20  # where fewer rules are real, the best others fill up to this many
 RANKINGS = [
@@ -109,8 +110,12 @@ def found_rules(
         check_count("min_count", min_count)
     wanted = _wanted_items(source, items)
     search = _Search(source, wanted, min_count or least_count(source), by, keep=max(n, _STRONG_SIDES))
+
+    # 1. Find the real rules.
     pairs = search.real_pairs()
     rules = _joined(pairs, search.real_triples(pairs))
+
+    # 2. Where they are few, fill up with other pairs.
     missing_pairs = (FILL_TO - _n_directions(rules).sum()) // 2
     if missing_pairs > 0:
         for least in [min_count] if min_count else _FILLING_COUNTS:
@@ -119,7 +124,7 @@ def found_rules(
                 break
         rules = _joined(rules, others)
 
-    # A pair is kept once so far, so the cut cannot part its two directions.
+    # 3. Keep the best n. A pair is listed once so far, so the cut cannot part its two directions.
     rules = _best_first(rules, by)
     n_kept = np.searchsorted(np.cumsum(_n_directions(rules)), n, side="right")
     rules = _with_reverses(rules.take(slice(max(n_kept, 1)))).take(slice(n))
@@ -138,12 +143,13 @@ class _Search:
         self.by = by
         self.keep = keep
         # Wanted items get the lowest ranks, as a pair is found from its lower one. Then rare items come first:
-        # they have the highest lifts, which raises the bar early. Ties go by id, so the order of rows is of no account.
-        by_id = np.array([id_text(item) for item in source.item_ids[items]], object)
-        order = np.lexsort((pd.factorize(by_id, sort=True)[0], counts, ~wanted[items]))
+        # they have the highest lifts, which raises the bar early. Ties go by id, so the rows' order does not matter.
+        id_texts = np.array([id_text(item) for item in source.item_ids[items]], object)
+        id_places = pd.factorize(id_texts, sort=True)[0]
+        order = np.lexsort((id_places, counts, ~wanted[items]))
         order = order[counts[order] >= 2]
         self.index = Index.of(RuleSet.of_items(source, items[order], counts[order]))
-        self.counts = counts[order]
+        self.counts = counts[order]  # by rank
         self.n_wanted = int(wanted[items[order]].sum())
 
     def real_pairs(self) -> RuleTable:
@@ -170,7 +176,7 @@ class _Search:
         """The `n` pairs least likely to be chance, among those that are too rare or not real."""
         best = self._nothing()
         for sides in self._single_sides(least):
-            found = self._tested(_from_rarer(self.index.companions(sides, least, least_lift=1, least_z=0)))
+            found = self._tested(_from_rarer(self.index.rules(sides, least, least_lift=1, least_z=0)))
             is_other = (found.counts < self.least) | (found.measure("p_adjusted") > SIGNIFICANCE)
             best = _joined(best, found.take(is_other)).best("p_value", n)
         return best
@@ -179,12 +185,14 @@ class _Search:
         """The rules from these left sides that reach a count and the bar, each with its plain test."""
         # A lift is never below its own low end, so under that measure the kernel can drop most candidates.
         least_lift = max(bar, 1) if self.by in ("lift", "lift_low") else 1
-        found = _from_rarer(self.index.companions(sides, least, least_lift, least_z=_PROMISING_Z))
+        found = _from_rarer(self.index.rules(sides, least, least_lift, least_z=_PROMISING_Z))
         return self._tested(found.take(found.measure(self.by) >= bar))
 
     def _tested(self, rules: RuleTable) -> RuleTable:
-        tests = np.where(rules.lengths == 2, n_tests(self.n_items, 2), n_tests(self.n_items, 3))
-        return rules.assign(p_adjusted=adjusted(rules.measure("p_value"), tests))
+        """The rules with `p_adjusted`, as yet without the tests against their shorter rules."""
+        return rules.assign(
+            p_adjusted=adjusted_by_length(rules.measure("p_value"), rules.lengths, self.n_items)
+        )
 
     def _beating_shorter(self, triples: RuleTable) -> RuleTable:
         """Those that gain clearly on both of their shorter rules, and not by chance."""
@@ -197,7 +205,7 @@ class _Search:
 
     def _single_sides(self, least: int) -> list[Ints]:
         ranks = np.flatnonzero(self.counts[: self.n_wanted] >= least)
-        return _in_blocks(np.column_stack([ranks, np.full(len(ranks), -1)]))
+        return _in_blocks(single_sides(ranks))
 
     def _strong_sides(self, pairs: RuleTable) -> Ints:
         """The best pairs, for as long as the steps last."""
@@ -210,14 +218,13 @@ class _Search:
 
     def _common_sides(self) -> Ints:
         """All pairs among the most common items, taking in items for as long as the steps last."""
-        by_item = self.index.by_item
         sizes = np.diff(self.index.by_basket.indptr)
         n_taken_in_basket = np.zeros(len(sizes), np.int64)
         taken: list[int] = []
         steps = 0
         for rank in np.argsort(-self.counts, kind="stable")[:_MOST_COMMON_ITEMS]:
             # Its pairs with the items taken so far: intersect their lists, then read the baskets that they share.
-            baskets = by_item.indices[by_item.indptr[rank] : by_item.indptr[rank + 1]]
+            baskets = row(self.index.by_item, rank)
             steps += self.counts[taken].sum() + len(taken) * len(baskets)
             steps += (n_taken_in_basket[baskets] * sizes[baskets]).sum()
             if steps > _STEPS or len(baskets) < self.least:
@@ -227,6 +234,7 @@ class _Search:
         return np.array(taken, np.int64)[np.column_stack(np.triu_indices(len(taken), 1))]
 
     def _nothing(self) -> RuleTable:
+        """A table with no rules, to add to."""
         return self._candidates(np.empty((0, 2), np.int32), self.least, 0)
 
     def _best_of(self, best: RuleTable, found: RuleTable) -> RuleTable:

@@ -12,7 +12,7 @@ from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.discover.group_names import name_groups
-from rulerec.discover.holding import FEWEST_TOGETHER, fans
+from rulerec.discover.holding import FEWEST_TOGETHER
 from rulerec.mining.measures import measures
 
 MOST_ITEMS = 3000  # every pair of them is counted
@@ -54,6 +54,7 @@ def item_map(ratings: Ratings, n: int = 400) -> nx.Graph:
     if n > MOST_ITEMS:
         raise SettingError(Setting("n"), f" must be {MOST_ITEMS:,} or less; got {n:,}.")
     graph = ratings.derived.get(("item map", n), lambda: _build(ratings, n)).copy()
+    # `copy` leaves the dictionary of names shared with the cached graph.
     graph.graph = copy.deepcopy(graph.graph)
     return graph
 
@@ -72,7 +73,7 @@ def _build(ratings: Ratings, n: int) -> nx.Graph:
     # 1. Count every pair of the most held items.
     items = np.argsort(-ratings.like_counts, kind="stable")[:n]
     items = items[ratings.like_counts[items] > 0]
-    held = fans(ratings)[items]
+    held = ratings.fans[items].astype(float)
     together = (held @ held.T).toarray()
     totals = together.diagonal()
     phi = measures(together, totals[:, None], totals, ratings.n_users, "phi")["phi"]

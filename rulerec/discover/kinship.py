@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 from scipy import sparse
 
@@ -22,12 +23,12 @@ def title_words(title: str) -> list[str]:
     return _WORD.findall(str(title).lower())
 
 
-def categories(ratings: Ratings) -> sparse.csr_array:
+def _categories(ratings: Ratings) -> sparse.csr_array:
     """Items × the finest genres or categories, with a 1 where an item is of that one."""
     return Tastes.of(ratings).categories.table
 
 
-def families(ratings: Ratings) -> Ints:
+def _families(ratings: Ratings) -> Ints:
     """A number for each item, which it shares with the items whose title differs only in its colors."""
 
     def build() -> Ints:
@@ -44,21 +45,21 @@ def families(ratings: Ratings) -> Ints:
 
 def has_categories(ratings: Ratings) -> bool:
     """Whether the item table sorts the items into genres or categories."""
-    return categories(ratings).shape[1] > 0
+    return _categories(ratings).shape[1] > 0
 
 
 def has_variants(ratings: Ratings) -> bool:
     """Whether any item comes in several colors."""
-    return int(families(ratings).max()) + 1 < ratings.n_items
+    return int(_families(ratings).max()) + 1 < ratings.n_items
 
 
-def share_a_category(ratings: Ratings, item: int, others: Ints) -> Flags:
-    """For each of the others, whether it has a category in common with the item."""
-    table = categories(ratings)
-    return (table @ table[[item]].toarray()[0])[others] > 0
+def share_a_category(ratings: Ratings, items: Ints | int, others: Ints) -> Flags:
+    """For each of the others, whether it has a category in common with the one item, or with its own of several."""
+    table = _categories(ratings)
+    return table[np.broadcast_to(items, others.shape)].multiply(table[others]).sum(axis=1) > 0
 
 
-def are_variants(ratings: Ratings, item: int, others: Ints) -> Flags:
-    """For each of the others, whether it is the item in another color."""
-    family = families(ratings)
-    return family[others] == family[item]
+def are_variants(ratings: Ratings, items: Ints | int, others: Ints) -> Flags:
+    """For each of the others, whether it is the one item, or its own of several, in another color."""
+    family = _families(ratings)
+    return family[others] == family[items]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 
 from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.checks import check_count
@@ -92,31 +93,57 @@ class _Search:
 
     def best_pairs(self, block: Ints) -> Ints:
         """Four rows, with a column for each pair that is listed: source, rank, other item, count."""
-        sources, others, counts = holding.pairs_above_chance(self.ratings, block)
-        ends = np.searchsorted(sources, block, side="right")
-        listed = []
-        for source, start, end in zip(block.tolist(), [0, *ends], ends, strict=False):
-            rows = start + self._best(source, others[start:end], counts[start:end])
-            listed.append([sources[rows], np.arange(1, len(rows) + 1), others[rows], counts[rows]])
-        return np.concatenate(listed, axis=1)
-
-    def _best(self, source: int, others: Ints, counts: Ints) -> Ints:
-        """The places of the best n among the items that go with the source."""
-        allowed = np.ones(len(others), bool)
-        if not self.same_category:
-            allowed &= ~kinship.share_a_category(self.ratings, source, others)
-        if not self.variants:
-            allowed &= ~kinship.are_variants(self.ratings, source, others)
-        places = np.flatnonzero(allowed)
-        figures = self._figures(np.full(len(places), source), others[places], counts[places], "lift_low")
+        sources, others, counts = self._contenders(*self._allowed_pairs(block))
+        figures = self._figures(sources, others, counts, "lift_low")
         is_real = figures["p_adjusted"] <= SIGNIFICANCE
-        is_notable = counts[places] >= _NOTABLE_SHARE * self.ratings.like_counts[source]
+        is_notable = counts >= _NOTABLE_SHARE * self.ratings.like_counts[sources]
         # Among the other pairs, the highest lifts are flukes, so the surest of those go first.
         merit = np.where(is_real & is_notable, figures["lift_low"], -figures["p_value"])
-        if len(merit) > self.n:  # sort only the best, with all that tie with the last of them
-            is_best = merit >= np.partition(merit, -self.n)[-self.n]
-            places, merit = places[is_best], merit[is_best]
-        return places[np.lexsort((others[places], -counts[places], -merit))[: self.n]]
+        order = np.lexsort((others, -counts, -merit, sources))
+        sources, others, counts = sources[order], others[order], counts[order]
+        ranks = np.arange(1, len(sources) + 1) - np.searchsorted(sources, sources)
+        return np.array([sources, ranks, others, counts], np.int64)[:, ranks <= self.n]
+
+    def _allowed_pairs(self, block: Ints) -> tuple[Ints, Ints, Ints]:
+        """The pairs above chance that the options leave in: source, other item, count."""
+        sources, others, counts = holding.pairs_above_chance(self.ratings, block, each_once=False)
+        if self.same_category and self.variants:
+            return sources, others, counts
+        allowed = np.ones(len(others), bool)
+        if not self.same_category:
+            allowed &= ~kinship.share_a_category(self.ratings, sources, others)
+        if not self.variants:
+            allowed &= ~kinship.are_variants(self.ratings, sources, others)
+        return sources[allowed], others[allowed], counts[allowed]
+
+    def _contenders(self, sources: Ints, others: Ints, counts: Ints) -> tuple[Ints, Ints, Ints]:
+        """The few pairs that can be among their source's best n, which spares the others their test.
+
+        Of two items that come with a source equally often, the rarer has the higher lift and the lower p-value.
+        So for each source and count, only the n rarest can be listed.
+        """
+        if not len(sources):
+            return sources, others, counts
+        # Source, count and rarity as one number, which sorts many times faster than three columns.
+        first_source, n_items = sources[0], self.ratings.n_items
+        n_counts = counts.max() + 1
+        groups = (sources - first_source).astype(np.int64) * n_counts + counts
+        keys = np.sort(groups * n_items + self._rarity[others])
+
+        groups = keys // n_items
+        is_contender = np.ones(len(keys), bool)
+        is_contender[self.n :] = groups[self.n :] != groups[: -self.n]
+        groups, rarities = np.divmod(keys[is_contender], n_items)
+        return first_source + groups // n_counts, self._rarest_first[rarities], groups % n_counts
+
+    @cached_property
+    def _rarest_first(self) -> Ints:
+        return np.argsort(self.ratings.like_counts, kind="stable")
+
+    @cached_property
+    def _rarity(self) -> Ints:
+        """Each item's place in `_rarest_first`."""
+        return np.argsort(self._rarest_first)
 
     def _figures(self, sources: Ints, others: Ints, counts: Ints, *names: str) -> dict[str, Floats]:
         """The named measures of the pairs, and their p-values as `find_rules` has them."""

@@ -134,3 +134,13 @@ def count_itemsets(bits: Bits, members: Ints) -> Ints:
         for word in range(len(shared)):
             counts[row] += popcount(shared[word])
     return counts
+
+
+@kernel
+def enlarged(table: Ints, size: int, capacity: int) -> Ints:
+    """A copy of a table's first `size` columns, with room for `capacity`. A search grows its results this way."""
+    larger = np.empty((len(table), capacity), np.int32)
+    for row in range(len(table)):
+        for column in range(size):
+            larger[row, column] = table[row, column]
+    return larger

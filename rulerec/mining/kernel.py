@@ -10,7 +10,7 @@ import numpy as np
 
 from rulerec.core.arrays import Bits, Ints
 from rulerec.core.jit import inlined, kernel, lowest_bit, popcount, unsigned
-from rulerec.mining.counting import pack
+from rulerec.mining.counting import enlarged, pack
 
 # An itemset this long has more frequent subsets than any budget allows.
 _DEEPEST = 34
@@ -115,7 +115,7 @@ def frequent_itemsets(
                     return tree, -1
                 if end != _TREE_FULL:
                     break
-                tree = _enlarged(tree, size, min(8 * tree.shape[1], budget + n_ranked))
+                tree = enlarged(tree, size, min(8 * tree.shape[1], budget + n_ranked))
             size = end
             for slot in range(n_partners):
                 together[unsigned(partners[unsigned(slot)])] = 0
@@ -133,16 +133,6 @@ def _write_node(tree: Ints, node: int, parent: int, last: int, count: int) -> No
     tree[0, unsigned(node)] = parent
     tree[1, unsigned(node)] = last
     tree[2, unsigned(node)] = count
-
-
-@kernel
-def _enlarged(tree: Ints, size: int, capacity: int) -> Ints:
-    """A copy of the tree's first `size` nodes, with room for `capacity`."""
-    larger = np.empty((3, capacity), np.int32)
-    for row in range(3):
-        for node in range(size):
-            larger[row, node] = tree[row, node]
-    return larger
 
 
 @kernel

@@ -20,7 +20,7 @@ def lines():
 
 
 def test_each_set_comes_once_with_the_figures_of_its_orders(lines):
-    found = rr.bundles(rr.Ratings.from_frame(lines))
+    found = rr.bundles(rr.Ratings.from_frame(lines), overlap=True)
     assert found["items"].is_unique
     real = found[found["p_adjusted"] <= 0.05]
     assert set(real["titles"]) == {
@@ -39,6 +39,22 @@ def test_each_set_comes_once_with_the_figures_of_its_orders(lines):
         assert bundle["partial_orders"] == own[~is_whole]["order_id"].nunique()
         assert bundle["revenue"] == pytest.approx((own["quantity"] * own["price"])[is_whole].sum())
         assert bundle["attach_rate"] == pytest.approx(bundle["orders"] / own["item_id"].value_counts().max())
+
+
+def test_no_item_is_listed_twice_and_a_pair_gives_way_to_the_set_that_it_mostly_comes_in(lines):
+    ratings = rr.Ratings.from_frame(lines)
+    assert rr.bundles(ratings, overlap=True)["titles"][0] == "mallet + tent"
+    found = rr.bundles(ratings)
+    assert found["titles"][:2].tolist() == ["mallet + pegs + tent", "jam + tea"]
+    assert found["items"].explode().is_unique
+
+
+def test_a_pair_that_mostly_comes_alone_keeps_its_place():
+    orders = [["tea", "jam"]] * 60 + [["tea", "jam", "urn"]] * 40 + [["soap"]] * 400
+    lines = pd.DataFrame({"user_id": range(500), "item_id": orders}).explode("item_id")
+    ratings = rr.Ratings.from_frame(lines)
+    assert "jam + tea + urn" in set(rr.bundles(ratings, overlap=True)["titles"])
+    assert rr.bundles(ratings)["titles"].tolist() == ["jam + tea"]
 
 
 def test_without_prices_there_is_no_revenue(lines):
@@ -63,7 +79,7 @@ def test_postage_is_in_no_bundle(lines):
 @pytest.mark.parametrize("priced", [True, False])
 def test_a_set_says_how_much_of_it_is_one_customers(lines, priced):
     lines = lines.assign(quantity=lines["quantity"].mask(lines["user_id"] == "c1", 500))
-    found = rr.bundles(rr.Ratings.from_frame(lines if priced else lines.drop(columns="price")))
+    found = rr.bundles(rr.Ratings.from_frame(lines if priced else lines.drop(columns="price")), overlap=True)
     lines["buyer"] = lines["user_id"].fillna(lines["order_id"].astype(str))
     lines["worth"] = lines["quantity"] * lines["price"] if priced else 1
     for bundle in found.to_dict("records"):

@@ -50,6 +50,16 @@ def test_the_whole_catalog_is_each_items_list_in_turn(baskets, monkeypatch):
         assert_frame_equal(rows, rr.related(ratings, item, 20).head(2))
 
 
+@pytest.mark.parametrize("n", [1, 3])
+def test_a_short_list_is_the_start_of_the_full_one_where_many_pairs_have_equal_counts(n):
+    rng = np.random.default_rng(0)
+    held = rng.random((400, 80)) < rng.uniform(0.01, 0.1, 80)
+    held[:60, :20] |= rng.random((60, 20)) < 0.5
+    ratings = rr.Ratings.from_frame(held)
+    full = rr.related(ratings, n=80)
+    assert_frame_equal(rr.related(ratings, n=n), full[full["rank"] <= n].reset_index(drop=True))
+
+
 def test_much_evidence_beats_a_higher_lift_on_little_and_one_person_is_no_pair():
     baskets = (
         [["tea", "jam"]] * 40 + [["tea", "urn"]] * 2 + [["tea", "gong"]] + [["jam"]] * 5 + [["soap"]] * 100
