@@ -1,4 +1,4 @@
-"""The one way in which rulerec writes a file: whole or not at all."""
+"""Paths, and the one way in which rulerec writes a file: whole or not at all."""
 
 import errno
 import io
@@ -24,6 +24,13 @@ def as_path(path: FilePath) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise SettingError(f"Pass the path of a file; got a {type(path).__name__}.")
     return Path(path).expanduser()
+
+
+def cannot_read(path: FilePath, error: OSError) -> DataError:
+    """The error for a file that the system would not open."""
+    if isinstance(error, FileNotFoundError):
+        return DataError(f"There is no file {str(path)!r}. Check the path.")
+    return DataError(f"Cannot read {path} ({error.strerror or error}). Check the path and its permissions.")
 
 
 def write_bytes(content: bytes, path: FilePath) -> None:

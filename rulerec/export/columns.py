@@ -49,9 +49,8 @@ def with_titles(frame: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
     titled = frame.copy(deep=False)
     for name in frame.columns:
         if holds_itemsets(frame[name]):
-            codes, itemsets, items = _distinct(frame[name])
-            labels = {item: ratings.label(item) for item in items}
-            texts = np.array([" + ".join(labels[item] for item in each) for each in itemsets], object)
+            codes, itemsets = pd.factorize(frame[name].to_numpy())
+            texts = np.array([ratings.join_labels(itemset) for itemset in itemsets], object)
             place = titled.columns.get_loc(name) + 1
             titled.insert(place, f"{name.removesuffix('s')}_titles", texts[codes])
     return titled
@@ -91,7 +90,11 @@ def _json(value: object) -> str:
 
 def _itemsets(column: pd.Series, lists: bool) -> pa.Array:
     """A column of itemsets in Arrow. Each distinct itemset and item is converted once."""
-    codes, itemsets, items = _distinct(column)
+    codes, distinct = pd.factorize(column.to_numpy())
+    items = in_order(set(chain.from_iterable(distinct)))
+    places = {item: place for place, item in enumerate(items)}
+    itemsets = [sorted(itemset, key=places.__getitem__) for itemset in distinct]
+
     kind = _common_type(items)
     if lists and kind:
         return pa.array(itemsets, pa.list_(kind)).take(codes)
@@ -107,11 +110,3 @@ def _common_type(items: Collection[Id]) -> pa.DataType | None:
     if all(type(plain_id(item)) is int and abs(item) < 1 << 63 for item in items):
         return pa.int64()
     return None
-
-
-def _distinct(column: pd.Series) -> tuple[np.ndarray, list[list[Id]], list[Id]]:
-    """Each row's place among the distinct itemsets, those with their items in order, and all items."""
-    codes, itemsets = pd.factorize(column.to_numpy())
-    items = in_order(set(chain.from_iterable(itemsets)))
-    rank = {item: place for place, item in enumerate(items)}
-    return codes, [sorted(itemset, key=rank.__getitem__) for itemset in itemsets], items

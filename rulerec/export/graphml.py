@@ -1,6 +1,7 @@
 """Graphs as GraphML, for Gephi, Cytoscape, yEd and igraph."""
 
 import io
+import json
 from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -72,9 +73,16 @@ def _plain_copy(graph: nx.Graph, label: Callable[[Id], str]) -> nx.Graph:
 
 
 def _plain_attributes(attributes: Mapping[str, Any]) -> dict[str, Any]:
-    """Numbers and text that XML allows, without the blanks."""
-    values = {name: plain_id(value) for name, value in attributes.items() if value is not None}
-    return {name: xml_text(value) if isinstance(value, str) else value for name, value in values.items()}
+    """The attributes as numbers and text that XML allows, without the blanks."""
+    return {name: _plain_value(value) for name, value in attributes.items() if value is not None}
+
+
+def _plain_value(value: object) -> object:
+    """A number stays one. A dictionary, such as the names of the map's groups, becomes JSON."""
+    if isinstance(value, dict):
+        value = json.dumps({str(key): plain_id(each) for key, each in value.items()}, ensure_ascii=False)
+    value = plain_id(value)
+    return xml_text(value) if isinstance(value, str) else value
 
 
 def _name_keys(document: Element) -> None:

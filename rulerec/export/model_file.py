@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from rulerec.core.errors import DataError, RulerecError, SettingError
-from rulerec.core.files import FilePath, as_path, replacing
+from rulerec.core.files import FilePath, as_path, cannot_read, replacing
 from rulerec.data.readers.limits import Limit
 from rulerec.export.stored_ratings import Parts, as_json, ratings_from_parts, ratings_to_parts
 from rulerec.export.stored_settings import describe, model_from
@@ -27,6 +27,21 @@ _WAY_OUT = "Fit the model on a sample of the users, or with fewer item attribute
 UNPACKED_BYTES = Limit(2_000_000_000, "bytes when unpacked", _WAY_OUT)
 # Text grows tenfold and more as Python objects, so it has a lower limit of its own.
 TEXT_BYTES = Limit(200_000_000, "bytes of ids, titles and settings", _WAY_OUT)
+
+# What a file with any part missing, cut short or altered can raise while it is read and its model is built.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    ArithmeticError,
+    AttributeError,
+    EOFError,
+    LookupError,
+    OSError,
+    RulerecError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
 
 Source: TypeAlias = FilePath | IO[bytes]
 
@@ -94,10 +109,10 @@ def was_suggested(source: Source) -> bool:
 
 def is_model_file(source: Source) -> bool:
     """By its suffix, or else by its content, so that a renamed model is not taken for ratings."""
-    path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "")
-    if str(path).lower().endswith(SUFFIX):
+    if _name_of(source).lower().endswith(SUFFIX):
         return True
-    if path is source and not os.path.isfile(str(path)):  # noqa: PTH113 (Path raises for a long name)
+    is_path = isinstance(source, str | os.PathLike)
+    if is_path and not os.path.isfile(str(source)):  # noqa: PTH113 (Path raises for a long name)
         return False  # a look into a pipe would use it up
     try:
         with zipfile.ZipFile(source) as archive:
@@ -109,8 +124,7 @@ def is_model_file(source: Source) -> bool:
 @contextmanager
 def _opened(source: Source) -> Iterator[tuple[dict[str, Any], Parts]]:
     """The manifest, brought up to this version, and the parts. A fault inside the block is called damage."""
-    path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "")
-    name = Path(str(path)).name or "The file"
+    name = _name_of(source)
     with _refusing_damage(name), zipfile.ZipFile(_seekable(source)) as archive:
         _check_sizes({part.filename: part.file_size for part in archive.infolist()}, name)
         manifest = json.loads(_read(archive, _MANIFEST))
@@ -122,6 +136,12 @@ def _opened(source: Source) -> Iterator[tuple[dict[str, Any], Parts]]:
         if manifest["version"] == 1:
             _upgrade_from_version_1(manifest)
         yield manifest, {part: partial(_read, archive, part) for part in archive.namelist()}
+
+
+def _name_of(source: Source) -> str:
+    """What to call a path or an open file in a message."""
+    path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "")
+    return Path(str(path)).name or "The file"
 
 
 def _upgrade_from_version_1(manifest: dict[str, Any]) -> None:
@@ -137,6 +157,7 @@ def _upgrade_from_version_1(manifest: dict[str, Any]) -> None:
 
 
 def _parts(model: Recommender, suggested: bool) -> dict[str, bytes]:
+    """The files of the zip by name, the manifest first."""
     if not isinstance(model, Recommender):
         raise SettingError("save takes a fitted model first, as in rr.save(model, 'shop.rulerec').")
     described, parts = ratings_to_parts(model.ratings)
@@ -177,7 +198,8 @@ def _seekable(source: Source) -> Path | IO[bytes]:
 
 def _read(archive: zipfile.ZipFile, name: str) -> bytes:
     part = archive.getinfo(name)
-    if part.flag_bits & 1 or part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+    has_password = part.flag_bits & 1
+    if has_password or part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError("it is zipped with a password or an unusual method")
     with archive.open(part) as stream:
         return stream.read(part.file_size + 1)  # no more than it declared, and its checksum is compared
@@ -185,33 +207,20 @@ def _read(archive: zipfile.ZipFile, name: str) -> bytes:
 
 @contextmanager
 def _refusing_damage(name: str) -> Iterator[None]:
+    """Turn whatever goes wrong inside the block into a `DataError` about the file."""
     try:
         yield
     except DataError:
         raise
-    except FileNotFoundError as error:
-        raise DataError(f"There is no file {error.filename!r}. Check the path.") from error
-    except (PermissionError, IsADirectoryError) as error:
-        raise DataError(
-            f"Cannot read {name} ({error.strerror}). Check the path and its permissions."
-        ) from error
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise cannot_read(error.filename or name, error) from error
     except MemoryError as error:
         raise DataError(f"{name} does not fit in the free memory. {_WAY_OUT}") from error
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        ArithmeticError,
-        AttributeError,
-        EOFError,
-        LookupError,
-        OSError,
-        RulerecError,
-        RuntimeError,
-        TypeError,
-        ValueError,
-    ) as error:
-        cause = f"{error} is missing" if type(error) is KeyError and " " not in str(error) else str(error)
+    except _DAMAGE as error:
+        cause = str(error).strip('"')[:200]
+        if type(error) is KeyError and " " not in cause:  # only the key, where zipfile gives a sentence
+            cause += " is missing"
         raise DataError(
-            f"{name} is damaged or is not a rulerec model ({cause.strip(chr(34))[:200]}). "
+            f"{name} is damaged or is not a rulerec model ({cause}). "
             "Copy it again, or make a new one with rr.save or `rulerec fit`."
         ) from error

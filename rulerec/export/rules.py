@@ -10,7 +10,7 @@ import pyarrow.parquet
 from python_calamine import CalamineError, CalamineWorkbook
 
 from rulerec.core.errors import DataError, SettingError
-from rulerec.core.files import FilePath, as_path, write_bytes
+from rulerec.core.files import FilePath, as_path, cannot_read, write_bytes
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.export.columns import with_titles
 from rulerec.export.formulas import unguarded
@@ -89,7 +89,7 @@ def _content(source: FilePath | IO[bytes]) -> tuple[str, bytes]:
     try:
         return str(source), as_path(source).read_bytes()
     except OSError as error:
-        raise DataError(f"Cannot read {source} ({error.strerror}). Check the path.") from error
+        raise cannot_read(source, error) from error
 
 
 def _read_frame(content: bytes) -> pd.DataFrame:

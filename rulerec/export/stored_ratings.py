@@ -100,9 +100,10 @@ def _rows(parts: Parts, number_names: list[str]) -> Rows:
     length = None
     for name, ids in _ids(parts["rows/ids.json"]()).items():
         codes = _array(parts[f"rows/{name}.bin"](), _INT, length)
-        least = 0 if name == "items" else -1
+        least = 0 if name == "items" else -1  # a row may lack a user or an order
         _require(((codes >= least) & (codes < len(ids))).all(), f"a row names {name} that it does not list")
-        axes[name], length = Axis(codes, ids), len(codes)
+        axes[name] = Axis(codes, ids)
+        length = len(codes)  # which all later arrays must have too
     numbers = {name: _array(parts[f"rows/{name}.bin"](), _FLOAT, length) for name in number_names}
     catalog = _table(parts["rows/items.json"](), len(axes["items"].ids))
     return Rows(axes["users"], axes["items"], axes.get("orders"), numbers, catalog)
@@ -157,6 +158,7 @@ def _packed_table(table: pd.DataFrame) -> bytes:
 
 
 def _table(content: bytes, length: int) -> pd.DataFrame:
+    """An item table, which must have `length` rows."""
     table = pd.concat([_column(**column) for column in json.loads(content)], axis=1)
     _require(len(table) == length, "its ids do not fit its tables")
     _require(all(isinstance(title, str) for title in table["title"]), "its titles are not text")
@@ -169,6 +171,7 @@ def _column(name: Any, dtype: str, values: list[Any]) -> pd.Series:
 
 
 def _is_kept(dtype: str) -> bool:
+    """Whether a column of this type keeps it. Any other comes back as plain objects."""
     return dtype.lower().startswith(_KEPT_TYPES)
 
 

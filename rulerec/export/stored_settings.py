@@ -9,6 +9,7 @@ import numpy as np
 
 import rulerec
 from rulerec.core.errors import SettingError
+from rulerec.mining.policies import as_float
 from rulerec.models.base import Recommender
 from rulerec.models.settings import Settings
 
@@ -32,6 +33,7 @@ def model_from(described: dict[str, Any]) -> Recommender:
 
 
 def _plain(value: Any) -> Any:
+    """A setting as a JSON value."""
     if is_dataclass(value):
         return describe(value)
     if isinstance(value, Fraction):
@@ -39,11 +41,12 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {"mapping": {key: _plain(each) for key, each in value.items()}}
     if isinstance(value, np.floating):
-        return float(str(value))  # so that a float32 of 0.1 stays 0.1
+        return as_float(value)
     return value.item() if isinstance(value, np.generic) else value
 
 
 def _setting(value: Any) -> Any:
+    """The setting that `_plain` was given."""
     if not isinstance(value, dict):
         return value
     if "fraction" in value:

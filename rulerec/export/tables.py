@@ -5,7 +5,7 @@ import csv
 import io
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any, BinaryIO, TypeAlias
 
@@ -21,17 +21,12 @@ from rulerec.export.columns import holds_itemsets, is_text, plain_id, to_arrow
 from rulerec.export.excel import EXCEL_ROWS, write_excel
 from rulerec.export.formulas import guarded
 
-__all__ = ["EXCEL_ROWS", "MEDIA_TYPES", "stream_table", "table_bytes", "write_table"]
+__all__ = ["EXCEL_ROWS", "FORMATS", "stream_table", "table_bytes", "write_table"]
 
 # A frame, or frames with the same columns, such as `model.recommend_chunks()`.
 Frames: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]
 
-MEDIA_TYPES = {
-    "csv": "text/csv",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "parquet": "application/vnd.apache.parquet",
-    "json": "application/json",
-}
+FORMATS = ("csv", "xlsx", "parquet", "json")
 
 
 def write_table(frame: Frames, path: FilePath, format: str | None = None) -> None:
@@ -54,14 +49,14 @@ def write_table(frame: Frames, path: FilePath, format: str | None = None) -> Non
     ['user_id', 'item_id', 'title', 'score', 'rank']
     """
     format = format or _format_of(path)
-    check_choice("format", format, MEDIA_TYPES)
+    check_choice("format", format, FORMATS)
     with replacing(path) as file:
         _write_file(frame, file, format)
 
 
 def table_bytes(frame: Frames, format: str) -> bytes:
     """What `write_table` writes, for a download. Nothing touches the disk."""
-    check_choice("format", format, MEDIA_TYPES)
+    check_choice("format", format, FORMATS)
     file = io.BytesIO()
     _write_file(frame, file, format)
     return file.getvalue()
@@ -69,19 +64,20 @@ def table_bytes(frame: Frames, format: str) -> bytes:
 
 def stream_table(frame: Frames, file: BinaryIO, format: str) -> None:
     """Write to an open file or a pipe."""
-    _WRITERS[format](_frames(frame), file)
+    writers = {"csv": _write_csv, "xlsx": write_excel, "parquet": _write_parquet, "json": _write_json}
+    writers[format](_frames(frame), file)
 
 
 def _format_of(path: FilePath) -> str:
     """The format that a path's suffix names."""
     suffix = as_path(path).suffix.lower().removeprefix(".")
-    if suffix not in MEDIA_TYPES:
+    if suffix not in FORMATS:
         raise SettingError(f"Cannot tell the format of {path}. End it in .csv, .xlsx, .parquet or .json.")
     return suffix
 
 
 def _write_file(frame: Frames, file: BinaryIO, format: str) -> None:
-    """As `stream_table`, but CSV that is not for a stream starts with a byte-order mark."""
+    """As `stream_table`, but a CSV file starts with a byte-order mark. A pipe gets none."""
     if format == "csv" and file.seekable():
         file.write(codecs.BOM_UTF8)  # without it, Excel shows Amélie as AmÃ©lie
     stream_table(frame, file, format)
@@ -148,7 +144,13 @@ def _write_parquet(frames: Iterator[pd.DataFrame], file: BinaryIO) -> None:
             table = to_arrow(frame, lists=True)
             if writer is None:
                 writer = stack.enter_context(pyarrow.parquet.ParquetWriter(file, table.schema))
-            writer.write_table(table.cast(writer.schema))
+            try:
+                table = table.cast(writer.schema)
+            except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+                raise SettingError(
+                    f"A column changes its type from one table to the next ({error}). Join them with pd.concat."
+                ) from error
+            writer.write_table(table)
 
 
 def _write_json(frames: Iterator[pd.DataFrame], file: BinaryIO) -> None:
@@ -171,11 +173,3 @@ def _json_values(single: pd.DataFrame) -> list[Any]:
     if holds_itemsets(single.iloc[:, 0]):
         return [json.loads(text) for text in values]
     return [None if isinstance(value, float) and math.isinf(value) else value for value in values]
-
-
-_WRITERS: dict[str, Callable[[Iterator[pd.DataFrame], BinaryIO], None]] = {
-    "csv": _write_csv,
-    "xlsx": write_excel,
-    "parquet": _write_parquet,
-    "json": _write_json,
-}

@@ -176,6 +176,9 @@ def test_graphml_holds_the_item_map():
     assert sorted(count for *_, count in back.edges(data="count")) == sorted(
         count for *_, count in graph.edges(data="count")
     )
+    assert json.loads(back.graph["groups"]) == {
+        str(group): name for group, name in graph.graph["groups"].items()
+    }
 
 
 def test_pmml_refuses_an_id_that_xml_cannot_hold():

@@ -132,14 +132,19 @@ def test_a_named_index_is_written():
     assert csv_rows(table_bytes(means, "csv")) == [["model", "ndcg"], ["a", "1.5"], ["b", "4"]]
 
 
-@pytest.mark.parametrize("format", tables.MEDIA_TYPES)
+@pytest.mark.parametrize("format", tables.FORMATS)
 def test_tables_with_different_columns_are_refused(format):
     with pytest.raises(rr.SettingError, match="different columns"):
         table_bytes([pd.DataFrame({"a": [1]}), pd.DataFrame({"b": [2]})], format)
 
 
-@pytest.mark.parametrize("format", tables.MEDIA_TYPES)
+@pytest.mark.parametrize("format", tables.FORMATS)
 def test_a_stream_may_hold_empty_tables(format):
     rules = rr.mine([[1, 2], [1, 2], [1]], rr.Apriori(0.5)).rules()
     written = table_bytes([rules[:0], rules[:1], rules[:0], rules[1:]], format)
     pd.testing.assert_frame_equal(rr.read_rules(io.BytesIO(written)), rules)
+
+
+def test_parquet_refuses_a_later_table_whose_values_do_not_fit_the_first():
+    with pytest.raises(rr.SettingError, match="changes its type"):
+        table_bytes([pd.DataFrame({"score": [1]}), pd.DataFrame({"score": [1.5]})], "parquet")
