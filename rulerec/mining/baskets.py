@@ -78,8 +78,11 @@ def _of_lists(baskets: Any) -> Transactions:
         raise DataError(_SHAPE)
     try:
         baskets = baskets.tolist() if isinstance(baskets, np.ndarray) else list(baskets)
-        if any(issubclass(kind, str | bytes) for kind in set(map(type, baskets))):
+        kinds = set(map(type, baskets))
+        if any(issubclass(kind, str | bytes) for kind in kinds):
             raise DataError(_SHAPE)
+        if any(issubclass(kind, Mapping) for kind in kinds):
+            baskets = [_held(basket) if isinstance(basket, Mapping) else basket for basket in baskets]
         indptr = np.zeros(len(baskets) + 1, np.int32)
         np.cumsum(np.fromiter(map(len, baskets), np.int32, len(baskets)), out=indptr[1:])
         codes, item_ids = _number_items(baskets, indptr)
@@ -92,6 +95,11 @@ def _of_lists(baskets: Any) -> Transactions:
         return _of_one_hot(item_ids.astype(bool)[codes].reshape(len(baskets), -1))
     is_blank = np.array([isinstance(item, str) and not item.strip() for item in item_ids], bool)
     return _without(Transactions(indptr, codes, item_ids), is_blank | pd.isna(item_ids))
+
+
+def _held(basket: Mapping[Id, Any]) -> list[Id]:
+    """The items of a basket such as {"tea": 2, "jam": 0}, which holds no jam."""
+    return [item for item, amount in basket.items() if pd.notna(amount) and amount]
 
 
 def _without(baskets: Transactions, dropped: Flags) -> Transactions:

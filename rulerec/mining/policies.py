@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import ClassVar, NamedTuple, NoReturn
+from typing import ClassVar, NamedTuple, NoReturn, SupportsFloat
 
 import numpy as np
 
@@ -28,7 +28,7 @@ STATISTICS: dict[str, Callable[[Ints], Fraction]] = {
 }
 
 
-def as_float(number: float) -> float:
+def as_float(number: SupportsFloat) -> float:
     """A threshold as a Python float. A float32 of 0.07 means 0.07, and not 0.0700000003."""
     return float(str(number)) if isinstance(number, np.floating) else float(number)
 

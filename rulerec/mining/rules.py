@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from numbers import Real
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from rulerec.core.arrays import Flags, Floats, Id, Ints
-from rulerec.core.checks import check_choice, check_ids
+from rulerec.core.checks import check_choice, check_count, check_ids
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
 from rulerec.data.ratings import Ratings
@@ -231,7 +232,7 @@ class RuleTable:
         if len(lengths):
             keep &= np.isin(self.lengths, list(lengths), kind="sort")
         for name, bound in bounds.items():
-            keep &= self._within(name, as_float(bound))
+            keep &= self._within(name, bound)
         return self if keep.all() else self.take(keep)
 
     def _on_left(self, item_ids: Collection[Id]) -> Flags:
@@ -250,6 +251,9 @@ class RuleTable:
             raise SettingError(
                 Setting(bound_name), f" is no filter. A bound is min_ or max_ and one of: {known}."
             )
+        if not isinstance(bound, Real):
+            raise SettingError(Setting(bound_name), f" must be a number; got {bound!r}.")
+        bound = as_float(bound)
         keeps_to = np.greater_equal if end == "min" else np.less_equal
         if name == "count":
             return keeps_to(self.counts, bound)
@@ -265,6 +269,8 @@ class RuleTable:
     def ranking(self, by: str, n: int | None = None, *, reverse: bool = False) -> Ints:
         """The positions of the rules that `best` gives."""
         check_choice("by", by, self.rankings)
+        if n is not None:
+            check_count("n", n, 0)
         sign = -1 if MEASURES[by].lower_is_better != reverse else 1
         if not n or len(self) <= 4 * _SAMPLE_STEP * n:
             return np.lexsort((self.lengths, -self.counts, -sign * self.measure(by)))[:n]

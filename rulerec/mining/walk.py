@@ -8,6 +8,7 @@ import pandas as pd
 
 from rulerec.core.arrays import Id
 from rulerec.core.checks import check_ids
+from rulerec.core.errors import SettingError
 from rulerec.data.ids import id_text, natural_key
 from rulerec.mining.trace import Itemset
 
@@ -76,6 +77,8 @@ def walk(
       item_id  count  antecedent_count  confidence
     0     jam      3                 4        0.75
     """
+    if not isinstance(graph, nx.DiGraph):
+        raise SettingError("Pass a graph of itemsets, such as model.efig(42).")
     check_ids("likes", likes)
     check_ids("exclude", exclude)
     rules = []

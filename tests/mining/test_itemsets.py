@@ -252,3 +252,8 @@ def test_only_multiple_supports_find_the_shops_rare_pairs():
 def test_bad_input_is_named(call, named):
     with pytest.raises(rr.RulerecError, match=named):
         call()
+
+
+def test_a_basket_of_amounts_holds_what_it_has_some_of():
+    found = rr.mine([{"tea": 2, "jam": 0}, {"tea": True, "jam": None}, ["tea"]], rr.Apriori(0.1))
+    assert found.to_frame()[["itemsets", "count"]].to_numpy().tolist() == [[frozenset({"tea"}), 3]]

@@ -112,9 +112,14 @@ def test_a_frame_of_rules_becomes_a_table_and_the_same_frame_again():
     assert RuleTable.from_frame(frame.head(0), ratings).best().to_frame().empty
 
 
-def test_an_unknown_bound_is_named():
+def test_a_bad_bound_or_number_of_rules_is_named():
+    table = rr.mine([["a", "b"]], rr.Apriori(0.1)).rule_table
     with pytest.raises(rr.SettingError, match=r"min_weight is no filter.*confidence"):
-        rr.mine([["a", "b"]], rr.Apriori(0.1)).rule_table.filter(min_weight=1)
+        table.filter(min_weight=1)
+    with pytest.raises(rr.SettingError, match="min_lift must be a number"):
+        table.filter(min_lift=None)
+    with pytest.raises(rr.SettingError, match="n must be a whole number"):
+        table.best("lift", -1)
 
 
 @pytest.mark.parametrize("measure", MEASURES)
