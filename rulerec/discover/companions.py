@@ -46,9 +46,16 @@ def companions(
     The matrices are baskets × items and items × baskets, with sorted rows. A side is two items, or one and -1.
     With `each_pair_once`, a single item is tried only with the items after it.
     """
-    arrays = by_basket.indptr, by_basket.indices, by_item.indptr, by_item.indices, sides
-    arrays = tuple(np.ascontiguousarray(array, np.int32) for array in arrays)  # one type, so one compilation
-    return Found(*_companions(*arrays, int(least_count), float(least_lift), float(least_z), each_pair_once))
+    given = by_basket.indptr, by_basket.indices, by_item.indptr, by_item.indices, sides
+    # Always the same types, so that the kernel is compiled once.
+    basket_starts, basket_items, item_starts, item_baskets, sides = (
+        np.ascontiguousarray(array, np.int32) for array in given
+    )
+    limits = int(least_count), float(least_lift), float(least_z)
+    found = _companions(
+        basket_starts, basket_items, item_starts, item_baskets, sides, *limits, each_pair_once
+    )
+    return Found(*found)
 
 
 def single_sides(items: Ints) -> Ints:
@@ -128,7 +135,7 @@ def _companions(
     shared_baskets = np.empty(size, np.int32)
     together = np.zeros(n_items, np.int32)  # by item: how often it comes with the left side in hand
     met = np.empty(n_items + 1, np.int32)  # the items whose count is not 0
-    found = np.empty((5, n_items), np.int32)
+    found: Ints = np.empty((5, n_items), np.int32)
     n_found = 0
 
     for side in range(len(sides)):
