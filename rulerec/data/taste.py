@@ -1,25 +1,20 @@
-"""People and items in words, and finding them by those words."""
+"""People and items in words."""
 
 from __future__ import annotations
 
-import re
-from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from propcache import cached_property
 
-from rulerec.core.arrays import Flags, Floats, Ints
-from rulerec.core.ranking import top_positive
-from rulerec.data import search
+from rulerec.core.arrays import Ints
 from rulerec.data.kinds import Kinds, broad_kinds, narrow_kinds
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.data.words import Words
 
 _FEW_USERS = 20  # too few to choose among
 _STARTERS = 6
-_MOST_PARTS = 10  # of a query that is a list
 
 
 class Portrait(NamedTuple):
@@ -67,7 +62,7 @@ def describe_item(ratings: Ratings, item: int) -> str:
 
 
 class Tastes:
-    """Describes and finds the users and items of one data set."""
+    """Describes the users and items of one data set."""
 
     @classmethod
     def of(cls, ratings: Ratings) -> Tastes:
@@ -126,66 +121,16 @@ class Tastes:
         return list(dict.fromkeys(keenest_fans.tolist()))
 
     def find_items(self, query: str, limit: int) -> Ints:
-        """The positions of the items that match, best first. A list such as "butter, yogurt" finds each in turn."""
-        rankings = [self._ranked_items(part)[:limit] for part in self._parts(query)]
-        in_turns = [item for turn in zip_longest(*rankings) for item in turn if item is not None]
-        return pd.unique(np.array(in_turns, np.int64))[:limit]
+        """As `lookup.find_items`."""
+        from rulerec.data.lookup import find_items  # noqa: PLC0415
 
-    def _ranked_items(self, query: str) -> Ints:
-        """An item of that very name, then the one with that id, then the other matches, the best known first."""
-        grades = self._titles.grades(query).astype(float)
-        if self.ratings.has_item(query):
-            item = self.ratings.item_index(query)
-            grades[item] = max(grades[item], search.IS_THE_NAME - 0.5)
-        found = np.flatnonzero(grades)
-        return found[np.lexsort((-self.ratings.like_counts[found], -grades[found]))]
-
-    def _parts(self, query: str) -> list[str]:
-        """The query as one name or, if nothing has that name, as a list. Titles and ids hold commas too."""
-        query = query.strip()
-        if self.ratings.has_item(query) or self._titles.holding(query).any():
-            return [query]
-        return [part.strip() for part in re.split("[,;+]", query) if part.strip()][:_MOST_PARTS]
+        return find_items(self.ratings, query, limit)
 
     def find_users(self, query: str, limit: int) -> Ints:
-        """The positions of users by their id, then by how much of what they like has a matching title or kind."""
-        ratings = self.ratings
-        name = re.sub(r"(?i)^(user|customer|basket|viewer) +", "", query.strip())
-        exact = [ratings.user_index(text) for text in (query.strip(), name) if ratings.has_user(text)]
-        by_id = np.flatnonzero(self._user_ids.holding(name))[:limit]
-        by_taste = top_positive(self._keenness(query), limit)
-        return pd.unique(np.concatenate([exact, by_id, by_taste]).astype(np.int64))[:limit]
+        """As `lookup.find_users`."""
+        from rulerec.data.lookup import find_users  # noqa: PLC0415
 
-    def _keenness(self, query: str) -> Floats:
-        """For each user who likes something for every part of the query: the share of their likes that match."""
-        likes = self.ratings.likes
-        matching = [likes @ self._items_about(part).astype(float) for part in self._parts(query)]
-        if not matching:
-            return np.zeros(self.ratings.n_users)
-        # The added likes keep someone with a single like from coming first.
-        shares = np.sum(matching, axis=0) / (np.diff(likes.indptr) + 20)
-        return shares * np.all(matching, axis=0)
-
-    def _items_about(self, query: str) -> Flags:
-        """The items of a kind with that name or, failing that, those whose titles match best."""
-        of_kind = self._item_kinds @ self._kind_names.holding(query) > 0
-        if of_kind.any():
-            return of_kind
-        grades = self._titles.grades(query)
-        has_the_words = grades >= search.HAS_THE_WORDS
-        return has_the_words if has_the_words.any() else grades == search.HAS_THE_LETTERS
-
-    @cached_property
-    def _titles(self) -> search.TextIndex:
-        return search.TextIndex(self.ratings.titles)
-
-    @cached_property
-    def _kind_names(self) -> search.TextIndex:
-        return search.TextIndex(self.kinds.names)
-
-    @cached_property
-    def _user_ids(self) -> search.TextIndex:
-        return search.TextIndex(self.ratings.user_ids)
+        return find_users(self.ratings, query, limit)
 
 
 def compare(profile: Profile, other: Profile) -> pd.DataFrame:

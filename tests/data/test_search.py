@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import rulerec as rr
+from rulerec.data.lookup import find_items, find_users
 from rulerec.data.taste import Tastes
 
 
@@ -11,7 +12,7 @@ def movies():
 
 
 def titles(ratings, query, limit=6):
-    return ratings.titles[Tastes.of(ratings).find_items(query, limit)].tolist()
+    return ratings.titles[find_items(ratings, query, limit)].tolist()
 
 
 @pytest.mark.parametrize(
@@ -42,7 +43,7 @@ def test_an_id_follows_the_title_that_looks_like_it(movies):
 @pytest.mark.parametrize("query", ["", "  ", "***", "(", "\\", "qqqqzzzz", ",,,", "x" * 10_000])
 def test_nonsense_finds_nothing(movies, query):
     assert titles(movies, query) == []
-    assert len(Tastes.of(movies).find_users(query, 6)) == 0
+    assert len(find_users(movies, query, 6)) == 0
 
 
 @pytest.fixture(scope="module")
@@ -73,10 +74,10 @@ def test_a_list_finds_each_item_unless_it_is_a_name(shop):
     ],
 )
 def test_users_are_found_by_id_or_by_what_they_like(shop, query, users):
-    assert shop.user_ids[Tastes.of(shop).find_users(query, 6)].tolist() == users
+    assert shop.user_ids[find_users(shop, query, 6)].tolist() == users
 
 
 def test_a_genre_finds_its_fans(movies):
     tastes = Tastes.of(movies)
-    for user in tastes.find_users("horror", 3):
+    for user in find_users(movies, "horror", 3):
         assert "Horror" in tastes.portrait(movies.profile_at(user)).kinds
