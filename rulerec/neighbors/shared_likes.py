@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from rulerec.core.arrays import Floats, Ints
+from rulerec.core.arrays import Bits, Floats, Ints
 from rulerec.core.csr import as_flags, row
-from rulerec.core.jit import kernel, lowest_bit, unsigned
+from rulerec.core.jit import inlined, kernel, lowest_bit, unsigned
 from rulerec.core.ranking import top_positive
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
@@ -28,32 +28,45 @@ _THEIR_EXPONENT = 0.3
 # one step, which then beats visiting the item's fans one by one.
 _COMMON = 64
 
-_BLOCK = 4096  # users whose sums stay in the processor's nearest cache
+_ROWS = 8  # of a block of users, one for each bit of a byte
+# Read from an array, these stay bytes. The compiler would widen the result of a shift, which is slower.
+_BIT_VALUES = 1 << np.arange(_ROWS, dtype=np.uint8)
+_WIDTH_STEP = 128  # users that the processor takes in one turn of a loop
+_WIDEST = 2048  # the sums of a block of this width stay in the processor's nearest cache
+_CACHE_LINE = 64  # bytes
 _BINS = 1024  # steps between similarities 0 and 1, by which the search raises its bar
 
 
 class SharedLikes:
-    """An index of who likes what, for the "shared" similarity."""
+    """An index of who likes what, for the "shared" similarity.
+
+    It holds the users in the order of their `theirs`, and a user's place in that order is their rank. The
+    search takes them in blocks of eight rows. Those of one row need about the same `shared` to be a neighbor,
+    so one comparison of whole numbers rules out nearly all of them.
+    """
 
     def __init__(self, ratings: Ratings) -> None:
         self.matrix: sparse.csr_array = ratings.likes
         fan_counts = np.maximum(ratings.like_counts, 1)
         # Even numbers, so that a half is whole too. Sums are then exact, and equal ones tie.
         self._item_weights = 2 * np.rint(4 * (ratings.n_users / fan_counts) ** 0.25).astype(np.int32)
-        self._totals = (self.matrix @ self._item_weights).astype(np.int32)
-        self._discounts = np.arange(self._totals.max(initial=0) + 1).clip(1) ** -_THEIR_EXPONENT
-        self._rough_discounts = np.ceil(255 * self._discounts[self._totals]).astype(np.uint8)
+        totals = self.matrix @ self._item_weights
+        highest = int(totals.max(initial=0))
+        self._users = np.argsort(totals, kind="stable").astype(np.int32)  # by rank
+        self._ranks = np.argsort(self._users).astype(np.int32)  # by user
+        self._totals = totals[self._users].astype(_type_for(highest))
+        self._discounts = np.arange(highest + 1).clip(1) ** -_THEIR_EXPONENT
 
-        self._fans = fans_by_item(ratings)
+        self._fans = as_flags(self.matrix)[self._users].T.tocsr()  # items × ranks
         common = np.flatnonzero(ratings.like_counts * _COMMON >= ratings.n_users)
         self._bits = _as_bits(self._fans, common)
-        self._bit_rows = np.full(ratings.n_items, -1, np.int32)
-        self._bit_rows[common] = np.arange(len(common))
+        self._bit_places = np.full(ratings.n_items, -1, np.int32)
+        self._bit_places[common] = np.arange(len(common))
 
     @property
     def nbytes(self) -> int:
         """The memory that the index takes."""
-        return self._bits.nbytes + 5 * self._fans.nnz + 5 * len(self._totals) + self._discounts.nbytes
+        return self._bits.nbytes + 5 * self._fans.nnz + 12 * len(self._totals) + self._discounts.nbytes
 
     def items_of(self, profile: Profile) -> Ints:
         """The items of a profile that the similarity looks at."""
@@ -63,17 +76,21 @@ class SharedLikes:
         """Up to k other users and their similarities, highest first."""
         weights = self._item_weights[profile.items]
         weights[~profile.is_like] //= 2
-        scale = max(int(weights.sum()), 1) ** (_THEIR_EXPONENT - 1)
-        users, similarities = _contenders(
-            (self._bits, self._bit_rows, self._fans.indptr, self._fans.indices),
-            (self._totals, self._discounts, self._rough_discounts),
+        own = max(int(weights.sum()), 1)
+        ranks, similarities = _contenders(
+            (self._bits, self._bit_places, self._fans.indptr, self._fans.indices),
+            self._totals,
+            self._discounts,
             profile.items.astype(np.int32, copy=False),
-            weights,
-            scale,
-            -1 if profile.user is None else profile.user,
+            weights.astype(_type_for(own)),
+            own,
+            own ** (_THEIR_EXPONENT - 1),
+            -1 if profile.user is None else int(self._ranks[profile.user]),
             max(min(k, len(self._totals)), 1),
         )
-        best = top_positive(similarities, k)
+        users = self._users.take(ranks)
+        by_id = users.argsort()  # ties go by id
+        best = by_id[top_positive(similarities[by_id], k)]
         return users[best], similarities[best]
 
 
@@ -82,61 +99,89 @@ def fans_by_item(ratings: Ratings) -> sparse.csr_array:
     return as_flags(ratings.likes).T.tocsr()
 
 
-def _as_bits(fans: sparse.csr_array, items: Ints) -> Bytes:
-    """The items' fans as bits. Eight blocks of users share their bytes, and each block has one bit of them.
+def _type_for(highest: int) -> type:
+    """A type for sums up to this. The processor takes twice as many short ones in a step."""
+    return np.uint16 if highest < 2**16 else np.uint32
 
-    For user i of block b, that is bit b % 8 of [the item's row, b // 8, i].
+
+def _as_bits(fans: sparse.csr_array, items: Ints) -> Bytes:
+    """The items' fans, as items × blocks × columns. The bits of a byte are the rows of the block.
+
+    One more item at the end has no fans.
     """
     n_users = fans.shape[1]
-    width = min(_BLOCK, n_users)
-    n_groups = n_users // (8 * _BLOCK) + 1
-    bits = np.empty((len(items), n_groups * width), np.uint8)
+    # Up to eight blocks before they get wider, since the search raises its bar only between blocks.
+    width = min((n_users // (8 * _ROWS * _WIDTH_STEP) + 1) * _WIDTH_STEP, _WIDEST)
+    n_blocks = -(-n_users // (_ROWS * width))
+    bits = np.zeros((len(items) + 1, n_blocks, width), np.uint8)
     for place, item in enumerate(items.tolist()):
-        blocks, within = np.divmod(row(fans, item), _BLOCK)
-        bits[place] = np.bincount(blocks // 8 * width + within, 1 << blocks % 8, n_groups * width)
-    return bits.reshape(len(items), n_groups, width)
+        is_fan = np.zeros((n_blocks, _ROWS, width), np.uint8)
+        is_fan.put(row(fans, item), 1)
+        for bit in range(_ROWS):
+            bits[place] |= is_fan[:, bit] << bit
+    return bits
 
 
 @kernel
 def _contenders(
     by_item: tuple[Bytes, Ints, Ints, Ints],
-    by_user: tuple[Ints, Floats, Bytes],
+    totals: Ints,
+    discounts: Floats,
     items: Ints,
     weights: Ints,
+    own: int,
     scale: float,
-    own_user: int,
+    own_rank: int,
     k: int,
 ) -> tuple[Ints, Floats]:
-    """A few more users than k, in order, among whom the k most similar are sure to be; and their similarities.
+    """The ranks of a few more users than k, among whom the k most similar are sure to be; and their similarities.
 
-    bits, bit_rows    the fans of the common items, as `_as_bits` lays them out; and each item's row there, or -1
-    fan_starts, fans  the fans of every item, in ascending order
-    totals            the weight of each user's likes
-    discounts         by a user's total, what their shared weight is multiplied by, beside `scale`, to give the
-                      similarity
-    rough_discounts   each user's discount in 255ths, rounded up
-    items, weights    what the person rated
+    bits, bit_places     the fans of the common items, as `_as_bits` lays them out; and each item's place there, or -1
+    fan_starts, fans     the ranks of every item's fans, in ascending order
+    totals               the weight of each user's likes, by rank
+    discounts            by a total, what a shared weight is multiplied by, beside `scale`, to give the similarity
+    items, weights, own  what the person rated, and the sum of those weights
     """
-    bits, bit_rows, fan_starts, fans = by_item
-    totals, discounts, rough_discounts = by_user
-    found = np.empty(len(totals), np.int32)
-    similarities = np.empty(len(totals))
-    n_found = 0
+    bits, bit_places, fan_starts, fans = by_item
+    width = bits.shape[2]
+    block_size = _ROWS * width
+
+    # The common items as places in `bits`, filled up with the item that has no fans. The others as runs of `fans`.
+    common = np.empty(len(items) + 4, np.int64)
+    common_weights = np.empty(len(items) + 4, weights.dtype)
     next_fans = np.empty(len(items), np.int64)
-    # Bytes that are read from an array stay bytes. Others would be widened by the compiler, which is slower.
-    small_weights = np.empty(len(items), np.uint8)
-    bit_values = np.empty(8, np.uint8)
+    fan_ends = np.empty(len(items), np.int64)
+    rare_weights = np.empty(len(items), weights.dtype)
+    n_common = 0
+    n_rare = 0
     for place in range(len(items)):
-        next_fans[place] = fan_starts[items[place]]
-        small_weights[place] = weights[place]
-    for bit in range(8):
-        bit_values[bit] = 1 << bit
-    sums = np.empty(_BLOCK, np.int32)
-    small_sums = np.empty(_BLOCK, np.uint8)  # of the common items, whose weights are small
-    passes = np.zeros(_BLOCK, np.uint8)
-    passes_by_eight = passes.view(np.uint64)
-    marked = np.empty(_BLOCK, np.int32)
-    marked_totals = np.empty(_BLOCK, np.int32)
+        item = items[place]
+        if bit_places[item] >= 0:
+            common[n_common] = bit_places[item]
+            common_weights[n_common] = weights[place]
+            n_common += 1
+        else:
+            next_fans[n_rare] = fan_starts[item]
+            fan_ends[n_rare] = fan_starts[item + 1]
+            rare_weights[n_rare] = weights[place]
+            n_rare += 1
+    while n_common % 4 or not n_common:
+        common[n_common] = len(bits) - 1
+        common_weights[n_common] = 0
+        n_common += 1
+
+    # The sums start at a line of the processor's cache, so that no step has to touch two lines.
+    room = np.empty(block_size + _CACHE_LINE, weights.dtype)
+    offset = -np.int64(room.ctypes.data) % _CACHE_LINE // room.itemsize
+    sums = room[offset : offset + block_size]
+    limits = np.empty(_ROWS, weights.dtype)
+    marks = np.empty(width, np.uint8)
+    mark_words = marks.view(np.uint64)
+    marked_words = np.empty(len(mark_words) + 1, np.int32)
+    marked = np.empty(block_size, np.int32)
+    found = np.empty(len(totals) + 1, np.int32)
+    similarities = np.empty(len(totals) + 1)
+    n_found = 0
 
     # At least k of those found are in bin `bar_bin` or above, so nobody below it can be among the k nearest.
     bins = np.zeros(_BINS + 2, np.int32)
@@ -144,81 +189,119 @@ def _contenders(
     n_above = 0  # those found in the bins above it
     bar = 0.0  # a hair below that bin, to keep what ties with its edge
 
-    for block in range((len(totals) + _BLOCK - 1) // _BLOCK):
-        start = block * _BLOCK
-        size = min(_BLOCK, len(totals) - start)
-        block_bit = bit_values[block % 8]
+    for block in range(bits.shape[1]):
+        start = block * block_size
 
-        # 1. Add up the weight that each user of this block shares with the person. Common items are added in
-        #    bytes, of which the processor takes the most at once, for as long as no byte can overflow.
-        for user in range(size):
-            sums[user] = 0
-            small_sums[user] = 0
-        room = 255
-        for place in range(len(items)):
-            item = items[place]
-            weight = weights[place]
-            if bit_rows[item] >= 0:
-                if weight > room:
-                    for user in range(size):
-                        sums[user] += small_sums[user]
-                        small_sums[user] = 0
-                    room = 255
-                room -= weight
-                item_bits = bits[bit_rows[item], block // 8]
-                small_weight = small_weights[place]
-                for user in range(size):
-                    small_sums[user] += small_weight * (item_bits[user] & block_bit != 0)
-            else:
-                entry = next_fans[place]
-                end = fan_starts[item + 1]
-                while entry < end and fans[unsigned(entry)] < start + size:
-                    sums[unsigned(fans[unsigned(entry)] - start)] += weight
-                    entry += 1
-                next_fans[place] = entry
+        # 1. Add up the weight that each user of this block shares with the person.
+        _sum_common(bits, block, common[:n_common], common_weights, sums)
+        _add_rare(fans, next_fans[:n_rare], fan_ends, rare_weights, start, sums)
 
-        # 2. Mark those who may reach the bar, in arithmetic that is quick and errs on the high side.
-        rough_bar = np.float32(bar / scale * 255 * (1 - 1e-5))
-        block_discounts = rough_discounts[start:]
-        for user in range(size):
-            rough_sum = np.float32(np.int32(sums[user] + small_sums[user]))
-            passes[user] = rough_sum * np.float32(block_discounts[user]) > rough_bar
+        # 2. List those who would pass the bar if they were the first of their row, who needs the least.
+        for bit in range(len(limits)):
+            first = min(start + bit * width, len(totals) - 1)
+            limits[bit] = min(bar / scale / discounts[totals[first]], own)
+        _mark_above(sums, limits, marks)
+        n_marked = _list_marked(mark_words, marked_words, marked)
 
-        # 3. List them, skipping eight unmarked users at a time. Their totals are fetched now, with nothing
-        #    waiting for them, so that the slow reads from memory overlap.
-        n_marked = 0
-        for group in range((size + 7) // 8):
-            marks = passes_by_eight[group]
-            while marks:
-                within = 8 * group + lowest_bit(marks) // 8
-                marks &= marks - unsigned(1)
-                if within < size:
-                    marked[n_marked] = within
-                    marked_totals[n_marked] = totals[start + within]
-                    n_marked += 1
-
-        # 4. Collect those who do reach the bar and like something more, and raise it while k are above it.
-        for place in range(n_marked):
-            within = marked[place]
-            shared = sums[within] + small_sums[within]
-            similarity = shared * discounts[marked_totals[place]] * scale
-            if similarity <= bar or shared == marked_totals[place] or start + within == own_user:
-                continue
-            found[n_found] = start + within
-            similarities[n_found] = similarity
-            n_found += 1
+        # 3. Keep those who do pass it and like something more. Counting by 0 or 1 costs less than a branch.
+        for within in marked[:n_marked]:
+            rank = start + within
+            shared = sums[unsigned(within)]
+            total = totals[unsigned(rank)]
+            similarity = shared * discounts[total] * scale
+            is_kept = (similarity > bar) & (shared != total) & (rank != own_rank)
+            found[unsigned(n_found)] = rank
+            similarities[unsigned(n_found)] = similarity
+            n_found += is_kept
             user_bin = int(similarity * _BINS)
-            bins[user_bin] += 1
-            n_above += user_bin > bar_bin
-            while n_above >= k:
-                bar_bin += 1
-                n_above -= bins[bar_bin]
-                bar = bar_bin / _BINS - 1e-9
+            bins[unsigned(user_bin)] += is_kept
+            n_above += is_kept & (user_bin > bar_bin)
+
+        # 4. Raise the bar while k are above it.
+        while n_above >= k:
+            bar_bin += 1
+            n_above -= bins[bar_bin]
+            bar = bar_bin / _BINS - 1e-9
 
     # 5. Drop those whom the bar has passed since.
     n_kept = 0
     for place in range(n_found):
-        found[n_kept] = found[place]
-        similarities[n_kept] = similarities[place]
+        found[unsigned(n_kept)] = found[place]
+        similarities[unsigned(n_kept)] = similarities[place]
         n_kept += similarities[place] > bar
     return found[:n_kept], similarities[:n_kept]
+
+
+@inlined
+def _sum_common(bits: Bytes, block: int, places: Ints, weights: Ints, sums: Ints) -> None:
+    """Set a block's sums to the weights of the items at these places in `bits`, whose number divides by four.
+
+    Writing the sums takes longer than adding to them, so each pass adds four items.
+    """
+    width = bits.shape[2]
+    for group in range(0, len(places), 4):
+        first, first_weight = bits[places[group], block], weights[group]
+        second, second_weight = bits[places[group + 1], block], weights[group + 1]
+        third, third_weight = bits[places[group + 2], block], weights[group + 2]
+        fourth, fourth_weight = bits[places[group + 3], block], weights[group + 3]
+        for bit in range(len(sums) // width):
+            row_sums = sums[bit * width :]
+            mask = _BIT_VALUES[bit]
+            for column in range(width):
+                total = row_sums[column] if group else 0
+                total += first_weight * (first[column] & mask != 0)
+                total += second_weight * (second[column] & mask != 0)
+                total += third_weight * (third[column] & mask != 0)
+                total += fourth_weight * (fourth[column] & mask != 0)
+                row_sums[column] = total
+
+
+@inlined
+def _add_rare(fans: Ints, next_fans: Ints, fan_ends: Ints, weights: Ints, start: int, sums: Ints) -> None:
+    """Add each item's weight for its fans in the block that begins at rank `start`, and move `next_fans` past them."""
+    end = start + len(sums)
+    for place in range(len(next_fans)):
+        entry = next_fans[place]
+        last = fan_ends[place]
+        weight = weights[place]
+        # Four at a time spare three of the checks.
+        while entry + 3 < last and fans[unsigned(entry + 3)] < end:
+            for step in range(4):
+                sums[unsigned(fans[unsigned(entry + step)] - start)] += weight
+            entry += 4
+        while entry < last and fans[unsigned(entry)] < end:
+            sums[unsigned(fans[unsigned(entry)] - start)] += weight
+            entry += 1
+        next_fans[place] = entry
+
+
+@inlined
+def _mark_above(sums: Ints, limits: Ints, marks: Bytes) -> None:
+    """Set a bit of `marks` for each sum above the limit of its row, laid out as in `_as_bits`."""
+    width = len(marks)
+    for bit in range(len(limits)):
+        row_sums = sums[bit * width :]
+        limit = limits[bit]
+        mask = _BIT_VALUES[bit]
+        for column in range(width):
+            before = marks[column] if bit else 0
+            marks[column] = before | mask * (row_sums[column] > limit)
+
+
+@inlined
+def _list_marked(mark_words: Bits, marked_words: Ints, marked: Ints) -> int:
+    """Fill `marked` with the marked places of a block, and count them. `marked_words` is room to work in."""
+    width = 8 * len(mark_words)
+    n_words = 0
+    for word in range(len(mark_words)):
+        marked_words[unsigned(n_words)] = word
+        n_words += mark_words[word] != 0
+    n_marked = 0
+    for word in marked_words[:n_words]:
+        left = mark_words[unsigned(word)]
+        while left:
+            byte, bit = divmod(lowest_bit(left), 8)
+            left &= left - unsigned(1)
+            marked[unsigned(n_marked)] = bit * width + 8 * word + byte
+            n_marked += 1
+    return n_marked
