@@ -15,8 +15,8 @@ from rulerec.discover import holding, kinship
 from rulerec.mining.measures import measures
 from rulerec.mining.significance import SIGNIFICANCE
 
-# Of those who hold an item. Below it, a pair is often one customer's habit, and no use to the item's other buyers.
-_NOTABLE_SHARE = 0.01
+# Of those who hold an item. Below it, a pair often comes from a few huge orders or from one customer's habit.
+_NOTABLE_SHARE = 0.05
 
 
 def related(
@@ -55,7 +55,7 @@ def related(
     DataFrame
         item_id, title, count (who holds both), confidence, lift, lift_low, p_value, p_adjusted,
         antecedent_count and consequent_count. Real pairs come first, by `lift_low`. Those that could be chance,
-        or that under 1% of the item's holders have, follow, the surest first.
+        or that under 5% of the item's holders have, follow, the surest first.
         The whole catalog also has source_id, source_title and rank.
 
     Examples

@@ -86,7 +86,7 @@ def test_real_pairs_go_by_their_least_lift_and_before_flukes():
 
 @pytest.mark.parametrize("reverse", [False, True])
 def test_a_pair_that_hardly_any_of_its_holders_have_does_not_lead(reverse):
-    baskets = [["milk"]] * 1700 + [["milk", "oats"]] * 300 + [["milk", "odd"]] * 19 + [["oats"]] * 900
+    baskets = [["milk"]] * 1700 + [["milk", "oats"]] * 300 + [["milk", "odd"]] * 80 + [["oats"]] * 900
     found = rr.related(ratings_of(baskets + [["soap"]] * 9000), "milk", reverse=reverse).set_index("item_id")
     assert found.index.tolist() == ["oats", "odd"]
     assert found.loc["odd", "lift_low"] > found.loc["oats", "lift_low"]
