@@ -10,7 +10,8 @@ widgets.heading(
     "Itemset graph (EFIG)",
     f"What {words.users} {words.to_like} together. A recommendation is one step beyond what you have.",
 )
-rule_sets.require_itemsets(visit, "EFIG")
+if not capabilities.has_itemsets(visit.model):
+    shell.stop_for_method(visit, "mines no itemsets, so it has no EFIG")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     item_id, model = shown_list.choose_item(visit, "Path to")

@@ -4,19 +4,17 @@ from rulerec.ui import code, link, list_views, settings, shell, shown_list, what
 
 visit = shell.enter()
 link.tie("what_if", to="user")
-is_editing = link.flag("what_if")
-is_edited = visit.profile is not visit.original
 shelves = shown_list.shelves(visit)
 
 list_views.heading(visit)
-list_views.actions(visit, shelves, is_editing)
+is_editing = list_views.actions(visit, shelves)
 if visit.is_visitor:
     with st.container(border=True):
         what_if.picks(visit)
 if is_editing:
     with st.container(border=True):
         what_if.editor(visit, shelves)
-if is_edited:
+if visit.is_edited:
     what_if.outcome(visit, shelves)
 if visit.offer.note:
     widgets.notice(settings.in_plain_words(visit.offer.note))
@@ -24,7 +22,7 @@ if visit.offer.note:
 list_views.picture(visit, shelves)
 list_views.cards(visit, shelves)
 list_views.length_buttons(visit, shelves)
-if is_edited:
+if visit.is_edited:
     what_if.before_and_after(visit)
 
 lines = [f"result = model.recommend(who, n={visit.n}, reasons=True)"]

@@ -117,7 +117,7 @@ def _choose(visit: Visit) -> tuple[Backtest | None, bool]:
         days = link.choice("days", _DAYS, _USUAL_DAYS)
         too_short = obstacle(ratings, days)
         at = None if too_short else _choose_day(ratings, days)
-        evaluation_controls.select("days", "Judge on", _DAYS, usual=_USUAL_DAYS)
+        widgets.select_box("days", "Judge on", _DAYS, days)
         repeats = ratings.has_repeats and _choose_repeats(visit)
         rules = evaluation_controls.business_rules(visit)
     if at is None:
@@ -134,7 +134,7 @@ def _choose(visit: Visit) -> tuple[Backtest | None, bool]:
 def _choose_repeats(visit: Visit) -> bool:
     has_only_repeats = lists_only_repeats(visit.settings_of(visit.method))
     usual = "repeats" if visit.repeats or has_only_repeats else "new"
-    return evaluation_controls.select("lists", "Lists", _LISTS, usual=usual) == "repeats"
+    return widgets.select("lists", "Lists", _LISTS, usual) == "repeats"
 
 
 def _choose_day(ratings: rr.Ratings, days: int) -> float:

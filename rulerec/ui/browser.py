@@ -5,10 +5,8 @@ from uuid import uuid4
 
 import streamlit as st
 
-from rulerec.ui import link
-from rulerec.viz.theme import ASSETS
+from rulerec.ui import components, link
 
-_SCRIPT = (ASSETS / "browser.js").read_text(encoding="utf-8")
 _COOKIE = "rulerec_keeps"
 
 
@@ -56,24 +54,18 @@ def connect() -> str | None:
     """Exchange news with the browser, once in a run. Returns the id of an item whose name was clicked."""
     storage = _storage()
 
-    def receive() -> None:
-        if report := st.session_state["browser"].get("kept"):
-            storage.texts = dict(report["texts"])
-            storage.waiting = False
+    def receive(texts: dict[str, str]) -> None:
+        storage.texts = dict(texts)
+        storage.waiting = False
 
-    def nothing() -> None:
-        """Streamlit reports only the events that have a callback."""
-
-    component = st.components.v2.component("rulerec_browser", js=_SCRIPT, isolate_styles=False)
     news = {
         "changes": storage.changes,
         "waiting": storage.waiting,
         "session": storage.session,
         "cookie": _COOKIE,
     }
-    events = component(
-        key="browser", data=news, on_kept_change=receive, on_item_change=nothing, on_full_change=nothing
-    )
+    handlers = {"kept": receive, "item": None, "full": None}
+    events = components.show("browser", None, key="browser", data=news, on=handlers)
     if events.get("full"):
         link.warn(
             "This browser cannot keep your business rules, so a reload will lose them. Save their file."

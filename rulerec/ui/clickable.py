@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 
-import streamlit as st
-
-from rulerec.viz.theme import ASSETS
+from rulerec.ui import components
 
 # What a clicked element holds in its `data-click` attribute, such as {"item": "593"}.
 Click = dict[str, str]
 
-_SCRIPT = (ASSETS / "clickable.js").read_text(encoding="utf-8")
+_MARKUP = '<div class="rr-clickable"></div>'
 
 
 def show(html: str, key: str, on_click: Callable[[Click], None] | None = None) -> Click | None:
@@ -18,13 +16,7 @@ def show(html: str, key: str, on_click: Callable[[Click], None] | None = None) -
     `on_click` is called before the run, so what it changes is drawn at once. One such element paints much
     sooner than a row of Streamlit's buttons, and a click names what was clicked, not its position.
     """
-
-    def clicked() -> None:
-        click = st.session_state[key].get("clicked")
-        if click and on_click:
-            on_click(click)
-
-    component = st.components.v2.component(
-        "rulerec_clickable", html='<div class="rr-clickable"></div>', js=_SCRIPT, isolate_styles=False
+    events = components.show(
+        "clickable", _MARKUP, key=key, data={"html": str(html)}, on={"clicked": on_click}
     )
-    return component(key=key, data={"html": str(html)}, on_clicked_change=clicked).get("clicked")
+    return events.get("clicked")

@@ -1,14 +1,15 @@
 """The parts of the Compare page."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import pandas as pd
-import streamlit as st
 
 import rulerec as rr
 from rulerec.evaluation.comparison import mainstream, overlaps
+from rulerec.explain.wording import percent
 from rulerec.models import registry
-from rulerec.ui import code, link, pickers, widgets
+from rulerec.ui import code, link, pickers, settings, widgets
 from rulerec.ui.visit import Visit
 from rulerec.viz import comparison
 
@@ -38,11 +39,13 @@ def choose_entrants(visit: Visit) -> list[Entrant]:
 
 def side_by_side(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None:
     """Each method's list, and how mainstream it is."""
-    for column, (method, _) in zip(st.columns(len(entrants)), entrants, strict=True):
+    figures = mainstream(lists).to_dict("index")
+    columns = []
+    for method, _ in entrants:
         rows = lists[lists["model"] == method.title]
-        heading = comparison.macros.method(method.title, method.color, _about(rows, visit.ratings))
-        with column:
-            widgets.html(heading, comparison.ranked(rows, len(entrants)))
+        about = _about(rows, figures.get(method.title), visit.ratings)
+        columns.append((method, about, [comparison.ranked(rows, len(entrants))]))
+    widgets.html(comparison.macros.side_by_side(columns))
     if len(entrants) > 2:
         pairs = overlaps(lists, [method.title for method, _ in entrants])
         counts = [f"{one} and {other}: {count}" for (one, other), count in pairs.items()]
@@ -53,15 +56,15 @@ def side_by_side(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> 
     )
 
 
-def _about(rows: pd.DataFrame, ratings: rr.Ratings) -> str:
-    if rows.empty:
+def _about(rows: pd.DataFrame, figures: Mapping[Any, Any] | None, ratings: rr.Ratings) -> str:
+    """A line on one method's list. `figures` is its row of `mainstream`, if it lists anything."""
+    if figures is None:
         return "Nothing is left to recommend."
     if (rows["listed_by"] == "fallback").any():
         return "It has nothing of its own here, so it shows what is popular."
-    length, liked_by, in_tail = next(mainstream(rows).itertuples(index=False))
     words = ratings.words
-    share = f"On average, {liked_by:.0%} of all {words.users} {words.liked} these."
-    return f"{share} From the long tail: {in_tail} of {length}."
+    share = f"On average, {percent(figures['liked_by'])} of all {words.users} {words.liked} these."
+    return f"{share} From the long tail: {figures['long_tail']} of {len(rows)}."
 
 
 def one_item(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None:
@@ -70,17 +73,22 @@ def one_item(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None
     offered = lists.sort_values(["lists", "rank"], ascending=[False, True])["item_id"].tolist()
     linked = visit.linked_item()
     item_id = offered[0] if linked is None else linked
-    options = dict.fromkeys([*offered, item_id])
-    st.selectbox("Item", options, format_func=visit.ratings.label, width=480, **link.bind("item", item_id))
-    for column, (method, model) in zip(st.columns(len(entrants)), entrants, strict=True):
-        ranks = lists["rank"][(lists["model"] == method.title) & (lists["item_id"] == item_id)].tolist()
+    titles = {option: visit.ratings.label(option) for option in [*offered, item_id]}
+    widgets.select_box("item", "Item", titles, item_id, width=480)
+    holding = lists[lists["item_id"] == item_id]
+    rank_under = dict(zip(holding["model"], holding["rank"], strict=True))
+    columns = []
+    for method, model in entrants:
         why = model.explain(visit.profile, item_id)
-        with column:
-            place = f"Number {ranks[0]} on its list" if ranks else "Not on its list"
-            widgets.html(comparison.macros.method(method.title, method.color, place))
-            widgets.text(why.reason if ranks else model.why_not(visit.profile, item_id, visit.n).reason)
-            if why.score > 0:
-                widgets.html(comparison.sources(why))
+        if method.title in rank_under:
+            place, reason = f"Number {rank_under[method.title]} on its list", why.reason
+        else:
+            place, reason = "Not on its list", model.why_not(visit.profile, item_id, visit.n).reason
+        pieces = [comparison.macros.reason(settings.in_plain_words(reason))]
+        if why.score > 0:
+            pieces.append(comparison.sources(why))
+        columns.append((method, place, pieces))
+    widgets.html(comparison.macros.side_by_side(columns))
 
 
 def show_code(visit: Visit, entrants: list[Entrant]) -> None:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from rulerec.learn.glossary import help_text
-from rulerec.ui import link
+from rulerec.ui import link, widgets
 
 # A basket file wants shares under 1%, and ratings want 20%, so the steps grow with the share.
 _SHARES = [
@@ -57,8 +57,7 @@ class Control(NamedTuple):
         about = help_text(self.term) if self.term else None
         if self.options:
             titles = {self.in_link(option): self.worded(option) for option in [*self.options, value]}
-            bound = link.bind(name, self.in_link(value))
-            st.selectbox(self.label, titles, format_func=titles.__getitem__, help=about, **bound)
+            widgets.select_box(name, self.label, titles, self.in_link(value), help=about)
         elif self.percent:
             shares = sorted({*_SHARES, float(value)})
             st.select_slider(

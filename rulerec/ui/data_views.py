@@ -22,13 +22,11 @@ _LEAVE_OUT = Setting("products_only", True)
 def size(ratings: rr.Ratings) -> None:
     """The data in a few figures."""
     words = ratings.words
-    entries = (
-        "Ratings" if ratings.kind != "likes" else words.likes.capitalize() if ratings.has_users else "Entries"
-    )
+    likes = words.likes.capitalize() if ratings.has_users else "Entries"
     figures = {words.users.capitalize(): ratings.n_users, words.items.capitalize(): ratings.n_items}
     if ratings.has_users and ratings.has_orders:
         figures["Orders"] = ratings.by_order().n_users
-    figures[entries] = ratings.n_ratings
+    figures[likes if ratings.kind == "likes" else "Ratings"] = ratings.n_ratings
     with st.container(horizontal=True, gap="medium"):
         for label, count in figures.items():
             st.metric(label, f"{count:,}", width="content")
@@ -55,7 +53,8 @@ def not_products(summary: ImportSummary, draft: uploads.Draft | None) -> None:
             widgets.notice(f"Probably not products, yet they can be recommended: {named}.", "warning")
         if draft:
             label = "Put them back" if is_left_out else "Leave them out"
-            st.button(label, on_click=uploads.answer, args=({"products_only": not is_left_out or None},))
+            answer = {"products_only": None if is_left_out else True}
+            st.button(label, on_click=uploads.answer, args=(answer,))
 
 
 def account(summary: ImportSummary) -> None:

@@ -19,7 +19,7 @@ from rulerec.ui.rule_sets import Chosen
 from rulerec.ui.visit import Visit
 from rulerec.viz import fragments
 from rulerec.viz.network import Graph, standalone_html
-from rulerec.viz.parts import parts_by_item
+from rulerec.viz.parts import shares_by_like
 
 _SIZES = (16, 32, 64, 128)
 _MOST_NODES_IN_GRAPHML = 200_000
@@ -45,12 +45,10 @@ class View(NamedTuple):
 
 def leading_owner(why: rr.Explanation | None) -> str | None:
     """The rule set that gives most to an item."""
-    mined = (
-        [row for row in why.rows if row.kind in ("rule", "weighted") or row.scope != "everyone"]
-        if why
-        else []
-    )
-    return rule_sets.owner_of(mined[0]) if mined else None
+    for row in why.rows if why else []:
+        if row.kind in ("rule", "weighted") or row.scope != "everyone":
+            return rule_sets.owner_of(row)
+    return None
 
 
 def _size() -> int:
@@ -64,14 +62,14 @@ def _linked_node(visit: Visit, found: rr.Itemsets) -> int | None:
 
 def carriers(visit: Visit, chosen: Chosen, why: rr.Explanation | None) -> View:
     """Under weighted rules: the pairs that carry the item."""
-    shares = {part.subject: part.share for part in parts_by_item(why) if part.kind == "item"} if why else {}
+    shares = shares_by_like(why) if why else {}
     if why is None or max(shares.values(), default=0) <= 0:
         likes = visit.ratings.words.likes
         widgets.notice(
             f"No rule leads to this item yet, so no itemset carries it. Add a few {likes}, or choose another."
         )
         shell.stop()
-    found = chosen.itemsets([why.item_id])
+    found = chosen.model.itemsets(visit.profile, items=[why.item_id])
     excerpt = Excerpt.carrying(found.graph, visit.profile.likes, why.item_id, shares, _size())
     node = _linked_node(visit, found)
     if node is None:
@@ -108,7 +106,7 @@ def details(visit: Visit, view: View) -> None:
     """The choice of a node for those who do not click, its counts, and how many nodes to draw."""
     nodes = view.excerpt.graph.nodes(data="number")
     names = {number: visit.ratings.join_labels(itemset) for itemset, number in nodes}
-    st.session_state["efig_node"] = view.node if view.node in names else None
+    link.show_in("efig_node", view.node if view.node in names else None, names)
     st.selectbox(
         "Itemset",
         names,
@@ -159,9 +157,7 @@ def thresholds_control(chosen: Chosen) -> bool:
         paper = {"method": registry.PAPER, "item": None, "lost": True}
         st.button("Show the paper’s thresholds", on_click=link.put, kwargs=paper)
         return False
-    show_lost = link.flag("lost")
-    st.toggle("Rules the plain FIG loses", help=help_text("added_node"), **link.bind("lost", show_lost))
-    return show_lost
+    return widgets.toggle("lost", "Rules the plain FIG loses", about=help_text("added_node"))
 
 
 def why_nothing_is_added(chosen: Chosen) -> None:
@@ -203,9 +199,8 @@ def _added_itemsets(ratings: rr.Ratings, found: rr.Itemsets) -> None:
     common = ranks[np.argsort(-counts, kind="stable")]
     offered = found.lattice.names.ids[common[common >= 0][:_ITEMS_OFFERED]].tolist()
     holding = [item_id for item_id in offered if str(item_id) in link.texts("holding")]
-    st.multiselect(
-        "Holding", offered, format_func=ratings.label, placeholder="Any item", **link.bind("holding", holding)
-    )
+    bound = link.bind("holding", holding, options=offered)
+    st.multiselect("Holding", offered, format_func=ratings.label, placeholder="Any item", **bound)
 
     nodes = added_nodes(whole, holding)
     shown = itemset_frame(whole, nodes[:_ROWS_SHOWN])

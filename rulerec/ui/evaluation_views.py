@@ -13,6 +13,7 @@ from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.run import Measured, Trial, for_file
 from rulerec.evaluation.splits import Fold, Split
 from rulerec.evaluation.summary import metrics_of, shares_of
+from rulerec.explain.wording import percent
 from rulerec.models import registry
 from rulerec.models.capabilities import has_neighbors, has_rules
 from rulerec.ui import code, datasets, evaluation_controls, jobs, link, settings, widgets
@@ -34,8 +35,15 @@ ABOUT = {
     "fit_seconds": "Learning, with any choice of a penalty. NRR and kNN learn as they are asked.",
     "ms_per_user": "Processor time for one user’s list.",
 }
-_COLUMNS = {"coverage": "Coverage", "long_tail": "Long tail", "served": "Served", "itemsets": "Itemsets"}
-_COLUMNS |= {"fit_seconds": "Fit (s)", "ms_per_user": "List (ms)"}
+# Shorter than the metrics' names.
+_COLUMNS = {
+    "coverage": "Coverage",
+    "long_tail": "Long tail",
+    "served": "Served",
+    "itemsets": "Itemsets",
+    "fit_seconds": "Fit (s)",
+    "ms_per_user": "List (ms)",
+}
 _LONGEST_SHOWN = 15
 
 
@@ -174,7 +182,7 @@ def _price(experiment: Experiment, results: pd.DataFrame, metric: str) -> str:
     if experiment.over or metric != "ndcg" or not results[metric][results["model"] == reference].any():
         return ""
     shares = [
-        f"{share:.0%} for {name}"
+        f"{percent(share)} for {name}"
         for name, share in shares_of(results, reference, metric).items()
         if name in rules
     ]
@@ -197,7 +205,9 @@ def _table(results: pd.DataFrame, over: str | None, metric: str) -> None:
     keys = [over, "model"] if over else ["model"]
     metrics = metrics_of(results)
     table = results.groupby(keys)[metrics].mean().reset_index()
-    table = table.sort_values([*keys[:-1], metric], ascending=[True] * (len(keys) - 1) + [False])
+    table = table.sort_values(metric, ascending=False, kind="stable")
+    if over:
+        table = table.sort_values(over, kind="stable")
     formats = {"itemsets": "%,.0f", "fit_seconds": "%.2f", "ms_per_user": "%.2f"}
     columns: dict = {
         name: st.column_config.NumberColumn(
@@ -207,7 +217,7 @@ def _table(results: pd.DataFrame, over: str | None, metric: str) -> None:
     }
     if over:
         columns[over] = st.column_config.NumberColumn(
-            evaluation_controls.SWEEP_TITLES[over], format="%d" if over.startswith("n_") else "percent"
+            figures.SETTING_TITLES[over], format="%d" if over.startswith("n_") else "percent"
         )
     widgets.table(table, "Means over the folds", column_config=columns | {"model": "Method"})
 

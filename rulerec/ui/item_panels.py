@@ -121,9 +121,9 @@ def _choose_options(ratings: rr.Ratings, item: int) -> dict[str, Any]:
     ]
     with st.container(horizontal=True, gap="xsmall"):
         for name, argument, label, are_kin in exclusions:
-            if are_kin(ratings, item, others).any() and st.checkbox(
-                label, **link.bind(name, link.flag(name))
-            ):
+            if not are_kin(ratings, item, others).any():
+                continue
+            if st.checkbox(label, **link.bind(name, link.flag(name))):
                 options[argument] = False
     return options
 

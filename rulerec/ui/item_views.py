@@ -29,8 +29,7 @@ def explore(visit: Visit) -> None:
     toolbar = controls.container(horizontal=True, vertical_alignment="center")
     with toolbar:
         basis = _choose_basis(visit)
-        with_person = link.flag("mine")
-        st.toggle("Show my list" if visit.is_visitor else "Show their list", **link.bind("mine", with_person))
+        with_person = widgets.toggle("mine", "Show my list" if visit.is_visitor else "Show their list")
     focus = _linked_focus(basis)
     with search_place:
         _search(basis.ratings, focus)
@@ -39,11 +38,10 @@ def explore(visit: Visit) -> None:
 
     picture, beside = st.container(key="explorer").columns([2.15, 1])
     with beside, st.container(gap="xsmall"):
-        panel = (
-            item_panels.groups(drawing, basis, visit.ratings.words.items)
-            if focus is None
-            else item_panels.one_item(basis, focus)
-        )
+        if focus is None:
+            panel = item_panels.groups(drawing, basis, visit.ratings.words.items)
+        else:
+            panel = item_panels.one_item(basis, focus)
     if with_person:
         panel.marks.liked = visit.profile.likes
         panel.marks.recommended = visit.offer.items["item_id"].tolist()
@@ -108,11 +106,8 @@ def _map(drawing: Drawing | None, basis: Basis, marks: Marks, visit: Visit) -> N
     if marks.liked or marks.recommended:
         liked = _key(drawing, words.likes.capitalize(), marks.liked, BLUE)
         widgets.html(macros.legend(liked | _key(drawing, "Recommended", marks.recommended, ORANGE)))
-    is_excerpt = len(drawing.dots) < basis.ratings.n_items
-    about = (
-        f"The {len(drawing.dots):,} {'best-known ' * is_excerpt}{words.items}, linked by their strongest rules. "
-        "Click one, or zoom in for more names."
-    )
+    which = f"best-known {words.items}" if len(drawing.dots) < basis.ratings.n_items else words.items
+    about = f"The {len(drawing.dots):,} {which}, linked by their strongest rules. Click one, or zoom in for more names."
     if marks.chosen is not None and not map_view.places_of(drawing, [marks.chosen]):
         about = f"{basis.ratings.label(marks.chosen)} is not among the {len(drawing.dots):,} {words.items} on the map."
     widgets.text(about, muted=True, small=True)
@@ -121,5 +116,4 @@ def _map(drawing: Drawing | None, basis: Basis, marks: Marks, visit: Visit) -> N
 def _key(drawing: Drawing, name: str, item_ids: Sequence[Id], color: str) -> dict[str, str]:
     """An entry of the legend, which says how many of these items the map holds."""
     shown = len(map_view.places_of(drawing, item_ids))
-    sample = key_style(color, round_=True) + "width:.85rem"
-    return {f"{name}: {shown:,} of {len(item_ids):,} are on the map": sample}
+    return {f"{name}: {shown:,} of {len(item_ids):,} are on the map": key_style(color, round_=True)}

@@ -35,17 +35,24 @@ class _Link:
     problems: list[str] = field(default_factory=list)
     turns: Counter[str] = field(default_factory=Counter)  # how often `turn` has replaced each widget
     dependents: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    page: str = ""  # the one that this run draws
+    is_finished: bool = False  # this run has reached its end
+    shown: dict[str, tuple] = field(default_factory=dict)  # by a widget's key, its value and its options
+    shown_before: dict[str, tuple] = field(default_factory=dict)  # the same, where the browser still has it
 
 
 def _link() -> _Link:
-    return st.session_state.setdefault("link", _Link())
+    try:
+        return st.session_state["link"]
+    except KeyError:
+        return st.session_state.setdefault("link", _Link())
 
 
 def _url() -> dict[str, list[str]]:
     return {name: st.query_params.get_all(name) for name in st.query_params}
 
 
-def take_from_url() -> None:
+def take_from_url(page: str) -> None:
     """Adopt a URL that the visitor brought: a new link, or the back button. A change of page arrives empty."""
     link, url = _link(), _url()
     is_new = bool(url) and url != link.written and not link.changed
@@ -56,12 +63,17 @@ def take_from_url() -> None:
     link.read = set()
     link.changed = False
     link.problems = []
+    link.shown_before = link.shown if link.is_finished and link.page == page else {}
+    link.shown = {}
+    link.page = page
+    link.is_finished = False
 
 
 def write_to_url() -> None:
     """Mirror the choices that this run has read."""
     link = _link()
     link.changed = False
+    link.is_finished = True
     link.written = {name: values for name, values in link.values.items() if name in link.read}
     if link.written != _url():
         st.query_params.from_dict(link.written)
@@ -147,8 +159,9 @@ def problems() -> list[str]:
 
 def texts(name: str) -> list[str]:
     """All the values of a choice."""
-    _link().read.add(name)
-    return _link().values.get(name, [])
+    link = _link()
+    link.read.add(name)
+    return link.values.get(name, [])
 
 
 def text(name: str, default: str = "") -> str:
@@ -163,10 +176,11 @@ def quoted(name: str) -> str:
 
 def choice(name: str, options: Collection[T], default: T) -> T:
     """The option whose text the link holds."""
-    if not texts(name):
+    given = texts(name)
+    if not given:
         return default
     for option in options:
-        if str(option) == text(name):
+        if str(option) == given[-1]:
             return option
     reject(name, f"The link’s {name}={quoted(name)} is not one of the choices here, so it was left out.")
     return default
@@ -193,11 +207,16 @@ def flag(name: str, default: bool = False) -> bool:
     return bool(choice(name, (0, 1), int(default)))
 
 
-def bind(name: str, value: Any, then: Callable[[], None] | None = None) -> dict[str, Any]:
-    """Keyword arguments that make a widget show `value` and store its changes under `name`."""
+def bind(
+    name: str, value: Any, then: Callable[[], None] | None = None, *, options: object = None
+) -> dict[str, Any]:
+    """Keyword arguments that make a widget show `value` and store its changes under `name`.
+
+    `then` is called after a change is stored. `options` are as for `show_in`.
+    """
     turns = _link().turns[name]
     key = f"link_{name}_{turns}" if turns else f"link_{name}"
-    st.session_state[key] = value
+    show_in(key, value, options)
 
     def store() -> None:
         if _link().turns[name] == turns:
@@ -206,3 +225,16 @@ def bind(name: str, value: Any, then: Callable[[], None] | None = None) -> dict[
                 then()
 
     return {"key": key, "on_change": store}
+
+
+def show_in(key: str, value: Any, options: object = None) -> None:
+    """Make the widget with this key show a value.
+
+    Each time that a widget is sent its value, the browser draws all its options again. Given the `options`,
+    with their labels, this spares it that for as long as they and the value stay the same.
+    """
+    link = _link()
+    link.shown[key] = value, options
+    is_unchanged = options is not None and link.shown_before.get(key) == link.shown[key]
+    if not (is_unchanged and key in st.session_state and st.session_state[key] == value):
+        st.session_state[key] = value

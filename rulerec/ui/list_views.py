@@ -7,11 +7,10 @@ import streamlit as st
 from rulerec.core.arrays import Id
 from rulerec.ui import clickable, handover, link, pickers, shell, shown_list, what_if, widgets
 from rulerec.ui.shown_list import Shelf
-from rulerec.ui.visit import LONGEST_LIST, Visit, become
+from rulerec.ui.visit import LONGEST_LIST, USUAL_LIST, Visit, become
 from rulerec.viz import fragments, overview
 from rulerec.viz.report import report_html
 
-_USUAL_LENGTH = 10
 _MENU_PIXELS = 560
 
 
@@ -27,8 +26,8 @@ def heading(visit: Visit) -> None:
     widgets.html(fragments.macros.opening(title, "" if builds_basket else visit.portrait.summary, pitch))
 
 
-def actions(visit: Visit, shelves: Sequence[Shelf], is_editing: bool) -> None:
-    """The row of things to try."""
+def actions(visit: Visit, shelves: Sequence[Shelf]) -> bool:
+    """The row of things to try. Returns whether "What if" is switched on."""
     ratings = visit.ratings
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if not visit.is_visitor:
@@ -39,9 +38,10 @@ def actions(visit: Visit, shelves: Sequence[Shelf], is_editing: bool) -> None:
         if st.button("What would change it?", icon=":material/alt_route:"):
             shell.go_to("why", item=None, why_view="change")
         st.space("xxsmall")
-        st.toggle("What if…", **link.bind("what_if", is_editing))
+        is_editing = widgets.toggle("what_if", "What if…")
         st.space("stretch")
         _downloads(visit, shelves)
+    return is_editing
 
 
 def why_not_search(visit: Visit) -> bool:
@@ -61,7 +61,7 @@ def why_not_search(visit: Visit) -> bool:
 
 
 def _downloads(visit: Visit, shelves: Sequence[Shelf]) -> None:
-    menu = st.popover("Download", icon=":material/download:", key="downloads_open", on_change="rerun")
+    menu = widgets.lazy_download_menu("downloads_open")
     if not menu.open:
         return
     model, profile, n = visit.model, visit.profile, visit.n
@@ -97,7 +97,7 @@ def cards(visit: Visit, shelves: Sequence[Shelf]) -> None:
     drawn = []
     for shelf in shelves:
         moves = what_if.moves(visit, shelf)
-        own_cards, _ = fragments.cards(shelf.explanations, moves, list(shelf.ranks.values()))
+        own_cards = fragments.cards(shelf.explanations, shelf.ranks.values(), moves)
         drawn.append((shelf.title, shelf.is_again, zip(shelf.explanations, own_cards, strict=True)))
     legend = fragments.bar_legend([why for shelf in shelves for why in shelf.explanations])
     _open_why(clickable.show(fragments.macros.shelves(drawn, legend), "shelves"))
@@ -112,8 +112,8 @@ def _open_why(click: clickable.Click | None) -> None:
 def length_buttons(visit: Visit, shelves: Sequence[Shelf]) -> None:
     """Show more, where there may be more, and the way back."""
     with st.container(horizontal=True):
-        if visit.n != _USUAL_LENGTH:
+        if visit.n != USUAL_LIST:
             st.button("Show ten", type="tertiary", on_click=link.put, kwargs={"n": None})
         if visit.n < LONGEST_LIST and any(len(shelf.ranks) == visit.n for shelf in shelves):
-            longer = min(visit.n + _USUAL_LENGTH, LONGEST_LIST)
+            longer = min(visit.n + USUAL_LIST, LONGEST_LIST)
             st.button("Show more", type="tertiary", on_click=link.put, kwargs={"n": longer})

@@ -4,14 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import streamlit as st
-
 from rulerec.core.arrays import Id
 from rulerec.data.ratings import Ratings
+from rulerec.ui import components
 from rulerec.viz.item_map import Drawing, macros
-from rulerec.viz.theme import ASSETS
 
-_SCRIPT = (ASSETS / "item_map.js").read_text(encoding="utf-8")
 _MARKUP = """<div class="rr-map">
 <svg role="img"><g></g><g class="rr-marks"></g><g class="rr-labels"></g><g class="rr-pointed"></g></svg>
 <div class="rr-zoom"><button aria-label="Zoom in">+</button><button aria-label="Zoom out">−</button><button
@@ -43,16 +40,9 @@ def show(
     drawing: Drawing, ratings: Ratings, counted: str, marks: Marks, on_pick: Callable[[str], None]
 ) -> None:
     """Draw the map of `ratings`, whose counts are of `counted`, such as "orders". A click gives an item's id."""
-
-    def picked() -> None:
-        item_id = st.session_state["item_map"].get("picked")
-        if item_id is not None:
-            on_pick(item_id)
-
     land = ratings.derived.get("map for the app", lambda: _land(drawing))
-    component = st.components.v2.component("rulerec_item_map", html=_MARKUP, js=_SCRIPT, isolate_styles=False)
     data = land | _marked(drawing, marks) | {"counted": counted}
-    component(key="item_map", data=data, on_picked_change=picked)
+    components.show("item_map", _MARKUP, key="item_map", data=data, on={"picked": on_pick})
 
 
 def _land(drawing: Drawing) -> dict[str, Any]:

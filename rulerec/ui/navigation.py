@@ -1,5 +1,8 @@
 """The pages and their groups."""
 
+from copy import copy
+from functools import cache
+
 import streamlit as st
 
 from rulerec.core.home import HOME
@@ -42,9 +45,15 @@ MENU_STYLE = "".join(
 
 def page(name: str) -> st.Page:
     """A page by its file's name, for `st.page_link` and `st.switch_page`."""
+    return copy(_original(name))  # a page keeps whether it may run, so visitors must not share one
+
+
+@cache  # making all of them would take a tenth of a run
+def _original(name: str) -> st.Page:
     title = next(group[name] for group in PAGES.values() if name in group)
     return st.Page(HOME / "pages" / f"{name}.py", title=title, default=name == "recommendations")
 
 
 def current() -> st.Page:
+    """Draw the menu. Returns the page that the visitor is on."""
     return st.navigation({group: list(map(page, names)) for group, names in PAGES.items()}, position="top")

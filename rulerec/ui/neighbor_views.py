@@ -1,6 +1,7 @@
 """The parts of the Neighbors page."""
 
 import math
+from dataclasses import dataclass, field
 
 import pandas as pd
 import streamlit as st
@@ -9,19 +10,29 @@ import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data import taste
 from rulerec.explain import wording
+from rulerec.explain.wording import percent
 from rulerec.learn.glossary import help_text
 from rulerec.models import capabilities
 from rulerec.models.base import NeighborRecommender
 from rulerec.models.neighborhood import contributions, neighborhood
-from rulerec.ui import link, shell, shown_list, widgets
+from rulerec.ui import graphs, link, shell, shown_list, widgets
 from rulerec.ui.visit import Visit, become
 from rulerec.viz import fragments
+from rulerec.viz.neighbors import neighbor_graph
 from rulerec.viz.network import Graph, standalone_html
-from rulerec.viz.parts import percent
 from rulerec.viz.theme import shorten
 
 _TITLE_LENGTH = 38
-_RULES_NAMED = 1
+_RULES_NAMED = 2
+
+
+@dataclass
+class _Addition:
+    """What a neighbor adds to one item."""
+
+    item_id: Id
+    share: float = 0.0  # of its score
+    rules: list[str] = field(default_factory=list)  # through which, first those that add most in all
 
 
 def title(visit: Visit) -> str:
@@ -35,12 +46,9 @@ def tables(visit: Visit, model: NeighborRecommender) -> tuple[pd.DataFrame, pd.D
     """The neighbors with their `share` of the list's scores, and the terms with their `share` of their item's."""
 
     def compute() -> tuple[pd.DataFrame, pd.DataFrame]:
-        # The popular items that stand in for an empty list owe nothing to any neighbor.
-        shelves = (
-            shown_list.shelves(visit)
-            if visit.offer.personal
-            else [shown_list.Shelf("", model, visit.profile, {})]
-        )
+        shelves = shown_list.shelves(visit)
+        if not visit.offer.personal:  # popular items that stand in for a list owe nothing to any neighbor
+            shelves = [shown_list.Shelf("", model, visit.profile, {})]
         terms = pd.concat(
             [contributions(shelf.model, visit.profile, list(shelf.ranks)) for shelf in shelves],
             ignore_index=True,
@@ -64,7 +72,8 @@ def role(visit: Visit, table: pd.DataFrame) -> str:
         witnesses = (table["contribution"] != 0).sum()
         return (
             f"A rule counts only if it also holds among the {len(table):,} closest. "
-            f"Of those, {'all' if witnesses == len(table) else witnesses} witness the rules behind this list."
+            f"Of those, {'all' if witnesses == len(table) else witnesses} are witnesses: "
+            f"they {visit.ratings.words.liked} both sides of a rule behind this list."
         )
     if not learners:
         return f"The closest {consulted} have a say in the list."
@@ -72,11 +81,24 @@ def role(visit: Visit, table: pd.DataFrame) -> str:
     return f"Rules are learned from the closest {learners}.{also}"
 
 
+def picture(visit: Visit, table: pd.DataFrame, chosen: Id) -> Graph:
+    """Draw the network, in which a click chooses a neighbor, and return it."""
+
+    def pick(row: int | str) -> None:
+        if isinstance(row, int) and row < len(table):  # the person in the middle has a text for an id
+            link.put(neighbor=table["user_id"].iloc[row])
+
+    name = "You" if visit.is_visitor else visit.name
+    drawn = neighbor_graph(name, table, chosen, as_witnesses=capabilities.has_weights(visit.model))
+    graphs.show(drawn, "neighbor_graph", pick)
+    return drawn
+
+
 def details(visit: Visit, table: pd.DataFrame, terms: pd.DataFrame, chosen: Id) -> None:
     """One neighbor: what they add to the list, and where the two agree and differ."""
     ratings = visit.ratings
-    labels = dict(zip(table["user_id"], table["label"], strict=True))
-    st.selectbox("Neighbor", labels, format_func=labels.__getitem__, **link.bind("neighbor", chosen))
+    labels = dict(zip(table["user_id"].tolist(), table["label"].tolist(), strict=True))
+    widgets.select_box("neighbor", "Neighbor", labels, chosen)
     place = list(labels).index(chosen)
     person = table.iloc[place]
     widgets.text(
@@ -85,21 +107,22 @@ def details(visit: Visit, table: pd.DataFrame, terms: pd.DataFrame, chosen: Id) 
 
     theirs = ratings.profile(chosen)
     both = taste.compare(visit.profile, theirs)
-    frames = {
-        "gives": _added_by(terms, chosen),
+    added = _added_by(terms, chosen)
+    rated = {
         "shared": both[both["liked"] & both["other_liked"]],
         "differ": both[both["liked"] != both["other_liked"]],
     }
-    names = {"gives": "Adds to", "shared": f"Both {ratings.words.liked}", "differ": "Only one liked"}
-    if ratings.kind == "likes":
-        del names["differ"]
-    view = widgets.views(
-        "neighbor_view", {key: f"{name} ({len(frames[key])})" for key, name in names.items()}
-    )
+    titles = {
+        "gives": f"Adds to ({len(added)})",
+        "shared": f"Both {ratings.words.liked} ({len(rated['shared'])})",
+    }
+    if ratings.kind != "likes":
+        titles["differ"] = f"Only one liked ({len(rated['differ'])})"
+    view = widgets.views("neighbor_view", titles)
     if view == "gives":
-        _additions(ratings, frames[view])
+        _additions(ratings, added)
     else:
-        _ratings_of_both(visit, theirs, frames[view], names[view])
+        _ratings_of_both(visit, theirs, rated[view], titles[view])
 
     with st.container(horizontal=True):
         label = f"Become this {ratings.words.user}" if ratings.has_users else "Open this basket"
@@ -108,25 +131,27 @@ def details(visit: Visit, table: pd.DataFrame, terms: pd.DataFrame, chosen: Id) 
             shell.go_to("rules", owner=f"of:{chosen}")
 
 
-def _added_by(terms: pd.DataFrame, user_id: Id) -> pd.DataFrame:
-    """One neighbor's terms by item: item_id, share, and their rules, first those that add most in all."""
+def _added_by(terms: pd.DataFrame, user_id: Id) -> list[_Addition]:
+    """What one neighbor adds to each item, the largest share first."""
     rule_totals = terms.groupby(["item_id", "rule"], sort=False)["contribution"].transform("sum")
-    theirs = terms.assign(rule_total=rule_totals)[terms["user_id"] == user_id]
-    by_item = theirs.sort_values("rule_total", ascending=False).groupby("item_id", sort=False)
-    records = [(item_id, own["share"].sum(), own["rule"].tolist()) for item_id, own in by_item]
-    return pd.DataFrame(records, columns=["item_id", "share", "rules"]).sort_values("share", ascending=False)
+    theirs = terms.loc[rule_totals[terms["user_id"] == user_id].sort_values(ascending=False).index]
+    added: dict[Id, _Addition] = {}
+    for item_id, rule, share in zip(theirs["item_id"], theirs["rule"], theirs["share"], strict=True):
+        addition = added.setdefault(item_id, _Addition(item_id))
+        addition.share += share
+        addition.rules.append(rule)
+    return sorted(added.values(), key=lambda addition: -addition.share)
 
 
-def _additions(ratings: rr.Ratings, added: pd.DataFrame) -> None:
-    if added.empty:
+def _additions(ratings: rr.Ratings, added: list[_Addition]) -> None:
+    if not added:
         widgets.text("They add nothing to this list.", muted=True)
         return
     rows = []
-    for item_id, share, rules in added.itertuples(index=False):
-        through = wording.listing(
-            [wording.title(shorten(rule, _TITLE_LENGTH)) for rule in rules], most=_RULES_NAMED + 1
-        )
-        rows.append((item_id, ratings.label(item_id), percent(share), through))
+    for addition in added:
+        rules = [wording.title(shorten(rule, _TITLE_LENGTH)) for rule in addition.rules]
+        through = wording.listing(rules, most=_RULES_NAMED)
+        rows.append((addition.item_id, ratings.label(addition.item_id), percent(addition.share), through))
     widgets.html(fragments.macros.additions(rows))
 
 

@@ -29,7 +29,7 @@ def user_picker(visit: Visit) -> None:
     search_box(
         user_noun(ratings),
         key="user_box",
-        value=own if visit.original.user is None else tastes.label(visit.original.user),
+        value=own if visit.is_visitor else visit.name,
         hint="An id, a taste or a title",
         suggestions=options(range(ratings.n_users) if is_small else tastes.starters),
         about_suggestions="" if is_small else f"A few examples. Type to search all {ratings.n_users:,}.",
@@ -48,7 +48,9 @@ def method_picker(
         link.reject(name, "Some of the link’s methods are unknown or too many, and were left out.")
         chosen = chosen or usual
         link.put(**{name: chosen})
-    bound = link.bind(name, chosen, then=lambda: link.put(**{name: link.texts(name) or "none"}))
+    bound = link.bind(
+        name, chosen, then=lambda: link.put(**{name: link.texts(name) or "none"}), options=titles
+    )
     st.multiselect(label, list(titles), format_func=titles.__getitem__, max_selections=most, **bound)
     return chosen
 

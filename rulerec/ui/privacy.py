@@ -59,9 +59,8 @@ def protect_uploads() -> dict[str, Any]:
     except (ImportError, AttributeError):
         st.caption(_REFUSAL)
         return {"disabled": True}
-    internals.form_parser.spool_max_size = (
-        sys.maxsize
-    )  # or an upload past 1 MB passes through a temporary file
+    # Or an upload past 1 MB would pass through a temporary file.
+    internals.form_parser.spool_max_size = sys.maxsize
     _watch_session()
     return {}
 

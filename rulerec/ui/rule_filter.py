@@ -11,7 +11,7 @@ from rulerec.data.taste import Tastes
 from rulerec.discover.kinship import has_categories, has_variants
 from rulerec.learn.glossary import help_text
 from rulerec.mining.measures import MEASURES
-from rulerec.ui import link
+from rulerec.ui import link, widgets
 from rulerec.ui.rule_source import Source
 
 _OPTIONS = 600  # a browser stalls on longer lists; any other item can be typed
@@ -132,7 +132,7 @@ def _menu(source: Source, conditions: dict[str, Any], folds: bool) -> None:
     about = {"fires": help_text("fires"), "real": MEASURES["p_adjusted"].description}
     with st.container(gap="xsmall"):
         for name in [name for name in _SWITCHES if name in conditions]:
-            st.toggle(LABELS[name], help=about.get(name), **link.bind(name, conditions[name]))
+            widgets.toggle(name, LABELS[name], about=about.get(name))
         folding = (
             "A ⇒ B and B ⇒ A share a row, and a longer rule that adds little goes under the shorter one."
         )
@@ -153,9 +153,7 @@ def _best_by(source: Source) -> str | None:
         titles = {"contribution": titles["contribution"]} | titles
     by = link.choice("by", titles, next(iter(titles)))
     about = "Real rules first, by the low end of their lift." if by == _AS_FOUND else MEASURES[by].description
-    st.selectbox(
-        "Best by", titles, format_func=titles.__getitem__, help=about, width=158, **link.bind("by", by)
-    )
+    widgets.select_box("by", "Best by", titles, by, help=about, width=158)
     return None if by == _AS_FOUND else by
 
 
@@ -177,18 +175,19 @@ def _number_box(name: str, value: float) -> None:
         format="%g" if isinstance(bound.step, float) else None,
         key=key,
         on_change=store,
-        help=MEASURES[bound.measure].description
-        if bound.measure in MEASURES
-        else "How many have both sides.",
+        help="How many have both sides." if bound.measure == "count" else MEASURES[bound.measure].description,
         placeholder="Any",
         width=155,
     )
 
 
 def _offered(source: Source, side: str) -> dict[str, Id]:
-    """The items that this side of the rules holds, by their labels, the most common first."""
+    """The items that this side of the rules may hold, by their labels, the most common first.
+
+    For everyone's rules, those are the same at every threshold, which spares the browser drawing them anew.
+    """
     rules, ratings = source.rules, source.ratings
-    if source.is_cut:
+    if not source.groups.n_neighbors:
         ids, counts = ratings.item_ids, ratings.like_counts
     else:
         ranks = {"left": rules.antecedents, "right": rules.consequents}.get(side, rules.members)
@@ -236,10 +235,11 @@ def _item_box(side: str, source: Source) -> None:
         link.put(**{side: [items[text] for text in texts if text in items] + found})
         link.put(**{f"{side}_kind": [kind_of[text] for text in texts if text in kind_of]})
 
-    st.session_state[key] = [*chosen_items, *(_CATEGORY + kind for kind in kinds)]
+    options = [*items, *kind_of]
+    link.show_in(key, [*chosen_items, *(_CATEGORY + kind for kind in kinds)], options)
     st.multiselect(
         SIDES[side],
-        [*items, *kind_of],
+        options,
         key=key,
         on_change=store,
         placeholder=("No" if side == "without" else "Any") + (" item or category" if kind_of else " item"),

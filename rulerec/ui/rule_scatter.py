@@ -5,13 +5,11 @@ import math
 import streamlit as st
 
 from rulerec.mining.measures import MEASURES
-from rulerec.ui import link, widgets
+from rulerec.ui import components, link, widgets
 from rulerec.ui.rule_selection import Selection
 from rulerec.viz.rule_colors import short_text
 from rulerec.viz.rule_scatter import Axis, scatter
-from rulerec.viz.theme import ASSETS
 
-_SCRIPT = (ASSETS / "rule_scatter.js").read_text(encoding="utf-8")
 _MARKUP = """<div class="rr-scatter"><canvas role="img"></canvas><div class="rr-axes" aria-hidden="true"></div>
 <div class="rr-brush" hidden></div><div class="rr-hover" hidden></div></div>"""
 
@@ -52,14 +50,9 @@ def draw(selection: Selection, bounds: dict[str, float]) -> None:
     chosen = []
     with st.container(horizontal=True, vertical_alignment="center"):
         for name, label, default in zip(("x", "y", "color"), ("Across", "Up", "Color"), usual, strict=True):
-            chosen.append(link.choice(name, titles, default))
             options = {option: f"{label}: {title}" for option, title in titles.items()}
-            bound = link.bind(name, chosen[-1])
-            st.selectbox(
-                label, options, format_func=options.__getitem__, label_visibility="collapsed", **bound
-            )
-        log = link.flag("log", True)
-        st.toggle("Log scale", **link.bind("log", log))
+            chosen.append(widgets.select(name, label, options, default, label_visibility="collapsed"))
+        log = widgets.toggle("log", "Log scale", default=True)
 
     x, y, color = chosen
     ratings = selection.source.ratings
@@ -67,19 +60,14 @@ def draw(selection: Selection, bounds: dict[str, float]) -> None:
         ("scatter", x, y, color, log), lambda: scatter(selection.rules, ratings, x, y, color, log)
     )
 
-    def store() -> None:
-        event = st.session_state["rule_scatter"].get("dragged")
-        if event:
-            link.put(box=_as_texts(event["box"], picture.x, picture.y) if event["box"] else None)
+    def store(box: list[float]) -> None:
+        link.put(box=_as_texts(box, picture.x, picture.y) if box else None)
 
     about = f"All {len(selection):,} rules. A large mark is many, colored as its best. Drag to select."
     data = {"drawing": picture.drawing, "box": _as_places(bounds, picture.x, picture.y), "alt": about}
     with st.container(gap=None):
         widgets.html(f'<div class="rr-over-scatter">{picture.legend}<p class="rr-muted">{about}</p></div>')
-        component = st.components.v2.component(
-            "rulerec_rule_scatter", html=_MARKUP, js=_SCRIPT, isolate_styles=False
-        )
-        component(key="rule_scatter", data=data, on_dragged_change=store)
+        components.show("rule_scatter", _MARKUP, key="rule_scatter", data=data, on={"dragged": store})
 
 
 def _as_texts(box: list[float], x: Axis, y: Axis) -> list[str]:

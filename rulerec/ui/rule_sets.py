@@ -1,12 +1,8 @@
 """Whose rule set the Rules and EFIG pages show. The link's `owner` keeps both on the same one."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import streamlit as st
-
 import rulerec as rr
-from rulerec.core.arrays import Id
 from rulerec.core.messages import Message, Setting
 from rulerec.data.taste import Tastes, user_name
 from rulerec.explain.evidence import Row
@@ -49,14 +45,10 @@ class Chosen(NamedTuple):
         """How the shown code names the owner."""
         return {"own": "who", "neighbor": repr(self.owner.user_id), "everyone": ""}[self.scope]
 
-    def itemsets(self, items: Sequence[Id] | None = None) -> rr.Itemsets:
-        """Its itemsets, kept for all visitors. A weighted model's can be narrowed to those around some `items`."""
-        narrowed = {} if items is None else {"items": tuple(items)}
-        whose = None if self.scope == "everyone" else self.owner.key
-        key = "itemsets", self.model.settings, whose, narrowed.get("items")
-        return self.model.ratings.derived.get(
-            key, lambda: self.model.itemsets(self.owner, budget=BUDGET, **narrowed)
-        )
+    def itemsets(self) -> rr.Itemsets:
+        """Its itemsets, kept for all visitors."""
+        key = "itemsets", self.model.settings, None if self.scope == "everyone" else self.owner.key
+        return self.model.ratings.derived.get(key, lambda: self.model.itemsets(self.owner, budget=BUDGET))
 
 
 def of_scope(visit: Visit, scope: str, owner: rr.Profile | None = None) -> Chosen:
@@ -78,18 +70,6 @@ def owner_of(row: Row) -> str:
     return "own" if row.kind == "weighted" else row.scope
 
 
-def require_itemsets(visit: Visit, what: str) -> None:
-    """End the page with a way out, if the method has no itemsets."""
-    if capabilities.has_itemsets(visit.model):
-        return
-    widgets.notice(
-        f"The method “{registry.METHODS[visit.method].title}” mines no itemsets, so it has no {what}."
-    )
-    label = f"Switch to {registry.METHODS[registry.DEFAULT].title}"
-    st.button(label, type="primary", on_click=link.put, kwargs={"method": registry.DEFAULT})
-    shell.stop()
-
-
 def choose(visit: Visit, default: str | None = None) -> Chosen:
     """Draw the choice of a rule set. `default` is "own", "everyone", or a neighbor's id after "of:"."""
     link.tie("owner", to=["user", "item", "method"])
@@ -97,9 +77,8 @@ def choose(visit: Visit, default: str | None = None) -> Chosen:
     options = _owners(visit)
     if default not in options:
         default = "everyone" if capabilities.has_shared_rules(visit.model) else "own"
-    owner = link.choice("owner", options, default)
+    owner = widgets.select("owner", "Rule set", options, default)
     link.suppose("owner", owner)  # so that the other page opens on it
-    st.selectbox("Rule set", options, format_func=options.__getitem__, **link.bind("owner", owner))
     if owner.startswith("of:"):
         return of_scope(visit, "neighbor", visit.ratings.profile(owner.removeprefix("of:")))
     return of_scope(visit, owner)
@@ -111,10 +90,9 @@ def _owners(visit: Visit) -> dict[str, str]:
     own = "Your own" if visit.is_visitor else f"This {ratings.words.user}’s own"
     options = {"own": own, "everyone": f"Global: from all {ratings.words.users}"}
     if capabilities.has_rule_sets(model) and capabilities.has_neighbors(model):
-        for rank, user_id in enumerate(model.neighbors(visit.profile)["user_id"], 1):
-            options[f"of:{user_id}"] = (
-                f"Neighbor {rank}: {Tastes.of(ratings).label(ratings.user_index(user_id))}"
-            )
+        tastes = Tastes.of(ratings)
+        for rank, user_id in enumerate(model.neighbors(visit.profile)["user_id"].tolist(), 1):
+            options[f"of:{user_id}"] = f"Neighbor {rank}: {tastes.label(ratings.user_index(user_id))}"
     return options
 
 

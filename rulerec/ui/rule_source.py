@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 import rulerec as rr
-from rulerec.data.words import Words
 from rulerec.discover.find import FILL_TO, found_rules
 from rulerec.mining.rule_set import Transactions
 from rulerec.mining.rules import RuleTable
@@ -113,7 +112,7 @@ def groups_of(visit: Visit, chosen: Chosen) -> Groups:
     """Among whom the chosen rules are counted."""
     if counts_orders(visit, chosen):
         orders = visit.ratings.by_order()
-        words: Words = replace(orders.words, user="order", users="orders")
+        words = replace(orders.words, user="order", users="orders")
         return Groups(orders, words)
     n_neighbors = 0 if chosen.scope == "everyone" else chosen.size
     among_neighbors = chosen.scope != "everyone" and not capabilities.has_weights(chosen.model)

@@ -1,7 +1,7 @@
 """The views of a selection of rules, and its download. Each says how much of the selection it shows."""
 
+import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.arrays import Ints
+from rulerec.explain.wording import percent
 from rulerec.export.columns import with_titles
 from rulerec.export.pmml import pmml_bytes
 from rulerec.mining.measures import MEASURES
@@ -19,7 +20,7 @@ from rulerec.ui.rule_selection import Selection
 from rulerec.ui.visit import Visit
 from rulerec.viz import rules as pictures
 from rulerec.viz.network import Graph, standalone_html
-from rulerec.viz.rules import Comparison, Evidence, Named, percent
+from rulerec.viz.rules import Comparison, Evidence, Named
 
 _PAGE_ROWS = 20
 _COMPARED, _COMPARED_SHOWN = 500, 20
@@ -33,8 +34,8 @@ def table(selection: Selection) -> None:
     """A page of rows. A header sorts all of them, and a row opens to tell its rule in full."""
     link.tie("table_page", to=["sort", "order", "box"])
     sort = link.choice("sort", [None, *selection.source.rules.rankings], None)
-    is_reversed = link.choice("order", ("best", "worst"), "best") == "worst"
-    n_pages = -(-len(selection) // _PAGE_ROWS)
+    is_reversed = link.choice("order", ("best", "worst"), "best") == "worst" and sort is not None
+    n_pages = math.ceil(len(selection) / _PAGE_ROWS)
     page = min(link.number("table_page", 1, 1), n_pages)
     opened = link.text("open")
     sorted_by = sort or selection.measure
@@ -45,17 +46,16 @@ def table(selection: Selection) -> None:
         elif click["sort"] == sorted_by:
             link.put(sort=sorted_by, order=None if is_reversed else "worst")
         elif selection.source.is_cut and not selection.wanted.top and not link.texts("box"):
-            link.put(
-                by=click["sort"], sort=None, order=None
-            )  # the best by that measure may not be among these
+            # The best by that measure may not be among the rules that were kept, so search again.
+            link.put(by=click["sort"], sort=None, order=None)
         else:
             link.put(sort=click["sort"], order=None)
 
     def draw() -> str:
         first = (page - 1) * _PAGE_ROWS
-        rows = selection.best_rows(first + _PAGE_ROWS, sort, is_reversed and bool(sort))[first:]
+        rows = selection.best_rows(first + _PAGE_ROWS, sort, is_reversed)[first:]
         columns = _columns(selection, sorted_by)
-        is_ascending = MEASURES[sorted_by].lower_is_better != (is_reversed and bool(sort))
+        is_ascending = MEASURES[sorted_by].lower_is_better != is_reversed
         order = {sorted_by: "ascending" if is_ascending else "descending"}
         groups = selection.source.groups
         described = pictures.rows_of(selection.passing.take(rows), groups, columns, _folded(selection, rows))
@@ -87,7 +87,7 @@ def _size(name: str, label: str, sizes: tuple[int, ...], default: int) -> int:
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
         st.text(label)
         st.segmented_control(
-            label, sizes, required=True, label_visibility="collapsed", **link.bind(name, size)
+            label, sizes, required=True, label_visibility="collapsed", **link.bind(name, size, options=sizes)
         )
     return size
 
@@ -137,7 +137,7 @@ def graph(selection: Selection, profile: rr.Profile) -> None:
     drawn = selection.cached(("graph", size, profile.key), draw)
     with widgets.wide():
         graphs.show(drawn, "rule_graph", open_item)
-    files: dict[str, Any] = {"Offline HTML": ("rules.html", lambda: standalone_html(drawn, "Rules"))}
+    files: widgets.Files = {"Offline HTML": ("rules.html", lambda: standalone_html(drawn, "Rules"))}
     widgets.download_menu("rule_graph", files, "Download the graph")
     clicked = st.session_state.pop("rule_graph_item", None)
     if clicked is not None:
@@ -191,7 +191,7 @@ def _neighbor_rows(visit: Visit) -> Ints:
 
 def downloads(selection: Selection) -> None:
     """A menu with the rows on show, and with those and the rules that are folded under them."""
-    menu = st.popover("Download", icon=":material/download:", key="rule_downloads", on_change="rerun")
+    menu = widgets.lazy_download_menu("rule_downloads")
     if not menu.open:
         return
     ratings = selection.source.ratings
@@ -207,9 +207,7 @@ def downloads(selection: Selection) -> None:
     def offer(key: str, build: Callable[[], pd.DataFrame], n_rules: int, title: str) -> None:
         files = widgets.table_files("rules", lambda: with_titles(build(), ratings), n_rules)
         files["PMML"] = "rules.pmml", lambda: pmml_bytes(build(), ratings)
-        widgets.text(title, small=True)
-        with st.container(horizontal=True, wrap=False):
-            widgets.download_buttons(key, files)
+        widgets.download_row(key, title, files)
 
     with menu:
         offer("rules", rows_only, len(selection), f"These {len(selection):,} rules, one to a row")

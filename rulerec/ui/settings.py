@@ -14,7 +14,7 @@ from rulerec.core.messages import Message, Setting
 from rulerec.learn.glossary import help_text
 from rulerec.mining.policies import STATISTICS, Policy
 from rulerec.models import registry
-from rulerec.ui import link
+from rulerec.ui import link, widgets
 from rulerec.ui.controls import Control
 from rulerec.ui.datasets import Dataset
 
@@ -62,7 +62,7 @@ _NOT_OFFERED = ("budget", "penalty")
 
 def chosen_method(dataset: Dataset) -> str:
     """The key of the method that the link names. Without one, a setting of the paper's method means that method."""
-    if not link.texts("method") and link.brought() & {*_CONTROLS, "policy"}:
+    if not link.texts("method") and link.brought() & set(_link_names(registry.PAPER)):
         link.suppose("method", registry.PAPER)
     return link.choice("method", registry.offered(dataset.ratings), dataset.method)
 
@@ -105,11 +105,8 @@ def draw(dataset: Dataset, method: str) -> None:
     if policy is not None or any(control.advanced for control in controls.values()):
         with st.expander("Advanced", type="compact"):
             if default_policy is not None:
-                kinds = _policy_kinds(default_policy)
-                chosen = link.bind(_link_name(method, "policy"), type(policy).__name__)
-                st.selectbox(
-                    "Thresholds", kinds, format_func=kinds.__getitem__, help=help_text("policy"), **chosen
-                )
+                name, kinds = _link_name(method, "policy"), _policy_kinds(default_policy)
+                widgets.select_box(name, "Thresholds", kinds, type(policy).__name__, help=help_text("policy"))
             draw_controls(advanced=True)
     if model.settings != default.settings:
         st.button("Reset settings", icon=":material/restart_alt:", on_click=reset, args=(method,))

@@ -11,6 +11,7 @@ from typing import NoReturn
 import streamlit as st
 
 import rulerec as rr
+from rulerec.models import registry
 from rulerec.ui import browser, datasets, link, navigation, settings, sidebar, widgets
 from rulerec.ui.visit import Visit
 from rulerec.viz.theme import ASSETS, STYLE
@@ -34,7 +35,7 @@ def run() -> None:
     if browser.is_awaited():  # or a banned item would show for a moment
         browser.connect()
         return
-    link.take_from_url()
+    link.take_from_url(page.url_path)
     clicked_item = browser.connect()
     if clicked_item is not None:
         link.put(focus=clicked_item)
@@ -88,6 +89,14 @@ def enter() -> Visit:
 def stop() -> NoReturn:
     """End the page here. Unlike `st.stop`, this lets the shell update the link."""
     raise _PageDone
+
+
+def stop_for_method(visit: Visit, lack: str) -> NoReturn:
+    """End a page that the method has nothing for, with a way out. `lack` follows the method's name."""
+    widgets.notice(f"The method “{registry.METHODS[visit.method].title}” {lack}.")
+    label = f"Switch to {registry.METHODS[registry.DEFAULT].title}"
+    st.button(label, type="primary", on_click=link.put, kwargs={"method": registry.DEFAULT})
+    stop()
 
 
 def go_to(name: str, **choices: object) -> None:

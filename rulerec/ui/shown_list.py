@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
-import streamlit as st
 from propcache import cached_property
 
 import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.models import capabilities
-from rulerec.ui import link
+from rulerec.ui import widgets
 from rulerec.ui.visit import Visit
 
 
@@ -77,12 +76,9 @@ def choose_item(visit: Visit, label: str, *, hide_label: bool = False) -> tuple[
         chosen = next(iter(options), None)
     else:
         options.setdefault(chosen, visit.ratings.label(chosen))
-    st.selectbox(
-        label,
-        options,
-        format_func=options.__getitem__,
-        placeholder="Nothing is listed",
-        label_visibility="collapsed" if hide_label else "visible",
-        **link.bind("item", chosen),
+    visibility = "collapsed" if hide_label else "visible"
+    widgets.select_box(
+        "item", label, options, chosen, placeholder="Nothing is listed", label_visibility=visibility
     )
-    return chosen, shown[0 if chosen in visit.profile.likes else -1].model
+    shelf = shown[0] if chosen in visit.profile.likes else shown[-1]
+    return chosen, shelf.model

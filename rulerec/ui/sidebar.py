@@ -22,18 +22,21 @@ def draw(visit: Visit) -> None:
 
 def _data(visit: Visit) -> None:
     titles = datasets.titles()
-    chosen = link.bind("data", visit.dataset.key, then=lambda: datasets.choose(link.text("data")))
+    chosen = link.bind(
+        "data", visit.dataset.key, then=lambda: datasets.choose(link.text("data")), options=titles
+    )
     st.selectbox("Data", titles, format_func=titles.__getitem__, **chosen)
 
 
 def _method(visit: Visit) -> None:
     methods = registry.offered(visit.ratings)
+    titles = {key: method.title for key, method in methods.items()}
     st.radio(
         "Method",
-        methods,
-        format_func=lambda key: methods[key].title,
+        titles,
+        format_func=titles.__getitem__,
         help="\n\n".join(f"**{method.title}.** {method.description}" for method in methods.values()),
-        **link.bind("method", visit.method),
+        **link.bind("method", visit.method, options=titles),
     )
 
 
@@ -41,7 +44,7 @@ def _repeats(visit: Visit) -> None:
     model = visit.settings_of(visit.method)
     if repeats_offered(visit.dataset, model) and not lists_only_repeats(model):
         about = "The list may then hold what they have bought before."
-        st.toggle("Include buying again", help=about, **link.bind("repeats", visit.repeats))
+        widgets.toggle("repeats", "Include buying again", about=about)
 
 
 def _settings(visit: Visit) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
@@ -20,6 +20,7 @@ from rulerec.ui.waiting import progress_bar
 
 T = TypeVar("T")
 
+USUAL_LIST = 10
 LONGEST_LIST = 50
 _MOST_EDITS = 300
 _LIKED_PART = 0.3  # of the rating scale, from the top: a visitor's ratings there are likes
@@ -35,6 +36,7 @@ class Visit:
     profile: rr.Profile  # with the what-if edits
     n: int  # the length of the list
     repeats: bool  # whether the list may hold what they already have
+    _settings: dict[str, rr.Recommender] = field(default_factory=dict)  # by method, as read from the link
 
     @classmethod
     def from_link(cls) -> "Visit":
@@ -45,8 +47,8 @@ class Visit:
         model = settings.chosen_model(dataset, method)
         repeats = lists_only_repeats(model) or (link.flag("repeats") and repeats_offered(dataset, model))
         original = _original(dataset)
-        n = link.number("n", 10, 1, LONGEST_LIST)
-        return cls(dataset, method, original, _edited(original), n, repeats)
+        n = link.number("n", USUAL_LIST, 1, LONGEST_LIST)
+        return cls(dataset, method, original, _edited(original), n, repeats, {method: model})
 
     @property
     def ratings(self) -> rr.Ratings:
@@ -69,6 +71,11 @@ class Visit:
         return Tastes.of(self.ratings).portrait(self.profile)
 
     @property
+    def is_edited(self) -> bool:
+        """Whether there are what-if edits."""
+        return self.profile is not self.original
+
+    @property
     def business_rules(self) -> "rr.BusinessRules | None":
         """The visitor's rules for this data."""
         return kept_rules.rules_for(self.dataset)
@@ -85,7 +92,9 @@ class Visit:
 
     def settings_of(self, method: str) -> rr.Recommender:
         """A method's unfitted model, with the settings of the sidebar."""
-        return settings.chosen_model(self.dataset, method)
+        if method not in self._settings:
+            self._settings[method] = settings.chosen_model(self.dataset, method)
+        return self._settings[method]
 
     def model_of(self, method: str, cancel: Callable[[], None] | None = None) -> rr.Recommender:
         """A method, fitted, that gives the list this visitor would see: with their rules, repeats and fallback.
@@ -101,9 +110,9 @@ class Visit:
 
     @property
     def signature(self) -> tuple:
-        """Equal for as long as the recommendations are."""
+        """On one data set, equal for as long as the recommendations are."""
         model = self.settings_of(self.method).settings
-        return id(self.dataset), model, self.business_rules, self.profile.key, self.n, self.repeats
+        return model, self.business_rules, self.profile.key, self.n, self.repeats
 
     def remember(self, name: str, signature: object, compute: Callable[[], T]) -> T:
         """The visitor's last result under `name`, computed anew when the signature changes."""
@@ -149,7 +158,7 @@ def add_edits(*edits: tuple[Id, float | None]) -> None:
     """Rate items, or with None take their ratings back. In the link, these are "4.5:318" and "x:318"."""
     texts = list(link.texts("edit"))
     for item_id, rating in edits:
-        edit = f"x:{item_id}" if rating is None else f"{rating:g}:{item_id}"
+        edit = f"x:{item_id}" if rating is None else f"{rating:.12g}:{item_id}"
         if texts[-1:] != [edit]:  # a double click is one edit
             texts.append(edit)
     link.put(edit=texts)

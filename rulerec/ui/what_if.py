@@ -23,7 +23,7 @@ _TO_TAKE_BACK = 3
 
 def moves(visit: Visit, shelf: Shelf) -> dict[Id, str]:
     """A mark for each item that the edits moved on a shelf."""
-    if visit.profile is visit.original:
+    if not visit.is_edited:
         return {}
     marks = {}
     for item in _change(visit, shelf.model).items.itertuples():
@@ -80,10 +80,9 @@ def _rating_to_add(ratings: rr.Ratings) -> tuple[float, str]:
         return high, "With…"
     round_steps = [step for step in (1.0, 0.5) if low % step == high % step == 0]
     step = round_steps[0] if round_steps else (high - low) / 100
-    key = f"rating_{low}_{high}"
-    return st.slider(
-        "Had you given this rating…", low, high, high, step, format="%g", key=key
-    ), "…to this item"
+    label = "Had you given this rating…"
+    rating = st.slider(label, low, high, high, step, format="%g", key=f"rating_{low}_{high}")
+    return rating, "…to this item"
 
 
 def outcome(visit: Visit, shelves: Sequence[Shelf]) -> None:
@@ -101,9 +100,15 @@ def outcome(visit: Visit, shelves: Sequence[Shelf]) -> None:
 
 def _gone(visit: Visit, shelves: Sequence[Shelf]) -> list[Id]:
     """The items that were on some shelf before the edits, and are on none now."""
-    items = pd.concat([_change(visit, shelf.model).items for shelf in shelves])
-    staying = set(items.loc[items["move"] != "gone", "item_id"])
-    return [item_id for item_id in dict.fromkeys(items["item_id"]) if item_id not in staying]
+    gone, staying = [], set()
+    for shelf in shelves:
+        items = _change(visit, shelf.model).items
+        for item_id, move in zip(items["item_id"], items["move"], strict=True):
+            if move == "gone":
+                gone.append(item_id)
+            else:
+                staying.add(item_id)
+    return [item_id for item_id in dict.fromkeys(gone) if item_id not in staying]
 
 
 def _edit_in_words(ratings: rr.Ratings, item_id: Id, rating: float | None) -> str:

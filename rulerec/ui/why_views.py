@@ -130,8 +130,7 @@ def flow(why: rr.Explanation) -> None:
         link.put(why_view=click.get("why_view"))  # first, since another view makes the link forget the part
         link.put(part=click.get("part"))
 
-    with widgets.wide():
-        clickable.show(pictures.flow(why), "flow", open_part)
+    clickable.show(pictures.flow(why), "flow", open_part)
 
 
 def counterfactual(visit: Visit, model: rr.Recommender, why: rr.Explanation) -> None:
@@ -163,7 +162,7 @@ def _lowering(found: Counterfactual) -> None:
     for like in found.lowering.itertuples():
         loss = 1 - like.score_after / found.score_before
         rank = "no rank" if pd.isna(like.rank_after) else f"rank {like.rank_after}"
-        figure = f"{splits.percent(-loss)}, {rank}"
+        figure = f"{wording.percent(-loss)}, {rank}"
         rows.append(
             pictures.Choice(f"Without {like.title}", figure, abs(loss), BLUE, {"without": str(like.item_id)})
         )

@@ -1,8 +1,8 @@
 """Widgets that pages share. Users' text goes through these, never through Markdown."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from html import escape
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 from zlib import crc32
 
 import pandas as pd
@@ -10,10 +10,17 @@ import streamlit as st
 
 from rulerec.export.tables import EXCEL_ROWS, table_bytes
 from rulerec.ui import link
+from rulerec.ui.search_box import Option, search_box
 from rulerec.viz.fragments import macros
+
+T = TypeVar("T")
+
+# By a button's label, a file's name and a function that makes the file.
+Files = dict[str, tuple[str, Callable[..., bytes | str]]]
 
 _FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 _ROW_PIXELS = 35
+_LONGEST_SELECT_BOX = 60  # options. Streamlit draws them all, unseen, whenever one changes
 
 
 def key_for(role: str, name: object) -> str:
@@ -61,15 +68,15 @@ def _paragraph(words: str, classes: str) -> str:
     return f'<p class="{classes}">{escape(words)}</p>'
 
 
-def table(frame: pd.DataFrame, alt: str, *, rows: int = 10, **options: Any) -> Any:
+def table(frame: pd.DataFrame, alt: str, *, rows: int = 10, **options: Any) -> None:
     """A table that shows up to `rows` rows at once and scrolls to the rest."""
     height = _ROW_PIXELS * (min(max(len(frame), 1), rows) + 1) + 3
-    return st.dataframe(frame, hide_index=True, height=height, alt=alt, placeholder="", **options)
+    st.dataframe(frame, hide_index=True, height=height, alt=alt, placeholder="", **options)
 
 
-def chart(figure: Any, alt: str, **options: Any) -> Any:
+def chart(figure: Any, alt: str) -> None:
     """A Plotly figure."""
-    return st.plotly_chart(figure, alt=alt, config={"displayModeBar": False}, **options)
+    st.plotly_chart(figure, alt=alt, config={"displayModeBar": False})
 
 
 def wide() -> Any:
@@ -81,8 +88,40 @@ def views(name: str, titles: dict[str, str], label: str = "View") -> str:
     """A switch between views, kept in the link. Unlike tabs, only the chosen view is computed."""
     chosen = link.choice(name, titles, next(iter(titles)))
     options: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True}
-    st.segmented_control(label, titles, format_func=titles.__getitem__, **options, **link.bind(name, chosen))
+    bound = link.bind(name, chosen, options=titles)
+    st.segmented_control(label, titles, format_func=titles.__getitem__, **options, **bound)
     return chosen
+
+
+def select(name: str, label: str, titles: Mapping[T, str], default: T | None = None, **options: Any) -> T:
+    """A choice that is kept in the link. It opens on `default`, or else on the first."""
+    chosen = link.choice(name, titles, next(iter(titles)) if default is None else default)
+    select_box(name, label, titles, chosen, **options)
+    return chosen
+
+
+def select_box(name: str, label: str, titles: Mapping[Any, str], chosen: Any, **options: Any) -> None:
+    """The box of `select`, for a choice that has been read already. `options` are those of `st.selectbox`."""
+    if len(titles) <= _LONGEST_SELECT_BOX:
+        bound = link.bind(name, chosen, options=titles)
+        st.selectbox(label, titles, format_func=titles.__getitem__, **options, **bound)
+        return
+    search_box(
+        label,
+        key=f"search_{name}",
+        value=titles[chosen],
+        hint="Type to search",
+        suggestions=[Option(str(option), title) for option, title in titles.items()],
+        on_pick=lambda option: link.put(**{name: option}),
+        hide_label=options.get("label_visibility") == "collapsed",
+    )
+
+
+def toggle(name: str, label: str, *, default: bool = False, about: str | None = None) -> bool:
+    """A switch that is kept in the link."""
+    is_on = link.flag(name, default)
+    st.toggle(label, help=about, **link.bind(name, is_on))
+    return is_on
 
 
 def download_table(name: str, build: Callable[[], pd.DataFrame], label: str = "Download") -> None:
@@ -100,18 +139,27 @@ class TableOffer(NamedTuple):
 
 
 def download_choice(key: str, tables: Iterable[TableOffer]) -> None:
-    """One menu for several tables. Its many buttons are drawn only while it is open."""
-    menu = st.popover("Download", icon=":material/download:", key=f"downloads_{key}", on_change="rerun")
-    for title, name, build, rows in tables if menu.open else ():
+    """One menu for several tables."""
+    menu = lazy_download_menu(f"{key}_downloads")
+    if menu.open:
         with menu:
-            text(title, small=True)
-            with st.container(horizontal=True, wrap=False):
-                download_buttons(f"{key}_{name}", table_files(name, build, rows))
+            for title, name, build, rows in tables:
+                download_row(f"{key}_{name}", title, table_files(name, build, rows))
 
 
-def table_files(
-    name: str, build: Callable[[], pd.DataFrame], rows: int = 0
-) -> dict[str, tuple[str, Callable[..., bytes | str]]]:
+def lazy_download_menu(key: str) -> Any:
+    """A menu whose many buttons need drawing only while it is `open`."""
+    return st.popover("Download", icon=":material/download:", key=key, on_change="rerun")
+
+
+def download_row(key: str, title: str, files: Files) -> None:
+    """A title, and under it a button for each file."""
+    text(title, small=True)
+    with st.container(horizontal=True, wrap=False):
+        download_buttons(key, files)
+
+
+def table_files(name: str, build: Callable[[], pd.DataFrame], rows: int = 0) -> Files:
     """The table in each format. It is built on the click, whole, however much of it is on screen.
 
     Pass `rows` where they may be more than an Excel sheet holds.
@@ -123,15 +171,13 @@ def table_files(
     }
 
 
-def download_menu(
-    key: str, files: dict[str, tuple[str, Callable[..., bytes | str]]], label: str = "Download"
-) -> None:
-    """`files` maps a button's label to a file name and a function that makes the file."""
+def download_menu(key: str, files: Files, label: str = "Download") -> None:
+    """A menu with a button for each file."""
     with st.popover(label, icon=":material/download:"):
         download_buttons(key, files)
 
 
-def download_buttons(key: str, files: dict[str, tuple[str, Callable[..., bytes | str]]]) -> None:
+def download_buttons(key: str, files: Files) -> None:
     """The buttons of `download_menu`, without the menu."""
     for title, (file_name, make) in files.items():
         st.download_button(

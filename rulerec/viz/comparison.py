@@ -6,11 +6,12 @@ import pandas as pd
 
 from rulerec.explain.changes import Change
 from rulerec.explain.explanation import Explanation
-from rulerec.viz import fragments, parts
-from rulerec.viz.item_link import item_link
+from rulerec.explain.wording import percent
+from rulerec.viz import parts
+from rulerec.viz.fragments import TEMPLATES, item_link
 from rulerec.viz.theme import GRAY
 
-macros: Any = fragments.TEMPLATES.get_template("comparison.html").module
+macros: Any = TEMPLATES.get_template("comparison.html").module
 
 _SOURCES_SHOWN = 4
 _MOVES = {
@@ -70,5 +71,5 @@ def sources(why: Explanation) -> str:
         rows.append((f"{len(others):,} others", sum(part.share for part in others), GRAY))
     longest = max([1, *(abs(share) for _, share, _ in rows)])
     return macros.sources(
-        [(name, parts.percent(share), abs(share) / longest, color) for name, share, color in rows]
+        [(name, percent(share), abs(share) / longest, color) for name, share, color in rows]
     )

@@ -6,16 +6,17 @@ from rulerec.core.arrays import Id
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Ratings
 from rulerec.explain import wording
+from rulerec.explain.wording import percent
 from rulerec.mining.excerpt import Excerpt
 from rulerec.viz.fragments import key_style
 from rulerec.viz.network import LEVEL_LINE, Graph, box_height, in_columns, new_network, paint
-from rulerec.viz.parts import percent
 from rulerec.viz.theme import BLUE, GRAY, ORANGE, PURPLE, shorten, tint
 
 # Pixels.
 _BOX_WIDTH = 186
 _COLUMN_STEP = 250
 _WIDE_COLUMN_STEP = 300  # where there are only two columns
+_NARROW_COLUMN_STEP = 226  # on a phone
 _THICKEST_RULE = 9
 
 
@@ -50,6 +51,7 @@ def efig_graph(
         int(max(height * 0.95 + 50, 240)),
         _about(excerpt, bool(shares)),
         _keys(excerpt, ratings, show_lost),
+        narrowing=_NARROW_COLUMN_STEP / step,
     )
 
 

@@ -10,11 +10,12 @@ from rulerec.data.words import Words, money_text
 from rulerec.evaluation.backtest_verdict import Verdict
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.summary import SHARES
+from rulerec.explain.wording import percent
 from rulerec.viz.fragments import Bar, macros
 from rulerec.viz.theme import GRAY, layout, plotly_text, tint
 
 SETTING_TITLES = {
-    "density": "Share of the ratings kept (density)",
+    "density": "Share of the data kept",
     "n_learn": "Neighbors to learn from",
     "n_predict": "Neighbors to consult",
     "least_support": "Least share behind a rule",
@@ -102,7 +103,7 @@ def hit_bars(rows: pd.DataFrame, colors: Mapping[str, str]) -> str:
         rows["model"], rows["hits"], rows["hit_rate"], lows, highs, strict=True
     ):
         interval = (low / longest, high / longest) if high > low else None
-        tip = f"{rate:.0%}; 95% interval {low:.0%} to {high:.0%}"
+        tip = f"{percent(rate)}; 95% interval {percent(low)} to {percent(high)}"
         drawn.append(Bar(name, f"{hits:,}", rate / longest, tint(colors[name], 0.65), interval, tip))
     return macros.bars(drawn)
 

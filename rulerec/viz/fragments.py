@@ -1,20 +1,30 @@
 """Pieces of HTML that the app and the report share. Jinja escapes every value."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
 from typing import Any, NamedTuple
 
 import jinja2
+from markupsafe import Markup
 
 from rulerec.core.arrays import Id
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import describe_item
 from rulerec.explain.explanation import Explanation
-from rulerec.viz.item_link import item_link
+from rulerec.explain.wording import percent
 from rulerec.viz.theme import ASSETS, BLUE, GRAY, GREEN, KIND_COLORS, PURPLE, VIOLET, tint
 
+
+def item_link(item_id: Id, label: str) -> Markup:
+    """An item's name, escaped. In the app, a click on it opens that item on the Items page.
+
+    It is no `<a>`, since loading another address would start a new session and lose an upload.
+    """
+    markup = Markup('<span class="rr-item" role="link" tabindex="0" data-item="{}">{}</span>')
+    return markup.format(item_id, label)
+
+
 TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, auto_reload=False)
-TEMPLATES.globals["item_link"] = item_link
+TEMPLATES.globals.update(item_link=item_link, percent=percent)
 macros: Any = TEMPLATES.get_template("fragments.html").module
 
 _PIECE_NAMES = {
@@ -45,7 +55,7 @@ class Bar(NamedTuple):
 
 def key_style(color: str, *, fill: float = 1.0, border: str = "0 solid", round_: bool = False) -> str:
     """The CSS of a legend's sample."""
-    shape = "border-radius:50%;" if round_ else ""
+    shape = "border-radius:50%;width:.85rem;" if round_ else ""
     return f"background:{tint(color, fill)};border:{border} {color};{shape}"
 
 
@@ -54,16 +64,14 @@ def item_chips(ratings: Ratings, item_ids: Iterable[Id], tone: str = "", label: 
     return macros.chips([item_link(item_id, ratings.label(item_id)) for item_id in item_ids], tone, label)
 
 
-def cards(
-    explanations: Sequence[Explanation], moves: Mapping[Id, str] = {}, ranks: Sequence[int] = ()
-) -> tuple[list[str], str]:
-    """A card for each item of a list, and the legend of their bars. `moves` marks items by their ids."""
+def cards(explanations: Sequence[Explanation], ranks: Iterable[int], marks: Mapping[Id, str]) -> list[str]:
+    """A card for each item of a list. `marks` puts a word beside some of them, by their ids."""
     longest = max((why.score for why in explanations), default=1.0)
     drawn = []
-    for rank, why in zip(ranks or count(1), explanations, strict=False):
+    for rank, why in zip(ranks, explanations, strict=True):
         details = describe_item(why.profile.ratings, why.item)
-        drawn.append(macros.card(rank, why, details, _bar_pieces(why, longest), moves.get(why.item_id, "")))
-    return drawn, bar_legend(explanations)
+        drawn.append(macros.card(rank, why, details, _bar_pieces(why, longest), marks.get(why.item_id, "")))
+    return drawn
 
 
 def bar_legend(explanations: Sequence[Explanation]) -> str:

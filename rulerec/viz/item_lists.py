@@ -9,13 +9,13 @@ from markupsafe import Markup
 from rulerec.core.arrays import Id
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import user_name
+from rulerec.data.words import money_text
 from rulerec.discover.bundles import MOSTLY
 from rulerec.discover.group_names import short_title
 from rulerec.discover.holding import users_holding
 from rulerec.explain.wording import percent
 from rulerec.mining.significance import CHANCE, SIGNIFICANCE, SOLID_COUNT, THIN
-from rulerec.viz.fragments import TEMPLATES
-from rulerec.viz.item_link import item_link
+from rulerec.viz.fragments import TEMPLATES, item_link
 
 macros: Any = TEMPLATES.get_template("item_lists.html").module
 
@@ -87,7 +87,7 @@ def bundles(ratings: Ratings, table: pd.DataFrame) -> str:
         counts = {name: f"{row[name]:,}" for name in ("orders", "lead_orders", "partial_orders")}
         words = {
             "names": [item_link(item_id, orders.label(item_id)) for item_id in [row["lead_id"], *others]],
-            "revenue": f"{ratings.currency or ''}{row.get('revenue', 0):,.0f}",
+            "revenue": money_text(row.get("revenue", 0), ratings.currency, cents=False),
             "length": max(row[worth], 0) / max(table[worth].max(), 1e-9),
             "lift": _times(row["lift"]),
             "attach_rate": percent(row["orders"], row["lead_orders"]),

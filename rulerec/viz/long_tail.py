@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.protocols import long_tail
+from rulerec.explain.wording import percent
 from rulerec.viz.theme import BLUE, GRAY, layout, plotly_text, shorten, tint
 
 _POINTS = 200
@@ -20,7 +21,7 @@ def sentence(ratings: Ratings) -> str:
     best, rest = int(head.sum()), int((~head).sum())
     found = (
         f"The top {words.count_items(best)} {'make' if best > 1 else 'makes'} up "
-        f"{counts[head].sum() / counts.sum():.0%} of all {words.likes if ratings.has_users else 'entries'}, "
+        f"{percent(counts[head].sum(), counts.sum())} of all {words.likes if ratings.has_users else 'entries'}, "
         f"and the other {rest:,} {'are' if rest > 1 else 'is'} the long tail."
     )
     if rare := int((counts < 3).sum()):

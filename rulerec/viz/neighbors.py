@@ -1,19 +1,19 @@
 """The network around a user: the closest neighbors on the inner ring, the others outside."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.viz.fragments import DIAMOND, key_style
-from rulerec.viz.network import Graph, new_network, paint
+from rulerec.viz.network import NO_LABEL, Graph, new_network, paint
 from rulerec.viz.theme import BLUE, GRAY, GREEN, ORANGE, shorten, tint
 
 _INNER_RADII = (140, 110)
 _OUTER_RADII = (200, 222, 244)
 _MOST_LABELLED = 12
-_ROUND = "width:.85rem"
 
 
 def neighbor_graph(name: str, table: pd.DataFrame, chosen: Id | None, *, as_witnesses: bool = False) -> Graph:
@@ -27,30 +27,34 @@ def neighbor_graph(name: str, table: pd.DataFrame, chosen: Id | None, *, as_witn
     n_inner = int((anchors == np.arange(len(table))).sum())
     is_green = (table["contribution"] != 0 if as_witnesses else table["learns"]).tolist()
     places = _places(anchors, n_inner)
+    people = list(table.itertuples())
     largest = table["contribution"].abs().max() or 1
 
-    for row, person in enumerate(table.itertuples()):
+    for row, person in enumerate(people):
         is_chosen = person.user_id == chosen
         color = ORANGE if is_chosen else GREEN if is_green[row] else GRAY
-        is_labelled = is_chosen or len(table) <= _MOST_LABELLED
+        is_filled = person.predicts and (is_green[row] or not as_witnesses)
+        label: dict[str, Any] = {"label": NO_LABEL}
+        if is_chosen or len(people) <= _MOST_LABELLED:
+            label = {"label": shorten(str(person.user_id), 8), "font": {"vadjust": -2}}
         network.add_node(
             row,
-            shorten(str(person.user_id), 8) if is_labelled else " ",
-            "diamond" if is_green[row] and not as_witnesses else "dot",
-            font={"vadjust": -2},
-            color=paint(color, 0.75 if person.predicts and (is_green[row] or not as_witnesses) else 0.1),
-            size=3 + 7 * math.sqrt(abs(person.contribution) / largest) + 3 * is_chosen,
+            **label,
+            shape="diamond" if is_green[row] and not as_witnesses else "dot",
+            color=paint(color, 0.75 if is_filled else 0.1),
+            size=round(3 + 7 * math.sqrt(abs(person.contribution) / largest) + 3 * is_chosen, 1),
             title=f"{person.label}\nSimilarity {person.similarity:.2f}, {person.overlap:,} items in common",
             **places[row],
         )
-    for row, person in enumerate(table.itertuples()):
+    for row, person in enumerate(people):
         is_inner = row < n_inner
-        color = (
-            ORANGE if person.user_id == chosen else tint(GREEN if is_green[row] and is_inner else GRAY, 0.35)
-        )
-        width = 0.5 + 3 * person.similarity if is_inner else 1
+        color = tint(GREEN if is_green[row] and is_inner else GRAY, 0.35)
         network.add_edge(
-            "target" if is_inner else int(anchors[row]), row, color=color, width=width, arrows=""
+            "target" if is_inner else int(anchors[row]),
+            row,
+            color=ORANGE if person.user_id == chosen else color,
+            width=0.5 + 3 * person.similarity if is_inner else 1,
+            arrows="",
         )
 
     alt = "A larger mark adds more to the list. The closest form the inner ring; the others hang on whom they resemble."
@@ -70,14 +74,15 @@ def _places(anchors: Ints, n_inner: int) -> list[dict[str, float]]:
             radius = _INNER_RADII[row % len(_INNER_RADII)]
         else:
             radius = _OUTER_RADII[positions[row] % len(_OUTER_RADII)]
-        places.append({"x": radius * math.sin(math.tau * turn), "y": -radius * math.cos(math.tau * turn)})
+        angle = math.tau * turn
+        places.append({"x": round(radius * math.sin(angle), 1), "y": round(-radius * math.cos(angle), 1)})
     return places
 
 
 def _witness_keys(is_witness: list[bool]) -> dict[str, str]:
-    keys = {"Witnesses a rule behind the list": key_style(GREEN, round_=True) + _ROUND}
+    keys = {"A witness": key_style(GREEN, round_=True)}
     if not all(is_witness):
-        keys["Witnesses none"] = key_style(GRAY, fill=0.1, border="1px solid", round_=True) + _ROUND
+        keys["Adds nothing to this list"] = key_style(GRAY, fill=0.1, border="1px solid", round_=True)
     return keys
 
 
@@ -86,7 +91,7 @@ def _learner_keys(table: pd.DataFrame) -> dict[str, str]:
     if table["learns"].any():
         keys["Your rules are learned from them"] = key_style(GREEN) + DIAMOND
     if not table["learns"].all():
-        keys["Only consulted" if keys else "Consulted"] = key_style(GRAY, round_=True) + _ROUND
+        keys["Only consulted" if keys else "Consulted"] = key_style(GRAY, round_=True)
     if not table["predicts"].all():
         keys["Not consulted"] = key_style(GREEN, fill=0.1, border="1px solid") + DIAMOND
     return keys

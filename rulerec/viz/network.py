@@ -11,6 +11,8 @@ from rulerec.viz.theme import ASSETS, STYLE, tint
 # Lines between columns leave and arrive level, so they run in the gaps and not behind other boxes.
 LEVEL_LINE = {"enabled": True, "type": "cubicBezier", "forceDirection": "horizontal", "roundness": 0.85}
 
+NO_LABEL = " "  # for an empty one, pyvis would show the node's id
+
 # Pixels.
 _GAP = 12
 _LINE = 16
@@ -25,6 +27,7 @@ class Graph(NamedTuple):
     height: int
     alt: str
     keys: dict[str, str]  # the legend: a name and the CSS of its sample
+    narrowing: float = 1.0  # the factor by which the nodes' x may shrink on a phone
 
     @property
     def legend(self) -> str:
@@ -39,6 +42,7 @@ class Graph(NamedTuple):
             "edges": self.network.edges,
             "height": self.height,
             "alt": self.alt,
+            "narrowing": self.narrowing,
         }
 
 

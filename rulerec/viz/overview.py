@@ -8,8 +8,9 @@ from typing import NamedTuple
 from rulerec.data.ratings import Profile
 from rulerec.explain import sentences, wording
 from rulerec.explain.explanation import Explanation
+from rulerec.explain.wording import percent
 from rulerec.viz.joins import End, Line, joined, with_heading
-from rulerec.viz.parts import Part, parts_by_item, percent
+from rulerec.viz.parts import Part, parts_of
 from rulerec.viz.theme import GREEN, ORANGE, shorten
 
 MOST_ITEMS = 10
@@ -75,11 +76,7 @@ def overview(entries: Sequence[Entry], name: str, *, interactive: bool = True) -
     )
     right = _under_headings(item_ends, _shelf_headings(entries))
     return joined(
-        [left, right],
-        lines,
-        caption=_caption(links, interactive),
-        twin=twin,
-        interactive=interactive,
+        [left, right], lines, caption=_caption(links, interactive), twin=twin, interactive=interactive
     )
 
 
@@ -108,11 +105,16 @@ def _strongest_links(entries: Sequence[Entry]) -> list[_Link]:
 
 def _candidates(why: Explanation) -> list[Part]:
     """The parts of a score that deserve a line: first the like that the reason quotes, then the largest."""
-    helping = [part for part in parts_by_item(why) if part.share > 0 and not part.is_dislike]
+    likes = set(why.profile.likes)
+    helping = [
+        source
+        for source in why.sources()
+        if source.contribution > 0 and (source.kind != "item" or source.item_id in likes)
+    ]
     quoted_likes = why.quote.antecedents if why.quote else frozenset()
-    quoted = [part for part in helping if part.subject in quoted_likes][:1]
-    strong = [part for part in helping[:_CANDIDATES_PER_ITEM] if _is_worth_a_line(part, helping)]
-    return quoted + [part for part in strong if part not in quoted]
+    quoted = parts_of(why, [source for source in helping if source.item_id in quoted_likes][:1])
+    largest = parts_of(why, helping[:_CANDIDATES_PER_ITEM])
+    return quoted + [part for part in largest if _is_worth_a_line(part, largest) and part not in quoted]
 
 
 def _is_worth_a_line(part: Part, helping: Sequence[Part]) -> bool:
@@ -157,13 +159,7 @@ def _source_end(key: str, links: Sequence[_Link], entries: Sequence[Entry]) -> E
     why = entries[place].why
     tip = f"{part.name}. That counts most for {why.title}: {percent(part.share)} of its score."
     tip = " ".join([tip, *sentences.weakenings(why.profile, part.row)])
-    return End(
-        key,
-        shorten(part.label, _LABEL_LENGTH),
-        part.color,
-        tip,
-        _click(why, part),
-    )
+    return End(key, shorten(part.label, _LABEL_LENGTH), part.color, tip, _click(why, part))
 
 
 def _item_end(key: str, entry: Entry) -> End:

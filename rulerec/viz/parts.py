@@ -1,15 +1,14 @@
 """The parts of a score as shares, in each of the three ways of splitting it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rulerec.core.arrays import Id
 from rulerec.data.ids import in_order
 from rulerec.explain.evidence import Row
-from rulerec.explain.explanation import Explanation
+from rulerec.explain.explanation import Explanation, Source
 from rulerec.viz.theme import GREEN, KIND_COLORS, PALE_BLUE, RED
 
-_TENTHS_BELOW = 0.03
 _MOST_OF_SCORE = 1.5  # a larger term is mostly cancelled by others
 
 
@@ -43,30 +42,30 @@ def whole(why: Explanation) -> float:
     return why.score if is_split_of_score(why) else sum(abs(row.contribution) for row in why.rows) or 1.0
 
 
-def percent(share: float) -> str:
-    """A share in whole percent, or to a tenth where it is small. Nothing but 0 is shown as 0."""
-    size = abs(share)
-    if 0 < size < 0.0005:
-        return "<0.1%"
-    digits = f"{size:.1%}" if 0 < size < _TENTHS_BELOW else f"{size:.0%}"
-    return f"−{digits}" if share < 0 else digits
-
-
 def parts_by_item(why: Explanation) -> list[Part]:
     """A part for each rated item, and for what no item is owed. Largest first."""
+    return parts_of(why, why.sources())
+
+
+def parts_of(why: Explanation, sources: Iterable[Source]) -> list[Part]:
+    """A part for each of these sources of the score."""
     ratings, total = why.profile.ratings, whole(why)
     likes = set(why.profile.likes)
     parts = []
-    for kind, item_id, name, contribution, row in why.sources():
-        share = contribution / total
-        if kind == "item":
-            is_dislike = item_id not in likes
-            parts.append(
-                Part(str(item_id), name, ratings.label(item_id), kind, share, row, item_id, is_dislike)
-            )
-        else:
-            parts.append(Part(name, name, name, kind, share, row))
+    for source in sources:
+        name, item_id = source.name, source.item_id
+        part = Part(name, name, name, source.kind, source.contribution / total, source.row)
+        if source.kind == "item":
+            label, is_dislike = ratings.label(item_id), item_id not in likes
+            part = part._replace(key=str(item_id), label=label, subject=item_id, is_dislike=is_dislike)
+        parts.append(part)
     return parts
+
+
+def shares_by_like(why: Explanation) -> dict[Id, float]:
+    """The share of the score that each rated item is owed."""
+    total = whole(why)
+    return {source.item_id: source.contribution / total for source in why.sources() if source.kind == "item"}
 
 
 def parts_by_rule(why: Explanation) -> list[Part]:

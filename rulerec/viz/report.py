@@ -9,6 +9,7 @@ from rulerec.data.taste import Tastes
 from rulerec.explain.changes import edits_between
 from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
+from rulerec.explain.wording import percent
 from rulerec.learn.glossary import GLOSSARY
 from rulerec.mining.excerpt import Excerpt
 from rulerec.models import capabilities, registry
@@ -34,7 +35,9 @@ def report_html(model: Recommender, who: Who, n: int = 10) -> str:
     offered = offer(model, profile, n)
     shown = offered.model
     explanations = [shown.explain(profile, item_id) for item_id in offered.items["item_id"]]
-    cards, legend = fragments.cards(explanations, _again_marks(profile, explanations))
+    ranks = range(1, len(explanations) + 1)
+    again = {why.item_id: "again" for why in explanations if why.item in profile.liked}
+    cards = fragments.cards(explanations, ranks, again)
     pictured = [
         overview.Entry(why, str(rank)) for rank, why in enumerate(explanations[: overview.MOST_ITEMS], 1)
     ]
@@ -53,7 +56,7 @@ def report_html(model: Recommender, who: Who, n: int = 10) -> str:
             for effect in shown.rule_effects(profile, n)
         ],
         picture=overview.overview(pictured, name, interactive=False) if offered.personal else "",
-        legend=legend,
+        legend=fragments.bar_legend(explanations),
         entries=[(card, _shares(why)) for card, why in zip(cards, explanations, strict=True)],
         neighbors=neighbors[:_NEIGHBORS],
         n_neighbors=len(neighbors),
@@ -61,11 +64,6 @@ def report_html(model: Recommender, who: Who, n: int = 10) -> str:
         about_graph=about_graph,
         settings=_settings(model),
     )
-
-
-def _again_marks(profile: Profile, explanations: list[Explanation]) -> dict[Any, str]:
-    """A mark for each listed item that is not new to this person, by its id."""
-    return {why.item_id: "again" for why in explanations if why.item in profile.liked}
 
 
 def _neighbors(model: Recommender, profile: Profile) -> list[dict[str, Any]]:
@@ -88,7 +86,7 @@ def _shares(why: Explanation) -> list[tuple[str, str]]:
     shares = [(part.name, part.share) for part in largest]
     if rest:
         shares.append((f"The other {len(rest):,}", sum(part.share for part in rest)))
-    return [(name, parts.percent(share)) for name, share in shares]
+    return [(name, percent(share)) for name, share in shares]
 
 
 def _itemset_graph(
@@ -127,8 +125,7 @@ def _around_best_rule(model: Any, why: Explanation) -> Excerpt:
 def _carrying(model: Any, why: Explanation) -> Excerpt:
     """The pairs whose weighted rules add most to the item."""
     whole = model.itemsets(why.profile, items=[why.item_id]).graph
-    shares = {part.subject: part.share for part in parts.parts_by_item(why) if part.kind == "item"}
-    return Excerpt.carrying(whole, why.profile.likes, why.item_id, shares, _NODES)
+    return Excerpt.carrying(whole, why.profile.likes, why.item_id, parts.shares_by_like(why), _NODES)
 
 
 def _settings(model: Recommender) -> dict[str, object]:

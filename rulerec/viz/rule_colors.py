@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rulerec.core.arrays import Floats, Ints
+from rulerec.explain.wording import percent
 from rulerec.mining.measures import MEASURES, Measure
-from rulerec.viz.rules import Evidence, Named, macros, percent
+from rulerec.viz.rules import Evidence, Named, macros
 
 # From cool to warm, and all of middling lightness, so that each shows on a light page and on a dark one.
 _COLORS = np.array(["#7fa6c9", "#4f7be0", "#9a5fd6", "#de4f8b", "#f29a17"])
@@ -39,9 +40,9 @@ class Scale(NamedTuple):
         quantiles = 1 - np.array(_QUANTILES) if measure.lower_is_better else _QUANTILES
         cuts = np.unique([float(f"{cut:.2g}") for cut in np.quantile(finite, quantiles)])
         if finite.min() < 0 < cuts[-1]:
-            cuts = np.append(
-                0, cuts[cuts > 0][1 - len(_QUANTILES) :]
-            )  # what counts against has a step to itself
+            # What counts against has a step to itself, in place of the lowest of the others.
+            highest = cuts[cuts > 0][1 - len(_QUANTILES) :]
+            cuts = np.append(0, highest)
         return cls(name, cuts[(cuts > finite.min()) & (cuts <= finite.max())])
 
     @property

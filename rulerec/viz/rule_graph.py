@@ -11,7 +11,7 @@ from rulerec.data.ids import id_text
 from rulerec.data.ratings import Ratings
 from rulerec.mining.rules import RuleTable
 from rulerec.viz.fragments import key_style
-from rulerec.viz.network import Graph, new_network, paint
+from rulerec.viz.network import NO_LABEL, Graph, new_network, paint
 from rulerec.viz.rule_colors import Scale
 from rulerec.viz.rules import Evidence, Named
 from rulerec.viz.theme import BLUE, GRAY, ORANGE, shorten
@@ -87,7 +87,9 @@ def _linked(rules: RuleTable, both_ways: Flags, ratings: Ratings, scale: Scale) 
             graph.add_edge(lefts[0], right, arrows=arrows, **line)
         else:
             joint = f"rule {rule}"
-            graph.add_node(joint, label=" ", shape="diamond", size=7, color=colors[rule], title=line["title"])
+            graph.add_node(
+                joint, label=NO_LABEL, shape="diamond", size=7, color=colors[rule], title=line["title"]
+            )
             graph.add_edges_from(
                 [(left, joint) for left in lefts], arrows={"to": False}, **line | {"width": 1}
             )

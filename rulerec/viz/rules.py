@@ -10,7 +10,6 @@ from rulerec.data.ids import in_order
 from rulerec.data.ratings import Ratings
 from rulerec.data.words import Words
 from rulerec.discover.chance import with_p_adjusted
-from rulerec.explain import wording
 from rulerec.mining.measures import MEASURES
 from rulerec.mining.rules import RuleTable
 from rulerec.mining.significance import CHANCE, SOLID, SOLID_COUNT, THIN, count_bounds, verdicts
@@ -18,17 +17,13 @@ from rulerec.viz.fragments import TEMPLATES
 
 macros: Any = TEMPLATES.get_template("rules.html").module
 
-VERDICTS = {
+_VERDICTS = {
     SOLID: "Chance cannot explain it, even after allowing for all the rules that could have been found.",
     THIN: f"Chance cannot explain it, but it rests on fewer than {SOLID_COUNT}, so its strength is uncertain.",
     CHANCE: "Among all the rules that could have been found, chance alone could give one like it.",
 }
 _CHANCE_IF_LONGER = "Chance alone could give it, or could give what it gains on its shorter rules."
-
-
-def percent(share: float) -> str:
-    """A share with the digits that it needs: "31%", "4.2%", "0.16%"."""
-    return "–" if np.isnan(share) else wording.percent(share, 1)
+_FOLDED_SHOWN = 8
 
 
 class Evidence(NamedTuple):
@@ -116,11 +111,8 @@ class Row(NamedTuple):
     @property
     def about_verdict(self) -> str:
         """What the verdict means."""
-        return (
-            _CHANCE_IF_LONGER
-            if self.verdict == CHANCE and len(self.name.left) > 1
-            else VERDICTS[self.verdict]
-        )
+        is_longer = len(self.name.left) > 1
+        return _CHANCE_IF_LONGER if self.verdict == CHANCE and is_longer else _VERDICTS[self.verdict]
 
     @property
     def goes_both_ways(self) -> bool:
@@ -181,9 +173,6 @@ def rows_of(
     return [Row(*values) for values in zip(*fields, strict=True)]
 
 
-_FOLDED_SHOWN = 8
-
-
 def table(
     rows: Sequence[Row], groups: Groups, columns: Sequence[str], order: Mapping[str, str], opened: str
 ) -> str:
@@ -196,7 +185,7 @@ def table(
         if row.name.key == opened:
             best = row.folded.take(row.folded.lengths > 2).best("support", _FOLDED_SHOWN)
             longer = list(zip(Named.of_each(best, groups.ratings), Evidence.of_each(best), strict=True))
-    return macros.table(rows, groups, columns, MEASURES, order, opened, longer, percent)
+    return macros.table(rows, groups, columns, MEASURES, order, opened, longer)
 
 
 class Comparison(NamedTuple):
@@ -219,4 +208,4 @@ def versus(
     names: Sequence[Named], neighbors: Sequence[Evidence], everyone: Sequence[Evidence], words: Words
 ) -> str:
     """Each rule's confidence among the neighbors and among everyone, on one line."""
-    return macros.versus(zip(names, neighbors, everyone, strict=False), words, percent)
+    return macros.versus(zip(names, neighbors, everyone, strict=False), words)

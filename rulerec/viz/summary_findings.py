@@ -1,5 +1,6 @@
 """The summary page's answer to "Does it beat what we do today?": a backtest or, failing that, a random split."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import pandas as pd
@@ -12,6 +13,7 @@ from rulerec.evaluation.backtest import backtest, rivals
 from rulerec.evaluation.backtest_verdict import FEWEST_USERS, backtest_verdict
 from rulerec.evaluation.run import evaluate
 from rulerec.evaluation.summary import verdict
+from rulerec.explain.wording import percent
 from rulerec.models import capabilities, registry
 from rulerec.models.base import Recommender
 
@@ -103,7 +105,7 @@ def _of_backtest(results: pd.DataFrame, model: Recommender, title: str) -> Findi
                 said.headline,
                 " ".join(filter(None, [said.people, said.money, said.others, said.dates])),
                 f"Share of {words.users} {words.who} {words.liked} from their list",
-                _bars(hit_rates, title, ".0%"),
+                _bars(hit_rates, title, percent),
             )
         )
     day, days = results["at"].iloc[0], results["days"].iloc[0]
@@ -134,7 +136,7 @@ def _on_random_split(model: Recommender, title: str, cause: str, progress: Progr
     )
     headline, _, details = verdict(results).partition(". ")
     measure = "nDCG: how well the lists found what was hidden, from 0 to 1"
-    bars = _bars(results.groupby("model")["ndcg"].mean(), title, ".3f")
+    bars = _bars(results.groupby("model")["ndcg"].mean(), title, "{:.3f}".format)
     caveat = (
         "A random split is kinder than real life, where demand moves on, and no measure of what a list adds."
     )
@@ -142,10 +144,8 @@ def _on_random_split(model: Recommender, title: str, cause: str, progress: Progr
     return Findings(procedure, [finding], caveat)
 
 
-def _bars(values: pd.Series, ours: str, style: str) -> list[Bar]:
+def _bars(values: pd.Series, ours: str, worded: Callable[[float], str]) -> list[Bar]:
     """A bar for each method, the longest first."""
     longest = values.max() or 1
     ranked = values.sort_values(ascending=False, kind="stable")
-    return [
-        Bar(str(name), format(value, style), value / longest, name == ours) for name, value in ranked.items()
-    ]
+    return [Bar(str(name), worded(value), value / longest, name == ours) for name, value in ranked.items()]

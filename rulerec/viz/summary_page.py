@@ -73,7 +73,6 @@ def summary_html(
     return TEMPLATES.get_template("summary.html").render(
         title=f"Recommendations from {name}",
         style=STYLE,
-        name=name,
         method=title,
         # Only what the method is. How well it does is for the findings to say.
         about_method=method.description.partition(". ")[0].rstrip(".") if method else "",

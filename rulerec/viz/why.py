@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from rulerec.explain import wording
 from rulerec.explain.explanation import Explanation
+from rulerec.explain.wording import percent
 from rulerec.viz.fragments import TEMPLATES
 from rulerec.viz.joins import End, Line, joined, with_heading
-from rulerec.viz.parts import Part, largest, parts_by_item, parts_by_rule, percent, whole
+from rulerec.viz.parts import Part, largest, parts_by_item, parts_by_rule, whole
 from rulerec.viz.theme import GRAY, ORANGE, RED, shorten
 
 macros: Any = TEMPLATES.get_template("why.html").module
@@ -85,7 +85,7 @@ def crowds(groups: Sequence[Crowd], *, is_baskets: bool) -> str:
         scale = "A figure stands for 1%."
     else:
         scale = "The first group is drawn in full, the second to the same size." if len(groups) > 1 else ""
-    drawn = [(crowd.who, wording.percent(crowd.fans, crowd.total), crowd.figures(size)) for crowd in groups]
+    drawn = [(crowd.who, percent(crowd.fans, crowd.total), crowd.figures(size)) for crowd in groups]
     return macros.crowds(drawn, "baskets" if is_baskets else "people", scale)
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from app_text import button, page_text
 
-from rulerec.viz.parts import percent
+from rulerec.explain.wording import percent
 
 
 def drawn_labels(app):
@@ -44,13 +44,13 @@ def test_it_opens_on_the_rule_set_that_contributes_most_and_rules_follows(open_a
     item_id, row = from_a_neighbor
     app = open_app("efig", user=42, method="nrr", item=item_id)
     assert f"{row.count} of the 30 viewers most like User {row.user_id}" in page_text(app)
-    assert app.switch_page("pages/rules.py").run().selectbox(key="link_owner").value == f"of:{row.user_id}"
+    assert app.switch_page("pages/rules.py").run().query_params["owner"] == f"of:{row.user_id}"
 
 
 def test_another_item_forgets_the_rule_set(open_app):
     app = open_app("efig", user=42, method="nrr", owner="everyone")
     app.selectbox(key="link_item").select_index(1).run()
-    assert app.selectbox(key="link_owner").value != "everyone"
+    assert app.query_params["owner"] != "everyone"
 
 
 def test_it_counts_the_rules_that_the_fig_loses(open_app, fitted):

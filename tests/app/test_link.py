@@ -27,7 +27,7 @@ def st(monkeypatch):
 def arrive(st):
     def at(**url):
         st.query_params.from_dict({name: v if isinstance(v, list) else [v] for name, v in url.items()})
-        link.take_from_url()
+        link.take_from_url("page")
 
     return at
 
@@ -110,3 +110,29 @@ def test_a_bound_widget_stores_its_change_unless_it_was_replaced(st):
     bound["on_change"]()
     assert (calls, link.text("step")) == (["2"], "5")
     assert link.bind("step", 5)["key"] != bound["key"]
+
+
+def test_a_widget_is_sent_its_value_only_when_the_browser_may_lack_it(st):
+    class Session(dict):
+        def __setitem__(self, key, value):
+            sent.append(key)
+            super().__setitem__(key, value)
+
+    sent = []
+    st.session_state = Session()
+
+    def is_sent(page="rules", value="a", options="ab", finishes=True):
+        link.take_from_url(page)
+        sent.clear()
+        link.show_in("box", value, options)
+        if finishes:
+            link.write_to_url()
+        return sent == ["box"] and st.session_state["box"] == value
+
+    assert is_sent() and not is_sent()
+    assert is_sent(value="b") and is_sent()
+    assert is_sent(options="abc") and is_sent()
+    assert is_sent(page="efig") and is_sent()
+    assert not is_sent(finishes=False) and is_sent()
+    st.session_state.update(box="b")  # a choice of the visitor's that the page did not follow
+    assert is_sent()

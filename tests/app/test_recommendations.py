@@ -8,8 +8,8 @@ import pytest
 from app_text import button, drawn, page_text, text_of, texts_in
 
 import rulerec as rr
+from rulerec.explain.wording import percent
 from rulerec.ui.datasets import Dataset
-from rulerec.viz.parts import percent
 
 TOY_STORY, LION_KING, AMELIE, PULP_FICTION = 1, 364, 4973, 296
 

@@ -180,3 +180,9 @@ def test_a_share_has_fine_steps_where_it_is_small(open_app):
     slider = app.select_slider(key="link_least_support")
     assert slider.options[5:10] == ["0.2%", "0.3%", "0.36%", "0.4%", "0.5%"]
     assert shown_code(slider.set_value(0.004).run())["model"].policy.least_support == 0.004
+
+
+def test_only_a_setting_of_the_papers_method_implies_that_method(open_app):
+    assert open_app(data="toy", n_learn=2).radio(key="link_method").value == "nrr"
+    # The backtest's days have the name of another method's setting.
+    assert open_app(data="toy", days=60).radio(key="link_method").value == "weighted"

@@ -4,7 +4,7 @@ import pytest
 from app_text import button, drawn, page_text, texts_in
 
 import rulerec as rr
-from rulerec.viz.parts import percent
+from rulerec.explain.wording import percent
 
 USER, AMELIE = 515, 4973
 
@@ -76,13 +76,6 @@ def test_taking_back_the_likes_takes_the_item_off_the_cards(open_app, fitted):
     assert not any(title in heading for heading in texts_in(app, "h2"))
 
 
-@pytest.mark.parametrize(
-    ("share", "text"), [(0.564, "56%"), (0.004, "0.4%"), (0.0001, "<0.1%"), (-0.12, "−12%"), (0, "0%")]
-)
-def test_a_share_never_rounds_to_nothing(share, text):
-    assert percent(share) == text
-
-
 def test_without_a_counterfactual_it_shows_the_likes_that_lower_the_item_most(open_app, fitted):
     model = fitted("weighted")
     who = model.ratings.profile().like(1, 364, 588)  # Toy Story, The Lion King and Aladdin
@@ -98,7 +91,7 @@ def test_without_a_counterfactual_it_shows_the_likes_that_lower_the_item_most(op
 
 def test_recency_trend_and_repeats_are_shown_with_their_counts(open_app, fitted):
     older = next(source for source in first_why(fitted()).sources() if source.row.recency < 0.9)
-    assert f"so it counts {older.row.recency:.0%}" in page_text(
+    assert f"so it counts {percent(older.row.recency)}" in page_text(
         open_app("why", user=USER, part=older.item_id)
     )
 

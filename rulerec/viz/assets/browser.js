@@ -114,7 +114,7 @@ export default function ({ data, setTriggerValue }) {
   const isFirst = !window.rulerecShell;
   const shell = (window.rulerecShell ??= { written: new Set() });
   shell.setTriggerValue = setTriggerValue;
-  const report = () => shell.setTriggerValue("kept", { texts: readKept() });
+  const report = () => shell.setTriggerValue("kept", readKept());
   if (isFirst) {
     watchPageChanges();
     dropStraySecondClicks();

@@ -33,7 +33,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     root.box = chosenBox(root, start, pointer(canvas, event));
     start = null;
     paint(root);
-    setTriggerValue("dragged", { box: root.box });
+    setTriggerValue("dragged", root.box ?? []);
   };
   canvas.onpointercancel = () => {
     start = null;

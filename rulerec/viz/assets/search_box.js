@@ -1,4 +1,4 @@
-// A combo box whose matches come from the server; ui/search_box.py is the other end. Labels go in as text.
+// A combo box whose matches come from the server, or from its own suggestions; ui/search_box.py is the other end. Labels go in as text.
 const PAUSE_MS = 120; // of typing, before the server is asked
 
 export default function ({ data, key, parentElement, setTriggerValue }) {
@@ -57,8 +57,14 @@ class SearchBox {
     clearTimeout(this.timer);
     this.entered = false;
     if (!this.typed) this.offer("", this.data.suggestions);
+    else if (!this.data.asksServer) this.offer(this.typed, this.matchingSuggestions());
     else if (this.typed === this.data.query) this.offer(this.typed, this.data.found);
     else this.timer = setTimeout(() => this.send("query", this.typed), PAUSE_MS);
+  }
+
+  matchingSuggestions() {
+    const words = this.typed.toLowerCase().split(/\s+/);
+    return this.data.suggestions.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
   }
 
   offer(query, options) {
