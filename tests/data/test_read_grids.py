@@ -121,6 +121,7 @@ def test_a_bare_matrix_is_settled_question_by_question():
         ("1 7 9\n2 7\n3 5 7 9\n", "id_column"),
         ("Sales\n\ntea,jam\nrice\njam,rice,tea\n", "skip_lines"),
         ("Sales,,\ntea,jam\nrice\njam,rice,tea\n", "skip_lines"),
+        ("Values,\ntea,jam\nrice\njam,rice,tea\n", "skip_lines"),
         ("tea,NA,NA\nrice,tea,NA\njam,rice,tea\n", "missing"),
         ("user,a,b,c\n1,1,0,0\n2,0,,1\n3,0,1,0\n", "missing"),
         ("user,a,b,c\n1,1,0,3\n2,0,1,1\n3,0,1,0\n", "values"),

@@ -88,3 +88,15 @@ def test_dates_without_marks_or_with_a_weekday(form):
 
 def test_a_short_year_that_may_come_first_is_asked_about():
     assert question("user,item,date\nann,Up,24-02-01\nann,Jaws,23-12-25\n").option == "day_first"
+
+
+def test_ids_that_differ_only_in_letter_case_are_named():
+    summary = str(read("user,item\nann,85123a\nbo,85123A\nANN,7\n").summary)
+    assert "Users that differ only in letter case stay apart: 'ANN', 'ann'." in summary
+    assert "Items that differ only in letter case stay apart: '85123A', '85123a'." in summary
+
+
+def test_a_tab_that_pads_a_cell_separates_nothing():
+    assert cells(read("tea\t,jam\t\nrice\t\njam\t,rice\t,tea\t\n")) == likes(
+        "tea jam", "rice", "jam rice tea"
+    )

@@ -53,6 +53,19 @@ def test_an_odd_id_far_down_a_column_of_numbers_stays_as_typed(late, separator):
     assert set(read(content.replace(",", separator)).item_ids) == {"7", late}
 
 
+def test_blank_cells_past_the_last_column_are_harmless_however_far_down():
+    assert read("user,item\n" + "1,a\n" * 400 + "2,b,,,\n").n_ratings == 2
+
+
+@pytest.mark.parametrize("separator", ["¦", "~|~"])
+def test_any_characters_may_be_given_as_the_separator(separator):
+    assert cells(read(CLEAN.replace(",", separator) + "3\n", separator=separator)) == CELLS
+
+
+def test_a_cell_may_be_as_long_as_a_line():
+    assert read(f'user,item,note\n1,a,"{"x" * 200_000}"\n').n_ratings == 1
+
+
 def test_plain_numbers_stay_text_and_are_found_either_way():
     ratings = read("user,item\n10,1\n9,1\n,2\n")
     assert list(ratings.user_ids) == ["9", "10"]
@@ -213,7 +226,10 @@ def test_answers_settle_the_questions():
         ("user,item,rating\n1,a,3\n1,b,4,5\n", "Line 3 .* more cells"),
         ('user,item,rating\n1,"a,3\n1,b,4\n', "Line 2 .* quote"),
         ('user,item,rating\n1,"a,3\n1,"b",4\n', "Line 2 .* quote"),
+        ('user,item\n1,a\n1,"b', "Line 3 .* quote"),
+        ("user,item\n" + "1,a\n" * 400 + "2,b,,,c\n", "Line 402 .* 'c' is left over"),
         ('[{"user": 1, "item": 2}]', "JSON"),
+        ('# Export\n{"user": 1, "item": 2}', "Line 1 .* not one JSON object"),
     ],
 )
 def test_a_faulty_file_names_its_fault(content, message):

@@ -83,12 +83,7 @@ def test_baskets_round_trip(seed):
     padding = rng.choice([0, 6])
     content = save([basket + [""] * (padding - len(basket)) for basket in baskets], rng)
     expected = {(str(n), item) for n, basket in enumerate(baskets, 1) for item in basket}
-    try:
-        assert set(cells(read(content))) == expected
-    except AmbiguousFileError as asked:  # most lines hold both ";" and another mark
-        assert asked.option == "separator"
-        right = [choice for choice in asked.choices if choice.gives.startswith("30 baskets, 8 items")]
-        assert set(cells(read(content, **right[0].options))) == expected
+    assert set(cells(read(content))) == expected
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -114,7 +109,15 @@ def test_short_rows_keep_their_places(seed):
 
 
 @pytest.mark.parametrize(
-    "form", ["%Y-%m-%d %H:%M:%S", "%d/%m/%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p", "%Y-%m-%d %H:%M:%S +0000"]
+    "form",
+    [
+        "%Y-%m-%d %H:%M:%S",
+        "%d/%m/%Y %H:%M:%S",
+        "%m/%d/%y %I:%M:%S %p",
+        "%Y-%m-%d %H:%M:%S +0000",
+        "%d %b %Y %I:%M:%S%p",
+        "%Y-%m-%dT%H:%M:%S.000Z",
+    ],
 )
 @pytest.mark.parametrize("last", ["", "200,a,\n"])
 def test_times_round_trip(form, last):

@@ -77,8 +77,8 @@ def ask_about_title(name: str, sample: Sample) -> None:
     rows = sample.rows
     breaks = [index for index in range(1, len(rows)) if rows[index].line > rows[index - 1].line + 1]
     words = [index + 1 for index, row in enumerate(rows) if not all(map(is_numeral, filter(None, row.cells)))]
-    padded = [index for index, row in enumerate(rows) if row.width > len(row.cells) + 1]
-    if padded == [0]:
+    blanks = [row.width - len(row.cells) for row in rows]  # at the end, as a spreadsheet pads a title
+    if max(blanks[1:], default=0) < min(blanks[0], 2):
         end = 1
     elif 0 < len(breaks) <= 2:
         end = breaks[0]

@@ -81,11 +81,15 @@ class Column(NamedTuple):
 
     def among(self, texts: Iterable[str]) -> Flags:
         """Which cells hold one of these texts."""
-        return np.asarray(pc.is_in(self.texts, pa.array(list(texts), pa.string())))[self.codes]
+        return self._holding(np.asarray(pc.is_in(self.texts, pa.array(list(texts), pa.string()))))
 
     def matches(self, pattern: str) -> Flags:
         """Which cells hold a regular expression, in any letter case."""
-        return matches(self.texts, f"(?i){pattern}")[self.codes]
+        return self._holding(matches(self.texts, f"(?i){pattern}"))
+
+    def _holding(self, is_wanted: Flags) -> Flags:
+        """Mostly no text is wanted, and then millions of cells need no look."""
+        return is_wanted[self.codes] if is_wanted.any() else np.zeros(len(self.codes), bool)
 
     @property
     def is_blank(self) -> Flags:
@@ -94,7 +98,14 @@ class Column(NamedTuple):
 
     def counts(self) -> Ints:
         """How many cells hold each text."""
-        return np.bincount(self.codes, minlength=len(self.texts))
+        counts = np.zeros(len(self.texts), np.int64)
+        np.add.at(counts, self.codes, 1)  # bincount would first copy the codes to 64 bits
+        return counts
+
+    @property
+    def used(self) -> Flags:
+        """Which of the texts a cell holds."""
+        return self.counts() > 0
 
     def distinct(self) -> list[str]:
         """The texts that the cells hold."""
@@ -116,7 +127,7 @@ class Column(NamedTuple):
 
     def compact(self) -> "Column":
         """Without the texts that no cell holds."""
-        used = self.counts() > 0
+        used = self.used
         if used.all():
             return self
         codes = (np.cumsum(used, dtype=np.int32) - 1)[self.codes]

@@ -1,11 +1,8 @@
 """Excel workbooks, through calamine."""
 
 import io
-import itertools
 import re
 import zipfile
-from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum
@@ -13,11 +10,11 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum
 from rulerec.core.errors import DataError
 from rulerec.data.readers import limits
 from rulerec.data.readers.cells import cell_text
-from rulerec.data.readers.table import BETWEEN_CELLS, Batch, RowTable, Table, as_batch
+from rulerec.data.readers.delimited import TextTable
+from rulerec.data.readers.table import Table
 
 _CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,7})([0-9]{1,10})["'][^>/]*>""")  # not <c/>, which has no value
 _SHARED = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>([0-9]{1,9})<""")
-_BATCH_CELLS = 20_000
 
 
 def open_sheets(name: str, data: bytes) -> dict[str, Table]:
@@ -33,18 +30,13 @@ def open_sheets(name: str, data: bytes) -> dict[str, Table]:
     except BaseException as error:  # a panic in calamine is no Exception
         way_out = "Save it again as .xlsx or CSV."
         raise DataError(f"{name} is damaged or locked by a password ({error}). {way_out}") from error
-    return {
-        title: RowTable(name, f"Excel sheet {title!r}", partial(_batches, sheets[title])) for title in titles
-    }
+    return {title: _as_table(name, title, sheet) for title, sheet in sheets.items()}
 
 
-def _batches(sheet: CalamineSheet) -> Iterator[Batch]:
+def _as_table(name: str, title: str, sheet: CalamineSheet) -> TextTable:
     rows = sheet.iter_rows() if sheet.height else iter([])  # from the first row, but the first used column
-    line = 1
-    while batch := list(itertools.islice(rows, _BATCH_CELLS // (sheet.width + 1) + 1)):
-        texts = [BETWEEN_CELLS.join(map(cell_text, row)) for row in batch]
-        yield as_batch(line + np.arange(len(batch)), texts)
-        line += len(batch)
+    empty = TextTable(name, f"Excel sheet {title!r}", b"", is_sheet=True)
+    return empty.with_rows(map(cell_text, row) for row in rows)
 
 
 def _check_size(name: str, archive: zipfile.ZipFile) -> None:

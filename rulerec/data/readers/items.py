@@ -1,12 +1,18 @@
 """The item table, with ids, titles and attributes, and the lines that are probably not products."""
 
+import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Flags
-from rulerec.core.errors import DataError
+from rulerec.core.errors import DataError, RulerecError
+from rulerec.core.messages import Setting
+from rulerec.data.catalog import align_items
+from rulerec.data.ids import Axis, id_text
 from rulerec.data.readers import movielens, names
 from rulerec.data.readers.cells import Column, is_numeral, matches, numbers
-from rulerec.data.readers.questions import quoted
+from rulerec.data.readers.entries import Entries
+from rulerec.data.readers.questions import listed, quoted
+from rulerec.data.readers.reading import Reading
 from rulerec.data.readers.table import FrameTable, Table
 
 _NOT_PRODUCTS = (
@@ -22,7 +28,50 @@ def are_not_products(titles: pd.Series) -> Flags:
     return titles.astype(str).str.strip().str.fullmatch(_NOT_PRODUCTS, case=False).to_numpy(bool)
 
 
-def read_items(table: Table, item_ids: list[str], exact: bool) -> pd.DataFrame:
+def add_table(reading: Reading, entries: Entries, items: Axis, table: Table) -> None:
+    """Give the entries the titles and attributes of an item table, and say how many it describes."""
+    ids = list(map(id_text, items.ids))
+    frame = _read_items(table, ids, reading.table.is_plain)
+    found = frame["item_id"].map(id_text)
+    found = found[found.isin(ids)]
+    name = f"{table.name}, {table.form}," if table.form.startswith("Excel") else table.name
+    note = f"The item table {name} describes {found.nunique():,} of the {len(ids):,} items."
+    if repeats := len(found) - found.nunique():
+        note += f" Of its rows, {repeats:,} repeat an id."
+    reading.note(note)
+    if entries.items is not None and "title" in entries.items and "title" not in frame:
+        titles = entries.items[["item_id", "title"]].assign(item_id=entries.items["item_id"].map(id_text))
+        frame = titles.merge(frame.assign(item_id=frame["item_id"].map(id_text)), how="left", on="item_id")
+    entries.items = frame
+
+
+def add_found_table(reading: Reading, entries: Entries, items: Axis, table: Table) -> None:
+    """A table that only lies beside the data may not belong to it."""
+    try:
+        add_table(reading, entries, items, table)
+    except RulerecError as error:
+        reading.note("Not used for titles: ", error.message)
+
+
+def set_apart_non_products(reading: Reading, entries: Entries, items: Axis) -> Axis:
+    """Name postage, fees and the like, or leave them out if asked to. Returns the items that stay."""
+    titles = align_items(entries.items, items.ids)["title"]
+    is_other = are_not_products(titles)
+    if not is_other.any():
+        return items
+    rows = np.append(is_other, False)[items.codes]
+    by_frequency = pd.Series(titles.to_numpy()[items.codes[rows]]).value_counts()
+    reading.summary.not_products = list(by_frequency.index)
+    if not reading.options.products_only:
+        found = f"Probably not products: {listed(by_frequency.index, 10)}. "
+        reading.note(found, Setting("products_only", True), " leaves them out.")
+        return items
+    reading.note(f"Left out as not products: {listed(by_frequency.index, 10)}.")
+    entries.drop("not a product", rows)
+    return items.take(~rows).compact()
+
+
+def _read_items(table: Table, item_ids: list[str], exact: bool) -> pd.DataFrame:
     """The columns item_id, title if there is one, and the attributes under their own names."""
     if isinstance(table, FrameTable) and table.keeps_types and "item_id" in table.frame:
         return _of_frame(table.frame, exact)

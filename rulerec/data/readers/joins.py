@@ -1,6 +1,5 @@
 """Several tables as one: the pieces of a table in a row, and order lines beside their orders."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote
@@ -11,11 +10,12 @@ from rulerec.core.arrays import Ints
 from rulerec.core.errors import DataError
 from rulerec.data.readers import limits, names
 from rulerec.data.readers.cells import Column
+from rulerec.data.readers.delimited import TextTable
 from rulerec.data.readers.options import ColumnName
 from rulerec.data.readers.questions import listed
 from rulerec.data.readers.reading import Reading
 from rulerec.data.readers.sample import Sample
-from rulerec.data.readers.table import Batch, FrameTable, RowTable, Table
+from rulerec.data.readers.table import FrameTable, Table
 
 
 def stacked(name: str, tables: dict[str, Table]) -> Table:
@@ -28,11 +28,17 @@ def stacked(name: str, tables: dict[str, Table]) -> Table:
         with_folders = (frame.assign(**partition(path)) for path, frame in frames.items())
         return FrameTable.of(name, form, pd.concat(with_folders, ignore_index=True))
     headers = {tuple(sample.usual_names) for sample in samples if sample.usual_names}
-    if frames or len(headers) > 1 or any(map(partition, tables)):
+    pieces = [table for table in tables.values() if isinstance(table, TextTable)]
+    separators = {piece.separator for piece in pieces}
+    if frames or len(headers) > 1 or len(separators) > 1 or any(map(partition, tables)):
         raise DataError(f"{listed(tables, 4)} differ in their format or columns. Join them into one table.")
-    pieces = [table for table in tables.values() if isinstance(table, RowTable)]
     header_line = 0 if headers else _shared_first_line(samples)  # usual names are skipped later
-    return replace(pieces[0], name=name, form=form, batches=lambda: _in_a_row(name, pieces, header_line))
+    if header_line:
+        pieces[1:] = [_blank_up_to(header_line, piece) for piece in pieces[1:]]
+    limits.UNPACKED_BYTES.check(sum(len(piece.data) for piece in pieces), name)
+    data = b"".join(piece.data for piece in pieces)
+    has_quoting = all(piece.has_quoting for piece in pieces)
+    return replace(pieces[0], name=name, form=form, data=data, has_quoting=has_quoting)
 
 
 def _shared_first_line(samples: list[Sample]) -> int:
@@ -42,16 +48,8 @@ def _shared_first_line(samples: list[Sample]) -> int:
     return tops[0].line if tops and start_alike else 0
 
 
-def _in_a_row(name: str, pieces: list[RowTable], header_line: int) -> Iterator[Batch]:
-    last = 0
-    for piece in pieces:
-        before = last
-        for lines, rows in piece.batches():
-            last = before + int(lines[-1])
-            limits.ROWS.check(last, name)
-            is_new = lines > (header_line if before else 0)
-            if is_new.any():
-                yield lines[is_new] + before, rows.filter(is_new)
+def _blank_up_to(last: int, table: TextTable) -> TextTable:
+    return table.with_rows(row if line > last else [] for line, row in table.rows())
 
 
 def partition(path: str) -> dict[str, str]:

@@ -1,19 +1,18 @@
 """A row for each rating, purchase or order line."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import DataError
-from rulerec.data.readers import baskets, matrix, names, outcomes, people, times, values
+from rulerec.core.parallel import in_threads
+from rulerec.data.readers import baskets, matrix, names, odd_ids, outcomes, people, prices, times, values
 from rulerec.data.readers.cells import (
-    CURRENCY,
     NO_ID,
-    NO_VALUE,
     Column,
     cell_text,
     is_numeral,
@@ -74,7 +73,7 @@ def read(reading: Reading) -> Entries:
         outcomes.apply(reading, entries, fates, "order" if roles.has_users else "user")
     if roles.has_users and not reading.table.is_plain:
         people.settle_guests(reading, roles, entries)
-    _read_prices(reading, roles, entries)
+    prices.read(reading, roles, entries)
     split_lists(reading, entries, names.names_a_list(roles.name("item")))
     entries.items = _item_table(reading, roles, entries)
     _describe(reading, roles, entries, fates)
@@ -87,8 +86,11 @@ def _read_cells(reading: Reading, roles: Roles, fates: dict[str, int]) -> Entrie
     lines, cells = reading.table.columns(reading.start, len(reading.names), {reading.first, *wanted.values()})
     first = cells[reading.first]
     moments = [cells[wanted.pop(role)] for role in ("time", "clock") if role in roles]
-    columns = {role: Column.of(cells[column], is_plain) for role, column in wanted.items()}
-    del cells
+    unparsed = [cells[column] for column in wanted.values()]
+    columns = dict(
+        zip(wanted, in_threads(partial(Column.of, exact=is_plain), unparsed, len(lines)), strict=True)
+    )
+    del cells, unparsed  # as text they take several times the memory
     who = names.who(roles.name("user"), roles.name("item")) if roles.has_users else "baskets"
     entries = Entries(reading.summary, lines, columns, who=who)
     if not is_plain:
@@ -181,16 +183,7 @@ def _settle_ids(reading: Reading, roles: Roles, entries: Entries) -> dict[str, i
     # A report has a row called Total under each customer. A shop may also sell something of that name.
     subtotals = columns["item"].take(columns["item"].matches("^(sub ?-?)?total:?$")).distinct()
     doubts = {text: count for text, count in columns["item"].occurrences(subtotals[:3]).items() if count > 1}
-    return _doubtful_ids(columns["user"]) | _doubtful_ids(columns["item"]) | doubts
-
-
-def _doubtful_ids(column: Column) -> dict[str, int]:
-    """NA may be someone's initials. Among many numbers and no blanks it may be a blank, as NULL may anywhere."""
-    words = column.compact().texts
-    words = words.filter(pc.invert(pc.ascii_is_decimal(words)))
-    odd = words.to_pylist() if len(words) <= 2 and len(column.texts) >= 12 else [""]
-    doubts = ["NULL"] if "" in odd else [word for word in odd if word.lower() in NO_VALUE]
-    return column.occurrences(doubts)
+    return odd_ids.may_be_blanks(columns["user"]) | odd_ids.may_be_blanks(columns["item"]) | doubts
 
 
 def _read_numbers(reading: Reading, roles: Roles, entries: Entries, doubts: dict[str, int]) -> None:
@@ -222,34 +215,6 @@ def _check_orders(reading: Reading, roles: Roles, entries: Entries) -> None:
     n_users = pd.Series(users.codes[is_filled]).groupby(orders.codes[is_filled]).nunique()
     if (n_users > 1).mean() > 0.2 or orders.is_blank.all():
         del entries.columns["order"], roles["order"]
-
-
-def _read_prices(reading: Reading, roles: Roles, entries: Entries) -> None:
-    role = "price" if "price" in roles else "total"
-    if role not in roles:
-        return
-    column = entries.columns.pop(role).compact()
-    found = values.with_thousands(reading, column, numbers(column.texts), may_ask=False)[column.codes]
-    orders = entries.columns.get("user" if entries.who == "baskets" else "order")
-    is_order_total = False
-    if role == "total" and orders is not None:  # the same on each line of an order
-        in_same_order = orders.codes[1:] == orders.codes[:-1]
-        is_unchanged = (found[1:] == found[:-1]) | np.isnan(found[1:])
-        is_order_total = in_same_order.any() and is_unchanged[in_same_order].all()
-    if is_order_total or not np.isfinite(found).any():
-        del roles[role]
-        return
-    if role == "total":
-        quantities = entries.numbers.get("quantity", 1.0)
-        found = np.divide(found, quantities, out=np.full(len(found), np.nan), where=quantities != 0)
-    entries.numbers["price"] = np.where(np.isfinite(found), abs(found), np.nan)
-    currencies = set(re.findall(CURRENCY, "".join(column.texts[:1000].to_pylist())))
-    if "currency" in roles:
-        currencies = set(entries.columns.pop("currency").distinct()) - {""}
-    if len(currencies) > 1:
-        reading.note("The prices are in several currencies, so they are not used.")
-        del entries.numbers["price"], roles[role]
-    entries.currency = currencies.pop()[:10] if len(currencies) == 1 else None
 
 
 def _item_table(reading: Reading, roles: Roles, entries: Entries) -> pd.DataFrame | None:

@@ -28,7 +28,7 @@ def fill_blanks(reading: Reading, roles: Roles, entries: Entries) -> None:
     if reading.options.fill_down:
         _fill_from(entries, is_named, list({"user", owner}))
     codes = entries.columns[owner].codes
-    starts = (np.diff(codes, prepend=-1) != 0) | entries.columns[owner].is_blank
+    starts = np.append(True, codes[1:] != codes[:-1]) | entries.columns[owner].is_blank
     if owner == "order":
         _fill_from(entries, starts, ["user"])
     statuses = [role for role in entries.columns if role.startswith(("status", "flag"))]

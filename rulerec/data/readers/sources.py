@@ -23,7 +23,7 @@ Origin = str | os.PathLike[str] | IO[bytes]
 
 _ZIP, _OLD_EXCEL, _GZIP, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"PAR1"
 _ARFF = re.compile(rb"(?im)^\s*@relation\s")
-_JSON_LINES = re.compile(rb'\s*\{\s*"[^"\n]*"\s*:')
+_JSON_LINES = re.compile(rb'((#|//|```).*\n)*\s*\{\s*"[^"\n]*"\s*:')
 _MARKUP = re.compile(rb"(?i)\s*(\[\s*\{|\[\r?\n|\{\r?\n|<\?xml|<!doctype|<html)")
 # What the libraries raise for a damaged file.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, pa.ArrowException, EOFError, NotImplementedError, OSError)

@@ -2,29 +2,20 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from propcache import cached_property
 
 from rulerec.core.arrays import Ints
-from rulerec.core.errors import DataError
-from rulerec.core.messages import Setting
 from rulerec.data.readers import limits
 from rulerec.data.readers.cells import PADDING, Column, cell_text
-from rulerec.data.readers.questions import quoted
 
 _HEAD_ROWS, _HEAD_CELLS = 300, 100_000
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 12
-BETWEEN_CELLS = "\x1f"  # ASCII's unit separator
-
-# Some rows, as the line that each starts on and a list of its cells.
-Batch = tuple[Ints, pa.ListArray]
 
 
 class Row(NamedTuple):
@@ -71,6 +62,7 @@ class Table(ABC):
         head: list[Row] = []
         size = 0
         for line, raw in itertools.dropwhile(lambda row: row[0] < start, self.rows()):
+            limits.COLUMNS.check(len(raw), f"A line of {self.name}")
             size += len(raw) + 1
             cells = [cell.strip(PADDING) for cell in raw]
             while cells and not cells[-1]:
@@ -91,70 +83,6 @@ class Table(ABC):
             index=pd.Index([row.line for row in rows], name="line"),
             columns=[str(column + 1) for column in range(width)],
         )
-
-
-@dataclass
-class RowTable(Table):
-    """Text or a sheet: rows of any length, whose cells are text. It is read anew for each call."""
-
-    batches: Callable[[], Iterator[Batch]]
-
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row with its line."""
-        for lines, rows in self.batches():
-            for line, row in zip(lines.tolist(), rows, strict=True):
-                yield line, row.as_py()
-
-    def columns(self, start: int, width: int, wanted: Iterable[int]) -> tuple[Ints, dict[int, pd.Series]]:
-        """Takes the wanted cells from batch after batch. A short row lacks its last ones."""
-        all_lines = []
-        chunks: dict[int, list[pa.Array]] = {column: [] for column in wanted}
-        for lines, rows in self._batches_from(start):
-            starts, widths = rows.offsets.to_numpy()[:-1], rows.value_lengths().to_numpy()
-            if (widths > width).any():
-                self._refuse_spare_cells(lines, rows, width)
-            all_lines.append(lines)
-            for column, chunk in chunks.items():
-                chunk.append(rows.values.take(pa.array(starts + column, mask=widths <= column)))
-        return np.concatenate(all_lines), {column: _series(chunk) for column, chunk in chunks.items()}
-
-    def cells(self, start: int) -> tuple[Ints, Ints, Column]:
-        """Joins the batches."""
-        all_lines, widths, chunks, size = [], [], [], 0
-        for lines, rows in self._batches_from(start):
-            all_lines.append(lines)
-            widths.append(rows.value_lengths().to_numpy())
-            chunks.append(rows.flatten())
-            size += len(chunks[-1])
-            limits.CELLS.check(size, self.name)
-        return np.concatenate(all_lines), np.concatenate(widths), Column.of_texts(pa.chunked_array(chunks))
-
-    def first(self, size: int) -> "RowTable":
-        """Stops reading after that line."""
-
-        def batches() -> Iterator[Batch]:
-            for lines, rows in itertools.takewhile(lambda batch: batch[0][0] <= size, self.batches()):
-                yield lines[lines <= size], rows.filter(lines <= size)
-
-        return replace(self, batches=batches)
-
-    def _batches_from(self, start: int) -> Iterator[Batch]:
-        for lines, rows in self.batches():
-            above = int(np.searchsorted(lines, start))
-            yield lines[above:], rows[above:]
-
-    def _refuse_spare_cells(self, lines: Ints, rows: pa.ListArray, width: int) -> None:
-        spare = pc.utf8_trim(pc.binary_join(pc.list_slice(rows, width), ""), PADDING)
-        is_filled = np.asarray(pc.not_equal(spare, ""))
-        if is_filled.any():
-            row = int(is_filled.argmax())
-            raise DataError(
-                f"Line {lines[row]:,} of {self.name} has more cells than the table's {width} columns: "
-                f"{quoted(spare[row].as_py())} is left over. Put quotes around cells that hold the separator, "
-                "name every column, or pass ",
-                Setting("shape", "baskets"),
-                " if each line lists items.",
-            )
 
 
 @dataclass
@@ -201,12 +129,3 @@ class FrameTable(Table):
     def first(self, size: int) -> "FrameTable":
         """Keeps the top of the frame."""
         return replace(self, frame=self.frame.iloc[:size], lines=self.lines[:size])
-
-
-def as_batch(lines: Ints, rows: list[str]) -> Batch:
-    """From rows whose cells are joined by BETWEEN_CELLS, which Arrow takes much sooner than lists."""
-    return lines.astype(np.int32), pc.split_pattern(pa.array(rows, pa.string()), BETWEEN_CELLS)
-
-
-def _series(chunks: list[pa.Array]) -> pd.Series:
-    return pd.Series(pd.arrays.ArrowExtensionArray(pa.chunked_array(chunks)))

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Floats
+from rulerec.core.parallel import in_threads
 from rulerec.data.readers.cells import NO_VALUE, PADDING, Column, cell_text, holds_text, is_numeral, numbers
 from rulerec.data.readers.options import NONE
 from rulerec.data.readers.questions import AmbiguousFileError, quoted
@@ -20,7 +21,8 @@ _THREE_NUMBERS = r"^(?:[A-Za-z]{3,9}[.,]? +)?([0-9]{1,4})[-/.年 ] ?([0-9]{1,2})
 # Whatever else has a year. It must name its month, so that no order is left to guess.
 _SPELLED = r"(?=.{0,70}$)(?:[0-9]{4}(?:-[0-9]{2})?$|(?=.*[A-Za-z]{3})(?:.*[0-9]{4}|.*[- ][0-9]{2}$))"
 _SPREADSHEET_1970 = 25_569
-_AT_ONCE = 500_000
+_HOUR = 3600
+_AT_ONCE = 200_000
 
 
 def seconds(reading: Reading, cells: pd.Series) -> Floats:
@@ -30,39 +32,45 @@ def seconds(reading: Reading, cells: pd.Series) -> Floats:
     if pd.api.types.is_numeric_dtype(cells):
         return _from_numbers(reading, cells.to_numpy(np.float64, na_value=np.nan))
     texts = pa.chunked_array(pa.array(cells if holds_text(cells) else cells.astype(object).map(cell_text)))
-    chunks = [chunk.cast(pa.string()).fill_null("") for chunk in texts.chunks]
+    pieces = [texts.slice(start, _AT_ONCE) for start in range(0, len(texts) + 1, _AT_ONCE)]
     sample = [text.strip() for text in texts[:300].to_pylist() if text]
     if sum(map(is_numeral, sample)) > len(sample) / 2:
-        found = [numbers(pc.utf8_trim(chunk, PADDING)) for chunk in chunks]
-        return _from_numbers(reading, np.concatenate(found))
+        return _from_numbers(reading, np.concatenate(in_threads(_numbers_of, pieces, len(texts))))
     if any(re.search(":.* [0-9]{4}$", text) for text in sample):  # as in "Wed Jan 31 09:00:00 2024"
         return _days(reading, Column.of(cells))
-    return _days_and_clocks(reading, chunks)
+    return _days_and_clocks(reading, pa.chunked_array(in_threads(_cut_at_colon, pieces, len(texts))))
 
 
-def _days_and_clocks(reading: Reading, chunks: list[pa.Array]) -> Floats:
-    """Few moments repeat, but their parts do. So each is cut at its first colon, and each part parsed once."""
-    starts, rests = (_side_of_colon(chunks, side) for side in (0, 1))
-    is_timed = np.zeros(len(starts.texts), bool)
-    is_timed[starts.codes[~rests.is_blank]] = True
+def _numbers_of(texts: pa.ChunkedArray) -> Floats:
+    return numbers(pc.utf8_trim(texts, PADDING).fill_null("").combine_chunks())
+
+
+def _cut_at_colon(texts: pa.ChunkedArray) -> pa.DictionaryArray:
+    """For each text in turn, what stands before its first colon and what stands after it."""
+    ended = pc.binary_join_element_wise(texts.cast(pa.string()).fill_null(""), "", ":")  # so each has one
+    halves = pc.list_flatten(pc.split_pattern(ended, ":", max_splits=1))
+    return halves.dictionary_encode().combine_chunks()
+
+
+def _days_and_clocks(reading: Reading, halves: pa.ChunkedArray) -> Floats:
+    """Few moments repeat, but their halves do. So each half is parsed once."""
+    both = Column.of_texts(halves)
+    starts, rests = (both.take(slice(side, None, 2)).compact() for side in (0, 1))
+    is_timed = starts.take(~rests.is_blank).used
 
     # "31/01/2024 14" is a day and an hour.
     texts = starts.texts.to_pandas()
     parts = texts[is_timed].str.extract(_DAY_AND_HOUR).reindex(texts.index)
     days = _days(reading, Column.of(parts["day"].fillna(texts)))
+    hours = parts["hour"].astype(float).fillna(0).to_numpy()
+    found = np.where(hours < 24, days + hours * _HOUR, np.inf)[starts.codes]
 
-    # The hour goes with the rest, as in "05:00 PM +0100".
-    hours = Column.of(parts["hour"])
-    codes, pairs = pd.factorize(hours.codes[starts.codes].astype(np.int64) * len(rests.texts) + rests.codes)
-    hour, rest = np.divmod(pairs, len(rests.texts))
-    clocks = pc.binary_join_element_wise(hours.texts.take(hour), rests.texts.take(rest), ":")
-    return days[starts.codes] + seconds_of_day(pc.utf8_trim(clocks, ":").to_pandas())[codes]
-
-
-def _side_of_colon(chunks: list[pa.Array], side: int) -> Column:
-    ended = (pc.binary_join_element_wise(chunk, "", ":") for chunk in chunks)  # so that each has a colon
-    halves = (pc.split_pattern(chunk, ":", max_splits=1) for chunk in ended)
-    return Column.of_texts(pa.chunked_array(pc.list_element(half, side) for half in halves))
+    # The rest, such as "05:00 PM +0100", is parsed behind one o'clock, which is then taken off again.
+    clocks = "1:" + rests.texts.to_pandas().str.removesuffix(":").replace("", "00")
+    found += (seconds_of_day(clocks) - _HOUR)[rests.codes]
+    is_on_a_dial = rests.matches(r"[0-9 ][ap]\.?m\b")  # there, 12 comes before 1
+    found[is_on_a_dial & (hours >= 12)[starts.codes]] -= 12 * _HOUR
+    return found
 
 
 def seconds_of_day(cells: pd.Series) -> Floats:
@@ -113,20 +121,22 @@ def _is_day_first(reading: Reading, texts: pd.Series, parts: pd.DataFrame) -> bo
 
 
 def _from_numbers(reading: Reading, values: Floats) -> Floats:
-    known = values[np.isfinite(values)]
-    low, high = known.min(initial=np.inf), known.max(initial=-np.inf)
+    is_known = np.isfinite(values)
+    low, high = values.min(initial=np.inf, where=is_known), values.max(initial=-np.inf, where=is_known)
     if low >= 20_000 and high < 80_000 and not reading.table.is_plain:  # days, as spreadsheets count them
         return np.round((values - _SPREADSHEET_1970) * DAY)
     for shift in (1, 10**4, 10**6):  # 20240131, perhaps with 1405 or 140559 after it
         if low >= 19_000_101 * shift and high < 21_000_101 * shift:
             days, clocks = np.divmod(np.nan_to_num(values, posinf=0), shift)
             clocks *= 10**6 // shift
-            of_day = clocks // 10**4 * 3600 + clocks // 100 % 100 * 60 + clocks % 100
+            of_day = clocks // 10**4 * _HOUR + clocks // 100 % 100 * 60 + clocks % 100
             return _from_digits(reading, days, r"(....)(..)(..)") + of_day
-    if low >= 1_011_900 and high < 31_122_100 and (abs(known % 10_000 - 2000) <= 100).all():  # 31012024
+    if (
+        low >= 1_011_900 and high < 31_122_100 and (abs(values[is_known] % 10_000 - 2000) <= 100).all()
+    ):  # 31012024
         return _from_digits(reading, np.nan_to_num(values, posinf=0), r"(..?)(..)(....)")
     per_second = next((unit for unit in (1e9, 1e6, 1e3) if high > 1e8 * unit), 1)
-    return values / per_second
+    return values if per_second == 1 else values / per_second
 
 
 def _from_digits(reading: Reading, days: Floats, pattern: str) -> Floats:

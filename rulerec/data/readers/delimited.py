@@ -1,0 +1,149 @@
+"""The table that text and sheets become. `csv` gives its rows, and `pandas.read_csv` its columns."""
+
+import csv
+import io
+import itertools
+import math
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rulerec.core.arrays import Ints
+from rulerec.core.errors import DataError
+from rulerec.core.messages import Setting
+from rulerec.data.readers import limits
+from rulerec.data.readers.cells import PADDING, Column
+from rulerec.data.readers.questions import quoted
+from rulerec.data.readers.table import Table
+
+_CELLS_AT_ONCE = 100_000
+
+
+@dataclass
+class TextTable(Table):
+    """Rows of any length, whose cells are text."""
+
+    data: bytes  # UTF-8
+    separator: str = ","
+    has_quoting: bool = True
+    is_sheet: bool = False  # its rows are numbered, so a line break in a cell does not count
+
+    def __post_init__(self) -> None:
+        if b"\r" in self.data:
+            self.data = self.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if not self.data.endswith(b"\n"):
+            self.data += b"\n"
+        self.n_lines = self.data.count(b"\n")
+        limits.ROWS.check(self.n_lines, self.name)
+        self._refuse_long_lines()
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row, with the line that it starts on."""
+        csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES.most))
+        dialect = {"delimiter": self.separator, "quoting": self._quoting, "skipinitialspace": True}
+        texts, copies = itertools.tee(map(bytes.decode, io.BytesIO(self.data)))
+        reader = csv.reader(texts, **dialect)
+        line, lines_read = 1, 0
+        try:
+            for row in reader:
+                own_lines = list(itertools.islice(copies, reader.line_num - lines_read))
+                if len(own_lines) > 1 or (row and row[-1].endswith("\n")):
+                    # A stray quote swallows the lines after it. A strict reader tells it from a line break.
+                    next(csv.reader(own_lines, strict=True, **dialect))
+                yield line, row
+                lines_read = reader.line_num
+                line += 1 if self.is_sheet else len(own_lines)
+        except csv.Error as error:
+            way_out = 'Inside quotes, write a quote as "".'
+            raise DataError(
+                f"Line {line:,} of {self.name} has a quote that is not closed. {way_out}"
+            ) from error
+
+    def columns(self, start: int, width: int, wanted: Iterable[int]) -> tuple[Ints, dict[int, pd.Series]]:
+        """A short row's last cells are blank. A row with too many is refused."""
+        above = sum(1 for _ in itertools.takewhile(lambda row: row[0] < start, self.rows()))
+        try:
+            frame = self._parse(above, max(width, *(row.width for row in self.head(start)), 0))
+        except pd.errors.ParserError:  # pandas must be told of a later row that is wider than the first ones
+            frame = self._parse(above, max(len(row) for _, row in self.rows()))
+        if self.is_sheet or above + len(frame) == self.n_lines:
+            lines = np.arange(above + 1, above + 1 + len(frame), dtype=np.int32)
+        else:  # some cells hold line breaks
+            lines = np.fromiter((line for line, _ in self.rows()), np.int32)[above:]
+        for spare in frame.columns[width:]:
+            self._refuse_spare_cells(lines, frame[spare], width)
+        return lines, {column: frame[column] for column in wanted}
+
+    def cells(self, start: int) -> tuple[Ints, Ints, Column]:
+        """Row by row, since one long basket would make pandas pad all the others to its length."""
+        lines, widths = array("i"), array("i")
+        chunks: list[pa.Array] = []
+        waiting: list[str] = []
+        for line, row in itertools.dropwhile(lambda row: row[0] < start, self.rows()):
+            lines.append(line)
+            widths.append(len(row))
+            waiting += row
+            if len(waiting) > _CELLS_AT_ONCE:
+                chunks.append(pa.array(waiting, pa.string()))
+                waiting.clear()
+                limits.CELLS.check(sum(map(len, chunks)), self.name)
+        chunks.append(pa.array(waiting, pa.string()))
+        limits.COLUMNS.check(max(widths), f"A line of {self.name}")
+        return np.array(lines), np.array(widths), Column.of_texts(pa.chunked_array(chunks))
+
+    def first(self, size: int) -> "TextTable":
+        """The rows that start on those lines."""
+        return self.with_rows(row for _, row in itertools.takewhile(lambda row: row[0] <= size, self.rows()))
+
+    def with_rows(self, rows: Iterable[Iterable[str]]) -> "TextTable":
+        """A table like this one, of other rows."""
+        data = io.BytesIO()
+        text = io.TextIOWrapper(data, "utf-8", newline="")
+        csv.writer(text, delimiter=self.separator).writerows(rows)
+        text.flush()
+        return replace(self, data=data.getvalue(), has_quoting=True)
+
+    @property
+    def _quoting(self) -> Any:
+        return csv.QUOTE_MINIMAL if self.has_quoting else csv.QUOTE_NONE
+
+    def _parse(self, rows_above: int, width: int) -> pd.DataFrame:
+        limits.CELLS.check(self.n_lines * width - len(self.data), self.name)  # those that padding adds
+        return pd.read_csv(
+            io.BytesIO(self.data),
+            sep=self.separator,
+            quoting=self._quoting,
+            skipinitialspace=True,
+            skiprows=rows_above,
+            skip_blank_lines=False,
+            names=range(width + 1),  # a spare one, since pandas cuts off some rows that are too long
+            dtype=pd.ArrowDtype(pa.string()),
+            na_filter=False,
+            engine="c" if self.separator.isascii() else "python",
+        )
+
+    def _refuse_long_lines(self) -> None:
+        start = 0
+        while start < len(self.data):  # leap to the last line end that lies within the limit
+            end = self.data.rfind(b"\n", start, start + limits.LINE_BYTES.most + 1)
+            if end < 0:
+                limits.LINE_BYTES.check(math.inf, self.name)
+            start = end + 1
+
+    def _refuse_spare_cells(self, lines: Ints, cells: pd.Series, width: int) -> None:
+        is_filled = pc.not_equal(pc.utf8_trim(pa.array(cells), PADDING), "")
+        row = pc.index(is_filled, True).as_py()
+        if row >= 0:
+            raise DataError(
+                f"Line {lines[row]:,} of {self.name} has more cells than the table's {width} columns: "
+                f"{quoted(cells.iloc[row])} is left over. Put quotes around cells that hold the separator, "
+                "name every column, or pass ",
+                Setting("shape", "baskets"),
+                " if each line lists items.",
+            )

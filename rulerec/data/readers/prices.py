@@ -1,0 +1,49 @@
+"""What one unit cost, from a column of prices or of each line's total."""
+
+import re
+
+import numpy as np
+
+from rulerec.core.arrays import Floats
+from rulerec.data.readers import values
+from rulerec.data.readers.cells import CURRENCY, numbers
+from rulerec.data.readers.entries import Entries
+from rulerec.data.readers.reading import Reading
+from rulerec.data.readers.roles import Roles
+
+
+def read(reading: Reading, roles: Roles, entries: Entries) -> None:
+    """Give the entries their prices and currency. A column that cannot be added up loses its role."""
+    role = "price" if "price" in roles else "total"
+    if role not in roles:
+        return
+    column = entries.columns.pop(role).compact()
+    amounts = values.with_thousands(reading, column, numbers(column.texts), may_ask=False)[column.codes]
+    if not np.isfinite(amounts).any() or (role == "total" and _are_of_whole_orders(entries, amounts)):
+        del roles[role]
+        return
+
+    if "currency" in roles:
+        currencies = set(entries.columns.pop("currency").distinct()) - {""}
+    else:
+        currencies = set(re.findall(CURRENCY, "".join(column.texts[:1000].to_pylist())))
+    if len(currencies) > 1:
+        reading.note("The prices are in several currencies, so they are not used.")
+        del roles[role]
+        return
+
+    if role == "total":
+        quantities = entries.numbers.get("quantity", 1.0)
+        amounts = np.divide(amounts, quantities, out=np.full(len(amounts), np.nan), where=quantities != 0)
+    entries.numbers["price"] = np.where(np.isfinite(amounts), abs(amounts), np.nan)
+    entries.currency = currencies.pop()[:10] if currencies else None
+
+
+def _are_of_whole_orders(entries: Entries, amounts: Floats) -> bool:
+    """An order's total is the same on each of its lines, or stands on the first alone."""
+    orders = entries.columns.get("user" if entries.who == "baskets" else "order")
+    if orders is None:
+        return False
+    in_same_order = orders.codes[1:] == orders.codes[:-1]
+    is_unchanged = (amounts[1:] == amounts[:-1]) | np.isnan(amounts[1:])
+    return bool(in_same_order.any() and is_unchanged[in_same_order].all())
