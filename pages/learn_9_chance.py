@@ -1,7 +1,7 @@
 import streamlit as st
 
 from rulerec.learn import chance
-from rulerec.learn.pairs import Baskets, Pair
+from rulerec.learn.pairs import Pair, Pairs
 from rulerec.ui import datasets, link, widgets
 from rulerec.ui.learn.lesson import LessonPage
 from rulerec.viz.learn import chance as pictures
@@ -26,7 +26,7 @@ def shuffle() -> None:
                 "The real baskets", type="tertiary", on_click=link.put, kwargs={page.name("shuffle"): None}
             )
     shown = chance.shuffled(grid, seed) if seed else grid
-    pairs = Baskets.of(shown.ratings).by_lift(chance.N_RULES)
+    pairs = Pairs.of(shown.ratings).by_lift(chance.N_RULES)
     items = {pairs[0].left: "blue", pairs[0].right: "orange"} if pairs else {}
     rows = dict.fromkeys(shown.holders(items), "green") if pairs else {}
     page.draw(parts.matrix(shown, rows=rows, items=items, editable=not seed))
@@ -42,9 +42,9 @@ def test() -> None:
 
 
 def many_tries() -> None:
-    pairs, baskets = chance.strongest(grid), Baskets.of(grid.ratings)
+    pairs, among = chance.strongest(grid), Pairs.of(grid.ratings)
     alarms = chance.false_alarms(grid)
-    page.draw(pictures.corrected(pairs, baskets), parts.formulas(chance.correction(pairs[0], baskets)))
+    page.draw(pictures.corrected(pairs, among.n_possible), parts.formulas(chance.correction(pairs[0], among)))
     page.say(alarms.describe())
     page.show(pictures.false_alarms(alarms))
 
@@ -53,8 +53,9 @@ def interval() -> None:
     copies = page.slider("If the same shares held in more baskets", "copies", 1, 1, 20, format="× %d")
     pairs = {str(pair): pair.times(copies) for pair in chance.strongest(grid)}
     picked = pairs[page.picked("rule", list(pairs))]
-    page.draw(pictures.intervals(list(pairs.values()), page.name("rule"), picked))
-    page.say(chance.describe_interval(picked))
+    n_pairs = Pairs.of(grid.ratings).n_possible
+    page.draw(pictures.intervals(list(pairs.values()), n_pairs, page.name("rule"), picked))
+    page.say(chance.describe_interval(picked, n_pairs))
 
 
 def unseen_baskets() -> None:
@@ -65,23 +66,26 @@ def unseen_baskets() -> None:
         ranking = page.pick("The ten best rules", "ranking", list(checks))
     page.draw(pictures.checks(checks[ranking]))
     page.say(chance.describe_checks(checks))
-    page.show(
-        macros.note(
-            f"The table is too small to split, so these are the supermarket’s {chance.N_PRODUCTS} most common products."
-        )
-    )
+    products = f"the supermarket’s {chance.N_PRODUCTS} most common products"
+    page.show(macros.note(f"The table is too small to split, so these are {products}."))
 
 
 def big_baskets() -> None:
-    if (
-        widgets.views(page.name("on"), {"table": "This table", "supermarket": "The supermarket"})
-        == "supermarket"
-    ):
-        orders = datasets.sample("supermarket").ratings.by_order()
-        groups = chance.by_basket_size(orders, *chance.UNRELATED_PRODUCTS, chance.ORDER_SIZES)
-        page.draw(pictures.lifts_by_size(groups))
-        page.say(chance.describe_sizes(groups))
-        return
+    views = {"table": "This table", "supermarket": "The supermarket"}
+    if widgets.views(page.name("on"), views) == "table":
+        sizes_in_table()
+    else:
+        sizes_in_supermarket()
+
+
+def sizes_in_supermarket() -> None:
+    orders = datasets.sample("supermarket").ratings.by_order()
+    groups = chance.by_basket_size(orders, *chance.UNRELATED_PRODUCTS, chance.ORDER_SIZES)
+    page.draw(pictures.lifts_by_size(groups))
+    page.say(chance.describe_sizes(groups))
+
+
+def sizes_in_table() -> None:
     grid.check_filled()
     right = page.picked("right", grid.items, "Soap")
     left = page.pick("Left side", "left", [item for item in grid.items if item != right], "Candles")

@@ -7,11 +7,11 @@ import numpy as np
 from rulerec.core.checks import check_count
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.backtest import backtest
+from rulerec.explain.wording import percent
 from rulerec.learn import chance
 from rulerec.learn.answers import Question
 from rulerec.learn.exercises.drawing import Exercise
-from rulerec.learn.pairs import Baskets, Pair
-from rulerec.learn.words import number, percent
+from rulerec.learn.pairs import Pair, Pairs
 from rulerec.mining.mine import mine
 from rulerec.mining.policies import Apriori, count_of
 from rulerec.models.baselines import Popular
@@ -34,7 +34,7 @@ SETUP = 'import rulerec as rr\n\nshop = rr.load_sample("supermarket")\norders = 
 
 
 def assignment(shop: Ratings, seed: int) -> dict[str, Exercise]:
-    """The parts of the assignment, by title. `shop` is the supermarket sample, with which they are kept."""
+    """The parts of the assignment, by title. `shop` is the supermarket sample. Kept with the data."""
     check_count("seed", seed, 0)
     rng = Random(f"assignment {seed}")
     (left, right), bystander = rng.choice(_PAIRS), rng.choice(_BYSTANDERS)
@@ -52,7 +52,7 @@ def assignment(shop: Ratings, seed: int) -> dict[str, Exercise]:
 
 
 def _one_rule(shop: Ratings, left: str, right: str) -> Exercise:
-    by_order, by_customer = (Baskets.of(data).pair(left, right) for data in (shop.by_order(), shop))
+    by_order, by_customer = (Pairs.of(data).named(left, right) for data in (shop.by_order(), shop))
     questions = [
         Question(
             "How many orders hold both products?", by_order.both, f"Of {by_order.size:,} orders in all."
@@ -74,7 +74,7 @@ def _one_rule(shop: Ratings, left: str, right: str) -> Exercise:
 
 def _lift(prompt: str, pair: Pair, remark: str = "") -> Question:
     worked = f"({pair.both:,} ÷ {pair.with_left:,}) ÷ ({pair.with_right:,} ÷ {pair.size:,}).{remark}"
-    return Question(prompt, pair.lift or 0.0, worked)
+    return Question(prompt, pair.lift, worked)
 
 
 def _big_orders(orders: Ratings, left: str, right: str) -> Exercise:
@@ -108,7 +108,7 @@ def _mining(orders: Ratings, support: float) -> Exercise:
         ),
         Question("How many of those are frequent?", n_pairs, "The itemsets of two items in the same result."),
     ]
-    return Exercise(None, [f"Mine the orders with a minimum support of {number(100 * support)}%."], questions)
+    return Exercise(None, [f"Mine the orders with a minimum support of {percent(support)}."], questions)
 
 
 def _backtest(shop: Ratings, day: str) -> Exercise:

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulerec.core.arrays import Flags
+from rulerec.core.arrays import Flags, Ints
 from rulerec.core.errors import DataError
 from rulerec.data.ratings import Ratings
 from rulerec.explain.wording import counted
 from rulerec.learn.grid import Grid
-from rulerec.learn.pairs import LEAST_COUNT, Baskets, Pair, p_text
-from rulerec.learn.rare_items import STRONG_LIFT
+from rulerec.learn.pairs import LEAST_COUNT, STRONG_LIFT, Pair, Pairs, p_text
 from rulerec.learn.words import Formula, listed, number
 from rulerec.mining.significance import SIGNIFICANCE, adjusted, p_values
 
@@ -28,11 +27,12 @@ UNRELATED_PRODUCTS = ("Toilet tissue", "Shredded cheese")
 def strongest(grid: Grid) -> list[Pair]:
     """A table's pairs with the highest lift."""
     grid.check_filled()
-    if pairs := Baskets.of(grid.ratings).by_lift(N_RULES):
-        return pairs
-    raise DataError(
-        f"No two items share {LEAST_COUNT} baskets, so there is no rule to test. Click a few cells."
-    )
+    pairs = Pairs.of(grid.ratings).by_lift(N_RULES)
+    if not pairs:
+        raise DataError(
+            f"No two items share {LEAST_COUNT} baskets, so there is no rule to test. Click a few cells."
+        )
+    return pairs
 
 
 def _shuffled_likes(grid: Grid, random: np.random.Generator) -> Flags:
@@ -47,34 +47,31 @@ def shuffled(grid: Grid, seed: int) -> Grid:
     return Grid.of(grid.users, grid.items, likes)
 
 
-def is_strong(pair: Pair) -> bool:
-    return (pair.lift or 0) >= STRONG_LIFT
-
-
 def describe_strongest(pairs: Sequence[Pair], *, is_shuffled: bool) -> str:
-    if not pairs or not is_strong(pairs[0]):
+    if not pairs or not pairs[0].is_strong:
         advice = " Shuffle again." if is_shuffled else ""
         return f"No rule has a lift of {STRONG_LIFT} or more.{advice}"
-    best = f"{pairs[0]} has a lift of {number(pairs[0].lift or 0)}"
+    best = f"{pairs[0]} has a lift of {number(pairs[0].lift)}"
     if is_shuffled:
         return f"{best}, though the shuffle left no item tied to another. It is chance."
     return f"{best}. Is that a pattern, or luck? Shuffle, and see what luck can do."
 
 
 def describe_test(pair: Pair) -> str:
-    verdict = "at most" if pair.p <= SIGNIFICANCE else "above"
-    outcome = "passes" if pair.p <= SIGNIFICANCE else "fails"
+    verdict, outcome = ("at most", "passes") if pair.p <= SIGNIFICANCE else ("above", "fails")
     return (
         f"{pair.left} and {pair.right} share {counted(pair.both, 'basket')}. The chance of that many or more is "
         f"{p_text(pair.p)}. That is {verdict} {SIGNIFICANCE}, so the rule {outcome} the test."
     )
 
 
-def correction(pair: Pair, baskets: Baskets) -> Formula:
-    n_items = np.count_nonzero(baskets.item_counts)
-    note = f"{n_items} items make {n_items} × {n_items - 1} ÷ 2 = {baskets.n_pairs} pairs."
-    numbers = f"{number(pair.p, 4)} × {baskets.n_pairs}"
-    return Formula("corrected p", ("p × pairs tried, at most 1",), (numbers,), baskets.corrected(pair), note)
+def correction(pair: Pair, among: Pairs) -> Formula:
+    n_items, n_pairs = among.n_items, among.n_possible
+    note = f"For {pair}. {n_items} items make {n_items} × {n_items - 1} ÷ 2 = {n_pairs} pairs."
+    numbers = f"{pair.p:.2g} × {n_pairs}"
+    return Formula(
+        "corrected p", ("p × pairs tried, at most 1",), (numbers,), pair.corrected_p(n_pairs), note
+    )
 
 
 class FalseAlarms(NamedTuple):
@@ -91,22 +88,32 @@ class FalseAlarms(NamedTuple):
 
 
 def false_alarms(grid: Grid) -> FalseAlarms:
-    baskets, random = Baskets.of(grid.ratings), np.random.default_rng(0)
-    tables = np.array([_shuffled_likes(grid, random) for _ in range(N_SHUFFLES)], int)
+    random = np.random.default_rng(0)
+    tables = np.array([_shuffled_likes(grid, random) for _ in range(N_SHUFFLES)])
     left, right = np.triu_indices(len(grid.items), 1)
-    shared = (tables[:, :, left] * tables[:, :, right]).sum(axis=1)  # shuffles × pairs
-    lowest = p_values(shared, baskets.item_counts[left], baskets.item_counts[right], baskets.size).min(axis=1)
-    return FalseAlarms(
-        int(np.sum(lowest <= SIGNIFICANCE)), int(np.sum(adjusted(lowest, baskets.n_pairs) <= SIGNIFICANCE))
-    )
+    shared = (tables[:, :, left] & tables[:, :, right]).sum(axis=1)  # shuffles × pairs
+    counts = grid.ratings.like_counts
+    lowest = p_values(shared, counts[left], counts[right], len(grid.users)).min(axis=1)
+    corrected = adjusted(lowest, Pairs.of(grid.ratings).n_possible)
+    return FalseAlarms(int(np.sum(lowest <= SIGNIFICANCE)), int(np.sum(corrected <= SIGNIFICANCE)))
 
 
-def describe_interval(pair: Pair) -> str:
-    low, high = map(number, pair.lift_bounds)
-    return (
-        f"On {pair.size:,} baskets, {pair} has a lift of {number(pair.lift or 0)}. "
-        f"The true lift could be anywhere from {low} to {high}."
+def interval_text(pair: Pair) -> str:
+    low, high = pair.lift_bounds
+    return f"{number(low)} to {number(high)}"
+
+
+def describe_interval(pair: Pair, n_pairs: int) -> str:
+    """`n_pairs` is how many pairs could have been found."""
+    sentence = (
+        f"On {pair.size:,} baskets, {pair} has a lift of {number(pair.lift)}, "
+        f"and an interval of {interval_text(pair)}."
     )
+    if pair.is_real(n_pairs):
+        return f"{sentence} It is real."
+    if pair.lift_bounds[0] > 1:
+        return f"{sentence} Yet it is not real: an interval does not allow for the many tries."
+    return f"{sentence} That is no sign of a lift above 1."
 
 
 class Check(NamedTuple):
@@ -127,14 +134,14 @@ def checks_on_unseen(orders: Ratings, n_orders: int, seed: int) -> dict[str, lis
         rows = np.random.default_rng(seed).choice(orders.n_users, 2 * n_orders, replace=False)
         common = np.argsort(-orders.like_counts, kind="stable")[:N_PRODUCTS]
         seen, unseen = (
-            Baskets(orders.likes[half][:, common], orders.labels[common]) for half in np.split(rows, 2)
+            Pairs(orders.likes[half][:, common], orders.labels[common]) for half in np.split(rows, 2)
         )
         rankings = {
             "Highest lift": seen.by_lift(N_CHECKED),
             "Real, by lower bound": seen.by_lower_bound(N_CHECKED),
         }
         return {
-            name: [Check(pair, unseen.pair(pair.left, pair.right)) for pair in pairs]
+            name: [Check(pair, unseen.named(pair.left, pair.right)) for pair in pairs]
             for name, pairs in rankings.items()
         }
 
@@ -149,7 +156,7 @@ def describe_checks(checks: Mapping[str, Sequence[Check]]) -> str:
     )
 
 
-def other_items(ratings: Ratings, left: str, right: str) -> np.ndarray:
+def other_items(ratings: Ratings, left: str, right: str) -> Ints:
     """How many items each basket holds beside the rule's own two, which must not decide its group."""
     names = ratings.labels.tolist()
     own = ratings.likes[:, [names.index(left), names.index(right)]].sum(axis=1)
@@ -157,16 +164,16 @@ def other_items(ratings: Ratings, left: str, right: str) -> np.ndarray:
 
 
 def by_basket_size(ratings: Ratings, left: str, right: str, sizes: Sequence[int]) -> dict[str, Pair]:
-    """A pair in all baskets, then in each group of like size. `sizes` are where the groups start."""
+    """A pair in all baskets, then in the groups of like size that start at `sizes`. Kept with the data."""
 
     def count() -> dict[str, Pair]:
         others = other_items(ratings, left, right)
-        groups = {"All baskets": Baskets.of(ratings).pair(left, right)}
+        groups = {"All baskets": Pairs.of(ratings).named(left, right)}
         for start, end in pairwise([*sizes, None]):
             rows = np.flatnonzero((others >= start) & (others < (end or np.inf)))
             name = f"{start} or more other items" if end is None else f"{start} to {end - 1} other items"
             if len(rows):
-                groups[name] = Baskets.of(ratings, rows).pair(left, right)
+                groups[name] = Pairs(ratings.likes[rows], ratings.labels).named(left, right)
         return groups
 
     return ratings.derived.get(("by basket size", left, right, tuple(sizes)), count)
@@ -179,10 +186,10 @@ def small_and_big(ratings: Ratings, left: str, right: str) -> tuple[int, int]:
 
 def describe_sizes(groups: Mapping[str, Pair]) -> str:
     overall, *parts = groups.values()
-    if overall.lift is None:
+    if not overall.has_lift:
         return f"{overall.left} or {overall.right} is in no basket, so the rule has no lift."
     sentence = f"{overall} has a lift of {number(overall.lift)}, and its p is {p_text(overall.p)}."
-    lifts = [part.lift for part in parts if part.lift is not None]
+    lifts = [part.lift for part in parts if part.has_lift]
     if not lifts:
         return f"{sentence} No group of baskets holds both items."
     # What the two would share if only a basket's size decided whether it holds them.

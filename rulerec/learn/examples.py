@@ -111,17 +111,17 @@ User9,,1,1,1,1,,,,1,
 User10,,1,,0,1,,,,1,1
 """)
 
-# Figs ⇒ Olives has the highest lift, but only Chips ⇒ Salsa outlasts the correction.
+# Figs ⇒ Olives has the highest lift, but only Chips ⇒ Salsa outlasts the correction, here and in `find_rules`.
 PARTY = Grid.from_baskets("""
 Chips, Milk, Salsa
 Chips, Figs, Olives, Salsa
-Chips, Rice, Salsa, Tea
+Chips, Rice, Salsa
 Chips, Eggs, Milk, Salsa
-Chips, Salsa, Tea
+Chips, Salsa
 Chips, Eggs, Rice, Salsa
-Figs, Milk, Olives, Tea
+Figs, Milk, Olives
 Eggs, Figs, Olives
-Eggs, Milk, Tea
+Eggs, Milk
 Milk, Rice
 Rice
 Milk

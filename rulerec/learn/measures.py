@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from propcache import cached_property
 
-from rulerec.explain.wording import counted
+from rulerec.explain.wording import counted, percent
 from rulerec.learn.grid import Grid
-from rulerec.learn.words import Formula, Over, listed, number, percent, rule_text, together
+from rulerec.learn.words import Formula, Over, listed, number, rule_text, together
 from rulerec.mining.measures import measures
 from rulerec.mining.mine import mine
 from rulerec.mining.policies import Apriori

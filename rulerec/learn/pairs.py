@@ -1,4 +1,4 @@
-"""Lesson 9: every pair of items that shares baskets, with the library's test and interval for each."""
+"""Pairs of items, as the miner counts them, with the test and the interval of each. For lessons 4 and 9."""
 
 from __future__ import annotations
 
@@ -10,13 +10,17 @@ import numpy as np
 from propcache import cached_property
 from scipy import sparse
 
-from rulerec.core.arrays import Floats, Ints, Objects
+from rulerec.core.arrays import Ints, Objects
 from rulerec.data.ratings import Ratings
 from rulerec.learn.words import Formula, Over
 from rulerec.mining import significance
 from rulerec.mining.measures import measures
+from rulerec.mining.mine import mine
+from rulerec.mining.policies import Apriori
+from rulerec.mining.rules import RuleTable
 
 LEAST_COUNT = 2  # one basket is no pattern
+STRONG_LIFT = 1.5
 
 
 class Pair(NamedTuple):
@@ -33,19 +37,36 @@ class Pair(NamedTuple):
         return f"{self.left} ⇒ {self.right}"
 
     @property
+    def items(self) -> frozenset[str]:
+        return frozenset([self.left, self.right])
+
+    @property
     def counts(self) -> tuple[int, int, int, int]:
         return self.both, self.with_left, self.with_right, self.size
 
     @property
-    def lift(self) -> float | None:
-        """None if one of the items is in no basket."""
-        if not self.with_left or not self.with_right:
-            return None
+    def has_lift(self) -> bool:
+        """Whether each item is in some basket."""
+        return bool(self.with_left and self.with_right)
+
+    @property
+    def lift(self) -> float:
         return float(measures([self.both], [self.with_left], [self.with_right], self.size, "lift")["lift"][0])
+
+    @property
+    def is_strong(self) -> bool:
+        return self.lift >= STRONG_LIFT
 
     @property
     def p(self) -> float:
         return float(significance.p_values(*self.counts))
+
+    def corrected_p(self, n_pairs: int) -> float:
+        """The p-value, if the pair was picked from so many."""
+        return float(significance.adjusted(self.p, n_pairs))
+
+    def is_real(self, n_pairs: int) -> bool:
+        return self.corrected_p(n_pairs) <= significance.SIGNIFICANCE
 
     @property
     def lift_bounds(self) -> tuple[float, float]:
@@ -72,71 +93,62 @@ class Pair(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Baskets:
+class Pairs:
+    """The pairs in some baskets. Each stands once, as the rule that starts from its rarer item."""
+
     likes: sparse.csr_array  # baskets × items
     names: Objects
+    least_count: int = LEAST_COUNT  # a pair in fewer baskets is not listed
 
     @classmethod
-    def of(cls, ratings: Ratings, rows: Ints | None = None) -> Baskets:
-        return cls(ratings.likes if rows is None else ratings.likes[rows], ratings.labels)
+    def of(cls, ratings: Ratings, least_count: int = LEAST_COUNT) -> Pairs:
+        return cls(ratings.likes, ratings.labels, least_count)
 
     @property
-    def size(self) -> int:
-        return self.likes.shape[0]
-
-    @cached_property
-    def item_counts(self) -> Ints:
-        return np.bincount(self.likes.indices, minlength=len(self.names))
+    def n_items(self) -> int:
+        """How many items are in a basket."""
+        return len(np.unique(self.likes.indices))
 
     @property
-    def n_pairs(self) -> int:
-        """How many pairs could have been found: those of all the items that are in a basket."""
-        return math.comb(np.count_nonzero(self.item_counts), 2)
+    def n_possible(self) -> int:
+        """How many pairs could have been found."""
+        return math.comb(self.n_items, 2)
 
-    def pair(self, left: str, right: str) -> Pair:
+    def named(self, left: str, right: str) -> Pair:
+        """Any two items, even if they never meet."""
         names = self.names.tolist()
         holds = self.likes[:, [names.index(left), names.index(right)]].toarray() > 0
         with_left, with_right = holds.sum(axis=0).tolist()
-        return Pair(left, right, int(holds.all(axis=1).sum()), with_left, with_right, self.size)
+        return Pair(left, right, int(holds.all(axis=1).sum()), with_left, with_right, len(holds))
 
-    def corrected(self, pair: Pair) -> float:
-        return float(significance.adjusted(pair.p, self.n_pairs))
-
-    def by_lift(self, n: int) -> list[Pair]:
-        return self._best(measures(*self._counts, "lift")["lift"], n)
+    def by_lift(self, n: int | None = None) -> list[Pair]:
+        return self._listed(self._rules.best("lift", n))
 
     def by_lower_bound(self, n: int) -> list[Pair]:
         """Of the pairs that are real after the correction."""
-        is_real = (
-            significance.adjusted(significance.p_values(*self._counts), self.n_pairs)
-            <= significance.SIGNIFICANCE
-        )
-        low, _ = significance.lift_bounds(*self._counts)
-        return self._best(np.where(is_real, low, 0), n)
+        corrected = significance.adjusted(self._rules.measure("p_value"), self.n_possible)
+        return self._listed(self._rules.take(corrected <= significance.SIGNIFICANCE).best("lift_low", n))
 
     @cached_property
-    def _shared(self) -> tuple[Ints, Ints, Ints]:
-        """The two items of each pair, the rarer first, and the baskets that they share."""
-        shared = sparse.triu(self.likes.T @ self.likes, 1, "csr").sorted_indices().tocoo()
-        enough = shared.data >= LEAST_COUNT
-        first, second = shared.row[enough], shared.col[enough]
-        swap = self.item_counts[second] < self.item_counts[first]
-        return np.where(swap, second, first), np.where(swap, first, second), shared.data[enough].astype(int)
+    def _rules(self) -> RuleTable:
+        """In the order of the items, which then settles ties."""
+        rules = mine(self.likes, Apriori(0), 2, min_count=self.least_count).rule_table
+        left, right = _columns(rules)
+        is_tied = rules.antecedent_counts == rules.consequent_counts
+        from_rarer = np.where(is_tied, left < right, rules.antecedent_counts < rules.consequent_counts)
+        order = np.lexsort((np.maximum(left, right), np.minimum(left, right)))
+        return rules.take(order[from_rarer[order]])
 
-    @property
-    def _counts(self) -> tuple[Ints, Ints, Ints, int]:
-        left, right, both = self._shared
-        return both, self.item_counts[left], self.item_counts[right], self.size
+    def _listed(self, rules: RuleTable) -> list[Pair]:
+        sides = [self.names[columns].tolist() for columns in _columns(rules)]
+        counts = [rules.counts.tolist(), rules.antecedent_counts.tolist(), rules.consequent_counts.tolist()]
+        return [Pair(*row, rules.rule_set.size) for row in zip(*sides, *counts, strict=True)]
 
-    def _best(self, values: Floats, n: int) -> list[Pair]:
-        """The pairs with the highest values above 0. Of equal ones, that with more baskets comes first."""
-        left, right, both = self._shared
-        best = np.lexsort((-both, -values.round(9)))[: min(n, np.count_nonzero(values))]
-        counts = self.item_counts.tolist()
-        return [
-            Pair(self.names[x], self.names[y], shared, counts[x], counts[y], self.size)
-            for x, y, shared in zip(left[best], right[best], both[best].tolist(), strict=True)
-        ]
+
+def _columns(rules: RuleTable) -> tuple[Ints, Ints]:
+    """The column of each rule's left item, and of its right one."""
+    left, right = rules.rule_set.items[rules.members].reshape(-1, 2).T
+    return left, right
 
 
 def p_text(p: float) -> str:

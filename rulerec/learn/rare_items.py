@@ -6,42 +6,20 @@ from typing import NamedTuple
 import numpy as np
 from propcache import cached_property
 
-from rulerec.data.ids import in_order
-from rulerec.explain.wording import counted
+from rulerec.explain.wording import counted, percent
 from rulerec.learn.apriori import minimum_count
 from rulerec.learn.grid import Grid
+from rulerec.learn.pairs import Pair, Pairs
 from rulerec.learn.words import Formula, number, together
 from rulerec.mining.mine import mine
 from rulerec.mining.policies import STATISTICS, Apriori, IMSApriori, MSApriori, count_of, support_difference
 from rulerec.mining.trace import trace
-
-STRONG_LIFT = 1.5
 
 
 class Bar(NamedTuple):
     item: str
     baskets: int
     minimum: int
-
-
-class Pair(NamedTuple):
-    """Two items, which make a rule in each direction. Both rules have the same lift."""
-
-    items: tuple[str, ...]
-    baskets: int
-    lift: float
-
-    @property
-    def is_strong(self) -> bool:
-        return self.lift >= STRONG_LIFT
-
-
-def all_pairs(grid: Grid) -> list[Pair]:
-    """Every pair that some basket holds, highest lift first."""
-    rules = mine(grid.ratings, Apriori(0), 2).rules()
-    columns = (rules[name] for name in ("antecedents", "consequents", "count", "lift"))
-    pairs = {Pair(tuple(in_order(x | y)), count, lift) for x, y, count, lift in zip(*columns, strict=True)}
-    return sorted(pairs, key=lambda pair: (-pair.lift, -pair.baskets, pair.items))
 
 
 @dataclass(frozen=True)
@@ -64,17 +42,18 @@ class Thresholds:
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        return all_pairs(self.grid)
+        """Every pair that some basket holds, highest lift first."""
+        return Pairs.of(self.grid.ratings, least_count=1).by_lift()
 
     @cached_property
     def kept(self) -> list[Pair]:
         found = set(mine(self.grid.ratings, self.policy, 2).to_frame()["itemsets"])
-        return [pair for pair in self.pairs if frozenset(pair.items) in found]
+        return [pair for pair in self.pairs if pair.items in found]
 
     def fate(self, pair: Pair) -> str:
         needed = min(self.bars[item].minimum for item in pair.items)
         verdict = "kept" if pair in self.kept else "lost"
-        return f"{verdict}: it has {counted(pair.baskets, 'basket')} and needs {needed}"
+        return f"{verdict}: it has {counted(pair.both, 'basket')} and needs {needed}"
 
     @property
     def tally(self) -> str:
@@ -87,26 +66,27 @@ class Thresholds:
         best = self.pairs[0]
         return (
             f"{self.name} keeps {self.tally}. "
-            f"No pair has a higher lift than {together(best.items)}, at {number(best.lift)}. "
+            f"{together(best.items)} has the highest lift, {number(best.lift)}. "
             f"It is {self.fate(best)}."
         )
 
     def formulas(self, item: str) -> list[Formula]:
         """How the item's minimum count comes about. The last formula gives it."""
-        policy, size, (_, count, minimum) = self.policy, len(self.grid.users), self.bars[item]
+        policy, size = self.policy, len(self.grid.users)
+        _, count, minimum = self.bars[item]
         if isinstance(policy, Apriori):
             return [minimum_count("minimum support", policy.min_support, size)]
         least = count_of(policy.least_support, size)
-        note = f"The floor is the least support: {number(100 * policy.least_support)}% of {size} baskets, rounded up."
+        note = (
+            f"The floor is the least support: {percent(policy.least_support)} of {size} baskets, rounded up."
+        )
         name = f"minimum for {item}"
         if isinstance(policy, MSApriori):
             numbers = f"max({number(policy.beta)} × {count}, {least}), rounded up"
             return [Formula(name, ("max(β × count, floor), rounded up",), (numbers,), minimum, note)]
         counts = np.array([bar.baskets for bar in self.bars.values()])
-        typical, difference = (
-            float(STATISTICS[policy.statistic](counts)),
-            float(support_difference(policy, counts)),
-        )
+        typical = float(STATISTICS[policy.statistic](counts))
+        difference = float(support_difference(policy, counts))
         numbers = f"max({count} − {number(difference, 3)}, {least}), rounded up"
         return [
             Formula(

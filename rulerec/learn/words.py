@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rulerec.core.arrays import Id
 from rulerec.data.ids import in_order
-from rulerec.explain.wording import listing
+from rulerec.explain.wording import capitalized, listing
 
 # Halves round up, as a student would round them: Python writes 0.125 as 0.12.
 _NUDGE = 1 + 1e-12
@@ -17,10 +17,6 @@ def rounded(value: float, places: int = 2) -> float:
 
 def number(value: float, places: int = 2) -> str:
     return f"{rounded(value, places):g}".replace("-", "−")
-
-
-def percent(share: float) -> str:
-    return f"{number(100 * share, 0)}%"
 
 
 def listed(names: Iterable[object], none: str = "nothing") -> str:
@@ -58,10 +54,9 @@ class Formula(NamedTuple):
 
     @property
     def result(self) -> str:
-        return f"{'=' if abs(round(self.value, 2) - self.value) < 1e-9 else '≈'} {number(self.value)}"
+        is_exact = abs(rounded(self.value) - self.value) < 1e-9
+        return f"{'=' if is_exact else '≈'} {number(self.value)}"
 
     def __str__(self) -> str:
         words, numbers = (" ".join(map(str, side)) for side in (self.words, self.numbers))
-        return (
-            f"{self.name[0].upper()}{self.name[1:]} = {words} = {numbers} {self.result}. {self.note}".strip()
-        )
+        return f"{capitalized(self.name)} = {words} = {numbers} {self.result}. {self.note}".strip()

@@ -124,6 +124,8 @@ def test_the_tree_grows_and_the_miners_agree(lesson):
 def test_chance_makes_strong_rules_and_real_ones_hold_again(lesson):
     assert "left no item tied to another. It is chance" in words(lesson(9).button[-1].click().run())
     assert "is 0.0045. That is at most 0.05" in words(lesson(9, 2))
+    assert "Yet it is not real" in words(lesson(9, 4))
+    assert "lift Chips ⇒ Salsa ✓ 1.22 to 2 Figs ⇒ Olives 1.75 to 4" in words(lesson(9, 4))
     by_lift, by_bound = map(int, re.findall(r"(\d+) of 10 (?:pass|do)", words(lesson(9, 5))))
     assert by_lift < by_bound
     assert "Toilet tissue ⇒ Shredded cheese has a lift of 2," in words(lesson(9, 6, on="supermarket"))

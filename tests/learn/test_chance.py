@@ -6,7 +6,7 @@ from scipy.stats import hypergeom
 
 import rulerec as rr
 from rulerec.learn import chance, examples
-from rulerec.learn.pairs import Baskets, Pair
+from rulerec.learn.pairs import Pair, Pairs
 
 
 def test_a_shuffle_keeps_every_items_count_and_follows_its_seed():
@@ -15,12 +15,16 @@ def test_a_shuffle_keeps_every_items_count_and_follows_its_seed():
     assert np.array_equal(tables[2].ratings.like_counts, examples.PARTY.ratings.like_counts)
 
 
-def test_the_pairs_are_the_miners():
+def test_each_pair_stands_once_by_its_lift():
     grid = chance.shuffled(examples.PARTY, 5)
-    rules = rr.mine(grid.ratings, rr.Apriori(0), 2, min_count=2).rules()
-    expected = {x | y: lift for x, y, lift in rules[["antecedents", "consequents", "lift"]].to_numpy()}
-    pairs = Baskets.of(grid.ratings).by_lift(100)
-    assert {frozenset(pair[:2]): pair.lift for pair in pairs} == pytest.approx(expected)
+    holders = {item: set(grid.holders([item])) for item in grid.items}
+    expected = {
+        frozenset([x, y]): len(holders[x] & holders[y]) * 12 / (len(holders[x]) * len(holders[y]))
+        for x, y in combinations(grid.items, 2)
+        if len(holders[x] & holders[y]) >= 2
+    }
+    pairs = Pairs.of(grid.ratings).by_lift()
+    assert {pair.items: pair.lift for pair in pairs} == pytest.approx(expected)
     assert [pair.lift for pair in pairs] == pytest.approx(sorted(expected.values(), reverse=True))
 
 
@@ -34,9 +38,11 @@ def test_the_chances_are_those_of_all_shuffles(counts):
 
 
 def test_the_highest_lift_is_not_the_real_rule():
-    baskets = Baskets.of(examples.PARTY.ratings)
-    assert str(baskets.by_lift(1)[0]) == "Figs ⇒ Olives"
-    assert list(map(str, baskets.by_lower_bound(5))) == ["Chips ⇒ Salsa"]
+    pairs = Pairs.of(examples.PARTY.ratings)
+    assert str(pairs.by_lift(1)[0]) == "Figs ⇒ Olives"
+    assert list(map(str, pairs.by_lower_bound(5))) == ["Chips ⇒ Salsa"]
+    real = rr.find_rules(examples.PARTY.ratings).query("p_adjusted <= 0.05")
+    assert set(real["antecedents"]) == {frozenset(["Chips"]), frozenset(["Salsa"])}
     alarms = chance.false_alarms(examples.PARTY)
     assert alarms.corrected <= 0.05 * chance.N_SHUFFLES < alarms.plain
 

@@ -67,7 +67,7 @@ def test_only_imsapriori_keeps_the_rare_pair_without_the_flood():
     def kept(policy):
         return [pair.items for pair in Thresholds(examples.RARE_PAIR, policy).kept]
 
-    rare = "Nori", "Wasabi"
+    rare = {"Nori", "Wasabi"}
     assert rare not in kept(rr.Apriori(0.25)) + kept(rr.MSApriori(0.15, 0.7))
     assert rare in kept(rr.Apriori(0.15)) and len(kept(rr.Apriori(0.15))) == 11
     assert kept(rr.IMSApriori(0.15, 0.7)) == [rare]

@@ -3,6 +3,7 @@
 from operator import truediv
 from random import Random
 
+from rulerec.explain.wording import percent
 from rulerec.learn import baskets
 from rulerec.learn.answers import Question, from_rounded
 from rulerec.learn.apriori import AprioriRun
@@ -11,7 +12,7 @@ from rulerec.learn.exercises.drawing import FILMS, Exercise, ask, draw_shop, dra
 from rulerec.learn.fp_growth import FPGrowthRun
 from rulerec.learn.measures import EFFECTS, CountedRule
 from rulerec.learn.rare_items import Thresholds
-from rulerec.learn.words import listed, percent, together
+from rulerec.learn.words import listed, together
 from rulerec.mining.policies import IMSApriori, MSApriori
 
 

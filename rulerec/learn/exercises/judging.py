@@ -14,6 +14,7 @@ from rulerec.mining.significance import SIGNIFICANCE, adjusted
 def on_trust(rng: Random) -> Exercise | None:
     places = rng.randint(3, 5)
     judged = Judged(rng.sample(FILMS, places), sorted(rng.sample(FILMS, rng.randint(2, 5))), places)
+    # With different counts and none of them 0, a wrong formula gives a wrong answer.
     if len({0, len(judged.hits), places, len(judged.hidden_likes)}) < 4:
         return None
     others = [film for film in FILMS if film not in judged.hidden_likes]
@@ -46,14 +47,12 @@ def on_chance(rng: Random) -> Exercise | None:
     corrected = float(adjusted(p, n_pairs))
     if not 0.0001 <= p <= 0.02 or abs(corrected - SIGNIFICANCE) < 0.004:
         return None
-    expected, lift = pair.expected.value, pair.lift or 0
+    numbers = Over(pair.both, number(pair.expected.value))
+    lift = Formula("lift", (Over("count", "expected count"),), (numbers,), pair.lift)
     verdicts = ("real", "no more than chance could give")
     questions = [
         ask("How many baskets would hold both by chance, on average?", pair.expected),
-        ask(
-            "What is the lift?",
-            Formula("lift", (Over("count", "expected count"),), (Over(pair.both, number(expected)),), lift),
-        ),
+        ask("What is the lift?", lift),
         Question(
             "How many pairs could have been found?", n_pairs, f"{n_items} × {n_items - 1} ÷ 2 = {n_pairs}."
         ),

@@ -86,8 +86,7 @@ def found_so_far(found: Mapping[Itemset, int]) -> str:
 
 def work(miners: Mapping[str, Work]) -> str:
     def chart(title: str, bars: Sequence[Bar]) -> str:
-        longest = max(length for bar in bars for _, length in bar.parts)
-        return macros.across([[macros.title(title), parts.bars(bars, longest)]])
+        return macros.across([[macros.title(title), parts.bars(bars)]])
 
     passes = [Bar(name, [("blue", each.passes)], str(each.passes)) for name, each in miners.items()]
     itemsets = [

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from rulerec.explain.wording import percent
 from rulerec.learn.apriori import AprioriRun, Move
 from rulerec.learn.efig import Graphs, WalkMove
 from rulerec.learn.measures import CountedRule
-from rulerec.learn.rare_items import STRONG_LIFT, Thresholds
-from rulerec.learn.words import number, percent, rule_text, together
+from rulerec.learn.pairs import STRONG_LIFT
+from rulerec.learn.rare_items import Thresholds
+from rulerec.learn.words import number, rule_text, together
 from rulerec.mining.trace import Itemset
 from rulerec.viz.learn import parts
 from rulerec.viz.learn.graphs import Node, by_size

@@ -64,8 +64,10 @@ def matrix(
     return macros.matrix(grid, cells, rows or {}, items or {}, remarks, editable, only)
 
 
-def bars(rows: Sequence[Bar], scale: float = 1.0) -> str:
-    return macros.bars(rows, scale or 1.0)
+def bars(rows: Sequence[Bar], at_least: float = 1.0) -> str:
+    """The full width stands for `at_least`, or for the longest bar if that is longer."""
+    lengths = [sum(length for _, length in row.parts) for row in rows]
+    return macros.bars(rows, max([at_least, *lengths]) or 1.0)
 
 
 def formulas(*shown: Formula | None) -> str:

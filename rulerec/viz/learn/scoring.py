@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from rulerec.explain.explanation import Explanation
+from rulerec.explain.wording import percent
 from rulerec.learn.attack import Attack, Reach
 from rulerec.learn.neighborhoods import Scoring, name_rule
 from rulerec.learn.trust import PROTOCOL_NAMES, Judged
-from rulerec.learn.words import number, percent
+from rulerec.learn.words import number
 from rulerec.viz.learn import parts
 from rulerec.viz.learn.parts import Bar, macros
 
@@ -17,10 +18,7 @@ _PENDING = "…"
 
 def ranking(title: str, ranked: Sequence[Explanation]) -> str:
     rows = [Bar(why.title, [("orange", why.score)], number(why.score)) for why in ranked]
-    longest = max([1.0, *(why.score for why in ranked)])
-    return macros.title(title) + (
-        parts.bars(rows, longest) if rows else macros.note("Nothing is recommended.")
-    )
+    return macros.title(title) + (parts.bars(rows) if rows else macros.note("Nothing is recommended."))
 
 
 def firing_rules(scoring: Scoring, owner: str, item: str) -> str:

@@ -12,23 +12,19 @@ _MOST_ITEMS = len(_TONES)
 def stacks(weighing: Weighing, title: str, measure: Measure) -> str:
     """Each item's score, then the rules that it is the sum of."""
     scores = weighing.scores(measure)
-    rows = []
     shown = list(scores)[:_MOST_ITEMS]
+    tones = dict(zip(sorted(shown), _TONES, strict=False))  # by name, so that a new order changes no color
+    rows = []
     for item in shown:
-        tone = _TONES[
-            sorted(shown).index(item)
-        ]  # by name, so that an item keeps its color when the order turns
-        rows.append(Bar(item, [(tone, max(scores[item], 0))], number(scores[item]), heads_group=True))
+        rows.append(Bar(item, [(tones[item], max(scores[item], 0))], number(scores[item]), heads_group=True))
         start = 0.0
         for rule in weighing.towards(item):
             length = max(measure(rule), 0)
-            rows.append(
-                Bar(f"from {rule.left}", [("clear", start), (f"{tone} pale", length)], number(measure(rule)))
-            )
+            bar = [("clear", start), (f"{tones[item]} pale", length)]
+            rows.append(Bar(f"from {rule.left}", bar, number(measure(rule))))
             start += length
-    longest = max(sum(length for _, length in row.parts) for row in rows)
     more = macros.note(f"The best {_MOST_ITEMS} of {len(scores)} items.") if len(scores) > _MOST_ITEMS else ""
-    return macros.title(title) + macros.across([[parts.bars(rows, longest)]]) + more
+    return macros.title(title) + macros.across([[parts.bars(rows, at_least=0)]]) + more
 
 
 def firing(weighing: Weighing) -> str:
