@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import TimeoutError as NotFound
 
 import rulerec as rr
 from benchmarks.serving import launch_browser, serve, settle
@@ -28,6 +29,7 @@ REPEATS = 5
 QUICK = "toy --only 'Why: another view'"  # the arguments of a run of a few seconds
 
 _SEARCH_MS = 300  # for the search box to ask for its matches
+_LOOKING_MS = 5000  # for a control, on a page that has settled
 
 # A click lasts from the button's release to the frame after the run's end or the page's last change. A table
 # rewrites the hidden text inside its canvas 200 ms after it is drawn, which is no paint.
@@ -44,17 +46,25 @@ _WATCH = """() => {
 }"""
 
 
+def finish(page: Page) -> None:
+    """Wait for the page, and for any work that it has started in the background."""
+    settle(page)
+    while page.get_by_test_id("stProgress").count():
+        settle(page)
+
+
 def timed(page: Page, click: Click, turn: int) -> float:
     """Milliseconds from the last click that `click` makes until it is painted."""
     click(page, turn)
-    settle(page)
+    finish(page)
     return page.evaluate("window.painted - window.clicked")
 
 
 def watched(browser: Browser, url: str) -> Page:
     page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
     page.goto(url)
-    settle(page)
+    finish(page)
+    page.set_default_timeout(_LOOKING_MS)
     page.evaluate(_WATCH)
     return page
 
@@ -179,15 +189,31 @@ def launch(browser: Browser, script: Path, first_paint: str, env: dict[str, str]
     return seconds
 
 
-def median_clicks(browser: Browser, url: str, click: Click, static: Page) -> tuple[float, float]:
-    """Our time and the static page's. They take turns, as the machine's speed drifts from minute to minute."""
+def timed_row(browser: Browser, url: str, click: Click, static: Page) -> str:
+    """The cells of a row: our median time, the static page's, and their ratio.
+
+    The two take turns, as the machine's speed drifts from minute to minute.
+    """
     page = watched(browser, url)
-    turns = [
-        (timed(page, click, turn), timed(static, labels(*"123456"), turn)) for turn in range(REPEATS + 1)
-    ]
-    page.context.close()
+    try:
+        turns = [
+            (timed(page, click, turn), timed(static, labels(*"123456"), turn)) for turn in range(REPEATS + 1)
+        ]
+    except NotFound:
+        return "nothing to click on this data | |"
+    finally:
+        page.context.close()
     ours, floor = np.median(turns[1:], axis=0)  # the first loads scripts into the browser
-    return ours, floor
+    return f"{ours:.0f} ms | {floor:.0f} ms | {ours / floor:.2f} ×"
+
+
+def time_launches(browser: Browser, env: dict[str, str]) -> None:
+    floor = statistics.median(launch(browser, STATIC, ".js-plotly-plot .bars", {}) for _ in range(3))
+    with tempfile.TemporaryDirectory() as empty:
+        cold = env | {"NUMBA_CACHE_DIR": empty}
+        first, *later = (launch(browser, HOME / "app.py", ".rr-card", cold) for _ in range(4))
+    for name, seconds in {"Static page": floor, "First": first, "Later": statistics.median(later)}.items():
+        print(f"| Launch: {name} | {seconds:.1f} s | {seconds / floor:.2f} × |", flush=True)
 
 
 def main() -> None:
@@ -199,20 +225,12 @@ def main() -> None:
     arguments = parser.parse_args()
     is_file = Path(arguments.data).is_file()
     env = {"RULEREC_DATA": json.dumps({"path": arguments.data})} if is_file else {}
+    data = "file" if is_file else arguments.data
     rows = clicks((rr.read_ratings if is_file else rr.load_sample)(arguments.data).user_ids)
     with sync_playwright() as playwright:
         browser = launch_browser(playwright)
         if arguments.only in "launch":
-            floor = statistics.median(launch(browser, STATIC, ".js-plotly-plot .bars", {}) for _ in range(3))
-            with tempfile.TemporaryDirectory() as empty:
-                cold = env | {"NUMBA_CACHE_DIR": empty}
-                first, *later = (launch(browser, HOME / "app.py", ".rr-card", cold) for _ in range(4))
-            for name, seconds in [
-                ("Static page", floor),
-                ("First", first),
-                ("Later", statistics.median(later)),
-            ]:
-                print(f"| Launch: {name} | {seconds:.1f} s | {seconds / floor:.2f} × |", flush=True)
+            time_launches(browser, env)
         with (
             serve(STATIC, options=["--runner.postScriptGC=false"]) as static,
             serve(HOME / "app.py", env=env) as app,
@@ -220,9 +238,8 @@ def main() -> None:
             yardstick = watched(browser, static.url)
             for name, path, click in rows:
                 if arguments.only in name:
-                    data = f"{'&' if '?' in path else '?'}data={'file' if is_file else arguments.data}"
-                    ours, floor = median_clicks(browser, f"{app.url}/{path}{data}", click, yardstick)
-                    print(f"| {name} | {ours:.0f} ms | {floor:.0f} ms | {ours / floor:.2f} × |", flush=True)
+                    url = f"{app.url}/{path}{'&' if '?' in path else '?'}data={data}"
+                    print(f"| {name} | {timed_row(browser, url, click, yardstick)} |", flush=True)
             print(f"The server holds {psutil.Process(app.pid).memory_info().rss / 2**20:.0f} MB.")
 
 

@@ -11,8 +11,8 @@ import streamlit as st
 import rulerec as rr
 from rulerec.core.parallel import Progress
 from rulerec.explain import wording
+from rulerec.export.excel import EXCEL_ROWS
 from rulerec.export.mailing import mailing_lists
-from rulerec.export.tables import EXCEL_ROWS
 from rulerec.ui import jobs, widgets
 from rulerec.ui.visit import Visit
 from rulerec.viz.summary_page import summary_html

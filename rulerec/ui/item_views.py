@@ -7,7 +7,7 @@ import streamlit as st
 import rulerec as rr
 from rulerec.core.arrays import Id, Ints
 from rulerec.core.ranking import top_positive
-from rulerec.data.taste import Tastes
+from rulerec.data.lookup import find_items
 from rulerec.ui import code, item_panels, link, map_view, widgets
 from rulerec.ui.item_panels import Basis
 from rulerec.ui.map_view import Marks
@@ -89,7 +89,7 @@ def _search(ratings: rr.Ratings, focus: Id | None) -> None:
         hint="Type a name",
         suggestions=options(top_positive(ratings.like_counts.astype(float), _FOUND_LISTED)),
         about_suggestions=f"The best known. Type to search all {ratings.n_items:,}.",
-        find=lambda query: options(Tastes.of(ratings).find_items(query, _FOUND_LISTED)),
+        find=lambda query: options(find_items(ratings, query, _FOUND_LISTED)),
         on_pick=_focus_on,
         hide_label=True,
     )

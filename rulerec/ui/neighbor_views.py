@@ -71,9 +71,8 @@ def role(visit: Visit, table: pd.DataFrame) -> str:
     if capabilities.has_weights(visit.model):
         witnesses = (table["contribution"] != 0).sum()
         return (
-            f"A rule counts only if it also holds among the {len(table):,} closest. "
-            f"Of those, {'all' if witnesses == len(table) else witnesses} are witnesses: "
-            f"they {visit.ratings.words.liked} both sides of a rule behind this list."
+            f"A rule needs witnesses among the {len(table):,} closest: those who {visit.ratings.words.liked} "
+            f"both of its sides. This list has {witnesses:,}."
         )
     if not learners:
         return f"The closest {consulted} have a say in the list."

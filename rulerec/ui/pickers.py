@@ -7,6 +7,7 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.arrays import Id
+from rulerec.data.lookup import find_items, find_users
 from rulerec.data.taste import Tastes, user_noun
 from rulerec.ui import link, widgets
 from rulerec.ui.search_box import Option, search_box
@@ -33,7 +34,7 @@ def user_picker(visit: Visit) -> None:
         hint="An id, a taste or a title",
         suggestions=options(range(ratings.n_users) if is_small else tastes.starters),
         about_suggestions="" if is_small else f"A few examples. Type to search all {ratings.n_users:,}.",
-        find=lambda query: options(tastes.find_users(query, _FOUND_LISTED)),
+        find=lambda query: options(find_users(ratings, query, _FOUND_LISTED)),
         on_pick=become,
     )
 
@@ -73,7 +74,7 @@ def item_search(
 
     query = st.text_input(label, key=key, type="search", live=True, placeholder="Type a name").strip()
     if query:
-        found = Tastes.of(ratings).find_items(query, _ITEMS_LISTED if among is None else ratings.n_items)
+        found = find_items(ratings, query, _ITEMS_LISTED if among is None else ratings.n_items)
         found = found if among is None else found[np.isin(found, among)][:_ITEMS_LISTED]
         suggestions = ratings.item_ids[found].tolist()
     if query or suggestions:

@@ -7,6 +7,7 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.arrays import Id
+from rulerec.data.lookup import find_items
 from rulerec.data.taste import Tastes
 from rulerec.discover.kinship import has_categories, has_variants
 from rulerec.learn.glossary import help_text
@@ -221,7 +222,7 @@ def _all_items(side: str, ratings: rr.Ratings) -> list[Id]:
 
 def _item_box(side: str, source: Source) -> None:
     """A box of items and categories. A typed title finds any item that it does not list."""
-    ratings, tastes = source.ratings, Tastes.of(source.ratings)
+    ratings = source.ratings
     chosen, kinds = _chosen(side, ratings)
     chosen_items = {ratings.label(item): item for item in chosen}
     items = chosen_items | source.cached(("offered", side), lambda: _offered(source, side))
@@ -231,7 +232,7 @@ def _item_box(side: str, source: Source) -> None:
     def store() -> None:
         texts = st.session_state[key]
         typed = [text for text in texts if text not in items and text not in kind_of]
-        found = [ratings.item_ids[item] for text in typed for item in tastes.find_items(text, 1)]
+        found = [ratings.item_ids[item] for text in typed for item in find_items(ratings, text, 1)]
         link.put(**{side: [items[text] for text in texts if text in items] + found})
         link.put(**{f"{side}_kind": [kind_of[text] for text in texts if text in kind_of]})
 

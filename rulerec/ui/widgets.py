@@ -8,7 +8,8 @@ from zlib import crc32
 import pandas as pd
 import streamlit as st
 
-from rulerec.export.tables import EXCEL_ROWS, table_bytes
+from rulerec.export.excel import EXCEL_ROWS
+from rulerec.export.tables import table_bytes
 from rulerec.ui import link
 from rulerec.ui.search_box import Option, search_box
 from rulerec.viz.fragments import macros

@@ -130,24 +130,17 @@ def _examples(model: Recommender) -> list[_Example]:
     return examples
 
 
-def _best_bundles(ratings: Ratings) -> list[dict[str, Any]]:
-    """The best real bundles that neither large orders nor one customer explain.
-
-    No item comes twice, since five mixes of teacups are one finding.
-    """
+def _best_bundles(ratings: Ratings) -> list[dict[Any, Any]]:
+    """The best real bundles that neither large orders nor one customer explain."""
     if ratings.has_users and not ratings.has_orders:
         return []
     found = bundles(ratings)
     usual_lift = lift_from_sizes(Transactions.of_likes(ratings.by_order()))
     is_real = (found["p_adjusted"] <= SIGNIFICANCE) & (found["lift"] > usual_lift)
-    found = found[is_real & (found["top_buyer_share"] <= MOSTLY)]
-    best: list[dict[str, Any]] = []
-    for bundle in found.to_dict("records"):
-        if all(bundle["items"].isdisjoint(other["items"]) for other in best):
-            if "revenue" in bundle:
-                bundle["money"] = money_text(bundle["revenue"], ratings.currency)
-            best.append(bundle)
-    return best[:_BUNDLES]
+    best = found[is_real & (found["top_buyer_share"] <= MOSTLY)].head(_BUNDLES)
+    if "revenue" in best:
+        best = best.assign(money=[money_text(amount, ratings.currency) for amount in best["revenue"]])
+    return best.to_dict("records")
 
 
 def _caveats(model: Recommender, sample: str | None) -> list[str]:

@@ -10,7 +10,7 @@ def test_the_witnesses_carry_the_whole_list(open_app, fitted):
     model, app = fitted("weighted"), open_app("neighbors", user=42, method="weighted")
     listed = model.recommend(42)
     votes = model.witnesses(42, listed["item_id"]).groupby("user_id")["contribution"].sum()
-    assert f"Of those, {len(votes)} are witnesses: they liked both sides of a rule" in page_text(app)
+    assert f"those who liked both of its sides. This list has {len(votes)}." in page_text(app)
     wanted = model.neighbors(42)["user_id"].map(votes).fillna(0) / listed["score"].sum()
     assert app.dataframe[-1].value["share"].tolist() == pytest.approx((100 * wanted).tolist())
 

@@ -1,6 +1,6 @@
 // Draws a graph whose positions are given. Labels go on a canvas and tooltips in as text, so neither is markup.
 
-const NARROW_PIXELS = 480; // in a narrower picture, columns move together and the margin goes
+const NARROW_PIXELS = 400; // in a narrower picture, columns move together and the margin goes
 
 function drawNetwork(root, graph, onPick) {
   root.onPick = onPick;
