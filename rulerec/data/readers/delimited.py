@@ -47,18 +47,18 @@ class TextTable(Table):
         """Each row, with the line that it starts on."""
         csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES.most))
         dialect = {"delimiter": self.separator, "quoting": self._quoting, "skipinitialspace": True}
-        texts, copies = itertools.tee(map(bytes.decode, io.BytesIO(self.data)))
-        reader = csv.reader(texts, **dialect)
-        line, lines_read = 1, 0
+        stream = io.BytesIO(self.data)
+        reader = csv.reader(map(bytes.decode, stream), **dialect)
+        line, lines_read, start = 1, 0, 0
         try:
             for row in reader:
-                own_lines = list(itertools.islice(copies, reader.line_num - lines_read))
-                if len(own_lines) > 1 or (row and row[-1].endswith("\n")):
+                end = stream.tell()
+                if reader.line_num > lines_read + 1 or (row and row[-1][-1:] == "\n"):
                     # A stray quote swallows the lines after it. A strict reader tells it from a line break.
-                    next(csv.reader(own_lines, strict=True, **dialect))
+                    next(csv.reader(io.StringIO(self.data[start:end].decode()), strict=True, **dialect))
                 yield line, row
-                lines_read = reader.line_num
-                line += 1 if self.is_sheet else len(own_lines)
+                lines_read, start = reader.line_num, end
+                line = (line if self.is_sheet else lines_read) + 1
         except csv.Error as error:
             way_out = 'Inside quotes, write a quote as "".'
             raise DataError(

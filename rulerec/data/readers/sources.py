@@ -16,6 +16,7 @@ import pandas as pd
 import pyarrow as pa
 
 from rulerec.core.errors import DataError, RulerecError
+from rulerec.core.files import cannot_read
 from rulerec.data.readers import excel, limits, movielens, records, text
 from rulerec.data.readers.table import FrameTable, Table
 
@@ -112,10 +113,8 @@ def _refusing_damage(name: str) -> Iterator[None]:
         yield
     except RulerecError:
         raise
-    except FileNotFoundError as error:
-        raise DataError(f"There is no file or folder {str(error.filename)!r}. Check the path.") from error
-    except PermissionError as error:
-        raise DataError(f"{name} may not be read. Check its permissions.") from error
+    except (FileNotFoundError, PermissionError) as error:
+        raise cannot_read(error.filename or name, error) from error
     except (*_DAMAGE, ValueError, KeyError) as error:
         raise DataError(f"{name} is damaged or cut short ({error}). Save or download it again.") from error
 
