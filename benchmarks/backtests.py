@@ -19,6 +19,8 @@ import rulerec as rr
 from benchmarks.accuracy import load
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.parallel import Progress
+from rulerec.data.matrix import tally
+from rulerec.data.rows import Rows
 from rulerec.data.times import DAY
 from rulerec.evaluation.cut import Cut, usual_dates
 from rulerec.explain.evidence import Row
@@ -50,7 +52,7 @@ class TifuKNN(rr.Recommender):
 
     def _fit(self, ratings: rr.Ratings, progress: Progress) -> None:
         cut = Cut(ratings, ratings.now - DAYS * DAY, DAYS)
-        later = cut.train.of_rows(ratings.rows.during(start=cut.at)).likes
+        later = _likes_in(ratings.rows.during(start=cut.at), cut.train)
         self._choices = {repeats: _best_settings(cut.train, later, repeats) for repeats in (False, True)}
         self._frequencies = {decay: _Frequencies(ratings, decay) for decay, _, _ in self._choices.values()}
 
@@ -99,6 +101,13 @@ def _order_weights(n_orders: int, group_decay: float) -> Floats:
         for age, group in zip(range(len(groups))[::-1], groups, strict=True)
     ]
     return np.concatenate(weights) / len(groups)
+
+
+def _likes_in(rows: Rows, train: rr.Ratings) -> sparse.csr_array:
+    """The likes of some later rows, on the axes of the training data. Other users and items are left out."""
+    users, items = rows.users.on(train.user_ids), rows.items.on(train.item_ids)
+    rows = replace(rows, users=users, items=items).take((users.codes >= 0) & (items.codes >= 0))
+    return replace(train, matrix=tally(rows, train.min_quantity).matrix).likes
 
 
 def _best_settings(train: rr.Ratings, later: sparse.csr_array, repeats: bool) -> tuple[float, int, float]:

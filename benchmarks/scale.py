@@ -21,7 +21,7 @@ import pandas as pd
 
 import rulerec as rr
 from benchmarks.synthetic import long_tailed
-from rulerec.data.taste import Tastes
+from rulerec.data.lookup import find_items, find_users
 
 QUICK = "--up-to 100000"  # the arguments of a run of a few seconds
 
@@ -48,10 +48,12 @@ def measure(path: Path, warm_up: Path) -> str:
     turns = [[seconds(partial(read, path)) for read in (first_reason, pd.read_csv)] for _ in range(3)]
     ours, theirs = np.median(turns, axis=0)
     model = first_reason(path)
-    users, tastes = model.ratings.user_ids, Tastes.of(model.ratings)
+    users = model.ratings.user_ids
     later = sorted(seconds(partial(model.recommend, user, reasons=True)) for user in users[100:111])[5]
-    tastes.find_users("1", 6), tastes.find_items("1", 6)
-    search = max(seconds(lambda: tastes.find_users("12", 6)), seconds(lambda: tastes.find_items("12", 6)))
+    finders = [partial(find, model.ratings, limit=6) for find in (find_users, find_items)]
+    for find in finders:
+        find("1")  # builds its index
+    search = max(seconds(partial(find, "12")) for find in finders)
     return (
         f"| {model.ratings.n_ratings:,} | {ours:.2f} s | {theirs:.3f} s | {ours / theirs:.1f} × "
         f"| {peak:.0f} MB | {1000 * later:.0f} ms | {1000 * search:.0f} ms |"

@@ -24,7 +24,7 @@ from rulerec.data.catalog import align_items
 from rulerec.data.cleaning import clean, rows_before
 from rulerec.data.ids import Axis, id_text
 from rulerec.data.likes import Kind, kind_of, least_like, reaches
-from rulerec.data.matrix import tally, without_empty_lines
+from rulerec.data.matrix import without_empty_lines
 from rulerec.data.orders import Orders, as_baskets, order_numbers
 from rulerec.data.profile import Profile
 from rulerec.data.rows import Rows
@@ -725,32 +725,6 @@ class Ratings:
             summary=summary,
             lines=lines,
         )
-
-    def of_rows(self, rows: Rows) -> Ratings:
-        """Other rows on the axes of this data, so that positions mean the same in both.
-
-        Parameters
-        ----------
-        rows : Rows
-            Some of `self.rows`, such as those of one period. Users and items that are not on the axes are
-            left out.
-
-        Returns
-        -------
-        Ratings
-            The data of those rows, in which a user or an item may have no entry.
-
-        Examples
-        --------
-        >>> movies = rr.load_sample("movies")
-        >>> movies.of_rows(movies.rows.during(end=1e9)).n_users
-        671
-        """
-        users, items = rows.users.on(self.user_ids), rows.items.on(self.item_ids)
-        rows = replace(rows, users=users, items=items, catalog=self.items)
-        rows = rows.take((users.codes >= 0) & (items.codes >= 0))
-        found = tally(rows, self.min_quantity)
-        return replace(self, matrix=found.matrix, timestamps=found.timestamps, summary=None, kept_rows=rows)
 
 
 def check_ratings(ratings: object) -> None:

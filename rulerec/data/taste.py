@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from propcache import cached_property
 
-from rulerec.core.arrays import Ints
 from rulerec.data.kinds import Kinds, broad_kinds, narrow_kinds
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.data.words import Words
@@ -119,18 +118,6 @@ class Tastes:
         clearest_kinds = np.argsort(-excess.max(axis=0), kind="stable")[:_STARTERS]
         keenest_fans = pool[excess[:, clearest_kinds].argmax(axis=0)]
         return list(dict.fromkeys(keenest_fans.tolist()))
-
-    def find_items(self, query: str, limit: int) -> Ints:
-        """As `lookup.find_items`."""
-        from rulerec.data.lookup import find_items  # noqa: PLC0415
-
-        return find_items(self.ratings, query, limit)
-
-    def find_users(self, query: str, limit: int) -> Ints:
-        """As `lookup.find_users`."""
-        from rulerec.data.lookup import find_users  # noqa: PLC0415
-
-        return find_users(self.ratings, query, limit)
 
 
 def compare(profile: Profile, other: Profile) -> pd.DataFrame:

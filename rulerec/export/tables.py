@@ -18,10 +18,8 @@ from rulerec.core.checks import check_choice
 from rulerec.core.errors import SettingError
 from rulerec.core.files import FilePath, as_path, replacing
 from rulerec.export.columns import holds_itemsets, is_text, plain_id, to_arrow
-from rulerec.export.excel import EXCEL_ROWS, write_excel
+from rulerec.export.excel import write_excel
 from rulerec.export.formulas import guarded
-
-__all__ = ["EXCEL_ROWS", "FORMATS", "stream_table", "table_bytes", "write_table"]
 
 # A frame, or frames with the same columns, such as `model.recommend_chunks()`.
 Frames: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 import rulerec as rr
 from rulerec.export import tables
+from rulerec.export.excel import EXCEL_ROWS
 from rulerec.export.formulas import guarded, unguarded
 from rulerec.export.tables import table_bytes
 
@@ -83,7 +84,7 @@ def test_chunks_give_the_whole_table(tmp_path, suffix):
 
 def test_excel_refuses_what_it_would_cut():
     with pytest.raises(rr.DataError, match=r"1,048,575 rows.*CSV or Parquet"):
-        table_bytes(pd.DataFrame({"n": range(tables.EXCEL_ROWS + 1)}), "xlsx")
+        table_bytes(pd.DataFrame({"n": range(EXCEL_ROWS + 1)}), "xlsx")
     with pytest.raises(rr.DataError, match="32,767"):
         table_bytes(pd.DataFrame({"text": ["x" * 40_000]}), "xlsx")
 

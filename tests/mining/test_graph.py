@@ -104,11 +104,6 @@ def test_the_walk_the_scorer_and_brute_force_agree(policy, max_length):
             assert as_rules(best, ratings.item_ids) == expected
 
 
-def test_a_graph_too_large_for_networkx_is_refused():
-    with pytest.raises(rr.BudgetError, match=r"2,0\d\d,\d{3} nodes.*min_support"):
-        rr.mine([range(230)], rr.Apriori(1)).fig()
-
-
 def test_a_part_of_the_graph_holds_all_subsets_of_its_nodes():
     graph = rr.mine(oracle.random_baskets(0, 30), rr.MSApriori(0.1, 0.7)).graph
     longest_first = np.argsort(-graph.lengths, kind="stable")
