@@ -11,8 +11,9 @@ from rulerec.models.base import Recommender
 def mailing_lists(
     model: Recommender, n: int = 10, *, reasons: bool = True, **options: Any
 ) -> Iterator[pd.DataFrame]:
-    """The lists as the app shows them, with titles, reasons, `new_or_again` and `source`, in chunks.
+    """Everyone's top n with titles, reasons, `new_or_again` and `source`, in chunks.
 
+    Popular items stand in for an empty list.
     `options` go to `recommend_chunks`. Pass the result to `write_table` or `table_bytes`.
 
     Examples
