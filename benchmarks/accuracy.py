@@ -14,6 +14,7 @@ import pandas as pd
 from scipy import sparse, stats
 
 import rulerec as rr
+from benchmarks.inputs import load
 from benchmarks.synthetic import niches
 from rulerec.core.arrays import Floats
 from rulerec.core.parallel import Progress
@@ -31,11 +32,6 @@ ALS_GRID = {
     "alpha": (1, 2, 4, 10, 30),
     "on": ("likes", "ratings"),
 }
-
-
-def load(name: str) -> rr.Ratings:
-    """A sample by its name, or whatever `read_ratings` opens."""
-    return rr.load_sample(name) if name in SAMPLES else rr.read_ratings(name)
 
 
 @dataclass(eq=False)

@@ -16,7 +16,7 @@ import pandas as pd
 from scipy import sparse
 
 import rulerec as rr
-from benchmarks.accuracy import load
+from benchmarks.inputs import load
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.parallel import Progress
 from rulerec.data.matrix import tally

@@ -8,13 +8,14 @@ import argparse
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import rulerec as rr
+from benchmarks.inputs import load
+from rulerec.data.samples import SAMPLES
 from rulerec.models.registry import METHODS
 
 QUICK = "shop --users 5"
@@ -57,8 +58,8 @@ def main() -> None:
     parser.add_argument("--users", type=int, default=200)
     args = parser.parse_args()
     for name in args.data:
-        sample = None if Path(name).is_file() else name
-        ratings = rr.load_sample(name) if sample else rr.read_ratings(name)
+        sample = name if name in SAMPLES else None
+        ratings = load(name)
         rows = {}
         for method in (METHODS[key] for key in args.methods):
             model = replace(method.default(ratings, sample)).fit(ratings, chosen=method.chosen(sample))

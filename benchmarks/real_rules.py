@@ -18,8 +18,8 @@ import pandas as pd
 from scipy import sparse, stats
 
 import rulerec as rr
+from benchmarks.inputs import load
 from benchmarks.synthetic import long_tailed
-from rulerec.data.samples import SAMPLES
 
 QUICK = "shop --runs 2 --generated 20000"
 
@@ -91,7 +91,7 @@ def main() -> None:
     args = parser.parse_args()
     rr.find_rules(2 * [["compiles", "the kernels"]])
     for name in args.data:
-        ratings = rr.load_sample(name) if name in SAMPLES else rr.read_ratings(name)
+        ratings = load(name)
         measure(name, ratings.by_order() if ratings.has_orders else ratings, args.runs)
     if args.generated:
         measure_generated(args.generated)

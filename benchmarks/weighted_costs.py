@@ -15,7 +15,8 @@ import numpy as np
 from scipy import sparse
 
 import rulerec as rr
-from benchmarks.accuracy import ALS, load
+from benchmarks.accuracy import ALS
+from benchmarks.inputs import load
 from benchmarks.synthetic import long_tailed
 from rulerec.data.times import DAY
 

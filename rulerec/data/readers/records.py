@@ -43,9 +43,9 @@ def open_parquet(name: str, data: bytes) -> FrameTable:
     # Whole numbers stay whole beside a blank, where a float would round a long id.
     whole_numbers = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
     frame = file.read().to_pandas(types_mapper=whole_numbers.get)
-    for column in about.schema:
-        if column.logical_type.type == "UUID" and column.path in frame:
-            frame[column.path] = frame[column.path].map(_uuid_text, na_action="ignore")
+    for field in file.schema_arrow:
+        if field.type == pa.uuid() and field.name in frame:
+            frame[field.name] = frame[field.name].map(_uuid_text, na_action="ignore")
     return FrameTable.of(name, "Parquet", frame)
 
 
