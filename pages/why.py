@@ -16,7 +16,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
 if item_id is None:
     with top:
         widgets.heading("Why?")
-    widgets.notice("Nothing is recommended to this user yet. Ask about any item, and you get the cause.")
+    widgets.notice(f"Nothing is recommended to {visit.name} yet. Ask about any item, and you get the cause.")
     shell.stop()
 
 # The shelf of new items has a model of its own.

@@ -136,14 +136,13 @@ def _values(ratings: rr.Ratings, draft: Draft, attribute: str) -> list[Any]:
     commonest = set(sorted(holders, key=lambda value: -len(holders[value]))[:_VALUES_LISTED])
     given = list(old.values) if old and old.attribute == attribute else []
     is_long = len(holders) > _VALUES_LISTED
+    long_hint = f"Choose from the {_VALUES_LISTED:,} commonest, or type any"
     return st.multiselect(
         "With any of these values",
         list(dict.fromkeys([*(value for value in holders if value in commonest), *given])),
         given,
         key=draft.key(f"values_{attribute}"),
-        placeholder=f"Choose from the {_VALUES_LISTED:,} commonest, or type any"
-        if is_long
-        else "Choose values",
+        placeholder=long_hint if is_long else "Choose values",
         accept_new_options=is_long,
     )
 

@@ -66,7 +66,8 @@ def _toolbar(visit: Visit, rules: rr.BusinessRules, work: _Work) -> None:
             on_click="ignore",
             disabled=not rules,
         )
-        if work.before_file and rules == work.after_file != work.before_file:
+        is_as_loaded = rules == work.after_file
+        if is_as_loaded and work.before_file and work.before_file != rules:
             st.button("Undo load", on_click=kept_rules.keep, args=(visit.dataset, work.before_file))
 
 
@@ -126,9 +127,8 @@ def reach(visit: Visit, rules: rr.BusinessRules) -> None:
     model, users = visit.model, visit.ratings.words.users
     signature = visit.dataset, model.settings, rules, visit.n, visit.repeats
     widgets.subheading(f"Across all {users}")
-    if not jobs.started("reach", signature) and st.button(
-        f"Count the {users} touched", icon=":material/groups:"
-    ):
+    label = f"Count the {users} touched"
+    if not jobs.started("reach", signature) and st.button(label, icon=":material/groups:"):
         count = partial(model.rule_reach, visit.n, n_jobs=1)  # one thread, so that others' clicks keep a core
         jobs.start("reach", signature, partial(jobs.compute, count, model.ratings))
         st.rerun()

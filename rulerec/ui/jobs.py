@@ -70,6 +70,13 @@ def cancel(name: str) -> None:
     st.session_state.pop(f"job_{name}", None)
 
 
+def cancel_all() -> None:
+    """Stop all of this visitor's jobs, and forget their results."""
+    for key in map(str, list(st.session_state)):
+        if key.startswith(("job_", "cancelled_")):
+            del st.session_state[key]
+
+
 def was_cancelled(name: str, signature: object) -> bool:
     """Whether the visitor stopped this job themself, so that a page must not start it again unasked."""
     return st.session_state.get(f"cancelled_{name}") == signature

@@ -73,16 +73,14 @@ class Filter(NamedTuple):
 
 def draw(source: Source) -> Filter:
     """Draw the controls in one row, with the rarer ones in a menu."""
-    link.tie(
-        "box",
-        "table_page",
-        "open",
-        to=[*LABELS, *(f"{side}_kind" for side in SIDES), "owner", "user", "method"],
-    )
-    link.tie("box", "table_page", to=["by", "top", "fold", "together", "long_list", "x", "y"])
+    other_rules = [*LABELS, *(f"{side}_kind" for side in SIDES), "owner", "user", "method"]
+    other_rows = ["by", "top", "fold", "together", "long_list", "x", "y"]
+    link.tie("open", to=other_rules)
+    link.tie("box", "table_page", to=other_rules + other_rows)
     link.tie("sort", "order", to="by")
     conditions = _conditions(source)
-    top, folds = link.number("top", 0, 1) or None, link.flag("fold", True)
+    top = link.number("top", 0, low=1) or None
+    folds = link.flag("fold", default=True)
     n_in_menu = sum(bool(value) for name, value in conditions.items() if name not in ("left", "right"))
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
@@ -95,7 +93,7 @@ def draw(source: Source) -> Filter:
         menu = st.popover(label, icon=":material/filter_list:", key="more_filters", on_change="rerun")
     if menu.open:
         with menu:
-            _menu(source, conditions, folds)
+            _menu(source, conditions)
     return Filter({name: value for name, value in conditions.items() if value}, folds, by, top)
 
 
@@ -122,7 +120,7 @@ def _lengths(source: Source) -> list[int]:
     return list(range(2, source.rules.antecedents.shape[1] + 2))
 
 
-def _menu(source: Source, conditions: dict[str, Any], folds: bool) -> None:
+def _menu(source: Source, conditions: dict[str, Any]) -> None:
     _item_box("without", source)
     with st.container(horizontal=True, width=330):
         for name in [name for name in BOUNDS if name in conditions]:
@@ -137,7 +135,7 @@ def _menu(source: Source, conditions: dict[str, Any], folds: bool) -> None:
         folding = (
             "A ⇒ B and B ⇒ A share a row, and a longer rule that adds little goes under the shorter one."
         )
-        st.toggle("Fold repeats", help=folding, **link.bind("fold", folds))
+        widgets.toggle("fold", "Fold repeats", default=True, about=folding)
 
 
 def clear(*names: str) -> None:
@@ -164,9 +162,11 @@ def _number_box(name: str, value: float) -> None:
 
     def store() -> None:
         typed = st.session_state[key] or 0
-        link.put(**{name: (round(typed / 100, 10) if bound.is_share else typed) or None})
+        least = round(typed / 100, 10) if bound.is_share else typed
+        link.put(**{name: least or None})
 
-    st.session_state[key] = (round(100 * value, 8) if bound.is_share else value) or None
+    shown = round(100 * value, 8) if bound.is_share else value
+    link.show_in(key, shown or None)
     st.number_input(
         bound.label,
         min_value=bound.zero,

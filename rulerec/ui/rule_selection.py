@@ -46,9 +46,9 @@ class Selection:
         source = _searched(source, wanted)
         filter_key = repr(conditions), profile.key if "fires" in conditions else None
         passing = source.cached(("passing", filter_key), lambda: _passing(source, conditions, profile))
-        everyone = np.arange(len(passing))
-        under = source.cached(("fold", filter_key), lambda: fold(passing)) if wanted.folds else everyone
-        rows = np.flatnonzero(under == everyone)
+        positions = np.arange(len(passing))
+        under = source.cached(("fold", filter_key), lambda: fold(passing)) if wanted.folds else positions
+        rows = np.flatnonzero(under == positions)
         if wanted.top:
             rows = rows[_best(passing.take(rows), wanted.by, wanted.top)]
         return cls(source, wanted, (filter_key, wanted.folds, wanted.by, wanted.top), passing, under, rows)

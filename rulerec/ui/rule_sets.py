@@ -110,11 +110,9 @@ def explain_emptiness(chosen: Chosen, found: rr.Itemsets) -> None:
         what = f"nothing is a pattern: that takes {model.min_count}"
         change = Message("raise ", Setting("n_neighbors" if capabilities.has_weights(model) else "n_learn"))
     else:
-        what = (
-            "single items reach the threshold, but no two together"
-            if len(found)
-            else "no item reaches the threshold"
-        )
+        what = "no item reaches the threshold"
+        if len(found):
+            what = "single items reach the threshold, but no two together"
         change = _to_find_more(model)
     where = "Settings"
     if chosen.scope == "everyone":

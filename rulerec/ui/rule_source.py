@@ -72,9 +72,8 @@ def is_automatic(visit: Visit, chosen: Chosen) -> bool:
     if chosen.scope != "everyone":
         return False
     is_given = settings.are_given(chosen.method) or is_saved(visit, chosen)
-    return (
-        link.choice("threshold", ("automatic", "given"), "given" if is_given else "automatic") == "automatic"
-    )
+    usual = "given" if is_given else "automatic"
+    return link.choice("threshold", ("automatic", "given"), usual) == "automatic"
 
 
 def is_saved(visit: Visit, chosen: Chosen) -> bool:
@@ -91,10 +90,9 @@ def counts_orders(visit: Visit, chosen: Chosen) -> bool:
     """Whether each order is a basket. A given threshold is that of Global rules, which counts people."""
     if not can_count_orders(visit, chosen):
         return False
-    by_order = (
-        not link.texts("together") and is_automatic(visit, chosen) and _orders_say_enough(visit.ratings)
-    )
-    return link.choice("together", ("order", "user"), "order" if by_order else "user") == "order"
+    if link.texts("together"):
+        return link.choice("together", ("order", "user"), "user") == "order"
+    return is_automatic(visit, chosen) and _orders_say_enough(visit.ratings)
 
 
 def _orders_say_enough(ratings: rr.Ratings) -> bool:

@@ -32,7 +32,8 @@ class _Choice(NamedTuple):
 
 def draw(visit: Visit, chosen: Chosen, source: Source | None) -> None:
     """The row of choices. `source` is None where the threshold gives too many rules."""
-    on_click = partial(_follow, visit, chosen, rule_source.counts_orders(visit, chosen))
+    by_order = rule_source.counts_orders(visit, chosen)
+    on_click = partial(_follow, visit, chosen, by_order)
     if capabilities.has_weights(chosen.model):
         assert source is not None
         clickable.show(macros.choices(_weighted_choices(visit, chosen, source)), "threshold", on_click)
@@ -40,7 +41,6 @@ def draw(visit: Visit, chosen: Chosen, source: Source | None) -> None:
 
     groups = {"Least support": _share_choices(visit, chosen, source)}
     if rule_source.can_count_orders(visit, chosen):
-        by_order = rule_source.counts_orders(visit, chosen)
         groups["Count"] = [
             _Choice("Orders", "", {"together": "order"}, by_order),
             _Choice(visit.ratings.words.users.capitalize(), "", {"together": "user"}, not by_order),
@@ -87,17 +87,12 @@ def _weighted_choices(visit: Visit, chosen: Chosen, source: Source) -> dict[str,
     """A higher count of neighbors only hides rules. The model's own is in the sidebar, and changes the list."""
     own, witnesses = chosen.model.min_count, source.rules.measure("neighbor_count")
     current = max(link.number("least_rule_neighbors", 0, 0), own)
-    by_count = [
-        _Choice(
-            f"{count}+",
-            counted(int((witnesses >= count).sum()), "rule"),
-            {"neighbors": str(count * (count > own))},
-            count == current,
-        )
-        for count in sorted(
-            {own, current, *(count for count in _NEIGHBOR_COUNTS if own < count <= witnesses.max(initial=0))}
-        )
-    ]
+    most = witnesses.max(initial=0)
+    by_count = []
+    for count in sorted({own, current, *(count for count in _NEIGHBOR_COUNTS if own < count <= most)}):
+        note = counted(int((witnesses >= count).sum()), "rule")
+        click = {"least_rule_neighbors": str(count) if count > own else ""}
+        by_count.append(_Choice(f"{count}+", note, click, count == current))
     is_long = rule_source.follows_long_list()
     reach = [
         _Choice("the list", "", {"long_list": ""}, not is_long),
@@ -164,24 +159,16 @@ def _typed_share(visit: Visit, chosen: Chosen, on_click: Callable[[clickable.Cli
 
 def _follow(visit: Visit, chosen: Chosen, by_order: bool, click: clickable.Click) -> None:
     """Do what a choice says."""
-    if "neighbors" in click:
-        link.put(least_rule_neighbors=int(click["neighbors"]) or None)
-    elif "long_list" in click:
-        link.put(long_list=click["long_list"] or None)
-    elif "together" in click:
-        link.put(together=click["together"])
-    elif "share" in click:
-        _give(
-            visit,
-            chosen,
-            thresholds.with_share(_policy_to_vary(visit, chosen), float(click["share"])),
-            by_order,
-        )
-    elif click["policy"] == "paper":
+    if "share" in click:
+        policy = thresholds.with_share(_policy_to_vary(visit, chosen), float(click["share"]))
+        _give(visit, chosen, policy, by_order)
+    elif click.get("policy") == "paper":
         _give(visit, chosen, type(chosen.model)().policy, by_order)
-    else:
+    elif click.get("policy") == "automatic":
         settings.reset(chosen.method)
         link.put(threshold="automatic" if rule_source.is_saved(visit, chosen) else None)
+    else:  # any other choice is a part of the link
+        link.put(**{name: value or None for name, value in click.items()})
 
 
 def _give(visit: Visit, chosen: Chosen, policy: Policy, by_order: bool) -> None:

@@ -95,9 +95,8 @@ def uploader(role: str) -> dict[str, Any]:
         if dropped is not None:
             st.session_state[f"upload_turn_{role}"] = turn + 1
             file = File(dropped.name, privacy.take(dropped))
-            st.session_state["upload_pending"] = (
-                _with_data(file) if role == "file" else _with_table(role, file)
-            )
+            draft = _with_data(file) if role == "file" else _with_table(role, file)
+            st.session_state["upload_pending"] = draft
 
     return {"key": key, "on_change": receive, **privacy.protect_uploads()}
 
@@ -105,9 +104,8 @@ def uploader(role: str) -> dict[str, Any]:
 def _with_data(file: File) -> Draft:
     """Tables that are still waiting go with the new file. Those of the data in use do not."""
     waiting, in_use = pending() or Draft(), imported() or Draft()
-    return Draft(
-        file, {role: table for role, table in waiting.beside.items() if table is not in_use.beside.get(role)}
-    )
+    beside = {role: table for role, table in waiting.beside.items() if table is not in_use.beside.get(role)}
+    return Draft(file, beside)
 
 
 def _with_table(role: str, table: File) -> Draft:
@@ -145,9 +143,7 @@ def cancel() -> None:
 
 def forget() -> None:
     """Free the upload and all that was derived from it."""
-    for key in map(str, list(st.session_state)):
-        if key.startswith("job_"):
-            jobs.cancel(key.removeprefix("job_"))
+    jobs.cancel_all()
     st.session_state.update(upload_imported=None, upload_pending=None)
     datasets.forget_upload()
     gc.collect()

@@ -17,7 +17,8 @@ from rulerec.viz.fragments import macros
 from rulerec.viz.theme import shorten
 
 _MOVES = {"new": "★ new", "gone": "✕ gone", "up": "▲ up", "down": "▼ down", "same": ""}
-_STARTERS, _CHIP_LENGTH = 5, 26
+_STARTERS = 5
+_CHIP_LENGTH = 26
 _TO_TAKE_BACK = 3
 
 
@@ -25,10 +26,10 @@ def moves(visit: Visit, shelf: Shelf) -> dict[Id, str]:
     """A mark for each item that the edits moved on a shelf."""
     if not visit.is_edited:
         return {}
-    marks = {}
-    for item in _change(visit, shelf.model).items.itertuples():
-        steps = f" {abs(item.rank_before - item.rank_after)}" if item.move in ("up", "down") else ""
-        marks[item.item_id] = _MOVES[item.move] + steps
+    items, marks = _change(visit, shelf.model).items, {}
+    steps = (items["rank_before"] - items["rank_after"]).abs()
+    for item_id, move, count in zip(items["item_id"], items["move"], steps, strict=True):
+        marks[item_id] = f"{_MOVES[move]} {count}" if move in ("up", "down") else _MOVES[move]
     return marks
 
 
@@ -126,7 +127,7 @@ def before_and_after(visit: Visit) -> None:
     view = widgets.views("change_view", {"items": "The list", "neighbors": "Neighbors", "rules": "Rules"})
     frame: pd.DataFrame = getattr(change, view)
     if frame.empty:
-        widgets.text(f"This method has no {view} for this user.", muted=True)
+        widgets.text(f"This method has no {view} for {visit.name}.", muted=True)
         return
     if view == "neighbors":
         frame = frame.assign(title=[user_name(user_id, visit.ratings) for user_id in frame["user_id"]])
@@ -138,8 +139,8 @@ def before_and_after(visit: Visit) -> None:
     }
     for column in frame:
         if column.endswith(("_before", "_after")):
-            name, digits = column.replace("_", " ").capitalize(), None if "rank" in column else "%.3f"
-            config[column] = st.column_config.NumberColumn(name, format=digits)
+            title = column.replace("_", " ").capitalize()
+            config[column] = st.column_config.NumberColumn(title, format=None if "rank" in column else "%.3f")
     shown = frame.assign(move=frame["move"].map(_MOVES))[[column for column in config if column in frame]]
     widgets.table(shown, f"The {view} before and after the edits", rows=12, column_config=config)
 

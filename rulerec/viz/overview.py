@@ -20,7 +20,8 @@ _CANDIDATES_PER_ITEM = 6  # more than are drawn, since some start from a source 
 _LINES_PER_ITEM = 3
 _LEAST_SHARE = 0.02  # of the score, for any line
 _LEAST_OF_BEST_RULE = 0.4  # of what the item's strongest like adds, for another like's line
-_ITEM_PIXELS, _SOURCE_PIXELS = 22, 110  # the most that all the lines of one may be thick
+_ITEM_PIXELS = 22  # the most that all the lines to one item may be thick
+_SOURCE_PIXELS = 110  # and all the lines from one source
 _LABEL_LENGTH = 46
 
 

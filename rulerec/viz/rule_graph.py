@@ -20,7 +20,9 @@ from rulerec.viz.theme import BLUE, GRAY, ORANGE, shorten
 _PAGE_WIDTH = 940
 _TALLEST = 3000
 _LINK = np.array([150, 78])  # the length of a link, across and down: labels are wide
-_LETTER, _CAPITAL, _LINE = 6.8, 8.2, 16
+_LETTER_WIDTH = 6.8
+_CAPITAL_WIDTH = 8.2
+_LINE_HEIGHT = 16
 _ROOM = np.array([46, 40])  # around a label, for its box and for arrows
 _JOINT = np.array([22, 22])
 
@@ -120,8 +122,8 @@ def _box(style: Mapping[str, str]) -> Floats:
     if style["shape"] != "box":
         return _JOINT
     lines = style["label"].split("\n")
-    letter = _CAPITAL if style["label"].isupper() else _LETTER
-    return np.array([letter * max(map(len, lines)), _LINE * len(lines)]) + _ROOM
+    letter = _CAPITAL_WIDTH if style["label"].isupper() else _LETTER_WIDTH
+    return np.array([letter * max(map(len, lines)), _LINE_HEIGHT * len(lines)]) + _ROOM
 
 
 def _laid_out(group: nx.Graph) -> tuple[dict[str, Floats], Floats]:
