@@ -1,6 +1,6 @@
 import rulerec as rr
 from rulerec.evaluation.comparison import agreement
-from rulerec.ui import compare_views, shell, widgets
+from rulerec.ui import compare_views, downloads, shell, widgets
 
 visit = shell.enter()
 widgets.heading(f"Compare methods for {visit.name}")
@@ -17,5 +17,5 @@ if lists.empty:
 
 compare_views.side_by_side(visit, entrants, lists)
 compare_views.one_item(visit, entrants, lists)
-widgets.download_table("comparison", lambda: lists)
+downloads.table_menu("comparison", lambda: lists)
 compare_views.show_code(visit, entrants)

@@ -52,5 +52,5 @@ widgets.subheading("The long tail", long_tail.sentence(ratings))
 widgets.chart(long_tail.figure(ratings), "The number of likes of each item, from the best liked to the least")
 
 data_views.suggested_settings(visit)
-data_views.downloads(visit)
+data_views.offer_files(visit)
 code.show(visit, f"result = model.recommend_all(n={visit.n}, reasons=True)")

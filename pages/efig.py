@@ -33,7 +33,7 @@ with details:
     if not view.excerpt.n_added:
         efig_views.why_nothing_is_added(chosen)
     efig_views.details(visit, view)
-    efig_views.downloads(visit, view, drawn)
+    efig_views.offer_files(visit, view, drawn)
 
 efig_views.rules_at_node(visit, view)
 if show_lost:

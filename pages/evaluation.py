@@ -3,7 +3,7 @@
 import streamlit as st
 
 from rulerec.evaluation.cut import without_history
-from rulerec.ui import backtest_view, evaluation_views, link, shell, widgets
+from rulerec.ui import backtest_view, evaluation_views, hits_view, link, shell, widgets
 
 visit = shell.enter()
 words = visit.ratings.words
@@ -25,6 +25,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
 if view == "backtest":
     backtest_view.show(visit)
 elif view == "all":
-    evaluation_views.show_all(visit)
+    evaluation_views.show(visit)
 else:
-    evaluation_views.show_one(visit)
+    hits_view.show(visit)

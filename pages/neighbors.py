@@ -31,5 +31,5 @@ with details:
     neighbor_views.details(visit, table, terms, chosen)
 
 neighbor_views.ranking(visit, table)
-neighbor_views.downloads(table, drawn, title)
+neighbor_views.offer_files(table, drawn, title)
 code.show(visit, "result = model.neighbors(who)")

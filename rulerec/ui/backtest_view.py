@@ -21,6 +21,7 @@ from rulerec.models.capabilities import lists_only_repeats, lists_repeats
 from rulerec.ui import (
     code,
     datasets,
+    downloads,
     evaluation_controls,
     evaluation_views,
     handover,
@@ -30,7 +31,7 @@ from rulerec.ui import (
     widgets,
 )
 from rulerec.ui.datasets import Dataset
-from rulerec.ui.experiment import colors, models_code
+from rulerec.ui.experiment import colors
 from rulerec.ui.visit import Visit
 from rulerec.viz import evaluation as figures
 
@@ -75,7 +76,7 @@ class Backtest:
         """The lines that repeat it, given `ratings`."""
         options = f"at={list(map(day_text, self.dates))}, days={self.days}, repeats={repeats}"
         return [
-            *models_code(self.models),
+            *code.unfitted_models(self.models),
             f"result = rr.backtest(models, ratings, {options}, max_users={MOST_USERS})",
             "print(rr.verdict(result))",
         ]
@@ -102,7 +103,7 @@ def show(visit: Visit) -> None:
             _show_results(backtest, shown)
             widgets.text(_how_made(backtest, repeats, were_stored), muted=True)
     with st.container(horizontal=True):
-        widgets.download_table(
+        downloads.table_menu(
             "backtest", lambda: for_file(results, visit.dataset.title), "Download the figures"
         )
         with st.popover("A page to hand over", icon=":material/print:"):

@@ -3,7 +3,7 @@
 import streamlit as st
 
 import rulerec as rr
-from rulerec.ui import code, link, widgets
+from rulerec.ui import code, downloads, link, widgets
 from rulerec.ui.visit import Visit
 from rulerec.viz import item_lists
 
@@ -31,7 +31,7 @@ def draw(visit: Visit) -> None:
             "An order can count for several. This is what sold anyway, and no forecast for an offer.",
             muted=True,
         )
-        widgets.download_table("bundles", lambda: table)
+        downloads.table_menu("bundles", lambda: table)
     widgets.html(item_lists.bundles(visit.ratings, table.head(shown)))
     if shown < len(table):
         more = min(shown + _BUNDLES_A_STEP, _MOST_BUNDLES)

@@ -1,5 +1,6 @@
 """Show the code: the lines of Python that reproduce a view."""
 
+from collections.abc import Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from typing import Any
 
@@ -39,6 +40,16 @@ def fitted_code(visit: Visit, method: str) -> str:
     if visit.repeats:
         calls += ".with_repeats()"
     return f"{calls}.with_fallback()"
+
+
+def models(calls: Mapping[str, str]) -> list[str]:
+    """Lines that define `models`, from the code of each by its title."""
+    return ["models = {", *(f"    {title!r}: {call}," for title, call in calls.items()), "}"]
+
+
+def unfitted_models(by_title: Mapping[str, rr.Recommender]) -> list[str]:
+    """Lines that define `models` as these."""
+    return models({title: model_code(model) for title, model in by_title.items()})
 
 
 def data_setup(visit: Visit) -> list[str]:

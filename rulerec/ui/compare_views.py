@@ -95,9 +95,7 @@ def show_code(visit: Visit, entrants: list[Entrant]) -> None:
     """The lines that give the same lists."""
     code.show_lines(
         *code.data_setup(visit),
-        "models = {",
-        *(f"    {method.title!r}: {code.fitted_code(visit, method.key)}," for method, _ in entrants),
-        "}",
+        *code.models({method.title: code.fitted_code(visit, method.key) for method, _ in entrants}),
         f"who = {code.who_code(visit)}",
         f"result = rr.compare(models, who, n={visit.n})",
     )

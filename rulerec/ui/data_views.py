@@ -99,7 +99,7 @@ def suggested_settings(visit: Visit) -> None:
         widgets.text(f"It now has {in_use[-1] if in_use else 'other'} settings.", muted=True)
 
 
-def downloads(visit: Visit) -> None:
+def offer_files(visit: Visit) -> None:
     """Everyone's lists, and the model as a file."""
     dataset, method = visit.dataset, registry.METHODS[visit.method].title
     chosen, rules = visit.settings_of(visit.method), visit.business_rules

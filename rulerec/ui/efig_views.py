@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 import rulerec as rr
@@ -13,8 +14,9 @@ from rulerec.export.columns import with_titles
 from rulerec.export.graphml import graphml_bytes
 from rulerec.learn.glossary import help_text
 from rulerec.mining.excerpt import Excerpt, added_nodes, itemset_frame, rules_at, winning_rule
+from rulerec.mining.measures import MEASURES
 from rulerec.models import capabilities, registry
-from rulerec.ui import link, rule_explorer, rule_sets, rule_views, shell, widgets
+from rulerec.ui import downloads, link, rule_explorer, rule_sets, shell, widgets
 from rulerec.ui.rule_sets import Chosen
 from rulerec.ui.visit import Visit
 from rulerec.viz import fragments
@@ -137,10 +139,10 @@ def _node_facts(ratings: rr.Ratings, view: View, node: int, drawn: list[int]) ->
         st.button("Expand from here", help=about, on_click=link.put, kwargs=expanded)
 
 
-def downloads(visit: Visit, view: View, drawn: Graph) -> None:
+def offer_files(visit: Visit, view: View, drawn: Graph) -> None:
     """The itemsets as tables, the picture, and the graph."""
     ratings, found = visit.ratings, view.found
-    files = widgets.table_files(
+    files = downloads.table_files(
         "itemsets", lambda: with_titles(found.to_frame(marks=True), ratings), len(found)
     )
     files["This picture as HTML"] = "efig.html", lambda: standalone_html(drawn, f"EFIG of {view.chosen.name}")
@@ -148,7 +150,7 @@ def downloads(visit: Visit, view: View, drawn: Graph) -> None:
         files["The whole graph as GraphML"] = "efig.graphml", lambda: graphml_bytes(found.efig(), ratings)
     else:
         files["This picture as GraphML"] = "efig.graphml", lambda: graphml_bytes(view.excerpt.graph, ratings)
-    widgets.download_menu("efig", files, "Download itemsets")
+    downloads.menu("efig", files, "Download itemsets")
 
 
 def thresholds_control(chosen: Chosen) -> bool:
@@ -174,9 +176,21 @@ def rules_at_node(visit: Visit, view: View) -> None:
     if view.node is None:
         return
     rules = rules_at(view.found.graph, view.node)
-    if len(rules):
-        widgets.subheading("Rules at this itemset", f"{len(rules):,} lie inside it or start from it.")
-        rule_views.plain_table(rules, visit.ratings, "The rules of the chosen itemset")
+    if rules.empty:
+        return
+    widgets.subheading("Rules at this itemset", f"{len(rules):,} lie inside it or start from it.")
+    ratings = visit.ratings
+    shown = pd.DataFrame(
+        {
+            "If": [ratings.join_labels(side) for side in rules["antecedents"]],
+            "Then": [ratings.join_labels(side) for side in rules["consequents"]],
+            "Have both": rules["count"],
+            "Have the left": rules["antecedent_count"],
+            "Confidence": rules["confidence"].round(2),
+        }
+    )
+    confidence = st.column_config.NumberColumn(format="percent", help=MEASURES["confidence"].description)
+    widgets.table(shown, "The rules of the chosen itemset", rows=5, column_config={"Confidence": confidence})
 
 
 def what_the_fig_loses(visit: Visit, found: rr.Itemsets) -> None:
@@ -210,7 +224,7 @@ def _added_itemsets(ratings: rr.Ratings, found: rr.Itemsets) -> None:
     widgets.text(
         f"Showing {len(shown):,} of {len(nodes):,} added itemsets, the most common first.", muted=True
     )
-    files = widgets.table_files(
+    files = downloads.table_files(
         "added_itemsets", lambda: with_titles(itemset_frame(whole, nodes), ratings), len(nodes)
     )
-    widgets.download_menu("added", files, "Download all")
+    downloads.menu("added", files, "Download all")

@@ -1,6 +1,5 @@
-"""The views of the Evaluation page that hide some likes: for all users, and for one."""
+"""The view of the Evaluation page that hides some likes of all users."""
 
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -8,19 +7,15 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.evaluation.cut import without_history
-from rulerec.evaluation.hits import judge_user
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.run import Measured, Trial, for_file
-from rulerec.evaluation.splits import Fold, Split
 from rulerec.evaluation.summary import metrics_of, shares_of
 from rulerec.explain.wording import percent
 from rulerec.models import registry
 from rulerec.models.capabilities import has_neighbors, has_rules
-from rulerec.ui import code, datasets, evaluation_controls, jobs, link, settings, widgets
+from rulerec.ui import code, datasets, downloads, evaluation_controls, jobs, settings, widgets
 from rulerec.ui.experiment import FOLDS, MOST_USERS, Experiment, colors
 from rulerec.ui.visit import Visit
-from rulerec.ui.waiting import progress_bar
-from rulerec.viz import comparison
 from rulerec.viz import evaluation as figures
 
 ABOUT = {
@@ -44,10 +39,9 @@ _COLUMNS = {
     "fit_seconds": "Fit (s)",
     "ms_per_user": "List (ms)",
 }
-_LONGEST_SHOWN = 15
 
 
-def show_all(visit: Visit) -> None:
+def show(visit: Visit) -> None:
     """The view of all users, with its controls."""
     experiment, metric = evaluation_controls.choose_experiment(visit)
     if not experiment.models:
@@ -66,7 +60,7 @@ def show_all(visit: Visit) -> None:
     with st.container(horizontal=True):
         _run_button(experiment, missing)
         if results is not None:
-            widgets.download_table("evaluation", lambda: for_file(results, visit.dataset.title))
+            downloads.table_menu("evaluation", lambda: for_file(results, visit.dataset.title))
     code.show_lines(*code.data_setup(visit), *experiment.code())
 
 
@@ -83,24 +77,6 @@ def show_latest(visit: Visit, models: dict[str, rr.Recommender]) -> None:
         widgets.notice(f"{rr.verdict(results)} {_price(experiment, results, 'ndcg')}".strip())
         _show_bars(rr.summarize(results), "ndcg")
         widgets.text(_how_made(experiment, results, is_stored), muted=True)
-
-
-def show_one(visit: Visit) -> None:
-    """The view of the sidebar's user under the sidebar's method."""
-    if visit.is_visitor:
-        widgets.notice(
-            f"Your own picks have nothing hidden to find. Choose a {visit.ratings.words.user} in the sidebar."
-        )
-        return
-    experiment = evaluation_controls.choose_user_experiment(visit)
-    outcomes = _held_out_outcomes(visit, experiment)
-    _show_outcomes(visit, outcomes)
-    about = {"model": next(iter(experiment.models)), "user_id": visit.original.user_id}
-    outcomes.attrs.update(
-        protocol=experiment.protocol, split=experiment.split, density=experiment.density, seed=0
-    )
-    widgets.download_table("hits-and-misses", lambda: for_file(outcomes.assign(**about), visit.dataset.title))
-    code.show_lines(*code.data_setup(visit), *experiment.user_code(visit.original.user_id))
 
 
 def origin(is_stored: bool) -> str:
@@ -250,47 +226,3 @@ def tuning_caveat(dataset: datasets.Dataset, models: dict[str, rr.Recommender]) 
                 "Settings that were suggested for this data, or tried on it, flatter their method a little."
             )
     return ""
-
-
-def _held_out_outcomes(visit: Visit, experiment: Experiment) -> pd.DataFrame:
-    """The sidebar's user and method in the first fold. The fit is kept, so that another user shows at once."""
-    (model,) = experiment.models.values()
-    user = visit.original.user
-    assert user is not None
-
-    def fit() -> tuple[Fold, rr.Recommender]:
-        with progress_bar("Learning without the hidden ratings", lambda: link.put(test="all")) as progress:
-            fold = Split(visit.ratings, experiment.split, experiment.density, experiment.user_folds).fold(0)
-            return fold, replace(model).fit(fold.train, progress=progress)
-
-    signature = model.settings, model.business_rules, experiment.split, experiment.density
-    fold, fitted = visit.remember("held_out", signature, fit)
-    return judge_user(fitted, fold, user, experiment.protocol, 10)
-
-
-def _show_outcomes(visit: Visit, outcomes: pd.DataFrame) -> None:
-    listed = outcomes[outcomes["outcome"] != "missed"]
-    missed = outcomes[outcomes["outcome"] == "missed"]
-    hits = int((outcomes["outcome"] == "hit").sum())
-    title = registry.METHODS[visit.method].title
-    name, words = visit.portrait.name, visit.ratings.words
-    if not hits + len(missed):
-        widgets.notice(
-            f"No {words.like} of {name} is hidden in this split. Choose another {words.user} in the sidebar."
-        )
-        return
-    widgets.notice(
-        f"We hid {hits + len(missed):,} of the {words.likes} of {name}. The list of {title} has "
-        f"{words.count_items(len(listed))} and finds {hits or 'none'} of them."
-    )
-    with_ratings = visit.ratings.kind == "ratings"
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        widgets.subheading("The list", "An unknown item earns nothing here, though they might like it.")
-        with st.container(height=480 if len(listed) > _LONGEST_SHOWN else "content", border=False):
-            widgets.html(comparison.judged(listed, with_ratings))
-    with right:
-        widgets.subheading(f"Hidden {words.likes} it missed ({len(missed):,})", visit.ratings.like_rule)
-        shown = missed[["title", "rating"] if with_ratings else ["title"]]
-        columns = {"title": "Item", "rating": "Rating"}
-        widgets.table(shown, "Hidden likes that the list lacks", rows=8, column_config=columns)

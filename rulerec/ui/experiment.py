@@ -32,15 +32,6 @@ def colors() -> dict[str, str]:
     return {method.title: method.color for method in registry.METHODS.values()}
 
 
-def models_code(models: dict[str, rr.Recommender]) -> list[str]:
-    """Lines that define `models`."""
-    return [
-        "models = {",
-        *(f"    {title!r}: {code.model_code(model)}," for title, model in models.items()),
-        "}",
-    ]
-
-
 @dataclass(frozen=True, eq=False)
 class Experiment:
     """A call of `rr.evaluate` or, with a setting to vary in `over`, of `rr.sweep`."""
@@ -95,7 +86,7 @@ class Experiment:
         if self.over:
             call = f"sweep(models, ratings, {self.over!r}, {list(VALUES[self.over])}"
         return [
-            *models_code(self.models),
+            *code.unfitted_models(self.models),
             f"result = rr.{call}, {self._options}, folds={FOLDS}, max_users={MOST_USERS})",
             "print(rr.summarize(result), rr.verdict(result))",
         ]

@@ -13,7 +13,7 @@ from rulerec.core.parallel import Progress
 from rulerec.explain import wording
 from rulerec.export.excel import EXCEL_ROWS
 from rulerec.export.mailing import mailing_lists
-from rulerec.ui import jobs, widgets
+from rulerec.ui import downloads, jobs, widgets
 from rulerec.ui.visit import Visit
 from rulerec.viz.summary_page import summary_html
 
@@ -32,7 +32,7 @@ def lists_for_everyone(visit: Visit) -> None:
     if frame is None:
         return
     name = f"{file_stem(visit)}-recommendations"
-    widgets.download_buttons("all_lists", widgets.table_files(name, lambda: frame, len(frame)))
+    downloads.buttons("all_lists", downloads.table_files(name, lambda: frame, len(frame)))
     widgets.text(_about_lists(ratings, frame), muted=True)
 
 
@@ -63,9 +63,7 @@ def summary_page(visit: Visit) -> None:
     write = partial(summary_html, visit.model, dataset.title, sample=dataset.sample)
     page = _made(visit, "summary", "Write the summary", write)
     if page is not None:
-        widgets.download_buttons(
-            "summary", {"Summary (HTML)": (f"{file_stem(visit)}-summary.html", lambda: page)}
-        )
+        downloads.buttons("summary", {"Summary (HTML)": (f"{file_stem(visit)}-summary.html", lambda: page)})
 
 
 def file_stem(visit: Visit) -> str:

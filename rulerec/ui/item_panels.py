@@ -15,8 +15,8 @@ from rulerec.discover import kinship
 from rulerec.discover.item_map import group_table
 from rulerec.discover.related import holders
 from rulerec.ui import clickable, link, widgets
+from rulerec.ui.downloads import TableOffer
 from rulerec.ui.map_view import Marks
-from rulerec.ui.widgets import TableOffer
 from rulerec.viz import item_lists, item_map
 from rulerec.viz.item_map import Drawing
 

@@ -8,7 +8,7 @@ import rulerec as rr
 from rulerec.core.arrays import Id, Ints
 from rulerec.core.ranking import top_positive
 from rulerec.data.lookup import find_items
-from rulerec.ui import code, item_panels, link, map_view, widgets
+from rulerec.ui import code, downloads, item_panels, link, map_view, widgets
 from rulerec.ui.item_panels import Basis
 from rulerec.ui.map_view import Marks
 from rulerec.ui.search_box import Option, search_box
@@ -49,7 +49,7 @@ def explore(visit: Visit) -> None:
         _map(drawing, basis, panel.marks, visit)
     with toolbar:
         st.space("stretch")
-        widgets.download_choice("items", panel.tables)
+        downloads.tables_menu("items", panel.tables)
     code.show_lines(*code.data_setup(visit), f"result = {panel.call}")
 
 

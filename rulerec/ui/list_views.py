@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from rulerec.core.arrays import Id
-from rulerec.ui import clickable, handover, link, pickers, shell, shown_list, what_if, widgets
+from rulerec.ui import clickable, downloads, handover, link, pickers, shell, shown_list, what_if, widgets
 from rulerec.ui.shown_list import Shelf
 from rulerec.ui.visit import LONGEST_LIST, USUAL_LIST, Visit, become
 from rulerec.viz import fragments, overview
@@ -61,17 +61,17 @@ def why_not_search(visit: Visit) -> bool:
 
 
 def _downloads(visit: Visit, shelves: Sequence[Shelf]) -> None:
-    menu = widgets.lazy_download_menu("downloads_open")
+    menu = downloads.lazy_menu("downloads_open")
     if not menu.open:
         return
     model, profile, n = visit.model, visit.profile, visit.n
-    tables = widgets.table_files("recommendations", lambda: shown_list.as_frame(shelves, n))
+    tables = downloads.table_files("recommendations", lambda: shown_list.as_frame(shelves, n))
     files = {"Report (HTML)": ("report.html", lambda: report_html(model, profile, n))} | tables
     with menu:
         own, everyone = st.container(width=_MENU_PIXELS).columns(2, gap="medium")
         with own:
             widgets.subheading("This list", "With the reason for each item.")
-            widgets.download_buttons("list", files)
+            downloads.buttons("list", files)
         with everyone:
             widgets.subheading("To hand over")
             handover.summary_page(visit)

@@ -15,7 +15,7 @@ from rulerec.learn.glossary import help_text
 from rulerec.models import capabilities
 from rulerec.models.base import NeighborRecommender
 from rulerec.models.neighborhood import contributions, neighborhood
-from rulerec.ui import graphs, link, shell, shown_list, widgets
+from rulerec.ui import downloads, graphs, link, shell, shown_list, widgets
 from rulerec.ui.visit import Visit, become
 from rulerec.viz import fragments
 from rulerec.viz.neighbors import neighbor_graph
@@ -200,8 +200,8 @@ def ranking(visit: Visit, table: pd.DataFrame) -> None:
     widgets.table(shown, "The neighbors, most similar first", column_config=config)
 
 
-def downloads(table: pd.DataFrame, drawn: Graph, title: str) -> None:
+def offer_files(table: pd.DataFrame, drawn: Graph, title: str) -> None:
     """The table in each format, and the picture."""
-    files = widgets.table_files("neighbors", lambda: table.drop(columns="anchor"))
+    files = downloads.table_files("neighbors", lambda: table.drop(columns="anchor"))
     files["The network as HTML"] = "neighbors.html", lambda: standalone_html(drawn, title)
-    widgets.download_menu("neighbors", files)
+    downloads.menu("neighbors", files)

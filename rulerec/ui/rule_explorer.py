@@ -61,7 +61,7 @@ def explore(visit: Visit, source: Source, views: dict[str, str]) -> list[str]:
                 on_click=link.put,
                 kwargs={"box": None},
             )
-        rule_views.downloads(selection)
+        rule_views.offer_files(selection)
 
     if view == "scatter":
         rule_scatter.draw(everything, bounds)

@@ -15,7 +15,7 @@ from rulerec.export.pmml import pmml_bytes
 from rulerec.mining.measures import MEASURES
 from rulerec.mining.rules import RuleTable
 from rulerec.models import capabilities
-from rulerec.ui import clickable, graphs, link, rule_sets, shell, widgets
+from rulerec.ui import clickable, downloads, graphs, link, rule_sets, shell, widgets
 from rulerec.ui.rule_selection import Selection
 from rulerec.ui.visit import Visit
 from rulerec.viz import rules as pictures
@@ -23,7 +23,8 @@ from rulerec.viz.network import Graph, standalone_html
 from rulerec.viz.rules import Comparison, Evidence, Named
 
 _PAGE_ROWS = 20
-_COMPARED, _COMPARED_SHOWN = 500, 20
+_COMPARED = 500
+_COMPARED_SHOWN = 20
 _MATRIX_SIZES = (10, 15, 25, 40, 60)
 _GRAPH_SIZES = (10, 25, 50, 100, 200)
 _MATRIX_BEST = 5000  # the rules from which its sides are taken
@@ -137,8 +138,8 @@ def graph(selection: Selection, profile: rr.Profile) -> None:
     drawn = selection.cached(("graph", size, profile.key), draw)
     with widgets.wide():
         graphs.show(drawn, "rule_graph", open_item)
-    files: widgets.Files = {"Offline HTML": ("rules.html", lambda: standalone_html(drawn, "Rules"))}
-    widgets.download_menu("rule_graph", files, "Download the graph")
+    files: downloads.Files = {"Offline HTML": ("rules.html", lambda: standalone_html(drawn, "Rules"))}
+    downloads.menu("rule_graph", files, "Download the graph")
     clicked = st.session_state.pop("rule_graph_item", None)
     if clicked is not None:
         shell.go_to("items", focus=clicked)  # a callback may not switch pages
@@ -189,9 +190,9 @@ def _neighbor_rows(visit: Visit) -> Ints:
     )
 
 
-def downloads(selection: Selection) -> None:
+def offer_files(selection: Selection) -> None:
     """A menu with the rows on show, and with those and the rules that are folded under them."""
-    menu = widgets.lazy_download_menu("rule_downloads")
+    menu = downloads.lazy_menu("rule_downloads")
     if not menu.open:
         return
     ratings = selection.source.ratings
@@ -205,27 +206,12 @@ def downloads(selection: Selection) -> None:
         return selection.passing.take(np.concatenate([rows, selection.folded_under(rows)])).to_frame()
 
     def offer(key: str, build: Callable[[], pd.DataFrame], n_rules: int, title: str) -> None:
-        files = widgets.table_files("rules", lambda: with_titles(build(), ratings), n_rules)
+        files = downloads.table_files("rules", lambda: with_titles(build(), ratings), n_rules)
         files["PMML"] = "rules.pmml", lambda: pmml_bytes(build(), ratings)
-        widgets.download_row(key, title, files)
+        downloads.titled_row(key, title, files)
 
     with menu:
         offer("rules", rows_only, len(selection), f"These {len(selection):,} rules, one to a row")
         if n_folded:
             total = len(selection) + n_folded
             offer("all_rules", with_folded, total, f"With those folded under them: {total:,} rules")
-
-
-def plain_table(rules: pd.DataFrame, ratings: rr.Ratings, alt: str) -> None:
-    """A few rules from a frame with their sides, counts and confidence."""
-    shown = pd.DataFrame(
-        {
-            "If": [ratings.join_labels(side) for side in rules["antecedents"]],
-            "Then": [ratings.join_labels(side) for side in rules["consequents"]],
-            "Have both": rules["count"],
-            "Have the left": rules["antecedent_count"],
-            "Confidence": rules["confidence"].round(2),
-        }
-    )
-    confidence = st.column_config.NumberColumn(format="percent", help=MEASURES["confidence"].description)
-    widgets.table(shown, alt, rows=5, column_config={"Confidence": confidence})

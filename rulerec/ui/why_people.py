@@ -7,7 +7,7 @@ import rulerec as rr
 from rulerec.data.taste import Tastes, user_name
 from rulerec.explain import sentences, wording
 from rulerec.explain.evidence import Row
-from rulerec.ui import shell, widgets
+from rulerec.ui import downloads, shell, widgets
 from rulerec.viz import fragments
 from rulerec.viz import why as pictures
 from rulerec.viz.parts import Part
@@ -102,7 +102,7 @@ def _draw(ratings: rr.Ratings, crowds: list[pictures.Crowd], people: pd.DataFram
     if len(people) <= pictures.MOST_FIGURES:
         crowds[0] = crowds[0]._replace(names=[user_name(user_id, ratings) for user_id in people["user_id"]])
     widgets.html(pictures.crowds(crowds, is_baskets=not ratings.has_users))
-    widgets.download_table("people", lambda: people, f"The {ratings.words.count_users(len(people))}")
+    downloads.table_menu("people", lambda: people, f"The {ratings.words.count_users(len(people))}")
 
 
 def _group_name(ratings: rr.Ratings, row: Row) -> str:

@@ -11,7 +11,7 @@ import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.explain import wording
 from rulerec.explain.counterfactual import Counterfactual
-from rulerec.ui import clickable, link, settings, shell, why_people, widgets
+from rulerec.ui import clickable, downloads, link, settings, shell, why_people, widgets
 from rulerec.ui.visit import Visit, add_edits
 from rulerec.ui.waiting import progress_bar
 from rulerec.viz import fragments
@@ -19,7 +19,8 @@ from rulerec.viz import parts as splits
 from rulerec.viz import why as pictures
 from rulerec.viz.theme import BLUE
 
-_PARTS_SHOWN, _MOST_PARTS_SHOWN = 9, 200
+_PARTS_SHOWN = 9
+_MOST_PARTS_SHOWN = 200
 _MISSING_LIKES_SHOWN = 4
 _SPLITS = {"item": splits.parts_by_item, "rule": splits.parts_by_rule, "neighbor": splits.parts_by_neighbor}
 
@@ -90,7 +91,7 @@ def parts(why: rr.Explanation, view: str) -> None:
         whole = "the score" if splits.is_split_of_score(why) else "all that counts for and against it"
         widgets.text(f"Shares of {whole}. Choose one to see who is behind it.", muted=True)
         clickable.show(pictures.part_bars(split, chosen, most), "parts", choose)
-        widgets.download_table(f"by_{view}", getattr(why, f"by_{view}"), "All the parts")
+        downloads.table_menu(f"by_{view}", getattr(why, f"by_{view}"), "All the parts")
     with people, st.container(border=True, gap="xsmall"):
         why_people.show(why, chosen, view)
 

@@ -1,25 +1,19 @@
 """Widgets that pages share. Users' text goes through these, never through Markdown."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, TypeVar
 from zlib import crc32
 
 import pandas as pd
 import streamlit as st
 
-from rulerec.export.excel import EXCEL_ROWS
-from rulerec.export.tables import table_bytes
 from rulerec.ui import link
 from rulerec.ui.search_box import Option, search_box
 from rulerec.viz.fragments import macros
 
 T = TypeVar("T")
 
-# By a button's label, a file's name and a function that makes the file.
-Files = dict[str, tuple[str, Callable[..., bytes | str]]]
-
-_FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 _ROW_PIXELS = 35
 _LONGEST_SELECT_BOX = 60  # options. Streamlit draws them all, unseen, whenever one changes
 
@@ -123,64 +117,3 @@ def toggle(name: str, label: str, *, default: bool = False, about: str | None = 
     is_on = link.flag(name, default)
     st.toggle(label, help=about, **link.bind(name, is_on))
     return is_on
-
-
-def download_table(name: str, build: Callable[[], pd.DataFrame], label: str = "Download") -> None:
-    """A menu that offers a table in each format."""
-    download_menu(name, table_files(name, build), label)
-
-
-class TableOffer(NamedTuple):
-    """A table to download. The last three are as for `table_files`."""
-
-    title: str
-    name: str
-    build: Callable[[], pd.DataFrame]
-    rows: int = 0
-
-
-def download_choice(key: str, tables: Iterable[TableOffer]) -> None:
-    """One menu for several tables."""
-    menu = lazy_download_menu(f"{key}_downloads")
-    if menu.open:
-        with menu:
-            for title, name, build, rows in tables:
-                download_row(f"{key}_{name}", title, table_files(name, build, rows))
-
-
-def lazy_download_menu(key: str) -> Any:
-    """A menu whose many buttons need drawing only while it is `open`."""
-    return st.popover("Download", icon=":material/download:", key=key, on_change="rerun")
-
-
-def download_row(key: str, title: str, files: Files) -> None:
-    """A title, and under it a button for each file."""
-    text(title, small=True)
-    with st.container(horizontal=True, wrap=False):
-        download_buttons(key, files)
-
-
-def table_files(name: str, build: Callable[[], pd.DataFrame], rows: int = 0) -> Files:
-    """The table in each format. It is built on the click, whole, however much of it is on screen.
-
-    Pass `rows` where they may be more than an Excel sheet holds.
-    """
-    return {
-        title: (f"{name}.{ending}", lambda ending=ending: table_bytes(build(), ending))
-        for ending, title in _FORMATS.items()
-        if ending != "xlsx" or rows <= EXCEL_ROWS
-    }
-
-
-def download_menu(key: str, files: Files, label: str = "Download") -> None:
-    """A menu with a button for each file."""
-    with st.popover(label, icon=":material/download:"):
-        download_buttons(key, files)
-
-
-def download_buttons(key: str, files: Files) -> None:
-    """The buttons of `download_menu`, without the menu."""
-    for title, (file_name, make) in files.items():
-        st.download_button(
-            title, make, file_name, key=f"download_{key}_{title}", on_click="ignore", width="stretch"
-        )

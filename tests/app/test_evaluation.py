@@ -16,7 +16,7 @@ from rulerec.evaluation.backtest_verdict import backtest_verdict
 from rulerec.evaluation.cut import usual_dates
 from rulerec.evaluation.run import Trial
 from rulerec.models.registry import DEFAULT, METHODS, offered
-from rulerec.ui import datasets, widgets
+from rulerec.ui import datasets
 from rulerec.ui.backtest_view import Backtest
 from rulerec.ui.experiment import Experiment, methods_for
 
@@ -51,7 +51,7 @@ def downloads(monkeypatch):
     """By name, the function that builds each table that the page offers."""
     offered_tables = {}
     monkeypatch.setattr(
-        widgets, "download_table", lambda name, build, *_: offered_tables.update({name: build})
+        "rulerec.ui.downloads.table_menu", lambda name, build, *_: offered_tables.update({name: build})
     )
     return offered_tables
 
