@@ -36,14 +36,13 @@ _LESSONS = (
             ),
             Step(
                 "Likes",
-                "Some people are generous with stars and some are strict. "
-                "So a *like* is a rating at or above "
-                "that person’s own mean, and anything below it is a *dislike*.",
+                "Some people are generous with stars and some are strict. So a *like* is a rating at or "
+                "above that person’s own mean, and anything below it is a *dislike*.",
             ),
             Step(
                 "Baskets",
-                "A person’s likes are their *basket*. Rules are learned from baskets alone, "
-                "and only an item that the person has not rated is ever recommended.",
+                "A person’s likes are their *basket*. Rules are learned from baskets alone, and only an item "
+                "that the person has not rated is ever recommended.",
             ),
         ),
         "Density = ratings ÷ cells. A like is a rating at or above the person’s own mean.",
@@ -62,19 +61,18 @@ _LESSONS = (
             ),
             Step(
                 "Confidence",
-                "*Confidence* is how often the rule comes true. Look only at the baskets with the left side: "
-                "what share of them hold the right side too?",
+                "*Confidence* is how often the rule comes true. "
+                "Look only at the baskets with the left side: what share of them hold the right side too?",
             ),
             Step(
                 "Lift",
-                "The *base rate* is how common the right side is anyway. "
-                "*Lift* is confidence over base rate: "
-                "above 1 the left side makes it more likely, and below 1 less.",
+                "The *base rate* is how common the right side is anyway. *Lift* is confidence over base "
+                "rate: above 1 the left side makes it more likely, and below 1 less.",
             ),
             Step(
                 "The trap",
-                "A rule can be right most of the time and still *mean nothing*, "
-                "if its right side is in most baskets anyway. Can you spot one?",
+                "A rule can be right most of the time and still *mean nothing*, if its right side is in most "
+                "baskets anyway. Can you spot one?",
             ),
         ),
         "Support = both sides ÷ all baskets. Confidence = both sides ÷ left side. "
@@ -88,23 +86,22 @@ _LESSONS = (
         (
             Step(
                 "Frequent",
-                "Rules come from *itemsets*: sets of items that share baskets. An itemset is *frequent* "
-                "when its count of baskets reaches a *minimum support* that you choose.",
+                "Rules come from *itemsets*: sets of items that share baskets. An itemset is *frequent* when "
+                "its count of baskets reaches a *minimum support* that you choose.",
             ),
             Step(
                 "Join, prune, count",
-                "Adding an item never adds a basket. "
-                "So *Apriori* builds *candidates* from frequent itemsets only, "
-                "and *prunes* any with a part that is not frequent.",
+                "Adding an item never adds a basket. So *Apriori* builds *candidates* from frequent itemsets "
+                "only, and *prunes* any with a part that is not frequent.",
             ),
             Step(
                 "The work saved",
-                "Each further item doubles the number of itemsets. Apriori finds *all* the frequent ones, "
-                "and skips whatever cannot be frequent.",
+                "Each further item doubles the number of itemsets. "
+                "Apriori finds *all* the frequent ones, and skips whatever cannot be frequent.",
             ),
         ),
-        "Round the minimum count up. A candidate is pruned if any part of it is not frequent; "
-        "otherwise it is counted.",
+        "Round the minimum count up. "
+        "A candidate is pruned if any part of it is not frequent; otherwise it is counted.",
     ),
     Lesson(
         4,
@@ -114,15 +111,13 @@ _LESSONS = (
         (
             Step(
                 "One threshold",
-                "Apriori asks the same of every item. Set the minimum high, "
-                "and rules about *rare items* are lost. "
-                "Set it low, and chance pairs of common items flood in.",
+                "Apriori asks the same of every item. Set the minimum high, and rules about *rare items* are "
+                "lost. Set it low, and chance pairs of common items flood in.",
             ),
             Step(
                 "MSApriori",
-                "*MSApriori* gives each item its own minimum: a share *β* of its count, "
-                "but never below a floor, "
-                "the *least support*. A pair needs only the *lower* of its two minimums.",
+                "*MSApriori* gives each item its own minimum: a share *β* of its count, but never below a "
+                "floor, the *least support*. A pair needs only the *lower* of its two minimums.",
             ),
             Step(
                 "IMSApriori",
@@ -135,8 +130,8 @@ _LESSONS = (
                 "Which of them keeps the strong pairs with the fewest weak ones?",
             ),
         ),
-        "MSApriori: max(β × count, floor). IMSApriori: max(count − SD, floor), "
-        "where SD = mean count × (1 − α). "
+        "MSApriori: max(β × count, floor). "
+        "IMSApriori: max(count − SD, floor), where SD = mean count × (1 − α). "
         "The floor is the least support as a count. Round up. A pair needs the lower of its two minimums.",
     ),
     Lesson(
@@ -157,8 +152,8 @@ _LESSONS = (
             ),
             Step(
                 "Add nodes",
-                "The *Extended* FIG closes the gaps. It adds every part of a frequent itemset that is "
-                "not frequent itself, with its count from the baskets.",
+                "The *Extended* FIG closes the gaps. It adds every part of a frequent itemset that is not "
+                "frequent itself, with its count from the baskets.",
             ),
             Step(
                 "Walk the EFIG",
@@ -166,9 +161,8 @@ _LESSONS = (
                 "Now every rule that applies to them is found.",
             ),
         ),
-        "The walk enters nodes made of the visitor’s likes, "
-        "and reads a rule off each linked node with one new item. "
-        "Confidence = count of the larger node ÷ count of the node.",
+        "The walk enters nodes made of the visitor’s likes, and reads a rule off each linked node with one "
+        "new item. Confidence = count of the larger node ÷ count of the node.",
     ),
     Lesson(
         6,
@@ -178,22 +172,20 @@ _LESSONS = (
         (
             Step(
                 "Global rules",
-                "A rule *fires* for someone who likes its whole left side. "
-                "*Global rules* are one set for everyone: an item "
-                "scores the best confidence that fires, whoever is behind it.",
+                "A rule *fires* for someone who likes its whole left side. *Global rules* are one set for "
+                "everyone: an item scores the best confidence that fires, whoever is behind it.",
             ),
             Step(
                 "Similarity",
                 "People who rate like you are better guides. *Similarity* is the correlation of two rows, "
-                "from −1 to 1. Your *neighbors* are the most similar people above 0. "
-                "Of two who are equally similar, the one higher in the table comes first.",
+                "from −1 to 1. Your *neighbors* are the most similar people above 0. Of two who are equally "
+                "similar, the one higher in the table comes first.",
             ),
             Step(
                 "Rule sets",
-                "*NRR* mines each person’s rules from their neighbors alone. A rule needs 2 people, "
-                "and up to two of "
-                "your likes on its left. An item takes the *best confidence*, "
-                "or its base rate if that is as good.",
+                "*NRR* mines each person’s rules from their neighbors alone. "
+                "A rule needs 2 people, and up to two of your likes on its left. "
+                "An item takes the *best confidence*, or its base rate if that is as good.",
             ),
             Step(
                 "The sum",
@@ -203,15 +195,13 @@ _LESSONS = (
             Step(
                 "Uplift",
                 "An item may score just because the neighbors like it anyway. "
-                "A rule earns only its *uplift*: "
-                "the part of its confidence above the base rate.",
+                "A rule earns only its *uplift*: the part of its confidence above the base rate.",
                 examples.SEQUEL,
             ),
         ),
-        "Similarity = (n × shared − a × b) ÷ √(a × (n − a) × b × (n − b)), "
-        "for n items and two people with a and b likes. "
-        "Score = Σ weight × best confidence; the own rule set has weight 1, "
-        "and a neighbor’s has their similarity.",
+        "Similarity = (n × shared − a × b) ÷ √(a × (n − a) × b × (n − b)), for n items and two people with a "
+        "and b likes. Score = Σ weight × best confidence; the own rule set has weight 1, and a neighbor’s "
+        "has their similarity.",
         dislikes=True,
     ),
     Lesson(
@@ -222,8 +212,8 @@ _LESSONS = (
         (
             Step(
                 "Split",
-                "A method cannot be judged on what it has seen. So *hide* a quarter of the ratings, "
-                "learn from the rest, and see whether it finds the hidden likes.",
+                "A method cannot be judged on what it has seen. So *hide* a quarter of the ratings, learn "
+                "from the rest, and see whether it finds the hidden likes.",
             ),
             Step(
                 "Hits",
@@ -232,9 +222,8 @@ _LESSONS = (
             ),
             Step(
                 "Protocols",
-                "The NRR paper only *orders each person’s hidden items*. "
-                "People mostly rate what they like, so this "
-                "can flatter any method with a score for everything, such as popularity.",
+                "The NRR paper only *orders each person’s hidden items*. People mostly rate what they like, "
+                "so this can flatter any method with a score for everything, such as popularity.",
             ),
             Step(
                 "Fake profiles",
@@ -254,13 +243,13 @@ _LESSONS = (
         (
             Step(
                 "Build a tree",
-                "Apriori reads every basket again for each size of itemset. An *FP-tree* holds them all at once: "
-                "each basket is a path, and baskets that start alike *share* their first nodes.",
+                "Apriori reads every basket again for each size of itemset. An *FP-tree* holds them all at "
+                "once: each basket is a path, and baskets that start alike *share* their first nodes.",
             ),
             Step(
                 "Mine the tree",
-                "*FP-growth* needs no candidates. An item’s count is the sum of its nodes. The paths that lead "
-                "to them make a smaller *conditional tree*, which is mined in the same way.",
+                "*FP-growth* needs no candidates. An item’s count is the sum of its nodes. The paths that "
+                "lead to them make a smaller *conditional tree*, which is mined in the same way.",
             ),
             Step(
                 "Eclat",
@@ -288,22 +277,22 @@ _LESSONS = (
             ),
             Step(
                 "The test",
-                "*Fisher’s test* counts all possible shuffles. A rule’s *p-value* is the share of them "
-                "in which its two sides meet at least as often as they really do.",
+                "*Fisher’s test* counts all possible shuffles. A rule’s *p-value* is the share of them in "
+                "which its two sides meet at least as often as they really do.",
             ),
             Step(
                 "Many tries",
-                "Try enough pairs, and one passes by luck. The *correction* multiplies p by the number of pairs "
-                "that could have been found. A rule is *real* if it still passes.",
+                "Try enough pairs, and one passes by luck. The *correction* multiplies p by the number of "
+                "pairs that could have been found. A rule is *real* if it still passes.",
             ),
             Step(
                 "The interval",
-                "A lift from a few baskets is a rough guess. Its *interval* says how rough. "
-                "Real rules are ranked by its *lower bound*, which takes both strength and numbers.",
+                "A lift from a few baskets is a rough guess. Its *interval* says how rough. Real rules are "
+                "ranked by its *lower bound*, which is high only for a strong rule on many baskets.",
             ),
             Step(
                 "Unseen baskets",
-                "The last word goes to baskets that played no part in the search. "
+                "The last check is on baskets that played no part in the search. "
                 "A real rule *holds again* there, and a lucky one does not.",
             ),
             Step(
@@ -338,8 +327,8 @@ _LESSONS = (
                 "A rule needs two *witnesses*: neighbors who like both of its sides.",
             ),
         ),
-        "Confidence = people with both sides ÷ people with the left side. A witness is a neighbor who likes both "
-        "sides. A rule fires with 2 witnesses or more. Score = Σ weights of the rules that fire.",
+        "Confidence = people with both sides ÷ people with the left side. A witness is a neighbor who likes "
+        "both sides. A rule fires with 2 witnesses or more. Score = Σ weights of the rules that fire.",
     ),
 )
 LESSONS = {lesson.number: lesson for lesson in _LESSONS}

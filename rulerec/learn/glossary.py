@@ -1,8 +1,6 @@
-"""Every term the app uses, defined once. Help texts and the lessons read from here."""
+"""The glossary's terms. The app's help texts and the report read from here too."""
 
 from typing import NamedTuple
-
-from rulerec.core.checks import check_choice
 
 
 class Term(NamedTuple):
@@ -29,8 +27,8 @@ GLOSSARY: dict[str, Term] = {
     "density": Term(
         "Density",
         "ratings ÷ (users × items)",
-        "The share of the matrix that is filled in. In an evaluation it is the share of the ratings kept, "
-        "to see how a method copes with less data.",
+        "The share of the matrix that is filled in. "
+        "In an evaluation it is the share of the ratings kept, to see how a method copes with less data.",
     ),
     "neighbor": Term(
         "Neighbor",
@@ -41,8 +39,8 @@ GLOSSARY: dict[str, Term] = {
     "similarity": Term(
         "Similarity",
         "sim(u, v)",
-        "How alike two people rate; 1 is the most. By default it is the Pearson correlation over all items, "
-        "with an unrated item counting as 0.",
+        "How alike two people rate; 1 is the most. Personal rules go by the likes that they share. NRR and "
+        "nearest neighbors take the Pearson correlation over all items, with an unrated item counting as 0.",
     ),
     "overlap": Term("Overlap", "", "The number of items that two people have both rated."),
     "min_overlap": Term(
@@ -107,8 +105,8 @@ GLOSSARY: dict[str, Term] = {
     "leverage": Term(
         "Leverage",
         "support(X and y) − support(X) × support(y)",
-        "How much more often both sides occur together than if they were unrelated, "
-        "as a share of all baskets.",
+        "How much more often both sides occur together than if they were unrelated, as a share of all "
+        "baskets.",
     ),
     "conviction": Term(
         "Conviction",
@@ -136,8 +134,8 @@ GLOSSARY: dict[str, Term] = {
     "msapriori": Term(
         "MSApriori",
         "MIS = max(β × support, LS)",
-        "Apriori with multiple supports: each item’s minimum is a share of its own support, "
-        "so that rules about rare items are not lost.",
+        "Apriori with multiple supports: each item’s minimum is a share of its own support, so that rules "
+        "about rare items are not lost.",
     ),
     "imsapriori": Term(
         "IMSApriori",
@@ -158,8 +156,8 @@ GLOSSARY: dict[str, Term] = {
     "fp_growth": Term(
         "FP-growth",
         "",
-        "Finds the frequent itemsets in an FP-tree without candidates. The paths that lead to an item make "
-        "its conditional tree, which is mined in the same way.",
+        "Finds the frequent itemsets in an FP-tree without candidates. "
+        "The paths that lead to an item make its conditional tree, which is mined in the same way.",
     ),
     "eclat": Term(
         "Eclat",
@@ -177,8 +175,8 @@ GLOSSARY: dict[str, Term] = {
     "p_adjusted": Term(
         "Corrected p-value",
         "p × tests",
-        "The p-value after allowing for all the rules that could have been found. Try enough rules, "
-        "and some look strong by luck.",
+        "The p-value after allowing for all the rules that could have been found. "
+        "Try enough rules, and some look strong by luck.",
     ),
     "real_rule": Term(
         "Real rule",
@@ -188,8 +186,8 @@ GLOSSARY: dict[str, Term] = {
     "lift_low": Term(
         "Lower bound on lift",
         "",
-        "The least lift that the counts make plausible. A rule on few baskets has a wide interval, "
-        "and so a low bound.",
+        "The least lift that the counts make plausible. "
+        "A rule on few baskets has a wide interval, and so a low bound.",
     ),
     "bundle": Term("Bundle", "", "A set of items that are often in the same order."),
     "attach_rate": Term(
@@ -199,14 +197,14 @@ GLOSSARY: dict[str, Term] = {
     "policy": Term(
         "Threshold policy",
         "",
-        "How each item’s minimum support is set. Apriori uses one value for all; "
-        "MSApriori and IMSApriori ask less of rare items.",
+        "How each item’s minimum support is set. "
+        "Apriori uses one value for all; MSApriori and IMSApriori ask less of rare items.",
     ),
     "minimum_support": Term(
         "Minimum support",
         "MIS",
-        "The share of baskets an itemset needs to be frequent. Lower it for more rules, "
-        "each resting on fewer people.",
+        "The share of baskets an itemset needs to be frequent. "
+        "Lower it for more rules, each resting on fewer people.",
     ),
     "least_support": Term(
         "Least support",
@@ -216,8 +214,8 @@ GLOSSARY: dict[str, Term] = {
     "beta": Term(
         "Beta",
         "MIS = max(β × support, LS)",
-        "MSApriori asks each item for this share of its own support. At 0, "
-        "every item gets the least support.",
+        "MSApriori asks each item for this share of its own support. "
+        "At 0, every item gets the least support.",
     ),
     "alpha": Term(
         "Alpha",
@@ -228,15 +226,14 @@ GLOSSARY: dict[str, Term] = {
     "statistic": Term(
         "Statistic",
         "λ",
-        "The typical item support from which IMSApriori takes its difference: the mean, median, "
-        "mode or maximum. "
-        "A larger value leaves more itemsets.",
+        "The typical item support from which IMSApriori takes its difference: the mean, median, mode or "
+        "maximum. A larger value leaves more itemsets.",
     ),
     "adaptive_support": Term(
         "Adaptive support",
         "",
-        "Gives each rule set its own minimum support, "
-        "chosen to bring its number of rules near a range you name.",
+        "Gives each rule set its own minimum support, chosen to bring its number of rules near a range you "
+        "name.",
     ),
     "max_length": Term(
         "Longest itemset",
@@ -266,14 +263,14 @@ GLOSSARY: dict[str, Term] = {
     "nrr": Term(
         "Neighborhood-restricted Rule-based Recommender",
         "NRR",
-        "The paper’s method. It mines a rule set for each user from their neighbors alone, "
-        "then lets the neighbors’ rule sets vote too.",
+        "The paper’s method. It mines a rule set for each user from their neighbors alone, then lets the "
+        "neighbors’ rule sets vote too.",
     ),
     "personal_rules": Term(
         "Personal rules",
         "WeightedNRR",
-        "The method that the app opens on. A rule counts by a learned weight, and fires for you only where "
-        "your own neighbors bear it out.",
+        "The method that the app opens on. "
+        "A rule counts by a learned weight, and fires for you only where your own neighbors bear it out.",
     ),
     "witness": Term(
         "Witness",
@@ -315,16 +312,15 @@ GLOSSARY: dict[str, Term] = {
     ),
     "contribution": Term(
         "Contribution",
-        "weight × confidence",
-        "One term of a score. In NRR it is a rule set’s weight times the confidence of its best rule for "
-        "the item.",
+        "",
+        "One term of a score. In Personal rules it comes from a rule’s learned weight. "
+        "In NRR it is a rule set’s weight times the confidence of its best rule for the item.",
     ),
     "weight": Term(
         "Weight",
         "w",
-        "How much a piece of evidence counts. "
-        "NRR gives your own rule set 1 and a neighbor’s their similarity; "
-        "the method “Personal rules” learns a weight for each rule.",
+        "How much a piece of evidence counts. NRR gives your own rule set 1 and a neighbor’s their "
+        "similarity; the method “Personal rules” learns a weight for each rule.",
     ),
     "uplift": Term(
         "Uplift",
@@ -334,8 +330,8 @@ GLOSSARY: dict[str, Term] = {
     "penalty": Term(
         "Penalty",
         "",
-        "How strongly learned weights are pulled toward 0. Too low trusts coincidences, "
-        "and too high blurs tastes.",
+        "How strongly learned weights are pulled toward 0. "
+        "Too low trusts coincidences, and too high blurs tastes.",
     ),
     "counterfactual": Term(
         "Counterfactual",
@@ -345,8 +341,8 @@ GLOSSARY: dict[str, Term] = {
     "business_rule": Term(
         "Business rule",
         "",
-        "A rule written by hand to steer the list. Explanations name it, "
-        "and keep it apart from mined evidence.",
+        "A rule written by hand to steer the list. "
+        "Explanations name it, and keep it apart from mined evidence.",
     ),
     # Evaluating
     "split": Term(
@@ -356,14 +352,14 @@ GLOSSARY: dict[str, Term] = {
         "Backtest",
         "",
         "Learning from what happened before a day, and judging the lists by what people chose after it. "
-        "It shows what they chose anyway, and no extra sales.",
+        "It shows what they chose anyway, and does not measure extra sales.",
     ),
     "hit_rate": Term("Hit rate", "", "The share of people with at least one hit on their list."),
     "protocol": Term(
         "Protocol",
         "",
-        "What a method is asked in an evaluation: to search all unrated items for a top 10, "
-        "or, as in the NRR paper, only to order each person’s hidden items.",
+        "What a method is asked in an evaluation: to search all unrated items for a top 10, or, as in the "
+        "NRR paper, only to order each person’s hidden items.",
     ),
     "hit": Term("Hit", "", "A recommended item that turns out to be one of the person’s hidden likes."),
     "precision": Term(
@@ -394,7 +390,6 @@ GLOSSARY: dict[str, Term] = {
 
 def help_text(key: str) -> str:
     """The term's definition, for the `help=` of a widget."""
-    check_choice("key", key, GLOSSARY)
     return GLOSSARY[key].text
 
 

@@ -14,7 +14,7 @@ import rulerec as rr
 from rulerec.learn.answers import Question, read_number
 from rulerec.learn.course import LESSONS
 from rulerec.learn.exercises import exercise
-from rulerec.learn.glossary import GLOSSARY, find_terms, help_text
+from rulerec.learn.glossary import GLOSSARY, find_terms
 from rulerec.learn.worksheet import worksheet
 
 
@@ -232,5 +232,3 @@ def test_a_seed_gives_the_same_exercise_on_every_machine():
 
 def test_the_glossary():
     assert find_terms("LIFT")[0].name == "Lift" and len(find_terms()) == len(GLOSSARY)
-    with pytest.raises(rr.SettingError):
-        help_text("no such term")
