@@ -22,10 +22,11 @@ def glossary() -> None:
 
 def downloads(title: str, seed: int, sheet: Callable[..., str]) -> None:
     name = title.lower()
-    for label, file_name, key in ((title, name, False), ("Answer key", f"{name}-key", True)):
-        st.download_button(
+    buttons = st.container(horizontal=True, width="content")
+    for label, file_name, is_key in ((title, name, False), ("Answer key", f"{name}-key", True)):
+        buttons.download_button(
             label,
-            sheet(key=key),
+            sheet(key=is_key),
             f"{file_name}-{seed}.html",
             "text/html",
             key=f"download_{file_name}",
@@ -35,7 +36,7 @@ def downloads(title: str, seed: int, sheet: Callable[..., str]) -> None:
 
 
 def preview(about: str, sheet: Callable[..., str]) -> None:
-    widgets.text(f"Open a file in your browser and print it. {about}")
+    widgets.text(f"Download it, open it in your browser, and print it. {about}")
     st.container(key="sheet_preview").iframe(sheet(), height=520, alt="Preview of the sheet")
 
 
@@ -43,7 +44,7 @@ def worksheets() -> None:
     lessons = [number for number in LESSONS if str(number) in link.texts("lessons")] or list(LESSONS)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         seed = seed_input()
-        st.pills("Lessons", list(LESSONS), selection_mode="multi", **link.bind("lessons", lessons))
+        st.pills("Lessons", list(LESSONS), selection_mode="multi", wrap=True, **link.bind("lessons", lessons))
         sheet = partial(worksheet, seed, lessons)
         downloads("Worksheet", seed, sheet)
     preview("The lessons show the same exercises for this seed.", sheet)
