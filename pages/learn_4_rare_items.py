@@ -30,11 +30,15 @@ def set_alpha() -> float:
 def show(policy: Apriori | MSApriori | IMSApriori) -> None:
     way = Thresholds(grid, policy)
     item = page.picked("item", list(way.bars), "Nori")
+    note = "A bar is an item’s count of baskets, and the tick is its minimum."
+    if isinstance(policy, Apriori):  # one formula serves all items
+        bars = mining.thresholds(way)
+    else:
+        bars = mining.thresholds(way, page.name("item"), item)
+        note += " Click an item for its formula."
     page.draw(
-        macros.note(
-            "A bar is an item’s count of baskets, and the tick is its minimum. Click an item for its formula."
-        ),
-        mining.thresholds(way, page.name("item"), item),
+        macros.note(note),
+        bars,
         mining.kept_pairs(way, f"Pairs kept, each a rule in both directions. {mining.STRONG}"),
     )
     page.say(way.describe())

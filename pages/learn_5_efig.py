@@ -10,17 +10,10 @@ minimums = {item: page.counter(f"min_{item}", GAP_MINIMUMS.get(item, 2), size) f
 
 
 def set_minimums() -> Graphs:
-    rows = [
-        (
-            "",
-            [
-                item,
-                len(grid.holders([item])),
-                macros.counter(item, n, page.name(f"min_{item}"), n > 1, n < size),
-            ],
-        )
-        for item, n in minimums.items()
-    ]
+    rows = []
+    for item, minimum in minimums.items():
+        counter = macros.counter(item, minimum, page.name(f"min_{item}"), size)
+        rows.append(("", [item, len(grid.holders([item])), counter]))
     note = "An itemset needs the lowest minimum among its items."
     page.show(macros.table(["Item", "Count", "Minimum"], rows, tight=True), macros.note(note))
     return Graphs(grid, minimums, ())

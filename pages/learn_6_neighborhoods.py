@@ -29,21 +29,17 @@ def global_rules() -> None:
     example = Scoring(grid, page.pick("Recommend for", "user", grid.users))
     page.say(example.describe_global())
     ranked = example.ranking(example.everyone)
-    backers = [who for why in ranked[:1] for who in grid.holders([*why.rows[0].antecedents, why.title])]
+    backers, items = [], {}
+    if ranked:
+        best = ranked[0]
+        backers = grid.holders([*best.rows[0].antecedents, best.title])
+        items = {best.title: "orange"}
+    rows = dict.fromkeys(backers, "green") | {user: "blue"}
     remarks = dict.fromkeys(backers, "backs it") | {user: "you"}
-    page.draw(
-        parts.matrix(
-            grid,
-            rows=dict.fromkeys(backers, "green") | {user: "blue"},
-            items={why.title: "orange" for why in ranked[:1]},
-            remarks=remarks,
-        ),
-        macros.note(
-            "✓ is a like and ✗ a dislike. Constructed to fit the example in the text of the NRR paper."
-        )
-        if grid == TOY
-        else "",
-    )
+    note = "✓ is a like and ✗ a dislike."
+    if grid == TOY:
+        note += " Constructed to fit the example in the text of the NRR paper."
+    page.draw(parts.matrix(grid, rows=rows, items=items, remarks=remarks), macros.note(note))
     page.show(scoring.ranking("Global rules: the best confidence", ranked))
 
 
@@ -68,9 +64,8 @@ def rule_sets() -> None:
     votes = {vote.owner: vote for vote in example.votes(item)}
     vote = votes[page.pick("The rule set of", "owner", list(votes), tone="green")]
     rows = {user: "blue"} | dict.fromkeys(vote.members, "green")
-    remarks = dict.fromkeys(vote.members, "counted") | {
-        user: "you, counted" if user in vote.members else "you"
-    }
+    remarks = dict.fromkeys(vote.members, "counted")
+    remarks[user] = "you, counted" if user in vote.members else "you"
     page.draw(parts.matrix(grid, rows=rows, items={item: "orange"}, remarks=remarks))
     with page.picture:
         page.pick(f"Item to score for {user}", "item", example.candidates, tone="orange")
@@ -98,9 +93,8 @@ def uplift() -> None:
     left = vote.row.antecedents if vote.row else ()
     holders = [who for who in grid.holders(left) if who in vote.members] if left else []
     rows = dict.fromkeys(vote.members, "gray") | dict.fromkeys(holders, "green") | {example.user: "blue"}
-    remarks = {
-        who: {"gray": "neighbor", "green": "has left side", "blue": "you"}[tone] for who, tone in rows.items()
-    }
+    meanings = {"gray": "neighbor", "green": "has left side", "blue": "you"}
+    remarks = {who: meanings[tone] for who, tone in rows.items()}
     items = dict.fromkeys(left, "blue") | {item: "orange"}
     page.draw(parts.matrix(grid, rows=rows, items=items, remarks=remarks, focus=True))
     page.show(

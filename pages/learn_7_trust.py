@@ -1,10 +1,14 @@
+import time
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import TypeVar
 
 import streamlit as st
 
 from rulerec.data.ratings import Ratings
 from rulerec.learn import attack, trust
 from rulerec.learn.glossary import help_text
+from rulerec.models.base import Recommender
 from rulerec.models.reference import Random
 from rulerec.models.registry import METHODS
 from rulerec.ui import datasets, widgets
@@ -12,9 +16,38 @@ from rulerec.ui.learn.lesson import LessonPage
 from rulerec.viz.learn import parts, scoring
 from rulerec.viz.learn.parts import macros
 
+T = TypeVar("T")
+
+_FIRST_SEED = 3
+_INSTANT_SECONDS = 0.015
+
 page = LessonPage(7)
 grid = page.grid
-_FIRST_SEED = 3
+
+
+def show_as_measured(
+    models: Mapping[str, Recommender],
+    measure: Callable[[Recommender], T],
+    picture: Callable[[Mapping[str, T | None]], str],
+    describe: Callable[[Mapping[str, T]], str],
+) -> None:
+    """Draw the picture and say its sentence. Slow work fills it in model by model, so list the quick first.
+
+    After any click, Streamlit raises at the next drawing, which ends the work.
+    """
+    drawing, saying = page.picture.empty(), st.empty()
+    results: dict[str, T] = {}
+
+    def show(sentence: str) -> None:
+        drawing.html(macros.board(picture(dict.fromkeys(models) | results)))
+        saying.html(parts.said(sentence))
+
+    started = time.perf_counter()
+    for name, model in models.items():
+        if time.perf_counter() - started > _INSTANT_SECONDS:
+            show(f"Measuring {name}, method {len(results) + 1} of {len(models)}…")
+        results[name] = measure(model)
+    show(describe(results))
 
 
 def pick_data() -> tuple[Ratings, bool]:
@@ -23,6 +56,10 @@ def pick_data() -> tuple[Ratings, bool]:
         return datasets.sample("movies").ratings, False
     grid.check_filled()
     return grid.ratings, True
+
+
+def list_length(small: bool) -> int:
+    return 2 if small else 10
 
 
 def split() -> None:
@@ -51,29 +88,32 @@ def protocols() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         ratings, small = pick_data()
         seed = page.shuffle_button("shuffle", _FIRST_SEED)
-    contest = trust.Contest(ratings, 2 if small else 10, seed)
+    contest = trust.Contest(ratings, list_length(small), seed)
     models = {METHODS["random"].title: Random(seed), **trust.methods(small=small)}
-    page.measure(models, contest.f1, scoring.protocols, trust.describe_protocols)
+    show_as_measured(models, contest.f1, scoring.protocols, trust.describe_protocols)
     if small:
         page.show(macros.note("A table this small is noisy: shuffle a few times, then try the movie sample."))
 
 
 def fake_profiles() -> None:
     ratings, small = pick_data()
-    default, most, n = (3, 10, 2) if small else (30, 100, 10)
     models = trust.methods(small=small)
-    worth_pushing = (
-        attack.with_room_to_rise(ratings, models, n)[:3] if small else attack.obscure_items(ratings, 3)
-    )
+    n = list_length(small)
+    if small:
+        worth_pushing = attack.with_room_to_rise(ratings, models, n)[:3]
+        choice, default, most = "fakes", 3, 10
+    else:
+        worth_pushing = attack.obscure_items(ratings, 3)
+        choice, default, most = "movie_fakes", 30, 100
     targets = {ratings.label(item): item for item in worth_pushing}
     item_id = targets[page.pick("The item to push", "target", list(targets), tone="orange")]
     disguises = {name: disguise for disguise, name in attack.DISGUISES.items()}
     disguise = disguises[page.pick("The disguise", "disguise", list(disguises), "Popular items")]
-    label, about = f"Fake profiles among {ratings.n_users:,} real ones", help_text("fake_profile")
-    n_fakes = page.slider(label, "fakes" if small else "movie_fakes", default, 0, most, help=about)
+    label = f"Fake profiles among {ratings.n_users:,} real ones"
+    n_fakes = page.slider(label, choice, default, 0, most, help=help_text("fake_profile"))
     push = attack.Attack(ratings, item_id, n_fakes, disguise, n)
     with page.picture:
-        page.measure(models, push.reach, partial(scoring.pushed, push), attack.describe_push)
+        show_as_measured(models, push.reach, partial(scoring.pushed, push), attack.describe_push)
 
 
 page.run(split, hits, protocols, fake_profiles)

@@ -79,9 +79,10 @@ class Question:
 
     @property
     def form(self) -> str:
+        """What to type."""
         if isinstance(self.answer, frozenset):
             return "item names, or none"
-        return "a whole number" if isinstance(self.answer, int) else "a fraction, decimal or percentage"
+        return "a whole number" if isinstance(self.answer, int) else "a fraction or a decimal"
 
     @property
     def solution(self) -> str:

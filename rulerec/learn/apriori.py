@@ -90,42 +90,32 @@ class AprioriRun:
             )
         states: dict[Itemset, str] = {c.itemset: "open" for c in self.candidates if c.level == 1}
         need = counted(int(self.minimum.value), "basket")
-        moves = [
-            Move(
-                None,
-                f"Every item in a basket starts as a candidate. To be frequent it needs {need}.",
-                {**states},
-            )
-        ]
+        moves = []
 
-        def add(line: int, sentence: str, current: Itemset | None = None, *causes: Itemset) -> None:
-            moves.append(Move(line, sentence, {**states}, current, causes))
+        def add(line: int | None, sentence: str, current: Itemset | None = None, *causes: Itemset) -> None:
+            moves.append(Move(line, sentence, dict(states), current, causes))
 
+        add(None, f"Every item in a basket starts as a candidate. To be frequent it needs {need}.")
         for level, group in groupby(self.candidates, key=lambda candidate: candidate.level):
             candidates = list(group)
             if level > 1:
                 smaller = counted(len(self.having("frequent", level - 1)), "frequent itemset")
-                add(
-                    _REPEAT,
-                    f"On to itemsets of {level} items. They are built from the {smaller} of size "
-                    f"{level - 1}.",
-                )
+                built = f"They are built from the {smaller} of size {level - 1}."
+                add(_REPEAT, f"On to itemsets of {level} items. {built}")
                 for c in candidates:
                     states[c.itemset] = "open"
                     add(_JOIN, _joined(c), c.itemset, *c.parents)
                 if not self.having("pruned", level):
                     add(_PRUNE, "Every part of these candidates is frequent, so none is pruned.")
+            # The pruned ones first, as in the pseudocode.
             for c in sorted(candidates, key=lambda candidate: candidate.blocker is None):
                 states[c.itemset] = c.outcome
                 if c.blocker is not None:
                     add(_PRUNE, self.describe_fate(c), c.itemset, c.blocker)
                 else:
                     add(_COUNT if level > 1 else _ITEMS, self.describe_fate(c), c.itemset)
-        add(
-            _STOP,
-            "Nothing is left to join. Apriori ends with "
-            f"{counted(len(self.having('frequent')), 'frequent itemset')}.",
-        )
+        found = counted(len(self.having("frequent")), "frequent itemset")
+        add(_STOP, f"Nothing is left to join. Apriori ends with {found}.")
         return moves
 
     def describe_fate(self, candidate: Candidate) -> str:
@@ -135,13 +125,10 @@ class AprioriRun:
                 f"{name} is pruned without counting. Its part {together(candidate.blocker)} is not frequent, "
                 "and adding an item never adds a basket."
             )
-        verdict = (
-            "reaches {}, so it is frequent"
-            if candidate.outcome == "frequent"
-            else "is below {}, so it is out"
-        )
-        baskets = counted(candidate.count or 0, "basket")
-        return f"{name} is in {baskets}. That {verdict.format(f'the minimum of {candidate.threshold}')}."
+        sentence = f"{name} is in {counted(candidate.count or 0, 'basket')}."
+        if candidate.outcome == "frequent":
+            return f"{sentence} That reaches the minimum of {candidate.threshold}, so it is frequent."
+        return f"{sentence} That is below the minimum of {candidate.threshold}, so it is out."
 
 
 def _joined(candidate: Candidate) -> str:

@@ -36,21 +36,24 @@ def with_fakes(
     check_choice("disguise", disguise, DISGUISES)
     if n_fakes > MOST_FAKES:
         raise SettingError(Setting("n_fakes"), f" may be {MOST_FAKES:,} at most; got {n_fakes:,}.")
-    target, matrix, rng = ratings.item_index(item_id), ratings.matrix, np.random.default_rng(seed)
+    target = ratings.item_index(item_id)
+    matrix = ratings.matrix
+    rng = np.random.default_rng(seed)
     raters = np.bincount(matrix.indices, minlength=ratings.n_items)
     means = np.bincount(matrix.indices, matrix.data, ratings.n_items) / np.maximum(raters, 1)
     scale = np.unique(matrix.data)
-    usual = scale[np.searchsorted((scale[1:] + scale[:-1]) / 2, means, "right")]
+    halfway = (scale[1:] + scale[:-1]) / 2
+    nearest_to_mean = scale[np.searchsorted(halfway, means, "right")]
     by_raters = np.argsort(-raters, kind="stable")[: np.count_nonzero(raters)]
     length = int(np.median(np.diff(matrix.indptr)))
 
     def fake() -> tuple[Ints, Floats]:
         if disguise == "copy":
-            real = ratings.profile_at(int(rng.integers(ratings.n_users)))
+            cover = ratings.profile_at(int(rng.integers(ratings.n_users)))
         else:
             items = np.sort((by_raters if disguise == "popular" else rng.permutation(by_raters))[:length])
-            real = replace(ratings.profile(), items=items, values=usual[items])
-        pushing = real.like(ratings.item_ids[target])
+            cover = replace(ratings.profile(), items=items, values=nearest_to_mean[items])
+        pushing = cover.like(ratings.item_ids[target])
         return pushing.items, pushing.values
 
     fakes = [fake() for _ in range(n_fakes)]
@@ -97,9 +100,8 @@ class Attack:
         if has_rated.all():
             label = self.ratings.label(self.item_id)
             raise DataError(f"Everyone has rated {label}, so it cannot be recommended. Push another item.")
-        return (
-            np.random.default_rng(self.seed).permutation(np.flatnonzero(~has_rated))[:_USERS_ASKED].tolist()
-        )
+        shuffled = np.random.default_rng(self.seed).permutation(np.flatnonzero(~has_rated))
+        return shuffled[:_USERS_ASKED].tolist()
 
     @cached_property
     def _attacked(self) -> Ratings:
@@ -142,8 +144,10 @@ def push(
 def obscure_items(ratings: Ratings, n: int = 5) -> list[Id]:
     """Items worth pushing: evenly spread over the less liked half of those that anyone likes."""
     liked = np.flatnonzero(ratings.like_counts)
-    lower = liked[np.argsort(ratings.like_counts[liked], kind="stable")][: -(-len(liked) // 2)]
-    return ratings.item_ids[lower[np.unique(np.linspace(0, len(lower) - 1, n).astype(int))]].tolist()
+    least_first = liked[np.argsort(ratings.like_counts[liked], kind="stable")]
+    lower_half, _ = np.array_split(least_first, 2)
+    places = np.unique(np.linspace(0, len(lower_half) - 1, n).astype(int))
+    return ratings.item_ids[lower_half[places]].tolist()
 
 
 def with_room_to_rise(ratings: Ratings, models: Mapping[str, Recommender], n: int) -> list[Id]:

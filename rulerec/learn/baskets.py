@@ -12,10 +12,10 @@ def density(grid: Grid) -> Formula:
 
 
 def describe_table(grid: Grid) -> str:
-    cells = len(grid.users) * len(grid.items)
     if not grid.values:
         return "The table is empty. Click a cell to give a rating."
-    return f"This table has {counted(len(grid.values), 'rating')} and {counted(cells - len(grid.values), 'unknown')}."
+    n_unknown = len(grid.users) * len(grid.items) - len(grid.values)
+    return f"This table has {counted(len(grid.values), 'rating')} and {counted(n_unknown, 'unknown')}."
 
 
 def own_mean(grid: Grid, user: str) -> Formula | None:

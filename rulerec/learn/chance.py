@@ -169,9 +169,9 @@ def by_basket_size(ratings: Ratings, left: str, right: str, sizes: Sequence[int]
     def count() -> dict[str, Pair]:
         others = other_items(ratings, left, right)
         groups = {"All baskets": Pairs.of(ratings).named(left, right)}
-        for start, end in pairwise([*sizes, None]):
-            rows = np.flatnonzero((others >= start) & (others < (end or np.inf)))
-            name = f"{start} or more other items" if end is None else f"{start} to {end - 1} other items"
+        for start, end in pairwise([*sizes, np.inf]):
+            rows = np.flatnonzero((others >= start) & (others < end))
+            name = f"{start} or more other items" if end == np.inf else f"{start} to {end - 1} other items"
             if len(rows):
                 groups[name] = Pairs(ratings.likes[rows], ratings.labels).named(left, right)
         return groups

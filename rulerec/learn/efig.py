@@ -28,27 +28,22 @@ class Found(NamedTuple):
     with_left: int
     confidence: float
 
+    def __str__(self) -> str:
+        return rule_text(self.left, self.item)
+
     @property
     def formula(self) -> Formula:
-        words, numbers = (
-            Over("count of the larger node", "count of the node"),
-            Over(self.both, self.with_left),
-        )
-        return Formula(
-            "confidence",
-            (words,),
-            (numbers,),
-            self.confidence,
-            f"The rule is {rule_text(self.left, self.item)}.",
-        )
+        words = Over("count of the larger node", "count of the node")
+        numbers = Over(self.both, self.with_left)
+        return Formula("confidence", (words,), (numbers,), self.confidence, f"The rule is {self}.")
 
 
 class WalkMove(NamedTuple):
     sentence: str
-    steps: list[Step]  # taken so far; the last one is this move's unless the walk is over
+    steps: list[Step]  # taken so far
     found: list[Found]  # each item's best rule so far
     read: Found | None = None  # the rule read in this move
-    is_over: bool = False
+    current: Itemset | None = None  # the node that this move is at
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,14 +110,13 @@ class Graphs:
     def describe_loss(self) -> str:
         """What the FIG misses, against the EFIG."""
         plain = {rule.item: rule for rule in self.found(self.fig)}
-        losses = [
-            f"it gives {rule.item} {number(plain[rule.item].confidence)} where "
-            f"{rule_text(rule.left, rule.item)} has {number(rule.confidence)}"
-            if rule.item in plain
-            else f"it misses {rule.item}, although {rule_text(rule.left, rule.item)} has {number(rule.confidence)}"
-            for rule in self.found(self.efig)
-            if rule.item not in plain or plain[rule.item].confidence < rule.confidence
-        ]
+        losses = []
+        for rule in self.found(self.efig):
+            best = f"{rule} has {number(rule.confidence)}"
+            if rule.item not in plain:
+                losses.append(f"it misses {rule.item}, although {best}")
+            elif plain[rule.item].confidence < rule.confidence:
+                losses.append(f"it gives {rule.item} {number(plain[rule.item].confidence)} where {best}")
         if not losses:
             return "For these likes the FIG loses nothing. Try other likes, or other minimums in step 1."
         return f"The FIG falls short: {'; '.join(losses)}."
@@ -134,31 +128,38 @@ class Graphs:
         moves = [WalkMove(opening, [], [])]
         best: dict[str, Found] = {}
         for taken, step in enumerate(steps, 1):
-            name, rule = together(step.node), None
-            if step.superset is not None:
-                (item,) = step.superset - step.node
-                both, with_left = graph.nodes[step.superset]["count"], graph.nodes[step.node]["count"]
-                rule = Found(item, step.node, both, with_left, both / with_left)
-                sentence = (
-                    f"{together(step.superset)} has one item more, which the visitor lacks. "
-                    f"Read off {rule_text(step.node, item)}, with confidence {both} of {with_left}."
-                )
-                if item not in best or rule.confidence > best[item].confidence:
-                    best[item] = rule
-                else:
-                    sentence += f" {item} already has a rule at least as good."
-            elif step.action == "restart":
-                sentence = (
-                    f"Restart at the added node {name}: it is liked, but the walk skipped it as not frequent."
-                )
-            else:
-                whole = "it" if len(step.node) == 1 else "all of it"
-                sentence = f"Enter {name}: it is frequent, and the visitor likes {whole}."
-            moves.append(
-                WalkMove(
-                    sentence, steps[:taken], sorted(best.values(), key=lambda kept: -kept.confidence), rule
-                )
-            )
+            rule = _rule_read(graph, step)
+            sentence = _describe_reading(rule) if rule else _describe_entering(step)
+            if rule and rule.item in best and best[rule.item].confidence >= rule.confidence:
+                sentence += f" {rule.item} already has a rule at least as good."
+            elif rule:
+                best[rule.item] = rule
+            ranked = sorted(best.values(), key=lambda kept: -kept.confidence)
+            moves.append(WalkMove(sentence, steps[:taken], ranked, rule, step.superset or step.node))
         found = self.found(graph)
         ending = f"The walk recommends {listed(rule.item for rule in found)}."
-        return [*moves, WalkMove(f"{ending} {self.describe_loss()}", steps, found, is_over=True)]
+        return [*moves, WalkMove(f"{ending} {self.describe_loss()}", steps, found)]
+
+
+def _rule_read(graph: nx.DiGraph, step: Step) -> Found | None:
+    """None for a step that only enters a node."""
+    if step.superset is None:
+        return None
+    (item,) = step.superset - step.node
+    both, with_left = graph.nodes[step.superset]["count"], graph.nodes[step.node]["count"]
+    return Found(item, step.node, both, with_left, both / with_left)
+
+
+def _describe_reading(rule: Found) -> str:
+    return (
+        f"{together(rule.left | {rule.item})} has one item more, which the visitor lacks. "
+        f"Read off {rule}, with confidence {rule.both} of {rule.with_left}."
+    )
+
+
+def _describe_entering(step: Step) -> str:
+    name = together(step.node)
+    if step.action == "restart":
+        return f"Restart at the added node {name}: it is liked, but the walk skipped it as not frequent."
+    whole = "it" if len(step.node) == 1 else "all of it"
+    return f"Enter {name}: it is frequent, and the visitor likes {whole}."

@@ -17,7 +17,7 @@ from rulerec.mining.trace import Itemset
 
 # The items from the root down to a node, which is how a node is named.
 Path: TypeAlias = tuple[str, ...]
-# Each node, and how many baskets pass through it.
+# Each node but the root, and how many baskets pass through it.
 Tree: TypeAlias = Counter[Path]
 
 BUILDING = (
@@ -29,7 +29,7 @@ BUILDING = (
 MINING = (
     "for each item, the rarest first:",
     "  add up its nodes; stop if too few",
-    "  make a tree of the paths above them",
+    "  make a tree of the paths to them",
     "  mine that tree in the same way",
 )
 
@@ -84,8 +84,8 @@ class FPGrowthRun:
     def item_counts(self) -> dict[str, int]:
         """Of each item in a basket, the most common first. Ties keep the table's order."""
         self.grid.check_filled()
-        counts = {item: len(self.grid.holders([item])) for item in self.grid.items}
-        return {item: counts[item] for item in sorted(counts, key=lambda item: -counts[item]) if counts[item]}
+        counts = Counter({item: len(self.grid.holders([item])) for item in self.grid.items})
+        return {item: count for item, count in counts.most_common() if count}
 
     @cached_property
     def order(self) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +17,6 @@ from rulerec.core.errors import DataError
 from rulerec.data.catalog import align_items
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Kind, Ratings
-from rulerec.data.readers.text import find_separator
 
 MOST_USERS, MOST_ITEMS, LONGEST_NAME, HIGHEST_RATING = 14, 10, 24, 10
 _LONGEST_TEXT = 10_000
@@ -87,12 +87,12 @@ class Grid:
 
     def cycle(self, user: str, item: str, *, dislikes: bool = True) -> Grid:
         """What a click does: one more star, or from unknown to like to dislike, and then back to unknown."""
-        steps = [1.0, 2.0, 3.0, 4.0, 5.0] if self.has_stars else [1.0, 0.0] if dislikes else [1.0]
         value = self.values.get((user, item))
         if value is None:
-            return self.rate(user, item, steps[0])
-        later = [step for step in steps if step > value] if self.has_stars else steps[1:] if value else []
-        return self.rate(user, item, later[0] if later else None)
+            return self.rate(user, item, 1.0)
+        if self.has_stars:
+            return self.rate(user, item, value // 1 + 1 if value < 5 else None)
+        return self.rate(user, item, 0.0 if value and dislikes else None)
 
     @property
     def has_stars(self) -> bool:
@@ -100,6 +100,7 @@ class Grid:
 
     @cached_property
     def ratings(self) -> Ratings:
+        """Built from its arrays, since the reader would drop empty rows and columns."""
         rated = np.array([[value is not None for value in row] for row in self.rows])
         indptr = np.append(0, np.cumsum(rated.sum(axis=1))).astype(np.int32)
         data = np.array(list(self.values.values()), np.float64)
@@ -131,10 +132,11 @@ class Grid:
 def _cells(text: str) -> list[list[str]]:
     if len(text) > _LONGEST_TEXT:
         raise DataError(f"That is too much text. A lesson holds {MOST_USERS} people and {MOST_ITEMS} items.")
-    separator = "\t" if find_separator(text) == "\t" else ","  # a name may hold the other separators
+    separator = "\t" if "\t" in text else ","  # no name holds a tab, and a spreadsheet copies with tabs
     reader = csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True)
     lines = [[" ".join(cell.split()) for cell in line] for line in reader]
-    if not (lines := [line for line in lines if any(line)]):
+    lines = [line for line in lines if any(line)]
+    if not lines:
         raise DataError("There is nothing to read. Paste a few lines first.")
     return lines
 
@@ -143,10 +145,11 @@ def _rating(cell: str, user: str, item: str) -> float | None:
     if cell in ("", ".", "?", "-"):
         return None
     try:
-        if 0 <= (value := float(cell.replace(",", "."))) <= HIGHEST_RATING:
-            return round(value, 2)
+        value = float(cell.replace(",", "."))
     except ValueError:
-        pass
+        value = math.nan
+    if 0 <= value <= HIGHEST_RATING:
+        return round(value, 2)
     raise DataError(
         f"“{cell[:30]}” ({user[:30]}, {item[:30]}) is not a rating. Use a number from 0 to {HIGHEST_RATING}, "
         "or leave the cell empty."

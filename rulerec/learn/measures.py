@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from propcache import cached_property
 
 from rulerec.explain.wording import counted, percent
@@ -14,7 +13,7 @@ from rulerec.mining.policies import Apriori
 
 CONFIDENT = 0.7
 _SUSPECTS = 7
-EFFECTS = ("more likely", "no more or less likely", "less likely")
+EFFECTS = MORE_LIKELY, AS_LIKELY, LESS_LIKELY = "more likely", "no more or less likely", "less likely"
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,8 @@ class CountedRule:
         return len(self.with_both), len(self.with_left), len(self.with_right), len(self.grid.users)
 
     def _measure(self, name: str) -> float:
-        both, left, right = np.array(self.counts[:3])[:, None]
-        return float(measures(both, left, right, self.counts[3], name)[name][0])
+        both, left, right, size = self.counts
+        return float(measures([both], [left], [right], size, name)[name][0])
 
     @property
     def support(self) -> Formula:
@@ -56,12 +55,10 @@ class CountedRule:
     @property
     def confidence(self) -> Formula | None:
         both, left, _, _ = self.counts
+        if not left:
+            return None
         words = Over("baskets with both sides", "baskets with the left side")
-        return (
-            Formula("confidence", (words,), (Over(both, left),), self._measure("confidence"))
-            if left
-            else None
-        )
+        return Formula("confidence", (words,), (Over(both, left),), self._measure("confidence"))
 
     @property
     def base_rate(self) -> Formula:
@@ -80,12 +77,15 @@ class CountedRule:
     @property
     def effect(self) -> str:
         """What the left side makes the right: one of EFFECTS."""
-        return EFFECTS[1 - int(np.sign(self._measure("leverage")))]
+        leverage = self._measure("leverage")
+        if leverage == 0:
+            return AS_LIKELY
+        return MORE_LIKELY if leverage > 0 else LESS_LIKELY
 
     @property
     def is_hollow(self) -> bool:
         """Confident, and yet no better than the base rate."""
-        return self._measure("confidence") >= CONFIDENT and self.effect != EFFECTS[0]
+        return self._measure("confidence") >= CONFIDENT and self.effect != MORE_LIKELY
 
     def describe_support(self) -> str:
         both, _, _, size = self.counts
@@ -128,8 +128,7 @@ def judge_pick(rules: list[CountedRule], picked: CountedRule | None) -> str:
     if not any(rule.is_hollow for rule in rules):
         verdict = (
             f"None of the rules shown has a confidence of {percent(CONFIDENT)} or more and a lift of 1 or "
-            "less. "
-            "Put one item into every basket, or go back to the example."
+            "less. Put one item into every basket, or go back to the example."
         )
     elif picked is None:
         verdict = (
@@ -138,5 +137,5 @@ def judge_pick(rules: list[CountedRule], picked: CountedRule | None) -> str:
     elif picked.is_hollow:
         verdict = "You found one."
     else:
-        verdict = "Not this one." if picked.effect == EFFECTS[0] else "Look for a more confident one."
+        verdict = "Not this one." if picked.effect == MORE_LIKELY else "Look for a more confident one."
     return f"{verdict} {picked.describe_lift()}" if picked else verdict

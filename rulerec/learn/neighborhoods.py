@@ -37,6 +37,11 @@ class Vote(NamedTuple):
     def confidence(self) -> float:
         return self.row.count / self.row.antecedent_count if self.row else 0.0
 
+    @property
+    def fraction(self) -> str:
+        """The confidence, as in "2/3"."""
+        return f"{self.row.count}/{self.row.antecedent_count}" if self.row else "0"
+
 
 def name_rule(left: Itemset, item: str) -> str:
     return rule_text(left, item) if left else f"base rate of {item}"
@@ -72,8 +77,9 @@ class Scoring:
     def candidates(self) -> list[str]:
         """The items that the user has not rated, best score first."""
         scores = dict(zip(self.grid.items, self.nrr.scores(self.user).round(12), strict=True))
-        if not (unknown := self.grid.unknown(self.user)):
-            raise DataError(self._nothing(""))
+        unknown = self.grid.unknown(self.user)
+        if not unknown:
+            raise DataError(self._has_rated_everything)
         return sorted(unknown, key=lambda item: -scores[item])
 
     def ranking(self, model: Recommender) -> list[Explanation]:
@@ -83,7 +89,7 @@ class Scoring:
     def describe_global(self) -> str:
         ranking = self.ranking(self.everyone)
         if not ranking:
-            return self._nothing("among everyone")
+            return self._why_nothing("among everyone")
         places = [
             " level with ".join(
                 f"{why.title} ({why.rows[0].count} of {why.rows[0].antecedent_count})" for why in tied
@@ -92,11 +98,13 @@ class Scoring:
         ]
         return f"For {self.user}, global rules give {', then '.join(places)}."
 
-    def _nothing(self, where: str) -> str:
+    @property
+    def _has_rated_everything(self) -> str:
+        return f"{self.user} has rated everything, so nothing can be recommended. Empty a cell in that row."
+
+    def _why_nothing(self, where: str) -> str:
         if not self.grid.unknown(self.user):
-            return (
-                f"{self.user} has rated everything, so nothing can be recommended. Empty a cell in that row."
-            )
+            return self._has_rated_everything
         return f"Nothing that {self.user} has yet to rate is liked by {MIN_COUNT} people {where}. Add a few likes."
 
     @cached_property
@@ -112,7 +120,8 @@ class Scoring:
         x, y = (np.array([value or 0.0 for value in self.grid.row(who)]) for who in (self.user, other))
         if not np.ptp(x) or not np.ptp(y):
             return None
-        n, (sx, sy, sxy, sxx, syy) = len(x), map(number, (x.sum(), y.sum(), x @ y, x @ x, y @ y))
+        n = len(x)
+        sx, sy, sxy, sxx, syy = map(number, (x.sum(), y.sum(), x @ y, x @ x, y @ y))
         top = f"{n} × {sxy} − {sx} × {sy}"
         if self.grid.has_stars:
             words = Over("n Σxy − Σx Σy", "√(n Σx² − (Σx)²) × √(n Σy² − (Σy)²)")
@@ -163,13 +172,18 @@ class Scoring:
 
     def firing(self, owner: str, item: str) -> list[tuple[str, int, int]]:
         """The owner's rules for the item that fire for the user, best first: name, count, count of the left."""
-        rules, likes = self.nrr.rules(owner, include_empty=True), set(self.grid.baskets[self.user])
-        columns = (rules[name] for name in ("antecedents", "consequents", "count", "antecedent_count"))
-        firing = [
-            (x, both, left) for x, y, both, left in zip(*columns, strict=True) if item in y and x <= likes
-        ]
-        firing.sort(key=lambda rule: (-rule[1] / rule[2], -rule[1], len(rule[0]), together(rule[0])))
-        return [(name_rule(x, item), both, left) for x, both, left in firing]
+        likes = set(self.grid.baskets[self.user])
+        rules = self.nrr.rules(owner, include_empty=True).itertuples()
+        firing = [rule for rule in rules if item in rule.consequents and rule.antecedents <= likes]
+        firing.sort(
+            key=lambda rule: (
+                -rule.confidence,
+                -rule.count,
+                len(rule.antecedents),
+                together(rule.antecedents),
+            )
+        )
+        return [(name_rule(rule.antecedents, item), rule.count, rule.antecedent_count) for rule in firing]
 
     def describe_vote(self, vote: Vote, item: str) -> str:
         if not vote.members:
@@ -190,17 +204,14 @@ class Scoring:
         )
 
     def score(self, item: str) -> Formula:
-        terms = [
-            f"{number(vote.weight, 3)} × {f'{vote.row.count}/{vote.row.antecedent_count}' if vote.row else 0}"
-            for vote in self.votes(item)
-        ]
+        terms = [f"{number(vote.weight, 3)} × {vote.fraction}" for vote in self.votes(item)]
         value = self.nrr.explain(self.user, item).score
         return Formula(f"score of {item}", ("Σ weight × confidence",), (" + ".join(terms),), value)
 
     def describe_result(self) -> str:
         local, everyone = self.ranking(self.nrr), self.ranking(self.everyone)
         if not local:
-            return self._nothing("in any of these neighborhoods")
+            return self._why_nothing("in any of these neighborhoods")
         first = [why.title for why in _places(local)[0]]
         global_first = [why.title for why in _places(everyone)[0]]
         result = f"NRR puts {_in_first_place(first)}, with {number(local[0].score)}."

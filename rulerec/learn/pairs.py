@@ -140,9 +140,12 @@ class Pairs:
         return rules.take(order[from_rarer[order]])
 
     def _listed(self, rules: RuleTable) -> list[Pair]:
-        sides = [self.names[columns].tolist() for columns in _columns(rules)]
-        counts = [rules.counts.tolist(), rules.antecedent_counts.tolist(), rules.consequent_counts.tolist()]
-        return [Pair(*row, rules.rule_set.size) for row in zip(*sides, *counts, strict=True)]
+        lefts, rights = (self.names[columns] for columns in _columns(rules))
+        counts = np.column_stack([rules.counts, rules.antecedent_counts, rules.consequent_counts]).tolist()
+        return [
+            Pair(left, right, both, with_left, with_right, rules.rule_set.size)
+            for left, right, (both, with_left, with_right) in zip(lefts, rights, counts, strict=True)
+        ]
 
 
 def _columns(rules: RuleTable) -> tuple[Ints, Ints]:

@@ -72,7 +72,7 @@ class Judged(NamedTuple):
         return f"The list holds {listed(self.recommended)}. That makes {hits}.{empty}"
 
 
-def _judged(fold: Fold) -> Ints:
+def _users_to_judge(fold: Fold) -> Ints:
     if not len(fold.users):
         raise DataError("No like is hidden, so nobody can be judged. Shuffle again, or add likes.")
     return fold.users
@@ -106,14 +106,17 @@ class Trial:
 
     @property
     def judged_users(self) -> list[str]:
-        return [self.grid.users[user] for user in _judged(self.fold)]
+        return [self.grid.users[user] for user in _users_to_judge(self.fold)]
 
     def describe(self) -> str:
-        return (
+        sentence = (
             f"Hidden: {len(self.hidden)} of {counted(len(self.grid.values), 'rating')}, with "
             f"{counted(self.fold.liked.nnz, 'like')} among them. That leaves "
             f"{people(len(self.fold.users))} with a hidden like to find."
-        ) + (" A like is judged by the mean of the ratings left." if self.grid.has_stars else "")
+        )
+        if self.grid.has_stars:
+            sentence += " A like is judged by the mean of the ratings left."
+        return sentence
 
     def judge(self, user: str, n: int) -> Judged:
         model = methods(small=True)[METHODS["global"].title].fit(self.fold.train)
@@ -122,7 +125,10 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """Both protocols on one fold and up to 100 people. A search of all items lists `n` of them."""
+    """Both protocols on up to 100 people. A search of all items lists `n` of them.
+
+    These are the figures of `evaluate`'s first fold. One fit serves both protocols, so a class waits less.
+    """
 
     ratings: Ratings
     n: int
@@ -139,7 +145,7 @@ class Contest:
 
     def _measure(self, model: Recommender) -> dict[str, float]:
         fold = self._fold
-        users = np.random.default_rng(self.seed).permutation(_judged(fold))[:_USERS_JUDGED].tolist()
+        users = np.random.default_rng(self.seed).permutation(_users_to_judge(fold))[:_USERS_JUDGED].tolist()
         fitted = replace(model).fit(fold.train)
         answers = zip(*(ask(fitted, fold, user, list(PROTOCOLS), self.n) for user in users), strict=True)
         results = {}

@@ -31,7 +31,7 @@ class Rule(NamedTuple):
         return rule_text([self.left], self.right)
 
 
-Measure = Callable[[Rule], float]
+Measure = Callable[[Rule], float]  # what a rule adds to a score
 
 
 def by_confidence(rule: Rule) -> float:
@@ -70,7 +70,8 @@ class Weighing:
     @cached_property
     def rules(self) -> list[Rule]:
         """Those that enough people in the whole table bear out."""
-        likes, rules = self.grid.baskets[self.user], []
+        likes = self.grid.baskets[self.user]
+        rules = []
         for right in self.grid.unknown(self.user):
             firing = {left for row in self.model.explain(self.user, right).rows for left in row.antecedents}
             for left, weight in zip(likes, self.model.weights(likes, right).tolist(), strict=True):

@@ -29,6 +29,7 @@ def exercise(lesson: int, seed: int) -> Exercise:
     check_choice("lesson", str(lesson), list(map(str, _MAKERS)))
     check_count("seed", seed, 0)
     rng = Random(f"{lesson} {seed}")
-    while (made := _MAKERS[lesson](rng)) is None:
-        pass
+    made = None
+    while made is None:
+        made = _MAKERS[lesson](rng)
     return made

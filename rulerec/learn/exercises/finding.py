@@ -42,25 +42,27 @@ def on_baskets(rng: Random) -> Exercise | None:
 
 
 def on_measures(rng: Random) -> Exercise | None:
-    if (grid := draw_shop(rng, 8, [0.7, 0.6, 0.5, 0.4])) is None:
+    grid = draw_shop(rng, 8, [0.7, 0.6, 0.5, 0.4])
+    if grid is None:
         return None
     left, right = rng.sample(grid.items, 2)
     rule = CountedRule(grid, (left,), right)
-    if not rule.confidence or not rule.lift or len(set(rule.counts)) < 4 or rule.counts[0] < 2:
+    # With four different counts, a wrong formula gives a wrong answer.
+    if not rule.confidence or not rule.lift or len(set(rule.counts)) < 4 or len(rule.with_both) < 2:
         return None
+    lifts = from_rounded(truediv, rule.confidence.value, rule.base_rate.value)
     questions = [
         ask("What is its support?", rule.support),
         ask("What is its confidence?", rule.confidence),
-        ask(
-            "What is its lift?", rule.lift, from_rounded(truediv, rule.confidence.value, rule.base_rate.value)
-        ),
+        ask("What is its lift?", rule.lift, lifts),
         Question(f"With {left} in the basket, {right} is…", rule.effect, rule.describe_lift(), EFFECTS),
     ]
     return Exercise(grid, [f"The rule is {rule}."], questions)
 
 
 def on_apriori(rng: Random) -> Exercise | None:
-    if (grid := draw_shop(rng, 8, [0.75, 0.65, 0.6, 0.25])) is None:
+    grid = draw_shop(rng, 8, [0.75, 0.65, 0.6, 0.25])
+    if grid is None:
         return None
     run = AprioriRun(grid, rng.choice([0.3, 0.35, 0.4, 0.45]))
     pairs, triples = ([c for c in run.candidates if c.level == level] for level in (2, 3))
@@ -96,16 +98,22 @@ def on_apriori(rng: Random) -> Exercise | None:
 
 
 def on_rare_items(rng: Random) -> Exercise | None:
-    if (grid := draw_shop(rng, 10, [0.9, 0.7, 0.45, 0.35])) is None:
+    grid = draw_shop(rng, 10, [0.9, 0.7, 0.45, 0.35])
+    if grid is None:
         return None
     beta, alpha = rng.choice([0.6, 0.7, 0.8]), rng.choice([0.4, 0.5, 0.6])
     by_share, by_difference = Thresholds(grid, MSApriori(0.2, beta)), Thresholds(grid, IMSApriori(0.2, alpha))
     common, *_, rare = by_share.bars
     disputed = [pair for pair in by_share.pairs if (pair in by_share.kept) != (pair in by_difference.kept)]
-    pair = rng.choice(disputed + by_share.pairs[:2]) if disputed else None
-    if pair is None:
+    if not disputed:
         return None
-    fates = ("by neither", "by MSApriori only", "by IMSApriori only", "by both")
+    pair = rng.choice(disputed + by_share.pairs[:2])
+    fates = {
+        (False, False): "by neither",
+        (True, False): "by MSApriori only",
+        (False, True): "by IMSApriori only",
+        (True, True): "by both",
+    }
     difference, minimum = by_difference.formulas(rare)
     questions = [
         Question(
@@ -117,10 +125,10 @@ def on_rare_items(rng: Random) -> Exercise | None:
         Question(f"Under IMSApriori, what is the minimum count of {rare}?", int(minimum.value), str(minimum)),
         Question(
             f"The pair {together(pair.items)} is kept…",
-            fates[(pair in by_share.kept) + 2 * (pair in by_difference.kept)],
+            fates[pair in by_share.kept, pair in by_difference.kept],
             "A pair needs the lower of its two items’ minimums. "
             + " ".join(f"Under {way.name} it is {way.fate(pair)}." for way in (by_share, by_difference)),
-            fates,
+            tuple(fates.values()),
         ),
     ]
     given = f"The least support is 20%. MSApriori has β = {beta}. IMSApriori has α = {alpha} and uses the mean count."
@@ -128,7 +136,8 @@ def on_rare_items(rng: Random) -> Exercise | None:
 
 
 def on_faster_miners(rng: Random) -> Exercise | None:
-    if (grid := draw_shop(rng, 8, [0.75, 0.6, 0.5, 0.25])) is None:
+    grid = draw_shop(rng, 8, [0.75, 0.6, 0.5, 0.25])
+    if grid is None:
         return None
     support = 0.3
     run, eclat = FPGrowthRun(grid, support), EclatRun(grid, support)

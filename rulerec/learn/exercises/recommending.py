@@ -1,10 +1,11 @@
 """The exercises on recommending: lessons 5, 6 and 10."""
 
+from collections import Counter
 from random import Random
 
 from rulerec.learn.answers import Question, from_rounded
 from rulerec.learn.efig import Graphs
-from rulerec.learn.exercises.drawing import FILMS, Exercise, ask, draw_shop, draw_table
+from rulerec.learn.exercises.drawing import Exercise, ask, draw_films, draw_shop
 from rulerec.learn.grid import Grid
 from rulerec.learn.neighborhoods import MIN_COUNT, Scoring
 from rulerec.learn.weights import (
@@ -20,12 +21,14 @@ from rulerec.learn.words import listed, number, together
 
 
 def on_efig(rng: Random) -> Exercise | None:
-    if (grid := draw_shop(rng, 8, [0.6, 0.55, 0.45, 0.4])) is None:
+    grid = draw_shop(rng, 8, [0.6, 0.55, 0.45, 0.4])
+    if grid is None:
         return None
     likes = tuple(sorted(rng.sample(grid.items, 2)))
     minimums = {item: rng.choice([3, 7] if item in likes else [2, 3]) for item in grid.items}
     # The FIG finds a rule and loses one only if one like is frequent and the other is not.
-    if sum(sum(cell[1] == item for cell in grid.values) >= minimums[item] for item in likes) != 1:
+    counts = Counter(item for _, item in grid.values)
+    if sum(counts[item] >= minimums[item] for item in likes) != 1:
         return None
     graphs = Graphs(grid, minimums, likes, max_length=2)
     plain, extended = graphs.found(graphs.fig), graphs.found(graphs.efig)
@@ -65,7 +68,10 @@ def on_efig(rng: Random) -> Exercise | None:
 
 
 def _has_backers(grid: Grid, user: str, item: str) -> bool:
-    """Three people share more likes with the user than chance, and two like the item. It spares most fits."""
+    """Whether three people correlate with the user, and two of them like the item.
+
+    Most drawn tables fail this, and it is far quicker than fitting a model to find out.
+    """
     likes = {who: {liked for owner, liked in grid.values if owner == who} for who in grid.users}
     own = likes.pop(user)
     alike = [other for other in likes.values() if len(grid.items) * len(own & other) > len(own) * len(other)]
@@ -73,10 +79,11 @@ def _has_backers(grid: Grid, user: str, item: str) -> bool:
 
 
 def on_neighborhoods(rng: Random) -> Exercise | None:
-    grid = draw_table(6, rng.sample(FILMS, 6), lambda _: 1.0 if rng.random() < 0.55 else None)
+    grid = draw_films(rng, 6, 6)
     if not all(2 <= sum(map(bool, row)) <= 4 for row in grid.rows):
         return None
-    item = rng.choice(grid.unknown(user := "User1"))
+    user = "User1"
+    item = rng.choice(grid.unknown(user))
     if not _has_backers(grid, user, item):
         return None
     scoring = Scoring(grid, user, n_learn=3, n_predict=1)
@@ -113,7 +120,7 @@ def on_neighborhoods(rng: Random) -> Exercise | None:
 
 
 def on_weights(rng: Random) -> Exercise | None:
-    grid = draw_table(8, rng.sample(FILMS, 4), lambda _: 1.0 if rng.random() < 0.55 else None)
+    grid = draw_films(rng, 8, 4)
     user = "User1"
     if len(grid.unknown(user)) != 1 or not all(map(any, grid.rows)):
         return None
@@ -136,7 +143,7 @@ def on_weights(rng: Random) -> Exercise | None:
             confidences,
             _sums(weighing.rules, by_confidence),
         ),
-        Question(f"How many witnesses has {asked}?", len(asked.witnesses), witnesses),
+        Question(f"How many witnesses does {asked} have?", len(asked.witnesses), witnesses),
         Question(
             "Which likes fire their rule?",
             frozenset(rule.left for rule in firing),

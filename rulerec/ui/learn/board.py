@@ -1,4 +1,7 @@
-"""Shows a drawing, and hands the clicks and keys on it to Python."""
+"""Shows a drawing, and hands the clicks and keys on it to Python.
+
+Unlike `ui/clickable.py`, it queues them, as quick clicks on a cell and quick keys must all count.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +12,7 @@ from rulerec.viz.learn.parts import SCRIPT
 
 
 def board(key: str, html: str, act: Callable[..., None], **options: Any) -> None:
-    """`html` is already escaped. `act` is called with each action, once and in order."""
+    """`html` is already escaped. `act` is called with each action, once and in order. `options` go to board.js."""
 
     def acted() -> None:
         for time, action in st.session_state[key].get("actions") or ():

@@ -1,8 +1,8 @@
 """The frame of a lesson: its steps, its table and its choices, all of which live in the link."""
 
 import re
-import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from html import escape
 from typing import Any, TypeVar
 
@@ -11,7 +11,6 @@ import streamlit as st
 from rulerec.core.errors import DataError, RulerecError
 from rulerec.learn.course import LESSONS
 from rulerec.learn.grid import Grid
-from rulerec.models.base import Recommender
 from rulerec.ui import link, shell, widgets
 from rulerec.ui.learn import editor, practice
 from rulerec.ui.learn.board import board
@@ -20,13 +19,15 @@ from rulerec.viz.learn.parts import STYLE, macros
 
 T = TypeVar("T")
 
-_MOST_MOVES = 10_000
-_HIGHEST_SEED = 1_000_000
-_INSTANT_SECONDS = 0.015
+_HIGHEST_NUMBER = 1_000_000  # that a link may give for a seed, a move or a counter
 
 
 class LessonPage:
-    """A page writes a function for each step, which draws into `picture`, `side` or `wide`, for `run`."""
+    """A page writes a function for each step, and passes them to `run`.
+
+    A step has three containers: `picture` on the left, `side` on the right, and `wide` above both. What it
+    draws goes into `side`, unless it enters another.
+    """
 
     def __init__(self, number: int) -> None:
         shell.guard()
@@ -36,14 +37,15 @@ class LessonPage:
         # A link without a step would be replaced by the next one, and the back button would skip the first.
         link.put(**{self.name("step"): self.step})
         self._keep_in_link()
-        own = self.step < len(self._labels) and self.lesson.steps[self.step - 1].example
-        self.example = own or self.lesson.example
-        self._table = self.name(f"table{self.step}" if own else "table")
+        self._at_exercises = self.step == len(self._labels)
+        own_table = None if self._at_exercises else self.lesson.steps[self.step - 1].example
+        self.example = own_table or self.lesson.example
+        self._table = self.name(f"table{self.step}" if own_table else "table")
         self.grid = self._grid_now()
         self._boards = 0
         self._n_moves = 0
-        self._playing: int | None = None
-        self._counters: dict[str, tuple[int, int]] = {}
+        self._playing: int | None = None  # the move on show, while Play is on
+        self._counters: dict[str, tuple[int, int]] = {}  # by name, the default and the highest value
 
     def name(self, choice: str) -> str:
         """A choice's name in the link. Each lesson has its own."""
@@ -62,32 +64,34 @@ class LessonPage:
         with st.container(key="lesson", gap="xsmall"):
             with st.container(key="lesson_head", gap="xsmall"):
                 keys = self._draw_header()
-            if self.step > len(steps):
+            if self._at_exercises:
                 practice.draw(self.lesson)
             else:
-                idea = re.sub(
-                    r"\*(.+?)\*", r"<strong>\1</strong>", escape(self.lesson.steps[self.step - 1].idea)
-                )
-                widgets.html(f'<p class="rl-idea">{idea}</p>')
-                self.wide = st.container(gap="xsmall")
-                columns = st.columns([13, 10], gap="medium")
-                self.picture, self.side = (column.container(gap="xsmall") for column in columns)
-                try:
-                    with self.side:
-                        steps[self.step - 1]()
-                except RulerecError as error:
-                    with self.side:
-                        self.say(str(error), "warning")
-                    self.draw(parts.matrix(self.grid))
+                self._draw_step(steps[self.step - 1])
             with keys:
                 hint = '<span class="rl-note">Keys ← → turn the page</span>'
                 board("lesson_keys", hint, self.act, turns=True, playing=self._playing)
 
+    def _draw_step(self, draw_step: Callable[[], None]) -> None:
+        idea = escape(self.lesson.steps[self.step - 1].idea)
+        stressed = re.sub(r"\*(.+?)\*", r"<strong>\1</strong>", idea)
+        widgets.html(f'<p class="rl-idea">{stressed}</p>')
+        self.wide = st.container(gap="xsmall")
+        columns = st.columns([13, 10], gap="medium")
+        self.picture, self.side = (column.container(gap="xsmall") for column in columns)
+        with self.side:
+            try:
+                draw_step()
+            except RulerecError as error:  # the edited table does not allow this step
+                self.say(str(error), "warning")
+                self.draw(parts.matrix(self.grid))
+
     def _draw_header(self) -> Any:
+        """Returns the place for the listener to the keys, which is drawn once the step has set Play."""
         with st.container(horizontal=True, vertical_alignment="center"):
             widgets.heading(f"{self.lesson.number}. {self.lesson.title}")
             keys = st.container(width=170, key="keys")
-            if self.step < len(self._labels):
+            if not self._at_exercises:
                 if self.grid != self.example or any(map(link.text, self._counters)):
                     st.button(
                         "Back to the example", icon=":material/undo:", on_click=self._reset, key="reset"
@@ -104,7 +108,7 @@ class LessonPage:
                 **link.bind(self.name("step"), self.step),
             )
             st.button("Back", key="back", disabled=self.step == 1, on_click=self._go, args=(self.step - 1,))
-            if self.step < len(self._labels):
+            if not self._at_exercises:
                 st.button("Next", key="next", type="primary", on_click=self._go, args=(self.step + 1,))
             else:
                 following = LESSONS.get(self.lesson.number + 1)
@@ -120,7 +124,7 @@ class LessonPage:
             self.show(*pieces)
 
     def show(self, *pieces: str) -> None:
-        """Into the column at the side."""
+        """Into the container that is open."""
         self._boards += 1
         if html := "".join(pieces):
             board(f"board_{self.lesson.number}_{self.step}_{self._boards}", html, self.act)
@@ -128,33 +132,10 @@ class LessonPage:
     def say(self, sentence: str, tone: str = "") -> None:
         widgets.html(parts.said(sentence, tone))
 
-    def measure(
-        self,
-        models: Mapping[str, Recommender],
-        measure: Callable[[Recommender], T],
-        picture: Callable[[Mapping[str, T | None]], str],
-        describe: Callable[[Mapping[str, T]], str],
-    ) -> None:
-        """Draws the picture and says its sentence. Slow work fills it in model by model, so list the quick first.
-
-        After any click, Streamlit raises at the next drawing, which ends the work.
-        """
-        drawing, saying, started = self.picture.empty(), st.empty(), time.perf_counter()
-        results: dict[str, T] = {}
-
-        def show(sentence: str) -> None:
-            drawing.html(macros.board(picture(dict.fromkeys(models) | results)))
-            saying.html(parts.said(sentence))
-
-        for name, model in models.items():
-            if time.perf_counter() - started > _INSTANT_SECONDS:
-                show(f"Measuring {name}, method {len(results) + 1} of {len(models)}…")
-            results[name] = measure(model)
-        show(describe(results))
-
     def picked(self, choice: str, options: Sequence[str], default: str = "") -> str:
         """An edit can remove what was picked; the default then steps in, or else the first option."""
-        return next(name for name in (link.text(self.name(choice)), default, *options) if name in options)
+        wanted = link.text(self.name(choice))
+        return next(name for name in (wanted, default, *options) if name in options)
 
     def pick(
         self, label: str, choice: str, options: Sequence[str], default: str = "", tone: str = "blue"
@@ -168,12 +149,13 @@ class LessonPage:
         self, label: str, choice: str, options: Sequence[str], default: Sequence[str]
     ) -> tuple[str, ...]:
         """At least one stays picked."""
-        wanted = (link.texts(self.name(choice)), default, options[:1])
-        picked = next(kept for names in wanted if (kept := [option for option in options if option in names]))
-        chips = [
-            (option, option in picked, ["set", self.name(choice), sorted({*picked} ^ {option}) or picked])
-            for option in options
-        ]
+        name = self.name(choice)
+        linked = [option for option in options if option in link.texts(name)]
+        picked = linked or [option for option in options if option in default] or list(options[:1])
+        chips = []
+        for option in options:
+            toggled = sorted({*picked} ^ {option})
+            chips.append((option, option in picked, ["set", name, toggled or picked]))
         self.show(macros.choices(label, chips, "blue"))
         return tuple(picked)
 
@@ -187,8 +169,8 @@ class LessonPage:
 
     def shuffle_button(self, choice: str, default: int, label: str = "Shuffle again") -> int:
         """A seed, which each click raises by one."""
-        seed = link.number(self.name(choice), default, 0, _HIGHEST_SEED)
-        following = {self.name(choice): (seed + 1) % _HIGHEST_SEED}
+        seed = link.number(self.name(choice), default, 0, _HIGHEST_NUMBER)
+        following = {self.name(choice): (seed + 1) % _HIGHEST_NUMBER}
         st.button(label, icon=":material/shuffle:", on_click=link.put, kwargs=following)
         return seed
 
@@ -196,11 +178,12 @@ class LessonPage:
         """A number from 1 to `high`, for `macros.counter` to move."""
         name = self.name(choice)
         self._counters[name] = default, high
-        return min(link.number(name, default, 1, _MOST_MOVES), high)
+        return self._counter_now(name)
 
     def stepper(self, moves: Sequence[T]) -> T:
         """Buttons and a slider through the moves of an algorithm. The arrow keys follow them too."""
-        self._n_moves, name = len(moves), self.name(f"move{self.step}")
+        self._n_moves = len(moves)
+        name = self.name(f"move{self.step}")
         at, last = self._move_now(), len(moves) - 1
         if at == last:
             st.session_state["playing"] = False
@@ -224,34 +207,43 @@ class LessonPage:
     # What clicks and keys do. Several can arrive at once, so each reads the link afresh.
 
     def act(self, action: str, *details: Any) -> None:
+        """Follow what a picture or a key has sent."""
         match action, details:
             case "set", (name, value):
                 link.put(**{name: value})
             case "add", (name, change) if name in self._counters:
-                default, high = self._counters[name]
-                now = min(link.number(name, default, 1, _MOST_MOVES), high)
-                link.put(**{name: min(max(now + change, 1), high)})
+                _, high = self._counters[name]
+                link.put(**{name: min(max(self._counter_now(name) + change, 1), high)})
             case "turn", (turn,):
-                step = self._step_now()
-                if step == self.step and 0 <= self._move_now() + turn < self._n_moves:
-                    link.turn(self.name(f"move{step}"), self._move_now() + turn)
-                else:
-                    self._go(step + turn)
-            case "cycle" | "rate", (row, column, *value):
-                grid = self._grid_now()
-                if row < len(grid.users) and column < len(grid.items):
-                    cell = grid.users[row], grid.items[column]
-                    self._store(
-                        grid.rate(*cell, *value)
-                        if value
-                        else grid.cycle(*cell, dislikes=self.lesson.dislikes)
-                    )
+                self._turn(turn)
+            case "cycle", (row, column):
+                self._edit(row, column, partial(Grid.cycle, dislikes=self.lesson.dislikes))
+            case "rate", (row, column, value):
+                self._edit(row, column, partial(Grid.rate, value=value))
+
+    def _turn(self, turn: int) -> None:
+        """Go a move forward or back. Past the last or the first move, go a step."""
+        step, move = self._step_now(), self._move_now() + turn
+        if step == self.step and 0 <= move < self._n_moves:
+            link.turn(self.name(f"move{step}"), move)
+        else:
+            self._go(step + turn)
+
+    def _edit(self, row: int, column: int, edited: Callable[[Grid, str, str], Grid]) -> None:
+        grid = self._grid_now()
+        if row < len(grid.users) and column < len(grid.items):  # a paste may just have replaced the table
+            self._store(edited(grid, grid.users[row], grid.items[column]))
+
+    def _counter_now(self, name: str) -> int:
+        default, high = self._counters[name]
+        return min(link.number(name, default, 1, _HIGHEST_NUMBER), high)
 
     def _step_now(self) -> int:
         return link.number(self.name("step"), 1, 1, len(self._labels))
 
     def _move_now(self) -> int:
-        return min(link.number(self.name(f"move{self.step}"), 0, 0, _MOST_MOVES), max(self._n_moves - 1, 0))
+        linked = link.number(self.name(f"move{self.step}"), 0, 0, _HIGHEST_NUMBER)
+        return min(linked, max(self._n_moves - 1, 0))
 
     def _grid_now(self) -> Grid:
         try:
@@ -268,7 +260,7 @@ class LessonPage:
 
     def _replace(self, grid: Grid) -> None:
         self._store(grid)
-        link.put(**{self.name(f"move{step}"): None for step in range(len(self._labels))})
+        link.put(**{self.name(f"move{step}"): None for step in range(1, len(self._labels))})
 
     def _reset(self) -> None:
         self._replace(self.example)

@@ -38,7 +38,7 @@ def draw(lesson: Lesson) -> None:
         widgets.html(*(f'<p class="rl-given">{escape(parts.unbroken(line))}</p>' for line in lines))
         if grid:
             widgets.html(parts.macros.board(parts.matrix(grid, judged=not grid.has_stars, editable=False)))
-    with work:
+    with work.container(key="questions"):
         right = [
             _ask(question, ascii_lowercase[place], f"answer_{lesson.number}_{seed}_{place}")
             for place, question in enumerate(questions)

@@ -17,6 +17,7 @@ _LINE = 20
 _NODE_MARGIN = 18  # a node's height beyond its lines
 _ROW_GAP = 14
 _EDGE_OF_PICTURE = 4
+_ROOT_SIZE = 10
 
 
 class Node(NamedTuple):
@@ -48,7 +49,7 @@ class _Layout(NamedTuple):
     one_item_a_line: bool
 
 
-_LAYOUTS = _Layout("on-screen", 44, 62, False), _Layout("on-phone", 26, 56, True)
+_LAYOUTS = _Layout("on-screen", 44, 62, False), _Layout("on-phone", 22, 56, True)
 
 
 def by_size(
@@ -69,16 +70,16 @@ def by_size(
 
 def tree(nodes: Mapping[tuple[str, ...], Node], lit: Mapping[tuple[str, ...], str]) -> str:
     """A prefix tree from left to right, with a row for each leaf. `lit` gives the tone of the edge into a node."""
-    paths = list(nodes)
-    parents = {path[:-1] for path in paths}
-    leaves = sorted(path for path in paths if path not in parents)
+    parents = {path[:-1] for path in nodes}
+    leaves = sorted(path for path in nodes if path not in parents)
+    edges = {(path[:-1], path): lit.get(path, "") for path in nodes}
+    nodes = {(): Node("root", "", "where every path starts"), **nodes}
     places = {}
-    for path in paths:
+    for path in nodes:
         rows = [row for row, leaf in enumerate(leaves) if leaf[: len(path)] == path]
         middle = (rows[0] + rows[-1] + 1) / 2
-        places[path] = _Place(len(path) - 1, middle / len(leaves), path[-1:])
-    edges = {(path[:-1], path): lit.get(path, "") for path in nodes if len(path) > 1}
-    names = {path: ", then ".join(path) for path in nodes}
+        places[path] = _Place(len(path), middle / len(leaves), path[-1:])
+    names = {path: ", then ".join(path) or "The root" for path in nodes}
     return _draw(places, len(leaves), nodes, names, edges)
 
 
@@ -116,10 +117,13 @@ def _boxes(
     boxes = {}
     x = _EDGE_OF_PICTURE
     for column in columns.values():
-        longest = max(len(line) for lines in column.values() for line in lines)
-        width = round(_LETTER * longest) + layout.badge_room
+        longest = max((len(line) for lines in column.values() for line in lines), default=0)
+        if longest:
+            width, box_height = round(_LETTER * longest) + layout.badge_room, node_height(column)
+        else:  # a tree's root, which has no name
+            width = box_height = _ROOT_SIZE
         for key, lines in column.items():
-            boxes[key] = _Box(x, round(height * places[key].down), width, node_height(column), lines)
+            boxes[key] = _Box(x, round(height * places[key].down), width, box_height, lines)
         x += width + layout.column_gap
     return boxes, x - layout.column_gap + _EDGE_OF_PICTURE, height
 

@@ -29,14 +29,8 @@ def growing_tree(run: FPGrowthRun, move: Insertion) -> str:
 
 
 def sorted_baskets(run: FPGrowthRun, move: Insertion) -> str:
-    tags = [
-        (
-            ", ".join(run.path_of(user)) or "empty",
-            "small blue counted" if user == move.user else "small plain",
-        )
-        for user in run.grid.users
-    ]
-    return macros.tags("", tags, "Sorted baskets:")
+    paths = {user: run.path_of(user) for user in run.grid.users}
+    return parts.baskets("Sorted baskets:", paths, [move.user], "blue")
 
 
 def mined_tree(visit: Visit) -> str:
@@ -50,8 +44,10 @@ def mined_tree(visit: Visit) -> str:
     title = (
         f"The tree of the baskets with {together(visit.given)}" if visit.given else "The tree of all baskets"
     )
-    legend = parts.legend(orange=f"★ nodes of {visit.item}", blue="paths that make the next tree")
-    return macros.title(title) + graphs.tree(nodes, tones) + legend
+    keys = {"orange": f"★ nodes of {visit.item}"}
+    if visit.above:
+        keys["blue"] = "paths that make the next tree"
+    return macros.title(title) + graphs.tree(nodes, tones) + parts.legend(**keys)
 
 
 def basket_lists(run: EclatRun, intersection: Intersection | None) -> str:
@@ -78,9 +74,9 @@ def basket_lists(run: EclatRun, intersection: Intersection | None) -> str:
 
 def found_so_far(found: Mapping[Itemset, int]) -> str:
     tags = [(f"{together(itemset)} ({count})", "small green") for itemset, count in found.items()]
-    label = "Frequent so far" + (
-        f": the latest {_FOUND_SHOWN} of {len(tags)}" if len(tags) > _FOUND_SHOWN else ""
-    )
+    label = "Frequent so far"
+    if len(tags) > _FOUND_SHOWN:
+        label += f": the latest {_FOUND_SHOWN} of {len(tags)}"
     return macros.tags(label, tags[-_FOUND_SHOWN:])
 
 

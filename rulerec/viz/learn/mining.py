@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 
+import networkx as nx
+
 from rulerec.explain.wording import percent
 from rulerec.learn.apriori import AprioriRun, Move
 from rulerec.learn.efig import Graphs, WalkMove
 from rulerec.learn.measures import CountedRule
 from rulerec.learn.pairs import STRONG_LIFT
 from rulerec.learn.rare_items import Thresholds
-from rulerec.learn.words import number, rule_text, together
+from rulerec.learn.words import number, together
 from rulerec.mining.trace import Itemset
+from rulerec.mining.walk import Step
 from rulerec.viz.learn import parts
 from rulerec.viz.learn.graphs import Node, by_size
 from rulerec.viz.learn.parts import Bar, macros
 
+# By a candidate's state: its look, its badge, and both in words.
 _FATES = {
     "open": ("hollow", "?", "candidate"),
     "frequent": ("green", "{} ✓", "count {}, frequent"),
@@ -23,6 +27,7 @@ _FATES = {
 # The marks are those of the EFIG page.
 _WALKED = {"entered": ("blue", "✓"), "rule read": ("orange", "★")}
 STRONG = f"A strong pair has a lift of {STRONG_LIFT} or more."
+_FOUND_SHOWN = 24
 _WORK = {
     "frequent": ("Counted: frequent", "green"),
     "infrequent": ("Counted: not frequent", "red"),
@@ -85,11 +90,7 @@ def baskets_counted(run: AprioriRun, move: Move) -> str:
     """The baskets, lit where they hold the candidate that is being counted."""
     is_counted = move.current is not None and move.states[move.current] in ("frequent", "infrequent")
     holders = run.grid.holders(move.current) if move.current and is_counted else []
-    tags = [
-        (", ".join(basket) or "empty", "small green counted" if user in holders else "small plain")
-        for user, basket in run.grid.baskets.items()
-    ]
-    return macros.tags("", tags, "Baskets:")
+    return parts.baskets("Baskets:", run.grid.baskets, holders, "green")
 
 
 def work(run: AprioriRun) -> str:
@@ -97,8 +98,10 @@ def work(run: AprioriRun) -> str:
         Bar(name, [(tone, run.work[fate])], f"{run.work[fate]:,}") for fate, (name, tone) in _WORK.items()
     ]
     found = [(f"{together(c.itemset)} ({c.count})", "green") for c in run.having("frequent")]
-    label = "The frequent itemsets, with their counts" + (": the first 24" if len(found) > 24 else "")
-    return parts.bars(rows, run.possible) + macros.tags(label, found[:24])
+    label = "The frequent itemsets, with their counts"
+    if len(found) > _FOUND_SHOWN:
+        label += f": the first {_FOUND_SHOWN}"
+    return parts.bars(rows, run.possible) + macros.tags(label, found[:_FOUND_SHOWN])
 
 
 def thresholds(way: Thresholds, choice: str = "", picked: str = "") -> str:
@@ -134,44 +137,49 @@ def side_by_side(ways: Sequence[Thresholds]) -> str:
 
 def itemset_graph(graphs: Graphs, *, extended: bool, move: WalkMove | None = None) -> str:
     """The FIG or the EFIG. Before any walk, the FIG shows where its gaps are."""
-    graph = graphs.efig if extended or move is None else graphs.fig
-    edges = dict.fromkeys((graphs.efig if extended else graphs.fig).edges, "")
-    steps = move.steps if move else []
-    walked: dict[Itemset, str] = {}
-    trail: list[Itemset] = []
-    for step in steps:
-        if step.superset is not None:
-            walked[step.superset], edges[step.node, step.superset] = "rule read", "orange"
-        else:
-            walked[step.node] = "entered"
-            parent = next((node for node in reversed(trail) if (node, step.node) in edges), None)
-            if parent and step.action == "visit":
-                edges[parent, step.node] = "blue"
-            trail.append(step.node)
-    current = (steps[-1].superset or steps[-1].node) if move and steps and not move.is_over else None
-    gap_key, gap_look, gap = (
-        ("purple_dashed", "purple added", "added by the EFIG")
-        if extended
-        else ("red_dashed", "red hollow dashed", "missing from the FIG")
-    )
+    graph = graphs.efig if extended else graphs.fig
+    walked, lit_edges = _walked(graph, move.steps if move else [])
+    if extended:
+        gap_key, gap_look, gap = "purple_dashed", "purple added", "added by the EFIG"
+    else:
+        gap_key, gap_look, gap = "red_dashed", "red hollow dashed", "missing from the FIG"
 
     def node(itemset: Itemset, count: int) -> Node:
         look, kind = ("", "frequent") if itemset in graphs.fig else (gap_look, gap)
         state = walked.get(itemset, "")
         tone, mark = _WALKED.get(state, ("", ""))
-        look += f" {tone}" + " current" * (itemset == current)
-        return Node(look, f"{count} {mark}".strip(), f"count {count}, {kind} {state}")
+        current = "current" if move and itemset == move.current else ""
+        return Node(f"{look} {tone} {current}", f"{count} {mark}".strip(), f"count {count}, {kind} {state}")
 
-    nodes = {itemset: node(itemset, count) for itemset, count in graph.nodes(data="count")}
-    keys = {"gray": "frequent, with its count"} | ({gap_key: gap} if graph is graphs.efig else {})
+    shown = graph if move else graphs.efig
+    nodes = {itemset: node(itemset, count) for itemset, count in shown.nodes(data="count")}
+    keys = {"gray": "frequent, with its count"}
+    if shown is graphs.efig:
+        keys[gap_key] = gap
     if move:
         keys |= {tone: f"{mark} {state}" for state, (tone, mark) in _WALKED.items()}
-    return by_size(graphs.efig, nodes, edges) + parts.legend(**keys)
+    return by_size(graphs.efig, nodes, dict.fromkeys(graph.edges, "") | lit_edges) + parts.legend(**keys)
+
+
+def _walked(
+    graph: nx.DiGraph, steps: Sequence[Step]
+) -> tuple[dict[Itemset, str], dict[tuple[Itemset, Itemset], str]]:
+    """What the steps did at each node, as a key of _WALKED, and the tone of each edge that they took."""
+    states, tones = {}, {}
+    entered: list[Itemset] = []
+    for step in steps:
+        if step.superset is not None:
+            states[step.superset] = "rule read"
+            tones[step.node, step.superset] = "orange"
+            continue
+        states[step.node] = "entered"
+        parent = next((node for node in reversed(entered) if graph.has_edge(node, step.node)), None)
+        if parent and step.action == "visit":
+            tones[parent, step.node] = "blue"
+        entered.append(step.node)
+    return states, tones
 
 
 def found_rules(move: WalkMove) -> str:
-    rows = [
-        Bar(rule_text(rule.left, rule.item), [("orange", rule.confidence)], number(rule.confidence))
-        for rule in move.found
-    ]
+    rows = [Bar(str(rule), [("orange", rule.confidence)], number(rule.confidence)) for rule in move.found]
     return macros.note("The best rule for each item, by confidence") + parts.bars(rows) if rows else ""

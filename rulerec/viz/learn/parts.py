@@ -25,7 +25,7 @@ class Bar(NamedTuple):
     parts: Sequence[tuple[str, float]]  # tone, length
     text: str
     tick: float | None = None
-    action: Sequence[object] = ()  # what a click sends
+    action: Sequence[object] = ()  # what a click sends to `LessonPage.act`
     pressed: bool = False
     heads_group: bool = False  # the rows below it are its parts
 
@@ -68,6 +68,15 @@ def bars(rows: Sequence[Bar], at_least: float = 1.0) -> str:
     """The full width stands for `at_least`, or for the longest bar if that is longer."""
     lengths = [sum(length for _, length in row.parts) for row in rows]
     return macros.bars(rows, max([at_least, *lengths]) or 1.0)
+
+
+def baskets(label: str, held: Mapping[str, Sequence[str]], lit: Collection[str | None], tone: str) -> str:
+    """Everyone's basket in a line of small tags. Those of the people in `lit` stand out."""
+    tags = [
+        (", ".join(items) or "empty", f"small {tone} counted" if user in lit else "small plain")
+        for user, items in held.items()
+    ]
+    return macros.tags("", tags, label)
 
 
 def formulas(*shown: Formula | None) -> str:

@@ -23,55 +23,36 @@ def ranking(title: str, ranked: Sequence[Explanation]) -> str:
 
 def firing_rules(scoring: Scoring, owner: str, item: str) -> str:
     rules = scoring.firing(owner, item)
-    rows = [
-        Bar(
-            name if place else f"Best: {name}",
-            [("gray" if place else "green", both / left)],
-            f"{both} of {left}",
-        )
-        for place, (name, both, left) in enumerate(rules[:_RULES_SHOWN])
-    ]
-    more = (
-        macros.note(f"{len(rules) - len(rows)} more fire, and none is better.")
-        if len(rules) > len(rows)
-        else ""
-    )
-    return parts.bars(rows) + more
+    rows: list[Bar] = []
+    for name, both, left in rules[:_RULES_SHOWN]:
+        label, tone = (name, "gray") if rows else (f"Best: {name}", "green")
+        rows.append(Bar(label, [(tone, both / left)], f"{both} of {left}"))
+    n_more = len(rules) - len(rows)
+    return parts.bars(rows) + (macros.note(f"And {n_more} more, none of them better.") if n_more else "")
 
 
 def votes(scoring: Scoring, item: str) -> str:
     likers = set(scoring.grid.holders([item]))
-    rows = [
-        (
-            "green" if vote.row else "",
-            [
-                vote.owner if place else f"{vote.owner} (own)",
-                name_rule(vote.row.antecedents, item)
-                if vote.row
-                else f"none: liked by {len(likers.intersection(vote.members))} of {len(vote.members)}",
-                number(vote.weight, 3),
-                f"{vote.row.count}/{vote.row.antecedent_count}" if vote.row else "0",
-                number(vote.row.contribution if vote.row else 0, 3),
-            ],
-        )
-        for place, vote in enumerate(scoring.votes(item))
-    ]
+    rows = []
+    for vote in scoring.votes(item):
+        owner = f"{vote.owner} (own)" if vote.owner == scoring.user else vote.owner
+        if vote.row:
+            tone, rule = "green", name_rule(vote.row.antecedents, item)
+        else:
+            tone, rule = "", f"none: liked by {len(likers.intersection(vote.members))} of {len(vote.members)}"
+        contribution = vote.row.contribution if vote.row else 0
+        rows.append((tone, [owner, rule, number(vote.weight, 3), vote.fraction, number(contribution, 3)]))
     headings = ["Rule set of", "Best rule", "Weight", "Confidence", "Contribution"]
     return macros.table(headings, rows, (f"Score of {item}", number(scoring.score(item).value, 3)), worded=2)
 
 
 def uplifts(ranked: Sequence[Explanation], choice: str, picked: str) -> str:
-    rows = [
-        Bar(
-            why.title,
-            [("gray", base), ("green", why.score - base)],
-            number(why.score),
-            action=["set", choice, why.title],
-            pressed=why.title == picked,
-        )
-        for why in ranked
-        for base in [sum(row.base for row in why.rows)]
-    ]
+    rows = []
+    for why in ranked:
+        base = sum(row.base for row in why.rows)
+        bar = [("gray", base), ("green", why.score - base)]
+        action = ["set", choice, why.title]
+        rows.append(Bar(why.title, bar, number(why.score), action=action, pressed=why.title == picked))
     return parts.bars(rows) + parts.legend(gray_solid="base rate", green_solid="uplift")
 
 
@@ -93,15 +74,10 @@ def protocols(results: Mapping[str, Mapping[str, float] | None]) -> str:
     def chart(protocol: str, title: str) -> str:
         f1s = {method: f1[protocol] for method, f1 in results.items() if f1}
         best = max(f1s.values()) if len(f1s) == len(results) else 0
-        rows = [
-            Bar(
-                method, [("orange" if f1s[method] == best > 0 else "gray", f1s[method])], f"{f1s[method]:.2f}"
-            )
-            if method in f1s
-            else Bar(method, [], _PENDING)
-            for method in results
-        ]
-        return macros.across([[macros.title(f"{title}: F1"), parts.bars(rows)]])
+        rows = {method: Bar(method, [], _PENDING) for method in results}
+        for method, f1 in f1s.items():
+            rows[method] = Bar(method, [("orange" if f1 == best > 0 else "gray", f1)], f"{f1:.2f}")
+        return macros.across([[macros.title(f"{title}: F1"), parts.bars(list(rows.values()))]])
 
     return "".join([*(chart(*named) for named in PROTOCOL_NAMES.items()), macros.note(_METHODS)])
 
@@ -114,6 +90,6 @@ def pushed(attack: Attack, reached: Mapping[str, Reach | None]) -> str:
         return Bar(method, [(tone, after)], f"{percent(before)} → {percent(after)}", before)
 
     rows = [bar(method, *reach) if reach else Bar(method, [], _PENDING) for method, reach in reached.items()]
-    title = f"Real people with the item in their top {attack.n}, before → after"
+    title = f"Real people with the item in their top {attack.n}, before and after"
     note = f"Measured on {len(attack.users)} who have not rated it. The tick marks the share before."
     return macros.title(title) + parts.bars(rows) + macros.note(note)
