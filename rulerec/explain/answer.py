@@ -1,9 +1,12 @@
-"""What all answers about one item share."""
+"""What the answers about items share."""
 
 from dataclasses import dataclass
 
-from rulerec.core.arrays import Id
-from rulerec.data.ratings import Profile
+from pandas.api.extensions import ExtensionArray
+
+from rulerec.core.arrays import Id, Ints
+from rulerec.data.profile import Profile
+from rulerec.data.ratings import Ratings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,3 +25,8 @@ class AboutItem:
     def title(self) -> str:
         """The item's title."""
         return self.profile.ratings.titles[self.item]
+
+
+def item_columns(ratings: Ratings, items: Ints) -> dict[str, ExtensionArray]:
+    """The columns item_id and title, with which a table of the items at these positions starts."""
+    return {"item_id": ratings.item_column[items], "title": ratings.items["title"].array[items]}

@@ -12,8 +12,9 @@ from propcache import cached_property
 
 from rulerec.core.arrays import Flags, Floats, Ints, Objects
 from rulerec.core.ranking import top_positive
-from rulerec.data.ratings import Profile
+from rulerec.data.profile import Profile
 from rulerec.explain import wording
+from rulerec.explain.answer import item_columns
 from rulerec.explain.counts import Circle
 from rulerec.explain.evidence import Row
 
@@ -70,7 +71,7 @@ class Change:
         """The new list, then what left it: item_id, title, move, and rank and score before and after."""
         items, moves = self._listed
         scores = {"score_before": self.before.scores[items], "score_after": self.after.scores[items]}
-        return pd.DataFrame(self._names(items) | moves | scores)
+        return pd.DataFrame({**item_columns(self.after.profile.ratings, items), **moves, **scores})
 
     @cached_property
     def neighbors(self) -> pd.DataFrame:
@@ -99,7 +100,8 @@ class Change:
                     examples[key] = row
         keys = sorted(totals, key=lambda key: -abs(totals[key][1] - totals[key][0]))
         before, after = np.array([totals[key] for key in keys]).reshape(-1, 2).T
-        ratings, rows = self.after.profile.ratings, [examples[key] for key in keys]
+        ratings = self.after.profile.ratings
+        rows = [examples[key] for key in keys]
         columns = {
             "kind": pd.array([row.kind for row in rows], dtype="str"),
             "antecedents": pd.Series([row.antecedents for row in rows], dtype=object),
@@ -108,20 +110,17 @@ class Change:
             "contribution_before": before,
             "contribution_after": after,
         }
-        return pd.DataFrame(self._names(np.array([item for item, _ in keys], np.int32)) | columns)
-
-    def _names(self, items: Ints) -> dict[str, object]:
-        ratings = self.after.profile.ratings
-        return {"item_id": ratings.item_column[items], "title": ratings.items["title"].array[items]}
+        items = np.array([item for item, _ in keys], np.int32)
+        return pd.DataFrame({**item_columns(ratings, items), **columns})
 
     def __str__(self) -> str:
         moves = self.items["move"].value_counts()
         counts = {"new": moves.get("new", 0), "gone": moves.get("gone", 0)}
         counts["moved"] = moves.get("up", 0) + moves.get("down", 0)
         told = [f"{count} {move}" for move, count in counts.items() if count]
-        return (
-            f"In the top {self.n}: {wording.listing(told)}." if told else f"The top {self.n} stays as it is."
-        )
+        if not told:
+            return f"The top {self.n:,} stays as it is."
+        return f"In the top {self.n:,}: {wording.listing(told)}."
 
     def __repr__(self) -> str:
         return f"<Change: {self}>"

@@ -19,9 +19,9 @@ import pandas as pd
 from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.parallel import Progress
 from rulerec.core.ranking import TIE_SCALE, top_positive
-from rulerec.data.ratings import Profile
+from rulerec.data.profile import Profile
 from rulerec.explain import wording
-from rulerec.explain.answer import AboutItem
+from rulerec.explain.answer import AboutItem, item_columns
 from rulerec.explain.why_not import rank_of
 
 Status = Literal["found", "not_found", "impossible"]
@@ -86,8 +86,7 @@ class Counterfactual(AboutItem):
         ratings = self.profile.ratings
         likes = np.array([like for like, _ in self.alone], np.int32)
         columns = {
-            "item_id": ratings.item_column[likes],
-            "title": ratings.items["title"].array[likes],
+            **item_columns(ratings, likes),
             "rank_after": pd.array([outcome.rank for _, outcome in self.alone], dtype="Int64"),
             "score_after": np.array([outcome.score for _, outcome in self.alone]),
         }

@@ -13,7 +13,7 @@ Kind = Literal[
     "weighted",  # a rule counted by a learned weight
     "popular",  # the item's base rate among some people: a rule with nothing on the left
     "vote",  # one neighbor's own rating
-    "trend",  # the item had `count` of all `people` orders or likes of the last `weight` days
+    "trend",  # the item had `count` of the `antecedent_count` orders or likes of the last `weight` days
     "repeat",  # the item was in `count` of the user's own last `antecedent_count` orders
     "chance",  # the Random reference's draw
     "business",  # added by hand, and no evidence of anyone's taste
@@ -40,7 +40,7 @@ class Row(NamedTuple):
     consequent_count: int = 0  # people who like the item
     people: int = 0  # all who were counted
     weight: float = nan  # a learned weight, a neighbor's rating, or a trend's days
-    name: str = ""  # a business rule's
+    name: str = ""  # a business rule's; for a trend, "order" if it counts orders
     neighbor_count: int = 0  # `count` among the target's neighbors, where the row counts everyone
     neighbor_antecedent_count: int = 0  # `antecedent_count` among them
     recency: float = 1.0  # the factor by which the age of the like scales the term

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from html import escape
 from typing import NamedTuple
 
@@ -16,21 +17,28 @@ from rulerec.core.arrays import Id, Ints
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
 from rulerec.data.ids import in_order
+from rulerec.data.ratings import Ratings
 from rulerec.explain import counts, evidence, sentences, wording
 from rulerec.explain.answer import AboutItem
-from rulerec.explain.counts import Circle, Fans
+from rulerec.explain.counts import Circle
 from rulerec.explain.evidence import Row
 from rulerec.explain.reasons import Reason
 
 
-class Source(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Source:
     """What a part of a score is owed to: a rated item, the item's base rates, or a term of another kind."""
 
     kind: str  # "item", or the kind of its rows
     item_id: Id | None
     name: str
     contribution: float
-    row: Row  # the counts to show for it: among the person's own neighbors, or among everyone
+    find_row: Callable[[], Row] = field(repr=False)
+
+    @cached_property
+    def row(self) -> Row:
+        """The counts to show for it: among the person's own neighbors, or among everyone."""
+        return self.find_row()
 
 
 class _Flow(NamedTuple):
@@ -38,9 +46,24 @@ class _Flow(NamedTuple):
 
     kind: str
     item_id: Id | None
-    source: str
     row: Row
     contribution: float
+
+    @property
+    def source_key(self) -> tuple:
+        """Equal for the flows that `source_name` gives one name."""
+        if self.kind == "item":
+            return self.kind, self.item_id, self.row.relation
+        if self.kind == "popular":
+            return self.kind, self.row.scope == "everyone"
+        return wording.rule_key(self.row)
+
+    def source_name(self, ratings: Ratings) -> str:
+        if self.kind == "item":
+            return wording.item_name(ratings, self.row, self.item_id)
+        if self.kind == "popular":
+            return wording.base_name(ratings, self.row)
+        return wording.rule_name(ratings, self.row)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -135,7 +158,7 @@ class Explanation(AboutItem):
         Returns
         -------
         list of Source
-            Named tuples of kind, item_id, name, contribution and row.
+            Each has kind, item_id, name, contribution and row.
 
         Examples
         --------
@@ -143,14 +166,21 @@ class Explanation(AboutItem):
         >>> [(source.name, source.contribution) for source in why.sources()]
         [('How common it is among everyone', 3.0)]
         """
+        return [source for source, _ in self._flows_by_source]
+
+    @cached_property
+    def _flows_by_source(self) -> list[tuple[Source, list[_Flow]]]:
         groups: dict[tuple, list[_Flow]] = defaultdict(list)
         for flow in self._flows():
-            groups[flow.kind, flow.item_id, flow.source].append(flow)
+            groups[flow.source_key].append(flow)
         found = []
-        for (kind, item_id, name), flows in groups.items():
+        for flows in groups.values():
+            first = flows[0]
+            name = first.source_name(self.profile.ratings)
             total = sum(flow.contribution for flow in flows)
-            found.append(Source(kind, item_id, name, total, self._row_to_show(flows[0])))
-        return sorted(found, key=lambda source: -source.contribution)
+            source = Source(first.kind, first.item_id, name, total, partial(self._row_to_show, first))
+            found.append((source, flows))
+        return sorted(found, key=lambda pair: -pair[0].contribution)
 
     def _row_to_show(self, flow: _Flow) -> Row:
         ratings, row = self.profile.ratings, flow.row
@@ -166,18 +196,16 @@ class Explanation(AboutItem):
 
     def _flows(self) -> Iterator[_Flow]:
         """A rule's base rate is owed to no liked item. Its uplift is shared equally by the items on its left."""
-        ratings = self.profile.ratings
         for row in self.rows:
-            if row.kind == "popular":
-                yield _Flow("popular", None, wording.base_name(ratings, row), row, row.contribution)
-            elif row.kind in ("rule", "weighted"):
-                if row.base:
-                    yield _Flow("popular", None, wording.base_name(ratings, row), row, row.base)
-                share = (row.contribution - row.base) / len(row.antecedents)
-                for item_id in in_order(row.antecedents) if len(row.antecedents) > 1 else row.antecedents:
-                    yield _Flow("item", item_id, wording.item_name(ratings, row, item_id), row, share)
-            else:
-                yield _Flow(row.kind, None, wording.rule_name(ratings, row), row, row.contribution)
+            if row.kind not in ("rule", "weighted"):
+                yield _Flow(row.kind, None, row, row.contribution)
+                continue
+            if row.base:
+                yield _Flow("popular", None, row, row.base)
+            share = (row.contribution - row.base) / len(row.antecedents)
+            item_ids = in_order(row.antecedents) if len(row.antecedents) > 1 else row.antecedents
+            for item_id in item_ids:
+                yield _Flow("item", item_id, row, share)
 
     def flows(self) -> pd.DataFrame:
         """How much each source gives through each rule.
@@ -194,9 +222,10 @@ class Explanation(AboutItem):
         0.6667
         """
         totals: dict[tuple, float] = defaultdict(float)
-        for flow in self._flows():
-            rule = wording.rule_name(self.profile.ratings, flow.row)
-            totals[flow.kind, flow.item_id, flow.source, rule] += flow.contribution
+        for source, flows in self._flows_by_source:
+            for flow in flows:
+                rule = wording.rule_name(self.profile.ratings, flow.row)
+                totals[source.kind, source.item_id, source.name, rule] += flow.contribution
         return _frame([(*key, total) for key, total in totals.items()], ["kind", "item_id", "source", "rule"])
 
     def by_item(self) -> pd.DataFrame:
@@ -213,7 +242,8 @@ class Explanation(AboutItem):
         >>> why.by_item()["source"][0]
         'How common it is among everyone'
         """
-        return _frame([source[:4] for source in self.sources()], ["kind", "item_id", "source"])
+        records = [(each.kind, each.item_id, each.name, each.contribution) for each in self.sources()]
+        return _frame(records, ["kind", "item_id", "source"])
 
     def by_rule(self) -> pd.DataFrame:
         """The score split by rule.
@@ -283,9 +313,8 @@ class Explanation(AboutItem):
         largest = np.full(ratings.n_users, -np.inf)  # each witness's largest share of one row
         places = np.full(ratings.n_users, -1)  # that row
         for place, row in enumerate(self.rows):
-            witnesses = (
-                self.witnesses(row) if row.antecedents and row.kind != "business" else np.empty(0, np.int32)
-            )
+            is_rule = row.antecedents and row.kind != "business"
+            witnesses = self.witnesses(row) if is_rule else np.empty(0, np.int32)
             if not len(witnesses):
                 yield place, row
                 continue
@@ -295,16 +324,15 @@ class Explanation(AboutItem):
             largest[gaining] = share
             places[gaining] = place
         for user, similarity in zip(*self.circle.neighbors, strict=True):
-            if places[user] >= 0:
-                whose = {
-                    "user_id": ratings.user_ids[user],
-                    "scope": "neighbor",
-                    "similarity": float(similarity),
-                }
-                yield (
-                    int(places[user]),
-                    self.rows[places[user]]._replace(contribution=float(totals[user]), **whose),
+            place = int(places[user])
+            if place >= 0:
+                part = self.rows[place]._replace(
+                    contribution=float(totals[user]),
+                    user_id=ratings.user_ids[user],
+                    scope="neighbor",
+                    similarity=float(similarity),
                 )
+                yield place, part
 
     def people(self, row: int | Row | None = None) -> pd.DataFrame:
         """Who is behind some counts.
@@ -330,14 +358,13 @@ class Explanation(AboutItem):
         term = self._term(row)
         counts_people = term.kind in ("rule", "weighted", "popular", "vote")
         users = self.counted(term) if counts_people else np.empty(0, np.int32)
-        fans = Fans.of(ratings)
         has_antecedents = np.ones(len(users), bool)
         for item_id in term.antecedents:
-            has_antecedents &= fans.among(users, ratings.item_index(item_id))
+            has_antecedents &= counts.are_fans(ratings, users, ratings.item_index(item_id))
         columns = {
             "user_id": ratings.user_ids[users],
             "has_antecedents": has_antecedents,
-            "likes_item": fans.among(users, self.item),
+            "likes_item": counts.are_fans(ratings, users, self.item),
         }
         return pd.DataFrame(columns).infer_objects()
 

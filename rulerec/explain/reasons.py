@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from rulerec.core.arrays import Id
 from rulerec.data.ids import in_order
-from rulerec.data.ratings import Profile, Ratings
+from rulerec.data.profile import Profile
+from rulerec.data.ratings import Ratings
 from rulerec.explain import counts, sentences, wording
 from rulerec.explain.counts import Circle
 from rulerec.explain.evidence import LEAST_LIFT, Row
@@ -120,9 +121,8 @@ def _from_rules(profile: Profile, item: int, rows: list[Row], parts: _Parts) -> 
         leads = [lead for lead in leads if _is_sure(ratings, item, lead)]
     trend = parts.trend
     if trend and (not leads or trend.contribution >= parts.likes):
-        return _and_a_like(
-            ratings, _quoting(trend, sentences.trend(ratings.words, trend), trend.is_thin), leads
-        )
+        in_demand = _quoting(trend, sentences.trend(ratings.words, trend), trend.is_thin)
+        return _and_a_like(ratings, in_demand, leads)
     if not leads:
         return None
 
@@ -148,8 +148,9 @@ def _against(ratings: Ratings, rows: list[Row]) -> Reason:
         return Reason("Nothing in the data speaks for it.")
     if not worst.antecedents:
         return Reason(f"On balance, the {ratings.words.users} most like you rate it below their average.")
-    deed = f"{wording.deed(ratings.words, worst)} {wording.left_side(ratings, worst)}"
-    return Reason(f"On balance the rules count against it, most of all because {deed}.")
+    return Reason(
+        f"On balance the rules count against it, most of all because {wording.because(ratings, worst)}."
+    )
 
 
 def _leads(ratings: Ratings, item: int, rows: list[Row]) -> tuple[list[Row], bool]:
@@ -226,9 +227,8 @@ def _and_a_like(ratings: Ratings, reason: Reason, leads: list[Row]) -> Reason:
     """A reason about time, and the like that helps most if that is solid."""
     if not leads or leads[0].is_thin:
         return reason
-    besides = (
-        f"It also goes with {wording.left_side(ratings, leads[0])}, which {wording.you_liked(ratings.words)}."
-    )
+    like = wording.left_side(ratings, leads[0])
+    besides = f"It also goes with {like}, which {wording.you_liked(ratings.words)}."
     return reason._replace(text=f"{reason.text} {besides}")
 
 

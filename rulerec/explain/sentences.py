@@ -1,6 +1,7 @@
 """The counts of one evidence row, as a sentence."""
 
-from rulerec.data.ratings import Profile, Ratings
+from rulerec.data.profile import Profile
+from rulerec.data.ratings import Ratings
 from rulerec.data.words import Words
 from rulerec.explain import counts, wording
 from rulerec.explain.evidence import SOLID_COUNT, Row
@@ -32,7 +33,8 @@ def about(profile: Profile, item: int, row: Row) -> str:
 
 def weakenings(profile: Profile, row: Row) -> list[str]:
     """A sentence for each thing that makes a rule count less than its weight: a low rating, or its age."""
-    ratings, found = profile.ratings, []
+    ratings = profile.ratings
+    found = []
     if row.relation == "rated":
         found.append("You rated that lower, so it counts for less.")
     if row.recency < 1:
@@ -45,13 +47,10 @@ def weakenings(profile: Profile, row: Row) -> list[str]:
 def rule(ratings: Ratings, row: Row, left: str) -> str:
     """A rule's confidence beside the item's base rate. `left` names its left side."""
     words = ratings.words
-    if row.scope == "everyone":
-        holders = f"{words.who} {wording.liked_by(words, row.antecedent_count)} {left}"
-        usual = wording.everyone(words)
-    else:
-        holders = (
-            f"{_around(ratings, row)} {words.who} {wording.liked_by(words, row.antecedent_count)} {left}"
-        )
+    holders = f"{words.who} {wording.liked_by(words, row.antecedent_count)} {left}"
+    usual = wording.everyone(words)
+    if row.scope != "everyone":
+        holders = f"{_around(ratings, row)} {holders}"
         usual = "that whole group"
     if not row.antecedent_count:
         return f"There are no {words.users} {holders}."
@@ -77,10 +76,7 @@ def share(ratings: Ratings, item: int, row: Row) -> str:
 
 def trend(words: Words, row: Row) -> str:
     """How often the item was chosen lately."""
-    if row.name:
-        times = wording.counted(row.count, row.name)
-    else:
-        times = f"{row.count:,} {words.like if row.count == 1 else words.likes}"
+    times = wording.counted(row.count, row.name) if row.name else wording.count_likes(words, row.count)
     days = round(row.weight)
     lately = f"{times} in the last {'day' if days <= 1 else f'{days:,} days'}"
     if row.is_thin:
@@ -99,12 +95,10 @@ def repeat(words: Words, row: Row) -> str:
 
 
 def _around(ratings: Ratings, row: Row) -> str:
-    words = ratings.words
-    return (
-        f"most {wording.like_you(words)}"
-        if row.scope == "own"
-        else f"most like {wording.owner_name(ratings, row)}"
-    )
+    """Which neighborhood a row was counted in, as in "most like you"."""
+    if row.scope == "own":
+        return f"most {wording.like_you(ratings.words)}"
+    return f"most like {wording.owner_name(ratings, row)}"
 
 
 def _part_of(words: Words, count: int, total: int) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,10 +12,10 @@ import pandas as pd
 from rulerec.core.arrays import Floats
 from rulerec.core.messages import Message, Setting
 from rulerec.core.ranking import TIE_SCALE, top_positive
-from rulerec.data.ratings import Profile
+from rulerec.data.profile import Profile
 from rulerec.data.words import Words
 from rulerec.explain import wording
-from rulerec.explain.answer import AboutItem
+from rulerec.explain.answer import AboutItem, item_columns
 
 Cause = Literal[
     "listed",  # it is on the list
@@ -75,7 +75,7 @@ class WhyNot(AboutItem):
     cause: Cause
     reason: str
     numbers: dict[str, Any]
-    missing: Sequence[MissingLike] = field(default=())
+    missing: Sequence[MissingLike] = ()
 
     @property
     def needs(self) -> pd.DataFrame:
@@ -84,8 +84,7 @@ class WhyNot(AboutItem):
         items, counts, antecedent_counts = np.array(self.missing, np.int64).reshape(-1, 3).T
         return pd.DataFrame(
             {
-                "item_id": ratings.item_column[items],
-                "title": ratings.items["title"].array[items],
+                **item_columns(ratings, items),
                 "count": counts,
                 "antecedent_count": antecedent_counts,
             }
@@ -122,7 +121,8 @@ def rank_of(scores: Floats, item: int) -> int | None:
 
 def ranked(scores: Floats, item: int, n: int) -> Obstacle | None:
     """Where a score above 0 puts the item."""
-    if (rank := rank_of(scores, item)) is None:
+    rank = rank_of(scores, item)
+    if rank is None:
         return None
     numbers = {"rank": rank, "score": float(scores[item])}
     if rank <= n:
@@ -169,9 +169,8 @@ def _sharing_a_like(profile: Profile) -> int:
 
 def nobody_likes(people: int, who: str, words: Words) -> Obstacle:
     """`who` follows "customers", as in "most like you"."""
-    group = f"the {words.count_users(people)}" if people > 1 else f"the one {words.user}"
-    subject = f"None of {group} {who}" if people > 1 else f"Not even {group} {who}"
-    return Obstacle("nobody_likes", f"{subject} {words.one_liked} it.", {"people": people})
+    subject = f"None of the {words.count_users(people)}" if people > 1 else f"Not even the one {words.user}"
+    return Obstacle("nobody_likes", f"{subject} {who} {words.one_liked} it.", {"people": people})
 
 
 def below_support(count: int, minimum: int, people: int, where: str, words: Words) -> Obstacle:
@@ -180,6 +179,19 @@ def below_support(count: int, minimum: int, people: int, where: str, words: Word
         f"Too few {words.liked} it to make a rule. {where}, {count:,} of {words.count_users(people)} "
         f"{wording.liked_by(words, count)} it, and it takes {minimum:,}: {minimum - count:,} short."
     )
+    return _too_few(reason, count, minimum, people)
+
+
+def too_few_witnesses(left: str, count: int, minimum: int, people: int, words: Words) -> Obstacle:
+    """A weighted rule leads to the item from the one labelled `left`, and too few neighbors like both."""
+    reason = (
+        f"A rule leads to it from {wording.title(left)}, but too few of those most like you bear it out: "
+        f"{count:,} of {people:,} {wording.liked_by(words, count)} both, and it takes {minimum:,}."
+    )
+    return _too_few(reason, count, minimum, people)
+
+
+def _too_few(reason: str, count: int, minimum: int, people: int) -> Obstacle:
     numbers = {"count": count, "minimum": minimum, "short": minimum - count, "people": people}
     return Obstacle("below_support", reason, numbers)
 
@@ -201,9 +213,8 @@ def further(profile: Profile, lowering: list[str], missing: Sequence[MissingLike
 def _rule(profile: Profile, like: MissingLike) -> str:
     words = profile.ratings.words
     holders = f"{like.together:,} of {like.antecedent_count:,} {words.who} {words.liked} that"
-    return (
-        f"{profile.ratings.labels[like.item]}: {holders} also {wording.liked_by(words, like.together)} this."
-    )
+    label = profile.ratings.labels[like.item]
+    return f"{label}: {holders} also {wording.liked_by(words, like.together)} this."
 
 
 def from_terms(terms: list[float], likes: int) -> Obstacle:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from math import isnan
+from math import isnan, nan
 
 from rulerec.core.arrays import Id
-from rulerec.data.ratings import Profile, Ratings
+from rulerec.data.profile import Profile
+from rulerec.data.ratings import Ratings
 from rulerec.data.taste import user_name
 from rulerec.data.words import Words
 from rulerec.explain.evidence import Row
@@ -28,9 +29,10 @@ def number(value: float) -> str:
 def percent(part: float, whole: float = 1) -> str:
     """A share to two significant digits, as in "56%", "0.45%" and "−4.2%". Every view words a share by this.
 
-    Halves round up, as they do by hand. Only none is 0%, and nothing short of the whole is 100%. NaN is a dash.
+    Halves round up, as they do by hand. Only none is 0%, and nothing short of the whole is 100%.
+    A share of nothing is a dash.
     """
-    share = part / whole if part != whole else 1.0
+    share = part / whole if whole else nan
     if isnan(share):
         return "–"
     size = round(100 * abs(share), 10)  # without the noise of floating point, so that a sum of parts is whole
@@ -46,6 +48,11 @@ def percent(part: float, whole: float = 1) -> str:
 def people(count: int) -> str:
     """As in "1 person" and "2,000 people"."""
     return f"{count:,} {'person' if count == 1 else 'people'}"
+
+
+def count_likes(words: Words, count: int) -> str:
+    """As in "1 purchase" and "2,000 purchases"."""
+    return f"{count:,} {words.like if count == 1 else words.likes}"
 
 
 def listing(parts: list[str], most: int | None = None) -> str:
@@ -103,9 +110,14 @@ def liked_by(words: Words, count: int) -> str:
     return words.one_liked if count == 1 else words.liked
 
 
-def deed(words: Words, row: Row) -> str:
+def _deed(words: Words, row: Row) -> str:
     """What the target did to a row's antecedents."""
     return you_liked(words) if row.relation == "liked" else "you rated"
+
+
+def because(ratings: Ratings, row: Row) -> str:
+    """Why a row's rule fires, as in "you liked tea and jam"."""
+    return f"{_deed(ratings.words, row)} {left_side(ratings, row)}"
 
 
 def business_rules(names: list[str]) -> str:
@@ -145,7 +157,7 @@ def base_name(ratings: Ratings, row: Row) -> str:
 
 def item_name(ratings: Ratings, row: Row, item_id: Id) -> str:
     """The name of what a score owes to one item on the left of a rule."""
-    return f"{capitalized(deed(ratings.words, row))} {ratings.label(item_id)}"
+    return f"{capitalized(_deed(ratings.words, row))} {ratings.label(item_id)}"
 
 
 def rule_name(ratings: Ratings, row: Row) -> str:

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import FrozenInstanceError, dataclass, field, replace
-from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,17 +17,18 @@ from rulerec.core.csr import row_entries
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
 from rulerec.core.parallel import Progress, as_progress
-from rulerec.data.ratings import Profile, Ratings, check_ratings
+from rulerec.data.profile import Profile
+from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.explain import why_not
 from rulerec.explain.changes import Change
 from rulerec.explain.counterfactual import DEFAULT_BUDGET, Counterfactual
-from rulerec.explain.counts import Fans
+from rulerec.explain.counts import are_fans
 from rulerec.explain.explanation import Explanation
 from rulerec.explain.why_not import Obstacle, WhyNot
 from rulerec.models import batches, effects, questions
 from rulerec.models.business import BusinessRule, BusinessRules
 from rulerec.models.effects import Effect, Reach
-from rulerec.models.hooks import Hooks
+from rulerec.models.hooks import Hooks, Traits
 from rulerec.models.listing import Listing
 from rulerec.models.settings import Settings
 from rulerec.models.steering import Steering
@@ -36,15 +37,6 @@ from rulerec.neighbors.similarity import SIMILARITIES
 
 # A user's id, or a profile: an edited user or a visitor.
 Who: TypeAlias = Id | Profile
-
-
-class Traits(NamedTuple):
-    """What a class of model declares about itself. `models.capabilities` answers from it."""
-
-    weights: bool = False  # its terms count by learned weights
-    learns_at_fit: bool = False  # `fit` takes long enough to report progress
-    repeats: bool = False  # it gives meaningful scores to items that someone already has
-    personal: bool = True  # its lists depend on what someone likes
 
 
 class _FrozenSettingError(SettingError, FrozenInstanceError):
@@ -79,11 +71,8 @@ class Recommender(Hooks):
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in self.__dataclass_fields__ and name in vars(self):
-            way = (
-                "model.with_rules(...)"
-                if name == "business_rules"
-                else f"dataclasses.replace(model, {name}=...)"
-            )
+            is_rules = name == "business_rules"
+            way = "model.with_rules(...)" if is_rules else f"dataclasses.replace(model, {name}=...)"
             raise _FrozenSettingError(Setting(name), f" cannot be changed. Make another model with {way}.")
         super().__setattr__(name, value)
 
@@ -164,7 +153,7 @@ class Recommender(Hooks):
         """
         model = copy(self)
         rules = rules if isinstance(rules, BusinessRules) else BusinessRules(rules or ())  # type: ignore[arg-type]
-        vars(model)["business_rules"] = rules
+        vars(model)["business_rules"] = rules  # past `__setattr__`, which refuses any change
         if hasattr(self, "_ratings"):
             model._steering = Steering.bind(rules, self.ratings)
         return model
@@ -364,8 +353,14 @@ class Recommender(Hooks):
         >>> rr.Popular().fit(rr.load_sample("toy")).recommend_all(1, users=["User1", "User2"]).shape
         (2, 5)
         """
-        chunks = self.with_repeats(repeats).recommend_chunks(
-            n, users=users, reasons=reasons, n_jobs=n_jobs, scheduler=scheduler, progress=progress
+        chunks = self.recommend_chunks(
+            n,
+            users=users,
+            reasons=reasons,
+            repeats=repeats,
+            n_jobs=n_jobs,
+            scheduler=scheduler,
+            progress=progress,
         )
         return pd.concat(list(chunks), ignore_index=True)
 
@@ -660,6 +655,6 @@ class NeighborRecommender(Recommender):
         users, _ = self._neighbors(profile)
         if not len(users):
             return why_not.no_neighbors(profile, self.similarity)
-        if not Fans.of(self.ratings).among(users, item).any():
+        if not are_fans(self.ratings, users, item).any():
             return why_not.nobody_likes(len(users), "most like you", self.ratings.words)
         return super()._obstacle(profile, item)

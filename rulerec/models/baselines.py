@@ -9,7 +9,7 @@ import pandas as pd
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.checks import check_count
 from rulerec.core.csr import row_entries
-from rulerec.data.ratings import Profile
+from rulerec.data.profile import Profile
 from rulerec.explain.evidence import Row
 from rulerec.models.base import NeighborRecommender, Recommender, Traits
 from rulerec.models.hooks import ByLikeCount

@@ -12,7 +12,9 @@ import pandas as pd
 from rulerec.core.arrays import Id, Ints
 from rulerec.core.errors import BudgetError
 from rulerec.core.parallel import Progress, run_jobs
+from rulerec.core.ranking import top_positive
 from rulerec.explain import wording
+from rulerec.explain.answer import item_columns
 from rulerec.models.listing import Listing
 
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ class _Table:
         self.model = model
         self.n = n
         self.users: list[int] = []
+        # Each starts with an empty array, so that the table of nobody has the right types.
         self.items: list[Ints] = [np.empty(0, np.int32)]
         self.scores = [np.empty(0)]
         names = {"reason": reasons, "new_or_again": model._repeats, "source": model._falls_back}
@@ -44,14 +47,18 @@ class _Table:
 
     def add(self, listing: Listing) -> None:
         profile = listing.profile
-        items, scores = listing.top(self.n)
-        if "reason" in self.texts:
+        if "reason" not in self.texts:
+            items, scores = listing.top(self.n)
+        else:
+            # Reasons need every score, so a shortcut to the top would only add a search.
+            items = top_positive(listing.scores, self.n)
+            scores = listing.scores[items]
             self.texts["reason"] += [reason.text for reason in listing.reasons(items)]
         if "new_or_again" in self.texts:
             self.texts["new_or_again"] += np.where(np.isin(items, profile.liked), "again", "new").tolist()
         if "source" in self.texts:
             self.texts["source"] += map(listing.source, items.tolist())
-        self.users.append(profile.user or 0)
+        self.users.append(profile.user or 0)  # a visitor's table drops this column
         self.items.append(items)
         self.scores.append(scores)
 
@@ -61,14 +68,12 @@ class _Table:
         users = np.repeat(np.array(self.users, np.int32), [len(listed) for listed in self.items[1:]])
         columns = {
             "user_id": ratings.user_column[users],
-            "item_id": ratings.item_column[items],
-            "title": ratings.items["title"].array[items],
+            **item_columns(ratings, items),
             "score": np.concatenate(self.scores),
             "rank": np.concatenate([np.arange(1, len(listed) + 1) for listed in self.items]),
         }
-        return pd.DataFrame(
-            columns | {name: pd.array(texts, dtype="str") for name, texts in self.texts.items()}
-        )
+        texts = {name: pd.array(values, dtype="str") for name, values in self.texts.items()}
+        return pd.DataFrame(columns | texts)
 
 
 def one_list(listing: Listing, n: int, reasons: bool) -> pd.DataFrame:
@@ -95,9 +100,8 @@ def many_lists(
     """The lists of the users at these positions, a few hundred users at a time."""
     starts = range(0, max(len(users), 1), _USERS_PER_JOB)
     jobs = [(users[start : start + _USERS_PER_JOB], n, reasons) for start in starts]
-    return _naming_the_unserved(
-        run_jobs(_chunk, model, jobs, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
-    )
+    chunks = run_jobs(_chunk, model, jobs, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
+    return _naming_the_unserved(chunks)
 
 
 def _naming_the_unserved(chunks: Iterable[_Chunk]) -> Iterator[pd.DataFrame]:
@@ -117,7 +121,8 @@ def _naming_the_unserved(chunks: Iterable[_Chunk]) -> Iterator[pd.DataFrame]:
 def _chunk(model: Recommender, job: tuple[Iterable[int], int, bool]) -> _Chunk:
     users, n, reasons = job
     ratings = model.ratings
-    table, unserved = _Table(model, n, reasons), {}
+    table = _Table(model, n, reasons)
+    unserved = {}
     for user in users:
         profile = ratings.profile_at(user)
         try:

@@ -150,11 +150,9 @@ class BusinessRule:
         }[self.action]
         if not self.if_likes:
             return f"{wording.capitalized(deed)}."
-        whom = (
-            f"{ratings.words.users} {ratings.words.who} {ratings.words.liked}"
-            if ratings
-            else "those who liked"
-        )
+        whom = "those who liked"
+        if ratings:
+            whom = f"{ratings.words.users} {ratings.words.who} {ratings.words.liked}"
         return f"For {whom} {_titles(self.if_likes, ratings)}, {deed}."
 
 

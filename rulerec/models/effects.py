@@ -93,7 +93,8 @@ def _why_not_lifted(listing: Listing, item: int) -> str:
     if blocks := listing.steering.blocking(listing.profile, item):
         return f"{label} is kept out by “{blocks[0].name}”"
     rank = rank_of(listing.scores, item)
-    return f"{label} is {'already' if listing.scores[item] == listing.unsteered[item] else 'only'} at rank {rank}"
+    was_lifted = listing.scores[item] != listing.unsteered[item]
+    return f"{label} is {'only' if was_lifted else 'already'} at rank {rank}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,5 +139,6 @@ def _count_reach(model: Recommender, job: tuple[Iterable[int], int]) -> Ints:
         plain = top_positive(listing.scores, n)
         for place, steering in enumerate(steerings):
             if steering.applying(listing.profile):
-                counts[place] += 1, not np.array_equal(plain, listing.under(steering).top(n)[0])
+                counts[place, 0] += 1
+                counts[place, 1] += not np.array_equal(plain, listing.under(steering).top(n)[0])
     return counts

@@ -1,22 +1,33 @@
 """What a model supplies. Lists, reasons, why-not, what-if and counterfactuals are all built from these hooks."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.errors import NotFittedError
 from rulerec.core.parallel import Progress
-from rulerec.data.ratings import Profile, Ratings
+from rulerec.data.profile import Profile
+from rulerec.data.ratings import Ratings
 from rulerec.explain import counts, why_not
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import MissingLike, Obstacle
 
 
+class Traits(NamedTuple):
+    """What a class of model declares about itself. `models.capabilities` answers from it."""
+
+    weights: bool = False  # its terms count by learned weights
+    learns_at_fit: bool = False  # `fit` takes long enough to report progress
+    repeats: bool = False  # it gives meaningful scores to items that someone already has
+    personal: bool = True  # its lists depend on what someone likes
+
+
 class Hooks(ABC):
     """A model writes `_scores` and `_rows`. The other hooks have defaults that are true of any model.
 
-    Their names start with an underscore because users never call them. Only `listing` and `questions` do.
+    Their names start with an underscore because users never call them. `listing` and `questions` do.
     """
 
     _ratings: Ratings
@@ -115,5 +126,5 @@ class ByLikeCount(Hooks):
         return self.ratings.like_counts.astype(np.float64)
 
     def _rows(self, profile: Profile, item: int) -> list[Row]:
-        row = counts.overall(self.ratings, item)
-        return [row._replace(contribution=float(row.count), base=float(row.count))] if row.count else []
+        likes = float(self.ratings.like_counts[item])
+        return [counts.overall(self.ratings, item, likes)] if likes else []

@@ -11,7 +11,8 @@ from propcache import cached_property
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.ranking import top_positive
-from rulerec.data.ratings import Profile, Ratings
+from rulerec.data.profile import Profile
+from rulerec.data.ratings import Ratings
 from rulerec.explain import reasons, wording
 from rulerec.explain.counts import Circle
 from rulerec.explain.evidence import Row

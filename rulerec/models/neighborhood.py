@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Id, Ints
-from rulerec.data.ratings import Profile, Ratings
+from rulerec.data.profile import Profile
+from rulerec.data.ratings import Ratings
 from rulerec.data.taste import Tastes
 from rulerec.explain import wording
 from rulerec.models import capabilities

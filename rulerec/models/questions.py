@@ -6,7 +6,7 @@ import numpy as np
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.parallel import Progress
-from rulerec.data.ratings import Profile
+from rulerec.data.profile import Profile
 from rulerec.explain import why_not as causes
 from rulerec.explain.changes import Change, Side
 from rulerec.explain.counterfactual import Counterfactual, Search

@@ -1,24 +1,28 @@
 """The floor and the bar to measure against: chance, and a strong black box."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.checks import check_choice, check_count
+from rulerec.core.csr import with_values
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
 from rulerec.core.parallel import Progress
-from rulerec.data.ratings import Profile, Ratings
+from rulerec.core.ranking import top_positive
+from rulerec.data.profile import Profile
+from rulerec.data.ratings import Ratings
 from rulerec.explain import counts
 from rulerec.explain.evidence import Row
 from rulerec.models import ridge
 from rulerec.models.base import Recommender, Traits
 from rulerec.models.validation import Holdout, choose_penalty
 
-# Its weights take 400 MB at this size.
-_HIGHEST_MAX_ITEMS = 10_000
+_SOURCES = ("likes", "ratings")  # what EASE can learn from
+_HIGHEST_MAX_ITEMS = 10_000  # its weights are items × items, and take 400 MB at this size
 
 
 @dataclass(eq=False)
@@ -79,14 +83,12 @@ class EASE(Recommender):
 
     penalty: float | None = None
     on: str | None = None
-    max_items: int = ridge.MAX_ITEMS
+    max_items: int = 4000
 
     traits = Traits(weights=True, learns_at_fit=True, repeats=True)
 
     def __post_init__(self) -> None:
-        ridge.check_penalty(self.penalty)
-        if self.on is not None:
-            check_choice("on", self.on, ("likes", "ratings"))
+        _check_choices(self.on, self.penalty)
         check_count("max_items", self.max_items)
         if self.max_items > _HIGHEST_MAX_ITEMS:
             raise SettingError(
@@ -95,23 +97,28 @@ class EASE(Recommender):
 
     def _fit(self, ratings: Ratings, progress: Progress) -> None:
         on, penalty = self._given("on"), self._given("penalty")
-        sources = [on] if on else ["likes"] if ratings.is_like.all() else ["likes", "ratings"]
-        self.on_ = sources[0]
-        if penalty is None or len(sources) > 1:
+        _check_choices(on, penalty)
+        if on is None and ratings.is_like.all():
+            on = "likes"
+        if on is None or penalty is None:
             holdout = Holdout.split(ratings)
-            tried = {on: self._validate(holdout, on, progress) for on in sources}
-            self.on_ = max(tried, key=lambda on: tried[on][1])
-            penalty = tried[self.on_][0]
-        self.penalty_ = penalty
-        self._items, entries = self._columns(ratings, self.on_)
+            tried = {
+                source: self._validate(holdout, source, progress) for source in ([on] if on else _SOURCES)
+            }
+            on = max(tried, key=lambda source: tried[source][1])
+            penalty = tried[on][0]
+        items, entries = self._columns(ratings, on)
         self._weights = ridge.solve(ridge.gram(entries), penalty)
+        self._items = items
+        self.on_ = on
+        self.penalty_ = penalty
 
     def _columns(self, ratings: Ratings, on: str) -> tuple[Ints, sparse.csr_array]:
-        """The items that get weights, and their columns with a 1 for each entry."""
+        """The items with the most entries, in ascending order, and their columns with a 1 for each entry."""
         matrix = ratings.likes if on == "likes" else ratings.matrix
-        ones = sparse.csr_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), matrix.shape)
-        items = ridge.most_rated(ones, self.max_items)
-        return items, ones[:, items]
+        n_entries = np.bincount(matrix.indices, minlength=ratings.n_items)
+        items = np.sort(top_positive(n_entries.astype(np.float64), self.max_items))
+        return items, with_values(matrix, np.ones(matrix.nnz))[:, items]
 
     def _validate(self, holdout: Holdout, on: str, progress: Progress) -> tuple[float, float]:
         """The best penalty for learning `on` these entries, and its nDCG."""
@@ -144,9 +151,13 @@ class EASE(Recommender):
         for antecedent, weight in zip(self._items[held].tolist(), weights.tolist(), strict=True):
             if weight:
                 rule = counts.pair(self.ratings, antecedent, item, weight)
-                rows.append(
-                    rule._replace(
-                        kind="weighted", weight=weight, relation="liked" if antecedent in liked else "rated"
-                    )
-                )
+                relation: Literal["liked", "rated"] = "liked" if antecedent in liked else "rated"
+                rows.append(rule._replace(kind="weighted", weight=weight, relation=relation))
         return rows
+
+
+def _check_choices(on: object, penalty: object) -> None:
+    """Refuse a bad value of either setting that `fit` can choose."""
+    ridge.check_penalty(penalty)
+    if on is not None:
+        check_choice("on", on, _SOURCES)

@@ -20,13 +20,10 @@ from rulerec.core.messages import Setting
 
 Matrix: TypeAlias = NDArray[np.float32]
 
-# Weights are items × items: 64 MB at this size, and the time grows with its cube.
-MAX_ITEMS = 4000
-
 # In float32, a penalty below this share of an item's own count could not tell two identical items apart.
 LEAST_PENALTY = 1e-4
 
-# Rows of a matrix that are worked on at once: a megabyte at MAX_ITEMS, which stays in the processor's cache.
+# Rows of a matrix that are worked on at once: a megabyte at 4,000 items, which stays in the processor's cache.
 _STRIP = 32
 
 _SMALL = 1500  # items whose solve takes under a tenth of a second on one thread
@@ -43,13 +40,6 @@ def check_penalty(penalty: object) -> None:
             Setting("penalty"),
             f" must be a number above 0 and up to 1e12, or None to choose one; got {penalty!r}.",
         )
-
-
-def most_rated(matrix: sparse.csr_array, limit: int = MAX_ITEMS) -> Ints:
-    """Ascending positions of the `limit` columns with the most entries. Empty columns are left out."""
-    counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
-    best = np.argsort(-counts, kind="stable")[:limit]
-    return np.sort(best[counts[best] > 0])
 
 
 def gram(matrix: sparse.csr_array) -> Matrix:

@@ -9,7 +9,7 @@ import pandas as pd
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.checks import check_count
 from rulerec.core.parallel import in_threads
-from rulerec.data.ratings import Profile
+from rulerec.data.profile import Profile
 from rulerec.explain import why_not
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import Obstacle
@@ -150,10 +150,8 @@ class NRR(RuleRecommender, NeighborRecommender):
         """A like counts through its rules, and through the similarity that weighs each neighbor's set."""
         terms = self._terms(profile)
         _, weights, neighbors = terms.consulted
-        through_neighbors = (
-            self._similarity_losses(profile, neighbors, weights[1:]) @ terms.confidences(items)[1:]
-        )
-        return super()._leverage(profile, items) + through_neighbors
+        similarity_losses = self._similarity_losses(profile, neighbors, weights[1:])
+        return super()._leverage(profile, items) + similarity_losses @ terms.confidences(items)[1:]
 
 
 @dataclass(eq=False)
@@ -201,11 +199,15 @@ class GlobalRules(RuleRecommender):
         >>> rr.GlobalRules().fit(rr.load_sample("toy")).rule_set().size
         6
         """
-        everyone = np.arange(self.ratings.n_users, dtype=np.int32)
+        ratings = self.ratings
         if who is not None:
             self.profile(who)  # refuses an unknown user
-        settings = self.policy, self.max_length, self.min_count
-        return self._memo.get(self._key, lambda: RuleSet.learn(self._source, everyone, *settings))
+
+        def learn() -> RuleSet:
+            everyone = np.arange(ratings.n_users, dtype=np.int32)
+            return RuleSet.learn(self._source, everyone, self.policy, self.max_length, self.min_count)
+
+        return self._memo.get(self._key, learn)
 
     def consulted(self, who: Who) -> Consulted:
         """Get the one rule set that everyone's scores come from.
@@ -300,7 +302,7 @@ class GlobalRules(RuleRecommender):
     def _score_range(self, profile: Profile) -> tuple[Floats, Floats]:
         """With fewer likes, fewer rules fire. A visitor's mean may fall, though, and turn any rating into a like."""
         nobody = self.ratings.profile()
-        at_most = (
-            profile if profile.threshold is not None else nobody.like(*self.ratings.item_ids[profile.items])
-        )
+        at_most = profile
+        if profile.threshold is None:
+            at_most = nobody.like(*self.ratings.item_ids[profile.items])
         return self._scores(nobody), self._scores(at_most)

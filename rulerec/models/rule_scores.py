@@ -11,9 +11,10 @@ from rulerec.core.arrays import Floats, Ints
 from rulerec.core.memo import Memo
 from rulerec.core.parallel import Progress
 from rulerec.core.ranking import top_positive
-from rulerec.data.ratings import Profile, Ratings
+from rulerec.data.profile import Profile
+from rulerec.data.ratings import Ratings
 from rulerec.explain import why_not
-from rulerec.explain.counts import Fans
+from rulerec.explain.counts import are_fans
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import MissingLike, Obstacle
 from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
@@ -65,9 +66,7 @@ class _Terms(NamedTuple):
         entries = np.flatnonzero(np.isin(self.best.items, items))
         columns = pd.Index(items).get_indexer(self.best.items[entries])
         table = np.zeros((len(self.consulted.rule_sets), len(items)))
-        table[self.sets_of(entries), columns] = (
-            self.best.counts[entries] / self.best.antecedent_counts[entries]
-        )
+        table[self.sets_of(entries), columns] = self.best.confidences[entries]
         return table
 
 
@@ -177,7 +176,10 @@ class RuleRecommender(Recommender):
         terms = self._terms(profile)
         return np.bincount(terms.best.items, terms.contributions, self.ratings.n_items).astype(np.float64)
 
-    def _leading_scores(self, profile: Profile, n: int) -> Floats:
+    def _leading_scores(self, profile: Profile, n: int) -> Floats | None:
+        if profile.key in self._recent:
+            return None  # all scores are known already
+
         def search() -> Floats:
             rule_sets, weights, _ = self.consulted(profile)
             return leading_scores(rule_sets, weights, roles_of(profile), self.max_length, n)
@@ -218,30 +220,29 @@ class RuleRecommender(Recommender):
     # Why not?
 
     def _obstacle(self, profile: Profile, item: int) -> Obstacle:
-        words, fans = self.ratings.words, Fans.of(self.ratings)
+        ratings = self.ratings
         rule_sets = self.consulted(profile).rule_sets
         counted = np.unique(np.concatenate([rule_set.rows for rule_set in rule_sets]))
-        if not fans.among(counted, item).any():
-            return why_not.nobody_likes(
-                len(counted), "behind your rules" if self.neighborhoods else "in the data", words
-            )
+        if not are_fans(ratings, counted, item).any():
+            who = "behind your rules" if self.neighborhoods else "in the data"
+            return why_not.nobody_likes(len(counted), who, ratings.words)
         missing = self._missing_likes(profile, item)
         if missing:
             return why_not.missing_likes(profile, missing)
 
         misses = []
         for place, rule_set in enumerate(rule_sets):
-            if fans.among(rule_set.rows, item).any():
+            if are_fans(ratings, rule_set.rows, item).any():
                 count, minimum = self._count_and_minimum(rule_set, item)
                 misses.append((minimum - count, place, count, minimum))
         _, place, count, minimum = min(misses)
         if not self.neighborhoods:
             where = "In the whole data"
+        elif place == 0:
+            where = "Among those most like you"
         else:
-            where = (
-                "Among those most like you" if place == 0 else "Around the neighbor where it comes closest"
-            )
-        return why_not.below_support(count, minimum, rule_sets[place].size, where, words)
+            where = "Around the neighbor where it comes closest"
+        return why_not.below_support(count, minimum, rule_sets[place].size, where, ratings.words)
 
     def _count_and_minimum(self, rule_set: RuleSet, item: int) -> tuple[int, int]:
         """How many of a rule set's people like an item, and how many it takes to be frequent there."""

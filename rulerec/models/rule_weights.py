@@ -20,7 +20,6 @@ from rulerec.data.ratings import Ratings
 from rulerec.models import ridge, weighted_sequence, weighted_tail
 from rulerec.models.ridge import Matrix
 from rulerec.models.validation import Holdout, choose_penalty
-from rulerec.neighbors.shared_likes import fans_by_item
 
 HEAD_ITEMS = 1200
 SEARCH_ITEMS = 600  # the head on which penalties are tried
@@ -34,14 +33,14 @@ _RULE_BUDGET = 200_000_000
 _DISLIKE_STRENGTH = 0.5
 
 # Exponents and factors, the same for all data.
-_DISLIKE_INPUT = 0.6
-_HEAVY_RATER_DAMPING = 0.7
-_PENALTY_GROWTH = 0.45
-_LEFT_DAMPING = 0.1
-_RIGHT_DAMPING = 0.2
-_LIKE_RATE_REWARD = 0.25
+_DISLIKE_INPUT = 0.6  # what a dislike is in the regression, where a like is 1
+_HEAVY_RATER_DAMPING = 0.7  # a user with more ratings counts less
+_PENALTY_GROWTH = 0.45  # a larger item gets a higher penalty
+_LEFT_DAMPING = 0.1  # a rule from a larger item counts less
+_RIGHT_DAMPING = 0.2  # and so does a rule towards one
+_LIKE_RATE_REWARD = 0.25  # a rule counts more if most who rate its right side like it
 _DOUBT = 2.0  # a rule that this many people are behind keeps half its weight
-_REVERSED_SHARE = 0.35
+_REVERSED_SHARE = 0.35  # what is left of a rule towards the tail when it is turned around
 
 
 def strengths_of(is_like: Flags) -> Floats:
@@ -129,9 +128,8 @@ class Regression:
         # An item with too few fans is in no rule.
         raters = np.bincount(matrix.indices, minlength=ratings.n_items)
         eligible = np.flatnonzero(ratings.like_counts >= min_count)
-        ranked = eligible[
-            np.argsort(-(raters if priorities is None else priorities)[eligible], kind="stable")
-        ]
+        priority = raters if priorities is None else priorities
+        ranked = eligible[np.argsort(-priority[eligible], kind="stable")]
         self.head = np.sort(ranked[:head_size])
         self._tail = np.sort(ranked[head_size:]).astype(np.int32)
         self._head_products = ridge.gram(self._inputs[:, self.head])
@@ -158,9 +156,9 @@ class Regression:
         heaviness = np.abs(weights)
         per_item = int(np.clip(_RULE_BUDGET / max(self._ratings.n_ratings, 1), *RULES_PER_HEAD_ITEM))
         n_dropped = weights.size - per_item * len(weights)
-        heaviest_dropped = (
-            np.partition(heaviness.ravel(), n_dropped - 1)[n_dropped - 1] if n_dropped > 0 else 0
-        )
+        heaviest_dropped = 0
+        if n_dropped > 0:
+            heaviest_dropped = np.partition(heaviness.ravel(), n_dropped - 1)[n_dropped - 1]
         kept = np.nonzero(heaviness > heaviest_dropped)
         return _Rules(self.head[kept[0]], self.head[kept[1]], weights[kept], self._head_counts[kept])
 
@@ -171,7 +169,7 @@ class Regression:
         ratings = self._ratings
         penalties = self._penalties(penalty)
         companions, counts = weighted_tail.find_companions(
-            ratings.likes, fans_by_item(ratings), self._tail, self._min_count
+            ratings.likes, ratings.fans, self._tail, self._min_count
         )
         weights = weighted_tail.regress(
             self._inputs, self._tail, companions, penalties, self.head, self._head_products

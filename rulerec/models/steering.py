@@ -12,7 +12,8 @@ from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.errors import SettingError, UnknownItemError
 from rulerec.core.messages import Setting
 from rulerec.core.ranking import top_positive
-from rulerec.data.ratings import Profile, Ratings
+from rulerec.data.profile import Profile
+from rulerec.data.ratings import Ratings
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import rank_of
 from rulerec.models.attributes import check_values, having, having_exactly
@@ -95,7 +96,8 @@ class Steering:
 
     def rows(self, profile: Profile, scores: Floats, excluded: Ints, item: int) -> list[Row]:
         """What each rule adds to an item's score."""
-        steered, rows = scores.copy(), []
+        steered = scores.copy()
+        rows = []
         for step in self._steps(profile, steered, excluded):
             before = steered[item]
             steered[step.items] = step.scores
@@ -178,7 +180,7 @@ def _suggest(suggestions: list[Bound], scores: Floats, closed: Flags) -> Iterato
     # 2. The order that the head of the list should have.
     ranks = {item: bound.rule.rank or 1 for item, bound in wanted.items()}
     head = top_positive(scores, max(ranks.values()) + 2 * len(ranks))
-    levels = scores[head][::-1]
+    levels = scores[head][::-1]  # ascending
     order, moved = _inserted(head.tolist(), ranks)
 
     # 3. From the bottom up, a score just above the item below, and short of the next item's.
@@ -187,7 +189,8 @@ def _suggest(suggestions: list[Bound], scores: Floats, closed: Flags) -> Iterato
     for item in reversed(order):
         if item in moved or (item in wanted and scores[item] <= lifted):
             place = np.searchsorted(levels, below + _APART)
-            ceiling = levels[place] if place < len(levels) else below * (1 + _HEADROOM) or 1.0
+            above_all = below * (1 + _HEADROOM) or 1.0
+            ceiling = levels[place] if place < len(levels) else above_all
             lifted = max(below + (ceiling - below) / (len(wanted) + 1), below + _APART / 100)
             yield _Step(wanted[item], item, lifted)
         below = max(below, scores[item])
@@ -195,7 +198,8 @@ def _suggest(suggestions: list[Bound], scores: Floats, closed: Flags) -> Iterato
 
 def _inserted(order: list[int], ranks: dict[int, int]) -> tuple[list[int], set[int]]:
     """The order with each item at its rank or better, and the items that had to move for that."""
-    moved, last_taken = set(), -1
+    moved = set()
+    last_taken = -1
     for item, rank in ranks.items():
         place = max(rank - 1, last_taken + 1)
         if item not in order[: place + 1]:
@@ -238,7 +242,7 @@ def _check_conflicts(rules: tuple[Bound, ...], ratings: Ratings) -> None:
             names = " and ".join(f"“{block.rule.name}”" for block in in_force)
             raise SettingError(f"No item is left to recommend after {names}. Loosen or remove a rule.")
         if bound.blocks or (bound.rule.factor or 1) < 1:
-            continue
+            continue  # only a rule that raises its items can be overruled
         shut = bound.items[closed[bound.items]]
         if len(shut) and (bound.rule.items or len(shut) == len(bound.items)):
             block = next(block for block in in_force if shut[0] in block.items)

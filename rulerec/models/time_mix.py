@@ -1,6 +1,5 @@
 """How much WeightedNRR makes of time."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from numbers import Real
@@ -47,7 +46,7 @@ class TimeMix:
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():
             highest = 1 if name == "sequence" else _HIGHEST
-            is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+            is_number = isinstance(value, Real) and not isinstance(value, bool)
             if not is_number or not 0 <= value <= highest:
                 raise SettingError(Setting(name), f" must be a number from 0 to {highest}; got {value!r}.")
 

@@ -14,10 +14,18 @@ from rulerec.core.csr import as_flags, with_values
 from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
 from rulerec.data.times import DAY
+from rulerec.explain.counts import count_later
 from rulerec.models.ridge import Matrix, multiply
 from rulerec.models.rule_weights import SEARCH_ITEMS, Regression, best_penalty, strengths_of
 from rulerec.models.time_mix import TimeMix
-from rulerec.models.time_terms import Demand, Sales, count_later, history_scale, order_shares, recency_factors
+from rulerec.models.time_terms import (
+    ENOUGH_FOR_A_TREND,
+    Demand,
+    Sales,
+    history_scale,
+    order_shares,
+    recency_factors,
+)
 from rulerec.models.validation import Holdout, choose_penalty, mean_ndcg, sample_users
 
 # The values that are tried, for lists of new items and then for lists with repeats.
@@ -38,7 +46,7 @@ _CLEAR_GAIN = 1.01
 _HIDDEN_DAYS = 30  # in a history of under four months, a quarter of it
 _HIDDEN_SHARE = 0.2  # of each user's ratings, where users do not come back
 _RETURNING_RATERS = 0.25  # the share of users who must come back in those days, in data with ratings
-_ENOUGH_PEOPLE = 50  # to judge a mix by, and to make a trend
+_ENOUGH_PEOPLE = 50  # to judge a mix by
 _MOST_USERS = 2000
 
 _RARE_REPEATS = 0.02  # of all purchases
@@ -59,7 +67,7 @@ def choose(
 
     mix = replace(start, repeat=repeat)
     names = list(_VALUES)
-    if min(trial.demand.n_people, Demand.of(sales, ratings).n_people) < _ENOUGH_PEOPLE:
+    if min(trial.demand.n_people, Demand.of(sales, ratings).n_people) < ENOUGH_FOR_A_TREND:
         mix = replace(mix, trend=0.0)
         names = ["recency", "sequence"]
 
@@ -136,7 +144,10 @@ def _latest_ratings(ratings: Ratings, min_count: int) -> _Trial | None:
 
 
 class _Trial:
-    """A quick likeness of the model: the items most in demand, and every rule firing. Tables are users × those."""
+    """A quick stand-in for the model, in which every rule fires and only the items most in demand take part.
+
+    Its tables are some users × those items.
+    """
 
     def __init__(self, holdout: Holdout, sales: Sales, demand: Demand, regression: Regression) -> None:
         train = holdout.train
@@ -148,9 +159,8 @@ class _Trial:
 
         # Each user's ratings: how strongly they fire, and how many came later.
         assert train.timestamps is not None
-        self._rated = with_values(train.matrix, np.arange(train.n_ratings))[
-            self._users
-        ]  # holds entry numbers
+        entry_numbers = with_values(train.matrix, np.arange(train.n_ratings))
+        self._rated = entry_numbers[self._users]
         self._strengths = strengths_of(train.is_like[self._rated.data])
         times = np.split(train.timestamps[self._rated.data], self._rated.indptr[1:-1])
         self._n_later = np.concatenate([count_later(own) for own in times])
@@ -173,7 +183,8 @@ class _Trial:
     def of(cls, holdout: Holdout, sales: Sales, min_count: int) -> _Trial:
         """`sales` are those of the training part."""
         demand = Demand.of(sales, holdout.train)
-        in_demand = demand.ever * (1 + demand.trends * (demand.n_people >= _ENOUGH_PEOPLE))
+        has_trends = demand.n_people >= ENOUGH_FOR_A_TREND
+        in_demand = demand.ever * (1 + demand.trends) if has_trends else demand.ever
         return cls(holdout, sales, demand, Regression(holdout.train, min_count, SEARCH_ITEMS, in_demand))
 
     @property

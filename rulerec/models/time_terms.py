@@ -16,6 +16,8 @@ from rulerec.explain import counts
 from rulerec.explain.evidence import Row
 from rulerec.models.time_mix import TimeMix
 
+ENOUGH_FOR_A_TREND = 50  # people. A trend among fewer is the taste of a handful.
+
 _RECENT_DAYS = 14  # in a history of under eight weeks, a quarter of it
 _TREND_PRIOR = 0.5  # orders added to both sides of a trend's ratio, so that one order makes no trend
 
@@ -27,12 +29,6 @@ _REPEAT_TREND_SHARE = 0.25  # a trend moves habits less than it moves new purcha
 def recency_factors(n_later: Ints, exponent: float) -> Floats:
     """What ratings count, given how many of the same person's came later."""
     return (1.0 + n_later) ** -exponent
-
-
-def count_later(times: Floats) -> Ints:
-    """For each of one person's ratings, how many of theirs are strictly later. Undated ones are the oldest."""
-    times = np.where(np.isnan(times), -np.inf, times)
-    return len(times) - np.searchsorted(np.sort(times), times, "right")
 
 
 def history_scale(strengths: Floats | sparse.csr_array) -> Any:
@@ -124,9 +120,8 @@ class Demand:
     def trend(self, mix: TimeMix, item: int) -> Trend:
         """One item's trend."""
         factor = float(self.trends[item] ** mix.trend)
-        return Trend(
-            factor, self.days, int(self.recent[item]), self.n_recent, int(self.ever[item]), self.n_ever
-        )
+        recent, ever = int(self.recent[item]), int(self.ever[item])
+        return Trend(factor, self.days, recent, self.n_recent, ever, self.n_ever)
 
     def demand_terms(self, mix: TimeMix) -> Floats:
         """Each item's term for being in demand, before the `history_scale`."""
@@ -172,15 +167,8 @@ class TimeTerms:
             rows.append(counts.repeat(self.profile, item, float(self.for_repeats[item])))
         if self.for_demand[item]:
             demand = self.demand
-            row = Row(
-                "trend",
-                float(self.for_demand[item]),
-                count=int(demand.recent[item]),
-                antecedent_count=demand.n_recent,
-                consequent_count=int(demand.ever[item]),
-                people=demand.n_ever,
-                weight=demand.days,
-                name="order" if self.profile.ratings.has_orders else "",
-            )
-            rows.append(row)
+            recent = int(demand.recent[item]), demand.n_recent
+            ever = int(demand.ever[item]), demand.n_ever
+            in_orders = self.profile.ratings.has_orders
+            rows.append(counts.trend(float(self.for_demand[item]), demand.days, recent, ever, in_orders))
         return rows

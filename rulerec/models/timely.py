@@ -13,9 +13,8 @@ from rulerec.data.times import DAY
 from rulerec.explain import counts
 from rulerec.explain.evidence import Row
 from rulerec.models.base import Recommender, Traits
-from rulerec.models.time_terms import order_shares
+from rulerec.models.time_terms import ENOUGH_FOR_A_TREND, order_shares
 
-_ENOUGH_PEOPLE = 50  # a trend among fewer is the taste of a handful
 _TIE_BREAK = 1e-6  # the most that popularity adds to a score of BuyAgain, as a share of it
 
 
@@ -67,18 +66,10 @@ class Trending(Recommender):
         if not count:
             return []
         if self.days_ is None:
-            return [counts.overall(self.ratings, item)._replace(contribution=float(count), base=float(count))]
-        row = Row(
-            "trend",
-            float(count),
-            count=count,
-            antecedent_count=self._n_recent,
-            consequent_count=int(self._ever[item]),
-            people=self._n_ever,
-            weight=self.days_,
-            name="order" if self._in_orders else "",
-        )
-        return [row]
+            return [counts.overall(self.ratings, item, float(count))]
+        recent = count, self._n_recent
+        ever = int(self._ever[item]), self._n_ever
+        return [counts.trend(float(count), self.days_, recent, ever, self._in_orders)]
 
     def _score_range(self, profile: Profile) -> tuple[Floats, Floats]:
         return self._scores(profile), self._scores(profile)
@@ -92,7 +83,7 @@ def _recent_orders(ratings: Ratings, days: int) -> tuple[int | None, Flags]:
     while True:
         start = ratings.now - days * DAY
         is_recent = orders.times >= start
-        if start <= ratings.time_span[0] or len(np.unique(orders.users[is_recent])) >= _ENOUGH_PEOPLE:
+        if start <= ratings.time_span[0] or len(np.unique(orders.users[is_recent])) >= ENOUGH_FOR_A_TREND:
             return days, is_recent
         days *= 2
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from propcache import cached_property
@@ -31,9 +32,9 @@ class Holdout:
     users: Ints  # those with a hidden like and a rating left
 
     @classmethod
-    def split(cls, ratings: Ratings, seed: int = 0) -> Holdout:
-        """Hide a random fifth of the ratings of up to 3,000 users."""
-        random = np.random.default_rng(seed)
+    def split(cls, ratings: Ratings) -> Holdout:
+        """Hide a random fifth of the ratings of up to 3,000 users, the same each time."""
+        random = np.random.default_rng(0)
         lengths = np.diff(ratings.matrix.indptr)
         is_asked = np.zeros(ratings.n_users, bool)
         is_asked[random.permutation(np.flatnonzero(lengths > 1))[:_MAX_USERS]] = True
@@ -70,9 +71,13 @@ class Holdout:
         total = 0.0
         for user, listed in zip(self.users.tolist(), lists, strict=True):
             wanted = row(self.hidden, user)
-            hits = (listed[:, None] == wanted).any(axis=1)
-            total += ndcg(hits, len(wanted), LIST_LENGTH)
+            total += ndcg(hits_among(listed, wanted), len(wanted), LIST_LENGTH)
         return total / max(len(self.users), 1)
+
+
+def hits_among(listed: Ints, wanted: Ints) -> Flags:
+    """Which items of one person's list are wanted. On so few, `np.isin` takes several times as long."""
+    return (listed[:, None] == wanted).any(axis=1)
 
 
 def ndcg(hits: Flags, n_liked: int, n: int) -> float:
@@ -99,6 +104,7 @@ def mean_ndcg(scores: np.ndarray, is_wanted: Flags, n_wanted: Ints) -> float:
     return float(np.mean((earned / ideal)[n_wanted > 0]))
 
 
+@cache
 def _gains(n: int) -> np.ndarray:
     """What a hit is worth at each of the first n ranks."""
     return 1 / np.log2(np.arange(n) + 2)

@@ -6,18 +6,20 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.checks import check_count
+from rulerec.core.csr import row
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Message
 from rulerec.core.ranking import top_positive
-from rulerec.data.ratings import Profile
+from rulerec.data.profile import Profile
 from rulerec.explain import wording
+from rulerec.explain.answer import item_columns
 from rulerec.models import batches
 from rulerec.models.base import Recommender, Who
 from rulerec.models.capabilities import has_rule_sets
 from rulerec.models.listing import Listing
 from rulerec.models.steering import Steering
 
-ENOUGH_LIKES = 3
+_ENOUGH_LIKES = 3
 _WELL_KNOWN = 15  # picks come from this many of the most liked items for each one asked for
 _STILL_COUNTS = 0.3  # what a fan of an earlier pick is worth to the next
 
@@ -71,9 +73,9 @@ def offer(
     >>> print(rr.offer(rr.NRR().fit(toy), toy.profile()))
     With no likes to go on yet, these are simply popular with everyone. To make the list yours, add a few likes.
     """
+    check_count("n", n)
     model = model.with_repeats(repeats).with_fallback()
     listing = Listing.of(model, model.profile(who))
-    check_count("n", n)
     items = batches.one_list(listing, n, reasons)
     personal = model.traits.personal and not listing.is_fallback
     return Offer(items, personal, _note(listing, items.empty), model)
@@ -87,15 +89,12 @@ def _note(listing: Listing, is_empty: bool) -> Message:
         )
     if listing.is_fallback:
         cause, way_out = _cause_of_fallback(listing)
-        popular = (
-            f"popular with {wording.everyone(words)}"
-            if listing.profile.ratings.has_users
-            else "the most common"
-        )
+        popular = "popular with everyone" if listing.profile.ratings.has_users else "the most common"
         return Message(f"{cause}, these are simply {popular}. To make the list yours, ", way_out, ".")
-    if likes < ENOUGH_LIKES and listing.profile.user is None and listing.model.traits.personal:
-        few = f"{likes} {words.like if likes == 1 else words.likes}"
-        return Message(f"With {few} to go on, this list is a first guess. Add a few more.")
+    if likes < _ENOUGH_LIKES and listing.profile.user is None and listing.model.traits.personal:
+        return Message(
+            f"With {wording.count_likes(words, likes)} to go on, this list is a first guess. Add a few more."
+        )
     return Message()
 
 
@@ -108,7 +107,7 @@ def _cause_of_fallback(listing: Listing) -> tuple[str, str]:
     if not listing.under(Steering()).is_fallback:
         return f"As the business rules keep out all that your {likes} lead to", "loosen them"
     cause = f"As your {likes} lead to nothing yet"
-    if has_rule_sets(model) and len(profile.liked) >= ENOUGH_LIKES:
+    if has_rule_sets(model) and len(profile.liked) >= _ENOUGH_LIKES:
         return cause, model.policy.more
     return cause, f"add a few {likes}"
 
@@ -149,8 +148,8 @@ def starters(profile: Profile, n: int = 8) -> pd.DataFrame:
     for _ in range(min(n, len(known))):
         appeal = fans @ worth
         appeal[picks] = -1
-        picks.append(int(appeal.argmax()))
-        worth[fans[[picks[-1]]].indices] *= _STILL_COUNTS
+        pick = int(appeal.argmax())
+        picks.append(pick)
+        worth[row(fans, pick)] *= _STILL_COUNTS
     items = known[picks]
-    columns = {"item_id": ratings.item_column[items], "title": ratings.items["title"].array[items]}
-    return pd.DataFrame({**columns, "likes": ratings.like_counts[items]})
+    return pd.DataFrame({**item_columns(ratings, items), "likes": ratings.like_counts[items]})

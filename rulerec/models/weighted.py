@@ -18,6 +18,7 @@ from rulerec.core.ranking import top_positive
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.explain import why_not, wording
+from rulerec.explain.counts import count_later
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import MissingLike, Obstacle
 from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
@@ -28,7 +29,7 @@ from rulerec.models.base import NeighborRecommender, Traits, Who
 from rulerec.models.ridge import check_penalty
 from rulerec.models.rule_weights import RuleWeights, best_penalty
 from rulerec.models.time_mix import TimeMix, as_time_mix
-from rulerec.models.time_terms import Demand, Sales, TimeTerms, Trend, count_later, recency_factors
+from rulerec.models.time_terms import Demand, Sales, TimeTerms, Trend, recency_factors
 from rulerec.models.weighted_firing import Firing
 
 if TYPE_CHECKING:
@@ -416,9 +417,8 @@ class WeightedNRR(NeighborRecommender):
         terms = self._time_terms(profile)
         leading = weighted_tables.leading_rules(firing, firing.fired(items))
         by_item: dict[int, list[Row]] = {item: [] for item in items.tolist()}
-        for item, row in zip(
-            leading.rights.tolist(), weighted_tables.evidence_rows(firing, leading), strict=True
-        ):
+        rows = weighted_tables.evidence_rows(firing, leading)
+        for item, row in zip(leading.rights.tolist(), rows, strict=True):
             by_item[item].append(row)
         return [by_item[item] + terms.rows(item) if terms else by_item[item] for item in items.tolist()]
 
@@ -466,7 +466,7 @@ class WeightedNRR(NeighborRecommender):
         plain = why_not.from_terms([row.contribution for row in rows], int(ratings.like_counts[item]))
         if plain.cause == "counted_against":
             worst = min(rows, key=lambda row: row.contribution)
-            deed = f"{wording.deed(ratings.words, worst)} {wording.left_side(ratings, worst)}"
+            deed = wording.because(ratings, worst)
             return plain._replace(reason=f"{plain.reason} What counts most against it is that {deed}.")
         if plain.cause != "no_evidence":
             return plain
@@ -485,17 +485,7 @@ class WeightedNRR(NeighborRecommender):
             return None
         closest = np.lexsort((rules.contributions, rules.neighbor_counts))[-1]
         count = int(rules.neighbor_counts[closest])
-        people = len(firing.neighbors)
-        left = wording.title(self.ratings.labels[rules.lefts[closest]])
-        liked = self.ratings.words.one_liked if count == 1 else self.ratings.words.liked
-        reason = (
-            f"A rule leads to it from {left}, but too few of those most like you bear it out: "
-            f"{count:,} of {people:,} {liked} both, and it takes {self.min_count:,}."
+        left = self.ratings.labels[rules.lefts[closest]]
+        return why_not.too_few_witnesses(
+            left, count, self.min_count, len(firing.neighbors), self.ratings.words
         )
-        numbers = {
-            "count": count,
-            "minimum": self.min_count,
-            "short": self.min_count - count,
-            "people": people,
-        }
-        return Obstacle("below_support", reason, numbers)

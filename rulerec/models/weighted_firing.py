@@ -54,9 +54,8 @@ class Firing:
         n_steps = max(-(-len(neighbors) // (64 * _WORDS_AT_ONCE)), 1)
         bits = np.zeros((likes.shape[1], n_steps * _WORDS_AT_ONCE), np.uint64)
         _set_bits(likes.indptr, likes.indices, neighbors, bits)
-        return cls(
-            rules, min_count, profile, recency, recency * strengths_of(profile.is_like), neighbors, bits
-        )
+        strengths = recency * strengths_of(profile.is_like)
+        return cls(rules, min_count, profile, recency, strengths, neighbors, bits)
 
     @property
     def nbytes(self) -> int:

@@ -60,6 +60,5 @@ def _add_followings(
             step = values[earlier] / np.float32(horizon)
             for gap in range(min(horizon, end - first_later)):
                 later = unsigned(first_later + gap)
-                row[unsigned(places[later])] += (
-                    step * np.float32(horizon - gap) * values[later] * is_like[later]
-                )
+                nearness = np.float32(horizon - gap)
+                row[unsigned(places[later])] += step * nearness * values[later] * is_like[later]

@@ -94,11 +94,6 @@ class SharedLikes:
         return users[best], similarities[best]
 
 
-def fans_by_item(ratings: Ratings) -> sparse.csr_array:
-    """Items × users, true for each like."""
-    return as_flags(ratings.likes).T.tocsr()
-
-
 def _type_for(highest: int) -> type:
     """A type for sums up to this. The processor takes twice as many short ones in a step."""
     return np.uint16 if highest < 2**16 else np.uint32

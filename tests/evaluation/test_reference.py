@@ -58,3 +58,20 @@ def test_random_is_seeded_and_differs_by_user(ratings):
 def test_bad_settings_are_refused(options):
     with pytest.raises(rr.SettingError):
         rr.EASE(**options)
+
+
+def test_a_cancelled_fit_leaves_ease_as_it_was(ratings):
+    def cancel(done, total):
+        raise InterruptedError
+
+    model = rr.EASE().fit(ratings, chosen={"on": "ratings", "penalty": 20})
+    before = model.scores(3)
+    with pytest.raises(InterruptedError):
+        model.fit(ratings, progress=cancel)
+    np.testing.assert_array_equal(model.scores(3), before)
+
+
+@pytest.mark.parametrize("chosen", [{"penalty": "high"}, {"penalty": -1}, {"on": "views"}], ids=str)
+def test_bad_choices_are_refused(ratings, chosen):
+    with pytest.raises(rr.SettingError, match=next(iter(chosen))):
+        rr.EASE().fit(ratings, chosen=chosen)
