@@ -103,7 +103,8 @@ def backtest(
     tables: list[pd.DataFrame] = []
     for moment in moments:
         cut = Cut(ratings, moment, days)
-        judged = {mode: sample_users(cut.users(mode), max_users) for mode in modes if len(cut.users(mode))}
+        eligible = {mode: cut.users(mode) for mode in modes}
+        judged = {mode: sample_users(users, max_users) for mode, users in eligible.items() if len(users)}
         if not judged and not tables:
             raise DataError(_nobody_to_judge(cut, any(modes)))
         if not judged:
@@ -167,8 +168,9 @@ def _lists(
     for repeats, users in judged.items():
         if not repeats and lists_only_repeats(model):
             continue
+        # A model that cannot list repeats gives the same lists both ways, so those are kept.
         if lists_repeats(model):
-            known = {}  # any other model gives the same lists both ways
+            known = {}
         asked = np.setdiff1d(users, list(known))
         chunks = np.array_split(cut.in_train[asked], len(asked) // _USERS_PER_JOB + 1)
         shared = model.with_repeats(repeats), n

@@ -6,6 +6,7 @@ import pandas as pd
 
 from rulerec.core.checks import check_choice
 from rulerec.data.words import WORDS, Words, money_text
+from rulerec.explain.wording import listing
 
 FEWEST_USERS = 30  # an interval over fewer is not to be trusted
 
@@ -116,11 +117,10 @@ def _dates(rows: pd.DataFrame) -> str:
     }
     outcomes = {outcome: count for outcome, count in counts.items() if count}
     if len(outcomes) == 1:
-        return (
-            f"{name} was {next(iter(outcomes))} at {'both' if len(rows) == 2 else f'all {len(rows)}'} dates."
-        )
+        all_of_them = "both" if len(rows) == 2 else f"all {len(rows)}"
+        return f"{name} was {next(iter(outcomes))} at {all_of_them} dates."
     parts = [f"{outcome} at {count}" for outcome, count in outcomes.items()]
-    return f"Of {len(rows)} dates, {name} was {', '.join(parts[:-1])} and {parts[-1]}."
+    return f"Of {len(rows)} dates, {name} was {listing(parts)}."
 
 
 def _caveat(own: Any, words: Words) -> str:

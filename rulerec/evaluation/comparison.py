@@ -6,10 +6,13 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from rulerec.core.checks import check_count
 from rulerec.core.errors import SettingError
 from rulerec.evaluation.protocols import long_tail
 from rulerec.evaluation.run import check_models
+from rulerec.explain.wording import counted
 from rulerec.models.base import Recommender, Who
+from rulerec.models.batches import one_list
 from rulerec.models.listing import Listing
 from rulerec.models.steering import Steering
 
@@ -47,10 +50,11 @@ def compare(models: Mapping[str, Recommender], who: Who, n: int = 10) -> pd.Data
     ['kNN', 'popular']
     """
     check_models(models)
+    check_count("n", n)
     ratings = next(iter(models.values())).ratings
     if any(model.ratings is not ratings for model in models.values()):
         raise SettingError("These models are fitted on different data. Fit them all on the same Ratings.")
-    by_name = {name: _one_list(model, who, n) for name, model in models.items()}
+    by_name = {name: _marked_list(model, who, n) for name, model in models.items()}
     lists = pd.concat(by_name, names=["model", None]).reset_index("model").reset_index(drop=True)
     items = np.array([ratings.item_index(item_id) for item_id in lists["item_id"]], np.int64)
     agreeing = np.bincount(items[lists["listed_by"] == "method"], minlength=ratings.n_items)
@@ -61,10 +65,10 @@ def compare(models: Mapping[str, Recommender], who: Who, n: int = 10) -> pd.Data
     )
 
 
-def _one_list(model: Recommender, who: Who, n: int) -> pd.DataFrame:
+def _marked_list(model: Recommender, who: Who, n: int) -> pd.DataFrame:
     """The model's list, with `listed_by`."""
-    listed = model.recommend(who, n)
     listing = Listing.of(model, model.profile(who))
+    listed = one_list(listing, n, reasons=False)
     items = listing.top(n)[0]
     listed_by = np.full(len(items), "fallback" if listing.is_fallback else "method", object)
     if model.business_rules:
@@ -83,9 +87,14 @@ def overlaps(lists: pd.DataFrame, names: list[str]) -> dict[tuple[str, str], int
 
 def mainstream(lists: pd.DataFrame) -> pd.DataFrame:
     """For each model with a list: its length, its items' mean `liked_by`, and how many are in the long tail."""
-    return lists.groupby("model", sort=False).agg(
-        length=("rank", "size"), liked_by=("liked_by", "mean"), long_tail=("long_tail", "sum")
-    )
+    codes, names = pd.factorize(lists["model"])
+    lengths = np.bincount(codes)
+    columns = {
+        "length": lengths,
+        "liked_by": np.bincount(codes, lists["liked_by"]) / lengths,
+        "long_tail": np.bincount(codes, lists["long_tail"]).astype(np.int64),
+    }
+    return pd.DataFrame(columns, names.rename("model"))
 
 
 def agreement(lists: pd.DataFrame, names: list[str]) -> str:
@@ -96,14 +105,13 @@ def agreement(lists: pd.DataFrame, names: list[str]) -> str:
     agreeing = own["model"].nunique()
     if agreeing == 1:
         return f"Only {own['model'].iloc[0]} has anything of its own to recommend here."
-    different, shared = own["item_id"].nunique(), own["item_id"][own["lists"] == agreeing].nunique()
+    different = own["item_id"].nunique()
+    shared = own["item_id"][own["lists"] == agreeing].nunique()
     everyone = "both lists" if agreeing == 2 else f"all {agreeing} lists"
     if agreeing < len(names):
         everyone += " that are a method’s own"
-    items = "item" if different == 1 else "items"
-    sentences = [
-        f"Of {different} different {items}, {shared or 'none'} {'are' if shared > 1 else 'is'} on {everyone}."
-    ]
+    verb = "are" if shared > 1 else "is"
+    sentences = [f"Of {counted(different, 'different item')}, {shared or 'none'} {verb} on {everyone}."]
     if (lists["listed_by"] == "rule").any():
         sentences.append("What business rules promote is not counted.")
     shortest = own.groupby("model").size().min()  # a longer list reaches further into the tail

@@ -9,8 +9,8 @@ import numpy as np
 from propcache import cached_property
 from scipy import sparse
 
-from rulerec.core.arrays import Floats, Ints
-from rulerec.core.csr import keep_entries, row
+from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.csr import as_flags, keep_entries, row
 from rulerec.core.errors import DataError
 from rulerec.core.messages import Message, Setting
 from rulerec.data.ids import positions_of
@@ -19,7 +19,7 @@ from rulerec.data.matrix import tally
 from rulerec.data.ratings import Ratings
 from rulerec.data.rows import Rows
 from rulerec.data.times import DAY, are_dates, last_but_strays
-from rulerec.models.validation import ndcg
+from rulerec.models.validation import hits_among, ndcg
 
 _N_DATES = 3
 
@@ -117,8 +117,7 @@ class Cut:
 
     def users(self, repeats: bool) -> Ints:
         """Those who can be judged: they have rows before the cut, and a like after it."""
-        has_earlier_rows = self.ratings.rows.during(end=self.at).users.used
-        return np.flatnonzero(has_earlier_rows & (np.diff(self._wanted(repeats).indptr) > 0))
+        return np.flatnonzero(self._has_earlier_rows & (np.diff(self._wanted(repeats).indptr) > 0))
 
     def outcomes(self, users: Ints, lists: list[Ints], repeats: bool, n: int) -> Outcomes:
         """Judge the users' lists, whose items are positions in `train`."""
@@ -127,7 +126,7 @@ class Cut:
         gains = []
         for user, items in zip(users, lists, strict=True):
             liked = row(wanted, user)
-            gains.append(ndcg(np.isin(items, liked), len(liked), n))
+            gains.append(ndcg(hits_among(items, liked), len(liked), n))
         lengths = np.array([len(items) for items in lists])
         revenue = None
         if self._spend is not None:
@@ -136,6 +135,10 @@ class Cut:
             listed = sparse.csr_array((np.ones(indptr[-1]), np.concatenate(lists), indptr), shape)
             revenue = (listed * self._spend[users]).sum(axis=1)
         return Outcomes(np.sign(gains), np.array(gains), np.sign(lengths), revenue)
+
+    @cached_property
+    def _has_earlier_rows(self) -> Flags:
+        return self.ratings.rows.during(end=self.at).users.used
 
     @cached_property
     def _later(self) -> Rows:
@@ -162,12 +165,12 @@ class Cut:
 
     @cached_property
     def _new_likes(self) -> sparse.csr_array:
-        """Those of the likes that their user had not rated or bought before."""
+        """True for those of the likes that their user had not rated or bought before."""
         likes, train = self._likes, self.train
         train_users = positions_of(train.user_ids, self._later.users.ids)
-        earlier = train_users[train.entry_users] * likes.shape[1] + self._train_items[train.matrix.indices]
-        later = np.repeat(np.arange(likes.shape[0]), np.diff(likes.indptr)) * likes.shape[1] + likes.indices
-        return keep_entries(likes, ~np.isin(later, earlier))
+        entries = train_users[train.entry_users], self._train_items[train.matrix.indices]
+        earlier = sparse.csr_array((np.ones(train.n_ratings, bool), entries), likes.shape)
+        return as_flags(likes) > earlier
 
     @cached_property
     def _spend(self) -> sparse.csr_array | None:

@@ -7,11 +7,11 @@ import pandas as pd
 
 from rulerec.core.arrays import Id
 from rulerec.core.checks import check_choice, check_count
-from rulerec.core.csr import row
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.protocols import PROTOCOLS
 from rulerec.evaluation.run import Seed, check_models
 from rulerec.evaluation.splits import Fold, Split, seed_of
+from rulerec.explain.answer import item_columns
 from rulerec.models.base import Recommender
 
 
@@ -67,7 +67,8 @@ def judge_user(fitted: Recommender, fold: Fold, user: int, protocol: str, n: int
     """`hits_and_misses` for a model that is already fitted on the fold."""
     train, liked = fold.train, fold.liked_by(user)
     listed = PROTOCOLS[protocol].pick(fitted.scores(train.profile_at(user)), fold, user, n)
-    held_out = pd.Series(fold.test.data[slice(*fold.test.indptr[user : user + 2])], row(fold.test, user))
+    own = fold.test[[user]]
+    held_out = pd.Series(own.data, own.indices)
     missed = np.setdiff1d(liked, listed)
     # The highest rated first, and of those the most popular.
     missed = missed[np.lexsort((-train.like_counts[missed], -held_out[missed].to_numpy()))]
@@ -76,8 +77,7 @@ def judge_user(fitted: Recommender, fold: Fold, user: int, protocol: str, n: int
         [np.isin(listed, liked), np.isin(listed, held_out.index)], ["hit", "disliked"], "unknown"
     )
     columns = {
-        "item_id": train.item_column[items],
-        "title": train.items["title"].array[items],
+        **item_columns(train, items),
         "rank": pd.array([*range(1, len(listed) + 1), *[None] * len(missed)], dtype="Int64"),
         "rating": held_out.reindex(items).to_numpy(),
         "outcome": pd.array([*outcomes.tolist(), *["missed"] * len(missed)], dtype="str"),

@@ -11,7 +11,7 @@ from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.splits import Fold
 from rulerec.models.base import Recommender
-from rulerec.models.validation import ndcg
+from rulerec.models.validation import hits_among, ndcg
 
 METRIC_NAMES = {
     "ndcg": "nDCG",
@@ -51,11 +51,7 @@ def ask(model: Recommender, fold: Fold, user: int, protocols: Sequence[str], n: 
     else:
         scores = model.scores(profile)
         lists = [PROTOCOLS[protocol].pick(scores, fold, user, n) for protocol in protocols]
-    wanted = set(liked.tolist())
-    return [
-        Answer(items, np.array([item in wanted for item in items.tolist()], bool), len(liked))
-        for items in lists
-    ]
+    return [Answer(items, hits_among(items, liked), len(liked)) for items in lists]
 
 
 def long_tail(ratings: Ratings) -> Flags:

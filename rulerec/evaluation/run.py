@@ -198,12 +198,11 @@ class Runner:
             for number in range(split.folds):
                 fold = thinned.fold(number)
                 users = self._judged(fold, thinned, number)
-                for trial in distinct.values():
-                    chunks = np.array_split(users, self._n_chunks(split))
-                    for protocol, row in self._measure(trial.model, fold, chunks, steps).items():
-                        measured.setdefault((trial.identity, split.split, protocol), []).append(
-                            {"fold": number, **row}
-                        )
+                chunks = np.array_split(users, self._n_chunks(split))
+                for identity, trial in distinct.items():
+                    for protocol, figures in self._measure(trial.model, fold, chunks, steps).items():
+                        by_fold = measured.setdefault((identity, split.split, protocol), [])
+                        by_fold.append({"fold": number, **figures})
         return measured
 
     def _n_chunks(self, split: Split) -> int:
@@ -226,13 +225,17 @@ class Runner:
         steps.advance()
 
         shared = (self.protocols, fitted.with_fallback() if self.fallback else fitted, fold, self.n)
-        options: dict[str, Any] = {
-            "n_jobs": self.n_jobs,
-            "scheduler": self.scheduler,
-            "progress": steps.advance,
-        }
-        answers, seconds = [], 0.0
-        for chunk, spent in run_jobs(_answer_chunk, shared, chunks, **options):
+        done = run_jobs(
+            _answer_chunk,
+            shared,
+            chunks,
+            n_jobs=self.n_jobs,
+            scheduler=self.scheduler,
+            progress=steps.advance,
+        )
+        answers = []
+        seconds = 0.0
+        for chunk, spent in done:
             answers += chunk
             seconds += spent
 

@@ -27,9 +27,8 @@ def path_of(sample: str, *, backtest: bool = False) -> Path:
 def settings_text(model: Recommender) -> str:
     """A model's settings as the files hold them. With business rules, it matches no row."""
     values = ", ".join(f"{name}={value!r}" for name, value in model.settings.values)
-    return (
-        f"{model.settings.model.__name__}({values}){' with business rules' if model.business_rules else ''}"
-    )
+    text = f"{model.settings.model.__name__}({values})"
+    return f"{text} with business rules" if model.business_rules else text
 
 
 def evaluations(sample: str | None, trials: Sequence[Trial], protocol: str, split: str) -> Measured:

@@ -20,25 +20,31 @@ from rulerec.models.rule_models import NRR
 from rulerec.models.validation import LIST_LENGTH, Holdout
 
 # Rich histories want a small neighborhood and a high support, short baskets the opposite.
-_GRID = [
-    NRR(IMSApriori(least_support), n_learn, n_predict=30)
-    for n_learn, supports in {
-        15: [0.3],
-        30: [0.3, 0.19, 0.1],
-        60: [0.1, 0.05],
-        120: [0.05],
-        200: [0.02],
-    }.items()
-    for least_support in supports
+_SIZES_AND_SUPPORTS = [
+    (15, 0.3),
+    (30, 0.3),
+    (30, 0.19),
+    (30, 0.1),
+    (60, 0.1),
+    (60, 0.05),
+    (120, 0.05),
+    (200, 0.02),
 ]
+_GRID = [NRR(IMSApriori(support), n_learn, n_predict=30) for n_learn, support in _SIZES_AND_SUPPORTS]
 # For data so dense that all of those yield too many itemsets.
 _STRICT = NRR(IMSApriori(0.5), n_predict=30, max_length=2)
 
-_MOST_USERS, _MOST_RATINGS = 4000, 300_000  # larger data is sampled
-_USERS_ASKED, _FEWEST_ASKED = 300, 10
-_MOST_ITEMSETS, _RULE_SETS_SIZED = 10_000, 20  # more on average would not answer at once in the app
+# Larger data is sampled.
+_MOST_USERS = 4000
+_MOST_RATINGS = 300_000
+
+_USERS_ASKED = 300
+_FEWEST_ASKED = 10
+_RULE_SETS_SIZED = 20
+_MOST_ITEMSETS = 10_000  # more on average would not answer at once in the app
+_NEARLY_AS_MANY = 0.1  # settings may serve this share of the users fewer than the best
 _WORTH_A_CHANGE = 1.02  # others must be this many times as accurate as the paper's settings
-_SERVED_SECONDS = 1.0
+_SERVED_SECONDS = 1.0  # for counting who gets a list
 _USABLE_SHARE = 0.5  # of the users must get a list
 _N_STEPS = len(_GRID) + 3  # the paper's settings, the grid, a wider try, and counting who is served
 
@@ -125,7 +131,8 @@ def suggest_settings(ratings: Ratings, progress: Progress | None = None) -> Sugg
     if served < _USABLE_SHARE and _is_light(widest, ratings, asked):
         served_widely, n_asked_widely = _served(widest, ratings, asked)
         if served_widely > served:
-            best, served, n_asked = best._replace(model=widest), served_widely, n_asked_widely
+            best = best._replace(model=widest)
+            served, n_asked = served_widely, n_asked_widely
             reason = "Smaller neighborhoods leave most users without a recommendation."
 
     among = "the users" if n_asked == able.sum() else f"{n_asked} sampled users"
@@ -200,7 +207,7 @@ def _quality(model: Recommender, holdout: Holdout) -> tuple[float, float]:
 
 def _best(trials: list[_Trial]) -> _Trial:
     """The most accurate of those that serve nearly as many as any."""
-    enough = max(trial.served for trial in trials) - 0.1
+    enough = max(trial.served for trial in trials) - _NEARLY_AS_MANY
     return max(
         (trial for trial in trials if trial.served >= enough),
         key=lambda trial: trial.ndcg * (_WORTH_A_CHANGE if _is_papers(trial.model) else 1),
@@ -243,7 +250,8 @@ def _reason(best: _Trial, trials: list[_Trial], holdout: Holdout, sampled: bool)
         outcome = f"None of {len(trials) - 1} others was clearly better at finding"
     else:
         outcome = f"Of {len(trials)} settings tried, these were best at finding"
-        rivals[:0] = [f"{trial.ndcg:.3f} for the paper’s" for trial in trials if _is_papers(trial.model)]
+        papers = [f"{trial.ndcg:.3f} for the paper’s" for trial in trials if _is_papers(trial.model)]
+        rivals = papers + rivals
     where = f", in a sample of {holdout.train.n_users:,}" if sampled else ""
     return (
         f"{outcome} likes hidden from {len(holdout.users)} users{where} "

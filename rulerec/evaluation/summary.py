@@ -5,7 +5,6 @@ from itertools import groupby
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from rulerec.core.checks import check_choice
 from rulerec.core.errors import SettingError
@@ -58,8 +57,8 @@ def summarize(results: pd.DataFrame) -> pd.DataFrame:
     metrics = metrics_of(results)
     keys = [*filter(None, [swept(results)]), "model"]
     values = results.melt(keys, metrics, var_name="metric").dropna(subset="value")
-    table = values.groupby([*keys, "metric"], sort=False)["value"].agg(["mean", "sem", "count"]).reset_index()
-    margins = table.pop("sem") * stdtrit(table.pop("count") - 1, 0.975)
+    table = values.groupby([*keys, "metric"], sort=False)["value"].agg(["mean", margin]).reset_index()
+    margins = table.pop("margin")
     table["low"] = (table["mean"] - margins).clip(lower=0)
     table["high"] = (table["mean"] + margins).clip(upper=np.where(table["metric"].isin(SHARES), 1, np.inf))
     return table
@@ -159,7 +158,8 @@ def _leaders(table: pd.DataFrame) -> list:
 
 def _of_models(table: pd.DataFrame, metric: str) -> str:
     """Who wins, from a table of `_by_fold`."""
-    means, leaders = table.mean(), [str(name) for name in _leaders(table)]
+    means = table.mean()
+    leaders = _leaders(table)
     best = table.columns[0]
     if len(means) > 1 and not means.any():
         return f"Every method scores 0 on {metric}, so this data cannot tell them apart."
@@ -174,11 +174,10 @@ def _of_models(table: pd.DataFrame, metric: str) -> str:
             f"On {metric}, all {len(means)} methods are within noise of the best, {best} ({means[best]:.3f})."
         )
     if len(leaders) > 1:
-        scores = listing([f"{means[name]:.3f}" for name in _leaders(table)])
-        return f"{listing(leaders)} lead on {metric} with {scores}. The difference is within noise."
-    lead = round(means[best], 3) - round(
-        means[second], 3
-    )  # so that it is what a reader gets from the figures
+        scores = listing([f"{means[name]:.3f}" for name in leaders])
+        return f"{listing(list(map(str, leaders)))} lead on {metric} with {scores}. The difference is within noise."
+    # Rounded first, so that it is what a reader gets from the two figures.
+    lead = round(means[best], 3) - round(means[second], 3)
     interval = f"{lead:.3f} ± {margin(table[best] - table[second]):.3f}"
     return f"The winner on {metric} is {best}: {figures}. The lead of {interval} is more than noise."
 
