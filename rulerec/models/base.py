@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import FrozenInstanceError, dataclass, field, replace
@@ -12,19 +11,16 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Floats, Id, Ints
-from rulerec.core.checks import check_choice, check_count
-from rulerec.core.csr import row_entries
+from rulerec.core.checks import check_count
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
 from rulerec.core.parallel import Progress, as_progress
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings, check_ratings
-from rulerec.explain import why_not
 from rulerec.explain.changes import Change
 from rulerec.explain.counterfactual import DEFAULT_BUDGET, Counterfactual
-from rulerec.explain.counts import are_fans
 from rulerec.explain.explanation import Explanation
-from rulerec.explain.why_not import Obstacle, WhyNot
+from rulerec.explain.why_not import WhyNot
 from rulerec.models import batches, effects, questions
 from rulerec.models.business import BusinessRule, BusinessRules
 from rulerec.models.effects import Effect, Reach
@@ -32,8 +28,6 @@ from rulerec.models.hooks import Hooks, Traits
 from rulerec.models.listing import Listing
 from rulerec.models.settings import Settings
 from rulerec.models.steering import Steering
-from rulerec.neighbors.search import NeighborSearch
-from rulerec.neighbors.similarity import SIMILARITIES
 
 # A user's id, or a profile: an edited user or a visitor.
 Who: TypeAlias = Id | Profile
@@ -590,71 +584,3 @@ def fit_on_past(model: Recommender, past: Ratings, whole: Ratings, progress: Pro
     fitted = replace(model, business_rules=BusinessRules()).fit(past, progress=progress)
     fitted._steering = Steering.as_far_as_known(rules, past)
     return fitted
-
-
-@dataclass(eq=False, kw_only=True)
-class NeighborRecommender(Recommender):
-    """A model that consults similar users. `min_overlap` applies to the "corated" similarity alone."""
-
-    similarity: str = "pearson"
-    min_overlap: int = 3
-
-    def __post_init__(self) -> None:
-        check_choice("similarity", self.similarity, SIMILARITIES)
-        check_count("min_overlap", self.min_overlap)
-
-    def _fit(self, ratings: Ratings, progress: Progress) -> None:
-        self._search = NeighborSearch(ratings, self.similarity, self.min_overlap)
-
-    @property
-    @abstractmethod
-    def neighborhoods(self) -> dict[str, int]:
-        """The size of each neighborhood, by its job: "learn" (rules are counted in it) or "predict"."""
-
-    def neighbors(self, who: Who) -> pd.DataFrame:
-        """List everyone in someone's neighborhoods.
-
-        Parameters
-        ----------
-        who : id or Profile
-            Whose neighbors.
-
-        Returns
-        -------
-        DataFrame
-            user_id, similarity and overlap (items that both rated), most similar first.
-
-        Examples
-        --------
-        >>> rr.UserKNN(2).fit(rr.load_sample("toy")).neighbors("User1").shape
-        (2, 3)
-        """
-        profile = self.profile(who)
-        return self._search.to_frame(profile, max(self.neighborhoods.values()))
-
-    def _neighbors(self, profile: Profile) -> tuple[Ints, Floats]:
-        return self._search.nearest(profile, max(self.neighborhoods.values()))
-
-    def _similarity_losses(self, profile: Profile, users: Ints, similarities: Floats) -> Floats:
-        """About how much less similar each user (columns) is without each like (rows): a cosine's slope."""
-        matrix = self._search.similarity.matrix
-        entries, lengths = row_entries(matrix, users)
-        columns = np.repeat(np.arange(len(users)), lengths)
-        values = matrix.data[entries]
-        # The users' ratings of the profile's likes. A spare last row takes all their other ratings.
-        row_of_item = np.full(self.ratings.n_items, len(profile.liked))
-        row_of_item[profile.liked] = np.arange(len(profile.liked))
-        theirs = np.zeros((len(profile.liked) + 1, len(users)))
-        theirs[row_of_item[matrix.indices[entries]], columns] = values
-        norms = np.sqrt(np.bincount(columns, values**2, len(users)))
-        own = profile.values[profile.is_like, None] / (np.linalg.norm(profile.values) or 1)
-        # A like adds to the product with those who share it, and to the profile's own length.
-        return own * theirs[:-1] / norms - own**2 * similarities / 2
-
-    def _obstacle(self, profile: Profile, item: int) -> Obstacle:
-        users, _ = self._neighbors(profile)
-        if not len(users):
-            return why_not.no_neighbors(profile, self.similarity)
-        if not are_fans(self.ratings, users, item).any():
-            return why_not.nobody_likes(len(users), "most like you", self.ratings.words)
-        return super()._obstacle(profile, item)

@@ -11,8 +11,9 @@ from rulerec.core.checks import check_count
 from rulerec.core.csr import row_entries
 from rulerec.data.profile import Profile
 from rulerec.explain.evidence import Row
-from rulerec.models.base import NeighborRecommender, Recommender, Traits
+from rulerec.models.base import Recommender, Traits
 from rulerec.models.hooks import ByLikeCount
+from rulerec.models.neighbor_model import NeighborRecommender
 
 
 @dataclass(eq=False)

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypeGuard
 
-from rulerec.models.base import NeighborRecommender, Recommender
+from rulerec.models.base import Recommender
+from rulerec.models.neighbor_model import NeighborRecommender
 
 if TYPE_CHECKING:
     from rulerec.models.rule_scores import RuleRecommender

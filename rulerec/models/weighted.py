@@ -25,7 +25,8 @@ from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
 from rulerec.mining.policies import Apriori
 from rulerec.mining.rule_set import RuleSet, Transactions
 from rulerec.models import time_search, weighted_tables
-from rulerec.models.base import NeighborRecommender, Traits, Who
+from rulerec.models.base import Traits, Who
+from rulerec.models.neighbor_model import NeighborRecommender
 from rulerec.models.ridge import check_penalty
 from rulerec.models.rule_weights import RuleWeights, best_penalty
 from rulerec.models.time_mix import TimeMix, as_time_mix
