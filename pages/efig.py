@@ -26,8 +26,9 @@ else:
 drawn = efig_graph(view.excerpt, visit.ratings, show_lost=show_lost, chosen=view.node)
 
 picture, details = st.columns([5, 2])
-# Two columns of pairs fit a phone. A deeper graph scrolls sideways there.
-with picture, widgets.wide() if view.can_expand else st.container():
+n_columns = len({len(itemset) for itemset in view.excerpt.graph})
+# Two columns fit a phone. A deeper graph scrolls sideways there.
+with picture, widgets.wide() if n_columns > 2 else st.container():
     graphs.show(drawn, "efig", view.pick)
 with details:
     if not view.excerpt.n_added:

@@ -4,6 +4,12 @@ import html
 import json
 import re
 
+from streamlit.components.v2.bidi_component.main import _make_trigger_id
+
+
+def _is_clickable(element):
+    return element.type == "bidi_component" and element.proto.component_name == "rulerec_clickable"
+
 
 def drawn(app):
     """The markup of the page's own HTML, clickable or not, from top to bottom."""
@@ -11,7 +17,7 @@ def drawn(app):
     for element in app:
         if element.type == "html":
             bodies.append(element.proto.body)
-        elif element.type == "bidi_component" and element.proto.component_name == "rulerec_clickable":
+        elif _is_clickable(element):
             bodies.append(json.loads(element.proto.json)["html"])
     return "\n".join(body for body in bodies if not body.startswith(("<style", "<script")))
 
@@ -35,3 +41,15 @@ def texts_in(app, tag, css_class=""):
 
 def button(app, label):
     return next(button for button in app.button if button.label == label)
+
+
+def click_drawn(app, label):
+    """Click the first button with this text in our own HTML, and run. AppTest has no public way to do that."""
+    for element in filter(_is_clickable, app):
+        markup = json.loads(element.proto.json)["html"]
+        if found := re.search(rf"data-click='([^']*)'[^>]*>{re.escape(label)}</button>", markup):
+            states = app._tree.get_widget_states()
+            event = json.dumps([{"event": "clicked", "value": json.loads(found[1])}])
+            states.widgets.add(id=_make_trigger_id(element.proto.id, "events"), json_trigger_value=event)
+            return app._run(states)
+    raise AssertionError(f"No button says {label!r}.")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 import rulerec as rr
@@ -12,6 +13,7 @@ from rulerec.models import registry
 from rulerec.ui import code, link, pickers, settings, widgets
 from rulerec.ui.visit import Visit
 from rulerec.viz import comparison
+from rulerec.viz.frames import records
 
 _MOST_METHODS = 3
 
@@ -70,13 +72,16 @@ def _about(rows: pd.DataFrame, figures: Mapping[Any, Any] | None, ratings: rr.Ra
 def one_item(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None:
     """A choice of an item, and each method's reason to list it or not."""
     widgets.subheading("The same item, through each method’s eyes")
-    offered = lists.sort_values(["lists", "rank"], ascending=[False, True])["item_id"].tolist()
+    offered = (
+        lists["item_id"].take(np.lexsort((lists["rank"], -lists["lists"]))).tolist()
+    )  # the most agreed first
     linked = visit.linked_item()
     item_id = offered[0] if linked is None else linked
     titles = {option: visit.ratings.label(option) for option in [*offered, item_id]}
     widgets.select_box("item", "Item", titles, item_id, width=480)
-    holding = lists[lists["item_id"] == item_id]
-    rank_under = dict(zip(holding["model"], holding["rank"], strict=True))
+    rank_under = {
+        name: rank for name, listed, rank in records(lists, "model", "item_id", "rank") if listed == item_id
+    }
     columns = []
     for method, model in entrants:
         why = model.explain(visit.profile, item_id)

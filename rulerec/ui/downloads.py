@@ -15,7 +15,6 @@ from rulerec.ui import widgets
 Files = dict[str, tuple[str, Callable[[], bytes | str]]]
 
 _FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
-_ICON = ":material/download:"
 
 
 class TableOffer(NamedTuple):
@@ -55,10 +54,17 @@ def titled_row(key: str, title: str, files: Files) -> None:
         buttons(key, files)
 
 
+def empty_menu(key: str, label: str = "Download") -> Any:
+    """A menu to fill while it is `open`. Buttons in a closed one would only slow every other click."""
+    return st.popover(label, icon=":material/download:", key=f"{key}_downloads", on_change="rerun")
+
+
 def menu(key: str, files: Files, label: str = "Download") -> None:
     """A menu with a button for each file."""
-    with st.popover(label, icon=_ICON):
-        buttons(key, files)
+    panel = empty_menu(key, label)
+    if panel.open:
+        with panel:
+            buttons(key, files)
 
 
 def table_menu(name: str, build: Callable[[], pd.DataFrame], label: str = "Download") -> None:
@@ -66,14 +72,9 @@ def table_menu(name: str, build: Callable[[], pd.DataFrame], label: str = "Downl
     menu(name, table_files(name, build), label)
 
 
-def lazy_menu(key: str) -> Any:
-    """An empty menu for many buttons, which need drawing only while it is `open`."""
-    return st.popover("Download", icon=_ICON, key=key, on_change="rerun")
-
-
 def tables_menu(key: str, tables: Iterable[TableOffer]) -> None:
     """One menu for several tables."""
-    panel = lazy_menu(f"{key}_downloads")
+    panel = empty_menu(key)
     if panel.open:
         with panel:
             for title, name, build, rows in tables:

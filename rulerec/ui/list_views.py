@@ -61,7 +61,7 @@ def why_not_search(visit: Visit) -> bool:
 
 
 def _downloads(visit: Visit, shelves: Sequence[Shelf]) -> None:
-    menu = downloads.lazy_menu("downloads_open")
+    menu = downloads.empty_menu("list")
     if not menu.open:
         return
     model, profile, n = visit.model, visit.profile, visit.n
@@ -98,7 +98,7 @@ def cards(visit: Visit, shelves: Sequence[Shelf]) -> None:
     for shelf in shelves:
         moves = what_if.moves(visit, shelf)
         own_cards = fragments.cards(shelf.explanations, shelf.ranks.values(), moves)
-        drawn.append((shelf.title, shelf.is_again, zip(shelf.explanations, own_cards, strict=True)))
+        drawn.append((shelf, zip(shelf.explanations, own_cards, strict=True)))
     legend = fragments.bar_legend([why for shelf in shelves for why in shelf.explanations])
     _open_why(clickable.show(fragments.macros.shelves(drawn, legend), "shelves"))
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -18,6 +19,7 @@ from rulerec.models.neighborhood import contributions, neighborhood
 from rulerec.ui import downloads, graphs, link, shell, shown_list, widgets
 from rulerec.ui.visit import Visit, become
 from rulerec.viz import fragments
+from rulerec.viz.frames import records
 from rulerec.viz.neighbors import neighbor_graph
 from rulerec.viz.network import Graph, standalone_html
 from rulerec.viz.theme import shorten
@@ -70,9 +72,10 @@ def role(visit: Visit, table: pd.DataFrame) -> str:
     learners, consulted = table["learns"].sum(), table["predicts"].sum()
     if capabilities.has_weights(visit.model):
         witnesses = (table["contribution"] != 0).sum()
+        words = visit.ratings.words
         return (
-            f"A rule needs witnesses among the {len(table):,} closest: those who {visit.ratings.words.liked} "
-            f"both of its sides. This list has {witnesses:,}."
+            f"A rule counts only if it has witnesses: {words.users} among the {len(table):,} closest who {words.liked} "
+            f"both of its {words.items}. This list rests on {witnesses:,} of them."
         )
     if not learners:
         return f"The closest {consulted} have a say in the list."
@@ -107,21 +110,19 @@ def details(visit: Visit, table: pd.DataFrame, terms: pd.DataFrame, chosen: Id) 
     theirs = ratings.profile(chosen)
     both = taste.compare(visit.profile, theirs)
     added = _added_by(terms, chosen)
-    rated = {
-        "shared": both[both["liked"] & both["other_liked"]],
-        "differ": both[both["liked"] != both["other_liked"]],
-    }
+    own_likes, their_likes = both["liked"].to_numpy(), both["other_liked"].to_numpy()
+    is_in = {"shared": own_likes & their_likes, "differ": own_likes != their_likes}
     titles = {
         "gives": f"Adds to ({len(added)})",
-        "shared": f"Both {ratings.words.liked} ({len(rated['shared'])})",
+        "shared": f"Both {ratings.words.liked} ({is_in['shared'].sum()})",
     }
     if ratings.kind != "likes":
-        titles["differ"] = f"Only one liked ({len(rated['differ'])})"
+        titles["differ"] = f"Only one liked ({is_in['differ'].sum()})"
     view = widgets.views("neighbor_view", titles)
     if view == "gives":
         _additions(ratings, added)
     else:
-        _ratings_of_both(visit, theirs, rated[view], titles[view])
+        _ratings_of_both(visit, theirs, both[is_in[view]], titles[view])
 
     with st.container(horizontal=True):
         label = f"Become this {ratings.words.user}" if ratings.has_users else "Open this basket"
@@ -133,9 +134,10 @@ def details(visit: Visit, table: pd.DataFrame, terms: pd.DataFrame, chosen: Id) 
 def _added_by(terms: pd.DataFrame, user_id: Id) -> list[_Addition]:
     """What one neighbor adds to each item, the largest share first."""
     rule_totals = terms.groupby(["item_id", "rule"], sort=False)["contribution"].transform("sum")
-    theirs = terms.loc[rule_totals[terms["user_id"] == user_id].sort_values(ascending=False).index]
+    rows = np.flatnonzero(terms["user_id"] == user_id)
+    theirs = terms.take(rows[np.argsort(-rule_totals.to_numpy()[rows], kind="stable")])
     added: dict[Id, _Addition] = {}
-    for item_id, rule, share in zip(theirs["item_id"], theirs["rule"], theirs["share"], strict=True):
+    for item_id, rule, share in records(theirs, "item_id", "rule", "share"):
         addition = added.setdefault(item_id, _Addition(item_id))
         addition.share += share
         addition.rules.append(rule)
@@ -186,7 +188,7 @@ def _least_like(profile: rr.Profile) -> str:
 def ranking(visit: Visit, table: pd.DataFrame) -> None:
     """All the neighbors, most similar first."""
     config = {
-        "label": "Neighbor",
+        "name": "Neighbor",
         "similarity": st.column_config.ProgressColumn(
             "Similarity", help=help_text("similarity"), format="%.2f", min_value=0, max_value=1
         ),
@@ -196,7 +198,13 @@ def ranking(visit: Visit, table: pd.DataFrame) -> None:
     if capabilities.has_rule_sets(visit.model):
         config["learns"] = st.column_config.CheckboxColumn("Learned from", help=help_text("n_learn"))
         config["predicts"] = st.column_config.CheckboxColumn("Consulted", help=help_text("n_predict"))
-    shown = table.assign(share=100 * table["share"])[list(config)]
+    config["taste"] = "Taste"  # last, as it is long enough to push the figures off a phone
+    names = [taste.user_name(user_id, visit.ratings) for user_id in table["user_id"].tolist()]
+    tastes = [
+        label.removeprefix(name).lstrip(" ·")
+        for name, label in zip(names, table["label"].tolist(), strict=True)
+    ]
+    shown = table.assign(name=names, taste=tastes, share=100 * table["share"])[list(config)]
     widgets.table(shown, "The neighbors, most similar first", column_config=config)
 
 

@@ -9,9 +9,10 @@ import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data.lookup import find_items, find_users
 from rulerec.data.taste import Tastes, user_noun
-from rulerec.ui import link, widgets
+from rulerec.ui import clickable, link
 from rulerec.ui.search_box import Option, search_box
 from rulerec.ui.visit import Visit, become
+from rulerec.viz.fragments import macros
 
 _USERS_LISTED = 25
 _ITEMS_LISTED = 6
@@ -68,9 +69,9 @@ def item_search(
 ) -> None:
     """A search box and its matches, each with a button. `suggestions` show while the box is empty."""
 
-    def pick(item_id: Id) -> None:
+    def pick(click: clickable.Click) -> None:
         st.session_state[key] = ""
-        on_pick(item_id)
+        on_pick(ratings.item_ids[ratings.item_index(click["item"])])
 
     query = st.text_input(label, key=key, type="search", live=True, placeholder="Type a name").strip()
     if query:
@@ -78,20 +79,5 @@ def item_search(
         found = found if among is None else found[np.isin(found, among)][:_ITEMS_LISTED]
         suggestions = ratings.item_ids[found].tolist()
     if query or suggestions:
-        _results(key, [(item_id, ratings.label(item_id)) for item_id in suggestions], action, pick)
-
-
-def _results(key: str, found: list[tuple[Id, str]], action: str, on_pick: Callable[[Id], None]) -> None:
-    if not found:
-        st.caption("Nothing matches. Try fewer words.")
-    with st.container(gap="xsmall"):
-        for found_id, label in found:
-            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-                widgets.text(label, small=True)
-                st.button(
-                    action,
-                    key=widgets.key_for(f"{key}_result", found_id),
-                    on_click=on_pick,
-                    args=(found_id,),
-                    size="small",
-                )
+        matches = [(str(item_id), ratings.label(item_id)) for item_id in suggestions]
+        clickable.show(macros.matches(matches, action), f"{key}_matches", pick)

@@ -126,9 +126,13 @@ def _policy_to_vary(visit: Visit, chosen: Chosen) -> Policy:
     return rr.Apriori(1) if rule_source.is_automatic(visit, chosen) else chosen.model.policy
 
 
+def _given_share(visit: Visit, chosen: Chosen) -> float | None:
+    return None if rule_source.is_automatic(visit, chosen) else thresholds.share_of(chosen.model.policy)
+
+
 def _share_choices(visit: Visit, chosen: Chosen, source: Source | None) -> list[_Choice]:
     is_automatic = rule_source.is_automatic(visit, chosen)
-    current = None if is_automatic else thresholds.share_of(chosen.model.policy)
+    current = _given_share(visit, chosen)
     notes = {share: counted(n_rules, "rule") for share, n_rules in _ladder(visit, chosen).items()}
     if current is not None:
         notes[current] = "too many" if source is None else counted(len(source.rules), "rule")
@@ -148,9 +152,12 @@ def _typed_share(visit: Visit, chosen: Chosen, on_click: Callable[[clickable.Cli
         if st.session_state["typed_share"] is not None:
             on_click({"share": str(round(st.session_state["typed_share"] / 100, 10))})
 
-    share = None if rule_source.is_automatic(visit, chosen) else thresholds.share_of(chosen.model.policy)
+    menu = st.popover("Other", type="tertiary", key="other_threshold", on_change="rerun")
+    if not menu.open:
+        return
+    share = _given_share(visit, chosen)
     st.session_state["typed_share"] = None if share is None else round(100.0 * share, 8)
-    with st.popover("Other", type="tertiary", key="other_threshold"):
+    with menu:
         st.number_input(
             "Least support, in %", 0.0, 100.0, step=0.1, format="%g", key="typed_share", on_change=store
         )

@@ -192,7 +192,7 @@ def _neighbor_rows(visit: Visit) -> Ints:
 
 def offer_files(selection: Selection) -> None:
     """A menu with the rows on show, and with those and the rules that are folded under them."""
-    menu = downloads.lazy_menu("rule_downloads")
+    menu = downloads.empty_menu("rules")
     if not menu.open:
         return
     ratings = selection.source.ratings

@@ -8,6 +8,7 @@ from propcache import cached_property
 
 import rulerec as rr
 from rulerec.core.arrays import Id
+from rulerec.core.ranking import top_positive
 from rulerec.models import capabilities
 from rulerec.ui import widgets
 from rulerec.ui.visit import Visit
@@ -22,6 +23,13 @@ class Shelf:
     profile: rr.Profile
     ranks: dict[Id, int]  # by item id, best first
     is_again: bool = False
+
+    @property
+    def about(self) -> str:
+        """What tells it from the other shelf."""
+        if self.is_again:
+            return "Bought before, and likely to be bought again."
+        return "Not bought before, and likely to suit."
 
     @cached_property
     def explanations(self) -> list[rr.Explanation]:
@@ -47,7 +55,8 @@ def shelves(visit: Visit) -> list[Shelf]:
 
 
 def _ranks(visit: Visit, model: rr.Recommender) -> dict[Id, int]:
-    items, _ = model.top(visit.profile, visit.n)
+    # `model.top` would search for the best alone, and the explanations then for all scores anyway.
+    items = top_positive(model.scores(visit.profile), visit.n)
     return {item_id: rank for rank, item_id in enumerate(visit.ratings.item_ids[items].tolist(), 1)}
 
 

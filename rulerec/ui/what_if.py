@@ -14,6 +14,7 @@ from rulerec.ui import clickable, link, pickers, widgets
 from rulerec.ui.shown_list import Shelf
 from rulerec.ui.visit import Visit, add_edits, edits, like, set_picks
 from rulerec.viz.fragments import macros
+from rulerec.viz.frames import records
 from rulerec.viz.theme import shorten
 
 _MOVES = {"new": "★ new", "gone": "✕ gone", "up": "▲ up", "down": "▼ down", "same": ""}
@@ -26,10 +27,10 @@ def moves(visit: Visit, shelf: Shelf) -> dict[Id, str]:
     """A mark for each item that the edits moved on a shelf."""
     if not visit.is_edited:
         return {}
-    items, marks = _change(visit, shelf.model).items, {}
-    steps = (items["rank_before"] - items["rank_after"]).abs()
-    for item_id, move, count in zip(items["item_id"], items["move"], steps, strict=True):
-        marks[item_id] = f"{_MOVES[move]} {count}" if move in ("up", "down") else _MOVES[move]
+    items = _change(visit, shelf.model).items
+    marks = {}
+    for item_id, move, before, after in records(items, "item_id", "move", "rank_before", "rank_after"):
+        marks[item_id] = f"{_MOVES[move]} {abs(before - after)}" if move in ("up", "down") else _MOVES[move]
     return marks
 
 
@@ -103,8 +104,7 @@ def _gone(visit: Visit, shelves: Sequence[Shelf]) -> list[Id]:
     """The items that were on some shelf before the edits, and are on none now."""
     gone, staying = [], set()
     for shelf in shelves:
-        items = _change(visit, shelf.model).items
-        for item_id, move in zip(items["item_id"], items["move"], strict=True):
+        for item_id, move in records(_change(visit, shelf.model).items, "item_id", "move"):
             if move == "gone":
                 gone.append(item_id)
             else:

@@ -62,7 +62,11 @@ def _witnessed_rules(why: rr.Explanation, part: Part) -> None:
     named = [item_id for row in rules[:_RULES_NAMED] for item_id in row.antecedents]
     widgets.html(fragments.item_chips(ratings, named))
     more = f"And {len(rules) - len(named):,} more. " if len(rules) > len(named) else ""
-    widgets.text(f"{more}The witnesses of a rule share what it adds equally.", muted=True)
+    widgets.text(
+        f"{more}A rule’s witnesses are the neighbors who {words.liked} both of its {words.items}. "
+        "They share what it adds equally.",
+        muted=True,
+    )
 
 
 def _counted(why: rr.Explanation, row: Row) -> None:

@@ -9,6 +9,7 @@ from rulerec.explain.explanation import Explanation
 from rulerec.explain.wording import percent
 from rulerec.viz import parts
 from rulerec.viz.fragments import TEMPLATES, item_link
+from rulerec.viz.frames import records
 from rulerec.viz.theme import GRAY
 
 macros: Any = TEMPLATES.get_template("comparison.html").module
@@ -27,9 +28,10 @@ _OUTCOMES = {"hit": ("green", "✓ hit"), "disliked": ("red", "✗ not a like"),
 def ranked(rows: pd.DataFrame, n_lists: int) -> str:
     """One model's rows of `rr.compare`, each marked by how many lists hold it."""
     lines = []
-    for row in rows.itertuples():
-        tone, note = _mark(row.listed_by, row.lists, n_lists)
-        lines.append((row.rank, item_link(row.item_id, row.title), tone, note))
+    for rank, item_id, title, listed_by, lists in records(
+        rows, "rank", "item_id", "title", "listed_by", "lists"
+    ):
+        lines.append((rank, item_link(item_id, title), *_mark(listed_by, lists, n_lists)))
     return macros.ranked(lines)
 
 
@@ -40,7 +42,7 @@ def _mark(listed_by: str, lists: int, n_lists: int) -> tuple[str, str]:
         return "", "popular"
     if lists == n_lists:
         return "green", "on both" if n_lists == 2 else "on all"
-    return ("orange", "only here") if lists == 1 else ("gray", f"on {lists}")
+    return ("orange", "only here") if lists == 1 else ("gray", f"on {lists} lists")
 
 
 def judged(rows: pd.DataFrame, with_ratings: bool) -> str:
@@ -65,10 +67,13 @@ def moved(change: Change) -> str:
 
 def sources(why: Explanation) -> str:
     """The largest sources of a score and the rest, as shares that add up to it."""
-    shown, others = parts.largest(parts.parts_by_item(why), _SOURCES_SHOWN)
-    rows = [(part.name, part.share, part.color) for part in shown]
+    by_size = sorted(why.sources(), key=lambda source: -abs(source.contribution))
+    n_shown = parts.n_shown(len(by_size), _SOURCES_SHOWN)
+    shown, others = parts.parts_of(why, by_size[:n_shown]), by_size[n_shown:]
+    rows = [(part.name, part.share, part.color) for part in sorted(shown, key=lambda part: -part.share)]
     if others:
-        rows.append((f"{len(others):,} others", sum(part.share for part in others), GRAY))
+        rest = sum(source.contribution for source in others) / parts.whole(why)
+        rows.append((f"{len(others):,} others", rest, GRAY))
     longest = max([1, *(abs(share) for _, share, _ in rows)])
     return macros.sources(
         [(name, percent(share), abs(share) / longest, color) for name, share, color in rows]

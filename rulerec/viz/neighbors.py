@@ -1,19 +1,31 @@
 """The network around a user: the closest neighbors on the inner ring, the others outside."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.viz.fragments import DIAMOND, key_style
+from rulerec.viz.frames import records
 from rulerec.viz.network import NO_LABEL, Graph, new_network, paint
 from rulerec.viz.theme import BLUE, GRAY, GREEN, ORANGE, shorten, tint
 
 _INNER_RADII = (140, 110)
 _OUTER_RADII = (200, 222, 244)
 _MOST_LABELLED = 12
+
+
+class _Person(NamedTuple):
+    """The columns of a neighbor's row that are drawn."""
+
+    user_id: Id
+    label: str
+    similarity: float
+    overlap: int
+    predicts: bool
+    contribution: float
 
 
 def neighbor_graph(name: str, table: pd.DataFrame, chosen: Id | None, *, as_witnesses: bool = False) -> Graph:
@@ -27,7 +39,7 @@ def neighbor_graph(name: str, table: pd.DataFrame, chosen: Id | None, *, as_witn
     n_inner = int((anchors == np.arange(len(table))).sum())
     is_green = (table["contribution"] != 0 if as_witnesses else table["learns"]).tolist()
     places = _places(anchors, n_inner)
-    people = list(table.itertuples())
+    people = list(map(_Person._make, records(table, *_Person._fields)))
     largest = table["contribution"].abs().max() or 1
 
     for row, person in enumerate(people):
@@ -53,7 +65,7 @@ def neighbor_graph(name: str, table: pd.DataFrame, chosen: Id | None, *, as_witn
             "target" if is_inner else int(anchors[row]),
             row,
             color=ORANGE if person.user_id == chosen else color,
-            width=0.5 + 3 * person.similarity if is_inner else 1,
+            width=round(0.5 + 3 * person.similarity, 1) if is_inner else 1,
             arrows="",
         )
 

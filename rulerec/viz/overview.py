@@ -23,6 +23,7 @@ _LEAST_OF_BEST_RULE = 0.4  # of what the item's strongest like adds, for another
 _ITEM_PIXELS = 22  # the most that all the lines to one item may be thick
 _SOURCE_PIXELS = 110  # and all the lines from one source
 _LABEL_LENGTH = 46
+_OTHER_REASONS = "For other reasons"
 
 
 class Entry(NamedTuple):
@@ -72,9 +73,10 @@ def overview(entries: Sequence[Entry], name: str, *, interactive: bool = True) -
     ]
     twin = [_twin_sentence(entries[place].why, own) for place, own in by_place.items()]
     person = entries[0].why.profile
-    left = _under_headings(
-        source_ends.values(), [_source_heading(by_source[key][0].part, name, person) for key in sources]
-    )
+    headings = [_source_heading(by_source[key][0].part, name, person) for key in sources]
+    if set(headings) == {_OTHER_REASONS}:  # there is nothing that they are other than
+        headings = ["Because of"] * len(headings)
+    left = _under_headings(source_ends.values(), headings)
     right = _under_headings(item_ends, _shelf_headings(entries))
     return joined(
         [left, right], lines, caption=_caption(links, interactive), twin=twin, interactive=interactive
@@ -188,7 +190,7 @@ def _twin_sentence(why: Explanation, links: Sequence[_Link]) -> str:
 def _source_heading(part: Part, name: str, profile: Profile) -> str:
     words = profile.ratings.words
     if part.kind != "item":
-        return "Out of habit" if part.kind == "repeat" else "For other reasons"
+        return "Out of habit" if part.kind == "repeat" else _OTHER_REASONS
     if profile.user is None:
         return f"Because {wording.you_liked(words)}"
     return f"Because {name} {words.one_liked}"

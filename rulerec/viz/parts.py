@@ -94,10 +94,14 @@ def parts_by_neighbor(why: Explanation) -> list[Part]:
     return parts
 
 
+def n_shown(n_parts: int, most: int) -> int:
+    """How many parts get a line of their own. One for "the other 1" would save nothing."""
+    return n_parts if n_parts <= most + 1 else most
+
+
 def largest(parts: Sequence[Part], most: int, keep: str = "") -> tuple[list[Part], list[Part]]:
     """The parts that count most, for or against, with the one whose key is `keep`; and the others."""
-    if len(parts) <= most + 1:  # a line for "the other 1" would save nothing
-        return list(parts), []
+    most = n_shown(len(parts), most)
     by_size = sorted(parts, key=lambda part: (part.key != keep, -abs(part.share)))
     kept = {part.key for part in by_size[:most]}
     return [part for part in parts if part.key in kept], by_size[most:]

@@ -2,7 +2,7 @@ import time
 
 import pytest
 from app_lists import lists_on
-from app_text import page_text
+from app_text import click_drawn, page_text
 
 import rulerec as rr
 
@@ -25,7 +25,7 @@ def click(app, label):
 
 def pick(app, title):
     named(app.text_input, "Find an item").set_value(title).run()
-    click(app, "Pick")
+    click_drawn(app, "Pick")
 
 
 def load(app, content):

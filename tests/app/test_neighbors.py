@@ -10,9 +10,12 @@ def test_the_witnesses_carry_the_whole_list(open_app, fitted):
     model, app = fitted("weighted"), open_app("neighbors", user=42, method="weighted")
     listed = model.recommend(42)
     votes = model.witnesses(42, listed["item_id"]).groupby("user_id")["contribution"].sum()
-    assert f"those who liked both of its sides. This list has {len(votes)}." in page_text(app)
+    assert f"who liked both of its films. This list rests on {len(votes)} of them." in page_text(app)
     wanted = model.neighbors(42)["user_id"].map(votes).fillna(0) / listed["score"].sum()
-    assert app.dataframe[-1].value["share"].tolist() == pytest.approx((100 * wanted).tolist())
+    table = app.dataframe[-1].value
+    assert table["share"].tolist() == pytest.approx((100 * wanted).tolist())
+    assert table["name"].tolist() == [f"User {user_id}" for user_id in model.neighbors(42)["user_id"]]
+    assert not table["taste"].str.startswith(("User", " ", "·")).any()
 
 
 def test_each_sides_like_threshold_explains_where_they_differ(open_app, fitted):

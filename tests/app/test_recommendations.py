@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from app_text import button, drawn, page_text, text_of, texts_in
+from app_text import button, click_drawn, drawn, page_text, text_of, texts_in
 
 import rulerec as rr
 from rulerec.explain.wording import percent
@@ -59,7 +59,7 @@ def test_why_not_leads_to_the_cause(open_app, fitted):
     app.session_state["why_not_open"] = True
     app.text_input(key="why_search").input("amelie").run()
     app.session_state["why_not_open"] = True
-    button(app, "Ask").click().run()
+    click_drawn(app, "Ask")
     assert fitted().why_not(42, AMELIE).reason in page_text(app)
 
 
@@ -84,8 +84,10 @@ def test_what_if_opens_on_any_scale_of_ratings(open_app, values, sliders):
 def test_a_visitor_picks_a_title_and_becomes_the_target(open_app, fitted):
     app = button(open_app(), "Try it yourself").click().run()
     assert "simply popular with everyone" in page_text(app)
+    assert texts_in(app, "p", "rr-over") == ["Because of", "Recommended"]
+    assert "Nothing matches" in page_text(app.text_input(key="pick_search").input("zzzz").run())
     app.text_input(key="pick_search").input("amelie").run()
-    button(app, "Add").click().run()
+    click_drawn(app, "Add")
     assert card_titles(app) == fitted().recommend(fitted().ratings.profile().like(AMELIE))["title"].tolist()
     assert "like you" in texts_in(app.switch_page("pages/neighbors.py").run(), "h1")[0]
 
@@ -93,7 +95,7 @@ def test_a_visitor_picks_a_title_and_becomes_the_target(open_app, fitted):
 def test_another_pick_keeps_a_visitors_edits(open_app):
     app = open_app(visitor=1, pick=[TOY_STORY], edit=[f"5:{LION_KING}"])
     app.text_input(key="pick_search").input("amelie").run()
-    button(app, "Add").click().run()
+    click_drawn(app, "Add")
     assert "Rated 5: The Lion King" in page_text(app)
     assert any("Amelie" in chip for chip in texts_in(app, "button", "rr-chip picked"))
 
@@ -120,15 +122,16 @@ def test_repeats_stand_on_two_shelves(open_app, fitted):
     assert card_titles(app) == [*again["title"], *model.recommend(user_id)["title"]]
     headings = texts_in(app, "h2")
     assert (headings[0], headings[len(again) + 1]) == ("Buy again", "New to you")
+    assert "New to you Not bought before, and likely to suit." in page_text(app)
 
 
 def click_in_downloads(app, label, job):
-    app.session_state["downloads_open"] = True
+    app.session_state["list_downloads"] = True
     button(app.run(), label).click()
-    app.session_state["downloads_open"] = True
+    app.session_state["list_downloads"] = True
     app.run()
     made = app.session_state[f"job_{job}"].future.result()
-    app.session_state["downloads_open"] = True
+    app.session_state["list_downloads"] = True
     app.run()
     return made
 

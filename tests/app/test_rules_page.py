@@ -230,7 +230,7 @@ def test_a_threshold_that_fails_offers_one_that_works(open_app, link, problem):
 
 
 def test_the_papers_policy_is_one_choice_away(open_app, shop):
-    app = open_app("rules", **SHOP)
+    app = open_app("rules", state={"other_threshold": True}, **SHOP)
     button(app, "Use the paper’s thresholds").click().run()
     n_rules = len(rr.GlobalRules().fit(shop).itemsets().rule_table)
     assert f"3% {n_rules:,} rule" in page_text(app)
