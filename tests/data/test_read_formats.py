@@ -167,3 +167,8 @@ def test_item_tables_without_names_or_that_do_not_fit():
     with pytest.raises(DataError, match="items_encoding='cp1252'"):
         read(TABLE, latin)
     assert read(TABLE, latin, items_encoding="cp1252").label(7) == "Café"
+
+
+def test_a_git_lfs_pointer_is_named():
+    with pytest.raises(DataError, match="Git LFS"):
+        read("version https://git-lfs.github.com/spec/v1\noid sha256:00e4\nsize 1445\n")

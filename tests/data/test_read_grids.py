@@ -147,3 +147,16 @@ def test_ignore_tells_a_column_number_from_a_name():
     content = "nr,1,2\n9,5,3\n8,4,2\n"
     assert list(read(content, shape="wide", id_column=False, ignore=1).item_ids) == ["1", "2"]
     assert list(read(content, shape="wide", id_column=True, ignore="1").item_ids) == ["2"]
+
+
+def test_a_form_with_first_and_last_names_keeps_namesakes_apart():
+    rows = "2024-01-31,Ann,Lee,1,0,1\n2024-02-01,Ann,Roy,0,1,1\n"
+    ratings = read(f"Timestamp,First Name,Last Name,Alien,Brazil,Cars\n{rows}")
+    assert cells(ratings) == likes("Alien Cars", "Brazil Cars")
+
+
+def test_a_matrix_is_offered_though_a_column_holds_words():
+    content = "who,town,Alien,Brazil,Cars\nann,Ulm,5,,3\nbo,Rome,1,4,2\ncy,Oslo,,2,5\n"
+    [options] = [choice.options for choice in question(content).choices if choice.options["shape"] == "wide"]
+    ratings = read(content, **question(content, **options).choices[0].options)
+    assert (ratings.n_users, ratings.n_items, ratings.n_ratings) == (3, 3, 7)

@@ -256,3 +256,9 @@ def test_a_faulty_file_names_its_fault(content, message):
 def test_a_bad_option_is_named(options):
     with pytest.raises(SettingError, match=next(iter(options))):
         read(CLEAN, **options)
+
+
+def test_beside_a_user_and_a_rating_only_the_item_is_asked_for():
+    content = "row,UserID,placeID,rating\n1,7,135,2\n2,7,136,5\n3,8,135,4\n"
+    asked = question(content)
+    assert [choice.options for choice in asked.choices] == [{"item": "placeID"}, {"item": "row"}]

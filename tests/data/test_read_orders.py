@@ -178,3 +178,48 @@ def test_postage_is_named_and_can_be_left_out():
 def test_every_column_is_accounted_for():
     uses = dict(read(orders("Note", "a", "b")).summary.uses)
     assert uses == {"Order": "orders", "Customer": "users", "Product": "items", "Qty": "counts", "Note": ""}
+
+
+@pytest.mark.parametrize("column", ["item_price", "Sales"])
+@pytest.mark.parametrize("amounts", [(2, 4, 6, 5), (2, 2, 2, 5)])
+def test_the_counts_tell_a_unit_price_from_a_total_whatever_its_name(column, amounts):
+    rows = "1,ann,Tea,1,{}\n2,bo,Tea,2,{}\n3,cy,Tea,3,{}\n3,cy,Jam,1,{}\n".format(*amounts)
+    assert read(f"Order,Customer,Product,Qty,{column}\n{rows}").spend.tolist() == [2, 4, 5, 6]
+
+
+def test_a_discount_on_several_leaves_a_unit_price():
+    rows = "1,ann,Tea,1,2\n2,bo,Tea,2,1.8\n3,cy,Tea,10,1.5\n"
+    assert read(f"Order,Customer,Product,Qty,Price\n{rows}").spend.tolist() == pytest.approx([2, 3.6, 15])
+
+
+@pytest.mark.parametrize(
+    ("empty", "filled", "value", "use"),
+    [
+        ("Receipt Number", "Order", "7", "orders"),
+        ("Timestamp", "Date", "2024-01-31", "times"),
+        ("Unit Price", "Price", "2.5", "prices"),
+        ("Rating", "Stars", "4", "ratings"),
+    ],
+)
+def test_an_empty_column_yields_to_a_filled_one(empty, filled, value, use):
+    ratings = read(f"Customer,Product,{empty},{filled}\nann,Tea,,{value}\nann,Jam,,{value}\n")
+    assert dict(ratings.summary.uses)[filled] == use
+
+
+def test_shopifys_name_is_the_order_even_beside_receipts():
+    rows = "#1,a@x.org,Tea,r1\n#2,a@x.org,Jam,\n#3,,Tea,\n#3,,Jam,\n#4,,Tea,\n"
+    content = f"Name,Email,Lineitem name,Receipt Number\n{rows}"
+    for options in ({}, {"order": "Name"}):
+        choices = question(content, **options).choices
+        readings = [read(content, **options | choice.options) for choice in choices]
+        assert [ratings.by_order().n_users for ratings in readings] == [4, 4]
+
+
+def test_dates_under_an_unknown_name_are_pointed_out():
+    content = "user,item,quando\nann,Tea,2024-01-31\nbo,Jam,2024-02-01\n"
+    assert "pass time='quando'" in str(read(content).summary)
+    assert "pass time" not in str(read(content, time="quando").summary)
+
+
+def test_sessions_make_no_customers():
+    assert read("user_id,track_id,session_id\nann,a,1\nann,b,1\nbo,a,2\n").who == "users"

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import DataError
+from rulerec.core.messages import Setting
 from rulerec.core.parallel import in_threads
 from rulerec.data.readers import baskets, matrix, names, odd_ids, outcomes, people, prices, times, values
 from rulerec.data.readers.cells import (
@@ -55,8 +56,11 @@ def _may_be_other(sample: Sample) -> bool:
     first = sample.first
     starts_with_item = all(names.has_role(sample.top.cell(index), "item") for index in (first, first + 1))
     is_transposed = starts_with_item and sample.body.holds_values(first + 2)  # an id, a title, then users
-    is_matrix = is_transposed or sample.is_numbers_under_names or matrix.is_survey(sample)
-    return is_matrix or baskets.fit(sample).is_evident
+    names_ratings = sample.width <= first + 4 and any(
+        names.key(name) == "rating" for name in sample.top.cells
+    )
+    is_wide = (sample.is_numbers_under_names and not names_ratings) or matrix.is_survey(sample)
+    return is_wide or is_transposed or baskets.fit(sample).is_evident
 
 
 def read(reading: Reading) -> Entries:
@@ -247,8 +251,12 @@ def _describe(reading: Reading, roles: Roles, entries: Entries, fates: dict[str,
     if others := [reading.label(index) for index in checked if index not in roles.values()]:
         reading.note(f"Checked for cancelled and returned rows: {', '.join(others)}.")
     reading.account_for_columns(checked | {index: _USES[role] for role, index in roles.items()})
+    if (dated := roles.unnamed_dates) is not None:
+        option = Setting("time", reading.reference(dated))
+        reading.note(f"If {reading.label(dated)} says when each row happened, pass ", option, ".")
     reading.summary.columns = reading.names
     has_quantities = names.has_role(roles.name("quantity"), "quantity")
-    is_trade = "order" in roles or "price" in entries.numbers or has_quantities
+    has_orders = "order" in roles and not names.key(roles.name("order")).startswith("session")
+    is_trade = has_orders or "price" in entries.numbers or has_quantities
     if entries.who in ("users", "viewers") and is_trade and "rating" not in entries.numbers:
         entries.who = "customers"

@@ -29,8 +29,12 @@ def fit(sample: Sample) -> Fit:
         return Fit(_WIDE, is_evident=True)
     is_named = sample.has_table_header or sample.has_matrix_header
     data = sample.body if is_named and sample.body.rows else sample
-    if sample.width <= sample.first + 1 or not data.holds_values(lead or sample.first + 1):
+    if sample.width <= sample.first + 1:
         return Fit({})
+    if not data.holds_values(lead or sample.first + 1):  # a title or a town may stand beside the numbers
+        columns = range(sample.first + 1, min(sample.width, 50))
+        n_of_numbers = sum(data.holds_values(column, column + 1) for column in columns)
+        return Fit(_WIDE | _TRANSPOSED if n_of_numbers > max(2, len(columns) / 2) else {})
     if sample.is_numbers_under_names and (way := _way_up(sample)):
         return Fit(way, is_evident=True)
     width = sample.width - sample.first

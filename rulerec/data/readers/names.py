@@ -61,7 +61,7 @@ ROLES |= {
     "currency": ["currency", "currencycode"],
 }
 ROW_NAMES = ("", "id", "name", "yourname", "fullname")
-TRAITS = ("age", "gender", "sex", "country", "year", "price")
+TRAITS = ("age", "gender", "sex", "country", "year", "price", "firstname", "lastname", "surname")
 # Also as spreadsheets write them in German, French, Spanish, Italian and Dutch.
 _TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "gesamtergebnis", "somme"}
 _TOTALS |= {"totalgénéral", "totalgeneral", "totale", "totaal"}

@@ -7,6 +7,7 @@ import pyarrow as pa
 from rulerec.core.arrays import Flags
 from rulerec.data.readers.cells import Column, matches
 from rulerec.data.readers.entries import Entries
+from rulerec.data.readers.options import NONE
 from rulerec.data.readers.questions import AmbiguousFileError, Answers, quoted
 from rulerec.data.readers.reading import Reading
 from rulerec.data.readers.roles import Roles
@@ -61,7 +62,8 @@ def settle_guests(reading: Reading, roles: Roles, entries: Entries) -> None:
         return
     by_order: Answers = {}
     if "order" in roles and options.user is None:
-        by_order = {"Take each order as a basket": {"user": reading.reference(roles["order"])}}
+        as_users = {"user": reading.reference(roles["order"])} | ({"order": NONE} if options.order else {})
+        by_order = {"Take each order as a basket": as_users}
     found = f"In {reading.file}, {reading.label(roles['user'])}"
     if by_order and users.is_blank.mean() > 0.5:
         by_customer = {"user": reading.reference(roles["user"])}

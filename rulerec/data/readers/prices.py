@@ -11,6 +11,8 @@ from rulerec.data.readers.entries import Entries
 from rulerec.data.readers.reading import Reading
 from rulerec.data.readers.roles import Roles
 
+_SAMPLE = 100_000  # rows
+
 
 def read(reading: Reading, roles: Roles, entries: Entries) -> None:
     """Give the entries their prices and currency. A column that cannot be added up loses its role."""
@@ -32,11 +34,31 @@ def read(reading: Reading, roles: Roles, entries: Entries) -> None:
         del roles[role]
         return
 
-    if role == "total":
+    if _are_line_totals(reading, roles, entries, amounts, role):
         quantities = entries.numbers.get("quantity", 1.0)
         amounts = np.divide(amounts, quantities, out=np.full(len(amounts), np.nan), where=quantities != 0)
     entries.numbers["price"] = np.where(np.isfinite(amounts), abs(amounts), np.nan)
     entries.currency = currencies.pop()[:10] if currencies else None
+
+
+def _are_line_totals(reading: Reading, roles: Roles, entries: Entries, amounts: Floats, role: str) -> bool:
+    """Names mislead: an "item_price" may be that of the whole line. What several of an item cost tells."""
+    is_total = role == "total"
+    if "quantity" not in entries.numbers or reading.table.is_plain:
+        return is_total
+    items, quantities = entries.columns["item"], entries.numbers["quantity"]
+    codes, quantities, amounts = items.codes[:_SAMPLE], quantities[:_SAMPLE], amounts[:_SAMPLE]
+    price_of_one = np.full(len(items.texts), np.nan)
+    price_of_one[codes[quantities == 1]] = amounts[quantities == 1]
+    are_several = (quantities > 1) & (price_of_one[codes] > 0)
+    times_dearer = amounts[are_several] / price_of_one[codes[are_several]]
+    # Other than the name says, two would cost as much as one, or twice as much.
+    against_name = np.isclose(times_dearer, 1 if is_total else quantities[are_several], rtol=0.02)
+    if against_name.sum() <= max(1, len(against_name) / 2):
+        return is_total
+    holds = "the price of one unit" if is_total else "what the whole line cost"
+    reading.note(f"Going by the counts, {reading.label(roles[role])} holds {holds}.")
+    return not is_total
 
 
 def _are_of_whole_orders(entries: Entries, amounts: Floats) -> bool:

@@ -10,8 +10,10 @@ from rulerec.data.readers.cells import CURRENCY, number
 from rulerec.data.readers.options import COLUMN_OPTIONS, NONE
 from rulerec.data.readers.questions import AmbiguousFileError, quoted
 from rulerec.data.readers.reading import Reading
+from rulerec.data.readers.sample import are_distinct
 
 _CLOCK = re.compile("[0-9]{1,2}:[0-9]{2}")
+_DATE = re.compile("[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2}")
 _MONEY = re.compile(rf"{CURRENCY}|[.,](?!00?$)[0-9]{{1,2}}$")
 _HINTS_AT_RATINGS = re.compile("rating|stars|score|quantit|qty")
 _NEVER_RATINGS = re.compile(
@@ -55,6 +57,14 @@ class Roles(dict[str, int]):
         is_named_count = names.has_role(self.name("rating"), "count", "value")
         return "rating" in self and not is_named_count and self.reading.options.values != "counts"
 
+    @property
+    def unnamed_dates(self) -> int | None:
+        """Where there are no times, a column of dates. It is not taken unasked, since they may be birthdays."""
+        if "time" in self or self.given["time"] is not None:
+            return None
+        dated = (column for column in self._free() if all(map(_DATE.match, self.reading.sample(column))))
+        return next(dated, None)
+
     def _free(self, *roles: str) -> list[int]:
         """The columns that hold something and have no role yet: all, or those named for one of `roles`."""
         taken = {*self.values(), *self.reading.ignored}
@@ -66,7 +76,13 @@ class Roles(dict[str, int]):
             self[role] = column
 
     def _look_for(self, role: str, usual: str) -> None:
-        self._take(role, names.find(usual, self.known, self.values()))
+        """Exports have many columns that a shop never fills. One that holds something comes first."""
+        best = names.find(usual, self.known, self.values())
+        if best is not None and not self.reading.sample(best):
+            free = self._free(usual)
+            filled = names.find(usual, [self.known[column] for column in free])
+            best = best if filled is None else free[filled]
+        self._take(role, best)
 
     def _take_given(self) -> None:
         owners = dict.fromkeys(self.reading.ignored, "ignore")
@@ -82,12 +98,12 @@ class Roles(dict[str, int]):
 
     def _find_user_or_order(self) -> bool:
         self._look_for("user", "user")
-        self._look_for("order", "order")
         if {"name", "lineitemname"} <= set(self.keys_of_names):  # Shopify calls an order's number its Name
             number = self.keys_of_names.index("name")
             if number == self.get("user"):
                 return False
             self._take("order", number)
+        self._look_for("order", "order")
         if "user" not in self and "order" in self:
             self["user"] = self.pop("order")
             return False
@@ -102,7 +118,9 @@ class Roles(dict[str, int]):
         if not self._free():
             raise SettingError(f"{table} has no column left for {what}. Check ", Setting("ignore"), ".")
         question = f"No column of {table} has a usual name for {what}. Which one holds it?"
-        raise AmbiguousFileError(question, role, self.reading.answers(role, self._free()))
+        # A column in which nothing recurs only numbers the rows, so it is offered last.
+        columns = sorted(self._free(), key=lambda column: are_distinct(self.reading.sample(column)))
+        raise AmbiguousFileError(question, role, self.reading.answers(role, columns))
 
     def _ask_about_other_items(self) -> None:
         """An "Item #" may count the lines of an order, a "Title" may be Mr or Ms, and a track is no artist."""

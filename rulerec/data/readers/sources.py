@@ -96,6 +96,8 @@ def _open(
         return {"": records.open_parquet(name, data)}
     if data.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"BZh9", b"\xfd7zXZ", b"7z\xbc", b"SQLite f")):
         raise DataError(f"{name} is not a table. Save the data as CSV, Excel or Parquet.")
+    if data.startswith(b"version https://git-lfs"):
+        raise DataError(f"{name} only points to a file in Git LFS. Get the data with `git lfs pull`.")
     encoding = encoding or movielens.encoding_of(name, data)
     data, encoding = text.as_utf8(name, data, encoding, option)
     if _MARKUP.match(data):
