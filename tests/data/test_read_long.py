@@ -262,3 +262,8 @@ def test_beside_a_user_and_a_rating_only_the_item_is_asked_for():
     content = "row,UserID,placeID,rating\n1,7,135,2\n2,7,136,5\n3,8,135,4\n"
     asked = question(content)
     assert [choice.options for choice in asked.choices] == [{"item": "placeID"}, {"item": "row"}]
+
+
+def test_a_table_without_items_names_no_option():
+    with pytest.raises(DataError, match=r"no column left for the item\. Check the export"):
+        read("user,rating\nann,4\nbo,2\n", shape="long")

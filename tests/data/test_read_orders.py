@@ -223,3 +223,9 @@ def test_dates_under_an_unknown_name_are_pointed_out():
 
 def test_sessions_make_no_customers():
     assert read("user_id,track_id,session_id\nann,a,1\nann,b,1\nbo,a,2\n").who == "users"
+
+
+def test_prices_that_cannot_be_read_are_counted():
+    ratings = read("Customer,Product,Price\nann,Tea,2\nann,Jam,ask us\nbo,Jam,\n")
+    assert ratings.spend.sum() == 2
+    assert "adds no money (2, first on line 3)" in str(ratings.summary)

@@ -38,6 +38,10 @@ def read(reading: Reading, roles: Roles, entries: Entries) -> None:
         quantities = entries.numbers.get("quantity", 1.0)
         amounts = np.divide(amounts, quantities, out=np.full(len(amounts), np.nan), where=quantities != 0)
     entries.numbers["price"] = np.where(np.isfinite(amounts), abs(amounts), np.nan)
+    unpriced = entries.lines[np.isnan(entries.numbers["price"]) & ~entries.columns["item"].is_blank]
+    if len(unpriced):
+        which = f"{len(unpriced):,}, first on line {unpriced[0]:,}"
+        reading.note(f"A row whose price is blank or no number adds no money ({which}).")
     entries.currency = currencies.pop()[:10] if currencies else None
 
 

@@ -116,7 +116,9 @@ class Roles(dict[str, int]):
         if role == "user" and names.key(self.name("rating")) in ("myrating", "yourrating"):
             raise DataError(f"{table} holds one person's ratings. Rules need those of many people.")
         if not self._free():
-            raise SettingError(f"{table} has no column left for {what}. Check ", Setting("ignore"), ".")
+            if self.reading.ignored:
+                raise SettingError(f"{table} has no column left for {what}. Check ", Setting("ignore"), ".")
+            raise DataError(f"{table} has no column left for {what}. Check the export.")
         question = f"No column of {table} has a usual name for {what}. Which one holds it?"
         # A column in which nothing recurs only numbers the rows, so it is offered last.
         columns = sorted(self._free(), key=lambda column: are_distinct(self.reading.sample(column)))
