@@ -12,27 +12,36 @@ from rulerec.learn.words import listed, number, rounded
 _DECIMAL = r"(?:[0-9]{1,9}(?:[.,][0-9]{0,17})?|[.,][0-9]{1,17})"
 _NUMBER = re.compile(
     rf"""
-    [=≈~]? \s* (?P<minus>[-−])? \s*
+    (?P<minus>[-−])? \s*
     (?: (?P<whole>[0-9]{{1,9}}) \s+ (?=[0-9]+/) )?              # the 2 of "2 1/2"
     (?P<top>{_DECIMAL}) \s*
-    (?: (?P<percent>%) | (?P<over>/|÷|of) \s* (?P<bottom>{_DECIMAL}) )?
+    (?: (?P<percent>%|percent) | (?P<over>/|÷|over|of) \s* (?P<bottom>{_DECIMAL}) )?
     """,
     re.VERBOSE,
 )
 # Words that students write around a number, and that do not change it.
 _FILLERS = re.compile(
-    r"\b(about|out|the|baskets?|people|persons?|neighbou?rs?|items?|itemsets?|pairs?|hits?|rules?|nodes?|times)\b"
+    r"\b(about|roughly|at least|out|the|times|people|witness(es)?"
+    r"|(basket|person|neighbou?r|item|itemset|pair|hit|rule|node|star|rating|like|cell)s?)\b"
     r"|[x×.]$"
 )
+_SPELLED = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_DIGITS = {word: str(value) for value, word in enumerate(_SPELLED)} | {"none": "0"}
 _NONE = {"none", "nothing", "empty", "-", "∅"}
 _TOLERANCE = 0.01  # admits two decimals, whether rounded or cut off
 
 
 def read_number(text: str, *, is_count: bool = False) -> float:
-    """Reads 2/3, 0.67, 0,67, 67%, 2 1/2 and "10 out of 18". As a count, "3 baskets of 8" is 3."""
-    match = _NUMBER.fullmatch(_FILLERS.sub("", text.strip().casefold()).strip())
+    """Reads 2/3, 0.67, 0,67, 67%, 2 1/2 and "10 out of 18". As a count, "3 baskets of 8" is 3.
+
+    Of a working such as "2/6 = 0.33", the result counts.
+    """
+    result = re.split("[=≈~]", text.strip().casefold())[-1]
+    words = _FILLERS.sub("", result).split()
+    match = _NUMBER.fullmatch(" ".join(_DIGITS.get(word, word) for word in words))
     if match is None or _decimal(match["bottom"] or "1") == 0:
-        raise DataError("That is not a number. Write it like 2/3, 0.67 or 67%.")
+        examples = "3" if is_count else "2/3, 0.67 or 67%"
+        raise DataError(f"That is not a number. Write it like {examples}.")
     value = _decimal(match["top"])
     if match["percent"]:
         value /= 100
@@ -88,7 +97,9 @@ class Question:
     def solution(self) -> str:
         if isinstance(self.answer, frozenset):
             return listed(sorted(self.answer), "none")
-        return self.answer if isinstance(self.answer, str) else number(self.answer)
+        if isinstance(self.answer, str):
+            return self.answer
+        return f"{self.answer:,}" if isinstance(self.answer, int) else number(self.answer)
 
     def is_right(self, text: str) -> bool:
         """Text that cannot be read raises a DataError: it is neither right nor wrong."""

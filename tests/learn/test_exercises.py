@@ -180,6 +180,15 @@ def test_the_forms_of_a_right_answer(text):
         (2.5, "2 1/2"),
         (2.5, "2 1/2 baskets"),
         (1.5, "1.5x"),
+        (0.87, "0.33/0.38 = 0.87"),
+        (0.87, "lift ≈ 0.87"),
+        (2.5, "2.5 stars"),
+        (0.5, "50 percent"),
+        (0.25, "1 over 4"),
+        (0.25, "one out of four"),
+        (3, "at least 3"),
+        (2, "Two witnesses"),
+        (0, "none"),
     ],
 )
 def test_an_answer_in_the_lessons_own_words(answer, text):
@@ -203,7 +212,9 @@ def test_wrong_answers(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "two", "1/0", "nan", "1e999", "9" * 5000, "1,2,3"], ids=lambda text: text[:8]
+    "text",
+    ["", "many", "2 or 3", "not 2", "2 =", "1/0", "nan", "1e999", "9" * 5000, "1,2,3"],
+    ids=lambda text: text[:8],
 )
 def test_what_is_no_number_gets_a_hint(text):
     with pytest.raises(rr.DataError, match="2/3"):
