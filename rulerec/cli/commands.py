@@ -18,7 +18,7 @@ import typer
 
 import rulerec as rr
 from rulerec.cli import destination, exits, terminal
-from rulerec.cli.options import Data, Output, Reading, Settings, Workers, given, option, with_groups
+from rulerec.cli.options import Data, Output, Reading, Settings, Workers, given, option, switch, with_groups
 from rulerec.core.errors import SettingError
 from rulerec.core.files import write_bytes
 from rulerec.core.home import HOME
@@ -36,9 +36,9 @@ OneUser = Annotated[
 ]
 Repeats = Annotated[
     bool | None,
-    option("Also list items that someone has bought before.", "--repeats/--no-repeats", show_default=False),
+    switch("Also list items that someone has bought before.", "--repeats/--no-repeats", show_default=False),
 ]
-ByOrder = Annotated[bool, option("Count orders, and not customers.", "--by-order")]
+ByOrder = Annotated[bool, switch("Count orders, and not customers.", "--by-order")]
 Length = Annotated[int, option("The length of the list.", "--n", "-n", min=1)]
 
 cli = typer.Typer(
@@ -64,7 +64,7 @@ def command(function: Callable[..., None]) -> None:
 @cli.callback(invoke_without_command=True)
 @exits.reporting_errors()
 def rulerec(
-    context: typer.Context, version: Annotated[bool, option("Show the version.", "--version")] = False
+    context: typer.Context, version: Annotated[bool, switch("Show the version.", "--version")] = False
 ) -> None:
     """Recommend with association rules, and show exactly why. Without a command, open the app."""
     if version:
@@ -108,7 +108,7 @@ def app(
     *,
     reading: Reading,
     port: Annotated[int | None, option("By default, the first free one from 8501.", min=1, max=65535)] = None,
-    browser: Annotated[bool, option("Open a browser window, where there is a desktop.")] = True,
+    browser: Annotated[bool, switch("Open a browser window, where there is a desktop.")] = True,
 ) -> None:
     """Open the app, on this machine only."""
     if data and data.exists() and not (data.is_file() or data.is_dir()):
@@ -134,12 +134,12 @@ def recommend(
     user: Annotated[
         list[str] | None, option("A user's id. Repeatable.", "--user", "-u", metavar="ID")
     ] = None,
-    everyone: Annotated[bool, option("Every user, which is the default without --user.", "--all")] = False,
+    everyone: Annotated[bool, switch("Every user, which is the default without --user.", "--all")] = False,
     n: Length = 10,
-    reasons: Annotated[bool, option("A sentence on why, for each item.")] = True,
+    reasons: Annotated[bool, switch("A sentence on why, for each item.")] = True,
     repeats: Repeats = None,
     mailing: Annotated[
-        bool, option("Add the columns new_or_again and source, as the app does.", "--mailing")
+        bool, switch("Add the columns new_or_again and source, as the app does.", "--mailing")
     ] = False,
     method: OneMethod = None,
 ) -> None:
@@ -210,7 +210,7 @@ def rules(
         str | None, option("Only those with this item: an id or words of a title.", "--item", "-i")
     ] = None,
     by_order: ByOrder = False,
-    itemsets: Annotated[bool, option("List the frequent itemsets instead.", "--itemsets")] = False,
+    itemsets: Annotated[bool, switch("List the frequent itemsets instead.", "--itemsets")] = False,
     min_confidence: Annotated[float, option("Leave out less confident rules.", min=0, max=1)] = 0.0,
     sort: Annotated[
         str | None, option("A measure, such as confidence, support, lift or lift_low.", metavar="NAME")
@@ -239,9 +239,9 @@ def related(
     ] = None,
     n: Annotated[int, option("The most rows for one item.", "--n", "-n", min=1)] = 10,
     by_order: ByOrder = False,
-    reverse: Annotated[bool, option("List what leads to the item.", "--reverse")] = False,
-    same_category: Annotated[bool, option("List items of its own genre or category.")] = True,
-    variants: Annotated[bool, option("List the same product in other colors.")] = True,
+    reverse: Annotated[bool, switch("List what leads to the item.", "--reverse")] = False,
+    same_category: Annotated[bool, switch("List items of its own genre or category.")] = True,
+    variants: Annotated[bool, switch("List the same product in other colors.")] = True,
 ) -> None:
     """List what goes with an item, or with each item of the catalog."""
     destination.check_table(out)
@@ -316,7 +316,7 @@ def backtest(
     dates: Annotated[int, option("Without --at, how many dates to try, going back.", min=1, max=3)] = 1,
     days: Annotated[int, option("How many days to judge on.", min=1)] = 30,
     repeats: Annotated[
-        bool, option("List and count items that someone has bought before.", "--repeats")
+        bool, switch("List and count items that someone has bought before.", "--repeats")
     ] = False,
     n: Length = 10,
     max_users: Annotated[int | None, option("Judge on a sample of so many users.", min=1)] = None,

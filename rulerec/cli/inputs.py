@@ -107,9 +107,8 @@ def find_item(ratings: rr.Ratings, wanted: str) -> Id:
         f"\n  --item {flags.quoted(str(ratings.item_ids[item]))}  {ratings.titles[item]}"
         for item in best_known
     )
-    if (
-        wanted.isdigit() and grades.max() < search.IS_THE_NAME
-    ):  # a mistyped id must not pass for a title's year
+    # A mistyped id must not pass for a title's year.
+    if wanted.isdigit() and grades.max() < search.IS_THE_NAME:
         raise rr.UnknownItemError(
             f"There is no item {wanted!r} in this data. These titles come close:{choices}"
         )

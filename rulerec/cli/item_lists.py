@@ -46,14 +46,18 @@ def related(ratings: rr.Ratings, item: str | None, out: Output, **options: Any) 
     )
     results.emit([found], out, lambda rows: readable(with_evidence(rows)))
     if found.empty:
-        terminal.note(f"No pair is more common than chance, and shared by two {ratings.words.users} or more.")
+        terminal.note(
+            f"No pair that two {ratings.words.users} share is more common than chance would have it."
+        )
 
 
 def bundles(ratings: rr.Ratings, top: int | None, out: Output) -> None:
     """List the best bundles."""
     if ratings.has_users and not ratings.has_orders:
-        period = "" if ratings.time_span is None else " on one day"
-        terminal.note(f"This data names no orders, so all that a {ratings.words.user} chose{period} is one.")
+        period = "" if ratings.time_span is None else " of one day"
+        terminal.note(
+            f"This data names no orders, so a {ratings.words.user}'s items{period} count as one order."
+        )
     with terminal.progress("Searching"):
         found = rr.bundles(ratings, top or (results.ROWS_SHOWN if out.is_for_a_person else 100))
     readable = results.columns_in_words(ratings, *_BUNDLE_COLUMNS, "lift", "evidence")

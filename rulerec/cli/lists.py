@@ -27,6 +27,11 @@ _VIEW_COLUMNS = {
     "neighbor": ["source", "similarity", "rule", "count", "antecedent_count"],
     "evidence": ["kind", "user_id", "antecedents", "count", "antecedent_count"],
 }
+# With learned weights a rule is one term of the score, and a neighbor has a share in many rules.
+_WEIGHTED_VIEW_COLUMNS = _VIEW_COLUMNS | {
+    "rule": ["rule", "count", "antecedent_count"],
+    "neighbor": ["source", "similarity"],
+}
 
 
 def recommend(
@@ -125,9 +130,7 @@ def explain(model: rr.Recommender, user: str | None, item: str | None, by: str, 
         results.tell(out, "")
     views = {"item": why.by_item, "rule": why.by_rule, "neighbor": why.by_neighbor}
     rows = views[by]() if by in views else why.evidence
-    shown = _VIEW_COLUMNS[by]
-    if by == "neighbor" and capabilities.has_weights(model):
-        shown = ["source", "similarity"]  # each has a share in many rules, and owns none
+    shown = (_WEIGHTED_VIEW_COLUMNS if capabilities.has_weights(model) else _VIEW_COLUMNS)[by]
     readable = results.columns_in_words(ratings, *shown, "contribution")
     results.emit([with_titles(rows, ratings)], out, readable)
 

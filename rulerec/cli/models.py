@@ -41,7 +41,7 @@ def title_of(model: rr.Recommender) -> str:
 def lacking(model: rr.Recommender, what: str, has_it: Callable[[rr.Recommender], bool]) -> rr.SettingError:
     """The error for a model that has no `what`. It names the methods that do."""
     able = [key for key, method in registry.METHODS.items() if has_it(method.model())]
-    return rr.SettingError(f"{title_of(model)} has no {what}. Use --method {' or '.join(able)}.")
+    return rr.SettingError(f"{title_of(model)} has no {what}. Use a --method that has: {', '.join(able)}.")
 
 
 def method_named(key: str) -> Method:
@@ -169,10 +169,9 @@ def _starting_point(source: Source, method: Method, settings: Settings) -> rr.Re
     saved = _saved_model(source, method)
     if saved:
         return saved
+    # Thresholds given by hand start from the paper's, not from ones fitted to the data.
     if _asked(settings).keys() & _POLICY_SETTINGS and method.key != registry.PAPER:
-        return (
-            method.model()
-        )  # thresholds given by hand start from the paper's, not from ones fitted to the data
+        return method.model()
     return method.default(source.ratings, source.sample)
 
 

@@ -17,7 +17,11 @@ def option(about: str, *flags: str, metavar: str | None = None, **more: Any) -> 
     return typer.Option(*flags, help=about, metavar=metavar, **more)
 
 
+# An option that takes no value. The help would show <bool> beside it, as if it took one.
+switch = functools.partial(option, metavar="")
+
 _reading = functools.partial(option, rich_help_panel="Reading the file (worked out unless given)")
+_reading_switch = functools.partial(_reading, metavar="")
 _setting = functools.partial(
     option, rich_help_panel="Settings (the app's, or the saved model's, unless given)"
 )
@@ -56,14 +60,14 @@ class Reading:
         None
     )
     products_only: Annotated[
-        bool | None, _reading("Leave out postage, fees and the like.", "--products-only")
+        bool | None, _reading_switch("Leave out postage, fees and the like.", "--products-only")
     ] = None
     like_threshold: Annotated[float | None, _reading("The least rating or count that is a like.")] = None
     shape: Annotated[
         Literal["long", "baskets", "wide", "transposed", "attributes"] | None,
         _reading("long, baskets, wide, transposed or attributes.", metavar="NAME"),
     ] = None
-    header: Annotated[bool | None, _reading("Whether the first row names the columns.")] = None
+    header: Annotated[bool | None, _reading_switch("Whether the first row names the columns.")] = None
     skip_lines: Annotated[int | None, _reading("How many lines stand above the table.")] = None
     user_column: Annotated[str | None, _reading("The column of users: a name, or a number from 1.")] = None
     item_column: Annotated[str | None, _reading("The column of items.")] = None
@@ -72,8 +76,10 @@ class Reading:
     order_column: Annotated[str | None, _reading("The column of order numbers, or 'none'.")] = None
     quantity_column: Annotated[str | None, _reading("The column of quantities, or 'none'.")] = None
     price_column: Annotated[str | None, _reading("The column of unit prices, or 'none'.")] = None
-    id_column: Annotated[bool | None, _reading("Whether column 1 names the baskets or matrix rows.")] = None
-    fill_down: Annotated[bool | None, _reading("Whether a blank user is the one above.")] = None
+    id_column: Annotated[
+        bool | None, _reading_switch("Whether column 1 names the baskets or matrix rows.")
+    ] = None
+    fill_down: Annotated[bool | None, _reading_switch("Whether a blank user is the one above.")] = None
     ignore: Annotated[list[str] | None, _several("A column to skip.")] = None
     split_items: Annotated[str | None, _reading("What separates several items in a cell, or 'none'.")] = None
     values: Annotated[
@@ -81,15 +87,15 @@ class Reading:
         _reading("Whether the numbers are ratings or counts.", metavar="NAME"),
     ] = None
     missing: Annotated[list[str] | None, _several("A value that means blank, such as 99.")] = None
-    no_missing: Annotated[bool | None, _reading("No value means blank.", "--no-missing")] = None
+    no_missing: Annotated[bool | None, _reading_switch("No value means blank.", "--no-missing")] = None
     guests: Annotated[list[str] | None, _several("An id that stands for any guest.")] = None
-    no_guests: Annotated[bool | None, _reading("Every id is one customer.", "--no-guests")] = None
+    no_guests: Annotated[bool | None, _reading_switch("Every id is one customer.", "--no-guests")] = None
     drop: Annotated[list[str] | None, _several("A status or action whose rows do not count.")] = None
-    no_drop: Annotated[bool | None, _reading("Rows of every status count.", "--no-drop")] = None
+    no_drop: Annotated[bool | None, _reading_switch("Rows of every status count.", "--no-drop")] = None
     dislikes: Annotated[list[str] | None, _several("An action that is a dislike.")] = None
-    no_dislikes: Annotated[bool | None, _reading("No action is a dislike.", "--no-dislikes")] = None
+    no_dislikes: Annotated[bool | None, _reading_switch("No action is a dislike.", "--no-dislikes")] = None
     day_first: Annotated[
-        bool | None, _reading("Whether 01/02/2024 is in February.", "--day-first/--month-first")
+        bool | None, _reading_switch("Whether 01/02/2024 is in February.", "--day-first/--month-first")
     ] = None
     thousands: Annotated[str | None, _reading("What groups digits: a comma, a dot or 'none'.")] = None
     separator: Annotated[str | None, _reading("What separates cells: characters, 'tab' or 'space'.")] = None
@@ -125,7 +131,9 @@ READER_NAMES = {
 class Settings:
     """The fields of the models and of their policies, under the same names."""
 
-    suggest: Annotated[bool | None, _setting("Use nrr, with settings that fit the data.", "--suggest")] = None
+    suggest: Annotated[
+        bool | None, _setting("Use nrr, with settings that fit the data.", "--suggest", metavar="")
+    ] = None
     policy: Annotated[
         Literal["imsapriori", "msapriori", "apriori", "adaptive"] | None,
         _setting("imsapriori, msapriori, apriori or adaptive.", metavar="NAME", case_sensitive=False),

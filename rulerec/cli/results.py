@@ -19,6 +19,7 @@ _HEADINGS = {
     "antecedents": "if",
     "consequents": "then",
     "itemsets": "itemset",
+    "titles": "items",
     "antecedent_count": "of",
     "lift_low": "at least",
     "neighbor_count": "neighbors",

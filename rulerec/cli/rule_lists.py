@@ -86,7 +86,9 @@ def _rules_that_hold(ratings: rr.Ratings, wanted: Wanted, out: Output) -> None:
         terminal.note("A pair is shown in its more confident direction. A file holds both.")
     _list_rules(table, ratings, wanted, out)
     if len(found) >= most - 1:  # a pair that does not fit whole is left out
-        terminal.note(f"The search stopped at the best {most} rules. A higher --top goes further.")
+        terminal.note(
+            f"The search stopped at {most:,} rules, counting each direction. --top {2 * most} goes further."
+        )
     if found.empty:
         terminal.note("No items go together more often than chance would have it.")
 

@@ -73,12 +73,17 @@ def progress(label: str, *, beside_output: bool = False) -> Iterator[Callable[[i
             yield lambda done, total: bar.update(task, completed=done, total=total)
         return
     due = time.monotonic() + _LOG_SECONDS
+    last_line = ""
 
     def log(done: int, total: int) -> None:
-        nonlocal due
-        if total and time.monotonic() >= due:
+        nonlocal due, last_line
+        if not total or time.monotonic() < due:
+            return
+        line = f"{label}: {done / total:.0%}"
+        if line != last_line:
+            note(line)
             due = time.monotonic() + _LOG_SECONDS
-            note(f"{label}: {done / total:.0%}")
+            last_line = line
 
     yield log
 
@@ -152,12 +157,13 @@ def _cells(frame: pd.DataFrame) -> list[list[str]]:
     """Each column as text that is safe to print."""
 
     def texts(column: pd.Series) -> list[str]:
-        show = _decimal if column.dtype.kind == "f" else visible
-        return ["" if blank else show(value) for value, blank in zip(column, column.isna(), strict=True)]
+        cells = _decimals(column) if column.dtype.kind == "f" else map(visible, column)
+        return ["" if blank else cell for cell, blank in zip(cells, column.isna(), strict=True)]
 
     return [texts(column) for _, column in frame.items()]
 
 
-def _decimal(value: float) -> str:
-    """Three decimals, unless those would show a small number, such as a p-value, as 0."""
-    return f"{value:.0e}" if 0 < abs(value) < 0.0005 else f"{value:.3f}"
+def _decimals(column: pd.Series) -> list[str]:
+    """Three decimals, or five if three would show a number as 0. A smaller one, such as a p-value, has an exponent."""
+    places = 5 if column.abs().between(0, 0.0005, inclusive="neither").any() else 3
+    return [f"{value:.0e}" if 0 < abs(value) < 0.000005 else f"{value:.{places}f}" for value in column]

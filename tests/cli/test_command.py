@@ -338,6 +338,32 @@ def test_the_app_gets_its_file_and_port(run, monkeypatch, tmp_path):
     assert json.loads(os.environ["RULEREC_DATA"]) == {"path": str(tmp_path / "toy.csv"), "options": options}
 
 
+def test_help_shows_no_value_beside_a_switch(run):
+    lines = run("recommend --help").out.splitlines()
+    assert [line for line in lines if "bool" in line.lower() and "--help" not in line] == []
+
+
+@pytest.mark.parametrize(
+    ("values", "shown"),
+    [
+        ([0.5, 0.0], ["0.500", "0.000"]),
+        ([0.0052, -0.0004], ["0.00520", "-0.00040"]),
+        ([0.04, 4e-54], ["0.04000", "4e-54"]),
+    ],
+)
+def test_no_small_number_is_shown_as_zero(capsys, values, shown):
+    terminal.print_table([pd.DataFrame({"x": values})])
+    assert capsys.readouterr().out.split() == ["x", *shown]
+
+
+def test_a_log_does_not_repeat_itself(capsys, monkeypatch):
+    monkeypatch.setattr(terminal, "_LOG_SECONDS", 0)
+    with terminal.progress("Working") as progress:
+        for done in (750, 751, 752, 1000):
+            progress(done, 1000)
+    assert capsys.readouterr().err.splitlines() == ["Working: 75%", "Working: 100%"]
+
+
 def test_help_imports_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "rulerec", "recommend", "--help"]
     ran = subprocess.run(command, cwd=HOME, capture_output=True, text=True, check=True)
@@ -384,5 +410,6 @@ def test_someone_who_has_everything_is_not_sent_to_another_method(run, tmp_path)
 def test_sorting_the_rules_that_hold_searches_by_that_measure(run, tmp_path):
     rare_pairs = [f"a{pair},b{pair}" for pair in range(300)] * 12
     (tmp_path / "baskets.csv").write_text("\n".join(["tea,jam"] * 400 + rare_pairs))
-    first = run("rules baskets.csv --shape baskets --no-header --sort support --top 1 --format csv").frame()
-    assert first["count"].tolist() == [400]
+    first = run("rules baskets.csv --shape baskets --no-header --sort support --top 1 --format csv")
+    assert first.frame()["count"].tolist() == [400]
+    assert "--top 1000 goes further" in first.err
