@@ -47,7 +47,7 @@ def best(arguments: list[str], folder: Path) -> str:
     return "{:.1f} s, {:,.0f} MB".format(*min(runs))
 
 
-def commands(data: list[str], folder: Path) -> Iterator[tuple[str, list[str]]]:
+def commands(data: list[str], folder: Path, *, slow: bool = False) -> Iterator[tuple[str, list[str]]]:
     """Each command's name and arguments. Run each before asking for the next: later ones read its file."""
     yield "`fit`", ["fit", *data, "-o", "model.rulerec"]
     describe = [sys.executable, "-c", _DESCRIBE, "model.rulerec"]
@@ -60,10 +60,11 @@ def commands(data: list[str], folder: Path) -> Iterator[tuple[str, list[str]]]:
     yield "The same with `-m nrr`", ["recommend", *data, *user, "-m", "nrr"]
     yield "`report`", ["report", *data, *user, "-o", "report.html"]
     yield "`rules`", ["rules", *data]
-    if int(n_ratings) <= _LARGE:
+    if slow or int(n_ratings) <= _LARGE:
         yield "`related`, for every item", ["related", *data, "-o", "related.csv"]
         yield "`recommend --all`, with reasons", ["recommend", *data, "--all", "-o", "all.csv"]
     if has_orders == "True":
+        yield "`bundles`", ["bundles", *data]
         yield "`backtest`", ["backtest", *data]
         yield "`summary`", ["summary", *data, "-o", "summary.html"]
 
@@ -72,10 +73,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Time the command on the toy, the movie sample and files.")
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--toy-only", action="store_true", help="leave out the movie sample")
+    parser.add_argument("--slow", action="store_true", help="on large data too, serve every user and item")
     options = parser.parse_args()
-    sources = {"Toy": ["--sample", "toy"]} | (
-        {} if options.toy_only else {"Movie sample": ["--sample", "movies"]}
-    )
+    sources = {"Toy": ["--sample", "toy"]}
+    if not options.toy_only:
+        sources["Movie sample"] = ["--sample", "movies"]
     sources |= {f"{path.parent.name}/{path.name}": [str(path.absolute())] for path in options.files}
     cells: dict[str, dict[str, str]] = {}
     with tempfile.TemporaryDirectory() as name:
@@ -87,7 +89,7 @@ def main() -> None:
             measure(arguments, folder)
         print(f"`rulerec --help`: {best(['--help'], folder)}")
         for source, data in sources.items():
-            for command, arguments in commands(data, folder):
+            for command, arguments in commands(data, folder, slow=options.slow):
                 cells.setdefault(command, {})[source] = cell = best(arguments, folder)
                 print(f"{source}, {command}: {cell}", file=sys.stderr)
     print(f"| Command | {' | '.join(sources)} |\n|{'---|' * (len(sources) + 1)}")
