@@ -42,10 +42,8 @@ def neighborhood() -> None:
     remarks = dict.fromkeys(weighing.neighbors, "neighbor") | {user: "you"}
     page.draw(parts.matrix(grid, rows=rows, remarks=remarks))
     page.say(weighing.describe_firing())
-    page.show(
-        pictures.firing(weighing),
-        parts.macros.note("Someone who likes nothing new to you is never a neighbor."),
-    )
+    note = "Someone who likes nothing new to you is never a neighbor. A tie goes to the higher row."
+    page.show(pictures.firing(weighing), parts.macros.note(note))
 
 
 page.run(confidences, learned_weights, neighborhood)

@@ -50,7 +50,7 @@ def many_tries() -> None:
 
 
 def interval() -> None:
-    copies = page.slider("If the same shares held in more baskets", "copies", 1, 1, 20, format="× %d")
+    copies = page.slider("More baskets: copies of the table", "copies", 1, 1, 20, format="× %d")
     pairs = {str(pair): pair.times(copies) for pair in chance.strongest(grid)}
     picked = pairs[page.picked("rule", list(pairs))]
     n_pairs = Pairs.of(grid.ratings).n_possible

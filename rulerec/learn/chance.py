@@ -188,13 +188,14 @@ def describe_sizes(groups: Mapping[str, Pair]) -> str:
     overall, *parts = groups.values()
     if not overall.has_lift:
         return f"{overall.left} or {overall.right} is in no basket, so the rule has no lift."
-    sentence = f"{overall} has a lift of {number(overall.lift)}, and its p is {p_text(overall.p)}."
+    outcome = "passes" if overall.p <= SIGNIFICANCE else "fails"
+    sentence = f"{overall} {outcome} the test: p is {p_text(overall.p)}."
     lifts = [part.lift for part in parts if part.has_lift]
     if not lifts:
         return f"{sentence} No group of baskets holds both items."
     # What the two would share if only a basket's size decided whether it holds them.
     by_size = sum(part.expected.value for part in parts)
     return (
-        f"{sentence} Among baskets of like size, the lift is {listed(map(number, lifts))}. "
-        f"Size alone would put them together in {by_size:,.0f} baskets, and they are in {overall.both:,}."
+        f"{sentence} Among baskets of like size, its lift is {listed(map(number, lifts))}. "
+        f"Size alone predicts {counted(round(by_size), 'basket')} with both; the count is {overall.both:,}."
     )

@@ -297,8 +297,8 @@ _LESSONS = (
             ),
             Step(
                 "Big baskets",
-                "Real is not the same as *a cause*. Big baskets hold more of everything, so any two items "
-                "meet in them. Compare baskets of *like size*, and see what is left.",
+                "A rule can pass the test and be *no cause*. Big baskets hold more of everything, so any two "
+                "items meet in them. Compare baskets of *like size*, and see what is left.",
                 examples.BIG_BASKETS,
             ),
         ),

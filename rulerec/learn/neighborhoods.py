@@ -96,7 +96,11 @@ class Scoring:
             )
             for tied in _places(ranking)[:3]
         ]
-        return f"For {self.user}, global rules give {', then '.join(places)}."
+        result = f"For {self.user}, global rules give {', then '.join(places)}."
+        item, left = ranking[0].title, ranking[0].rows[0].antecedents
+        if left:
+            return f"{result} The best rule for {item} is {rule_text(left, item)}."
+        return f"{result} No rule for {item} beats its base rate, so that counts."
 
     @property
     def _has_rated_everything(self) -> str:
@@ -216,7 +220,7 @@ class Scoring:
         global_first = [why.title for why in _places(everyone)[0]]
         result = f"NRR puts {_in_first_place(first)}, with {number(local[0].score)}."
         if first == global_first:
-            return f"{result} Here global rules agree."
+            return f"{result} Here global rules {'agree' if len(first) == 1 else 'have the same tie'}."
         return f"{result} Global rules put {_in_first_place(global_first)}."
 
     def describe_uplift(self, item: str) -> str:

@@ -25,15 +25,16 @@ from rulerec.models.rule_models import NRR, GlobalRules
 FOLDS = 4
 PROTOCOL_NAMES = {"paper": "Order the hidden items (the paper)", "ranking": "Search all unrated items"}
 _USERS_JUDGED = 100
-_COMPARED = ("popular", "knn", "global", "nrr")  # the quickest first
+# The quickest first. The last one's title, "The paper’s method (NRR)", would not fit into a sentence.
+_COMPARED = {key: METHODS[key].title for key in ("popular", "knn", "global")} | {"nrr": "NRR"}
 
 
 def methods(*, small: bool) -> dict[str, Recommender]:
-    """The paper's methods and popularity, by title. On a lesson's table the neighborhoods shrink to three people."""
+    """The paper's methods and popularity, by name. On a lesson's table the neighborhoods shrink to three people."""
     on_a_table = {"knn": UserKNN(3), "global": GlobalRules(min_count=2), "nrr": NRR(n_learn=3, n_predict=3)}
     on_the_movies = {"global": GlobalRules(IMSApriori(0.03, statistic="max"))}
     models = on_a_table if small else on_the_movies
-    return {METHODS[key].title: models.get(key) or METHODS[key].model() for key in _COMPARED}
+    return {name: models.get(key) or METHODS[key].model() for key, name in _COMPARED.items()}
 
 
 class Judged(NamedTuple):
@@ -119,7 +120,7 @@ class Trial:
         return sentence
 
     def judge(self, user: str, n: int) -> Judged:
-        model = methods(small=True)[METHODS["global"].title].fit(self.fold.train)
+        model = methods(small=True)[_COMPARED["global"]].fit(self.fold.train)
         return Judged([self.grid.items[item] for item in model.top(user, n)[0]], self.hidden_likes(user), n)
 
 
@@ -159,9 +160,8 @@ def describe_protocols(results: Mapping[str, Mapping[str, float]]) -> str:
     """`results` holds each method's F1 by protocol."""
 
     def scores(protocol: str) -> str:
-        popular, nrr, chance = (
-            f"{results[METHODS[key].title][protocol]:.2f}" for key in ("popular", "nrr", "random")
-        )
+        names = _COMPARED["popular"], _COMPARED["nrr"], METHODS["random"].title
+        popular, nrr, chance = (f"{results[name][protocol]:.2f}" for name in names)
         return f"Most popular scores {popular}, NRR {nrr} and a random order {chance}"
 
     return f"Among the hidden items alone, {scores('paper')}. Among all unrated items, {scores('ranking')}."

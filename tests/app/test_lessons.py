@@ -128,7 +128,9 @@ def test_chance_makes_strong_rules_and_real_ones_hold_again(lesson):
     assert "lift Chips ⇒ Salsa ✓ 1.22 to 2 Figs ⇒ Olives 1.75 to 4" in words(lesson(9, 4))
     by_lift, by_bound = map(int, re.findall(r"(\d+) of 10 (?:pass|do)", words(lesson(9, 5))))
     assert by_lift < by_bound
-    assert "Toilet tissue ⇒ Shredded cheese has a lift of 2," in words(lesson(9, 6, on="supermarket"))
+    by_size = words(lesson(9, 6, on="supermarket"))
+    assert "Toilet tissue ⇒ Shredded cheese passes the test" in by_size
+    assert "All baskets 2 0 to 2 other items 0.8" in by_size
 
 
 def test_sequels_win_by_confidence_only_and_neighbors_silence_a_rule(lesson):
@@ -239,7 +241,9 @@ def test_quick_clicks_on_a_cell_all_count_and_the_editor_takes_the_focus(visitor
     page.locator("[data-testid=stPopoverBody] [data-cell]:focus").wait_for()
 
 
-@pytest.mark.parametrize("path", ["learn_5_efig", "learn_6_neighborhoods?l6_step=2", "learn_7_trust"])
+@pytest.mark.parametrize(
+    "path", ["learn_5_efig", "learn_6_neighborhoods?l6_step=2", "learn_7_trust", "learn_8_faster"]
+)
 def test_the_examples_fit_a_phone(visitor, path):
     picture = visitor(path, viewport={"width": 390, "height": 844}).locator(".rl-scroll").first
     assert picture.evaluate("box => box.scrollWidth <= box.clientWidth")

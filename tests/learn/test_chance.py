@@ -53,4 +53,7 @@ def test_size_explains_the_big_baskets_rule():
         ratings, "Candles", "Soap", chance.small_and_big(ratings, "Candles", "Soap")
     )
     assert [pair.counts for pair in groups.values()] == [(4, 5, 5, 12), (0, 0, 0, 6), (4, 5, 5, 6)]
-    assert chance.describe_sizes(groups).endswith("together in 4 baskets, and they are in 4.")
+    assert chance.describe_sizes(groups) == (
+        "Candles ⇒ Soap passes the test: p is 0.045. Among baskets of like size, its lift is 0.96. "
+        "Size alone predicts 4 baskets with both; the count is 4."
+    )

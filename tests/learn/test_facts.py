@@ -13,7 +13,6 @@ from rulerec.learn.neighborhoods import Scoring
 from rulerec.learn.rare_items import Thresholds
 from rulerec.learn.weights import Weighing, by_confidence, by_weight, by_weight_if_it_fires, only_likes
 from rulerec.learn.words import number
-from rulerec.models.registry import METHODS
 
 
 def test_numbers_round_as_in_school():
@@ -100,6 +99,13 @@ def test_a_tie_is_worded_as_a_tie():
     assert tied.members("User1") == ["User2", "User3"]
     assert tied.describe_tie("User1").startswith("User2, User3, User4 and User5 are equally similar")
     assert Scoring(tied.grid, "User1", 4, 0).describe_tie("User1") == ""
+    assert Scoring(tied.grid, "User1", 4, 0).describe_result().endswith("global rules have the same tie.")
+
+
+def test_global_rules_name_what_fires():
+    assert "No rule for Jaws beats its base rate" in Scoring(examples.TOY, "User1").describe_global()
+    with_a_rule = Scoring(Grid.from_baskets("A\nA,B\nA,B\nC\nC"), "User1")
+    assert with_a_rule.describe_global().endswith("The best rule for B is A ⇒ B.")
 
 
 @pytest.mark.parametrize("grid", [examples.TOY, examples.STARS])
@@ -128,8 +134,8 @@ def test_the_protocols_are_those_of_evaluate():
         )
         f1 = 2 * theirs["precision"] * theirs["recall"] / (theirs["precision"] + theirs["recall"])
         assert [ours[name][protocol] for name in theirs["model"]] == pytest.approx(f1.tolist())
-    assert ours["Most popular"]["paper"] > ours[METHODS["nrr"].title]["paper"]
-    assert ours["Most popular"]["ranking"] < ours[METHODS["nrr"].title]["ranking"]
+    assert ours["Most popular"]["paper"] > ours["NRR"]["paper"]
+    assert ours["Most popular"]["ranking"] < ours["NRR"]["ranking"]
 
 
 def test_confidences_count_a_sequel_again_and_weights_share_the_credit():

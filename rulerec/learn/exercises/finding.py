@@ -55,7 +55,7 @@ def on_measures(rng: Random) -> Exercise | None:
         ask("What is its support?", rule.support),
         ask("What is its confidence?", rule.confidence),
         ask("What is its lift?", rule.lift, lifts),
-        Question(f"With {left} in the basket, {right} is…", rule.effect, rule.describe_lift(), EFFECTS),
+        Question(f"Having {left} in the basket makes {right}…", rule.effect, rule.describe_lift(), EFFECTS),
     ]
     return Exercise(grid, [f"The rule is {rule}."], questions)
 

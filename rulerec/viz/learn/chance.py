@@ -27,7 +27,7 @@ def chances(pair: Pair) -> str:
     for shared, chance in pair.chances.items():
         mark, tone = (" ★", "orange") if shared >= pair.both else ("", "gray")
         rows.append(Bar(f"{shared} shared{mark}", [(tone, chance)], percent(chance)))
-    title = f"Of all possible shuffles, how many baskets {pair.left} and {pair.right} share"
+    title = f"Baskets that {pair.left} and {pair.right} share, over all possible shuffles"
     legend = parts.legend(orange_solid="★ as many as in the table, or more: together, the p-value")
     return macros.title(title) + parts.bars(rows, at_least=0) + legend
 

@@ -49,7 +49,7 @@ class _Layout(NamedTuple):
     one_item_a_line: bool
 
 
-_LAYOUTS = _Layout("on-screen", 44, 62, False), _Layout("on-phone", 22, 56, True)
+_LAYOUTS = _Layout("on-screen", 44, 62, False), _Layout("on-phone", 20, 56, True)
 
 
 def by_size(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from rulerec.explain.explanation import Explanation
-from rulerec.explain.wording import percent
+from rulerec.explain.wording import people, percent
 from rulerec.learn.attack import Attack, Reach
 from rulerec.learn.neighborhoods import Scoring, name_rule
 from rulerec.learn.trust import PROTOCOL_NAMES, Judged
@@ -91,5 +91,5 @@ def pushed(attack: Attack, reached: Mapping[str, Reach | None]) -> str:
 
     rows = [bar(method, *reach) if reach else Bar(method, [], _PENDING) for method, reach in reached.items()]
     title = f"Real people with the item in their top {attack.n}, before and after"
-    note = f"Measured on {len(attack.users)} who have not rated it. The tick marks the share before."
+    note = f"Measured on {people(len(attack.users))} with no rating of it. The tick marks the share before."
     return macros.title(title) + parts.bars(rows) + macros.note(note)
