@@ -57,7 +57,7 @@ class _Table:
         if "new_or_again" in self.texts:
             self.texts["new_or_again"] += np.where(np.isin(items, profile.liked), "again", "new").tolist()
         if "source" in self.texts:
-            self.texts["source"] += map(listing.source, items.tolist())
+            self.texts["source"] += listing.sources(items)
         self.users.append(profile.user or 0)  # a visitor's table drops this column
         self.items.append(items)
         self.scores.append(scores)

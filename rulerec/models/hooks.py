@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulerec.core.arrays import Floats, Ints
+from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.errors import NotFittedError
 from rulerec.core.parallel import Progress
 from rulerec.data.profile import Profile
@@ -81,9 +81,9 @@ class Hooks(ABC):
         """The neighbors who share the credit for one of an item's rows, where it is no one neighbor's own."""
         return np.empty(0, np.int32)
 
-    def _is_common(self, profile: Profile, item: int) -> bool:
-        """Whether a personal model lists this item for being common, as it would for anyone."""
-        return False
+    def _are_common(self, profile: Profile, items: Ints) -> Flags:
+        """Which of these items a personal model lists for being common, as it would for anyone."""
+        return np.zeros(len(items), bool)
 
     # Why not?
 

@@ -148,9 +148,12 @@ class Listing:
             found.append(reasons.for_item(self.circle, item, terms, total, self.business_rows(item)))
         return found
 
-    def source(self, item: int) -> str:
-        """What puts an item on the list: "business", "popular" or "personal"."""
-        if self.steering.bound and self.scores[item] > self.unsteered[item]:
-            return "business"
-        for_anyone = self.is_fallback or not self.model.traits.personal
-        return "popular" if for_anyone or self.model._is_common(self.profile, item) else "personal"
+    def sources(self, items: Ints) -> list[str]:
+        """What puts each of some items on the list: "business", "popular" or "personal"."""
+        if self.is_fallback or not self.model.traits.personal:
+            sources = np.full(len(items), "popular")
+        else:
+            sources = np.where(self.model._are_common(self.profile, items), "popular", "personal")
+        if self.steering.bound:
+            sources = np.where(self.scores[items] > self.unsteered[items], "business", sources)
+        return sources.tolist()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from rulerec.core.arrays import Floats, Ints
+from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.checks import check_count
 from rulerec.core.parallel import in_threads
 from rulerec.data.profile import Profile
@@ -297,8 +297,9 @@ class GlobalRules(RuleRecommender):
         """
         return super().efig(who)
 
-    def _is_common(self, profile: Profile, item: int) -> bool:
-        return all(row.kind == "popular" for row in self._rows(profile, item))
+    def _are_common(self, profile: Profile, items: Ints) -> Flags:
+        by_item = self._leading_rows(profile, items)
+        return np.array([all(row.kind == "popular" for row in rows) for rows in by_item], bool)
 
     def _score_range(self, profile: Profile) -> tuple[Floats, Floats]:
         """With fewer likes, fewer rules fire. A visitor's mean may fall, though, and turn any rating into a like."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rulerec.core.arrays import Floats, Id, Ints
+from rulerec.core.arrays import Flags, Floats, Id, Ints
 from rulerec.core.checks import check_count, check_share
 from rulerec.core.errors import BudgetError, SettingError
 from rulerec.core.memo import Memo
@@ -31,6 +31,7 @@ from rulerec.models.ridge import check_penalty
 from rulerec.models.rule_weights import RuleWeights, best_penalty
 from rulerec.models.time_mix import TimeMix, as_time_mix
 from rulerec.models.time_terms import Demand, Sales, TimeTerms, Trend, recency_factors
+from rulerec.models.validation import hits_among
 from rulerec.models.weighted_firing import Firing
 
 if TYPE_CHECKING:
@@ -427,11 +428,15 @@ class WeightedNRR(NeighborRecommender):
         lefts = self._positions(row.antecedents)
         return self._firing(profile).witnesses(lefts, np.full(len(lefts), item))[1]
 
-    def _is_common(self, profile: Profile, item: int) -> bool:
+    def _are_common(self, profile: Profile, items: Ints) -> Flags:
+        """Those for which nothing speaks but their demand."""
         terms = self._time_terms(profile)
-        if terms is None or not terms.for_demand[item]:
-            return False
-        return all(row.kind == "trend" or row.contribution <= 0 for row in self._rows(profile, item))
+        if terms is None or not self.time_mix_.demand:
+            return super()._are_common(profile, items)
+        fired = self._firing(profile).fired(items)
+        has_rule = hits_among(items, fired.rights[fired.contributions > 0])
+        is_repeat = terms.for_repeats[items] > 0
+        return (terms.for_demand[items] > 0) & ~has_rule & ~is_repeat
 
     def _leverage(self, profile: Profile, items: Ints) -> Floats:
         """Exact for as long as the neighbors, and what the other ratings count, stay the same."""

@@ -94,6 +94,16 @@ def test_demand_is_a_named_term_with_true_counts(lines, shop):
             )
 
 
+@pytest.mark.parametrize("repeats", [False, True])
+def test_an_item_is_called_popular_if_only_its_demand_speaks_for_it(shop, repeats):
+    model = fitted(shop, EVERYTHING).with_fallback().with_repeats(repeats)
+    listed = model.recommend(7, 100)
+    assert set(listed["source"]) == {"personal", "popular"}
+    for item, source in zip(listed["item_id"], listed["source"], strict=True):
+        in_favor = {row.kind for row in model.explain(7, item).rows if row.contribution > 0}
+        assert (source == "popular") == (in_favor == {"trend"})
+
+
 def test_a_repeat_is_a_named_term_with_true_counts(lines, shop):
     model = fitted(shop, TimeMix(repeat=0.5)).with_repeats(True)
     frame = pd.DataFrame(lines, columns=["user", "order", "item", "day"])
