@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import chain
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Floats, Ints
-from rulerec.core.checks import check_count
+from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.messages import Message, Setting
 from rulerec.core.parallel import Progress, run_jobs
@@ -42,6 +42,7 @@ def backtest(
     *,
     n: int = 10,
     max_users: int | None = None,
+    first_date_only: Collection[str] = (),
     n_jobs: int = -1,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
@@ -66,6 +67,8 @@ def backtest(
         The length of a list.
     max_users : int, optional
         Judge a random sample of so many users. The models still learn from everyone.
+    first_date_only : list of str
+        The names of models that sit out the further dates, which saves their fits.
     n_jobs : int
         Threads; -1 is one for each core.
     progress : callable, optional
@@ -95,13 +98,17 @@ def backtest(
     check_count("n", n)
     if max_users is not None:
         check_count("max_users", max_users)
-    moments = usual_dates(ratings, days)[:1] if at is None else [as_seconds(one, "at") for one in _listed(at)]
+    for name in first_date_only:
+        check_choice("first_date_only", name, models)
+    moments = _moments(ratings, at, days)
     modes = [bool(mode) for mode in _listed(repeats)]
     models = entrants(models, any(modes))
+    staying = {name: model for name, model in models.items() if name not in first_date_only}
+    by_date = [models, *[staying] * (len(moments) - 1)]
 
-    steps = Steps(progress, len(moments) * len(models))
+    steps = Steps(progress, sum(map(len, by_date)))
     tables: list[pd.DataFrame] = []
-    for moment in moments:
+    for moment, taking_part in zip(moments, by_date, strict=True):
         cut = Cut(ratings, moment, days)
         eligible = {mode: cut.users(mode) for mode in modes}
         judged = {mode: sample_users(users, max_users) for mode, users in eligible.items() if len(users)}
@@ -110,12 +117,12 @@ def backtest(
         if not judged:
             continue
         outcomes: dict[bool, dict[str, Outcomes]] = {mode: {} for mode in judged}
-        for name, model in models.items():
+        for name, model in taking_part.items():
             fitted = fit_on_past(model, cut.train, ratings, steps.check_in)
             for mode, lists in _lists(fitted, cut, judged, n, n_jobs, steps).items():
                 outcomes[mode][name] = cut.outcomes(judged[mode], lists, mode, n)
             steps.advance()
-        tables += [_table(outcomes[mode], models, cut, mode) for mode in judged]
+        tables += [_table(outcomes[mode], models, cut, mode) for mode in judged if outcomes[mode]]
     return with_conditions(pd.concat(tables, ignore_index=True), ratings, n)
 
 
@@ -128,6 +135,13 @@ def with_conditions(results: pd.DataFrame, ratings: Ratings, n: int = 10) -> pd.
     """The results, marked with how they were measured, and with the words and the currency for a verdict."""
     results.attrs.update(protocol="backtest", split="date", n=n, who=ratings.who, currency=ratings.currency)
     return results
+
+
+def _moments(ratings: Ratings, at: Moment | Iterable[Moment] | None, days: int) -> list[float]:
+    """The first hidden moments, in seconds. One that is given twice, in whatever form, counts once."""
+    if at is None:
+        return usual_dates(ratings, days)[:1]
+    return _listed([as_seconds(one, "at") for one in _listed(at)])
 
 
 def _listed(value: Any) -> list[Any]:
@@ -148,6 +162,14 @@ def entrants(models: Models, repeats: bool) -> Models:
 
 
 def _nobody_to_judge(cut: Cut, repeats: bool) -> Message:
+    assert cut.ratings.time_span is not None
+    end = cut.ratings.time_span[1]
+    if cut.at > end:
+        return Message(
+            f"The data ends on {day_text(end)}, so there is nothing to judge on. Move ",
+            Setting("at"),
+            " back.",
+        )
     words = cut.ratings.words
     like = words.like if repeats else f"new {words.like}"
     return Message(

@@ -5,10 +5,16 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from rulerec.core.checks import check_choice
+from rulerec.core.errors import SettingError
 from rulerec.data.words import WORDS, Words, money_text
 from rulerec.explain.wording import listing
 
 FEWEST_USERS = 30  # an interval over fewer is not to be trusted
+
+_COLUMNS = {
+    *("model", "at", "days", "days_with_data", "repeats", "users", "eligible", "hits", "simple", "rival"),
+    *("lead", "lead_low", "lead_high"),
+}
 
 
 class Verdict(NamedTuple):
@@ -25,6 +31,13 @@ class Verdict(NamedTuple):
         return " ".join(filter(None, self))
 
 
+def in_words(results: pd.DataFrame) -> str:
+    """A paragraph for each value of `repeats` in the table of `rr.backtest`."""
+    if results.empty or not set(results) >= _COLUMNS:
+        raise SettingError("Pass the table that rr.backtest returned, with all its columns and some rows.")
+    return "\n\n".join(str(backtest_verdict(rows)) for _, rows in results.groupby("repeats"))
+
+
 def backtest_verdict(results: pd.DataFrame, model: str | None = None) -> Verdict:
     """How a model fared against the best simple list, in the rows of `rr.backtest` for one value of `repeats`.
 
@@ -32,6 +45,7 @@ def backtest_verdict(results: pd.DataFrame, model: str | None = None) -> Verdict
     say whether the lead is steady.
     """
     first = results[results["at"] == results["at"].iloc[0]].set_index("model", drop=False)
+    first = first.fillna({"simple": ""})  # as it is before a file takes the empty text for a missing one
     if model is None:
         model = next(iter(first.index[first["simple"] == ""]), first.index[0])
     check_choice("model", str(model), list(map(str, first.index)))
@@ -62,7 +76,8 @@ def _headline(own: Any, rival: Any, words: Words) -> str:
     if rival is None:
         return ""
     if own["users"] < FEWEST_USERS:
-        return f"Too few {words.users} came back in these days to tell the methods apart."
+        counted = "came back in these days" if own["eligible"] < FEWEST_USERS else "were drawn"
+        return f"Too few {words.users} {counted} to tell the methods apart."
     name, rival_name = own["model"], _name(rival, words)
     if own["lead_low"] > 0:
         beaten = "every simple list" if rival["simple"] and not own["simple"] else rival_name

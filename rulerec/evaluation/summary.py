@@ -9,7 +9,7 @@ import pandas as pd
 from rulerec.core.checks import check_choice
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Message, Setting
-from rulerec.evaluation.backtest_verdict import backtest_verdict
+from rulerec.evaluation import backtest_verdict
 from rulerec.evaluation.intervals import margin
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.sweeps import SWEEPS
@@ -30,7 +30,8 @@ def swept(results: pd.DataFrame) -> str | None:
 
 def metrics_of(results: pd.DataFrame) -> list[str]:
     """The measures that the results hold, the protocol's main one first."""
-    if not isinstance(results, pd.DataFrame) or results.empty or not {"model", "fold"} <= set(results):
+    columns = set(results) if isinstance(results, pd.DataFrame) and not results.empty else set()
+    if not {"model", "fold"} <= columns or columns.isdisjoint(SHARES):
         raise SettingError("Pass the table that rr.evaluate or rr.sweep returned.")
     return [name for name in METRIC_NAMES if name in results]
 
@@ -90,7 +91,7 @@ def verdict(results: pd.DataFrame, metric: str | None = None) -> str:
     The winner on accuracy is knn: ... is more than noise.
     """
     if isinstance(results, pd.DataFrame) and "hit_rate" in results:
-        return "\n\n".join(str(backtest_verdict(rows)) for _, rows in results.groupby("repeats"))
+        return backtest_verdict.in_words(results)
     metrics = [name for name in metrics_of(results) if name in SHARES]
     metric = metrics[0] if metric is None else metric
     check_choice("metric", metric, metrics)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import pandas as pd
@@ -80,10 +81,11 @@ def sweep_trials(models: Models, over: str, values: Iterable[float] | None, dens
     check_models(models)
     check_choice("over", over, SWEEPS)
     values = SWEEPS[over] if values is None else values
-    values = list(dict.fromkeys(values)) if isinstance(values, Iterable) else []
-    if not values:
+    values = list(values) if isinstance(values, Iterable) else []
+    if not values or not all(isinstance(value, Real) for value in values):
         raise SettingError(
-            Setting("values"), f" must be a list, such as {list(SWEEPS[over][:3])}, or be left out."
+            Setting("values"),
+            f" must be a list of numbers, such as {list(SWEEPS[over][:3])}, or be left out.",
         )
     if not any(has_setting(model, over) for model in models.values()):
         raise SettingError(
@@ -95,7 +97,7 @@ def sweep_trials(models: Models, over: str, values: Iterable[float] | None, dens
             _with_setting(model, over, value),
             value if over == "density" else density,
         )
-        for value in values
+        for value in dict.fromkeys(values)
         for name, model in models.items()
     ]
 

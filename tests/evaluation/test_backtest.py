@@ -116,6 +116,45 @@ def test_subscribers_who_take_nothing_new_are_still_judged_on_repeats():
     assert results[["repeats", "hit_rate"]].to_numpy().tolist() == [[True, 1]]
 
 
+def test_a_month_in_which_nobody_comes_back_is_refused():
+    lines = pd.DataFrame({"user_id": ["ann", "bob"], "item_id": "tea", "timestamp": [0, 70 * DAY]})
+    with pytest.raises(rr.DataError, match="from before 1970-03-02 has a new"):
+        rr.backtest({"popular": rr.Popular()}, rr.Ratings.from_frame(lines), 60 * DAY)
+
+
+def test_a_date_counts_once_however_it_is_written(shop):
+    models = {"popular": rr.Popular()}
+    pd.testing.assert_frame_equal(
+        rr.backtest(models, shop, [AT, "1970-04-01"]), rr.backtest(models, shop, AT)
+    )
+
+
+def test_a_model_can_sit_out_the_further_dates(shop):
+    models = {"knn": rr.UserKNN(), "popular": rr.Popular(), "ease": rr.EASE(penalty=20)}
+    dates = [AT, 60 * DAY]
+    steps = []
+    some = rr.backtest(
+        models, shop, dates, first_date_only=["ease"], progress=lambda *step: steps.append(step)
+    )
+    whole = rr.backtest(models, shop, dates)
+    assert some["model"].tolist() == ["knn", "popular", "ease", "knn", "popular"]
+    assert steps[-1] == (5, 5)
+    assert rr.verdict(some) == rr.verdict(whole)
+
+
+def test_a_verdict_can_be_read_from_a_file(shop, tmp_path):
+    results = rr.backtest({"popular": rr.Popular(), "Mine": rr.UserKNN()}, shop)
+    results.to_csv(tmp_path / "results.csv")
+    again = pd.read_csv(tmp_path / "results.csv")
+    again.attrs = results.attrs
+    assert rr.verdict(again) == rr.verdict(results)
+
+
+def test_buying_again_alone_counts_whole_customers(shop):
+    both = rr.backtest({"again": rr.BuyAgain()}, shop, repeats=[False, True])
+    pd.testing.assert_frame_equal(both, rr.backtest({"again": rr.BuyAgain()}, shop, repeats=True))
+
+
 def test_buying_again_is_left_out_on_new_items(shop):
     results = rr.backtest({"popular": rr.Popular(), "again": rr.BuyAgain()}, shop, repeats=[False, True])
     assert results[["model", "repeats"]].to_numpy().tolist() == [
@@ -161,9 +200,14 @@ def test_a_handful_of_customers_gets_no_winner(shop):
     verdict = backtest_verdict(
         rr.backtest({"Mine": rr.UserKNN(), "t": rr.Trending()}, shop, 115 * DAY, max_users=9)
     )
-    assert verdict.headline.startswith("Too few customers")
+    assert verdict.headline.startswith("Too few customers came back")
     assert "Of 9 customers drawn from" in verdict.people and "interval" not in str(verdict)
     assert verdict.caveat.startswith("The data ends after 5 of the 30 days")
+
+
+def test_a_small_sample_is_not_blamed_on_the_customers(shop):
+    results = rr.backtest({"Mine": rr.UserKNN(), "t": rr.Trending()}, shop, AT, max_users=9)
+    assert backtest_verdict(results).headline.startswith("Too few customers were drawn")
 
 
 @pytest.mark.parametrize(
@@ -175,7 +219,8 @@ def test_a_handful_of_customers_gets_no_winner(shop):
         (rr.Ratings.by_order, {}, "baskets but no customers"),
         (None, {"days": 61}, "too short.*120 of the 122 days.*random split"),
         (None, {"at": "1960-01-01"}, "starts on 1970-01-01"),
-        (None, {"at": "1999-01-01"}, "No customer from before 1999-01-01"),
+        (None, {"at": "1999-01-01"}, "The data ends on 1970-04-30"),
+        (None, {"first_date_only": ["ease"]}, "first_date_only must be one of 'popular'"),
         (None, {"at": "soon"}, "at must be a date"),
         (None, {"days": 0}, "days must be"),
     ],

@@ -178,7 +178,8 @@ def test_bad_options_are_refused(ratings, options):
 
 
 @pytest.mark.parametrize(
-    ("over", "values"), [("n_learn", None), ("alpha", None), ("density", []), ("density", 1)]
+    ("over", "values"),
+    [("n_learn", None), ("alpha", None), ("density", []), ("density", 1), ("density", [[0.5]])],
 )
 def test_bad_sweeps_are_refused(ratings, over, values):
     with pytest.raises(rr.SettingError):

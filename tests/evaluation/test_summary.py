@@ -75,6 +75,10 @@ def test_other_tables_and_metrics_are_refused():
         rr.summarize(pd.DataFrame({"a": [1]}))
     with pytest.raises(rr.SettingError, match="ndcg"):
         rr.verdict(results(a=FOLDS), "f1")
+    with pytest.raises(rr.SettingError, match="evaluate"):
+        rr.verdict(results(a=FOLDS).drop(columns="ndcg"))
+    with pytest.raises(rr.SettingError, match="backtest returned"):
+        rr.verdict(pd.DataFrame({"model": ["a"], "hit_rate": [0.5]}))
 
 
 def test_a_win_by_serving_more_users_says_so_and_the_fallback_undoes_it():
