@@ -14,6 +14,7 @@ import pandas as pd
 from propcache import cached_property
 
 from rulerec.core.arrays import Id, Ints
+from rulerec.core.checks import check_count
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
 from rulerec.data.ids import in_order
@@ -132,13 +133,13 @@ class Explanation(AboutItem):
     def _repr_html_(self) -> str:
         return f"<p>{escape(str(self))}</p>{self.by_item()[['source', 'contribution']].to_html(index=False)}"
 
-    def sentence(self, row: Row) -> str:
+    def sentence(self, row: int | Row) -> str:
         """Put the counts of a row in words.
 
         Parameters
         ----------
-        row : Row
-            One of `rows`, the `quote`, or the row of a source.
+        row : int or Row
+            A row of `evidence`, counted from 0; one of `rows`; the `quote`; or the row of a source.
 
         Returns
         -------
@@ -150,7 +151,7 @@ class Explanation(AboutItem):
         >>> why.sentence(why.rows[0])
         '3 of the 6 users in the data liked it.'
         """
-        return sentences.about(self.profile, self.item, row)
+        return sentences.about(self.profile, self.item, self._term(row))
 
     def sources(self) -> list[Source]:
         """What the score is owed to, largest first: `by_item` without pandas, and with counts to show.
@@ -346,7 +347,7 @@ class Explanation(AboutItem):
         -------
         DataFrame
             user_id, has_antecedents and likes_item of everyone who was counted. It is empty for a row that
-            counts no people: a business rule, a trend or a repeat.
+            counts no people (a business rule, a trend or a repeat), and for a score without terms.
 
         Examples
         --------
@@ -355,11 +356,12 @@ class Explanation(AboutItem):
         (6, 3)
         """
         ratings = self.profile.ratings
-        term = self._term(row)
-        counts_people = term.kind in ("rule", "weighted", "popular", "vote")
-        users = self.counted(term) if counts_people else np.empty(0, np.int32)
+        term = (self.quote or next(iter(self.rows), None)) if row is None else self._term(row)
+        users: Ints = np.empty(0, np.int32)
+        if term and term.kind in ("rule", "weighted", "popular", "vote"):
+            users = self.counted(term)
         has_antecedents = np.ones(len(users), bool)
-        for item_id in term.antecedents:
+        for item_id in term.antecedents if term else ():
             has_antecedents &= counts.are_fans(ratings, users, ratings.item_index(item_id))
         columns = {
             "user_id": ratings.user_ids[users],
@@ -368,17 +370,17 @@ class Explanation(AboutItem):
         }
         return pd.DataFrame(columns).infer_objects()
 
-    def _term(self, row: int | Row | None) -> Row:
-        chosen = (self.quote or 0) if row is None else row
-        if isinstance(chosen, Row):
-            return chosen
-        if not 0 <= chosen < len(self.rows):
+    def _term(self, row: int | Row) -> Row:
+        if isinstance(row, Row):
+            return row
+        check_count("row", row, 0)
+        if row >= len(self.rows):
             raise SettingError(
                 f"This explanation has {len(self.rows)} rows, counted from 0; got ",
-                Setting("row", chosen),
+                Setting("row", row),
                 ".",
             )
-        return self.rows[chosen]
+        return self.rows[row]
 
 
 def _frame(records: list[tuple], columns: list[str]) -> pd.DataFrame:

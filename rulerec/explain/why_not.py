@@ -161,10 +161,9 @@ def no_neighbors(profile: Profile, similarity: str) -> Obstacle:
 
 
 def _sharing_a_like(profile: Profile) -> int:
-    shared = np.diff(profile.ratings.likes[:, profile.liked].indptr)
-    if profile.user is not None:
-        shared[profile.user] = 0
-    return int(np.count_nonzero(shared))
+    """How many other users like something that this person likes."""
+    sharing = np.unique(profile.ratings.fans[profile.liked].indices)
+    return int(np.count_nonzero(sharing != profile.user))
 
 
 def nobody_likes(people: int, who: str, words: Words) -> Obstacle:

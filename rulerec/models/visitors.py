@@ -74,6 +74,8 @@ def offer(
     With no likes to go on yet, these are simply popular with everyone. To make the list yours, add a few likes.
     """
     check_count("n", n)
+    if not isinstance(model, Recommender):
+        raise SettingError("offer takes a fitted model first, such as rr.WeightedNRR().fit(ratings).")
     model = model.with_repeats(repeats).with_fallback()
     listing = Listing.of(model, model.profile(who))
     items = batches.one_list(listing, n, reasons)
@@ -141,9 +143,9 @@ def starters(profile: Profile, n: int = 8) -> pd.DataFrame:
     counts = ratings.like_counts.astype(np.float64)
     counts[profile.seen] = 0
     known = top_positive(counts, _WELL_KNOWN * n)
-    fans = ratings.likes[:, known].T.tocsr()
+    fans = ratings.fans[known]
     # Beyond a few, a profile's likes would leave nobody who counts.
-    worth = _STILL_COUNTS ** np.minimum(ratings.likes[:, profile.liked].sum(axis=1), 2)
+    worth = _STILL_COUNTS ** np.minimum(ratings.fans[profile.liked].sum(axis=0), 2)
     picks: list[int] = []
     for _ in range(min(n, len(known))):
         appeal = fans @ worth

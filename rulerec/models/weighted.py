@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Flags, Floats, Id, Ints
-from rulerec.core.checks import check_count, check_share
+from rulerec.core.checks import check_count, check_ids, check_share
 from rulerec.core.errors import BudgetError, SettingError
 from rulerec.core.memo import Memo
 from rulerec.core.messages import Setting
@@ -252,6 +252,7 @@ class WeightedNRR(NeighborRecommender):
         >>> list(model.witnesses("User1", ["Item6"]))
         ['user_id', 'item_id', 'antecedent_id', 'contribution']
         """
+        check_ids("item_ids", item_ids)
         profile = self.profile(who)
         firing = self._firing(profile)
         return weighted_tables.witness_frame(firing, firing.fired(self._right_sides(profile, item_ids)))
@@ -301,8 +302,10 @@ class WeightedNRR(NeighborRecommender):
         >>> (model.weights(["Item1", "Item6"], "Item6") > 0).tolist()
         [True, False]
         """
-        towards_item = self._weights.by_right[[self.ratings.item_index(item_id)]].toarray()[0]
-        return towards_item[self._positions(antecedent_ids)].astype(np.float64)
+        check_ids("antecedent_ids", antecedent_ids)
+        lefts = self._positions(antecedent_ids)
+        item = self.ratings.item_index(item_id)
+        return self._weights.by_right[[item]].toarray()[0, lefts].astype(np.float64)
 
     def trend(self, item_id: Id) -> Trend | None:
         """How an item's recent demand scales the rules that lead to it. Their weights already hold the factor.
@@ -389,8 +392,7 @@ class WeightedNRR(NeighborRecommender):
         )
 
     def _positions(self, item_ids: Iterable[Id]) -> Ints:
-        if isinstance(item_ids, str) or not isinstance(item_ids, Iterable):
-            raise SettingError(Setting("items"), f" must be a list of item ids; got {item_ids!r}.")
+        check_ids("items", item_ids)
         return np.array([self.ratings.item_index(item_id) for item_id in item_ids], np.int64)
 
     def _right_sides(self, profile: Profile, item_ids: Iterable[Id] | None) -> Ints:
@@ -469,13 +471,17 @@ class WeightedNRR(NeighborRecommender):
     def _obstacle(self, profile: Profile, item: int) -> Obstacle:
         ratings = self.ratings
         rows = self._rows(profile, item)
-        plain = why_not.from_terms([row.contribution for row in rows], int(ratings.like_counts[item]))
+        fans = int(ratings.like_counts[item])
+        plain = why_not.from_terms([row.contribution for row in rows], fans)
         if plain.cause == "counted_against":
             worst = min(rows, key=lambda row: row.contribution)
             deed = wording.because(ratings, worst)
             return plain._replace(reason=f"{plain.reason} What counts most against it is that {deed}.")
         if plain.cause != "no_evidence":
             return plain
+        if fans < self.min_count:
+            where = "In the whole data"
+            return why_not.below_support(fans, self.min_count, ratings.n_users, where, ratings.words)
         if unwitnessed := self._too_few_witnesses(profile, item):
             return unwitnessed
         if missing := self._missing_likes(profile, item):

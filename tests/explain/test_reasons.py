@@ -126,6 +126,19 @@ def test_the_words_fit_the_data(name, words):
     )
 
 
+def test_a_row_is_given_by_its_number_or_as_it_is():
+    why = rr.Popular().fit(sample("toy")).explain("User1", "Item8")
+    assert why.sentence(0) == why.sentence(why.rows[0]) == "3 of the 6 users in the data liked it."
+    for wrong in (1, -1, 0.5, "first"):
+        with pytest.raises(rr.SettingError, match="row"):
+            why.people(wrong)
+
+
+def test_nobody_is_behind_a_score_without_terms():
+    people = rr.Popular().fit(sample("toy")).explain("User1", "Item1").people()
+    assert people.empty and list(people) == ["user_id", "has_antecedents", "likes_item"]
+
+
 def test_a_source_shows_counts_among_ones_own_neighbors_or_everyone():
     why = rr.NRR().fit(sample("movies")).explain(42, 593)
     sources = why.sources()

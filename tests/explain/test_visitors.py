@@ -51,3 +51,8 @@ def test_someone_who_rated_everything_gets_nothing():
     everything = toy.profile().like(*toy.item_ids)
     assert rr.starters(everything).empty
     assert "nothing left" in rr.offer(rr.NRR().fit(toy), everything).note
+
+
+def test_an_offer_needs_a_model(shop):
+    with pytest.raises(rr.SettingError, match="fitted model"):
+        rr.offer(shop, shop.profile())

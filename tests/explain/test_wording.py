@@ -119,6 +119,7 @@ def test_a_like_is_called_recent_where_it_is():
 
 
 def test_small_pieces():
+    assert wording.percent(0, 0) == "–"
     shares = [(1, 3), (999, 1000), (4, 4), (9, 2000), (1, 10**6), (0, 5)]
     assert [wording.percent(*share) for share in shares] == [
         "33%",

@@ -231,6 +231,21 @@ def test_why_not_says_when_a_rule_lacks_witnesses():
     assert answer.numbers == {"count": 1, "minimum": 2, "short": 1, "people": 4}
 
 
+def test_why_not_says_when_an_item_has_too_few_fans_for_any_rule():
+    answer = fitted({0: {1: 1}, 1: {1: 1, 2: 1}, 2: {1: 1, 2: 1, 3: 1}}).why_not(0, 3)
+    assert answer.cause == "below_support"
+    assert answer.numbers == {"count": 1, "minimum": 2, "short": 1, "people": 3}
+
+
+def test_a_bad_call_names_its_cause(shop):
+    with pytest.raises(rr.SettingError, match=r"^item_ids must be a list"):
+        shop.witnesses("1", "P005")
+    with pytest.raises(rr.SettingError, match=r"^antecedent_ids must be a list"):
+        shop.weights("P001", "P005")
+    with pytest.raises(rr.NotFittedError):
+        rr.WeightedNRR().weights(["P001"], "P005")
+
+
 def test_a_counterfactual_takes_few_runs(shop):
     for user in shop.ratings.user_ids[:10]:
         item = shop.recommend(user)["item_id"][0]
