@@ -1,7 +1,9 @@
 """Several methods' lists for one person, side by side."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from itertools import combinations
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -54,8 +56,9 @@ def compare(models: Mapping[str, Recommender], who: Who, n: int = 10) -> pd.Data
     ratings = next(iter(models.values())).ratings
     if any(model.ratings is not ratings for model in models.values()):
         raise SettingError("These models are fitted on different data. Fit them all on the same Ratings.")
-    by_name = {name: _marked_list(model, who, n) for name, model in models.items()}
-    lists = pd.concat(by_name, names=["model", None]).reset_index("model").reset_index(drop=True)
+    each = [_marked_list(model, who, n) for model in models.values()]
+    lists = pd.concat(each, ignore_index=True)
+    lists.insert(0, "model", pd.Index(list(models)).repeat([len(listed) for listed in each]))
     items = np.array([ratings.item_index(item_id) for item_id in lists["item_id"]], np.int64)
     agreeing = np.bincount(items[lists["listed_by"] == "method"], minlength=ratings.n_items)
     return lists.assign(
@@ -80,9 +83,20 @@ def _marked_list(model: Recommender, who: Who, n: int) -> pd.DataFrame:
 
 def overlaps(lists: pd.DataFrame, names: list[str]) -> dict[tuple[str, str], int]:
     """For each pair of models, the number of items that both list by themselves."""
-    own = lists[lists["listed_by"] == "method"]
-    items = {name: set(own["item_id"][own["model"] == name]) for name in names}
+    own = _of_own_items(lists, "item_id")
+    items = {name: set(own.get(name, ())) for name in names}
     return {(one, other): len(items[one] & items[other]) for one, other in combinations(names, 2)}
+
+
+def _of_own_items(lists: pd.DataFrame, column: str) -> dict[str, list]:
+    """By model, a column's values for what it lists by itself. On so few rows, a groupby takes far longer."""
+    values = defaultdict(list)
+    for model, listed_by, value in zip(
+        *(lists[name].tolist() for name in ("model", "listed_by", column)), strict=True
+    ):
+        if listed_by == "method":
+            values[model].append(value)
+    return dict(values)
 
 
 def mainstream(lists: pd.DataFrame) -> pd.DataFrame:
@@ -99,25 +113,26 @@ def mainstream(lists: pd.DataFrame) -> pd.DataFrame:
 
 def agreement(lists: pd.DataFrame, names: list[str]) -> str:
     """How far the methods agree, and whose list is the most and the least mainstream."""
-    own = lists[lists["listed_by"] == "method"]
-    if own.empty:
+    own = _of_own_items(lists, "item_id")
+    if not own:
         return "None of these methods has anything of its own to recommend here."
-    agreeing = own["model"].nunique()
-    if agreeing == 1:
-        return f"Only {own['model'].iloc[0]} has anything of its own to recommend here."
-    different = own["item_id"].nunique()
-    shared = own["item_id"][own["lists"] == agreeing].nunique()
-    everyone = "both lists" if agreeing == 2 else f"all {agreeing} lists"
-    if agreeing < len(names):
+    if len(own) == 1:
+        return f"Only {next(iter(own))} has anything of its own to recommend here."
+    items = [set(listed) for listed in own.values()]
+    different = len(set.union(*items))
+    shared = len(set.intersection(*items))
+    everyone = "both lists" if len(own) == 2 else f"all {len(own)} lists"
+    if len(own) < len(names):
         everyone += " that are a method’s own"
     verb = "are" if shared > 1 else "is"
     sentences = [f"Of {counted(different, 'different item')}, {shared or 'none'} {verb} on {everyone}."]
     if (lists["listed_by"] == "rule").any():
         sentences.append("What business rules promote is not counted.")
-    shortest = own.groupby("model").size().min()  # a longer list reaches further into the tail
-    reach = mainstream(own.groupby("model").head(shortest))["liked_by"]
-    if reach.max() - reach.min() >= _ALIKE:
-        sentences.append(
-            f"The most mainstream list is that of {reach.idxmax()}, the least that of {reach.idxmin()}."
-        )
+
+    shortest = min(map(len, own.values()))  # a longer list reaches further into the tail
+    reach = {model: fmean(shares[:shortest]) for model, shares in _of_own_items(lists, "liked_by").items()}
+    most = max(reach, key=reach.__getitem__)
+    least = min(reach, key=reach.__getitem__)
+    if reach[most] - reach[least] >= _ALIKE:
+        sentences.append(f"The most mainstream list is that of {most}, the least that of {least}.")
     return " ".join(sentences)

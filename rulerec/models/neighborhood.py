@@ -47,8 +47,9 @@ def neighborhood(model: NeighborRecommender, profile: Profile, terms: pd.DataFra
     places = np.arange(len(table))
     smaller = [size for size in sizes.values() if 0 < size < len(table)]
     totals = terms.groupby("user_id")["contribution"].sum()
+    tastes = Tastes.of(ratings)
     return table.assign(
-        label=[Tastes.of(ratings).label(user) for user in users.tolist()],
+        label=[tastes.label(user) for user in users.tolist()],
         learns=places < sizes.get("learn", 0),
         predicts=places < sizes["predict"],
         contribution=totals.reindex(table["user_id"], fill_value=0.0).to_numpy(float),
