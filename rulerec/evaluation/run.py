@@ -280,6 +280,5 @@ def _nobody_to_judge(split: Split) -> Message:
             Setting("split", "random"),
             ", or use more data.",
         )
-    return Message(
-        "In one fold no user has a held-out like. Raise ", Setting("density"), ", or use more data."
-    )
+    way_out = ("Raise ", Setting("density")) if split.density < 1 else ("Lower ", Setting("folds"))
+    return Message("In one fold no user has a held-out like. ", *way_out, ", or use more data.")

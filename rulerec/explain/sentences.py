@@ -56,7 +56,7 @@ def rule(ratings: Ratings, row: Row, left: str) -> str:
         return f"There are no {words.users} {holders}."
     part = _part_of(words, row.count, row.antecedent_count)
     return (
-        f"{part} {holders} also {wording.liked_by(words, row.count)} this, "
+        f"{part} {holders} also {wording.liked_by(words, row.count or 1)} this, "
         f"against {wording.percent(row.consequent_count, row.people)} of {usual}."
     )
 
@@ -66,10 +66,10 @@ def share(ratings: Ratings, item: int, row: Row) -> str:
     words, fans = ratings.words, row.consequent_count
     part = _part_of(words, fans, row.people)
     if row.scope == "everyone":
-        return f"{part} in the data {wording.liked_by(words, fans)} it."
+        return f"{part} in the data {wording.liked_by(words, fans or 1)} it."
     usual = wording.percent(int(ratings.like_counts[item]), ratings.n_users)
     return (
-        f"{part} {_around(ratings, row)} {wording.liked_by(words, fans)} it, "
+        f"{part} {_around(ratings, row)} {wording.liked_by(words, fans or 1)} it, "
         f"against {usual} of {wording.everyone(words)}."
     )
 
@@ -103,8 +103,8 @@ def _around(ratings: Ratings, row: Row) -> str:
 
 def _part_of(words: Words, count: int, total: int) -> str:
     """As in "56% of the 225 viewers" and "3 of the 4 viewers"."""
-    if total == 1 and count:
-        return f"The one {words.user}"
+    if total == 1:
+        return f"The one {words.user}" if count else f"Not even the one {words.user}"
     if count >= SOLID_COUNT and total >= _PERCENT_FROM:
         return f"{wording.capitalized(wording.percent(count, total))} of the {total:,} {words.users}"
     return f"{count or 'None'} of the {words.count_users(total)}"

@@ -184,8 +184,8 @@ def below_support(count: int, minimum: int, people: int, where: str, words: Word
 def too_few_witnesses(left: str, count: int, minimum: int, people: int, words: Words) -> Obstacle:
     """A weighted rule leads to the item from the one labelled `left`, and too few neighbors like both."""
     reason = (
-        f"A rule leads to it from {wording.title(left)}, but too few of those most like you bear it out: "
-        f"{count:,} of {people:,} {wording.liked_by(words, count)} both, and it takes {minimum:,}."
+        f"A rule leads to it from {wording.title(left)}, but too few of those most {wording.like_you(words)} "
+        f"bear it out: {count:,} of {people:,} {wording.liked_by(words, count)} both, and it takes {minimum:,}."
     )
     return _too_few(reason, count, minimum, people)
 

@@ -12,7 +12,7 @@ from rulerec.core.csr import row_entries
 from rulerec.core.parallel import Progress
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
-from rulerec.explain import why_not
+from rulerec.explain import why_not, wording
 from rulerec.explain.counts import are_fans
 from rulerec.explain.why_not import Obstacle
 from rulerec.models.base import Recommender, Who
@@ -84,5 +84,6 @@ class NeighborRecommender(Recommender):
         if not len(users):
             return why_not.no_neighbors(profile, self.similarity)
         if not are_fans(self.ratings, users, item).any():
-            return why_not.nobody_likes(len(users), "most like you", self.ratings.words)
+            words = self.ratings.words
+            return why_not.nobody_likes(len(users), f"most {wording.like_you(words)}", words)
         return super()._obstacle(profile, item)

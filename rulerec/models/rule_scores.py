@@ -13,7 +13,7 @@ from rulerec.core.parallel import Progress
 from rulerec.core.ranking import top_positive
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
-from rulerec.explain import why_not
+from rulerec.explain import why_not, wording
 from rulerec.explain.counts import are_fans
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import MissingLike, Obstacle
@@ -239,7 +239,7 @@ class RuleRecommender(Recommender):
         if not self.neighborhoods:
             where = "In the whole data"
         elif place == 0:
-            where = "Among those most like you"
+            where = f"Among those most {wording.like_you(ratings.words)}"
         else:
             where = "Around the neighbor where it comes closest"
         return why_not.below_support(count, minimum, rule_sets[place].size, where, ratings.words)

@@ -192,3 +192,10 @@ def test_bad_sweeps_are_refused(ratings, over, values):
 )
 def test_calls_that_share_their_options_share_their_defaults(one, other):
     assert one.__kwdefaults__ == other.__kwdefaults__ != {}
+
+
+@pytest.mark.parametrize(("density", "way_out"), [(1.0, "Lower folds"), (0.5, "Raise density")])
+def test_too_little_data_names_a_setting_that_can_still_move(density, way_out):
+    single = rr.Ratings.from_frame(pd.DataFrame({"user_id": [1], "item_id": [1]}))
+    with pytest.raises(rr.DataError, match=way_out):
+        rr.evaluate({"popular": rr.Popular()}, single, density=density)

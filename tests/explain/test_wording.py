@@ -118,6 +118,18 @@ def test_a_like_is_called_recent_where_it_is():
     assert recent > 1
 
 
+def test_a_single_person_who_does_not_like_it_is_not_counted_as_a_group():
+    alone = rule("tea", 1.0, count=0, antecedent_count=1)
+    assert sentences.rule(DATA, alone, "tea").startswith("Not even the one ")
+
+
+def test_a_basket_has_neighbors_like_itself():
+    lines = pd.DataFrame({"order_id": [1, 1, 2, 2, 3], "item_id": ["tea", "jam", "tea", "jam", "figs"]})
+    baskets = rr.Ratings.from_frame(lines)
+    answer = rr.UserKNN(similarity="cosine").fit(baskets).why_not(baskets.profile().like("tea"), "figs")
+    assert answer.reason == "None of the 2 baskets most like yours holds it."
+
+
 def test_small_pieces():
     assert wording.percent(0, 0) == "–"
     shares = [(1, 3), (999, 1000), (4, 4), (9, 2000), (1, 10**6), (0, 5)]
