@@ -34,11 +34,9 @@ from rulerec.ui.datasets import Dataset
 from rulerec.ui.experiment import colors
 from rulerec.ui.visit import Visit
 from rulerec.viz import evaluation as figures
-
-MOST_USERS = 5000  # judged at each date, so that a large upload takes minutes and not hours
+from rulerec.viz.summary_findings import MOST_USERS, USUAL_DAYS
 
 _LISTS = {"new": "Only what is new to them", "repeats": "With repeat purchases"}
-_USUAL_DAYS = 30
 _DAYS = {days: f"The next {days} days" for days in (7, 14, 30, 60, 90, 180, 365)}
 
 
@@ -115,7 +113,7 @@ def _choose(visit: Visit) -> tuple[Backtest | None, bool]:
     """Draws the controls. Returns what they ask for, unless the history is too short, and whether with repeats."""
     ratings = visit.ratings
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        days = link.choice("days", _DAYS, _USUAL_DAYS)
+        days = link.choice("days", _DAYS, USUAL_DAYS)
         too_short = obstacle(ratings, days)
         at = None if too_short else _choose_day(ratings, days)
         widgets.select_box("days", "Judge on", _DAYS, days)

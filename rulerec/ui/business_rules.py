@@ -127,7 +127,7 @@ def reach(visit: Visit, rules: rr.BusinessRules) -> None:
     model, users = visit.model, visit.ratings.words.users
     signature = visit.dataset, model.settings, rules, visit.n, visit.repeats
     widgets.subheading(f"Across all {users}")
-    label = f"Count the {users} touched"
+    label = "Count the lists that change"
     if not jobs.started("reach", signature) and st.button(label, icon=":material/groups:"):
         count = partial(model.rule_reach, visit.n, n_jobs=1)  # one thread, so that others' clicks keep a core
         jobs.start("reach", signature, partial(jobs.compute, count, model.ratings))

@@ -122,7 +122,7 @@ def titles() -> dict[str, str]:
     """The choices, by key. The first is the default."""
     served = {"file": Path(_served()["path"]).name} if _served() else {}
     upload = st.session_state.get("upload")
-    return served | SAMPLE_TITLES | ({"upload": f"{upload.title} (your upload)"} if upload else {})
+    return served | SAMPLE_TITLES | ({"upload": f"Yours: {upload.title}"} if upload else {})
 
 
 def current() -> Dataset:

@@ -89,7 +89,7 @@ def around_rule(visit: Visit, chosen: Chosen, item_id: Id | None, show_lost: boo
     if item_id is not None:
         left_side = winning_rule(found.lattice.rule_set, chosen.model.max_length, profile, item_id)
         if left_side is None:
-            widgets.text("No rule of this set leads to that item for this user.", muted=True)
+            widgets.text(f"No rule of this set leads to that item for {visit.name}.", muted=True)
         else:
             rule = left_side, item_id
 

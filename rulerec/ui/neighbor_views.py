@@ -74,8 +74,8 @@ def role(visit: Visit, table: pd.DataFrame) -> str:
         witnesses = (table["contribution"] != 0).sum()
         words = visit.ratings.words
         return (
-            f"A rule counts only if it has witnesses: {words.users} among the {len(table):,} closest who {words.liked} "
-            f"both of its {words.items}. This list rests on {witnesses:,} of them."
+            f"A rule needs witnesses: neighbors who {words.liked} both of its {words.items}. "
+            f"Of the {len(table):,} closest, {witnesses:,} back this list."
         )
     if not learners:
         return f"The closest {consulted} have a say in the list."
@@ -99,7 +99,7 @@ def picture(visit: Visit, table: pd.DataFrame, chosen: Id) -> Graph:
 def details(visit: Visit, table: pd.DataFrame, terms: pd.DataFrame, chosen: Id) -> None:
     """One neighbor: what they add to the list, and where the two agree and differ."""
     ratings = visit.ratings
-    labels = dict(zip(table["user_id"].tolist(), table["label"].tolist(), strict=True))
+    labels = dict(records(table, "user_id", "label"))
     widgets.select_box("neighbor", "Neighbor", labels, chosen)
     place = list(labels).index(chosen)
     person = table.iloc[place]

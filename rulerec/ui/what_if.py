@@ -19,7 +19,7 @@ from rulerec.viz.theme import shorten
 
 _MOVES = {"new": "★ new", "gone": "✕ gone", "up": "▲ up", "down": "▼ down", "same": ""}
 _STARTERS = 5
-_CHIP_LENGTH = 26
+_CHIP_LENGTH = 35
 _TO_TAKE_BACK = 3
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from rulerec.core.arrays import Id
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Ratings
+from rulerec.discover.group_names import short_title
 from rulerec.explain import wording
 from rulerec.explain.wording import percent
 from rulerec.mining.excerpt import Excerpt
@@ -18,6 +19,8 @@ _COLUMN_STEP = 250
 _WIDE_COLUMN_STEP = 300  # where there are only two columns
 _NARROW_COLUMN_STEP = 226  # on a phone
 _THICKEST_RULE = 9
+
+_TITLE_LENGTH = 28  # characters that fit a box
 
 
 def efig_graph(
@@ -61,10 +64,7 @@ def _recommends(excerpt: Excerpt, itemset: frozenset[Id]) -> bool:
 
 def _label(excerpt: Excerpt, ratings: Ratings, itemset: frozenset[Id]) -> str:
     node = excerpt.graph.nodes[itemset]
-    # Capitals are wider, so fewer of them fit a box.
-    titles = [
-        shorten(title, 21 if title.isupper() else 28) for title in map(ratings.label, in_order(itemset))
-    ]
+    titles = [_fitted(ratings.label(item_id)) for item_id in in_order(itemset)]
     mark = "★ " if _recommends(excerpt, itemset) else "✓ " if node["held"] else ""
     counts = f"{mark}{node['count']:,} of {excerpt.graph.graph['transactions']:,}"
     if "share" in node:
@@ -72,6 +72,11 @@ def _label(excerpt: Excerpt, ratings: Ratings, itemset: frozenset[Id]) -> str:
     if node.get("disliked"):
         counts += " · you rated it low"
     return "\n".join([*titles, counts])
+
+
+def _fitted(title: str) -> str:
+    """A title that fits a box. Capitals are so wide that little of it would be left."""
+    return shorten(short_title(title) if title.isupper() else title, _TITLE_LENGTH)
 
 
 def _tip(ratings: Ratings, itemset: frozenset[Id], node: dict[str, Any]) -> str:

@@ -12,6 +12,7 @@ from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.summary import SHARES
 from rulerec.explain.wording import percent
 from rulerec.viz.fragments import Bar, macros
+from rulerec.viz.frames import records
 from rulerec.viz.theme import GRAY, layout, plotly_text, tint
 
 SETTING_TITLES = {
@@ -29,7 +30,7 @@ def bars(summary: pd.DataFrame, metric: str, colors: Mapping[str, str]) -> str:
     rows = summary[summary["metric"] == metric].sort_values("mean", ascending=False, kind="stable")
     longest = rows["high"].fillna(rows["mean"]).max() or 1
     drawn = []
-    for name, mean, low, high in rows[["model", "mean", "low", "high"]].dropna(subset="mean").to_numpy():
+    for name, mean, low, high in records(rows.dropna(subset="mean"), "model", "mean", "low", "high"):
         bar = Bar(name, f"{mean:.3f}", mean / longest, tint(colors[name], 0.65))
         if high > low:
             interval = max(low, 0) / longest, high / longest
@@ -115,7 +116,7 @@ def revenue_bars(rows: pd.DataFrame, colors: Mapping[str, str], currency: str | 
     return macros.bars(
         [
             Bar(name, money_text(spent, currency), max(spent, 0) / longest, tint(colors[name], 0.65))
-            for name, spent in zip(rows["model"], rows["revenue"], strict=True)
+            for name, spent in records(rows, "model", "revenue")
         ]
     )
 
@@ -124,8 +125,7 @@ def leads(rows: pd.DataFrame, color: str, words: Words) -> go.Figure:
     """One model's lead over its rival at each date of a backtest, with its interval."""
     rows = rows.sort_values("at")
     names = [
-        f"{at:%Y-%m-%d}<br>against {plotly_text(str(rival))}"
-        for at, rival in zip(rows["at"], rows["rival"], strict=True)
+        f"{at:%Y-%m-%d}<br>against {plotly_text(str(rival))}" for at, rival in records(rows, "at", "rival")
     ]
     points = go.Scatter(
         x=rows["lead"],

@@ -31,7 +31,7 @@ _PIECE_NAMES = {
     BLUE: "Rules",
     GRAY: "Popularity",
     GREEN: "Bought before",
-    VIOLET: "In demand now",
+    VIOLET: "Recent demand",
     PURPLE: "Business rules",
 }
 DIAMOND = "width:.7rem;height:.7rem;border-radius:0;transform:rotate(45deg)"

@@ -17,8 +17,10 @@ from rulerec.explain.wording import percent
 from rulerec.models import capabilities, registry
 from rulerec.models.base import Recommender
 
-_DAYS = 30
-_MOST_USERS = 5000  # judged; more would narrow the intervals little
+# The Evaluation page starts from the same two, so that it gives the same figures.
+USUAL_DAYS = 30
+MOST_USERS = 5000  # judged at each date; more would narrow the intervals little, and take hours
+
 _MOST_USERS_PER_FOLD = 1000
 _UNDATED_RIVALS = ("popular", "ease")
 
@@ -73,11 +75,11 @@ def _backtest(model: Recommender, title: str, sample: str | None, progress: Prog
     ratings = model.ratings
     models = {title: model} | {name: rival for name, rival in rivals().items() if name != title}
     repeats = [False, True] if ratings.has_repeats and capabilities.lists_repeats(model) else [False]
-    dates = cut.usual_dates(ratings, _DAYS)
-    known = stored.backtest(sample, models, ratings, dates, _DAYS)
+    dates = cut.usual_dates(ratings, USUAL_DAYS)
+    known = stored.backtest(sample, models, ratings, dates, USUAL_DAYS)
     if known is not None:
         return known[known["repeats"].isin(repeats)]
-    return backtest(models, ratings, dates, _DAYS, repeats, max_users=_MOST_USERS, progress=progress)
+    return backtest(models, ratings, dates, USUAL_DAYS, repeats, max_users=MOST_USERS, progress=progress)
 
 
 def _why_no_backtest(model: Recommender) -> str:
@@ -87,9 +89,9 @@ def _why_no_backtest(model: Recommender) -> str:
         return "This data has no dates"
     if not ratings.has_users:
         return "This data follows nobody from one day to the next"
-    if cut.obstacle(ratings, _DAYS):
+    if cut.obstacle(ratings, USUAL_DAYS):
         return "The history is too short"
-    return f"Too few {ratings.words.users} came back in the last {_DAYS} days"
+    return f"Too few {ratings.words.users} came back in the last {USUAL_DAYS} days"
 
 
 def _of_backtest(results: pd.DataFrame, model: Recommender, title: str) -> Findings:

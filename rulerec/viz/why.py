@@ -16,7 +16,8 @@ macros: Any = TEMPLATES.get_template("why.html").module
 
 MOST_FIGURES = 100
 
-_NAME_LENGTH = 44
+_BAR_NAME_LENGTH = 64
+_FLOW_NAME_LENGTH = 44
 _FLOW_LABELS = 7
 _FLOW_PIXELS = 140  # for all ribbons together
 
@@ -58,7 +59,7 @@ def part_bars(parts: Sequence[Part], chosen: Part, most: int) -> str:
     shown, others = largest(parts, most, keep=chosen.key)
     rows = [
         Choice(
-            shorten(part.name, _NAME_LENGTH),
+            shorten(part.name, _BAR_NAME_LENGTH),
             percent(part.share),
             abs(part.share),
             part.color,
@@ -134,7 +135,7 @@ def _flow_ends(parts: Sequence[Part], prefix: str, view: str) -> tuple[dict[str,
         click = {"why_view": view, "part": part.key}
         end_of[name] = End(
             f"{prefix}{place}",
-            shorten(name, _NAME_LENGTH),
+            shorten(name, _FLOW_NAME_LENGTH),
             part.color,
             tip,
             click,

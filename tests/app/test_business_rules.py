@@ -90,7 +90,7 @@ def test_unknown_items_and_conflicts_are_named_and_change_nothing(app):
 
 def test_users_touched_are_counted_in_the_background(app):
     load(app, FILE)
-    click(app, "Count the users touched")
+    click(app, "Count the lists that change")
     for _ in range(100):
         if app.run().dataframe:
             break

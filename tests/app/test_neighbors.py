@@ -10,7 +10,7 @@ def test_the_witnesses_carry_the_whole_list(open_app, fitted):
     model, app = fitted("weighted"), open_app("neighbors", user=42, method="weighted")
     listed = model.recommend(42)
     votes = model.witnesses(42, listed["item_id"]).groupby("user_id")["contribution"].sum()
-    assert f"who liked both of its films. This list rests on {len(votes)} of them." in page_text(app)
+    assert f"who liked both of its films. Of the 200 closest, {len(votes)} back this list." in page_text(app)
     wanted = model.neighbors(42)["user_id"].map(votes).fillna(0) / listed["score"].sum()
     table = app.dataframe[-1].value
     assert table["share"].tolist() == pytest.approx((100 * wanted).tolist())

@@ -11,7 +11,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   const point = (event) => light(root, event.target.closest("[data-ends]"));
   const leave = () => light(root, null);
-  root.onpointerover = point;
+  root.onpointermove = point; // not pointerover, which a page that opens under a resting pointer sets off
   root.onpointerleave = leave;
   if (!root.listens) {
     root.addEventListener("focusin", point);
@@ -34,7 +34,8 @@ function paint(root, html) {
 // A label names itself in `data-ends`, and a line the two labels that it joins.
 function light(root, pointed) {
   const picture = root.querySelector(".rr-joins");
-  if (!picture) return;
+  if (!picture || picture.pointed === pointed) return;
+  picture.pointed = pointed;
   const endsOf = (element) => element.dataset.ends.split(" ");
   const wanted = pointed ? endsOf(pointed) : [];
   const lit = new Set(wanted);

@@ -86,6 +86,13 @@ function drawAxes(holder, axes) {
 
 function paint(root) {
   const { drawing, box, clientWidth: width, clientHeight: height } = root;
+  showBox(root, box);
+
+  // The script runs again whenever the page does, and thousands of marks take a while.
+  const view = JSON.stringify([box, width, height, devicePixelRatio]);
+  if (root.painted?.drawing === drawing && root.painted.view === view) return;
+  root.painted = { drawing, view };
+
   const canvas = root.querySelector("canvas");
   canvas.width = width * devicePixelRatio;
   canvas.height = height * devicePixelRatio;
@@ -108,7 +115,6 @@ function paint(root) {
     pen.arc(x * width, (1 - y) * height, smallest * (1 + Math.log(drawing.rules[mark]) / Math.log(most)), 0, 2 * Math.PI);
     pen.fill();
   });
-  showBox(root, box);
 }
 
 function showBox(root, box) {
