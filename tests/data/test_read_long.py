@@ -267,3 +267,9 @@ def test_beside_a_user_and_a_rating_only_the_item_is_asked_for():
 def test_a_table_without_items_names_no_option():
     with pytest.raises(DataError, match=r"no column left for the item\. Check the export"):
         read("user,rating\nann,4\nbo,2\n", shape="long")
+
+
+def test_a_films_age_rating_gives_way_to_the_stars():
+    content = "user,movie,Movie Rating,Movie review rating\nann,Wonka,PG,3\nann,Alien,R,5\n"
+    [choice] = question(content).choices
+    assert cells(read(content, **choice.options)) == {("ann", "Wonka"): 3, ("ann", "Alien"): 5}

@@ -229,3 +229,27 @@ def test_prices_that_cannot_be_read_are_counted():
     ratings = read("Customer,Product,Price\nann,Tea,2\nann,Jam,ask us\nbo,Jam,\n")
     assert ratings.spend.sum() == 2
     assert "adds no money (2, first on line 3)" in str(ratings.summary)
+
+
+def test_a_view_is_a_like_but_no_sale():
+    content = "customer_id,product_id,event_type,price\n1,a,view,30\n1,b,cart,20\n2,a,{},30\n"
+    mixed = read(content.format("purchase"))
+    assert (mixed.n_ratings, mixed.spend.sum(), mixed.who) == (3, 30, "users")
+    assert not read(content.format("view")).has_prices
+
+
+def test_a_total_stays_one_when_it_is_named_as_the_price():
+    assert read("Customer,Product,Qty,Item Total\nann,Tea,2,5\n", price="Item Total").spend.tolist() == [5]
+
+
+@pytest.mark.parametrize("column", ["product_uom_qty", "Menge"])
+def test_numbers_under_an_unknown_name_can_be_taken_as_counts(column):
+    content = f"Customer,Product,{column},Price\nann,Tea,2,1\nann,Jam,3,1\nbo,Tea,1,1\n"
+    [options] = [choice.options for choice in question(content).choices if choice.label.startswith("Counts")]
+    ratings = read(content, **options)
+    assert (ratings.kind, ratings.spend.sum()) == ("likes", 6)
+
+
+def test_dashes_in_a_report_are_no_title():
+    content = "Buyer,Item ID,Item title\nann,1,--\nann,1,--\nbo,1,Tea\nbo,2,Jam\nbo,--,--\n"
+    assert read(content).titles.tolist() == ["Tea", "Jam"]

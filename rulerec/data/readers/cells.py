@@ -19,8 +19,8 @@ NO_VALUE = frozenset(
     ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "?", "#div/0!", "-", "--", "–", "—"]
     + [f"{no} {verb}" for no in ("not", "haven't") for verb in ("seen", "rated", "read", "tried")]
 )
-# What a pivot table, a failed lookup and a database dump write where an id is missing.
-NO_ID = ("", "(blank)", "#N/A", "#REF!", "#VALUE!", "#NAME?", "\\N")
+# What a pivot table, a report, a failed lookup and a database dump write where an id is missing.
+NO_ID = ("", "(blank)", "--", "#N/A", "#REF!", "#VALUE!", "#NAME?", "\\N")
 # With TRUE and FALSE as Excel saves them in German, French and Spanish.
 _YES = "true t yes y x like liked good positive wahr vrai verdadero"
 _NO = "false f no n dislike disliked bad negative falsch faux falso"

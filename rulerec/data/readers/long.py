@@ -229,7 +229,7 @@ def _item_table(reading: Reading, roles: Roles, entries: Entries) -> pd.DataFram
     items = entries.columns["item"].axis(reading.table.keeps_types)
     table = pd.DataFrame({"item_id": items.ids})
     for role in about:
-        column = entries.columns.pop(role)
+        column = entries.columns.pop(role).blanked(NO_ID)
         is_filled = ~column.is_blank & (items.codes >= 0)
         pairs = pd.DataFrame({"item": items.codes[is_filled], "text": column.codes[is_filled]})
         counts = pairs.groupby(["item", "text"], sort=False).size()
@@ -258,5 +258,7 @@ def _describe(reading: Reading, roles: Roles, entries: Entries, fates: dict[str,
     has_quantities = names.has_role(roles.name("quantity"), "quantity")
     has_orders = "order" in roles and not names.key(roles.name("order")).startswith("session")
     is_trade = has_orders or "price" in entries.numbers or has_quantities
-    if entries.who in ("users", "viewers") and is_trade and "rating" not in entries.numbers:
+    if outcomes.only_looked(entries).any():  # customers "bought", and these did not
+        entries.who = "users" if entries.who == "customers" else entries.who
+    elif entries.who in ("users", "viewers") and is_trade and "rating" not in entries.numbers:
         entries.who = "customers"

@@ -17,23 +17,25 @@ def _named(nouns: str) -> list[str]:
 
 
 _USERS = "user customer cust client member reviewer visitor shopper buyer account person reader listener"
-_USERS += " rater respondent participant"
-_ORDERS = "order transaction invoice basket receipt bill cart session ticket trans txn"
+_USERS += " rater critic respondent participant student"
+_ORDERS = "order salesorder transaction invoice basket receipt bill cart session ticket trans txn"
 _ITEMS = "item product movie film book song track article anime game joke recipe business artist prod"
-_EVENTS = "rating review purchase event order invoice transaction created"
+_EVENTS = "rating review purchase event order invoice transaction sale created"
 _LISTS = ["items", "products", "itemlist", "productlist", "itemset", "itemspurchased"]
 _TITLES = ["title", *_named(_ITEMS)[len(_ITEMS.split()) :], "description", "lineitemname"]
 _EMAILS = ["customeremail", "email", "emailaddress", "billingemail", "buyeremail"]
 _QUANTITIES = "quantity qty quantityordered orderquantity lineitemquantity units unitssold quantitypurchased"
-_QUANTITIES += " netquantity purchases purchasecount"
-_PRICES = "unitprice lineitemprice priceeach priceperunit itemprice productprice price"
-_LINE_TOTALS = "linetotal salesvalue netsales sales revenue totalprice totalamount total amount"
+_QUANTITIES += " netquantity purchases purchasecount orderqty productqty transactionqty"
+_PRICES = "unitprice lineitemprice priceeach priceperunit priceunit itemprice productprice price avgprice"
+_LINE_TOTALS = "linetotal itemtotal itemsubtotal salesvalue salesamount netsales sales revenue"
+_LINE_TOTALS += " totalprice totalamount total amount"
 _COUNTS = "amount count counts plays playcount listens listencount clicks views"
 _ITEM_IDS = [*_ids(_ITEMS + " stock"), "iid", "sku", "isbn", "asin", "asins", "ean", "upc", "lineitemsku"]
+_ITEM_IDS += ["productsku", "listingid"]
 
 # Within a role, the earlier name wins.
 ROLES = {
-    "user": [*_ids(_USERS), "uid", *_named(_USERS), "users", "customers", *_EMAILS],
+    "user": [*_ids(_USERS), "uid", "buyerusername", *_named(_USERS), "users", "customers", *_EMAILS],
     "order": [*_ids(_ORDERS), "tid", *_ORDERS.split(), "transactions"],
     "item": [*_ITEM_IDS, *_ITEMS.split(), *_LISTS, *_TITLES],
     "title": [*_TITLES, *_ITEMS.split()],
@@ -48,7 +50,7 @@ ROLES = {
     "time": [
         *("timestamp", "datetime", "date", "unixreviewtime", "ratedat", "createdat", "eventtime", "ts"),
         *(noun + end for noun in _EVENTS.split() for end in ("timestamp", "datetime", "date")),
-        *("orderpurchasetimestamp", "transactiontime", "time"),
+        *("orderpurchasetimestamp", "transactiontime", "datecreated", "time"),
     ],
     "attribute": ["genres", "genre", "category", "categories", "productcategory", "brand", "department"],
 }

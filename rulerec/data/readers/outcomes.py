@@ -34,6 +34,7 @@ _SOLD = (
     r"approve|authori[sz]e|success(ful)?|succeed|ok|done|dispatch|resolve|receive|active|yes|true|(page.?)?view|"
     r"click|(add.?to.?)?cart|play|watch|listen|bezahlt|versendet|geliefert)(e?d|ing)?$|^shipped\b"
 )
+_LOOKED = r"view|click|cart|wish|search|play|watch|listen|like|fav"
 _DISLIKED = r"^(dislike|hate|thumbs?.?down|down.?vote)"
 _LIKED = r"^(like|love|thumbs?.?up|up.?vote|fav)"
 _DATE = "^0?[1-9][0-9]*[-/. ][0-9a-z]+[-/. ][0-9]|^[a-z]+ [0-9]+, [0-9]{4}"
@@ -78,6 +79,15 @@ def apply(reading: Reading, entries: Entries, columns: dict[str, int], order: st
         is_disliked = column.matches(_DISLIKED) | column.among(reading.options.dislikes or [])
         if is_disliked.any():
             entries.numbers["rating"] = np.where(is_disliked, 0, entries.numbers.get("rating", 1.0))
+
+
+def only_looked(entries: Entries) -> Flags:
+    """Which rows are views, clicks and the like. They show interest, but nothing was bought."""
+    actions = [column for role, column in entries.columns.items() if role.startswith("action")]
+    looked = np.zeros(len(entries.lines), bool)
+    for column in actions:
+        looked |= column.matches(_LOOKED)
+    return looked
 
 
 def _is_unsold(kind: str, column: Column, quantities: np.ndarray) -> Flags:

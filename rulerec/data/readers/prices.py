@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from rulerec.core.arrays import Floats
-from rulerec.data.readers import values
+from rulerec.data.readers import names, outcomes, values
 from rulerec.data.readers.cells import CURRENCY, numbers
 from rulerec.data.readers.entries import Entries
 from rulerec.data.readers.reading import Reading
@@ -21,7 +21,10 @@ def read(reading: Reading, roles: Roles, entries: Entries) -> None:
         return
     column = entries.columns.pop(role).compact()
     amounts = values.with_thousands(reading, column, numbers(column.texts), may_ask=False)[column.codes]
-    if not np.isfinite(amounts).any() or (role == "total" and _are_of_whole_orders(entries, amounts)):
+    is_total = role == "total" or names.has_role(roles.name(role), "total")
+    only_looked = outcomes.only_looked(entries)
+    is_paid = np.isfinite(amounts) & ~only_looked
+    if not is_paid.any() or (role == "total" and _are_of_whole_orders(entries, amounts)):
         del roles[role]
         return
 
@@ -34,7 +37,14 @@ def read(reading: Reading, roles: Roles, entries: Entries) -> None:
         del roles[role]
         return
 
-    if _are_line_totals(reading, roles, entries, amounts, role):
+    if only_looked.any():
+        amounts[only_looked] = 0
+        reading.note("Views, clicks and the like add no money.")
+    if _name_misleads(reading, entries, amounts, is_total):
+        is_total = not is_total
+        holds = "what the whole line cost" if is_total else "the price of one unit"
+        reading.note(f"Going by the counts, {reading.label(roles[role])} holds {holds}.")
+    if is_total:
         quantities = entries.numbers.get("quantity", 1.0)
         amounts = np.divide(amounts, quantities, out=np.full(len(amounts), np.nan), where=quantities != 0)
     entries.numbers["price"] = np.where(np.isfinite(amounts), abs(amounts), np.nan)
@@ -45,11 +55,10 @@ def read(reading: Reading, roles: Roles, entries: Entries) -> None:
     entries.currency = currencies.pop()[:10] if currencies else None
 
 
-def _are_line_totals(reading: Reading, roles: Roles, entries: Entries, amounts: Floats, role: str) -> bool:
-    """Names mislead: an "item_price" may be that of the whole line. What several of an item cost tells."""
-    is_total = role == "total"
+def _name_misleads(reading: Reading, entries: Entries, amounts: Floats, is_total: bool) -> bool:
+    """An "item_price" may be that of the whole line. What several of an item cost tells."""
     if "quantity" not in entries.numbers or reading.table.is_plain:
-        return is_total
+        return False
     items, quantities = entries.columns["item"], entries.numbers["quantity"]
     codes, quantities, amounts = items.codes[:_SAMPLE], quantities[:_SAMPLE], amounts[:_SAMPLE]
     price_of_one = np.full(len(items.texts), np.nan)
@@ -58,11 +67,7 @@ def _are_line_totals(reading: Reading, roles: Roles, entries: Entries, amounts: 
     times_dearer = amounts[are_several] / price_of_one[codes[are_several]]
     # Other than the name says, two would cost as much as one, or twice as much.
     against_name = np.isclose(times_dearer, 1 if is_total else quantities[are_several], rtol=0.02)
-    if against_name.sum() <= max(1, len(against_name) / 2):
-        return is_total
-    holds = "the price of one unit" if is_total else "what the whole line cost"
-    reading.note(f"Going by the counts, {reading.label(roles[role])} holds {holds}.")
-    return not is_total
+    return bool(against_name.sum() > max(1, len(against_name) / 2))
 
 
 def _are_of_whole_orders(entries: Entries, amounts: Floats) -> bool:

@@ -2,20 +2,23 @@
 
 import math
 import re
+from collections.abc import Iterator
+from typing import Any
 
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.messages import Setting
 from rulerec.data.readers import names
-from rulerec.data.readers.cells import CURRENCY, number
+from rulerec.data.readers.cells import CURRENCY, NO_ID, number
 from rulerec.data.readers.options import COLUMN_OPTIONS, NONE
 from rulerec.data.readers.questions import AmbiguousFileError, quoted
 from rulerec.data.readers.reading import Reading
 from rulerec.data.readers.sample import are_distinct
 
 _CLOCK = re.compile("[0-9]{1,2}:[0-9]{2}")
-_DATE = re.compile("[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2}")
+_DATE = re.compile("[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2}|1[0-9]{9}$")  # or a Unix time
 _MONEY = re.compile(rf"{CURRENCY}|[.,](?!00?$)[0-9]{{1,2}}$")
-_HINTS_AT_RATINGS = re.compile("rating|stars|score|quantit|qty")
+_HINTS_AT_RATINGS = re.compile("rating|stars|score")
+_HINTS_AT_COUNTS = re.compile("quantit|qty")
 _NEVER_RATINGS = re.compile(
     "price|cost|total|sales|revenue|amount|discount|date|time|year|month|day|hour|zip|id$"
     "|^(age|index|ts)?$|^unnamed|^(is)?(return|cancel|refund)"
@@ -141,6 +144,7 @@ class Roles(dict[str, int]):
     def _find_counts(self) -> None:
         if self.is_rated:
             self._ask_about_few_ratings()
+            self._ask_about_worded_ratings()
             self._look_for("quantity", "quantity")
             return
         if self.given["quantity"] is None:
@@ -163,15 +167,35 @@ class Roles(dict[str, int]):
             question = f"{found}, and rows without a rating are dropped. Which column counts?"
             raise AmbiguousFileError(question, "rating", reading.answers("rating", [counts[0], rating]))
 
+    def _ask_about_worded_ratings(self) -> None:
+        """A film's rating may be PG."""
+        reading, rating = self.reading, self["rating"]
+        others = [column for column in self._free() if _HINTS_AT_RATINGS.search(self.keys_of_names[column])]
+        others = [column for column in others if reading.body.holds_values(column, column + 1)]
+        if others and self.given["rating"] is None and not reading.body.holds_values(rating, rating + 1):
+            question = (
+                f"{reading.file} has no numbers in {reading.label(rating)}. Which column holds the ratings?"
+            )
+            raise AmbiguousFileError(question, "rating", reading.answers("rating", others))
+
     def _ask_about_unnamed_ratings(self) -> None:
         reading, free = self.reading, self._free()[:50]
         likely = [column for column in free if self._may_be_ratings(column, is_alone=len(free) == 1)]
         if likely:
-            answers = reading.answers("rating", likely)
+            answers = {label: options for column in likely for label, options in self._meanings(column)}
             counts = reading.reference(self["rating"]) if "rating" in self else NONE
             answers["No: every row is a like"] = {"rating": counts}
             found = f"{reading.file} has numbers in a column without a usual name."
             raise AmbiguousFileError(f"{found} Are they ratings or counts?", "rating", answers)
+
+    def _meanings(self, column: int) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The answers that take a column as ratings or as counts, as far as its name allows."""
+        key = self.keys_of_names[column]
+        [(label, options)] = self.reading.answers("rating", [column]).items()
+        if not _HINTS_AT_COUNTS.search(key):
+            yield f"Ratings. {label}", options
+        if _HINTS_AT_COUNTS.search(key) or not ("rating" in self or _HINTS_AT_RATINGS.search(key)):
+            yield f"Counts. {label}", options | {"values": "counts"}
 
     def _may_be_ratings(self, column: int, is_alone: bool) -> bool:
         key = self.keys_of_names[column]
@@ -180,7 +204,7 @@ class Roles(dict[str, int]):
             return False
         if self.reading.header is None:
             return "rating" not in self
-        has_hint = _HINTS_AT_RATINGS.search(key)
+        has_hint = _HINTS_AT_RATINGS.search(key) or _HINTS_AT_COUNTS.search(key)
         if _NEVER_RATINGS.search(key) and not has_hint:
             return False
         if "rating" not in self and (has_hint or names.find("order", self.known) is None):
@@ -222,7 +246,7 @@ class Roles(dict[str, int]):
 
 def _go_together(left: list[str], right: list[str]) -> bool:
     """Whether two columns name the same things, as an id and its title do."""
-    pairs = {pair for pair in zip(left, right, strict=True) if all(pair)}
+    pairs = {pair for pair in zip(left, right, strict=True) if set(pair).isdisjoint(NO_ID)}
     fewest = min(len({one for one, _ in pairs}), len({other for _, other in pairs}))
     return len(pairs) <= 1.2 * fewest
 
