@@ -30,11 +30,12 @@ QUICK = "toy --only 'Why: another view'"  # the arguments of a run of a few seco
 
 _SEARCH_MS = 300  # for the search box to ask for its matches
 _LOOKING_MS = 5000  # for a control, on a page that has settled
+_NO_CLICK = "nothing to click on this data | |"
 
 # A click lasts from the button's release to the frame after the run's end or the page's last change. A table
 # rewrites the hidden text inside its canvas 200 ms after it is drawn, which is no paint.
 _WATCH = """() => {
-    addEventListener("pointerup", () => (window.clicked = performance.now()), true);
+    addEventListener("pointerup", () => Object.assign(window, { clicked: performance.now(), painted: NaN }), true);
     const changed = () => requestAnimationFrame(() => setTimeout(() => (window.painted = performance.now())));
     const shows = ({ type, target }) => {
         const element = target.closest ? target : target.parentElement;
@@ -54,7 +55,7 @@ def finish(page: Page) -> None:
 
 
 def timed(page: Page, click: Click, turn: int) -> float:
-    """Milliseconds from the last click that `click` makes until it is painted."""
+    """Milliseconds from the last click that `click` makes until it is painted. NaN if it changed nothing."""
     click(page, turn)
     finish(page)
     return page.evaluate("window.painted - window.clicked")
@@ -108,7 +109,7 @@ def next_and_back(page: Page, turn: int) -> None:
 def another_partner(page: Page, turn: int) -> None:
     """The first turn opens an item on the map, and the others follow what goes with it."""
     partners = page.locator(".rr-partners .rr-item")
-    (partners if partners.count() else page.locator(".rr-labels text")).first.click(force=True)
+    (partners if partners.count() else page.locator(".rr-labels text:not(.island)")).first.click(force=True)
 
 
 def another_setting(page: Page, turn: int) -> None:
@@ -200,10 +201,12 @@ def timed_row(browser: Browser, url: str, click: Click, static: Page) -> str:
             (timed(page, click, turn), timed(static, labels(*"123456"), turn)) for turn in range(REPEATS + 1)
         ]
     except NotFound:
-        return "nothing to click on this data | |"
+        return _NO_CLICK
     finally:
         page.context.close()
     ours, floor = np.median(turns[1:], axis=0)  # the first loads scripts into the browser
+    if np.isnan(ours):
+        return _NO_CLICK
     return f"{ours:.0f} ms | {floor:.0f} ms | {ours / floor:.2f} ×"
 
 

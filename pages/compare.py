@@ -1,4 +1,3 @@
-import rulerec as rr
 from rulerec.evaluation.comparison import agreement
 from rulerec.ui import compare_views, downloads, shell, widgets
 
@@ -10,7 +9,7 @@ if len(entrants) < 2:
     shell.stop()
 
 models = {method.title: model for method, model in entrants}
-lists = rr.compare(models, visit.profile, visit.n)
+lists = compare_views.lists_of(visit, models)
 widgets.notice(agreement(lists, list(models)))
 if lists.empty:
     shell.stop()

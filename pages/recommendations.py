@@ -4,9 +4,9 @@ from rulerec.ui import code, link, list_views, settings, shell, shown_list, what
 
 visit = shell.enter()
 link.tie("what_if", to="user")
-shelves = shown_list.shelves(visit)
 
 list_views.heading(visit)
+shelves = shown_list.shelves(visit)
 is_editing = list_views.actions(visit, shelves)
 if visit.is_visitor:
     with st.container(border=True):

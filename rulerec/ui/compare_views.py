@@ -39,6 +39,15 @@ def choose_entrants(visit: Visit) -> list[Entrant]:
     return [Entrant(offered[key], fitted(key)) for key in keys]
 
 
+def lists_of(visit: Visit, models: dict[str, rr.Recommender]) -> pd.DataFrame:
+    """The table of `rr.compare`."""
+    for model in models.values():
+        model.scores(
+            visit.profile
+        )  # `one_item` needs all scores, and a list needs no search once they are known
+    return rr.compare(models, visit.profile, visit.n)
+
+
 def side_by_side(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None:
     """Each method's list, and how mainstream it is."""
     figures = mainstream(lists).to_dict("index")

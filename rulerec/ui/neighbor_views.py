@@ -61,7 +61,7 @@ def tables(visit: Visit, model: NeighborRecommender) -> tuple[pd.DataFrame, pd.D
             score_of |= {item_id: scores[visit.ratings.item_index(item_id)] for item_id in shelf.ranks}
         table = neighborhood(model, visit.profile, terms)
         table["share"] = table["contribution"] / (sum(score_of.values()) or 1)
-        terms["share"] = terms["contribution"] / terms["item_id"].map(score_of).astype(float)
+        terms["share"] = terms["contribution"] / [score_of[item_id] for item_id in terms["item_id"].tolist()]
         return table, terms
 
     return visit.remember("neighbors", visit.signature, compute)
@@ -187,6 +187,19 @@ def _least_like(profile: rr.Profile) -> str:
 
 def ranking(visit: Visit, table: pd.DataFrame) -> None:
     """All the neighbors, most similar first."""
+    names, tastes = [], []
+    for user_id, label in records(table, "user_id", "label"):
+        names.append(taste.user_name(user_id, visit.ratings))
+        tastes.append(label.removeprefix(names[-1]).lstrip(" ·"))
+    shown = {
+        "name": names,
+        "similarity": table["similarity"],
+        "overlap": table["overlap"],
+        "share": 100 * table["share"],
+    }
+    if capabilities.has_rule_sets(visit.model):
+        shown |= {"learns": table["learns"], "predicts": table["predicts"]}
+    shown["taste"] = tastes  # last, as it is long enough to push the figures off a phone
     config = {
         "name": "Neighbor",
         "similarity": st.column_config.ProgressColumn(
@@ -194,18 +207,11 @@ def ranking(visit: Visit, table: pd.DataFrame) -> None:
         ),
         "overlap": st.column_config.NumberColumn("In common", help=help_text("overlap")),
         "share": st.column_config.NumberColumn("Share of the list", format="%.1f%%"),
+        "learns": st.column_config.CheckboxColumn("Learned from", help=help_text("n_learn")),
+        "predicts": st.column_config.CheckboxColumn("Consulted", help=help_text("n_predict")),
+        "taste": "Taste",
     }
-    if capabilities.has_rule_sets(visit.model):
-        config["learns"] = st.column_config.CheckboxColumn("Learned from", help=help_text("n_learn"))
-        config["predicts"] = st.column_config.CheckboxColumn("Consulted", help=help_text("n_predict"))
-    config["taste"] = "Taste"  # last, as it is long enough to push the figures off a phone
-    names = [taste.user_name(user_id, visit.ratings) for user_id in table["user_id"].tolist()]
-    tastes = [
-        label.removeprefix(name).lstrip(" ·")
-        for name, label in zip(names, table["label"].tolist(), strict=True)
-    ]
-    shown = table.assign(name=names, taste=tastes, share=100 * table["share"])[list(config)]
-    widgets.table(shown, "The neighbors, most similar first", column_config=config)
+    widgets.table(pd.DataFrame(shown), "The neighbors, most similar first", column_config=config)
 
 
 def offer_files(table: pd.DataFrame, drawn: Graph, title: str) -> None:

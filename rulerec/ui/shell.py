@@ -17,6 +17,7 @@ from rulerec.ui.visit import Visit
 from rulerec.viz.theme import ASSETS, STYLE
 
 _APP_STYLE = (ASSETS / "app.css").read_text(encoding="utf-8")
+_OBJECTS_PER_COLLECTION = 20_000  # at Python's 700, one click is interrupted dozens of times
 
 _inside_shell: ContextVar[bool] = ContextVar("inside_shell", default=False)
 
@@ -27,7 +28,7 @@ class _PageDone(Exception):
 
 def run() -> None:
     """Draw the page that the visitor is on."""
-    _freeze_imports()
+    _tune_garbage_collection()
     page = navigation.current()
     st.set_page_config(f"{page.title} · rulerec", str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
@@ -113,8 +114,9 @@ def prepare() -> None:
 
 
 @cache
-def _freeze_imports() -> None:
+def _tune_garbage_collection() -> None:
     gc.freeze()  # the imported libraries never become garbage, and scanning them slows every collection
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
 
 
 @cache
