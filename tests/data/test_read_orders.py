@@ -242,7 +242,7 @@ def test_a_total_stays_one_when_it_is_named_as_the_price():
     assert read("Customer,Product,Qty,Item Total\nann,Tea,2,5\n", price="Item Total").spend.tolist() == [5]
 
 
-@pytest.mark.parametrize("column", ["product_uom_qty", "Menge"])
+@pytest.mark.parametrize("column", ["product_uom_qty", "Stück"])
 def test_numbers_under_an_unknown_name_can_be_taken_as_counts(column):
     content = f"Customer,Product,{column},Price\nann,Tea,2,1\nann,Jam,3,1\nbo,Tea,1,1\n"
     [options] = [choice.options for choice in question(content).choices if choice.label.startswith("Counts")]
@@ -253,3 +253,28 @@ def test_numbers_under_an_unknown_name_can_be_taken_as_counts(column):
 def test_dashes_in_a_report_are_no_title():
     content = "Buyer,Item ID,Item title\nann,1,--\nann,1,--\nbo,1,Tea\nbo,2,Jam\nbo,--,--\n"
     assert read(content).titles.tolist() == ["Tea", "Jam"]
+
+
+def test_a_cancelled_order_keeps_its_rating_and_brings_no_money():
+    content = (
+        "Customer,SKU,Rating,Order Status,Unit Price,Quantity\n1,a,2,Cancelled,10,7\n1,b,3,Completed,5,3\n"
+    )
+    for options, n_ratings in (({}, 2), ({"drop": "Cancelled"}, 1), ({"rating": "none"}, 1)):
+        ratings = read(content, **options)
+        assert (ratings.n_ratings, ratings.spend.sum()) == (n_ratings, 15)
+
+
+def test_a_column_that_sounds_like_counts_is_asked_about_however_large():
+    content = "order,customer,sku,price,qty_sent,fee\n1,ann,a,2,200,0\n2,bo,a,2,1,0\n"
+    assert read(content, **question(content).choices[0].options).spend.sum() == 402
+
+
+def test_an_event_log_with_amounts_on_its_purchases():
+    rows = "1,login,,\n1,product_view,a,\n1,purchase,b,4.56789\n"
+    ratings = read(f"UserID,EventType,ProductID,Amount\n{rows}")
+    assert (ratings.n_ratings, ratings.spend.sum()) == (2, 4.56789)
+
+
+def test_a_mark_for_missing_blanks_a_date_too():
+    ratings = read("user,item,date\nann,a,2024-01-31\nann,b,ERROR\n", missing="ERROR")
+    assert (ratings.n_ratings, ratings.before("2025-01-01").n_ratings) == (2, 1)

@@ -68,12 +68,16 @@ def read(reading: Reading) -> Entries:
     _refuse_spilled_cells(reading)
     roles = Roles(reading)
     has_stars = roles.is_rated and names.has_role(roles.name("rating"), "rating")
-    fates = {} if has_stars else outcomes.find_columns(roles)
+    has_money = "price" in roles or "total" in roles
+    fates = outcomes.find_columns(roles) if has_money or reading.options.drop or not has_stars else {}
     entries = _read_cells(reading, roles, fates)
     doubts = {} if reading.table.is_plain else _settle_ids(reading, roles, entries)
     _read_numbers(reading, roles, entries, doubts)
     _check_orders(reading, roles, entries)
-    if "rating" not in entries.numbers:
+    if "rating" in entries.numbers:  # a rating stands, whatever became of the order
+        for role, index in fates.items():
+            outcomes.drop_as_told(reading, entries, role, index)
+    else:
         outcomes.apply(reading, entries, fates, "order" if roles.has_users else "user")
     if roles.has_users and not reading.table.is_plain:
         people.settle_guests(reading, roles, entries)
@@ -157,6 +161,8 @@ def _read_times(
     seconds = times.seconds(reading, dates)
     if clocks is not None:
         seconds = seconds + np.nan_to_num(times.seconds_of_day(clocks), posinf=0)
+    if reading.options.missing and np.isinf(seconds).any():
+        seconds = np.where(Column.of(dates).among(reading.options.missing), np.nan, seconds)
     is_odd = np.isinf(seconds) & ~entries.columns["item"].is_blank
     if is_odd.any():
         row = int(is_odd.argmax())

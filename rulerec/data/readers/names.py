@@ -25,13 +25,14 @@ _LISTS = ["items", "products", "itemlist", "productlist", "itemset", "itemspurch
 _TITLES = ["title", *_named(_ITEMS)[len(_ITEMS.split()) :], "description", "lineitemname"]
 _EMAILS = ["customeremail", "email", "emailaddress", "billingemail", "buyeremail"]
 _QUANTITIES = "quantity qty quantityordered orderquantity lineitemquantity units unitssold quantitypurchased"
-_QUANTITIES += " netquantity purchases purchasecount orderqty productqty transactionqty"
+_QUANTITIES += " netquantity purchases purchasecount orderqty productqty transactionqty qtyordered"
+_QUANTITIES += " menge anzahl quantité cantidad quantidade quantità aantal"
 _PRICES = "unitprice lineitemprice priceeach priceperunit priceunit itemprice productprice price avgprice"
 _LINE_TOTALS = "linetotal itemtotal itemsubtotal salesvalue salesamount netsales sales revenue"
 _LINE_TOTALS += " totalprice totalamount total amount"
 _COUNTS = "amount count counts plays playcount listens listencount clicks views"
 _ITEM_IDS = [*_ids(_ITEMS + " stock"), "iid", "sku", "isbn", "asin", "asins", "ean", "upc", "lineitemsku"]
-_ITEM_IDS += ["productsku", "listingid"]
+_ITEM_IDS += ["skuid", "productsku", "listingid"]
 
 # Within a role, the earlier name wins.
 ROLES = {

@@ -31,7 +31,7 @@ _STANDS += f"|({_UNDONE}).*({_FAILED}|denied)"
 _SOLD = (
     r"^(wc-)?(sales?|sold|order|purchase|buy|bought|invoice|payment|paid|transaction|checkout|complete|shipping|"
     r"(un)?shipp|deliver|(un)?fulfill|process|in.?(process|progress|transit)|on.?hold|open|close|new|confirm|"
-    r"approve|authori[sz]e|success(ful)?|succeed|ok|done|dispatch|resolve|receive|active|yes|true|(page.?)?view|"
+    r"approve|authori[sz]e|success(ful)?|succeed|ok|done|dispatch|resolve|receive|active|yes|true|((page|product|item).?)?view|"
     r"click|(add.?to.?)?cart|play|watch|listen|bezahlt|versendet|geliefert)(e?d|ing)?$|^shipped\b"
 )
 _LOOKED = r"view|click|cart|wish|search|play|watch|listen|like|fav"
@@ -74,11 +74,28 @@ def apply(reading: Reading, entries: Entries, columns: dict[str, int], order: st
         if kind == "type":
             is_unsold &= ~_mark_returns(entries, is_unsold & column.matches("return|refund"))
         entries.drop(reason, is_unsold)
-        entries.drop(f"left out by its value in {reading.label(index)}", entries.columns[role].among(dropped))
+        drop_as_told(reading, entries, role, index)
         column = entries.columns[role]
         is_disliked = column.matches(_DISLIKED) | column.among(reading.options.dislikes or [])
         if is_disliked.any():
             entries.numbers["rating"] = np.where(is_disliked, 0, entries.numbers.get("rating", 1.0))
+
+
+def drop_as_told(reading: Reading, entries: Entries, role: str, index: int) -> None:
+    """Drop the rows whose value in a column the `drop` option names."""
+    is_named = entries.columns[role].among(reading.options.drop or [])
+    entries.drop(f"left out by its value in {reading.label(index)}", is_named)
+
+
+def unpaid(entries: Entries) -> Flags:
+    """Which rows stay as likes or ratings, though no money came of them."""
+    found = only_looked(entries)
+    quantities = entries.numbers.get("quantity", np.ones(len(found)))
+    for role, column in entries.columns.items():
+        kind = role.split()[0]
+        if kind in _KINDS and "rating" in entries.numbers:  # without ratings, such rows are gone
+            found |= _is_unsold(kind, column, quantities) & (quantities > 0)
+    return found
 
 
 def only_looked(entries: Entries) -> Flags:
@@ -105,8 +122,9 @@ def _is_unsold(kind: str, column: Column, quantities: np.ndarray) -> Flags:
 
 def _ask_about_words(reading: Reading, entries: Entries, columns: dict[str, int]) -> None:
     """Ask about the statuses and actions that are not known."""
+    has_item = ~entries.columns["item"].is_blank  # a login has none, and is dropped for that
     found = {
-        role: _unknown_words(reading, entries.columns[role], index)
+        role: _unknown_words(reading, entries.columns[role].take(has_item), index)
         for role, index in columns.items()
         if role.startswith(("status", "action"))
     }

@@ -22,8 +22,8 @@ def read(reading: Reading, roles: Roles, entries: Entries) -> None:
     column = entries.columns.pop(role).compact()
     amounts = values.with_thousands(reading, column, numbers(column.texts), may_ask=False)[column.codes]
     is_total = role == "total" or names.has_role(roles.name(role), "total")
-    only_looked = outcomes.only_looked(entries)
-    is_paid = np.isfinite(amounts) & ~only_looked
+    unpaid = outcomes.unpaid(entries)
+    is_paid = np.isfinite(amounts) & ~unpaid
     if not is_paid.any() or (role == "total" and _are_of_whole_orders(entries, amounts)):
         del roles[role]
         return
@@ -37,9 +37,9 @@ def read(reading: Reading, roles: Roles, entries: Entries) -> None:
         del roles[role]
         return
 
-    if only_looked.any():
-        amounts[only_looked] = 0
-        reading.note("Views, clicks and the like add no money.")
+    if unpaid.any():
+        amounts[unpaid] = 0
+        reading.note("Rows that were no sale, such as views or cancelled orders, add no money.")
     if _name_misleads(reading, entries, amounts, is_total):
         is_total = not is_total
         holds = "what the whole line cost" if is_total else "the price of one unit"

@@ -16,7 +16,7 @@ from rulerec.data.readers.sample import are_distinct
 
 _CLOCK = re.compile("[0-9]{1,2}:[0-9]{2}")
 _DATE = re.compile("[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2}|1[0-9]{9}$")  # or a Unix time
-_MONEY = re.compile(rf"{CURRENCY}|[.,](?!00?$)[0-9]{{1,2}}$")
+_MONEY = re.compile(rf"{CURRENCY}|[.,](?!0+$)([0-9]{{1,2}}|[0-9]{{4,}})$")
 _HINTS_AT_RATINGS = re.compile("rating|stars|score")
 _HINTS_AT_COUNTS = re.compile("quantit|qty")
 _NEVER_RATINGS = re.compile(
@@ -150,6 +150,8 @@ class Roles(dict[str, int]):
         if self.given["quantity"] is None:
             self._look_for("rating", "count")
             self._look_for("rating", "value")
+        if self.given["rating"] == NONE and self._free("rating"):  # that turns down the stars, not the counts
+            self._look_for("quantity", "quantity")
         if self.given["rating"] is not None:
             return
         is_amount = names.key(self.name("rating")) == "amount" and not self.reading.options.like_threshold
@@ -208,7 +210,7 @@ class Roles(dict[str, int]):
         if _NEVER_RATINGS.search(key) and not has_hint:
             return False
         if "rating" not in self and (has_hint or names.find("order", self.known) is None):
-            return is_alone or max(found) <= 100
+            return is_alone or max(found) <= 100 or bool(_HINTS_AT_COUNTS.search(key))
         # Order lines have many numbers, so there they must look like stars.
         return found <= _STARS and len(found) > 1 and max(found) >= 4 and not _OF_ORDER_LINES.search(key)
 
