@@ -79,7 +79,18 @@ def _backtest(model: Recommender, title: str, sample: str | None, progress: Prog
     known = stored.backtest(sample, models, ratings, dates, USUAL_DAYS)
     if known is not None:
         return known[known["repeats"].isin(repeats)]
-    return backtest(models, ratings, dates, USUAL_DAYS, repeats, max_users=MOST_USERS, progress=progress)
+    # The earlier dates only show whether the lead over the simple lists is steady.
+    slow = [name for name, rival in models.items() if name != title and capabilities.learns_at_fit(rival)]
+    return backtest(
+        models,
+        ratings,
+        dates,
+        USUAL_DAYS,
+        repeats,
+        max_users=MOST_USERS,
+        first_date_only=slow,
+        progress=progress,
+    )
 
 
 def _why_no_backtest(model: Recommender) -> str:
