@@ -61,9 +61,9 @@ class Hooks(ABC):
         """Scores of unseen items, of which only the n highest need be right, if those are quicker to find."""
         return None
 
-    def _leading_rows(self, profile: Profile, items: Ints) -> list[list[Row]]:
-        """For each listed item, the terms that its reason may rest on. Leaving out the rest saves time."""
-        return [self._rows(profile, item) for item in items.tolist()]
+    def _leading_rows(self, profile: Profile, items: Ints) -> list[list[Row]] | None:
+        """For each listed item, the terms that its reason may rest on, if those are quicker to find than all."""
+        return None
 
     # The people behind a score
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -42,6 +42,7 @@ class Listing:
     model: Recommender
     profile: Profile
     steering: Steering
+    _known_rows: dict[int, list[Row]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, model: Recommender, profile: Profile) -> Listing:
@@ -114,11 +115,17 @@ class Listing:
             return []
         return self.steering.rows(self.profile, self.unsteered, self.excluded, item)
 
+    def _unsteered_rows(self, item: int) -> list[Row]:
+        """The terms before any business rule. An explanation and its reason both ask for them."""
+        if item not in self._known_rows:
+            self._known_rows[item] = self.scorer._rows(self.profile, item)
+        return self._known_rows[item]
+
     def rows(self, item: int) -> list[Row]:
         """The terms that an item's score is the sum of, largest first."""
         if item in self.excluded:
             return []
-        rows = self.scorer._rows(self.profile, item) + self.business_rows(item)
+        rows = self._unsteered_rows(item) + self.business_rows(item)
         return sorted(rows, key=lambda row: -row.contribution)
 
     def explanation(self, item: int) -> Explanation:
@@ -143,8 +150,9 @@ class Listing:
         """The reason for each of some items that may be listed."""
         leading = self.scorer._leading_rows(self.profile, items)
         found = []
-        for item, total, rows in zip(items.tolist(), self.unsteered[items].tolist(), leading, strict=True):
-            terms = rows if total > 0 else self.scorer._rows(self.profile, item)
+        for place, item in enumerate(items.tolist()):
+            total = float(self.unsteered[item])
+            terms = leading[place] if leading and total > 0 else self._unsteered_rows(item)
             found.append(reasons.for_item(self.circle, item, terms, total, self.business_rows(item)))
         return found
 

@@ -35,15 +35,17 @@ def contributions(model: Recommender, profile: Profile, item_ids: Sequence[Id]) 
 def _witnessed(model: Any, profile: Profile, item_ids: Sequence[Id]) -> pd.DataFrame:
     """Each weighted rule, shared among the neighbors who like both of its items."""
     terms = model.witnesses(profile, item_ids)
-    names = {item_id: model.ratings.label(item_id) for item_id in terms["antecedent_id"].unique()}
-    return terms.assign(rule=terms["antecedent_id"].map(names))[_COLUMNS]
+    codes, lefts = terms["antecedent_id"].factorize()
+    names = pd.array([model.ratings.label(item_id) for item_id in lefts.tolist()], dtype="str")
+    columns = terms["user_id"], terms["item_id"], names[codes], terms["contribution"]
+    return pd.DataFrame(dict(zip(_COLUMNS, columns, strict=True)))
 
 
 def neighborhood(model: NeighborRecommender, profile: Profile, terms: pd.DataFrame) -> pd.DataFrame:
     """`model.neighbors`, with label, learns, predicts, contribution and anchor. `terms` are their contributions."""
     ratings, sizes = model.ratings, model.neighborhoods
     table = model.neighbors(profile)
-    users = np.array([ratings.user_index(user_id) for user_id in table["user_id"]], np.int32)
+    users = np.array([ratings.user_index(user_id) for user_id in table["user_id"].tolist()], np.int32)
     places = np.arange(len(table))
     smaller = [size for size in sizes.values() if 0 < size < len(table)]
     totals = terms.groupby("user_id")["contribution"].sum()

@@ -298,7 +298,7 @@ class GlobalRules(RuleRecommender):
         return super().efig(who)
 
     def _are_common(self, profile: Profile, items: Ints) -> Flags:
-        by_item = self._leading_rows(profile, items)
+        by_item = (self._rows(profile, item) for item in items.tolist())
         return np.array([all(row.kind == "popular" for row in rows) for rows in by_item], bool)
 
     def _score_range(self, profile: Profile) -> tuple[Floats, Floats]:
