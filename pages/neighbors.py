@@ -12,7 +12,8 @@ if not capabilities.has_neighbors(visit.model):
     widgets.heading(title)
     shell.stop_for_method(visit, f"consults no similar {words.users}")
 
-table, terms = neighbor_views.tables(visit, visit.model)
+given = neighbor_views.contributions_to(visit, visit.model)
+table = given.table
 if table.empty:
     widgets.heading(title)
     widgets.notice(
@@ -28,7 +29,7 @@ picture, details = st.columns(2, gap="medium")
 with picture:
     drawn = neighbor_views.picture(visit, table, chosen)
 with details:
-    neighbor_views.details(visit, table, terms, chosen)
+    neighbor_views.details(visit, given, chosen)
 
 neighbor_views.ranking(visit, table)
 neighbor_views.offer_files(table, drawn, title)

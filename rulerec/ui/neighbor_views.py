@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -44,10 +45,18 @@ def title(visit: Visit) -> str:
     return f"{words.users.capitalize()} {whom}"
 
 
-def tables(visit: Visit, model: NeighborRecommender) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The neighbors with their `share` of the list's scores, and the terms with their `share` of their item's."""
+class Contributions(NamedTuple):
+    """What the neighbors add to the list."""
 
-    def compute() -> tuple[pd.DataFrame, pd.DataFrame]:
+    table: pd.DataFrame  # a row for each neighbor, with their `share` of all the list's scores
+    terms: pd.DataFrame  # a row for each neighbor, item and rule
+    scores: dict[Id, float]  # of the listed items
+
+
+def contributions_to(visit: Visit, model: NeighborRecommender) -> Contributions:
+    """Those of the person's neighbors, kept while the list stays the same."""
+
+    def compute() -> Contributions:
         shelves = shown_list.shelves(visit)
         if not visit.offer.personal:  # popular items that stand in for a list owe nothing to any neighbor
             shelves = [shown_list.Shelf("", model, visit.profile, {})]
@@ -61,8 +70,7 @@ def tables(visit: Visit, model: NeighborRecommender) -> tuple[pd.DataFrame, pd.D
             score_of |= {item_id: scores[visit.ratings.item_index(item_id)] for item_id in shelf.ranks}
         table = neighborhood(model, visit.profile, terms)
         table["share"] = table["contribution"] / (sum(score_of.values()) or 1)
-        terms["share"] = terms["contribution"] / [score_of[item_id] for item_id in terms["item_id"].tolist()]
-        return table, terms
+        return Contributions(table, terms, score_of)
 
     return visit.remember("neighbors", visit.signature, compute)
 
@@ -96,9 +104,9 @@ def picture(visit: Visit, table: pd.DataFrame, chosen: Id) -> Graph:
     return drawn
 
 
-def details(visit: Visit, table: pd.DataFrame, terms: pd.DataFrame, chosen: Id) -> None:
+def details(visit: Visit, given: Contributions, chosen: Id) -> None:
     """One neighbor: what they add to the list, and where the two agree and differ."""
-    ratings = visit.ratings
+    ratings, table = visit.ratings, given.table
     labels = dict(records(table, "user_id", "label"))
     widgets.select_box("neighbor", "Neighbor", labels, chosen)
     place = list(labels).index(chosen)
@@ -109,7 +117,7 @@ def details(visit: Visit, table: pd.DataFrame, terms: pd.DataFrame, chosen: Id) 
 
     theirs = ratings.profile(chosen)
     both = taste.compare(visit.profile, theirs)
-    added = _added_by(terms, chosen)
+    added = _added_by(given, chosen)
     own_likes, their_likes = both["liked"].to_numpy(), both["other_liked"].to_numpy()
     is_in = {"shared": own_likes & their_likes, "differ": own_likes != their_likes}
     titles = {
@@ -131,15 +139,16 @@ def details(visit: Visit, table: pd.DataFrame, terms: pd.DataFrame, chosen: Id) 
             shell.go_to("rules", owner=f"of:{chosen}")
 
 
-def _added_by(terms: pd.DataFrame, user_id: Id) -> list[_Addition]:
+def _added_by(given: Contributions, user_id: Id) -> list[_Addition]:
     """What one neighbor adds to each item, the largest share first."""
-    rule_totals = terms.groupby(["item_id", "rule"], sort=False)["contribution"].transform("sum")
+    terms = given.terms
+    rule_totals = terms.groupby(["item_id", "rule"], sort=False)["contribution"].transform("sum").to_numpy()
     rows = np.flatnonzero(terms["user_id"] == user_id)
-    theirs = terms.take(rows[np.argsort(-rule_totals.to_numpy()[rows], kind="stable")])
+    theirs = terms.take(rows[np.argsort(-rule_totals[rows], kind="stable")])
     added: dict[Id, _Addition] = {}
-    for item_id, rule, share in records(theirs, "item_id", "rule", "share"):
+    for item_id, rule, contribution in records(theirs, "item_id", "rule", "contribution"):
         addition = added.setdefault(item_id, _Addition(item_id))
-        addition.share += share
+        addition.share += contribution / given.scores[item_id]
         addition.rules.append(rule)
     return sorted(added.values(), key=lambda addition: -addition.share)
 

@@ -16,7 +16,7 @@ macros: Any = TEMPLATES.get_template("why.html").module
 
 MOST_FIGURES = 100
 
-_BAR_NAME_LENGTH = 64
+_BAR_NAME_LENGTH = 50
 _FLOW_NAME_LENGTH = 44
 _FLOW_LABELS = 7
 _FLOW_PIXELS = 140  # for all ribbons together

@@ -5,6 +5,8 @@ import re
 import pytest
 from app_text import button, page_text, texts_in
 
+from rulerec.explain.wording import percent
+
 
 def test_the_witnesses_carry_the_whole_list(open_app, fitted):
     model, app = fitted("weighted"), open_app("neighbors", user=42, method="weighted")
@@ -16,6 +18,17 @@ def test_the_witnesses_carry_the_whole_list(open_app, fitted):
     assert table["share"].tolist() == pytest.approx((100 * wanted).tolist())
     assert table["name"].tolist() == [f"User {user_id}" for user_id in model.neighbors(42)["user_id"]]
     assert not table["taste"].str.startswith(("User", " ", "·")).any()
+
+
+def test_a_neighbors_shares_are_of_each_items_score(open_app, fitted):
+    model = fitted()
+    listed = model.recommend(42).set_index("item_id")
+    terms = model.witnesses(42, listed.index)
+    user_id = terms["user_id"][0]
+    added = terms[terms["user_id"] == user_id].groupby("item_id")["contribution"].sum()
+    text = page_text(open_app("neighbors", user=42, neighbor=user_id))
+    for item_id, contribution in added.items():
+        assert f"{listed['title'][item_id]} {percent(contribution / listed['score'][item_id])} of its" in text
 
 
 def test_each_sides_like_threshold_explains_where_they_differ(open_app, fitted):
