@@ -26,11 +26,11 @@ else:
 drawn = efig_graph(view.excerpt, visit.ratings, show_lost=show_lost, chosen=view.node)
 
 picture, details = st.columns([5, 2])
-n_columns = len({len(itemset) for itemset in view.excerpt.graph})
-# Two columns fit a phone. A deeper graph scrolls sideways there.
-with picture, widgets.wide() if n_columns > 2 else st.container():
+with picture:
     graphs.show(drawn, "efig", view.pick)
 with details:
+    if view.note:
+        widgets.text(view.note, muted=True)
     if not view.excerpt.n_added:
         efig_views.why_nothing_is_added(chosen)
     efig_views.details(visit, view)

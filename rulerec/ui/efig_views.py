@@ -38,6 +38,9 @@ class View(NamedTuple):
     node: int | None
     arguments: str  # of `model.efig`, in the shown code
     can_expand: bool
+    note: str = (
+        ""  # shown beside the graph. Above it, its coming and going would have the browser build all anew
+    )
 
     def pick(self, number: int | str) -> None:
         """Choose a drawn node. A column's heading has a text for its number."""
@@ -85,11 +88,11 @@ def around_rule(visit: Visit, chosen: Chosen, item_id: Id | None, show_lost: boo
     if not len(found):
         rule_sets.explain_emptiness(chosen, found)
 
-    rule = None
+    rule, note = None, ""
     if item_id is not None:
         left_side = winning_rule(found.lattice.rule_set, chosen.model.max_length, profile, item_id)
         if left_side is None:
-            widgets.text(f"No rule of this set leads to that item for {visit.name}.", muted=True)
+            note = f"No rule of this set leads to that item for {visit.name}."
         else:
             rule = left_side, item_id
 
@@ -101,7 +104,7 @@ def around_rule(visit: Visit, chosen: Chosen, item_id: Id | None, show_lost: boo
     )
     if node is None and excerpt.target:
         node = found.graph.find(excerpt.target)
-    return View(chosen, found, excerpt, node, chosen.argument, can_expand=True)
+    return View(chosen, found, excerpt, node, chosen.argument, can_expand=True, note=note)
 
 
 def details(visit: Visit, view: View) -> None:
@@ -119,7 +122,7 @@ def details(visit: Visit, view: View) -> None:
     )
     if view.node is not None:
         _node_facts(visit.ratings, view, view.node, list(names))
-    st.select_slider("Itemsets to draw", _SIZES, **link.bind("size", _size()))
+    st.select_slider("Itemsets to draw", _SIZES, **link.bind("size", _size(), options=_SIZES))
 
 
 def _node_facts(ratings: rr.Ratings, view: View, node: int, drawn: list[int]) -> None:

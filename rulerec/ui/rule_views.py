@@ -136,8 +136,7 @@ def graph(selection: Selection, profile: rr.Profile) -> None:
         st.session_state["rule_graph_item"] = rule_graph.item_of(node)
 
     drawn = selection.cached(("graph", size, profile.key), draw)
-    with widgets.wide():
-        graphs.show(drawn, "rule_graph", open_item)
+    graphs.show(drawn, "rule_graph", open_item)
     files: downloads.Files = {"Offline HTML": ("rules.html", lambda: standalone_html(drawn, "Rules"))}
     downloads.menu("rule_graph", files, "Download the graph")
     clicked = st.session_state.pop("rule_graph_item", None)

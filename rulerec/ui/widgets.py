@@ -74,11 +74,6 @@ def chart(figure: Any, alt: str) -> None:
     st.plotly_chart(figure, alt=alt, config={"displayModeBar": False})
 
 
-def wide() -> Any:
-    """For a picture that is unreadable at a phone's width: there it scrolls sideways. One to a page."""
-    return st.container(key="wide")
-
-
 def views(name: str, titles: dict[str, str], label: str = "View") -> str:
     """A switch between views, kept in the link. Unlike tabs, only the chosen view is computed."""
     chosen = link.choice(name, titles, next(iter(titles)))

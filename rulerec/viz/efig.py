@@ -55,6 +55,7 @@ def efig_graph(
         _about(excerpt, bool(shares)),
         _keys(excerpt, ratings, show_lost),
         narrowing=_NARROW_COLUMN_STEP / step,
+        is_wide=len(levels) > 2,
     )
 
 

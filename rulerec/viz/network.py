@@ -28,6 +28,7 @@ class Graph(NamedTuple):
     alt: str
     keys: dict[str, str]  # the legend: a name and the CSS of its sample
     narrowing: float = 1.0  # the factor by which the nodes' x may shrink on a phone
+    is_wide: bool = False  # unreadable at a phone's width, so that it scrolls sideways there
 
     @property
     def legend(self) -> str:

@@ -59,7 +59,7 @@ def rule_graph(rules: RuleTable, both_ways: Flags, ratings: Ratings, by: str, li
     lines = {text: key_style(color) + "height:4px" for color, text in scale.ranges}
     if lines:
         keys |= {f"{scale.measure.title}:": "display:none", **lines}
-    return Graph(network, int(max(height, 220)), alt, keys)
+    return Graph(network, int(max(height, 220)), alt, keys, is_wide=True)
 
 
 def _linked(rules: RuleTable, both_ways: Flags, ratings: Ratings, scale: Scale) -> nx.MultiDiGraph:

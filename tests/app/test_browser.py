@@ -191,6 +191,15 @@ def test_the_report_opens_offline_and_keeps_text_as_text(browser, awkward, tmp_p
     context.close()
 
 
+@pytest.mark.parametrize(("path", "scrolls"), [("efig?method=nrr", False), ("rules?rules_view=graph", True)])
+def test_on_a_phone_only_a_wide_graph_scrolls_sideways(visitor, path, scrolls):
+    page = visitor(path, viewport={"width": 390, "height": 800})
+    expect(page.locator(".rr-graph canvas")).to_be_visible()
+    overflows = "element => element.scrollWidth > element.clientWidth"
+    assert page.locator(".rr-graph-frame").evaluate(overflows) == scrolls
+    assert not page.get_by_test_id("stMain").evaluate(overflows)
+
+
 def test_what_we_draw_passes_axe_in_both_themes(visitor):
     pages = [name for group in PAGES.values() for name in group if name != "recommendations"]
     views = [
