@@ -87,7 +87,8 @@ def draw(source: Source) -> Filter:
         _item_box("left", source)
         _item_box("right", source)
         by = _best_by(source)
-        st.number_input("Best N", 1, value=None, placeholder="All", width=64, **link.bind("top", top))
+        bound = link.bind("top", top, options=())
+        st.number_input("Best N", 1, value=None, placeholder="All", width=64, **bound)
         # Its widgets are drawn only while it is open, which spares every other click their time.
         label = f"Filters ({n_in_menu})" if n_in_menu else "Filters"
         menu = st.popover(label, icon=":material/filter_list:", key="more_filters", on_change="rerun")

@@ -110,5 +110,5 @@ def select_box(name: str, label: str, titles: Mapping[Any, str], chosen: Any, **
 def toggle(name: str, label: str, *, default: bool = False, about: str | None = None) -> bool:
     """A switch that is kept in the link."""
     is_on = link.flag(name, default)
-    st.toggle(label, help=about, **link.bind(name, is_on))
+    st.toggle(label, help=about, **link.bind(name, is_on, options=(False, True)))
     return is_on
