@@ -25,8 +25,7 @@ from rulerec.core.home import HOME
 Click = Callable[[Page, int], object]
 
 STATIC = Path(__file__).parent / "static_page.py"
-REPEATS = 5
-QUICK = "toy --only 'Why: another view'"  # the arguments of a run of a few seconds
+QUICK = "toy --only 'Why: another view' --repeats 1"  # the arguments of a run of a few seconds
 
 _SEARCH_MS = 300  # for the search box to ask for its matches
 _LOOKING_MS = 5000  # for a control, on a page that has settled
@@ -120,7 +119,8 @@ def another_setting(page: Page, turn: int) -> None:
     slider.scroll_into_view_if_needed()
     box = slider.bounding_box()
     assert box
-    page.mouse.click(box["x"] + 40 + 6 * turn, box["y"] + box["height"] - 20)
+    # Steps wider than the slider's thumb, since a click on the thumb changes nothing.
+    page.mouse.click(box["x"] + 20 * (turn % 9 + 1), box["y"] + box["height"] - 20)
 
 
 def another_option(label: str) -> Click:
@@ -190,7 +190,7 @@ def launch(browser: Browser, script: Path, first_paint: str, env: dict[str, str]
     return seconds
 
 
-def timed_row(browser: Browser, url: str, click: Click, static: Page) -> str:
+def timed_row(browser: Browser, url: str, click: Click, static: Page, repeats: int) -> str:
     """The cells of a row: our median time, the static page's, and their ratio.
 
     The two take turns, as the machine's speed drifts from minute to minute.
@@ -198,7 +198,7 @@ def timed_row(browser: Browser, url: str, click: Click, static: Page) -> str:
     page = watched(browser, url)
     try:
         turns = [
-            (timed(page, click, turn), timed(static, labels(*"123456"), turn)) for turn in range(REPEATS + 1)
+            (timed(page, click, turn), timed(static, labels(*"123456"), turn)) for turn in range(repeats + 1)
         ]
     except NotFound:
         return _NO_CLICK
@@ -225,6 +225,7 @@ def main() -> None:
     parser.add_argument(
         "--only", default="", help="run only the rows that hold this text; ':' skips the launch"
     )
+    parser.add_argument("--repeats", type=int, default=9, help="how many clicks each median is of")
     arguments = parser.parse_args()
     is_file = Path(arguments.data).is_file()
     env = {"RULEREC_DATA": json.dumps({"path": arguments.data})} if is_file else {}
@@ -242,7 +243,8 @@ def main() -> None:
             for name, path, click in rows:
                 if arguments.only in name:
                     url = f"{app.url}/{path}{'&' if '?' in path else '?'}data={data}"
-                    print(f"| {name} | {timed_row(browser, url, click, yardstick)} |", flush=True)
+                    cells = timed_row(browser, url, click, yardstick, arguments.repeats)
+                    print(f"| {name} | {cells} |", flush=True)
             print(f"The server holds {psutil.Process(app.pid).memory_info().rss / 2**20:.0f} MB.")
 
 
