@@ -27,10 +27,14 @@ def stacked(name: str, tables: dict[str, Table]) -> Table:
         limits.ROWS.check(sum(map(len, frames.values())), name)
         with_folders = (frame.assign(**partition(path)) for path, frame in frames.items())
         return FrameTable.of(name, form, pd.concat(with_folders, ignore_index=True))
+    return _stacked_texts(name, form, tables, samples)
+
+
+def _stacked_texts(name: str, form: str, tables: dict[str, Table], samples: list[Sample]) -> TextTable:
     headers = {tuple(sample.usual_names) for sample in samples if sample.usual_names}
     pieces = [table for table in tables.values() if isinstance(table, TextTable)]
     separators = {piece.separator for piece in pieces}
-    if frames or len(headers) > 1 or len(separators) > 1 or any(map(partition, tables)):
+    if len(pieces) < len(tables) or len(headers) > 1 or len(separators) > 1 or any(map(partition, tables)):
         raise DataError(f"{listed(tables, 4)} differ in their format or columns. Join them into one table.")
     header_line = 0 if headers else _shared_first_line(samples)  # usual names are skipped later
     if header_line:

@@ -99,23 +99,30 @@ def find_separator(sample: str) -> str | None:
     if text.count("::") > len(lines) / 2:
         return "::"
     spaced = [line for line in lines if " " in line]
-    n_of_numbers = sum(bool(_NUMBERS_AND_SPACES.fullmatch(line)) for line in spaced)
-    if n_of_numbers > max(len(spaced) / 2, len(lines) / 9):
+    if _are_numbers_and_spaces(spaced, len(lines)):
         return " "
     parted = [line for line in text.split("\n") if not _SEPARATORS.keys().isdisjoint(line)]
     if spaced and not parted:
         return " " if names.names_user_and_item(spaced[0].split()) else None
 
-    # 3. The marks that most lines hold. The sniffer chooses among several, but not for ragged baskets.
+    # 3. The marks that most lines hold.
+    return _usual_mark(parted, lines if '"' in sample else parted) if parted else ","
+
+
+def _are_numbers_and_spaces(spaced: list[str], n_lines: int) -> bool:
+    n_of_numbers = sum(bool(_NUMBERS_AND_SPACES.fullmatch(line)) for line in spaced)
+    return n_of_numbers > max(len(spaced) / 2, n_lines / 9)
+
+
+def _usual_mark(parted: list[str], to_sniff: list[str]) -> str | None:
+    """`parted` are the lines that hold a mark. The sniffer chooses among several, but not for ragged baskets."""
     marks = [mark for mark in _SEPARATORS if sum(mark in line for line in parted) >= len(parted) / 2]
     if len(marks) == 1 or "\t" in marks:  # no name holds a tab
-        return marks[0] if parted else ","
+        return marks[0]
     sniffer = csv.Sniffer()
     sniffer.preferred = marks
     try:
-        return sniffer.sniff(
-            "\n".join(lines if '"' in sample else parted).replace("'", ""), "".join(marks)
-        ).delimiter
+        return sniffer.sniff("\n".join(to_sniff).replace("'", ""), "".join(marks)).delimiter
     except csv.Error:
         return None
 
