@@ -1,11 +1,13 @@
 """Two ways into the app: AppTest for logic, and Chromium on a real server for what only a browser shows."""
 
+import re
 import sys
 from dataclasses import replace
 from functools import cache
 
 import pytest
 from playwright.sync_api import sync_playwright
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 import rulerec as rr
@@ -103,8 +105,9 @@ def visitor(browser, server):
         contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options}))
         page = contexts[-1].new_page()
         page.set_default_timeout(60_000)
+        # A pattern is matched outside Python, so the server's own hundred files are not held up.
         page.route(
-            lambda url: not url.startswith(server),
+            re.compile(f"^(?!{re.escape(server)})"),
             lambda route: (outside.append(route.request.url), route.abort()),
         )
         page.goto(f"{server}/{path}")
@@ -123,3 +126,9 @@ def visitor(browser, server):
 def keep_main_module(monkeypatch):
     """AppTest leaves app.py as `__main__`, which a later test's worker processes would run on starting."""
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
+@pytest.fixture(autouse=True)
+def skip_component_search(monkeypatch):
+    """Each AppTest would search all installed packages for components. The app registers its own."""
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)

@@ -200,6 +200,18 @@ def test_on_a_phone_only_a_wide_graph_scrolls_sideways(visitor, path, scrolls):
     assert not page.get_by_test_id("stMain").evaluate(overflows)
 
 
+GO_TO = "path => { history.pushState({}, '', path); dispatchEvent(new PopStateEvent('popstate')); }"
+# A theme changes only colors, so the dark one needs only the rules about them.
+THEMES = [
+    ("light", "rgb(255, 255, 255)", {"resultTypes": ["violations"]}),
+    (
+        "dark",
+        "rgb(17, 21, 29)",
+        {"resultTypes": ["violations"], "runOnly": ["color-contrast", "link-in-text-block"]},
+    ),
+]
+
+
 def test_what_we_draw_passes_axe_in_both_themes(visitor):
     pages = [name for group in PAGES.values() for name in group if name != "recommendations"]
     views = [
@@ -210,14 +222,19 @@ def test_what_we_draw_passes_axe_in_both_themes(visitor):
         "rules?rules_view=versus",
         "evaluation?test=one",
     ]
+    page, headings = visitor(), set()
     for path in [*pages, *views]:
-        page = visitor(path)
-        for scheme, background in [("light", "rgb(255, 255, 255)"), ("dark", "rgb(17, 21, 29)")]:
+        # As Back and Forward do it, which spares loading Streamlit's scripts for each page.
+        page.evaluate(GO_TO, f"/{path}")
+        settle(page)
+        headings.add(page.locator("h1").first.inner_text())
+        assert not page.locator(".st-key-refusal, [data-testid=stException]").count()
+        for scheme, background, options in THEMES:
             page.emulate_media(color_scheme=scheme)
             expect(page.get_by_test_id("stApp")).to_have_css("background-color", background)
-            results = Axe().run(page, context=".stHtml, .rr-clickable, .rr-graph, .rl-board")
+            results = Axe().run(page, ".stHtml, .rr-clickable, .rr-graph, .rl-board", options)
             assert results.violations_count == 0, f"{path}, {scheme}: {results.generate_report()}"
-        page.close()
+    assert len(headings) >= len(pages)  # so each page was really shown
 
 
 def test_business_rules_are_one_visitors_and_their_names_stay_text(visitor):
