@@ -106,6 +106,9 @@ def test_clicking_a_neighbor_and_becoming_them(visitor, fitted):
     click_node(page, f"User {fifth} ·")
     expect(page.get_by_text("Rank 5:")).to_be_visible()
     page.get_by_role("button", name="Become this viewer").click()
+    # A page that is left before it has been drawn gets no place in the history.
+    expect(page.get_by_role("heading", name=f"Viewers like User {fifth}")).to_be_visible()
+    settle(page)
     page.get_by_role("link", name="Recommendations").click()
     expect(page.get_by_role("heading", name=f"Recommended for User {fifth}")).to_be_visible()
     settle(page)
