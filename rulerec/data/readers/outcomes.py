@@ -90,10 +90,12 @@ def drop_as_told(reading: Reading, entries: Entries, role: str, index: int) -> N
 def unpaid(entries: Entries) -> Flags:
     """Which rows stay as likes or ratings, though no money came of them."""
     found = only_looked(entries)
+    if "rating" not in entries.numbers:  # then the cancelled rows are gone already
+        return found
     quantities = entries.numbers.get("quantity", np.ones(len(found)))
     for role, column in entries.columns.items():
         kind = role.split()[0]
-        if kind in _KINDS and "rating" in entries.numbers:  # without ratings, such rows are gone
+        if kind in _KINDS:
             found |= _is_unsold(kind, column, quantities) & (quantities > 0)
     return found
 
