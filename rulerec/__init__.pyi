@@ -8,8 +8,6 @@ from .core.errors import UnknownUserError as UnknownUserError
 from .data.fetch import fetch as fetch
 from .data.ratings import Profile as Profile
 from .data.ratings import Ratings as Ratings
-from .data.read import read_ratings as read_ratings
-from .data.readers.questions import AmbiguousFileError as AmbiguousFileError
 from .data.samples import load_sample as load_sample
 from .discover.bundles import bundles as bundles
 from .discover.find import find_rules as find_rules
@@ -35,6 +33,8 @@ from .export.model_file import save as save
 from .export.rules import read_rules as read_rules
 from .export.rules import write_rules as write_rules
 from .export.tables import write_table as write_table
+from .importing.questions import AmbiguousFileError as AmbiguousFileError
+from .importing.read import read_ratings as read_ratings
 from .mining.itemsets import Itemsets as Itemsets
 from .mining.mine import mine as mine
 from .mining.policies import AdaptiveSupport as AdaptiveSupport

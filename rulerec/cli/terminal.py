@@ -21,7 +21,7 @@ from rulerec.cli.flags import READING_FLAGS, as_typed
 if TYPE_CHECKING:
     import pandas as pd
 
-    from rulerec.data.readers.questions import AmbiguousFileError
+    from rulerec.importing.questions import AmbiguousFileError
 
 # Control characters, line separators, and the marks that reverse the direction of text.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")

@@ -120,7 +120,7 @@ class Ratings:
         >>> rr.Ratings.from_frame(frame, like_threshold=4).profile(1).likes
         ['tea']
         """
-        from rulerec.data.read import read_frame  # noqa: PLC0415 (the reader imports this module)
+        from rulerec.importing.read import read_frame  # noqa: PLC0415 (the reader imports this module)
 
         return read_frame(frame, items, **options)
 

@@ -13,8 +13,8 @@ from rulerec.core.csr import with_values
 from rulerec.core.parallel import run_jobs
 from rulerec.data.orders import as_baskets
 from rulerec.data.ratings import Ratings, check_ratings
-from rulerec.data.readers.items import are_not_products
 from rulerec.discover import holding
+from rulerec.importing.items import are_not_products
 from rulerec.mining.significance import SIGNIFICANCE, p_values
 
 # A few huge orders make any two items in them a rule, but leave their attach rate low.

@@ -13,9 +13,9 @@ from typing import IO, Any, TypeAlias
 
 from rulerec.core.errors import DataError, RulerecError, SettingError
 from rulerec.core.files import FilePath, as_path, cannot_read, replacing
-from rulerec.data.readers.limits import Limit
 from rulerec.export.stored_ratings import Parts, as_json, ratings_from_parts, ratings_to_parts
 from rulerec.export.stored_settings import describe, model_from
+from rulerec.importing.limits import Limit
 from rulerec.models.base import Recommender
 from rulerec.models.business import BusinessRules
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from rulerec.data.readers.options import COLUMN_OPTIONS, NONE
-from rulerec.data.readers.text import ENCODINGS
+from rulerec.importing.options import COLUMN_OPTIONS, NONE
+from rulerec.importing.text import ENCODINGS
 from rulerec.ui import uploads, widgets
 from rulerec.ui.uploads import OPTION_LABELS, Draft, Problem
 

@@ -11,8 +11,8 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.messages import Message, Setting
-from rulerec.data.readers.questions import Choice
 from rulerec.export.model_file import is_model_file
+from rulerec.importing.questions import Choice
 from rulerec.ui import datasets, jobs, kept_rules, opening, privacy
 from rulerec.ui.datasets import Dataset
 

@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 
 from rulerec import read_ratings
-from rulerec.data.readers.questions import AmbiguousFileError
+from rulerec.importing.questions import AmbiguousFileError
 
 
 def upload(content, name="data.csv"):

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.errors import DataError
 from rulerec.core.messages import Setting
-from rulerec.data.readers.cells import Column, matches, number, numbers
-from rulerec.data.readers.options import NONE
-from rulerec.data.readers.questions import AmbiguousFileError, quoted
-from rulerec.data.readers.reading import Reading
+from rulerec.importing.cells import Column, matches, number, numbers
+from rulerec.importing.options import NONE
+from rulerec.importing.questions import AmbiguousFileError, quoted
+from rulerec.importing.reading import Reading
 
 _MARKS_FOR_MISSING = (99, 999, 9999, -1, -9, -99, -999)
 _MAY_BE_THOUSANDS = r"^[^0-9.,]*[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}[^0-9.,]*$"

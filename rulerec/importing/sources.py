@@ -17,8 +17,8 @@ import pyarrow as pa
 
 from rulerec.core.errors import DataError, RulerecError
 from rulerec.core.files import cannot_read
-from rulerec.data.readers import excel, limits, movielens, records, text
-from rulerec.data.readers.table import FrameTable, Table
+from rulerec.importing import excel, limits, movielens, records, text
+from rulerec.importing.table import FrameTable, Table
 
 Origin = str | os.PathLike[str] | IO[bytes]
 

@@ -14,7 +14,7 @@ import pytest
 from data.uploads import read, workbook, zipped
 
 from rulerec import DataError
-from rulerec.data.readers import limits
+from rulerec.importing import limits
 
 TABLE = "user,item\n" + "1,a\n" * 200
 FRAME = pd.DataFrame({"user": range(200), "item": "a"})

@@ -5,13 +5,13 @@ import re
 from collections import Counter
 
 from rulerec.core.errors import DataError
-from rulerec.data.readers import attributes, baskets, long, matrix, names
-from rulerec.data.readers.cells import is_numeral
-from rulerec.data.readers.options import Options
-from rulerec.data.readers.questions import AmbiguousFileError, quoted
-from rulerec.data.readers.reading import Reading
-from rulerec.data.readers.sample import Sample, are_distinct
-from rulerec.data.readers.table import FrameTable, Row, Table
+from rulerec.importing import attributes, baskets, long, matrix, names
+from rulerec.importing.cells import is_numeral
+from rulerec.importing.options import Options
+from rulerec.importing.questions import AmbiguousFileError, quoted
+from rulerec.importing.reading import Reading
+from rulerec.importing.sample import Sample, are_distinct
+from rulerec.importing.table import FrameTable, Row, Table
 
 # Each module has `fit`, which says whether a sample has its shape, and `read`, which is step 3.
 UNITS = {"long": long, "wide": matrix, "transposed": matrix, "baskets": baskets, "attributes": attributes}

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from rulerec.data.readers import limits, names, values
-from rulerec.data.readers.cells import Column, is_word, numbers
-from rulerec.data.readers.entries import Entries, Grid
-from rulerec.data.readers.reading import Reading
-from rulerec.data.readers.sample import Fit, Sample, are_distinct
+from rulerec.importing import limits, names, values
+from rulerec.importing.cells import Column, is_word, numbers
+from rulerec.importing.entries import Entries, Grid
+from rulerec.importing.reading import Reading
+from rulerec.importing.sample import Fit, Sample, are_distinct
 
 _BLANKS = ("", "?", "NA", "N/A", "NaN", "nan", "NULL", "null")
 _WEIGHT = "how many cases a line stands for"

@@ -9,13 +9,13 @@ import numpy as np
 
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.messages import Message, Setting
-from rulerec.data.readers import names
-from rulerec.data.readers.cells import number
-from rulerec.data.readers.options import ColumnName, Options
-from rulerec.data.readers.questions import AmbiguousFileError, Answers, listed, quoted
-from rulerec.data.readers.sample import Sample
-from rulerec.data.readers.table import FrameTable, Row, Table
 from rulerec.data.summary import ImportSummary
+from rulerec.importing import names
+from rulerec.importing.cells import number
+from rulerec.importing.options import ColumnName, Options
+from rulerec.importing.questions import AmbiguousFileError, Answers, listed, quoted
+from rulerec.importing.sample import Sample
+from rulerec.importing.table import FrameTable, Row, Table
 
 
 class Reading:

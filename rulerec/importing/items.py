@@ -8,12 +8,12 @@ from rulerec.core.errors import DataError, RulerecError
 from rulerec.core.messages import Setting
 from rulerec.data.catalog import align_items
 from rulerec.data.ids import Axis, id_text
-from rulerec.data.readers import movielens, names
-from rulerec.data.readers.cells import Column, is_numeral, matches, numbers
-from rulerec.data.readers.entries import Entries
-from rulerec.data.readers.questions import listed, quoted
-from rulerec.data.readers.reading import Reading
-from rulerec.data.readers.table import FrameTable, Table
+from rulerec.importing import movielens, names
+from rulerec.importing.cells import Column, is_numeral, matches, numbers
+from rulerec.importing.entries import Entries
+from rulerec.importing.questions import listed, quoted
+from rulerec.importing.reading import Reading
+from rulerec.importing.table import FrameTable, Table
 
 _NOT_PRODUCTS = (
     r"(?:(?:dotcom|standard|express|flat.rate|free|next.day) )?(?:postage|carriage|shipping|delivery|freight)"

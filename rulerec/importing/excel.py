@@ -8,10 +8,10 @@ import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from rulerec.core.errors import DataError
-from rulerec.data.readers import limits
-from rulerec.data.readers.cells import cell_text
-from rulerec.data.readers.delimited import TextTable
-from rulerec.data.readers.table import Table
+from rulerec.importing import limits
+from rulerec.importing.cells import cell_text
+from rulerec.importing.delimited import TextTable
+from rulerec.importing.table import Table
 
 _CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,7})([0-9]{1,10})["'][^>/]*>""")  # not <c/>, which has no value
 _SHARED = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>([0-9]{1,9})<""")

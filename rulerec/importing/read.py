@@ -10,12 +10,12 @@ from scipy import sparse
 
 from rulerec.core.errors import DataError, RulerecError
 from rulerec.data.ratings import Ratings
-from rulerec.data.readers.build import Inputs, build
-from rulerec.data.readers.options import ColumnName, Options
-from rulerec.data.readers.parts import pick_parts
-from rulerec.data.readers.questions import CHOICES_SHOWN, AmbiguousFileError, Choice
-from rulerec.data.readers.sources import Origin, Source
 from rulerec.data.times import day_text
+from rulerec.importing.build import Inputs, build
+from rulerec.importing.options import ColumnName, Options
+from rulerec.importing.parts import pick_parts
+from rulerec.importing.questions import CHOICES_SHOWN, AmbiguousFileError, Choice
+from rulerec.importing.sources import Origin, Source
 
 _PREVIEW_CELLS = 100_000
 _FURTHER_QUESTIONS = 4

@@ -7,12 +7,12 @@ from collections import Counter
 
 import numpy as np
 
-from rulerec.data.readers import limits, names, values
-from rulerec.data.readers.cells import Column, is_numeral
-from rulerec.data.readers.entries import BRACKETS, Entries, Grid, split_lists
-from rulerec.data.readers.questions import AmbiguousFileError, Answers, listed, quoted
-from rulerec.data.readers.reading import Reading
-from rulerec.data.readers.sample import Fit, Sample, are_distinct, numbered
+from rulerec.importing import limits, names, values
+from rulerec.importing.cells import Column, is_numeral
+from rulerec.importing.entries import BRACKETS, Entries, Grid, split_lists
+from rulerec.importing.questions import AmbiguousFileError, Answers, listed, quoted
+from rulerec.importing.reading import Reading
+from rulerec.importing.sample import Fit, Sample, are_distinct, numbered
 
 # R and pandas can pad short baskets with a word.
 _PADS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "NULL", "null", "-", "?")

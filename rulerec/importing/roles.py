@@ -7,12 +7,12 @@ from typing import Any
 
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.messages import Setting
-from rulerec.data.readers import names
-from rulerec.data.readers.cells import CURRENCY, NO_ID, number
-from rulerec.data.readers.options import COLUMN_OPTIONS, NONE
-from rulerec.data.readers.questions import AmbiguousFileError, quoted
-from rulerec.data.readers.reading import Reading
-from rulerec.data.readers.sample import are_distinct
+from rulerec.importing import names
+from rulerec.importing.cells import CURRENCY, NO_ID, number
+from rulerec.importing.options import COLUMN_OPTIONS, NONE
+from rulerec.importing.questions import AmbiguousFileError, quoted
+from rulerec.importing.reading import Reading
+from rulerec.importing.sample import are_distinct
 
 _CLOCK = re.compile("[0-9]{1,2}:[0-9]{2}")
 _DATE = re.compile("[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2}|1[0-9]{9}$")  # or a Unix time

@@ -17,10 +17,10 @@ import pyarrow.compute as pc
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import DataError
 from rulerec.core.messages import Setting
-from rulerec.data.readers import limits
-from rulerec.data.readers.cells import PADDING, Column
-from rulerec.data.readers.questions import quoted
-from rulerec.data.readers.table import Table
+from rulerec.importing import limits
+from rulerec.importing.cells import PADDING, Column
+from rulerec.importing.questions import quoted
+from rulerec.importing.table import Table
 
 _CELLS_AT_ONCE = 100_000
 

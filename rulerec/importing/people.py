@@ -5,12 +5,12 @@ import pandas as pd
 import pyarrow as pa
 
 from rulerec.core.arrays import Flags
-from rulerec.data.readers.cells import Column, matches
-from rulerec.data.readers.entries import Entries
-from rulerec.data.readers.options import NONE
-from rulerec.data.readers.questions import AmbiguousFileError, Answers, quoted
-from rulerec.data.readers.reading import Reading
-from rulerec.data.readers.roles import Roles
+from rulerec.importing.cells import Column, matches
+from rulerec.importing.entries import Entries
+from rulerec.importing.options import NONE
+from rulerec.importing.questions import AmbiguousFileError, Answers, quoted
+from rulerec.importing.reading import Reading
+from rulerec.importing.roles import Roles
 
 _GUESTS = r"^(-1|guest|anonymous|unknown|walk.?in|cash)( ?(customer|user|checkout|sale))?$"
 

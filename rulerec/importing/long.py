@@ -11,8 +11,8 @@ from rulerec.core.arrays import Ints
 from rulerec.core.errors import DataError
 from rulerec.core.messages import Setting
 from rulerec.core.parallel import in_threads
-from rulerec.data.readers import baskets, matrix, names, odd_ids, outcomes, people, prices, times, values
-from rulerec.data.readers.cells import (
+from rulerec.importing import baskets, matrix, names, odd_ids, outcomes, people, prices, times, values
+from rulerec.importing.cells import (
     NO_ID,
     Column,
     cell_text,
@@ -20,12 +20,12 @@ from rulerec.data.readers.cells import (
     numbers,
     without_decimals,
 )
-from rulerec.data.readers.entries import Entries, split_lists
-from rulerec.data.readers.options import NONE
-from rulerec.data.readers.questions import AmbiguousFileError, Answers, quoted
-from rulerec.data.readers.reading import Reading
-from rulerec.data.readers.roles import Roles
-from rulerec.data.readers.sample import Fit, Sample
+from rulerec.importing.entries import Entries, split_lists
+from rulerec.importing.options import NONE
+from rulerec.importing.questions import AmbiguousFileError, Answers, quoted
+from rulerec.importing.reading import Reading
+from rulerec.importing.roles import Roles
+from rulerec.importing.sample import Fit, Sample
 
 _USES = {"user": "users", "item": "items", "rating": "ratings", "quantity": "counts", "order": "orders"}
 _USES |= {"price": "prices", "total": "amounts paid", "currency": "the currency", "time": "times"}

@@ -6,10 +6,10 @@ import pyarrow.compute as pc
 
 from rulerec.core.errors import DataError
 from rulerec.data.ids import Axis
-from rulerec.data.readers.cells import NO_VALUE, Column, matches
-from rulerec.data.readers.entries import Entries
-from rulerec.data.readers.questions import listed
-from rulerec.data.readers.reading import Reading
+from rulerec.importing.cells import NO_VALUE, Column, matches
+from rulerec.importing.entries import Entries
+from rulerec.importing.questions import listed
+from rulerec.importing.reading import Reading
 
 _ROUNDED = r"^[1-9]([.,][0-9]{1,6}E\+1[1-4]|([.,][0-9]+)?[eE]\+(1[5-9]|[23][0-9]))$"
 _LONG, _CUT_TO_15_DIGITS = r"^[1-9][0-9]{15,}(\.0)?$", r"^[0-9]{15}0+(\.0)?$"

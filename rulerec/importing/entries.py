@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.errors import DataError
-from rulerec.data.readers import limits, names
-from rulerec.data.readers.cells import NO_ID, Column, ItemList, is_word, matches
-from rulerec.data.readers.options import NONE
-from rulerec.data.readers.questions import AmbiguousFileError, quoted
-from rulerec.data.readers.reading import Reading
-from rulerec.data.readers.table import FrameTable
 from rulerec.data.summary import ImportSummary
 from rulerec.data.words import Who
+from rulerec.importing import limits, names
+from rulerec.importing.cells import NO_ID, Column, ItemList, is_word, matches
+from rulerec.importing.options import NONE
+from rulerec.importing.questions import AmbiguousFileError, quoted
+from rulerec.importing.reading import Reading
+from rulerec.importing.table import FrameTable
 
 BRACKETS = r"""^[\[{]* *['"]?|['"]? *[\]}]*$"""  # of ['tea', 'jam'] or {tea,jam}, as Python and R print them
 _HOW_MANY = "^[0-9]+ ?[x×] "  # as in "2× Tea"

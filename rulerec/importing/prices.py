@@ -5,11 +5,11 @@ import re
 import numpy as np
 
 from rulerec.core.arrays import Floats
-from rulerec.data.readers import names, outcomes, values
-from rulerec.data.readers.cells import CURRENCY, numbers
-from rulerec.data.readers.entries import Entries
-from rulerec.data.readers.reading import Reading
-from rulerec.data.readers.roles import Roles
+from rulerec.importing import names, outcomes, values
+from rulerec.importing.cells import CURRENCY, numbers
+from rulerec.importing.entries import Entries
+from rulerec.importing.reading import Reading
+from rulerec.importing.roles import Roles
 
 _SAMPLE = 100_000  # rows
 

@@ -9,18 +9,18 @@ from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
 from rulerec.data.ids import Axis
 from rulerec.data.ratings import Ratings
-from rulerec.data.readers import odd_ids
-from rulerec.data.readers.entries import Entries
-from rulerec.data.readers.items import add_found_table, add_table, set_apart_non_products
-from rulerec.data.readers.joins import join_orders
-from rulerec.data.readers.options import NONE, Options
-from rulerec.data.readers.parts import item_table, pick_parts
-from rulerec.data.readers.questions import AmbiguousFileError
-from rulerec.data.readers.reading import Reading
-from rulerec.data.readers.shapes import UNITS, find_reading
-from rulerec.data.readers.sources import Source
-from rulerec.data.readers.table import FrameTable, Table
 from rulerec.data.rows import Rows
+from rulerec.importing import odd_ids
+from rulerec.importing.entries import Entries
+from rulerec.importing.items import add_found_table, add_table, set_apart_non_products
+from rulerec.importing.joins import join_orders
+from rulerec.importing.options import NONE, Options
+from rulerec.importing.parts import item_table, pick_parts
+from rulerec.importing.questions import AmbiguousFileError
+from rulerec.importing.reading import Reading
+from rulerec.importing.shapes import UNITS, find_reading
+from rulerec.importing.sources import Source
+from rulerec.importing.table import FrameTable, Table
 
 _SHAPES = {
     "long": "a row for each user and item",

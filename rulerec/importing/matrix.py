@@ -9,14 +9,14 @@ import pyarrow as pa
 
 from rulerec.core.errors import DataError
 from rulerec.core.messages import Setting
-from rulerec.data.readers import names, values
-from rulerec.data.readers.baskets import ask_about_first_column
-from rulerec.data.readers.cells import NO_ID, Column, is_word, numbers
-from rulerec.data.readers.entries import Entries, Grid
-from rulerec.data.readers.questions import AmbiguousFileError, Answers, listed, quoted
-from rulerec.data.readers.reading import Reading
-from rulerec.data.readers.sample import Fit, Sample, are_distinct
-from rulerec.data.readers.table import FrameTable, Row
+from rulerec.importing import names, values
+from rulerec.importing.baskets import ask_about_first_column
+from rulerec.importing.cells import NO_ID, Column, is_word, numbers
+from rulerec.importing.entries import Entries, Grid
+from rulerec.importing.questions import AmbiguousFileError, Answers, listed, quoted
+from rulerec.importing.reading import Reading
+from rulerec.importing.sample import Fit, Sample, are_distinct
+from rulerec.importing.table import FrameTable, Row
 
 _WIDE: Answers = {"One user, with a column for each item": {"shape": "wide"}}
 _TRANSPOSED: Answers = {"One item, with a column for each user": {"shape": "transposed"}}

@@ -11,8 +11,8 @@ import pandas as pd
 from propcache import cached_property
 
 from rulerec.core.arrays import Ints
-from rulerec.data.readers import limits
-from rulerec.data.readers.cells import PADDING, Column, cell_text
+from rulerec.importing import limits
+from rulerec.importing.cells import PADDING, Column, cell_text
 
 _HEAD_ROWS, _HEAD_CELLS = 300, 100_000
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 12

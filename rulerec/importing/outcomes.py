@@ -5,12 +5,12 @@ import re
 import numpy as np
 
 from rulerec.core.arrays import Flags
-from rulerec.data.readers import names
-from rulerec.data.readers.cells import Column, matches, numbers
-from rulerec.data.readers.entries import Entries
-from rulerec.data.readers.questions import AmbiguousFileError, Answers, listed
-from rulerec.data.readers.reading import Reading
-from rulerec.data.readers.roles import Roles
+from rulerec.importing import names
+from rulerec.importing.cells import Column, matches, numbers
+from rulerec.importing.entries import Entries
+from rulerec.importing.questions import AmbiguousFileError, Answers, listed
+from rulerec.importing.reading import Reading
+from rulerec.importing.roles import Roles
 
 # Not "Customer status": someone who has cancelled their account still bought what they bought.
 _OF_ORDERS = "(order|financial|payment|invoice|transaction|fulfill?ment|delivery|ship(ping|ment)|courier|line"

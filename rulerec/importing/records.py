@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from rulerec.core.errors import DataError
-from rulerec.data.readers import limits
-from rulerec.data.readers.table import FrameTable
+from rulerec.importing import limits
+from rulerec.importing.table import FrameTable
 
 _JSON_LINES_AT_ONCE = 50_000
 _ARFF_ATTRIBUTE = re.compile(r"""(?im)^\s*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(?:\{([^,}]*))?""")

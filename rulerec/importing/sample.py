@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from propcache import cached_property
 
-from rulerec.data.readers import names
-from rulerec.data.readers.cells import NO_VALUE, is_numeral, is_word, number
-from rulerec.data.readers.questions import Answers
-from rulerec.data.readers.table import Row
+from rulerec.importing import names
+from rulerec.importing.cells import NO_VALUE, is_numeral, is_word, number
+from rulerec.importing.questions import Answers
+from rulerec.importing.table import Row
 
 
 class Fit(NamedTuple):

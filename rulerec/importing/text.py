@@ -10,9 +10,9 @@ import pandas as pd
 
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
-from rulerec.data.readers import names
-from rulerec.data.readers.delimited import TextTable
-from rulerec.data.readers.questions import AmbiguousFileError, Choice
+from rulerec.importing import names
+from rulerec.importing.delimited import TextTable
+from rulerec.importing.questions import AmbiguousFileError, Choice
 
 ENCODINGS = {
     "cp1252": "Western European (Windows)",

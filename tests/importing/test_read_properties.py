@@ -13,7 +13,7 @@ from data.uploads import cells, read, workbook
 
 from rulerec import Ratings, RulerecError
 from rulerec.data.ids import in_order
-from rulerec.data.readers.questions import AmbiguousFileError
+from rulerec.importing.questions import AmbiguousFileError
 
 NAMES = [
     "tea",

@@ -9,14 +9,14 @@ import pandas as pd
 
 from rulerec.core.errors import DataError, RulerecError, SettingError
 from rulerec.core.messages import Setting
-from rulerec.data.readers import names
-from rulerec.data.readers.cells import is_numeral
-from rulerec.data.readers.joins import partition, stacked
-from rulerec.data.readers.options import Options
-from rulerec.data.readers.questions import AmbiguousFileError, Answers, listed
-from rulerec.data.readers.sample import Sample
-from rulerec.data.readers.sources import Source
-from rulerec.data.readers.table import Table
+from rulerec.importing import names
+from rulerec.importing.cells import is_numeral
+from rulerec.importing.joins import partition, stacked
+from rulerec.importing.options import Options
+from rulerec.importing.questions import AmbiguousFileError, Answers, listed
+from rulerec.importing.sample import Sample
+from rulerec.importing.sources import Source
+from rulerec.importing.table import Table
 
 _TABLE = re.compile(
     r"(?!readme|license|[._~]).*\.(csv|tsv|tab|txt|dat|data|item|xlsx?|parquet|gz|arff|basket|jsonl?|ndjson)"

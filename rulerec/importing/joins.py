@@ -8,14 +8,14 @@ import pandas as pd
 
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import DataError
-from rulerec.data.readers import limits, names
-from rulerec.data.readers.cells import Column
-from rulerec.data.readers.delimited import TextTable
-from rulerec.data.readers.options import ColumnName
-from rulerec.data.readers.questions import listed
-from rulerec.data.readers.reading import Reading
-from rulerec.data.readers.sample import Sample
-from rulerec.data.readers.table import FrameTable, Table
+from rulerec.importing import limits, names
+from rulerec.importing.cells import Column
+from rulerec.importing.delimited import TextTable
+from rulerec.importing.options import ColumnName
+from rulerec.importing.questions import listed
+from rulerec.importing.reading import Reading
+from rulerec.importing.sample import Sample
+from rulerec.importing.table import FrameTable, Table
 
 
 def stacked(name: str, tables: dict[str, Table]) -> Table:

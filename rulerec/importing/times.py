@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 
 from rulerec.core.arrays import Floats
 from rulerec.core.parallel import in_threads
-from rulerec.data.readers.cells import NO_VALUE, PADDING, Column, cell_text, holds_text, is_numeral, numbers
-from rulerec.data.readers.options import NONE
-from rulerec.data.readers.questions import AmbiguousFileError, quoted
-from rulerec.data.readers.reading import Reading
 from rulerec.data.times import DAY
+from rulerec.importing.cells import NO_VALUE, PADDING, Column, cell_text, holds_text, is_numeral, numbers
+from rulerec.importing.options import NONE
+from rulerec.importing.questions import AmbiguousFileError, quoted
+from rulerec.importing.reading import Reading
 
 _DAY_AND_HOUR = r"^(?P<day>.+?)(?:[T_]|,? +(?:at )?)(?P<hour>[0-9]{1,2})$"
 _THREE_NUMBERS = r"^(?:[A-Za-z]{3,9}[.,]? +)?([0-9]{1,4})[-/.年 ] ?([0-9]{1,2})[-/.月, ] ?([0-9]{1,4})[.日]?$"
