@@ -19,7 +19,7 @@ from implicit.nearest_neighbours import CosineRecommender
 from scipy import sparse
 
 import rulerec as rr
-from rulerec.neighbors.search import Neighbors, NeighborSearch
+from rulerec.models.neighbors.search import Neighbors, NeighborSearch
 
 QUICK = "{ratings}"  # the arguments of a run of a few seconds
 

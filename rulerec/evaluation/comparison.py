@@ -15,8 +15,8 @@ from rulerec.evaluation.run import check_models
 from rulerec.explain.wording import counted
 from rulerec.models.base import Recommender, Who
 from rulerec.models.batches import one_list
+from rulerec.models.business.steering import Steering
 from rulerec.models.listing import Listing
-from rulerec.models.steering import Steering
 
 _ALIKE = 0.005  # lists whose mean `liked_by` differs by less are equally mainstream
 

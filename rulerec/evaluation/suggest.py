@@ -16,7 +16,7 @@ from rulerec.explain.wording import percent
 from rulerec.mining.policies import IMSApriori
 from rulerec.models.base import Recommender
 from rulerec.models.baselines import Popular
-from rulerec.models.rule_models import NRR
+from rulerec.models.nrr.rule_models import NRR
 from rulerec.models.validation import LIST_LENGTH, Holdout
 
 # Rich histories want a small neighborhood and a high support, short baskets the opposite.

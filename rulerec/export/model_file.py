@@ -17,7 +17,7 @@ from rulerec.export.stored_ratings import Parts, as_json, ratings_from_parts, ra
 from rulerec.export.stored_settings import describe, model_from
 from rulerec.importing.limits import Limit
 from rulerec.models.base import Recommender
-from rulerec.models.business import BusinessRules
+from rulerec.models.business.rules import BusinessRules
 
 SUFFIX = ".rulerec"
 VERSION = 2

@@ -19,8 +19,8 @@ from rulerec.learn.words import Formula, Over, listed, number, rule_text, togeth
 from rulerec.mining.policies import Apriori
 from rulerec.mining.trace import Itemset
 from rulerec.models.base import Recommender
-from rulerec.models.rule_models import NRR, GlobalRules
-from rulerec.neighbors.similarity import Similarity
+from rulerec.models.neighbors.similarity import Similarity
+from rulerec.models.nrr.rule_models import NRR, GlobalRules
 
 MIN_COUNT = 2
 

@@ -19,8 +19,8 @@ from rulerec.learn.words import Formula, Over, listed
 from rulerec.mining.policies import IMSApriori
 from rulerec.models.base import Recommender
 from rulerec.models.baselines import UserKNN
+from rulerec.models.nrr.rule_models import NRR, GlobalRules
 from rulerec.models.registry import METHODS
-from rulerec.models.rule_models import NRR, GlobalRules
 
 FOLDS = 4
 PROTOCOL_NAMES = {"paper": "Order the hidden items (the paper)", "ranking": "Search all unrated items"}

@@ -11,7 +11,7 @@ from rulerec.explain.wording import counted
 from rulerec.learn.grid import MOST_USERS, Grid
 from rulerec.learn.measures import CountedRule
 from rulerec.learn.words import Formula, listed, number, rule_text
-from rulerec.models.weighted import WeightedNRR
+from rulerec.models.personal_rules.model import WeightedNRR
 
 PENALTY = 1.0  # a table this small leaves nothing to choose one on
 LEAST_WITNESSES = 2

@@ -21,13 +21,14 @@ from rulerec.explain.changes import Change
 from rulerec.explain.counterfactual import DEFAULT_BUDGET, Counterfactual
 from rulerec.explain.explanation import Explanation
 from rulerec.explain.why_not import WhyNot
-from rulerec.models import batches, effects, questions
-from rulerec.models.business import BusinessRule, BusinessRules
-from rulerec.models.effects import Effect, Reach
+from rulerec.models import batches, questions
+from rulerec.models.business import effects
+from rulerec.models.business.effects import Effect, Reach
+from rulerec.models.business.rules import BusinessRule, BusinessRules
+from rulerec.models.business.steering import Steering
 from rulerec.models.hooks import Hooks, Traits
 from rulerec.models.listing import Listing
 from rulerec.models.settings import Settings
-from rulerec.models.steering import Steering
 
 # A user's id, or a profile: an edited user or a visitor.
 Who: TypeAlias = Id | Profile

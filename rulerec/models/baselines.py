@@ -13,7 +13,7 @@ from rulerec.data.profile import Profile
 from rulerec.explain.evidence import Row
 from rulerec.models.base import Recommender, Traits
 from rulerec.models.hooks import ByLikeCount
-from rulerec.models.neighbor_model import NeighborRecommender
+from rulerec.models.neighbors.neighbor_model import NeighborRecommender
 
 
 @dataclass(eq=False)

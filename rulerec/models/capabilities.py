@@ -9,10 +9,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from rulerec.models.base import Recommender
-from rulerec.models.neighbor_model import NeighborRecommender
+from rulerec.models.neighbors.neighbor_model import NeighborRecommender
 
 if TYPE_CHECKING:
-    from rulerec.models.rule_scores import RuleRecommender
+    from rulerec.models.nrr.rule_scores import RuleRecommender
 
 
 def has_neighbors(model: Recommender) -> TypeGuard[NeighborRecommender]:

@@ -18,8 +18,8 @@ from rulerec.explain.counts import Circle
 from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
 from rulerec.explain.reasons import Reason
+from rulerec.models.business.steering import Steering
 from rulerec.models.hooks import ByLikeCount, Hooks
-from rulerec.models.steering import Steering
 
 if TYPE_CHECKING:
     from rulerec.models.base import Recommender

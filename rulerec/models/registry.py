@@ -10,10 +10,10 @@ from rulerec.discover.thresholds import fitting_policy
 from rulerec.mining.policies import Apriori, IMSApriori, MSApriori
 from rulerec.models.base import Recommender
 from rulerec.models.baselines import Popular, UserKNN
+from rulerec.models.nrr.rule_models import NRR, GlobalRules
+from rulerec.models.personal_rules.model import SAMPLE_CHOICES, WeightedNRR
 from rulerec.models.reference import EASE, Random
-from rulerec.models.rule_models import NRR, GlobalRules
 from rulerec.models.timely import BuyAgain, Trending
-from rulerec.models.weighted import SAMPLE_CHOICES, WeightedNRR
 
 DEFAULT = "weighted"  # the key of the method that the app and the command open on
 PAPER = "nrr"  # the key of the paper's method

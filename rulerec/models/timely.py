@@ -13,7 +13,7 @@ from rulerec.data.times import DAY
 from rulerec.explain import counts
 from rulerec.explain.evidence import Row
 from rulerec.models.base import Recommender, Traits
-from rulerec.models.time_terms import ENOUGH_FOR_A_TREND, order_shares
+from rulerec.models.personal_rules.time_terms import ENOUGH_FOR_A_TREND, order_shares
 
 _TIE_BREAK = 1e-6  # the most that popularity adds to a score of BuyAgain, as a share of it
 

@@ -15,9 +15,9 @@ from rulerec.explain import wording
 from rulerec.explain.answer import item_columns
 from rulerec.models import batches
 from rulerec.models.base import Recommender, Who
+from rulerec.models.business.steering import Steering
 from rulerec.models.capabilities import has_rule_sets
 from rulerec.models.listing import Listing
-from rulerec.models.steering import Steering
 
 _ENOUGH_LIKES = 3
 _WELL_KNOWN = 15  # picks come from this many of the most liked items for each one asked for

@@ -9,8 +9,8 @@ import streamlit as st
 import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data.ids import id_text
-from rulerec.models.attributes import attribute_values, attributes
-from rulerec.models.business import LONGEST_NAME
+from rulerec.models.business.attributes import attribute_values, attributes
+from rulerec.models.business.rules import LONGEST_NAME
 from rulerec.ui import kept_rules, pickers, widgets
 from rulerec.ui.visit import Visit
 

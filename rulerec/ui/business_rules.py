@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 import rulerec as rr
-from rulerec.models.effects import Effect
+from rulerec.models.business.effects import Effect
 from rulerec.ui import business_editor, jobs, kept_rules, privacy, settings, widgets
 from rulerec.ui.business_editor import Draft
 from rulerec.ui.visit import Visit

@@ -1,7 +1,7 @@
 """A visitor's business rules. Their browser keeps them for each data set, and they are never in the link."""
 
 import rulerec as rr
-from rulerec.models.steering import Steering
+from rulerec.models.business.steering import Steering
 from rulerec.ui import browser, datasets, link
 from rulerec.ui.datasets import Dataset
 

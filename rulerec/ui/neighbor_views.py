@@ -15,8 +15,8 @@ from rulerec.explain import wording
 from rulerec.explain.wording import percent
 from rulerec.learn.glossary import help_text
 from rulerec.models import capabilities
-from rulerec.models.neighbor_model import NeighborRecommender
-from rulerec.models.neighborhood import contributions, neighborhood
+from rulerec.models.neighbors.neighbor_model import NeighborRecommender
+from rulerec.models.neighbors.neighborhood import contributions, neighborhood
 from rulerec.ui import downloads, graphs, link, shell, shown_list, widgets
 from rulerec.ui.visit import Visit, become
 from rulerec.viz import fragments

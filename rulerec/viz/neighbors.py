@@ -29,7 +29,7 @@ class _Person(NamedTuple):
 
 
 def neighbor_graph(name: str, table: pd.DataFrame, chosen: Id | None, *, as_witnesses: bool = False) -> Graph:
-    """Draw the table of `rulerec.models.neighborhood.neighborhood`. A node's id is its row.
+    """Draw the table of `rulerec.models.neighbors.neighborhood.neighborhood`. A node's id is its row.
 
     Green marks those whom rules are learned from or, with `as_witnesses`, those who add to the list.
     """

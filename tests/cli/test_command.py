@@ -22,7 +22,7 @@ from rulerec.core.messages import Message, Setting
 from rulerec.data import fetch
 from rulerec.data.samples import SAMPLES
 from rulerec.models import registry
-from rulerec.neighbors.similarity import SIMILARITIES
+from rulerec.models.neighbors.similarity import SIMILARITIES
 
 TITLE = "[bold]M*A*S*H[/] :smile: \x1b[2J"
 
@@ -94,7 +94,7 @@ def test_a_saved_model_keeps_its_settings_and_rules_until_told_otherwise(run, to
 
 def test_a_saved_penalty_is_not_searched_for_again(run, monkeypatch):
     run("fit toy.csv -m weighted -o m.rulerec")
-    monkeypatch.delattr("rulerec.models.rule_weights.choose_penalty")
+    monkeypatch.delattr("rulerec.models.personal_rules.rule_weights.choose_penalty")
     assert run("fit m.rulerec --n-neighbors 2 -o changed.rulerec").code == 0
     changed = rr.load("changed.rulerec")
     assert (changed.n_neighbors, changed.penalty_) == (2, rr.load("m.rulerec").penalty_)

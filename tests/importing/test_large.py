@@ -9,7 +9,7 @@ from data.uploads import read
 from scipy import sparse
 
 import rulerec as rr
-from rulerec.neighbors.search import NeighborSearch
+from rulerec.models.neighbors.search import NeighborSearch
 
 
 @pytest.fixture(scope="module")

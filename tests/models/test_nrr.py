@@ -120,6 +120,6 @@ def test_a_setting_that_explodes_is_named():
 def test_rule_sets_learned_on_threads_give_the_same_list(monkeypatch):
     movies = rr.load_sample("movies")
     expected = rr.NRR().fit(replace(movies)).recommend(7)
-    monkeypatch.setattr("rulerec.models.rule_models._SLOW_SEARCH_RATINGS", 0)
+    monkeypatch.setattr("rulerec.models.nrr.rule_models._SLOW_SEARCH_RATINGS", 0)
     monkeypatch.setattr("rulerec.core.parallel.n_threads", lambda size: 4)
     assert rr.NRR().fit(replace(movies)).recommend(7).equals(expected)

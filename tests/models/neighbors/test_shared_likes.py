@@ -7,7 +7,7 @@ import pytest
 from weighted_twin import shared_neighbors
 
 import rulerec as rr
-from rulerec.neighbors.search import NeighborSearch
+from rulerec.models.neighbors.search import NeighborSearch
 
 
 def assert_found(ratings, profile, k, expected):

@@ -24,15 +24,16 @@ from rulerec.explain.why_not import MissingLike, Obstacle
 from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
 from rulerec.mining.policies import Apriori
 from rulerec.mining.rule_set import RuleSet, Transactions
-from rulerec.models import time_search, weighted_tables
 from rulerec.models.base import Traits, Who
-from rulerec.models.neighbor_model import NeighborRecommender
+from rulerec.models.neighbors.neighbor_model import NeighborRecommender
+from rulerec.models.personal_rules import tables as weighted_tables
+from rulerec.models.personal_rules import time_search
+from rulerec.models.personal_rules.firing import Firing
+from rulerec.models.personal_rules.rule_weights import RuleWeights, best_penalty
+from rulerec.models.personal_rules.time_mix import TimeMix, as_time_mix
+from rulerec.models.personal_rules.time_terms import Demand, Sales, TimeTerms, Trend, recency_factors
 from rulerec.models.ridge import check_penalty
-from rulerec.models.rule_weights import RuleWeights, best_penalty
-from rulerec.models.time_mix import TimeMix, as_time_mix
-from rulerec.models.time_terms import Demand, Sales, TimeTerms, Trend, recency_factors
 from rulerec.models.validation import hits_among
-from rulerec.models.weighted_firing import Firing
 
 if TYPE_CHECKING:
     import networkx as nx

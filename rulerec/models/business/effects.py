@@ -14,9 +14,9 @@ from rulerec.core.parallel import Progress, run_jobs
 from rulerec.core.ranking import top_positive
 from rulerec.explain import wording
 from rulerec.explain.why_not import rank_of
-from rulerec.models.business import BusinessRule
+from rulerec.models.business.rules import BusinessRule
+from rulerec.models.business.steering import Bound, Steering
 from rulerec.models.listing import Listing
-from rulerec.models.steering import Bound, Steering
 
 if TYPE_CHECKING:
     from rulerec.models.base import Recommender

@@ -7,7 +7,7 @@ import pytest
 
 import rulerec as rr
 from rulerec.core.ranking import top_positive
-from rulerec.neighbors.search import NeighborSearch
+from rulerec.models.neighbors.search import NeighborSearch
 
 SIMILARITIES = ("pearson", "corated", "cosine")
 SCALES = {

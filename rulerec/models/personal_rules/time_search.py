@@ -15,10 +15,9 @@ from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
 from rulerec.data.times import DAY
 from rulerec.explain.counts import count_later
-from rulerec.models.ridge import Matrix, multiply
-from rulerec.models.rule_weights import SEARCH_ITEMS, Regression, best_penalty, strengths_of
-from rulerec.models.time_mix import TimeMix
-from rulerec.models.time_terms import (
+from rulerec.models.personal_rules.rule_weights import SEARCH_ITEMS, Regression, best_penalty, strengths_of
+from rulerec.models.personal_rules.time_mix import TimeMix
+from rulerec.models.personal_rules.time_terms import (
     ENOUGH_FOR_A_TREND,
     Demand,
     Sales,
@@ -26,6 +25,7 @@ from rulerec.models.time_terms import (
     order_shares,
     recency_factors,
 )
+from rulerec.models.ridge import Matrix, multiply
 from rulerec.models.validation import Holdout, choose_penalty, mean_ndcg, sample_users
 
 # The values that are tried, for lists of new items and then for lists with repeats.

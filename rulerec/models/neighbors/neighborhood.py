@@ -13,7 +13,7 @@ from rulerec.data.taste import Tastes
 from rulerec.explain import wording
 from rulerec.models import capabilities
 from rulerec.models.base import Recommender
-from rulerec.models.neighbor_model import NeighborRecommender
+from rulerec.models.neighbors.neighbor_model import NeighborRecommender
 
 _INNER_RING = 30  # where no smaller neighborhood sets the number
 _COLUMNS = ["user_id", "item_id", "rule", "contribution"]

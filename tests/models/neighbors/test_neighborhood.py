@@ -1,7 +1,7 @@
 import pytest
 
 import rulerec as rr
-from rulerec.models.neighborhood import contributions, neighborhood
+from rulerec.models.neighbors.neighborhood import contributions, neighborhood
 
 
 def table_of(model, user):

@@ -17,7 +17,9 @@ from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.csr import with_values
 from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
-from rulerec.models import ridge, weighted_sequence, weighted_tail
+from rulerec.models import ridge
+from rulerec.models.personal_rules import sequence as weighted_sequence
+from rulerec.models.personal_rules import tail as weighted_tail
 from rulerec.models.ridge import Matrix
 from rulerec.models.validation import Holdout, choose_penalty
 

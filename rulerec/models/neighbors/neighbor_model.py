@@ -16,8 +16,8 @@ from rulerec.explain import why_not, wording
 from rulerec.explain.counts import are_fans
 from rulerec.explain.why_not import Obstacle
 from rulerec.models.base import Recommender, Who
-from rulerec.neighbors.search import NeighborSearch
-from rulerec.neighbors.similarity import SIMILARITIES
+from rulerec.models.neighbors.search import NeighborSearch
+from rulerec.models.neighbors.similarity import SIMILARITIES
 
 
 @dataclass(eq=False, kw_only=True)

@@ -18,8 +18,8 @@ from rulerec.mining.mine import check_mining
 from rulerec.mining.policies import IMSApriori, Policy
 from rulerec.mining.rule_set import RuleSet
 from rulerec.models.base import Who
-from rulerec.models.neighbor_model import NeighborRecommender
-from rulerec.models.rule_scores import Consulted, RuleRecommender
+from rulerec.models.neighbors.neighbor_model import NeighborRecommender
+from rulerec.models.nrr.rule_scores import Consulted, RuleRecommender
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -9,8 +9,9 @@ import pytest
 
 import rulerec as rr
 from rulerec.core.csr import with_values
-from rulerec.models import time_search, weighted_sequence
-from rulerec.models.time_mix import TimeMix
+from rulerec.models.personal_rules import sequence as weighted_sequence
+from rulerec.models.personal_rules import time_search
+from rulerec.models.personal_rules.time_mix import TimeMix
 
 DAY = 86_400
 START = 1_700_000_000

@@ -8,8 +8,8 @@ import pandas as pd
 from rulerec.core.arrays import Floats, Ints
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
-from rulerec.neighbors.shared_likes import SharedLikes
-from rulerec.neighbors.similarity import Similarity, count_overlaps
+from rulerec.models.neighbors.shared_likes import SharedLikes
+from rulerec.models.neighbors.similarity import Similarity, count_overlaps
 
 # Searches are rounded up to a multiple of this, so that models and nearby settings share them.
 _SEARCH_STEP = 100

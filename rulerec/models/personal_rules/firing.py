@@ -11,8 +11,8 @@ from rulerec.core.arrays import Bits, Flags, Floats, Ints
 from rulerec.core.csr import row_entries
 from rulerec.core.jit import kernel, popcount, unsigned
 from rulerec.data.profile import Profile
+from rulerec.models.personal_rules.rule_weights import RuleWeights, strengths_of
 from rulerec.models.ridge import Matrix
-from rulerec.models.rule_weights import RuleWeights, strengths_of
 
 _WORDS_AT_ONCE = 4  # of 64 neighbors each. `_add_weights` counts this many in one step.
 

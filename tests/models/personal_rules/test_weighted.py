@@ -11,8 +11,11 @@ from sklearn.metrics import ndcg_score
 from weighted_twin import Twin, regress
 
 import rulerec as rr
-from rulerec.models import ridge, rule_weights, weighted, weighted_tail
-from rulerec.models.time_mix import TimeMix
+from rulerec.models import ridge
+from rulerec.models.personal_rules import model as weighted
+from rulerec.models.personal_rules import rule_weights
+from rulerec.models.personal_rules import tail as weighted_tail
+from rulerec.models.personal_rules.time_mix import TimeMix
 from rulerec.models.validation import PENALTIES, Holdout, choose_penalty
 
 SCALES = {"stars": (1, 2, 3, 4, 5), "thumbs": (0, 1), "purchases": (1,)}

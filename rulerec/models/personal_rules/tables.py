@@ -10,7 +10,7 @@ from rulerec.mining.itemsets import Itemsets
 from rulerec.mining.lattice import Lattice
 from rulerec.mining.measures import measures
 from rulerec.mining.rule_set import RuleSet
-from rulerec.models.weighted_firing import Fired, Firing
+from rulerec.models.personal_rules.firing import Fired, Firing
 
 _LEADING_RULES = 3
 

@@ -12,7 +12,7 @@ import pytest
 import rulerec as rr
 from rulerec import BusinessRule as Rule
 from rulerec import BusinessRules as Rules
-from rulerec.models.attributes import attribute_values
+from rulerec.models.business.attributes import attribute_values
 
 MODELS = {
     "nrr": lambda: rr.NRR(n_learn=8, n_predict=5),

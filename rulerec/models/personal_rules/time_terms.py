@@ -14,7 +14,7 @@ from rulerec.data.ratings import Ratings
 from rulerec.data.times import DAY
 from rulerec.explain import counts
 from rulerec.explain.evidence import Row
-from rulerec.models.time_mix import TimeMix
+from rulerec.models.personal_rules.time_mix import TimeMix
 
 ENOUGH_FOR_A_TREND = 50  # people. A trend among fewer is the taste of a handful.
 

@@ -16,8 +16,8 @@ from rulerec.core.messages import Setting
 from rulerec.data.ids import id_text
 from rulerec.data.ratings import Ratings
 from rulerec.explain import wording
-from rulerec.models import business_file
-from rulerec.models.business_file import LISTS, MOST_BYTES
+from rulerec.models.business import yaml_file as business_file
+from rulerec.models.business.yaml_file import LISTS, MOST_BYTES
 
 ACTIONS = ("suggest", "boost", "block", "only")
 

@@ -16,8 +16,8 @@ from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import rank_of
-from rulerec.models.attributes import check_values, having, having_exactly
-from rulerec.models.business import BusinessRule, BusinessRules
+from rulerec.models.business.attributes import check_values, having, having_exactly
+from rulerec.models.business.rules import BusinessRule, BusinessRules
 
 _HEADROOM = 0.05  # how far above the best score a suggestion may go
 _APART = 1e-8  # scores closer than this leave no room for a suggestion between them

@@ -1,0 +1,1 @@
+"""Business rules: what they say, their file, and what they do to a list."""

@@ -1,0 +1,1 @@
+"""Similarity between users, the search for the nearest, and the models that consult them."""

@@ -1,0 +1,1 @@
+"""The paper's methods: rules mined in each neighborhood, and from everyone."""

@@ -1,0 +1,1 @@
+"""Personal rules (`WeightedNRR`), the method that the app opens on."""
