@@ -360,7 +360,7 @@ def report(
     source = _open(data, reading, path, settings.rules)
     from rulerec.cli import inputs, models
     from rulerec.data.taste import user_name
-    from rulerec.viz.report import report_html
+    from rulerec.viz.handouts.report import report_html
 
     user_id = inputs.user_or_starter(source.ratings, user)
     write_bytes(report_html(models.listing(source, method, settings, repeats), user_id, n).encode(), path)
@@ -382,7 +382,7 @@ def summary(
     path = destination.page_path(output, "summary.html")
     source = _open(data, reading, path, settings.rules)
     from rulerec.cli import models
-    from rulerec.viz.summary_page import summary_html
+    from rulerec.viz.handouts.summary_page import summary_html
 
     chosen = models.chosen_method(source, method, settings)
     model = models.listing(models.without_leakage(source, [chosen], settings), chosen.key, settings)

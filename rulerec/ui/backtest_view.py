@@ -34,7 +34,7 @@ from rulerec.ui.datasets import Dataset
 from rulerec.ui.experiment import colors
 from rulerec.ui.visit import Visit
 from rulerec.viz import evaluation as figures
-from rulerec.viz.summary_findings import MOST_USERS, USUAL_DAYS
+from rulerec.viz.handouts.summary_findings import MOST_USERS, USUAL_DAYS
 
 _LISTS = {"new": "Only what is new to them", "repeats": "With repeat purchases"}
 _DAYS = {days: f"The next {days} days" for days in (7, 14, 30, 60, 90, 180, 365)}

@@ -5,7 +5,7 @@ import streamlit as st
 import rulerec as rr
 from rulerec.ui import code, downloads, link, widgets
 from rulerec.ui.visit import Visit
-from rulerec.viz import item_lists
+from rulerec.viz.items import item_lists
 
 _BUNDLES_A_STEP = 20
 _MOST_BUNDLES = 100

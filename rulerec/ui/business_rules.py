@@ -10,7 +10,7 @@ from rulerec.models.business.effects import Effect
 from rulerec.ui import business_editor, jobs, kept_rules, privacy, settings, widgets
 from rulerec.ui.business_editor import Draft
 from rulerec.ui.visit import Visit
-from rulerec.viz import comparison
+from rulerec.viz.recommendations import comparison
 
 
 @dataclass

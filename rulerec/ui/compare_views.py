@@ -12,8 +12,8 @@ from rulerec.explain.wording import percent
 from rulerec.models import registry
 from rulerec.ui import code, link, pickers, settings, widgets
 from rulerec.ui.visit import Visit
-from rulerec.viz import comparison
 from rulerec.viz.frames import records
+from rulerec.viz.recommendations import comparison
 
 _MOST_METHODS = 3
 

@@ -15,7 +15,7 @@ from rulerec.export.excel import EXCEL_ROWS
 from rulerec.export.mailing import mailing_lists
 from rulerec.ui import downloads, jobs, widgets
 from rulerec.ui.visit import Visit
-from rulerec.viz.summary_page import summary_html
+from rulerec.viz.handouts.summary_page import summary_html
 
 _UNSERVED_NAMED = 10
 

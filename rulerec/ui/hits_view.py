@@ -14,7 +14,7 @@ from rulerec.ui import code, downloads, evaluation_controls, link, widgets
 from rulerec.ui.experiment import Experiment
 from rulerec.ui.visit import Visit
 from rulerec.ui.waiting import progress_bar
-from rulerec.viz import comparison
+from rulerec.viz.recommendations import comparison
 
 _LIST_LENGTH = 10
 _LONGEST_SHOWN = 15  # a longer list scrolls

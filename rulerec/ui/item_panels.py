@@ -17,8 +17,8 @@ from rulerec.discover.related import holders
 from rulerec.ui import clickable, link, widgets
 from rulerec.ui.downloads import TableOffer
 from rulerec.ui.map_view import Marks
-from rulerec.viz import item_lists, item_map
-from rulerec.viz.item_map import Drawing
+from rulerec.viz.items import item_lists, item_map
+from rulerec.viz.items.item_map import Drawing
 
 _DIRECTIONS = {"with": "Goes with it", "to": "Leads to it"}
 

@@ -13,9 +13,9 @@ from rulerec.ui.item_panels import Basis
 from rulerec.ui.map_view import Marks
 from rulerec.ui.search_box import Option, search_box
 from rulerec.ui.visit import Visit
-from rulerec.viz import item_map
 from rulerec.viz.fragments import key_style, macros
-from rulerec.viz.item_map import Drawing
+from rulerec.viz.items import item_map
+from rulerec.viz.items.item_map import Drawing
 from rulerec.viz.theme import BLUE, ORANGE
 
 _FOUND_LISTED = 8

@@ -8,8 +8,9 @@ from rulerec.core.arrays import Id
 from rulerec.ui import clickable, downloads, handover, link, pickers, shell, shown_list, what_if, widgets
 from rulerec.ui.shown_list import Shelf
 from rulerec.ui.visit import LONGEST_LIST, USUAL_LIST, Visit, become
-from rulerec.viz import fragments, overview
-from rulerec.viz.report import report_html
+from rulerec.viz import fragments
+from rulerec.viz.handouts.report import report_html
+from rulerec.viz.recommendations import overview
 
 _MENU_PIXELS = 560
 

@@ -7,7 +7,7 @@ from typing import Any
 from rulerec.core.arrays import Id
 from rulerec.data.ratings import Ratings
 from rulerec.ui import components
-from rulerec.viz.item_map import Drawing, macros
+from rulerec.viz.items.item_map import Drawing, macros
 
 _MARKUP = """<div class="rr-map">
 <svg role="img"><g></g><g class="rr-marks"></g><g class="rr-labels"></g><g class="rr-pointed"></g></svg>

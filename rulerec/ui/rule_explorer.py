@@ -11,7 +11,7 @@ from rulerec.ui.rule_selection import Selection
 from rulerec.ui.rule_sets import Chosen
 from rulerec.ui.rule_source import Source
 from rulerec.ui.visit import Visit
-from rulerec.viz.rules import Groups
+from rulerec.viz.rules.rows import Groups
 
 _NOTABLE_LIFT = 1.25
 

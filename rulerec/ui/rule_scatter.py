@@ -7,8 +7,8 @@ import streamlit as st
 from rulerec.mining.measures import MEASURES
 from rulerec.ui import components, link, widgets
 from rulerec.ui.rule_selection import Selection
-from rulerec.viz.rule_colors import short_text
-from rulerec.viz.rule_scatter import Axis, scatter
+from rulerec.viz.rules.rule_colors import short_text
+from rulerec.viz.rules.rule_scatter import Axis, scatter
 
 _MARKUP = """<div class="rr-scatter"><canvas role="img"></canvas><div class="rr-axes" aria-hidden="true"></div>
 <div class="rr-brush" hidden></div><div class="rr-hover" hidden></div></div>"""

@@ -15,7 +15,7 @@ from rulerec.models import capabilities
 from rulerec.ui import code, link, rule_sets, settings
 from rulerec.ui.rule_sets import Chosen
 from rulerec.ui.visit import Visit
-from rulerec.viz.rules import Groups
+from rulerec.viz.rules.rows import Groups
 
 T = TypeVar("T")
 

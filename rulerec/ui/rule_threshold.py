@@ -17,7 +17,7 @@ from rulerec.ui import clickable, link, rule_sets, rule_source, settings, shell,
 from rulerec.ui.rule_sets import Chosen
 from rulerec.ui.rule_source import Source
 from rulerec.ui.visit import Visit
-from rulerec.viz.rules import macros
+from rulerec.viz.rules.rows import macros
 
 _NEIGHBOR_COUNTS = (5, 10, 20)
 _ENOUGH_RULES = 50

@@ -18,9 +18,9 @@ from rulerec.models import capabilities
 from rulerec.ui import clickable, downloads, graphs, link, rule_sets, shell, widgets
 from rulerec.ui.rule_selection import Selection
 from rulerec.ui.visit import Visit
-from rulerec.viz import rules as pictures
 from rulerec.viz.network import Graph, standalone_html
-from rulerec.viz.rules import Comparison, Evidence, Named
+from rulerec.viz.rules import rows as pictures
+from rulerec.viz.rules.rows import Comparison, Evidence, Named
 
 _PAGE_ROWS = 20
 _COMPARED = 500
@@ -95,7 +95,7 @@ def _size(name: str, label: str, sizes: tuple[int, ...], default: int) -> int:
 
 def matrix(selection: Selection) -> None:
     """Left sides against right sides. A pair shows in both directions, so that groups are squares."""
-    from rulerec.viz import rule_matrix  # noqa: PLC0415 (SciPy's clustering is slow to load)
+    from rulerec.viz.rules import rule_matrix  # noqa: PLC0415 (SciPy's clustering is slow to load)
 
     size = _size("matrix_size", "Rows and columns", _MATRIX_SIZES, 25)
 
@@ -122,7 +122,7 @@ def matrix(selection: Selection) -> None:
 
 def graph(selection: Selection, profile: rr.Profile) -> None:
     """The best rules as a network of items."""
-    from rulerec.viz import rule_graph  # noqa: PLC0415 (networkx is slow to load)
+    from rulerec.viz.rules import rule_graph  # noqa: PLC0415 (networkx is slow to load)
 
     size = _size("graph_size", "Rules drawn", _GRAPH_SIZES, 25)
 

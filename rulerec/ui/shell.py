@@ -125,7 +125,7 @@ def _warm_up() -> None:
 
     def load() -> None:
         import_module("pyvis.network")
-        import_module("rulerec.viz.item_map")
+        import_module("rulerec.viz.items.item_map")
         toy = rr.load_sample("toy")
         rr.mine(toy, rr.IMSApriori(0.1)).rules()
         rr.find_rules(toy)

@@ -11,7 +11,7 @@ import rulerec as rr
 from benchmarks.serving import serve, settle
 from rulerec.core.home import HOME
 from rulerec.ui.navigation import PAGES
-from rulerec.viz.report import report_html
+from rulerec.viz.handouts.report import report_html
 
 expect.set_options(timeout=30_000)
 

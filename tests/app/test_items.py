@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 import rulerec as rr
 from benchmarks.serving import settle
 from rulerec.ui.datasets import Dataset
-from rulerec.viz import item_lists
+from rulerec.viz.items import item_lists
 
 expect.set_options(timeout=30_000)
 

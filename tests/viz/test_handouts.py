@@ -9,8 +9,8 @@ import pytest
 
 import rulerec as rr
 from rulerec.models import registry
-from rulerec.viz.report import report_html
-from rulerec.viz.summary_page import summary_html
+from rulerec.viz.handouts.report import report_html
+from rulerec.viz.handouts.summary_page import summary_html
 
 ANN = "person0@example.org"
 MARKED = "<img src=x onerror=alert(1)>"

@@ -9,8 +9,8 @@ from scipy.spatial import Delaunay
 from scipy.spatial.distance import pdist
 
 import rulerec as rr
-from rulerec.viz.item_map import static_map
-from rulerec.viz.map_layout import lay_out
+from rulerec.viz.items.item_map import static_map
+from rulerec.viz.items.map_layout import lay_out
 
 
 def graph_of(sizes, seed=0):

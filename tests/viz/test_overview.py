@@ -8,7 +8,8 @@ from html import unescape
 import pytest
 
 import rulerec as rr
-from rulerec.viz import overview, parts
+from rulerec.viz import parts
+from rulerec.viz.recommendations import overview
 from rulerec.viz.why import Crowd, crowds, flow
 
 RIBBON = re.compile(r'<path d="M0 (\S+)C[^"]* 0 (\S+)Z"[^>]*?data-ends="(\S+) (\S+)"([^>]*)>')

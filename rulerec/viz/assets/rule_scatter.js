@@ -1,4 +1,4 @@
-// Paints the scatter that viz/rule_scatter.py lays out, and reports the box that is dragged on it.
+// Paints the scatter that viz/rules/rule_scatter.py lays out, and reports the box that is dragged on it.
 // Places run from 0 to 1, upwards and to the right. Labels go in as text, so none is markup.
 
 const REACH = 12; // pixels from a mark within which it is pointed at

@@ -12,8 +12,8 @@ from rulerec.data.ratings import Ratings
 from rulerec.mining.rules import RuleTable
 from rulerec.viz.fragments import key_style
 from rulerec.viz.network import NO_LABEL, Graph, new_network, paint
-from rulerec.viz.rule_colors import Scale
-from rulerec.viz.rules import Evidence, Named
+from rulerec.viz.rules.rows import Evidence, Named
+from rulerec.viz.rules.rule_colors import Scale
 from rulerec.viz.theme import BLUE, GRAY, ORANGE, shorten
 
 # In pixels.

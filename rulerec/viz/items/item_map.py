@@ -15,7 +15,7 @@ from rulerec.data.ratings import Ratings
 from rulerec.discover.group_names import BETWEEN_PARTS, short_title
 from rulerec.discover.item_map import item_map
 from rulerec.viz.fragments import TEMPLATES
-from rulerec.viz.map_layout import lay_out
+from rulerec.viz.items.map_layout import lay_out
 from rulerec.viz.theme import GRAY, shorten
 
 macros: Any = TEMPLATES.get_template("item_map.html").module

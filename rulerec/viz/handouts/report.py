@@ -15,9 +15,10 @@ from rulerec.mining.excerpt import Excerpt
 from rulerec.models import capabilities, registry
 from rulerec.models.base import Recommender, Who
 from rulerec.models.visitors import offer
-from rulerec.viz import fragments, overview, parts
+from rulerec.viz import fragments, parts
 from rulerec.viz.efig import efig_graph
 from rulerec.viz.network import Graph, script
+from rulerec.viz.recommendations import overview
 from rulerec.viz.theme import STYLE
 
 # How many of each are shown.

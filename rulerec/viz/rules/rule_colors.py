@@ -8,7 +8,7 @@ import numpy as np
 from rulerec.core.arrays import Floats, Ints
 from rulerec.explain.wording import percent
 from rulerec.mining.measures import MEASURES, Measure
-from rulerec.viz.rules import Evidence, Named, macros
+from rulerec.viz.rules.rows import Evidence, Named, macros
 
 # From cool to warm, and all of middling lightness, so that each shows on a light page and on a dark one.
 _COLORS = np.array(["#7fa6c9", "#4f7be0", "#9a5fd6", "#de4f8b", "#f29a17"])

@@ -9,7 +9,7 @@ from rulerec.core.arrays import Floats
 from rulerec.data.ratings import Ratings
 from rulerec.mining.measures import MEASURES
 from rulerec.mining.rules import RuleTable
-from rulerec.viz.rule_colors import Scale, short_text
+from rulerec.viz.rules.rule_colors import Scale, short_text
 
 _COLUMNS, _ROWS = 130, 52  # of the grid that rules are gathered on
 _MARGIN = 0.03  # of an axis, at each end

@@ -21,8 +21,8 @@ from rulerec.models import registry
 from rulerec.models.base import Recommender
 from rulerec.models.visitors import offer
 from rulerec.viz.fragments import TEMPLATES
-from rulerec.viz.item_map import static_map
-from rulerec.viz.summary_findings import find_out
+from rulerec.viz.handouts.summary_findings import find_out
+from rulerec.viz.items.item_map import static_map
 from rulerec.viz.theme import STYLE
 
 _EXAMPLES = 3

@@ -10,8 +10,8 @@ from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.data.ratings import Ratings
 from rulerec.mining.lattice import distinct_rows
 from rulerec.mining.rules import RuleTable
-from rulerec.viz.rule_colors import Scale, short_text
-from rulerec.viz.rules import Evidence, Named, macros
+from rulerec.viz.rules.rows import Evidence, Named, macros
+from rulerec.viz.rules.rule_colors import Scale, short_text
 from rulerec.viz.theme import shorten
 
 _MOST_WITH_FIGURES = 15  # columns

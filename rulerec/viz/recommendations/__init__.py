@@ -1,0 +1,1 @@
+"""Pictures of people's lists."""
