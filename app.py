@@ -1,12 +1,12 @@
-"""The app: streamlit run app.py. The pages are in pages/, and rulerec/ui/navigation.py lists them."""
+"""The app: streamlit run app.py. The pages are in pages/, and rulerec/ui/app/navigation.py lists them."""
 
 import streamlit as st
 
-from rulerec.ui import server
+from rulerec.ui.app import server
 
 
 def show_page() -> None:
-    from rulerec.ui import shell  # noqa: PLC0415 (it loads the library, and the server can answer before that)
+    from rulerec.ui.app import shell  # noqa: PLC0415 (it loads the library, and the server can answer before that)
 
     shell.run()
 

@@ -1,7 +1,9 @@
 import streamlit as st
 
 import rulerec as rr
-from rulerec.ui import business_rules, code, shell, widgets
+from rulerec.ui.app import shell
+from rulerec.ui.business import business_rules
+from rulerec.ui.common import code, widgets
 
 visit = shell.enter()
 rules = visit.business_rules or rr.BusinessRules()

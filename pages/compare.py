@@ -1,5 +1,7 @@
 from rulerec.evaluation.comparison import agreement
-from rulerec.ui import compare_views, downloads, shell, widgets
+from rulerec.ui.app import shell
+from rulerec.ui.common import downloads, widgets
+from rulerec.ui.compare import compare_views
 
 visit = shell.enter()
 widgets.heading(f"Compare methods for {visit.name}")

@@ -1,6 +1,8 @@
 import streamlit as st
 
-from rulerec.ui import code, data_views, import_dialog, shell, uploads, widgets
+from rulerec.ui.app import shell
+from rulerec.ui.common import code, widgets
+from rulerec.ui.data import data_views, import_dialog, uploads
 from rulerec.viz import long_tail
 
 visit = shell.enter()

@@ -1,7 +1,10 @@
 import streamlit as st
 
 from rulerec.models import capabilities
-from rulerec.ui import code, efig_views, graphs, rule_sets, shell, shown_list, widgets
+from rulerec.ui.app import shell
+from rulerec.ui.common import code, graphs, shown_list, widgets
+from rulerec.ui.efig import efig_views
+from rulerec.ui.rules import rule_sets
 from rulerec.viz.efig import efig_graph
 
 visit = shell.enter()

@@ -3,7 +3,9 @@
 import streamlit as st
 
 from rulerec.evaluation.cut import without_history
-from rulerec.ui import backtest_view, evaluation_views, hits_view, link, shell, widgets
+from rulerec.ui.app import link, shell
+from rulerec.ui.common import widgets
+from rulerec.ui.evaluation import backtest_view, evaluation_views, hits_view
 
 visit = shell.enter()
 words = visit.ratings.words

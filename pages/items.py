@@ -1,6 +1,8 @@
 import streamlit as st
 
-from rulerec.ui import bundles_view, item_views, link, shell, widgets
+from rulerec.ui.app import link, shell
+from rulerec.ui.common import widgets
+from rulerec.ui.items import bundles_view, item_views
 
 visit = shell.enter()
 link.tie("items_view", to="focus")  # a click on an item's name leads to the map, from wherever it came

@@ -11,7 +11,8 @@ from rulerec.learn.glossary import help_text
 from rulerec.models.base import Recommender
 from rulerec.models.reference import Random
 from rulerec.models.registry import METHODS
-from rulerec.ui import datasets, widgets
+from rulerec.ui.app import datasets
+from rulerec.ui.common import widgets
 from rulerec.ui.learn.lesson import LessonPage
 from rulerec.viz.learn import parts, scoring
 from rulerec.viz.learn.parts import macros

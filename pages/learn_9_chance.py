@@ -2,7 +2,8 @@ import streamlit as st
 
 from rulerec.learn import chance
 from rulerec.learn.pairs import Pair, Pairs
-from rulerec.ui import datasets, link, widgets
+from rulerec.ui.app import datasets, link
+from rulerec.ui.common import widgets
 from rulerec.ui.learn.lesson import LessonPage
 from rulerec.viz.learn import chance as pictures
 from rulerec.viz.learn import parts

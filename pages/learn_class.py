@@ -6,7 +6,8 @@ import streamlit as st
 from rulerec.learn.course import LESSONS
 from rulerec.learn.glossary import find_terms
 from rulerec.learn.worksheet import assignment_sheet, worksheet
-from rulerec.ui import datasets, link, shell, widgets
+from rulerec.ui.app import datasets, link, shell
+from rulerec.ui.common import widgets
 from rulerec.ui.learn.practice import seed_input
 from rulerec.viz.learn.parts import STYLE, macros
 

@@ -1,7 +1,9 @@
 import streamlit as st
 
 from rulerec.models import capabilities
-from rulerec.ui import code, link, neighbor_views, shell, widgets
+from rulerec.ui.app import link, shell
+from rulerec.ui.common import code, widgets
+from rulerec.ui.neighbors import neighbor_views
 
 visit = shell.enter()
 link.tie("neighbor", to="user")

@@ -1,6 +1,8 @@
 import streamlit as st
 
-from rulerec.ui import code, link, list_views, settings, shell, shown_list, what_if, widgets
+from rulerec.ui.app import link, settings, shell
+from rulerec.ui.common import code, shown_list, widgets
+from rulerec.ui.recommendations import list_views, what_if
 
 visit = shell.enter()
 link.tie("what_if", to="user")

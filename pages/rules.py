@@ -2,7 +2,9 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.models import capabilities
-from rulerec.ui import code, rule_explorer, rule_sets, rule_source, rule_threshold, shell, widgets
+from rulerec.ui.app import shell
+from rulerec.ui.common import code, widgets
+from rulerec.ui.rules import rule_explorer, rule_sets, rule_source, rule_threshold
 
 visit = shell.enter()
 

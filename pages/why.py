@@ -1,7 +1,10 @@
 import streamlit as st
 
 from rulerec.models import capabilities
-from rulerec.ui import code, link, list_views, shell, shown_list, why_views, widgets
+from rulerec.ui.app import link, shell
+from rulerec.ui.common import code, shown_list, widgets
+from rulerec.ui.recommendations import list_views
+from rulerec.ui.why import why_views
 
 visit = shell.enter()
 link.tie("part", "parts", to=["item", "why_view", "method"])

@@ -24,8 +24,8 @@ from rulerec.evaluation.splits import Split
 from rulerec.evaluation.summary import SHARES
 from rulerec.evaluation.sweeps import has_setting, sweep_trials
 from rulerec.models.registry import METHODS, offered
-from rulerec.ui import backtest_view
-from rulerec.ui.experiment import FOLDS, MOST_USERS, VALUES, methods_for
+from rulerec.ui.evaluation import backtest_view
+from rulerec.ui.evaluation.experiment import FOLDS, MOST_USERS, VALUES, methods_for
 
 WITHOUT_SWEEPS = ["supermarket"]  # they would take hours
 

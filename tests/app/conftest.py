@@ -14,7 +14,7 @@ import rulerec as rr
 from benchmarks.serving import launch_browser, serve, settle
 from rulerec.core.home import HOME
 from rulerec.models import registry
-from rulerec.ui import shell
+from rulerec.ui.app import shell
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import rulerec as rr
 from benchmarks.serving import serve, settle
 from rulerec.core.home import HOME
-from rulerec.ui.navigation import PAGES
+from rulerec.ui.app.navigation import PAGES
 from rulerec.viz.handouts.report import report_html
 
 expect.set_options(timeout=30_000)

@@ -5,7 +5,7 @@ import pytest
 from app_lists import lists_on
 
 import rulerec as rr
-from rulerec.ui.datasets import Dataset
+from rulerec.ui.app.datasets import Dataset
 
 
 def markup(app):

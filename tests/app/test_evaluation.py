@@ -16,9 +16,9 @@ from rulerec.evaluation.backtest_verdict import backtest_verdict
 from rulerec.evaluation.cut import usual_dates
 from rulerec.evaluation.run import Trial
 from rulerec.models.registry import DEFAULT, METHODS, offered
-from rulerec.ui import datasets
-from rulerec.ui.backtest_view import Backtest
-from rulerec.ui.experiment import Experiment, methods_for
+from rulerec.ui.app import datasets
+from rulerec.ui.evaluation.backtest_view import Backtest
+from rulerec.ui.evaluation.experiment import Experiment, methods_for
 
 REGENERATE = "Run python scripts/make_results.py"
 TITLES = {key: method.title for key, method in METHODS.items()}
@@ -51,7 +51,7 @@ def downloads(monkeypatch):
     """By name, the function that builds each table that the page offers."""
     offered_tables = {}
     monkeypatch.setattr(
-        "rulerec.ui.downloads.table_menu", lambda name, build, *_: offered_tables.update({name: build})
+        "rulerec.ui.common.downloads.table_menu", lambda name, build, *_: offered_tables.update({name: build})
     )
     return offered_tables
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 import rulerec as rr
 from benchmarks.serving import settle
-from rulerec.ui.datasets import Dataset
+from rulerec.ui.app.datasets import Dataset
 from rulerec.viz.items import item_lists
 
 expect.set_options(timeout=30_000)

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rulerec.ui import link
+from rulerec.ui.app import link
 
 
 class Address(dict):

@@ -10,7 +10,7 @@ import rulerec as rr
 from rulerec.cli import main
 from rulerec.explain import counts
 from rulerec.models import registry
-from rulerec.ui.navigation import PAGES
+from rulerec.ui.app.navigation import PAGES
 
 TITLE = "Rarest first"
 

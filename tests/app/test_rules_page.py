@@ -13,8 +13,8 @@ import rulerec as rr
 from benchmarks.serving import settle
 from rulerec.mining.folding import folded
 from rulerec.mining.rules import RuleTable
-from rulerec.ui import rule_source
-from rulerec.ui.datasets import Dataset
+from rulerec.ui.app.datasets import Dataset
+from rulerec.ui.rules import rule_source
 
 SHOP = {"data": "shop", "owner": "everyone"}
 MINED = SHOP | {"global_policy": "Apriori", "global_min_support": 0.01}

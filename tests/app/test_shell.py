@@ -13,9 +13,9 @@ from app_text import page_text
 import rulerec as rr
 from rulerec.core.messages import Message, Setting
 from rulerec.models import registry
-from rulerec.ui import opening, settings
-from rulerec.ui.datasets import Dataset
-from rulerec.ui.navigation import PAGES
+from rulerec.ui.app import opening, settings
+from rulerec.ui.app.datasets import Dataset
+from rulerec.ui.app.navigation import PAGES
 
 OPEN = {"settings_open": True, "code_open": True}
 

@@ -1,6 +1,6 @@
 """Shows a drawing, and hands the clicks and keys on it to Python.
 
-Unlike `ui/clickable.py`, it queues them, as quick clicks on a cell and quick keys must all count.
+Unlike `ui/common/clickable.py`, it queues them, as quick clicks on a cell and quick keys must all count.
 """
 
 from collections.abc import Callable

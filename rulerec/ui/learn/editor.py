@@ -6,7 +6,7 @@ import streamlit as st
 
 from rulerec.core.errors import DataError
 from rulerec.learn.grid import MOST_ITEMS, MOST_USERS, Grid
-from rulerec.ui import widgets
+from rulerec.ui.common import widgets
 from rulerec.ui.learn.board import board
 from rulerec.viz.learn import parts
 

@@ -11,7 +11,8 @@ import streamlit as st
 from rulerec.core.errors import DataError, RulerecError
 from rulerec.learn.course import LESSONS
 from rulerec.learn.grid import Grid
-from rulerec.ui import link, shell, widgets
+from rulerec.ui.app import link, shell
+from rulerec.ui.common import widgets
 from rulerec.ui.learn import editor, practice
 from rulerec.ui.learn.board import board
 from rulerec.viz.learn import parts

@@ -9,7 +9,8 @@ from rulerec.core.errors import DataError
 from rulerec.learn.answers import Question
 from rulerec.learn.course import Lesson
 from rulerec.learn.exercises import HIGHEST_SEED, exercise
-from rulerec.ui import link, widgets
+from rulerec.ui.app import link
+from rulerec.ui.common import widgets
 from rulerec.viz.learn import parts
 
 

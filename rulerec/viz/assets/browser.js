@@ -1,4 +1,4 @@
-// What the app needs from the browser on every page; ui/browser.py is the other end.
+// What the app needs from the browser on every page; ui/app/browser.py is the other end.
 // This is the only script that leans on Streamlit's markup, and tests/app/test_shell_browser.py tries each part.
 
 const BUTTON = "[data-testid=stButton]";

@@ -1,4 +1,4 @@
-// The map of items in the app: zooming, labels, pointing and clicking. ui/map_view.py is the other end.
+// The map of items in the app: zooming, labels, pointing and clicking. ui/items/map_view.py is the other end.
 // The land comes as SVG in the map's own coordinates. Labels are placed here, in pixels, and go in as text.
 
 const SVG = "http://www.w3.org/2000/svg";

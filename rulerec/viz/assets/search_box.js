@@ -1,4 +1,4 @@
-// A combo box whose matches come from the server, or from its own suggestions; ui/search_box.py is the other end. Labels go in as text.
+// A combo box whose matches come from the server, or from its own suggestions; ui/common/search_box.py is the other end. Labels go in as text.
 const PAUSE_MS = 120; // of typing, before the server is asked
 
 export default function ({ data, key, parentElement, setTriggerValue }) {

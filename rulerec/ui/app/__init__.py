@@ -1,0 +1,1 @@
+"""The server, the shell around every page, and a visitor's state."""

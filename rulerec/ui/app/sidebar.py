@@ -1,0 +1,65 @@
+"""The one sidebar: data set, user, method and settings."""
+
+import streamlit as st
+
+from rulerec.explain.wording import counted
+from rulerec.models import registry
+from rulerec.models.capabilities import lists_only_repeats
+from rulerec.ui.app import datasets, link, settings
+from rulerec.ui.app.visit import Visit, edits, repeats_offered
+from rulerec.ui.common import pickers, widgets
+
+
+def draw(visit: Visit) -> None:
+    """Draw the sidebar. Its choices go to the link, and so reach the next run's visit."""
+    with st.sidebar:
+        _data(visit)
+        pickers.user_picker(visit)
+        _method(visit)
+        _repeats(visit)
+        _settings(visit)
+        _steering(visit)
+
+
+def _data(visit: Visit) -> None:
+    titles = datasets.titles()
+    chosen = link.bind(
+        "data", visit.dataset.key, then=lambda: datasets.choose(link.text("data")), options=titles
+    )
+    st.selectbox("Data", titles, format_func=titles.__getitem__, **chosen)
+
+
+def _method(visit: Visit) -> None:
+    methods = registry.offered(visit.ratings)
+    titles = {key: method.title for key, method in methods.items()}
+    st.radio(
+        "Method",
+        titles,
+        format_func=titles.__getitem__,
+        help="\n\n".join(f"**{method.title}.** {method.description}" for method in methods.values()),
+        **link.bind("method", visit.method, options=titles),
+    )
+
+
+def _repeats(visit: Visit) -> None:
+    model = visit.settings_of(visit.method)
+    if repeats_offered(visit.dataset, model) and not lists_only_repeats(model):
+        about = "The list may then hold what they have bought before."
+        widgets.toggle("repeats", "Include buying again", about=about)
+
+
+def _settings(visit: Visit) -> None:
+    panel = st.expander("Settings", icon=":material/tune:", key="settings_open", on_change="rerun")
+    if panel.open:
+        with panel:
+            if visit.dataset.note:
+                widgets.text(visit.dataset.note, muted=True)
+            settings.draw(visit.dataset, visit.method)
+
+
+def _steering(visit: Visit) -> None:
+    """Say so when what is shown does not come from the loaded data alone."""
+    counts = {"what-if edit": len(edits()), "business rule": len(visit.business_rules or ())}
+    active = [counted(count, noun) for noun, count in counts.items() if count]
+    if active:
+        widgets.notice(f"Shown with {' and '.join(active)}.")

@@ -1,0 +1,84 @@
+"""Choosing a user, an item or methods. Long lists are searched on the server, as a browser stalls on them."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import numpy as np
+import streamlit as st
+
+import rulerec as rr
+from rulerec.core.arrays import Id
+from rulerec.data.lookup import find_items, find_users
+from rulerec.data.taste import Tastes, user_noun
+from rulerec.ui.app import link
+from rulerec.ui.app.visit import Visit, become
+from rulerec.ui.common import clickable
+from rulerec.ui.common.search_box import Option, search_box
+from rulerec.viz.fragments import macros
+
+_USERS_LISTED = 25
+_ITEMS_LISTED = 6
+_FOUND_LISTED = 8
+
+
+def user_picker(visit: Visit) -> None:
+    """One box that shows the user, offers a few others, and finds anyone."""
+    ratings, tastes = visit.ratings, Tastes.of(visit.ratings)
+
+    def options(users: Iterable[int]) -> list[Option]:
+        return [Option(str(ratings.user_ids[user]), tastes.label(user)) for user in users]
+
+    is_small = ratings.n_users <= _USERS_LISTED
+    own = "You, by your own picks" if ratings.has_users else "Your own basket"
+    search_box(
+        user_noun(ratings),
+        key="user_box",
+        value=own if visit.is_visitor else visit.name,
+        hint="An id, a taste or a title",
+        suggestions=options(range(ratings.n_users) if is_small else tastes.starters),
+        about_suggestions="" if is_small else f"A few examples. Type to search all {ratings.n_users:,}.",
+        find=lambda query: options(find_users(ratings, query, _FOUND_LISTED)),
+        on_pick=become,
+    )
+
+
+def method_picker(
+    name: str, label: str, titles: Mapping[str, str], usual: list[str], most: int | None = None
+) -> list[str]:
+    """Choose several methods by key. The link's "none" is an emptied picker, as no choice would mean the usual."""
+    linked = list(dict.fromkeys(link.texts(name)))
+    chosen = [method for method in linked if method in titles][:most] if linked else usual
+    if linked and linked != ["none"] and chosen != linked:
+        link.reject(name, "Some of the link’s methods are unknown or too many, and were left out.")
+        chosen = chosen or usual
+        link.put(**{name: chosen})
+    bound = link.bind(
+        name, chosen, then=lambda: link.put(**{name: link.texts(name) or "none"}), options=titles
+    )
+    st.multiselect(label, list(titles), format_func=titles.__getitem__, max_selections=most, **bound)
+    return chosen
+
+
+def item_search(
+    ratings: rr.Ratings,
+    key: str,
+    label: str,
+    action: str,
+    on_pick: Callable[[Id], None],
+    *,
+    suggestions: Sequence[Id] = (),
+    among: Sequence[int] | np.ndarray | None = None,
+) -> None:
+    """A search box and its matches, each with a button. `suggestions` show while the box is empty."""
+
+    def pick(click: clickable.Click) -> None:
+        st.session_state[key] = ""
+        on_pick(ratings.item_ids[ratings.item_index(click["item"])])
+
+    query = st.text_input(label, key=key, type="search", live=True, placeholder="Type a name").strip()
+    if query:
+        found = find_items(ratings, query, _ITEMS_LISTED if among is None else ratings.n_items)
+        found = found if among is None else found[np.isin(found, among)][:_ITEMS_LISTED]
+        suggestions = ratings.item_ids[found].tolist()
+    if query or suggestions:
+        matches = [(str(item_id), ratings.label(item_id)) for item_id in suggestions]
+        clickable.show(macros.matches(matches, action), f"{key}_matches", pick)

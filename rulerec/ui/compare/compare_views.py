@@ -1,0 +1,116 @@
+"""The parts of the Compare page."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import rulerec as rr
+from rulerec.evaluation.comparison import mainstream, overlaps
+from rulerec.explain.wording import percent
+from rulerec.models import registry
+from rulerec.ui.app import link, settings
+from rulerec.ui.app.visit import Visit
+from rulerec.ui.common import code, pickers, widgets
+from rulerec.viz.frames import records
+from rulerec.viz.recommendations import comparison
+
+_MOST_METHODS = 3
+
+
+class Entrant(NamedTuple):
+    """A method in the comparison, and its model as this visitor has it."""
+
+    method: registry.Method
+    model: rr.Recommender
+
+
+def choose_entrants(visit: Visit) -> list[Entrant]:
+    """Draw the picker, and fit what it holds."""
+    offered = registry.offered(visit.ratings)
+    usual = list(dict.fromkeys([visit.method, registry.DEFAULT, registry.PAPER, "popular"]))[:_MOST_METHODS]
+    titles = {key: method.title for key, method in offered.items()}
+    keys = pickers.method_picker("compare", "Two or three methods", titles, usual, _MOST_METHODS)
+
+    def fitted(key: str) -> rr.Recommender:
+        others = [other for other in keys if other != key]
+        return visit.model_of(key, cancel=lambda: link.put(compare=others or "none"))
+
+    return [Entrant(offered[key], fitted(key)) for key in keys]
+
+
+def lists_of(visit: Visit, models: dict[str, rr.Recommender]) -> pd.DataFrame:
+    """The table of `rr.compare`."""
+    for model in models.values():
+        model.scores(
+            visit.profile
+        )  # `one_item` needs all scores, and a list needs no search once they are known
+    return rr.compare(models, visit.profile, visit.n)
+
+
+def side_by_side(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None:
+    """Each method's list, and how mainstream it is."""
+    figures = mainstream(lists).to_dict("index")
+    columns = []
+    for method, _ in entrants:
+        rows = lists[lists["model"] == method.title]
+        about = _about(rows, figures.get(method.title), visit.ratings)
+        columns.append((method, about, [comparison.ranked(rows, len(entrants))]))
+    widgets.html(comparison.macros.side_by_side(columns))
+    if len(entrants) > 2:
+        pairs = overlaps(lists, [method.title for method, _ in entrants])
+        counts = [f"{one} and {other}: {count}" for (one, other), count in pairs.items()]
+        widgets.chips(counts, "gray", "In common")
+    likes = visit.ratings.words.likes
+    widgets.text(
+        f"The long tail is everything outside the bestsellers that gather half of all {likes}.", muted=True
+    )
+
+
+def _about(rows: pd.DataFrame, figures: Mapping[Any, Any] | None, ratings: rr.Ratings) -> str:
+    """A line on one method's list. `figures` is its row of `mainstream`, if it lists anything."""
+    if figures is None:
+        return "Nothing is left to recommend."
+    if (rows["listed_by"] == "fallback").any():
+        return "It has nothing of its own here, so it shows what is popular."
+    words = ratings.words
+    share = f"On average, {percent(figures['liked_by'])} of all {words.users} {words.liked} these."
+    return f"{share} From the long tail: {figures['long_tail']} of {len(rows)}."
+
+
+def one_item(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None:
+    """A choice of an item, and each method's reason to list it or not."""
+    widgets.subheading("The same item, through each method’s eyes")
+    offered = (
+        lists["item_id"].take(np.lexsort((lists["rank"], -lists["lists"]))).tolist()
+    )  # the most agreed first
+    linked = visit.linked_item()
+    item_id = offered[0] if linked is None else linked
+    titles = {option: visit.ratings.label(option) for option in [*offered, item_id]}
+    widgets.select_box("item", "Item", titles, item_id, width=480)
+    rank_under = {
+        name: rank for name, listed, rank in records(lists, "model", "item_id", "rank") if listed == item_id
+    }
+    columns = []
+    for method, model in entrants:
+        why = model.explain(visit.profile, item_id)
+        if method.title in rank_under:
+            place, reason = f"Number {rank_under[method.title]} on its list", why.reason
+        else:
+            place, reason = "Not on its list", model.why_not(visit.profile, item_id, visit.n).reason
+        pieces = [comparison.macros.reason(settings.in_plain_words(reason))]
+        if why.score > 0:
+            pieces.append(comparison.sources(why))
+        columns.append((method, place, pieces))
+    widgets.html(comparison.macros.side_by_side(columns))
+
+
+def show_code(visit: Visit, entrants: list[Entrant]) -> None:
+    """The lines that give the same lists."""
+    code.show_lines(
+        *code.data_setup(visit),
+        *code.models({method.title: code.fitted_code(visit, method.key) for method, _ in entrants}),
+        f"who = {code.who_code(visit)}",
+        f"result = rr.compare(models, who, n={visit.n})",
+    )

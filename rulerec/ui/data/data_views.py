@@ -1,0 +1,127 @@
+"""The sections of the Data page that describe the data in use and give it back."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+import rulerec as rr
+from rulerec.core.messages import Message, Setting
+from rulerec.data.summary import ImportSummary
+from rulerec.data.times import day_text
+from rulerec.explain import wording
+from rulerec.export.model_file import SUFFIX, model_bytes
+from rulerec.learn.glossary import help_text
+from rulerec.models import registry
+from rulerec.ui.app import jobs, opening, settings
+from rulerec.ui.app.visit import Visit
+from rulerec.ui.common import widgets
+from rulerec.ui.data import uploads
+from rulerec.ui.evaluation import handover
+
+_LEAVE_OUT = Setting("products_only", True)
+
+
+def size(ratings: rr.Ratings) -> None:
+    """The data in a few figures."""
+    words = ratings.words
+    likes = words.likes.capitalize() if ratings.has_users else "Entries"
+    figures = {words.users.capitalize(): ratings.n_users, words.items.capitalize(): ratings.n_items}
+    if ratings.has_users and ratings.has_orders:
+        figures["Orders"] = ratings.by_order().n_users
+    figures[likes if ratings.kind == "likes" else "Ratings"] = ratings.n_ratings
+    with st.container(horizontal=True, gap="medium"):
+        for label, count in figures.items():
+            st.metric(label, f"{count:,}", width="content")
+        if ratings.kind != "likes":
+            st.metric("Likes", f"{ratings.likes.nnz:,}", help=help_text("like"), width="content")
+        each = f"{ratings.n_ratings / ratings.n_users:,.1f}"
+        st.metric(f"{words.items.capitalize()} per {words.user}", each, width="content")
+        st.metric("Density", f"{100 * ratings.density:.3g}%", help=help_text("density"), width="content")
+    if ratings.time_span:
+        first, last = map(day_text, ratings.time_span)
+        widgets.text(f"From {first} to {last}.", muted=True)
+
+
+def not_products(summary: ImportSummary, draft: uploads.Draft | None) -> None:
+    """Postage, fees and the like, and for an upload a button that leaves them out or puts them back."""
+    if not summary.not_products:
+        return
+    named = wording.listing(summary.not_products, most=6)
+    is_left_out = not any(_LEAVE_OUT in Message(note).settings for note in summary.notes)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if is_left_out:
+            widgets.text(f"Left out as not products: {named}.", muted=True)
+        else:
+            widgets.notice(f"Probably not products, yet they can be recommended: {named}.", "warning")
+        if draft:
+            label = "Put them back" if is_left_out else "Leave them out"
+            answer = {"products_only": None if is_left_out else True}
+            st.button(label, on_click=uploads.answer, args=(answer,))
+
+
+def account(summary: ImportSummary) -> None:
+    """What became of every line, column, sheet and file."""
+    notes = [note for note in summary.notes if _LEAVE_OUT not in Message(note).settings]
+    widgets.subheading("How the file was read")
+    widgets.text(" ".join(map(uploads.in_plain_words, notes)))
+    lines, columns = st.columns([2, 1], gap="medium")
+    with lines:
+        table = summary.to_frame()
+        table["count"] = table["count"].map("{:,} ".format) + table.pop("unit")
+        table = table[["outcome", "count", "reason", "lines"]].rename(columns=str.capitalize)
+        widgets.table(table, "What became of every row of the file")
+    with columns:
+        uses = pd.DataFrame(
+            [(name, use or "not used") for name, use in summary.uses], columns=["Column", "Used for"]
+        )
+        widgets.table(uses, "What became of every column of the file", rows=8)
+
+
+def suggested_settings(visit: Visit) -> None:
+    """On request, settings that suit the paper's method to this data."""
+    dataset, title = visit.dataset, registry.METHODS[registry.PAPER].title
+    widgets.subheading(f"Settings for “{title}”")
+    if not jobs.started("suggestion", dataset):
+        widgets.text("The paper’s settings suit movie ratings. Other data may do better with others.")
+        work = partial(opening.suggestion_for, dataset.ratings)
+        st.button("Suggest settings", on_click=jobs.start, args=("suggestion", dataset, work))
+    suggestion = jobs.result("suggestion", dataset, "Trying settings")
+    if suggestion is None:
+        return
+    widgets.notice(suggestion.sentence, "info" if suggestion.usable else "warning")
+    if not suggestion.usable:
+        return
+    choices = {"the paper’s": rr.NRR(), "the suggested": suggestion.model}
+    current = visit.settings_of(registry.PAPER).settings
+    in_use = [name for name, model in choices.items() if model.settings == current]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for name, model in choices.items():
+            if name not in in_use:
+                st.button(f"Use {name} settings", on_click=settings.use, args=(model,))
+        widgets.text(f"It now has {in_use[-1] if in_use else 'other'} settings.", muted=True)
+
+
+def offer_files(visit: Visit) -> None:
+    """Everyone's lists, and the model as a file."""
+    dataset, method = visit.dataset, registry.METHODS[visit.method].title
+    chosen, rules = visit.settings_of(visit.method), visit.business_rules
+    widgets.subheading("Take the results away", f"From “{method}”, with the settings in the sidebar.")
+    lists, whole = st.columns(2, border=True)
+    with lists:
+        handover.lists_for_everyone(visit)
+    with whole:
+        widgets.text(
+            f"The model file holds all the data, with the ids of its {dataset.ratings.words.users}, and this "
+            "method, its settings and the business rules. It does not hold who is in view, what-if edits, "
+            "other methods’ settings or evaluations.",
+            muted=True,
+        )
+        st.download_button(
+            "Download the model",
+            lambda: model_bytes(dataset.fitted(chosen).with_rules(rules)),
+            handover.file_stem(visit) + SUFFIX,
+            on_click="ignore",
+            icon=":material/download:",
+            width="stretch",
+        )

@@ -1,0 +1,45 @@
+"""The Items page's view of bundles."""
+
+import streamlit as st
+
+import rulerec as rr
+from rulerec.ui.app import link
+from rulerec.ui.app.visit import Visit
+from rulerec.ui.common import code, downloads, widgets
+from rulerec.viz.items import item_lists
+
+_BUNDLES_A_STEP = 20
+_MOST_BUNDLES = 100
+
+
+def suits(ratings: rr.Ratings) -> bool:
+    """Whether the data says what was bought at one time."""
+    return ratings.has_orders or not ratings.has_users
+
+
+def draw(visit: Visit) -> None:
+    """Sets of items that share orders, the most valuable first."""
+    with st.spinner("Looking for bundles…"):
+        table = rr.bundles(visit.ratings, _MOST_BUNDLES)
+    if table.empty:
+        widgets.notice("No set of items shares orders more often than chance would have it.")
+        return
+    shown = link.number("bundles", _BUNDLES_A_STEP, 1, _MOST_BUNDLES)
+    worth = "revenue" if "revenue" in table else "orders"
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        widgets.text(
+            f"Sets that are bought together more often than chance would have it, by their {worth}. "
+            "An order can count for several. This is what sold anyway, and no forecast for an offer.",
+            muted=True,
+        )
+        downloads.table_menu("bundles", lambda: table)
+    widgets.html(item_lists.bundles(visit.ratings, table.head(shown)))
+    if shown < len(table):
+        more = min(shown + _BUNDLES_A_STEP, _MOST_BUNDLES)
+        st.button(
+            f"Show more of the best {len(table)}",
+            type="tertiary",
+            on_click=link.put,
+            kwargs={"bundles": more},
+        )
+    code.show_lines(*code.data_setup(visit), f"result = rr.bundles(ratings, n={shown})")

@@ -1,0 +1,141 @@
+"""What stands beside the map on the Items page: the table of groups, or what goes with one item."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+import rulerec as rr
+from rulerec.core.arrays import Id
+from rulerec.data.taste import describe_item
+from rulerec.discover import kinship
+from rulerec.discover.item_map import group_table
+from rulerec.discover.related import holders
+from rulerec.ui.app import link
+from rulerec.ui.common import clickable, widgets
+from rulerec.ui.common.downloads import TableOffer
+from rulerec.ui.items.map_view import Marks
+from rulerec.viz.items import item_lists, item_map
+from rulerec.viz.items.item_map import Drawing
+
+_DIRECTIONS = {"with": "Goes with it", "to": "Leads to it"}
+
+
+@dataclass(frozen=True)
+class Basis:
+    """The data as it is counted: by the order, or by the person."""
+
+    ratings: rr.Ratings
+    is_by_order: bool
+
+    @property
+    def counted(self) -> str:
+        """What the counts are of."""
+        return "orders" if self.is_by_order else self.ratings.words.users
+
+    @property
+    def code(self) -> str:
+        """The Python expression for this data."""
+        return "ratings.by_order()" if self.is_by_order else "ratings"
+
+
+@dataclass
+class Panel:
+    """What stands beside the map, as the rest of the page needs it."""
+
+    marks: Marks
+    call: str  # the Python expression for what it shows
+    tables: list[TableOffer]
+
+
+def groups(drawing: Drawing | None, basis: Basis, noun: str) -> Panel:
+    """The table of the groups. A click on one shows it on the map, and a second click all again."""
+    islands = drawing.islands if drawing else []
+    chosen = link.choice("group", [None, *(island.group for island in islands)], None)
+
+    def choose(click: clickable.Click) -> None:
+        link.put(group=None if click["group"] == link.text("group") else click["group"])
+
+    if islands:
+        clickable.show(item_map.macros.groups(islands, chosen, noun.capitalize()), "groups", choose)
+    tables = [
+        TableOffer("The groups", "groups", lambda: group_table(rr.item_map(basis.ratings))),
+        _whole_catalog(basis.ratings),
+    ]
+    return Panel(Marks(group=chosen), f"rr.item_map({basis.code})", tables)
+
+
+def one_item(basis: Basis, focus: Id) -> Panel:
+    """An item, and what goes with it or leads to it."""
+    ratings = basis.ratings
+    item = ratings.item_index(focus)
+    with st.container(horizontal=True, wrap=False):
+        facts = [
+            f"{ratings.like_counts[item]:,} of {ratings.n_users:,} {basis.counted}",
+            describe_item(ratings, item),
+        ]
+        widgets.html(item_lists.macros.title(ratings.labels[item], " · ".join(filter(None, facts))))
+        st.button("Close", type="tertiary", size="small", on_click=link.put, kwargs={"focus": None})
+    options = _choose_options(ratings, item)
+    related = rr.related(ratings, focus, **options)
+    opened = link.choice("behind", [None, *related["item_id"]], None)
+
+    def toggle(click: clickable.Click) -> None:
+        link.put(behind=None if click["behind"] == link.text("behind") else click["behind"])
+
+    if related.empty:
+        widgets.notice(f"Nothing shares two or more {basis.counted} with it more often than usual.")
+    else:
+        widgets.text(_about_shares(basis, "reverse" in options), muted=True, small=True)
+        clickable.show(
+            item_lists.partners(ratings, focus, related, opened, basis.is_by_order), "partners", toggle
+        )
+    tables = [TableOffer("This list", "related-to-one", lambda: related), _whole_catalog(ratings, **options)]
+    if opened is not None:
+        behind = partial(_behind, basis, focus, opened)
+        n_behind = int(related["count"][related["item_id"] == opened].iloc[0])
+        tables.append(TableOffer(f"The {basis.counted} behind the count", basis.counted, behind, n_behind))
+    arguments = "".join(f", {name}={value}" for name, value in options.items())
+    marks = Marks(chosen=focus, partners=related["item_id"].tolist())
+    return Panel(marks, f"rr.related({basis.code}, {focus!r}{arguments})", tables)
+
+
+def _about_shares(basis: Basis, is_reversed: bool) -> str:
+    words = basis.ratings.words
+    given, then = ("each of these", "it") if is_reversed else ("it", "these")
+    among = f"Of {basis.counted} {words.who} {words.liked} {given}"
+    return f"{among}, how many {words.liked} {then}. The tick is the share of all."
+
+
+def _choose_options(ratings: rr.Ratings, item: int) -> dict[str, Any]:
+    """Draw the controls of the list. Returns the arguments of `rr.related` that are not at their defaults."""
+    options: dict[str, Any] = {}
+    if widgets.views("direction", _DIRECTIONS, "Direction") == "to":
+        options["reverse"] = True
+    others = np.delete(np.arange(ratings.n_items), item)
+    exclusions = [
+        ("no_category", "same_category", "Not its category", kinship.share_a_category),
+        ("no_variants", "variants", "Not its other colors", kinship.are_variants),
+    ]
+    with st.container(horizontal=True, gap="xsmall"):
+        for name, argument, label, are_kin in exclusions:
+            if not are_kin(ratings, item, others).any():
+                continue
+            if st.checkbox(label, **link.bind(name, link.flag(name))):
+                options[argument] = False
+    return options
+
+
+def _whole_catalog(ratings: rr.Ratings, **options: Any) -> TableOffer:
+    most_rows = 10 * ratings.n_items
+    return TableOffer(
+        "What goes with every item", "related", partial(rr.related, ratings, **options), most_rows
+    )
+
+
+def _behind(basis: Basis, *item_ids: Id) -> pd.DataFrame:
+    behind = holders(basis.ratings, item_ids)
+    return behind.rename(columns={"user_id": "order_id"}) if basis.is_by_order else behind

@@ -1,0 +1,181 @@
+"""The views of the Why page."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+import rulerec as rr
+from rulerec.core.arrays import Id
+from rulerec.explain import wording
+from rulerec.explain.counterfactual import Counterfactual
+from rulerec.ui.app import link, settings, shell
+from rulerec.ui.app.visit import Visit, add_edits
+from rulerec.ui.app.waiting import progress_bar
+from rulerec.ui.common import clickable, downloads, widgets
+from rulerec.ui.why import why_people
+from rulerec.viz import fragments
+from rulerec.viz import parts as splits
+from rulerec.viz import why as pictures
+from rulerec.viz.theme import BLUE
+
+_PARTS_SHOWN = 9
+_MOST_PARTS_SHOWN = 200
+_MISSING_LIKES_SHOWN = 4
+_SPLITS = {"item": splits.parts_by_item, "rule": splits.parts_by_rule, "neighbor": splits.parts_by_neighbor}
+
+
+def heading(why: rr.Explanation, verdict: rr.WhyNot) -> None:
+    """The question, and its answer in a sentence."""
+    if verdict.cause == "listed":
+        widgets.html(fragments.macros.question("Why", why, why.reason))
+    else:
+        widgets.html(fragments.macros.question("Why not", why, settings.in_plain_words(verdict.reason)))
+
+
+def views_of(why: rr.Explanation, verdict: rr.WhyNot) -> dict[str, str]:
+    """The views that have something to show, by their keys in the link."""
+    like = why.profile.ratings.words.like
+    has_rules = any(row.kind in ("rule", "weighted") for row in why.rows)
+    views = {"item": "By liked item" if like == "like" else f"By {like}"} if has_rules else {"item": "In all"}
+    if has_rules:
+        views["rule"] = "By rule"
+    if any(row.kind == "weighted" or row.scope != "everyone" for row in why.rows):
+        views["neighbor"] = "By neighbor"
+    if has_rules:
+        views["flow"] = "Flow"
+    if verdict.cause == "listed":  # for any other item, what would help stands above the views
+        views["change"] = "What would change it"
+    return views
+
+
+def missing_likes(verdict: rr.WhyNot) -> None:
+    """The likes that would help an item most. A click tries one as a what-if."""
+    if not len(verdict.needs):
+        return
+    ratings = verdict.profile.ratings
+    words = ratings.words
+    rows = [
+        pictures.Choice(title, f"{both:,} of {fans:,}", both / fans, BLUE, {"like": str(item_id)})
+        for item_id, title, both, fans in verdict.needs.head(_MISSING_LIKES_SHOWN).itertuples(index=False)
+    ]
+
+    def try_it(click: clickable.Click) -> None:
+        add_edits((click["like"], ratings.scale[1]))
+
+    with st.container(border=True, gap="xsmall"):
+        holders = f"{words.users} {words.who} {words.liked} each"
+        about = f"Of the {holders}, so many also {words.liked} this. Choose one to try it."
+        widgets.subheading(f"{words.likes.capitalize()} that would help most", about)
+        clickable.show(pictures.choices(rows, "What would help most"), "missing_likes", try_it)
+
+
+def parts(why: rr.Explanation, view: str) -> None:
+    """The parts of the score as bars, and the people behind the chosen one."""
+    split = _SPLITS[view](why)
+    by_key = {part.key: part for part in split}
+    quoted = _quoted_part(why, split) if view == "item" else None
+    if quoted:
+        by_key[quoted.key] = quoted
+    chosen = by_key[link.choice("part", by_key, (quoted or split[0]).key)]
+    most = _MOST_PARTS_SHOWN if link.flag("parts") else _PARTS_SHOWN
+
+    def choose(click: clickable.Click) -> None:
+        if "more" in click:
+            link.put(parts=True)
+        else:
+            link.put(part=click.get("part"))
+
+    bars, people = st.columns([6, 5], gap="medium")
+    with bars, st.container(gap="xsmall"):
+        whole = "the score" if splits.is_split_of_score(why) else "all that counts for and against it"
+        widgets.text(f"Shares of {whole}. Choose one to see who is behind it.", muted=True)
+        clickable.show(pictures.part_bars(split, chosen, most), "parts", choose)
+        downloads.table_menu(f"by_{view}", getattr(why, f"by_{view}"), "All the parts")
+    with people, st.container(border=True, gap="xsmall"):
+        why_people.show(why, chosen, view)
+
+
+def _quoted_part(why: rr.Explanation, split: list[splits.Part]) -> splits.Part | None:
+    """The part whose people the reason quotes, with the very counts of the quote."""
+    quote = why.quote
+    if quote is None:
+        return None
+    for part in split:
+        is_same_group = not quote.antecedents and part.kind in (quote.kind, "vote")
+        if is_same_group or part.subject in quote.antecedents:
+            return part._replace(row=quote)
+    return None
+
+
+def trend(model: Any, why: rr.Explanation) -> None:
+    """Say so where an item's recent demand scales every rule that leads to it."""
+    found = model.trend(why.item_id) if any(row.kind == "weighted" for row in why.rows) else None
+    if found is None or round(found.factor, 2) == 1:
+        return
+    ratings = why.profile.ratings
+    counted = "orders" if ratings.has_orders else ratings.words.likes
+    recent = wording.percent(found.recent_count, found.recent_total)
+    overall = wording.percent(found.overall_count, found.overall_total)
+    widgets.text(
+        f"Trend: {found.recent_count:,} of the {counted} of the last {found.days} days were for it. "
+        f"That is {recent}, against {overall} over all time. Its trend makes each rule count {found.factor:.2f} times.",
+        muted=True,
+    )
+
+
+def flow(why: rr.Explanation) -> None:
+    """The flow. A click on a name opens that part."""
+
+    def open_part(click: clickable.Click) -> None:
+        link.put(why_view=click.get("why_view"))  # first, since another view makes the link forget the part
+        link.put(part=click.get("part"))
+
+    clickable.show(pictures.flow(why), "flow", open_part)
+
+
+def counterfactual(visit: Visit, model: rr.Recommender, why: rr.Explanation) -> None:
+    """The likes that the item hangs on, with a button that takes them back."""
+    words = visit.ratings.words
+    label = f"Trying the model without some {words.likes}"
+    with progress_bar(label, cancel=lambda: link.put(why_view=None)) as progress:
+        search = partial(model.counterfactual, visit.profile, why.item_id, visit.n, progress=progress)
+        found = visit.remember("counterfactual", (visit.signature, why.item), search)
+    widgets.notice(str(found), "success" if found.remove else "info")
+    if found.remove:
+        moves = model.what_if(found.edited, visit.n, before=visit.profile).items
+        arriving = moves.loc[moves["move"] == "new", "item_id"].tolist()
+        chips = [fragments.item_chips(visit.ratings, found.remove, label="To take back")]
+        if arriving:
+            chips.append(fragments.item_chips(visit.ratings, arriving, "orange", "New on the list then"))
+        widgets.html(*chips)
+        runs = "once" if found.runs == 1 else f"{found.runs:,} times"
+        widgets.text(f"Checked by running the model {runs}.", muted=True)
+        if st.button("Take them back and see", type="primary"):
+            _take_back(found.remove)
+    elif len(found.lowering):
+        _lowering(found)
+
+
+def _lowering(found: Counterfactual) -> None:
+    """Where no set of likes takes the item off the list: those that lower it most, and how far."""
+    rows = []
+    for like in found.lowering.itertuples():
+        loss = 1 - like.score_after / found.score_before
+        rank = "no rank" if pd.isna(like.rank_after) else f"rank {like.rank_after}"
+        figure = f"{wording.percent(-loss)}, {rank}"
+        rows.append(
+            pictures.Choice(f"Without {like.title}", figure, abs(loss), BLUE, {"without": str(like.item_id)})
+        )
+    about = f"Its score and rank without each one alone. It is at rank {found.rank_before} now. Choose one to try it."
+    widgets.subheading("What lowers it most", about)
+    click = clickable.show(pictures.choices(rows, "What lowers it most"), "lowering")
+    if click:
+        _take_back([click["without"]])
+
+
+def _take_back(item_ids: Sequence[Id]) -> None:
+    add_edits(*((item_id, None) for item_id in item_ids))
+    shell.go_to("recommendations")
