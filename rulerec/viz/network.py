@@ -64,7 +64,9 @@ def script() -> str:
 
 def standalone_html(graph: Graph, title: str) -> str:
     """One file that opens offline."""
-    return TEMPLATES.get_template("page.html").render(title=title, graph=graph, style=STYLE, script=script())
+    return TEMPLATES.get_template("handouts/page.html").render(
+        title=title, graph=graph, style=STYLE, script=script()
+    )
 
 
 def paint(color: str, fill: float) -> dict[str, str]:

@@ -36,7 +36,7 @@ _COLORS = {"blue": BLUE, "orange": ORANGE, "gray": GRAY, "green": GREEN, "purple
 def _style() -> str:
     """The colors as CSS variables, the basic styles, then those of each picture. app.css is for the app alone."""
     variables = "".join(f"--rr-{name}:{color};" for name, color in _COLORS.items())
-    pictures = [path for path in sorted(ASSETS.glob("*.css")) if path.stem not in ("style", "app")]
+    pictures = [path for path in sorted(ASSETS.rglob("*.css")) if path.stem not in ("style", "app")]
     sheets = [path.read_text(encoding="utf-8") for path in [ASSETS / "style.css", *pictures]]
     return f":root{{{variables}}}" + "".join(sheets)
 

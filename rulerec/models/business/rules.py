@@ -16,7 +16,7 @@ from rulerec.core.messages import Setting
 from rulerec.data.ids import id_text
 from rulerec.data.ratings import Ratings
 from rulerec.explain import wording
-from rulerec.models.business import yaml_file as business_file
+from rulerec.models.business import yaml_file
 from rulerec.models.business.yaml_file import LISTS, MOST_BYTES
 
 ACTIONS = ("suggest", "boost", "block", "only")
@@ -274,7 +274,7 @@ class BusinessRules:
           action: block
           items: ['42']
         """
-        return business_file.dump([asdict(rule) for rule in self.rules])
+        return yaml_file.dump([asdict(rule) for rule in self.rules])
 
     @classmethod
     def from_yaml(cls, text: str | bytes) -> BusinessRules:
@@ -298,7 +298,7 @@ class BusinessRules:
             raise SettingError(
                 "from_yaml takes the text of a rules file. For a path, use BusinessRules.load."
             )
-        return cls(tuple(BusinessRule(**arguments) for arguments in business_file.parse(text)))
+        return cls(tuple(BusinessRule(**arguments) for arguments in yaml_file.parse(text)))
 
     def save(self, path: FilePath) -> None:
         """Write a rules file. A failure leaves an earlier file as it was.

@@ -26,8 +26,7 @@ from rulerec.mining.policies import Apriori
 from rulerec.mining.rule_set import RuleSet, Transactions
 from rulerec.models.base import Traits, Who
 from rulerec.models.neighbors.neighbor_model import NeighborRecommender
-from rulerec.models.personal_rules import tables as weighted_tables
-from rulerec.models.personal_rules import time_search
+from rulerec.models.personal_rules import tables, time_search
 from rulerec.models.personal_rules.firing import Firing
 from rulerec.models.personal_rules.rule_weights import RuleWeights, best_penalty
 from rulerec.models.personal_rules.time_mix import TimeMix, as_time_mix
@@ -161,9 +160,7 @@ class WeightedNRR(NeighborRecommender):
         firing = self._firing(profile)
         fired = firing.fired(rights)
         fired = fired.take(fired.counts / self.ratings.like_counts[fired.lefts] >= min_confidence)
-        return weighted_tables.rules_frame(
-            firing, fired.take(np.argsort(-fired.contributions, kind="stable"))
-        )
+        return tables.rules_frame(firing, fired.take(np.argsort(-fired.contributions, kind="stable")))
 
     def itemsets(
         self, who: Who, *, items: Iterable[Id] | None = None, budget: int = DEFAULT_BUDGET
@@ -194,7 +191,7 @@ class WeightedNRR(NeighborRecommender):
         rule_set = self._rule_set(profile)
         if items is not None:
             fired = self._firing(profile).fired(self._right_sides(profile, items))
-            return weighted_tables.RuleItemsets(rule_set, fired)
+            return tables.RuleItemsets(rule_set, fired)
         try:
             return Itemsets(rule_set, _LONGEST_ITEMSET, budget)
         except BudgetError:
@@ -230,7 +227,7 @@ class WeightedNRR(NeighborRecommender):
         """
         profile = self.profile(who)
         fired = self._firing(profile).fired(self._right_sides(profile, items))
-        return weighted_tables.RuleItemsets(self._rule_set(profile), fired).efig()
+        return tables.RuleItemsets(self._rule_set(profile), fired).efig()
 
     def witnesses(self, who: Who, item_ids: Iterable[Id]) -> pd.DataFrame:
         """The neighbors behind each rule that leads to some items. Those who like both sides share it equally.
@@ -256,7 +253,7 @@ class WeightedNRR(NeighborRecommender):
         check_ids("item_ids", item_ids)
         profile = self.profile(who)
         firing = self._firing(profile)
-        return weighted_tables.witness_frame(firing, firing.fired(self._right_sides(profile, item_ids)))
+        return tables.witness_frame(firing, firing.fired(self._right_sides(profile, item_ids)))
 
     def votes(self, who: Who, item_id: Id) -> pd.Series:
         """What each neighbor adds to an item's score, through the rules that they witness.
@@ -414,15 +411,15 @@ class WeightedNRR(NeighborRecommender):
     def _rows(self, profile: Profile, item: int) -> list[Row]:
         firing = self._firing(profile)
         terms = self._time_terms(profile)
-        rows = weighted_tables.evidence_rows(firing, firing.fired(np.array([item])))
+        rows = tables.evidence_rows(firing, firing.fired(np.array([item])))
         return rows + terms.rows(item) if terms else rows
 
     def _leading_rows(self, profile: Profile, items: Ints) -> list[list[Row]]:
         firing = self._firing(profile)
         terms = self._time_terms(profile)
-        leading = weighted_tables.leading_rules(firing, firing.fired(items))
+        leading = tables.leading_rules(firing, firing.fired(items))
         by_item: dict[int, list[Row]] = {item: [] for item in items.tolist()}
-        rows = weighted_tables.evidence_rows(firing, leading)
+        rows = tables.evidence_rows(firing, leading)
         for item, row in zip(leading.rights.tolist(), rows, strict=True):
             by_item[item].append(row)
         return [by_item[item] + terms.rows(item) if terms else by_item[item] for item in items.tolist()]

@@ -24,7 +24,8 @@ def show(name: str, markup: str | None, *, key: str, data: dict[str, Any], on: H
             handler(value)
 
     callbacks: dict[str, Any] = {f"on_{event}_change": partial(handle, event) for event in on}
-    draw = st.components.v2.component(f"rulerec_{name}", html=markup, js=_script(name), isolate_styles=False)
+    component = "rulerec_" + name.rpartition("/")[2]
+    draw = st.components.v2.component(component, html=markup, js=_script(name), isolate_styles=False)
     return draw(key=key, data=data, **callbacks)
 
 

@@ -1,4 +1,4 @@
-"""Shows the map of items, with what the visitor has chosen marked on it. assets/item_map.js is the other end."""
+"""Shows the map of items, with what the visitor has chosen marked on it. assets/items/item_map.js is the other end."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ def show(
     """Draw the map of `ratings`, whose counts are of `counted`, such as "orders". A click gives an item's id."""
     land = ratings.derived.get("map for the app", lambda: _land(drawing))
     data = land | _marked(drawing, marks) | {"counted": counted}
-    components.show("item_map", _MARKUP, key="item_map", data=data, on={"picked": on_pick})
+    components.show("items/item_map", _MARKUP, key="item_map", data=data, on={"picked": on_pick})
 
 
 def _land(drawing: Drawing) -> dict[str, Any]:

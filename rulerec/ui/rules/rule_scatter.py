@@ -68,7 +68,7 @@ def draw(selection: Selection, bounds: dict[str, float]) -> None:
     data = {"drawing": picture.drawing, "box": _as_places(bounds, picture.x, picture.y), "alt": about}
     with st.container(gap=None):
         widgets.html(f'<div class="rr-over-scatter">{picture.legend}<p class="rr-muted">{about}</p></div>')
-        components.show("rule_scatter", _MARKUP, key="rule_scatter", data=data, on={"dragged": store})
+        components.show("rules/rule_scatter", _MARKUP, key="rule_scatter", data=data, on={"dragged": store})
 
 
 def _as_texts(box: list[float], x: Axis, y: Axis) -> list[str]:

@@ -44,7 +44,7 @@ def report_html(model: Recommender, who: Who, n: int = 10) -> str:
     ]
     neighbors = _neighbors(model, profile) if offered.personal else []
     graph, about_graph = _itemset_graph(model, profile, explanations if offered.personal else [])
-    return fragments.TEMPLATES.get_template("report.html").render(
+    return fragments.TEMPLATES.get_template("handouts/report.html").render(
         title=f"Recommended for {name}",
         style=STYLE,
         script=script() if graph else "",

@@ -70,7 +70,7 @@ def summary_html(
     method = registry.method_of(model)
     title = method.title if method else type(model).__name__
     findings = find_out(model, title, results, sample, progress)
-    return TEMPLATES.get_template("summary.html").render(
+    return TEMPLATES.get_template("handouts/summary.html").render(
         title=f"Recommendations from {name}",
         style=STYLE,
         method=title,

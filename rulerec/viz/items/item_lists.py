@@ -17,7 +17,7 @@ from rulerec.explain.wording import percent
 from rulerec.mining.significance import CHANCE, SIGNIFICANCE, SOLID_COUNT, THIN
 from rulerec.viz.fragments import TEMPLATES, item_link
 
-macros: Any = TEMPLATES.get_template("item_lists.html").module
+macros: Any = TEMPLATES.get_template("items/item_lists.html").module
 
 _BASKETS_SHOWN = 5
 _CONTENTS_SHOWN = 3

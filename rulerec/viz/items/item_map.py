@@ -18,7 +18,7 @@ from rulerec.viz.fragments import TEMPLATES
 from rulerec.viz.items.map_layout import lay_out
 from rulerec.viz.theme import GRAY, shorten
 
-macros: Any = TEMPLATES.get_template("item_map.html").module
+macros: Any = TEMPLATES.get_template("items/item_map.html").module
 
 # By the group's number. A group is also told by its island and its name, so nothing rests on color alone.
 _COLORS = [

@@ -15,7 +15,7 @@ from rulerec.mining.rules import RuleTable
 from rulerec.mining.significance import CHANCE, SOLID, SOLID_COUNT, THIN, count_bounds, verdicts
 from rulerec.viz.fragments import TEMPLATES
 
-macros: Any = TEMPLATES.get_template("rules.html").module
+macros: Any = TEMPLATES.get_template("rules/rules.html").module
 
 _VERDICTS = {
     SOLID: "Chance cannot explain it, even after allowing for all the rules that could have been found.",
