@@ -44,13 +44,3 @@ WORDS: dict[Who, Words] = {
     "customers": replace(_BOUGHT, user="customer", users="customers", item="product", items="products"),
     "baskets": replace(_HELD, user="basket", users="baskets"),
 }
-
-
-def money_text(amount: float, currency: str | None, *, cents: bool | None = None) -> str:
-    """As in "$1,200", "4.50 EUR" or, without a currency, "1,200". By default, amounts below 100 show cents."""
-    cents = abs(amount) < 100 if cents is None else cents
-    number = f"{abs(amount):,.{2 if cents else 0}f}"
-    sign = "−" if amount < 0 and number.strip("0.") else ""
-    if currency and currency.isalpha():
-        return f"{sign}{number} {currency}"
-    return f"{sign}{currency or ''}{number}"

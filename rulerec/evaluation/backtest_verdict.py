@@ -6,8 +6,8 @@ import pandas as pd
 
 from rulerec.core.checks import check_choice
 from rulerec.core.errors import SettingError
-from rulerec.data.words import WORDS, Words, money_text
-from rulerec.explain.wording import listing
+from rulerec.core.wording import listing, money_text
+from rulerec.data.words import WORDS, Words
 
 FEWEST_USERS = 30  # an interval over fewer is not to be trusted
 

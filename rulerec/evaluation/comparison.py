@@ -10,9 +10,9 @@ import pandas as pd
 
 from rulerec.core.checks import check_count
 from rulerec.core.errors import SettingError
+from rulerec.core.wording import counted
 from rulerec.evaluation.protocols import long_tail
 from rulerec.evaluation.run import check_models
-from rulerec.explain.wording import counted
 from rulerec.models.base import Recommender, Who
 from rulerec.models.batches import one_list
 from rulerec.models.business.steering import Steering

@@ -11,8 +11,8 @@ import numpy as np
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import BudgetError
 from rulerec.core.parallel import Progress, as_progress
+from rulerec.core.wording import percent
 from rulerec.data.ratings import Ratings, check_ratings
-from rulerec.explain.wording import percent
 from rulerec.mining.policies import IMSApriori
 from rulerec.models.base import Recommender
 from rulerec.models.baselines import Popular

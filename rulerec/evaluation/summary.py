@@ -9,11 +9,11 @@ import pandas as pd
 from rulerec.core.checks import check_choice
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Message, Setting
+from rulerec.core.wording import listing, percent
 from rulerec.evaluation import backtest_verdict
 from rulerec.evaluation.intervals import margin
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.sweeps import SWEEPS
-from rulerec.explain.wording import listing, percent
 
 SHARES = ("ndcg", "f1", "precision", "recall", "coverage", "long_tail", "served")
 _CLEARLY_FEWER = 0.05  # as a share of the users judged

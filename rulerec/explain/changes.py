@@ -12,6 +12,7 @@ from propcache import cached_property
 
 from rulerec.core.arrays import Flags, Floats, Ints, Objects
 from rulerec.core.ranking import top_positive
+from rulerec.core.wording import listing
 from rulerec.data.profile import Profile
 from rulerec.explain import wording
 from rulerec.explain.answer import item_columns
@@ -120,7 +121,7 @@ class Change:
         told = [f"{count} {move}" for move, count in counts.items() if count]
         if not told:
             return f"The top {self.n:,} stays as it is."
-        return f"In the top {self.n:,}: {wording.listing(told)}."
+        return f"In the top {self.n:,}: {listing(told)}."
 
     def __repr__(self) -> str:
         return f"<Change: {self}>"

@@ -19,6 +19,7 @@ import pandas as pd
 from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.parallel import Progress
 from rulerec.core.ranking import TIE_SCALE, top_positive
+from rulerec.core.wording import counted, percent
 from rulerec.data.profile import Profile
 from rulerec.explain import wording
 from rulerec.explain.answer import AboutItem, item_columns
@@ -107,7 +108,7 @@ class Counterfactual(AboutItem):
         else:
             opening = (
                 f"No small set of {likes} that takes {self.title} out of {top} turned up in "
-                f"{wording.counted(self.runs, 'run')} of the model. There may still be one."
+                f"{counted(self.runs, 'run')} of the model. There may still be one."
             )
         return f"{opening} {self._nearest_miss()}" if self.alone else opening
 
@@ -132,7 +133,7 @@ class Counterfactual(AboutItem):
         opening = f"Taking back {wording.titles(self.profile.ratings, [like])} lowers it most"
         if outcome.rank != self.rank_before:
             return f"{opening}: from rank {self.rank_before:,} to {outcome.rank or 'none'}."
-        return f"{opening}: its score falls by {wording.percent(1 - outcome.score / self.score_before)}."
+        return f"{opening}: its score falls by {percent(1 - outcome.score / self.score_before)}."
 
     def __repr__(self) -> str:
         return f"<Counterfactual, {self.status}: {self}>"

@@ -17,6 +17,7 @@ from rulerec.core.arrays import Id, Ints
 from rulerec.core.checks import check_count
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
+from rulerec.core.wording import number
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Ratings
 from rulerec.explain import counts, evidence, sentences, wording
@@ -125,7 +126,7 @@ class Explanation(AboutItem):
         return self._reason.thin
 
     def __str__(self) -> str:
-        return f"{self.title} (score {wording.number(self.score)}). {self.reason}"
+        return f"{self.title} (score {number(self.score)}). {self.reason}"
 
     def __repr__(self) -> str:
         return f"<Explanation: {self}>"

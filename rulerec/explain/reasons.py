@@ -12,6 +12,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from rulerec.core.arrays import Id
+from rulerec.core.wording import listing, shortened
 from rulerec.data.ids import in_order
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
@@ -65,7 +66,7 @@ def for_item(circle: Circle, item: int, rows: list[Row], total: float, by_hand: 
     steered = [f"raised by {wording.business_rules(raising)}"] if raising else []
     steered += [f"lowered by {wording.business_rules(lowering)}"] if lowering else []
     reason = _from_data(circle, item, rows, total)
-    return reason._replace(text=f"{reason.text} It is {wording.listing(steered)}.")
+    return reason._replace(text=f"{reason.text} It is {listing(steered)}.")
 
 
 class _Parts(NamedTuple):
@@ -218,7 +219,7 @@ def _second_mention(ratings: Ratings, quote: Row, leads: list[Row]) -> str:
     if len(leads) == 1:
         return "that" if len(quote.antecedents) == 1 else "both"
     labels = [ratings.label(*lead.antecedents) for lead in leads]
-    short = [wording.shortened(label) for label in labels]
+    short = [shortened(label) for label in labels]
     told_apart = short if len(set(short)) == len(short) else labels
     return told_apart[leads.index(quote)]
 

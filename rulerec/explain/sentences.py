@@ -1,5 +1,6 @@
 """The counts of one evidence row, as a sentence."""
 
+from rulerec.core.wording import capitalized, counted, percent
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.data.words import Words
@@ -15,7 +16,7 @@ def about(profile: Profile, item: int, row: Row) -> str:
     words = ratings.words
     match row.kind:
         case "business":
-            by = wording.capitalized(wording.business_rules([row.name]))
+            by = capitalized(wording.business_rules([row.name]))
             return f"{by} {'raises' if row.contribution > 0 else 'lowers'} it. No counts are behind that."
         case "chance":
             return "Drawn at random, whatever anyone likes."
@@ -40,7 +41,7 @@ def weakenings(profile: Profile, row: Row) -> list[str]:
     if row.recency < 1:
         since = ratings.words.count_items(counts.rated_since(profile, row))
         done = "rated" if ratings.kind == "ratings" else ratings.words.liked
-        found.append(f"You have {done} {since} since, so it counts {wording.percent(row.recency)}.")
+        found.append(f"You have {done} {since} since, so it counts {percent(row.recency)}.")
     return found
 
 
@@ -57,7 +58,7 @@ def rule(ratings: Ratings, row: Row, left: str) -> str:
     part = _part_of(words, row.count, row.antecedent_count)
     return (
         f"{part} {holders} also {wording.liked_by(words, row.count or 1)} this, "
-        f"against {wording.percent(row.consequent_count, row.people)} of {usual}."
+        f"against {percent(row.consequent_count, row.people)} of {usual}."
     )
 
 
@@ -67,7 +68,7 @@ def share(ratings: Ratings, item: int, row: Row) -> str:
     part = _part_of(words, fans, row.people)
     if row.scope == "everyone":
         return f"{part} in the data {wording.liked_by(words, fans or 1)} it."
-    usual = wording.percent(int(ratings.like_counts[item]), ratings.n_users)
+    usual = percent(int(ratings.like_counts[item]), ratings.n_users)
     return (
         f"{part} {_around(ratings, row)} {wording.liked_by(words, fans or 1)} it, "
         f"against {usual} of {wording.everyone(words)}."
@@ -76,7 +77,7 @@ def share(ratings: Ratings, item: int, row: Row) -> str:
 
 def trend(words: Words, row: Row) -> str:
     """How often the item was chosen lately."""
-    times = wording.counted(row.count, row.name) if row.name else wording.count_likes(words, row.count)
+    times = counted(row.count, row.name) if row.name else wording.count_likes(words, row.count)
     days = round(row.weight)
     lately = f"{times} in the last {'day' if days <= 1 else f'{days:,} days'}"
     if row.is_thin:
@@ -87,7 +88,7 @@ def trend(words: Words, row: Row) -> str:
 
 def repeat(words: Words, row: Row) -> str:
     """How often the target chose the item before."""
-    you_did = f"{wording.capitalized(wording.you_liked(words))} it"
+    you_did = f"{capitalized(wording.you_liked(words))} it"
     if row.antecedent_count == 1:
         return f"{you_did} already."
     some = "each" if row.count == row.antecedent_count else f"{row.count:,}"
@@ -106,5 +107,5 @@ def _part_of(words: Words, count: int, total: int) -> str:
     if total == 1:
         return f"The one {words.user}" if count else f"Not even the one {words.user}"
     if count >= SOLID_COUNT and total >= _PERCENT_FROM:
-        return f"{wording.capitalized(wording.percent(count, total))} of the {total:,} {words.users}"
+        return f"{capitalized(percent(count, total))} of the {total:,} {words.users}"
     return f"{count or 'None'} of the {words.count_users(total)}"

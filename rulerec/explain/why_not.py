@@ -12,6 +12,7 @@ import pandas as pd
 from rulerec.core.arrays import Floats
 from rulerec.core.messages import Message, Setting
 from rulerec.core.ranking import TIE_SCALE, top_positive
+from rulerec.core.wording import percent, title
 from rulerec.data.profile import Profile
 from rulerec.data.words import Words
 from rulerec.explain import wording
@@ -130,7 +131,7 @@ def ranked(scores: Floats, item: int, n: int) -> Obstacle | None:
     last = top_positive(scores, n)[-1]
     gap = round(float(scores[last] - scores[item]), 12)
     if gap:
-        share = wording.percent(scores[item], scores[last])
+        share = percent(scores[item], scores[last])
         reason = f"It is at rank {rank:,}, with {share} of the score that it takes to be in your top {n:,}."
     else:
         reason = f"It is at rank {rank:,}. It ties with the last one in your top {n:,}, and ties go by id."
@@ -184,7 +185,7 @@ def below_support(count: int, minimum: int, people: int, where: str, words: Word
 def too_few_witnesses(left: str, count: int, minimum: int, people: int, words: Words) -> Obstacle:
     """A weighted rule leads to the item from the one labelled `left`, and too few neighbors like both."""
     reason = (
-        f"A rule leads to it from {wording.title(left)}, but too few of those most {wording.like_you(words)} "
+        f"A rule leads to it from {title(left)}, but too few of those most {wording.like_you(words)} "
         f"bear it out: {count:,} of {people:,} {wording.liked_by(words, count)} both, and it takes {minimum:,}."
     )
     return _too_few(reason, count, minimum, people)

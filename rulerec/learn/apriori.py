@@ -7,7 +7,7 @@ from typing import NamedTuple
 from propcache import cached_property
 
 from rulerec.core.errors import DataError
-from rulerec.explain.wording import counted, percent
+from rulerec.core.wording import counted, percent
 from rulerec.learn.grid import Grid
 from rulerec.learn.words import Formula, listed, together
 from rulerec.mining.policies import Apriori, count_of

@@ -5,9 +5,9 @@ from random import Random
 import numpy as np
 
 from rulerec.core.checks import check_count
+from rulerec.core.wording import percent
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.backtest import backtest
-from rulerec.explain.wording import percent
 from rulerec.learn import chance
 from rulerec.learn.answers import Question
 from rulerec.learn.exercises.drawing import Exercise

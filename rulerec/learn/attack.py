@@ -13,9 +13,9 @@ from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.messages import Setting
+from rulerec.core.wording import counted
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.run import check_models
-from rulerec.explain.wording import counted
 from rulerec.learn.words import listed, rounded
 from rulerec.models.base import Recommender
 

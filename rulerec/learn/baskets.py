@@ -1,6 +1,6 @@
 """Lesson 1: from ratings to likes, dislikes and baskets."""
 
-from rulerec.explain.wording import counted
+from rulerec.core.wording import counted
 from rulerec.learn.grid import Grid
 from rulerec.learn.words import Formula, Over, listed, number
 

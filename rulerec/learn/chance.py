@@ -8,8 +8,8 @@ import numpy as np
 
 from rulerec.core.arrays import Flags, Ints
 from rulerec.core.errors import DataError
+from rulerec.core.wording import counted
 from rulerec.data.ratings import Ratings
-from rulerec.explain.wording import counted
 from rulerec.learn.grid import Grid
 from rulerec.learn.pairs import LEAST_COUNT, STRONG_LIFT, Pair, Pairs, p_text
 from rulerec.learn.words import Formula, listed, number

@@ -8,7 +8,7 @@ import networkx as nx
 from propcache import cached_property
 
 from rulerec.core.errors import DataError
-from rulerec.explain.wording import counted
+from rulerec.core.wording import counted
 from rulerec.learn.apriori import MOST_DRAWN
 from rulerec.learn.grid import Grid
 from rulerec.learn.words import Formula, Over, listed, number, rule_text, together

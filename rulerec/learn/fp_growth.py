@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from propcache import cached_property
 
-from rulerec.explain.wording import counted
+from rulerec.core.wording import counted
 from rulerec.learn.grid import Grid
 from rulerec.learn.words import listed, together
 from rulerec.mining.policies import count_of

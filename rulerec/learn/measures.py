@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from propcache import cached_property
 
-from rulerec.explain.wording import counted, percent
+from rulerec.core.wording import counted, percent
 from rulerec.learn.grid import Grid
 from rulerec.learn.words import Formula, Over, listed, number, rule_text, together
 from rulerec.mining.measures import measures

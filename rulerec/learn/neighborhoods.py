@@ -11,9 +11,9 @@ import numpy as np
 from propcache import cached_property
 
 from rulerec.core.errors import DataError
+from rulerec.core.wording import counted
 from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
-from rulerec.explain.wording import counted
 from rulerec.learn.grid import Grid
 from rulerec.learn.words import Formula, Over, listed, number, rule_text, together
 from rulerec.mining.policies import Apriori

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from propcache import cached_property
 
-from rulerec.explain.wording import counted, percent
+from rulerec.core.wording import counted, percent
 from rulerec.learn.apriori import minimum_count
 from rulerec.learn.grid import Grid
 from rulerec.learn.pairs import Pair, Pairs

@@ -10,10 +10,10 @@ from propcache import cached_property
 from rulerec.core.arrays import Ints
 from rulerec.core.csr import row
 from rulerec.core.errors import DataError
+from rulerec.core.wording import counted, people
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.protocols import PROTOCOLS, ask
 from rulerec.evaluation.splits import Fold, Split
-from rulerec.explain.wording import counted, people
 from rulerec.learn.grid import Cell, Grid
 from rulerec.learn.words import Formula, Over, listed
 from rulerec.mining.policies import IMSApriori

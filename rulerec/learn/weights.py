@@ -7,7 +7,7 @@ from typing import NamedTuple
 from propcache import cached_property
 
 from rulerec.core.errors import DataError
-from rulerec.explain.wording import counted
+from rulerec.core.wording import counted
 from rulerec.learn.grid import MOST_USERS, Grid
 from rulerec.learn.measures import CountedRule
 from rulerec.learn.words import Formula, listed, number, rule_text

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from rulerec.core.arrays import Id
+from rulerec.core.wording import capitalized, listing
 from rulerec.data.ids import in_order
-from rulerec.explain.wording import capitalized, listing
 
 # Halves round up, as a student would round them: Python writes 0.125 as 0.12.
 _NUDGE = 1 + 1e-12

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rulerec.explain.wording import counted
+from rulerec.core.wording import counted
 from rulerec.learn.apriori import AprioriRun
 from rulerec.learn.eclat import EclatRun
 from rulerec.learn.fp_growth import FPGrowthRun

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
+from rulerec.core import wording
 from rulerec.core.arrays import Id, Ints
 from rulerec.core.errors import BudgetError
 from rulerec.core.parallel import Progress, run_jobs
 from rulerec.core.ranking import top_positive
-from rulerec.explain import wording
 from rulerec.explain.answer import item_columns
 from rulerec.models.listing import Listing
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from rulerec.core.arrays import Id
+from rulerec.core.wording import capitalized, counted, percent
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Ratings
 from rulerec.discover.group_names import short_title
 from rulerec.explain import wording
-from rulerec.explain.wording import percent
 from rulerec.mining.excerpt import Excerpt
 from rulerec.viz.fragments import key_style
 from rulerec.viz.network import LEVEL_LINE, Graph, box_height, in_columns, new_network, paint
@@ -39,7 +39,7 @@ def efig_graph(
     places, height = in_columns(columns, links, heights, step)
 
     for column, level in enumerate(levels):
-        heading = wording.counted(level, "item")
+        heading = counted(level, "item")
         network.add_node(f"level {level}", heading, "text", x=column * step, y=-height / 2 - 14)
     for itemset, node in graph.nodes(data=True):
         style = _node_style(node, _recommends(excerpt, itemset), node["number"] == chosen)
@@ -98,7 +98,7 @@ def _keys(excerpt: Excerpt, ratings: Ratings, show_lost: bool) -> dict[str, str]
     keys = {"Frequent": key_style(GRAY, fill=0.1, border="1.5px solid")}
     if excerpt.n_added:
         keys["Added by the EFIG"] = key_style(PURPLE, fill=0.1, border="2px dashed")
-    held = f"✓ {wording.capitalized(wording.you_liked(ratings.words))} all of it"
+    held = f"✓ {capitalized(wording.you_liked(ratings.words))} all of it"
     keys[held] = key_style(BLUE, fill=0.25, border="1.5px solid")
     if excerpt.target:
         keys["★ A rule that recommends"] = key_style(ORANGE, fill=0.3, border="3px solid")

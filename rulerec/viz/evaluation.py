@@ -6,11 +6,11 @@ import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 
-from rulerec.data.words import Words, money_text
+from rulerec.core.wording import money_text, percent
+from rulerec.data.words import Words
 from rulerec.evaluation.backtest_verdict import Verdict
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.summary import SHARES
-from rulerec.explain.wording import percent
 from rulerec.viz.fragments import Bar, macros
 from rulerec.viz.frames import records
 from rulerec.viz.theme import GRAY, layout, plotly_text, tint

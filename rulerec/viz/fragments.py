@@ -7,10 +7,10 @@ import jinja2
 from markupsafe import Markup
 
 from rulerec.core.arrays import Id
+from rulerec.core.wording import percent
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import describe_item
 from rulerec.explain.explanation import Explanation
-from rulerec.explain.wording import percent
 from rulerec.viz.theme import ASSETS, BLUE, GRAY, GREEN, KIND_COLORS, PURPLE, VIOLET, tint
 
 

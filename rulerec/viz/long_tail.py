@@ -3,9 +3,9 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from rulerec.core.wording import percent
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.protocols import long_tail
-from rulerec.explain.wording import percent
 from rulerec.viz.theme import BLUE, GRAY, layout, plotly_text, shorten, tint
 
 _POINTS = 200

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from rulerec.core.wording import percent
 from rulerec.explain.explanation import Explanation
-from rulerec.explain.wording import percent
 from rulerec.viz.fragments import TEMPLATES
 from rulerec.viz.joins import End, Line, joined, with_heading
 from rulerec.viz.parts import Part, largest, parts_by_item, parts_by_rule, whole

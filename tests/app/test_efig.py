@@ -5,7 +5,7 @@ import json
 import pytest
 from app_text import button, page_text
 
-from rulerec.explain.wording import percent
+from rulerec.core.wording import percent
 
 
 def drawn_labels(app):

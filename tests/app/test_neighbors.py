@@ -5,7 +5,7 @@ import re
 import pytest
 from app_text import button, page_text, texts_in
 
-from rulerec.explain.wording import percent
+from rulerec.core.wording import percent
 
 
 def test_the_witnesses_carry_the_whole_list(open_app, fitted):

@@ -8,7 +8,7 @@ import pytest
 from app_text import button, click_drawn, drawn, page_text, text_of, texts_in
 
 import rulerec as rr
-from rulerec.explain.wording import percent
+from rulerec.core.wording import percent
 from rulerec.ui.app.datasets import Dataset
 
 TOY_STORY, LION_KING, AMELIE, PULP_FICTION = 1, 364, 4973, 296

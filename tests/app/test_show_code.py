@@ -5,7 +5,7 @@ import pytest
 from app_text import page_text, texts_in
 
 import rulerec as rr
-from rulerec.explain.wording import percent
+from rulerec.core.wording import percent
 
 LINKS = [
     {"user": 42},

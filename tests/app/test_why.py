@@ -4,7 +4,7 @@ import pytest
 from app_text import button, drawn, page_text, texts_in
 
 import rulerec as rr
-from rulerec.explain.wording import percent
+from rulerec.core.wording import percent
 
 USER, AMELIE = 515, 4973
 

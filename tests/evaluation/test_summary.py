@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import rulerec as rr
-from rulerec.explain.wording import percent
+from rulerec.core.wording import percent
 
 FOLDS = np.array([0.2, 0.3, 0.4, 0.5])
 

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import rulerec as rr
-from rulerec.explain import counts, reasons, sentences, wording
+from rulerec.core import wording
+from rulerec.explain import counts, reasons, sentences
 from rulerec.explain.evidence import Row
 
 FANS = {"tea": range(20), "jam": range(10), "milk": range(0, 100, 3), "figs": range(4), "rice": range(100)}

@@ -3,7 +3,7 @@
 from operator import truediv
 from random import Random
 
-from rulerec.explain.wording import percent
+from rulerec.core.wording import percent
 from rulerec.learn import baskets
 from rulerec.learn.answers import Question, from_rounded
 from rulerec.learn.apriori import AprioriRun

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
+from rulerec.core import wording
 from rulerec.core.arrays import Ints
 from rulerec.core.parallel import Progress, run_jobs
 from rulerec.core.ranking import top_positive
-from rulerec.explain import wording
 from rulerec.explain.why_not import rank_of
+from rulerec.explain.wording import titles
 from rulerec.models.business.rules import BusinessRule
 from rulerec.models.business.steering import Bound, Steering
 from rulerec.models.listing import Listing
@@ -63,7 +64,7 @@ def _deed(listing: Listing, bound: Bound, before: list[int], after: list[int]) -
             placed.append(f"{title} at rank {rank}")
         elif item in own and before.index(item) + 1 != rank:
             moved.append(f"{title} from rank {before.index(item) + 1} to {rank}")
-    deeds = [f"takes {wording.titles(ratings, gone, _NAMED)} off the list"] if gone else []
+    deeds = [f"takes {titles(ratings, gone, _NAMED)} off the list"] if gone else []
     deeds += [f"puts {wording.listing(placed, _NAMED)}"] if placed else []
     deeds += [f"moves {wording.listing(moved, _NAMED)}"] if moved else []
     return ", and ".join(deeds) or "changes the order of the list"
@@ -73,7 +74,7 @@ def _why_no_effect(listing: Listing, bound: Bound, n: int) -> str:
     ratings, profile = listing.profile.ratings, listing.profile
     words = ratings.words
     if lacking := sorted(bound.likes - set(profile.liked.tolist())):
-        needed = wording.titles(ratings, lacking, _NAMED)
+        needed = titles(ratings, lacking, _NAMED)
         return f"it is only for {words.users} {words.who} {words.liked} {needed}"
     if bound.rule.action == "suggest":
         return wording.listing([_why_not_lifted(listing, item) for item in bound.items.tolist()], _NAMED)

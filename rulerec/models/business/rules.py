@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, asdict, dataclass
 from numbers import Real
 from typing import Any
 
+from rulerec.core import wording
 from rulerec.core.arrays import Id
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import DataError, SettingError
@@ -15,7 +16,6 @@ from rulerec.core.files import FilePath, as_path, write_bytes
 from rulerec.core.messages import Setting
 from rulerec.data.ids import id_text
 from rulerec.data.ratings import Ratings
-from rulerec.explain import wording
 from rulerec.models.business import yaml_file
 from rulerec.models.business.yaml_file import LISTS, MOST_BYTES
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rulerec.explain.wording import counted
+from rulerec.core.wording import counted
 from rulerec.models import registry
 from rulerec.models.capabilities import lists_only_repeats
 from rulerec.ui.app import datasets, link, settings

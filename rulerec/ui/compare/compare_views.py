@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 import rulerec as rr
+from rulerec.core.wording import percent
 from rulerec.evaluation.comparison import mainstream, overlaps
-from rulerec.explain.wording import percent
 from rulerec.models import registry
 from rulerec.ui.app import link, settings
 from rulerec.ui.app.visit import Visit

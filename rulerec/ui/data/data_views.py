@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
+from rulerec.core import wording
 from rulerec.core.messages import Message, Setting
 from rulerec.data.summary import ImportSummary
 from rulerec.data.times import day_text
-from rulerec.explain import wording
 from rulerec.export.model_file import SUFFIX, model_bytes
 from rulerec.learn.glossary import help_text
 from rulerec.models import registry

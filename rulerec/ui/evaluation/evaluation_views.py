@@ -6,11 +6,11 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
+from rulerec.core.wording import percent
 from rulerec.evaluation.cut import without_history
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.run import Measured, Trial, for_file
 from rulerec.evaluation.summary import metrics_of, shares_of
-from rulerec.explain.wording import percent
 from rulerec.models import registry
 from rulerec.models.capabilities import has_neighbors, has_rules
 from rulerec.ui.app import datasets, jobs, settings

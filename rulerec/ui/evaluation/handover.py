@@ -9,8 +9,8 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
+from rulerec.core import wording
 from rulerec.core.parallel import Progress
-from rulerec.explain import wording
 from rulerec.export.excel import EXCEL_ROWS
 from rulerec.export.mailing import mailing_lists
 from rulerec.ui.app import jobs

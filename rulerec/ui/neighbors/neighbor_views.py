@@ -9,10 +9,11 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
+from rulerec.core import wording
 from rulerec.core.arrays import Id
+from rulerec.core.wording import percent
 from rulerec.data import taste
-from rulerec.explain import wording
-from rulerec.explain.wording import percent
+from rulerec.explain.wording import like_you
 from rulerec.learn.glossary import help_text
 from rulerec.models import capabilities
 from rulerec.models.neighbors.neighbor_model import NeighborRecommender
@@ -42,7 +43,7 @@ class _Addition:
 def title(visit: Visit) -> str:
     """As in "Customers like User 42"."""
     words = visit.ratings.words
-    whom = wording.like_you(words) if visit.is_visitor else f"like {visit.name}"
+    whom = like_you(words) if visit.is_visitor else f"like {visit.name}"
     return f"{words.users.capitalize()} {whom}"
 
 

@@ -3,9 +3,9 @@
 import streamlit as st
 
 import rulerec as rr
+from rulerec.core.wording import counted
 from rulerec.discover.chance import lift_from_sizes
 from rulerec.discover.find import least_count
-from rulerec.explain.wording import counted
 from rulerec.ui.app import link
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import widgets

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, NoReturn
 import streamlit as st
 
 import rulerec as rr
+from rulerec.core.wording import counted
 from rulerec.discover import thresholds
-from rulerec.explain.wording import counted
 from rulerec.mining.policies import Policy
 from rulerec.mining.rule_set import Transactions
 from rulerec.models import capabilities

@@ -9,7 +9,7 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.arrays import Ints
-from rulerec.explain.wording import percent
+from rulerec.core.wording import percent
 from rulerec.export.columns import with_titles
 from rulerec.export.pmml import pmml_bytes
 from rulerec.mining.measures import MEASURES

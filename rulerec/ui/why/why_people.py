@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
+from rulerec.core.wording import counted
 from rulerec.data.taste import Tastes, user_name
 from rulerec.explain import sentences, wording
 from rulerec.explain.evidence import Row
@@ -56,7 +57,7 @@ def _witnessed_rules(why: rr.Explanation, part: Part) -> None:
     theirs = set(ratings.profile(part.subject).likes)
     rules = [row for row in why.rows if row.kind == "weighted" and row.antecedents <= theirs]
     words = ratings.words
-    witnessed = wording.counted(len(rules), "rule")
+    witnessed = counted(len(rules), "rule")
     widgets.text(
         f"{part.name} {words.one_liked} it, and these too. That makes them a witness of {witnessed}."
     )

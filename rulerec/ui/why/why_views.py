@@ -8,8 +8,8 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
+from rulerec.core import wording
 from rulerec.core.arrays import Id
-from rulerec.explain import wording
 from rulerec.explain.counterfactual import Counterfactual
 from rulerec.ui.app import link, settings, shell
 from rulerec.ui.app.visit import Visit, add_edits

@@ -4,12 +4,12 @@ from dataclasses import fields
 from typing import Any
 
 from rulerec.core.errors import BudgetError
+from rulerec.core.wording import percent
 from rulerec.data.profile import Profile
 from rulerec.data.taste import Tastes
 from rulerec.explain.changes import edits_between
 from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
-from rulerec.explain.wording import percent
 from rulerec.learn.glossary import GLOSSARY
 from rulerec.mining.excerpt import Excerpt
 from rulerec.models import capabilities, registry

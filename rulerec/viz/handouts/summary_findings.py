@@ -7,13 +7,13 @@ import pandas as pd
 
 from rulerec.core.errors import DataError
 from rulerec.core.parallel import Progress
+from rulerec.core.wording import percent
 from rulerec.data.times import are_dates
 from rulerec.evaluation import cut, stored
 from rulerec.evaluation.backtest import backtest, rivals
 from rulerec.evaluation.backtest_verdict import FEWEST_USERS, backtest_verdict
 from rulerec.evaluation.run import evaluate
 from rulerec.evaluation.summary import verdict
-from rulerec.explain.wording import percent
 from rulerec.models import capabilities, registry
 from rulerec.models.base import Recommender
 

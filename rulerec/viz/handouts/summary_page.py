@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from rulerec.core import wording
 from rulerec.core.parallel import Progress
+from rulerec.core.wording import money_text
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import Portrait, Tastes
 from rulerec.data.times import are_dates
-from rulerec.data.words import money_text
 from rulerec.discover.bundles import MOSTLY, bundles
 from rulerec.discover.chance import lift_from_sizes
-from rulerec.explain import wording
 from rulerec.importing.items import are_not_products
 from rulerec.mining.rule_set import Transactions
 from rulerec.mining.significance import SIGNIFICANCE

@@ -7,13 +7,12 @@ import pandas as pd
 from markupsafe import Markup
 
 from rulerec.core.arrays import Id
+from rulerec.core.wording import money_text, percent
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import user_name
-from rulerec.data.words import money_text
 from rulerec.discover.bundles import MOSTLY
 from rulerec.discover.group_names import short_title
 from rulerec.discover.holding import users_holding
-from rulerec.explain.wording import percent
 from rulerec.mining.significance import CHANCE, SIGNIFICANCE, SOLID_COUNT, THIN
 from rulerec.viz.fragments import TEMPLATES, item_link
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from rulerec.explain.wording import percent
+from rulerec.core.wording import percent
 from rulerec.learn.chance import N_SHUFFLES, Check, FalseAlarms, interval_text
 from rulerec.learn.pairs import STRONG_LIFT, Pair, p_text
 from rulerec.learn.words import number

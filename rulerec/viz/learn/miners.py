@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from rulerec.explain.wording import counted
+from rulerec.core.wording import counted
 from rulerec.learn.eclat import BasketList, EclatRun, Intersection
 from rulerec.learn.fp_growth import FPGrowthRun, Insertion, Visit
 from rulerec.learn.words import together

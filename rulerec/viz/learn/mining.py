@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import networkx as nx
 
-from rulerec.explain.wording import percent
+from rulerec.core.wording import percent
 from rulerec.learn.apriori import AprioriRun, Move
 from rulerec.learn.efig import Graphs, WalkMove
 from rulerec.learn.measures import CountedRule

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from rulerec.core.wording import people, percent
 from rulerec.explain.explanation import Explanation
-from rulerec.explain.wording import people, percent
 from rulerec.learn.attack import Attack, Reach
 from rulerec.learn.neighborhoods import Scoring, name_rule
 from rulerec.learn.trust import PROTOCOL_NAMES, Judged

@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
+from rulerec.core.wording import percent
 from rulerec.explain.changes import Change
 from rulerec.explain.explanation import Explanation
-from rulerec.explain.wording import percent
 from rulerec.viz import parts
 from rulerec.viz.fragments import TEMPLATES, item_link
 from rulerec.viz.frames import records

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
+from rulerec.core.wording import percent
 from rulerec.data.ratings import Profile
 from rulerec.explain import sentences, wording
 from rulerec.explain.explanation import Explanation
-from rulerec.explain.wording import percent
 from rulerec.viz.joins import End, Line, joined, with_heading
 from rulerec.viz.parts import Part, parts_of
 from rulerec.viz.theme import GREEN, ORANGE, shorten

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulerec.core.arrays import Floats, Ints
-from rulerec.explain.wording import percent
+from rulerec.core.wording import percent
 from rulerec.mining.measures import MEASURES, Measure
 from rulerec.viz.rules.rows import Evidence, Named, macros
 
