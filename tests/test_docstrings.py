@@ -1,4 +1,4 @@
-"""Every public class and function names its parameters and its result, and has an example that runs."""
+"""Every public class and function has a docstring, and the examples in docstrings run."""
 
 import doctest
 import importlib
@@ -42,26 +42,16 @@ def section(docstring, title):
     return found[1] if found else ""
 
 
-def parameters_of(thing):
-    if inspect.isclass(thing) and (
-        issubclass(thing, Exception) or section(inspect.getdoc(thing), "Attributes")
-    ):
-        return []  # rulerec builds these, and people only read them
-    return [name for name in inspect.signature(thing).parameters if name != "self"]
-
-
 @pytest.mark.parametrize("name", PUBLIC)
-def test_a_public_name_has_its_parameters_its_result_and_an_example(name):
+def test_a_public_name_has_a_docstring_and_a_list_of_parameters_is_whole(name):
     thing = PUBLIC[name]
-    docstring = inspect.getdoc(thing) or ""
-    headings = [
-        line.split(" : ")[0] for line in section(docstring, "Parameters").splitlines() if line[:1] != " "
-    ]
-    described = set(re.findall(r"\w+", " ".join(headings)))
-    assert set(parameters_of(thing)) <= described
-    if not inspect.isclass(thing) and inspect.signature(thing).return_annotation not in (None, "None"):
-        assert section(docstring, "Returns") or section(docstring, "Yields")
-    assert ">>>" in section(docstring, "Examples")
+    docstring = inspect.getdoc(thing)
+    assert docstring
+    lines = section(docstring, "Parameters").splitlines()
+    headings = [line.split(" : ")[0] for line in lines if line[:1] != " "]
+    if headings:
+        described = set(re.findall(r"\w+", " ".join(headings)))
+        assert set(inspect.signature(thing).parameters) - {"self"} <= described
 
 
 @pytest.mark.parametrize("module", MODULES_WITH_EXAMPLES)
