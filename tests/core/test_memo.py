@@ -1,9 +1,13 @@
 import pickle
 from threading import Event, Thread
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import sparse
 
+import rulerec as rr
 from rulerec.core.memo import Memo
 
 
@@ -65,3 +69,27 @@ def test_a_pickled_copy_is_empty_and_has_the_same_bound():
     copy = pickle.loads(pickle.dumps(memo))
     copy.get("large", kilobytes(2000))
     assert ["key" in copy, "large" in copy] == [False, False]
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda: {"svg": "x" * 1_500_000},
+        lambda: [(np.zeros(100_000), np.ones(100_000))],
+        lambda: pd.DataFrame({"title": [f"{n:100}" for n in range(15_000)]}),
+        lambda: sparse.eye_array(100_000, format="csr"),
+        lambda: nx.path_graph(5000),
+    ],
+)
+def test_whatever_a_result_holds_counts_toward_the_bound(build):
+    small, large = Memo(1), Memo(8)
+    for memo in small, large:
+        memo.get("key", build)
+    assert ["key" in small, "key" in large] == [False, True]
+
+
+def test_the_data_that_a_result_refers_to_is_not_charged_to_it():
+    movies, memo = rr.load_sample("movies"), Memo(1)
+    memo.get("about", lambda: {"data": movies})
+    memo.get("itself", lambda: movies)
+    assert ["about" in memo, "itself" in memo] == [True, False]
