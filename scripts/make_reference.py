@@ -36,7 +36,8 @@ def pages() -> dict[str, str]:
     """The text of each page, by its file's name."""
     names_by_package = defaultdict(list)
     for name in sorted(_PUBLIC, key=_bases_first):
-        names_by_package[getattr(rr, name).__module__.split(".")[1]].append(name)
+        package = getattr(rr, name).__module__.split(".")[1]
+        names_by_package["data" if package == "importing" else package].append(name)
     return {f"{package}.md": _page(_TITLES[package], names) for package, names in names_by_package.items()}
 
 

@@ -46,6 +46,7 @@ class Bar(NamedTuple):
     color: str
     interval: tuple[float, float] | None = None
     tip: str = ""
+    tick: float | None = None  # a length to compare with, drawn as a mark
 
     @property
     def end(self) -> float:
