@@ -1,38 +1,24 @@
-"""Sorting items into kinds, such as genres or departments, by a column of their table."""
+"""Items by kind: the attribute that describes tastes, the finest categories, and rows at the level of either."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from rulerec.core.arrays import Flags
-from rulerec.core.csr import row
+from rulerec.data.catalog import Kinds, attribute_cells, kinds_by
+from rulerec.data.ids import Axis
+from rulerec.data.products import are_fees
+from rulerec.data.rows import Rows
 
 # An attribute with more distinct values than this describes items, but not tastes.
 _MOST_BROAD_KINDS = 300
 
 
-class Kinds(NamedTuple):
-    """One way to sort the items. An item can be of several kinds, or of none."""
-
-    names: np.ndarray
-    table: sparse.csr_array  # items × names, with a 1 where the item is of that kind
-
-    def of(self, item: int) -> list[str]:
-        """The kinds of the item at this position."""
-        return self.names[row(self.table, item)].tolist()
-
-    def members(self, names: Collection[str]) -> Flags:
-        """For each item, whether it is of any of these kinds."""
-        return self.table @ np.isin(self.names, list(names)).astype(np.float32) > 0
-
-
 def broad_kinds(items: pd.DataFrame) -> Kinds:
     """By the first attribute that has few enough values to describe a taste."""
     for column in _text_columns(items):
-        kinds = _by_column(items[column])
+        kinds = _named_kinds(items[column])
         if 1 < len(kinds.names) <= min(_MOST_BROAD_KINDS, len(items) / 2):
             return kinds
     return Kinds(np.empty(0, object), sparse.csr_array((len(items), 0), dtype=np.float32))
@@ -43,21 +29,32 @@ def narrow_kinds(items: pd.DataFrame, broad: Kinds) -> Kinds:
 
     It goes by the column's name, since a brand or a supplier also splits a department.
     """
-    named = [_by_column(items[column]) for column in _text_columns(items) if "categor" in str(column).lower()]
+    columns = [column for column in _text_columns(items) if "categor" in str(column).lower()]
+    named = [_named_kinds(items[column]) for column in columns]
     shared = [kinds for kinds in named if 1 < len(kinds.names) <= len(items) / 2]
     return max([broad, *shared], key=lambda kinds: len(kinds.names))
+
+
+def with_values_as_items(rows: Rows, attribute: str, *, without_fees: bool) -> Rows:
+    """A row for each row and each value that its item has of the attribute."""
+    assert rows.catalog is not None
+    cells = attribute_cells(rows.catalog, attribute)
+    names, table = kinds_by(cells.mask(are_fees(rows.catalog["title"]) & without_fees))
+    by_row = table[rows.items.codes]
+    n_values = np.diff(by_row.indptr)
+    sources = np.repeat(np.arange(len(rows)), n_values)
+    rows = rows.take(sources)
+    if "price" in rows.numbers:  # shared out, so that sales add up as before
+        rows = replace(rows, numbers=rows.numbers | {"price": rows.numbers["price"] / n_values[sources]})
+    return replace(rows, items=Axis.of(pd.Series(names, dtype=object)).take(by_row.indices), catalog=None)
 
 
 def _text_columns(items: pd.DataFrame) -> pd.Index:
     return items.drop(columns="title").select_dtypes(exclude=["number", "datetime", "bool"]).columns
 
 
-def _by_column(cells: pd.Series) -> Kinds:
-    """A cell may hold several kinds, as in "Action|Crime". A number is no kind."""
-    codes, combinations = pd.factorize(cells)
-    parts = pd.Series(combinations.astype(str)).str.split("|").explode().str.strip()
-    parts = parts[(parts != "") & ~parts.str.fullmatch(r"[\d.,\s-]+")]
-    columns, names = pd.factorize(parts)
-    shape = len(combinations) + 1, len(names)  # the last row is for items without a value, whose code is -1
-    by_combination = sparse.csr_array((np.ones(len(columns), bool), (parts.index, columns)), shape)
-    return Kinds(names.to_numpy(object), by_combination[codes].astype(np.float32).sorted_indices())
+def _named_kinds(cells: pd.Series) -> Kinds:
+    """Without those that are mere numbers, which describe nothing to a reader."""
+    names, table = kinds_by(cells)
+    is_named = ~pd.Series(names, dtype=str).str.fullmatch(r"[\d.,\s-]+").to_numpy(bool)
+    return Kinds(names[is_named], table[:, is_named])

@@ -68,9 +68,8 @@ def order_numbers(rows: Rows) -> Ints:
 
 
 def as_baskets(rows: Rows) -> Rows:
-    """The rows with each order in the place of a user, and no ratings."""
-    numbers = {name: values for name, values in rows.numbers.items() if name != "rating"}
-    return replace(rows, users=_order_axis(rows), orders=None, numbers=numbers)
+    """The rows with each order in the place of a user, who becomes its owner."""
+    return replace(rows, users=_order_axis(rows), orders=None, owners=rows.users)
 
 
 def _order_axis(rows: Rows) -> Axis:

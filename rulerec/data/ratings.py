@@ -20,16 +20,18 @@ from rulerec.core.csr import as_flags, keep_entries, row_sums, with_values
 from rulerec.core.errors import DataError, SettingError, UnknownItemError, UnknownUserError
 from rulerec.core.memo import Memo
 from rulerec.core.messages import Setting
-from rulerec.data.catalog import align_items
+from rulerec.data.catalog import Kinds, align_items, attribute_cells, kinds_by, labels_of
 from rulerec.data.cleaning import clean, rows_before
-from rulerec.data.ids import Axis, id_text
+from rulerec.data.ids import Axis, id_text, positions_of
+from rulerec.data.kinds import with_values_as_items
 from rulerec.data.likes import Kind, kind_of, least_like, reaches
 from rulerec.data.matrix import without_empty_lines
 from rulerec.data.orders import Orders, as_baskets, order_numbers
+from rulerec.data.products import are_fees, have_stopped
 from rulerec.data.profile import Profile
 from rulerec.data.rows import Rows
 from rulerec.data.summary import ImportSummary
-from rulerec.data.times import Moment, as_seconds, day_text, last_but_strays
+from rulerec.data.times import Moment, are_dates, as_seconds, day_text, latest_time
 from rulerec.data.words import WORDS, Who, Words
 
 
@@ -61,7 +63,8 @@ class Ratings:
     timestamps : ndarray or None
         For each entry of `matrix.data`, its latest time in seconds since 1970.
     rows : Rows
-        The cleaned rows, with order, time, quantity and price where the data has them.
+        The cleaned rows. `rows.to_frame()` has `user_id`, `item_id` and, where the data has them, `order_id`,
+        `rating`, `timestamp`, `quantity`, `price` and the kept columns. Σ quantity × price is net sales.
     who : str
         What a user is: "users", "viewers", "customers" or "baskets". It sets `words`.
     currency : str or None
@@ -89,6 +92,7 @@ class Ratings:
     min_quantity: float | None = None
     # None where the matrix says all that the rows did, so that plain ratings take no more memory.
     kept_rows: Rows | None = None
+    is_from_ratings: bool = False  # whether its likes stand for ratings, and so for no purchases
     # What higher layers derive from this data, such as neighbors. It is freed with the data.
     derived: Memo = field(init=False)
 
@@ -136,6 +140,7 @@ class Ratings:
         currency: str | None = None,
         summary: ImportSummary | None = None,
         lines: Ints | None = None,
+        is_from_ratings: bool = False,
     ) -> Ratings:
         """Build ratings from coded rows. All data comes in this way; `from_frame` is the one for a table.
 
@@ -151,16 +156,8 @@ class Ratings:
             An account of the import so far, which this completes.
         lines : ndarray, optional
             Each row's line in the source, for the summary. By default they count from 1.
-
-        Returns
-        -------
-        Ratings
-            The data.
-
-        Examples
-        --------
-        >>> rr.Ratings.from_rows(rr.load_sample("toy").rows)
-        <Ratings: 6 users, 8 items, 32 ratings>
+        is_from_ratings : bool
+            Whether the rows are the likes of data with ratings.
         """
         summary = summary or ImportSummary(0)
         lines = np.arange(1, len(rows) + 1) if lines is None else lines
@@ -171,6 +168,7 @@ class Ratings:
 
         are_purchases = rows.are_order_lines and "rating" not in rows.numbers
         has_history = rows.times is not None and len(found.merged) > 0
+        says_more = rows.are_order_lines or has_history or rows.columns or rows.owners is not None
         matrix, held_users, held_items = without_empty_lines(found.matrix)
         ratings = cls(
             matrix,
@@ -184,7 +182,8 @@ class Ratings:
             who or ("customers" if are_purchases else "users"),
             currency,
             min_quantity,
-            rows if rows.are_order_lines or has_history else None,
+            rows if says_more else None,
+            is_from_ratings,
         )
         summary.like_rule = summary.like_rule or ratings.like_rule
         return ratings
@@ -284,10 +283,10 @@ class Ratings:
 
     @cached_property
     def now(self) -> float:
-        """A second after the last rating or purchase but for stray dates: the time of whatever is added by hand."""
+        """A second after the last rating or purchase, passing over a few stray dates; 0 without times."""
         if self.timestamps is None or self.time_span is None:
             return 0.0
-        return last_but_strays(self.timestamps) + 1
+        return latest_time(self.timestamps, self.entry_users) + 1
 
     @cached_property
     def scale(self) -> tuple[float, float]:
@@ -295,6 +294,25 @@ class Ratings:
         if self.kind != "ratings" or not self.n_ratings:
             return 0.0, 1.0
         return float(self.matrix.data.min()), float(self.matrix.data.max())
+
+    # ---- Items that are not to be offered
+
+    @property
+    def _may_be_purchases(self) -> bool:
+        return self.kind == "likes" and self.who != "viewers" and not self.is_from_ratings
+
+    @cached_property
+    def fees(self) -> Flags:
+        """For each item, whether it is postage, a fee or the like. Nothing that was rated is."""
+        return are_fees(self.items["title"]) & self._may_be_purchases
+
+    @cached_property
+    def stopped(self) -> Flags:
+        """For each item, whether it has stopped selling. Only dated orders can tell."""
+        if not self._may_be_purchases or self.time_span is None or not are_dates(*self.time_span):
+            return np.zeros(self.n_items, bool)
+        rows = self.rows
+        return have_stopped(rows, self.now)[positions_of(self.item_ids, rows.items.ids)]
 
     # ---- Likes
 
@@ -354,11 +372,17 @@ class Ratings:
 
     @cached_property
     def labels(self) -> Objects:
-        """Titles that tell items apart: a title that several share is followed by the id."""
-        labels = self.titles.copy()
-        for item in np.flatnonzero(self.items["title"].duplicated(keep=False)):
-            labels[item] = f"{labels[item]} [{self.item_ids[item]}]"
-        return labels
+        """Each item's `label`."""
+        return labels_of(self.items["title"], self.item_ids)
+
+    @property
+    def attributes(self) -> list[str]:
+        """The names of the item table's columns but the title."""
+        return [str(column) for column in self.items.columns if column != "title"]
+
+    def attribute_values(self, attribute: str) -> Kinds:
+        """The values of an attribute (`names`), and which items have each (`table`). A cell may hold several."""
+        return self.derived.get((Kinds, attribute), lambda: kinds_by(attribute_cells(self.items, attribute)))
 
     @cached_property
     def _user_positions(self) -> dict[str, int]:
@@ -369,131 +393,33 @@ class Ratings:
         return dict(zip(map(str, self.item_ids), itertools.count()))
 
     def has_user(self, user_id: Id) -> bool:
-        """Whether the data has this user.
-
-        Parameters
-        ----------
-        user_id : str or number
-            The id. 42 and "42" are the same.
-
-        Returns
-        -------
-        bool
-            True if it does.
-
-        Examples
-        --------
-        >>> rr.load_sample("toy").has_user("User1")
-        True
-        """
+        """Whether the data has this user. 42 and "42" are the same id."""
         return id_text(user_id) in self._user_positions
 
     def has_item(self, item_id: Id) -> bool:
-        """Whether the data has this item.
-
-        Parameters
-        ----------
-        item_id : str or number
-            The id. 42 and "42" are the same.
-
-        Returns
-        -------
-        bool
-            True if it does.
-
-        Examples
-        --------
-        >>> rr.load_sample("toy").has_item("Item1")
-        True
-        """
+        """Whether the data has this item. 42 and "42" are the same id."""
         return id_text(item_id) in self._item_positions
 
     def user_index(self, user_id: Id) -> int:
-        """The position of a user in the matrix. An unknown id raises `UnknownUserError`.
-
-        Parameters
-        ----------
-        user_id : str or number
-            The id. 42 and "42" are the same.
-
-        Returns
-        -------
-        int
-            Its place in `user_ids`.
-
-        Examples
-        --------
-        >>> rr.load_sample("toy").user_index("User2")
-        1
-        """
+        """The position of a user in the matrix. An unknown id raises `UnknownUserError`."""
         user = self._user_positions.get(id_text(user_id))
         if user is None:
             raise UnknownUserError(_unknown("user", user_id, self.user_ids))
         return user
 
     def item_index(self, item_id: Id) -> int:
-        """The position of an item in the matrix. An unknown id raises `UnknownItemError`.
-
-        Parameters
-        ----------
-        item_id : str or number
-            The id. 42 and "42" are the same.
-
-        Returns
-        -------
-        int
-            Its place in `item_ids`.
-
-        Examples
-        --------
-        >>> rr.load_sample("toy").item_index("Item2")
-        1
-        """
+        """The position of an item in the matrix. An unknown id raises `UnknownItemError`."""
         item = self._item_positions.get(id_text(item_id))
         if item is None:
             raise UnknownItemError(_unknown("item", item_id, self.item_ids))
         return item
 
     def label(self, item_id: Id) -> str:
-        """An item's title, followed by its id if another item has the same title.
-
-        Parameters
-        ----------
-        item_id : str or number
-            The item.
-
-        Returns
-        -------
-        str
-            The label.
-
-        Examples
-        --------
-        >>> rr.load_sample("movies").label(1)
-        'Toy Story (1995)'
-        """
+        """An item's title as pages show it: not in capitals, and followed by its id if another has the same."""
         return self.labels[self.item_index(item_id)]
 
     def join_labels(self, item_ids: Iterable[Id], separator: str = " + ") -> str:
-        """An itemset in words.
-
-        Parameters
-        ----------
-        item_ids : iterable
-            The items, in any order.
-        separator : str
-            What goes between them. Titles hold commas, so the default is a plus.
-
-        Returns
-        -------
-        str
-            The labels, in the order of the ids.
-
-        Examples
-        --------
-        >>> rr.load_sample("toy").join_labels(["Item3", "Item1"])
-        'Item1 + Item3'
-        """
+        """An itemset in words, in the order of the ids. Titles hold commas, so a plus joins them."""
         return separator.join(self.labels[item] for item in sorted(map(self.item_index, item_ids)))
 
     def profile(self, user_id: Id | None = None) -> Profile:
@@ -519,23 +445,7 @@ class Ratings:
         return self.profile_at(self.user_index(user_id))
 
     def profile_at(self, user: int) -> Profile:
-        """`profile`, by position.
-
-        Parameters
-        ----------
-        user : int
-            A row of the matrix.
-
-        Returns
-        -------
-        Profile
-            That user's ratings.
-
-        Examples
-        --------
-        >>> rr.load_sample("toy").profile_at(0).user_id
-        'User1'
-        """
+        """`profile`, by position."""
         row = slice(*self.matrix.indptr[user : user + 2])
         threshold = float(self.thresholds[user])
         return Profile(self, self.matrix.indices[row], self.matrix.data[row], threshold, int(user))
@@ -592,21 +502,7 @@ class Ratings:
         return Orders.of(users, items, order_numbers(rows), times, self.matrix.shape)
 
     def to_frame(self) -> pd.DataFrame:
-        """The matrix as a table. `rows.to_frame()` gives the rows behind it.
-
-        Returns
-        -------
-        DataFrame
-            A row for each entry: `user_id`, `item_id`, `rating`, `liked`, and `timestamp` if there are
-            times.
-
-        Examples
-        --------
-        >>> rr.load_sample("toy").to_frame().head(2)
-          user_id item_id  rating  liked
-        0   User1   Item1     1.0   True
-        1   User1   Item2     0.0  False
-        """
+        """A row for each entry: `user_id`, `item_id`, `rating`, `liked` and, if there are times, `timestamp`."""
         columns = {
             "user_id": self.user_ids[self.entry_users],
             "item_id": self.item_ids[self.matrix.indices],
@@ -620,24 +516,7 @@ class Ratings:
     # ---- Other data made from it
 
     def subset(self, keep: Flags) -> Ratings:
-        """Some of the entries, on the same axes. Means and likes then come from those alone.
-
-        Parameters
-        ----------
-        keep : ndarray of bool
-            A flag for each entry of `matrix.data`.
-
-        Returns
-        -------
-        Ratings
-            Those entries and their rows.
-
-        Examples
-        --------
-        >>> toy = rr.load_sample("toy")
-        >>> toy.subset(toy.is_like)
-        <Ratings: 6 users, 8 items, 23 ratings>
-        """
+        """The flagged entries of `matrix.data`, on the same axes. Means and likes come from those alone."""
         timestamps = None if self.timestamps is None else self.timestamps[keep]
         rows = self.kept_rows
         if rows is not None:
@@ -646,18 +525,7 @@ class Ratings:
         return replace(self, matrix=matrix, timestamps=timestamps, summary=None, kept_rows=rows)
 
     def without_times(self) -> Ratings:
-        """The matrix alone, for a test that has no before and after.
-
-        Returns
-        -------
-        Ratings
-            The same entries, with no times, orders or prices.
-
-        Examples
-        --------
-        >>> print(rr.load_sample("movies").without_times().timestamps)
-        None
-        """
+        """The same entries with no times, orders or prices, for a test that has no before and after."""
         if self.timestamps is None and self.kept_rows is None:
             return self
         return replace(self, timestamps=None, kept_rows=None)
@@ -683,13 +551,84 @@ class Ratings:
 
     @cached_property
     def _by_order(self) -> Ratings:
+        return self._of_likes(as_baskets(self._liked_rows()), "baskets", None)
+
+    @cached_property
+    def owners(self) -> Ints:
+        """For each basket of `by_order()`, a number for its customer. Anyone else has a number of their own."""
+        owners = np.arange(self.n_users)
+        if self.kept_rows is not None and self.kept_rows.owners is not None:
+            baskets, customers = self.kept_rows.users.on(self.user_ids).codes, self.kept_rows.owners.codes
+            is_known = (baskets >= 0) & (customers >= 0)
+            owners[baskets[is_known]] = self.n_users + customers[is_known]
+        return pd.factorize(owners)[0]
+
+    def by_attribute(self, attribute: str) -> Ratings:
+        """The same data with the values of an item attribute, such as the category, in the place of the items.
+
+        An item with several values counts for each, and they share its price. Items without a value and fees
+        are left out. Of ratings, it holds the likes.
+
+        Examples
+        --------
+        >>> rr.load_sample("shop").by_attribute("category").item_ids[:2].tolist()
+        ['Asian', 'Baby']
+        """
+
+        def build() -> Ratings:
+            rows = with_values_as_items(self._liked_rows(), attribute, without_fees=self._may_be_purchases)
+            return self._of_likes(rows, self.who, self.min_quantity)
+
+        return self.derived.get(("by attribute", attribute), build)
+
+    def _liked_rows(self) -> Rows:
+        """The rows without their ratings, and without those whose rating is no like."""
         rows = self.rows
-        if "rating" in rows.numbers:
-            # A guest has no mean of their own, so everyone's stands in.
-            for_guests = self.matrix.data.mean() if self.fixed_threshold is None else self.fixed_threshold
-            thresholds = np.append(self.thresholds, for_guests)[rows.users.on(self.user_ids).codes]
-            rows = rows.take(reaches(rows.numbers["rating"], thresholds))
-        return Ratings.from_rows(as_baskets(rows), who="baskets", currency=self.currency)
+        if "rating" not in rows.numbers:
+            return rows
+        # A guest has no mean of their own, so everyone's stands in.
+        for_guests = self.matrix.data.mean() if self.fixed_threshold is None else self.fixed_threshold
+        thresholds = np.append(self.thresholds, for_guests)[rows.users.on(self.user_ids).codes]
+        rows = rows.take(reaches(rows.numbers["rating"], thresholds))
+        return replace(
+            rows, numbers={name: cells for name, cells in rows.numbers.items() if name != "rating"}
+        )
+
+    def _of_likes(self, rows: Rows, who: Who, min_quantity: float | None) -> Ratings:
+        return Ratings.from_rows(
+            rows,
+            min_quantity=min_quantity,
+            who=who,
+            currency=self.currency,
+            is_from_ratings=not self._may_be_purchases,
+        )
+
+    def where(self, column: str, values: Id | Iterable[Id]) -> Ratings:
+        """The data of the rows that have one of some values.
+
+        Parameters
+        ----------
+        column : str
+            A kept column of the file, or "weekday", "hour" or "month".
+        values : list, or one value
+            In any letter case. Weekdays go by name or from 0 for Monday, hours from 0 and months from 1.
+
+        Examples
+        --------
+        >>> lines = pd.DataFrame({"user_id": "ann", "item_id": ["jam", "tea"]})
+        >>> lines["timestamp"] = pd.to_datetime(["2024-01-05", "2024-01-06"])
+        >>> rr.Ratings.from_frame(lines).where("weekday", ["Saturday", "Sunday"]).profile("ann").likes
+        ['tea']
+        """
+        wanted = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+        is_kept = self.rows.matching(column, wanted)
+        if not is_kept.any():
+            raise DataError(f"No row has {' or '.join(map(str, wanted)) or 'nothing'} as its {column}.")
+        return self.of_rows(is_kept)
+
+    def of_rows(self, keep: Flags) -> Ratings:
+        """The data of the flagged `rows`, with only their users and items."""
+        return self._of_part(self.rows.take(keep))
 
     def before(self, date: Moment) -> Ratings:
         """The data as it stood before a moment, as if the file ended there.
@@ -715,7 +654,11 @@ class Ratings:
             raise DataError("This data has no dates, so it has no before and after.")
         if moment <= self.time_span[0]:
             raise DataError(f"No row is that early. The data starts on {day_text(self.time_span[0])}.")
-        rows, summary, lines = rows_before(self.rows, moment)
+        return self._of_part(*rows_before(self.rows, moment))
+
+    def _of_part(
+        self, rows: Rows, summary: ImportSummary | None = None, lines: Ints | None = None
+    ) -> Ratings:
         return Ratings.from_rows(
             rows,
             like_threshold=self.like_threshold,
@@ -724,6 +667,7 @@ class Ratings:
             currency=self.currency,
             summary=summary,
             lines=lines,
+            is_from_ratings=self.is_from_ratings,
         )
 
 

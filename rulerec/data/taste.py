@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from propcache import cached_property
 
-from rulerec.data.kinds import Kinds, broad_kinds, narrow_kinds
+from rulerec.data.catalog import Kinds
+from rulerec.data.kinds import broad_kinds, narrow_kinds
 from rulerec.data.ratings import Profile, Ratings
 from rulerec.data.words import Words
 

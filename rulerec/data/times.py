@@ -7,14 +7,17 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from rulerec.core.arrays import Floats
+from rulerec.core.arrays import Floats, Ints
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
 
 DAY = 86_400
 
-_STRAY_SHARE = 0.001  # so few times, long after all others, are mistyped dates
-_ENOUGH_TO_TELL = 100  # among fewer times, none counts as stray
+WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
+
+_PACE_DAYS = 30  # a pause is compared with those between so many days with data before it
+_STRAY_SHARE = 0.005  # so few entries after a long pause have mistyped dates
+_STRAY_USERS, _STRAY_USERS_SHARE = 5, 0.05  # and so have a few users' entries, up to this share
 _YEAR_1, _YEAR_10000 = -62_135_596_800, 253_402_300_800  # in seconds; no calendar goes beyond them
 
 Moment: TypeAlias = str | float | datetime.date | np.datetime64
@@ -46,9 +49,33 @@ def are_dates(first: float, last: float) -> bool:
     return first >= _YEAR_1 and last < _YEAR_10000 and not are_counters
 
 
+def part_of_date(times: Floats, part: str) -> Floats:
+    """Each time's "weekday" (0 is Monday), "hour" (0 to 23) or "month" (1 to 12); NaN where it is blank."""
+    dates = pd.DatetimeIndex(np.floor(times).astype("datetime64[s]"))
+    return getattr(dates, "day_of_week" if part == "weekday" else part).to_numpy(float)
+
+
+def latest_time(times: Floats, users: Ints) -> float:
+    """The latest time, passing over the few that follow a pause far longer than the data's usual ones."""
+    days = np.floor(times / DAY)
+    days_with_data = np.sort(pd.unique(days))
+    days_with_data = days_with_data[~np.isnan(days_with_data)]
+    pauses = pd.Series(np.diff(days_with_data))
+    longest_before = pauses.rolling(_PACE_DAYS, min_periods=1).max().shift(fill_value=1)
+    last_day = days_with_data[-1]
+    for day in days_with_data[:-1][pauses > 2 * longest_before + 1][::-1]:
+        is_later = days > day
+        share = is_later.sum() / np.isfinite(days).sum()
+        if share > _STRAY_USERS_SHARE:
+            break
+        if share <= _STRAY_SHARE or len(np.unique(users[is_later])) <= _STRAY_USERS:
+            last_day = day
+    return float(times[days == last_day].max())
+
+
 def last_but_strays(times: Floats, days: int = 90) -> float:
     """The latest time, passing over a few that lie more than `days` after the rest."""
     known = times[~np.isnan(times)]
-    most_strays = max(int(len(known) * _STRAY_SHARE), 1) if len(known) >= _ENOUGH_TO_TELL else 0
+    most_strays = max(len(known) // 1000, 1) if len(known) >= 100 else 0
     nearly_last = np.partition(known, -most_strays - 1)[-most_strays - 1]
     return float(known[known <= nearly_last + days * DAY].max())

@@ -53,6 +53,7 @@ def ratings_to_parts(ratings: Ratings) -> tuple[dict[str, Any], dict[str, bytes]
         "currency": ratings.currency,
         "timestamps": ratings.timestamps is not None,
         "rows": None if ratings.kept_rows is None else list(ratings.kept_rows.numbers),
+        "is_from_ratings": ratings.is_from_ratings,
     }
     return described, parts
 
@@ -81,12 +82,15 @@ def ratings_from_parts(described: dict[str, Any], parts: Parts) -> Ratings:
         currency=described["currency"],
         min_quantity=_number(described["min_quantity"]),
         kept_rows=rows,
+        is_from_ratings=bool(described.get("is_from_ratings")),  # files before version 3 do not say
     )
 
 
 def _rows_to_parts(rows: Rows) -> dict[str, bytes]:
     assert rows.catalog is not None
     return {
+        "rows/columns.json": _packed_ids({name: axis.ids for name, axis in rows.columns.items()}),
+        **{f"rows/column{i}.bin": _packed(axis.codes, _INT) for i, axis in enumerate(rows.columns.values())},
         "rows/ids.json": _packed_ids({name: axis.ids for name, axis in rows.axes.items()}),
         "rows/items.json": _packed_table(rows.catalog),
         **{f"rows/{name}.bin": _packed(axis.codes, _INT) for name, axis in rows.axes.items()},
@@ -99,14 +103,22 @@ def _rows(parts: Parts, number_names: list[str]) -> Rows:
     axes: dict[str, Axis] = {}
     length = None
     for name, ids in _ids(parts["rows/ids.json"]()).items():
-        codes = _array(parts[f"rows/{name}.bin"](), _INT, length)
-        least = 0 if name == "items" else -1  # a row may lack a user or an order
-        _require(((codes >= least) & (codes < len(ids))).all(), f"a row names {name} that it does not list")
-        axes[name] = Axis(codes, ids)
-        length = len(codes)  # which all later arrays must have too
+        axes[name] = _axis(parts, name, ids, length)
+        length = len(axes[name].codes)  # which all later arrays must have too
+    kept = _ids(parts["rows/columns.json"]()) if "rows/columns.json" in parts else {}  # since version 3
+    columns = {name: _axis(parts, f"column{i}", ids, length) for i, (name, ids) in enumerate(kept.items())}
     numbers = {name: _array(parts[f"rows/{name}.bin"](), _FLOAT, length) for name in number_names}
     catalog = _table(parts["rows/items.json"](), len(axes["items"].ids))
-    return Rows(axes["users"], axes["items"], axes.get("orders"), numbers, catalog)
+    return Rows(
+        axes["users"], axes["items"], axes.get("orders"), numbers, catalog, columns, axes.get("owners")
+    )
+
+
+def _axis(parts: Parts, name: str, ids: Objects, length: int | None) -> Axis:
+    codes = _array(parts[f"rows/{name}.bin"](), _INT, length)
+    least = 0 if name == "items" else -1  # a row may lack anything else
+    _require(((codes >= least) & (codes < len(ids))).all(), f"a row names {name} that it does not list")
+    return Axis(codes, ids)
 
 
 def _matrix(parts: Parts, shape: tuple[int, int]) -> sparse.csr_array:
