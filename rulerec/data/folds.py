@@ -79,10 +79,15 @@ class Fold:
         return np.isin(cells, _cells(self.liked, n_items)) & (lists >= 0)
 
     def ndcg(self, users: Ints, lists: Ints) -> Floats:
-        """For each user: their hits, discounted by rank, over those of the best possible list of that length."""
-        gains = 1 / np.log2(np.arange(lists.shape[1]) + 2)
-        best = np.cumsum(gains)[np.clip(self.n_liked(users), 1, len(gains)) - 1]
-        return self.hits(users, lists) @ gains / best
+        """The nDCG of each user's list."""
+        return ndcg(self.hits(users, lists), self.n_liked(users))
+
+
+def ndcg(hits: Flags, n_liked: Ints) -> Floats:
+    """For each row of users × ranks: its hits, discounted by rank, over those of the best possible list."""
+    gains = 1 / np.log2(np.arange(hits.shape[1]) + 2)
+    best = np.cumsum(gains)[np.clip(n_liked, 1, len(gains)) - 1]
+    return hits @ gains / best
 
 
 def padded(lists: Sequence[Ints], n: int = LIST_LENGTH) -> Ints:

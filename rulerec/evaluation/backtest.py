@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.messages import Message, Setting
 from rulerec.core.parallel import Progress, run_jobs
+from rulerec.data.folds import Fold, padded, sample_users, split_at_date
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.data.times import DAY, Moment, as_seconds, day_text
-from rulerec.evaluation.cut import Cut, Outcomes, usual_dates
+from rulerec.evaluation.cut import end_of, usual_dates, without_history
 from rulerec.evaluation.intervals import margin
 from rulerec.evaluation.run import Models, Steps, check_models
 from rulerec.models.base import Recommender, fit_on_past
@@ -25,12 +27,20 @@ from rulerec.models.capabilities import lists_only_repeats, lists_repeats
 from rulerec.models.reference import EASE
 from rulerec.models.registry import METHODS
 from rulerec.models.timely import BuyAgain, Trending
-from rulerec.models.validation import sample_users
 
 # The lists that a shop can make without a recommender, by their name in the column `simple`.
 SIMPLE = {Popular: "popular", Trending: "trending", BuyAgain: "again"}
 
 _USERS_PER_JOB = 250
+
+
+class _Outcomes(NamedTuple):
+    """How one model's lists fared, with a value for each user judged."""
+
+    hit: Floats  # 1 if they liked something on their list
+    ndcg: Floats
+    served: Floats  # 1 if they had a list
+    revenue: Floats | None  # their net spend on listed items
 
 
 def backtest(
@@ -49,7 +59,7 @@ def backtest(
     """Fit copies of the models on the rows before a day, and judge their lists on the days after it.
 
     Everyone is judged who has rows before that day and a like in those days. Someone without a list counts
-    as 0. `rr.verdict` puts the result in words.
+    as 0, unless the model is `with_fallback()`. `rr.verdict` puts the result in words.
 
     Parameters
     ----------
@@ -78,8 +88,9 @@ def backtest(
     -------
     DataFrame
         A row for each model, date and value of `repeats`: `model`, `users` judged, `hits` (users with a hit
-        in their list), `hit_rate`, `ndcg` and, where there are prices, `revenue` (their net spend on listed
-        items). `lead` is the hits less those of `rival`, the best simple list; `lead_low` and `lead_high`
+        in their list), `hit_rate`, `ndcg`, `mailed` (all who would have got a list) and, where there are prices,
+        `revenue` (their net spend on listed items).
+        `lead` is the hits less those of `rival`, the best simple list; `lead_low` and `lead_high`
         are its 95% interval. docs/backtest.md has the other columns. A further date, or one of both values
         of `repeats`, has no rows if it has nobody to judge.
 
@@ -100,6 +111,8 @@ def backtest(
         check_count("max_users", max_users)
     for name in first_date_only:
         check_choice("first_date_only", name, models)
+    if reason := without_history(ratings):
+        raise DataError(reason)
     moments = _moments(ratings, at, days)
     modes = [bool(mode) for mode in _listed(repeats)]
     models = entrants(models, any(modes))
@@ -109,20 +122,31 @@ def backtest(
     steps = Steps(progress, sum(map(len, by_date)))
     tables: list[pd.DataFrame] = []
     for moment, taking_part in zip(moments, by_date, strict=True):
-        cut = Cut(ratings, moment, days)
-        eligible = {mode: cut.users(mode) for mode in modes}
-        judged = {mode: sample_users(users, max_users) for mode, users in eligible.items() if len(users)}
+        fold = split_at_date(ratings, moment, days)
+        folds = {mode: fold if mode else fold.without_repeats for mode in modes}
+        judged = {mode: sample_users(one.users, max_users) for mode, one in folds.items() if len(one.users)}
         if not judged and not tables:
-            raise DataError(_nobody_to_judge(cut, any(modes)))
+            raise DataError(_nobody_to_judge(ratings, moment, days, any(modes)))
         if not judged:
             continue
-        outcomes: dict[bool, dict[str, Outcomes]] = {mode: {} for mode in judged}
+        outcomes: dict[bool, dict[str, _Outcomes]] = {mode: {} for mode in judged}
         for name, model in taking_part.items():
-            fitted = fit_on_past(model, cut.train, ratings, steps.check_in)
-            for mode, lists in _lists(fitted, cut, judged, n, n_jobs, steps).items():
-                outcomes[mode][name] = cut.outcomes(judged[mode], lists, mode, n)
+            fitted = fit_on_past(model, fold.train, ratings, steps.check_in)
+            if model._falls_back:
+                fitted = fitted.with_fallback()
+            for mode, lists in _lists(fitted, judged, n, n_jobs, steps).items():
+                outcomes[mode][name] = _outcomes(folds[mode], judged[mode], padded(lists, n))
             steps.advance()
-        tables += [_table(outcomes[mode], models, cut, mode) for mode in judged if outcomes[mode]]
+        for mode in filter(outcomes.get, judged):
+            table = _compared(outcomes[mode], models).assign(
+                at=pd.Timestamp(moment, unit="s"),
+                days=days,
+                days_with_data=min(days, int(np.ceil((end_of(ratings) - moment) / DAY))),
+                repeats=mode,
+                eligible=len(folds[mode].users),
+                mailed=fold.test.shape[0],
+            )
+            tables.append(table)
     return with_conditions(pd.concat(tables, ignore_index=True), ratings, n)
 
 
@@ -161,19 +185,17 @@ def entrants(models: Models, repeats: bool) -> Models:
     return left
 
 
-def _nobody_to_judge(cut: Cut, repeats: bool) -> Message:
-    assert cut.ratings.time_span is not None
-    end = cut.ratings.time_span[1]
-    if cut.at > end:
+def _nobody_to_judge(ratings: Ratings, at: float, days: int, repeats: bool) -> Message:
+    if at >= end_of(ratings):
         return Message(
-            f"The data ends on {day_text(end)}, so there is nothing to judge on. Move ",
+            f"The data ends on {day_text(end_of(ratings) - 1)}, so there is nothing to judge on. Move ",
             Setting("at"),
             " back.",
         )
-    words = cut.ratings.words
+    words = ratings.words
     like = words.like if repeats else f"new {words.like}"
     return Message(
-        f"No {words.user} from before {day_text(cut.at)} has a {like} in the {cut.days} days from then. Change ",
+        f"No {words.user} from before {day_text(at)} has a {like} in the {days} days from then. Change ",
         Setting("at"),
         ", raise ",
         Setting("days"),
@@ -182,7 +204,7 @@ def _nobody_to_judge(cut: Cut, repeats: bool) -> Message:
 
 
 def _lists(
-    model: Recommender, cut: Cut, judged: dict[bool, Ints], n: int, n_jobs: int, steps: Steps
+    model: Recommender, judged: dict[bool, Ints], n: int, n_jobs: int, steps: Steps
 ) -> dict[bool, list[Ints]]:
     """The lists of the users judged, by each value of `repeats` that the model takes part in."""
     lists = {}
@@ -194,7 +216,7 @@ def _lists(
         if lists_repeats(model):
             known = {}
         asked = np.setdiff1d(users, list(known))
-        chunks = np.array_split(cut.in_train[asked], len(asked) // _USERS_PER_JOB + 1)
+        chunks = np.array_split(asked, len(asked) // _USERS_PER_JOB + 1)
         shared = model.with_repeats(repeats), n
         done = run_jobs(_list_chunk, shared, chunks, n_jobs=n_jobs, progress=steps.check_in)
         known |= zip(asked.tolist(), chain.from_iterable(done), strict=True)
@@ -203,15 +225,30 @@ def _lists(
 
 
 def _list_chunk(shared: tuple[Recommender, int], users: Ints) -> list[Ints]:
-    """A user of -1 had returned all that they bought, so the model does not know them."""
     model, n = shared
-    nothing = np.empty(0, np.int32)
-    return [
-        model.top(model.ratings.profile_at(user), n)[0] if user >= 0 else nothing for user in users.tolist()
-    ]
+    ratings = model.ratings
+    lists = []
+    for user in users.tolist():
+        if user < ratings.n_users:
+            lists.append(model.top(ratings.profile_at(user), n)[0])
+        else:  # they had returned all that they bought, so the model does not know them
+            lists.append(model.top(ratings.profile(), n)[0] if model._falls_back else np.empty(0, np.int32))
+    return lists
 
 
-def _table(outcomes: dict[str, Outcomes], models: Models, cut: Cut, repeats: bool) -> pd.DataFrame:
+def _outcomes(fold: Fold, users: Ints, lists: Ints) -> _Outcomes:
+    ndcg = fold.ndcg(users, lists)
+    revenue = None
+    if fold.spend is not None:
+        places, ranks = np.nonzero(lists >= 0)
+        listed = sparse.csr_array(
+            (np.ones(len(places)), (places, lists[places, ranks])), fold.spend[users].shape
+        )
+        revenue = (listed * fold.spend[users]).sum(axis=1)
+    return _Outcomes(np.sign(ndcg), ndcg, (lists[:, 0] >= 0).astype(float), revenue)
+
+
+def _compared(outcomes: dict[str, _Outcomes], models: Models) -> pd.DataFrame:
     """Sums each model's outcomes, and compares them user by user with those of its rival."""
     best_first = sorted(outcomes, key=lambda name: (-outcomes[name].hit.sum(), -outcomes[name].ndcg.sum()))
     simple = [name for name in best_first if type(models[name]) in SIMPLE]
@@ -234,13 +271,7 @@ def _table(outcomes: dict[str, Outcomes], models: Models, cut: Cut, repeats: boo
         if own.revenue is not None and theirs.revenue is not None:
             row |= {"revenue": own.revenue.sum(), **_lead("revenue_lead", own.revenue - theirs.revenue)}
         rows.append(row)
-    return pd.DataFrame(rows).assign(
-        at=pd.Timestamp(cut.at, unit="s"),
-        days=cut.days,
-        days_with_data=min(cut.days, int(np.ceil((cut.ratings.now - cut.at) / DAY))),
-        repeats=repeats,
-        eligible=len(cut.users(repeats)),
-    )
+    return pd.DataFrame(rows)
 
 
 def _lead(name: str, differences: Floats) -> dict[str, float]:

@@ -18,7 +18,7 @@ from rulerec.data.likes import reaches
 from rulerec.data.matrix import tally
 from rulerec.data.ratings import Ratings
 from rulerec.data.rows import Rows
-from rulerec.data.times import DAY, are_dates, last_but_strays
+from rulerec.data.times import DAY, are_dates
 from rulerec.models.validation import hits_among, ndcg
 
 _N_DATES = 3
@@ -29,7 +29,7 @@ def obstacle(ratings: Ratings, days: int = 30) -> Message | None:
     reason = without_history(ratings)
     if reason:
         return reason
-    first, last = _first_and_last_day(ratings, days)
+    first, last = first_and_last_day(ratings)
     if last + 1 - first < 2 * days:
         return Message(
             f"The history is too short for a backtest: it covers {last + 1 - first:,} of the {2 * days} days "
@@ -45,13 +45,13 @@ def usual_dates(ratings: Ratings, days: int = 30) -> list[float]:
     reason = obstacle(ratings, days)
     if reason:
         raise DataError(reason)
-    _, last = _first_and_last_day(ratings, days)
+    _, last = first_and_last_day(ratings)
     return dates_back_from(ratings, float((last + 1 - days) * DAY), days)
 
 
 def dates_back_from(ratings: Ratings, at: float, days: int) -> list[float]:
     """`at` and up to two earlier moments, twice `days` apart, that have `days` of history before them."""
-    first, _ = _first_and_last_day(ratings, days)
+    first, _ = first_and_last_day(ratings)
     earlier = [at - 2 * step * days * DAY for step in range(1, _N_DATES)]
     return [at, *(moment for moment in earlier if moment >= (first + days) * DAY)]
 
@@ -75,12 +75,16 @@ def without_history(ratings: Ratings) -> Message | None:
     return None
 
 
-def _first_and_last_day(ratings: Ratings, days: int) -> tuple[int, int]:
-    """The days on which the data starts and ends, counted from 1970. Stray dates at the end do not count."""
+def end_of(ratings: Ratings) -> float:
+    """Just after the last row of dated data. Stray later dates do not count."""
+    assert ratings.now is not None
+    return ratings.now
+
+
+def first_and_last_day(ratings: Ratings) -> tuple[int, int]:
+    """The days on which dated data starts and ends, counted from 1970."""
     assert ratings.time_span is not None
-    assert ratings.timestamps is not None
-    first, last = ratings.time_span[0], last_but_strays(ratings.timestamps, days)
-    return int(first // DAY), int(last // DAY)
+    return int(ratings.time_span[0] // DAY), int((end_of(ratings) - 1) // DAY)
 
 
 class Outcomes(NamedTuple):

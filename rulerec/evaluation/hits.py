@@ -7,10 +7,11 @@ import pandas as pd
 
 from rulerec.core.arrays import Id
 from rulerec.core.checks import check_choice, check_count
+from rulerec.data.folds import Fold
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.protocols import PROTOCOLS
 from rulerec.evaluation.run import Seed, check_models
-from rulerec.evaluation.splits import Fold, Split, seed_of
+from rulerec.evaluation.splits import Split, seed_of
 from rulerec.explain.answer import item_columns
 from rulerec.models.base import Recommender
 

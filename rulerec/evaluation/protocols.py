@@ -8,10 +8,9 @@ import numpy as np
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.csr import row
 from rulerec.core.ranking import top_positive
+from rulerec.data.folds import Fold, ndcg, padded
 from rulerec.data.ratings import Ratings
-from rulerec.evaluation.splits import Fold
 from rulerec.models.base import Recommender
-from rulerec.models.validation import hits_among, ndcg
 
 METRIC_NAMES = {
     "ndcg": "nDCG",
@@ -51,7 +50,7 @@ def ask(model: Recommender, fold: Fold, user: int, protocols: Sequence[str], n: 
     else:
         scores = model.scores(profile)
         lists = [PROTOCOLS[protocol].pick(scores, fold, user, n) for protocol in protocols]
-    return [Answer(items, hits_among(items, liked), len(liked)) for items in lists]
+    return [Answer(items, (items[:, None] == liked).any(axis=1), len(liked)) for items in lists]
 
 
 def long_tail(ratings: Ratings) -> Flags:
@@ -89,8 +88,9 @@ def _paper_metrics(answers: Sequence[Answer], train: Ratings, n: int) -> dict[st
 def _ranking_metrics(answers: Sequence[Answer], train: Ratings, n: int) -> dict[str, float]:
     hits, listed, liked = _counts(answers)
     items = np.concatenate([answer.items for answer in answers])
+    is_hit = padded([answer.hits.astype(int) for answer in answers], n) > 0
     return {
-        "ndcg": float(np.mean([ndcg(answer.hits, answer.n_liked, n) for answer in answers])),
+        "ndcg": float(ndcg(is_hit, liked.astype(int)).mean()),
         "precision": float(np.mean(hits) / n),
         "recall": float(np.mean(hits / liked)),
         "coverage": len(np.unique(items)) / train.n_items,

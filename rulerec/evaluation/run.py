@@ -16,9 +16,10 @@ from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import BudgetError, DataError, SettingError
 from rulerec.core.messages import Message, Setting
 from rulerec.core.parallel import Progress, as_progress, run_jobs
+from rulerec.data.folds import Fold
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.protocols import PROTOCOLS, Answer, ask
-from rulerec.evaluation.splits import Fold, Split, seed_of
+from rulerec.evaluation.splits import Split, seed_of
 from rulerec.models.base import Recommender
 from rulerec.models.capabilities import has_rule_sets, has_shared_rules
 

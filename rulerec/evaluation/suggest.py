@@ -12,12 +12,12 @@ from rulerec.core.arrays import Ints
 from rulerec.core.errors import BudgetError
 from rulerec.core.parallel import Progress, as_progress
 from rulerec.core.wording import percent
+from rulerec.data.folds import Fold, padded, split_at_random
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.mining.policies import IMSApriori
 from rulerec.models.base import Recommender
 from rulerec.models.baselines import Popular
 from rulerec.models.nrr.rule_models import NRR
-from rulerec.models.validation import LIST_LENGTH, Holdout
 
 # Rich histories want a small neighborhood and a high support, short baskets the opposite.
 _SIZES_AND_SUPPORTS = [
@@ -81,7 +81,7 @@ class Suggestion:
         return self.sentence
 
 
-class _Trial(NamedTuple):
+class _Attempt(NamedTuple):
     model: NRR
     ndcg: float
     served: float
@@ -115,16 +115,17 @@ def suggest_settings(ratings: Ratings, progress: Progress | None = None) -> Sugg
         return Suggestion(NRR(), f"This data cannot give recommendations: {_cause_of_no_lists(ratings)}", 0.0)
 
     sample = _sample(ratings, random)
-    holdout = Holdout.split(sample)
-    holdout = replace(holdout, users=random.permutation(holdout.users)[:_USERS_ASKED])
-    trials = _search(holdout, progress)
-    best = _best(trials) if trials else _Trial(_STRICT, 0.0, 0.0)
+    fold = split_at_random(sample)
+    has_ratings_left = np.diff(fold.train.matrix.indptr)[fold.users] > 0
+    judged = random.permutation(fold.users[has_ratings_left])[:_USERS_ASKED]
+    attempts = _search(fold, judged, progress)
+    best = _best(attempts) if attempts else _Attempt(_STRICT, 0.0, 0.0)
     asked = random.permutation(np.flatnonzero(able))[:_USERS_ASKED]
     served, n_asked = _served(best.model, ratings, asked)
-    if not trials:
+    if not attempts:
         reason = "The data is so dense that looser settings yield too many rules to answer at once."
-    elif best.ndcg > 0 and len(holdout.users) >= _FEWEST_ASKED:
-        reason = _reason(best, trials, holdout, sampled=sample is not ratings)
+    elif best.ndcg > 0 and len(judged) >= _FEWEST_ASKED:
+        reason = _reason(best, attempts, fold, judged, sampled=sample is not ratings)
     else:
         reason = "There are too few shared likes to tell settings apart by their accuracy."
     widest = _GRID[-1]
@@ -166,23 +167,23 @@ def _sample(ratings: Ratings, random: np.random.Generator) -> Ratings:
     )
 
 
-def _search(holdout: Holdout, progress: Progress) -> list[_Trial]:
-    """A trial for each setting that is quick enough on this data."""
-    trials: list[_Trial] = []
+def _search(fold: Fold, judged: Ints, progress: Progress) -> list[_Attempt]:
+    """An attempt for each setting that is quick enough on this data."""
+    attempts: list[_Attempt] = []
 
     def attempt(model: NRR) -> None:
-        if _is_light(model, holdout.train, holdout.users):
-            trials.append(_Trial(model, *_quality(model, holdout)))
+        if _is_light(model, fold.train, judged):
+            attempts.append(_Attempt(model, *_quality(model, fold, judged)))
 
     for done, model in enumerate([NRR(), *_GRID]):
         progress(done, _N_STEPS)
         attempt(model)
-    if trials:
-        wider = replace(_best(trials).model, n_predict=100)
+    if attempts:
+        wider = replace(_best(attempts).model, n_predict=100)
         if not _is_papers(wider):
             progress(len(_GRID) + 1, _N_STEPS)
             attempt(wider)
-    return trials
+    return attempts
 
 
 def _is_light(model: NRR, ratings: Ratings, users: Ints) -> bool:
@@ -198,19 +199,21 @@ def _is_light(model: NRR, ratings: Ratings, users: Ints) -> bool:
     return True
 
 
-def _quality(model: Recommender, holdout: Holdout) -> tuple[float, float]:
+def _quality(model: Recommender, fold: Fold, judged: Ints) -> tuple[float, float]:
     """nDCG@10 and the share of users served."""
-    fitted = replace(model).fit(holdout.train)
-    lists = [fitted.top(holdout.train.profile_at(user), LIST_LENGTH)[0] for user in holdout.users.tolist()]
-    return holdout.ndcg_of_lists(lists), sum(len(listed) > 0 for listed in lists) / max(len(lists), 1)
+    if not len(judged):
+        return 0.0, 0.0
+    fitted = replace(model).fit(fold.train)
+    lists = padded([fitted.top(fold.train.profile_at(user))[0] for user in judged.tolist()])
+    return float(fold.ndcg(judged, lists).mean()), float(np.mean(lists[:, 0] >= 0))
 
 
-def _best(trials: list[_Trial]) -> _Trial:
+def _best(attempts: list[_Attempt]) -> _Attempt:
     """The most accurate of those that serve nearly as many as any."""
-    enough = max(trial.served for trial in trials) - _NEARLY_AS_MANY
+    enough = max(one.served for one in attempts) - _NEARLY_AS_MANY
     return max(
-        (trial for trial in trials if trial.served >= enough),
-        key=lambda trial: trial.ndcg * (_WORTH_A_CHANGE if _is_papers(trial.model) else 1),
+        (one for one in attempts if one.served >= enough),
+        key=lambda one: one.ndcg * (_WORTH_A_CHANGE if _is_papers(one.model) else 1),
     )
 
 
@@ -243,18 +246,18 @@ def _choice(model: NRR) -> str:
     return f"Chose {settings}{', with one item on the left of a rule' if model.max_length == 2 else ''}."
 
 
-def _reason(best: _Trial, trials: list[_Trial], holdout: Holdout, sampled: bool) -> str:
+def _reason(best: _Attempt, attempts: list[_Attempt], fold: Fold, judged: Ints, sampled: bool) -> str:
     """Why those settings were chosen, as a sentence."""
-    rivals = [f"{_quality(Popular(), holdout)[0]:.3f} for plain popularity"]
+    rivals = [f"{_quality(Popular(), fold, judged)[0]:.3f} for plain popularity"]
     if _is_papers(best.model):
-        outcome = f"None of {len(trials) - 1} others was clearly better at finding"
+        outcome = f"None of {len(attempts) - 1} others was clearly better at finding"
     else:
-        outcome = f"Of {len(trials)} settings tried, these were best at finding"
-        papers = [f"{trial.ndcg:.3f} for the paper’s" for trial in trials if _is_papers(trial.model)]
+        outcome = f"Of {len(attempts)} settings tried, these were best at finding"
+        papers = [f"{one.ndcg:.3f} for the paper’s" for one in attempts if _is_papers(one.model)]
         rivals = papers + rivals
-    where = f", in a sample of {holdout.train.n_users:,}" if sampled else ""
+    where = f", in a sample of {fold.train.n_users:,}" if sampled else ""
     return (
-        f"{outcome} likes hidden from {len(holdout.users)} users{where} "
+        f"{outcome} likes hidden from {len(judged)} users{where} "
         f"(nDCG@10 {best.ndcg:.3f}, against {' and '.join(rivals)})."
     )
 

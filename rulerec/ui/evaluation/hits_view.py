@@ -6,9 +6,10 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
+from rulerec.data.folds import Fold
 from rulerec.evaluation.hits import judge_user
 from rulerec.evaluation.run import for_file
-from rulerec.evaluation.splits import Fold, Split
+from rulerec.evaluation.splits import Split
 from rulerec.models import registry
 from rulerec.ui.app import link
 from rulerec.ui.app.visit import Visit
