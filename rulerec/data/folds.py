@@ -29,7 +29,7 @@ _MOST_VALIDATED = 3000  # users
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """Ratings to learn from, and those that were held out.
+    """Ratings to learn from, and those that were held out. Postage and fees are on no list, so `test` lacks them.
 
     Users and items are positions in `train`. After a cut by date, `test` has further columns for the items that
     only came later, and further rows for those who had returned all that they bought. No model knows either.
@@ -150,7 +150,8 @@ def split_at_date(ratings: Ratings, at: float, days: float) -> Fold:
     later = rows.during(at, at + days * DAY)
     users = later.users.on(_followed_by(train.user_ids, earlier_users))
     items = later.items.on(_followed_by(train.item_ids, rows.items.ids))
-    later = replace(later, users=users, items=items, catalog=None).take(users.codes >= 0)
+    is_fee = later.items.on(ratings.item_ids[ratings.fees]).codes >= 0
+    later = replace(later, users=users, items=items, catalog=None).take((users.codes >= 0) & ~is_fee)
     test = tally(later, ratings.min_quantity).matrix
     if later.spend is None:
         return Fold(train, test)
@@ -161,7 +162,8 @@ def split_at_date(ratings: Ratings, at: float, days: float) -> Fold:
 
 def holding_out(ratings: Ratings, is_held: Flags) -> Fold:
     """The fold that holds out the flagged entries of `ratings.matrix`."""
-    return Fold(ratings.subset(~is_held), keep_entries(ratings.matrix, is_held))
+    is_fee = ratings.fees[ratings.matrix.indices]
+    return Fold(ratings.subset(~is_held), keep_entries(ratings.matrix, is_held & ~is_fee))
 
 
 def _followed_by(ids: Objects, others: Objects) -> Objects:

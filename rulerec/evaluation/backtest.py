@@ -18,7 +18,7 @@ from rulerec.core.parallel import Progress, run_jobs
 from rulerec.data.folds import Fold, padded, sample_users, split_at_date
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.data.times import DAY, Moment, as_seconds, day_text
-from rulerec.evaluation.cut import end_of, usual_dates, without_history
+from rulerec.evaluation.cut import usual_dates, without_history
 from rulerec.evaluation.intervals import margin
 from rulerec.evaluation.run import Models, Steps, check_models
 from rulerec.models.base import Recommender, fit_on_past
@@ -141,7 +141,7 @@ def backtest(
             table = _compared(outcomes[mode], models).assign(
                 at=pd.Timestamp(moment, unit="s"),
                 days=days,
-                days_with_data=min(days, int(np.ceil((end_of(ratings) - moment) / DAY))),
+                days_with_data=min(days, int(np.ceil((ratings.now - moment) / DAY))),
                 repeats=mode,
                 eligible=len(folds[mode].users),
                 mailed=fold.test.shape[0],
@@ -186,9 +186,9 @@ def entrants(models: Models, repeats: bool) -> Models:
 
 
 def _nobody_to_judge(ratings: Ratings, at: float, days: int, repeats: bool) -> Message:
-    if at >= end_of(ratings):
+    if at >= ratings.now:
         return Message(
-            f"The data ends on {day_text(end_of(ratings) - 1)}, so there is nothing to judge on. Move ",
+            f"The data ends on {day_text(ratings.now - 1)}, so there is nothing to judge on. Move ",
             Setting("at"),
             " back.",
         )

@@ -75,16 +75,10 @@ def without_history(ratings: Ratings) -> Message | None:
     return None
 
 
-def end_of(ratings: Ratings) -> float:
-    """Just after the last row of dated data. Stray later dates do not count."""
-    assert ratings.now is not None
-    return ratings.now
-
-
 def first_and_last_day(ratings: Ratings) -> tuple[int, int]:
-    """The days on which dated data starts and ends, counted from 1970."""
+    """The days on which dated data starts and ends, counted from 1970. Stray later dates do not count."""
     assert ratings.time_span is not None
-    return int(ratings.time_span[0] // DAY), int((end_of(ratings) - 1) // DAY)
+    return int(ratings.time_span[0] // DAY), int((ratings.now - 1) // DAY)
 
 
 class Outcomes(NamedTuple):

@@ -230,9 +230,26 @@ def test_what_cannot_be_backtested_says_why(shop, change, options, message):
         rr.backtest({"popular": rr.Popular()}, change(shop) if change else shop, **options)
 
 
-def test_one_mistyped_year_does_not_move_the_present(shop):
+@pytest.mark.parametrize("days", [[141], [26_300, 26_301, 26_400]], ids=["three weeks ahead", "in 2042"])
+def test_stray_dates_do_not_move_the_backtest(shop, days):
     lines = order_lines(0)
-    lines.loc[len(lines)] = ("u9", "typo", 9001, 9000 * DAY, 1, 1)
-    mistyped = rr.Ratings.from_frame(lines)
-    assert mistyped.now == rr.Ratings.from_frame(lines[:-1]).now
-    assert rr.Trending().fit(mistyped).days_ == rr.Trending().fit(shop).days_
+    for number, day in enumerate(days):
+        lines.loc[len(lines)] = (f"u{number}", "typo", 9001 + number, day * DAY, 1, 1)
+    models = {"knn": rr.UserKNN(), "trending": rr.Trending()}
+    found = rr.backtest(models, rr.Ratings.from_frame(lines))
+    pd.testing.assert_frame_equal(found, rr.backtest(models, shop))
+
+
+def test_postage_is_no_hit_and_brings_nobody_back():
+    bought = [("ann", "tea", 0), ("bob", "tea", 0), ("bob", "jam", 0), ("cy", "jam", 0), ("cy", "POSTAGE", 0)]
+    bought += [("ann", "jam", 5 * DAY), ("ann", "POSTAGE", 5 * DAY), ("bob", "POSTAGE", 5 * DAY)]
+    lines = pd.DataFrame(bought, columns=["user_id", "item_id", "timestamp"]).assign(quantity=1, price=3)
+    (row,) = rr.backtest({"popular": rr.Popular()}, rr.Ratings.from_frame(lines), DAY).itertuples()
+    assert (row.users, row.mailed, row.ndcg, row.revenue) == (1, 3, 1, 3)
+
+
+def test_a_model_is_judged_with_its_fallback(shop):
+    silent = rr.GlobalRules(rr.Apriori(1))
+    models = {"bare": silent, "served": silent.with_fallback(), "popular": rr.Popular()}
+    hits = rr.backtest(models, shop).set_index("model")["hits"]
+    assert hits["served"] == hits["popular"] > hits["bare"] == 0
