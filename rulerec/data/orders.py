@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from rulerec.core.arrays import Floats, Ints
+from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.data.ids import Axis, id_text
 from rulerec.data.rows import Rows
 from rulerec.data.times import DAY, day_text
@@ -67,6 +67,15 @@ def order_numbers(rows: Rows) -> Ints:
     return named
 
 
+def stay_in_their_order(orders: Ints, entries: Ints, quantities: Floats) -> Flags:
+    """Which rows are purchases that no return in the same order undoes. `entries` name a user and an item."""
+    is_return = quantities < 0
+    if not is_return.any():
+        return ~is_return
+    lines, _ = pd.factorize(orders * (entries.max() + 1) + entries)
+    return ~is_return & (np.bincount(lines, quantities).round(9)[lines] > 0)
+
+
 def as_baskets(rows: Rows) -> Rows:
     """The rows with each order in the place of a user, who becomes its owner."""
     return replace(rows, users=_order_axis(rows), orders=None, owners=rows.users)
@@ -113,5 +122,6 @@ def _are_numbered_per_user(rows: Rows) -> bool:
 
 
 def _days(rows: Rows) -> Floats:
-    """Each row's day in UTC, counted from 1970; NaN where it has none."""
-    return np.full(len(rows), np.nan) if rows.times is None else np.floor(rows.times / DAY)
+    """Each row's day by the file's own clock, counted from 1970; NaN where it has none."""
+    times = rows.local_times
+    return np.full(len(rows), np.nan) if times is None else np.floor(times / DAY)

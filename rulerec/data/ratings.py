@@ -26,7 +26,7 @@ from rulerec.data.ids import Axis, id_text, positions_of
 from rulerec.data.kinds import with_values_as_items
 from rulerec.data.likes import Kind, kind_of, least_like, reaches
 from rulerec.data.matrix import without_empty_lines
-from rulerec.data.orders import Orders, as_baskets, order_numbers
+from rulerec.data.orders import Orders, as_baskets, order_numbers, stay_in_their_order
 from rulerec.data.products import are_fees, have_stopped
 from rulerec.data.profile import Profile
 from rulerec.data.rows import Rows
@@ -168,7 +168,6 @@ class Ratings:
 
         are_purchases = rows.are_order_lines and "rating" not in rows.numbers
         has_history = rows.times is not None and len(found.merged) > 0
-        says_more = rows.are_order_lines or has_history or rows.columns or rows.owners is not None
         matrix, held_users, held_items = without_empty_lines(found.matrix)
         ratings = cls(
             matrix,
@@ -182,7 +181,7 @@ class Ratings:
             who or ("customers" if are_purchases else "users"),
             currency,
             min_quantity,
-            rows if says_more else None,
+            None if rows.fit_a_matrix and not has_history else rows,
             is_from_ratings,
         )
         summary.like_rule = summary.like_rule or ratings.like_rule
@@ -495,11 +494,13 @@ class Ratings:
     @cached_property
     def orders(self) -> Orders:
         """Each user's orders in the order of time, holding the items that they like and did not send back."""
-        is_taken = self._flags_by_row(self.is_like) & ~(self.rows.quantities < 0)
-        rows, entries = self.rows.take(is_taken), self.entry_of_row[is_taken]
+        is_liked = self._flags_by_row(self.is_like)
+        rows, entries = self.rows.take(is_liked), self.entry_of_row[is_liked]
+        orders = order_numbers(rows)
         times = np.full(len(rows), np.nan) if rows.times is None else rows.times
-        users, items = self.entry_users[entries], self.matrix.indices[entries]
-        return Orders.of(users, items, order_numbers(rows), times, self.matrix.shape)
+        stays = stay_in_their_order(orders, entries, rows.quantities)
+        users, items = self.entry_users[entries[stays]], self.matrix.indices[entries[stays]]
+        return Orders.of(users, items, orders[stays], times[stays], self.matrix.shape)
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each entry: `user_id`, `item_id`, `rating`, `liked` and, if there are times, `timestamp`."""

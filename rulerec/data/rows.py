@@ -20,6 +20,7 @@ from rulerec.data.times import WEEKDAYS, part_of_date
 NUMBERS = {
     "rating": "the rating, on the data's own scale",
     "timestamp": "seconds since 1970, in UTC",
+    "utc_offset": "the seconds by which the file's own clock is ahead of UTC, where it says",
     "quantity": "how many were bought; below 0 for a return",
     "price": "the price of one unit",
 }
@@ -59,9 +60,22 @@ class Rows:
         return self.numbers.get("timestamp")
 
     @property
+    def local_times(self) -> Floats | None:
+        """The times by the file's own clock, which says where a day ends."""
+        if self.times is None or "utc_offset" not in self.numbers:
+            return self.times
+        return self.times + np.nan_to_num(self.numbers["utc_offset"])
+
+    @property
     def are_order_lines(self) -> bool:
         """Whether they hold more than a matrix can: orders, or numbers other than ratings and times."""
-        return self.orders is not None or bool(self.numbers.keys() - {"rating", "timestamp"})
+        return self.orders is not None or bool(self.numbers.keys() - {"rating", "timestamp", "utc_offset"})
+
+    @property
+    def fit_a_matrix(self) -> bool:
+        """Whether each holds just a user, an item, and perhaps a rating and a time."""
+        has_more = self.columns or self.owners is not None or "utc_offset" in self.numbers
+        return not (self.are_order_lines or has_more)
 
     @property
     def quantities(self) -> Floats:
@@ -119,9 +133,9 @@ class Rows:
     def _column(self, name: str) -> Axis:
         if name in self.columns:
             return self.columns[name]
-        if name in _PARTS_OF_DATE and self.times is not None:
+        if name in _PARTS_OF_DATE and (times := self.local_times) is not None:
             values = _PARTS_OF_DATE[name]
-            codes = part_of_date(self.times, name) - (1 if name == "month" else 0)
+            codes = part_of_date(times, name) - (1 if name == "month" else 0)
             return Axis(np.nan_to_num(codes, nan=-1).astype(np.int32), values)
         names = [*self.columns, *(_PARTS_OF_DATE if self.times is not None else [])]
         way_out = f"Use one of: {', '.join(names)}." if names else "It has no other columns, and no dates."

@@ -71,11 +71,3 @@ def latest_time(times: Floats, users: Ints) -> float:
         if share <= _STRAY_SHARE or len(np.unique(users[is_later])) <= _STRAY_USERS:
             last_day = day
     return float(times[days == last_day].max())
-
-
-def last_but_strays(times: Floats, days: int = 90) -> float:
-    """The latest time, passing over a few that lie more than `days` after the rest."""
-    known = times[~np.isnan(times)]
-    most_strays = max(len(known) // 1000, 1) if len(known) >= 100 else 0
-    nearly_last = np.partition(known, -most_strays - 1)[-most_strays - 1]
-    return float(known[known <= nearly_last + days * DAY].max())
