@@ -87,8 +87,10 @@ def test_a_saved_model_keeps_its_settings_and_rules_until_told_otherwise(run, to
     expected = steered.with_fallback().recommend_all().drop(columns="source")
     assert_frame_equal(run("recommend m.rulerec --format csv --no-reasons").frame(), expected)
     assert "Recalled" in run("explain m.rulerec -u User1 -i Item6").out
-    run("fit m.rulerec --n-learn 4 -o m.rulerec")
-    changed = rr.load("m.rulerec")
+    assert run("fit m.rulerec --n-learn 4 -o m.rulerec").code == 2
+    assert rr.load("m.rulerec").n_learn == 3
+    run("fit m.rulerec --n-learn 4 -o changed.rulerec")
+    changed = rr.load("changed.rulerec")
     assert (changed.n_learn, changed.n_predict, changed.business_rules) == (4, 3, steered.business_rules)
 
 

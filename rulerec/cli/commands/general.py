@@ -56,12 +56,9 @@ def fit(
 ) -> None:
     """Save data, settings and business rules as one file, which every command and the app open."""
     destination.check_suffix(output, "fit writes a model file, and recommend writes the lists", ".rulerec")
-    destination.check_place(output, data)
-    from rulerec.cli import inputs, models
+    source = open_data(data, reading, output, settings.rules)
+    from rulerec.cli import models
 
-    source = inputs.open_source(data, reading)
-    protected = [] if source.saved else source.paths  # a model file may take its own place
-    destination.check_not_read(output, [*protected, settings.rules])
     model = models.fitted(source, method, settings)
     rr.save(model, output, suggested=models.rests_on_a_suggestion(source, model, settings))
     ratings, words = model.ratings, model.ratings.words
