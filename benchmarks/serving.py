@@ -25,9 +25,9 @@ class Server(NamedTuple):
 
 @contextmanager
 def serve(
-    script: Path, *, env: dict[str, str] | None = None, options: Sequence[str] = ()
+    script: Path, *, env: dict[str, str] | None = None, options: Sequence[str] = (), port: int = 0
 ) -> Iterator[Server]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}", *options]
     command += ["--server.headless=true", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]

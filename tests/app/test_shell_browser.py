@@ -5,7 +5,8 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 import rulerec as rr
-from benchmarks.serving import settle
+from benchmarks.serving import serve, settle
+from rulerec.core.home import HOME
 from rulerec.learn.worksheet import worksheet
 
 expect.set_options(timeout=30_000)
@@ -67,8 +68,31 @@ def test_one_box_finds_a_user_and_back_takes_one_step(visitor):
     page.get_by_role("link", name="Recommendations").click()
     expect(page.locator(".rr-card")).to_have_count(10)
     settle(page)
+    page.locator(".rr-card .rr-item").first.click()
+    page.wait_for_url("**/items?*")
+    settle(page)
+    page.go_back()
+    settle(page)
+    page.locator(".rr-card .rr-item").first.click()  # after Back, Streamlit would add two entries
+    page.wait_for_url("**/items?*")
+    settle(page)
+    page.go_back()
+    settle(page)
     page.go_back()
     expect(page.get_by_text("The list for User 15")).to_be_visible()
+
+
+def test_after_a_restart_the_menu_leads_to_the_person_in_the_address(browser):
+    page = browser.new_page()
+    with serve(HOME / "app.py") as first:
+        page.goto(f"{first.url}/business_rules?data=toy&user=User2&method=popular")
+        settle(page)
+    with serve(HOME / "app.py", port=int(first.url.rpartition(":")[2])):
+        page.wait_for_selector("[data-test-connection-state=CONNECTED]", timeout=60_000)
+        settle(page)
+        page.get_by_role("link", name="Recommendations").click()
+        expect(page.get_by_role("heading", name="Recommended for User2")).to_be_visible()
+        page.close()
 
 
 def test_on_a_phone_the_menu_closes_once_a_page_is_chosen(visitor):

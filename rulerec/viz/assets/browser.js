@@ -22,16 +22,29 @@ function swallow(event) {
   event.stopImmediatePropagation();
 }
 
-// Streamlit adds a history entry for a new page, and another when the page writes its link. Back should skip both.
-// It would also open the new page as far down as the last one was scrolled.
+// Streamlit adds a history entry whenever the address changes, which one click can do three times. Allow one
+// entry for each thing that the visitor does. It would also open a new page as far down as the last was scrolled.
 function watchPageChanges() {
+  let hasActed = false;
+  for (const type of ["click", "pointerdown", "keydown", "drop"]) addEventListener(type, () => (hasActed = true), true);
+  addEventListener("popstate", () => (hasActed = false));
   const push = history.pushState.bind(history);
   history.pushState = (state, title, url) => {
     const isSamePage = new URL(url, location).pathname === location.pathname;
-    if (isSamePage && !location.search) history.replaceState(state, title, url);
-    else push(state, title, url);
+    if (hasActed) push(state, title, url);
+    else history.replaceState(state, title, url);
+    hasActed = false;
     if (!isSamePage) document.querySelector("[data-testid=stMain]").scrollTo(0, 0);
   };
+}
+
+// A server that has restarted, or given up waiting, knows nothing of this tab, and a menu click would not tell it.
+// Run the page again at once, which sends the address.
+function runAgainOnReconnect(shell) {
+  const app = document.querySelector("[data-testid=stApp]");
+  new MutationObserver(() => {
+    if (app.dataset.testConnectionState === "CONNECTED") shell.setTriggerValue("kept", readKept());
+  }).observe(app, { attributeFilter: ["data-test-connection-state"] });
 }
 
 // After the first click of a double click, another control may have moved under the pointer. Leave that one alone.
@@ -117,6 +130,7 @@ export default function ({ data, setTriggerValue }) {
   const report = () => shell.setTriggerValue("kept", readKept());
   if (isFirst) {
     watchPageChanges();
+    runAgainOnReconnect(shell);
     dropStraySecondClicks();
     holdEarlyDownloads();
     closeMenuOnPhones();
