@@ -48,8 +48,28 @@ def click_drawn(app, label):
     for element in filter(_is_clickable, app):
         markup = json.loads(element.proto.json)["html"]
         if found := re.search(rf"data-click='([^']*)'[^>]*>{re.escape(label)}</button>", markup):
-            states = app._tree.get_widget_states()
-            event = json.dumps([{"event": "clicked", "value": json.loads(found[1])}])
-            states.widgets.add(id=_make_trigger_id(element.proto.id, "events"), json_trigger_value=event)
-            return app._run(states)
+            return _send(app, element, "clicked", json.loads(found[1]))
     raise AssertionError(f"No button says {label!r}.")
+
+
+def _send(app, element, event, value):
+    states = app._tree.get_widget_states()
+    events = json.dumps([{"event": event, "value": value}])
+    states.widgets.add(id=_make_trigger_id(element.proto.id, "events"), json_trigger_value=events)
+    return app._run(states)
+
+
+def _search_box(app, key):
+    return next(one for one in app if one.type == "bidi_component" and one.proto.id.endswith(f"-{key}"))
+
+
+def search(app, key, query):
+    """Type into a search box, and return what it then holds: "found", "suggestions", "covers" and more."""
+    _send(app, _search_box(app, key), "query", query)
+    return json.loads(_search_box(app, key).proto.json)
+
+
+def enter(app, key, query):
+    """Type into a search box, press Enter for its first match, and run."""
+    first = search(app, key, query)["found"][0]
+    return _send(app, _search_box(app, key), "picked", first["id"])

@@ -8,6 +8,7 @@ import pandas as pd
 
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.ranking import top_positive
+from rulerec.core.wording import listing, title
 from rulerec.data.ratings import Ratings
 from rulerec.data.search import HAS_THE_LETTERS, HAS_THE_WORDS, IS_THE_NAME, TextIndex
 from rulerec.data.taste import Tastes
@@ -32,6 +33,17 @@ def find_users(ratings: Ratings, query: str, limit: int) -> Ints:
     by_id = np.flatnonzero(user_ids.holding(name))[:limit]
     by_taste = top_positive(_keenness(ratings, query), limit)
     return pd.unique(np.concatenate([exact, by_id, by_taste]).astype(np.int64))[:limit]
+
+
+def coverage(ratings: Ratings) -> str:
+    """What the data holds, for someone whose search found nothing."""
+    years = ratings.items["title"].str.extract(r"\((\d{4})\)\s*$")[0].dropna()
+    span = f" from {years.min()} to {years.max()}" if len(years) > ratings.n_items / 2 else ""
+    best_known = top_positive(ratings.like_counts * ~ratings.fees * 1.0, 2)
+    examples = listing([title(label) for label in ratings.labels[best_known]])
+    words = ratings.words
+    held = f"{words.count_users(ratings.n_users)} and {words.count_items(ratings.n_items)}"
+    return f"This data has {held}{span}, such as {examples}."
 
 
 def _titles(ratings: Ratings) -> TextIndex:

@@ -48,7 +48,7 @@ def test_a_visitor_without_likes_is_told_what_to_do(open_app, page):
 
 def test_choices_go_into_the_link_and_follow_to_the_next_page(open_app):
     app = open_app(user=42)
-    app.radio(key="link_method").set_value("knn").run()
+    app.selectbox(key="link_method").set_value("knn").run()
     assert app.query_params["method"] in ("knn", ["knn"])
     app.switch_page("pages/neighbors.py").run()
     assert "like User 42" in page_text(app)
@@ -78,4 +78,4 @@ def test_a_bad_link_gets_a_message_and_a_working_page(open_app, link, message):
 def test_a_method_with_nothing_for_a_page_offers_the_default(open_app, page):
     app = open_app(page, method="popular")
     app.main.button[0].click().run()
-    assert app.radio(key="link_method").value == registry.DEFAULT
+    assert app.selectbox(key="link_method").value == registry.DEFAULT

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from app_lists import lists_on
-from app_text import page_text
+from app_text import enter, page_text, search
 
 import rulerec as rr
 from rulerec.core.messages import Message, Setting
@@ -29,9 +29,9 @@ def shown_code(app):
 
 def test_the_app_opens_on_personal_rules_with_the_papers_method_one_click_away(open_app):
     app = open_app("business_rules", OPEN, data="toy")
-    assert app.radio(key="link_method").options[:2] == ["Personal rules", "The paper’s method (NRR)"]
+    assert app.selectbox(key="link_method").options[:2] == ["Personal rules", "The paper’s method (NRR)"]
     assert type(shown_code(app)["model"]) is rr.WeightedNRR
-    assert type(shown_code(app.radio(key="link_method").set_value("nrr").run())["model"]) is rr.NRR
+    assert type(shown_code(app.selectbox(key="link_method").set_value("nrr").run())["model"]) is rr.NRR
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_the_app_opens_on_personal_rules_with_the_papers_method_one_click_away(o
     ],
 )
 def test_a_link_with_a_setting_of_the_papers_method_means_that_method(open_app, link, method):
-    assert open_app("business_rules", data="toy", **link).radio(key="link_method").value == method
+    assert open_app("business_rules", data="toy", **link).selectbox(key="link_method").value == method
 
 
 def test_resetting_the_settings_keeps_the_method(open_app):
@@ -105,7 +105,7 @@ def tilted(monkeypatch):
 @pytest.mark.parametrize("page", [*PAGES[""], *PAGES["Lab"]])
 def test_a_new_model_works_on_every_page(open_app, tilted, page):
     app = open_app(page, **tilted, mine=1)
-    assert app.radio(key="link_method").value == "tilted"
+    assert app.selectbox(key="link_method").value == "tilted"
     # A page names the method, shows its list, or (on Rules) turns to everyone's rules.
     assert re.search("Tilted|1 Item8|Why Item8|Recommended: 4 of 4|rule beats chance", page_text(app))
 
@@ -162,9 +162,9 @@ def test_repeats_are_offered_where_the_data_has_them(open_app):
     assert lists_on(app)[0] == ["soap"]
     app.toggle(key="link_repeats").set_value(True).run()
     assert set(lists_on(app)[0]) == {"tea", "jam", "soap"}
-    assert "Buy again" in app.radio(key="link_method").options
+    assert "Buy again" in app.selectbox(key="link_method").options
     toy = open_app("business_rules", data="toy", repeats=1)
-    assert not toy.sidebar.toggle and "Buy again" not in toy.radio(key="link_method").options
+    assert not toy.sidebar.toggle and "Buy again" not in toy.selectbox(key="link_method").options
 
 
 def test_files_of_one_name_share_business_rules_only_if_their_items_are_the_same():
@@ -183,6 +183,14 @@ def test_a_share_has_fine_steps_where_it_is_small(open_app):
 
 
 def test_only_a_setting_of_the_papers_method_implies_that_method(open_app):
-    assert open_app(data="toy", n_learn=2).radio(key="link_method").value == "nrr"
+    assert open_app(data="toy", n_learn=2).selectbox(key="link_method").value == "nrr"
     # The backtest's days have the name of another method's setting.
-    assert open_app(data="toy", days=60).radio(key="link_method").value == "weighted"
+    assert open_app(data="toy", days=60).selectbox(key="link_method").value == "weighted"
+
+
+def test_a_search_without_a_match_says_what_the_data_covers(open_app):
+    app = open_app("business_rules", method="popular")
+    box = search(app, "user_box", "zzzz")
+    assert not box["found"]
+    assert box["covers"].startswith("This data has 671 viewers and 9,066 films from 1902 to 2016, such as ")
+    assert enter(app, "user_box", "15").query_params["user"] in ("15", ["15"])

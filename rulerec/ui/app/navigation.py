@@ -8,8 +8,6 @@ import streamlit as st
 from rulerec.core.home import HOME
 from rulerec.learn.course import LESSONS, TOPICS
 
-_LESSONS_BY_TOPIC = [LESSONS[number] for numbers in TOPICS.values() for number in numbers]
-
 # By group: the file in pages/ and its title. No icons: Streamlit would fetch them from a font host as favicons.
 PAGES = {
     "": {
@@ -19,15 +17,15 @@ PAGES = {
         "rules": "Rules",
         "efig": "EFIG",
         "items": "Items",
+        "data": "Data",
+        "evaluation": "Evaluation",
     },
     "Lab": {
         "compare": "Compare methods",
-        "evaluation": "Evaluation",
         "business_rules": "Business rules",
-        "data": "Data",
     },
     "Learn": {
-        **{lesson.page: f"{lesson.number}. {lesson.title}" for lesson in _LESSONS_BY_TOPIC},
+        **{lesson.page: f"{lesson.number}. {lesson.title}" for lesson in LESSONS.values()},
         "learn_class": "Glossary and worksheet",
     },
 }

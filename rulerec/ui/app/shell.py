@@ -80,11 +80,11 @@ def guard() -> None:
         st.stop()
 
 
-def enter() -> Visit:
+def enter(*, uses_method: bool = True) -> Visit:
     """The first call of every other page. It draws the sidebar."""
     guard()
     visit = Visit.from_link()
-    sidebar.draw(visit)
+    sidebar.draw(visit, uses_method)
     return visit
 
 

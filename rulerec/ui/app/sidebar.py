@@ -10,14 +10,15 @@ from rulerec.ui.app.visit import Visit, edits, repeats_offered
 from rulerec.ui.common import pickers, widgets
 
 
-def draw(visit: Visit) -> None:
+def draw(visit: Visit, uses_method: bool) -> None:
     """Draw the sidebar. Its choices go to the link, and so reach the next run's visit."""
     with st.sidebar:
         _data(visit)
         pickers.user_picker(visit)
-        _method(visit)
-        _repeats(visit)
-        _settings(visit)
+        if uses_method:
+            _method(visit)
+            _repeats(visit)
+            _settings(visit)
         _steering(visit)
 
 
@@ -32,13 +33,8 @@ def _data(visit: Visit) -> None:
 def _method(visit: Visit) -> None:
     methods = registry.offered(visit.ratings)
     titles = {key: method.title for key, method in methods.items()}
-    st.radio(
-        "Method",
-        titles,
-        format_func=titles.__getitem__,
-        help="\n\n".join(f"**{method.title}.** {method.description}" for method in methods.values()),
-        **link.bind("method", visit.method, options=titles),
-    )
+    widgets.select_box("method", "Method", titles, visit.method)
+    widgets.text(methods[visit.method].description, muted=True, small=True)
 
 
 def _repeats(visit: Visit) -> None:

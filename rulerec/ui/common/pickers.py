@@ -6,8 +6,9 @@ import numpy as np
 import streamlit as st
 
 import rulerec as rr
-from rulerec.core.arrays import Id
-from rulerec.data.lookup import find_items, find_users
+from rulerec.core.arrays import Id, Ints
+from rulerec.core.ranking import top_positive
+from rulerec.data.lookup import coverage, find_items, find_users
 from rulerec.data.taste import Tastes, user_noun
 from rulerec.ui.app import link
 from rulerec.ui.app.visit import Visit, become
@@ -37,6 +38,7 @@ def user_picker(visit: Visit) -> None:
         suggestions=options(range(ratings.n_users) if is_small else tastes.starters),
         about_suggestions="" if is_small else f"A few examples. Type to search all {ratings.n_users:,}.",
         find=lambda query: options(find_users(ratings, query, _FOUND_LISTED)),
+        covers=lambda: coverage(ratings),
         on_pick=become,
     )
 
@@ -56,6 +58,47 @@ def method_picker(
     )
     st.multiselect(label, list(titles), format_func=titles.__getitem__, max_selections=most, **bound)
     return chosen
+
+
+def item_picker(
+    ratings: rr.Ratings,
+    key: str,
+    label: str,
+    on_pick: Callable[[Id], None],
+    *,
+    value: str = "",
+    suggestions: Sequence[Id] | None = None,
+    among: Ints | None = None,
+    hide_label: bool = False,
+) -> None:
+    """One box that finds any item, or any of those at the positions `among`. By default it offers the best known."""
+    is_offered = np.ones(ratings.n_items, bool) if among is None else np.isin(range(ratings.n_items), among)
+
+    def options(items: Iterable[int]) -> list[Option]:
+        return [Option(str(ratings.item_ids[item]), ratings.labels[item]) for item in items]
+
+    def find(query: str) -> list[Option]:
+        found = find_items(ratings, query, _FOUND_LISTED if among is None else ratings.n_items)
+        return options(found[is_offered[found]][:_FOUND_LISTED])
+
+    def covers() -> str:
+        if among is None:
+            return coverage(ratings)
+        return f"This box holds only {ratings.words.count_items(len(among))}."
+
+    best_known = top_positive(ratings.like_counts * (is_offered & ~ratings.fees) * 1.0, _FOUND_LISTED)
+    search_box(
+        label,
+        key=key,
+        value=value,
+        hint="Type a name",
+        suggestions=options(best_known if suggestions is None else map(ratings.item_index, suggestions)),
+        about_suggestions=f"Type to search all {is_offered.sum():,}.",
+        find=find,
+        covers=covers,
+        on_pick=lambda item_id: on_pick(ratings.item_ids[ratings.item_index(item_id)]),
+        hide_label=hide_label,
+    )
 
 
 def item_search(

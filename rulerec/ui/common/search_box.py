@@ -30,11 +30,13 @@ def search_box(
     on_pick: Callable[[str], None],
     find: Callable[[str], Sequence[Option]] | None = None,
     about_suggestions: str = "",
+    covers: Callable[[], str] | None = None,
     hide_label: bool = False,
 ) -> None:
     """Draw the box. It shows `value` until it is entered. `on_pick` gets the id of the option that is chosen.
 
     `find` searches on the server. Without it, the suggestions are all there is, and the browser searches them.
+    `covers` says what there is to find, when nothing matches.
     """
     shown = {
         "label": label,
@@ -43,6 +45,7 @@ def search_box(
         "hint": hint,
         "suggestions": [option._asdict() for option in suggestions],
         "about": about_suggestions,
+        "covers": f"There are {len(suggestions):,} choices. Clear the box to see them all.",
         "asksServer": find is not None,
     }
     if find is None:
@@ -58,6 +61,8 @@ def search_box(
         query = st.session_state.get(key, {}).get("query") or ""
         found = [option._asdict() for option in find(query)] if query else []
         data = shown | {"query": query, "found": found}
+        if query and not found:
+            data["covers"] = covers() if covers else "Try fewer words."
         components.show("search_box", _MARKUP, key=key, data=data, on={"query": None, "picked": pick})
 
     draw()

@@ -74,7 +74,7 @@ class SearchBox {
       Object.assign(document.createElement("div"), {
         id: `${this.list.id}-${place}`, role: "option", textContent: option.label, onclick: () => this.pick(option),
       })));
-    const nothing = options.length ? "" : "Nothing matches. Try fewer words.";
+    const nothing = options.length ? "" : `Nothing matches. ${this.data.covers}`;
     this.panel.querySelector("p").textContent = query ? nothing : this.data.about;
     this.point(query ? 0 : -1);
     if (this.entered && options.length) this.pick(options[0]);
