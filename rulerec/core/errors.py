@@ -39,66 +39,24 @@ class RulerecError(Exception):
 
 
 class DataError(RulerecError, ValueError):
-    """Data that cannot be used as it is.
-
-    Examples
-    --------
-    >>> rr.read_ratings("no-such-file.csv")
-    Traceback (most recent call last):
-    rulerec.core.errors.DataError: ...no-such-file.csv...
-    """
+    """Data that cannot be used as it is."""
 
 
 class SettingError(RulerecError, ValueError):
-    """A setting outside its range, or a call that the model cannot serve.
-
-    Examples
-    --------
-    >>> rr.Apriori(5)
-    Traceback (most recent call last):
-    rulerec.core.errors.SettingError: min_support must be a share from 0 to 1...
-    """
+    """A setting outside its range, or a call that the model cannot serve."""
 
 
 class UnknownUserError(RulerecError, LookupError):
-    """A user id that the data does not hold.
-
-    Examples
-    --------
-    >>> rr.load_sample("toy").profile("Nobody")
-    Traceback (most recent call last):
-    rulerec.core.errors.UnknownUserError: There is no user 'Nobody'...
-    """
+    """A user id that the data does not hold."""
 
 
 class UnknownItemError(RulerecError, LookupError):
-    """An item id that the data does not hold.
-
-    Examples
-    --------
-    >>> rr.load_sample("toy").profile().like("Nothing")
-    Traceback (most recent call last):
-    rulerec.core.errors.UnknownItemError: There is no item 'Nothing'...
-    """
+    """An item id that the data does not hold."""
 
 
 class NotFittedError(RulerecError):
-    """A model was asked before `fit`.
-
-    Examples
-    --------
-    >>> rr.Popular().recommend(42)
-    Traceback (most recent call last):
-    rulerec.core.errors.NotFittedError: This Popular has no data yet...
-    """
+    """A model was asked before `fit`."""
 
 
 class BudgetError(RulerecError):
-    """The settings yield more itemsets than the budget allows.
-
-    Examples
-    --------
-    >>> rr.mine([["tea", "jam", "milk"]], rr.Apriori(0.5), budget=3)
-    Traceback (most recent call last):
-    rulerec.core.errors.BudgetError: ...
-    """
+    """The settings yield more itemsets than the budget allows."""

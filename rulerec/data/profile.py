@@ -140,23 +140,7 @@ class Profile:
         return np.union1d(self.items, list(self.taken_back)) if self.taken_back else self.items
 
     def without(self, *item_ids: Id) -> Profile:
-        """Take ratings back. Those items are still never recommended.
-
-        Parameters
-        ----------
-        *item_ids : str or number
-            The items. One that is not rated stays as it is.
-
-        Returns
-        -------
-        Profile
-            The edited profile.
-
-        Examples
-        --------
-        >>> rr.load_sample("toy").profile("User1").without("Item1").likes
-        ['Item3']
-        """
+        """Take ratings back. Those items are still never recommended."""
         is_gone = np.isin(self.items, [self.ratings.item_index(item) for item in item_ids])
         gone = self.items[is_gone].tolist()
         return replace(
@@ -169,25 +153,7 @@ class Profile:
         )
 
     def rate(self, item_id: Id, rating: float) -> Profile:
-        """Add a rating, or replace one.
-
-        Parameters
-        ----------
-        item_id : str or number
-            The item.
-        rating : float
-            On the data's own scale.
-
-        Returns
-        -------
-        Profile
-            The edited profile.
-
-        Examples
-        --------
-        >>> rr.load_sample("toy").profile("User1").rate("Item1", 0).likes
-        ['Item3']
-        """
+        """Add a rating on the data's own scale, or replace one."""
         _check_rating(rating)
         item = self.ratings.item_index(item_id)
         others = self.items != item
@@ -203,63 +169,19 @@ class Profile:
         )
 
     def like(self, *item_ids: Id) -> Profile:
-        """Give items the highest rating of the scale.
-
-        Parameters
-        ----------
-        *item_ids : str or number
-            The items.
-
-        Returns
-        -------
-        Profile
-            The edited profile.
-
-        Examples
-        --------
-        >>> rr.load_sample("toy").profile().like("Item2", "Item5").likes
-        ['Item2', 'Item5']
-        """
+        """Give items the highest rating of the scale."""
         profile = self
         for item_id in item_ids:
             profile = profile.rate(item_id, self.ratings.scale[1])
         return profile
 
     def with_threshold(self, rating: float) -> Profile:
-        """Judge likes by a fixed rating, in place of the person's mean.
-
-        Parameters
-        ----------
-        rating : float
-            The least rating that is a like.
-
-        Returns
-        -------
-        Profile
-            The edited profile.
-
-        Examples
-        --------
-        >>> rr.load_sample("movies").profile().with_threshold(4).rate(1, 4).rate(2, 5).likes
-        ['1', '2']
-        """
+        """Count ratings from this one up as likes, in place of the person's mean."""
         _check_rating(rating)
         return replace(self, threshold=float(rating), edited=True)
 
     def to_frame(self) -> pd.DataFrame:
-        """The ratings as a table.
-
-        Returns
-        -------
-        DataFrame
-            A row for each rated item: `item_id`, `title`, `rating` and `liked`.
-
-        Examples
-        --------
-        >>> rr.load_sample("toy").profile().like("Item2").to_frame()
-          item_id  title  rating  liked
-        0   Item2  Item2     1.0   True
-        """
+        """A row for each rated item: `item_id`, `title`, `rating` and `liked`."""
         return pd.DataFrame(
             {
                 "item_id": self.ratings.item_ids[self.items],
