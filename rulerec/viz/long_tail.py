@@ -49,7 +49,7 @@ def figure(ratings: Ratings) -> go.Figure:
             line={"color": color},
             fill="tozeroy",
             fillcolor=tint(color, 0.3),
-            text=[plotly_text(shorten(title, 60)) for title in ratings.titles[items]],
+            text=[plotly_text(shorten(title, 60)) for title in ratings.labels[items]],
             hovertemplate=f"%{{text}}<br>Rank %{{x:,}}: %{{y:,}} {words.users}<extra></extra>",
         )
     whole = {"dtick": 1} if len(order) < 12 else {}

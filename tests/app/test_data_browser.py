@@ -18,7 +18,7 @@ ORDERS = "customer,product\n" + "".join(
 WATCHED_APP = """
 import pathlib, tempfile, weakref
 import streamlit as st
-from rulerec.ui import shell
+from rulerec.ui.app import shell
 
 here = pathlib.Path(__file__).parent
 tempfile.SpooledTemporaryFile.rollover = lambda file: (here / "spooled").touch()
