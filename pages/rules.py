@@ -4,32 +4,39 @@ import rulerec as rr
 from rulerec.models import capabilities
 from rulerec.ui.app import shell
 from rulerec.ui.common import code, widgets
-from rulerec.ui.rules import rule_explorer, rule_sets, rule_source, rule_threshold
+from rulerec.ui.rules import rule_explorer, rule_filter, rule_sets, rule_table, rule_threshold
 
 visit = shell.enter()
 
-top = st.container(horizontal=True)
-heading = top.empty()
-has_own_rules = capabilities.has_itemsets(visit.model) and len(visit.profile.items) > 0
-with top, st.container(width=250):
+top = st.container(horizontal=True, vertical_alignment="center")
+controls = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="rule_controls")
+with top:
+    widgets.heading("Rules")
+with controls:
+    has_own_rules = capabilities.has_itemsets(visit.model) and len(visit.profile.items) > 0
     chosen = rule_sets.choose(visit, None if has_own_rules else "everyone")
 
-source: rule_source.Source | None
 try:
-    source = rule_source.source_of(visit, chosen)
+    rules = chosen.rules
 except rr.BudgetError:
-    source = None
-with heading:
-    widgets.heading(
-        "Rules", rule_explorer.lead(visit, chosen, source) if source and len(source.rules) else ""
-    )
-rule_threshold.draw(visit, chosen, source)
-if source is None or not len(source.rules):
-    rule_threshold.explain_none(visit, chosen, source)
+    rule_threshold.explain_none(chosen, too_many=True)
+if not len(rules.table):
+    rule_threshold.explain_none(chosen, too_many=False)
+wanted = rule_filter.read(chosen)
 
-views = {"table": "Table", "scatter": "Scatter", "matrix": "Matrix", "graph": "Graph"}
-if source.ratings is visit.ratings:  # orders have no neighbors
-    views["versus"] = "Versus global" if source.groups.n_neighbors else "Versus personal"
-lines = rule_explorer.explore(visit, source, views)
-rule_explorer.cautions(source)
+with controls:
+    rule_filter.item_box("left", rules)
+    rule_filter.item_box("right", rules)
+    # Its widgets are drawn only while it is open, which spares every other click their time.
+    options = st.popover("Options", icon=":material/tune:", key="rule_options", on_change="rerun")
+if options.open:
+    with options, st.container(width=500):
+        rule_threshold.draw(chosen)
+        rule_filter.draw_options(wanted)
+
+with top:
+    view = widgets.views("rules_view", rule_explorer.views(chosen))
+selection, lines = rule_explorer.explore(wanted, view)
+with top:
+    rule_table.offer_files(selection)
 code.show_lines(*lines)

@@ -7,18 +7,18 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from app_text import button, drawn, page_text, texts_in
+from app_text import button, click_drawn, drawn, enter, page_text, search, texts_in
 
 import rulerec as rr
 from benchmarks.serving import settle
 from rulerec.mining.folding import folded
 from rulerec.mining.rules import RuleTable
 from rulerec.ui.app.datasets import Dataset
-from rulerec.ui.rules import rule_source
+from rulerec.ui.common import downloads
 
 SHOP = {"data": "shop", "owner": "everyone"}
 MINED = SHOP | {"global_policy": "Apriori", "global_min_support": 0.01}
-MENU_OPEN = {"more_filters": True}
+MENU_OPEN = {"rule_options": True}
 PAPER = {"data": "shop", "method": "nrr"}
 
 
@@ -83,11 +83,11 @@ def test_everyones_rules_open_on_those_that_hold_with_a_row_for_each_pair(open_a
     app = open_app("rules", **SHOP)
     rules = rr.find_rules(shop, 5000)
     assert f"{len(rules):,} rules beat chance, in 1,200 customers" in page_text(app)
-    assert sentences(app) == worded(rules[:40:2], shop)
-    assert counts(app) == of(rules[:40:2])
+    assert sentences(app) == worded(rules[:20:2], shop)
+    assert counts(app) == of(rules[:20:2])
     assert all(text.endswith("⇄") for text in headers(app))
     assert texts_in(app, "td", "rr-verdict")[1:7] == ["thin"] * 4 + ["solid"] * 2
-    assert sentences(open_app("rules", fold=0, **SHOP)) == worded(rules[:20], shop)
+    assert sentences(open_app("rules", fold=0, **SHOP)) == worded(rules[:10], shop)
 
 
 def test_small_data_shows_its_best_rules_and_calls_them_chance(open_app):
@@ -118,12 +118,11 @@ def test_personal_rules_have_weights_and_counts_in_both_groups(open_app, fitted)
     model = fitted("weighted", "shop")
     rules = model.rules(7, n=10)
     app = open_app("rules", data="shop", user=7)
-    assert f"{len(rules):,} rules fire for Customer 7" in page_text(app)
-    assert sentences(app) == worded(rules[:20], model.ratings)
-    assert counts(app)[::2] == of(rules[:20])
-    assert counts(app)[1::2] == of(rules[:20], "neighbor_")
-    assert texts_in(app, "td", "rr-measure")[::2] == [f"{weight:.4f}" for weight in rules["weight"][:20]]
-    assert f"5+ {(rules['neighbor_count'] >= 5).sum()} rules" in page_text(app)
+    assert f"{len(rules):,} rules lead from what Customer 7 bought" in page_text(app)
+    assert sentences(app) == worded(rules[:10], model.ratings)
+    assert counts(app)[::2] == of(rules[:10])
+    assert counts(app)[1::2] == of(rules[:10], "neighbor_")
+    assert texts_in(app, "td", "rr-measure") == [f"{part:.4f}" for part in rules["contribution"][:10]]
 
 
 def test_a_rule_of_the_papers_method_shows_how_it_does_among_everyone(shown, shop):
@@ -133,8 +132,8 @@ def test_a_rule_of_the_papers_method_shows_how_it_does_among_everyone(shown, sho
     def count(items):
         return held[:, [shop.item_index(item) for item in items]].all(axis=1).sum()
 
-    sides = zip(rules["antecedents"][:20], rules["consequents"], strict=False)
-    assert counts(app)[::2] == of(rules[:20])
+    sides = zip(rules["antecedents"][:10], rules["consequents"], strict=False)
+    assert counts(app)[::2] == of(rules[:10])
     assert counts(app)[1::2] == [f"{count(left | right):,} of {count(left):,}" for left, right in sides]
 
 
@@ -153,7 +152,7 @@ def test_a_rule_of_the_papers_method_shows_how_it_does_among_everyone(shown, sho
 )
 def test_the_code_gives_the_rows_on_show(shown, link):
     app, rules, ratings = shown(**link)
-    assert sentences(app) == worded(rules[:20], ratings) != []
+    assert sentences(app) == worded(rules[:10], ratings) != []
 
 
 def test_filters_take_categories_and_leave_items_out(shown, shop):
@@ -177,33 +176,89 @@ def test_rules_between_like_items_can_be_left_out(shown, open_app, shop):
     assert [set(text.split()) & {"mug", "mug,"} for text in sentences(app)] == [set()]
 
 
-def test_a_list_that_was_cut_is_searched_again_for_what_is_asked(shown, shop, monkeypatch):
-    monkeypatch.setattr(rule_source, "MOST_FOUND", 20)
-    everything = rr.find_rules(shop, 5000)
-    link = upload_of(rr.Ratings.from_frame(shop.to_frame()), "rr.load_sample('shop')")
-    assert shown(by="support", **link)[1]["count"][0] == everything["count"].max()
-    weakest = everything["antecedents"].iloc[-1]
-    assert set(shown(left=list(weakest), **link)[1]["antecedents"]) == {weakest}
+def test_if_and_then_find_the_rarest_item_and_a_category_and_a_chip_takes_them_back(open_app, shop):
+    app = open_app("rules", fold=0, **SHOP)
+    rarest = shop.item_ids[shop.like_counts.argmin()]
+    enter(app, "rule_right", shop.label(rarest))
+    assert sentences(app)
+    assert all(text.endswith(f"then {shop.label(rarest)}") for text in sentences(app))
+    assert "Category: Baking" in [option["label"] for option in search(app, "rule_left", "baking")["found"]]
+    click_drawn(app, f"Then: {shop.label(rarest)} ✕")
+    assert sentences(app) == sentences(open_app("rules", fold=0, **SHOP))
+
+
+def test_the_download_follows_a_headers_sort(open_app, shop, monkeypatch):
+    offered = []
+    monkeypatch.setattr(downloads, "titled_row", lambda key, title, files: offered.append(files["CSV"][1]))
+    app = open_app("rules", **MINED)
+    app.session_state["rules_downloads"] = True
+    click_drawn(app, "Lift")
+    app.session_state["rules_downloads"] = True
+    click_drawn(app, "Lift")
+    saved = pd.read_csv(io.BytesIO(offered[-2]()))
+    assert saved["lift"].is_monotonic_increasing
+    assert counts(app) == of(saved[:10])
+
+
+def test_the_papers_method_opens_on_the_rules_that_fire(shown, fitted, shop):
+    app, rules, _ = shown(user=7, fold=0, **PAPER)
+    everything, profile = fitted("nrr", "shop").rules(7), shop.profile(7)
+    likes = set(profile.likes)
+    sides = zip(everything["antecedents"], everything["consequents"], strict=True)
+    firing = {(left, right) for left, right in sides if left <= likes and not right <= likes}
+    assert set(zip(rules["antecedents"], rules["consequents"], strict=True)) == firing
+    assert f"{len(firing)} fire." in page_text(app)
+    click_drawn(app, "Only rules that fire ✕")
+    assert f"of {len(everything):,}" in page_text(app)
+
+
+@pytest.mark.parametrize("method", ["weighted", "nrr"])
+def test_an_empty_personal_rule_set_points_to_the_global_one(open_app, method):
+    app = open_app("rules", data="shop", method=method, visitor=1, owner="own")
+    button(app, "Show the global rules").click().run()
+    assert sentences(app) == sentences(open_app("rules", **SHOP))
+
+
+def test_rules_and_efig_count_the_same_baskets_and_items_has_its_own_choice(open_app):
+    lines = [
+        (user, 2 * user + half, f"{half}{item}") for user in range(30) for half in (0, 1) for item in "ab"
+    ]
+    link = upload_of(rr.Ratings.from_frame(pd.DataFrame(lines, columns=["user_id", "order_id", "item_id"])))
+    link |= {"global_policy": "Apriori", "global_min_support": 0.1, "method": "global"}
+    app = open_app("rules", together="order", **link)  # as older links have it
+    assert "4 rules, found among all 60 " in page_text(app)
+    app.switch_page("pages/efig.py").run()
+    assert app.selectbox(key="rule_set").value == "everyone:order"
+    assert "together" not in app.query_params
+    app.selectbox(key="rule_set").set_value("everyone:user").run()
+    app.switch_page("pages/rules.py").run()
+    assert "24 rules, found among all 30 customers" in page_text(app)
+
+
+def test_the_filter_of_rules_has_no_hold_on_the_efig_page(open_app):
+    link = {"method": "nrr", "lost": 1}
+    narrowed = open_app("efig", box="min_lift:900", least_rule_count=900, **link)
+    assert sentences(narrowed) == sentences(open_app("efig", **link)) != []
 
 
 def test_a_typed_percentage_filters(open_app, shop):
     app = open_app("rules", state=MENU_OPEN, fold=0, **MINED)
-    app.session_state["more_filters"] = True
+    app.session_state["rule_options"] = True
     app.number_input(key="typed_least_rule_confidence").set_value(72.5).run()
     assert app.query_params["least_rule_confidence"] in ("0.725", ["0.725"])
-    assert f"Filtered: {len(rr.mine(shop, rr.Apriori(0.01)).rules(0.725)):,} rules" in page_text(app)
+    assert f"{len(rr.mine(shop, rr.Apriori(0.01)).rules(0.725)):,} pass." in page_text(app)
 
 
 def test_a_header_sorts_all_rules_as_numbers(open_app, shop):
     everything = rr.mine(shop, rr.Apriori(0.01)).rules()
     most = counts(open_app("rules", sort="support", fold=0, table_page=2, **MINED))
-    assert [int(text.split()[0]) for text in most] == everything["count"].nlargest(40)[20:].tolist()
-    lowest = texts_in(open_app("rules", sort="lift", order="worst", fold=0, **MINED), "td", "rr-measure")[::2]
-    assert lowest == [f"{lift:.2f}" for lift in everything["lift"].nsmallest(20)]
+    assert [int(text.split()[0]) for text in most] == everything["count"].nlargest(20)[10:].tolist()
+    lowest = texts_in(open_app("rules", sort="lift", order="worst", fold=0, **MINED), "td", "rr-measure")
+    assert lowest == [f"{lift:.2f}" for lift in everything["lift"].nsmallest(10)]
 
 
 def test_each_threshold_on_offer_gives_the_rules_that_it_says(open_app, shop):
-    offers = re.findall(r"([\d.]+)% ([\d,]+) rules", page_text(open_app("rules", **SHOP)))
+    offers = re.findall(r"([\d.]+)% ([\d,]+) rules", page_text(open_app("rules", MENU_OPEN, **SHOP)))
     assert len(offers) >= 3
     for percent, n_rules in offers:
         assert f"{len(rr.mine(shop, rr.Apriori(float(percent) / 100)).rule_table):,}" == n_rules
@@ -222,7 +277,7 @@ def test_each_threshold_on_offer_gives_the_rules_that_it_says(open_app, shop):
     ids=str,
 )
 def test_a_threshold_that_fails_offers_one_that_works(open_app, link, problem):
-    app = open_app("rules", **link)
+    app = open_app("rules", fires=0, **link)
     offer = re.search(rf"gives {problem}.*?A least support of (\S+) gives ([\d,]+)\.", page_text(app))
     button(app, f"Use {offer[1]}").click().run()
     assert f"{offer[2]} rules, found among" in page_text(app)
@@ -230,10 +285,10 @@ def test_a_threshold_that_fails_offers_one_that_works(open_app, link, problem):
 
 
 def test_the_papers_policy_is_one_choice_away(open_app, shop):
-    app = open_app("rules", state={"other_threshold": True}, **SHOP)
-    button(app, "Use the paper’s thresholds").click().run()
+    app = open_app("rules", state=MENU_OPEN, **SHOP)
+    button(app, "One for each item, as in the NRR paper").click().run()
     n_rules = len(rr.GlobalRules().fit(shop).itemsets().rule_table)
-    assert f"3% {n_rules:,} rule" in page_text(app)
+    assert f"{n_rules:,} rules, found among all 1,200 customers, at a least support of 3%" in page_text(app)
 
 
 @pytest.mark.parametrize("bound", ["lift", "count", "support"])
@@ -260,7 +315,7 @@ def test_the_scatter_holds_every_rule(open_app, shop):
     assert np.corrcoef(drawing["x"], np.log(drawing["both"]))[0, 1] == pytest.approx(1)
 
 
-def test_best_n_limits_every_view(open_app):
+def test_the_first_n_limit_every_view(open_app):
     link = SHOP | {"top": 6}
     assert len(sentences(open_app("rules", **link))) == 6
     drawing = component(open_app("rules", rules_view="scatter", **link), "rulerec_rule_scatter")["drawing"]
@@ -326,7 +381,7 @@ def test_dragging_on_the_scatter_selects_for_the_table_and_the_download(visitor,
         (rules["support"] <= bounds["max_support"]) & (rules["confidence"] >= bounds["min_confidence"])
     ]
     assert 0 < len(inside) < 100
-    assert page.locator(".rr-row .rr-count").all_inner_texts() == of(inside[:20])
+    assert page.locator(".rr-row .rr-count").all_inner_texts() == of(inside[:10])
 
     page.get_by_role("button", name="Download").click()
     with page.expect_download() as download:
@@ -337,4 +392,6 @@ def test_dragging_on_the_scatter_selects_for_the_table_and_the_download(visitor,
 
 def test_one_rule_is_spoken_of_as_one(open_app):
     state = upload(["tea", "jam"], ["soap"])["state"]
-    assert "1 rule fires for you" in page_text(open_app("rules", state, data="upload", visitor=1, pick="tea"))
+    assert "1 rule leads from what you liked" in page_text(
+        open_app("rules", state, data="upload", visitor=1, pick="tea")
+    )

@@ -1,5 +1,7 @@
-"""The controls that all views of the Rules page share. Each condition has a name in the link and a label."""
+"""What the Rules page asks of its rule set: read from the link, drawn as controls, and listed as chips."""
 
+import math
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,42 +9,42 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.arrays import Id
-from rulerec.data.lookup import find_items
+from rulerec.core.wording import listing
+from rulerec.data.lookup import coverage, find_items
+from rulerec.data.search import TextIndex
 from rulerec.data.taste import Tastes
 from rulerec.discover.kinship import has_categories, has_variants
-from rulerec.learn.glossary import help_text
 from rulerec.mining.measures import MEASURES
+from rulerec.mining.rules import RuleTable
+from rulerec.models.rule_sets.rules import Rules
+from rulerec.models.rule_sets.selection import Selection
 from rulerec.ui.app import link
-from rulerec.ui.common import widgets
-from rulerec.ui.rules.rule_source import Source
+from rulerec.ui.common import clickable, widgets
+from rulerec.ui.common.search_box import Option, search_box
+from rulerec.ui.rules import rule_sets
+from rulerec.ui.rules.rule_sets import Chosen
+from rulerec.viz.fragments import macros
 
-_OPTIONS = 600  # a browser stalls on longer lists; any other item can be typed
-_CATEGORY = "Category: "
-_AS_FOUND = "surest"
-
-SIDES = {"left": "If", "right": "Then", "without": "Leave out"}
+_ITEMS_LISTED = 8
+_CATEGORIES_LISTED = 3
 
 
 class Bound(NamedTuple):
-    """A least value that can be typed."""
+    """A least value that can be typed. The link holds a share as the library does, and the box as a percentage."""
 
     label: str
     measure: str
     is_share: bool = False
-    step: float = 1
+    step: float = 1  # a whole number for a count
 
-    @property
-    def argument(self) -> str:
-        """Its name for `RuleTable.filter`."""
-        return f"min_{self.measure}"
-
-    @property
-    def zero(self) -> float:
-        """No bound: a whole number for a count, and else a float."""
-        return 0 * self.step
+    def typed(self, value: float) -> float:
+        """A value as the box shows it."""
+        return round(100 * value, 8) if self.is_share else value
 
 
-BOUNDS = {
+# Each condition by its name in the link.
+_SIDES = {"left": "If", "right": "Then", "without": "Leave out"}
+_BOUNDS = {
     "least_rule_confidence": Bound("Least confidence, in %", "confidence", is_share=True, step=5.0),
     "least_rule_support": Bound("Least support, in %", "support", is_share=True, step=0.1),
     "least_rule_lift": Bound("Least lift", "lift", step=0.5),
@@ -50,14 +52,15 @@ BOUNDS = {
     "least_rule_neighbors": Bound("Least neighbors", "neighbor_count"),
 }
 _SWITCHES = {
-    "fires": "Fires for this user",
+    "fires": "Only rules that fire",
     "real": "Only rules that beat chance",
     "no_variants": "Not between colors of one product",
     "across_categories": "Only across categories",
+    "needs_efig": "Only rules that the plain FIG loses",
 }
-LABELS = (
-    SIDES
-    | {name: bound.label for name, bound in BOUNDS.items()}
+_LABELS = (
+    _SIDES
+    | {name: bound.label for name, bound in _BOUNDS.items()}
     | {"length": "Items in the rule"}
     | _SWITCHES
 )
@@ -66,145 +69,97 @@ LABELS = (
 class Filter(NamedTuple):
     """What the controls ask for."""
 
-    conditions: dict[str, Any]  # by their names in the link; only those that are set
-    folds: bool
-    by: str | None  # None keeps the order that the rules came in
-    top: int | None
+    chosen: Chosen
+    conditions: dict[str, Any]  # by their names in the link: all that make sense here, set or not
+    fold: bool
+    by: str | None  # None for the rule set's own order
+    reverse: bool
+    top: int
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The conditions that are set."""
+        return {name: value for name, value in self.conditions.items() if value}
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """Those of `Rules.select`."""
+        names = {name: f"min_{bound.measure}" for name, bound in _BOUNDS.items()} | {"length": "lengths"}
+        arguments = {names.get(name, name): value for name, value in self.given.items()}
+        if arguments.pop("fires", False):
+            arguments["fires_for"] = self.chosen.visit.profile
+        order = {"fold": self.fold, "by": self.by, "reverse": self.reverse}
+        return arguments | {name: value for name, value in order.items() if value}
+
+    def apply(self) -> Selection:
+        """The rules that it leaves."""
+        selection = self.chosen.rules.select(**self.arguments)
+        return selection.first(self.top) if self.top else selection
+
+    def code(self, bounds: dict[str, float]) -> list[str]:
+        """Lines that leave the rows within some bounds in `result`."""
+
+        def spelled(arguments: dict[str, Any]) -> str:
+            return ", ".join(
+                f"{name}={'who' if name == 'fires_for' else repr(value)}" for name, value in arguments.items()
+            )
+
+        calls = f"rules.select({spelled(self.arguments)})"
+        calls += f".first({self.top})" if self.top else ""
+        calls += f".within({spelled(bounds)})" if bounds else ""
+        return [*self.chosen.rules_setup, f"result = {calls}.to_frame()"]
 
 
-def draw(source: Source) -> Filter:
-    """Draw the controls in one row, with the rarer ones in a menu."""
-    other_rules = [*LABELS, *(f"{side}_kind" for side in SIDES), "owner", "user", "method"]
-    other_rows = ["by", "top", "fold", "together", "long_list", "x", "y"]
+def read(chosen: Chosen) -> Filter:
+    """The filter that the link holds."""
+    other_rules = [*_LABELS, *(f"{side}_kind" for side in _SIDES), "owner", "count_by", "user", "method"]
+    other_rows = ["top", "fold", "long_list", "x", "y"]
+    link.tie("fires", "needs_efig", to="owner")
     link.tie("open", to=other_rules)
-    link.tie("box", "table_page", to=other_rules + other_rows)
-    link.tie("sort", "order", to="by")
-    conditions = _conditions(source)
-    top = link.number("top", 0, low=1) or None
-    folds = link.flag("fold", default=True)
-    n_in_menu = sum(bool(value) for name, value in conditions.items() if name not in ("left", "right"))
+    link.tie("box", to=other_rules + other_rows)
+    link.tie("table_page", to=[*other_rules, *other_rows, "by", "order", "box"])
+    link.tie("order", to="by")
 
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        _item_box("left", source)
-        _item_box("right", source)
-        by = _best_by(source)
-        bound = link.bind("top", top, options=())
-        st.number_input("Best N", 1, value=None, placeholder="All", width=64, **bound)
-        # Its widgets are drawn only while it is open, which spares every other click their time.
-        label = f"Filters ({n_in_menu})" if n_in_menu else "Filters"
-        menu = st.popover(label, icon=":material/filter_list:", key="more_filters", on_change="rerun")
-    if menu.open:
-        with menu:
-            _menu(source, conditions)
-    return Filter({name: value for name, value in conditions.items() if value}, folds, by, top)
+    rules = chosen.rules
+    if link.texts("sort"):  # older links kept a header's choice apart
+        link.suppose("by", link.text("sort"))
+        link.suppose("sort", None)
+    by = link.choice("by", ["surest", *rules.table.rankings], rules.measure)  # "surest" is of older links too
+    return Filter(
+        chosen,
+        _conditions(chosen),
+        fold=link.flag("fold", default=True),
+        by=None if by in ("surest", rules.measure) else by,
+        reverse=link.choice("order", ("best", "worst"), "best") == "worst",
+        top=link.number("top", 0, low=1),
+    )
 
 
-def _conditions(source: Source) -> dict[str, Any]:
-    """What the link holds for each condition that makes sense for these rules."""
-    rules, ratings = source.rules, source.ratings
-    conditions: dict[str, Any] = {side: _all_items(side, ratings) for side in SIDES}
-    for name, bound in BOUNDS.items():
-        if bound.measure in ("count", *rules.rankings):
-            conditions[name] = link.number(name, bound.zero, 0, 1 if bound.is_share else 10**9)
-    is_mined = "weight" not in rules.extras  # weighted rules are pairs, and all fire
-    if is_mined:
-        conditions["length"] = [length for length in _lengths(source) if str(length) in link.texts("length")]
+def _conditions(chosen: Chosen) -> dict[str, Any]:
+    rules, ratings = chosen.rules, chosen.ratings
+    conditions: dict[str, Any] = {side: _all_items(side, ratings) for side in _SIDES}
+    for name, bound in _BOUNDS.items():
+        if bound.measure in ("count", *rules.table.rankings):
+            conditions[name] = link.number(name, 0 * bound.step, 0, 1 if bound.is_share else 10**9)
+    if len(_lengths(rules)) > 1:
+        conditions["length"] = [length for length in _lengths(rules) if str(length) in link.texts("length")]
+    if not rules.all_fire:
+        # Of a neighborhood's thousands of rules, only those that fire make the list.
+        conditions["fires"] = link.flag("fires", default=rules.counts_neighbors)
     switches = {
-        "fires": is_mined,
-        "real": not source.groups.among_neighbors,
+        "real": not rules.counts_neighbors,
         "no_variants": has_variants(ratings),
         "across_categories": has_categories(ratings),
+        "needs_efig": rules.table.needs_efig.any(),
     }
     return conditions | {name: link.flag(name) for name, applies in switches.items() if applies}
 
 
-def _lengths(source: Source) -> list[int]:
-    return list(range(2, source.rules.antecedents.shape[1] + 2))
+def _lengths(rules: Rules) -> list[int]:
+    return list(range(2, rules.table.antecedents.shape[1] + 2))
 
 
-def _menu(source: Source, conditions: dict[str, Any]) -> None:
-    _item_box("without", source)
-    with st.container(horizontal=True, width=330):
-        for name in [name for name in BOUNDS if name in conditions]:
-            _number_box(name, conditions[name])
-    if "length" in conditions:
-        bound = link.bind("length", conditions["length"])
-        st.pills(LABELS["length"], _lengths(source), selection_mode="multi", **bound)
-    about = {"fires": help_text("fires"), "real": MEASURES["p_adjusted"].description}
-    with st.container(gap="xsmall"):
-        for name in [name for name in _SWITCHES if name in conditions]:
-            widgets.toggle(name, LABELS[name], about=about.get(name))
-        folding = (
-            "A ⇒ B and B ⇒ A share a row, and a longer rule that adds little goes under the shorter one."
-        )
-        widgets.toggle("fold", "Fold repeats", default=True, about=folding)
-
-
-def clear(*names: str) -> None:
-    """Drop these conditions from the link, or all of them."""
-    for name in names or LABELS:
-        link.put(**{name: None, f"{name}_kind": None})
-
-
-def _best_by(source: Source) -> str | None:
-    titles = {name: MEASURES[name].title for name in source.rules.rankings}
-    if source.is_found:
-        titles = {_AS_FOUND: "Strong and sure"} | titles
-    elif "contribution" in titles:
-        titles = {"contribution": titles["contribution"]} | titles
-    by = link.choice("by", titles, next(iter(titles)))
-    about = "Real rules first, by the low end of their lift." if by == _AS_FOUND else MEASURES[by].description
-    widgets.select_box("by", "Best by", titles, by, help=about, width=158)
-    return None if by == _AS_FOUND else by
-
-
-def _number_box(name: str, value: float) -> None:
-    """The link holds a share as the library does, and the box as a percentage."""
-    bound, key = BOUNDS[name], f"typed_{name}"
-
-    def store() -> None:
-        typed = st.session_state[key] or 0
-        least = round(typed / 100, 10) if bound.is_share else typed
-        link.put(**{name: least or None})
-
-    shown = round(100 * value, 8) if bound.is_share else value
-    link.show_in(key, shown or None)
-    st.number_input(
-        bound.label,
-        min_value=bound.zero,
-        max_value=100.0 if bound.is_share else None,
-        value=None,
-        step=bound.step,
-        format="%g" if isinstance(bound.step, float) else None,
-        key=key,
-        on_change=store,
-        help="How many have both sides." if bound.measure == "count" else MEASURES[bound.measure].description,
-        placeholder="Any",
-        width=155,
-    )
-
-
-def _offered(source: Source, side: str) -> dict[str, Id]:
-    """The items that this side of the rules may hold, by their labels, the most common first.
-
-    For everyone's rules, those are the same at every threshold, which spares the browser drawing them anew.
-    """
-    rules, ratings = source.rules, source.ratings
-    if not source.groups.n_neighbors:
-        ids, counts = ratings.item_ids, ratings.like_counts
-    else:
-        ranks = {"left": rules.antecedents, "right": rules.consequents}.get(side, rules.members)
-        is_used = np.bincount(ranks.ravel() + 1, minlength=len(rules.names.ids) + 1)[1:] > 0
-        ids, counts = rules.names.ids[is_used], rules.rule_set.counts[is_used]
-    return {ratings.label(item): item for item in ids[np.argsort(-counts, kind="stable")[:_OPTIONS]]}
-
-
-def _chosen(side: str, ratings: rr.Ratings) -> tuple[list[Id], list[str]]:
-    """The items and the categories that the link holds for a side."""
-    items = [
-        ratings.item_ids[ratings.item_index(item)] for item in link.texts(side) if ratings.has_item(item)
-    ]
-    return items, [kind for kind in link.texts(f"{side}_kind") if kind in _all_kinds(ratings)]
+# Items and categories
 
 
 def _all_kinds(ratings: rr.Ratings) -> list[str]:
@@ -213,40 +168,162 @@ def _all_kinds(ratings: rr.Ratings) -> list[str]:
     return list(dict.fromkeys([*tastes.kinds.names, *tastes.categories.names]))
 
 
+def _picked(side: str, ratings: rr.Ratings) -> tuple[list[Id], list[str]]:
+    """The items and the categories that the link holds for a side."""
+    items = [
+        ratings.item_ids[ratings.item_index(item)] for item in link.texts(side) if ratings.has_item(item)
+    ]
+    return items, [kind for kind in link.texts(f"{side}_kind") if kind in _all_kinds(ratings)]
+
+
 def _all_items(side: str, ratings: rr.Ratings) -> list[Id]:
-    """The items that are chosen for a side, alone or by their category."""
-    items, kinds = _chosen(side, ratings)
+    """The items that are picked for a side, alone or by their category."""
+    items, kinds = _picked(side, ratings)
     if kinds:
         tastes = Tastes.of(ratings)
         items += ratings.item_ids[tastes.kinds.members(kinds) | tastes.categories.members(kinds)].tolist()
     return list(dict.fromkeys(items))
 
 
-def _item_box(side: str, source: Source) -> None:
-    """A box of items and categories. A typed title finds any item that it does not list."""
-    ratings = source.ratings
-    chosen, kinds = _chosen(side, ratings)
-    chosen_items = {ratings.label(item): item for item in chosen}
-    items = chosen_items | source.cached(("offered", side), lambda: _offered(source, side))
-    kind_of = {_CATEGORY + kind: kind for kind in [*kinds, *_all_kinds(ratings)[:_OPTIONS]]}
-    key = f"rule_{side}"
+def item_box(side: str, rules: Rules) -> None:
+    """A box that finds any item or category, and adds it to a side. It suggests items of the first rules."""
+    ratings = rules.ratings
+    kinds = np.array(_all_kinds(ratings), object)
+
+    def options(items: Any) -> list[Option]:
+        return [Option(f"{side}:{item}", ratings.label(item)) for item in items]
+
+    def find(query: str) -> list[Option]:
+        names = ratings.derived.get("category index", lambda: TextIndex(kinds))
+        matching = kinds[names.holding(query)][:_CATEGORIES_LISTED] if len(kinds) else []
+        categories = [Option(f"{side}_kind:{kind}", f"Category: {kind}") for kind in matching]
+        return options(ratings.item_ids[find_items(ratings, query, _ITEMS_LISTED)]) + categories
+
+    def add(option: str) -> None:
+        name, _, value = option.partition(":")
+        link.put(**{name: list(dict.fromkeys([*link.texts(name), value]))})
+
+    first = rules.table.take(slice(20 * _ITEMS_LISTED))
+    ranks = first.antecedents[:, 0] if side == "left" else first.consequents
+    suggested = list(dict.fromkeys(first.names.ids[ranks]))[:_ITEMS_LISTED]
+    items, picked_kinds = _picked(side, ratings)
+    search_box(
+        _SIDES[side],
+        key=f"rule_{side}",
+        value=", ".join([*map(ratings.label, items), *picked_kinds]),
+        hint=f"{ratings.words.item.capitalize()} or category" if len(kinds) else f"Any {ratings.words.item}",
+        suggestions=options(suggested),
+        about_suggestions=f"Type to search all {ratings.words.count_items(ratings.n_items)}.",
+        find=find,
+        covers=lambda: coverage(ratings),
+        on_pick=add,
+    )
+
+
+# The rarer controls
+
+
+def draw_options(wanted: Filter) -> None:
+    """The conditions other than If and Then, and the order."""
+    rules, conditions = wanted.chosen.rules, wanted.conditions
+    with st.container(horizontal=True):
+        for name in [name for name in _BOUNDS if name in conditions]:
+            _number_box(name, conditions[name])
+        titles = {name: MEASURES[name].title for name in rules.table.rankings}
+        widgets.select_box("by", "Sort by", titles, wanted.by or rules.measure, width=155)
+        bound = link.bind("top", wanted.top or None, options=())
+        st.number_input("Only the first", 1, value=None, placeholder="All rows", width=155, **bound)
+    item_box("without", rules)
+    if "length" in conditions:
+        st.pills(
+            _LABELS["length"],
+            _lengths(rules),
+            selection_mode="multi",
+            **link.bind("length", conditions["length"]),
+        )
+    with st.container(gap="xsmall"):
+        for name in [name for name in _SWITCHES if name in conditions]:
+            widgets.toggle(name, _SWITCHES[name], default=conditions[name])
+        widgets.toggle("fold", "One row for a rule, its reverse and its longer forms", default=True)
+
+
+def _number_box(name: str, value: float) -> None:
+    bound, key = _BOUNDS[name], f"typed_{name}"
 
     def store() -> None:
-        texts = st.session_state[key]
-        typed = [text for text in texts if text not in items and text not in kind_of]
-        found = [ratings.item_ids[item] for text in typed for item in find_items(ratings, text, 1)]
-        link.put(**{side: [items[text] for text in texts if text in items] + found})
-        link.put(**{f"{side}_kind": [kind_of[text] for text in texts if text in kind_of]})
+        typed = st.session_state[key] or 0
+        link.put(**{name: (round(typed / 100, 10) if bound.is_share else typed) or None})
 
-    options = [*items, *kind_of]
-    link.show_in(key, [*chosen_items, *(_CATEGORY + kind for kind in kinds)], options)
-    st.multiselect(
-        SIDES[side],
-        options,
+    link.show_in(key, bound.typed(value) or None)
+    st.number_input(
+        bound.label,
+        min_value=0 * bound.step,
+        max_value=100.0 if bound.is_share else None,
+        value=None,
+        step=bound.step,
+        format="%g" if isinstance(bound.step, float) else None,
         key=key,
         on_change=store,
-        placeholder=("No" if side == "without" else "Any") + (" item or category" if kind_of else " item"),
-        accept_new_options=len(items) < ratings.n_items,
-        select_all=False,
-        filter_mode="contains",
+        placeholder="Any",
+        width=155,
     )
+
+
+# What is set, and how to take it back
+
+
+def draw_chips(wanted: Filter, box_text: str) -> None:
+    """A chip for each condition that is set. A click takes it back."""
+    ratings, chips = wanted.chosen.ratings, []
+    for name, value in wanted.given.items():
+        if name in _SIDES:
+            items, kinds = _picked(name, ratings)
+            chips.append((name, f"{_LABELS[name]}: {' or '.join([*map(ratings.label, items), *kinds])}"))
+        elif name in _BOUNDS:
+            chips.append((name, f"{_LABELS[name]}: {_BOUNDS[name].typed(value):g}"))
+        elif name == "length":
+            chips.append((name, f"{_LABELS[name]}: {listing(list(map(str, value)))}"))
+        else:
+            chips.append((name, _LABELS[name]))
+    if wanted.top:
+        chips.append(("top", f"Only the first {wanted.top:,}"))
+    if box_text:
+        chips.append(("box", f"Selected: {box_text}"))
+    if chips:
+        clickable.show(macros.picks(chips, []), "rule_chips", lambda click: _clear(click["drop"]))
+
+
+def _clear(*names: str) -> None:
+    for name in names:
+        link.put(**{name: False if name == "fires" else None, f"{name}_kind": None})
+
+
+def explain_none(wanted: Filter) -> None:
+    """Say that no rule passes, name a condition whose change gives some, and offer that change."""
+    notice, label, change = "No rule passes.", "Clear the filter", lambda: _clear(*wanted.given)
+    for name in reversed(wanted.given):
+        rules = wanted._replace(conditions=wanted.conditions | {name: None}, fold=False).apply().passing
+        if not len(rules):
+            continue
+        if name in _BOUNDS:
+            value = _highest(rules, _BOUNDS[name])
+            text = f"{_BOUNDS[name].typed(value):g}"
+            notice += f" Lower “{_LABELS[name]}” to {text} or less."
+            label, change = f"Set it to {text}", partial(link.put, **{name: value})
+        else:
+            notice += f" Without “{_LABELS[name]}”, {len(rules):,} do."
+            label, change = f"Clear “{_LABELS[name]}”", partial(_clear, name)
+        break
+    widgets.notice(notice)
+    with st.container(horizontal=True):
+        st.button(label, type="primary", on_click=change)
+        rule_sets.offer_global(wanted.chosen)
+
+
+def _highest(rules: RuleTable, bound: Bound) -> float:
+    """The highest round value of a bound that keeps a rule."""
+    highest = (rules.counts if bound.measure == "count" else rules.measure(bound.measure)).max()
+    if isinstance(bound.step, int):
+        return int(highest)
+    digits = 2 - math.floor(math.log10(highest))
+    return math.floor(highest * 10**digits) / 10**digits

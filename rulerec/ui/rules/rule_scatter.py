@@ -5,9 +5,10 @@ import math
 import streamlit as st
 
 from rulerec.mining.measures import MEASURES
+from rulerec.models.rule_sets.rules import Rules
+from rulerec.models.rule_sets.selection import Selection
 from rulerec.ui.app import link
 from rulerec.ui.common import components, widgets
-from rulerec.ui.rules.rule_selection import Selection
 from rulerec.viz.rules.rule_colors import short_text
 from rulerec.viz.rules.rule_scatter import Axis, scatter
 
@@ -15,9 +16,9 @@ _MARKUP = """<div class="rr-scatter"><canvas role="img"></canvas><div class="rr-
 <div class="rr-brush" hidden></div><div class="rr-hover" hidden></div></div>"""
 
 
-def box_bounds(selection: Selection) -> dict[str, float]:
+def box_bounds(rules: Rules) -> dict[str, float]:
     """The dragged box as arguments of `RuleTable.filter`. In the link, each is a text such as "min_lift:2.5"."""
-    known = {f"{end}_{name}" for end in ("min", "max") for name in selection.source.rules.rankings}
+    known = {f"{end}_{name}" for end in ("min", "max") for name in rules.table.rankings}
     try:
         bounds = {name: float(value) for name, value in (text.split(":") for text in link.texts("box"))}
         if known.issuperset(bounds) and all(map(math.isfinite, bounds.values())):
@@ -43,22 +44,21 @@ def box_text(bounds: dict[str, float]) -> str:
     return "; ".join(parts)
 
 
-def draw(selection: Selection, bounds: dict[str, float]) -> None:
+def draw(rules: Rules, selection: Selection, bounds: dict[str, float]) -> None:
     """The choice of axes and color, and the picture of all rows."""
-    is_weighted = "weight" in selection.source.rules.extras
-    usual = ("neighbor_count", "contribution", "lift") if is_weighted else ("support", "confidence", "lift")
-    titles = {name: MEASURES[name].title for name in selection.source.rules.rankings}
+    titles = {name: MEASURES[name].title for name in rules.table.rankings}
     chosen = []
     with st.container(horizontal=True, vertical_alignment="center"):
-        for name, label, default in zip(("x", "y", "color"), ("Across", "Up", "Color"), usual, strict=True):
+        for name, label, default in zip(
+            ("x", "y", "color"), ("Across", "Up", "Color"), rules.axes, strict=True
+        ):
             options = {option: f"{label}: {title}" for option, title in titles.items()}
             chosen.append(widgets.select(name, label, options, default, label_visibility="collapsed"))
         log = widgets.toggle("log", "Log scale", default=True)
 
     x, y, color = chosen
-    ratings = selection.source.ratings
     picture = selection.cached(
-        ("scatter", x, y, color, log), lambda: scatter(selection.rules, ratings, x, y, color, log)
+        ("scatter", x, y, color, log), lambda: scatter(selection.table, rules.ratings, x, y, color, log)
     )
 
     def store(box: list[float]) -> None:

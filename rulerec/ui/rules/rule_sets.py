@@ -1,129 +1,288 @@
-"""Whose rule set the Rules and EFIG pages show. The link's `owner` keeps both on the same one."""
+"""Which rule set the Rules and EFIG pages show. The link keeps both on the same one.
 
-from typing import Any, NamedTuple
+`owner` says whose it is. Everyone's is counted by order or by person (`count_by`), and has a `threshold` or none.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, NoReturn
+
+import streamlit as st
+from propcache import cached_property
 
 import rulerec as rr
+from rulerec.core.arrays import Id
 from rulerec.core.messages import Message, Setting
-from rulerec.data.taste import Tastes, user_name
-from rulerec.explain.evidence import Row
+from rulerec.data.ids import in_order
+from rulerec.data.taste import Tastes
+from rulerec.discover.find import FILL_TO
+from rulerec.discover.thresholds import fitting_policy
 from rulerec.models import capabilities, registry
+from rulerec.models.rule_sets.rules import FoundRules, Rules, group_name, itemsets_of, neighbors_of, rules_of
 from rulerec.ui.app import link, settings, shell
 from rulerec.ui.app.visit import Visit
-from rulerec.ui.common import widgets
+from rulerec.ui.common import code, widgets
+from rulerec.ui.common.search_box import Option, search_box
 
 # Lower than the library's: a page derives all rules and the graph, for every visitor at once.
 BUDGET = 2_000_000
+LONG_LIST = 100  # how far down a person's list the rules that fire can be followed
 
-_GLOBAL = "global"  # the method whose settings the rule set of everyone follows
+GLOBAL = "global"  # the method whose settings the rule set of everyone follows
 
 
-class Chosen(NamedTuple):
-    """A rule set, and the model that it belongs to."""
+@dataclass(eq=False)
+class Chosen:
+    """The rule set that the link names."""
 
-    model: Any  # one that has itemsets
+    visit: Visit
     method: str
     owner: rr.Profile
     scope: str  # "own", "neighbor" or "everyone"
+    by_order: bool = False
+    is_automatic: bool = False  # everyone's rules, with no threshold given
+
+    @property
+    def ratings(self) -> rr.Ratings:
+        """The baskets that are counted."""
+        return self.visit.ratings.by_order() if self.by_order else self.visit.ratings
+
+    @cached_property
+    def model(self) -> Any:
+        """The method, fitted on those baskets. Where no threshold is given, it has one that suits them."""
+        visit = self.visit
+        if self.ratings is visit.ratings:
+            return visit.model_of(self.method, cancel=lambda: link.put(method=registry.PAPER, owner=None))
+        unfitted: Any = visit.settings_of(self.method)
+        policy = fitting_policy(self.ratings) if self.is_automatic else unfitted.policy
+        return replace(unfitted, policy=policy).fit(self.ratings)
+
+    @property
+    def is_mined(self) -> bool:
+        """Whether it holds all rules that reach a threshold."""
+        return not self.is_automatic and capabilities.has_rule_sets(self.model)
 
     @property
     def size(self) -> int:
-        """Among how many it was found."""
-        if capabilities.has_rule_sets(self.model):
-            return self.model.rule_set(self.owner).size
-        return len(self.model.neighbors(self.owner))
+        """Among how many it is found."""
+        return self.ratings.n_users if self.scope == "everyone" else len(neighbors_of(self.model, self.owner))
 
     @property
     def name(self) -> str:
-        """Among whom it was found, as it follows "among"."""
-        people = self.model.ratings.words.count_users(self.size)
-        if self.scope == "everyone":
-            return f"all {people}"
-        whom = "you" if self.owner.user is None else user_name(self.owner.user_id, self.model.ratings)
-        return f"the {people} most like {whom}"
+        """Among whom it is found, as it follows "among"."""
+        return group_name(self.ratings, self.who, self.size)
+
+    @property
+    def who(self) -> rr.Profile | None:
+        """Its owner, or None if it is everyone's."""
+        return None if self.scope == "everyone" else self.owner
+
+    def itemsets(self) -> rr.Itemsets:
+        """The model's itemsets. Too many raise a `BudgetError`."""
+        return itemsets_of(self.model, self.who, BUDGET)
+
+    @cached_property
+    def rules(self) -> Rules:
+        """Its rules. Too many raise a `BudgetError`."""
+        if self.is_automatic:
+            return rules_of(self.ratings)
+        if self.is_mined:
+            return rules_of(self.model, self.who, budget=BUDGET)
+        n = self._list_length
+        signature = self.visit.signature, n
+        return self.visit.remember("rules", signature, lambda: rules_of(self.model, self.owner, n=n))
+
+    @property
+    def _list_length(self) -> int:
+        return LONG_LIST if link.flag("long_list") else self.visit.n
+
+    # Show the code
 
     @property
     def argument(self) -> str:
-        """How the shown code names the owner."""
+        """How the code names the owner."""
         return {"own": "who", "neighbor": repr(self.owner.user_id), "everyone": ""}[self.scope]
 
-    def itemsets(self) -> rr.Itemsets:
-        """Its itemsets, kept for all visitors."""
-        key = "itemsets", self.model.settings, None if self.scope == "everyone" else self.owner.key
-        return self.model.ratings.derived.get(key, lambda: self.model.itemsets(self.owner, budget=BUDGET))
+    @property
+    def data_setup(self) -> list[str]:
+        """Lines that define `who`, and `ratings` as the baskets that are counted."""
+        lines = [*code.data_setup(self.visit), f"who = {code.who_code(self.visit)}"]
+        return [*lines, "ratings = ratings.by_order()"] if self.by_order else lines
+
+    @property
+    def setup(self) -> list[str]:
+        """Lines that define `ratings`, `who` and `model`."""
+        if self.ratings is self.visit.ratings:
+            return code.setup(self.visit, self.method)
+        return [*self.data_setup, f"model = {code.model_code(self.model)}.fit(ratings)"]
+
+    @property
+    def rules_setup(self) -> list[str]:
+        """Lines that define `rules`."""
+        if self.is_automatic:
+            return [*self.data_setup, "rules = rr.rules_of(ratings)"]
+        arguments = ["model", self.argument, "" if self.is_mined else f"n={self._list_length}"]
+        return [*self.setup, f"rules = rr.rules_of({', '.join(filter(None, arguments))})"]
 
 
-def of_scope(visit: Visit, scope: str, owner: rr.Profile | None = None) -> Chosen:
-    """The rule set of everyone, or a personal one under the visit's method."""
-    method = _GLOBAL if scope == "everyone" else _personal_method(visit)
-    model = visit.model_of(method, cancel=lambda: link.put(method=registry.PAPER, owner=None))
-    return Chosen(model, method, owner or visit.profile, scope)
+def own(visit: Visit, mined: bool = False) -> Chosen:
+    """The person's own rule set: under the visit's method if that has one, and else under the paper's."""
+    model = visit.settings_of(visit.method)
+    has_own = capabilities.has_itemsets(model) and not capabilities.has_shared_rules(model)
+    fits = has_own and (capabilities.has_rule_sets(model) or not mined)
+    return Chosen(visit, visit.method if fits else registry.PAPER, visit.profile, "own")
 
 
-def _personal_method(visit: Visit) -> str:
-    is_personal = capabilities.has_itemsets(visit.model) and not capabilities.has_shared_rules(visit.model)
-    return visit.method if is_personal else registry.PAPER
+def _everyones(visit: Visit) -> Chosen:
+    usual = "given" if has_threshold_anyway(visit) or settings.are_given(GLOBAL) else "automatic"
+    is_automatic = link.choice("threshold", ("automatic", "given"), usual) == "automatic"
+    by_order = _counts_orders(visit.ratings, is_automatic)
+    return Chosen(visit, GLOBAL, visit.profile, "everyone", by_order, is_automatic)
 
 
-def owner_of(row: Row) -> str:
-    """The choice that shows the rule set of an evidence row. A weighted rule fires in the user's own."""
+def has_threshold_anyway(visit: Visit) -> bool:
+    """Whether Global rules make the lists, or came as a saved model. Their rules are then the ones to show."""
+    return visit.method == GLOBAL or type(visit.dataset.saved) is registry.METHODS[GLOBAL].model
+
+
+def can_count_orders(ratings: rr.Ratings) -> bool:
+    """Whether rules can be counted by order as well as by person."""
+    return ratings.has_orders and ratings.has_users
+
+
+def _counts_orders(ratings: rr.Ratings, is_automatic: bool) -> bool:
+    """A threshold that comes without a choice is that of Global rules, which counts people."""
+    if not can_count_orders(ratings):
+        return False
+    if "together" in link.brought():  # the name in older links, which is now the Items page's alone
+        link.suppose("count_by", link.text("together"))
+        link.suppose("together", None)
+    if link.texts("count_by"):
+        return link.choice("count_by", ("order", "user"), "user") == "order"
+    if not is_automatic:
+        return False
+    # Orders of one or two lines may hold hardly a real rule, where their customers hold many.
+    n_real = FoundRules(ratings.by_order()).n_real
+    return n_real >= FILL_TO or n_real >= FoundRules(ratings).n_real
+
+
+def owner_of(row: Any) -> str:
+    """The choice that shows the rule set of a term of a score. A weighted rule fires in the user's own."""
     if row.scope == "neighbor":
         return f"of:{row.user_id}"
     return "own" if row.kind == "weighted" else row.scope
 
 
-def choose(visit: Visit, default: str | None = None) -> Chosen:
-    """Draw the choice of a rule set. `default` is "own", "everyone", or a neighbor's id after "of:"."""
+def choose(visit: Visit, default: str | None = None, *, mined: bool = False) -> Chosen:
+    """Draw the choice of a rule set. `default` is "own", "everyone", or a neighbor's id after "of:".
+
+    With `mined`, the person's own is one with thresholds: the paper's, unless their method has such.
+    """
     link.tie("owner", to=["user", "item", "method"])
-    link.tie("node", "expand", to="owner")
-    options = _owners(visit)
-    if default not in options:
+    link.tie("node", "expand", to=["owner", "count_by"])
+    chosen = own(visit, mined)
+    neighbors = _neighbors(chosen)
+    owners = ["own", "everyone", *neighbors]
+    if default not in owners:
         default = "everyone" if capabilities.has_shared_rules(visit.model) else "own"
-    owner = widgets.select("owner", "Rule set", options, default)
+    owner = link.choice("owner", owners, default)
     link.suppose("owner", owner)  # so that the other page opens on it
-    if owner.startswith("of:"):
-        return of_scope(visit, "neighbor", visit.ratings.profile(owner.removeprefix("of:")))
-    return of_scope(visit, owner)
+
+    option = owner
+    if owner == "everyone":
+        chosen = _everyones(visit)
+        option = "everyone:order" if chosen.by_order else "everyone:user"
+    elif owner != "own":
+        chosen = replace(chosen, owner=visit.ratings.profile(owner.removeprefix("of:")), scope="neighbor")
+    _draw_box(visit, option, neighbors)
+    return chosen
 
 
-def _owners(visit: Visit) -> dict[str, str]:
-    """The rule sets on offer. Those of the neighbors matter only to a method that consults them."""
-    ratings, model = visit.ratings, of_scope(visit, "own").model
-    own = "Your own" if visit.is_visitor else f"This {ratings.words.user}’s own"
-    options = {"own": own, "everyone": f"Global: from all {ratings.words.users}"}
-    if capabilities.has_rule_sets(model) and capabilities.has_neighbors(model):
-        tastes = Tastes.of(ratings)
-        for rank, user_id in enumerate(model.neighbors(visit.profile)["user_id"].tolist(), 1):
-            options[f"of:{user_id}"] = f"Neighbor {rank}: {tastes.label(ratings.user_index(user_id))}"
-    return options
+def _neighbors(chosen: Chosen) -> dict[str, str]:
+    """The neighbors' rule sets, which matter only to a method that consults them."""
+    if not capabilities.has_rule_sets(chosen.visit.settings_of(chosen.method)):
+        return {}
+    ratings = chosen.ratings
+    tastes = Tastes.of(ratings)
+    return {
+        f"of:{user_id}": f"Neighbor {rank}: {tastes.label(ratings.user_index(user_id))}"
+        for rank, user_id in enumerate(chosen.model.neighbors(chosen.owner)["user_id"].tolist(), 1)
+    }
 
 
-def explain_emptiness(chosen: Chosen, found: rr.Itemsets) -> None:
-    """End the page with why there is nothing to show, and what to change."""
+def _draw_box(visit: Visit, option: str, neighbors: dict[str, str]) -> None:
+    """One box for whose rules, and for what is counted."""
+    words = visit.ratings.words
+    titles = {"own": "Your own" if visit.is_visitor else f"This {words.user}’s own"}
+    if can_count_orders(visit.ratings):
+        titles["everyone:order"] = "Global: all orders"
+    titles["everyone:user"] = f"Global: all {words.users}"
+    titles |= neighbors
+
+    def pick(picked: str) -> None:
+        owner, _, count_by = picked.partition(":")
+        if owner != "everyone":
+            link.put(owner=picked)
+        else:
+            link.put(owner=owner, count_by=count_by if can_count_orders(visit.ratings) else None)
+
+    if neighbors:  # Streamlit's own box would draw them all anew for each person
+        options = [Option(*entry) for entry in titles.items()]
+        hint = "Type to search"
+        search_box(
+            "Rule set", key="rule_sets", value=titles[option], hint=hint, suggestions=options, on_pick=pick
+        )
+        return
+    link.show_in("rule_set", option, titles)
+    st.selectbox(
+        "Rule set",
+        titles,
+        format_func=titles.__getitem__,
+        key="rule_set",
+        on_change=lambda: pick(st.session_state["rule_set"]),
+    )
+
+
+def explain_emptiness(chosen: Chosen, found: rr.Itemsets) -> NoReturn:
+    """End the page with why a mined rule set is empty, and what to change."""
     model, size = chosen.model, found.n_transactions
     words = model.ratings.words
     if not size:
-        widgets.notice(
-            f"There are no neighbors to learn from yet. Add a few {words.likes}, or choose someone else."
-        )
-        shell.stop()
+        end_empty(chosen, f"There are no neighbors to learn from yet. Add a few {words.likes}.")
 
     if size < model.min_count:
         what = f"nothing is a pattern: that takes {model.min_count}"
-        change = Message("raise ", Setting("n_neighbors" if capabilities.has_weights(model) else "n_learn"))
+        change = Message("raise ", Setting("n_learn"))
     else:
-        what = "no item reaches the threshold"
-        if len(found):
-            what = "single items reach the threshold, but no two together"
-        change = _to_find_more(model)
+        what = (
+            "single items reach the threshold, but no two together"
+            if len(found)
+            else "no item reaches the threshold"
+        )
+        change = Message("raise ", Setting("max_length")) if model.max_length == 1 else model.policy.more
     where = "Settings"
-    if chosen.scope == "everyone":
-        where += f", under the method “{registry.METHODS[_GLOBAL].title}”"
+    if chosen.method != chosen.visit.method:
+        where += f", under the method “{registry.METHODS[chosen.method].title}”"
     advice = Message(f"Among {words.count_users(size)}, {what}. In {where}, ", change, ".")
-    widgets.notice(settings.in_plain_words(advice))
+    end_empty(chosen, settings.in_plain_words(advice))
+
+
+def end_empty(chosen: Chosen, reason: str) -> NoReturn:
+    """End the page with why it has no rules. From a personal rule set, the way leads to everyone's."""
+    widgets.notice(reason)
+    offer_global(chosen)
     shell.stop()
 
 
-def _to_find_more(model: Any) -> Message:
-    if capabilities.has_weights(model):
-        return Message("raise ", Setting("n_neighbors"))
-    return Message("raise ", Setting("max_length")) if model.max_length == 1 else model.policy.more
+def offer_global(chosen: Chosen) -> None:
+    """A button that leads from a personal rule set to everyone's."""
+    if chosen.scope != "everyone":
+        st.button("Show the global rules", on_click=link.put, kwargs={"owner": "everyone"})
+
+
+def go_to_rule(term: Any, item_id: Id) -> None:
+    """Open the Rules page on the rule behind a term of an item's score, told in full."""
+    left = in_order(term.antecedents)
+    opened = "|".join(map(str, [*left, item_id]))
+    shell.go_to(
+        "rules", owner=owner_of(term), count_by=None, left=left, right=item_id, fold=False, open=opened
+    )

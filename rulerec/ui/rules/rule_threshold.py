@@ -1,9 +1,8 @@
-"""The threshold, on the page: a row of choices, each with the number of rules that it would give."""
+"""The threshold of the rule set on show: a few choices, each with the number of rules that it would give."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 import streamlit as st
 
@@ -12,72 +11,71 @@ from rulerec.core.wording import counted
 from rulerec.discover import thresholds
 from rulerec.mining.policies import Policy
 from rulerec.mining.rule_set import Transactions
-from rulerec.models import capabilities
+from rulerec.models import registry
 from rulerec.ui.app import link, settings, shell
-from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import clickable, widgets
-from rulerec.ui.rules import rule_sets, rule_source
+from rulerec.ui.rules import rule_sets
 from rulerec.ui.rules.rule_sets import Chosen
-from rulerec.ui.rules.rule_source import Source
 from rulerec.viz.rules.rows import macros
 
-_NEIGHBOR_COUNTS = (5, 10, 20)
 _ENOUGH_RULES = 50
 
 
-class _Choice(NamedTuple):
-    text: str
-    note: str
-    click: clickable.Click
-    is_current: bool
-
-
-def draw(visit: Visit, chosen: Chosen, source: Source | None) -> None:
-    """The row of choices. `source` is None where the threshold gives too many rules."""
-    by_order = rule_source.counts_orders(visit, chosen)
-    on_click = partial(_follow, visit, chosen, by_order)
-    if capabilities.has_weights(chosen.model):
-        assert source is not None
-        clickable.show(macros.choices(_weighted_choices(visit, chosen, source)), "threshold", on_click)
+def draw(chosen: Chosen) -> None:
+    """The choices of a threshold or, for rules that lead to a list, of how far down they are followed."""
+    if not (chosen.is_automatic or chosen.is_mined):
+        widgets.toggle("long_list", f"Follow the list down to place {rule_sets.LONG_LIST}")
         return
 
-    groups = {"Least support": _share_choices(visit, chosen, source)}
-    if rule_source.can_count_orders(visit, chosen):
-        groups["Count"] = [
-            _Choice("Orders", "", {"together": "order"}, by_order),
-            _Choice(visit.ratings.words.users.capitalize(), "", {"together": "user"}, not by_order),
-        ]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        clickable.show(macros.choices(groups), "threshold", on_click)
-        _typed_share(visit, chosen, on_click)
+    current = None if chosen.is_automatic else thresholds.share_of(chosen.model.policy)
+    choices = [
+        (_text(share), counted(n_rules, "rule"), {"share": str(share)}, share == current)
+        for share, n_rules in _ladder(chosen).items()
+    ]
+    if chosen.scope == "everyone":
+        choices.insert(0, ("None", "tested instead", {"share": ""}, chosen.is_automatic))
+    label = f"Threshold: the least share of {chosen.ratings.words.users} behind a rule"
+    clickable.show(
+        macros.choices(label, choices), "threshold", lambda click: _use_share(chosen, click["share"])
+    )
+
+    def store() -> None:
+        if st.session_state["typed_share"] is not None:
+            _use_share(chosen, str(round(st.session_state["typed_share"] / 100, 10)))
+
+    link.show_in("typed_share", None if current is None else round(100.0 * current, 8))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.number_input(
+            "Another, in %", 0.0, 100.0, None, 0.1, format="%g", key="typed_share", on_change=store, width=140
+        )
+        st.button(
+            "One for each item, as in the NRR paper",
+            type="tertiary",
+            on_click=partial(_use, chosen, registry.METHODS[chosen.method].model().policy),
+        )
 
 
-def explain_none(visit: Visit, chosen: Chosen, source: Source | None) -> NoReturn:
+def explain_none(chosen: Chosen, too_many: bool) -> NoReturn:
     """End the page with why it has no rules to show, and a way to some."""
-    words = rule_source.groups_of(visit, chosen).words
-    if chosen.scope != "everyone" and (not chosen.size or capabilities.has_weights(chosen.model)):
-        widgets.notice(
-            f"No rule fires yet. Add a few {visit.ratings.words.likes}, or look at everyone’s rules."
+    words = chosen.ratings.words
+    if chosen.is_automatic:
+        rule_sets.end_empty(
+            chosen, f"No two {words.items} come together in two or more {words.users}, beyond chance."
         )
-        st.button("Show everyone’s rules", type="primary", on_click=link.put, kwargs={"owner": "everyone"})
-        shell.stop()
-    if source is not None and source.is_found:
-        widgets.notice(
-            f"No two {words.items} come together in two or more {words.users}, beyond what is usual."
-        )
-        shell.stop()
+    if not chosen.is_mined:
+        rule_sets.end_empty(chosen, f"No rule leads to the list yet. Add a few {words.likes}.")
+    ladder = _ladder(chosen)
+    if not ladder:  # no share helps, so the cause lies elsewhere
+        rule_sets.explain_emptiness(chosen, chosen.itemsets())
 
-    ladder = _ladder(visit, chosen)
-    problem = "too many rules for this page" if source is None else "no rule"
-    if ladder:
-        share = next((share for share, n_rules in ladder.items() if n_rules >= _ENOUGH_RULES), min(ladder))
-        widgets.notice(
-            f"This threshold gives {problem}. A least support of {_text(share)} gives {ladder[share]:,}."
-        )
-        click = visit, chosen, rule_source.counts_orders(visit, chosen), {"share": str(share)}
-        st.button(f"Use {_text(share)}", type="primary", on_click=_follow, args=click)
-    else:
-        rule_sets.explain_emptiness(chosen, chosen.itemsets())  # no share helps, so the cause lies elsewhere
+    share = next((share for share, n_rules in ladder.items() if n_rules >= _ENOUGH_RULES), min(ladder))
+    problem = "too many rules for this page" if too_many else "no rule"
+    widgets.notice(
+        f"This threshold gives {problem}. A least support of {_text(share)} gives {ladder[share]:,}."
+    )
+    with st.container(horizontal=True):
+        st.button(f"Use {_text(share)}", type="primary", on_click=_use_share, args=(chosen, str(share)))
+        rule_sets.offer_global(chosen)
     shell.stop()
 
 
@@ -85,104 +83,41 @@ def _text(share: float) -> str:
     return f"{100 * share:g}%"
 
 
-def _weighted_choices(visit: Visit, chosen: Chosen, source: Source) -> dict[str, list[_Choice]]:
-    """A higher count of neighbors only hides rules. The model's own is in the sidebar, and changes the list."""
-    own, witnesses = chosen.model.min_count, source.rules.measure("neighbor_count")
-    current = max(link.number("least_rule_neighbors", 0, 0), own)
-    most = witnesses.max(initial=0)
-    by_count = []
-    for count in sorted({own, current, *(count for count in _NEIGHBOR_COUNTS if own < count <= most)}):
-        note = counted(int((witnesses >= count).sum()), "rule")
-        click = {"least_rule_neighbors": str(count) if count > own else ""}
-        by_count.append(_Choice(f"{count}+", note, click, count == current))
-    is_long = rule_source.follows_long_list()
-    reach = [
-        _Choice("the list", "", {"long_list": ""}, not is_long),
-        _Choice(f"the top {rule_source.LONG_LIST}", "", {"long_list": "1"}, is_long),
-    ]
-    return {"Neighbors behind a rule": by_count, "Leading to": reach}
-
-
-def _ladder(visit: Visit, chosen: Chosen) -> dict[float, int]:
-    """Round shares, each with the rules that it would give here."""
-    ratings, model = rule_source.groups_of(visit, chosen).ratings, chosen.model
+def _ladder(chosen: Chosen) -> dict[float, int]:
+    """Round shares, from strict to loose, each with the rules that it would give here."""
+    model = _with_policy(chosen, _policy_at(chosen, 1))
     is_personal = chosen.scope != "everyone"
-    policy = thresholds.with_share(_policy_to_vary(visit, chosen), 1)
 
     def count() -> dict[float, int]:
-        source = Transactions.of_likes(ratings)
-        rows = model.rule_set(chosen.owner).rows if is_personal else source.all_rows
-        return thresholds.ladder(source, rows, policy, model.max_length, model.min_count)
+        source = Transactions.of_likes(chosen.ratings)
+        rows = chosen.model.rule_set(chosen.owner).rows if is_personal else source.all_rows
+        return thresholds.ladder(source, rows, model.policy, model.max_length, model.min_count)
 
-    whose = chosen.owner.key if is_personal else None
-    return ratings.derived.get(("ladder", _with_policy(visit, chosen, policy).settings, whose), count)
+    return chosen.ratings.derived.get(("ladder", model.settings, is_personal and chosen.owner.key), count)
 
 
-def _with_policy(visit: Visit, chosen: Chosen, policy: Policy) -> rr.Recommender:
-    model: Any = visit.settings_of(chosen.method)
+def _policy_at(chosen: Chosen, share: float) -> Policy:
+    """Coming from no threshold, a share means the textbook's: one for all items."""
+    return rr.Apriori(share) if chosen.is_automatic else thresholds.with_share(chosen.model.policy, share)
+
+
+def _with_policy(chosen: Chosen, policy: Policy) -> Any:
+    model: Any = chosen.visit.settings_of(chosen.method)
     return replace(model, policy=policy)
 
 
-def _policy_to_vary(visit: Visit, chosen: Chosen) -> Policy:
-    """Coming from no threshold, a share means the textbook's: one for all items."""
-    return rr.Apriori(1) if rule_source.is_automatic(visit, chosen) else chosen.model.policy
-
-
-def _given_share(visit: Visit, chosen: Chosen) -> float | None:
-    return None if rule_source.is_automatic(visit, chosen) else thresholds.share_of(chosen.model.policy)
-
-
-def _share_choices(visit: Visit, chosen: Chosen, source: Source | None) -> list[_Choice]:
-    is_automatic = rule_source.is_automatic(visit, chosen)
-    current = _given_share(visit, chosen)
-    notes = {share: counted(n_rules, "rule") for share, n_rules in _ladder(visit, chosen).items()}
-    if current is not None:
-        notes[current] = "too many" if source is None else counted(len(source.rules), "rule")
-    choices = [
-        _Choice(_text(share), notes[share], {"share": str(share)}, share == current)
-        for share in sorted(notes, reverse=True)
-    ]
-    if chosen.scope == "everyone":
-        choices.insert(0, _Choice("Automatic", "", {"policy": "automatic"}, is_automatic))
-    return choices
-
-
-def _typed_share(visit: Visit, chosen: Chosen, on_click: Callable[[clickable.Click], None]) -> None:
-    """Any other share, and the paper's policy."""
-
-    def store() -> None:
-        if st.session_state["typed_share"] is not None:
-            on_click({"share": str(round(st.session_state["typed_share"] / 100, 10))})
-
-    menu = st.popover("Other", type="tertiary", key="other_threshold", on_change="rerun")
-    if not menu.open:
-        return
-    share = _given_share(visit, chosen)
-    st.session_state["typed_share"] = None if share is None else round(100.0 * share, 8)
-    with menu:
-        st.number_input(
-            "Least support, in %", 0.0, 100.0, step=0.1, format="%g", key="typed_share", on_change=store
-        )
-        st.button("Use the paper’s thresholds", on_click=on_click, args=({"policy": "paper"},))
-
-
-def _follow(visit: Visit, chosen: Chosen, by_order: bool, click: clickable.Click) -> None:
-    """Do what a choice says."""
-    if "share" in click:
-        policy = thresholds.with_share(_policy_to_vary(visit, chosen), float(click["share"]))
-        _give(visit, chosen, policy, by_order)
-    elif click.get("policy") == "paper":
-        _give(visit, chosen, type(chosen.model)().policy, by_order)
-    elif click.get("policy") == "automatic":
+def _use_share(chosen: Chosen, share: str) -> None:
+    """Mine at a share or, given none, search with no threshold."""
+    if share:
+        _use(chosen, _policy_at(chosen, float(share)))
+    else:
         settings.reset(chosen.method)
-        link.put(threshold="automatic" if rule_source.is_saved(visit, chosen) else None)
-    else:  # any other choice is a part of the link
-        link.put(**{name: value or None for name, value in click.items()})
+        link.put(threshold="automatic" if rule_sets.has_threshold_anyway(chosen.visit) else None)
 
 
-def _give(visit: Visit, chosen: Chosen, policy: Policy, by_order: bool) -> None:
-    """Make a policy that of the chosen rule set's method, so that the sidebar and the EFIG follow."""
-    settings.put(_with_policy(visit, chosen, policy))
+def _use(chosen: Chosen, policy: Policy) -> None:
+    """Make a policy that of the rule set's method, so that the sidebar and the EFIG follow."""
+    settings.put(_with_policy(chosen, policy))
     link.put(threshold=None)
-    if rule_source.can_count_orders(visit, chosen):
-        link.put(together="order" if by_order else "user")  # the number on the choice was counted so
+    if chosen.scope == "everyone" and rule_sets.can_count_orders(chosen.visit.ratings):
+        link.put(count_by="order" if chosen.by_order else "user")  # the number on the choice was counted so

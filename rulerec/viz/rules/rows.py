@@ -1,18 +1,18 @@
 """Rules as rows: each a sentence, with a picture of its counts and its interval, and a word on whether it holds."""
 
-from collections.abc import Mapping, Sequence
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rulerec.core.arrays import Id
+from rulerec.core.arrays import Id, Ints
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Ratings
-from rulerec.data.words import Words
-from rulerec.discover.chance import with_p_adjusted
 from rulerec.mining.measures import MEASURES
 from rulerec.mining.rules import RuleTable
 from rulerec.mining.significance import CHANCE, SOLID, SOLID_COUNT, THIN, count_bounds, verdicts
+from rulerec.models.rule_sets.rules import Rules
+from rulerec.models.rule_sets.selection import Selection
 from rulerec.viz.fragments import TEMPLATES
 
 macros: Any = TEMPLATES.get_template("rules/rules.html").module
@@ -24,6 +24,7 @@ _VERDICTS = {
 }
 _CHANCE_IF_LONGER = "Chance alone could give it, or could give what it gains on its shorter rules."
 _FOLDED_SHOWN = 8
+_SHOWN_ANYWAY = ("support", "confidence", "neighbor_count")  # as the table's counts and bars
 
 
 class Evidence(NamedTuple):
@@ -97,16 +98,17 @@ class Named(NamedTuple):
         return "|".join(str(item) for item, _ in [*self.left, self.right])
 
 
-class Row(NamedTuple):
+class _Line(NamedTuple):
     """All that the table says of one rule."""
 
     name: Named
-    evidence: Evidence  # where its measures were counted
-    other: Evidence | None  # in the other group, if it is a personal rule
-    figures: list[str]
+    everyone: Evidence
+    nearby: Evidence | None  # among the neighbors, if it is a personal rule
+    figures: dict[str, str]  # by measure
     verdict: str
     p_adjusted: float
-    folded: RuleTable  # the rules that share its row
+    goes_both_ways: bool  # whether its reverse is folded under it
+    longer: RuleTable  # the longer rules that are
 
     @property
     def about_verdict(self) -> str:
@@ -114,98 +116,52 @@ class Row(NamedTuple):
         is_longer = len(self.name.left) > 1
         return _CHANCE_IF_LONGER if self.verdict == CHANCE and is_longer else _VERDICTS[self.verdict]
 
-    @property
-    def goes_both_ways(self) -> bool:
-        """Whether its reverse is folded under it."""
-        return bool((self.folded.lengths == 2).any())
 
-    @property
-    def n_longer(self) -> int:
-        """How many longer rules are folded under it."""
-        return int((self.folded.lengths > 2).sum())
-
-
-class Groups(NamedTuple):
-    """Among whom a table's rules are counted."""
-
-    ratings: Ratings
-    words: Words
-    n_neighbors: int = 0  # 0 unless the rules are personal
-    among_neighbors: bool = False  # whether the rules' own counts are those among the neighbors
-
-    @property
-    def own(self) -> str:
-        """Who is behind the rules' own counts."""
-        return "neighbors" if self.among_neighbors else self.words.users
-
-    @property
-    def other(self) -> str:
-        """Who is behind a personal rule's second counts."""
-        return self.words.users if self.among_neighbors else "neighbors"
-
-
-def other_evidence(rules: RuleTable, groups: Groups) -> list[Evidence]:
-    """Personal rules, counted in the group that their own counts are not from."""
-    if groups.among_neighbors:
-        return Evidence.of_each(rules.among())
-    names = "neighbor_count", "neighbor_antecedent_count", "neighbor_consequent_count"
-    counts = zip(*(rules.extras[name].tolist() for name in names), strict=True)
-    return [Evidence(both, left, right, groups.n_neighbors) for both, left, right in counts]
-
-
-def rows_of(
-    rules: RuleTable, groups: Groups, columns: Sequence[str], folded: Sequence[RuleTable]
-) -> list[Row]:
-    """A row for each rule, with a figure for each of the measures in `columns`."""
-    # Neighbors are chosen for being alike, so a test among them would mean nothing.
-    everyone = with_p_adjusted(rules.among() if groups.among_neighbors else rules)
-    p_adjusted = everyone.measure("p_adjusted")
-    figures = [[MEASURES[name].text(value) for value in rules.measure(name)] for name in columns]
-    fields = (
-        Named.of_each(rules, groups.ratings),
-        Evidence.of_each(rules),
-        other_evidence(rules, groups) if groups.n_neighbors else [None] * len(rules),
-        map(list, zip(*figures, strict=True)),
-        verdicts(p_adjusted, everyone.counts),
-        p_adjusted.tolist(),
-        folded,
-    )
-    return [Row(*values) for values in zip(*fields, strict=True)]
-
-
-def table(
-    rows: Sequence[Row], groups: Groups, columns: Sequence[str], order: Mapping[str, str], opened: str
-) -> str:
-    """The rows as a table. `order` maps the measure that sorts them to "ascending" or "descending".
-
-    The row whose key is `opened` is told in full.
-    """
+def table(rules: Rules, selection: Selection, page: int, page_rows: int, opened: str) -> str:
+    """One page of the rows, from 1. The row whose key is `opened` is told in full."""
+    first = (page - 1) * page_rows
+    by = selection.by or rules.measure
+    columns = [name for name in dict.fromkeys([*rules.columns, by]) if name not in _SHOWN_ANYWAY]
+    lines = _lines(rules, selection, selection.first_rows(first + page_rows)[first:], columns)
     longer: list[tuple[Named, Evidence]] = []
-    for row in rows:
-        if row.name.key == opened:
-            best = row.folded.take(row.folded.lengths > 2).best("support", _FOLDED_SHOWN)
-            longer = list(zip(Named.of_each(best, groups.ratings), Evidence.of_each(best), strict=True))
-    return macros.table(rows, groups, columns, MEASURES, order, opened, longer)
+    for line in lines:
+        if line.name.key == opened:
+            common = line.longer.best("support", _FOLDED_SHOWN)
+            longer = list(zip(Named.of_each(common, rules.ratings), Evidence.of_each(common), strict=True))
+    order = {"by": by, "reverse": selection.reverse}
+    pages = first + 1, first + len(lines), len(selection), page, math.ceil(len(selection) / page_rows)
+    return str(macros.table(lines, rules, columns, MEASURES, order, opened, longer, pages))
 
 
-class Comparison(NamedTuple):
-    """The mean confidence of the same rules in two groups. Rules whose left side one group lacks are left out."""
+def _lines(rules: Rules, selection: Selection, rows: Ints, columns: list[str]) -> list[_Line]:
+    shown = selection.passing.take(rows)
+    tested = rules.tested(shown)
+    names, everyone = Named.of_each(shown, rules.ratings), Evidence.of_each(tested)
+    nearby = Evidence.of_each(rules.among_neighbors(shown)) if rules.owner else [None] * len(rows)
+    values = {name: shown.measure(name) for name in columns}
+    p_adjusted = tested.measure("p_adjusted")
+    words = verdicts(p_adjusted, tested.counts)
+    others = selection.folded_under(rows)
+    lines = []
+    for place, row in enumerate(rows):
+        folded = selection.passing.take(others[selection.under[others] == row])
+        line = _Line(
+            names[place],
+            everyone[place],
+            nearby[place],
+            {name: MEASURES[name].text(values[name][place]) for name in columns},
+            words[place],
+            p_adjusted[place],
+            goes_both_ways=bool((folded.lengths == 2).any()),
+            longer=folded.take(folded.lengths > 2),
+        )
+        lines.append(line)
+    return lines
 
-    n_rules: int
-    n_compared: int
-    here: float
-    there: float
 
-    @classmethod
-    def of(cls, here: Sequence[Evidence], there: Sequence[Evidence]) -> "Comparison":
-        """From each rule's counts in both groups."""
-        pairs = [(a.confidence, b.confidence) for a, b in zip(here, there, strict=True) if a.left and b.left]
-        means = np.mean(pairs, axis=0).tolist() if pairs else [np.nan, np.nan]
-        return cls(len(here), len(pairs), *means)
-
-
-def versus(
-    names: Sequence[Named], neighbors: Sequence[Evidence], everyone: Sequence[Evidence], words: Words
-) -> str:
+def versus(nearby: RuleTable, everyone: RuleTable, ratings: Ratings) -> str:
     """Each rule's confidence among the neighbors and among everyone, on one line."""
-    return macros.versus(zip(names, neighbors, everyone, strict=False), words)
+    lines = zip(
+        Named.of_each(nearby, ratings), Evidence.of_each(nearby), Evidence.of_each(everyone), strict=True
+    )
+    return str(macros.versus(lines, ratings.words))

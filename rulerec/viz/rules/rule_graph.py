@@ -34,16 +34,21 @@ def item_of(node: str) -> str | None:
     return node.removeprefix(_ITEM) if node.startswith(_ITEM) else None
 
 
-def rule_graph(rules: RuleTable, both_ways: Flags, ratings: Ratings, by: str, likes: Collection[Id]) -> Graph:
+def rule_graph(
+    rules: RuleTable,
+    both_ways: Flags,
+    ratings: Ratings,
+    by: str,
+    likes: Collection[Id],
+    recommended: Collection[Id],
+) -> Graph:
     """An arrow for each rule, colored by a measure.
 
     A rule from several items has a joint of its own, so that "a and b" is not mistaken for two rules.
     """
     scale = Scale.of(by, rules.measure(by))
     graph = _linked(rules, both_ways, ratings, scale)
-    liked = set(map(id_text, likes))
-    recommended = set(map(id_text, rules.names.ids[rules.consequents])) if "weight" in rules.extras else set()
-    keys = _mark_items(graph, liked, recommended)
+    keys = _mark_items(graph, set(map(id_text, likes)), set(map(id_text, recommended)))
 
     places, size = _packed([_laid_out(graph.subgraph(group)) for group in _groups(graph)])
     network = new_network()

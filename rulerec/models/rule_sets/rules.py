@@ -1,0 +1,328 @@
+"""The three kinds of rule set: found with no threshold, mined at one, and firing with learned weights.
+
+Each says what its rules are counted among and which measures describe them, so that no view asks about the model.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rulerec.core.arrays import Id, Ints
+from rulerec.core.checks import check_choice, check_count, check_ids
+from rulerec.core.errors import SettingError
+from rulerec.core.wording import counted
+from rulerec.data.profile import Profile
+from rulerec.data.ratings import Ratings, check_ratings
+from rulerec.data.taste import user_name
+from rulerec.data.words import Words
+from rulerec.discover.chance import with_p_adjusted
+from rulerec.discover.find import found_rules
+from rulerec.discover.thresholds import share_of
+from rulerec.discover.unlike import between_categories, between_products
+from rulerec.mining import folding
+from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
+from rulerec.mining.rule_set import Transactions
+from rulerec.mining.rules import RuleTable
+from rulerec.mining.significance import SIGNIFICANCE
+from rulerec.models import capabilities
+from rulerec.models.base import Recommender, Who
+from rulerec.models.rule_sets.selection import Selection
+
+MOST_FOUND = 100_000
+
+
+def rules_of(
+    source: Ratings | Recommender, who: Who = None, *, n: int = 100, budget: int = DEFAULT_BUDGET
+) -> Rules:
+    """A rule set, to `select` from. The Rules page, its downloads and the `rules` command all show one.
+
+    Parameters
+    ----------
+    source : Ratings or a fitted model
+        Of a `Ratings`, the rules that `find_rules` finds, with no threshold. Of a model, its own rules. To count
+        orders or categories, give `ratings.by_order()` or `ratings.by_attribute(...)`, or fit `GlobalRules` on it.
+    who : id or Profile, optional
+        Whose rules, if the model's are personal.
+    n : int
+        Under Personal rules, how far down the person's list the right sides go.
+    budget : int
+        More itemsets than this raise a `BudgetError`.
+
+    Examples
+    --------
+    >>> rules = rr.rules_of(rr.NRR(n_learn=3).fit(rr.load_sample("toy")), "User1")
+    >>> rules.name, len(rules.table)
+    ('the 3 users most like User1', 9)
+    >>> len(rules.select(right=["Item6"], min_confidence=0.9).to_frame())
+    3
+    """
+    if not isinstance(source, Recommender):
+        check_ratings(source)
+        if who is not None:
+            raise SettingError(
+                "Someone's own rules come from a model. Give a fitted one in place of the data."
+            )
+        return FoundRules(source)
+    if not capabilities.has_rules(source):
+        raise SettingError(f"{type(source).__name__} has no rules. Give the data, or a model that has.")
+    if capabilities.has_shared_rules(source):
+        return MinedRules(source, None, budget)
+    profile = source.profile(who)
+    return (
+        MinedRules(source, profile, budget)
+        if capabilities.has_rule_sets(source)
+        else FiringRules(source, profile, n)
+    )
+
+
+class Rules(ABC):
+    """A rule set.
+
+    Attributes
+    ----------
+    table : RuleTable
+        Its rules, before any filter.
+    ratings : Ratings
+        The data that they were counted in.
+    owner : Profile or None
+        Whose they are; None for everyone's.
+    """
+
+    columns: tuple[str, ...]  # the measures that a table shows beside the counts and the confidence
+    measure: str  # the one that says which rules are the best
+    axes = ("support", "confidence", "lift")  # of a scatter: across, up and color
+    is_ranked = True  # whether `table` is in order already, best first
+    all_fire = False  # for the owner
+    counts_neighbors = False  # whether the counts are those among the owner's neighbors, and not everyone's
+
+    table: RuleTable
+
+    def __init__(
+        self, ratings: Ratings, key: Hashable, owner: Profile | None = None, neighbors: Ints | None = None
+    ) -> None:
+        self.ratings = ratings
+        self.key = key  # equal for as long as the rules are
+        self.owner = owner
+        self.neighbors = np.empty(0, np.int32) if neighbors is None else neighbors  # the owner's, by position
+
+    def __repr__(self) -> str:
+        return f"<Rules: {len(self.table):,} among {self.name}>"
+
+    @property
+    def words(self) -> Words:
+        """What to call those who are counted."""
+        return self.ratings.words
+
+    @property
+    def name(self) -> str:
+        """Among whom the rules hold, as it follows "among"."""
+        return group_name(self.ratings, self.owner, len(self.neighbors))
+
+    @property
+    @abstractmethod
+    def summary(self) -> str:
+        """A sentence on what these rules are."""
+
+    def among_everyone(self, rules: RuleTable) -> RuleTable:
+        """Some of the rules, with their counts among everyone."""
+        return rules.among() if self.counts_neighbors else rules
+
+    def among_neighbors(self, rules: RuleTable) -> RuleTable:
+        """Some of the rules, with their counts among the owner's neighbors."""
+        return rules if self.counts_neighbors else rules.among(self.neighbors)
+
+    def tested(self, rules: RuleTable) -> RuleTable:
+        """Some of the rules, counted among everyone and tested against chance.
+
+        Neighbors are chosen for being alike, so a test among them would mean nothing.
+        """
+        return with_p_adjusted(self.among_everyone(rules))
+
+    def select(
+        self,
+        *,
+        fires_for: Profile | None = None,
+        real: bool = False,
+        no_variants: bool = False,
+        across_categories: bool = False,
+        needs_efig: bool = False,
+        fold: bool = False,
+        by: str | None = None,
+        reverse: bool = False,
+        **conditions: Any,
+    ) -> Selection:
+        """Filter, fold and sort the rules. The order never changes which rules pass.
+
+        Parameters
+        ----------
+        fires_for : Profile, optional
+            Only rules whose whole left side this person likes, and whose right side is new to them.
+        real : bool
+            Only rules that chance cannot explain.
+        no_variants, across_categories : bool
+            Leave out rules between colors of one product, or within one category.
+        needs_efig : bool
+            Only mined rules whose left side is not frequent itself.
+        fold : bool
+            Give one row to A ⇒ B and B ⇒ A, and put a longer rule that adds little under the shorter one.
+        by : str, optional
+            The measure to sort by, best first. By default, the one that suits these rules.
+        reverse : bool
+            Start from the worst.
+        **conditions
+            As `RuleTable.filter` takes them: `left`, `right`, `items`, `without`, `lengths`, `min_lift` and so on.
+            Where `table` is not all there is, naming items searches for more of their rules.
+        """
+        if by is not None:
+            check_choice("by", by, self.table.rankings)
+        for side in ("left", "right", "items", "without"):
+            check_ids(side, conditions.get(side, ()))
+            conditions[side] = list(conditions.get(side, ()))
+        switches = fires_for and fires_for.key, real, no_variants, across_categories, needs_efig, fold
+        key = self.key, repr(sorted(conditions.items())), switches
+
+        def apply() -> Selection:
+            rules, limit = self._search(conditions["left"], conditions["right"], conditions["items"])
+            rules = rules.filter(**conditions)
+            if fires_for is not None:
+                rules = rules.take(rules.fires(fires_for.likes, fires_for.ratings.item_ids[fires_for.seen]))
+            if needs_efig:
+                rules = rules.take(rules.needs_efig)
+            if no_variants:
+                rules = rules.take(between_products(rules, self.ratings))
+            if across_categories:
+                rules = rules.take(between_categories(rules, self.ratings))
+            if real:
+                rules = rules.take(self.tested(rules).measure("p_adjusted") <= SIGNIFICANCE)
+            positions = np.arange(len(rules))
+            under = folding.fold(rules) if fold else positions
+            return Selection(self.ratings, key, rules, under, np.flatnonzero(under == positions), limit)
+
+        by = by or (None if self.is_ranked else self.measure)
+        return replace(self.ratings.derived.get(key, apply), by=by, reverse=reverse)
+
+    def _search(self, left: list[Id], right: list[Id], either: list[Id]) -> tuple[RuleTable, str]:
+        """The rules to filter for these items, and why there may be more."""
+        return self.table, ""
+
+
+class FoundRules(Rules):
+    """Everyone's rules that chance cannot explain, with no threshold."""
+
+    columns = ("lift", "lift_low")
+    measure = "lift_low"
+
+    def __init__(self, ratings: Ratings) -> None:
+        super().__init__(ratings, FoundRules)
+        self.table, _ = self._search([], [], [])
+
+    @property
+    def n_real(self) -> int:
+        """How many of the rules beat chance. Where few do, the best others follow them."""
+        return int(np.count_nonzero(self.table.measure("p_adjusted") <= SIGNIFICANCE))
+
+    @property
+    def summary(self) -> str:
+        """How many rules beat chance."""
+        among = self.words.count_users(self.ratings.n_users)
+        if self.n_real == 0:
+            return f"No rule beats chance in {among}, so the best others are shown."
+        if self.n_real < len(self.table):
+            return f"Only {_rules_that(self.n_real, 'beat')} chance in {among}, so the best others follow."
+        return f"{_rules_that(self.n_real, 'beat')} chance, in {among}."
+
+    def _search(self, left: list[Id], right: list[Id], either: list[Id]) -> tuple[RuleTable, str]:
+        items = min(filter(None, [left, right, either]), key=len, default=None)
+        rules = self.ratings.derived.get(
+            (FoundRules, frozenset(items or ())),
+            lambda: found_rules(Transactions.of_likes(self.ratings), MOST_FOUND, items),
+        )
+        is_cut = len(rules) >= MOST_FOUND - 1
+        return rules, f"The search kept only the strongest {len(rules):,}." if is_cut else ""
+
+
+class MinedRules(Rules):
+    """All rules that reach a model's threshold, among everyone or among someone's neighbors."""
+
+    columns = ("lift",)
+    measure = "confidence"
+    is_ranked = False
+
+    def __init__(self, model: Any, owner: Profile | None, budget: int) -> None:
+        self.table = itemsets_of(model, owner, budget).rule_table
+        self.policy = model.policy
+        self.counts_neighbors = owner is not None
+        neighbors = self.table.rule_set.rows if self.counts_neighbors else None
+        super().__init__(model.ratings, (MinedRules, model.settings, owner and owner.key), owner, neighbors)
+
+    @property
+    def summary(self) -> str:
+        """How many rules reach the threshold."""
+        share = share_of(self.policy)
+        threshold = f", at a least support of {100 * share:g}%" if share else ""
+        return f"{counted(len(self.table), 'rule')}, found among {self.name}{threshold}."
+
+
+class FiringRules(Rules):
+    """The rules that add to the scores of someone's list, each by a learned weight."""
+
+    columns = ("contribution",)
+    measure = "contribution"
+    axes = ("neighbor_count", "contribution", "lift")
+    all_fire = True
+
+    def __init__(self, model: Any, owner: Profile, n: int) -> None:
+        check_count("n", n)
+        # They follow the list, and so its business rules and repeats. No two are taken for the same.
+        super().__init__(model.ratings, object(), owner, neighbors_of(model, owner))
+        self._model = model
+        self.table = RuleTable.from_frame(model.rules(owner, n=n), self.ratings)
+
+    @property
+    def summary(self) -> str:
+        """How many rules fire, and what that means."""
+        assert self.owner is not None
+        whom = _owner_name(self.ratings, self.owner)
+        return f"{_rules_that(len(self.table), 'lead')} from what {whom} {self.words.liked} to the list."
+
+    def _search(self, left: list[Id], right: list[Id], either: list[Id]) -> tuple[RuleTable, str]:
+        """An item that is asked for gets its rules, wherever it ranks."""
+        if not (right or either):
+            return self.table, ""
+        listed = self.table.names.ids[np.unique(self.table.consequents)]
+        frame = self._model.rules(self.owner, items=[*listed, *right, *either])
+        return RuleTable.from_frame(frame, self.ratings), ""
+
+
+def itemsets_of(model: Any, owner: Profile | None, budget: int) -> Itemsets:
+    """The itemsets of someone's rule set, or of everyone's. They are kept with the data."""
+    key = Itemsets, model.settings, owner and owner.key, budget
+    return model.ratings.derived.get(key, lambda: model.itemsets(owner, budget=budget))
+
+
+def neighbors_of(model: Any, owner: Profile) -> Ints:
+    """The positions of the users among whom someone's own rules are found."""
+    if capabilities.has_rule_sets(model):
+        return model.rule_set(owner).rows
+    return np.array([model.ratings.user_index(user) for user in model.neighbors(owner)["user_id"]], np.int32)
+
+
+def group_name(ratings: Ratings, owner: Profile | None, n_neighbors: int) -> str:
+    """As in "all 2,000 orders" and "the 30 viewers most like User 7"."""
+    if owner is None:
+        return f"all {ratings.words.count_users(ratings.n_users)}"
+    return f"the {ratings.words.count_users(n_neighbors)} most like {_owner_name(ratings, owner)}"
+
+
+def _owner_name(ratings: Ratings, owner: Profile) -> str:
+    return "you" if owner.user is None else user_name(owner.user_id, ratings)
+
+
+def _rules_that(count: int, verb: str) -> str:
+    """As in "1 rule leads" and "20 rules lead"."""
+    return f"1 rule {verb}s" if count == 1 else f"{count:,} rules {verb}"
