@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from rulerec.core.arrays import Floats
 from rulerec.mining.significance import lift_bounds, p_values
 
+_LOWEST_P_SHOWN = 0.0001
+
 
 class Counts(NamedTuple):
     """How many transactions hold both sides of each rule, its left side and its right side, and all of them."""
@@ -36,6 +38,8 @@ class Measure(NamedTuple):
 
     def text(self, value: float) -> str:
         """A value as people read it."""
+        if self.lower_is_better and value < _LOWEST_P_SHOWN:
+            return f"under {_LOWEST_P_SHOWN}"
         style = ",.0f" if abs(value) >= 100 else self.style
         return format(value, style).replace("inf", "∞").replace("nan", "–")
 
@@ -45,7 +49,7 @@ def _ratio(above: Floats, below: Floats) -> Floats:
     return np.where(below == 0, 0.0, above / below)
 
 
-def _excess(n: Counts) -> Floats:
+def _surplus(n: Counts) -> Floats:
     """How much more often the sides meet than unrelated ones would, times `size`. It is a whole number."""
     return n.both * n.size - n.left * n.right
 
@@ -72,6 +76,22 @@ MEASURES: dict[str, Measure] = {
         lambda n: n.right / n.size,
         ranks=False,
     ),
+    "excess_low": Measure(
+        "Times chance, at least",
+        "The low end of the 95% interval of Times chance. It is high only for a strong rule that rests on many.",
+        ".1f",
+    ),
+    "excess": Measure(
+        "Times chance",
+        "How many times as often the sides come together as they would in baskets of the same size.",
+        ".1f",
+    ),
+    "expected": Measure(
+        "By chance",
+        "How many would have both sides by chance, in baskets of the same size.",
+        ",.1f",
+        ranks=False,
+    ),
     "lift_low": Measure(
         "Lift, at least",
         "The low end of the lift’s 95% interval. It is high only for a rule that is strong and rests on many.",
@@ -95,7 +115,7 @@ MEASURES: dict[str, Measure] = {
         "Leverage",
         "The support, less what unrelated sides would have.",
         ".4f",
-        lambda n: _excess(n) / n.size**2,
+        lambda n: _surplus(n) / n.size**2,
     ),
     "conviction": Measure(
         "Conviction",
@@ -107,7 +127,7 @@ MEASURES: dict[str, Measure] = {
         "Zhang’s metric",
         "From −1, where the sides never meet, to 1, where the right side never comes without the left.",
         ".2f",
-        lambda n: _ratio(_excess(n), np.maximum(n.both * (n.size - n.left), n.left * (n.right - n.both))),
+        lambda n: _ratio(_surplus(n), np.maximum(n.both * (n.size - n.left), n.left * (n.right - n.both))),
     ),
     "jaccard": Measure(
         "Jaccard",
@@ -119,7 +139,7 @@ MEASURES: dict[str, Measure] = {
         "Certainty",
         "How far the confidence has gone from the base rate towards 100%.",
         ".2f",
-        lambda n: _ratio(_excess(n), n.left * (n.size - n.right)),
+        lambda n: _ratio(_surplus(n), n.left * (n.size - n.right)),
     ),
     "kulczynski": Measure(
         "Kulczynski",
@@ -131,19 +151,19 @@ MEASURES: dict[str, Measure] = {
         "Phi",
         "The correlation of having the one side with having the other, from −1 to 1.",
         ".2f",
-        lambda n: _ratio(_excess(n), np.sqrt(n.left * n.right * ((n.size - n.left) * (n.size - n.right)))),
+        lambda n: _ratio(_surplus(n), np.sqrt(n.left * n.right * ((n.size - n.left) * (n.size - n.right)))),
     ),
     "p_value": Measure(
         "p-value",
-        "The chance that unrelated sides would meet this often, by Fisher’s exact test.",
-        ".1e",
-        lambda n: p_values(*n),
+        "The chance that unrelated sides would meet this often.",
+        ".2g",
+        lambda n: p_values(*n),  # Fisher's, as in arules. Tested rules bring their own, which allows for size
         lower_is_better=True,
     ),
     "p_adjusted": Measure(
         "Adjusted p",
-        "The p-value, corrected for all the rules that could have been found. A rule is real at 0.05 or less.",
-        ".1e",
+        "The p-value, corrected for all the rules that could have been found. A rule is solid at 0.05 or less.",
+        ".2g",
         lower_is_better=True,
     ),
     "neighbor_count": Measure("Neighbors", "How many of this user’s neighbors have both sides.", ",.0f"),

@@ -20,6 +20,7 @@ from rulerec.mining.lattice import Lattice, distinct_rows
 from rulerec.mining.measures import MEASURES, STANDARD, measures
 from rulerec.mining.names import ItemNames
 from rulerec.mining.policies import as_float
+from rulerec.mining.rule_counts import RuleCounts
 from rulerec.mining.rule_set import RuleSet, Transactions
 
 _BLOCK_RULES = 1 << 15
@@ -141,6 +142,13 @@ class RuleTable:
             return self.extras[name]
         counts = self.counts, self.antecedent_counts, self.consequent_counts
         return measures(*counts, self.rule_set.size, name)[name]
+
+    def rule_counts(self) -> list[RuleCounts]:
+        """Each rule's counts, with its expected count and verdict if it was tested. This is for a few rules."""
+        counts = self.counts, self.antecedent_counts, self.consequent_counts
+        tests = [self.extras[name] for name in ("expected", "verdict") if "verdict" in self.extras]
+        columns = *counts, np.full(len(self), self.rule_set.size), *tests
+        return [RuleCounts(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
     def take(self, rows: Ints | Flags | slice) -> RuleTable:
         """The rules at these positions, or with these flags."""
