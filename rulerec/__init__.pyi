@@ -55,6 +55,7 @@ from .models.personal_rules.model import WeightedNRR as WeightedNRR
 from .models.personal_rules.time_mix import TimeMix as TimeMix
 from .models.reference import EASE as EASE
 from .models.reference import Random as Random
+from .models.rule_sets.rules import rules_of as rules_of
 from .models.timely import BuyAgain as BuyAgain
 from .models.timely import Trending as Trending
 from .models.visitors import offer as offer

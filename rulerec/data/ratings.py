@@ -93,6 +93,7 @@ class Ratings:
     # None where the matrix says all that the rows did, so that plain ratings take no more memory.
     kept_rows: Rows | None = None
     is_from_ratings: bool = False  # whether its likes stand for ratings, and so for no purchases
+    has_categories_as_items: bool = False  # as `by_attribute` makes it
     # What higher layers derive from this data, such as neighbors. It is freed with the data.
     derived: Memo = field(init=False)
 
@@ -140,7 +141,6 @@ class Ratings:
         currency: str | None = None,
         summary: ImportSummary | None = None,
         lines: Ints | None = None,
-        is_from_ratings: bool = False,
     ) -> Ratings:
         """Build ratings from coded rows. All data comes in this way; `from_frame` is the one for a table.
 
@@ -156,8 +156,6 @@ class Ratings:
             An account of the import so far, which this completes.
         lines : ndarray, optional
             Each row's line in the source, for the summary. By default they count from 1.
-        is_from_ratings : bool
-            Whether the rows are the likes of data with ratings.
         """
         summary = summary or ImportSummary(0)
         lines = np.arange(1, len(rows) + 1) if lines is None else lines
@@ -182,7 +180,6 @@ class Ratings:
             currency,
             min_quantity,
             None if rows.fit_a_matrix and not has_history else rows,
-            is_from_ratings,
         )
         summary.like_rule = summary.like_rule or ratings.like_rule
         return ratings
@@ -243,10 +240,13 @@ class Ratings:
             "ratings": "A rating at or above the user's own mean is a like.",
         }[self.kind]
 
-    @property
+    @cached_property
     def words(self) -> Words:
         """What to call things in a sentence: customers bought, baskets hold, viewers liked."""
-        return WORDS[self.who]
+        words = WORDS[self.who]
+        if self.kept_rows is not None and self.kept_rows.owners is not None and not self.is_from_ratings:
+            words = replace(words, user="order", users="orders")
+        return replace(words, item="category", items="categories") if self.has_categories_as_items else words
 
     @property
     def has_users(self) -> bool:
@@ -552,7 +552,9 @@ class Ratings:
 
     @cached_property
     def _by_order(self) -> Ratings:
-        return self._of_likes(as_baskets(self._liked_rows()), "baskets", None)
+        return self._made_of(
+            as_baskets(self._liked_rows()), who="baskets", like_threshold=None, min_quantity=None
+        )
 
     @cached_property
     def owners(self) -> Ints:
@@ -578,7 +580,7 @@ class Ratings:
 
         def build() -> Ratings:
             rows = with_values_as_items(self._liked_rows(), attribute, without_fees=self._may_be_purchases)
-            return self._of_likes(rows, self.who, self.min_quantity)
+            return replace(self._made_of(rows, like_threshold=None), has_categories_as_items=True)
 
         return self.derived.get(("by attribute", attribute), build)
 
@@ -593,15 +595,6 @@ class Ratings:
         rows = rows.take(reaches(rows.numbers["rating"], thresholds))
         return replace(
             rows, numbers={name: cells for name, cells in rows.numbers.items() if name != "rating"}
-        )
-
-    def _of_likes(self, rows: Rows, who: Who, min_quantity: float | None) -> Ratings:
-        return Ratings.from_rows(
-            rows,
-            min_quantity=min_quantity,
-            who=who,
-            currency=self.currency,
-            is_from_ratings=not self._may_be_purchases,
         )
 
     def where(self, column: str, values: Id | Iterable[Id]) -> Ratings:
@@ -629,7 +622,7 @@ class Ratings:
 
     def of_rows(self, keep: Flags) -> Ratings:
         """The data of the flagged `rows`, with only their users and items."""
-        return self._of_part(self.rows.take(keep))
+        return self._made_of(self.rows.take(keep))
 
     def before(self, date: Moment) -> Ratings:
         """The data as it stood before a moment, as if the file ended there.
@@ -655,20 +648,16 @@ class Ratings:
             raise DataError("This data has no dates, so it has no before and after.")
         if moment <= self.time_span[0]:
             raise DataError(f"No row is that early. The data starts on {day_text(self.time_span[0])}.")
-        return self._of_part(*rows_before(self.rows, moment))
+        rows, summary, lines = rows_before(self.rows, moment)
+        return self._made_of(rows, summary=summary, lines=lines)
 
-    def _of_part(
-        self, rows: Rows, summary: ImportSummary | None = None, lines: Ints | None = None
-    ) -> Ratings:
-        return Ratings.from_rows(
-            rows,
-            like_threshold=self.like_threshold,
-            min_quantity=self.min_quantity,
-            who=self.who,
-            currency=self.currency,
-            summary=summary,
-            lines=lines,
-            is_from_ratings=self.is_from_ratings,
+    def _made_of(self, rows: Rows, **changes: Any) -> Ratings:
+        """Data of this kind from other rows. `changes` are arguments of `from_rows`."""
+        same = {name: getattr(self, name) for name in ("like_threshold", "min_quantity", "who", "currency")}
+        return replace(
+            Ratings.from_rows(rows, **same | changes),
+            is_from_ratings=not self._may_be_purchases,
+            has_categories_as_items=self.has_categories_as_items,
         )
 
 

@@ -21,6 +21,11 @@ class Words:
     likes: str  # 20 purchases
     who: str  # customers who bought it; baskets that hold it
 
+    @property
+    def are_people(self) -> bool:
+        """Whether the users are people, and not baskets or orders."""
+        return self.who == "who"
+
     def count_users(self, count: int) -> str:
         """As in "1 customer" and "2,000 customers"."""
         return f"{count:,} {self.user if count == 1 else self.users}"

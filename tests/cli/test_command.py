@@ -414,4 +414,4 @@ def test_sorting_the_rules_that_hold_searches_by_that_measure(run, tmp_path):
     (tmp_path / "baskets.csv").write_text("\n".join(["tea,jam"] * 400 + rare_pairs))
     first = run("rules baskets.csv --shape baskets --no-header --sort support --top 1 --format csv")
     assert first.frame()["count"].tolist() == [400]
-    assert "--top 1000 goes further" in first.err
+    assert "The first 1 of 602 rules" in first.err
