@@ -5,15 +5,17 @@ import os
 import re
 import threading
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
 
 import rulerec as rr
-from rulerec.export import tables
+from rulerec.export import excel, tables
 from rulerec.export.excel import EXCEL_ROWS
 from rulerec.export.formulas import guarded, unguarded
 from rulerec.export.tables import table_bytes
@@ -32,6 +34,7 @@ def test_excel_keeps_text_as_text_and_numbers_as_numbers():
         (text, "s", None) for text in ["=title", *TEXTS]
     ]
     assert (sheet["B2"].value, sheet["C2"].value) == (-1 / 3, "12345678901234567")
+    assert (sheet["A1"].font.b, sheet["A2"].font.b, sheet.freeze_panes) == (True, False, "A2")
 
 
 @pytest.mark.parametrize("dtype", ["str", object, "category"])
@@ -149,3 +152,20 @@ def test_a_stream_may_hold_empty_tables(format):
 def test_parquet_refuses_a_later_table_whose_values_do_not_fit_the_first():
     with pytest.raises(rr.SettingError, match="changes its type"):
         table_bytes([pd.DataFrame({"score": [1]}), pd.DataFrame({"score": [1.5]})], "parquet")
+
+
+def test_excel_reads_back_equal_across_blocks_and_past_column_z(monkeypatch):
+    monkeypatch.setattr(excel, "_BLOCK_CELLS", 70)
+    texts = ["_x0041_", " a\r\nb ", "\x01<&>", "é😀", "_x005F_x0041_"]
+    frame = pd.DataFrame(np.random.default_rng(0).lognormal(0, 40, (5, 30))).rename(columns=str)
+    frame = frame.assign(
+        text=texts, whole=[1, -2, 10**15 - 1, 10**15, 2**63 - 1], flag=[True, False, None, True, True]
+    )
+    frame = frame.assign(nothing=None, day=pd.Timestamp("2024-01-05"))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(table_bytes(frame, "xlsx")))
+    names, *rows = book.get_sheet_by_index(0).to_python()
+    assert names == list(frame)
+    assert [row[:30] for row in rows] == frame.iloc[:, :30].to_numpy().tolist()
+    assert [row[30] for row in rows] == texts
+    assert [row[31] for row in rows] == [1, -2, 10**15 - 1, str(10**15), str(2**63 - 1)]
+    assert rows[2][32:] == ["", "", "2024-01-05 00:00:00"]
