@@ -5,7 +5,7 @@ import streamlit as st
 from rulerec.evaluation.cut import without_history
 from rulerec.ui.app import link, shell
 from rulerec.ui.common import widgets
-from rulerec.ui.evaluation import backtest_view, evaluation_views, hits_view
+from rulerec.ui.evaluation import backtest_view, hidden_view, hits_view
 
 visit = shell.enter()
 words = visit.ratings.words
@@ -27,6 +27,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
 if view == "backtest":
     backtest_view.show(visit)
 elif view == "all":
-    evaluation_views.show(visit)
+    hidden_view.show(visit)
 else:
     hits_view.show(visit)

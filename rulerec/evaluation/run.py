@@ -145,16 +145,6 @@ def for_file(results: pd.DataFrame, data_name: str) -> pd.DataFrame:
     return results.assign(**about)[[*about, *results]]
 
 
-def table_of(
-    trials: Sequence[Trial], measured: Measured, protocol: str, split: Split, n: int = 10
-) -> pd.DataFrame:
-    """A row for each trial and fold. How they were measured goes in `attrs`, so the columns stay numbers."""
-    rows = [trial.labels | row for trial in trials for row in measured[trial.identity, split.split, protocol]]
-    table = pd.DataFrame(rows)
-    table.attrs.update(protocol=protocol, split=split.split, density=split.density, seed=split.seed, n=n)
-    return table
-
-
 def check_models(models: object) -> None:
     """Refuse anything but a mapping of names to models."""
     if (
@@ -185,8 +175,24 @@ class Runner:
 
     def results(self, split: Split, trials: Sequence[Trial], progress: Progress | None) -> pd.DataFrame:
         """The table that `evaluate` and `sweep` return, for a runner of one protocol."""
+        return self.table(split, trials, self.run(split, trials, progress))
+
+    def table(self, split: Split, trials: Sequence[Trial], measured: Measured) -> pd.DataFrame:
+        """A row for each trial and fold. How they were measured goes in `attrs`, so the columns stay numbers."""
         (protocol,) = self.protocols
-        return table_of(trials, self.run(split, trials, progress), protocol, split, self.n)
+        rows = [
+            trial.labels | row for trial in trials for row in measured[trial.identity, split.split, protocol]
+        ]
+        table = pd.DataFrame(rows)
+        table.attrs.update(
+            protocol=protocol,
+            split=split.split,
+            density=split.density,
+            seed=split.seed,
+            n=self.n,
+            fallback=self.fallback,
+        )
+        return table
 
     def run(self, split: Split, trials: Sequence[Trial], progress: Progress | None = None) -> Measured:
         """Measure each distinct trial once. One fold is in memory at a time, and its models share searches."""

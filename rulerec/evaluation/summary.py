@@ -10,7 +10,7 @@ from rulerec.core.checks import check_choice
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Message, Setting
 from rulerec.core.wording import listing, percent
-from rulerec.evaluation import backtest_verdict
+from rulerec.evaluation import verdicts
 from rulerec.evaluation.intervals import margin
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.sweeps import SWEEPS
@@ -91,7 +91,7 @@ def verdict(results: pd.DataFrame, metric: str | None = None) -> str:
     The winner on accuracy is knn: ... is more than noise.
     """
     if isinstance(results, pd.DataFrame) and "hit_rate" in results:
-        return backtest_verdict.in_words(results)
+        return verdicts.in_words(results)
     metrics = [name for name in metrics_of(results) if name in SHARES]
     metric = metrics[0] if metric is None else metric
     check_choice("metric", metric, metrics)
@@ -99,7 +99,7 @@ def verdict(results: pd.DataFrame, metric: str | None = None) -> str:
     setting = swept(results)
     if setting is not None:
         return _of_swept(results, setting, metric, name)
-    table = _by_fold(results, "model", metric)
+    table = by_fold(results, "model", metric)
     about_unserved = _of_unserved(results, table.columns[0]) if metric == "ndcg" else ""
     return _of_models(table, name) + about_unserved
 
@@ -120,24 +120,16 @@ def _of_swept(results: pd.DataFrame, setting: str, metric: str, name: str) -> st
     """`name` is what the sentence calls the metric."""
     if results["fold"].nunique() == 1:
         return "One fold cannot tell a lead from noise. Use more folds."
-    by_model = {
-        model: _by_fold(rows, setting, metric) for model, rows in results.groupby("model", sort=False)
-    }
+    by_model = {model: by_fold(rows, setting, metric) for model, rows in results.groupby("model", sort=False)}
     if len(by_model) == 1:
         return _of_values(*by_model.popitem(), setting, name)
     # A setting is swept to find its best value, and density to see who copes with little data.
     varied = [(model, table) for model, table in by_model.items() if table.nunique(axis=1).max() > 1]
-    leaders = {value: _leaders(_by_fold(rows, "model", metric)) for value, rows in results.groupby(setting)}
+    leaders = {value: _leaders(by_fold(rows, "model", metric)) for value, rows in results.groupby(setting)}
     winners = _of_sweep(leaders, setting, name)
     if varied and setting != "density":
         return Message(_of_values(*varied[0], setting, name), " ", winners)
     return winners
-
-
-def shares_of(results: pd.DataFrame, reference: str, metric: str) -> pd.Series:
-    """Each other model's mean as a multiple of the reference's, highest first."""
-    means = results.groupby("model")[metric].mean()
-    return (means.drop(reference) / means[reference]).sort_values(ascending=False)
 
 
 def value_text(setting: str, value: float) -> str:
@@ -145,7 +137,7 @@ def value_text(setting: str, value: float) -> str:
     return f"{value * 100:g}%" if setting in ("density", "least_support") else f"{value:g}"
 
 
-def _by_fold(results: pd.DataFrame, rivals: str, metric: str) -> pd.DataFrame:
+def by_fold(results: pd.DataFrame, rivals: str, metric: str) -> pd.DataFrame:
     """A row per fold and a column per rival, best first."""
     table = results.pivot_table(metric, "fold", rivals, sort=False)
     return table[table.mean().sort_values(ascending=False, kind="stable").index]
@@ -158,7 +150,7 @@ def _leaders(table: pd.DataFrame) -> list:
 
 
 def _of_models(table: pd.DataFrame, metric: str) -> str:
-    """Who wins, from a table of `_by_fold`."""
+    """Who wins, from a table of `by_fold`."""
     means = table.mean()
     leaders = _leaders(table)
     best = table.columns[0]

@@ -6,19 +6,18 @@ from threading import Event
 
 import pandas as pd
 import pytest
+from app_text import text_of
 from order_lines import order_lines
 
 import rulerec as rr
 from rulerec.data.samples import SAMPLES
 from rulerec.evaluation import stored
 from rulerec.evaluation.backtest import rivals
-from rulerec.evaluation.backtest_verdict import backtest_verdict
 from rulerec.evaluation.cut import usual_dates
+from rulerec.evaluation.plans import Backtest, HiddenLikes, methods_for, usual_evaluation
 from rulerec.evaluation.run import Trial
 from rulerec.models.registry import DEFAULT, METHODS, offered
 from rulerec.ui.app import datasets
-from rulerec.ui.evaluation.backtest_view import Backtest
-from rulerec.ui.evaluation.experiment import Experiment, methods_for
 
 REGENERATE = "Run python scripts/make_results.py"
 TITLES = {key: method.title for key, method in METHODS.items()}
@@ -58,8 +57,9 @@ def downloads(monkeypatch):
 
 @pytest.fixture
 def open_upload(open_app):
-    def open_on(lines, **link):
-        dataset = datasets.Dataset("upload", "orders.csv", rr.Ratings.from_frame(lines), "None")
+    def open_on(lines, rules=None, **link):
+        ratings = lines if isinstance(lines, rr.Ratings) else rr.Ratings.from_frame(lines)
+        dataset = datasets.Dataset("upload", "orders.csv", ratings, "None", business_rules=rules)
         return open_app("evaluation", state={"upload": dataset}, data="upload", file="orders.csv", **link)
 
     return open_on
@@ -100,16 +100,62 @@ def test_the_stored_backtest_is_what_the_library_gives_today():
     assert kept["ndcg"].tolist() == pytest.approx(fresh["ndcg"].tolist(), abs=1e-3), REGENERATE
 
 
-def test_an_upload_is_backtested_unasked_and_in_no_currency(open_upload, downloads):
-    lines = order_lines(0)
-    app = finish(open_upload(lines, method="knn"), "backtest")
-    ratings = rr.Ratings.from_frame(lines)
-    expected = rr.backtest({TITLES["knn"]: rr.UserKNN(), **rivals()}, ratings, usual_dates(ratings))
-    for sentence in backtest_verdict(expected):
-        assert sentence in words(app)
-    assert "$" not in words(app) and "Is the lead steady?" in words(app)
-    about = downloads["backtest"]()[["data", "protocol", "split", "days"]].drop_duplicates()
-    assert about.to_numpy().tolist() == [["orders.csv", "backtest", "date", 30]]
+def summary_on(app):
+    finish(app.button(key="summary").click().run(), "summary")
+    assert "Download the summary" in [button.proto.label for button in app.get("download_button")]
+    return text_of(app.session_state["job_summary"].future.result())
+
+
+BLOCKED = rr.BusinessRules([rr.BusinessRule("Out", "block", ["i7", "i8", "i9", "i10"])])
+
+
+@pytest.mark.parametrize(
+    ("link", "rules"),
+    [({}, None), ({"days": 14, "lists": "repeats"}, None), ({}, BLOCKED), ({"method": "again"}, None)],
+    ids=["as it opens", "another window", "business rules", "buy again"],
+)
+def test_page_download_and_summary_show_one_backtest(open_upload, downloads, link, rules):
+    link = {"method": "knn"} | link
+    ratings, days = rr.Ratings.from_frame(order_lines(0)), link.get("days", 30)
+    repeats = "lists" in link or link["method"] == "again"
+    models = {TITLES[link["method"]]: METHODS[link["method"]].model()} | rivals()
+    served = {title: model.with_rules(rules).with_fallback() for title, model in models.items()}
+    expected = rr.backtest(served, ratings, usual_dates(ratings, days), days, repeats)
+
+    app = finish(open_upload(ratings, rules, **link), "backtest")
+    saved = downloads["backtest"]()
+    pd.testing.assert_frame_equal(saved[list(expected)], expected)
+    assert saved[["data", "protocol", "split"]].drop_duplicates().to_numpy().tolist() == [
+        ["orders.csv", "backtest", "date"]
+    ]
+    page, summary = words(app), summary_on(app)
+    own = next(iter(served.values())).fit(ratings).with_repeats(repeats)
+    verdict = usual_evaluation(own, days).verdict
+    assert f"Of {expected['users'][0]} customers, {expected['hits'][0]} bought" in verdict.figures
+    assert all(sentence in page and sentence in summary for sentence in verdict)
+    assert ("act on the lists of every method" in summary) == bool(rules)
+    assert "$" not in page and "Is the lead steady?" in page
+
+
+def test_where_few_come_back_page_download_and_summary_show_the_latest_likes(open_app, downloads, fitted):
+    app = open_app("evaluation", data="movies")
+    page, summary = words(app), summary_on(app)
+    assert "Too few viewers came back" in page and "Stored results" in page, REGENERATE
+    expected = usual_evaluation(fitted(), sample="movies")
+    assert set(downloads["evaluation"]()["split"]) == {"time"} and "backtest" not in downloads
+    assert downloads["evaluation"]()["ndcg"].equals(expected.table["ndcg"])
+    assert all(sentence in page and sentence in summary for sentence in expected.verdict)
+
+
+def test_small_baskets_are_judged_on_the_lists_that_they_would_get(open_upload):
+    baskets = rr.Ratings.from_frame(order_lines(0, 200)).by_order()
+    app = open_upload(baskets, method="knn", methods=["knn", "popular"])
+    finish(app.button(key="run").click().run())
+    models = {TITLES["knn"]: rr.UserKNN(), TITLES["popular"]: rr.Popular()}
+    means = rr.evaluate(models, baskets, fallback=True).groupby("model")["ndcg"].mean()
+    assert shown(app) == pytest.approx(means.to_dict())
+    summary = summary_on(app)
+    assert all(f"{title} {mean:.3f}" in summary for title, mean in means.items())
 
 
 def test_without_prices_money_is_left_out(open_upload):
@@ -117,21 +163,14 @@ def test_without_prices_money_is_left_out(open_upload):
     assert "bought something new from their list" in text and "spent" not in text.lower()
 
 
-def test_too_short_a_history_says_so_and_offers_the_random_split(open_upload):
-    app = open_upload(order_lines(0).query("timestamp < 40 * 86400"))
-    assert "too short for a backtest" in words(app) and "Lower “Judge on”" in words(app)
-    assert "Not measured yet" in words(app.button(key="random_split").click().run())
-
-
-def test_where_few_come_back_the_latest_likes_stand_in(open_app):
-    text = words(open_app("evaluation", data="movies"))
-    assert "Too few viewers came back" in text and "Of 7 viewers" in text
-    assert "on accuracy" in text and "Stored results" in text, REGENERATE
+def test_too_short_a_history_says_so_and_hides_the_latest_likes(open_upload):
+    text = words(finish(open_upload(order_lines(0).query("timestamp < 40 * 86400"), method="knn")))
+    assert "too short to judge on 30 days" in text and "we hid the latest purchases" in text
 
 
 def test_a_cancelled_backtest_waits_to_be_asked_for(open_upload, monkeypatch):
     clicked, run = Event(), Backtest.run
-    monkeypatch.setattr(Backtest, "run", lambda *arguments: clicked.wait(60) and run(*arguments))
+    monkeypatch.setattr(Backtest, "run", lambda *given, **named: clicked.wait(60) and run(*given, **named))
     app = open_upload(order_lines(0), method="popular").button(key="cancel_backtest").click().run().run()
     clicked.set()
     assert not app.get("progress")
@@ -160,10 +199,10 @@ def test_sweeps_are_stored_with_size_and_time(open_app, sample, sweep):
 @pytest.mark.parametrize("method", methods_for("random"))
 def test_stored_results_are_what_the_library_gives_today(method):
     shop = datasets.sample("shop")
-    experiment = Experiment(shop, {method: shop.default_model(method)}, density=0.5)
-    kept = experiment.results(experiment.stored())
-    assert kept is not None, REGENERATE
-    fresh = rr.evaluate(experiment.models, shop.ratings, density=0.5)
+    plan = HiddenLikes(shop.ratings, {method: shop.default_model(method)}, method, density=0.5, sample="shop")
+    assert not plan.missing(plan.stored()), REGENERATE
+    kept = plan.result(plan.stored()).table
+    fresh = rr.evaluate(plan.models, shop.ratings, density=0.5)
     # Learned weights are float32, whose last digit depends on the processor and can turn a near tie.
     assert kept["ndcg"].tolist() == pytest.approx(fresh["ndcg"].tolist(), abs=1e-3), REGENERATE
 
@@ -191,8 +230,8 @@ def test_changed_settings_need_a_run_which_the_code_repeats_and_fewer_methods_ke
 
 
 def test_a_run_shows_progress_and_can_be_cancelled(open_app, monkeypatch):
-    clicked, run = Event(), Experiment.run
-    monkeypatch.setattr(Experiment, "run", lambda *arguments: clicked.wait(60) and run(*arguments))
+    clicked, run = Event(), HiddenLikes.run
+    monkeypatch.setattr(HiddenLikes, "run", lambda *given, **named: clicked.wait(60) and run(*given, **named))
     app = open_app("evaluation", data="shop", methods="popular").button(key="run").click().run()
     future = app.session_state["job_evaluation"].future
     assert app.get("progress")
@@ -228,7 +267,7 @@ def test_one_users_hits_and_misses(open_app):
         ({"density": 7}, "not one of the choices"),
         ({"test": "one", "visitor": 1}, "nothing hidden"),
         ({"protocol": "paper"}, "no dislikes"),
-        ({"data": "movies", "protocol": "paper"}, "As we read the paper"),
+        ({"data": "movies", "protocol": "paper"}, "as we read it"),
         ({"data": "movies", "at": "soon"}, "day is not one from"),
     ],
 )

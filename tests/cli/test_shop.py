@@ -1,11 +1,15 @@
 """The commands that need orders, dates and prices, on a made-up shop."""
 
+from html import unescape
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
 import rulerec as rr
+from rulerec.evaluation.plans import usual_evaluation
 
 SHELVES = [["tent", "pegs", "mallet", "lamp", "stove"], ["tea", "jam", "scones", "cream", "honey"]]
 
@@ -55,6 +59,23 @@ def test_backtest_gives_the_librarys_figures_beside_the_simple_lists(run, shop, 
     assert f"Of {expected['users'][0]} customers, {expected['hits'][0]} bought something" in said
     assert "Personal rules" in said
     assert not set("$€£") & set(said)
+
+
+def test_backtest_and_summary_agree_and_business_rules_act_on_every_method(run, shop):
+    rules = rr.BusinessRules([rr.BusinessRule("Out", "block", ["tea", "tent", "jam", "pegs"])])
+    Path("out.yaml").write_text(rules.to_yaml())
+    flags = "shop.csv -m knn --days 14 --rules out.yaml"
+    hits = run(f"backtest {flags} --format csv").frame().set_index("model")["hits"]
+    popular = {"free": rr.Popular(), "steered": rr.Popular().with_rules(rules)}
+    expected = rr.backtest(popular, shop, days=14).set_index("model")["hits"]
+    assert hits["popular"] == expected["steered"] != expected["free"]
+
+    said = " ".join(run(f"backtest {flags} --dates 3").out.split())
+    run(f"summary {flags} -o summary.html")
+    page = unescape(Path("summary.html").read_text())
+    verdict = usual_evaluation(rr.UserKNN().with_rules(rules).fit(shop), 14).verdict
+    assert f"{hits['knn']} bought" in verdict.figures
+    assert all(sentence in said and sentence in page for sentence in verdict)
 
 
 def test_a_backtest_without_dates_offers_the_random_split(run):

@@ -9,9 +9,11 @@ from order_lines import order_lines
 from scipy import stats
 
 import rulerec as rr
+from rulerec.core.wording import percent
 from rulerec.data.times import DAY
-from rulerec.evaluation.backtest_verdict import backtest_verdict
 from rulerec.evaluation.cut import usual_dates
+from rulerec.evaluation.result import BacktestResult
+from rulerec.evaluation.verdicts import backtest_verdict
 
 AT = 90 * DAY
 
@@ -168,15 +170,18 @@ def test_the_verdict_gives_customers_and_money_and_no_currency_of_its_own(shop):
     results = rr.backtest({"Mine": rr.UserKNN(), "t": rr.Trending()}, shop, usual_dates(shop))
     mine, theirs = results.iloc[0], results.iloc[1]
     text = rr.verdict(results)
+    mailed = order_lines(0).query("timestamp < @AT")["user_id"].nunique()
     assert text.startswith(
-        f"Mine did better than every simple list. Of {mine['users']} customers, {mine['hits']} bought something "
-        f"new from their list, against {theirs['hits']} with recent best sellers."
+        f"Mine did better than every simple list at both dates. Of {mine['users']} customers, {mine['hits']} bought "
+        f"something new from their list, against {theirs['hits']} with recent best sellers. That is "
+        f"{percent(mine['hit_rate'])} of those who came back and bought something new, and "
+        f"{percent(mine['hits'], mailed)} of all {mailed} who would have been mailed."
     )
     assert (
         f"They spent {mine['revenue']:,.0f} on the products listed, against {theirs['revenue']:,.0f}" in text
     )
     assert (
-        f"That is {mine['lead']:.0f} more (95% interval: {mine['lead_low']:.0f} to {mine['lead_high']:.0f})"
+        f"difference is {mine['lead']:.0f} more (95% interval: {mine['lead_low']:.0f} to {mine['lead_high']:.0f})"
         in text
     )
     assert "dates" in text and "bought anyway" in text and "no measure of extra sales" in text
@@ -191,23 +196,64 @@ def test_a_simple_list_that_wins_is_named_first(shop):
 
 def test_a_lead_within_noise_is_no_win(shop):
     results = rr.backtest({"Mine": rr.UserKNN(), "t": rr.Trending()}, shop)
-    results.loc[0, ["lead", "lead_low", "lead_high"]] = 4, -5, 13
+    results.loc[0, ["hits", "lead", "lead_low", "lead_high"]] = results["hits"][1] + 4, 4, -5, 13
     assert rr.verdict(results).startswith("Mine did about as well as recent best sellers.")
-    assert "That is 4 more (95% interval: 5 fewer to 13 more)." in rr.verdict(results)
+    assert "the difference is 4 more (95% interval: 5 fewer to 13 more)." in rr.verdict(results)
+
+
+@pytest.mark.parametrize(
+    ("leads", "headline", "advice"),
+    [
+        ([20, 20, 20], "Mine did better than every simple list at all 3 dates.", "Try Mine: show"),
+        (
+            [20, 2, -2],
+            "Mine did better than every simple list at 1 of 3 dates, and about as well at the others.",
+            "Try Mine on a small part",
+        ),
+        (
+            [20, -20, 2],
+            "Mine did better than every simple list at 1 of 3 dates, but worse than recent best sellers at 1.",
+            "Keep to recent",
+        ),
+        (
+            [2, -20, -20],
+            "A simple list, recent best sellers, did better than Mine at 2 of 3 dates.",
+            "Keep to recent",
+        ),
+        ([-2, 3, 3], "Mine did about as well as recent best sellers at all 3 dates.", "Keep to recent"),
+    ],
+)
+def test_the_verdict_and_the_advice_follow_all_the_dates(shop, leads, headline, advice):
+    models = {"Mine": rr.Random(), "t": rr.Trending()}
+    table = rr.backtest(models, shop, [AT, 70 * DAY, 50 * DAY])
+    lead, is_mine = np.array(leads), table["model"] == "Mine"
+    table.loc[~is_mine, "hits"] = 30
+    table.loc[is_mine, ["hits", "lead", "lead_low", "lead_high"]] = np.c_[30 + lead, lead, lead - 9, lead + 9]
+    result = BacktestResult(table, shop, models, "Mine")
+    assert result.verdict.headline == headline and rr.verdict(table) == str(result.verdict)
+    assert result.advice[0].startswith(advice)
+
+
+def test_of_a_sample_the_share_of_all_mailed_is_scaled_up(shop):
+    table = rr.backtest({"p": rr.Popular()}, shop, max_users=40)
+    (row,) = table.itertuples()
+    assert f"about {percent(row.hit_rate * row.eligible, row.mailed)} of all {row.mailed}" in rr.verdict(
+        table
+    )
 
 
 def test_a_handful_of_customers_gets_no_winner(shop):
     verdict = backtest_verdict(
-        rr.backtest({"Mine": rr.UserKNN(), "t": rr.Trending()}, shop, 115 * DAY, max_users=9)
+        rr.backtest({"Mine": rr.UserKNN(), "t": rr.Trending()}, shop, 115 * DAY, max_users=9), "Mine"
     )
     assert verdict.headline.startswith("Too few customers came back")
-    assert "Of 9 customers drawn from" in verdict.people and "interval" not in str(verdict)
+    assert "Of 9 customers drawn from" in verdict.figures and "interval" not in str(verdict)
     assert verdict.caveat.startswith("The data ends after 5 of the 30 days")
 
 
 def test_a_small_sample_is_not_blamed_on_the_customers(shop):
     results = rr.backtest({"Mine": rr.UserKNN(), "t": rr.Trending()}, shop, AT, max_users=9)
-    assert backtest_verdict(results).headline.startswith("Too few customers were drawn")
+    assert backtest_verdict(results, "Mine").headline.startswith("Too few customers were drawn")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from rulerec.cli import destination, terminal
+from rulerec.cli import destination
 from rulerec.cli.commands.shared import (
     Length,
     OneMethod,
@@ -16,7 +16,9 @@ from rulerec.cli.commands.shared import (
 )
 from rulerec.cli.options import Data, Output, Reading, Settings, Workers, option, switch
 from rulerec.core.errors import SettingError
-from rulerec.core.files import write_bytes
+
+Days = Annotated[int, option("How many days to judge on.", min=1)]
+Repeats = Annotated[bool, switch("List and count items that someone has bought before.", "--repeats")]
 
 
 @command
@@ -62,10 +64,8 @@ def backtest(
         ),
     ] = None,
     dates: Annotated[int, option("Without --at, how many dates to try, going back.", min=1, max=3)] = 1,
-    days: Annotated[int, option("How many days to judge on.", min=1)] = 30,
-    repeats: Annotated[
-        bool, switch("List and count items that someone has bought before.", "--repeats")
-    ] = False,
+    days: Days = 30,
+    repeats: Repeats = False,
     n: Length = 10,
     max_users: Annotated[int | None, option("Judge on a sample of so many users.", min=1)] = None,
     jobs: Annotated[int, option("Threads to use; -1 for one per core.")] = -1,
@@ -93,20 +93,19 @@ def summary(
         Path | None, option("By default, summary.html.", "--output", "-o", metavar="FILE")
     ] = None,
     method: OneMethod = None,
+    at: Annotated[
+        str | None, option("The first hidden day. By default, --days before the end.", metavar="DATE")
+    ] = None,
+    days: Days = 30,
+    repeats: Repeats = False,
 ) -> None:
     """Write a printable page for someone who was not in the room. It names no customer."""
     _refuse_suggest(settings)
     path = destination.page_path(output, "summary.html")
     source = open_data(data, reading, path, settings.rules)
-    from rulerec.cli import models
-    from rulerec.viz.handouts.summary_page import summary_html
+    from rulerec.cli import judging
 
-    chosen = models.chosen_method(source, method, settings)
-    model = models.listing(models.without_leakage(source, [chosen], settings), chosen.key, settings)
-    with terminal.progress("Measuring") as progress:
-        page = summary_html(model, source.name, sample=source.sample, progress=progress)
-    write_bytes(page.encode(), path)
-    terminal.note(f"Wrote the summary to {path}.")
+    judging.summary(source, method, settings, path, at, days, repeats or None)
 
 
 def _refuse_suggest(settings: Settings) -> None:

@@ -13,10 +13,9 @@ from rulerec.core import wording
 from rulerec.core.parallel import Progress
 from rulerec.export.excel import EXCEL_ROWS
 from rulerec.export.mailing import mailing_lists
-from rulerec.ui.app import jobs
+from rulerec.ui.app import jobs, navigation
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import downloads, widgets
-from rulerec.viz.handouts.summary_page import summary_html
 
 _UNSERVED_NAMED = 10
 
@@ -55,16 +54,8 @@ def _about_lists(ratings: rr.Ratings, frame: pd.DataFrame) -> str:
 
 
 def summary_page(visit: Visit) -> None:
-    """A button that writes the summary page, and then its download."""
-    dataset = visit.dataset
-    widgets.text(
-        f"One printable page for someone who was not in the room. It names no {visit.ratings.words.user}.",
-        muted=True,
-    )
-    write = partial(summary_html, visit.model, dataset.title, sample=dataset.sample)
-    page = _made(visit, "summary", "Write the summary", write)
-    if page is not None:
-        downloads.buttons("summary", {"Summary (HTML)": (f"{file_stem(visit)}-summary.html", lambda: page)})
+    """A way to the page that has the summary."""
+    st.page_link(navigation.page("evaluation"), label="A summary to hand over is on Evaluation")
 
 
 def file_stem(visit: Visit) -> str:

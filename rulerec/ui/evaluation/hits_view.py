@@ -6,8 +6,9 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
-from rulerec.data.folds import Fold
+from rulerec.data.folds import LIST_LENGTH, Fold
 from rulerec.evaluation.hits import judge_user
+from rulerec.evaluation.plans import FOLDS
 from rulerec.evaluation.run import for_file
 from rulerec.evaluation.splits import Split
 from rulerec.models import registry
@@ -15,11 +16,9 @@ from rulerec.ui.app import link
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.app.waiting import progress_bar
 from rulerec.ui.common import code, downloads, widgets
-from rulerec.ui.evaluation import evaluation_controls
-from rulerec.ui.evaluation.experiment import Experiment
+from rulerec.ui.evaluation import controls
 from rulerec.viz.recommendations import comparison
 
-_LIST_LENGTH = 10
 _LONGEST_SHOWN = 15  # a longer list scrolls
 
 
@@ -30,31 +29,30 @@ def show(visit: Visit) -> None:
             f"Your own picks have nothing hidden to find. Choose a {visit.ratings.words.user} in the sidebar."
         )
         return
-    experiment = evaluation_controls.choose_user_experiment(visit)
-    outcomes = _held_out_outcomes(visit, experiment)
-    _show_outcomes(visit, outcomes)
-    about = {"model": next(iter(experiment.models)), "user_id": visit.original.user_id}
-    outcomes.attrs.update(
-        protocol=experiment.protocol, split=experiment.split, density=experiment.density, seed=0
-    )
-    downloads.table_menu("hits-and-misses", lambda: for_file(outcomes.assign(**about), visit.dataset.title))
-    code.show_lines(*code.data_setup(visit), *experiment.user_code(visit.original.user_id))
-
-
-def _held_out_outcomes(visit: Visit, experiment: Experiment) -> pd.DataFrame:
-    """The sidebar's user and method in the first fold. The fit is kept, so that another user shows at once."""
-    (model,) = experiment.models.values()
-    user = visit.original.user
+    model, protocol, split, density = controls.choose_for_one(visit)
+    folds = 1 if split == "time" else FOLDS  # a single fold by time holds out everyone's latest ratings
+    user, user_id = visit.original.user, visit.original.user_id
     assert user is not None
 
     def fit() -> tuple[Fold, rr.Recommender]:
         with progress_bar("Learning without the hidden ratings", lambda: link.put(test="all")) as progress:
-            fold = Split(visit.ratings, experiment.split, experiment.density, experiment.user_folds).fold(0)
+            fold = Split(visit.ratings, split, density, folds).fold(0)
             return fold, replace(model).fit(fold.train, progress=progress)
 
-    signature = model.settings, model.business_rules, experiment.split, experiment.density
-    fold, fitted = visit.remember("held_out", signature, fit)
-    return judge_user(fitted, fold, user, experiment.protocol, _LIST_LENGTH)
+    # The fit is kept, so that another user shows at once.
+    fold, fitted = visit.remember("held_out", (model.settings, model.business_rules, split, density), fit)
+    outcomes = judge_user(fitted, fold, user, protocol, LIST_LENGTH)
+    _show_outcomes(visit, outcomes)
+
+    outcomes.attrs.update(protocol=protocol, split=split, density=density, seed=0)
+    about = {"model": registry.METHODS[visit.method].title, "user_id": user_id}
+    downloads.table_menu("hits-and-misses", lambda: for_file(outcomes.assign(**about), visit.dataset.title))
+    options = f"protocol={protocol!r}, split={split!r}, density={density}, folds={folds}"
+    code.show_lines(
+        *code.data_setup(visit),
+        f"model = {code.model_code(model)}",
+        f"result = rr.hits_and_misses(model, ratings, {user_id!r}, {options})",
+    )
 
 
 def _show_outcomes(visit: Visit, outcomes: pd.DataFrame) -> None:

@@ -7,26 +7,26 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core import wording
-from rulerec.core.parallel import Progress
+from rulerec.core.parallel import Progress, as_progress
 from rulerec.core.wording import money_text
 from rulerec.data.ratings import Ratings
-from rulerec.data.taste import Portrait, Tastes
+from rulerec.data.taste import Tastes
 from rulerec.data.times import are_dates
 from rulerec.discover.bundles import MOSTLY, bundles
 from rulerec.discover.chance import lift_from_sizes
-from rulerec.importing.items import are_not_products
+from rulerec.evaluation.result import Evaluation, day_in_words
 from rulerec.mining.rule_set import Transactions
 from rulerec.mining.significance import SIGNIFICANCE
 from rulerec.models import registry
 from rulerec.models.base import Recommender
+from rulerec.models.capabilities import lists_only_repeats
 from rulerec.models.visitors import offer
+from rulerec.viz import evaluation as figures
 from rulerec.viz.fragments import TEMPLATES
-from rulerec.viz.handouts.summary_findings import find_out
+from rulerec.viz.handouts.summary_examples import ITEMS_SHOWN, read_lists
 from rulerec.viz.items.item_map import static_map
 from rulerec.viz.theme import STYLE
 
-_EXAMPLES = 3
-_ITEMS_PER_EXAMPLE = 3
 _BUNDLES = 5
 
 
@@ -34,57 +34,46 @@ class _Example(NamedTuple):
     """Someone's list, under a letter in place of their id."""
 
     name: str
-    portrait: Portrait
-    entries: list[dict[str, Any]]
+    taste: str
+    shelves: dict[str, list[tuple[str, str]]]  # by its title, each item's label and the reason for their eyes
 
 
 def summary_html(
-    model: Recommender,
-    name: str,
-    *,
-    results: pd.DataFrame | None = None,
-    sample: str | None = None,
-    progress: Progress | None = None,
+    model: Recommender, evaluation: Evaluation, name: str, progress: Progress | None = None
 ) -> str:
-    """What the data holds, how the model fares against simple lists, example lists, bundles, the map, and caveats.
+    """A page without scripts: what to do and why, the evidence, example lists, bundles, the map and caveats.
 
-    Parameters
-    ----------
-    model : Recommender
-        A fitted model. Copies of it are fitted on earlier data for the verdict.
-    name : str
-        What to call the data.
-    results : DataFrame, optional
-        A backtest that has been run already. By default, one is run, or a random split where none can be.
-    sample : str, optional
-        The name of the sample that the data is, whose backtest may be stored.
-    progress : callable, optional
-        Called with (done, total).
-
-    Returns
-    -------
-    str
-        A web page without scripts, which opens offline and prints on the two sides of a sheet.
+    `model` is the evaluation's method, fitted on all the data. Its lists are shown as they were judged: under the
+    same business rules, and with repeats or without. `name` is what to call the data.
     """
     ratings = model.ratings
+    rules = (
+        next(iter(evaluation.models.values())).business_rules if evaluation.models else model.business_rules
+    )
+    repeats = evaluation.repeats or lists_only_repeats(model)
+    model = model.with_rules(rules).with_repeats(repeats).with_fallback()
     method = registry.method_of(model)
-    title = method.title if method else type(model).__name__
-    findings = find_out(model, title, results, sample, progress)
+    lists = read_lists(model, as_progress(progress))
     return TEMPLATES.get_template("handouts/summary.html").render(
         title=f"Recommendations from {name}",
         style=STYLE,
-        method=title,
-        # Only what the method is. How well it does is for the findings to say.
+        # Only what the method is. How well it does is for the evaluation to say.
         about_method=method.description.partition(". ")[0].rstrip(".") if method else "",
         words=ratings.words,
         period=_period(ratings),
         figures=_figures(ratings),
-        findings=findings,
-        examples=_examples(model),
+        evaluation=evaluation,
+        bars=figures.score_bars(evaluation) if evaluation.scores else "",
+        dates=figures.parts.dates(evaluation.leads) if len(evaluation.leads) > 1 else "",
+        lists=lists,
+        examples=[
+            _example(model, user, letter)
+            for user, letter in zip(lists.examples, ascii_uppercase, strict=False)
+        ],
         bundles=_best_bundles(ratings),
         unit=_unit(ratings),
         map=static_map(ratings.by_order() if ratings.has_orders else ratings),
-        caveats=_caveats(model, sample),
+        caveats=_caveats(model),
     )
 
 
@@ -98,7 +87,7 @@ def _period(ratings: Ratings) -> str:
     if ratings.time_span is None or not are_dates(*ratings.time_span):
         return ""
     days = [pd.Timestamp(seconds, unit="s") for seconds in (ratings.time_span[0], ratings.now - 1)]
-    return " to ".join(f"{day.day} {day:%B %Y}" for day in days)
+    return " to ".join(map(day_in_words, days))
 
 
 def _figures(ratings: Ratings) -> dict[str, str]:
@@ -117,17 +106,14 @@ def _figures(ratings: Ratings) -> dict[str, str]:
     return figures
 
 
-def _examples(model: Recommender) -> list[_Example]:
-    """The first items for a few people with clear and different tastes."""
+def _example(model: Recommender, user: int, letter: str) -> _Example:
     ratings = model.ratings
-    tastes = Tastes.of(ratings)
-    examples = []
-    for letter, user in zip(ascii_uppercase, tastes.starters[:_EXAMPLES], strict=False):
-        profile = ratings.profile_at(user)
-        listed = offer(model, profile, _ITEMS_PER_EXAMPLE, reasons=True).items
-        name = f"{ratings.words.user.capitalize()} {letter}"
-        examples.append(_Example(name, tastes.portrait(profile), listed.to_dict("records")))
-    return examples
+    profile = ratings.profile_at(user)
+    listed = offer(model, profile, ITEMS_SHOWN, reasons=True).items
+    shelves = {"": list(zip(listed["title"], listed["reason"], strict=True))}
+    return _Example(
+        f"{ratings.words.user.capitalize()} {letter}", Tastes.of(ratings).portrait(profile).summary, shelves
+    )
 
 
 def _best_bundles(ratings: Ratings) -> list[dict[Any, Any]]:
@@ -143,29 +129,20 @@ def _best_bundles(ratings: Ratings) -> list[dict[Any, Any]]:
     return best.to_dict("records")
 
 
-def _caveats(model: Recommender, sample: str | None) -> list[str]:
+def _caveats(model: Recommender) -> list[str]:
     """What a reader should know before acting on the page."""
     ratings, words = model.ratings, model.ratings.words
-    caveats = [
-        "To learn what the lists add, show them to some people and not to others, and compare.",
-        f"That two {words.items} go together does not mean that one causes the other: "
-        f"{words.users} with many {words.items} make anything go with anything.",
-    ]
-    method = registry.method_of(model)
-    if method and model.settings != method.default(ratings, sample).settings:
-        caveats.append(
-            "The settings are not the defaults. If they were tuned on this data, that flatters the result."
-        )
+    caveats = [f"That two {words.items} go together does not mean that one causes the other."]
     if ratings.kind != "likes":
         caveats.append(ratings.like_rule)
     if ratings.has_prices:
         unit = "" if ratings.currency else ", in the file’s own unit"
         caveats.append(f"Money is quantity times price{unit}. It is turnover, not profit.")
-    common_first = ratings.items["title"].iloc[np.argsort(-ratings.like_counts, kind="stable")]
-    not_products = common_first[are_not_products(common_first)].unique().tolist()
-    if not_products:
+    common_first = np.argsort(-ratings.like_counts, kind="stable")
+    fees = ratings.labels[common_first[ratings.fees[common_first]]].tolist()
+    if fees:
         caveats.append(
-            f"Lines that are probably not products are counted too: {wording.listing(not_products, 3)}."
+            f"Lines that are not products are on no list, but count in the totals: {wording.listing(fees, 3)}."
         )
     if model.business_rules:
         rules = " ".join(rule.describe(ratings) for rule in model.business_rules)

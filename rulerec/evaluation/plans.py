@@ -1,0 +1,237 @@
+"""The tests that the app and the command run: which methods take part, under what conditions, and which test suits."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rulerec.core.errors import DataError
+from rulerec.core.parallel import Progress
+from rulerec.data.ratings import Ratings
+from rulerec.data.times import Moment, as_seconds
+from rulerec.evaluation import cut, stored
+from rulerec.evaluation.backtest import backtest, rivals
+from rulerec.evaluation.result import BacktestResult, Evaluation, HiddenLikesResult
+from rulerec.evaluation.run import Measured, Models, Runner, Trial
+from rulerec.evaluation.splits import Split
+from rulerec.evaluation.sweeps import SWEEPS, sweep_trials
+from rulerec.models import registry
+from rulerec.models.base import Recommender
+from rulerec.models.capabilities import learns_at_fit
+from rulerec.models.timely import BuyAgain, Trending
+
+USUAL_DAYS = 30
+VALUES = SWEEPS | {"density": (0.1, 0.3, 0.5, 0.7, 0.9)}
+FOLDS = 4
+# More users would narrow the intervals little, and a large upload would take hours.
+MOST_USERS = 2000  # judged in each fold
+MOST_BACKTESTED = 5000  # judged at each date
+
+_MANY_SHORT_HISTORIES = 0.05  # as a share of the users
+
+
+def title_of(model: Recommender) -> str:
+    """What the app calls a model's method."""
+    method = registry.method_of(model)
+    return method.title if method else type(model).__name__
+
+
+def with_rivals(*models: Recommender) -> dict[str, Recommender]:
+    """By title: these, then the simple lists and the black box. All follow the first one's business rules."""
+    named = {title_of(model): model for model in models}
+    named |= {title: rival for title, rival in rivals().items() if title not in named}
+    return {title: replace(model, business_rules=models[0].business_rules) for title, model in named.items()}
+
+
+def methods_for(split: str) -> dict[str, registry.Method]:
+    """The methods that hidden likes can judge. Those are never repeats, and a random split has no trend."""
+    pointless = (BuyAgain, Trending) if split == "random" else (BuyAgain,)
+    return {key: method for key, method in registry.METHODS.items() if method.model not in pointless}
+
+
+def needs_fallback(ratings: Ratings, protocol: str) -> bool:
+    """Whether hiding leaves so many with nothing to go on that the lists which they would get decide the ranking."""
+    is_short = np.diff(ratings.matrix.indptr) <= 2
+    return protocol == "ranking" and bool(is_short.mean() > _MANY_SHORT_HISTORIES)
+
+
+@dataclass(frozen=True, eq=False)
+class Backtest:
+    """A call of `rr.backtest` on the lists as they are served, with popular items for whoever would get none."""
+
+    ratings: Ratings
+    models: Models  # by title, the one in question first
+    dates: Sequence[float]  # the one that gives the figures, then those that show whether the lead is steady
+    days: int = USUAL_DAYS
+    repeats: bool = False
+    sample: str | None = None
+
+    @property
+    def served(self) -> Models:
+        """The models with their fallback."""
+        return {title: model.with_fallback() for title, model in self.models.items()}
+
+    def stored(self, at: float) -> pd.DataFrame | None:
+        """The rows at one date, if they were computed ahead."""
+        return stored.backtest(self.sample, self.models, self.ratings, [at], self.days)
+
+    def run(self, at: float, progress: Progress) -> pd.DataFrame:
+        """The rows at one date, on one thread. One fit serves both kinds of list, so they hold both."""
+        modes = [False, True] if self.ratings.has_repeats else [False]
+        return self.rows([at], modes, progress, n_jobs=1)
+
+    def rows(
+        self, dates: Sequence[float], modes: list[bool], progress: Progress | None, **options: Any
+    ) -> pd.DataFrame:
+        """What `rr.backtest` gives, or no rows if nobody came back after the first date."""
+        try:
+            return backtest(
+                self.served,
+                self.ratings,
+                dates,
+                self.days,
+                modes,
+                max_users=MOST_BACKTESTED,
+                progress=progress,
+                **options,
+            )
+        except DataError:
+            return pd.DataFrame({"repeats": []})
+
+    def result(self, tables: Sequence[pd.DataFrame], is_stored: bool = False) -> BacktestResult | None:
+        """From the rows of the dates in their order. None if the first had nobody to judge on this kind of list."""
+        tables = [rows[rows["repeats"] == self.repeats] for rows in tables]
+        if not tables or tables[0].empty:
+            return None
+        table = pd.concat([rows for rows in tables if len(rows)], ignore_index=True)
+        return BacktestResult(
+            table, self.ratings, self.models, next(iter(self.models)), self.sample, is_stored
+        )
+
+    def stand_in(self, split: str = "time") -> HiddenLikes:
+        """The test for where a backtest cannot tell. It needs nobody to come back."""
+        words = self.ratings.words
+        if self.ratings.time_span and not self.ratings.has_users:
+            cause = "This data follows nobody from one day to the next"
+        elif cut.without_history(self.ratings):
+            cause = "This data has no dates"
+        elif not self.dates:
+            cause = f"The history is too short to judge on {self.days} days"
+        else:
+            cause = f"Too few {words.users} came back for something{'' if self.repeats else ' new'} in {self.days} days"
+        able = {method.model for method in methods_for(split).values()}
+        models = {
+            title: model
+            for title, model in self.models.items()
+            if type(model) in able or not registry.method_of(model)
+        }
+        subject = next(iter(self.models))
+        return HiddenLikes(
+            self.ratings,
+            models,
+            subject,
+            split=split,
+            sample=self.sample,
+            no_backtest=f"{cause}, so there is no backtest.",
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class HiddenLikes:
+    """A call of `rr.evaluate` or, with a setting to vary in `over`, of `rr.sweep`."""
+
+    ratings: Ratings
+    models: Models  # by title
+    subject: str  # the title of the method in question
+    protocol: str = "ranking"
+    split: str = "random"
+    over: str | None = None
+    density: float = 1.0
+    sample: str | None = None
+    no_backtest: str = ""
+
+    @property
+    def trials(self) -> list[Trial]:
+        """All that it measures."""
+        if self.over:
+            return sweep_trials(self.models, self.over, VALUES[self.over], self.density)
+        return [Trial({"model": title}, model, self.density) for title, model in self.models.items()]
+
+    def stored(self) -> Measured:
+        """The figures that were computed ahead, for those trials that have any."""
+        return stored.evaluations(self.sample, self.trials, self.protocol, self.split)
+
+    def missing(self, measured: Measured) -> list[Trial]:
+        """The trials that have no figures yet."""
+        return [trial for trial in self.trials if (trial.identity, self.split, self.protocol) not in measured]
+
+    def run(self, trials: list[Trial], progress: Progress | None, n_jobs: int = 1) -> Measured:
+        """Measure some of the trials. By default on one thread, so that other visitors' clicks keep a core."""
+        return replace(self._runner, n_jobs=n_jobs).run(self._split, trials, progress)
+
+    def result(
+        self, measured: Measured, metric: str | None = None, is_stored: bool = False
+    ) -> HiddenLikesResult | None:
+        """For the methods that are measured in full, if any is."""
+        lacking = {trial.labels["model"] for trial in self.missing(measured)}
+        trials = [trial for trial in self.trials if trial.labels["model"] not in lacking]
+        if not trials:
+            return None
+        table = self._runner.table(self._split, trials, measured)
+        about = self.sample, is_stored, self.no_backtest
+        return HiddenLikesResult(table, self.ratings, self.models, self.subject, *about, metric)
+
+    @property
+    def _split(self) -> Split:
+        return Split(self.ratings, self.split, self.density, FOLDS)
+
+    @property
+    def _runner(self) -> Runner:
+        fallback = needs_fallback(self.ratings, self.protocol)
+        return Runner([self.protocol], max_users=MOST_USERS, fallback=fallback)
+
+
+def usual_evaluation(
+    model: Recommender,
+    days: int = USUAL_DAYS,
+    at: Moment | None = None,
+    sample: str | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """What the Evaluation page opens on for a fitted model: a backtest, or else the best test that the data allows."""
+    ratings = model.ratings
+    repeats = ratings.has_repeats and model._repeats
+    dates = []
+    if not cut.obstacle(ratings, days):
+        first = cut.usual_dates(ratings, days)[0] if at is None else as_seconds(at, "at")
+        dates = cut.dates_back_from(ratings, first, days)
+    plan = Backtest(ratings, with_rivals(model), dates, days, repeats, sample)
+
+    result = _backtested(plan, progress)
+    if result and result.can_tell:
+        return result
+    for split in ["random"] if cut.without_history(ratings) else ["time", "random"]:
+        stand_in = plan.stand_in(split)
+        measured = stand_in.stored()
+        with suppress(DataError):  # nobody has a like to hide in this way
+            measured |= stand_in.run(stand_in.missing(measured), progress, n_jobs=-1)
+            if found := stand_in.result(measured):
+                return found
+    return Evaluation(
+        pd.DataFrame(), ratings, plan.models, title_of(model), sample, False, stand_in.no_backtest
+    )
+
+
+def _backtested(plan: Backtest, progress: Progress | None) -> BacktestResult | None:
+    """All the dates in one go. None if there are none, or nobody came back."""
+    tables = [table for table in map(plan.stored, plan.dates) if table is not None]
+    if len(tables) == len(plan.dates):
+        return plan.result(tables, is_stored=True)
+    # The earlier dates only show whether the lead over the simple lists is steady.
+    slow = [title for title, rival in list(plan.models.items())[1:] if learns_at_fit(rival)]
+    return plan.result([plan.rows(plan.dates, [plan.repeats], progress, first_date_only=slow)])

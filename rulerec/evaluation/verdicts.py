@@ -1,0 +1,215 @@
+"""Who did better, in words. For a backtest: people first, then money, then how far to trust it."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from rulerec.core.errors import SettingError
+from rulerec.core.wording import capitalized, money_text, percent
+from rulerec.data.words import WORDS, Words
+
+FEWEST_USERS = 30  # an interval over fewer is not to be trusted
+
+_COLUMNS = {
+    *("model", "at", "days", "days_with_data", "repeats", "users", "eligible", "hits", "simple", "rival"),
+    *("lead", "lead_low", "lead_high"),
+}
+
+
+class Verdict(NamedTuple):
+    """Whole sentences. One that does not apply is empty."""
+
+    headline: str  # who did better, at all the dates
+    figures: str = ""  # how many had a hit under each list, or how accurate each is
+    money: str = ""  # what they spent on it
+    others: str = ""  # how the remaining methods did
+    intervals: str = ""
+    caveat: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, self))
+
+
+class Lead(NamedTuple):
+    """A method against its rival in one test: at one date of a backtest, or over all the folds."""
+
+    rival: str  # as a sentence names it
+    is_over_simple: bool  # the rival is the best simple list, and the method is none
+    own: float
+    theirs: float
+    low: float  # the 95% interval of the difference
+    high: float
+    at: pd.Timestamp | None = None
+
+    @property
+    def outcome(self) -> str:
+        """One of "ahead", "behind" and "within noise"."""
+        return "ahead" if self.low > 0 else "behind" if self.high < 0 else "within noise"
+
+    @property
+    def difference(self) -> str:
+        """Of people, as in "40 more (95% interval: 5 fewer to 85 more)"."""
+        return _difference(self.own - self.theirs, self.low, self.high, "fewer")
+
+
+def spoken_name(name: object, simple: str, words: Words) -> str:
+    """A simple list goes by what it is, and any other model by the name that it was given."""
+    names = {
+        "popular": f"the most popular {words.items}",
+        "trending": "recent best sellers",
+        "again": "buying again",
+    }
+    return names.get(simple, str(name))
+
+
+def with_outcome(leads: list[Lead], outcome: str) -> list[Lead]:
+    """Those of the tests that ended so."""
+    return [lead for lead in leads if lead.outcome == outcome]
+
+
+def headline(name: object, leads: list[Lead]) -> str:
+    """Who did better. It speaks of all the tests, so that one good date claims no more than it shows."""
+    ahead, behind = with_outcome(leads, "ahead"), with_outcome(leads, "behind")
+    if ahead:
+        is_one_rival = len({lead.rival for lead in ahead}) == 1
+        beaten = ahead[0].rival if is_one_rival else "its best rival"
+        if ahead[0].is_over_simple:
+            beaten = "every simple list"
+        better = f"{name} did better than {beaten}{at_dates(len(ahead), len(leads))}"
+        if behind:
+            return f"{better}, but worse than {behind[0].rival} at {len(behind)}."
+        n_level = len(leads) - len(ahead)
+        return (
+            f"{better}, and about as well at the {'other' if n_level == 1 else 'others'}."
+            if n_level
+            else f"{better}."
+        )
+    lead = (behind or leads)[0]
+    if not behind and sum(one.own - one.theirs for one in leads) >= 0:
+        return f"{name} did about as well as {lead.rival}{at_dates(len(leads), len(leads))}."
+    winner = f"A simple list, {lead.rival}," if lead.is_over_simple else capitalized(lead.rival)
+    how = at_dates(len(behind), len(leads)) if behind else ", though within noise"
+    return f"{winner} did better than {name}{how}."
+
+
+def at_dates(count: int, total: int) -> str:
+    """The end of a clause, as in " at 2 of 3 dates". Nothing where there is only one."""
+    if count < total:
+        return f" at {count} of {total} dates"
+    return {1: "", 2: " at both dates"}.get(total, f" at all {total} dates")
+
+
+# ---- A backtest
+
+
+def in_words(results: pd.DataFrame) -> str:
+    """A paragraph for each value of `repeats` in the table of `rr.backtest`, on the first that is no simple list."""
+    if results.empty or not set(results) >= _COLUMNS:
+        raise SettingError("Pass the table that rr.backtest returned, with all its columns and some rows.")
+    paragraphs = []
+    # A file takes the empty text for a missing one.
+    for _, rows in results.fillna({"simple": ""}).groupby("repeats"):
+        names = [*rows.loc[rows["simple"] == "", "model"], *rows["model"]]
+        paragraphs.append(str(backtest_verdict(rows, names[0])))
+    return "\n\n".join(paragraphs)
+
+
+def backtest_leads(results: pd.DataFrame, model: object) -> list[Lead]:
+    """A model against its rival at each date that has enough people to tell, in the rows for one kind of list."""
+    words = _words(results)
+    rows = {(row["at"], row["model"]): row for row in results.to_dict("records")}
+    leads = []
+    for (at, name), own in rows.items():
+        rival = rows.get((at, own["rival"]))
+        if name == model and rival and own["users"] >= FEWEST_USERS:
+            spoken = spoken_name(rival["model"], rival["simple"], words)
+            is_over_simple = bool(rival["simple"]) and not own["simple"]
+            figures = own["hits"], rival["hits"], own["lead_low"], own["lead_high"]
+            leads.append(Lead(spoken, is_over_simple, *figures, at))
+    return leads
+
+
+def backtest_verdict(results: pd.DataFrame, model: object) -> Verdict:
+    """How a model fared, in the rows of `rr.backtest` for one kind of list. The first date gives the figures."""
+    first = {row["model"]: row for row in results[results["at"] == results["at"].iloc[0]].to_dict("records")}
+    own = first[model]
+    rival = first.get(own["rival"])
+    words, currency = _words(results), results.attrs.get("currency")
+    verdict = Verdict(
+        "", _people(own, rival, words), _money(own, rival, words, currency), caveat=_caveat(own, words)
+    )
+    if rival is None:
+        return verdict
+    if own["users"] < FEWEST_USERS:
+        counted = "came back in these days" if own["eligible"] < FEWEST_USERS else "were drawn"
+        return verdict._replace(headline=f"Too few {words.users} {counted} to tell the methods apart.")
+
+    leads = backtest_leads(results, model)
+    intervals = f"In {words.users}, the difference is {leads[0].difference}."
+    if "revenue" in own:
+        lead = round(own["revenue"]) - round(
+            rival["revenue"]
+        )  # so that the figures add up as they are printed
+        low, high = own["revenue_lead_low"], own["revenue_lead_high"]
+        intervals += f" In money, it is {_difference(lead, low, high, 'less', currency)}."
+    best = max(first.values(), key=lambda row: row["hits"])
+    is_third = best["hits"] > max(own["hits"], rival["hits"])
+    others = f"{best['model']} reached the most of all, {best['hits']:,}." if is_third else ""
+    return verdict._replace(headline=headline(model, leads), others=others, intervals=intervals)
+
+
+def _words(results: pd.DataFrame) -> Words:
+    return WORDS[results.attrs.get("who", "users")]
+
+
+def _people(own: Any, rival: Any, words: Words) -> str:
+    sampled = f" drawn from {own['eligible']:,}" if own["eligible"] > own["users"] else ""
+    something = "something" if own["repeats"] else "something new"
+    found = f"Of {words.count_users(own['users'])}{sampled}, {own['hits']:,} {words.liked} {something} from their list"
+    if rival is not None:
+        found += f", against {rival['hits']:,} with {spoken_name(rival['model'], rival['simple'], words)}"
+    if "mailed" not in own:  # a file from before that column
+        return f"{found}."
+    return (
+        f"{found}. That is {percent(own['hits'], own['users'])} of those who came back and {words.liked} {something}, "
+        f"and {share_of_mailed(own)} of all {own['mailed']:,} who would have been mailed."
+    )
+
+
+def share_of_mailed(row: Any) -> str:
+    """How many of all who would have got a list had a hit. Of a sample, that is an estimate."""
+    share = percent(row["hits"] / row["users"] * row["eligible"], row["mailed"])
+    return f"about {share}" if row["eligible"] > row["users"] else share
+
+
+def _money(own: Any, rival: Any, words: Words, currency: str | None) -> str:
+    if "revenue" not in own:
+        return ""
+    spent = f"They spent {money_text(own['revenue'], currency, cents=False)} on the {words.items} listed"
+    if rival is None:
+        return f"{spent}."
+    return f"{spent}, against {money_text(rival['revenue'], currency, cents=False)}."
+
+
+def _caveat(own: Any, words: Words) -> str:
+    gain = "extra sales" if words.liked == "bought" else "what a list would add"
+    caveat = f"This is what they {words.liked} anyway, without seeing a list, and no measure of {gain}."
+    if own["days_with_data"] < own["days"]:
+        return f"The data ends after {own['days_with_data']} of the {own['days']} days. {caveat}"
+    return caveat
+
+
+def _difference(lead: float, low: float, high: float, below: str, currency: str | None = None) -> str:
+    """A lead and its interval. `below` is the word for behind."""
+
+    def size(amount: float) -> str:
+        return money_text(abs(amount), currency, cents=False)
+
+    def worded(amount: float) -> str:
+        return f"{size(amount)} {below if amount < 0 else 'more'}"
+
+    if low < 0 < high:
+        interval = f"{worded(low)} to {worded(high)}"
+    else:
+        interval = " to ".join(map(size, sorted([low, high], key=abs)))
+    return f"{worded(lead) if lead else 'none'} (95% interval: {interval})"
