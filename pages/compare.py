@@ -1,3 +1,4 @@
+import rulerec as rr
 from rulerec.evaluation.comparison import agreement
 from rulerec.ui.app import shell
 from rulerec.ui.common import downloads, widgets
@@ -11,7 +12,7 @@ if len(entrants) < 2:
     shell.stop()
 
 models = {method.title: model for method, model in entrants}
-lists = compare_views.lists_of(visit, models)
+lists = rr.compare(models, visit.profile, visit.n)
 widgets.notice(agreement(lists, list(models)))
 if lists.empty:
     shell.stop()

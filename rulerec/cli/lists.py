@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import pandas as pd
 
 import rulerec as rr
 from rulerec.cli import flags, inputs, models, results, terminal
 from rulerec.cli.options import Output, Workers
-from rulerec.core.arrays import Id
 from rulerec.core.messages import Message
 from rulerec.data.taste import user_name
 from rulerec.export.columns import with_titles
-from rulerec.export.mailing import mailing_lists
+from rulerec.export.mailing import mailing_lists, one_row_each
 from rulerec.models import capabilities
-from rulerec.models.batches import UnservedWarning
+from rulerec.models.batches import UnservedWarning, many_lists
+from rulerec.models.business import effects
+from rulerec.models.offer import Offer
 
 # For each value of --by, the columns that a person sees beside the contribution.
 _VIEW_COLUMNS = {
@@ -43,46 +44,56 @@ def recommend(
     *,
     reasons: bool,
     mailing: bool,
+    wide: bool,
 ) -> None:
-    """List the top items for the users, or for everyone as they are computed."""
+    """Write the list on show for the users, or for everyone as they are computed."""
     ratings = model.ratings
+    # An id that was typed wrong is an error, although the library would give it the fallback.
     n_asked = len([ratings.user_index(user) for user in users]) if users else ratings.n_users
-    tally: Counter[str] = Counter()  # lists, by what they rest on
+    tally: Counter[str] = Counter()  # users, by what their lists rest on
 
     def tallied(chunks: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         for chunk in chunks:
-            n_lists = int((chunk["rank"] == 1).sum())
             n_personal = chunk.loc[chunk["source"] == "personal", "user_id"].nunique()
-            tally.update(served=n_lists, personal=n_personal)
-            yield chunk if mailing else chunk.drop(columns="source")
+            tally.update(served=chunk["user_id"].nunique(), personal=n_personal)
+            if wide:
+                yield one_row_each(chunk, model, n)
+            else:
+                yield chunk if mailing else chunk.drop(columns="source")
 
     whose = ["user_id"] if n_asked > 1 else []
     shown = [*whose, "rank", "item_id", "title", "new_or_again", "source", "score", "reason"]
-    make_lists: Callable[..., Iterator[pd.DataFrame]] = (
-        partial(mailing_lists, model) if mailing else model.recommend_chunks
-    )
+    readable = pd.DataFrame if wide else results.columns_in_words(ratings, *shown)
     with (
         terminal.progress("Recommending", beside_output=out.output is None) as progress,
         warnings.catch_warnings(record=True, action="always", category=UnservedWarning) as caught,
     ):
-        running = {"n_jobs": workers.jobs, "scheduler": workers.scheduler, "progress": progress}
-        chunks = make_lists(n, users=users or None, reasons=reasons, **running)
-        results.emit(tallied(chunks), out, results.columns_in_words(ratings, *shown), streamed=not users)
+        options: dict[str, Any] = {
+            "users": users or None,
+            "n_jobs": workers.jobs,
+            "scheduler": workers.scheduler,
+            "progress": progress,
+        }
+        if mailing or wide:
+            chunks = mailing_lists(model, n, reasons=reasons, **options)
+        else:
+            chunks = many_lists(model, n, ["reason"] if reasons else [], on_shelves=True, **options)
+        results.emit(tallied(chunks), out, readable, streamed=not users)
     for warning in caught:
         terminal.note(warning.message)
         tally.update(skipped=len(getattr(warning.message, "user_ids", [])))
     if users and n_asked == 1 and not tally["skipped"]:
-        _note_what_it_rests_on(model, users[0], n)
+        _note_what_it_rests_on(rr.offer(model, users[0], n))
     else:
-        _note_who_is_not_served(model, n_asked - tally["skipped"], tally["served"], tally["personal"])
+        n_distinct = len(set(users)) if users else n_asked
+        _note_who_is_not_served(model, n_distinct - tally["skipped"], tally["served"], tally["personal"])
 
 
-def _note_what_it_rests_on(model: rr.Recommender, user: Id, n: int) -> None:
+def _note_what_it_rests_on(shown: Offer) -> None:
     """Say so if someone's list is not their own, as the app does, and what each business rule did to it."""
-    note = rr.offer(model, user, n).note
-    if note:
-        terminal.note(flags.worded(note))
-    for effect in model.rule_effects(user, n):
+    if shown.note:
+        terminal.note(flags.worded(shown.note))
+    for effect in effects.on_list(shown):
         terminal.note(effect.sentence)
 
 
@@ -110,22 +121,21 @@ def explain(model: rr.Recommender, user: str | None, item: str | None, by: str, 
     ratings = model.ratings
     user_id = inputs.user_or_starter(ratings, user)
     name = user_name(user_id, ratings)
-    listed = model.recommend(user_id, n)["item_id"].tolist()
-    if item is None and not listed:
+    listed = rr.offer(model, user_id, n)
+    if item is None and not listed.ranks:
         raise rr.DataError(
             f"For {name}, nothing is left to recommend. Ask about an --item, or another --user."
         )
-    _note_what_it_rests_on(model, user_id, n)
-    why = model.explain(user_id, listed[0] if item is None else inputs.find_item(ratings, item))
+    _note_what_it_rests_on(listed)
+    why = listed.explain(listed.item_ids[0] if item is None else inputs.find_item(ratings, item))
 
-    if why.item_id in listed:
-        rank = listed.index(why.item_id) + 1
-        results.tell(
-            out, f"{why.title} is number {rank} for {name}, with a score of {why.score:.3f}.", why.reason
-        )
+    title = ratings.labels[why.item]
+    if shelf := listed.shelf_of(why.item):
+        place = f"number {listed.ranks[why.item]}" + (f" under “{shelf.title}”" if shelf.title else "")
+        results.tell(out, f"{title} is {place} for {name}, with a score of {why.score:.3f}.", why.reason)
     else:
-        obstacle = flags.worded(model.why_not(user_id, why.item_id, n).reason)
-        results.tell(out, f"{why.title} is not in the top {n} for {name}.", obstacle)
+        obstacle = flags.worded(listed.why_not(why.item_id).reason)
+        results.tell(out, f"{title} is not in the top {n} for {name}.", obstacle)
     if why.rows:
         results.tell(out, "")
     views = {"item": why.by_item, "rule": why.by_rule, "neighbor": why.by_neighbor}

@@ -88,6 +88,8 @@ def listing(
     model = fitted(source, key, settings)
     if repeats and not capabilities.lists_repeats(model):
         raise lacking(model, "repeats to list", capabilities.lists_repeats)
+    if repeats is None and source.saved and type(source.saved) is type(model):
+        repeats = source.saved._repeats  # even if a flag has changed another setting
     return model.with_repeats(repeats).with_fallback()
 
 

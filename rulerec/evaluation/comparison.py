@@ -14,9 +14,9 @@ from rulerec.core.wording import counted
 from rulerec.evaluation.protocols import long_tail
 from rulerec.evaluation.run import check_models
 from rulerec.models.base import Recommender, Who
-from rulerec.models.batches import one_list
 from rulerec.models.business.steering import Steering
 from rulerec.models.listing import Listing
+from rulerec.models.offer import Offer
 
 _ALIKE = 0.005  # lists whose mean `liked_by` differs by less are equally mainstream
 
@@ -31,7 +31,7 @@ def compare(models: Mapping[str, Recommender], who: Who, n: int = 10) -> pd.Data
     who : id or Profile
         A user's id, or a profile.
     n : int
-        The length of each list.
+        The length of each list, or with repeats of each of its two shelves.
 
     Returns
     -------
@@ -59,6 +59,8 @@ def compare(models: Mapping[str, Recommender], who: Who, n: int = 10) -> pd.Data
     each = [_marked_list(model, who, n) for model in models.values()]
     lists = pd.concat(each, ignore_index=True)
     lists.insert(0, "model", pd.Index(list(models)).repeat([len(listed) for listed in each]))
+    if "new_or_again" in lists:  # some models list repeats, and others may not
+        lists["new_or_again"] = lists["new_or_again"].fillna("new")
     items = np.array([ratings.item_index(item_id) for item_id in lists["item_id"]], np.int64)
     agreeing = np.bincount(items[lists["listed_by"] == "method"], minlength=ratings.n_items)
     return lists.assign(
@@ -69,16 +71,16 @@ def compare(models: Mapping[str, Recommender], who: Who, n: int = 10) -> pd.Data
 
 
 def _marked_list(model: Recommender, who: Who, n: int) -> pd.DataFrame:
-    """The model's list, with `listed_by`."""
-    listing = Listing.of(model, model.profile(who))
-    listed = one_list(listing, n, reasons=False)
-    items = listing.top(n)[0]
-    listed_by = np.full(len(items), "fallback" if listing.is_fallback else "method", object)
-    if model.business_rules:
-        blocks_alone = Steering(tuple(bound for bound in listing.steering.bound if bound.blocks))
-        is_lifted = listing.scores[items] > listing.unsteered[items]
-        listed_by[is_lifted & ~np.isin(items, listing.under(blocks_alone).top(n)[0])] = "rule"
-    return listed.assign(listed_by=pd.array(listed_by, dtype="str"))
+    """The model's list on show, with `listed_by`."""
+    shown = Offer(Listing.of(model, model.profile(who)), n)
+    blocks_alone = Steering(tuple(bound for bound in shown.listing.steering.bound if bound.blocks))
+    unpromoted = shown.under(blocks_alone) if model.business_rules else shown
+    listed_by = []
+    for item in shown.ranks:
+        listing = shown.listing_of(item)
+        is_promoted = listing.scores[item] > listing.unsteered[item] and item not in unpromoted.ranks
+        listed_by.append("rule" if is_promoted else "fallback" if listing.is_fallback else "method")
+    return shown.items.assign(listed_by=pd.array(listed_by, dtype="str"))
 
 
 def overlaps(lists: pd.DataFrame, names: list[str]) -> dict[tuple[str, str], int]:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from propcache import cached_property
 
-from rulerec.core.arrays import Flags, Floats, Ints, Objects
-from rulerec.core.ranking import top_positive
+from rulerec.core.arrays import Flags, Ints, Objects
 from rulerec.core.wording import listing
 from rulerec.data.profile import Profile
 from rulerec.explain import wording
@@ -25,7 +24,8 @@ class Side:
     """One state of affairs. Its costlier parts are worked out when a frame asks for them."""
 
     circle: Circle
-    scores: Floats
+    ranks: Mapping[int, int]  # by the position of each listed item, in the order shown
+    score: Callable[[int], float]
     rows: Callable[[int], list[Row]]
 
     @property
@@ -65,20 +65,34 @@ class Change:
 
     @cached_property
     def _listed(self) -> tuple[Ints, dict[str, object]]:
-        return _line_up(top_positive(self.before.scores, self.n), top_positive(self.after.scores, self.n))
+        return _line_up(self.before.ranks, self.after.ranks, self._changed_shelf)
+
+    @property
+    def _changed_shelf(self) -> Ints:
+        """The items that are liked on one side alone. If both sides list one, its ranks do not compare."""
+        return np.setxor1d(self.before.profile.liked, self.after.profile.liked, assume_unique=True)
 
     @cached_property
     def items(self) -> pd.DataFrame:
-        """The new list, then what left it: item_id, title, move, and rank and score before and after."""
+        """The new list, then what left it: item_id, title, move, and rank and score before and after.
+
+        Where it holds repeats, `new_or_again` tells them from the rest.
+        """
         items, moves = self._listed
-        scores = {"score_before": self.before.scores[items], "score_after": self.after.scores[items]}
-        return pd.DataFrame({**item_columns(self.after.profile.ratings, items), **moves, **scores})
+        columns: dict[str, object] = {**item_columns(self.after.profile.ratings, items), **moves}
+        for when, side in (("before", self.before), ("after", self.after)):
+            columns[f"score_{when}"] = np.array([side.score(item) for item in items.tolist()], float)
+        was_liked, is_liked = (np.isin(items, side.profile.liked) for side in (self.before, self.after))
+        is_again = np.where(moves["move"] == "gone", was_liked, is_liked)
+        if is_again.any():
+            columns["new_or_again"] = np.where(is_again, "again", "new")
+        return pd.DataFrame(columns)
 
     @cached_property
     def neighbors(self) -> pd.DataFrame:
         """The new neighbors, then those who left: user_id, move, and rank and similarity before and after."""
         sides = {"before": self.before.circle.neighbors, "after": self.after.circle.neighbors}
-        users, moves = _line_up(sides["before"][0], sides["after"][0])
+        users, moves = _line_up(ranks_of(sides["before"][0]), ranks_of(sides["after"][0]))
         similarities = {
             f"similarity_{when}": pd.Series(values, index).reindex(users).to_numpy()
             for when, (index, values) in sides.items()
@@ -119,9 +133,9 @@ class Change:
         counts = {"new": moves.get("new", 0), "gone": moves.get("gone", 0)}
         counts["moved"] = moves.get("up", 0) + moves.get("down", 0)
         told = [f"{count} {move}" for move, count in counts.items() if count]
-        if not told:
-            return f"The top {self.n:,} stays as it is."
-        return f"In the top {self.n:,}: {listing(told)}."
+        if "new_or_again" in self.items:
+            return f"On the shelves: {listing(told)}." if told else "The shelves stay as they are."
+        return f"In the top {self.n:,}: {listing(told)}." if told else f"The top {self.n:,} stays as it is."
 
     def __repr__(self) -> str:
         return f"<Change: {self}>"
@@ -146,10 +160,22 @@ def edits_between(before: Profile, after: Profile) -> list[str]:
     return phrases
 
 
-def _line_up(before: Ints, after: Ints) -> tuple[Ints, dict[str, object]]:
-    """Everything in either ranking, with its move and its ranks, which are blank where it is absent."""
-    both = np.concatenate([after, before[~np.isin(before, after)]])
-    old, new = (pd.Index(ranking).get_indexer(both) + 1 for ranking in (before, after))
+def ranks_of(ranking: Ints) -> dict[int, int]:
+    """By each entry of a ranking, its rank."""
+    return {entry: rank for rank, entry in enumerate(ranking.tolist(), 1)}
+
+
+def _line_up(
+    before: Mapping[int, int], after: Mapping[int, int], arriving: Ints | None = None
+) -> tuple[Ints, dict[str, object]]:
+    """Everything in either ranking, with its move and its ranks, which are blank where it is absent.
+
+    What is `arriving` counts as new, even if it had a rank before.
+    """
+    both = np.array([*after, *(entry for entry in before if entry not in after)], np.int32)
+    old, new = (np.array([ranks.get(entry, 0) for entry in both.tolist()], int) for ranks in (before, after))
+    if arriving is not None:
+        old[np.isin(both, arriving) & (new > 0)] = 0
     return both, {
         "move": _moves(old > 0, new > 0, old - new),
         "rank_before": pd.arrays.IntegerArray(old, old == 0),

@@ -20,7 +20,7 @@ from rulerec.models.base import Recommender
 from rulerec.models.business.rules import BusinessRules
 
 SUFFIX = ".rulerec"
-VERSION = 2
+VERSION = 3
 _MANIFEST = "rulerec.json"
 _RULES = "business_rules.yaml"
 _WAY_OUT = "Fit the model on a sample of the users, or with fewer item attributes."
@@ -47,7 +47,7 @@ Source: TypeAlias = FilePath | IO[bytes]
 
 
 def save(model: Recommender, path: FilePath, *, suggested: bool = False) -> None:
-    """Write a fitted model, with all its data and its business rules, as one file.
+    """Write a fitted model, with its data, business rules, repeats and fallback, as one file.
 
     Parameters
     ----------
@@ -85,7 +85,7 @@ def load(source: Source) -> Recommender:
     Returns
     -------
     Recommender
-        The fitted model, with its business rules. Its data is `model.ratings`.
+        The fitted model, which gives the lists that it gave. Its data is `model.ratings`.
 
     Examples
     --------
@@ -98,7 +98,8 @@ def load(source: Source) -> Recommender:
         model = model_from(manifest["model"])
         if manifest["business_rules"]:
             model = model.with_rules(BusinessRules.from_yaml(parts[_RULES]()))
-        return model.fit(ratings, chosen=manifest["chosen"])
+        model = model.fit(ratings, chosen=manifest["chosen"]).with_repeats(manifest["repeats"])
+        return model.with_fallback() if manifest["fallback"] else model
 
 
 def was_suggested(source: Source) -> bool:
@@ -135,6 +136,8 @@ def _opened(source: Source) -> Iterator[tuple[dict[str, Any], Parts]]:
             )
         if manifest["version"] == 1:
             _upgrade_from_version_1(manifest)
+        if manifest["version"] <= 2:
+            _upgrade_from_version_2(manifest)
         yield manifest, {part: partial(_read, archive, part) for part in archive.namelist()}
 
 
@@ -156,6 +159,11 @@ def _upgrade_from_version_1(manifest: dict[str, Any]) -> None:
         manifest["chosen"]["time_mix"] = {}  # no time terms
 
 
+def _upgrade_from_version_2(manifest: dict[str, Any]) -> None:
+    """Version 2 does not say which list the model gives, so that is the usual one of its class."""
+    manifest |= {"repeats": None, "fallback": False}
+
+
 def _parts(model: Recommender, suggested: bool) -> dict[str, bytes]:
     """The files of the zip by name, the manifest first."""
     if not isinstance(model, Recommender):
@@ -168,6 +176,8 @@ def _parts(model: Recommender, suggested: bool) -> dict[str, bytes]:
         "model": describe(model),
         "chosen": model.chosen,
         "suggested": bool(suggested),
+        "repeats": model._repeats,
+        "fallback": model._falls_back,
         "ratings": described,
         "business_rules": _RULES in parts,
     }

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from copy import copy
 from dataclasses import FrozenInstanceError, dataclass, field, replace
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -26,8 +25,10 @@ from rulerec.models.business import effects
 from rulerec.models.business.effects import Effect, Reach
 from rulerec.models.business.rules import BusinessRule, BusinessRules
 from rulerec.models.business.steering import Steering
-from rulerec.models.hooks import Hooks, Traits
+from rulerec.models.hooks import Hooks, Traits  # noqa: F401 (a model takes its base and traits from here)
+from rulerec.models.list_table import ListTable
 from rulerec.models.listing import Listing
+from rulerec.models.offer import Offer
 from rulerec.models.settings import Settings
 
 # A user's id, or a profile: an edited user or a visitor.
@@ -59,10 +60,6 @@ class Recommender(Hooks):
 
     # A field, so that `dataclasses.replace` keeps it. It is no part of `settings`.
     business_rules: BusinessRules = field(default=BusinessRules(), kw_only=True, repr=False)
-
-    traits: ClassVar[Traits] = Traits()
-    _repeats = False  # whether lists may hold what someone already has
-    _falls_back = False  # whether popular items stand in for an empty list
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in self.__dataclass_fields__ and name in vars(self):
@@ -146,9 +143,8 @@ class Recommender(Hooks):
         >>> steered.recommend("User1")["item_id"][0]
         'Item7'
         """
-        model = copy(self)
         rules = rules if isinstance(rules, BusinessRules) else BusinessRules(rules or ())  # type: ignore[arg-type]
-        vars(model)["business_rules"] = rules  # past `__setattr__`, which refuses any change
+        model = self._but(business_rules=rules)
         if hasattr(self, "_ratings"):
             model._steering = Steering.bind(rules, self.ratings)
         return model
@@ -174,9 +170,7 @@ class Recommender(Hooks):
         """
         if repeats is None or repeats == self._repeats:
             return self
-        model = copy(self)
-        model._repeats = bool(repeats)
-        return model
+        return self._but(_repeats=bool(repeats))
 
     def with_fallback(self) -> Self:
         """List popular items where the model has nothing for someone, as the app and the command do.
@@ -195,9 +189,7 @@ class Recommender(Hooks):
         >>> len(model.recommend(visitor, 2)), model.with_fallback().recommend(visitor, 2)["source"].tolist()
         (0, ['popular', 'popular'])
         """
-        model = copy(self)
-        model._falls_back = True
-        return model
+        return self._but(_falls_back=True)
 
     # Lists
 
@@ -223,12 +215,6 @@ class Recommender(Hooks):
         if who.ratings is not self.ratings:
             raise SettingError("This profile comes from other data. Take it from model.ratings.profile(...).")
         return who
-
-    def _excluded(self, profile: Profile) -> Ints:
-        """The items that are never listed for this profile. A repeat must be something that they like."""
-        if self._repeats and self.traits.repeats:
-            return np.setdiff1d(profile.seen, profile.liked, assume_unique=True)
-        return profile.seen
 
     def _listing(self, who: Who, repeats: bool | None = None) -> Listing:
         return Listing.of(self.with_repeats(repeats), self.profile(who))
@@ -308,7 +294,10 @@ class Recommender(Hooks):
         1   Item8  Item8  0.3849     2
         """
         check_count("n", n)
-        return batches.one_list(self._listing(who, repeats), n, reasons)
+        listing = self._listing(who, repeats)
+        table = ListTable(listing.model, ["reason"] if reasons else [])
+        table.add_top(listing, n)
+        return table.to_frame()
 
     def recommend_all(
         self,
@@ -330,7 +319,7 @@ class Recommender(Hooks):
         n, reasons, repeats
             As for `recommend`.
         users : list of id, optional
-            Only these users.
+            Only these users. Under `with_fallback`, those whom the data lacks get popular items and a warning.
         n_jobs : int
             The number of threads; -1 is one for each core.
         scheduler : str, optional
@@ -386,14 +375,16 @@ class Recommender(Hooks):
         >>> [len(chunk) for chunk in rr.Popular().fit(rr.load_sample("toy")).recommend_chunks(1)]
         [6]
         """
-        check_count("n", n)
-        if users is not None and (isinstance(users, str) or not isinstance(users, Iterable)):
-            raise SettingError(
-                Setting("users"), f" must be a list of ids, such as [{users!r}], or None for everyone."
-            )
-        ratings = self.ratings
-        wanted = range(ratings.n_users) if users is None else [ratings.user_index(user) for user in users]
-        return batches.many_lists(self.with_repeats(repeats), wanted, n, reasons, n_jobs, scheduler, progress)
+        return batches.many_lists(
+            self.with_repeats(repeats),
+            n,
+            ["reason"] if reasons else [],
+            on_shelves=False,
+            users=users,
+            n_jobs=n_jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
 
     # Questions about a list
 
@@ -418,7 +409,8 @@ class Recommender(Hooks):
         >>> round(why.score, 4), len(why.evidence)
         (0.6667, 1)
         """
-        return self._listing(who, repeats).explanation(self.ratings.item_index(item_id))
+        item = self.ratings.item_index(item_id)
+        return self._listing(who, repeats).explanations(np.array([item]))[0]
 
     def why_not(self, who: Who, item_id: Id, n: int = 10, *, repeats: bool | None = None) -> WhyNot:
         """Find what keeps an item out of the top n.
@@ -510,7 +502,7 @@ class Recommender(Hooks):
         item = self.ratings.item_index(item_id)
         return questions.counterfactual(listing, item, n, budget, as_progress(progress))
 
-    # Questions about the business rules
+    # Questions about the business rules. With repeats, they are about both shelves of the list on show.
 
     def preview_rules(self, who: Who, n: int = 10) -> Change:
         """Set someone's list without the business rules beside their list with them.
@@ -531,8 +523,8 @@ class Recommender(Hooks):
         In the top 10: 1 gone.
         """
         check_count("n", n)
-        listing = self._listing(who)
-        return questions.change(listing.under(Steering()), listing, n)
+        shown = Offer(self._listing(who), n)
+        return shown.change_from(shown.under(Steering()))
 
     def rule_effects(self, who: Who, n: int = 10) -> list[Effect]:
         """Say what each business rule does to someone's list, or why it does nothing.
@@ -554,7 +546,7 @@ class Recommender(Hooks):
         “No” takes Item8 off the list.
         """
         check_count("n", n)
-        return effects.on_list(self._listing(who), n)
+        return effects.on_list(Offer(self._listing(who), n))
 
     def rule_reach(self, n: int = 10, *, n_jobs: int = -1, progress: Progress | None = None) -> Reach:
         """Count the users whose list each business rule changes on its own, and all change together.
@@ -583,5 +575,4 @@ def fit_on_past(model: Recommender, past: Ratings, whole: Ratings, progress: Pro
     rules = model.business_rules
     Steering.bind(rules, whole)  # a mistyped id is still refused
     fitted = replace(model, business_rules=BusinessRules()).fit(past, progress=progress)
-    fitted._steering = Steering.as_far_as_known(rules, past)
-    return fitted
+    return fitted._but(_steering=Steering.as_far_as_known(rules, past), _falls_back=model._falls_back)

@@ -1,86 +1,52 @@
-"""Lists as tables: for one person, or for many in chunks that threads or a cluster can share."""
-
-from __future__ import annotations
+"""Many people's lists, in chunks that threads or a cluster can share."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from rulerec.core import wording
-from rulerec.core.arrays import Id, Ints
-from rulerec.core.errors import BudgetError
+from rulerec.core.arrays import Id
+from rulerec.core.checks import check_count
+from rulerec.core.errors import BudgetError, SettingError
+from rulerec.core.messages import Setting
 from rulerec.core.parallel import Progress, run_jobs
-from rulerec.core.ranking import top_positive
-from rulerec.explain.answer import item_columns
+from rulerec.data.ids import id_text
+from rulerec.data.ratings import Ratings
+from rulerec.models.hooks import Hooks
+from rulerec.models.list_table import ListTable
 from rulerec.models.listing import Listing
-
-if TYPE_CHECKING:
-    from rulerec.models.base import Recommender
+from rulerec.models.offer import Offer
 
 _USERS_PER_JOB = 250
 _ORDINARY_SHARE = 0.9  # a user with more likes than this share of all users is outsized
+_UNKNOWN = -1  # in place of the position of a user whom the data lacks
+_NAMED = 20  # users that a warning spells out
 
 
-class UnservedWarning(UserWarning):
-    """Some users have too many likes to search, and got no list. `user_ids` holds all their ids."""
-
+class _UsersWarning(UserWarning):
     def __init__(self, message: str, user_ids: Sequence[Id] = ()) -> None:
         super().__init__(message)
         self.user_ids = user_ids
 
 
-class _Table:
-    """The columns of some people's lists, while they are gathered."""
-
-    def __init__(self, model: Recommender, n: int, reasons: bool) -> None:
-        self.model = model
-        self.n = n
-        self.users: list[int] = []
-        # Each starts with an empty array, so that the table of nobody has the right types.
-        self.items: list[Ints] = [np.empty(0, np.int32)]
-        self.scores = [np.empty(0)]
-        names = {"reason": reasons, "new_or_again": model._repeats, "source": model._falls_back}
-        self.texts: dict[str, list[str]] = {name: [] for name, wanted in names.items() if wanted}
-
-    def add(self, listing: Listing) -> None:
-        profile = listing.profile
-        if "reason" not in self.texts:
-            items, scores = listing.top(self.n)
-        else:
-            # Reasons need every score, so a shortcut to the top would only add a search.
-            items = top_positive(listing.scores, self.n)
-            scores = listing.scores[items]
-            self.texts["reason"] += [reason.text for reason in listing.reasons(items)]
-        if "new_or_again" in self.texts:
-            self.texts["new_or_again"] += np.where(np.isin(items, profile.liked), "again", "new").tolist()
-        if "source" in self.texts:
-            self.texts["source"] += listing.sources(items)
-        self.users.append(profile.user or 0)  # a visitor's table drops this column
-        self.items.append(items)
-        self.scores.append(scores)
-
-    def to_frame(self) -> pd.DataFrame:
-        ratings = self.model.ratings
-        items = np.concatenate(self.items)
-        users = np.repeat(np.array(self.users, np.int32), [len(listed) for listed in self.items[1:]])
-        columns = {
-            "user_id": ratings.user_column[users],
-            **item_columns(ratings, items),
-            "score": np.concatenate(self.scores),
-            "rank": np.concatenate([np.arange(1, len(listed) + 1) for listed in self.items]),
-        }
-        texts = {name: pd.array(values, dtype="str") for name, values in self.texts.items()}
-        return pd.DataFrame(columns | texts)
+class UnservedWarning(_UsersWarning):
+    """Some users have too many likes to search, and got no list. `user_ids` holds all their ids."""
 
 
-def one_list(listing: Listing, n: int, reasons: bool) -> pd.DataFrame:
-    """One person's list."""
-    table = _Table(listing.model, n, reasons)
-    table.add(listing)
-    return table.to_frame().drop(columns="user_id")
+class UnknownUsersWarning(_UsersWarning):
+    """Some users are not in the data, and got the fallback. `user_ids` holds all their ids."""
+
+
+class _Job(NamedTuple):
+    users: Sequence[int]  # positions
+    ids: ExtensionArray
+    n: int
+    extras: Collection[str]
+    on_shelves: bool
 
 
 class _Chunk(NamedTuple):
@@ -89,19 +55,81 @@ class _Chunk(NamedTuple):
 
 
 def many_lists(
-    model: Recommender,
-    users: Sequence[int],
+    model: Hooks,
     n: int,
-    reasons: bool,
-    n_jobs: int,
-    scheduler: str | None,
-    progress: Progress | None,
+    extras: Collection[str],
+    *,
+    on_shelves: bool,
+    users: Iterable[Id] | None = None,
+    n_jobs: int = -1,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
 ) -> Iterator[pd.DataFrame]:
-    """The lists of the users at these positions, a few hundred users at a time."""
-    starts = range(0, max(len(users), 1), _USERS_PER_JOB)
-    jobs = [(users[start : start + _USERS_PER_JOB], n, reasons) for start in starts]
+    """The lists of these users or of all, a few hundred users at a time.
+
+    Each is the model's top n or, `on_shelves`, the list on show. `extras` are as for `ListTable`.
+    """
+    check_count("n", n)
+    positions, ids = _wanted(model, users)
+    parts = [slice(start, start + _USERS_PER_JOB) for start in range(0, len(ids) or 1, _USERS_PER_JOB)]
+    jobs = [_Job(positions[part], ids[part], n, extras, on_shelves) for part in parts]
     chunks = run_jobs(_chunk, model, jobs, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
     return _naming_the_unserved(chunks)
+
+
+def _wanted(model: Hooks, users: Iterable[Id] | None) -> tuple[Sequence[int], ExtensionArray]:
+    """The users' positions and ids. Only a model with a fallback has a list for someone it does not know."""
+    ratings = model.ratings
+    if users is None:
+        return range(ratings.n_users), ratings.user_column
+    if isinstance(users, str) or not isinstance(users, Iterable):
+        raise SettingError(
+            Setting("users"), f" must be a list of ids, such as [{users!r}], or None for everyone."
+        )
+    users = list(users)
+    unknown = [user for user in users if not ratings.has_user(user)]
+    if not unknown or not model._falls_back:
+        positions = [ratings.user_index(user) for user in users]
+        return positions, ratings.user_column[np.array(positions, np.int64)]
+    message = (
+        f"{wording.counted(len(unknown), 'user')} whom the data lacks got popular items: {_named(unknown)}."
+    )
+    warnings.warn(UnknownUsersWarning(message, unknown), stacklevel=4)
+    positions = [ratings.user_index(user) if ratings.has_user(user) else _UNKNOWN for user in users]
+    return positions, _column_of(users, ratings)
+
+
+def _column_of(users: list[Id], ratings: Ratings) -> ExtensionArray:
+    """Known and unknown ids as a column of one type, which a file needs: the data's if all fit it, or text."""
+    texts = pd.Series([id_text(user) for user in users], dtype="str")
+    try:
+        typed = texts.astype(pd.Series(ratings.user_column).dtype)
+    except (ValueError, TypeError, OverflowError):
+        return texts.array
+    return typed.array if list(map(id_text, typed)) == list(texts) else texts.array
+
+
+def _chunk(model: Hooks, job: _Job) -> _Chunk:
+    ratings = model.ratings
+    table = ListTable(model, job.extras)
+    lengths = np.zeros(len(job.users), np.int64)
+    unserved = {}
+    for place, user in enumerate(job.users):
+        profile = ratings.profile() if user == _UNKNOWN else ratings.profile_at(user)
+        listing = Listing.of(model, profile)
+        try:
+            if job.on_shelves and listing.has_repeats:
+                lengths[place] = Offer(listing, job.n).add_to(table)
+            else:
+                lengths[place] = table.add_top(listing, job.n)
+        except BudgetError as error:
+            # If an ordinary user cannot be served, the settings are at fault, and trying the rest would take hours.
+            if len(profile.liked) <= np.quantile(np.diff(ratings.likes.indptr), _ORDINARY_SHARE):
+                raise BudgetError(f"User {profile.user_id} cannot be served. ", error.message) from error
+            unserved[profile.user_id] = str(error)
+    lists = table.to_frame()
+    lists.insert(0, "user_id", job.ids.repeat(lengths))
+    return _Chunk(lists, unserved)
 
 
 def _naming_the_unserved(chunks: Iterable[_Chunk]) -> Iterator[pd.DataFrame]:
@@ -110,26 +138,12 @@ def _naming_the_unserved(chunks: Iterable[_Chunk]) -> Iterator[pd.DataFrame]:
         unserved |= chunk.unserved
         yield chunk.lists
     if unserved:
-        names = wording.listing([str(user_id) for user_id in unserved], most=20)
         message = (
-            f"{wording.counted(len(unserved), 'user')} with unusually many likes got no list: {names}. "
-            f"{next(iter(unserved.values()))}"
+            f"{wording.counted(len(unserved), 'user')} with unusually many likes got no list: "
+            f"{_named(unserved)}. {next(iter(unserved.values()))}"
         )
         warnings.warn(UnservedWarning(message, list(unserved)), stacklevel=2)
 
 
-def _chunk(model: Recommender, job: tuple[Iterable[int], int, bool]) -> _Chunk:
-    users, n, reasons = job
-    ratings = model.ratings
-    table = _Table(model, n, reasons)
-    unserved = {}
-    for user in users:
-        profile = ratings.profile_at(user)
-        try:
-            table.add(Listing.of(model, profile))
-        except BudgetError as error:
-            # If an ordinary user cannot be served, the settings are at fault, and trying the rest would take hours.
-            if len(profile.liked) <= np.quantile(np.diff(ratings.likes.indptr), _ORDINARY_SHARE):
-                raise BudgetError(f"User {profile.user_id} cannot be served. ", error.message) from error
-            unserved[profile.user_id] = str(error)
-    return _Chunk(table.to_frame(), unserved)
+def _named(user_ids: Iterable[Id]) -> str:
+    return wording.listing([str(user_id) for user_id in user_ids], most=_NAMED)

@@ -1,7 +1,8 @@
 """What a model supplies. Lists, reasons, why-not, what-if and counterfactuals are all built from these hooks."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from copy import copy
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from rulerec.data.ratings import Ratings
 from rulerec.explain import counts, why_not
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import MissingLike, Obstacle
+from rulerec.models.business.steering import Steering
 
 
 class Traits(NamedTuple):
@@ -30,7 +32,17 @@ class Hooks(ABC):
     Their names start with an underscore because users never call them. `listing` and `questions` do.
     """
 
+    traits: ClassVar[Traits] = Traits()
     _ratings: Ratings
+    _steering = Steering()  # its business rules, bound to the data
+    _repeats = False  # whether lists may hold what someone already has
+    _falls_back = False  # whether popular items stand in for an empty list
+
+    def _but(self, **state: object) -> Self:
+        """A copy that shares all that was learned, and differs in this state."""
+        model = copy(self)
+        vars(model).update(state)  # past a recommender's `__setattr__`, which refuses to change a field
+        return model
 
     @property
     def ratings(self) -> Ratings:
@@ -44,6 +56,10 @@ class Hooks(ABC):
         """The size of each neighborhood, by its job: "learn" (rules are counted in it) or "predict"."""
         return {}
 
+    def describe_drivers(self) -> str:
+        """A sentence on what drives its lists on this data, if it has learned that."""
+        return ""
+
     def _fit(self, ratings: Ratings, progress: Progress) -> None:  # noqa: B027 (lazy models have nothing to do)
         """Whatever cannot wait for the first question."""
 
@@ -54,6 +70,19 @@ class Hooks(ABC):
     @abstractmethod
     def _rows(self, profile: Profile, item: int) -> list[Row]:
         """The terms that the item's score is the sum of."""
+
+    # What is never listed
+
+    def _excluded(self, profile: Profile) -> Ints:
+        """The items that are never listed for this profile. A repeat must be something that they like."""
+        if self._repeats and self.traits.repeats:
+            return np.setdiff1d(profile.seen, profile.liked, assume_unique=True)
+        return profile.seen
+
+    @property
+    def _withheld(self) -> Flags:
+        """The items that are listed for nobody, unless a business rule suggests them."""
+        return self.ratings.fees
 
     # Shortcuts
 

@@ -1,10 +1,10 @@
-"""One person's list under one model, as they see it. Every question about a list is answered from here."""
+"""One person's ranking under one model. Every question about a list is answered from here."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Generic, TypeVar
 
 import numpy as np
 from propcache import cached_property
@@ -18,11 +18,11 @@ from rulerec.explain.counts import Circle
 from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
 from rulerec.explain.reasons import Reason
+from rulerec.explain.why_not import Obstacle
 from rulerec.models.business.steering import Steering
 from rulerec.models.hooks import ByLikeCount, Hooks
 
-if TYPE_CHECKING:
-    from rulerec.models.base import Recommender
+Model = TypeVar("Model", bound=Hooks)
 
 
 class _Fallback(ByLikeCount):
@@ -31,7 +31,7 @@ class _Fallback(ByLikeCount):
 
 
 @dataclass(eq=False)
-class Listing:
+class Listing(Generic[Model]):
     """Scores come in three steps, each worked out once.
 
     1. The model scores every item, and those that may not be listed are cleared.
@@ -39,21 +39,36 @@ class Listing:
     3. The business rules act.
     """
 
-    model: Recommender
+    model: Model
     profile: Profile
     steering: Steering
+    _own_scores_by_repeats: dict[bool, Floats] = field(default_factory=dict, repr=False)
     _known_rows: dict[int, list[Row]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def of(cls, model: Recommender, profile: Profile) -> Listing:
+    def of(cls, model: Model, profile: Profile) -> Listing[Model]:
         """The list under the model's own business rules."""
         return cls(model, profile, model._steering)
 
-    def under(self, steering: Steering) -> Listing:
+    def under(self, steering: Steering) -> Listing[Model]:
         """The list under other business rules, without running the model again."""
-        other = Listing(self.model, self.profile, steering)
-        other._own_scores = self._own_scores
-        return other
+        return Listing(self.model, self.profile, steering, self._own_scores_by_repeats)
+
+    @property
+    def has_repeats(self) -> bool:
+        """Whether it may hold what the person already has."""
+        return self.model._repeats and self.model.traits.repeats
+
+    @cached_property
+    def _twin_without_repeats(self) -> Listing[Model]:
+        model = self.model._but(_repeats=False)
+        return Listing(model, self.profile, self.steering, self._own_scores_by_repeats)
+
+    @property
+    def without_repeats(self) -> Listing[Model]:
+        """The list of new items alone. A model that lists repeats by nature has no other list."""
+        has_other = self.has_repeats and not type(self.model)._repeats
+        return self._twin_without_repeats if has_other else self
 
     @cached_property
     def excluded(self) -> Ints:
@@ -62,11 +77,15 @@ class Listing:
 
     def _cleared(self, scores: Floats) -> Floats:
         scores[self.excluded] = 0
+        scores[self.model._withheld] = 0
         return scores
 
-    @cached_property
+    @property
     def _own_scores(self) -> Floats:
-        return self._cleared(self.model._scores(self.profile))
+        known, repeats = self._own_scores_by_repeats, self.model._repeats
+        if repeats not in known:
+            known[repeats] = self._cleared(self.model._scores(self.profile))
+        return known[repeats]
 
     @cached_property
     def is_fallback(self) -> bool:
@@ -92,16 +111,21 @@ class Listing:
         """The scores that the list is ranked by."""
         return self.steering.apply(self.profile, self.unsteered, self.excluded)
 
-    def top(self, n: int) -> tuple[Ints, Floats]:
-        """The positions and scores of the list."""
-        # A business rule may lift any item, so it needs every score.
-        if not self.steering.bound and len(self.profile.liked):
-            leading = self.model._leading_scores(self.profile, n)
-            if leading is not None and len(items := top_positive(leading, n)):
-                self.is_fallback = False
-                return items, leading[items]
+    def ranking(self, n: int) -> tuple[Ints, Floats]:
+        """The positions and scores of the n best items."""
         items = top_positive(self.scores, n)
         return items, self.scores[items]
+
+    def top(self, n: int) -> tuple[Ints, Floats]:
+        """The same as `ranking`, but sooner where the model can find its best items without scoring all."""
+        # A business rule may lift any item, so it needs every score.
+        if not self.steering.bound and len(self.profile.liked):
+            withheld = self.model._withheld
+            leading = self.model._leading_scores(self.profile, n + int(np.count_nonzero(withheld)))
+            if leading is not None and len(items := top_positive(np.where(withheld, 0, leading), n)):
+                self.is_fallback = False
+                return items, leading[items]
+        return self.ranking(n)
 
     @cached_property
     def circle(self) -> Circle:
@@ -117,6 +141,8 @@ class Listing:
 
     def _unsteered_rows(self, item: int) -> list[Row]:
         """The terms before any business rule. An explanation and its reason both ask for them."""
+        if self.model._withheld[item]:
+            return []
         if item not in self._known_rows:
             self._known_rows[item] = self.scorer._rows(self.profile, item)
         return self._known_rows[item]
@@ -128,8 +154,11 @@ class Listing:
         rows = self._unsteered_rows(item) + self.business_rows(item)
         return sorted(rows, key=lambda row: -row.contribution)
 
-    def explanation(self, item: int) -> Explanation:
-        """Any item's score, taken apart."""
+    def explanations(self, items: Ints) -> list[Explanation]:
+        """Any items' scores, taken apart."""
+        return [self._explanation(item) for item in items.tolist()]
+
+    def _explanation(self, item: int) -> Explanation:
         return Explanation(
             self.profile,
             item,
@@ -144,7 +173,17 @@ class Listing:
     def _reason(self, item: int) -> Reason:
         if item in self.excluded:
             return Reason(wording.already_rated(self.profile, item))
+        if withheld := self.why_withheld(item):
+            return Reason(withheld.reason)
         return self.reasons(np.array([item]))[0]
+
+    def why_withheld(self, item: int) -> Obstacle | None:
+        """What keeps an item off everyone's list, unless a business rule has put it on this one."""
+        if not self.model._withheld[item] or self.scores[item] > 0:
+            return None
+        if self.model.ratings.fees[item]:
+            return Obstacle("fee", "It is postage or a fee, and those are never recommended.")
+        return Obstacle("stopped", "It has stopped selling, so it is no longer recommended.")
 
     def reasons(self, items: Ints) -> list[Reason]:
         """The reason for each of some items that may be listed."""

@@ -1,5 +1,6 @@
 """Why not, what if, and what would change it: questions about a `Listing`, answered by running its model."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from rulerec.core.arrays import Floats, Ints
 from rulerec.core.parallel import Progress
 from rulerec.data.profile import Profile
 from rulerec.explain import why_not as causes
-from rulerec.explain.changes import Change, Side
+from rulerec.explain.changes import Change, Side, ranks_of
 from rulerec.explain.counterfactual import Counterfactual, Search
 from rulerec.explain.why_not import Obstacle, WhyNot
 from rulerec.models.listing import Listing
@@ -33,24 +34,36 @@ def _obstacle(listing: Listing, item: int, n: int) -> Obstacle:
     profile = listing.profile
     if item in listing.excluded:
         return causes.seen(profile, item)
+    if withheld := listing.why_withheld(item):
+        return withheld
     if blocks := listing.steering.blocking(profile, item):
         return causes.blocked([rule.name for rule in blocks], float(listing.unsteered[item]))
     return causes.ranked(listing.scores, item, n) or listing.scorer._obstacle(profile, item)
 
 
 def change(before: Listing, after: Listing, n: int) -> Change:
-    """Two lists side by side."""
+    """The top n of two listings, side by side."""
 
-    def side(listing: Listing) -> Side:
-        return Side(listing.circle, listing.scores, listing.rows)
+    def top_of(listing: Listing) -> Side:
+        return side(listing, ranks_of(listing.ranking(n)[0]), lambda _: listing)
 
-    return Change(side(before), side(after), n)
+    return Change(top_of(before), top_of(after), n)
+
+
+def side(listing: Listing, ranks: Mapping[int, int], listing_of: Callable[[int], Listing]) -> Side:
+    """One side of a change: the listed items with their ranks, each scored by the listing that it is from."""
+    return Side(
+        listing.circle,
+        ranks,
+        score=lambda item: listing_of(item).scores[item],
+        rows=lambda item: listing_of(item).rows(item),
+    )
 
 
 def counterfactual(listing: Listing, item: int, n: int, budget: int, progress: Progress) -> Counterfactual:
     """Likes without which an item leaves the top n."""
     # An edit that leaves the model with nothing has not removed an item that the fallback would then show.
-    model = listing.model.with_fallback()
+    model = listing.model._but(_falls_back=True)
     ratings = model.ratings
 
     def scores(edited: Profile) -> Floats:

@@ -81,6 +81,13 @@ def joined(
 
     Unless it is `interactive`, its labels are no buttons.
     """
+    return macros.picture(*lay_out(columns, lines), caption, twin, interactive)
+
+
+def lay_out(
+    columns: Sequence[Sequence[End]], lines: Sequence[Line]
+) -> tuple[list[list[_Row]], list[list[_Ribbon]], float]:
+    """The rows of each column, the ribbons of each gap between two columns, and the height of the whole."""
     lines = [line._replace(thickness=max(line.thickness, _THINNEST)) for line in lines]
     leaving, arriving = _thickness_at(lines, "start"), _thickness_at(lines, "end")
     bars = {end.key: max(leaving[end.key], arriving[end.key]) for ends in columns for end in ends}
@@ -99,7 +106,7 @@ def joined(
     for column in stacked[:-1]:
         keys = {row.end.key for row in column}
         gaps.append([ribbon for ribbon in ribbons if ribbon.line.start in keys])
-    return macros.picture(stacked, gaps, height, caption, twin, interactive)
+    return stacked, gaps, height
 
 
 def _outline(start: float, end: float, thickness: float) -> str:

@@ -195,8 +195,8 @@ def test_version_2_opens_whole_and_searches_for_nothing(monkeypatch):
 
 
 def test_a_newer_file_is_refused(content):
-    with pytest.raises(rr.DataError, match=r"version 3.*Upgrade"):
-        rr.load(rewritten(content, "rulerec.json", lambda _: json.dumps({"version": 3})))
+    with pytest.raises(rr.DataError, match=r"version 4.*Upgrade"):
+        rr.load(rewritten(content, "rulerec.json", lambda _: json.dumps({"version": 4})))
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,10 @@ def recommend(
     reasons: Annotated[bool, switch("A sentence on why, for each item.")] = True,
     repeats: Repeats = None,
     mailing: Annotated[
-        bool, switch("Add the columns new_or_again and source, as the app does.", "--mailing")
+        bool, switch("Add the columns new_or_again, source and customer_reason.", "--mailing")
+    ] = False,
+    wide: Annotated[
+        bool, switch("A mailing with one row for each user, and the item table's columns.", "--wide")
     ] = False,
     method: OneMethod = None,
 ) -> None:
@@ -47,7 +50,7 @@ def recommend(
     from rulerec.cli import lists, models
 
     model = models.listing(source, method, settings, repeats)
-    lists.recommend(model, user, n, workers, out, reasons=reasons, mailing=mailing)
+    lists.recommend(model, user, n, workers, out, reasons=reasons, mailing=mailing, wide=wide)
 
 
 @command

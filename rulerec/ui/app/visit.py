@@ -13,7 +13,7 @@ from rulerec.core.arrays import Id
 from rulerec.data.taste import Portrait, Tastes
 from rulerec.models import registry
 from rulerec.models.capabilities import lists_only_repeats, lists_repeats
-from rulerec.models.visitors import Offer
+from rulerec.models.offer import Offer
 from rulerec.ui.app import datasets, link, settings
 from rulerec.ui.app.datasets import Dataset
 from rulerec.ui.app.waiting import progress_bar
@@ -36,17 +36,18 @@ class Visit:
     original: rr.Profile  # the user as loaded, or a visitor's picks
     profile: rr.Profile  # with the what-if edits
     n: int  # the length of the list
-    repeats: bool  # whether the list may hold what they already have
+    wants_repeats: bool  # whether lists are to hold what they already have, where the method can do that
     _settings: dict[str, rr.Recommender] = field(default_factory=dict)  # by method, as read from the link
 
     @classmethod
     def from_link(cls) -> "Visit":
         """The visit that the link describes."""
-        link.tie("edit", "item", to="user")
+        link.tie("edit", "item", "ask", to="user")
         dataset = datasets.current()
         method = settings.chosen_method(dataset)
         model = settings.chosen_model(dataset, method)
-        repeats = lists_only_repeats(model) or (link.flag("repeats") and repeats_offered(dataset, model))
+        saved_with_repeats = dataset.saved is not None and dataset.saved._repeats
+        repeats = dataset.ratings.has_repeats and link.flag("repeats", saved_with_repeats)
         original = _original(dataset)
         n = link.number("n", USUAL_LIST, 1, LONGEST_LIST)
         return cls(dataset, method, original, _edited(original), n, repeats, {method: model})
@@ -87,9 +88,31 @@ class Visit:
         return self.model_of(self.method)
 
     @cached_property
-    def offer(self) -> Offer:
-        """The list that the person sees, and the note that goes with it."""
-        return rr.offer(self.model, self.profile, self.n)
+    def offer(self) -> Offer[rr.Recommender]:
+        """The list on show. It is kept for as long as it stays the same, with all that was worked out for it."""
+        model = self.model  # fitted in every run, so that its progress bar keeps its place
+        return self.remember(
+            "offer", self.signature, lambda: rr.offer(model, self.profile, self.n, reasons=True)
+        )
+
+    @cached_property
+    def change(self) -> rr.Change:
+        """What the edits did to the list."""
+
+        def compare() -> rr.Change:
+            return self.offer.change_from(rr.offer(self.model, self.original, self.n))
+
+        return self.remember("change", (self.signature, self.original.key), compare)
+
+    @property
+    def repeats(self) -> bool:
+        """Whether the list may hold what they already have."""
+        return self.repeats_of(self.method)
+
+    def repeats_of(self, method: str) -> bool:
+        """Whether a method's list may hold what they already have, whichever method the sidebar is on."""
+        model = self.settings_of(method)
+        return lists_only_repeats(model) or (self.wants_repeats and lists_repeats(model))
 
     def settings_of(self, method: str) -> rr.Recommender:
         """A method's unfitted model, with the settings of the sidebar."""
@@ -107,13 +130,17 @@ class Visit:
             model = self.dataset.fitted(self.settings_of(method), progress)
         if self.business_rules:
             model = model.with_rules(self.business_rules)
-        return model.with_repeats(self.repeats or None).with_fallback()
+        return model.with_repeats(self.repeats_of(method)).with_fallback()
+
+    @property
+    def model_signature(self) -> tuple:
+        """On one data set, equal for as long as everyone's lists are."""
+        return self.settings_of(self.method).settings, self.business_rules, self.n, self.repeats
 
     @property
     def signature(self) -> tuple:
-        """On one data set, equal for as long as the recommendations are."""
-        model = self.settings_of(self.method).settings
-        return model, self.business_rules, self.profile.key, self.n, self.repeats
+        """On one data set, equal for as long as this person's list is."""
+        return *self.model_signature, self.profile.key
 
     def remember(self, name: str, signature: object, compute: Callable[[], T]) -> T:
         """The visitor's last result under `name`, computed anew when the signature changes."""
@@ -122,13 +149,13 @@ class Visit:
             results[name] = signature, compute()
         return results[name][1]
 
-    def linked_item(self) -> Id | None:
+    def linked_item(self, name: str = "item") -> Id | None:
         """The item that the link names, if the data has it."""
-        if not link.texts("item"):
+        if not link.texts(name):
             return None
-        if self.ratings.has_item(link.text("item")):
-            return self.ratings.item_ids[self.ratings.item_index(link.text("item"))]
-        link.reject("item", f"There is no item “{link.quoted('item')}” in this data, so it was left out.")
+        if self.ratings.has_item(link.text(name)):
+            return self.ratings.item_ids[self.ratings.item_index(link.text(name))]
+        link.reject(name, f"There is no item “{link.quoted(name)}” in this data, so it was left out.")
         return None
 
 

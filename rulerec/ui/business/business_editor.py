@@ -112,7 +112,7 @@ def _subject(visit: Visit, draft: Draft, action: str) -> dict[str, Any]:
     attribute = None if action == "suggest" else _attribute(visit.ratings, draft)
     if attribute is not None:
         return {"attribute": attribute, "values": _values(visit.ratings, draft, attribute)}
-    listed = [] if action == "suggest" else visit.offer.items["item_id"][:_SUGGESTED].tolist()
+    listed = [] if action == "suggest" else visit.offer.item_ids[:_SUGGESTED]
     _items(visit, draft.items, draft.key("items"), "Find an item", listed)
     return {"items": draft.items}
 

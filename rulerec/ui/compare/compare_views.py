@@ -13,7 +13,6 @@ from rulerec.models import registry
 from rulerec.ui.app import link, settings
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import code, pickers, widgets
-from rulerec.viz.frames import records
 from rulerec.viz.recommendations import comparison
 
 _MOST_METHODS = 3
@@ -40,15 +39,6 @@ def choose_entrants(visit: Visit) -> list[Entrant]:
     return [Entrant(offered[key], fitted(key)) for key in keys]
 
 
-def lists_of(visit: Visit, models: dict[str, rr.Recommender]) -> pd.DataFrame:
-    """The table of `rr.compare`."""
-    for model in models.values():
-        model.scores(
-            visit.profile
-        )  # `one_item` needs all scores, and a list needs no search once they are known
-    return rr.compare(models, visit.profile, visit.n)
-
-
 def side_by_side(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None:
     """Each method's list, and how mainstream it is."""
     figures = mainstream(lists).to_dict("index")
@@ -56,7 +46,7 @@ def side_by_side(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> 
     for method, _ in entrants:
         rows = lists[lists["model"] == method.title]
         about = _about(rows, figures.get(method.title), visit.ratings)
-        columns.append((method, about, [comparison.ranked(rows, len(entrants))]))
+        columns.append((method, about, [comparison.ranked(rows, len(entrants), visit.ratings)]))
     widgets.html(comparison.macros.side_by_side(columns))
     if len(entrants) > 2:
         pairs = overlaps(lists, [method.title for method, _ in entrants])
@@ -82,23 +72,21 @@ def _about(rows: pd.DataFrame, figures: Mapping[Any, Any] | None, ratings: rr.Ra
 def one_item(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None:
     """A choice of an item, and each method's reason to list it or not."""
     widgets.subheading("The same item, through each method’s eyes")
-    offered = (
-        lists["item_id"].take(np.lexsort((lists["rank"], -lists["lists"]))).tolist()
-    )  # the most agreed first
+    most_agreed_first = np.lexsort((lists["rank"], -lists["lists"]))
+    offered = lists["item_id"].take(most_agreed_first).tolist()
     linked = visit.linked_item()
     item_id = offered[0] if linked is None else linked
     titles = {option: visit.ratings.label(option) for option in [*offered, item_id]}
     widgets.select_box("item", "Item", titles, item_id, width=480)
-    rank_under = {
-        name: rank for name, listed, rank in records(lists, "model", "item_id", "rank") if listed == item_id
-    }
     columns = []
     for method, model in entrants:
-        why = model.explain(visit.profile, item_id)
-        if method.title in rank_under:
-            place, reason = f"Number {rank_under[method.title]} on its list", why.reason
+        shown = rr.offer(model, visit.profile, visit.n)
+        why = shown.explain(item_id)
+        if shelf := shown.shelf_of(why.item):
+            where = f"under “{shelf.title}”" if shelf.title else "on its list"
+            place, reason = f"Number {shown.ranks[why.item]} {where}", why.reason
         else:
-            place, reason = "Not on its list", model.why_not(visit.profile, item_id, visit.n).reason
+            place, reason = "Not on its list", shown.why_not(item_id).reason
         pieces = [comparison.macros.reason(settings.in_plain_words(reason))]
         if why.score > 0:
             pieces.append(comparison.sources(why))

@@ -1,7 +1,6 @@
-"""The panels in which a visitor edits a profile: what-if, and their own picks."""
+"""What the what-if edits did to a list, and the panel in which a visitor picks their own likes."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -11,119 +10,39 @@ import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data.taste import user_name
 from rulerec.ui.app import link
-from rulerec.ui.app.visit import Visit, add_edits, edits, like, set_picks
+from rulerec.ui.app.visit import Visit, like, set_picks
 from rulerec.ui.common import clickable, pickers, widgets
-from rulerec.ui.common.shown_list import Shelf
-from rulerec.viz.fragments import macros
 from rulerec.viz.frames import records
+from rulerec.viz.recommendations.cards import macros
 from rulerec.viz.theme import shorten
 
 _MOVES = {"new": "★ new", "gone": "✕ gone", "up": "▲ up", "down": "▼ down", "same": ""}
 _STARTERS = 5
 _CHIP_LENGTH = 35
-_TO_TAKE_BACK = 3
 
 
-def moves(visit: Visit, shelf: Shelf) -> dict[Id, str]:
-    """A mark for each item that the edits moved on a shelf."""
+def moves(visit: Visit) -> dict[Id, str]:
+    """A mark for each item that the edits moved."""
     if not visit.is_edited:
         return {}
-    items = _change(visit, shelf.model).items
     marks = {}
-    for item_id, move, before, after in records(items, "item_id", "move", "rank_before", "rank_after"):
+    for item_id, move, before, after in records(
+        visit.change.items, "item_id", "move", "rank_before", "rank_after"
+    ):
         marks[item_id] = f"{_MOVES[move]} {abs(before - after)}" if move in ("up", "down") else _MOVES[move]
     return marks
 
 
-def _change(visit: Visit, model: rr.Recommender) -> rr.Change:
-    """What the edits did to a model's list. Several parts of the page ask."""
-    compare = partial(model.what_if, visit.profile, visit.n, before=visit.original)
-    name = "change" if model is visit.model else "change without repeats"
-    return visit.remember(name, (visit.signature, visit.original.key), compare)
-
-
-def editor(visit: Visit, shelves: Sequence[Shelf]) -> None:
-    """Two searches: one takes a rating back, and one adds a rating."""
-    ratings, profile = visit.ratings, visit.profile
-    take, add = st.columns(2)
-    with take:
-        pickers.item_search(
-            ratings,
-            "take_search",
-            "Had you not rated…" if ratings.kind == "ratings" else "Without…",
-            "Take back",
-            lambda item_id: add_edits((item_id, None)),
-            suggestions=_weightiest_likes(profile, shelves),
-            among=profile.items,
-        )
-    with add:
-        rating, label = _rating_to_add(ratings)
-        pickers.item_search(
-            ratings, "rate_search", label, "Add", lambda item_id: add_edits((item_id, rating))
-        )
-
-
-def _weightiest_likes(profile: rr.Profile, shelves: Sequence[Shelf]) -> list[Id]:
-    """The likes that add most to the list, since taking those back shows most."""
-    added = dict.fromkeys(profile.likes, 0.0)
-    for shelf in shelves:
-        for why in shelf.explanations:
-            for source in why.sources():
-                if source.item_id in added:
-                    added[source.item_id] += source.contribution
-    return sorted(added, key=lambda item_id: -added[item_id])[:_TO_TAKE_BACK]
-
-
-def _rating_to_add(ratings: rr.Ratings) -> tuple[float, str]:
-    """Draw the choice of a rating, if the data has a scale. Returns it, and the label of the search below."""
-    low, high = ratings.scale
-    if ratings.kind == "binary":
-        return float(st.toggle("As a like", True)), "With…"
-    if ratings.kind != "ratings" or low == high:
-        return high, "With…"
-    round_steps = [step for step in (1.0, 0.5) if low % step == high % step == 0]
-    step = round_steps[0] if round_steps else (high - low) / 100
-    label = "Had you given this rating…"
-    rating = st.slider(label, low, high, high, step, format="%g", key=f"rating_{low}_{high}")
-    return rating, "…to this item"
-
-
-def outcome(visit: Visit, shelves: Sequence[Shelf]) -> None:
-    """The edits, and what they pushed off the shelves. The cards mark the other moves."""
-    ratings = visit.ratings
-    shown = [macros.chips([_edit_in_words(ratings, *edit) for edit in edits()], "green", "What if")]
-    gone = [f"✕ {ratings.label(item_id)}" for item_id in _gone(visit, shelves)]
-    if gone:
-        shown.append(macros.chips(gone, "red", "Left the list"))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.html(*shown)
-        st.button("Undo", icon=":material/undo:", on_click=lambda: link.put(edit=link.texts("edit")[:-1]))
-        st.button("Reset", on_click=link.put, kwargs={"edit": None})
-
-
-def _gone(visit: Visit, shelves: Sequence[Shelf]) -> list[Id]:
-    """The items that were on some shelf before the edits, and are on none now."""
-    gone, staying = [], set()
-    for shelf in shelves:
-        for item_id, move in records(_change(visit, shelf.model).items, "item_id", "move"):
-            if move == "gone":
-                gone.append(item_id)
-            else:
-                staying.add(item_id)
-    return [item_id for item_id in dict.fromkeys(gone) if item_id not in staying]
-
-
-def _edit_in_words(ratings: rr.Ratings, item_id: Id, rating: float | None) -> str:
-    if rating is None:
-        return f"Without {ratings.label(item_id)}"
-    if ratings.kind == "likes":
-        return f"With {ratings.label(item_id)}"
-    return f"Rated {rating:g}: {ratings.label(item_id)}"
+def departures(visit: Visit) -> None:
+    """What the edits pushed off the list. The cards mark the other moves."""
+    items = visit.change.items
+    if gone := items["item_id"][items["move"] == "gone"].tolist():
+        widgets.chips([f"✕ {visit.ratings.label(item_id)}" for item_id in gone], "red", "Left the list")
 
 
 def before_and_after(visit: Visit) -> None:
     """The list, the neighbors or the rules, with their numbers before and after the edits."""
-    change = _change(visit, visit.model)
+    change = visit.change
     widgets.subheading("Before and after", str(change))
     view = widgets.views("change_view", {"items": "The list", "neighbors": "Neighbors", "rules": "Rules"})
     frame: pd.DataFrame = getattr(change, view)
@@ -132,9 +51,12 @@ def before_and_after(visit: Visit) -> None:
         return
     if view == "neighbors":
         frame = frame.assign(title=[user_name(user_id, visit.ratings) for user_id in frame["user_id"]])
+    else:
+        frame = frame.assign(title=[visit.ratings.label(item_id) for item_id in frame["item_id"]])
 
     config: dict[str, Any] = {
         "title": "Who" if view == "neighbors" else "Item",
+        "new_or_again": "New or again",
         "rule": "Rule from",
         "move": "Move",
     }
@@ -161,9 +83,9 @@ def picks(visit: Visit) -> None:
         label = f"Pick a few {words.items} that you {words.to_like}"
     else:
         label = "Put a few items in the basket"
-    search, chips = st.columns([1, 2], gap="medium")
+    search, chips = st.columns([1, 2], gap="medium", vertical_alignment="bottom")
     with search:
-        pickers.item_search(ratings, "pick_search", label, "Add", like)
+        pickers.item_picker(ratings, "pick_search", label, like)
     with chips:
         starters = rr.starters(visit.original, _STARTERS)["item_id"].tolist()
         clickable.show(macros.picks(_named(ratings, chosen), _named(ratings, starters)), "picks", toggle)

@@ -14,11 +14,13 @@ from rulerec.learn.glossary import GLOSSARY
 from rulerec.mining.excerpt import Excerpt
 from rulerec.models import capabilities, registry
 from rulerec.models.base import Recommender, Who
+from rulerec.models.business import effects
+from rulerec.models.offer import Offer
 from rulerec.models.visitors import offer
 from rulerec.viz import fragments, parts
 from rulerec.viz.efig import efig_graph
 from rulerec.viz.network import Graph, script
-from rulerec.viz.recommendations import overview
+from rulerec.viz.recommendations import cards, overview
 from rulerec.viz.theme import STYLE
 
 # How many of each are shown.
@@ -33,32 +35,24 @@ def report_html(model: Recommender, who: Who, n: int = 10) -> str:
     profile = model.profile(who)
     portrait = Tastes.of(model.ratings).portrait(profile, _FAVORITES)
     name = "you" if profile.user is None else portrait.name
-    offered = offer(model, profile, n)
-    shown = offered.model
-    explanations = [shown.explain(profile, item_id) for item_id in offered.items["item_id"]]
-    ranks = range(1, len(explanations) + 1)
-    again = {why.item_id: "again" for why in explanations if why.item in profile.liked}
-    cards = fragments.cards(explanations, ranks, again)
-    pictured = [
-        overview.Entry(why, str(rank)) for rank, why in enumerate(explanations[: overview.MOST_ITEMS], 1)
-    ]
-    neighbors = _neighbors(model, profile) if offered.personal else []
-    graph, about_graph = _itemset_graph(model, profile, explanations if offered.personal else [])
+    shown = offer(model, profile, n)
+    shelves, legend = cards.of_shelves(shown, {})
+    neighbors = _neighbors(model, profile) if shown.personal else []
+    graph, about_graph = _itemset_graph(shown)
     return fragments.TEMPLATES.get_template("handouts/report.html").render(
         title=f"Recommended for {name}",
         style=STYLE,
         script=script() if graph else "",
         words=model.ratings.words,
         person=fragments.macros.person(f"Recommended for {name}", portrait),
-        note=offered.note,
+        note=shown.note,
         edits=_edits(profile),
-        effects=[
-            (effect.rule.describe(model.ratings), effect.sentence)
-            for effect in shown.rule_effects(profile, n)
-        ],
-        picture=overview.overview(pictured, name, interactive=False) if offered.personal else "",
-        legend=fragments.bar_legend(explanations),
-        entries=[(card, _shares(why)) for card, why in zip(cards, explanations, strict=True)],
+        effects=[(effect.rule.describe(model.ratings), effect.sentence) for effect in effects.on_list(shown)],
+        picture=overview.overview(shown, name, {}, interactive=False) if shown.personal else "",
+        drivers=model.describe_drivers(),
+        legend=legend,
+        shelves=shelves,
+        shares=_shares,
         neighbors=neighbors[:_NEIGHBORS],
         n_neighbors=len(neighbors),
         graph=graph,
@@ -90,16 +84,17 @@ def _shares(why: Explanation) -> list[tuple[str, str]]:
     return [(name, percent(share)) for name, share in shares]
 
 
-def _itemset_graph(
-    model: Recommender, profile: Profile, explanations: list[Explanation]
-) -> tuple[Graph | None, str]:
+def _itemset_graph(shown: Offer) -> tuple[Graph | None, str]:
     """The itemsets behind the first item that rules lead to, and a sentence on them or on why there are none."""
-    if not capabilities.has_itemsets(model):
+    if not capabilities.has_itemsets(shown.model):
         return None, "This method mines no itemsets, so it has no graph."
-    from_rules = (why for why in explanations if any(map(_is_from_itemsets, why.rows)))
+    from_rules = (
+        why for why in shown.explanations if shown.personal and any(map(_is_from_itemsets, why.rows))
+    )
     why = next(from_rules, None)
     if why is None:
         return None, "No rule leads to this list."
+    model = shown.model_for(why.item_id)
     try:
         excerpt = (
             _around_best_rule(model, why) if capabilities.has_rule_sets(model) else _carrying(model, why)

@@ -1,12 +1,17 @@
 """Pieces of HTML that set lists side by side, or one list beside what it was."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
+from markupsafe import Markup
 
 from rulerec.core.wording import percent
+from rulerec.data.ratings import Ratings
 from rulerec.explain.changes import Change
 from rulerec.explain.explanation import Explanation
+from rulerec.models.offer import SHELVES
 from rulerec.viz import parts
 from rulerec.viz.fragments import TEMPLATES, item_link
 from rulerec.viz.frames import records
@@ -25,14 +30,23 @@ _MOVES = {
 _OUTCOMES = {"hit": ("green", "✓ hit"), "disliked": ("red", "✗ not a like"), "unknown": ("gray", "unknown")}
 
 
-def ranked(rows: pd.DataFrame, n_lists: int) -> str:
+def ranked(rows: pd.DataFrame, n_lists: int, ratings: Ratings) -> str:
     """One model's rows of `rr.compare`, each marked by how many lists hold it."""
-    lines = []
-    for rank, item_id, title, listed_by, lists in records(
-        rows, "rank", "item_id", "title", "listed_by", "lists"
-    ):
-        lines.append((rank, item_link(item_id, title), *_mark(listed_by, lists, n_lists)))
-    return macros.ranked(lines)
+    marks = [_mark(listed_by, lists, n_lists) for listed_by, lists in records(rows, "listed_by", "lists")]
+    return _by_shelf(rows, rows["rank"].tolist(), marks, ratings)
+
+
+def _by_shelf(rows: pd.DataFrame, ranks: Sequence, marks: Sequence[tuple[str, str]], ratings: Ratings) -> str:
+    """The rows' items with these ranks and marks, under the title of their shelf if there are repeats."""
+    kinds = rows["new_or_again"].tolist() if "new_or_again" in rows else ["new"] * len(rows)
+    lines = defaultdict(list)
+    for kind, item_id, rank, mark in zip(kinds, rows["item_id"], ranks, marks, strict=True):
+        lines[kind].append((rank, item_link(item_id, ratings.label(item_id)), *mark))
+    if "again" not in lines:
+        return macros.ranked(lines["new"])
+    return Markup().join(
+        macros.ranked(lines[kind], title) for kind, title in SHELVES.items() if kind in lines
+    )
 
 
 def _mark(listed_by: str, lists: int, n_lists: int) -> tuple[str, str]:
@@ -57,12 +71,12 @@ def judged(rows: pd.DataFrame, with_ratings: bool) -> str:
 
 def moved(change: Change) -> str:
     """The list after a change, each item marked by its move, and then the items that left it."""
-    lines = []
-    for row in change.items.itertuples():
-        tone, note = _MOVES[row.move]
-        rank = "–" if row.move == "gone" else row.rank_after
-        lines.append((rank, item_link(row.item_id, row.title), tone, note.format(row.rank_before)))
-    return macros.ranked(lines)
+    ranks, marks = [], []
+    for move, before, after in records(change.items, "move", "rank_before", "rank_after"):
+        tone, note = _MOVES[move]
+        ranks.append("–" if move == "gone" else after)
+        marks.append((tone, note.format(before)))
+    return _by_shelf(change.items, ranks, marks, change.after.profile.ratings)
 
 
 def sources(why: Explanation) -> str:

@@ -1,20 +1,21 @@
 """The opening picture: someone's likes on the left, their list on the right, and the rules between them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
+from rulerec.core.arrays import Id
 from rulerec.core.wording import percent
 from rulerec.data.ratings import Profile
 from rulerec.explain import sentences, wording
 from rulerec.explain.explanation import Explanation
+from rulerec.models.offer import Offer
 from rulerec.viz.joins import End, Line, joined, with_heading
 from rulerec.viz.parts import Part, parts_of
 from rulerec.viz.theme import GREEN, ORANGE, shorten
 
-MOST_ITEMS = 10
-
+_MOST_ITEMS = 10
 _MOST_SOURCES = 10
 _CANDIDATES_PER_ITEM = 6  # more than are drawn, since some start from a source that finds no room
 _LINES_PER_ITEM = 3
@@ -26,13 +27,13 @@ _LABEL_LENGTH = 46
 _OTHER_REASONS = "For other reasons"
 
 
-class Entry(NamedTuple):
+class _Entry(NamedTuple):
     """A listed item, and what marks its place in the list."""
 
     why: Explanation
     badge: str
-    is_again: bool = False  # whether they have it already
-    move: str = ""  # what a what-if did to it
+    is_again: bool  # whether they have it already
+    move: str  # what a what-if did to it
 
 
 class _Link(NamedTuple):
@@ -42,11 +43,18 @@ class _Link(NamedTuple):
     part: Part
 
 
-def overview(entries: Sequence[Entry], name: str, *, interactive: bool = True) -> str:
+def overview(shown: Offer, name: str, marks: Mapping[Id, str], *, interactive: bool = True) -> str:
     """The picture as HTML, or "" where nothing leads to any item. `name` is what the person is called.
 
-    It is `interactive` where `ui.clickable` shows it.
+    `marks` puts a word beside some items, by id. It is `interactive` where `ui.clickable` shows it.
     """
+    entries = [
+        _Entry(why, str(rank), shelf.is_again, marks.get(why.item_id, ""))
+        for shelf in shown.shelves
+        for why, rank in zip(
+            shelf.explanations[: _MOST_ITEMS // len(shown.shelves)], shelf.ranks, strict=False
+        )
+    ]
     links = _strongest_links(entries)
     if not links:
         return ""
@@ -83,7 +91,7 @@ def overview(entries: Sequence[Entry], name: str, *, interactive: bool = True) -
     )
 
 
-def _strongest_links(entries: Sequence[Entry]) -> list[_Link]:
+def _strongest_links(entries: Sequence[_Entry]) -> list[_Link]:
     """Each item's largest parts, from few enough sources to draw. The like that its reason quotes is always one."""
     links: list[_Link] = []
     needed: set[str] = set()
@@ -139,7 +147,7 @@ def _standing(links: Sequence[_Link]) -> tuple[int, float]:
     return group, sum(link.place * link.part.share for link in links) / total
 
 
-def _pixels(links: Sequence[_Link], entries: Sequence[Entry], is_again: bool) -> float:
+def _pixels(links: Sequence[_Link], entries: Sequence[_Entry], is_again: bool) -> float:
     """How thick a whole score is on one shelf. Each has its own scale, or repeats would dwarf the rules."""
     by_place: dict[int, float] = defaultdict(float)
     by_source: dict[str, float] = defaultdict(float)
@@ -156,16 +164,15 @@ def _line_tip(why: Explanation, part: Part) -> str:
     return f"{part.label} → {why.title}: {percent(part.share)} of its score. {why.sentence(part.row)}"
 
 
-def _source_end(key: str, links: Sequence[_Link], entries: Sequence[Entry]) -> End:
-    """A click on a source opens the item that owes most to it."""
+def _source_end(key: str, links: Sequence[_Link], entries: Sequence[_Entry]) -> End:
     place, part = max(links, key=lambda link: link.part.share)
     why = entries[place].why
     tip = f"{part.name}. That counts most for {why.title}: {percent(part.share)} of its score."
     tip = " ".join([tip, *sentences.weakenings(why.profile, part.row)])
-    return End(key, shorten(part.label, _LABEL_LENGTH), part.color, tip, _click(why, part))
+    return End(key, shorten(part.label, _LABEL_LENGTH), part.color, tip)
 
 
-def _item_end(key: str, entry: Entry) -> End:
+def _item_end(key: str, entry: _Entry) -> End:
     why = entry.why
     label = shorten(why.title, _LABEL_LENGTH)
     return End(
@@ -196,7 +203,7 @@ def _source_heading(part: Part, name: str, profile: Profile) -> str:
     return f"Because {name} {words.one_liked}"
 
 
-def _shelf_headings(entries: Sequence[Entry]) -> list[str]:
+def _shelf_headings(entries: Sequence[_Entry]) -> list[str]:
     for_new = "New to you" if any(entry.is_again for entry in entries) else "Recommended"
     return ["Buy again" if entry.is_again else for_new for entry in entries]
 

@@ -1,0 +1,95 @@
+"""The one place to ask about an item: why not, what would change it, and what if."""
+
+import numpy as np
+import streamlit as st
+
+import rulerec as rr
+from rulerec.core.arrays import Id
+from rulerec.core.ranking import top_positive
+from rulerec.ui.app import link, settings, shell
+from rulerec.ui.app.visit import Visit, add_edits
+from rulerec.ui.common import pickers, widgets
+
+_SUGGESTED = 3  # of each kind
+
+
+def box(visit: Visit) -> None:
+    """The search for the item to ask about."""
+    pickers.item_picker(
+        visit.ratings,
+        "ask_search",
+        f"Ask about any {visit.ratings.words.item}",
+        lambda item_id: link.put(ask=item_id),
+        hint=f"Why not…? What if…? Ask about any {visit.ratings.words.item}",
+        suggestions=_worth_asking_about(visit),
+        hide_label=True,
+    )
+
+
+def _worth_asking_about(visit: Visit) -> list[Id]:
+    """The first listed item, the likes that add most to the list, and well-known items that it lacks."""
+    added = dict.fromkeys(visit.profile.likes, 0.0)
+    for why in visit.offer.explanations:
+        for source in why.sources():
+            if source.item_id in added:
+                added[source.item_id] += source.contribution
+    weightiest = sorted(added, key=lambda item_id: -added[item_id])[:_SUGGESTED]
+    listed = visit.offer.item_ids
+    well_known = top_positive(
+        visit.ratings.like_counts * 1.0, len(visit.profile.seen) + len(listed) + _SUGGESTED
+    )
+    unseen = well_known[~np.isin(well_known, [*visit.profile.seen, *visit.offer.ranks])]
+    return list(dict.fromkeys([*listed[:1], *weightiest, *visit.ratings.item_ids[unseen[:_SUGGESTED]]]))
+
+
+def answer(visit: Visit) -> None:
+    """Where the item that was asked about stands, and the questions that follow from that."""
+    place = st.empty()
+    item_id = visit.linked_item("ask")
+    if item_id is None:
+        return
+    verdict = visit.offer.why_not(item_id)
+    with place.container(border=True):
+        widgets.subheading(visit.ratings.label(item_id))
+        widgets.text(settings.in_plain_words(verdict.reason))
+        with st.container(horizontal=True, gap="xsmall"):
+            if verdict.cause == "listed":
+                if st.button("What would change it?"):
+                    shell.go_to("why", item=item_id, why_view="change")
+            elif verdict.item not in visit.profile.seen and st.button("Why not, in full"):
+                shell.go_to("why", item=item_id, why_view=None)
+            for label, rating in _what_ifs(visit.profile, verdict.item).items():
+                st.button(label, on_click=_suppose, args=(item_id, rating))
+            st.space("stretch")
+            st.button("Close", type="tertiary", on_click=link.put, kwargs={"ask": None})
+
+
+def _what_ifs(profile: rr.Profile, item: int) -> dict[str, float | None]:
+    """By a button's label, the rating that it gives the item. None takes a rating back."""
+    ratings = profile.ratings
+    low, high = ratings.scale
+    is_rated, is_liked = item in profile.items, item in profile.liked
+    if ratings.kind == "likes":
+        if not ratings.has_users:
+            return (
+                {"What if it were not in the basket?": None}
+                if is_rated
+                else {"What if it were in the basket?": high}
+            )
+        liked = ratings.words.liked
+        return (
+            {f"What if you had not {liked} it?": None} if is_rated else {f"What if you had {liked} it?": high}
+        )
+    choices: dict[str, float | None] = {}
+    if is_rated:
+        choices["What if you had not rated it?"] = None
+    if not is_liked:
+        choices["What if you liked it?"] = high
+    if low < high and (is_liked or not is_rated):
+        choices["What if you disliked it?"] = low
+    return choices
+
+
+def _suppose(item_id: Id, rating: float | None) -> None:
+    add_edits((item_id, rating))
+    link.put(ask=None)
