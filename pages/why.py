@@ -13,7 +13,7 @@ top = st.container()
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     item_id, model = shown_list.choose_item(visit, "Item", hide_label=True)
     list_views.why_not_search(visit)
-    if item_id is not None and capabilities.has_itemsets(model) and st.button("See it in the EFIG"):
+    if item_id is not None and capabilities.has_itemsets(model) and st.button("See it in the itemset graph"):
         shell.go_to("efig", item=item_id, owner=None, node=None)
 
 if item_id is None:
@@ -33,15 +33,11 @@ if not why.rows:
     code.show(visit, *setup, f"result = model.why_not(who, {item_id!r}, n={visit.n})")
     shell.stop()
 
-view = widgets.views("why_view", why_views.views_of(why, verdict))
-explained = f"model.explain(who, {item_id!r})"
-if view == "flow":
-    why_views.flow(why)
-    code.show(visit, *setup, f"result = {explained}.flows()")
-elif view == "change":
+view = why_views.choose_view(why, verdict)
+if view == "change":
     why_views.counterfactual(visit, model, why)
     code.show(visit, *setup, f"result = model.counterfactual(who, {item_id!r}, n={visit.n})")
 else:
     why_views.parts(why, view)
     why_views.trend(model, why)
-    code.show(visit, *setup, f"result = {explained}.by_{view}()")
+    code.show(visit, *setup, f"result = model.explain(who, {item_id!r}).by_{view}()")

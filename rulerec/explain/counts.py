@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from propcache import cached_property
+from scipy import sparse
 
 from rulerec.core import csr
-from rulerec.core.arrays import Flags, Floats, Ints
-from rulerec.core.ranking import top_positive
+from rulerec.core.arrays import Flags, Floats, Id, Ints
+from rulerec.core.jit import kernel, unsigned
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
-from rulerec.explain.evidence import Row
+from rulerec.explain.terms import Demand, Repeat, Rule, Term
+from rulerec.mining.rule_counts import RuleCounts
 
 _RECENT_ORDERS = 20  # these carry about two thirds of a repeat's score, however long the history
 
@@ -22,62 +24,68 @@ def are_fans(ratings: Ratings, users: Ints, item: int) -> Flags:
     return np.searchsorted(fans, users, "right") > np.searchsorted(fans, users, "left")
 
 
-def overall(ratings: Ratings, item: int, contribution: float = 0.0) -> Row:
-    """How many of all users like an item. All that the row adds to a score is owed to that base rate."""
-    return _share(int(ratings.like_counts[item]), ratings.n_users, contribution)
+def entries_at(matrix: sparse.csr_array, rows: Ints, columns: Ints) -> Flags:
+    """Where some rows of a matrix have entries in some columns. SciPy's indexing takes ten times as long."""
+    rows, columns = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
+    return _entries_at(matrix.indptr, matrix.indices, matrix.shape[1], rows, columns)
 
 
-def _share(fans: int, people: int, contribution: float = 0.0) -> Row:
-    """A rule with nothing on the left, which all the people meet."""
-    return Row(
-        "popular",
-        contribution,
-        base=contribution,
-        count=fans,
-        antecedent_count=people,
-        consequent_count=fans,
-        people=people,
-    )
+@kernel
+def _entries_at(indptr: Ints, indices: Ints, n_columns: int, rows: Ints, columns: Ints) -> Flags:
+    # A spare first column takes the entries of all columns that were not asked for.
+    places = np.zeros(n_columns, np.uint32)
+    for place, column in enumerate(columns):
+        places[column] = place + 1
+    found = np.zeros((len(rows), len(columns) + 1), np.bool_)
+    for place, row in enumerate(rows):
+        for column in indices[indptr[row] : indptr[row + 1]]:
+            found[place, places[unsigned(column)]] = True
+    return found[:, 1:]
 
 
-def pair(ratings: Ratings, antecedent: int, item: int, contribution: float = 0.0) -> Row:
-    """The rule from one item to another, counted among everyone."""
-    rarer, other = sorted((antecedent, item), key=lambda each: ratings.like_counts[each])
-    return Row(
-        "rule",
-        contribution,
-        antecedents=frozenset([ratings.item_ids[antecedent]]),
-        count=int(are_fans(ratings, csr.row(ratings.fans, rarer), other).sum()),
-        antecedent_count=int(ratings.like_counts[antecedent]),
-        consequent_count=int(ratings.like_counts[item]),
-        people=ratings.n_users,
-    )
+def overall(ratings: Ratings, item: int, contribution: float = 0.0) -> Rule:
+    """How many of all users like an item. All that it adds to a score is owed to that base rate."""
+    fans, people = int(ratings.like_counts[item]), ratings.n_users
+    return Rule(contribution, counts=RuleCounts(fans, people, fans, people), base=contribution)
 
 
-def repeat(profile: Profile, item: int, contribution: float) -> Row:
+def nearby(user_id: Id | None, fans: int, people: int) -> Rule:
+    """So many of the people most like someone like an item."""
+    return Rule(0.0, counts=RuleCounts(fans, people, fans, people), scope="own", user_id=user_id)
+
+
+def pair(ratings: Ratings, like: int, item: int, contribution: float = 0.0, count: int | None = None) -> Rule:
+    """The rule from one item to another among everyone. `count` is how many like both, if that is known."""
+    fans = ratings.like_counts
+    if count is None:
+        rarer, other = (like, item) if fans[like] < fans[item] else (item, like)
+        count = int(are_fans(ratings, csr.row(ratings.fans, rarer), other).sum())
+    counts = RuleCounts(count, int(fans[like]), int(fans[item]), ratings.n_users)
+    return Rule(contribution, antecedents=frozenset([ratings.item_ids[like]]), counts=counts)
+
+
+def repeat(profile: Profile, item: int, contribution: float) -> Repeat:
     """How many of someone's last 20 orders held an item. If none did, the count goes back to the last that did."""
     orders = profile.orders
     n_orders = orders.shape[0]
     entries = np.flatnonzero(orders.indices == item)
     orders_back = n_orders + 1 - np.searchsorted(orders.indptr, entries, "right")  # 1 is their latest order
     window = max(min(_RECENT_ORDERS, n_orders), int(orders_back.min(initial=n_orders)))
-    count = int(np.count_nonzero(orders_back <= window))
-    return Row("repeat", contribution, scope="own", count=count, antecedent_count=window)
+    return Repeat(contribution, int(np.count_nonzero(orders_back <= window)), window)
 
 
 def trend(
     contribution: float, days: int, recent: tuple[int, int], ever: tuple[int, int], in_orders: bool
-) -> Row:
-    """An item's demand. `recent` and `ever` each count its orders, or else its likes, and then those of all items."""
-    return Row(
-        "trend",
+) -> Demand:
+    """TEMPORARY."""
+    return Demand(
         contribution,
-        count=recent[0],
-        antecedent_count=recent[1],
-        consequent_count=ever[0],
-        people=ever[1],
-        weight=days,
-        name="order" if in_orders else "",
+        days=days,
+        recent=recent[0],
+        recent_total=recent[1],
+        ever=ever[0],
+        ever_total=ever[1],
+        in_orders=in_orders,
     )
 
 
@@ -87,11 +95,11 @@ def count_later(times: Floats) -> Ints:
     return len(times) - np.searchsorted(np.sort(times), times, "right")
 
 
-def rated_since(profile: Profile, row: Row) -> int:
+def rated_since(profile: Profile, rule: Term) -> int:
     """How many items someone rated after the one on the left of a rule."""
     if profile.times is None:
         return 0
-    left = profile.ratings.item_index(next(iter(row.antecedents)))
+    left = profile.ratings.item_index(next(iter(rule.antecedents)))
     return int(count_later(profile.times)[np.searchsorted(profile.items, left)])
 
 
@@ -108,24 +116,12 @@ class Circle:
         """The neighbors and their similarities, most similar first."""
         return self.find_neighbors(self.profile)
 
-    def shares(self, item: int) -> list[Row]:
-        """How many like an item in each neighborhood, from the smallest to the largest."""
-        users = self.neighbors[0]
-        is_fan = are_fans(self.profile.ratings, users, item)
-        sizes = sorted({min(size, len(users)) for size in self.sizes} - {0})
-        rows = [_share(int(is_fan[:size].sum()), size) for size in sizes]
-        return [row._replace(user_id=self.profile.user_id, scope="own") for row in rows]
-
-    def shared_taste(self, item: int, size: int, most: int) -> Ints:
-        """The target's likes that most set the item's fans among the first `size` neighbors apart from everyone."""
-        ratings, liked = self.profile.ratings, self.profile.liked
-        is_fan = are_fans(ratings, self.neighbors[0][:size], item)
-        shares = self._shared_likes[:size][is_fan].mean(axis=0)
-        lead = shares - ratings.like_counts[liked] / ratings.n_users
-        lead[liked == item] = 0
-        return liked[top_positive(lead, most)]
-
     @cached_property
-    def _shared_likes(self) -> Flags:
-        """Neighbors × the target's likes."""
-        return self.profile.ratings.likes[self.neighbors[0]][:, self.profile.liked].toarray() > 0
+    def filled_sizes(self) -> list[int]:
+        """How many people each neighborhood really has, from the smallest to the largest."""
+        return sorted({min(size, len(self.neighbors[0])) for size in self.sizes} - {0})
+
+    def shares(self, item: int) -> list[Rule]:
+        """How many like an item in each neighborhood."""
+        is_fan = are_fans(self.profile.ratings, self.neighbors[0], item)
+        return [nearby(self.profile.user_id, int(is_fan[:size].sum()), size) for size in self.filled_sizes]

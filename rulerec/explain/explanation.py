@@ -1,4 +1,4 @@
-"""A score taken apart. Each view regroups the same rows, so each adds up to the score."""
+"""A score taken apart. Each view regroups the same terms, so each adds up to the score."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from html import escape
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,55 +16,35 @@ from rulerec.core.arrays import Id, Ints
 from rulerec.core.checks import check_count
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
-from rulerec.core.wording import number
+from rulerec.core.wording import capitalized, number
 from rulerec.data.ids import in_order
-from rulerec.data.ratings import Ratings
-from rulerec.explain import counts, evidence, sentences, wording
+from rulerec.data.taste import user_name
+from rulerec.explain import counts, sentences, terms, wording
 from rulerec.explain.answer import AboutItem
 from rulerec.explain.counts import Circle
-from rulerec.explain.evidence import Row
 from rulerec.explain.reasons import Reason
+from rulerec.explain.terms import CountedRule, Term, Vote
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class Credit:
     """What a part of a score is owed to: a rated item, the item's base rates, or a term of another kind."""
 
-    kind: str  # "item", or the kind of its rows
+    kind: str  # "item", or the kind of its terms
     item_id: Id | None
     name: str
-    contribution: float
-    find_row: Callable[[], Row] = field(repr=False)
+    shares: list[tuple[Term, float]] = field(repr=False)  # the terms that it has a part in, and those parts
+    find_row: Callable[[], Term] = field(repr=False)
 
     @cached_property
-    def row(self) -> Row:
+    def contribution(self) -> float:
+        """All that it is owed."""
+        return sum(share for _, share in self.shares)
+
+    @cached_property
+    def row(self) -> Term:
         """The counts to show for it: among the person's own neighbors, or among everyone."""
         return self.find_row()
-
-
-class _Flow(NamedTuple):
-    """The part of one row that is owed to one source."""
-
-    kind: str
-    item_id: Id | None
-    row: Row
-    contribution: float
-
-    @property
-    def source_key(self) -> tuple:
-        """Equal for the flows that `source_name` gives one name."""
-        if self.kind == "item":
-            return self.kind, self.item_id, self.row.relation
-        if self.kind == "popular":
-            return self.kind, self.row.scope == "everyone"
-        return wording.rule_key(self.row)
-
-    def source_name(self, ratings: Ratings) -> str:
-        if self.kind == "item":
-            return wording.item_name(ratings, self.row, self.item_id)
-        if self.kind == "popular":
-            return wording.base_name(ratings, self.row)
-        return wording.rule_name(ratings, self.row)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,13 +58,17 @@ class Explanation(AboutItem):
     score : float
         What `evidence` and each view add up to.
     reason : str
-        What carries the score, with one comparison.
-    quote : Row or None
-        The counts that the reason quotes. `people()` lists who they are.
+        What carries the score, with one comparison. It is `lead`, one short sentence, and `detail`, its counts.
+    customer_reason : str
+        The lead for the customer's eyes, in under 90 characters. Empty if nothing speaks for the item.
+    named_likes : tuple of id
+        The likes that the reason gives as causes.
+    quote : term or None
+        The counts that the reason quotes, which need not be those of a term. `people()` lists who they are.
     thin : bool
-        Whether the reason rests on little.
+        Whether those are of a mere handful.
     evidence : DataFrame
-        A row for each term of the score, largest first. `rows` holds the same as named tuples.
+        A row for each term of the score, largest first. `rows` holds the terms themselves.
 
     Examples
     --------
@@ -95,16 +78,16 @@ class Explanation(AboutItem):
     """
 
     score: float
-    rows: list[Row]
+    rows: list[Term]
     circle: Circle
     find_reason: Callable[[], Reason]
-    counted: Callable[[Row], Ints]  # the users among whom a row's counts were taken
-    witnesses: Callable[[Row], Ints]  # the neighbors who share a row that is no one neighbor's own
+    counted: Callable[[Term], Ints]  # the users among whom a term's counts were taken
+    witnesses: Callable[[Term], Ints]  # the neighbors who share a term that is no one neighbor's own
 
     @cached_property
     def evidence(self) -> pd.DataFrame:
         """A row for each term of the score; `contribution` adds up to it."""
-        return evidence.to_frame(self.rows)
+        return terms.to_frame(self.rows)
 
     @cached_property
     def _reason(self) -> Reason:
@@ -116,13 +99,33 @@ class Explanation(AboutItem):
         return self._reason.text
 
     @property
-    def quote(self) -> Row | None:
-        """The counts that the reason quotes, if any. They need not be those of a term."""
+    def lead(self) -> str:
+        """The reason's first sentence."""
+        return self._reason.lead
+
+    @property
+    def detail(self) -> str:
+        """The rest of the reason."""
+        return self._reason.detail
+
+    @property
+    def customer_reason(self) -> str:
+        """The reason for the customer's eyes."""
+        return self._reason.for_customer
+
+    @property
+    def named_likes(self) -> tuple[Id, ...]:
+        """The likes that the reason gives as causes."""
+        return self._reason.likes
+
+    @property
+    def quote(self) -> Term | None:
+        """The counts that the reason quotes, if any."""
         return self._reason.quote
 
     @property
     def thin(self) -> bool:
-        """Whether the reason rests on little."""
+        """Whether the reason rests on a mere handful."""
         return self._reason.thin
 
     def __str__(self) -> str:
@@ -134,17 +137,8 @@ class Explanation(AboutItem):
     def _repr_html_(self) -> str:
         return f"<p>{escape(str(self))}</p>{self.by_item()[['source', 'contribution']].to_html(index=False)}"
 
-    def sentence(self, row: int | Row) -> str:
-        """Put the counts of a row in words.
-
-        Parameters
-        ----------
-        row : int or Row
-            A row of `evidence`, counted from 0; one of `rows`; the `quote`; or the row of a source.
-
-        Returns
-        -------
-        str
+    def sentence(self, row: int | Term) -> str:
+        """The counts of a term in words. `row` is one of `rows` or its number, the `quote`, or a source's row.
 
         Examples
         --------
@@ -154,13 +148,8 @@ class Explanation(AboutItem):
         """
         return sentences.about(self.profile, self.item, self._term(row))
 
-    def sources(self) -> list[Source]:
-        """What the score is owed to, largest first: `by_item` without pandas, and with counts to show.
-
-        Returns
-        -------
-        list of Source
-            Each has kind, item_id, name, contribution and row.
+    def sources(self) -> list[Credit]:
+        """`by_item` without pandas. Each source has kind, item_id, name, contribution, and a row of counts.
 
         Examples
         --------
@@ -168,75 +157,55 @@ class Explanation(AboutItem):
         >>> [(source.name, source.contribution) for source in why.sources()]
         [('How common it is among everyone', 3.0)]
         """
-        return [source for source, _ in self._flows_by_source]
+        return list(self._credits)
 
     @cached_property
-    def _flows_by_source(self) -> list[tuple[Source, list[_Flow]]]:
-        groups: dict[tuple, list[_Flow]] = defaultdict(list)
-        for flow in self._flows():
-            groups[flow.source_key].append(flow)
-        found = []
-        for flows in groups.values():
-            first = flows[0]
-            name = first.source_name(self.profile.ratings)
-            total = sum(flow.contribution for flow in flows)
-            source = Source(first.kind, first.item_id, name, total, partial(self._row_to_show, first))
-            found.append((source, flows))
-        return sorted(found, key=lambda pair: -pair[0].contribution)
+    def _credits(self) -> list[Credit]:
+        groups: dict[tuple[str, Id | None, str], list[tuple[Term, float]]] = defaultdict(list)
+        for term in self.rows:
+            for kind, item_id, name, share in self._owed(term):
+                groups[kind, item_id, name].append((term, share))
+        found = [
+            Credit(kind, item_id, name, shares, partial(self._row_to_show, kind, item_id, shares[0][0]))
+            for (kind, item_id, name), shares in groups.items()
+        ]
+        return sorted(found, key=lambda credit: -credit.contribution)
 
-    def _row_to_show(self, flow: _Flow) -> Row:
-        ratings, row = self.profile.ratings, flow.row
-        if flow.kind == "item" and (row.scope != "everyone" or len(row.antecedents) > 1):
-            return counts.pair(ratings, ratings.item_index(flow.item_id), self.item)
-        if flow.kind not in ("popular", "vote"):
-            return row
-        nearby = self.circle.shares(self.item) if row.scope != "everyone" else []
+    def _owed(self, term: Term) -> Iterator[tuple[str, Id | None, str, float]]:
+        """The kind, item and name of all that a term is owed to, and how much. No like is owed a base rate."""
+        ratings = self.profile.ratings
+        if not isinstance(term, CountedRule):
+            yield term.kind, None, wording.rule_name(ratings, term), term.contribution
+            return
+        if base := term.base if term.antecedents else term.contribution:
+            yield "popular", None, f"How common it is {wording.among(ratings.words, term)}", base
+        done = capitalized(wording.you_did(ratings.words, wording.is_from_likes(term)))
+        for item_id in in_order(term.antecedents) if len(term.antecedents) > 1 else term.antecedents:
+            yield "item", item_id, f"{done} {ratings.label(item_id)}", terms.uplift_per_like(term)
+
+    def _row_to_show(self, kind: str, item_id: Id | None, term: Term) -> Term:
+        ratings = self.profile.ratings
+        if kind == "item" and (term.scope != "everyone" or len(term.antecedents) > 1):
+            return counts.pair(ratings, ratings.item_index(item_id), self.item)
+        if kind not in ("popular", "vote"):
+            return term
+        nearby = self.circle.shares(self.item) if term.scope != "everyone" else []
         if not nearby:
             return counts.overall(ratings, self.item)
         # Of several neighborhoods, show the one that the reason quotes.
         return next((share for share in nearby if share == self.quote), nearby[-1])
 
-    def _flows(self) -> Iterator[_Flow]:
-        """A rule's base rate is owed to no liked item. Its uplift is shared equally by the items on its left."""
-        for row in self.rows:
-            if row.kind not in ("rule", "weighted"):
-                yield _Flow(row.kind, None, row, row.contribution)
-                continue
-            if row.base:
-                yield _Flow("popular", None, row, row.base)
-            share = (row.contribution - row.base) / len(row.antecedents)
-            item_ids = in_order(row.antecedents) if len(row.antecedents) > 1 else row.antecedents
-            for item_id in item_ids:
-                yield _Flow("item", item_id, row, share)
-
     def flows(self) -> pd.DataFrame:
-        """How much each source gives through each rule.
-
-        Returns
-        -------
-        DataFrame
-            kind, item_id, source, rule and contribution.
-
-        Examples
-        --------
-        >>> why = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy")).explain("User1", "Item6")
-        >>> round(float(why.flows()["contribution"].sum()), 4)
-        0.6667
-        """
+        """How much each source gives through each rule: kind, item_id, source, rule and contribution."""
         totals: dict[tuple, float] = defaultdict(float)
-        for source, flows in self._flows_by_source:
-            for flow in flows:
-                rule = wording.rule_name(self.profile.ratings, flow.row)
-                totals[source.kind, source.item_id, source.name, rule] += flow.contribution
+        for credit in self._credits:
+            for term, share in credit.shares:
+                rule = wording.rule_name(self.profile.ratings, term)
+                totals[credit.kind, credit.item_id, credit.name, rule] += share
         return _frame([(*key, total) for key, total in totals.items()], ["kind", "item_id", "source", "rule"])
 
     def by_item(self) -> pd.DataFrame:
-        """The score split by liked item, with rows for what no item is owed.
-
-        Returns
-        -------
-        DataFrame
-            kind, item_id, source and contribution.
+        """The score split by liked item, with rows for what no item is owed: kind, item_id, source, contribution.
 
         Examples
         --------
@@ -244,7 +213,7 @@ class Explanation(AboutItem):
         >>> why.by_item()["source"][0]
         'How common it is among everyone'
         """
-        records = [(each.kind, each.item_id, each.name, each.contribution) for each in self.sources()]
+        records = [(each.kind, each.item_id, each.name, each.contribution) for each in self._credits]
         return _frame(records, ["kind", "item_id", "source"])
 
     def by_rule(self) -> pd.DataFrame:
@@ -263,22 +232,26 @@ class Explanation(AboutItem):
         [[2, 3]]
         """
         groups: dict[tuple, list[int]] = defaultdict(list)
-        for place, row in enumerate(self.rows):
-            groups[wording.rule_key(row)].append(place)
+        for place, term in enumerate(self.rows):
+            groups[wording.rule_key(term)].append(place)
         records = []
         for places in groups.values():
             largest = self.rows[places[0]]
-            names = largest.kind, largest.antecedents, wording.rule_name(self.profile.ratings, largest)
+            rule, *both_and_left = self._rule_columns(largest)
             base = sum(self.rows[place].base for place in places)
             total = sum(self.rows[place].contribution for place in places)
-            records.append(
-                (*names, len(places), places[0], largest.count, largest.antecedent_count, base, total)
-            )
+            names = largest.kind, largest.antecedents, rule
+            records.append((*names, len(places), places[0], *both_and_left, base, total))
         columns = ["kind", "antecedents", "rule", "terms", "row", "count", "antecedent_count", "base"]
         return _frame(records, columns)
 
+    def _rule_columns(self, term: Term) -> tuple[str, int, int]:
+        """rule, count and antecedent_count."""
+        row = terms.as_row(term)
+        return wording.rule_name(self.profile.ratings, term), row["count"], row["antecedent_count"]
+
     def by_neighbor(self) -> pd.DataFrame:
-        """The score split by person: whose rule set or vote a term is, or who witnesses its rule.
+        """The score split by person: whose rule set or vote a term is, or who likes both items of its rule.
 
         Returns
         -------
@@ -292,56 +265,49 @@ class Explanation(AboutItem):
         >>> set(why.by_neighbor()["scope"])
         {'neighbor'}
         """
-        ratings = self.profile.ratings
         totals: dict[tuple, float] = defaultdict(float)
-        first: dict[tuple, tuple[int, Row]] = {}
-        for place, part in self._parts_by_person():
-            key = part.user_id, part.scope, wording.owner_name(ratings, part)
-            totals[key] += part.contribution
-            first.setdefault(key, (place, part))
+        largest: dict[tuple, tuple[float, int]] = {}
+        for person, similarity, place, contribution in self._parts_by_person():
+            totals[person] += contribution
+            largest.setdefault(person, (similarity, place))
         records = []
-        for key, (place, part) in first.items():
-            rule = wording.rule_name(ratings, part)
-            records.append(
-                (*key, rule, part.similarity, place, part.count, part.antecedent_count, totals[key])
-            )
+        for person, (similarity, place) in largest.items():
+            rule, *both_and_left = self._rule_columns(self.rows[place])
+            records.append((*person, rule, similarity, place, *both_and_left, totals[person]))
         columns = ["user_id", "scope", "source", "rule", "similarity", "row", "count", "antecedent_count"]
         return _frame(records, columns)
 
-    def _parts_by_person(self) -> Iterator[tuple[int, Row]]:
-        """The rows without witnesses, then a row for each witness with all their shares. Each with its place."""
+    def _parts_by_person(self) -> Iterator[tuple[tuple, float, int, float]]:
+        """Whose part it is (user_id, scope and name), their similarity, the place of its term, and the part.
+
+        First come the terms that no neighbors share, and then each neighbor with all their shares in one.
+        """
         ratings = self.profile.ratings
         totals = np.zeros(ratings.n_users)
-        largest = np.full(ratings.n_users, -np.inf)  # each witness's largest share of one row
-        places = np.full(ratings.n_users, -1)  # that row
-        for place, row in enumerate(self.rows):
-            is_rule = row.antecedents and row.kind != "business"
-            witnesses = self.witnesses(row) if is_rule else np.empty(0, np.int32)
+        largest = np.full(ratings.n_users, -np.inf)  # each neighbor's largest share of one term
+        places = np.full(ratings.n_users, -1)  # that term
+        for place, term in enumerate(self.rows):
+            witnesses = self.witnesses(term) if isinstance(term, CountedRule) else np.empty(0, np.int32)
             if not len(witnesses):
-                yield place, row
+                person = term.user_id, term.scope, wording.owner_name(ratings, term)
+                yield person, terms.as_row(term)["similarity"], place, term.contribution
                 continue
-            share = row.contribution / len(witnesses)
+            share = term.contribution / len(witnesses)
             totals[witnesses] += share
             gaining = witnesses[largest[witnesses] < share]
             largest[gaining] = share
             places[gaining] = place
         for user, similarity in zip(*self.circle.neighbors, strict=True):
-            place = int(places[user])
-            if place >= 0:
-                part = self.rows[place]._replace(
-                    contribution=float(totals[user]),
-                    user_id=ratings.user_ids[user],
-                    scope="neighbor",
-                    similarity=float(similarity),
-                )
-                yield place, part
+            if places[user] >= 0:
+                person = ratings.user_ids[user], "neighbor", user_name(ratings.user_ids[user], ratings)
+                yield person, float(similarity), int(places[user]), float(totals[user])
 
-    def people(self, row: int | Row | None = None) -> pd.DataFrame:
+    def people(self, row: int | Term | None = None) -> pd.DataFrame:
         """Who is behind some counts.
 
         Parameters
         ----------
-        row : int or Row, optional
+        row : int or term, optional
             A row of `evidence`, counted from 0, or the row of a source. By default, what the reason quotes.
 
         Returns
@@ -359,7 +325,7 @@ class Explanation(AboutItem):
         ratings = self.profile.ratings
         term = (self.quote or next(iter(self.rows), None)) if row is None else self._term(row)
         users: Ints = np.empty(0, np.int32)
-        if term and term.kind in ("rule", "weighted", "popular", "vote"):
+        if isinstance(term, CountedRule | Vote):
             users = self.counted(term)
         has_antecedents = np.ones(len(users), bool)
         for item_id in term.antecedents if term else ():
@@ -371,8 +337,8 @@ class Explanation(AboutItem):
         }
         return pd.DataFrame(columns).infer_objects()
 
-    def _term(self, row: int | Row) -> Row:
-        if isinstance(row, Row):
+    def _term(self, row: int | Term) -> Term:
+        if isinstance(row, Term):
             return row
         check_count("row", row, 0)
         if row >= len(self.rows):

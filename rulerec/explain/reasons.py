@@ -1,278 +1,314 @@
-"""The reason for an item: what carries its score, and one comparison that can be defended.
+"""The reason for an item: one short sentence on what carries its score, and then the counts behind that.
 
-- The counts are among the person's own neighbors or among everyone, never around somebody else.
-- A like is named only if the item is clearly more common among its fans than usual. A dislike never is.
-- What rests on a handful of people yields to what does not. It is called thin, as is a lead that
-  chance could give.
+A like is named only where it matters to the score and its rule is no chance. Otherwise the reason is the people
+most like this person, and the taste that they share. The counts are among those people or among everyone, and
+never around somebody else.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass
 from math import sqrt
 from typing import NamedTuple
 
-from rulerec.core.arrays import Id
-from rulerec.core.wording import listing, shortened
-from rulerec.data.ids import in_order
-from rulerec.data.profile import Profile
-from rulerec.data.ratings import Ratings
+import numpy as np
+from propcache import cached_property
+
+from rulerec.core.arrays import Floats, Id, Ints
+from rulerec.core.wording import listing, shortened, title
+from rulerec.discover.chance import Chance
 from rulerec.explain import counts, sentences, wording
 from rulerec.explain.counts import Circle
-from rulerec.explain.evidence import LEAST_LIFT, Row
+from rulerec.explain.shared_taste import Fans
+from rulerec.explain.terms import Business, Demand, Draw, Repeat, ScoreParts, Term
+from rulerec.mining.rule_counts import FEWEST_PEOPLE
 
-_NAMED = 2  # likes that a reason names
-_NEGLIGIBLE = 0.25  # a like that adds less than this share of what the strongest adds cannot lead
+_LEAST_SHARE = 0.1  # of the score, that a like must give to be named
+_LEAST_SECOND = 0.5  # of what the first gives, that a second like must give
 _RECENT = 5  # a like is called recent while no more ratings than this have followed it
+_HABIT = 3  # orders from which a repeat is a habit
 _POPULAR = 0.1  # an item is called popular in a group once this share of it likes the item
-_WORTH_A_WORD = 0.2  # a trend is mentioned beside the likes once it is this share of the score
-_SURE = 1.645  # standard errors above the usual share, which chance gives one time in twenty
-_THIN = " That is thin evidence."
+_LEAST_LIFT = 1.1  # a share is above the usual once it is this many times the share among everyone
+_SURE = 1.645  # and so many standard errors above it, which chance gives one time in twenty
+_LONGEST_FOR_CUSTOMER = 89  # characters
 
 
 class Reason(NamedTuple):
-    """A few sentences, and the counts that they quote."""
+    """Why an item is listed."""
 
-    text: str
-    quote: Row | None = None
-    thin: bool = False
+    lead: str  # one short sentence
+    detail: str = ""  # the counts behind it
+    for_customer: str = (
+        ""  # short, without counts or the names of business rules; empty if nothing speaks for it
+    )
+    quote: Term | None = None  # the counts that `detail` quotes
+    likes: tuple[Id, ...] = ()  # those that it gives as causes
+    thin: bool = False  # whether the counts are of a mere handful
+
+    @property
+    def text(self) -> str:
+        """The lead and the detail."""
+        return f"{self.lead} {self.detail}" if self.detail else self.lead
 
 
-def for_item(circle: Circle, item: int, rows: list[Row], total: float, by_hand: list[Row]) -> Reason:
-    """Word a score.
+def for_items(
+    circle: Circle, items: Ints, parts: ScoreParts, totals: Floats, by_hand: Sequence[Sequence[Business]]
+) -> list[Reason]:
+    """The reason for each of some items.
 
-    Parameters
-    ----------
-    circle : Circle
-        Whom it is for.
-    item : int
-        The item's position.
-    rows : list of Row
-        The model's terms. If `total` is above 0, those that may lead a reason are enough.
-    total : float
-        The model's score, before any business rule.
-    by_hand : list of Row
-        What each business rule adds to that.
+    `parts` and `totals` are the model's scores of them, and `by_hand` is what business rules add to each.
     """
-    if not by_hand:
-        return _from_data(circle, item, rows, total)
-    added = sum(row.contribution for row in by_hand)
-    raising = [row.name for row in by_hand if row.contribution > 0]
-    lowering = [row.name for row in by_hand if row.contribution < 0]
+    writer = _Writer(circle, items, parts, totals)
+    return [
+        _steered(writer.reason(place), float(totals[place]), terms) if terms else writer.reason(place)
+        for place, terms in enumerate(by_hand)
+    ]
+
+
+def for_item(circle: Circle, item: int, rows: list[Term], total: float, by_hand: list[Business]) -> Reason:
+    """TEMPORARY, until `Listing` calls `for_items`."""
+    parts = ScoreParts.of_terms(circle.profile, [rows])
+    return for_items(circle, np.array([item]), parts, np.array([total]), [by_hand])[0]
+
+
+def _steered(reason: Reason, total: float, by_hand: Sequence[Business]) -> Reason:
+    """The reason from the data, with what business rules make of it."""
+    added = sum(term.contribution for term in by_hand)
+    raising = [term.name for term in by_hand if term.contribution > 0]
+    lowering = [term.name for term in by_hand if term.contribution < 0]
     if lowering and total + added <= 1e-9 * total:
         return Reason(f"Kept off the list by {wording.business_rules(lowering)}.")
     if added > max(total, 0):
         besides = "more than by the data" if total > 0 else "not by the data"
-        return Reason(f"Put forward by {wording.business_rules(raising)}, {besides}.")
+        lead = f"Put forward by {wording.business_rules(raising)}, {besides}."
+        return Reason(lead, for_customer="Our pick for you.")
     steered = [f"raised by {wording.business_rules(raising)}"] if raising else []
     steered += [f"lowered by {wording.business_rules(lowering)}"] if lowering else []
-    reason = _from_data(circle, item, rows, total)
-    return reason._replace(text=f"{reason.text} It is {listing(steered)}.")
+    return reason._replace(detail=f"{reason.detail} It is {listing(steered)}.".lstrip())
 
 
-class _Parts(NamedTuple):
-    """A score above 0, split by what it is owed to."""
+class _SoundLike(NamedTuple):
+    """A like that may be named."""
 
-    total: float
-    likes: float
-    base: float  # base rates, and neighbors' votes
-    trend: Row | None
-
-    @classmethod
-    def of(cls, rows: list[Row], total: float) -> "_Parts":
-        base = sum(row.contribution if row.kind == "vote" else row.base for row in rows)
-        trend = next((row for row in rows if row.kind == "trend" and row.contribution > 0), None)
-        return cls(total, total - base - (trend.contribution if trend else 0), base, trend)
-
-    @property
-    def likes_carry(self) -> bool:
-        return self.likes > self.base
+    gives: float
+    like: int
+    together: int  # the people who like both it and the item
 
 
-def _from_data(circle: Circle, item: int, rows: list[Row], total: float) -> Reason:
-    """Lead with what carries the score: earlier orders, a trend, the person's likes, or how common the item is."""
-    ratings = circle.profile.ratings
-    if total <= 0:
-        return _against(ratings, rows)
-    for row in rows:
-        if row.kind == "chance":
-            return Reason(sentences.about(circle.profile, item, row))
-        if row.kind == "repeat" and row.contribution > 0:
-            helping = _leads(ratings, item, rows)[0] if row.contribution < total / 2 else []
-            return _and_a_like(ratings, Reason(sentences.repeat(ratings.words, row), row), helping)
+@dataclass(eq=False)
+class _Writer:
+    """Words the scores of one list. What takes counting is done once for all its items, and only if one needs it.
 
-    parts = _Parts.of(rows, total)
-    if parts.likes_carry or parts.trend:
-        return (
-            _from_rules(circle.profile, item, rows, parts)
-            or _popular_nearby(circle, item)
-            or _plain_share(circle, item)
-        )
-    return (
-        _popular_nearby(circle, item)
-        or _from_rules(circle.profile, item, rows, parts)
-        or _plain_share(circle, item)
-    )
+    A `place` is an item's place in `items`.
+    """
 
+    circle: Circle
+    items: Ints
+    parts: ScoreParts
+    totals: Floats
 
-def _from_rules(profile: Profile, item: int, rows: list[Row], parts: _Parts) -> Reason | None:
-    """A reason that names likes or a trend, if there is one to defend."""
-    ratings = profile.ratings
-    leads, more = _leads(ratings, item, rows)
-    if not parts.likes_carry:  # a like that is a side issue is only worth naming if it is sure
-        leads = [lead for lead in leads if _is_sure(ratings, item, lead)]
-    trend = parts.trend
-    if trend and (not leads or trend.contribution >= parts.likes):
-        in_demand = _quoting(trend, sentences.trend(ratings.words, trend), trend.is_thin)
-        return _and_a_like(ratings, in_demand, leads)
-    if not leads:
-        return None
+    def __post_init__(self) -> None:
+        self.profile = self.circle.profile
+        self.ratings = self.profile.ratings
+        self.words = self.ratings.words
+        self.by_like = self.parts.by_rating[self.profile.is_like]
+        self.from_rules = self.parts.by_rating.sum(axis=0).tolist()
 
-    # Where a model gives only its leading rows, the rest of the score shows that there are others.
-    unnamed = parts.likes - sum(lead.contribution for lead in leads)
-    more = more or (not parts.base and abs(unnamed) > 1e-9 * parts.total)
-    deed = _deed(profile, leads, rows)
-    names = " and ".join(wording.left_side(ratings, lead) for lead in leads)
-    if parts.likes_carry:
-        opening = f"Because {deed} {names}{', among others' if more else ''}."
-    else:
-        opening = f"It goes with {names}, which {deed}."
-    reason = _with_comparison(ratings, item, opening, leads)
-    if trend and trend.contribution >= _WORTH_A_WORD * parts.total and not trend.is_thin:
-        return reason._replace(text=f"{reason.text} It is in demand now, too.")
-    return reason
+    def reason(self, place: int) -> Reason:
+        """Lead with what carries the score: earlier orders, demand, a like, or the people who like the item."""
+        if self.totals[place] <= 0:
+            return self._against(place)
+        demand = None
+        base = 0.0 if self.parts.base is None else self.parts.base[place]
+        for term in self.parts.others[place]:
+            if isinstance(term, Draw):
+                return Reason(sentences.DRAWN, for_customer="Something different.")
+            if isinstance(term, Repeat) and term.contribution > 0:
+                return self._bought_before(place, term)
+            if isinstance(term, Demand) and term.contribution > 0:
+                demand = term
+            base += term.base
 
+        if demand and demand.contribution >= max(self.from_rules[place], base):
+            return self._in_demand(place, demand)
+        if base > self.from_rules[place]:
+            return self._popular_nearby(place) or self._from_likes(place) or self._common(place, demand)
+        return self._from_likes(place) or self._popular_nearby(place) or self._common(place, demand)
 
-def _against(ratings: Ratings, rows: list[Row]) -> Reason:
-    """For a score of 0 or less."""
-    worst = min(rows, key=lambda row: row.contribution, default=None)
-    if worst is None or worst.contribution >= 0:
+    def _against(self, place: int) -> Reason:
+        by_rating = self.parts.by_rating[:, place]
+        if by_rating.min(initial=0) < 0:
+            worst = by_rating.argmin()
+            done = wording.you_did(self.words, self.profile.is_like[worst])
+            rated = title(self.ratings.labels[self.profile.items[worst]])
+            return Reason(f"On balance the rules count against it, most of all because {done} {rated}.")
+        if self.totals[place] < 0:
+            return Reason(f"On balance, the {self.words.users} most like you rate it below their average.")
         return Reason("Nothing in the data speaks for it.")
-    if not worst.antecedents:
-        return Reason(f"On balance, the {ratings.words.users} most like you rate it below their average.")
-    return Reason(
-        f"On balance the rules count against it, most of all because {wording.because(ratings, worst)}."
-    )
 
+    # Likes
 
-def _leads(ratings: Ratings, item: int, rows: list[Row]) -> tuple[list[Row], bool]:
-    """The one or two rules to name, counted among everyone, and whether other likes add something too."""
-    rules = [
-        row for row in rows if row.antecedents and row.relation == "liked" and row.contribution > row.base
-    ]
-    solid: list[Row] = []
-    thin: list[Row] = []
-    strongest = 0.0  # of the rules that rest on more than a handful
-    for rule in _among_everyone(ratings, item, rules):
-        if not rule.is_thin:
-            strongest = max(strongest, rule.contribution - rule.base)
-        if not solid and rule.contribution - rule.base < _NEGLIGIBLE * strongest:
-            return [], True  # what carries the item is no better than usual, and the rest is beside the point
-        if rule.beats_usual:
-            (thin if rule.is_thin else solid).append(rule)
-        if len(solid) == _NAMED:
-            break
-    leads = solid or thin[:_NAMED]
-    helping = frozenset().union(*[rule.antecedents for rule in rules])
-    return leads, len(helping) > sum(len(lead.antecedents) for lead in leads)
+    @cached_property
+    def _sound_likes(self) -> list[list[_SoundLike]]:
+        """For each item, the likes that give enough of its score by a rule that is no chance. The largest first."""
+        rows, places = np.nonzero(
+            self.by_like >= np.where(self.totals > 0, _LEAST_SHARE * self.totals, np.inf)
+        )
+        found: list[list[_SoundLike]] = [[] for _ in self.items]
+        if not len(rows):
+            return found
+        likes = self.profile.liked[rows]
+        tests = Chance.of(self.ratings).pairs(likes, self.items[places])
+        columns = places, tests.holds, self.by_like[rows, places], likes, tests.count
+        for place, is_sound, gives, like, together in zip(
+            *(column.tolist() for column in columns), strict=True
+        ):
+            if is_sound:
+                found[place].append(_SoundLike(gives, like, together))
+        for sound in found:
+            sound.sort(key=lambda each: -each.gives)
+        return found
 
+    def _from_likes(self, place: int) -> Reason | None:
+        sound = self._sound_likes[place]
+        if not sound:
+            return None
+        first, ratings = sound[0], self.ratings
+        named = [each for each in sound[:2] if each.gives >= _LEAST_SECOND * first.gives]
+        labels = [ratings.labels[each.like] for each in named]
+        is_recent = self.parts.favors_recent and all(each.like in self._recent_likes for each in named)
+        opening = (
+            f"Because {f'you recently {self.words.liked}' if is_recent else wording.you_liked(self.words)}"
+        )
+        are_minor = sum(each.gives for each in named) < self.from_rules[place] / 2
+        quote = counts.pair(ratings, first.like, self.items[place], first.gives, first.together)
+        return Reason(
+            f"{opening} {listing([title(label) for label in labels])}{', among others' if are_minor else ''}.",
+            sentences.rule(ratings, quote, "that" if len(named) == 1 else _second_mention(labels)),
+            _for_customer(opening, labels),
+            quote,
+            tuple(ratings.item_ids[each.like] for each in named),
+        )
 
-def _among_everyone(ratings: Ratings, item: int, rules: list[Row]) -> Iterable[Row]:
-    """The rules with counts among everyone, those that add most first."""
-    if all(rule.scope == "everyone" and len(rule.antecedents) == 1 for rule in rules):
-        return sorted(rules, key=lambda rule: rule.base - rule.contribution)
-    first = rules[0]
-    stands_alone = len(rules) == 1 and first.scope == "everyone" and len(first.antecedents) <= _NAMED
-    if stands_alone and first.beats_usual and not first.is_thin:
-        return rules
-    return _by_like(ratings, item, rules)
+    @cached_property
+    def _recent_likes(self) -> set[int]:
+        profile = self.profile
+        if profile.times is None or len(profile.items) <= 2 * _RECENT:
+            return set()
+        is_recent = counts.count_later(profile.times) <= _RECENT
+        # Ratings of one moment, such as a visitor's picks, are none more recent than the others.
+        return set() if is_recent.all() else set(profile.items[is_recent].tolist())
 
+    def _and_a_like(self, place: int, reason: Reason) -> Reason:
+        """A reason about time, with the like that helps most."""
+        if not self._sound_likes[place]:
+            return reason
+        like = self._sound_likes[place][0].like
+        also = f"It also goes with {title(self.ratings.labels[like])}, which {wording.you_liked(self.words)}."
+        return reason._replace(
+            detail=f"{reason.detail} {also}".lstrip(), likes=(self.ratings.item_ids[like],)
+        )
 
-def _by_like(ratings: Ratings, item: int, rules: list[Row]) -> Iterator[Row]:
-    """A rule for each like on the left of these, credited with its share of their uplift."""
-    credits: dict[Id, float] = defaultdict(float)
-    for rule in rules:
-        for item_id in rule.antecedents:
-            credits[item_id] += (rule.contribution - rule.base) / len(rule.antecedents)
-    for item_id in sorted(in_order(credits), key=lambda item_id: -credits[item_id]):
-        yield counts.pair(ratings, ratings.item_index(item_id), item, credits[item_id])
+    # Time
 
+    def _bought_before(self, place: int, repeat: Repeat) -> Reason:
+        is_habit = repeat.count >= _HABIT
+        lead = "One of your regulars." if is_habit else f"You {self.words.liked} it before."
+        detail = sentences.repeat(self.words, repeat) if repeat.orders > 1 else ""
+        return self._and_a_like(place, Reason(lead, detail, lead, repeat))
 
-def _deed(profile: Profile, leads: list[Row], rows: list[Row]) -> str:
-    """As in "you liked", or "you recently liked" where the model favors recent likes and these are such."""
-    words = profile.ratings.words
-    favors_recent = any(row.recency < 1 for row in rows) and len(profile.items) > 2 * _RECENT
-    if favors_recent and all(counts.rated_since(profile, lead) <= _RECENT for lead in leads):
-        return f"you recently {words.liked}"
-    return wording.you_liked(words)
+    def _in_demand(self, place: int, demand: Demand) -> Reason:
+        is_thin = demand.recent < FEWEST_PEOPLE
+        is_rising = demand.recent * demand.ever_total >= _LEAST_LIFT * demand.ever * demand.recent_total
+        lead = (
+            "Others chose it lately." if is_thin else "In demand now." if is_rising else "In steady demand."
+        )
+        detail = sentences.demand(self.words, demand)
+        return self._and_a_like(place, Reason(lead, detail, lead, demand, thin=is_thin))
 
+    # People
 
-def _with_comparison(ratings: Ratings, item: int, opening: str, leads: list[Row]) -> Reason:
-    """The opening, then the counts of the first of the rules that is sure, or else of the first."""
-    sure = next((lead for lead in leads if _is_sure(ratings, item, lead)), None)
-    quote = sure or leads[0]
-    comparison = sentences.rule(ratings, quote, _second_mention(ratings, quote, leads))
-    return _quoting(quote, f"{opening} {comparison}", thin=not sure)
+    @cached_property
+    def _fans(self) -> dict[int, Fans]:
+        """By the size of a neighborhood, the items' fans in it."""
+        neighbors = self.circle.neighbors[0]
+        is_fan = counts.entries_at(self.ratings.likes, neighbors, self.items)
+        sizes = self.circle.filled_sizes
+        return {size: Fans(self.profile, self.items, neighbors[:size], is_fan[:size]) for size in sizes}
 
+    @cached_property
+    def _fans_nearby(self) -> dict[int, list[int]]:
+        """Their numbers."""
+        return {size: fans.is_fan.sum(axis=0).tolist() for size, fans in self._fans.items()}
 
-def _second_mention(ratings: Ratings, quote: Row, leads: list[Row]) -> str:
-    """What to call the quoted rule's left side, once the opening has named those of all leads."""
-    if len(leads) == 1:
-        return "that" if len(quote.antecedents) == 1 else "both"
-    labels = [ratings.label(*lead.antecedents) for lead in leads]
-    short = [shortened(label) for label in labels]
-    told_apart = short if len(set(short)) == len(short) else labels
-    return told_apart[leads.index(quote)]
+    @cached_property
+    def _shared_kinds(self) -> dict[int, list[list[str]]]:
+        return {size: fans.shared_kinds() for size, fans in self._fans.items()}
 
+    @cached_property
+    def _shared_likes(self) -> dict[int, list[list[str]]]:
+        helps = self.by_like > 0
+        if self.parts.base is not None:  # where a base rate carries the score, no like should seem to
+            helps &= self.parts.base <= self.from_rules
+        return {size: fans.shared_likes(helps) for size, fans in self._fans.items()}
 
-def _and_a_like(ratings: Ratings, reason: Reason, leads: list[Row]) -> Reason:
-    """A reason about time, and the like that helps most if that is solid."""
-    if not leads or leads[0].is_thin:
-        return reason
-    like = wording.left_side(ratings, leads[0])
-    besides = f"It also goes with {like}, which {wording.you_liked(ratings.words)}."
-    return reason._replace(text=f"{reason.text} {besides}")
-
-
-def _popular_nearby(circle: Circle, item: int) -> Reason | None:
-    """If the item is clearly more common among the neighbors than usual: what makes them neighbors, and by how much."""
-    ratings = circle.profile.ratings
-    words = ratings.words
-    row = next((row for row in circle.shares(item) if _is_sure(ratings, item, row)), None)
-    if row is None:
+    def _popular_nearby(self, place: int) -> Reason | None:
+        """If the item is clearly more common among the neighbors than usual: they, and what makes them neighbors."""
+        ratings, words, item = self.ratings, self.words, self.items[place]
+        usual = int(ratings.like_counts[item]) / ratings.n_users
+        for size, fans in self._fans_nearby.items():
+            if not _is_above_usual(fans[place], size, usual):
+                continue
+            how = "Popular with" if fans[place] >= _POPULAR * size else "More common among"
+            quote = counts.nearby(self.profile.user_id, fans[place], size)
+            detail = sentences.share(ratings, item, quote)
+            lead = for_customer = f"{how} {words.users} {wording.like_you(words)}."
+            if tastes := self._shared_kinds[size][place] or self._shared_likes[size][place]:
+                sharing = "who share your taste for" if ratings.has_users else "that, like yours, hold"
+                lead = f"{how} {words.users} {sharing} {listing([title(taste) for taste in tastes])}."
+                for_customer = _for_customer(f"{how} {words.users} {sharing}", tastes)
+            return Reason(lead, detail, for_customer, quote)
         return None
-    shared = wording.titles(ratings, circle.shared_taste(item, row.people, _NAMED))
-    if not shared:
-        alike = wording.like_you(words)
-    elif ratings.has_users:
-        alike = f"who share your taste for {shared}"
-    else:
-        alike = f"that, like yours, tend to hold {shared}"
-    how = "Popular with" if row.count >= _POPULAR * row.people else "More common among"
-    return Reason(f"{how} {words.users} {alike}. {sentences.share(ratings, item, row)}", row)
+
+    def _common(self, place: int, demand: Demand | None) -> Reason:
+        """Where neither a like nor the neighbors set the item apart."""
+        ratings, words, item = self.ratings, self.words, self.items[place]
+        if (
+            demand
+            and demand.recent >= FEWEST_PEOPLE
+            and demand.contribution >= _LEAST_SHARE * self.totals[place]
+        ):
+            return self._in_demand(place, demand)
+        quote = counts.overall(ratings, item)
+        size = max(self._fans_nearby, default=0)
+        if quote.count >= max(_POPULAR * quote.people, FEWEST_PEOPLE):
+            # Beside neighbors, "popular" would be taken to mean popular with them.
+            lead = "Popular with everyone." if ratings.has_users and not size else "A common choice."
+        elif size and self._fans_nearby[size][place]:
+            quote = counts.nearby(self.profile.user_id, self._fans_nearby[size][place], size)
+            lead = f"Some {words.users} {wording.like_you(words)} {words.liked} it."
+        else:
+            lead = f"Other {words.users} {words.liked} it."
+        return Reason(
+            lead, sentences.share(ratings, item, quote), lead, quote, thin=quote.count < FEWEST_PEOPLE
+        )
 
 
-def _is_sure(ratings: Ratings, item: int, row: Row) -> bool:
-    """Whether more than a handful of a row's people like the item, and clearly more than of so many at random."""
-    usual = int(ratings.like_counts[item]) / ratings.n_users
-    expected = usual * row.antecedent_count
-    by_chance = _SURE * sqrt(expected * (1 - usual))
-    return not row.is_thin and row.count >= max(LEAST_LIFT * expected, expected + by_chance)
+def _is_above_usual(fans: int, people: int, usual: float) -> bool:
+    """Whether more than a handful of some people like an item, and clearly more than of so many at random."""
+    expected = usual * people
+    return fans >= max(FEWEST_PEOPLE, _LEAST_LIFT * expected, expected + _SURE * sqrt(expected * (1 - usual)))
 
 
-def _plain_share(circle: Circle, item: int) -> Reason:
-    """How common the item is, where neither a like nor the neighbors set it apart."""
-    ratings = circle.profile.ratings
-    overall, nearby = counts.overall(ratings, item), circle.shares(item)
-    if overall.count >= _POPULAR * overall.people and not overall.is_thin:
-        # Under a personal method, "popular" would be taken to mean popular with the neighbors.
-        opening = "Popular with everyone." if ratings.has_users and not nearby else "A common choice."
-        return Reason(f"{opening} {sentences.share(ratings, item, overall)}", overall)
-    if not nearby:
-        return _quoting(overall, sentences.share(ratings, item, overall), overall.is_thin)
-    widest = nearby[-1]
-    opening = "" if widest.count else "It comes from the rules of your neighbors’ neighbors. "
-    return _quoting(widest, opening + sentences.share(ratings, item, widest), thin=True)
+def _second_mention(labels: list[str]) -> str:
+    """The first of two labels, without its year unless that is all that tells them apart."""
+    first, second = map(shortened, labels)
+    return title(labels[0] if first == second else first)
 
 
-def _quoting(quote: Row, text: str, thin: bool) -> Reason:
-    return Reason(text + _THIN if thin else text, quote, thin)
+def _for_customer(opening: str, labels: list[str]) -> str:
+    """A sentence that ends on the labels, without their years: both if they fit, or what fits of the first."""
+    names = list(dict.fromkeys(title(shortened(label)) for label in labels))
+    for sentence in (f"{opening} {listing(names)}.", f"{opening} {names[0]}."):
+        if len(sentence) <= _LONGEST_FOR_CUSTOMER:
+            return sentence
+    return f"{opening} {shortened(labels[0])}"[: _LONGEST_FOR_CUSTOMER - 1].rstrip() + "…"

@@ -1,14 +1,13 @@
-"""The phrases of a reason, and the names by which views call an evidence row."""
+"""The phrases of a reason, and the names by which views call a term."""
 
 from collections.abc import Iterable
 
-from rulerec.core.arrays import Id
 from rulerec.core.wording import capitalized, listing, title
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import user_name
 from rulerec.data.words import Words
-from rulerec.explain.evidence import Row
+from rulerec.explain.terms import Business, Demand, Draw, Repeat, Term, Vote, WeightedRule
 
 TAKEN_BACK = "You took it back, so it is not offered to you again."
 
@@ -23,24 +22,24 @@ def titles(ratings: Ratings, items: Iterable[int], most: int | None = None) -> s
     return listing([title(ratings.labels[item]) for item in items], most)
 
 
-def left_side(ratings: Ratings, row: Row) -> str:
-    """A row's antecedents, listed in running text."""
-    return titles(ratings, sorted(map(ratings.item_index, row.antecedents)))
+def left_side(ratings: Ratings, term: Term) -> str:
+    """A term's antecedents, listed in running text."""
+    return titles(ratings, sorted(map(ratings.item_index, term.antecedents)))
 
 
 def you_liked(words: Words) -> str:
     """As in "you liked", "you bought" and "your basket holds"."""
-    return f"your basket {words.one_liked}" if words.user == "basket" else f"you {words.liked}"
+    return f"you {words.liked}" if words.are_people else f"your {words.user} {words.one_liked}"
 
 
 def like_you(words: Words) -> str:
     """What follows "customers" or "baskets" to say that they resemble the target."""
-    return "like yours" if words.user == "basket" else "like you"
+    return "like you" if words.are_people else "like yours"
 
 
 def everyone(words: Words) -> str:
     """As in "against 15% of everyone"."""
-    return "all baskets" if words.user == "basket" else "everyone"
+    return "everyone" if words.are_people else f"all {words.users}"
 
 
 def liked_by(words: Words, count: int) -> str:
@@ -48,14 +47,19 @@ def liked_by(words: Words, count: int) -> str:
     return words.one_liked if count == 1 else words.liked
 
 
-def _deed(words: Words, row: Row) -> str:
-    """What the target did to a row's antecedents."""
-    return you_liked(words) if row.relation == "liked" else "you rated"
+def you_did(words: Words, liked: bool) -> str:
+    """As in "you liked", or "you rated" for what they did not like."""
+    return you_liked(words) if liked else "you rated"
 
 
-def because(ratings: Ratings, row: Row) -> str:
-    """Why a row's rule fires, as in "you liked tea and jam"."""
-    return f"{_deed(ratings.words, row)} {left_side(ratings, row)}"
+def is_from_likes(term: Term) -> bool:
+    """Whether the person likes what a term hangs on, and did not merely rate it."""
+    return not isinstance(term, WeightedRule) or term.liked
+
+
+def because(ratings: Ratings, term: Term) -> str:
+    """Why a rule applies, as in "you liked tea and jam"."""
+    return f"{you_did(ratings.words, is_from_likes(term))} {left_side(ratings, term)}"
 
 
 def business_rules(names: list[str]) -> str:
@@ -77,51 +81,51 @@ def already_rated(profile: Profile, item: int) -> str:
     return f"{done}, and only {words.items} that are new to you are listed here."
 
 
-def rule_key(row: Row) -> tuple:
-    """Equal for the rows that `rule_name` gives one name."""
-    if row.kind == "vote":
-        return row.kind, row.count
-    return row.kind, row.antecedents, row.relation, row.name, row.scope == "everyone"
+def among(words: Words, term: Term) -> str:
+    """As in "among everyone" and "among viewers like you"."""
+    return f"among {everyone(words) if term.scope == 'everyone' else f'{words.users} {like_you(words)}'}"
 
 
-def _among(words: Words, row: Row) -> str:
-    return f"among {everyone(words) if row.scope == 'everyone' else f'{words.users} {like_you(words)}'}"
+def group_name(ratings: Ratings, term: Term) -> str:
+    """Among whom a term was counted, as it follows "the 30 viewers"."""
+    if term.scope == "neighbor":
+        return f"most like {user_name(term.user_id, ratings)}"
+    return f"most {like_you(ratings.words)}" if term.scope == "own" else "in the data"
 
 
-def base_name(ratings: Ratings, row: Row) -> str:
-    """The name of all that a score owes to the item's base rates, whichever rules they came with."""
-    return f"How common it is {_among(ratings.words, row)}"
-
-
-def item_name(ratings: Ratings, row: Row, item_id: Id) -> str:
-    """The name of what a score owes to one item on the left of a rule."""
-    return f"{capitalized(_deed(ratings.words, row))} {ratings.label(item_id)}"
-
-
-def rule_name(ratings: Ratings, row: Row) -> str:
-    """The left side of a row's rule, or what stands in for one."""
-    match row.kind:
-        case "business":
-            return f"Business rule: {row.name}"
-        case "chance":
+def rule_name(ratings: Ratings, term: Term) -> str:
+    """The left side of a term's rule, or what stands in for one."""
+    words = ratings.words
+    match term:
+        case Business():
+            return f"Business rule: {term.name}"
+        case Draw():
             return "A random draw"
-        case "vote":
-            return f"Neighbors {ratings.words.who} {'' if row.count else 'do not '}{ratings.words.to_like} it"
-        case "trend":
+        case Vote():
+            return f"Neighbors {words.who} {'' if term.is_like else 'do not '}{words.to_like} it"
+        case Demand():
             return "Recent demand"
-        case "repeat":
+        case Repeat():
             return "Your earlier orders"
-        case "popular":
-            return f"No rule: its share {_among(ratings.words, row)}"
-    return ratings.join_labels(row.antecedents)
+    return ratings.join_labels(term.antecedents) or f"No rule: its share {among(words, term)}"
 
 
-def owner_name(ratings: Ratings, row: Row) -> str:
-    """Whose rule set or vote a row comes from."""
-    if row.kind == "business":
+def rule_key(term: Term) -> tuple:
+    """Equal for the terms that `rule_name` gives one name."""
+    match term:
+        case Vote():
+            return term.kind, term.is_like
+        case Business():
+            return term.kind, term.name
+    return term.kind, term.antecedents, is_from_likes(term), term.scope == "everyone"
+
+
+def owner_name(ratings: Ratings, term: Term) -> str:
+    """Whose rule set or vote a term comes from."""
+    if isinstance(term, Business):
         return "Business rules"
-    if row.kind == "repeat":
+    if isinstance(term, Repeat):
         return "Your earlier orders"
-    if row.scope == "neighbor":
-        return user_name(row.user_id, ratings)
-    return "Your own neighbors" if row.scope == "own" else "Everyone"
+    if term.scope == "neighbor":
+        return user_name(term.user_id, ratings)
+    return "Your own neighbors" if term.scope == "own" else "Everyone"

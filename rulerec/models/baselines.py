@@ -10,7 +10,7 @@ from rulerec.core.arrays import Floats, Ints
 from rulerec.core.checks import check_count
 from rulerec.core.csr import row_entries
 from rulerec.data.profile import Profile
-from rulerec.explain.evidence import Row
+from rulerec.explain.terms import Term, Vote
 from rulerec.models.base import Recommender, Traits
 from rulerec.models.hooks import ByLikeCount
 from rulerec.models.neighbors.neighbor_model import NeighborRecommender
@@ -97,7 +97,7 @@ class UserKNN(NeighborRecommender):
         votes = self._votes(profile)
         return np.bincount(votes.items, votes.terms, self.ratings.n_items).astype(np.float64)
 
-    def _rows(self, profile: Profile, item: int) -> list[Row]:
+    def _rows(self, profile: Profile, item: int) -> list[Term]:
         ratings = self.ratings
         votes = self._votes(profile)
         on_item = np.flatnonzero(votes.items == item)
@@ -105,17 +105,14 @@ class UserKNN(NeighborRecommender):
         fans = int(liked[on_item].sum())
         people = len(self._neighbors(profile)[0])
         return [
-            Row(
-                "vote",
+            Vote(
                 float(votes.terms[vote]),
                 user_id=ratings.user_ids[votes.voters[vote]],
-                scope="neighbor",
                 similarity=float(votes.similarities[vote]),
-                count=int(liked[vote]),
-                antecedent_count=1,
-                consequent_count=fans,
-                people=people,
-                weight=float(ratings.matrix.data[votes.entries[vote]]),
+                rating=float(ratings.matrix.data[votes.entries[vote]]),
+                is_like=bool(liked[vote]),
+                fans=fans,
+                neighbors=people,
             )
             for vote in on_item
         ]
@@ -130,7 +127,7 @@ class UserKNN(NeighborRecommender):
         per_similarity[rows, columns] = votes.terms / votes.similarities
         return self._similarity_losses(profile, users, similarities) @ per_similarity[:, :-1]
 
-    def _counted(self, profile: Profile, row: Row) -> Ints:
-        if row.kind == "vote":
-            return np.array([self.ratings.user_index(row.user_id)])
-        return super()._counted(profile, row)
+    def _counted(self, profile: Profile, term: Term) -> Ints:
+        if isinstance(term, Vote):
+            return np.array([self.ratings.user_index(term.user_id)])
+        return super()._counted(profile, term)

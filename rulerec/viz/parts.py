@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rulerec.core.arrays import Id
+from rulerec.core.wording import percent, title
 from rulerec.data.ids import in_order
-from rulerec.explain.evidence import Row
-from rulerec.explain.explanation import Explanation, Source
+from rulerec.explain import wording
+from rulerec.explain.explanation import Credit, Explanation
+from rulerec.explain.terms import Rule, Term
 from rulerec.viz.theme import GREEN, KIND_COLORS, PALE_BLUE, RED
 
 _MOST_OF_SCORE = 1.5  # a larger term is mostly cancelled by others
@@ -18,9 +20,9 @@ class Part(NamedTuple):
     key: str  # stands for it in a link
     name: str  # "You liked Aladdin"
     label: str  # "Aladdin", where a heading says the rest
-    kind: str  # "item", "neighbor", or the kind of an evidence row
+    kind: str  # "item", "neighbor", or the kind of a term
     share: float
-    row: Row  # the counts that are shown for it
+    row: Term  # the counts that are shown for it
     subject: Id | None = None  # the liked item, or the neighbor
     is_dislike: bool = False
 
@@ -34,12 +36,12 @@ class Part(NamedTuple):
 
 def is_split_of_score(why: Explanation) -> bool:
     """Whether shares are of the score. Where parts nearly cancel, those would run to thousands of percent."""
-    return why.score > 0 and all(abs(row.contribution) <= why.score * _MOST_OF_SCORE for row in why.rows)
+    return why.score > 0 and all(abs(term.contribution) <= why.score * _MOST_OF_SCORE for term in why.rows)
 
 
 def whole(why: Explanation) -> float:
     """What counts as 100%: the score, or else all that counts for and against the item."""
-    return why.score if is_split_of_score(why) else sum(abs(row.contribution) for row in why.rows) or 1.0
+    return why.score if is_split_of_score(why) else sum(abs(term.contribution) for term in why.rows) or 1.0
 
 
 def parts_by_item(why: Explanation) -> list[Part]:
@@ -47,7 +49,7 @@ def parts_by_item(why: Explanation) -> list[Part]:
     return parts_of(why, why.sources())
 
 
-def parts_of(why: Explanation, sources: Iterable[Source]) -> list[Part]:
+def parts_of(why: Explanation, sources: Iterable[Credit]) -> list[Part]:
     """A part for each of these sources of the score."""
     ratings, total = why.profile.ratings, whole(why)
     likes = set(why.profile.likes)
@@ -86,12 +88,29 @@ def parts_by_neighbor(why: Explanation) -> list[Part]:
     total = whole(why)
     parts = []
     for line in why.by_neighbor().itertuples():
-        name, share, row = line.source, line.contribution / total, why.rows[line.row]
+        name, share, term = line.source, line.contribution / total, why.rows[line.row]
         if line.scope == "neighbor":
-            parts.append(Part(str(line.user_id), name, name, "neighbor", share, row, line.user_id))
+            parts.append(Part(str(line.user_id), name, name, "neighbor", share, term, line.user_id))
         else:
-            parts.append(Part(name, name, name, row.kind, share, row))
+            parts.append(Part(name, name, name, term.kind, share, term))
     return parts
+
+
+def popularity_and_rules(why: Explanation) -> str:
+    """For a score of confidences: how much of it the item would have without any rule, and which like adds most."""
+    rules = [term for term in why.rows if isinstance(term, Rule)]
+    total = sum(rule.contribution for rule in rules)
+    if not total:
+        return ""
+    ratings = why.profile.ratings
+    common = f"how common it is {wording.among(ratings.words, rules[0])}"
+    strongest = next((source for source in why.sources() if source.kind == "item"), None)
+    if strongest is None:
+        return f"It wins on popularity: all of its score is {common}, and no rule adds to that."
+    return (
+        f"{percent(sum(rule.base for rule in rules), total)} of its score is {common}. Rules add the rest, "
+        f"most of all those from {title(ratings.label(strongest.item_id))}: {percent(strongest.contribution, total)}."
+    )
 
 
 def n_shown(n_parts: int, most: int) -> int:

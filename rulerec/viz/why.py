@@ -1,25 +1,22 @@
-"""Pictures of one score: its parts as bars, the people behind a part, and the flow."""
+"""Pictures of one score: its parts as bars, the paper's sum written out, and the people behind a part."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
-from rulerec.core.wording import percent
+from rulerec.core.wording import percent, shortened
+from rulerec.data.ids import in_order
 from rulerec.explain.explanation import Explanation
-from rulerec.viz.fragments import TEMPLATES
-from rulerec.viz.joins import End, Line, joined, with_heading
-from rulerec.viz.parts import Part, largest, parts_by_item, parts_by_rule, whole
-from rulerec.viz.theme import GRAY, ORANGE, RED, shorten
+from rulerec.explain.terms import Rule, WeightedRule
+from rulerec.viz import fragments
+from rulerec.viz.parts import Part, largest, whole
+from rulerec.viz.theme import BLUE, GRAY, GREEN, RED, shorten
 
-macros: Any = TEMPLATES.get_template("why.html").module
+macros: Any = fragments.TEMPLATES.get_template("why.html").module
 
 MOST_FIGURES = 100
 
 _BAR_NAME_LENGTH = 50
-_FLOW_NAME_LENGTH = 44
-_FLOW_LABELS = 7
-_FLOW_PIXELS = 140  # for all ribbons together
+_LEFT_SIDE_LENGTH = 30  # characters of each item
 
 
 class Choice(NamedTuple):
@@ -27,11 +24,11 @@ class Choice(NamedTuple):
 
     name: str
     figure: str
-    size: float
-    color: str
+    pieces: Mapping[str, float]  # of the bar: the length of each color
     click: Mapping[str, str]
     is_chosen: bool = False
     is_person: bool = False
+    note: str = ""  # under the name
 
 
 class Crowd(NamedTuple):
@@ -49,31 +46,76 @@ class Crowd(NamedTuple):
         return [(place < liking, name) for place, name in enumerate(names)]
 
 
-def choices(rows: Sequence[Choice], alt: str) -> str:
-    """Rows with bars, as HTML for `ui.clickable`."""
-    return macros.choices(rows, max(row.size for row in rows) or 1, alt)
+def choices(rows: Sequence[Choice], alt: str, keys: Mapping[str, str] | None = None) -> str:
+    """Rows with bars, as HTML for `ui.clickable`. `keys` names colors; those in use make a legend."""
+    used = {color for row in rows for color, length in row.pieces.items() if length}
+    legend = {name: fragments.key_style(color) for color, name in (keys or {}).items() if color in used}
+    longest = max(sum(row.pieces.values()) for row in rows) or 1
+    return macros.choices(rows, longest, alt, fragments.macros.legend(legend) if len(legend) > 1 else "")
 
 
 def part_bars(parts: Sequence[Part], chosen: Part, most: int) -> str:
     """The largest parts and a row for the others, so that the shares add up."""
     shown, others = largest(parts, most, keep=chosen.key)
     rows = [
-        Choice(
-            shorten(part.name, _BAR_NAME_LENGTH),
-            percent(part.share),
-            abs(part.share),
-            part.color,
-            {"part": part.key},
-            is_chosen=part.key == chosen.key,
-            is_person=part.kind == "neighbor",
-        )
-        for part in shown
+        _choice(part, chosen)._replace(figure=percent(part.share), pieces=_pieces(part)) for part in shown
     ]
     if others:
-        # It gets no bar, which would dwarf the single parts.
-        rest = percent(sum(part.share for part in others))
-        rows.append(Choice(f"The other {len(others):,} together", rest, 0, GRAY, {"more": "1"}))
-    return choices(rows, "The parts of the score")
+        rows.append(_the_others(others, percent(sum(part.share for part in others))))
+    keys = {BLUE: "Learned from everyone", GREEN: "Support among your neighbors", RED: "Counts against it"}
+    has_weights = any(part.kind == "item" and isinstance(part.row, WeightedRule) for part in shown)
+    return choices(rows, "The parts of the score", keys if has_weights else None)
+
+
+def _choice(part: Part, chosen: Part) -> Choice:
+    name = shorten(part.name, _BAR_NAME_LENGTH)
+    return Choice(name, "", {}, {"part": part.key}, part.key == chosen.key, is_person=part.kind == "neighbor")
+
+
+def _the_others(others: Sequence[Part], figure: str) -> Choice:
+    """It gets no bar, which would dwarf the single parts."""
+    return Choice(f"The other {len(others):,} together", figure, {}, {"more": "1"})
+
+
+def _pieces(part: Part) -> dict[str, float]:
+    """A rule that counts for an item is drawn in its two parts: everyone's weight and the neighbors' support."""
+    term = part.row
+    if part.kind != "item" or not isinstance(term, WeightedRule) or part.share <= 0:
+        return {part.color: abs(part.share)}
+    from_neighbors = part.share * min(term.from_neighbors / term.contribution, 1)
+    return {part.color: part.share - from_neighbors, GREEN: from_neighbors}
+
+
+def written_sum(why: Explanation, parts: Sequence[Part], chosen: Part, most: int) -> str:
+    """The paper's score, term by term. `parts` are those by neighbor, each of which is one term."""
+    ratings = why.profile.ratings
+    shown, others = largest(parts, most, keep=chosen.key)
+    rows = []
+    for part in shown:
+        term, row = part.row, _choice(part, chosen)
+        if isinstance(term, Rule):
+            titles = (shortened(ratings.label(like)) for like in in_order(term.antecedents))
+            left = " + ".join(shorten(title, _LEFT_SIDE_LENGTH) for title in titles)
+            pieces = {GRAY: term.base, BLUE: term.contribution - term.base}
+            note = f"{left} → this" if left else "No rule beats its popularity"
+            rows.append(row._replace(figure=product(term), pieces=pieces, note=note))
+        else:
+            rows.append(
+                row._replace(figure=_figure(term.contribution), pieces={part.color: abs(term.contribution)})
+            )
+    if others:
+        rows.append(_the_others(others, _figure(sum(part.share for part in others) * whole(why))))
+    keys = {GRAY: "How common it is there", BLUE: "What the rule adds"}
+    return choices(rows, "The terms of the sum", keys) + macros.total(_figure(why.score))
+
+
+def product(term: Rule) -> str:
+    """As in "0.21 × 9/10 = 0.19": similarity × confidence."""
+    return f"{term.similarity:.2f} × {term.count}/{term.antecedent_count} = {_figure(term.contribution)}"
+
+
+def _figure(value: float) -> str:
+    return f"{value:.2f}".replace("-", "−")
 
 
 def crowds(groups: Sequence[Crowd], *, is_baskets: bool) -> str:
@@ -88,63 +130,3 @@ def crowds(groups: Sequence[Crowd], *, is_baskets: bool) -> str:
         scale = "The first group is drawn in full, the second to the same size." if len(groups) > 1 else ""
     drawn = [(crowd.who, percent(crowd.fans, crowd.total), crowd.figures(size)) for crowd in groups]
     return macros.crowds(drawn, "baskets" if is_baskets else "people", scale)
-
-
-def flow(why: Explanation) -> str:
-    """From likes and popularity, through the rules, to the item. A ribbon is as thick as its share."""
-    source_of, sources = _flow_ends(parts_by_item(why), "s", "item")
-    rule_of, rules = _flow_ends(parts_by_rule(why), "r", "rule")
-    item = End("item", shorten(why.title, 30), ORANGE, why.reason)
-    flows, total = why.flows(), whole(why)
-
-    # Where each like has a rule of its own, a column of rules would only repeat the likes.
-    has_rule_column = flows["rule"].duplicated().any() or flows["source"].duplicated().any()
-    shares: dict[tuple[str, str], float] = defaultdict(float)
-    for source, rule, contribution in flows[["source", "rule", "contribution"]].itertuples(index=False):
-        stops = [source_of[source], *([rule_of[rule]] if has_rule_column else []), item]
-        for start, end in pairwise(stops):
-            shares[start.key, end.key] += contribution / total
-
-    ends = {end.key: end for end in [*sources, *rules, item]}
-    arriving = sum(abs(share) for (_, end), share in shares.items() if end == item.key)
-    lines = [
-        Line(
-            start,
-            end,
-            abs(share) * _FLOW_PIXELS / (arriving or 1),
-            RED if share < 0 else ends[start].color,
-            f"{ends[start].label} → {ends[end].label}: {percent(share)}.",
-        )
-        for (start, end), share in shares.items()
-    ]
-    columns = [with_heading("Owed to", sources), with_heading("Item", [item])]
-    if has_rule_column:
-        columns.insert(1, with_heading("Through the rule", rules))
-    against = " Red counts against it." if any(share < 0 for share in shares.values()) else ""
-    caption = f"A ribbon is as thick as its share.{against} The other views list the same shares."
-    return joined(columns, lines, caption=caption)
-
-
-def _flow_ends(parts: Sequence[Part], prefix: str, view: str) -> tuple[dict[str, End], list[End]]:
-    """A column of the flow: the end that each part goes to, by its name in `Explanation.flows`, and the ends."""
-    shown, others = largest(parts, _FLOW_LABELS)
-    end_of = {}
-    for place, part in enumerate(shown):
-        name = part.name if view == "item" else part.label
-        tip = f"{part.name}: {percent(part.share)}."
-        click = {"why_view": view, "part": part.key}
-        end_of[name] = End(
-            f"{prefix}{place}",
-            shorten(name, _FLOW_NAME_LENGTH),
-            part.color,
-            tip,
-            click,
-            figure=percent(part.share),
-        )
-    ends = list(end_of.values())
-    if others:
-        label = f"The other {len(others):,} {'parts' if view == 'item' else 'rules'}"
-        figure = percent(sum(part.share for part in others))
-        ends.append(End(f"{prefix}-others", label, GRAY, f"{label} together: {figure}.", figure=figure))
-        end_of |= {part.name if view == "item" else part.label: ends[-1] for part in others}
-    return end_of, ends

@@ -5,6 +5,7 @@ from app_text import button, drawn, page_text, texts_in
 
 import rulerec as rr
 from rulerec.core.wording import percent
+from rulerec.explain import sentences
 
 USER, AMELIE = 515, 4973
 
@@ -19,8 +20,9 @@ def first_why(model, user=USER):
     return model.explain(user, model.recommend(user)["item_id"][0])
 
 
-@pytest.mark.parametrize("method", ["weighted", "nrr"])
-@pytest.mark.parametrize("view", ["item", "rule", "neighbor"])
+@pytest.mark.parametrize(
+    ("method", "view"), [("weighted", "item"), ("weighted", "neighbor"), ("nrr", "item"), ("nrr", "rule")]
+)
 def test_each_view_shows_the_librarys_parts_as_shares_that_add_up(open_app, fitted, method, view):
     why = first_why(fitted(method))
     shown = shares(open_app("why", user=USER, method=method, why_view=view))
@@ -34,27 +36,56 @@ def test_each_view_shows_the_librarys_parts_as_shares_that_add_up(open_app, fitt
 @pytest.mark.parametrize("method", ["weighted", "nrr", "global", "knn", "popular"])
 def test_the_people_shown_are_the_people_quoted(open_app, fitted, method):
     why = first_why(fitted(method))
-    app = open_app("why", user=USER, method=method)
-    assert why.reason in page_text(app)
+    app = open_app("why", user=USER, method=method, why_view="item")
+    assert why.lead in page_text(app)
+    assert why.detail in page_text(app)
     first_crowd = texts_in(app, "div", "rr-crowd")[0]
     assert f"Of the {why.quote.antecedent_count:,} " in first_crowd
     assert f", {why.quote.count:,} liked it" in first_crowd
 
 
-def test_a_small_crowd_has_a_figure_for_each_person(open_app, fitted):
-    why = first_why(fitted("weighted"))
-    rule = why.rows[0]
-    markup = drawn(open_app("why", user=USER, method="weighted", why_view="rule"))
-    assert markup.count('class="rr-figure on" title=') == rule.neighbor_count
-    assert markup.count('class="rr-figure" title=') == rule.neighbor_antecedent_count - rule.neighbor_count
+def test_the_papers_sum_is_written_out_and_each_term_leads_on(open_app, fitted):
+    why = first_why(fitted("nrr"))
+    term = why.rows[1]
+    app = open_app("why", user=USER, method="nrr")
+    figures = [float(row.rpartition(" ")[2]) for row in texts_in(app, "button")]
+    assert sum(figures) == pytest.approx(why.score, abs=0.05)
+    assert texts_in(app, "p", "rr-total") == [f"Its score {why.score:.2f}"]
+    assert f"{term.similarity:.2f} × {term.count}/{term.antecedent_count}" in texts_in(app, "button")[1]
+
+    link = {"user": USER, "method": "nrr", "why_view": "neighbor", "part": term.user_id}
+    app = open_app("why", **link)
+    assert drawn(app).count('class="rr-figure on" title=') == term.count
+    assert drawn(app).count('class="rr-figure" title=') == term.antecedent_count - term.count
+    button(app, "See its path").click().run()
+    assert f"most like User {term.user_id}, {term.count} of the {term.antecedent_count} who" in page_text(app)
+    app = button(open_app("why", **link), "See the rule").click().run()
+    assert app.query_params["owner"] == f"of:{term.user_id}"
 
 
-def test_the_flow_names_the_same_shares_as_the_bars(open_app):
-    in_bars = shares(open_app("why", user=USER, method="nrr"))
-    in_flow = shares(open_app("why", user=USER, method="nrr", why_view="flow"))
-    in_both = in_bars.keys() & in_flow.keys()
-    assert len(in_both) >= 3
-    assert all(in_bars[name] == in_flow[name] for name in in_both)
+def test_a_personal_rule_shows_its_two_parts_and_explains_an_unexpected_sign(open_app, fitted):
+    why = first_why(fitted())
+    against = min(why.rows, key=lambda term: term.contribution)
+    dislike = next(term for term in why.rows if term.kind == "weighted" and not term.liked)
+    for term in (against, dislike):
+        app = open_app("why", user=USER, part=next(iter(term.antecedents)))
+        learned = term.contribution - term.from_neighbors
+        assert texts_in(app, "dt") == [percent(learned, why.score), percent(term.from_neighbors, why.score)]
+        assert sentences.surprise(why.profile.ratings.words, term) in texts_in(app, "p", "rr-notice")
+
+
+@pytest.mark.parametrize("view", ["flow", "rule"])
+def test_links_to_former_views_open_the_split_by_like(open_app, view):
+    app = open_app("why", user=USER, why_view=view)
+    assert app.query_params["why_view"] == "item"
+    assert not texts_in(app, "p", "rr-notice")
+
+
+def test_a_like_that_is_only_tried_never_passes_as_a_real_one(open_app, fitted):
+    model = fitted()
+    like = model.why_not(USER, AMELIE).needs["item_id"][0]
+    app = open_app("why", user=USER, item=AMELIE, edit=f"5:{like}")
+    assert f"What if: You liked {model.ratings.label(like)}"[:25] in page_text(app)
 
 
 def test_why_not_gives_the_librarys_cause(open_app, fitted):
@@ -90,7 +121,8 @@ def test_without_a_counterfactual_it_shows_the_likes_that_lower_the_item_most(op
 
 
 def test_recency_trend_and_repeats_are_shown_with_their_counts(open_app, fitted):
-    older = next(source for source in first_why(fitted()).sources() if source.row.recency < 0.9)
+    likes = (source for source in first_why(fitted()).sources() if source.kind == "item")
+    older = next(source for source in likes if source.row.recency < 0.9)
     assert f"so it counts {percent(older.row.recency)}" in page_text(
         open_app("why", user=USER, part=older.item_id)
     )

@@ -1,4 +1,6 @@
-"""Exact sentences, from rows made by hand on 100 users. 20 like tea, 10 jam, 34 milk, and 4 figs."""
+"""Exact sentences, from terms made by hand on 100 users. 20 like tea, 10 jam, 34 milk, and 4 figs."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,100 +9,134 @@ import pytest
 import rulerec as rr
 from rulerec.core import wording
 from rulerec.explain import counts, reasons, sentences
-from rulerec.explain.evidence import Row
+from rulerec.explain.terms import Business, Demand, Repeat, Rule, ScoreParts, WeightedRule
+from rulerec.mining.rule_counts import RuleCounts
 
 FANS = {"tea": range(20), "jam": range(10), "milk": range(0, 100, 3), "figs": range(4), "rice": range(100)}
 FANS["honey"] = [*range(12), 30, 50, 70]
-DATA = rr.Ratings.from_frame(
-    pd.DataFrame([(u, i) for i in FANS for u in FANS[i]], columns=["user_id", "item_id"])
-)
+# Other items give everyone six likes, so that no pair is owed to the size of a basket.
+PAIRS = [(user, item) for item in FANS for user in FANS[item]]
+PAIRS += [
+    (user, f"other {(7 * user + 11 * extra) % 60}")
+    for user in range(100)
+    for extra in range(6 - sum(user in fans for fans in FANS.values()))
+]
+DATA = rr.Ratings.from_frame(pd.DataFrame(PAIRS, columns=["user_id", "item_id"]))
 HONEY = DATA.item_index("honey")
 
 
 def rule(like, contribution, **more):
-    return counts.pair(DATA, DATA.item_index(like), HONEY, contribution)._replace(**more)
+    pair = counts.pair(DATA, DATA.item_index(like), HONEY)
+    return WeightedRule(contribution, counts=pair.counts, antecedents=pair.antecedents, weight=1, **more)
 
 
-def reason(rows, neighbors=range(20)):
-    profile = DATA.profile().like("tea", "jam", "milk", "figs", "rice")
-    circle = counts.Circle(
-        profile, lambda _: (np.array(neighbors), np.ones(len(neighbors))), (len(neighbors),)
-    )
-    mined = [row for row in rows if row.kind != "business"]
-    by_hand = [row for row in rows if row.kind == "business"]
-    return reasons.for_item(circle, HONEY, mined, sum(row.contribution for row in mined), by_hand).text
+def reason(terms, neighbors=range(20), profile=None):
+    profile = profile or DATA.profile().like("tea", "jam", "milk", "figs", "rice")
+    found = np.array(neighbors, np.int32), np.ones(len(neighbors))
+    circle = counts.Circle(profile, lambda _: found, (len(neighbors),))
+    mined = [term for term in terms if term.kind != "business"]
+    by_hand = [term for term in terms if term.kind == "business"]
+    total = np.array([sum(term.contribution for term in mined)])
+    return reasons.for_items(
+        circle, np.array([HONEY]), ScoreParts.of_terms(profile, [mined]), total, [by_hand]
+    )[0]
 
 
 TEA = "60% of the 20 users who liked that also liked this, against 15% of everyone."
 NEARBY = "60% of the 20 users most like you liked it, against 15% of everyone."
-BASE = Row("popular", 1, 1, scope="neighbor", user_id=7, count=25, antecedent_count=30, people=30)
-TREND = Row(
-    "trend", 1, count=212, antecedent_count=900, consequent_count=500, people=9000, weight=14, name="order"
-)
+LIKE_YOU = f"Popular with users like you. {NEARBY}"
+BASE = Rule(1, base=1, scope="neighbor", user_id=7, counts=RuleCounts(24, 30, 24, 30))
+DEMAND = Demand(1, days=14, recent=212, recent_total=900, ever=500, ever_total=9000, in_orders=True)
+IN_DEMAND = "In demand now. It had 212 orders in the last 14 days."
 CASES = [
     ([rule("tea", 1)], f"Because you liked tea. {TEA}"),
     (
         [rule("tea", 1), rule("jam", 2), rule("milk", 0.1)],
-        "Because you liked jam and tea, among others. "
-        "10 of the 10 users who liked jam also liked this, against 15% of everyone.",
+        "Because you liked jam and tea. 10 of the 10 users who liked jam also liked this, against 15% of everyone.",
     ),
-    # Neither a handful, nor what is no better than usual, nor a dislike leads.
-    ([rule("figs", 9), rule("tea", 1)], f"Because you liked tea, among others. {TEA}"),
+    # A second like must give half as much as the first.
+    ([rule("tea", 2), rule("jam", 0.9)], f"Because you liked tea. {TEA}"),
+    # Neither a handful nor what could be chance is named.
+    ([rule("figs", 3), rule("tea", 1)], f"Because you liked tea, among others. {TEA}"),
     ([rule("rice", 2), rule("tea", 1)], f"Because you liked tea, among others. {TEA}"),
-    ([rule("rice", 9), rule("tea", 1)], f"Popular with users who share your taste for tea and jam. {NEARBY}"),
-    ([rule("jam", 9, relation="rated"), rule("tea", 1)], f"Because you liked tea, among others. {TEA}"),
-    (
-        [rule("figs", 1)],
-        "Because you liked figs. 4 of the 4 users who liked that also liked this, against 15% of everyone. "
-        "That is thin evidence.",
-    ),
+    ([rule("rice", 1)], LIKE_YOU),
+    # Nor is a like that gives less than a tenth, though it may be the taste that the neighbors share.
+    ([rule("rice", 9.1), rule("tea", 1)], f"Popular with users who share your taste for tea. {NEARBY}"),
     # Counts from around a neighbor give way to those among everyone, or among one's own neighbors.
-    ([rule("tea", 1, scope="neighbor", count=3, antecedent_count=3)], f"Because you liked tea. {TEA}"),
-    ([BASE], f"Popular with users who share your taste for tea and jam. {NEARBY}"),
-    ([TREND], "In demand now: 212 orders in the last 14 days."),
+    ([replace(BASE, base=0.2, antecedents=frozenset(["tea"]))], f"Because you liked tea. {TEA}"),
+    ([replace(BASE, base=0.8, antecedents=frozenset(["tea"]))], LIKE_YOU),
+    ([BASE], LIKE_YOU),
+    ([DEMAND], IN_DEMAND),
+    ([DEMAND, rule("tea", 0.5)], f"{IN_DEMAND} It also goes with tea, which you liked."),
+    ([DEMAND, rule("tea", 2)], f"Because you liked tea. {TEA}"),
+    ([Repeat(1, 5, 6), rule("tea", 0.1)], "One of your regulars. You liked it in 5 of your last 6 orders."),
     (
-        [TREND, rule("tea", 0.5)],
-        "In demand now: 212 orders in the last 14 days. It also goes with tea, which you liked.",
-    ),
-    ([TREND, rule("tea", 2)], f"Because you liked tea. {TEA} It is in demand now, too."),
-    (
-        [Row("repeat", 1, scope="own", count=5, antecedent_count=6), rule("tea", 0.1)],
-        "You liked it in 5 of your last 6 orders.",
-    ),
-    (
-        [Row("repeat", 1, scope="own", count=1, antecedent_count=6), rule("tea", 2)],
-        "You liked it in 1 of your last 6 orders. It also goes with tea, which you liked.",
+        [Repeat(1, 1, 6), rule("tea", 2)],
+        "You liked it before. You liked it in 1 of your last 6 orders. It also goes with tea, which you liked.",
     ),
     (
         [rule("tea", 1), rule("milk", -2)],
         "On balance the rules count against it, most of all because you liked milk.",
     ),
-    ([BASE, Row("business", -1, name="No")], "Kept off the list by the business rule “No”."),
-    ([Row("business", 1, name="Ours")], "Put forward by the business rule “Ours”, not by the data."),
+    ([BASE, Business(-1, "No")], "Kept off the list by the business rule “No”."),
+    ([Business(1, "Ours")], "Put forward by the business rule “Ours”, not by the data."),
     (
-        [rule("tea", 1), Row("business", 0.2, name="Up"), Row("business", -0.1, name="Down")],
+        [rule("tea", 1), Business(0.2, "Up"), Business(-0.1, "Down")],
         f"Because you liked tea. {TEA} It is raised by the business rule “Up” and lowered by the business rule “Down”.",
     ),
     ([], "Nothing in the data speaks for it."),
 ]
 
 
-@pytest.mark.parametrize(("rows", "text"), CASES)
-def test_sentences(rows, text):
-    assert reason(rows) == text
+@pytest.mark.parametrize(("terms", "text"), CASES)
+def test_sentences(terms, text):
+    found = reason(terms)
+    assert found.text == text
+    assert "business" not in found.for_customer
+    assert not any(map(str.isdigit, found.for_customer))
+
+
+def test_a_dislike_is_never_named():
+    profile = DATA.profile().like("tea").rate("jam", 0)
+    terms = [rule("jam", 3, liked=False), rule("tea", 1)]
+    assert reason(terms, profile=profile).lead == "Because you liked tea, among others."
 
 
 def test_what_is_rarer_among_the_neighbors_is_not_called_popular():
-    assert reason([BASE], range(71, 100)) == "A common choice. 15% of the 100 users in the data liked it."
-    assert reason([BASE, rule("tea", 0.1)], range(71, 100)) == f"It goes with tea, which you liked. {TEA}"
+    assert (
+        reason([BASE], range(71, 100)).text == "A common choice. 15% of the 100 users in the data liked it."
+    )
 
 
-def test_any_row_has_a_sentence():
-    dislike = sentences.about(DATA.profile(), HONEY, rule("tea", 1, relation="rated"))
+def test_the_customers_form_is_short_whatever_the_titles():
+    for length in (10, 40, 70, 300):
+        titles = {"tea": f"{'Tea ' * (length // 4)}(1999)", "jam": "J" * length}
+        items = pd.DataFrame({"item_id": list(titles), "title": list(titles.values())})
+        data = rr.Ratings.from_frame(DATA.to_frame()[["user_id", "item_id"]], items=items)
+        for first, second in (("tea", "jam"), ("jam", "tea")):
+            said = reason(
+                [rule(first, 1.1), rule(second, 1)], profile=data.profile().like("tea", "jam")
+            ).for_customer
+            assert said.startswith(f"Because you liked {titles[first][:7]}")
+            assert len(said) < 90
+            assert "1999" not in said
+
+
+def test_any_term_has_a_sentence():
+    dislike = sentences.about(DATA.profile(), HONEY, rule("tea", 1, liked=False))
     assert "60% of the 20 users who liked tea" in dislike
     assert "counts for less" in dislike
-    theirs = sentences.about(DATA.profile(), HONEY, BASE._replace(consequent_count=24))
-    assert "80% of the 30 users most like User 7" in theirs
+    assert "80% of the 30 users most like User 7" in sentences.about(DATA.profile(), HONEY, BASE)
+
+
+def test_only_a_term_with_an_unexpected_sign_is_explained():
+    def surprise(term):
+        return sentences.surprise(DATA.words, term)
+
+    assert not surprise(rule("tea", 1))
+    assert "low rating count for it" in surprise(rule("tea", 1, liked=False))
+    assert "count twice" in surprise(rule("tea", -1))
+    assert "less often" in surprise(replace(rule("tea", -1), counts=RuleCounts(1, 20, 15, 100)))
 
 
 def test_a_like_is_called_recent_where_it_is():
@@ -111,16 +147,17 @@ def test_a_like_is_called_recent_where_it_is():
     for user in movies.user_ids[:15]:
         times = frame[frame["user_id"] == user].set_index("item_id")["timestamp"]
         why = model.explain(user, model.recommend(user)["item_id"][0])
-        [like] = why.quote.antecedents
-        since = (times > times[like]).sum()
-        recent += "you recently liked" in why.reason
-        assert since <= 5 or "recently" not in why.reason
-        assert (f"You have rated {since:,} film" in why.sentence(why.quote)) == (since > 0)
+        for like in why.named_likes:
+            since = (times > times[like]).sum()
+            recent += "you recently liked" in why.reason
+            assert since <= 5 or "recently" not in why.reason
+            term = next(term for term in why.rows if like in term.antecedents)
+            assert (f"You have rated {since:,} film" in why.sentence(term)) == (since > 0)
     assert recent > 1
 
 
 def test_a_single_person_who_does_not_like_it_is_not_counted_as_a_group():
-    alone = rule("tea", 1.0, count=0, antecedent_count=1)
+    alone = replace(rule("tea", 1), counts=RuleCounts(0, 1, 15, 100))
     assert sentences.rule(DATA, alone, "tea").startswith("Not even the one ")
 
 
@@ -168,7 +205,7 @@ def test_a_repeat_is_counted_in_the_latest_orders():
     )
     ratings = rr.Ratings.from_frame(lines)
     rows = [counts.repeat(ratings.profile("ann"), ratings.item_index(item), 1) for item in held]
-    assert [(row.count, row.antecedent_count) for row in rows] == [(20, 20), (2, 20), (1, 40)]
+    assert [(row.count, row.orders) for row in rows] == [(20, 20), (2, 20), (1, 40)]
 
 
 def test_a_second_mention_drops_the_year():

@@ -4,126 +4,140 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
-from rulerec.core.wording import counted
+from rulerec.core.wording import counted, percent
 from rulerec.data.taste import Tastes, user_name
 from rulerec.explain import sentences, wording
-from rulerec.explain.evidence import Row
+from rulerec.explain.terms import CountedRule, Repeat, Rule, WeightedRule
 from rulerec.ui.app import shell
 from rulerec.ui.common import downloads, widgets
+from rulerec.ui.rules import rule_sets
 from rulerec.viz import fragments
 from rulerec.viz import why as pictures
-from rulerec.viz.parts import Part
+from rulerec.viz.parts import Part, whole
+from rulerec.viz.theme import BLUE, GREEN, RED
 
-_RULES_NAMED = 6
+_LIKES_NAMED = 6
 
 
-def show(why: rr.Explanation, part: Part, view: str) -> None:
-    """Draw those whom the part's counts are about, beside those whom they are compared with."""
-    row = part.row
-    if part.kind == "neighbor":
-        _neighbor(why, part)
-        return
-    widgets.html(fragments.macros.part_heading(part.name, part.subject, row.is_thin))
-    if row.kind in ("business", "chance", "trend"):
-        widgets.text(why.sentence(row))
-    elif row.kind == "repeat":
-        orders = pictures.Crowd(why.sentence(row), row.count, row.antecedent_count)
-        widgets.html(pictures.crowds([orders], is_baskets=True))
-    elif view == "rule" and row.neighbor_antecedent_count:
-        _witnesses(why, row)
+def show(why: rr.Explanation, part: Part, *, is_one_term: bool) -> None:
+    """Draw those whom a part's counts are about, beside those whom they are compared with.
+
+    With `is_one_term`, the counts are those of a term of the score, and were not taken anew among everyone.
+    """
+    ratings, term = why.profile.ratings, part.row
+    is_person = part.kind == "neighbor"
+    if is_person:
+        portrait = Tastes.of(ratings).portrait(ratings.profile(part.subject))
+        widgets.html(pictures.macros.person(portrait.name, portrait.summary))
     else:
-        _counted(why, row)
-    for sentence in sentences.weakenings(why.profile, row):
-        widgets.text(sentence, muted=True)
+        widgets.html(pictures.macros.part_heading(part.name, part.subject))
+
+    match term:
+        case WeightedRule() if is_person:
+            _rules_of_neighbor(why, part)
+        case WeightedRule():
+            _weighted(why, term)
+        case Rule():
+            if is_one_term and term.scope != "everyone":
+                widgets.text(_term_of_sum(term))
+            _crowds(why, term)
+        case Repeat():
+            orders = pictures.Crowd(why.sentence(term), term.count, term.orders)
+            widgets.html(pictures.crowds([orders], is_baskets=True))
+        case _:
+            widgets.text(why.sentence(term))
+
+    with st.container(horizontal=True, gap="xsmall"):
+        if is_person and st.button("Meet this neighbor"):
+            shell.go_to("neighbors", neighbor=part.subject)
+        if is_one_term and isinstance(term, Rule) and (term.antecedents or term.scope != "everyone"):
+            if term.antecedents and st.button("See the rule"):
+                rule_sets.go_to_rule(term, why.item_id)
+            if st.button("See its path"):
+                shell.go_to("efig", item=why.item_id, owner=rule_sets.owner_of(term), node=None)
+        if isinstance(term, CountedRule) and not (is_person and isinstance(term, WeightedRule)):
+            _offer_people(why, term)
 
 
-def _neighbor(why: rr.Explanation, part: Part) -> None:
-    """Who a neighbor is, and how they speak for the item."""
-    ratings, row = why.profile.ratings, part.row
-    portrait = Tastes.of(ratings).portrait(ratings.profile(part.subject))
-    widgets.html(pictures.macros.person(portrait.name, portrait.summary))
-    if row.kind == "vote":
-        widgets.text(why.sentence(row))
-    elif row.kind == "weighted":
-        _witnessed_rules(why, part)
-    else:
-        _counted(why, row)
-    if st.button("Meet this neighbor"):
-        shell.go_to("neighbors", neighbor=part.subject)
-
-
-def _witnessed_rules(why: rr.Explanation, part: Part) -> None:
-    ratings = why.profile.ratings
-    theirs = set(ratings.profile(part.subject).likes)
-    rules = [row for row in why.rows if row.kind == "weighted" and row.antecedents <= theirs]
-    words = ratings.words
-    witnessed = counted(len(rules), "rule")
-    widgets.text(
-        f"{part.name} {words.one_liked} it, and these too. That makes them a witness of {witnessed}."
+def _term_of_sum(term: Rule) -> str:
+    """The two factors of a term of the paper's sum, in words."""
+    weight = (
+        "Your own neighborhood counts in full" if term.scope == "own" else "That is their similarity to you"
     )
-    named = [item_id for row in rules[:_RULES_NAMED] for item_id in row.antecedents]
+    confidence = "how often the best rule there holds" if term.antecedents else "how common it is there"
+    return f"{pictures.product(term)}. {weight}, times {confidence}."
+
+
+def _weighted(why: rr.Explanation, term: WeightedRule) -> None:
+    """A rule of Personal rules: its counts among everyone, its two parts, and whatever is unexpected about it."""
+    words, total = why.profile.ratings.words, whole(why)
+    if surprise := sentences.surprise(words, term):
+        widgets.notice(surprise)
+    _crowds(why, term)
+    if term.neighbor_antecedent_count:
+        learned = term.contribution - term.from_neighbors
+        neighbors = f"{words.count_users(len(why.circle.neighbors[0]))} most {wording.like_you(words)}"
+        support = (
+            f"{term.neighbor_count:,} of the {neighbors} {wording.liked_by(words, term.neighbor_count)} both."
+        )
+        weight = "It says what this rule adds to all the others."
+        rows = [
+            (percent(learned, total), RED if learned < 0 else BLUE, "A weight learned from everyone", weight),
+            (percent(term.from_neighbors, total), GREEN, "Support among your neighbors", support),
+        ]
+        widgets.html(pictures.macros.two_parts(rows))
+    if weakenings := sentences.weakenings(why.profile, term):
+        widgets.text(" ".join(weakenings), muted=True)
+
+
+def _rules_of_neighbor(why: rr.Explanation, part: Part) -> None:
+    ratings = why.profile.ratings
+    words = ratings.words
+    theirs = set(ratings.profile(part.subject).likes)
+    rules = [term for term in why.rows if isinstance(term, WeightedRule) and term.antecedents <= theirs]
+    widgets.text(
+        f"{part.name} {words.one_liked} it, and these too, and so bears out {counted(len(rules), 'rule')}."
+    )
+    named = [item_id for rule in rules[:_LIKES_NAMED] for item_id in rule.antecedents]
     widgets.html(fragments.item_chips(ratings, named))
     more = f"And {len(rules) - len(named):,} more. " if len(rules) > len(named) else ""
-    widgets.text(
-        f"{more}A rule’s witnesses are the neighbors who {words.liked} both of its {words.items}. "
-        "They share what it adds equally.",
-        muted=True,
-    )
+    sharing = f"The neighbors {words.who} {words.liked} both {words.items} of a rule share what it adds."
+    widgets.text(more + sharing, muted=True)
 
 
-def _counted(why: rr.Explanation, row: Row) -> None:
+def _crowds(why: rr.Explanation, term: CountedRule) -> None:
     """A rule's people beside their whole group, or a group beside everyone."""
-    ratings, people = why.profile.ratings, why.people(row)
-    group = _group_name(ratings, row)
-    whole_group = _crowd(ratings, row.consequent_count, row.people, group)
-    if row.antecedents:
-        holders = _holders(ratings, row) if row.scope == "everyone" else f"{group} {_holders(ratings, row)}"
-        crowds = [_crowd(ratings, row.count, row.antecedent_count, holders), whole_group]
-    elif row.scope == "everyone":
-        crowds = [whole_group]
-    else:
-        crowds = [whole_group, _crowd(ratings, int(ratings.like_counts[why.item]), ratings.n_users, "in all")]
-    _draw(ratings, crowds, people[people["has_antecedents"]])
+    ratings = why.profile.ratings
+    words = ratings.words
 
+    def crowd(count: int, total: int, which: str) -> pictures.Crowd:
+        who = f"Of the {words.count_users(total)} {which}, {count:,} {wording.liked_by(words, count)} it."
+        return pictures.Crowd(who, count, total)
 
-def _witnesses(why: rr.Explanation, row: Row) -> None:
-    """A weighted rule among the neighbors, where it must hold to fire, and among everyone."""
-    ratings, people = why.profile.ratings, why.people(row)
-    neighbors, _ = why.circle.neighbors
-    is_near = people["user_id"].isin(ratings.user_ids[neighbors])
-    holders = _holders(ratings, row)
-    crowds = [
-        _crowd(ratings, row.neighbor_count, row.neighbor_antecedent_count, f"among your neighbors {holders}"),
-        _crowd(ratings, row.count, row.antecedent_count, f"in all {holders}"),
-    ]
-    widgets.text(
-        "It fires because it holds among your neighbors. Its weight is learned from everyone.", muted=True
-    )
-    _draw(ratings, crowds, people[is_near & people["has_antecedents"]])
+    group = wording.group_name(ratings, term)
+    crowds = [crowd(term.consequent_count, term.people, group)]
+    if term.antecedents:
+        holders = f"{words.who} {words.liked} {wording.left_side(ratings, term)}"
+        which = holders if term.scope == "everyone" else f"{group} {holders}"
+        crowds.insert(0, crowd(term.count, term.antecedent_count, which))
+    elif term.scope != "everyone":
+        crowds.append(crowd(int(ratings.like_counts[why.item]), ratings.n_users, "in the data"))
 
-
-def _draw(ratings: rr.Ratings, crowds: list[pictures.Crowd], people: pd.DataFrame) -> None:
-    """`people` are those of the first crowd. They name its figures, and make the download."""
-    people = people.sort_values("likes_item", ascending=False, kind="stable")[["user_id", "likes_item"]]
-    if len(people) <= pictures.MOST_FIGURES:
-        crowds[0] = crowds[0]._replace(names=[user_name(user_id, ratings) for user_id in people["user_id"]])
+    if crowds[0].total <= pictures.MOST_FIGURES:
+        names = [user_name(user_id, ratings) for user_id in _people(why, term)["user_id"]]
+        crowds[0] = crowds[0]._replace(names=names)
     widgets.html(pictures.crowds(crowds, is_baskets=not ratings.has_users))
-    downloads.table_menu("people", lambda: people, f"The {ratings.words.count_users(len(people))}")
+    if term.scope == "everyone" and len(term.antecedents) == 1:
+        widgets.text(sentences.against_chance(ratings, term, why.item), muted=True)
 
 
-def _group_name(ratings: rr.Ratings, row: Row) -> str:
-    """Among whom a row was counted, as it follows "the 30 viewers"."""
-    if row.scope == "neighbor":
-        return f"most like {user_name(row.user_id, ratings)}"
-    return "most like you" if row.scope == "own" else "in all"
+def _people(why: rr.Explanation, term: CountedRule) -> pd.DataFrame:
+    """Those who have a rule's left side, and first those who like the item."""
+    people = why.people(term)
+    holders = people.loc[people["has_antecedents"], ["user_id", "likes_item"]]
+    return holders.sort_values("likes_item", ascending=False, kind="stable")
 
 
-def _holders(ratings: rr.Ratings, row: Row) -> str:
-    return f"{ratings.words.who} {ratings.words.liked} {wording.left_side(ratings, row)}"
-
-
-def _crowd(ratings: rr.Ratings, count: int, total: int, which: str) -> pictures.Crowd:
-    liked = wording.liked_by(ratings.words, count)
-    return pictures.Crowd(
-        f"Of the {ratings.words.count_users(total)} {which}, {count:,} {liked} it.", count, total
-    )
+def _offer_people(why: rr.Explanation, term: CountedRule) -> None:
+    label = f"The {why.profile.ratings.words.count_users(term.antecedent_count)}"
+    downloads.table_menu("people", lambda: _people(why, term), label)

@@ -11,6 +11,7 @@ import rulerec as rr
 from rulerec.core import wording
 from rulerec.core.arrays import Id
 from rulerec.explain.counterfactual import Counterfactual
+from rulerec.explain.terms import Rule
 from rulerec.ui.app import link, settings, shell
 from rulerec.ui.app.visit import Visit, add_edits
 from rulerec.ui.app.waiting import progress_bar
@@ -28,27 +29,44 @@ _SPLITS = {"item": splits.parts_by_item, "rule": splits.parts_by_rule, "neighbor
 
 
 def heading(why: rr.Explanation, verdict: rr.WhyNot) -> None:
-    """The question, and its answer in a sentence."""
+    """The question and its answer."""
     if verdict.cause == "listed":
-        widgets.html(fragments.macros.question("Why", why, why.reason))
+        is_what_if = not _supposed(why).isdisjoint(why.named_likes)
+        widgets.html(pictures.macros.question("Why", why, why.lead, why.detail, is_what_if))
     else:
-        widgets.html(fragments.macros.question("Why not", why, settings.in_plain_words(verdict.reason)))
+        cause = settings.in_plain_words(verdict.reason)
+        widgets.html(pictures.macros.question("Why not", why, cause, "", False))
 
 
-def views_of(why: rr.Explanation, verdict: rr.WhyNot) -> dict[str, str]:
-    """The views that have something to show, by their keys in the link."""
+def _supposed(why: rr.Explanation) -> set[Id]:
+    """The items that a what-if rates in the name of a real user."""
+    profile = why.profile
+    return set() if profile.user is None else {profile.ratings.item_ids[item] for item in profile.by_hand}
+
+
+def _is_papers_sum(why: rr.Explanation) -> bool:
+    """Whether the score adds up the confidences of several neighborhoods."""
+    return any(isinstance(term, Rule) and term.scope != "everyone" for term in why.rows)
+
+
+def choose_view(why: rr.Explanation, verdict: rr.WhyNot) -> str:
+    """Draw the choice among the views that have something to show, and return its key in the link."""
+    kinds = {term.kind for term in why.rows}
     like = why.profile.ratings.words.like
-    has_rules = any(row.kind in ("rule", "weighted") for row in why.rows)
-    views = {"item": "By liked item" if like == "like" else f"By {like}"} if has_rules else {"item": "In all"}
-    if has_rules:
+    views = {"neighbor": "The sum"} if _is_papers_sum(why) else {}
+    views["item"] = f"By {like}" if kinds & {"rule", "weighted"} else "In all"
+    if "rule" in kinds:  # a weighted rule has one item on the left, so its split is that by like
         views["rule"] = "By rule"
-    if any(row.kind == "weighted" or row.scope != "everyone" for row in why.rows):
-        views["neighbor"] = "By neighbor"
-    if has_rules:
-        views["flow"] = "Flow"
+    if kinds & {"weighted", "vote"}:
+        views.setdefault("neighbor", "By neighbor")
     if verdict.cause == "listed":  # for any other item, what would help stands above the views
         views["change"] = "What would change it"
-    return views
+
+    # A link to a part that names no view means a like, as does one to a view of older links.
+    asked = link.text("why_view")
+    if (asked in ("flow", "rule") and asked not in views) or (not asked and link.text("part")):
+        link.suppose("why_view", "item")
+    return widgets.views("why_view", views)
 
 
 def missing_likes(verdict: rr.WhyNot) -> None:
@@ -58,7 +76,7 @@ def missing_likes(verdict: rr.WhyNot) -> None:
     ratings = verdict.profile.ratings
     words = ratings.words
     rows = [
-        pictures.Choice(title, f"{both:,} of {fans:,}", both / fans, BLUE, {"like": str(item_id)})
+        pictures.Choice(title, f"{both:,} of {fans:,}", {BLUE: both / fans}, {"like": str(item_id)})
         for item_id, title, both, fans in verdict.needs.head(_MISSING_LIKES_SHOWN).itertuples(index=False)
     ]
 
@@ -67,7 +85,7 @@ def missing_likes(verdict: rr.WhyNot) -> None:
 
     with st.container(border=True, gap="xsmall"):
         holders = f"{words.users} {words.who} {words.liked} each"
-        about = f"Of the {holders}, so many also {words.liked} this. Choose one to try it."
+        about = f"Of the {holders}, so many also {words.liked} this. Choose one to try it as a what-if."
         widgets.subheading(f"{words.likes.capitalize()} that would help most", about)
         clickable.show(pictures.choices(rows, "What would help most"), "missing_likes", try_it)
 
@@ -75,6 +93,12 @@ def missing_likes(verdict: rr.WhyNot) -> None:
 def parts(why: rr.Explanation, view: str) -> None:
     """The parts of the score as bars, and the people behind the chosen one."""
     split = _SPLITS[view](why)
+    if view == "item":
+        supposed = _supposed(why)
+        split = [
+            part._replace(name=f"What if: {part.name}") if part.subject in supposed else part
+            for part in split
+        ]
     by_key = {part.key: part for part in split}
     quoted = _quoted_part(why, split) if view == "item" else None
     if quoted:
@@ -83,19 +107,30 @@ def parts(why: rr.Explanation, view: str) -> None:
     most = _MOST_PARTS_SHOWN if link.flag("parts") else _PARTS_SHOWN
 
     def choose(click: clickable.Click) -> None:
+        link.suppose("why_view", view)
         if "more" in click:
             link.put(parts=True)
         else:
             link.put(part=click.get("part"))
 
+    if view == "neighbor" and _is_papers_sum(why):
+        picture = pictures.written_sum(why, split, chosen, most)
+        about = (
+            "Around you and around each of your neighbors, this method takes the best rule for it. The score is "
+            f"the sum of similarity × that rule’s confidence. {splits.popularity_and_rules(why)}"
+        )
+    else:
+        picture = pictures.part_bars(split, chosen, most)
+        whole = "the score" if splits.is_split_of_score(why) else "all that counts for and against it"
+        about = f"Shares of {whole}. Choose one to see who is behind it."
+
+    widgets.text(about, muted=True)
     bars, people = st.columns([6, 5], gap="medium")
     with bars, st.container(gap="xsmall"):
-        whole = "the score" if splits.is_split_of_score(why) else "all that counts for and against it"
-        widgets.text(f"Shares of {whole}. Choose one to see who is behind it.", muted=True)
-        clickable.show(pictures.part_bars(split, chosen, most), "parts", choose)
+        clickable.show(picture, "parts", choose)
         downloads.table_menu(f"by_{view}", getattr(why, f"by_{view}"), "All the parts")
     with people, st.container(border=True, gap="xsmall"):
-        why_people.show(why, chosen, view)
+        why_people.show(why, chosen, is_one_term=view != "item")
 
 
 def _quoted_part(why: rr.Explanation, split: list[splits.Part]) -> splits.Part | None:
@@ -105,8 +140,10 @@ def _quoted_part(why: rr.Explanation, split: list[splits.Part]) -> splits.Part |
         return None
     for part in split:
         is_same_group = not quote.antecedents and part.kind in (quote.kind, "vote")
-        if is_same_group or part.subject in quote.antecedents:
+        if is_same_group:
             return part._replace(row=quote)
+        if part.subject in quote.antecedents:
+            return part
     return None
 
 
@@ -124,16 +161,6 @@ def trend(model: Any, why: rr.Explanation) -> None:
         f"That is {recent}, against {overall} over all time. Its trend makes each rule count {found.factor:.2f} times.",
         muted=True,
     )
-
-
-def flow(why: rr.Explanation) -> None:
-    """The flow. A click on a name opens that part."""
-
-    def open_part(click: clickable.Click) -> None:
-        link.put(why_view=click.get("why_view"))  # first, since another view makes the link forget the part
-        link.put(part=click.get("part"))
-
-    clickable.show(pictures.flow(why), "flow", open_part)
 
 
 def counterfactual(visit: Visit, model: rr.Recommender, why: rr.Explanation) -> None:
@@ -167,7 +194,9 @@ def _lowering(found: Counterfactual) -> None:
         rank = "no rank" if pd.isna(like.rank_after) else f"rank {like.rank_after}"
         figure = f"{wording.percent(-loss)}, {rank}"
         rows.append(
-            pictures.Choice(f"Without {like.title}", figure, abs(loss), BLUE, {"without": str(like.item_id)})
+            pictures.Choice(
+                f"Without {like.title}", figure, {BLUE: abs(loss)}, {"without": str(like.item_id)}
+            )
         )
     about = f"Its score and rank without each one alone. It is at rank {found.rank_before} now. Choose one to try it."
     widgets.subheading("What lowers it most", about)
