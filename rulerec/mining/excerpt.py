@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import networkx as nx
 import numpy as np
@@ -16,6 +16,9 @@ from rulerec.data.ratings import Profile
 from rulerec.mining.graph import ItemsetGraph
 from rulerec.mining.rule_set import RuleSet
 from rulerec.mining.scorer import best_rules, roles_of
+
+_MOST_ITEMSETS = 1_000_000  # in a larger graph, every click is slow
+_ITEMS_IN_A_PART = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,18 +46,20 @@ class Excerpt:
         around: int | None = None,
         lost_first: bool = False,
     ) -> Excerpt:
-        """First the itemset of `rule`, then the supersets of node `around`, then rules that fire, then the rest."""
+        """First the itemset of `rule`, then the supersets of node `around`, then rules that apply, then the rest."""
         target = whole.find([*rule[0], rule[1]]) if rule else None
         asked = [node for node in (target, around) if node is not None]
-        if around is None and rule and not rule[0]:
-            around = target  # the item wins by its base rate, so show the rules that it beat
         if around is not None:
-            asked += _nearest_supersets(whole, around, likes)[: limit // 4].tolist()
+            asked += _nearest_supersets(whole, around, likes)[:limit].tolist()
+        elif target is not None and rule and not rule[0]:
+            # The item wins by its base rate, so show some of the rules that it beat.
+            asked += _nearest_supersets(whole, target, likes)[: limit // 8].tolist()
 
         if len(whole) <= limit:
             nodes: Ints = np.arange(len(whole))
         else:
-            nodes = whole.with_subsets(_by_interest(whole, likes, seen, asked, limit, lost_first), limit)
+            n_lost = limit // 4 if lost_first else 1  # there is always one, as they are the point of an EFIG
+            nodes = whole.with_subsets(_by_interest(whole, likes, seen, asked, limit, n_lost), limit)
         graph = _marked_graph(whole, nodes, likes)
 
         path = _path(graph, frozenset(rule[0]), rule[1]) if rule and target is not None else []
@@ -103,17 +108,15 @@ def _by_interest(
     seen: Collection[Id],
     asked: list[int],
     limit: int,
-    lost_first: bool,
+    n_lost: int,
 ) -> Ints:
     """Nodes in the order in which they earn a place in the picture."""
-    firing, starts_from_added = _firing(whole, likes, seen)
-    groups: list[ArrayLike] = [asked[:1]]
-    if lost_first:
-        needs_added_node = whole.frequent & (whole.subsets[:, 0] >= whole.n_frequent)
-        groups += [firing[starts_from_added][: limit // 4], np.flatnonzero(needs_added_node)[: limit // 4]]
+    applying, starts_from_added = _applying(whole, likes, seen)
+    needs_added_node = whole.frequent & (whole.subsets[:, 0] >= whole.n_frequent)
+    lost = np.append(applying[starts_from_added][:n_lost], np.flatnonzero(needs_added_node)[:n_lost])[:n_lost]
     # Single items count as less than any pair, since they come along under the pairs anyway.
     most_common = top_positive(np.where(whole.lengths > 1, whole.counts, 0.5), 4 * limit)
-    groups += [asked, firing[:limit], most_common]
+    groups: list[ArrayLike] = [asked, lost, applying[:limit], most_common]
     return pd.unique(np.concatenate(groups).astype(np.int64))
 
 
@@ -127,8 +130,8 @@ def _marked_graph(whole: ItemsetGraph, nodes: Ints, likes: Collection[Id]) -> nx
     return graph
 
 
-def _firing(whole: ItemsetGraph, likes: Collection[Id], seen: Collection[Id]) -> tuple[Ints, Flags]:
-    """The itemsets of the rules that fire, each item's best first, and whether each is read off an added node."""
+def _applying(whole: ItemsetGraph, likes: Collection[Id], seen: Collection[Id]) -> tuple[Ints, Flags]:
+    """The itemsets of the rules that apply, each item's best first, and whether each is read off an added node."""
     nodes = np.flatnonzero(whole.frequent & (whole.outside(likes) == 1) & (whole.lengths > 1))
     nodes = nodes[whole.outside(seen, nodes) == 1]
     # The one item that the user lacks is the right side.
@@ -154,7 +157,7 @@ def _path(graph: nx.DiGraph, antecedents: frozenset[Id], item: Id) -> list[froze
 
 
 def winning_rule(rule_set: RuleSet, max_length: int | None, profile: Profile, item_id: Id) -> list[Id] | None:
-    """The left side of the best rule for an item in one rule set, or None if no rule fires."""
+    """The left side of the best rule for an item in one rule set, or None if no rule applies."""
     ratings = profile.ratings
     best = best_rules([rule_set], roles_of(profile), max_length)
     entries = np.flatnonzero((best.items == ratings.item_index(item_id)) & (best.counts > 0))
@@ -162,6 +165,26 @@ def winning_rule(rule_set: RuleSet, max_length: int | None, profile: Profile, it
         return None
     left = best.antecedents[entries[0]]
     return ratings.item_ids[left[left >= 0]].tolist()
+
+
+def drawable_part(rule_set: RuleSet, max_length: int | None, keep: Collection[Id]) -> RuleSet:
+    """The rule set or, if it has too many itemsets to browse, its part among these items and a sample of others.
+
+    Every item keeps its threshold, so the part's EFIG is a true part of the whole one.
+    """
+    part, n_others = rule_set, 2 * _ITEMS_IN_A_PART
+    while n_others and part.tree(max_length, _MOST_ITEMSETS) is None:
+        n_others //= 2
+        # Ranks go by threshold, so a sample from all of them has the unlike thresholds that add nodes.
+        sample = np.linspace(0, len(rule_set.items) - 1, n_others).astype(np.int64)
+        ranks = np.union1d(sample, np.flatnonzero(pd.Index(rule_set.ids).isin(list(keep))))
+        part = replace(
+            rule_set,
+            items=rule_set.items[ranks],
+            counts=rule_set.counts[ranks],
+            minimums=rule_set.minimums[ranks],
+        )
+    return part
 
 
 def rules_at(whole: ItemsetGraph, node: int) -> pd.DataFrame:

@@ -1,11 +1,12 @@
 """The EFIG page, and its choice of a rule set, which the Rules page shares."""
 
 import json
+import re
 
 import pytest
 from app_text import button, page_text
 
-from rulerec.core.wording import percent
+import rulerec as rr
 
 
 def drawn_labels(app):
@@ -21,23 +22,55 @@ def from_a_neighbor(fitted):
     return next((item_id, row) for item_id, row in terms if row.scope == "neighbor")
 
 
-def test_personal_rules_draw_the_pairs_that_carry_the_item(open_app, fitted):
+def test_personal_rules_open_on_the_papers_graph_of_the_neighborhood(open_app, fitted):
     model = fitted("weighted")
-    why = model.explain(42, model.recommend(42)["item_id"][0])
-    starred = [label.split("★ ")[1] for label in drawn_labels(open_app("efig", user=42)) if "★" in label]
-    assert starred == [
-        f"{row.neighbor_count} of 200 · adds {percent(row.contribution / why.score)}"
-        for row in [row for row in why.rows if row.relation == "liked"][:7]
-    ]
+    why = model.explain(42, model.recommend(42)["item_id"][1])
+    app = open_app("efig", user=42, item=why.item_id)
+    graph = fitted("nrr").efig(42)
+    added = sum(not frequent for _, frequent in graph.nodes(data="frequent"))
+    assert f"of {len(graph):,} itemsets ({len(graph) - added:,} frequent, {added:,} added)" in page_text(app)
+    assert why.lead in page_text(app)
+    assert app.selectbox(key="link_method").value == "weighted"
+    assert any(count < needs for count, needs in counts_and_thresholds(app))
 
 
-def test_one_threshold_adds_no_nodes_and_the_papers_are_one_click_away(open_app):
-    app = open_app("efig", user=42, method="weighted")
-    assert "the EFIG adds no nodes" in page_text(app)
-    button(app, "Show the paper’s thresholds").click().run()
-    assert app.radio(key="link_method").value == "nrr"
-    assert "most like User" in page_text(app)
-    assert "rules start from an added itemset" in page_text(app)
+def counts_and_thresholds(app):
+    found = (re.search(r"(\d+) of \d+ · needs (\d+)", label) for label in drawn_labels(app))
+    return [(int(match[1]), int(match[2])) for match in found if match]
+
+
+def test_an_item_that_wins_on_popularity_says_so(open_app, fitted):
+    model = fitted("nrr")
+    best = rr.walk(
+        model.efig(515), model.profile(515).likes, exclude=model.profile(515).to_frame()["item_id"]
+    )
+    item_id = best.loc[best["antecedents"] == frozenset(), "item_id"].iloc[0]
+    app = open_app("efig", user=515, method="nrr", owner="own", item=item_id)
+    assert "wins on popularity" in page_text(app)
+    assert sum("Wins on popularity" in label for label in drawn_labels(app)) == 1
+
+
+@pytest.mark.parametrize("lost", [0, 1])
+def test_expanding_draws_larger_itemsets_of_the_node(open_app, lost):
+    def with_both(app):
+        return {label for label in drawn_labels(app) if "The Matrix" in label and "Batman Begins" in label}
+
+    app = open_app("efig", user=515, method="nrr", owner="own", lost=lost, node=[2571, 33794])
+    before = with_both(app)
+    assert len(with_both(button(app, "Expand from here").click().run()) - before) > 3
+
+
+def test_titles_keep_what_tells_them_apart(open_app):
+    labels = drawn_labels(open_app("efig", user=515, method="nrr", owner="own", item=7153))
+    assert any(
+        "The Lord of the Rings: The Return of the King" in label.replace("\n", " ") for label in labels
+    )
+
+
+def test_a_rule_set_too_large_to_browse_is_drawn_in_part(open_app):
+    app = open_app("efig", data="supermarket", user=1)
+    assert "its exact part among" in page_text(app)
+    assert any("★" in label for label in drawn_labels(app))
 
 
 def test_it_opens_on_the_rule_set_that_contributes_most_and_rules_follows(open_app, from_a_neighbor):
@@ -61,10 +94,6 @@ def test_it_counts_the_rules_that_the_fig_loses(open_app, fitted):
     assert lost > 0
     app = open_app("efig", user=42, method="nrr", owner="own", lost=1)
     assert f"{lost:,} of {len(rules):,} rules start from an added itemset" in page_text(app)
-    assert f"{lost:,} rules" in page_text(app)
-    confident = sum(side not in frequent for side in model.rules(42, 0.9)["antecedents"])
-    app = open_app("efig", user=42, method="nrr", owner="own", lost=1, least_rule_confidence=0.9)
-    assert f"Filtered: {confident:,} rule" in page_text(app)
 
 
 def test_the_added_itemsets_can_be_filtered_by_item(open_app, fitted):

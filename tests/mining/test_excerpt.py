@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import rulerec as rr
-from rulerec.mining.excerpt import Excerpt, rules_at, winning_rule
+from rulerec.mining import excerpt
+from rulerec.mining.excerpt import Excerpt, drawable_part, rules_at, winning_rule
 
 
 @pytest.fixture(scope="module")
@@ -40,3 +41,17 @@ def test_the_rules_at_a_node_are_those_inside_it_or_from_it(model):
         wanted = {(a, b, confidence) for a, b, confidence in pairs if itemset in (a, a | b)}
         shown = rules_at(found.graph, node)[["antecedents", "consequents", "confidence"]]
         assert set(shown.itertuples(index=False, name=None)) == wanted
+
+
+def test_the_drawable_part_of_a_large_rule_set_is_a_true_part(model, monkeypatch):
+    rule_set, whole = model.rule_set(515), model.efig(515)
+    assert drawable_part(rule_set, 3, []) is rule_set
+    monkeypatch.setattr(excerpt, "_MOST_ITEMSETS", 1000)
+    keep = rule_set.ids[[3, -2]].tolist()
+    part = rr.Itemsets(drawable_part(rule_set, 3, keep), 3).efig()
+    items = frozenset().union(*part)
+    assert items >= set(keep)
+    assert all(whole.nodes[itemset] == facts for itemset, facts in part.nodes(data=True))
+    frequent = {itemset for itemset, is_frequent in whole.nodes(data="frequent") if is_frequent}
+    assert {itemset for itemset in frequent if itemset <= items} == frequent & set(part)
+    assert len(part) < len(whole)

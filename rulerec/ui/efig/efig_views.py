@@ -8,22 +8,25 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.arrays import Id
+from rulerec.core.wording import percent, shortened, title
 from rulerec.data.ids import in_order
 from rulerec.explain import wording
+from rulerec.explain.terms import Rule
 from rulerec.export.columns import with_titles
 from rulerec.export.graphml import graphml_bytes
-from rulerec.learn.glossary import help_text
-from rulerec.mining.excerpt import Excerpt, added_nodes, itemset_frame, rules_at, winning_rule
+from rulerec.mining.excerpt import Excerpt, added_nodes, drawable_part, itemset_frame, rules_at, winning_rule
 from rulerec.mining.measures import MEASURES
-from rulerec.models import capabilities, registry
-from rulerec.ui.app import link, shell
+from rulerec.mining.rule_set import RuleSet
+from rulerec.models import registry
+from rulerec.ui.app import link
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import downloads, widgets
-from rulerec.ui.rules import rule_explorer, rule_sets
+from rulerec.ui.rules import rule_sets, rule_table
 from rulerec.ui.rules.rule_sets import Chosen
-from rulerec.viz import fragments
+from rulerec.viz import fragments, parts
 from rulerec.viz.network import Graph, standalone_html
-from rulerec.viz.parts import shares_by_like
+
+LOST_RULES = "Rules that only the EFIG finds"
 
 _SIZES = (16, 32, 64, 128)
 _MOST_NODES_IN_GRAPHML = 200_000
@@ -36,13 +39,9 @@ class View(NamedTuple):
 
     chosen: Chosen
     found: rr.Itemsets
+    is_whole: bool  # or else they are those of some items only
     excerpt: Excerpt
     node: int | None
-    arguments: str  # of `model.efig`, in the shown code
-    can_expand: bool
-    note: str = (
-        ""  # shown beside the graph. Above it, its coming and going would have the browser build all anew
-    )
 
     def pick(self, number: int | str) -> None:
         """Choose a drawn node. A column's heading has a text for its number."""
@@ -51,62 +50,92 @@ class View(NamedTuple):
 
 
 def leading_owner(why: rr.Explanation | None) -> str | None:
-    """The rule set that gives most to an item."""
-    for row in why.rows if why else []:
-        if row.kind in ("rule", "weighted") or row.scope != "everyone":
-            return rule_sets.owner_of(row)
-    return None
+    """The rule set that gives most to an item, under a method that consults several."""
+    rules = (term for term in why.rows if isinstance(term, Rule)) if why else ()
+    return next((rule_sets.owner_of(rule) for rule in rules if rule.scope != "everyone"), None)
 
 
 def _size() -> int:
     return link.choice("size", _SIZES, _SIZES[0])
 
 
-def _linked_node(visit: Visit, found: rr.Itemsets) -> int | None:
-    items = [item for item in link.texts("node") if visit.ratings.has_item(item)]
-    return found.graph.find(items) if items else None
-
-
-def carriers(visit: Visit, chosen: Chosen, why: rr.Explanation | None) -> View:
-    """Under weighted rules: the pairs that carry the item."""
-    shares = shares_by_like(why) if why else {}
-    if why is None or max(shares.values(), default=0) <= 0:
-        likes = visit.ratings.words.likes
-        widgets.notice(
-            f"No rule leads to this item yet, so no itemset carries it. Add a few {likes}, or choose another."
-        )
-        shell.stop()
-    found = chosen.model.itemsets(visit.profile, items=[why.item_id])
-    excerpt = Excerpt.carrying(found.graph, visit.profile.likes, why.item_id, shares, _size())
-    node = _linked_node(visit, found)
-    if node is None:
-        node = found.graph.find(excerpt.target or ())
-    return View(chosen, found, excerpt, node, f"who, items=[{why.item_id!r}]", can_expand=False)
-
-
-def around_rule(visit: Visit, chosen: Chosen, item_id: Id | None, show_lost: bool) -> View:
-    """Under rules that count by confidence: the path to the item's best rule, and what lies near it."""
-    found, profile = chosen.itemsets(), visit.profile
+def around_item(visit: Visit, chosen: Chosen, why: rr.Explanation | None, show_lost: bool) -> View:
+    """The path to an item, and what lies near it."""
+    profile, model = visit.profile, chosen.model
+    rule_set = model.rule_set(chosen.who)
+    left = winning_rule(rule_set, model.max_length, profile, why.item_id) if why else None
+    on_path = [why.item_id, *why.named_likes, *(left or ())] if why else []
+    found, is_whole = _itemsets(chosen, rule_set, on_path)
     if not len(found):
         rule_sets.explain_emptiness(chosen, found)
 
-    rule, note = None, ""
-    if item_id is not None:
-        left_side = winning_rule(found.lattice.rule_set, chosen.model.max_length, profile, item_id)
-        if left_side is None:
-            note = f"No rule of this set leads to that item for {visit.name}."
-        else:
-            rule = left_side, item_id
+    whole = found.graph
+    if why and chosen.method != visit.method:
+        # Another method made the list, so its reason is the path to draw, if that is a rule here too.
+        pairs = ((like, whole.find([like, why.item_id])) for like in why.named_likes)
+        left = next(([like] for like, pair in pairs if pair is not None and whole.frequent[pair]), left)
+    rule = (left, why.item_id) if why and left is not None else None
 
-    node = _linked_node(visit, found)
+    items = [item for item in link.texts("node") if visit.ratings.has_item(item)]
+    node = whole.find(items) if items else None
     around = node if link.flag("expand") else None
     seen = visit.ratings.item_ids[profile.seen]
     excerpt = Excerpt.choose(
-        found.graph, profile.likes, seen, _size(), rule=rule, around=around, lost_first=show_lost
+        whole, profile.likes, seen, _size(), rule=rule, around=around, lost_first=show_lost
     )
     if node is None and excerpt.target:
-        node = found.graph.find(excerpt.target)
-    return View(chosen, found, excerpt, node, chosen.argument, can_expand=True, note=note)
+        node = whole.find(excerpt.target)
+    return View(chosen, found, is_whole, excerpt, node)
+
+
+def _itemsets(chosen: Chosen, rule_set: RuleSet, on_path: list[Id]) -> tuple[rr.Itemsets, bool]:
+    """The itemsets to draw from, and whether those are all of the rule set's."""
+    max_length, kept = chosen.model.max_length, chosen.ratings.derived
+    key = chosen.model.settings, chosen.who and chosen.who.key, *on_path
+
+    def of_part() -> rr.Itemsets | None:
+        part = drawable_part(rule_set, max_length, on_path)
+        return None if part is rule_set else rr.Itemsets(part, max_length)
+
+    found = kept.get(("part of an EFIG", *key), of_part)
+    return (chosen.itemsets(), True) if found is None else (found, False)
+
+
+def story(visit: Visit, view: View, why: rr.Explanation | None) -> str:
+    """What the path has to do with the reason on the item's card."""
+    chosen = view.chosen
+    if why is None:
+        return f"These are the itemsets among {chosen.name}."
+    path = f"Among {chosen.name}, {_path_clause(view, why)}."
+    if chosen.method != visit.method:
+        method = registry.METHODS[visit.method].title
+        thresholds = "those of Global rules" if chosen.scope == "everyone" else "the paper’s"
+        return f"“{method}” says: {why.lead} The thresholds here are {thresholds}. {path}"
+
+    rules = [term for term in why.rows if isinstance(term, Rule)]
+    own = [rule for rule in rules if (rule.scope, rule.user_id) == (chosen.scope, chosen.owner.user_id)]
+    if own and len(rules) > 1:
+        share = percent(own[0].contribution, parts.whole(why))
+        path += f" That is one of the {len(rules):,} terms of its score, and {share} of the sum."
+    return f"{path} {parts.popularity_and_rules(why)}"
+
+
+def _path_clause(view: View, why: rr.Explanation) -> str:
+    ratings, graph, target = why.profile.ratings, view.excerpt.graph, view.excerpt.target
+    words, name = ratings.words, title(ratings.labels[why.item])
+    if target is None and why.item in why.profile.seen:
+        return f"no path leads to {name}, since paths only lead to what is new to you"
+    if target is None:
+        return f"too few {words.liked} {name} for a path to lead to it"
+    both, left = graph.nodes[target]["count"], target - {why.item_id}
+    liked = wording.liked_by(words, both)
+    if not left:
+        return (
+            f"{name} wins on popularity: {both:,} {liked} it, and no rule from your {words.likes} beats that"
+        )
+    start = wording.titles(ratings, sorted(map(ratings.item_index, left)))
+    holders = f"{graph.nodes[left]['count']:,} {words.who} {words.liked} {start}"
+    return f"{both:,} of the {holders} also {liked} {name}"
 
 
 def details(visit: Visit, view: View) -> None:
@@ -132,13 +161,21 @@ def _node_facts(ratings: rr.Ratings, view: View, node: int, drawn: list[int]) ->
     ((itemset, facts),) = whole.to_networkx(np.array([node])).nodes(data=True)
     widgets.html(fragments.item_chips(ratings, in_order(itemset), "gray"))
     together = "it" if len(itemset) == 1 else "all of these"
-    verdict = "frequent" if facts["frequent"] else "not frequent; a frequent itemset needs its count"
-    widgets.text(
-        f"{facts['count']:,} of {view.chosen.name} {wording.liked_by(words, facts['count'])} {together}. "
-        f"The threshold is {facts['threshold']:,}, so it is {verdict}."
+    needs = f"It needs {facts['threshold']:,}"
+    if len(itemset) > 1 and view.excerpt.n_added:
+        rarest = whole.lattice.names.ids[whole.members[node, 0]]
+        needs += f", the threshold of {title(shortened(ratings.label(rarest)))}"
+    verdict = (
+        "So it is frequent."
+        if facts["frequent"]
+        else "It falls short, and was added because a rule starts here."
     )
-    hidden = len(np.setdiff1d(whole.supersets(node), drawn)) if view.can_expand else 0
-    if hidden:
+    liked = wording.liked_by(words, facts["count"])
+    widgets.text(f"{facts['count']:,} of {view.chosen.name} {liked} {together}. {needs}. {verdict}")
+
+    hidden = len(np.setdiff1d(whole.supersets(node), drawn))
+    is_at_its_widest = link.flag("expand") and _size() == _SIZES[-1]
+    if hidden and not is_at_its_widest:
         expanded = {"node": list(itemset), "expand": True, "size": min(2 * _size(), _SIZES[-1])}
         about = f"{hidden:,} itemsets with one more item are not drawn."
         st.button("Expand from here", help=about, on_click=link.put, kwargs=expanded)
@@ -148,32 +185,25 @@ def offer_files(visit: Visit, view: View, drawn: Graph) -> None:
     """The itemsets as tables, the picture, and the graph."""
     ratings, found = visit.ratings, view.found
     files = downloads.table_files(
-        "itemsets", lambda: with_titles(found.to_frame(marks=True), ratings), len(found)
+        "itemsets", lambda: with_titles(found.to_frame(marks=view.is_whole), ratings), len(found)
     )
     files["This picture as HTML"] = "efig.html", lambda: standalone_html(drawn, f"EFIG of {view.chosen.name}")
-    if len(found.graph) <= _MOST_NODES_IN_GRAPHML:
+    if view.is_whole and len(found.graph) <= _MOST_NODES_IN_GRAPHML:
         files["The whole graph as GraphML"] = "efig.graphml", lambda: graphml_bytes(found.efig(), ratings)
     else:
         files["This picture as GraphML"] = "efig.graphml", lambda: graphml_bytes(view.excerpt.graph, ratings)
-    downloads.menu("efig", files, "Download itemsets")
+    downloads.menu("efig", files, "Download itemsets" if view.is_whole else "Download this part")
 
 
-def thresholds_control(chosen: Chosen) -> bool:
-    """Where the EFIG can add nodes, the switch that shows what the FIG loses; else the way to such thresholds."""
-    if capabilities.has_weights(chosen.model):
-        paper = {"method": registry.PAPER, "item": None, "lost": True}
-        st.button("Show the paper’s thresholds", on_click=link.put, kwargs=paper)
-        return False
-    return widgets.toggle("lost", "Rules the plain FIG loses", about=help_text("added_node"))
-
-
-def why_nothing_is_added(chosen: Chosen) -> None:
-    """Say that the EFIG equals the plain FIG here."""
-    if capabilities.has_weights(chosen.model):
-        cause = "One threshold serves all items here, where the paper gives each its own"
-    else:
-        cause = "Every subset of a frequent itemset is frequent here"
-    widgets.text(f"{cause}, so the EFIG adds no nodes.", muted=True)
+def say_if_a_part(view: View) -> None:
+    """Nothing is cut in silence."""
+    if not view.is_whole:
+        items = view.chosen.ratings.words.count_items(len(view.found.lattice.rule_set.items))
+        widgets.text(
+            f"This rule set has too many itemsets to browse. This page holds its exact part among {items}: "
+            "those on the path, and a sample of the others.",
+            muted=True,
+        )
 
 
 def rules_at_node(visit: Visit, view: View) -> None:
@@ -198,18 +228,23 @@ def rules_at_node(visit: Visit, view: View) -> None:
     widgets.table(shown, "The rules of the chosen itemset", rows=5, column_config={"Confidence": confidence})
 
 
-def what_the_fig_loses(visit: Visit, found: rr.Itemsets) -> None:
+def what_the_fig_loses(view: View) -> None:
     """The rules that need the EFIG, or the itemsets that it adds for them."""
+    found = view.found
     n_lost = np.count_nonzero(found.rule_table.needs_efig)
     if not n_lost:
-        widgets.subheading("Rules the plain FIG loses", "None: here every left side is frequent itself.")
+        widgets.subheading(LOST_RULES, "None: here every left side is frequent itself.")
         return
-    about = f"{n_lost:,} of {len(found.rule_table):,} rules start from an added itemset."
-    widgets.subheading("Rules the plain FIG loses", about)
-    if widgets.views("lost_view", {"rules": "The rules", "itemsets": "The added itemsets"}) == "itemsets":
-        _added_itemsets(visit.ratings, found)
+    about = (
+        f"{n_lost:,} of {len(found.rule_table):,} rules start from an added itemset. "
+        "A plain graph of frequent itemsets (FIG) has no box to read them from."
+    )
+    widgets.subheading(LOST_RULES, about)
+    views = {"rules": "The rules", "itemsets": "The added itemsets"}
+    if view.is_whole and widgets.views("lost_view", views) == "rules":
+        rule_table.show_lost(view.chosen)
     else:
-        rule_explorer.show_lost(visit, found)
+        _added_itemsets(view.chosen.ratings, found)
 
 
 def _added_itemsets(ratings: rr.Ratings, found: rr.Itemsets) -> None:
