@@ -26,7 +26,7 @@ if draft := uploads.pending():
     if draft.file is None:
         for table in draft.beside.values():
             widgets.notice(f"{table.name} is waiting. Now add the data itself.")
-    elif draft.problem is None and uploads.try_import(draft, visit.business_rules if is_upload else None):
+    elif draft.problem is None and uploads.try_import(draft):
         st.rerun()
     elif draft.problem:
         import_dialog.show_problem(draft, draft.problem, dataset.title)

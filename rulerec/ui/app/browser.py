@@ -36,6 +36,11 @@ def kept(name: str) -> str | None:
     return _storage().texts.get(name)
 
 
+def all_kept() -> dict[str, str]:
+    """All the texts that this browser keeps, by name."""
+    return dict(_storage().texts)
+
+
 def keep(name: str, text: str | None) -> None:
     """Keep a text in this browser, across reloads and tabs. None deletes it."""
     storage = _storage()

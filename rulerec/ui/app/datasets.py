@@ -18,7 +18,7 @@ from rulerec.core.memo import Memo
 from rulerec.core.parallel import Progress
 from rulerec.models import registry
 from rulerec.models.capabilities import learns_at_fit
-from rulerec.ui.app import browser, link, opening
+from rulerec.ui.app import link, opening
 
 SAMPLE_TITLES = {
     "movies": "Movies (MovieLens)",
@@ -171,10 +171,8 @@ def use_upload(dataset: Dataset, same_data: bool = False) -> None:
 
 
 def forget_upload() -> None:
-    """Drop the upload, what the session derived from it, and its business rules."""
-    upload = st.session_state.pop("upload", None)
-    if upload:
-        browser.keep(upload.rules_name, None)
+    """Drop the upload and what the session derived from it. The browser keeps its business rules."""
+    st.session_state.pop("upload", None)
     st.session_state.get("dataset_state", {}).pop("upload", None)
     choose(next(iter(titles())))
 

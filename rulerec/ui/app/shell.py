@@ -15,6 +15,7 @@ from rulerec.models import registry
 from rulerec.ui.app import browser, datasets, link, navigation, settings, sidebar
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import widgets
+from rulerec.ui.recommendations import edits
 from rulerec.viz.theme import ASSETS, STYLE
 
 _APP_STYLE = (ASSETS / "app.css").read_text(encoding="utf-8")
@@ -81,10 +82,11 @@ def guard() -> None:
 
 
 def enter(*, uses_method: bool = True) -> Visit:
-    """The first call of every other page. It draws the sidebar."""
+    """The first call of every other page. It draws the sidebar, and marks a person who is edited."""
     guard()
     visit = Visit.from_link()
     sidebar.draw(visit, uses_method)
+    edits.notice(visit)
     return visit
 
 

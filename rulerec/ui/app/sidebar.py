@@ -6,7 +6,7 @@ from rulerec.core.wording import counted
 from rulerec.models import registry
 from rulerec.models.capabilities import lists_only_repeats
 from rulerec.ui.app import datasets, link, settings
-from rulerec.ui.app.visit import Visit, edits, repeats_offered
+from rulerec.ui.app.visit import Visit, repeats_offered
 from rulerec.ui.common import pickers, widgets
 
 
@@ -41,7 +41,7 @@ def _repeats(visit: Visit) -> None:
     model = visit.settings_of(visit.method)
     if repeats_offered(visit.dataset, model) and not lists_only_repeats(model):
         about = "The list may then hold what they have bought before."
-        widgets.toggle("repeats", "Include buying again", about=about)
+        widgets.toggle("repeats", "Include buying again", default=visit.wants_repeats, about=about)
 
 
 def _settings(visit: Visit) -> None:
@@ -55,7 +55,5 @@ def _settings(visit: Visit) -> None:
 
 def _steering(visit: Visit) -> None:
     """Say so when what is shown does not come from the loaded data alone."""
-    counts = {"what-if edit": len(edits()), "business rule": len(visit.business_rules or ())}
-    active = [counted(count, noun) for noun, count in counts.items() if count]
-    if active:
-        widgets.notice(f"Shown with {' and '.join(active)}.")
+    if visit.business_rules:
+        widgets.notice(f"Shown with {counted(len(visit.business_rules), 'business rule')}.")

@@ -37,7 +37,7 @@ def fitted_code(visit: Visit, method: str) -> str:
     chosen = {} if is_usual else dict(dataset.known_choices(settings))
     calls = model_code(settings.with_rules(visit.business_rules))
     calls += f".fit(ratings, chosen={chosen!r})" if chosen else ".fit(ratings)"
-    if visit.repeats:
+    if visit.repeats_of(method):
         calls += ".with_repeats()"
     return f"{calls}.with_fallback()"
 

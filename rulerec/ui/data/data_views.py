@@ -17,7 +17,7 @@ from rulerec.ui.app import jobs, opening, settings
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import widgets
 from rulerec.ui.data import uploads
-from rulerec.ui.evaluation import handover
+from rulerec.ui.recommendations import handover
 
 _LEAVE_OUT = Setting("products_only", True)
 
@@ -105,7 +105,7 @@ def suggested_settings(visit: Visit) -> None:
 def offer_files(visit: Visit) -> None:
     """Everyone's lists, and the model as a file."""
     dataset, method = visit.dataset, registry.METHODS[visit.method].title
-    chosen, rules = visit.settings_of(visit.method), visit.business_rules
+    chosen, rules, repeats = visit.settings_of(visit.method), visit.business_rules, visit.repeats
     widgets.subheading("Take the results away", f"From “{method}”, with the settings in the sidebar.")
     lists, whole = st.columns(2, border=True)
     with lists:
@@ -119,7 +119,9 @@ def offer_files(visit: Visit) -> None:
         )
         st.download_button(
             "Download the model",
-            lambda: model_bytes(dataset.fitted(chosen).with_rules(rules)),
+            lambda: model_bytes(
+                dataset.fitted(chosen).with_rules(rules).with_repeats(repeats).with_fallback()
+            ),
             handover.file_stem(visit) + SUFFIX,
             on_click="ignore",
             icon=":material/download:",

@@ -15,7 +15,6 @@ from rulerec.export.model_file import is_model_file
 from rulerec.importing.questions import Choice
 from rulerec.ui.app import datasets, jobs, opening, privacy
 from rulerec.ui.app.datasets import Dataset
-from rulerec.ui.business import kept_rules
 
 # What the Data page calls the reader's options.
 OPTION_LABELS = {
@@ -150,11 +149,8 @@ def forget() -> None:
     gc.collect()
 
 
-def try_import(draft: Draft, rules: rr.BusinessRules | None) -> bool:
-    """Make the draft the visitor's data, or else note its problem and change nothing.
-
-    `rules` are the business rules on the upload in use. They stay when that same file is read again.
-    """
+def try_import(draft: Draft) -> bool:
+    """Make the draft the visitor's data, or else note its problem and change nothing."""
     assert draft.file is not None
     is_same = draft.file is (imported() or Draft()).file
     options = draft.options | {role: table.open() for role, table in draft.beside.items()}
@@ -163,8 +159,6 @@ def try_import(draft: Draft, rules: rr.BusinessRules | None) -> bool:
             raise rr.DataError("A saved model brings its own titles and orders. Go on without the table.")
         with st.spinner("Importing the file…"):
             dataset = Dataset("upload", **opening.dataset_fields(draft.file.open(), options))
-        if rules and is_same:
-            kept_rules.keep(dataset, rules)  # refuses a rule whose item is gone
     except rr.AmbiguousFileError as asked:
         draft.problem = Problem(asked.question, tuple(asked.choices), asked.preview)
     except rr.RulerecError as error:
