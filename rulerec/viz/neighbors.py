@@ -1,109 +1,80 @@
-"""The network around a user: the closest neighbors on the inner ring, the others outside."""
+"""The few neighbors who matter, each with the taste that they share with the person, and one of them in full."""
 
-import math
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from rulerec.core.arrays import Floats, Id, Ints
-from rulerec.viz.fragments import DIAMOND, key_style
-from rulerec.viz.frames import records
-from rulerec.viz.network import NO_LABEL, Graph, new_network, paint
-from rulerec.viz.theme import BLUE, GRAY, GREEN, ORANGE, shorten, tint
+from rulerec.core import wording
+from rulerec.core.arrays import Id
+from rulerec.data.taste import Portrait, user_name
+from rulerec.models.neighbors.neighborhood import Neighborhood
+from rulerec.viz.fragments import TEMPLATES, item_link
+from rulerec.viz.theme import shorten
 
-_INNER_RADII = (140, 110)
-_OUTER_RADII = (200, 222, 244)
-_MOST_LABELLED = 12
+_macros: Any = TEMPLATES.get_template("neighbors.html").module
 
-
-class _Person(NamedTuple):
-    """The columns of a neighbor's row that are drawn."""
-
-    user_id: Id
-    label: str
-    similarity: float
-    overlap: int
-    predicts: bool
-    contribution: float
+FEW = 6
+_FAVORITES = 3
+_LEFT_SIDES_NAMED = 2
+_TITLE_LENGTH = 38
 
 
-def neighbor_graph(name: str, table: pd.DataFrame, chosen: Id | None, *, as_witnesses: bool = False) -> Graph:
-    """Draw the table of `rulerec.models.neighbors.neighborhood.neighborhood`. A node's id is its row.
+class _Card(NamedTuple):
+    user_id: str
+    name: str
+    share: float  # of the list's scores
+    length: float  # of their bar
+    taste: str
+    favorites: list[str]
+    is_chosen: bool
 
-    Green marks those whom rules are learned from or, with `as_witnesses`, those who add to the list.
-    """
-    network = new_network()
-    network.add_node("target", shorten(name, 15), "ellipse", color=paint(BLUE, 0.3), borderWidth=2, x=0, y=0)
-    anchors = table["anchor"].to_numpy()
-    n_inner = int((anchors == np.arange(len(table))).sum())
-    is_green = (table["contribution"] != 0 if as_witnesses else table["learns"]).tolist()
-    places = _places(anchors, n_inner)
-    people = list(map(_Person._make, records(table, *_Person._fields)))
-    largest = table["contribution"].abs().max() or 1
 
-    for row, person in enumerate(people):
-        is_chosen = person.user_id == chosen
-        color = ORANGE if is_chosen else GREEN if is_green[row] else GRAY
-        is_filled = person.predicts and (is_green[row] or not as_witnesses)
-        label: dict[str, Any] = {"label": NO_LABEL}
-        if is_chosen or len(people) <= _MOST_LABELLED:
-            label = {"label": shorten(str(person.user_id), 8), "font": {"vadjust": -2}}
-        network.add_node(
-            row,
-            **label,
-            shape="diamond" if is_green[row] and not as_witnesses else "dot",
-            color=paint(color, 0.75 if is_filled else 0.1),
-            size=round(3 + 7 * math.sqrt(abs(person.contribution) / largest) + 3 * is_chosen, 1),
-            title=f"{person.label}\nSimilarity {person.similarity:.2f}, {person.overlap:,} items in common",
-            **places[row],
+def cards(neighborhood: Neighborhood, chosen: Id) -> str:
+    """A card for each of those who add most, and for the chosen one. A click on it gives {"neighbor": id}."""
+    ratings, table = neighborhood.offer.model.ratings, neighborhood.table
+    user_ids, shares = table["user_id"].tolist(), table["share"].tolist()
+    longest = max(shares) or 1
+    drawn = []
+    for row in dict.fromkeys([*neighborhood.leading(FEW), user_ids.index(chosen)]):
+        user_id, share = user_ids[row], shares[row]
+        shared = neighborhood.shared_taste(user_id)
+        favorites = [
+            shorten(wording.shortened(label), _TITLE_LENGTH) for label in shared.favorites[:_FAVORITES]
+        ]
+        about = user_name(user_id, ratings), share, max(share, 0) / longest, in_common(shared)
+        drawn.append(_Card(str(user_id), *about, favorites, user_id == chosen))
+    return _macros.cards(drawn)
+
+
+def in_common(shared: Portrait) -> str:
+    """As in "Both liked 15 films, with a taste for Crime and Drama."."""
+    words = shared.words
+    if not shared.n_likes:
+        return f"No {words.like} in common: they are alike in what they rated."
+    return f"Both {words.liked} {shared.summary.partition(' ')[2]}"
+
+
+def additions(neighborhood: Neighborhood, user_id: Id) -> str:
+    """What one neighbor adds to each item of the list."""
+    ratings = neighborhood.offer.model.ratings
+    rows = []
+    for item_id, share, lefts in neighborhood.additions(user_id):
+        titles = [wording.title(shorten(left, _TITLE_LENGTH)) for left in lefts]
+        through = f"Through {wording.listing(titles, most=_LEFT_SIDES_NAMED)}" if titles else ""
+        rows.append(
+            (item_link(item_id, ratings.label(item_id)), f"{wording.percent(share)} of its score", through)
         )
-    for row, person in enumerate(people):
-        is_inner = row < n_inner
-        color = tint(GREEN if is_green[row] and is_inner else GRAY, 0.35)
-        network.add_edge(
-            "target" if is_inner else int(anchors[row]),
-            row,
-            color=ORANGE if person.user_id == chosen else color,
-            width=round(0.5 + 3 * person.similarity, 1) if is_inner else 1,
-            arrows="",
-        )
-
-    alt = "A larger mark adds more to the list. The closest form the inner ring; the others hang on whom they resemble."
-    return Graph(network, 440, alt, _witness_keys(is_green) if as_witnesses else _learner_keys(table))
+    return _macros.rows(rows, "What this neighbor adds", "They add nothing to this list.")
 
 
-def _places(anchors: Ints, n_inner: int) -> list[dict[str, float]]:
-    """Each neighbor's x and y. Radii alternate, so that marks next to each other do not touch."""
-    # Around the circle, each inner neighbor is followed by the outer ones who hang on it.
-    positions = np.argsort(np.argsort(anchors, kind="stable"))
-    turns: Floats = positions / len(anchors)
-    # Halfway to even spacing keeps the inner ring readable where most hang on a few.
-    turns[:n_inner] = (turns[:n_inner] + np.arange(n_inner) / n_inner) / 2
-    places = []
-    for row, turn in enumerate(turns.tolist()):
-        if row < n_inner:
-            radius = _INNER_RADII[row % len(_INNER_RADII)]
-        else:
-            radius = _OUTER_RADII[positions[row] % len(_OUTER_RADII)]
-        angle = math.tau * turn
-        places.append({"x": round(radius * math.sin(angle), 1), "y": round(-radius * math.cos(angle), 1)})
-    return places
+def rated_by_both(items: pd.DataFrame, with_ratings: bool) -> str:
+    """Rows of `taste.compare`, with each side's rating if there are any."""
+    rows = []
+    for row in items.to_dict("records"):
+        own, theirs = _marked(row["rating"], row["liked"]), _marked(row["other_rating"], row["other_liked"])
+        rows.append((row["title"], f"{own} and {theirs}" if with_ratings else "", ""))
+    return _macros.rows(rows, "What both rated", "There are none.")
 
 
-def _witness_keys(is_witness: list[bool]) -> dict[str, str]:
-    keys = {"A witness": key_style(GREEN, round_=True)}
-    if not all(is_witness):
-        keys["Adds nothing to this list"] = key_style(GRAY, fill=0.1, border="1px solid", round_=True)
-    return keys
-
-
-def _learner_keys(table: pd.DataFrame) -> dict[str, str]:
-    keys = {}
-    if table["learns"].any():
-        keys["Your rules are learned from them"] = key_style(GREEN) + DIAMOND
-    if not table["learns"].all():
-        keys["Only consulted" if keys else "Consulted"] = key_style(GRAY, round_=True)
-    if not table["predicts"].all():
-        keys["Not consulted"] = key_style(GREEN, fill=0.1, border="1px solid") + DIAMOND
-    return keys
+def _marked(rating: float, is_like: bool) -> str:
+    return f"{rating:g} ♥" if is_like else f"{rating:g}"

@@ -1,69 +1,101 @@
-"""A user's neighbors, with what each does for their list."""
+"""Someone's neighbors: what each does for their list, and the taste that the two share."""
 
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 
-from rulerec.core.arrays import Id, Ints
+from rulerec.core.arrays import Id
 from rulerec.data.profile import Profile
-from rulerec.data.ratings import Ratings
-from rulerec.data.taste import Tastes
-from rulerec.explain import wording
-from rulerec.models import capabilities
-from rulerec.models.base import Recommender
-from rulerec.models.neighbors.neighbor_model import NeighborRecommender
+from rulerec.data.taste import Portrait, Tastes
+from rulerec.models.offer import Offer, Shelf
 
-_INNER_RING = 30  # where no smaller neighborhood sets the number
-_COLUMNS = ["user_id", "item_id", "rule", "contribution"]
+_COLUMNS = ["user_id", "item_id", "through", "contribution"]
 
 
-def contributions(model: Recommender, profile: Profile, item_ids: Sequence[Id]) -> pd.DataFrame:
-    """user_id, item_id, rule and contribution of each term that a neighbor gives to some items."""
-    if capabilities.has_weights(model):
-        return _witnessed(model, profile, item_ids)
-    records = [
-        (row.user_id, item_id, wording.rule_name(model.ratings, row), row.contribution)
-        for item_id in item_ids
-        for row in model.explain(profile, item_id).rows
-        if row.scope == "neighbor"
+class Addition(NamedTuple):
+    """What a neighbor adds to one listed item."""
+
+    item_id: Id
+    share: float  # of its score
+    through: list[str]  # the left sides of their rules for it, first those that add most
+
+
+@dataclass(frozen=True, eq=False)
+class Neighborhood:
+    """The neighbors behind a list, under a model that has them."""
+
+    offer: Offer[Any]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """`model.neighbors`, with `learns`, `predicts`, `contribution` and their `share` of the list's scores."""
+        model = self.offer.model
+        table, sizes = model.neighbors(self.offer.profile), model.neighborhoods
+        places = np.arange(len(table))
+        totals = self._terms.groupby("user_id")["contribution"].sum()
+        contributions = totals.reindex(table["user_id"], fill_value=0.0).to_numpy(float)
+        return table.assign(
+            learns=places < sizes.get("learn", 0),
+            predicts=places < sizes["predict"],
+            contribution=contributions,
+            share=contributions / (sum(self._scores.values()) or 1),
+        )
+
+    def leading(self, n: int) -> list[int]:
+        """The rows of those who add most to the list. Of equal ones, the more similar comes first."""
+        return np.argsort(-self.table["contribution"].to_numpy(), kind="stable")[:n].tolist()
+
+    def shared_taste(self, user_id: Id) -> Portrait:
+        """The portrait of what both like. Its favorites are those that the two together rate highest."""
+        own = self.offer.profile
+        theirs = own.ratings.profile(user_id)
+        items, here, there = np.intersect1d(own.liked, theirs.liked, assume_unique=True, return_indices=True)
+        sums = own.values[own.is_like][here] + theirs.values[theirs.is_like][there]
+        return Tastes.of(own.ratings).portrait(Profile(own.ratings, items, sums, sums.min(initial=0)))
+
+    def additions(self, user_id: Id) -> list[Addition]:
+        """What one neighbor adds to each item, the largest share first."""
+        theirs = self._terms[self._terms["user_id"] == user_id].sort_values("contribution", ascending=False)
+        shares: dict[Id, float] = {}
+        lefts: dict[Id, list[str]] = {}
+        for item_id, through, contribution in zip(
+            *(theirs[name].tolist() for name in _COLUMNS[1:]), strict=True
+        ):
+            shares[item_id] = shares.get(item_id, 0.0) + contribution / self._scores[item_id]
+            lefts.setdefault(item_id, []).extend(filter(None, [through]))
+        added = [Addition(item_id, share, lefts[item_id]) for item_id, share in shares.items()]
+        return sorted(added, key=lambda addition: -addition.share)
+
+    @cached_property
+    def _scores(self) -> dict[Id, float]:
+        shelves = self.offer.shelves
+        return {
+            item_id: score
+            for shelf in shelves
+            for item_id, score in zip(shelf.item_ids, shelf.scores, strict=True)
+        }
+
+    @cached_property
+    def _terms(self) -> pd.DataFrame:
+        """A row for each neighbor, listed item and rule."""
+        return pd.concat([_terms_of(shelf) for shelf in self.offer.shelves], ignore_index=True)
+
+
+def _terms_of(shelf: Shelf[Any]) -> pd.DataFrame:
+    model, ratings = shelf.model, shelf.model.ratings
+    # Popular items that stand in for a list owe nothing to any neighbor.
+    if hasattr(model, "witnesses") and not shelf.listing.is_fallback:
+        terms = model.witnesses(shelf.listing.profile, shelf.item_ids)
+        codes, lefts = terms["antecedent_id"].factorize(use_na_sentinel=False)
+        labels = np.array(["" if pd.isna(left) else ratings.label(left) for left in lefts.tolist()], object)
+        return terms.assign(through=labels[codes])[_COLUMNS]
+    rows = [
+        (term.user_id, why.item_id, ratings.join_labels(term.antecedents), term.contribution)
+        for why in shelf.explanations
+        for term in why.rows
+        if term.scope == "neighbor"
     ]
-    return pd.DataFrame(records, columns=_COLUMNS).astype({"contribution": float})
-
-
-def _witnessed(model: Any, profile: Profile, item_ids: Sequence[Id]) -> pd.DataFrame:
-    """Each weighted rule, shared among the neighbors who like both of its items."""
-    terms = model.witnesses(profile, item_ids)
-    codes, lefts = terms["antecedent_id"].factorize()
-    names = pd.array([model.ratings.label(item_id) for item_id in lefts.tolist()], dtype="str")
-    columns = terms["user_id"], terms["item_id"], names[codes], terms["contribution"]
-    return pd.DataFrame(dict(zip(_COLUMNS, columns, strict=True)))
-
-
-def neighborhood(model: NeighborRecommender, profile: Profile, terms: pd.DataFrame) -> pd.DataFrame:
-    """`model.neighbors`, with label, learns, predicts, contribution and anchor. `terms` are their contributions."""
-    ratings, sizes = model.ratings, model.neighborhoods
-    table = model.neighbors(profile)
-    users = np.array([ratings.user_index(user_id) for user_id in table["user_id"].tolist()], np.int32)
-    places = np.arange(len(table))
-    smaller = [size for size in sizes.values() if 0 < size < len(table)]
-    totals = terms.groupby("user_id")["contribution"].sum()
-    tastes = Tastes.of(ratings)
-    return table.assign(
-        label=[tastes.label(user) for user in users.tolist()],
-        learns=places < sizes.get("learn", 0),
-        predicts=places < sizes["predict"],
-        contribution=totals.reindex(table["user_id"], fill_value=0.0).to_numpy(float),
-        anchor=_anchors(ratings, users, min(smaller, default=_INNER_RING)),
-    )
-
-
-def _anchors(ratings: Ratings, users: Ints, n_inner: int) -> Ints:
-    """For each user, the place of the one among the first `n_inner` whom they most resemble. Those get their own."""
-    anchors = np.arange(len(users))
-    if len(users) > n_inner:
-        likes = ratings.likes[users]
-        shared = (likes[n_inner:] @ likes[:n_inner].T).toarray()
-        anchors[n_inner:] = (shared / np.sqrt(np.diff(likes.indptr)[:n_inner] + 1)).argmax(axis=1)
-    return anchors
+    return pd.DataFrame(rows, columns=_COLUMNS).astype({"contribution": float})
