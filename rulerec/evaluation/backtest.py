@@ -132,8 +132,6 @@ def backtest(
         outcomes: dict[bool, dict[str, _Outcomes]] = {mode: {} for mode in judged}
         for name, model in taking_part.items():
             fitted = fit_on_past(model, fold.train, ratings, steps.check_in)
-            if model._falls_back:
-                fitted = fitted.with_fallback()
             for mode, lists in _lists(fitted, judged, n, n_jobs, steps).items():
                 outcomes[mode][name] = _outcomes(folds[mode], judged[mode], padded(lists, n))
             steps.advance()

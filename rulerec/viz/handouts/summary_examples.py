@@ -7,9 +7,10 @@ import numpy as np
 
 from rulerec.core.parallel import Progress
 from rulerec.core.wording import percent, title
-from rulerec.data.folds import LIST_LENGTH, sample_users
+from rulerec.data.folds import sample_users
 from rulerec.data.taste import Tastes
 from rulerec.models.base import Recommender
+from rulerec.models.visitors import offer
 
 ITEMS_SHOWN = 4
 
@@ -34,7 +35,7 @@ def read_lists(model: Recommender, progress: Progress) -> Lists:
     lists = {}
     for done, user in enumerate(users):
         progress(done, len(users))
-        lists[user] = model.top(ratings.profile_at(user), LIST_LENGTH)[0].tolist()
+        lists[user] = list(offer(model, ratings.profile_at(user)).ranks)
 
     counts = Counter(item for user in sampled for item in lists[user])
     if not counts:

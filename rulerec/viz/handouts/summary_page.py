@@ -109,8 +109,12 @@ def _figures(ratings: Ratings) -> dict[str, str]:
 def _example(model: Recommender, user: int, letter: str) -> _Example:
     ratings = model.ratings
     profile = ratings.profile_at(user)
-    listed = offer(model, profile, ITEMS_SHOWN, reasons=True).items
-    shelves = {"": list(zip(listed["title"], listed["reason"], strict=True))}
+    shelves = {
+        shelf.title: [
+            (ratings.labels[why.item], why.customer_reason) for why in shelf.explanations[:ITEMS_SHOWN]
+        ]
+        for shelf in offer(model, profile).shelves
+    }
     return _Example(
         f"{ratings.words.user.capitalize()} {letter}", Tastes.of(ratings).portrait(profile).summary, shelves
     )
