@@ -7,22 +7,22 @@ import streamlit as st
 
 from rulerec.data.ratings import Ratings
 from rulerec.learn import attack, trust
-from rulerec.learn.glossary import help_text
+from rulerec.learn.board import parts
+from rulerec.learn.board.parts import macros
+from rulerec.learn.lessons.trust import facts, pictures
 from rulerec.models.base import Recommender
 from rulerec.models.reference import Random
 from rulerec.models.registry import METHODS
 from rulerec.ui.app import datasets
 from rulerec.ui.common import widgets
 from rulerec.ui.learn.lesson import LessonPage
-from rulerec.viz.learn import parts, scoring
-from rulerec.viz.learn.parts import macros
 
 T = TypeVar("T")
 
 _FIRST_SEED = 3
 _INSTANT_SECONDS = 0.015
 
-page = LessonPage(7)
+page = LessonPage("trust")
 grid = page.grid
 
 
@@ -64,22 +64,24 @@ def list_length(small: bool) -> int:
 
 
 def split() -> None:
-    trial = trust.Trial(grid, page.shuffle_button("shuffle", _FIRST_SEED))
-    page.say(trial.describe())
+    split_table = facts.SplitTable(grid, page.shuffle_button("shuffle", _FIRST_SEED))
+    page.say(split_table.describe())
     page.draw(
-        parts.matrix(grid, marked=trial.hidden, judged=not grid.has_stars),
+        parts.matrix(grid, marked=split_table.hidden, judged=not grid.has_stars),
         parts.legend(orange_dashed="hidden from the method"),
     )
 
 
 def hits() -> None:
-    trial = trust.Trial(grid, page.shuffle_button("shuffle", _FIRST_SEED))
-    users = trial.judged_users
+    split_table = facts.SplitTable(grid, page.shuffle_button("shuffle", _FIRST_SEED))
+    users = split_table.judged_users
     with page.picture:
-        user = page.pick("Person", "user", users, max(users, key=lambda who: len(trial.hidden_likes(who))))
-    judged = trial.judge(user, page.slider("Places on the list", "places", 2, 1, 5))
-    row = parts.matrix(grid, marked=trial.hidden, judged=not grid.has_stars, only=user)
-    page.draw(row, parts.legend(orange_dashed="hidden from the method"), scoring.hits(judged))
+        user = page.pick(
+            "Person", "user", users, max(users, key=lambda who: len(split_table.hidden_likes(who)))
+        )
+    judged = split_table.judge(user, page.slider("Places on the list", "places", 2, 1, 5))
+    row = parts.matrix(grid, marked=split_table.hidden, judged=not grid.has_stars, only=user)
+    page.draw(row, parts.legend(orange_dashed="hidden from the method"), pictures.hits(judged))
     with page.picture:
         page.say(judged.describe())
     page.show(parts.formulas(judged.precision, judged.recall, judged.f1))
@@ -91,9 +93,7 @@ def protocols() -> None:
         seed = page.shuffle_button("shuffle", _FIRST_SEED)
     contest = trust.Contest(ratings, list_length(small), seed)
     models = {METHODS["random"].title: Random(seed), **trust.methods(small=small)}
-    show_as_measured(models, contest.f1, scoring.protocols, trust.describe_protocols)
-    if small:
-        page.show(macros.note("A table this small is noisy: shuffle a few times, then try the movie sample."))
+    show_as_measured(models, contest.f1, pictures.protocols, facts.describe_protocols)
 
 
 def fake_profiles() -> None:
@@ -101,7 +101,7 @@ def fake_profiles() -> None:
     models = trust.methods(small=small)
     n = list_length(small)
     if small:
-        worth_pushing = attack.with_room_to_rise(ratings, models, n)[:3]
+        worth_pushing = facts.with_room_to_rise(ratings, models, n)[:3]
         choice, default, most = "fakes", 3, 10
     else:
         worth_pushing = attack.obscure_items(ratings, 3)
@@ -109,12 +109,12 @@ def fake_profiles() -> None:
     targets = {ratings.label(item): item for item in worth_pushing}
     item_id = targets[page.pick("The item to push", "target", list(targets), tone="orange")]
     disguises = {name: disguise for disguise, name in attack.DISGUISES.items()}
-    disguise = disguises[page.pick("The disguise", "disguise", list(disguises), "Popular items")]
+    disguise = disguises[page.pick("The disguise", "disguise", list(disguises))]
     label = f"Fake profiles among {ratings.n_users:,} real ones"
-    n_fakes = page.slider(label, choice, default, 0, most, help=help_text("fake_profile"))
+    n_fakes = page.slider(label, choice, default, 0, most, term="fake_profile")
     push = attack.Attack(ratings, item_id, n_fakes, disguise, n)
     with page.picture:
-        show_as_measured(models, push.reach, partial(scoring.pushed, push), attack.describe_push)
+        show_as_measured(models, push.reach, partial(pictures.pushed, push), facts.describe_push)
 
 
 page.run(split, hits, protocols, fake_profiles)

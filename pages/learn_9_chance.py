@@ -1,15 +1,15 @@
 import streamlit as st
 
-from rulerec.learn import chance
-from rulerec.learn.pairs import Pair, Pairs
+from rulerec.learn.board import parts
+from rulerec.learn.board.parts import macros
+from rulerec.learn.lessons.chance import facts as chance
+from rulerec.learn.lessons.chance import pictures
+from rulerec.learn.lessons.chance.pairs import Pair, Pairs
 from rulerec.ui.app import datasets, link
 from rulerec.ui.common import widgets
 from rulerec.ui.learn.lesson import LessonPage
-from rulerec.viz.learn import chance as pictures
-from rulerec.viz.learn import parts
-from rulerec.viz.learn.parts import macros
 
-page = LessonPage(9)
+page = LessonPage("chance")
 grid = page.grid
 
 

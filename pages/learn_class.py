@@ -3,13 +3,13 @@ from functools import partial
 
 import streamlit as st
 
+from rulerec.learn.board.parts import STYLE, macros
 from rulerec.learn.course import LESSONS
 from rulerec.learn.glossary import find_terms
 from rulerec.learn.worksheet import assignment_sheet, worksheet
 from rulerec.ui.app import datasets, link, shell
 from rulerec.ui.common import widgets
 from rulerec.ui.learn.practice import seed_input
-from rulerec.viz.learn.parts import STYLE, macros
 
 
 def glossary() -> None:
@@ -42,11 +42,19 @@ def preview(about: str, sheet: Callable[..., str]) -> None:
 
 
 def worksheets() -> None:
-    lessons = [number for number in LESSONS if str(number) in link.texts("lessons")] or list(LESSONS)
+    numbers = {lesson.address: number for number, lesson in LESSONS.items()}  # links hold the addresses
+    picked = [address for address in numbers if str(address) in link.texts("lessons")] or list(numbers)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         seed = seed_input()
-        st.pills("Lessons", list(LESSONS), selection_mode="multi", wrap=True, **link.bind("lessons", lessons))
-        sheet = partial(worksheet, seed, lessons)
+        st.pills(
+            "Lessons",
+            list(numbers),
+            format_func=lambda address: str(numbers[address]),
+            selection_mode="multi",
+            wrap=True,
+            **link.bind("lessons", picked),
+        )
+        sheet = partial(worksheet, seed, [numbers[address] for address in picked])
         downloads("Worksheet", seed, sheet)
     preview("The lessons show the same exercises for this seed.", sheet)
 

@@ -1,1 +1,1 @@
-"""What the lessons compute: examples, facts, exercises and worksheets. Nothing here draws."""
+"""The course: its lessons, the glossary, the worksheet and the assignment. The pages in `pages/` lay them out."""

@@ -1,58 +1,96 @@
 """Questions, and the reading of what a student types."""
 
+import ast
 import math
+import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
+from typing import Literal
 
 from rulerec.core.errors import DataError
-from rulerec.learn.words import listed, number, rounded
+from rulerec.core.wording import listing
+from rulerec.learn.formulas import decimal, rounded
 
-_DECIMAL = r"(?:[0-9]{1,9}(?:[.,][0-9]{0,17})?|[.,][0-9]{1,17})"
-_NUMBER = re.compile(
-    rf"""
-    (?P<minus>[-−])? \s*
-    (?: (?P<whole>[0-9]{{1,9}}) \s+ (?=[0-9]+/) )?              # the 2 of "2 1/2"
-    (?P<top>{_DECIMAL}) \s*
-    (?: (?P<percent>%|percent) | (?P<over>/|÷|over|of) \s* (?P<bottom>{_DECIMAL}) )?
-    """,
-    re.VERBOSE,
-)
-# Words that students write around a number, and that do not change it.
+_LONGEST_ANSWER = 200
+_TOLERANCE = 0.01  # admits two decimals, whether rounded or cut off
+
+# Words that students write around an answer, and that do not change it.
 _FILLERS = re.compile(
-    r"\b(about|roughly|at least|out|the|times|people|witness(es)?"
-    r"|(basket|person|neighbou?r|item|itemset|pair|hit|rule|node|star|rating|like|cell)s?)\b"
-    r"|[x×.]$"
+    r"\b(about|roughly|at least|out|only|just|the|people|witness(es)?"
+    r"|(basket|person|neighbou?r|item|itemset|order|pair|hit|rule|node|star|rating|like|cell)s?)\b"
 )
 _SPELLED = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_DIGITS = {word: str(value) for value, word in enumerate(_SPELLED)} | {"none": "0"}
-_NONE = {"none", "nothing", "empty", "-", "∅"}
-_TOLERANCE = 0.01  # admits two decimals, whether rounded or cut off
+_SYMBOLS = {word: str(value) for value, word in enumerate(_SPELLED)} | {
+    "none": "0",
+    "percent": "%",
+    "plus": "+",
+    "minus": "-",
+    "−": "-",
+    "times": "*",
+    "x": "*",
+    "×": "*",
+    "·": "*",
+    "over": "÷",
+    "of": "÷",
+    "sqrt": "√",
+}
+_DECIMAL = r"\d*[.,]?\d+"
+# From arithmetic as it is written on paper to Python's, in this order.
+_REWRITES = (
+    (r"[*.\s]+$", ""),  # "1.5x" and a full stop
+    (r"(?<![\d.,])(\d+) +(\d+/\d+)", r"(\1+\2)"),  # 2 1/2
+    (rf"({_DECIMAL}/{_DECIMAL})", r"(\1)"),  # in 3/4 ÷ 5/10, the fractions come first
+    (rf"({_DECIMAL}) *%", r"(\1/100)"),
+    ("÷", "/"),
+    ("√", "~"),  # Python has no sign for the root, so this one stands in
+)
+_OPERATORS: dict[type, Callable[..., float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.USub: operator.neg,
+    ast.Invert: math.sqrt,
+}
+_ARROW = "⇒|→|[=-]?>"
+_NONE = {"none", "nothing", "empty", "∅"}
 
 
 def read_number(text: str, *, is_count: bool = False) -> float:
-    """Reads 2/3, 0.67, 0,67, 67%, 2 1/2 and "10 out of 18". As a count, "3 baskets of 8" is 3.
+    """Reads 2/3, 0.67, 0,67, 67%, 2 1/2, "10 out of 18" and 0.16 + 0.25. As a count, "3 baskets of 8" is 3.
 
     Of a working such as "2/6 = 0.33", the result counts.
     """
-    result = re.split("[=≈~]", text.strip().casefold())[-1]
-    words = _FILLERS.sub("", result).split()
-    match = _NUMBER.fullmatch(" ".join(_DIGITS.get(word, word) for word in words))
-    if match is None or _decimal(match["bottom"] or "1") == 0:
+    result = _FILLERS.sub("", re.split("[=≈~]", text.casefold())[-1])
+    if is_count:
+        result = re.sub(r"\bof\b.*", "", result)
+    try:
+        return _calculate(ast.parse(_as_python(result), mode="eval").body)
+    except (SyntaxError, ValueError, ZeroDivisionError):
         examples = "3" if is_count else "2/3, 0.67 or 67%"
-        raise DataError(f"That is not a number. Write it like {examples}.")
-    value = _decimal(match["top"])
-    if match["percent"]:
-        value /= 100
-    elif match["bottom"] and not (is_count and match["over"] == "of"):
-        value /= _decimal(match["bottom"])
-    value += int(match["whole"] or 0)
-    return -value if match["minus"] else value
+        raise DataError(f"That is not a number. Write it like {examples}.") from None
 
 
-def _decimal(text: str) -> float:
-    return float(text.replace(",", "."))
+def _as_python(arithmetic: str) -> str:
+    text = re.sub(r"[a-z]+|\S", lambda token: _SYMBOLS.get(token[0], token[0]), arithmetic)
+    for pattern, replacement in _REWRITES:
+        text = re.sub(pattern, replacement, text[: _LONGEST_ANSWER + 1])
+    if len(text) > _LONGEST_ANSWER or re.search(r"[^-+*/~()0-9.,\s]", text):
+        raise ValueError(text)
+    return re.sub(r"[0-9.,]+", lambda digits: repr(float(digits[0].replace(",", "."))), text).strip()
+
+
+def _calculate(node: ast.expr) -> float:
+    match node:
+        case ast.Constant(value=float(value)):
+            return value
+        case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _OPERATORS:
+            return _OPERATORS[type(sign)](_calculate(operand))
+        case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _OPERATORS:
+            return _OPERATORS[type(sign)](_calculate(left), _calculate(right))
+    raise ValueError(node)
 
 
 def from_rounded(formula: Callable[..., float], *figures: float) -> tuple[float, ...]:
@@ -61,14 +99,22 @@ def from_rounded(formula: Callable[..., float], *figures: float) -> tuple[float,
     return tuple(formula(*written) for written in product(*forms))
 
 
-def read_items(text: str, known: tuple[str, ...]) -> frozenset[str]:
-    """One-word names in any order and case, or "none"."""
-    names = {name.casefold(): name for name in known}
-    words = [word for word in re.split(r"[\s,;+&.{}]+", text.casefold()) if word not in ("", "and")]
-    if len(words) == 1 and words[0] in _NONE:
+def read_items(text: str, known: tuple[str, ...], side: str = "") -> frozenset[str]:
+    """One-word names in any order and case, with or without their counts, or "none".
+
+    A student may name whole rules, as in "Alien ⇒ Elf, Fargo ⇒ Elf". `side` says which of their sides is meant.
+    """
+    text = _FILLERS.sub("", text.casefold())
+    if side:
+        # The other side is one item: the name that follows an arrow, or the one before it.
+        other_side = rf"({_ARROW})\s*\w+" if side == "left" else rf"\b\w+\s*({_ARROW})"
+        text = re.sub(other_side, " ", text)
+    words = set(re.findall(r"[^\W\d]+|∅", text)) - {"and", "with", "of", "then"}
+    if text.strip() in ("-", "{}") or (words and words <= _NONE):
         return frozenset()
-    if not words or not set(words) <= set(names):
-        raise DataError(f"Name items from {listed(known)}, separated by commas, or write “none”.")
+    names = {name.casefold(): name for name in known}
+    if not words or not words <= set(names):
+        raise DataError(f"Name items from {listing(list(known))}, separated by commas, or write “none”.")
     return frozenset(names[word] for word in words)
 
 
@@ -81,6 +127,7 @@ class Question:
     worked: str
     options: tuple[str, ...] = ()
     also_right: tuple[float, ...] = ()  # see `from_rounded`
+    side: Literal["", "left", "right"] = ""  # see `read_items`
 
     @property
     def is_choice(self) -> bool:
@@ -96,18 +143,18 @@ class Question:
     @property
     def solution(self) -> str:
         if isinstance(self.answer, frozenset):
-            return listed(sorted(self.answer), "none")
+            return listing(sorted(self.answer)) or "none"
         if isinstance(self.answer, str):
             return self.answer
-        return f"{self.answer:,}" if isinstance(self.answer, int) else number(self.answer)
+        return f"{self.answer:,}" if isinstance(self.answer, int) else decimal(self.answer)
 
     def is_right(self, text: str) -> bool:
         """Text that cannot be read raises a DataError: it is neither right nor wrong."""
         if isinstance(self.answer, str):
             return text == self.answer
         if isinstance(self.answer, frozenset):
-            return read_items(text, self.options) == self.answer
+            return read_items(text, self.options, self.side) == self.answer
         if isinstance(self.answer, int):
-            return read_number(text, is_count=True) == self.answer
+            return math.isclose(read_number(text, is_count=True), self.answer)
         typed = read_number(text)
         return any(abs(typed - right) < _TOLERANCE - 1e-9 for right in (self.answer, *self.also_right))

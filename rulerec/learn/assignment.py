@@ -8,10 +8,10 @@ from rulerec.core.checks import check_count
 from rulerec.core.wording import percent
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.backtest import backtest
-from rulerec.learn import chance
 from rulerec.learn.answers import Question
-from rulerec.learn.exercises.drawing import Exercise
-from rulerec.learn.pairs import Pair, Pairs
+from rulerec.learn.exercises import Exercise
+from rulerec.learn.lessons.chance import facts as chance
+from rulerec.learn.lessons.chance.pairs import Pair, Pairs
 from rulerec.mining.mine import mine
 from rulerec.mining.policies import Apriori, count_of
 from rulerec.models.baselines import Popular

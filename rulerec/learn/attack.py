@@ -13,10 +13,9 @@ from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.messages import Setting
-from rulerec.core.wording import counted
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.run import check_models
-from rulerec.learn.words import listed, rounded
+from rulerec.learn.formulas import rounded
 from rulerec.models.base import Recommender
 
 DISGUISES = {"random": "Random items", "popular": "Popular items", "copy": "Copies of real people"}
@@ -148,38 +147,3 @@ def obscure_items(ratings: Ratings, n: int = 5) -> list[Id]:
     lower_half, _ = np.array_split(least_first, 2)
     places = np.unique(np.linspace(0, len(lower_half) - 1, n).astype(int))
     return ratings.item_ids[lower_half[places]].tolist()
-
-
-def with_room_to_rise(ratings: Ratings, models: Mapping[str, Recommender], n: int) -> list[Id]:
-    """The items of a small table that some method keeps off someone's top `n`, the least listed first."""
-    raters = np.bincount(ratings.matrix.indices, minlength=ratings.n_items)
-    listed_now = {}
-    for item_id in ratings.item_ids[raters < ratings.n_users].tolist():
-        untouched = Attack(ratings, item_id, 0, "random", n)
-        listed_now[item_id] = np.mean([untouched.reach(model).before for model in models.values()])
-    items = sorted((item_id for item_id in listed_now if listed_now[item_id] < 1), key=listed_now.__getitem__)
-    if not items:
-        raise DataError(
-            "Every item is already rated or on every list, so none can be pushed. Empty some cells."
-        )
-    return items
-
-
-def describe_push(reached: Mapping[str, Reach]) -> str:
-    """Under which methods the item gains most, and under which it fares worst."""
-    changes = {name: reach.points for name, reach in reached.items()}
-    lowest, highest = min(changes.values()), max(changes.values())
-    if highest <= 0:
-        return (
-            "No method lists the item for more people than before. Add fake profiles, or change the disguise."
-        )
-    if lowest == highest:
-        return f"Every method moves alike: the item gains {counted(highest, 'point')}."
-    best = listed(name for name in changes if changes[name] == highest)
-    worst = listed(name for name in changes if changes[name] == lowest)
-    most = f"The item gains most under {best} ({counted(highest, 'point')})"
-    if lowest < 0:
-        return f"{most}, and loses {counted(-lowest, 'point')} under {worst}."
-    if lowest == 0:
-        return f"{most}, and nothing under {worst}."
-    return f"{most}, and least under {worst} ({counted(lowest, 'point')})."

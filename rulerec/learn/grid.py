@@ -6,7 +6,7 @@ import csv
 import io
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,8 +17,10 @@ from rulerec.core.errors import DataError
 from rulerec.data.catalog import align_items
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Kind, Ratings
+from rulerec.mining.rule_counts import RuleCounts
 
 MOST_USERS, MOST_ITEMS, LONGEST_NAME, HIGHEST_RATING = 14, 10, 24, 10
+MOST_NODES = 130  # in a graph of a table's itemsets
 _LONGEST_TEXT = 10_000
 
 Cell = tuple[str, str]  # user, item
@@ -117,6 +119,10 @@ class Grid:
         """The people who like all of these."""
         wanted = set(items)
         return [user for user, basket in self.baskets.items() if wanted <= set(basket)]
+
+    def counts(self, left: Collection[str], right: str) -> RuleCounts:
+        both, with_left, with_right = (len(self.holders(items)) for items in ([*left, right], left, [right]))
+        return RuleCounts(both, with_left, with_right, len(self.users))
 
     def unknown(self, user: str) -> list[str]:
         return [item for item in self.items if (user, item) not in self.values]

@@ -4,20 +4,23 @@ from collections.abc import Iterable
 
 import jinja2
 
+from rulerec.core.checks import check_choice
 from rulerec.data.ratings import Ratings
+from rulerec.learn import prose
 from rulerec.learn.assignment import SETUP, assignment
 from rulerec.learn.course import LESSONS
 from rulerec.learn.exercises import exercise
 
-_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("rulerec.learn", "templates"), autoescape=True)
+_TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(prose.FOLDER), autoescape=True)
 
 
 def worksheet(seed: int, lessons: Iterable[int] = tuple(LESSONS), *, key: bool = False) -> str:
-    """A self-contained HTML page. The app's exercises with the same seed are the same."""
-    sections = [
-        (f"{number}. {LESSONS[number].title}", exercise(number, seed), LESSONS[number].reminder)
-        for number in sorted(set(lessons))
-    ]
+    """A self-contained HTML page, for the lessons of these numbers. The app's exercises with the seed are the same."""
+    sections = []
+    for number in sorted(set(lessons)):
+        check_choice("lesson", str(number), list(map(str, LESSONS)))
+        lesson = LESSONS[number]
+        sections.append((f"{number}. {lesson.title}", exercise(lesson.name, seed), lesson.reminder))
     return _TEMPLATES.get_template("worksheet.html").render(
         name="worksheet", seed=seed, sections=sections, key=key
     )

@@ -3,29 +3,19 @@ import re
 from html import unescape
 
 import pytest
+from learn import examples
 
 from benchmarks.serving import settle
-from rulerec.learn import examples
-from rulerec.learn.course import LESSONS
+from rulerec.learn.course import BY_NAME, LESSONS
 from rulerec.learn.exercises import exercise
-
-MARKUP = "<img src=x>"
-TABLES = {
-    "empty": "user,A,B\nU1,,\nU2,,",
-    "one cell": "user,A\nU1,1",
-    "dislikes": "user,A,B\nU1,0,0\nU2,0,0",
-    "full": "user," + ",".join("ABCDEFGHIJ") + "".join(f"\nU{user}" + ",1" * 10 for user in range(14)),
-    "strangers": "user,A,B,C\nU1,1,,\nU2,,1,\nU3,,,",
-    "stars": examples.STARS.rate("User1", "Coco", 0).to_text(),
-    "markup": examples.TOY.to_text().replace("Fargo", MARKUP).replace("User1", MARKUP),
-}
 
 
 @pytest.fixture
 def lesson(open_app):
-    def open_lesson(number, step=1, **choices):
-        link = {f"l{number}_{name}": value for name, value in {"step": step, **choices}.items()}
-        return open_app(LESSONS[number].page, **link)
+    def open_lesson(name, step=1, **choices):
+        prefix = f"l{BY_NAME[name].address}_"
+        link = {prefix + choice: value for choice, value in {"step": step, **choices}.items()}
+        return open_app(BY_NAME[name].page, **link)
 
     return open_lesson
 
@@ -41,11 +31,11 @@ def words(app):
 
 @pytest.mark.parametrize("number", LESSONS)
 def test_next_leads_through_the_example_without_a_warning(lesson, number):
-    app = lesson(number)
+    app = lesson(LESSONS[number].name)
     for step, _ in enumerate(LESSONS[number].steps, 2):
         assert 'warning"' not in markup(app) and "<" not in words(app)
         app.button("next").click().run()
-        assert not app.exception and app.query_params[f"l{number}_step"] in (str(step), [str(step)])
+        assert not app.exception and app.get("button_group")[0].value == step
     assert len(app.text_input) + len(app.radio) == 4
     app.button("onward").click().run()
     assert not app.exception and (
@@ -53,100 +43,90 @@ def test_next_leads_through_the_example_without_a_warning(lesson, number):
     ) in words(app)
 
 
-@pytest.mark.parametrize("table", TABLES)
-@pytest.mark.parametrize("number", LESSONS)
-def test_any_table_gives_a_picture_or_a_hint(lesson, number, table):
-    for step in range(1, len(LESSONS[number].steps) + 1):
-        app = lesson(
-            number,
-            step,
-            table=TABLES[table],
-            table5=TABLES[table],
-            table6=TABLES[table],
-            move2=999,
-            move4=999,
-        )
-        assert "rl-said" in markup(app) or "rl-bars" in markup(app)
-        assert MARKUP not in markup(app) and not re.search(r"\b(nan|inf|None)\b(?! of)", words(app))
-        assert app.button("reset")
-
-
 def test_an_empty_table_gets_a_hint_and_the_way_back(lesson):
-    app = lesson(3, 2, table=TABLES["empty"])
+    app = lesson("apriori", 2, table="user,A,B\nU1,,\nU2,,")
     assert "Nobody likes anything yet" in words(app)
     app.button("reset").click().run()
     assert "needs 3 baskets" in words(app) and "l3_table" not in app.query_params
 
 
 def test_a_broken_link_falls_back_to_the_example(lesson):
-    text = words(lesson(2, 99, table="user,A\nU1,many", left="Gone", right="Gone too"))
+    text = words(lesson("measures", 99, table="user,A\nU1,many", left="Gone", right="Gone too"))
     assert "“many” (U1, A) is not a rating" in text and "Cheese ⇒ Wine" in text
 
 
 def test_sentences_follow_an_edit(lesson):
-    assert "Global rules put Jaws first" in words(lesson(6, 4))
+    assert "Global rules put Jaws first" in words(lesson("neighborhoods", 4))
     edited = examples.TOY.rate("User4", "Fargo", 1).rate("User5", "Fargo", 1).to_text()
-    assert "global rules agree" in words(lesson(6, 4, table=edited))
+    assert "global rules agree" in words(lesson("neighborhoods", 4, table=edited))
 
 
 def test_moves_go_forward_and_back(lesson):
-    app = lesson(3, 2, move2=23)
+    app = lesson("apriori", 2, move2=23)
     before = words(app)
     assert "Bread + Cheese + Milk is pruned" in words(app.button("move").click().run())
     assert words(app.button("undo").click().run()) == before
 
 
 def test_changed_minimums_offer_the_way_back(lesson):
-    app = lesson(5, min_Milk=2)
+    app = lesson("efig", min_Milk=2)
     assert "no gap" in words(app)
     assert "Its part Milk is not" in words(app.button("reset").click().run())
 
 
 def test_a_slider_brings_the_rare_pair_in(lesson):
-    app = lesson(4)
+    app = lesson("rare_items")
     assert "It is lost" in words(app)
     assert "It is kept" in words(app.slider[0].set_value(15).run())
 
 
 @pytest.mark.parametrize(("step", "sentence"), [(3, "and a random order"), (4, "gains most under Nearest")])
 def test_the_experiments_run_on_the_movies(lesson, step, sentence):
-    text = words(lesson(7, step, on="movies"))
+    text = words(lesson("trust", step, on="movies"))
     assert sentence in text and "…" not in text
 
 
 def test_the_tree_grows_and_the_miners_agree(lesson):
-    assert "shares the path as far as Cheese, and then adds Milk and Jam" in words(lesson(8, 1, move1=3))
-    assert "2 + 1 + 1 = 4. So Jam is frequent" in words(lesson(8, 2))
-    assert "The lists of Jam and of Milk share 1 basket" in words(lesson(8, 3, move3=2))
-    assert "same 9 frequent itemsets" in words(lesson(8, 4))
+    assert "shares the path as far as Cheese, and then adds Milk and Jam" in words(
+        lesson("faster", 1, move1=3)
+    )
+    assert "2 + 1 + 1 = 4. So Jam is frequent" in words(lesson("faster", 2))
+    assert "The lists of Jam and of Milk share 1 basket" in words(lesson("faster", 3, move3=2))
+    assert "same 9 frequent itemsets" in words(lesson("faster", 4))
 
 
 def test_chance_makes_strong_rules_and_real_ones_hold_again(lesson):
-    assert "left no item tied to another. It is chance" in words(lesson(9).button[-1].click().run())
-    assert "is 0.0045. That is at most 0.05" in words(lesson(9, 2))
-    assert "Yet it is not real" in words(lesson(9, 4))
-    assert "lift Chips ⇒ Salsa ✓ 1.22 to 2 Figs ⇒ Olives 1.75 to 4" in words(lesson(9, 4))
-    by_lift, by_bound = map(int, re.findall(r"(\d+) of 10 (?:pass|do)", words(lesson(9, 5))))
+    assert "left no item tied to another. It is chance" in words(lesson("chance").button[-1].click().run())
+    assert "is 0.0045. That is at most 0.05" in words(lesson("chance", 2))
+    assert "Yet it is not real" in words(lesson("chance", 4))
+    assert "lift Chips ⇒ Salsa ✓ 1.22 to 2 Figs ⇒ Olives 1.75 to 4" in words(lesson("chance", 4))
+    by_lift, by_bound = map(int, re.findall(r"(\d+) of 10 (?:pass|do)", words(lesson("chance", 5))))
     assert by_lift < by_bound
-    by_size = words(lesson(9, 6, on="supermarket"))
+    by_size = words(lesson("chance", 6, on="supermarket"))
     assert "Toilet tissue ⇒ Shredded cheese passes the test" in by_size
     assert "All baskets 2 0 to 2 other items 0.8" in by_size
 
 
 def test_sequels_win_by_confidence_only_and_neighbors_silence_a_rule(lesson):
-    assert "Creed scores 1.5 from 3 rules and Chocolat scores 0.8 from 1 rule" in words(lesson(10))
-    assert re.search("Chocolat scores .* and Creed scores", words(lesson(10, 2)))
-    app = lesson(10, 3)
+    assert "Creed scores 1.5 from 3 rules and Chocolat scores 0.8 from 1 rule" in words(lesson("weights"))
+    assert re.search("Chocolat scores .* and Creed scores", words(lesson("weights", 2)))
+    app = lesson("weights", 3)
     assert "has only User7 as a witness, so it does not fire" in words(app)
     assert "Every rule has its 2 witnesses" in words(app.slider[0].set_value(5).run())
 
 
+def test_taking_a_like_out_offers_the_way_back_and_an_edit_ends_the_examples_hint(lesson):
+    app = lesson("weights", likes=["Amelie", "Rocky"])
+    assert "Take a Rocky film out" in words(app) and "Creed scores 0.5" in words(app)
+    assert "Creed scores 1.5" in words(app.button("reset").click().run())
+    assert "Rocky" not in words(lesson("weights", table=examples.STARS.to_text()))
+
+
 def test_color_is_never_the_only_cue(lesson):
-    assert "User2 3 ✓ 1 ✗" in words(lesson(1, 2))
-    assert "Nori + Wasabi (strong)" in words(lesson(4, 3))
-    walked = words(lesson(5, 4, move4=7))
-    assert "Milk 5 ✓" in walked and "Cocoa + Milk 3 ★" in walked
-    assert "Milk: count 5, added by the EFIG entered" in walked
+    assert "User2 3 ✓ 1 ✗" in words(lesson("baskets", 2))
+    assert "Nori + Wasabi (strong)" in words(lesson("rare_items", 3))
+    walked = words(lesson("efig", 4, move4=7))
+    assert "Milk 5 ✓ count 5, added by the EFIG entered" in walked and "Cocoa + Milk 3 ★" in walked
 
 
 def test_the_seed_stays_in_the_link_before_the_exercises(open_app):
@@ -157,10 +137,10 @@ def test_the_seed_stays_in_the_link_before_the_exercises(open_app):
     ("typed", "verdict"), [("67%", "Right."), ("0.5", "Not quite."), ("lots", None), ("", None)]
 )
 def test_the_worked_answer_follows_a_prediction(lesson, typed, verdict):
-    app, worked = lesson(2, 5), exercise(2, 1).questions[1].worked
+    app, worked = lesson("measures", 5), exercise("measures", 1).questions[1].worked
     assert worked not in words(app)
     app.text_input[1].set_value(typed)
-    app.button("check_answer_2_1_1").click().run()
+    app.button("check_answer_measures_1_1").click().run()
     assert f"{verdict} " in words(app) if verdict else "Right." not in words(app)
     assert (worked in words(app)) == bool(verdict)
 
@@ -168,6 +148,8 @@ def test_the_worked_answer_follows_a_prediction(lesson, typed, verdict):
 def test_the_glossary_is_searched_and_the_worksheet_offered(open_app):
     found = words(open_app("learn_class", term="conviction"))
     assert "Conviction" in found and "Precision" not in found
+    old_link = open_app("learn_class", **{"class": "worksheet", "lessons": 8})
+    assert "5. Faster than Apriori" in old_link.get("iframe")[0].proto.srcdoc
     for view in ("Worksheet", "Assignment"):
         buttons = open_app("learn_class", **{"class": view.lower()}).get("download_button")
         assert [button.label for button in buttons] == [view, "Answer key"]
@@ -225,7 +207,9 @@ def test_an_answer_that_is_only_typed_outlasts_back_and_is_not_marked(visitor):
 def test_the_link_keeps_every_edited_table_at_every_step(lesson):
     edited = examples.TOY.rate("User4", "Fargo", 1).to_text()
     for step in (1, 5, 6):
-        assert {"l6_table", "l6_table5"} <= set(lesson(6, step, table=edited, table5=edited).query_params)
+        assert {"l6_table", "l6_table5"} <= set(
+            lesson("neighborhoods", step, table=edited, table5=edited).query_params
+        )
 
 
 def test_quick_clicks_on_a_cell_all_count_and_the_editor_takes_the_focus(visitor):

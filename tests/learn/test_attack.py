@@ -2,11 +2,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+from learn import examples
 
 import rulerec as rr
-from rulerec.learn import examples
-from rulerec.learn.attack import DISGUISES, Reach, describe_push, push, with_fakes, with_room_to_rise
+from rulerec.learn.attack import DISGUISES, Reach, push, with_fakes
 from rulerec.learn.grid import Grid
+from rulerec.learn.lessons.trust.facts import describe_push, with_room_to_rise
 from rulerec.learn.trust import methods
 
 SHOP = Grid.from_baskets("a,b\na,c\nb,c\nb,d\na\na,b").ratings

@@ -2,11 +2,12 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from learn import examples
 from scipy.stats import hypergeom
 
 import rulerec as rr
-from rulerec.learn import chance, examples
-from rulerec.learn.pairs import Pair, Pairs
+from rulerec.learn.lessons.chance import facts as chance
+from rulerec.learn.lessons.chance.pairs import Pair, Pairs
 
 
 def test_a_shuffle_keeps_every_items_count_and_follows_its_seed():

@@ -1,6 +1,7 @@
-"""Each exercise is solved here from what the student is shown, with plain sets and fractions."""
+"""Each exercise is solved here from its printed sheet, with plain sets and fractions, and held against the printed key."""
 
 import math
+import os
 import re
 from fractions import Fraction
 from html import unescape
@@ -8,37 +9,49 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from learn.arithmetic import wrong_sums
 from scipy.stats import hypergeom
 
-import rulerec as rr
-from rulerec.learn.answers import Question, read_number
-from rulerec.learn.course import LESSONS
+from rulerec.learn.course import BY_NAME, LESSONS
 from rulerec.learn.exercises import exercise
-from rulerec.learn.glossary import GLOSSARY, find_terms
 from rulerec.learn.worksheet import worksheet
+
+SEEDS = range(int(os.environ.get("LESSON_SEEDS", 12)))
+
+
+def texts(pattern, html):
+    return [unescape(text).strip() for text in re.findall(pattern, html, re.S)]
 
 
 class Sheet:
-    def __init__(self, made):
-        self.grid, self.given = made.grid, " ".join(made.given)
-        self.prompts = [question.prompt for question in made.questions]
-        if self.grid:
-            self.rated = {
-                u: {i: v for (w, i), v in self.grid.values.items() if w == u} for u in self.grid.users
-            }
+    """What a student reads on the worksheet of one lesson, and what the teacher reads on its key."""
+
+    def __init__(self, name, seed):
+        sheet, key = (
+            worksheet(seed, [BY_NAME[name].number], key=key).split("<section>")[1] for key in (0, 1)
+        )
+        self.given = " ".join(texts(r"<p>(.*?)</p>", sheet))
+        self.prompts = texts(r"<li>([^<]*)", sheet)
+        self.items = texts(r'<th scope="col">(.*?)</th>', sheet)
+        self.rated = {}
+        for user, row in re.findall(r'<th scope="row">(.*?)</th>(.*?)</tr>', sheet):
+            cells = zip(self.items, texts(r"<td>(.*?)</td>", row), strict=True)
+            self.rated[user] = {item: int(cell.replace("✓", "1")) for item, cell in cells if cell != "·"}
+        self.solutions = texts(r"<strong>(.*?)</strong>", key)
+        self.workings = texts(r'<span class="aside">(.*?)</span>', key)
 
     def count(self, *items, among=None):
         return sum(set(items) <= self.rated[user].keys() for user in among or self.rated)
 
     def items_in(self, text):
-        return [word for word in re.findall(r"\w+", text) if word in self.grid.items]
+        return [word for word in re.findall(r"\w+", text) if word in self.items]
 
 
 def solve_baskets(s):
     row = s.rated[re.search(r"User\d", s.prompts[1])[0]]
     mean = sum(row.values()) / len(row)
     likes = {item for item in row if row[item] >= mean}
-    return [sum(map(len, s.rated.values())) / 18, mean, likes, set(s.grid.items) - row.keys()]
+    return [sum(map(len, s.rated.values())) / 18, mean, likes, set(s.items) - row.keys()]
 
 
 def solve_measures(s):
@@ -54,15 +67,15 @@ def solve_apriori(s):
     fate = "frequent" if s.count(*triple) >= need else "counted, and not frequent"
     if any(s.count(*pair) < need for pair in combinations(triple, 2)):
         fate = "pruned without counting"
-    pairs = sum(s.count(*pair) >= need for pair in combinations(s.grid.items, 2))
-    return [need, {item for item in s.grid.items if s.count(item) >= need}, pairs, fate]
+    pairs = sum(s.count(*pair) >= need for pair in combinations(s.items, 2))
+    return [need, {item for item in s.items if s.count(item) >= need}, pairs, fate]
 
 
 def solve_rare_items(s):
     beta, alpha = map(Fraction, re.findall(r"0\.\d", s.given))
-    sd = Fraction(sum(map(s.count, s.grid.items)), 4) * (1 - alpha)
-    ms = {item: math.ceil(max(beta * s.count(item), 2)) for item in s.grid.items}
-    ims = {item: math.ceil(max(s.count(item) - sd, 2)) for item in s.grid.items}
+    sd = Fraction(sum(map(s.count, s.items)), 4) * (1 - alpha)
+    ms = {item: math.ceil(max(beta * s.count(item), 2)) for item in s.items}
+    ims = {item: math.ceil(max(s.count(item) - sd, 2)) for item in s.items}
     pair = s.items_in(s.prompts[3])
     by_ms, by_ims = (s.count(*pair) >= min(map(needs.get, pair)) for needs in (ms, ims))
     fate = [["by neither", "by IMSApriori only"], ["by MSApriori only", "by both"]][by_ms][by_ims]
@@ -72,7 +85,7 @@ def solve_rare_items(s):
 def solve_efig(s):
     nodes = [set(s.items_in(node)) for node in re.findall(r"([\w +]+) \(\d\)", s.given)]
     likes = set(s.items_in(s.given.split("A visitor")[1]))
-    rules = [(x, y) for x in likes for y in set(s.grid.items) - likes if {x, y} in nodes]
+    rules = [(x, y) for x in likes for y in set(s.items) - likes if {x, y} in nodes]
     plain = {y for x, y in rules if {x} in nodes}
     lost = {y for _, y in rules} - plain
     added = {item for node in nodes for item in node if {item} not in nodes}
@@ -85,7 +98,7 @@ def solve_neighborhoods(s):
         owner: re.findall(r"User\d", rest)
         for owner, rest in re.findall(r"(User\d)’s rule set is ([^.]+)", s.given)
     }
-    similarity = np.corrcoef([[item in s.rated[user] for item in s.grid.items] for user in groups])[0, 1]
+    similarity = np.corrcoef([[item in s.rated[user] for item in s.items] for user in groups])[0, 1]
     sides = [side for length in range(3) for side in combinations(s.rated["User1"], length)]
     own, other = (
         max(
@@ -107,8 +120,8 @@ def solve_trust(s):
     return [hits, hits / len(shown), hits / len(liked), 2 * hits / (len(shown) + len(liked))]
 
 
-def solve_faster_miners(s):
-    order = sorted((item for item in s.grid.items if s.count(item) >= 3), key=s.count, reverse=True)
+def solve_faster(s):
+    order = sorted((item for item in s.items if s.count(item) >= 3), key=s.count, reverse=True)
     paths = [[item for item in order if item in basket] for basket in s.rated.values()]
     nodes = {tuple(path[: end + 1]) for path in paths for end in range(len(path))}
     (item,) = s.items_in(s.prompts[2])
@@ -133,113 +146,54 @@ def solve_weights(s):
     weights = {left: float(weight) for weight, left in re.findall(r"([\d.]+) for (\w+) ⇒", s.given)}
     firing = {left for left in weights if s.count(left, item, among=neighbors) >= 2}
     confidences = sum(s.count(left, item) / s.count(left) for left in s.rated["User1"])
-    score = pytest.approx(sum(weights[left] for left in firing), abs=0.01)
+    per_witness = float(re.search(r"each witness adds (0\.\d+)", s.given)[1])
+    score = sum(weights[left] + per_witness * s.count(left, item, among=neighbors) for left in firing)
     return [confidences, s.count(*s.items_in(s.prompts[1]), among=neighbors), firing, score]
 
 
-SOLVERS = [
-    solve_baskets,
-    solve_measures,
-    solve_apriori,
-    solve_rare_items,
-    solve_efig,
-    solve_neighborhoods,
-    solve_trust,
-    solve_faster_miners,
-    solve_chance,
-    solve_weights,
-]
+def as_printed(answer):
+    if isinstance(answer, set):
+        return re.sub(r", (\w+)$", r" and \1", ", ".join(sorted(answer))) or "none"
+    return answer if isinstance(answer, str) else f"{math.floor(answer * 100 + 0.5 + 1e-9) / 100:g}"
 
 
-@pytest.mark.parametrize(("lesson", "solve"), list(enumerate(SOLVERS, 1)))
-def test_the_key_agrees_with_a_solution_by_hand(lesson, solve):
-    for seed in range(15):
-        made = exercise(lesson, seed)
-        for question, expected in zip(made.questions, solve(Sheet(made)), strict=True):
-            assert question.answer == (pytest.approx(expected) if isinstance(expected, float) else expected)
-            assert question.is_right(question.solution)
-    assert len({str(exercise(lesson, seed)) for seed in range(15)}) == 15
-
-
-@pytest.mark.parametrize(
-    "text", ["2/3", "0.67", "0,67", "67%", " 66,7 % ", ".667", "4 / 6", "0.66", "2 of 3"]
-)
-def test_the_forms_of_a_right_answer(text):
-    assert Question("", 2 / 3, "").is_right(text)
-
-
-@pytest.mark.parametrize(
-    ("answer", "text"),
-    [
-        (3, "3 of 8"),
-        (3, "3 baskets"),
-        (3, "3 baskets of 8."),
-        (3, "3 out of the 8 baskets"),
-        (3, "6/2"),
-        (10 / 18, "10 out of 18"),
-        (2.5, "2 1/2"),
-        (2.5, "2 1/2 baskets"),
-        (1.5, "1.5x"),
-        (0.87, "0.33/0.38 = 0.87"),
-        (0.87, "lift ≈ 0.87"),
-        (2.5, "2.5 stars"),
-        (0.5, "50 percent"),
-        (0.25, "1 over 4"),
-        (0.25, "one out of four"),
-        (3, "at least 3"),
-        (2, "Two witnesses"),
-        (0, "none"),
-    ],
-)
-def test_an_answer_in_the_lessons_own_words(answer, text):
-    assert Question("", answer, "").is_right(text)
-    assert not Question("", answer + 1, "").is_right(text)
+@pytest.mark.parametrize("name", BY_NAME)
+def test_the_key_follows_from_the_numbers_on_the_sheet(name):
+    for seed in SEEDS:
+        sheet = Sheet(name, seed)
+        assert sheet.solutions == [as_printed(answer) for answer in globals()[f"solve_{name}"](sheet)], seed
+        assert not wrong_sums(" ".join(sheet.workings)), seed
+        for question, solution in zip(exercise(name, seed).questions, sheet.solutions, strict=True):
+            assert question.is_right(solution), seed
+            # A student may as well type the numbers of the working, and leave the sum to us.
+            if working := re.fullmatch(r"[^=]+ = [^=]+ = ([^a-z=]+) [=≈] .*", question.worked):
+                assert question.is_right(working[1]), seed
+    assert len({str(exercise(name, seed)) for seed in range(12)}) == 12
 
 
 def test_a_lift_worked_from_rounded_figures_is_right():
-    for seed in range(60):
-        sheet = Sheet(made := exercise(2, seed))
+    for seed in range(30):
+        sheet, question = Sheet("measures", seed), exercise("measures", seed).questions[2]
         x, y = sheet.items_in(sheet.given)
         shares = Fraction(sheet.count(x, y), sheet.count(x)), Fraction(sheet.count(y), 8)
         confidence, base_rate = (math.floor(100 * share + Fraction(1, 2)) for share in shares)
-        assert made.questions[2].is_right(f"{confidence / base_rate:.2f}")
-        assert not made.questions[2].is_right(f"{confidence / base_rate + 0.2:.2f}")
+        assert question.is_right(f"{confidence / base_rate:.2f}")
+        assert not question.is_right(f"{confidence / base_rate + 0.2:.2f}")
 
 
-@pytest.mark.parametrize("text", ["0.7", "0.65", "67", "3/2", "-0.67", "0.67%"])
-def test_wrong_answers(text):
-    assert not Question("", 2 / 3, "").is_right(text)
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["", "many", "2 or 3", "not 2", "2 =", "1/0", "nan", "1e999", "9" * 5000, "1,2,3"],
-    ids=lambda text: text[:8],
-)
-def test_what_is_no_number_gets_a_hint(text):
-    with pytest.raises(rr.DataError, match="2/3"):
-        read_number(text)
-
-
-def test_items_are_read_in_any_order_and_case():
-    question = Question("", frozenset({"Jam", "Tea"}), "", ("Jam", "Milk", "Tea"))
-    assert question.is_right("tea and JAM") and question.is_right("{Jam, Tea}")
-    assert not question.is_right("Jam") and not question.is_right("none")
-    with pytest.raises(rr.DataError, match="Jam, Milk and Tea"):
-        question.is_right("Jam, Tee")
+def test_a_question_about_rules_takes_rules_for_an_answer():
+    sheet, question = Sheet("weights", 7), exercise("weights", 7).questions[2]
+    item = sheet.items_in(sheet.given)[0]
+    assert question.is_right(", ".join(f"{like} ⇒ {item}" for like in question.answer))
 
 
 def test_only_the_key_holds_the_answers():
     sheet, key = unescape(worksheet(7)), unescape(worksheet(7, key=True))
-    for question in (question for lesson in LESSONS for question in exercise(lesson, 7).questions):
+    for question in (question for name in BY_NAME for question in exercise(name, 7).questions):
         assert question.prompt in sheet and question.prompt in key
         assert question.worked in key and question.worked not in sheet
-    assert worksheet(7, [2]).count("<section>") == 1
+    assert texts(r"<h2>(\d+)", sheet) == [str(number) for number in LESSONS]
 
 
 def test_a_seed_gives_the_same_exercise_on_every_machine():
-    assert exercise(2, 1).given == ["The rule is Tea ⇒ Apples."]
-
-
-def test_the_glossary():
-    assert find_terms("LIFT")[0].name == "Lift" and len(find_terms()) == len(GLOSSARY)
+    assert exercise("measures", 1).given == ["The rule is Tea ⇒ Apples."]

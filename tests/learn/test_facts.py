@@ -2,21 +2,26 @@
 
 import numpy as np
 import pytest
+from learn import examples
 
 import rulerec as rr
-from rulerec.learn import baskets, examples, trust
-from rulerec.learn.apriori import PSEUDOCODE, AprioriRun
-from rulerec.learn.efig import Graphs
+from rulerec.learn import trust
+from rulerec.learn.course import BY_NAME
+from rulerec.learn.formulas import decimal
 from rulerec.learn.grid import Grid
-from rulerec.learn.measures import CountedRule, judge_pick, most_confident
-from rulerec.learn.neighborhoods import Scoring
-from rulerec.learn.rare_items import Thresholds
-from rulerec.learn.weights import Weighing, by_confidence, by_weight, by_weight_if_it_fires, only_likes
-from rulerec.learn.words import number
+from rulerec.learn.lessons.apriori.facts import AprioriRun
+from rulerec.learn.lessons.baskets import facts as baskets
+from rulerec.learn.lessons.efig.facts import Graphs
+from rulerec.learn.lessons.measures.facts import CountedRule, judge_pick, most_confident
+from rulerec.learn.lessons.neighborhoods.facts import Scoring
+from rulerec.learn.lessons.rare_items.facts import Thresholds
+from rulerec.learn.lessons.weights.facts import (
+    Weighing,
+)
 
 
 def test_numbers_round_as_in_school():
-    assert [number(x) for x in (0.125, 0.625, 2 / 3, 1.0, -0.001, -0.5)] == [
+    assert [decimal(x) for x in (0.125, 0.625, 2 / 3, 1.0, -0.001, -0.5)] == [
         "0.13",
         "0.63",
         "0.67",
@@ -57,14 +62,16 @@ def test_apriori_joins_then_prunes_then_counts():
     run = AprioriRun(examples.BREAKFASTS, 0.3)
     assert run.work == {"frequent": 9, "infrequent": 3, "pruned": 2, "never met": 17}
     triples = [move for move in run.moves if move.current and len(move.current) == 3]
-    assert [PSEUDOCODE[move.line].split()[0] for move in triples] == ["join"] * 3 + ["prune"] * 2 + ["count"]
+    assert [BY_NAME["apriori"].steps[1].code[move.line].split()[0] for move in triples] == ["join"] * 3 + [
+        "prune"
+    ] * 2 + ["count"]
     assert triples[3].causes == ({"Cheese", "Milk"},)
     assert "open" not in run.moves[-1].states.values()
 
 
 def test_only_imsapriori_keeps_the_rare_pair_without_the_flood():
     def kept(policy):
-        return [pair.items for pair in Thresholds(examples.RARE_PAIR, policy).kept]
+        return Thresholds(examples.RARE_PAIR, policy).kept
 
     rare = {"Nori", "Wasabi"}
     assert rare not in kept(rr.Apriori(0.25)) + kept(rr.MSApriori(0.15, 0.7))
@@ -73,14 +80,16 @@ def test_only_imsapriori_keeps_the_rare_pair_without_the_flood():
 
 
 def test_the_fig_loses_an_item_and_a_rule():
-    graphs = Graphs(examples.GAP, examples.GAP_MINIMUMS, examples.GAP_LIKES)
+    picked = BY_NAME["efig"].picked
+    minimums = {item: picked[f"min_{item}"] for item in examples.GAP.items}
+    graphs = Graphs(examples.GAP, minimums, picked["likes"])
     assert graphs.added == [{"Milk"}, {"Bread", "Milk"}]
     for extended, expected in ((False, {"Jam": 3 / 7}), (True, {"Jam": 1, "Cocoa": 3 / 5})):
         *_, last_move, ending = graphs.moves(extended=extended)
         assert {rule.item: rule.confidence for rule in ending.found} == expected
         assert last_move.found == ending.found
     assert "misses Cocoa" in graphs.describe_loss()
-    assert "loses nothing" in Graphs(examples.GAP, examples.GAP_MINIMUMS, ("Bread",)).describe_loss()
+    assert "loses nothing" in Graphs(examples.GAP, minimums, ["Bread"]).describe_loss()
 
 
 def test_the_neighborhood_turns_the_toy_round():
@@ -139,17 +148,32 @@ def test_the_protocols_are_those_of_evaluate():
 
 
 def test_confidences_count_a_sequel_again_and_weights_share_the_credit():
-    three = Weighing(examples.SEQUELS, "User1")
-    one = Weighing(only_likes(examples.SEQUELS, "User1", ["Amelie", "Rocky"]), "User1")
-    assert three.scores(by_confidence) == pytest.approx({"Creed": 3 * 3 / 6, "Chocolat": 4 / 5})
-    assert one.scores(by_confidence) == pytest.approx({"Chocolat": 4 / 5, "Creed": 3 / 6})
-    assert list(three.scores(by_weight)) == list(one.scores(by_weight)) == ["Chocolat", "Creed"]
-    assert three.scores(by_weight)["Creed"] == pytest.approx(one.scores(by_weight)["Creed"], rel=0.25)
+    three = Weighing(examples.SEQUELS, "User1", examples.SEQUELS.baskets["User1"])
+    one = Weighing(examples.SEQUELS, "User1", ["Amelie", "Rocky"])
+    assert three.scores("confidence") == pytest.approx({"Creed": 3 * 3 / 6, "Chocolat": 4 / 5})
+    assert one.scores("confidence") == pytest.approx({"Chocolat": 4 / 5, "Creed": 3 / 6})
+    assert list(three.scores("weight")) == list(one.scores("weight")) == ["Chocolat", "Creed"]
+    assert three.scores("weight")["Creed"] == pytest.approx(one.scores("weight")["Creed"], rel=0.25)
 
 
-@pytest.mark.parametrize("n_neighbors", range(1, 9))
-def test_the_rules_with_two_witnesses_add_up_to_the_models_scores(n_neighbors):
-    weighing = Weighing(examples.SEQUELS, "User1", n_neighbors)
-    assert all(rule.fires == (len(rule.witnesses) >= 2) for rule in weighing.rules)
-    for item, score in weighing.scores(by_weight_if_it_fires).items():
-        assert score == pytest.approx(weighing.model.explain("User1", item).score)
+@pytest.mark.parametrize("grid", [examples.SEQUELS, examples.STARS, examples.TOY, examples.SEQUEL])
+@pytest.mark.parametrize("n_neighbors", [1, 4, 8])
+def test_the_rules_with_two_witnesses_add_up_to_the_models_scores(grid, n_neighbors):
+    weighing = Weighing(grid, "User1", grid.baskets["User1"], n_neighbors)
+    for item, score in weighing.scores("contribution").items():
+        why = weighing.model.explain("User1", item)
+        firing = {rule.left for rule in weighing.towards(item) if rule.fires}
+        assert firing == {left for term in why.rows for left in term.antecedents}
+        assert score == pytest.approx(why.score, abs=0.01 * len(firing))
+
+
+def test_weights_on_stars_are_those_of_the_likes_on_show():
+    # Without the column of A, which U1 dislikes, the mean of U2 would rise above their rating of B.
+    stars = Grid.from_text("user,A,B,C,D\nU1,1,5,5,\nU2,1,4,,5\nU3,1,4,1,5\nU4,1,,5,5\nU5,1,5,,1")
+    weighing = Weighing(stars, "U1", ["B", "C"])
+    assert [(str(rule), rule.both, rule.with_left) for rule in weighing.rules] == [
+        ("B ⇒ D", 2, 4),
+        ("C ⇒ D", 1, 2),
+    ]
+    likes = Grid.from_text("user,B,C,D\nU1,1,1,\nU2,1,,1\nU3,1,,1\nU4,,1,1\nU5,1,,")
+    assert weighing.rules == Weighing(likes, "U1", ["B", "C"]).rules

@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from learn import examples
 
 import rulerec as rr
-from rulerec.learn import examples
 from rulerec.learn.grid import Grid
 
 names = st.text('ab,"<é1 ;', min_size=1, max_size=5).map(lambda name: " ".join(name.split())).filter(bool)

@@ -3,13 +3,13 @@
 from random import Random
 
 import pytest
+from learn import examples
 
 import rulerec as rr
-from rulerec.learn import examples
-from rulerec.learn.eclat import EclatRun
-from rulerec.learn.fp_growth import FPGrowthRun
 from rulerec.learn.grid import Grid
-from rulerec.learn.work import Work, work_of_miners
+from rulerec.learn.lessons.faster.eclat import EclatRun
+from rulerec.learn.lessons.faster.facts import Work, work_of_miners
+from rulerec.learn.lessons.faster.fp_growth import FPGrowthRun
 
 
 def random_table(seed):

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from rulerec.viz.learn.parts import SCRIPT
+from rulerec.learn.board.parts import SCRIPT
 
 
 def board(key: str, html: str, act: Callable[..., None], **options: Any) -> None:

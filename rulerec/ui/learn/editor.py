@@ -5,12 +5,12 @@ from collections.abc import Callable
 import streamlit as st
 
 from rulerec.core.errors import DataError
+from rulerec.learn.board import parts
 from rulerec.learn.grid import MOST_ITEMS, MOST_USERS, Grid
 from rulerec.ui.common import widgets
 from rulerec.ui.learn.board import board
-from rulerec.viz.learn import parts
 
-HOW_TO_EDIT = "Click a cell to change it. By keyboard: arrows move, 0 to 5 rate, Delete empties."
+_HOW_TO_EDIT = "Click a cell to change it. By keyboard: arrows move, 0 to 5 rate, Delete empties."
 
 
 def draw(grid: Grid, replace: Callable[[Grid], None], act: Callable[..., None]) -> None:
@@ -27,7 +27,7 @@ def draw(grid: Grid, replace: Callable[[Grid], None], act: Callable[..., None]) 
                 key="edit_by",
                 label_visibility="collapsed",
             )
-            widgets.text(HOW_TO_EDIT if way == "Click" else "Type, or paste from a spreadsheet.", muted=True)
+            widgets.text(_HOW_TO_EDIT if way == "Click" else "Type, or paste from a spreadsheet.", muted=True)
         if way == "Click":
             board("editor", parts.matrix(grid), act, takes_focus=True)
         else:

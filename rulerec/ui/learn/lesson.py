@@ -9,14 +9,15 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from rulerec.core.errors import DataError, RulerecError
-from rulerec.learn.course import LESSONS
+from rulerec.learn.board import parts
+from rulerec.learn.board.parts import STYLE, macros
+from rulerec.learn.course import BY_NAME, LESSONS, Step
+from rulerec.learn.glossary import help_text
 from rulerec.learn.grid import Grid
 from rulerec.ui.app import link, shell
 from rulerec.ui.common import widgets
 from rulerec.ui.learn import editor, practice
 from rulerec.ui.learn.board import board
-from rulerec.viz.learn import parts
-from rulerec.viz.learn.parts import STYLE, macros
 
 T = TypeVar("T")
 
@@ -24,57 +25,66 @@ _HIGHEST_NUMBER = 1_000_000  # that a link may give for a seed, a move or a coun
 
 
 class LessonPage:
-    """A page writes a function for each step, and passes them to `run`.
+    """A page writes a function for each step in its lesson.toml, by that step's name, and passes them to `run`.
 
     A step has three containers: `picture` on the left, `side` on the right, and `wide` above both. What it
     draws goes into `side`, unless it enters another.
     """
 
-    def __init__(self, number: int) -> None:
+    def __init__(self, name: str) -> None:
         shell.guard()
-        self.lesson = LESSONS[number]
+        self.lesson = BY_NAME[name]
+        self._prefix = f"l{self.lesson.address}_"  # of its choices in the link
         self._labels = [*(step.label for step in self.lesson.steps), "Exercises"]
         self.step = self._step_now()
         # A link without a step would be replaced by the next one, and the back button would skip the first.
-        link.put(**{self.name("step"): self.step})
-        self._keep_in_link()
+        link.put(**{f"{self._prefix}step": self.step})
         self._at_exercises = self.step == len(self._labels)
-        own_table = None if self._at_exercises else self.lesson.steps[self.step - 1].example
-        self.example = own_table or self.lesson.example
-        self._table = self.name(f"table{self.step}" if own_table else "table")
+
+        # Reading a choice keeps it in the link. So a reload at any step keeps the seed and every edited table.
+        practice.linked_seed()
+        tables = [self._table_of(step) for step in range(1, len(self._labels) + 1)]
+        for table, _ in tables:
+            link.texts(table)
+        self._table, self.example = tables[self.step - 1]
         self.grid = self._grid_now()
+
+        self._choices: set[str] = set()  # those that this step has asked for
         self._boards = 0
         self._n_moves = 0
         self._playing: int | None = None  # the move on show, while Play is on
         self._counters: dict[str, tuple[int, int]] = {}  # by name, the default and the highest value
 
-    def name(self, choice: str) -> str:
-        """A choice's name in the link. Each lesson has its own."""
-        return f"l{self.lesson.number}_{choice}"
+    def _table_of(self, step: int) -> tuple[str, Grid]:
+        """The name in the link of a step's table, and its example. Most steps share the lesson's."""
+        own = self.lesson.steps[step - 1].example if step <= len(self.lesson.steps) else None
+        return (f"{self._prefix}table{step}", own) if own else (f"{self._prefix}table", self.lesson.example)
 
-    def _keep_in_link(self) -> None:
-        """Reading a choice keeps it in the link. So a reload at any step keeps the seed and every edited table."""
-        practice.linked_seed()
-        link.texts(self.name("table"))
-        for number, step in enumerate(self.lesson.steps, 1):
-            if step.example:
-                link.texts(self.name(f"table{number}"))
+    def name(self, choice: str, *, until_edit: bool = False) -> str:
+        """A choice's name in the link. "Back to the example" forgets it, and with `until_edit` any edit does."""
+        name = self._prefix + choice
+        self._choices.add(name)
+        link.tie(name, to=[self._prefix, self._table] if until_edit else self._prefix)
+        return name
 
     def run(self, *steps: Callable[[], None]) -> None:
         st.html(f"<style>{STYLE}</style>")
         with st.container(key="lesson", gap="xsmall"):
             with st.container(key="lesson_head", gap="xsmall"):
-                keys = self._draw_header()
+                title_row = st.container(horizontal=True, vertical_alignment="center")
+                with title_row:
+                    widgets.heading(f"{self.lesson.number}. {self.lesson.title}")
+                self._draw_steps_row()
             if self._at_exercises:
                 practice.draw(self.lesson)
             else:
-                self._draw_step(steps[self.step - 1])
-            with keys:
-                hint = '<span class="rl-note">Keys ← → turn the page</span>'
-                board("lesson_keys", hint, self.act, turns=True, playing=self._playing)
+                step = self.lesson.steps[self.step - 1]
+                self._draw_step(step, {draw.__name__: draw for draw in steps}[step.name])
+            with title_row:  # last, as they depend on what the step has asked for
+                self._draw_tools()
 
-    def _draw_step(self, draw_step: Callable[[], None]) -> None:
-        idea = escape(self.lesson.steps[self.step - 1].idea)
+    def _draw_step(self, step: Step, draw_step: Callable[[], None]) -> None:
+        idea = escape(f"{step.idea} {step.hint}" if self.grid == self.example else step.idea)
         stressed = re.sub(r"\*(.+?)\*", r"<strong>\1</strong>", idea)
         widgets.html(f'<p class="rl-idea">{stressed}</p>')
         self.wide = st.container(gap="xsmall")
@@ -86,18 +96,12 @@ class LessonPage:
             except RulerecError as error:  # the edited table does not allow this step
                 self.say(str(error), "warning")
                 self.draw(parts.matrix(self.grid))
+                return
+        if step.note:
+            with self.picture:
+                widgets.html(macros.note(step.note))
 
-    def _draw_header(self) -> Any:
-        """Returns the place for the listener to the keys, which is drawn once the step has set Play."""
-        with st.container(horizontal=True, vertical_alignment="center"):
-            widgets.heading(f"{self.lesson.number}. {self.lesson.title}")
-            keys = st.container(width=170, key="keys")
-            if not self._at_exercises:
-                if self.grid != self.example or any(map(link.text, self._counters)):
-                    st.button(
-                        "Back to the example", icon=":material/undo:", on_click=self._reset, key="reset"
-                    )
-                editor.draw(self.grid, self._replace, self.act)
+    def _draw_steps_row(self) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.container(key="steps").segmented_control(
                 "Step",
@@ -106,7 +110,7 @@ class LessonPage:
                 required=True,
                 label_visibility="collapsed",
                 wrap=True,
-                **link.bind(self.name("step"), self.step),
+                **link.bind(f"{self._prefix}step", self.step),
             )
             st.button("Back", key="back", disabled=self.step == 1, on_click=self._go, args=(self.step - 1,))
             if not self._at_exercises:
@@ -115,7 +119,16 @@ class LessonPage:
                 following = LESSONS.get(self.lesson.number + 1)
                 if st.button("Next lesson" if following else "Glossary", key="onward", type="primary"):
                     shell.go_to(following.page if following else "learn_class")
-        return keys
+
+    def _draw_tools(self) -> None:
+        with st.container(width=170, key="keys"):
+            hint = '<span class="rl-note">Keys ← → turn the page</span>'
+            board("lesson_keys", hint, self.act, turns=True, playing=self._playing)
+        if self._at_exercises:
+            return
+        if self.grid != self.example or any(map(link.text, self._choices)):
+            st.button("Back to the example", icon=":material/undo:", on_click=self._reset, key="reset")
+        editor.draw(self.grid, self._replace, self.act)
 
     # What a step draws with
 
@@ -128,15 +141,19 @@ class LessonPage:
         """Into the container that is open."""
         self._boards += 1
         if html := "".join(pieces):
-            board(f"board_{self.lesson.number}_{self.step}_{self._boards}", html, self.act)
+            board(f"board_{self.lesson.name}_{self.step}_{self._boards}", html, self.act)
 
     def say(self, sentence: str, tone: str = "") -> None:
         widgets.html(parts.said(sentence, tone))
 
+    def code(self, line: int | None) -> None:
+        """The step's pseudocode, with this line lit."""
+        self.show(macros.code(self.lesson.steps[self.step - 1].code, line))
+
     def picked(self, choice: str, options: Sequence[str], default: str = "") -> str:
-        """An edit can remove what was picked; the default then steps in, or else the first option."""
-        wanted = link.text(self.name(choice))
-        return next(name for name in (wanted, default, *options) if name in options)
+        """An edit can remove what was picked. The lesson's own pick then steps in, the default or the first."""
+        wanted = link.text(self.name(choice)), self.lesson.picked.get(choice), default
+        return next(name for name in (*wanted, *options) if name in options)
 
     def pick(
         self, label: str, choice: str, options: Sequence[str], default: str = "", tone: str = "blue"
@@ -147,10 +164,11 @@ class LessonPage:
         return picked
 
     def pick_several(
-        self, label: str, choice: str, options: Sequence[str], default: Sequence[str]
-    ) -> tuple[str, ...]:
-        """At least one stays picked."""
-        name = self.name(choice)
+        self, label: str, choice: str, options: Sequence[str], *, all_at_first: bool = False
+    ) -> list[str]:
+        """At least one stays picked. With `all_at_first`, an edit picks all again, as it may have added one."""
+        name = self.name(choice, until_edit=all_at_first)
+        default = options if all_at_first else self.lesson.picked.get(choice, [])
         linked = [option for option in options if option in link.texts(name)]
         picked = linked or [option for option in options if option in default] or list(options[:1])
         chips = []
@@ -158,15 +176,25 @@ class LessonPage:
             toggled = sorted({*picked} ^ {option})
             chips.append((option, option in picked, ["set", name, toggled or picked]))
         self.show(macros.choices(label, chips, "blue"))
-        return tuple(picked)
+        return picked
 
-    def slider(self, label: str, choice: str, default: Any, low: Any, high: Any, **options: Any) -> Any:
+    def slider(
+        self, label: str, choice: str, default: Any, low: Any, high: Any, term: str = "", **options: Any
+    ) -> Any:
+        """`term` is the glossary's key for its help."""
         value = link.number(self.name(choice), default, low, high)
-        st.slider(label, low, high, **options, **link.bind(self.name(choice), value))
+        st.slider(
+            label,
+            low,
+            high,
+            help=help_text(term) if term else None,
+            **options,
+            **link.bind(self.name(choice), value),
+        )
         return value
 
-    def share(self, label: str, choice: str, default: int, help: str) -> float:
-        return self.slider(label, choice, default, 5, 100, step=5, format="%d%%", help=help) / 100
+    def share(self, label: str, choice: str, default: int, term: str) -> float:
+        return self.slider(label, choice, default, 5, 100, term, step=5, format="%d%%") / 100
 
     def shuffle_button(self, choice: str, default: int, label: str = "Shuffle again") -> int:
         """A seed, which each click raises by one."""
@@ -178,13 +206,13 @@ class LessonPage:
     def counter(self, choice: str, default: int, high: int) -> int:
         """A number from 1 to `high`, for `macros.counter` to move."""
         name = self.name(choice)
-        self._counters[name] = default, high
+        self._counters[name] = self.lesson.picked.get(choice, default), high
         return self._counter_now(name)
 
     def stepper(self, moves: Sequence[T]) -> T:
         """Buttons and a slider through the moves of an algorithm. The arrow keys follow them too."""
         self._n_moves = len(moves)
-        name = self.name(f"move{self.step}")
+        name = self._move_name(self.step)
         at, last = self._move_now(), len(moves) - 1
         if at == last:
             st.session_state["playing"] = False
@@ -198,9 +226,9 @@ class LessonPage:
                 args=("turn", 1),
                 type="primary",
             )
-            st.slider(
-                "Move", 0, last, format=f"%d/{last}", label_visibility="collapsed", **link.bind(name, at)
-            )
+            if last:  # a slider needs two values
+                bound = link.bind(name, at)
+                st.slider("Move", 0, last, format=f"%d/{last}", label_visibility="collapsed", **bound)
             if st.toggle("Play", key="playing", disabled=at == last):
                 self._playing = at
         return moves[at]
@@ -226,7 +254,7 @@ class LessonPage:
         """Go a move forward or back. Past the last or the first move, go a step."""
         step, move = self._step_now(), self._move_now() + turn
         if step == self.step and 0 <= move < self._n_moves:
-            link.turn(self.name(f"move{step}"), move)
+            link.turn(self._move_name(step), move)
         else:
             self._go(step + turn)
 
@@ -240,10 +268,13 @@ class LessonPage:
         return min(link.number(name, default, 1, _HIGHEST_NUMBER), high)
 
     def _step_now(self) -> int:
-        return link.number(self.name("step"), 1, 1, len(self._labels))
+        return link.number(f"{self._prefix}step", 1, 1, len(self._labels))
+
+    def _move_name(self, step: int) -> str:
+        return f"{self._prefix}move{step}"
 
     def _move_now(self) -> int:
-        linked = link.number(self.name(f"move{self.step}"), 0, 0, _HIGHEST_NUMBER)
+        linked = link.number(self._move_name(self.step), 0, 0, _HIGHEST_NUMBER)
         return min(linked, max(self._n_moves - 1, 0))
 
     def _grid_now(self) -> Grid:
@@ -254,15 +285,15 @@ class LessonPage:
             return self.example
 
     def _go(self, step: int) -> None:
-        link.turn(self.name("step"), min(max(step, 1), len(self._labels)))
+        link.turn(f"{self._prefix}step", min(max(step, 1), len(self._labels)))
 
     def _store(self, grid: Grid) -> None:
         link.put(**{self._table: None if grid == self.example else grid.to_text()})
 
     def _replace(self, grid: Grid) -> None:
         self._store(grid)
-        link.put(**{self.name(f"move{step}"): None for step in range(1, len(self._labels))})
+        link.put(**{self._move_name(step): None for step in range(1, len(self._labels))})
 
     def _reset(self) -> None:
         self._replace(self.example)
-        link.put(**dict.fromkeys(self._counters))
+        link.forget_tied(self._prefix)

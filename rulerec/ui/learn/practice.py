@@ -7,11 +7,11 @@ import streamlit as st
 
 from rulerec.core.errors import DataError
 from rulerec.learn.answers import Question
+from rulerec.learn.board import parts
 from rulerec.learn.course import Lesson
 from rulerec.learn.exercises import HIGHEST_SEED, exercise
 from rulerec.ui.app import link
 from rulerec.ui.common import widgets
-from rulerec.viz.learn import parts
 
 
 def linked_seed() -> int:
@@ -34,14 +34,14 @@ def draw(lesson: Lesson) -> None:
             seed = seed_input()
             with st.popover("Remind me", icon=":material/lightbulb:"):
                 widgets.text(lesson.reminder)
-    grid, lines, questions = exercise(lesson.number, seed)
+    grid, lines, questions = exercise(lesson.name, seed)
     with given:
         widgets.html(*(f'<p class="rl-given">{escape(parts.unbroken(line))}</p>' for line in lines))
         if grid:
             widgets.html(parts.macros.board(parts.matrix(grid, judged=not grid.has_stars, editable=False)))
     with work.container(key="questions"):
         right = [
-            _ask(question, ascii_lowercase[place], f"answer_{lesson.number}_{seed}_{place}")
+            _ask(question, ascii_lowercase[place], f"answer_{lesson.name}_{seed}_{place}")
             for place, question in enumerate(questions)
         ]
         if all(right):

@@ -1,0 +1,1 @@
+"""What every lesson draws with: its table, bars, graphs and formulas."""

@@ -1,0 +1,1 @@
+"""Apriori, step by step."""

@@ -1,0 +1,1 @@
+"""Is this rule real?"""

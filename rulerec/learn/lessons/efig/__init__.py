@@ -1,0 +1,1 @@
+"""From FIG to EFIG."""

@@ -1,0 +1,1 @@
+"""Support, confidence and lift."""

@@ -1,0 +1,1 @@
+"""The rare-item problem."""

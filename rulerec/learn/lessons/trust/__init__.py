@@ -1,0 +1,1 @@
+"""Can you trust it?"""

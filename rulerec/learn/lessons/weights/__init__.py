@@ -1,0 +1,1 @@
+"""From confidence to weights."""

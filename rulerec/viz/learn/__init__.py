@@ -1,1 +1,0 @@
-"""The lessons' drawings: small pieces of HTML and SVG, which repaint at once."""
