@@ -1,10 +1,10 @@
 import streamlit as st
 
+from rulerec.data.ratings import Ratings
 from rulerec.learn.board import parts
 from rulerec.learn.board.parts import macros
-from rulerec.learn.lessons.chance import facts as chance
-from rulerec.learn.lessons.chance import pictures
-from rulerec.learn.lessons.chance.pairs import Pair, Pairs
+from rulerec.learn.lessons.chance import facts, pictures
+from rulerec.learn.lessons.chance.baskets import Baskets, TestedRule
 from rulerec.ui.app import datasets, link
 from rulerec.ui.common import widgets
 from rulerec.ui.learn.lesson import LessonPage
@@ -13,94 +13,80 @@ page = LessonPage("chance")
 grid = page.grid
 
 
-def pick_rule() -> Pair:
-    pairs = {str(pair): pair for pair in chance.strongest(grid)}
-    return pairs[page.pick("The rule", "rule", list(pairs), tone="orange")]
+def orders() -> Ratings:
+    return datasets.sample("supermarket").ratings.by_order()
 
 
-def shuffle() -> None:
-    grid.check_filled()
+def pick_rule(baskets: Baskets) -> TestedRule:
+    rules = {str(rule): rule for rule in baskets.by_lift(facts.N_RULES)}
+    return rules[page.pick("The rule", "rule", list(rules), tone="orange")]
+
+
+def big_baskets() -> None:
+    if widgets.views(page.name("on"), {"table": "This table", "supermarket": "The supermarket"}) == "table":
+        baskets = facts.baskets_of(grid)
+        rule = pick_rule(baskets)
+        page.draw(pictures.in_table(grid, rule))
+        page.say(facts.describe_sizes(rule))
+        page.show(pictures.by_size(rule, baskets.by_size(rule)))
+    else:
+        rule, groups = facts.unrelated_products(orders())
+        page.draw(pictures.by_size(rule, groups))
+        page.say(facts.describe_sizes(rule))
+        page.show(pictures.counts_compared(rule.counts))
+
+
+def swap() -> None:
+    baskets = facts.baskets_of(grid)
     with st.container(horizontal=True, vertical_alignment="center"):
-        seed = page.shuffle_button("shuffle", 0, "Shuffle each column")
+        seed = page.shuffle_button("shuffle", 0, "Swap items")
         if seed:
             st.button(
                 "The real baskets", type="tertiary", on_click=link.put, kwargs={page.name("shuffle"): None}
             )
-    shown = chance.shuffled(grid, seed) if seed else grid
-    pairs = Pairs.of(shown.ratings).by_lift(chance.N_RULES)
-    items = {pairs[0].left: "blue", pairs[0].right: "orange"} if pairs else {}
-    rows = dict.fromkeys(shown.holders(items), "green") if pairs else {}
-    page.draw(parts.matrix(shown, rows=rows, items=items, editable=not seed))
-    page.say(chance.describe_strongest(pairs, is_shuffled=bool(seed)))
-    page.show(pictures.lifts(pairs))
+    if seed:
+        baskets = baskets.swapped(seed)
+    rules = baskets.by_lift(facts.N_RULES)
+    shown = facts.as_grid(baskets, grid.users) if seed else grid
+    page.draw(pictures.in_table(shown, rules[0] if rules else None, editable=not seed))
+    page.say(facts.describe_strongest(rules, is_swapped=bool(seed)))
+    page.show(pictures.lifts(rules))
 
 
 def test() -> None:
-    pair = pick_rule()
-    page.draw(pictures.chances(pair))
-    page.say(chance.describe_test(pair))
-    page.show(parts.formulas(pair.expected))
+    rule = pick_rule(facts.baskets_of(grid))
+    page.draw(pictures.chances(rule))
+    page.say(facts.describe_test(rule))
+    page.show(parts.formulas(facts.chance_of_a_try(rule)))
 
 
 def many_tries() -> None:
-    pairs, among = chance.strongest(grid), Pairs.of(grid.ratings)
-    alarms = chance.false_alarms(grid)
-    page.draw(pictures.corrected(pairs, among.n_possible), parts.formulas(chance.correction(pairs[0], among)))
-    page.say(alarms.describe())
-    page.show(pictures.false_alarms(alarms))
+    baskets = facts.baskets_of(grid)
+    rules = baskets.by_lift(facts.N_RULES)
+    page.draw(
+        pictures.verdicts(rules), macros.note(facts.describe_correction(rules[0], baskets.chance.n_items))
+    )
+    n_passing = facts.false_rules(orders())
+    page.say(facts.describe_false_rules(n_passing))
+    page.show(pictures.false_rules(n_passing))
 
 
 def interval() -> None:
     copies = page.slider("More baskets: copies of the table", "copies", 1, 1, 20, format="× %d")
-    pairs = {str(pair): pair.times(copies) for pair in chance.strongest(grid)}
-    picked = pairs[page.picked("rule", list(pairs))]
-    n_pairs = Pairs.of(grid.ratings).n_possible
-    page.draw(pictures.intervals(list(pairs.values()), n_pairs, page.name("rule"), picked))
-    page.say(chance.describe_interval(picked, n_pairs))
+    rules = {str(rule): rule for rule in facts.baskets_of(grid).copied(copies).by_test(facts.N_RULES)}
+    rule = rules[page.picked("ranked", list(rules))]
+    page.draw(pictures.intervals(list(rules.values()), page.name("ranked"), rule))
+    page.say(facts.describe_interval(rule))
+    page.show(parts.formulas(facts.times_chance(rule.counts)))
 
 
 def unseen_baskets() -> None:
     n_orders = page.slider("Supermarket orders to learn from", "orders", 3000, 1000, 6000, step=1000)
-    seed = page.shuffle_button("draw", 0, "Draw other orders")
-    checks = chance.checks_on_unseen(datasets.sample("supermarket").ratings.by_order(), n_orders, seed)
+    checks = facts.checks_on_unseen(orders(), n_orders, page.shuffle_button("draw", 0, "Draw other orders"))
     with page.picture:
         ranking = page.pick("The ten best rules", "ranking", list(checks))
     page.draw(pictures.checks(checks[ranking]))
-    page.say(chance.describe_checks(checks))
-    products = f"the supermarket’s {chance.N_PRODUCTS} most common products"
-    page.show(macros.note(f"The table is too small to split, so these are {products}."))
+    page.say(facts.describe_checks(checks))
 
 
-def big_baskets() -> None:
-    views = {"table": "This table", "supermarket": "The supermarket"}
-    if widgets.views(page.name("on"), views) == "table":
-        sizes_in_table()
-    else:
-        sizes_in_supermarket()
-
-
-def sizes_in_supermarket() -> None:
-    orders = datasets.sample("supermarket").ratings.by_order()
-    groups = chance.by_basket_size(orders, *chance.UNRELATED_PRODUCTS, chance.ORDER_SIZES)
-    page.draw(pictures.lifts_by_size(groups))
-    page.say(chance.describe_sizes(groups))
-
-
-def sizes_in_table() -> None:
-    grid.check_filled()
-    right = page.picked("right", grid.items, "Soap")
-    left = page.pick("Left side", "left", [item for item in grid.items if item != right], "Candles")
-    page.pick("Right side", "right", grid.items, right, "orange")
-    sizes = chance.small_and_big(grid.ratings, left, right)
-    groups = chance.by_basket_size(grid.ratings, left, right, sizes)
-    others = chance.other_items(grid.ratings, left, right)
-    big = [user for user, count in zip(grid.users, others, strict=True) if count >= sizes[1]]
-    items = {left: "blue", right: "orange"}
-    page.draw(
-        parts.matrix(grid, rows=dict.fromkeys(big, "gray"), items=items, remarks=dict.fromkeys(big, "big"))
-    )
-    page.say(chance.describe_sizes(groups))
-    page.show(pictures.lifts_by_size(groups))
-
-
-page.run(shuffle, test, many_tries, interval, unseen_baskets, big_baskets)
+page.run(big_baskets, swap, test, many_tries, interval, unseen_baskets)

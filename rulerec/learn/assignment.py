@@ -10,10 +10,10 @@ from rulerec.data.ratings import Ratings
 from rulerec.evaluation.backtest import backtest
 from rulerec.learn.answers import Question
 from rulerec.learn.exercises import Exercise
-from rulerec.learn.lessons.chance import facts as chance
-from rulerec.learn.lessons.chance.pairs import Pair, Pairs
+from rulerec.learn.lessons.chance.baskets import Baskets
 from rulerec.mining.mine import mine
 from rulerec.mining.policies import Apriori, count_of
+from rulerec.mining.rule_counts import VERDICTS, RuleCounts
 from rulerec.models.baselines import Popular
 from rulerec.models.timely import BuyAgain
 
@@ -43,7 +43,7 @@ def assignment(shop: Ratings, seed: int) -> dict[str, Exercise]:
     def make() -> dict[str, Exercise]:
         return {
             "One rule": _one_rule(shop, left, right),
-            "Real, but no cause": _big_orders(shop.by_order(), bystander, right),
+            "Big orders": _big_orders(shop.by_order(), bystander, right),
             "Mining": _mining(shop.by_order(), support),
             "Does it pay?": _backtest(shop, day),
         }
@@ -51,16 +51,20 @@ def assignment(shop: Ratings, seed: int) -> dict[str, Exercise]:
     return shop.derived.get(("assignment", left, bystander, support, day), make)
 
 
+def _rule(data: Ratings, left: str, right: str) -> RuleCounts:
+    return Baskets.of(data, data.labels).rule(left, right).counts
+
+
 def _one_rule(shop: Ratings, left: str, right: str) -> Exercise:
-    by_order, by_customer = (Pairs.of(data).named(left, right) for data in (shop.by_order(), shop))
+    by_order, by_customer = (_rule(data, left, right) for data in (shop.by_order(), shop))
     questions = [
         Question(
             "How many orders hold both products?", by_order.both, f"Of {by_order.size:,} orders in all."
         ),
         Question(
             "What is the rule’s confidence?",
-            by_order.both / by_order.with_left,
-            f"{by_order.both:,} ÷ the {by_order.with_left:,} orders with {left}.",
+            by_order.confidence,
+            f"{by_order.both:,} ÷ the {by_order.left:,} orders with {left}.",
         ),
         _lift("What is its lift?", by_order),
         _lift(
@@ -69,26 +73,26 @@ def _one_rule(shop: Ratings, left: str, right: str) -> Exercise:
             " Over a year, many customers buy each product at some time, which raises the base rate.",
         ),
     ]
-    return Exercise(None, [f"The rule is {by_order}."], questions)
+    return Exercise(None, [f"The rule is {left} ⇒ {right}."], questions)
 
 
-def _lift(prompt: str, pair: Pair, remark: str = "") -> Question:
-    worked = f"({pair.both:,} ÷ {pair.with_left:,}) ÷ ({pair.with_right:,} ÷ {pair.size:,}).{remark}"
-    return Question(prompt, pair.lift, worked)
+def _lift(prompt: str, counts: RuleCounts, remark: str = "") -> Question:
+    worked = f"({counts.both:,} ÷ {counts.left:,}) ÷ ({counts.right:,} ÷ {counts.size:,}).{remark}"
+    return Question(prompt, counts.lift, worked)
 
 
 def _big_orders(orders: Ratings, left: str, right: str) -> Exercise:
-    least = chance.ORDER_SIZES[-1]
-    overall, _, big = chance.by_basket_size(orders, left, right, (0, least)).values()
+    counts = _rule(orders, left, right)
     questions = [
-        _lift("What is its lift in all orders?", overall),
-        _lift(
-            f"What is its lift in the orders with {least} or more other products? What does that tell you?",
-            big,
-            " Most of the lift comes from the size of the orders, and not from the products.",
+        _lift("What is its lift, by order?", counts),
+        Question(
+            "How many times as often are the two in one order as orders of their size would give?",
+            counts.excess,
+            f"They are {counts.against_chance('orders')}. So the lift comes from the size of the orders.",
         ),
+        Question("What is its verdict?", counts.verdict, VERDICTS[counts.verdict], tuple(VERDICTS)),
     ]
-    return Exercise(None, [f"The rule is {overall}."], questions)
+    return Exercise(None, [f"The rule is {left} ⇒ {right}."], questions)
 
 
 def _mining(orders: Ratings, support: float) -> Exercise:

@@ -96,15 +96,17 @@ def test_the_tree_grows_and_the_miners_agree(lesson):
 
 
 def test_chance_makes_strong_rules_and_real_ones_hold_again(lesson):
-    assert "left no item tied to another. It is chance" in words(lesson("chance").button[-1].click().run())
-    assert "is 0.0045. That is at most 0.05" in words(lesson("chance", 2))
-    assert "Yet it is not real" in words(lesson("chance", 4))
-    assert "lift Chips ⇒ Salsa ✓ 1.22 to 2 Figs ⇒ Olives 1.75 to 4" in words(lesson("chance", 4))
-    by_lift, by_bound = map(int, re.findall(r"(\d+) of 10 (?:pass|do)", words(lesson("chance", 5))))
-    assert by_lift < by_bound
-    by_size = words(lesson("chance", 6, on="supermarket"))
-    assert "Toilet tissue ⇒ Shredded cheese passes the test" in by_size
-    assert "All baskets 2 0 to 2 other items 0.8" in by_size
+    assert "lift of 2.24. Both are in 4 baskets, where baskets of their size would give 4.1" in words(
+        lesson("chance")
+    )
+    assert "Toilet tissue ⇒ Shredded cheese has a lift of 2." in words(lesson("chance", on="supermarket"))
+    assert "left no item tied to another" in words(lesson("chance", 2).button[-1].click().run())
+    assert "so the rule passes the test" in words(lesson("chance", 3, rule="Chips ⇒ Salsa"))
+    assert re.search(
+        r"Yet \d,\d+ pairs pass the plain test. With the correction, none", words(lesson("chance", 4))
+    )
+    by_lift, by_test = map(int, re.findall(r"(\d+) of 10 (?:pass|do)", words(lesson("chance", 6))))
+    assert by_lift < 5 < by_test
 
 
 def test_sequels_win_by_confidence_only_and_neighbors_silence_a_rule(lesson):

@@ -11,5 +11,4 @@ TOY = BY_NAME["neighborhoods"].example
 SEQUEL = BY_NAME["neighborhoods"].steps[-1].example
 SEQUELS = BY_NAME["weights"].example
 TWO_TASTES = BY_NAME["trust"].example
-PARTY = BY_NAME["chance"].example
-BIG_BASKETS = BY_NAME["chance"].steps[-1].example
+BIG_BASKETS = BY_NAME["chance"].example

@@ -39,8 +39,12 @@ def test_the_key_agrees_with_counts_by_hand(shop):
     assert [question.answer for question in rule.questions] == pytest.approx(expected)
 
     x, y = re.search(r"is (.+) ⇒ (.+)\.", big_orders.given[0]).groups()
-    big = set(sizes.index[sizes - sizes.index.isin(orders[x]) - sizes.index.isin(orders[y]) >= 24])
-    assert big_orders.questions[1].answer == pytest.approx(lift(orders[x] & big, orders[y] & big, len(big)))
+    assert big_orders.questions[0].answer == pytest.approx(lift(orders[x], orders[y], len(sizes)))
+    # Among orders of exactly the same size, each of the other places holds y with the same chance.
+    with_x, with_y = (sizes[list(orders[item])].value_counts() for item in (x, y))
+    n_orders = sizes.value_counts()
+    expected = (with_x * with_y / n_orders * (1 - 1 / n_orders.index.to_series())).sum()
+    assert big_orders.questions[1].answer == pytest.approx(len(orders[x] & orders[y]) / expected, rel=0.05)
 
     support = float(re.search(r"([\d.]+)%", mining.given[0])[1]) / 100
     assert mining.questions[0].answer == (lines["item_id"].value_counts() / len(sizes) >= support).sum()
@@ -51,8 +55,8 @@ def test_what_the_key_says_in_words_holds_for_every_product(shop, left, right):
     *_, by_order, by_customer = assignment._one_rule(shop, left, right).questions
     assert by_customer.answer < by_order.answer
     for bystander in assignment._BYSTANDERS:
-        overall, big = assignment._big_orders(shop.by_order(), bystander, right).questions
-        assert big.answer - 1 < (overall.answer - 1) / 2
+        overall, excess, _ = assignment._big_orders(shop.by_order(), bystander, right).questions
+        assert excess.answer < 1.2 < 1.5 < overall.answer
 
 
 def test_only_the_key_holds_the_answers(shop):

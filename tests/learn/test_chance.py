@@ -3,58 +3,53 @@ from itertools import combinations
 import numpy as np
 import pytest
 from learn import examples
-from scipy.stats import hypergeom
+from scipy.stats import binom
 
 import rulerec as rr
-from rulerec.learn.lessons.chance import facts as chance
-from rulerec.learn.lessons.chance.pairs import Pair, Pairs
+from rulerec.learn.lessons.chance import facts
+
+BASKETS = facts.baskets_of(examples.BIG_BASKETS)
 
 
-def test_a_shuffle_keeps_every_items_count_and_follows_its_seed():
-    tables = [chance.shuffled(examples.PARTY, seed) for seed in (1, 1, 2)]
-    assert tables[0] == tables[1] != tables[2]
-    assert np.array_equal(tables[2].ratings.like_counts, examples.PARTY.ratings.like_counts)
+def test_a_swap_keeps_every_size_and_count_and_follows_its_seed():
+    first, again, other = (BASKETS.swapped(seed).likes.toarray() for seed in (1, 1, 2))
+    assert np.array_equal(first, again) and not np.array_equal(first, other)
+    for axis in (0, 1):
+        assert np.array_equal(other.sum(axis), BASKETS.likes.sum(axis))
 
 
 def test_each_pair_stands_once_by_its_lift():
-    grid = chance.shuffled(examples.PARTY, 5)
-    holders = {item: set(grid.holders([item])) for item in grid.items}
+    holders = {item: set(examples.BIG_BASKETS.holders([item])) for item in BASKETS.names}
     expected = {
-        frozenset([x, y]): len(holders[x] & holders[y]) * 12 / (len(holders[x]) * len(holders[y]))
-        for x, y in combinations(grid.items, 2)
+        frozenset([x, y]): len(holders[x] & holders[y]) * 14 / (len(holders[x]) * len(holders[y]))
+        for x, y in combinations(holders, 2)
         if len(holders[x] & holders[y]) >= 2
     }
-    pairs = Pairs.of(grid.ratings).by_lift()
-    assert {pair.items: pair.lift for pair in pairs} == pytest.approx(expected)
-    assert [pair.lift for pair in pairs] == pytest.approx(sorted(expected.values(), reverse=True))
+    lifts = {frozenset([rule.left, rule.right]): rule.counts.lift for rule in BASKETS.by_lift(99)}
+    assert lifts == pytest.approx(expected)
+    assert list(lifts.values()) == pytest.approx(sorted(expected.values(), reverse=True))
 
 
-@pytest.mark.parametrize("counts", [(3, 3, 3, 12), (7, 9, 8, 12), (2, 5, 2, 5)])
-def test_the_chances_are_those_of_all_shuffles(counts):
-    both, left, right, size = counts
-    shared = [len(set(rows) & set(range(right))) for rows in combinations(range(size), left)]
-    pair = Pair("A", "B", *counts)
-    assert pair.chances == pytest.approx({count: shared.count(count) / len(shared) for count in set(shared)})
-    assert pair.p == pytest.approx(hypergeom.sf(both - 1, size, left, right))
+def test_the_bars_and_the_sizes_add_up_to_the_test():
+    for rule in BASKETS.by_lift(99):
+        counts, groups = rule.counts, BASKETS.by_size(rule).values()
+        assert [sum(group[field] for group in groups) for field in range(5)] == pytest.approx(counts[:5])
+        chances = list(facts.chances(counts).values())
+        assert chances == pytest.approx(
+            binom.pmf(range(counts.left + 1), counts.left, counts.expected / counts.left)
+        )
+        assert sum(chances[counts.both :]) == pytest.approx(rule.p)
 
 
-def test_the_highest_lift_is_not_the_real_rule():
-    pairs = Pairs.of(examples.PARTY.ratings)
-    assert str(pairs.by_lift(1)[0]) == "Figs ⇒ Olives"
-    assert list(map(str, pairs.by_lower_bound(5))) == ["Chips ⇒ Salsa"]
-    real = rr.find_rules(examples.PARTY.ratings).query("p_adjusted <= 0.05")
-    assert set(real["antecedents"]) == {frozenset(["Chips"]), frozenset(["Salsa"])}
-    alarms = chance.false_alarms(examples.PARTY)
-    assert alarms.corrected <= 0.05 * chance.N_SHUFFLES < alarms.plain
+def test_size_explains_candles_and_soap_but_not_chips_and_salsa():
+    candles, chips = BASKETS.rule("Candles", "Soap").counts, BASKETS.rule("Chips", "Salsa").counts
+    assert candles.lift > 2 and chips.lift > 2
+    assert candles.excess == pytest.approx(1, abs=0.05) and chips.excess > 3
 
 
-def test_size_explains_the_big_baskets_rule():
-    ratings = examples.BIG_BASKETS.ratings
-    groups = chance.by_basket_size(
-        ratings, "Candles", "Soap", chance.small_and_big(ratings, "Candles", "Soap")
-    )
-    assert [pair.counts for pair in groups.values()] == [(4, 5, 5, 12), (0, 0, 0, 6), (4, 5, 5, 6)]
-    assert chance.describe_sizes(groups) == (
-        "Candles ⇒ Soap passes the test: p is 0.045. Among baskets of like size, its lift is 0.96. "
-        "Size alone predicts 4 baskets with both; the count is 4."
-    )
+def test_the_lesson_and_the_product_find_the_same_solid_rule():
+    assert [str(rule) for rule in BASKETS.by_test(99) if rule.counts.verdict == "solid"] == ["Chips ⇒ Salsa"]
+    assert str(BASKETS.by_lift(1)[0]) != "Chips ⇒ Salsa"
+    solid = rr.find_rules(examples.BIG_BASKETS.ratings).query("p_adjusted <= 0.05")
+    assert set(solid["antecedents"]) == {frozenset(["Chips"]), frozenset(["Salsa"])}
+    assert solid["p_adjusted"].tolist() == pytest.approx([BASKETS.rule("Chips", "Salsa").p_adjusted] * 2)

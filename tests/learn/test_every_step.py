@@ -90,7 +90,7 @@ class Screen:
         fractions = (
             r'<span class="rl-over"><span>(.*?)</span><span class="rl-spoken"> over </span><span>(.*?)</span>'
         )
-        text = re.sub(fractions, r"(\1) ÷ (\2)", self.html)
+        text = re.sub(fractions, r"(\1) ÷ (\2)", re.sub("</?strong>", "", self.html))
         text = " ".join(unescape(re.sub(r"<[^>]+>", " ", re.sub(r"</(p|div|t[dh])>", " | ", text))).split())
         assert not re.search(r"\b(nan|inf|None)\b(?! (of|has))|\de[-+]\d| [.,]( |$)", text), (text, where)
         assert not wrong_sums(text), where

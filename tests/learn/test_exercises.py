@@ -1,4 +1,4 @@
-"""Each exercise is solved here from its printed sheet, with plain sets and fractions, and held against the printed key."""
+"""Each exercise is solved from its printed sheet, with plain sets and fractions, and held against its key."""
 
 import math
 import os
@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from learn.arithmetic import wrong_sums
-from scipy.stats import hypergeom
+from scipy.stats import binom
 
 from rulerec.learn.course import BY_NAME, LESSONS
 from rulerec.learn.exercises import exercise
@@ -134,11 +134,16 @@ def solve_faster(s):
 
 
 def solve_chance(s):
-    items, size, left, right, both, p = map(Fraction, re.findall(r"\d+(?:\.\d+)?", s.given))
-    assert float(p) == pytest.approx(hypergeom.sf(int(both) - 1, int(size), int(left), int(right)), rel=0.35)
-    pairs = len(list(combinations(range(int(items)), 2)))
-    verdict = "real" if p * pairs <= Fraction(1, 20) else "no more than chance could give"
-    return [float(left * right / size), float(both * size / (left * right)), pairs, verdict]
+    figures = map(Fraction, re.findall(r"\d+(?:\.\d+)?", s.given))
+    items, small, small_left, small_right, big, big_left, big_right, both, p = figures
+    left, right = small_left + big_left, small_right + big_right
+    expected = small_left * small_right / small + big_left * big_right / big
+    tries = int(min(left, right))
+    assert float(p) == pytest.approx(binom.sf(int(both) - 1, tries, float(expected / tries)), rel=0.35)
+    verdict = "likely" if p <= Fraction("0.001") and both / expected >= 1.3 else "could be chance"
+    if p * items * (items - 1) <= Fraction("0.05"):
+        verdict = "solid"
+    return [both * (small + big) / (left * right), expected, both / expected, verdict]
 
 
 def solve_weights(s):

@@ -4,6 +4,7 @@ from random import Random
 
 from rulerec.learn.answers import Question
 from rulerec.learn.exercises import FILMS, Exercise, ask, draw_table
+from rulerec.learn.lessons.baskets import facts
 
 
 def make(rng: Random) -> Exercise | None:

@@ -1,1 +1,1 @@
-"""Is this rule real?"""
+"""Whether a rule is real, or chance."""

@@ -1,91 +1,107 @@
-"""The pictures of lesson 9: strong rules, what chance gives, intervals and checks."""
+"""A rule by the size of its baskets, what chance gives, the verdicts, and the checks on unseen orders."""
 
 from collections.abc import Mapping, Sequence
 
 from rulerec.core.wording import percent
+from rulerec.discover.chance import ALONE_P_VALUE, CLEAR_EXCESS
 from rulerec.learn.board import parts
 from rulerec.learn.board.parts import macros
 from rulerec.learn.formulas import decimal
-from rulerec.learn.lessons.chance.facts import N_SHUFFLES, Check, FalseAlarms, interval_text
-from rulerec.learn.lessons.chance.pairs import STRONG_LIFT, Pair, p_text
+from rulerec.learn.grid import Grid
+from rulerec.learn.lessons.chance import facts
+from rulerec.learn.lessons.chance.baskets import TestedRule
+from rulerec.mining.rule_counts import RuleCounts
 from rulerec.mining.significance import SIGNIFICANCE
 from rulerec.viz.fragments import Bar
 from rulerec.viz.theme import GRAY, GREEN, ORANGE, RED
 
-_NO_EFFECT = "The tick is a lift of 1."
+
+def in_table(grid: Grid, rule: TestedRule | None, *, editable: bool = True) -> str:
+    """The table with each basket's size, and those that hold the rule lit."""
+    items = {rule.left: "blue", rule.right: "orange"} if rule else {}
+    rows = dict.fromkeys(grid.holders(items), "green") if rule else {}
+    sizes = {user: f"size {len(basket)}" for user, basket in grid.baskets.items()}
+    return parts.matrix(grid, rows=rows, items=items, remarks=sizes, editable=editable)
 
 
-def lifts(pairs: Sequence[Pair]) -> str:
+def by_size(rule: TestedRule, groups: Mapping[str, RuleCounts]) -> str:
     rows = [
-        Bar(str(pair), decimal(pair.lift), pair.lift, ORANGE if pair.is_strong else GRAY, tick=1)
-        for pair in pairs
+        (
+            "",
+            [
+                sizes,
+                *(f"{n:,}" for n in (group.size, group.left, group.right, group.both)),
+                decimal(group.expected, 1),
+            ],
+        )
+        for sizes, group in groups.items()
     ]
-    return macros.title("The highest lifts") + parts.bars(rows, STRONG_LIFT) + macros.note(_NO_EFFECT)
+    table = macros.table(["Size", "Baskets", rule.left, rule.right, "Both", "By chance"], rows, tight=True)
+    return table + macros.note(
+        f"By chance is about {rule.left} × {rule.right} ÷ baskets. It is less in a small basket, "
+        "where one item leaves little room for another."
+    )
 
 
-def chances(pair: Pair) -> str:
-    """How often a shuffle gives each count. The bars that add up to the p-value are lit."""
+def counts_compared(counts: RuleCounts) -> str:
+    plain = counts.left * counts.right / counts.size
+    rows = [
+        Bar("Baskets with both", f"{counts.both:,}", counts.both, GREEN),
+        Bar("By chance, as lift has it", decimal(plain, 1), plain, GRAY),
+        Bar("By chance, given their size", decimal(counts.expected, 1), counts.expected, ORANGE),
+    ]
+    return parts.bars(rows)
+
+
+def lifts(rules: Sequence[TestedRule]) -> str:
+    rows = [Bar(str(rule), decimal(rule.counts.lift), rule.counts.lift, ORANGE, tick=1) for rule in rules]
+    return macros.title("The highest lifts") + parts.bars(rows) + macros.note("The tick is a lift of 1.")
+
+
+def chances(rule: TestedRule) -> str:
+    """How often chance gives each count. The bars that add up to the p-value are lit."""
     rows = []
-    for shared, chance in pair.chances.items():
-        mark, tone = (" ★", ORANGE) if shared >= pair.both else ("", GRAY)
-        rows.append(Bar(f"{shared} shared{mark}", percent(chance), chance, tone))
-    title = f"Baskets that {pair.left} and {pair.right} share, over all possible shuffles"
+    for shared, chance in facts.chances(rule.counts).items():
+        mark, color = (" ★", ORANGE) if shared >= rule.counts.both else ("", GRAY)
+        rows.append(Bar(f"{shared} of {rule.counts.left}{mark}", percent(chance), chance, color))
+    title = f"How many of the baskets with {rule.left} hold {rule.right} by chance"
     legend = parts.legend(orange_solid="★ as many as in the table, or more: together, the p-value")
     return macros.title(title) + parts.bars(rows, at_least=0) + legend
 
 
-def corrected(pairs: Sequence[Pair], n_pairs: int) -> str:
-    def marked(p: float) -> str:
-        return f"{p_text(p)} {'✓' if p <= SIGNIFICANCE else '✗'}"
-
+def verdicts(rules: Sequence[TestedRule]) -> str:
     rows = []
-    for pair in pairs:
-        cells = [str(pair), decimal(pair.lift), marked(pair.p), marked(pair.corrected_p(n_pairs))]
-        rows.append(("green" if pair.is_real(n_pairs) else "", cells))
-    table = macros.table(["Rule", "Lift", "p", f"p × {n_pairs} pairs"], rows)
-    return table + macros.note(f"✓ is {SIGNIFICANCE} or less. A rule with ✓ in the last column is real.")
-
-
-def false_alarms(alarms: FalseAlarms) -> str:
-    shares = {"Plain test": alarms.plain / N_SHUFFLES, "Corrected": alarms.corrected / N_SHUFFLES}
-    rows = [Bar(name, percent(share), share, RED, tick=SIGNIFICANCE) for name, share in shares.items()]
-    note = f"The tick is the {percent(SIGNIFICANCE)} that the test promises."
-    return macros.title("Shuffles with a false rule") + parts.bars(rows, 0.25) + macros.note(note)
-
-
-def intervals(pairs: Sequence[Pair], n_pairs: int, choice: str, picked: Pair) -> str:
-    """Each interval as a floating bar. Real rules come first, and each kind by its lower bound."""
-    rows = []
-    for pair in sorted(pairs, key=lambda pair: (not pair.is_real(n_pairs), -pair.lift_bounds[0])):
-        low, high = pair.lift_bounds
-        mark, tone = (" ✓", GREEN) if pair.is_real(n_pairs) else ("", GRAY)
-        rows.append(Bar(str(pair), interval_text(pair) + mark, pair.lift, tone, (low, high), tick=1))
-    note = f"{_NO_EFFECT} ✓ is a real rule. Click a rule."
-    return (
-        macros.title("95% intervals for the lift")
-        + parts.bars(rows, choice=choice, picked=str(picked))
-        + macros.note(note)
+    for rule in rules:
+        figures = decimal(rule.counts.lift), facts.p_text(rule.p), facts.p_text(rule.p_adjusted)
+        rows.append(("green" if rule.counts.holds else "", [str(rule), *figures, rule.counts.verdict]))
+    return macros.table(["Rule", "Lift", "p", "Corrected p", "Verdict"], rows) + macros.note(
+        f"Solid: a corrected p of {SIGNIFICANCE} or less. Likely: not solid, but with p at most {ALONE_P_VALUE}, "
+        f"and at least {CLEAR_EXCESS} times the count by chance."
     )
 
 
-def checks(found: Sequence[Check]) -> str:
+def false_rules(n_passing: Mapping[str, int]) -> str:
+    rows = [Bar(bar, f"{count:,}", count, RED) for bar, count in n_passing.items()]
+    return macros.title("False rules in the swapped orders") + parts.bars(rows)
+
+
+def intervals(rules: Sequence[TestedRule], choice: str, picked: TestedRule) -> str:
+    rows = []
+    for rule in rules:
+        low, excess = rule.excess_low, rule.counts.excess
+        color = GREEN if rule.counts.holds else GRAY
+        rows.append(
+            Bar(str(rule), f"{decimal(low)}, {rule.counts.verdict}", excess, color, (low, excess), tick=1)
+        )
+    note = "A bar runs from the low end of the 95% interval to the figure itself. The tick is chance. Click a rule."
+    chart = parts.bars(rows, choice=choice, picked=str(picked))
+    return macros.title("Times the count by chance") + chart + macros.note(note)
+
+
+def checks(found: Sequence[facts.Check]) -> str:
     rows = []
     for check in found:
-        seen, unseen = (f"{pair.both} of {pair.with_left}" for pair in check)
         mark, tone = ("✓", "green") if check.holds else ("✗", "")
-        rows.append((tone, [str(check.found), seen, f"{unseen} {mark}"]))
+        rows.append((tone, [str(check.found), check.found.counts.text, f"{check.unseen.counts.text} {mark}"]))
     note = "Orders with both sides, of those with the left side. ✓ passes the test again."
     return macros.table(["Rule", "Found", "Unseen"], rows, tight=True) + macros.note(note)
-
-
-def lifts_by_size(groups: Mapping[str, Pair]) -> str:
-    """The first group is that of all baskets."""
-    overall = next(iter(groups.values()))
-    rows = []
-    for name, pair in groups.items():
-        if pair.has_lift:
-            tone = ORANGE if pair is overall else GRAY
-            rows.append(Bar(name, decimal(pair.lift), pair.lift, tone, tick=1))
-        else:
-            rows.append(Bar(name, "none", 0, GRAY, tick=1))
-    return macros.title(f"The lift of {overall}") + parts.bars(rows) + macros.note(_NO_EFFECT)

@@ -144,4 +144,5 @@ def _describe_insertion(user: str, path: Path, tree: Tree) -> str:
         return f"{sentence} That path is already there, so only its counts grow."
     if n_shared == 0:
         return f"{sentence} No path starts with {path[0]}, so it starts one."
-    return f"{sentence} It shares the path as far as {path[n_shared - 1]}, and then adds {listing(list(path[n_shared:]))}."
+    new = listing(list(path[n_shared:]))
+    return f"{sentence} It shares the path as far as {path[n_shared - 1]}, and then adds {new}."

@@ -1,1 +1,1 @@
-"""Can you trust it?"""
+"""Whether a recommender can be trusted."""
