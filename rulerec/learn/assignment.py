@@ -26,7 +26,13 @@ _PAIRS = (
     ("Canned peas green", "Canned corn"),
     ("Peppers red bell", "Peppers green bell"),
 )
-_BYSTANDERS = ("Toilet tissue", "Paper towels & holders")
+# Each has a lift well above 1, which big orders explain.
+_UNRELATED = (
+    ("Toilet tissue", "Sour cream"),
+    ("Toilet tissue", "Layer cake mix"),
+    ("Paper towels & holders", "Sour cream"),
+    ("Paper towels & holders", "Shredded cheese"),
+)
 _SUPPORTS = (0.01, 0.015, 0.02)
 _DAYS = ("2017-03-01", "2017-04-01", "2017-05-01")
 
@@ -37,18 +43,18 @@ def assignment(shop: Ratings, seed: int) -> dict[str, Exercise]:
     """The parts of the assignment, by title. `shop` is the supermarket sample. Kept with the data."""
     check_count("seed", seed, 0)
     rng = Random(f"assignment {seed}")
-    (left, right), bystander = rng.choice(_PAIRS), rng.choice(_BYSTANDERS)
+    related, unrelated = rng.choice(_PAIRS), rng.choice(_UNRELATED)
     support, day = rng.choice(_SUPPORTS), rng.choice(_DAYS)
 
     def make() -> dict[str, Exercise]:
         return {
-            "One rule": _one_rule(shop, left, right),
-            "Big orders": _big_orders(shop.by_order(), bystander, right),
+            "One rule": _one_rule(shop, *related),
+            "Big orders": _big_orders(shop.by_order(), *unrelated),
             "Mining": _mining(shop.by_order(), support),
             "Does it pay?": _backtest(shop, day),
         }
 
-    return shop.derived.get(("assignment", left, bystander, support, day), make)
+    return shop.derived.get(("assignment", related, unrelated, support, day), make)
 
 
 def _rule(data: Ratings, left: str, right: str) -> RuleCounts:

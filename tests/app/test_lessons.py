@@ -101,7 +101,7 @@ def test_chance_makes_strong_rules_and_real_ones_hold_again(lesson):
     )
     assert "Toilet tissue ⇒ Shredded cheese has a lift of 2." in words(lesson("chance", on="supermarket"))
     assert "left no item tied to another" in words(lesson("chance", 2).button[-1].click().run())
-    assert "so the rule passes the test" in words(lesson("chance", 3, rule="Chips ⇒ Salsa"))
+    assert "so the rule passes the plain test" in words(lesson("chance", 3, rule="Chips ⇒ Salsa"))
     assert re.search(
         r"Yet \d,\d+ pairs pass the plain test. With the correction, none", words(lesson("chance", 4))
     )

@@ -18,7 +18,7 @@ def shop():
 def holders_by_title(ratings):
     frame = ratings.to_frame()
     titles = dict(zip(ratings.item_ids, ratings.titles, strict=True))
-    wanted = {title for pair in assignment._PAIRS for title in pair} | set(assignment._BYSTANDERS)
+    wanted = {title for pair in assignment._PAIRS + assignment._UNRELATED for title in pair}
     frame["title"] = frame["item_id"].map(titles)
     return frame[frame["title"].isin(wanted)].groupby("title")["user_id"].agg(set), frame
 
@@ -50,13 +50,13 @@ def test_the_key_agrees_with_counts_by_hand(shop):
     assert mining.questions[0].answer == (lines["item_id"].value_counts() / len(sizes) >= support).sum()
 
 
-@pytest.mark.parametrize(("left", "right"), assignment._PAIRS)
-def test_what_the_key_says_in_words_holds_for_every_product(shop, left, right):
-    *_, by_order, by_customer = assignment._one_rule(shop, left, right).questions
-    assert by_customer.answer < by_order.answer
-    for bystander in assignment._BYSTANDERS:
-        overall, excess, _ = assignment._big_orders(shop.by_order(), bystander, right).questions
-        assert excess.answer < 1.2 < 1.5 < overall.answer
+def test_what_the_key_says_in_words_holds_for_every_product(shop):
+    for pair in assignment._PAIRS:
+        *_, by_order, by_customer = assignment._one_rule(shop, *pair).questions
+        assert by_customer.answer < by_order.answer, pair
+    for pair in assignment._UNRELATED:
+        overall, excess, verdict = assignment._big_orders(shop.by_order(), *pair).questions
+        assert excess.answer < 1.1 < 1.5 < overall.answer and verdict.answer == "could be chance", pair
 
 
 def test_only_the_key_holds_the_answers(shop):

@@ -117,7 +117,9 @@ def said(sentence: str, tone: str = "") -> str:
 
 def unbroken(sentence: str) -> str:
     """Keeps an itemset, a rule, or a name and its count, on one line."""
-    return re.sub(r" [+⇒] | \(\d[^)]*\)", lambda tie: tie[0].replace(" ", "\N{NO-BREAK SPACE}"), sentence)
+    return re.sub(
+        r" [+⇒] |\bp = | \(\d[^)]*\)", lambda tie: tie[0].replace(" ", "\N{NO-BREAK SPACE}"), sentence
+    )
 
 
 def legend(**keys: str) -> str:

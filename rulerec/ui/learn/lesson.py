@@ -84,8 +84,8 @@ class LessonPage:
                 self._draw_tools()
 
     def _draw_step(self, step: Step, draw_step: Callable[[], None]) -> None:
-        idea = escape(f"{step.idea} {step.hint}" if self.grid == self.example else step.idea)
-        stressed = re.sub(r"\*(.+?)\*", r"<strong>\1</strong>", idea)
+        idea = f"{step.idea} {step.hint}" if self.grid == self.example else step.idea
+        stressed = re.sub(r"\*(.+?)\*", r"<strong>\1</strong>", escape(parts.unbroken(idea)))
         widgets.html(f'<p class="rl-idea">{stressed}</p>')
         self.wide = st.container(gap="xsmall")
         columns = st.columns([13, 10], gap="medium")
@@ -99,7 +99,7 @@ class LessonPage:
                 return
         if step.note:
             with self.picture:
-                widgets.html(macros.note(step.note))
+                widgets.html(macros.board(macros.note(step.note)))
 
     def _draw_steps_row(self) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -10,7 +10,7 @@ from rulerec.learn.formulas import decimal
 from rulerec.learn.grid import Grid
 from rulerec.learn.lessons.chance import facts
 from rulerec.learn.lessons.chance.baskets import TestedRule
-from rulerec.mining.rule_counts import RuleCounts
+from rulerec.mining.rule_counts import RuleCounts, expected_text
 from rulerec.mining.significance import SIGNIFICANCE
 from rulerec.viz.fragments import Bar
 from rulerec.viz.theme import GRAY, GREEN, ORANGE, RED
@@ -47,8 +47,8 @@ def counts_compared(counts: RuleCounts) -> str:
     plain = counts.left * counts.right / counts.size
     rows = [
         Bar("Baskets with both", f"{counts.both:,}", counts.both, GREEN),
-        Bar("By chance, as lift has it", decimal(plain, 1), plain, GRAY),
-        Bar("By chance, given their size", decimal(counts.expected, 1), counts.expected, ORANGE),
+        Bar("By chance, as lift has it", expected_text(plain), plain, GRAY),
+        Bar("By chance, given their size", expected_text(counts.expected), counts.expected, ORANGE),
     ]
     return parts.bars(rows)
 
@@ -91,7 +91,7 @@ def intervals(rules: Sequence[TestedRule], choice: str, picked: TestedRule) -> s
         low, excess = rule.excess_low, rule.counts.excess
         color = GREEN if rule.counts.holds else GRAY
         rows.append(
-            Bar(str(rule), f"{decimal(low)}, {rule.counts.verdict}", excess, color, (low, excess), tick=1)
+            Bar(str(rule), f"≥ {decimal(low)} · {rule.counts.verdict}", excess, color, (low, excess), tick=1)
         )
     note = "A bar runs from the low end of the 95% interval to the figure itself. The tick is chance. Click a rule."
     chart = parts.bars(rows, choice=choice, picked=str(picked))

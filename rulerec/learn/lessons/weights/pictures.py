@@ -56,8 +56,12 @@ def firing(weighing: Weighing) -> str:
     for rule in weighing.rules:
         witnesses = f"{len(rule.witnesses)} {'✓' if rule.fires else '✗'}"
         from_neighbors = decimal(rule.from_neighbors) if rule.fires else "–"
-        cells = [str(rule), witnesses, decimal(rule.weight), from_neighbors, decimal(rule.contribution)]
+        cells = [
+            parts.unbroken(str(rule)),
+            witnesses,
+            decimal(rule.weight),
+            from_neighbors,
+            decimal(rule.contribution),
+        ]
         rows.append(("green" if rule.fires else "", cells))
-    return macros.table(
-        ["Rule", "Witnesses", "Everyone’s weight", "Neighbors’ part", "Adds"], rows, tight=True
-    )
+    return macros.table(["Rule", "Witnesses", "Weight", "Neighbors’ part", "Adds"], rows, tight=True)
