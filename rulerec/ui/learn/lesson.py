@@ -152,7 +152,7 @@ class LessonPage:
 
     def picked(self, choice: str, options: Sequence[str], default: str = "") -> str:
         """An edit can remove what was picked. The lesson's own pick then steps in, the default or the first."""
-        wanted = link.text(self.name(choice)), self.lesson.picked.get(choice), default
+        wanted = link.text(self.name(choice)), self.lesson.picked.get(choice, ""), default
         return next(name for name in (*wanted, *options) if name in options)
 
     def pick(

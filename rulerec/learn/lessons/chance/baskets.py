@@ -106,13 +106,18 @@ class Baskets:
         rules = []
         for row in np.asarray(rows):
             left, right = results.left[row], results.right[row]
-            counts = map(
-                int, (results.count[row], item_counts[left], item_counts[right], self.likes.shape[0])
+            counts = RuleCounts(
+                both=int(results.count[row]),
+                left=int(item_counts[left]),
+                right=int(item_counts[right]),
+                size=self.likes.shape[0],
+                expected=float(results.expected[row]),
+                verdict=str(verdicts[row]),
             )
             rule = TestedRule(
                 self.names[left],
                 self.names[right],
-                RuleCounts(*counts)._replace(expected=float(results.expected[row]), verdict=verdicts[row]),
+                counts,
                 p=float(results.p_value[row]),
                 p_adjusted=float(results.p_adjusted[row]),
                 n_tests=int(results.n_tests[row]),
@@ -129,7 +134,7 @@ class Baskets:
         for band in range(len(index.bands.n_baskets)):
             rows = np.flatnonzero(index.bands.of_basket == band)
             part = index.within(rows, 0)
-            (expected,) = part.expected(part.bands.counts, -1, *np.array(items)[:, None]).tolist()
+            (expected,) = part.expected(part.bands.counts, np.array([-1]), *np.array(items)[:, None]).tolist()
             least, most = index.sizes[rows].min(), index.sizes[rows].max()
             with_left, with_right = holds[rows].sum(axis=0).tolist()
             counts = RuleCounts(

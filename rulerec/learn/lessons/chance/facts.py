@@ -92,7 +92,8 @@ def describe_test(rule: TestedRule) -> str:
     verdict, outcome = ("at most", "passes") if rule.p <= SIGNIFICANCE else ("above", "fails")
     return (
         f"{rule.right} is in {rule.counts.both} of the {rule.counts.left} baskets with {rule.left}. The chance of "
-        f"that many or more is {p_text(rule.p)}. That is {verdict} {SIGNIFICANCE}, so the rule {outcome} the plain test."
+        f"that many or more is {p_text(rule.p)}. "
+        f"That is {verdict} {SIGNIFICANCE}, so the rule {outcome} the plain test."
     )
 
 

@@ -23,7 +23,8 @@ def sums(weighing: Weighing, measure: Measure) -> str:
     scores = weighing.scores(measure)
     shown = list(scores)[:_MOST_ITEMS]
     colors = dict(zip(sorted(shown), _COLORS, strict=False))  # by name, so that a new order changes no color
-    rows, heads = [], []
+    rows: list[Bar] = []
+    heads = []
     for item in shown:
         heads.append(len(rows))
         rows.append(
