@@ -8,6 +8,7 @@ from typing import Any
 ASSETS = Path(__file__).parent / "assets"
 
 _ASIDE = re.compile(r"(?<=\S) \([^()]*\)$")
+_ARTICLE = re.compile(r"^(The|An?) ")
 
 BLUE = "#2f7ed8"  # what the user likes or holds
 PALE_BLUE = "#93b9e4"  # what they rated without liking it
@@ -57,13 +58,22 @@ def shorten(text: str, length: int = 40) -> str:
     if len(text) <= length:
         return text
 
+    # The parts of a series differ in their subtitles, so those stay whole where they can.
+    series, _, subtitle = text.replace(" - ", ": ").rpartition(": ")
+    series, subtitle = _ARTICLE.sub("", series), _ARTICLE.sub("", subtitle)
+    room = length - len(subtitle) - 1
+    if series and room >= 4:
+        return f"{_start_of(series, room)}…{subtitle}"
+
     # Each side keeps whole words if it can, and is cut inside a word otherwise.
     _, _, whole_words = text[-(length // 2 + 1) :].partition(" ")
     tail = whole_words or text[-(length // 3) :]
-    room = length - len(tail) - 1
-    whole_words, _, _ = text[: room + 1].rpartition(" ")
-    head = whole_words or text[:room]
-    return f"{head.rstrip(' :,-')}…{tail.lstrip(' -')}"
+    return f"{_start_of(text, length - len(tail) - 1)}…{tail.lstrip(' -')}"
+
+
+def _start_of(text: str, length: int) -> str:
+    whole_words, _, _ = f"{text} "[: length + 1].rpartition(" ")
+    return (whole_words or text[:length]).rstrip(" :,-")
 
 
 def plotly_text(text: str) -> str:
