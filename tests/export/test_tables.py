@@ -163,7 +163,7 @@ def test_excel_reads_back_equal_across_blocks_and_past_column_z(monkeypatch):
     )
     frame = frame.assign(nothing=None, day=pd.Timestamp("2024-01-05"))
     book = CalamineWorkbook.from_filelike(io.BytesIO(table_bytes(frame, "xlsx")))
-    names, *rows = book.get_sheet_by_index(0).to_python()
+    names, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert names == list(frame)
     assert [row[:30] for row in rows] == frame.iloc[:, :30].to_numpy().tolist()
     assert [row[30] for row in rows] == texts
