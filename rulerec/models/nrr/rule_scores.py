@@ -20,7 +20,7 @@ from rulerec.explain.why_not import MissingLike, Obstacle
 from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
 from rulerec.mining.policies import Policy, check_named_items
 from rulerec.mining.rule_set import RuleSet, Transactions, thresholds
-from rulerec.mining.scorer import BestRules, best_rules, leading_scores, roles_of
+from rulerec.mining.scorer import BestRules, roles_of
 from rulerec.models.base import Recommender, Who
 
 if TYPE_CHECKING:
@@ -44,11 +44,10 @@ class _Terms(NamedTuple):
 
     consulted: Consulted
     best: BestRules
-    contributions: Floats  # by entry
 
     @property
     def nbytes(self) -> int:
-        return self.best.nbytes + self.contributions.nbytes
+        return self.best.nbytes
 
     def sets_of(self, entries: Ints) -> Ints:
         """The place of each entry's rule set among those consulted."""
@@ -56,6 +55,7 @@ class _Terms(NamedTuple):
 
     def of_item(self, item: int) -> Iterator[tuple[int, int, int]]:
         """For each set that holds an item: the set's place, the item's entry, and its rank in the set."""
+        self.best.search(np.array([item]))
         entries = np.flatnonzero(self.best.items == item)
         places = self.sets_of(entries)
         ranks = entries - self.best.starts[places]
@@ -63,6 +63,7 @@ class _Terms(NamedTuple):
 
     def confidences(self, items: Ints) -> Floats:
         """Consulted sets × items, of the best confidence; 0 where no rule fires."""
+        self.best.search(items)
         entries = np.flatnonzero(np.isin(self.best.items, items))
         columns = pd.Index(items).get_indexer(self.best.items[entries])
         table = np.zeros((len(self.consulted.rule_sets), len(items)))
@@ -164,27 +165,23 @@ class RuleRecommender(Recommender):
     def _terms(self, profile: Profile) -> _Terms:
         """The one computation behind both the ranking and its explanation."""
 
-        def search() -> _Terms:
+        def prepare() -> _Terms:
             consulted = self.consulted(profile)
-            best = best_rules(consulted.rule_sets, roles_of(profile), self.max_length)
-            weights = np.repeat(consulted.weights, np.diff(best.starts))
-            return _Terms(consulted, best, weights * best.confidences)
+            return _Terms(consulted, BestRules(consulted.rule_sets, roles_of(profile), self.max_length))
 
-        return self._recent.get(profile.key, search)
+        return self._recent.get(profile.key, prepare)
 
     def _scores(self, profile: Profile) -> Floats:
-        terms = self._terms(profile)
-        return np.bincount(terms.best.items, terms.contributions, self.ratings.n_items).astype(np.float64)
+        consulted, best = self._terms(profile)
+        return best.scores(consulted.weights)
+
+    def _scores_of(self, profile: Profile, items: Ints) -> Floats:
+        consulted, best = self._terms(profile)
+        return best.scores(consulted.weights, items)[items]
 
     def _leading_scores(self, profile: Profile, n: int) -> Floats | None:
-        if profile.key in self._recent:
-            return None  # all scores are known already
-
-        def search() -> Floats:
-            rule_sets, weights, _ = self.consulted(profile)
-            return leading_scores(rule_sets, weights, roles_of(profile), self.max_length, n)
-
-        return self._recent.get((profile.key, n), search)
+        consulted, best = self._terms(profile)
+        return best.leading_scores(consulted.weights, n)
 
     def _rows(self, profile: Profile, item: int) -> list[Row]:
         item_ids = self.ratings.item_ids
@@ -200,7 +197,7 @@ class RuleRecommender(Recommender):
             fans = int(rule_set.counts[rank])
             row = Row(
                 "rule" if left else "popular",
-                float(terms.contributions[entry]),
+                weight * float(best.counts[entry] / best.antecedent_counts[entry]),
                 base=weight * (fans / rule_set.size),
                 similarity=weight,
                 antecedents=left,
@@ -257,6 +254,7 @@ class RuleRecommender(Recommender):
             return []
         terms, n_items = self._terms(profile), self.ratings.n_items
         consulted, best = terms.consulted, terms.best
+        best.search(np.array([item]))
         # A rule from a disliked item is no advice, but it is the cause where nothing else gives a score.
         has_score = best.counts[best.items == item].any()
         lacked = np.ones(n_items, bool)
@@ -284,6 +282,7 @@ class RuleRecommender(Recommender):
         """Each like on the left of a best rule is credited with part of that rule's uplift."""
         terms = self._terms(profile)
         consulted, best = terms.consulted, terms.best
+        best.search(items)
         entries = np.flatnonzero(np.isin(best.items, items))
         places = terms.sets_of(entries)
         fans = np.concatenate([rule_set.counts for rule_set in consulted.rule_sets])[entries]

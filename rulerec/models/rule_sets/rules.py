@@ -20,14 +20,17 @@ from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.data.taste import user_name
 from rulerec.data.words import Words
-from rulerec.discover.chance import with_p_adjusted
+from rulerec.discover.chance import with_tests
 from rulerec.discover.find import found_rules
 from rulerec.discover.thresholds import share_of
 from rulerec.discover.unlike import between_categories, between_products
 from rulerec.mining import folding
 from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
-from rulerec.mining.rule_set import Transactions
+from rulerec.mining.names import ItemNames
+from rulerec.mining.rule_counts import SOLID
+from rulerec.mining.rule_set import RuleSet, Transactions
 from rulerec.mining.rules import RuleTable
+from rulerec.mining.scorer import best_rules, roles_of
 from rulerec.mining.significance import SIGNIFICANCE
 from rulerec.models import capabilities
 from rulerec.models.base import Recommender, Who
@@ -37,7 +40,12 @@ MOST_FOUND = 100_000
 
 
 def rules_of(
-    source: Ratings | Recommender, who: Who = None, *, n: int = 100, budget: int = DEFAULT_BUDGET
+    source: Ratings | Recommender,
+    who: Who = None,
+    *,
+    n: int = 100,
+    best_for: Profile | None = None,
+    budget: int = DEFAULT_BUDGET,
 ) -> Rules:
     """A rule set, to `select` from. The Rules page, its downloads and the `rules` command all show one.
 
@@ -50,6 +58,8 @@ def rules_of(
         Whose rules, if the model's are personal.
     n : int
         Under Personal rules, how far down the person's list the right sides go.
+    best_for : Profile, optional
+        Of mined rules, only each item's best rule that fires for this person. No itemset is listed for that.
     budget : int
         More itemsets than this raise a `BudgetError`.
 
@@ -70,14 +80,10 @@ def rules_of(
         return FoundRules(source)
     if not capabilities.has_rules(source):
         raise SettingError(f"{type(source).__name__} has no rules. Give the data, or a model that has.")
-    if capabilities.has_shared_rules(source):
-        return MinedRules(source, None, budget)
-    profile = source.profile(who)
-    return (
-        MinedRules(source, profile, budget)
-        if capabilities.has_rule_sets(source)
-        else FiringRules(source, profile, n)
-    )
+    owner = None if capabilities.has_shared_rules(source) else source.profile(who)
+    if owner is not None and not capabilities.has_rule_sets(source):
+        return FiringRules(source, owner, n)
+    return MinedRules(source, owner, best_for, budget)
 
 
 class Rules(ABC):
@@ -141,7 +147,7 @@ class Rules(ABC):
 
         Neighbors are chosen for being alike, so a test among them would mean nothing.
         """
-        return with_p_adjusted(self.among_everyone(rules))
+        return with_tests(self.among_everyone(rules), self.ratings)
 
     def select(
         self,
@@ -198,7 +204,7 @@ class Rules(ABC):
             if across_categories:
                 rules = rules.take(between_categories(rules, self.ratings))
             if real:
-                rules = rules.take(self.tested(rules).measure("p_adjusted") <= SIGNIFICANCE)
+                rules = rules.take(with_tests(rules, self.ratings).extras["verdict"] == SOLID)
             positions = np.arange(len(rules))
             under = folding.fold(rules) if fold else positions
             return Selection(self.ratings, key, rules, under, np.flatnonzero(under == positions), limit)
@@ -253,18 +259,25 @@ class MinedRules(Rules):
     measure = "confidence"
     is_ranked = False
 
-    def __init__(self, model: Any, owner: Profile | None, budget: int) -> None:
-        self.table = itemsets_of(model, owner, budget).rule_table
+    def __init__(self, model: Any, owner: Profile | None, best_for: Profile | None, budget: int) -> None:
+        if best_for is None:
+            self.table = itemsets_of(model, owner, budget).rule_table
+        else:
+            self.table = _best_rules(model.rule_set(owner), best_for, model.max_length)
+        self.are_best = best_for is not None
         self.policy = model.policy
         self.counts_neighbors = owner is not None
         neighbors = self.table.rule_set.rows if self.counts_neighbors else None
-        super().__init__(model.ratings, (MinedRules, model.settings, owner and owner.key), owner, neighbors)
+        key = MinedRules, model.settings, owner and owner.key, best_for and best_for.key
+        super().__init__(model.ratings, key, owner, neighbors)
 
     @property
     def summary(self) -> str:
         """How many rules reach the threshold."""
         share = share_of(self.policy)
         threshold = f", at a least support of {100 * share:g}%" if share else ""
+        if self.are_best:
+            return f"Each {self.words.item}’s best rule, of a great many found among {self.name}{threshold}."
         return f"{counted(len(self.table), 'rule')}, found among {self.name}{threshold}."
 
 
@@ -297,6 +310,17 @@ class FiringRules(Rules):
         listed = self.table.names.ids[np.unique(self.table.consequents)]
         frame = self._model.rules(self.owner, items=[*listed, *right, *either])
         return RuleTable.from_frame(frame, self.ratings), ""
+
+
+def _best_rules(rule_set: RuleSet, target: Profile, max_length: int | None) -> RuleTable:
+    """The rules that a score takes from a rule set, but for those with nothing on the left."""
+    best = best_rules([rule_set], roles_of(target), max_length)
+    rights = np.flatnonzero((best.antecedents >= 0).any(axis=1)).astype(np.int32)
+    padding = len(rule_set.items)  # above every rank, so that it sorts last
+    lefts = np.sort(np.append(rule_set.ranks(), np.int32(padding))[best.antecedents[rights]], axis=1)
+    lefts[lefts == padding] = -1
+    counts = best.counts[rights], best.antecedent_counts[rights]
+    return RuleTable(rule_set, ItemNames(rule_set.ids), lefts, rights, *counts, extras={})
 
 
 def itemsets_of(model: Any, owner: Profile | None, budget: int) -> Itemsets:

@@ -25,6 +25,7 @@ from rulerec.ui.common.search_box import Option, search_box
 
 # Lower than the library's: a page derives all rules and the graph, for every visitor at once.
 BUDGET = 2_000_000
+_QUICK_ITEMSETS = 100_000
 LONG_LIST = 100  # how far down a person's list the rules that fire can be followed
 
 GLOBAL = "global"  # the method whose settings the rule set of everyone follows
@@ -86,10 +87,18 @@ class Chosen:
         if self.is_automatic:
             return rules_of(self.ratings)
         if self.is_mined:
-            return rules_of(self.model, self.who, budget=BUDGET)
+            return rules_of(self.model, self.who, best_for=self._best_for, budget=BUDGET)
         n = self._list_length
         signature = self.visit.signature, n
         return self.visit.remember("rules", signature, lambda: rules_of(self.model, self.owner, n=n))
+
+    @cached_property
+    def _best_for(self) -> rr.Profile | None:
+        """Thirty households can share millions of rules that fire. Of so many, only those that score are shown."""
+        if self.scope == "everyone" or not link.flag("fires", default=True):
+            return None
+        is_small = self.model.rule_set(self.owner).tree(self.model.max_length, _QUICK_ITEMSETS) is not None
+        return None if is_small else self.visit.profile
 
     @property
     def _list_length(self) -> int:
@@ -120,7 +129,11 @@ class Chosen:
         """Lines that define `rules`."""
         if self.is_automatic:
             return [*self.data_setup, "rules = rr.rules_of(ratings)"]
-        arguments = ["model", self.argument, "" if self.is_mined else f"n={self._list_length}"]
+        arguments = ["model", self.argument]
+        if not self.is_mined:
+            arguments.append(f"n={self._list_length}")
+        elif self._best_for:
+            arguments.append("best_for=who")
         return [*self.setup, f"rules = rr.rules_of({', '.join(filter(None, arguments))})"]
 
 
