@@ -14,7 +14,7 @@ with top:
     widgets.heading("Rules")
 with controls:
     has_own_rules = capabilities.has_itemsets(visit.model) and len(visit.profile.items) > 0
-    chosen = rule_sets.choose(visit, None if has_own_rules else "everyone")
+    chosen = rule_sets.choose(visit, None if has_own_rules else "everyone", levels=True)
 
 try:
     rules = chosen.rules

@@ -115,6 +115,7 @@ def read(chosen: Chosen) -> Filter:
     other_rules = [*_LABELS, *(f"{side}_kind" for side in _SIDES), "owner", "count_by", "user", "method"]
     other_rows = ["top", "fold", "long_list", "x", "y"]
     link.tie("fires", "needs_efig", to="owner")
+    link.tie(*_SIDES, *(f"{side}_kind" for side in _SIDES), "open", "box", "table_page", to="rule_level")
     link.tie("open", to=other_rules)
     link.tie("box", to=other_rules + other_rows)
     link.tie("table_page", to=[*other_rules, *other_rows, "by", "order", "box"])
@@ -143,7 +144,7 @@ def _conditions(chosen: Chosen) -> dict[str, Any]:
             conditions[name] = link.number(name, 0 * bound.step, 0, 1 if bound.is_share else 10**9)
     if len(_lengths(rules)) > 1:
         conditions["length"] = [length for length in _lengths(rules) if str(length) in link.texts("length")]
-    if not rules.all_fire:
+    if not (rules.all_fire or chosen.level):
         # Of a neighborhood's thousands of rules, only those that fire make the list.
         conditions["fires"] = link.flag("fires", default=rules.counts_neighbors)
     switches = {

@@ -1,6 +1,7 @@
 """Which rule set the Rules and EFIG pages show. The link keeps both on the same one.
 
-`owner` says whose it is. Everyone's is counted by order or by person (`count_by`), and has a `threshold` or none.
+`owner` says whose it is. Everyone's is counted by order or by person (`count_by`), at the level of items or of an
+attribute (`rule_level`), and has a `threshold` or none.
 """
 
 from dataclasses import dataclass, replace
@@ -41,11 +42,13 @@ class Chosen:
     scope: str  # "own", "neighbor" or "everyone"
     by_order: bool = False
     is_automatic: bool = False  # everyone's rules, with no threshold given
+    level: str | None = None  # the attribute whose values stand in for the items
 
     @property
     def ratings(self) -> rr.Ratings:
         """The baskets that are counted."""
-        return self.visit.ratings.by_order() if self.by_order else self.visit.ratings
+        ratings = self.visit.ratings.by_order() if self.by_order else self.visit.ratings
+        return ratings.by_attribute(self.level) if self.level else ratings
 
     @cached_property
     def model(self) -> Any:
@@ -115,7 +118,11 @@ class Chosen:
     def data_setup(self) -> list[str]:
         """Lines that define `who`, and `ratings` as the baskets that are counted."""
         lines = [*code.data_setup(self.visit), f"who = {code.who_code(self.visit)}"]
-        return [*lines, "ratings = ratings.by_order()"] if self.by_order else lines
+        if self.by_order:
+            lines.append("ratings = ratings.by_order()")
+        if self.level:
+            lines.append(f"ratings = ratings.by_attribute({self.level!r})")
+        return lines
 
     @property
     def setup(self) -> list[str]:
@@ -145,11 +152,11 @@ def own(visit: Visit, mined: bool = False) -> Chosen:
     return Chosen(visit, visit.method if fits else registry.PAPER, visit.profile, "own")
 
 
-def _everyones(visit: Visit) -> Chosen:
+def _everyones(visit: Visit, level: str | None = None) -> Chosen:
     usual = "given" if has_threshold_anyway(visit) or settings.are_given(GLOBAL) else "automatic"
     is_automatic = link.choice("threshold", ("automatic", "given"), usual) == "automatic"
     by_order = _counts_orders(visit.ratings, is_automatic)
-    return Chosen(visit, GLOBAL, visit.profile, "everyone", by_order, is_automatic)
+    return Chosen(visit, GLOBAL, visit.profile, "everyone", by_order, is_automatic, level)
 
 
 def has_threshold_anyway(visit: Visit) -> bool:
@@ -185,12 +192,14 @@ def owner_of(row: Any) -> str:
     return "own" if row.kind == "weighted" else row.scope
 
 
-def choose(visit: Visit, default: str | None = None, *, mined: bool = False) -> Chosen:
+def choose(visit: Visit, default: str | None = None, *, mined: bool = False, levels: bool = False) -> Chosen:
     """Draw the choice of a rule set. `default` is "own", "everyone", or a neighbor's id after "of:".
 
     With `mined`, the person's own is one with thresholds: the paper's, unless their method has such.
+    With `levels`, everyone's rules can also be those between categories.
     """
     link.tie("owner", to=["user", "item", "method"])
+    link.tie("rule_level", to="owner")
     link.tie("node", "expand", to=["owner", "count_by"])
     chosen = own(visit, mined)
     neighbors = _neighbors(chosen)
@@ -200,14 +209,22 @@ def choose(visit: Visit, default: str | None = None, *, mined: bool = False) -> 
     owner = link.choice("owner", owners, default)
     link.suppose("owner", owner)  # so that the other page opens on it
 
+    attributes = _attributes(visit.ratings) if levels else []
     option = owner
     if owner == "everyone":
-        chosen = _everyones(visit)
+        chosen = _everyones(visit, link.choice("rule_level", attributes, None) if levels else None)
         option = "everyone:order" if chosen.by_order else "everyone:user"
+        option = f"by:{chosen.level}" if chosen.level else option
     elif owner != "own":
         chosen = replace(chosen, owner=visit.ratings.profile(owner.removeprefix("of:")), scope="neighbor")
-    _draw_box(visit, option, neighbors)
+    _draw_box(visit, option, attributes, neighbors)
     return chosen
+
+
+def _attributes(ratings: rr.Ratings) -> list[str]:
+    """The attributes that sort the items into groups, as a description or a code of each item's own does not."""
+    sizes = {name: len(ratings.attribute_values(name).names) for name in ratings.attributes}
+    return [name for name, size in sizes.items() if 1 < size <= ratings.n_items / 2]
 
 
 def _neighbors(chosen: Chosen) -> dict[str, str]:
@@ -222,21 +239,25 @@ def _neighbors(chosen: Chosen) -> dict[str, str]:
     }
 
 
-def _draw_box(visit: Visit, option: str, neighbors: dict[str, str]) -> None:
+def _draw_box(visit: Visit, option: str, attributes: list[str], neighbors: dict[str, str]) -> None:
     """One box for whose rules, and for what is counted."""
     words = visit.ratings.words
     titles = {"own": "Your own" if visit.is_visitor else f"This {words.user}’s own"}
     if can_count_orders(visit.ratings):
         titles["everyone:order"] = "Global: all orders"
     titles["everyone:user"] = f"Global: all {words.users}"
-    titles |= neighbors
+    titles |= {f"by:{attribute}": f"Global: by {attribute}" for attribute in attributes} | neighbors
 
     def pick(picked: str) -> None:
-        owner, _, count_by = picked.partition(":")
-        if owner != "everyone":
-            link.put(owner=picked)
+        kind, _, detail = picked.partition(":")
+        if kind == "by":
+            link.put(owner="everyone", rule_level=detail)
+        elif kind == "everyone":
+            link.put(
+                owner=kind, count_by=detail if can_count_orders(visit.ratings) else None, rule_level=None
+            )
         else:
-            link.put(owner=owner, count_by=count_by if can_count_orders(visit.ratings) else None)
+            link.put(owner=picked)
 
     if neighbors:  # Streamlit's own box would draw them all anew for each person
         options = [Option(*entry) for entry in titles.items()]

@@ -3,65 +3,20 @@
 import math
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from rulerec.core.arrays import Id, Ints
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Ratings
 from rulerec.mining.measures import MEASURES
+from rulerec.mining.rule_counts import VERDICTS, RuleCounts
 from rulerec.mining.rules import RuleTable
-from rulerec.mining.significance import CHANCE, SOLID, SOLID_COUNT, THIN, count_bounds, verdicts
 from rulerec.models.rule_sets.rules import Rules
 from rulerec.models.rule_sets.selection import Selection
 from rulerec.viz.fragments import TEMPLATES
 
 macros: Any = TEMPLATES.get_template("rules/rules.html").module
 
-_VERDICTS = {
-    SOLID: "Chance cannot explain it, even after allowing for all the rules that could have been found.",
-    THIN: f"Chance cannot explain it, but it rests on fewer than {SOLID_COUNT}, so its strength is uncertain.",
-    CHANCE: "Among all the rules that could have been found, chance alone could give one like it.",
-}
-_CHANCE_IF_LONGER = "Chance alone could give it, or could give what it gains on its shorter rules."
 _FOLDED_SHOWN = 8
 _SHOWN_ANYWAY = ("support", "confidence", "neighbor_count")  # as the table's counts and bars
-
-
-class Evidence(NamedTuple):
-    """A rule's counts in one group."""
-
-    both: int
-    left: int
-    right: int
-    size: int
-
-    @classmethod
-    def of_each(cls, rules: RuleTable) -> list["Evidence"]:
-        """In the group that the rules were counted in."""
-        counts = rules.counts.tolist(), rules.antecedent_counts.tolist(), rules.consequent_counts.tolist()
-        return [
-            cls(both, left, right, rules.rule_set.size) for both, left, right in zip(*counts, strict=True)
-        ]
-
-    @property
-    def text(self) -> str:
-        """As in "13 of 42"."""
-        return f"{self.both:,} of {self.left:,}"
-
-    @property
-    def confidence(self) -> float:
-        """NaN where nobody has the left side."""
-        return self.both / self.left if self.left else np.nan
-
-    @property
-    def base_rate(self) -> float:
-        """The share of the group that has the right side."""
-        return self.right / max(self.size, 1)
-
-    @property
-    def interval(self) -> list[float]:
-        """The 95% interval of the confidence."""
-        return [float(bound) / max(self.left, 1) for bound in count_bounds(self.both, self.left, self.right)]
 
 
 class Named(NamedTuple):
@@ -102,19 +57,12 @@ class _Line(NamedTuple):
     """All that the table says of one rule."""
 
     name: Named
-    everyone: Evidence
-    nearby: Evidence | None  # among the neighbors, if it is a personal rule
+    everyone: RuleCounts  # with its verdict
+    nearby: RuleCounts | None  # among the neighbors, if it is a personal rule
     figures: dict[str, str]  # by measure
-    verdict: str
     p_adjusted: float
     goes_both_ways: bool  # whether its reverse is folded under it
     longer: RuleTable  # the longer rules that are
-
-    @property
-    def about_verdict(self) -> str:
-        """What the verdict means."""
-        is_longer = len(self.name.left) > 1
-        return _CHANCE_IF_LONGER if self.verdict == CHANCE and is_longer else _VERDICTS[self.verdict]
 
 
 def table(rules: Rules, selection: Selection, page: int, page_rows: int, opened: str) -> str:
@@ -123,24 +71,23 @@ def table(rules: Rules, selection: Selection, page: int, page_rows: int, opened:
     by = selection.by or rules.measure
     columns = [name for name in dict.fromkeys([*rules.columns, by]) if name not in _SHOWN_ANYWAY]
     lines = _lines(rules, selection, selection.first_rows(first + page_rows)[first:], columns)
-    longer: list[tuple[Named, Evidence]] = []
+    longer: list[tuple[Named, RuleCounts]] = []
     for line in lines:
         if line.name.key == opened:
             common = line.longer.best("support", _FOLDED_SHOWN)
-            longer = list(zip(Named.of_each(common, rules.ratings), Evidence.of_each(common), strict=True))
+            longer = list(zip(Named.of_each(common, rules.ratings), common.rule_counts(), strict=True))
     order = {"by": by, "reverse": selection.reverse}
     pages = first + 1, first + len(lines), len(selection), page, math.ceil(len(selection) / page_rows)
-    return str(macros.table(lines, rules, columns, MEASURES, order, opened, longer, pages))
+    return str(macros.table(lines, rules, columns, MEASURES, VERDICTS, order, opened, longer, pages))
 
 
 def _lines(rules: Rules, selection: Selection, rows: Ints, columns: list[str]) -> list[_Line]:
     shown = selection.passing.take(rows)
     tested = rules.tested(shown)
-    names, everyone = Named.of_each(shown, rules.ratings), Evidence.of_each(tested)
-    nearby = Evidence.of_each(rules.among_neighbors(shown)) if rules.owner else [None] * len(rows)
+    names, everyone = Named.of_each(shown, rules.ratings), tested.rule_counts()
+    nearby = rules.among_neighbors(shown).rule_counts() if rules.owner else [None] * len(rows)
     values = {name: shown.measure(name) for name in columns}
     p_adjusted = tested.measure("p_adjusted")
-    words = verdicts(p_adjusted, tested.counts)
     others = selection.folded_under(rows)
     lines = []
     for place, row in enumerate(rows):
@@ -150,7 +97,6 @@ def _lines(rules: Rules, selection: Selection, rows: Ints, columns: list[str]) -
             everyone[place],
             nearby[place],
             {name: MEASURES[name].text(values[name][place]) for name in columns},
-            words[place],
             p_adjusted[place],
             goes_both_ways=bool((folded.lengths == 2).any()),
             longer=folded.take(folded.lengths > 2),
@@ -161,7 +107,5 @@ def _lines(rules: Rules, selection: Selection, rows: Ints, columns: list[str]) -
 
 def versus(nearby: RuleTable, everyone: RuleTable, ratings: Ratings) -> str:
     """Each rule's confidence among the neighbors and among everyone, on one line."""
-    lines = zip(
-        Named.of_each(nearby, ratings), Evidence.of_each(nearby), Evidence.of_each(everyone), strict=True
-    )
+    lines = zip(Named.of_each(nearby, ratings), nearby.rule_counts(), everyone.rule_counts(), strict=True)
     return str(macros.versus(lines, ratings.words))

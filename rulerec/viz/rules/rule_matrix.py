@@ -10,7 +10,7 @@ from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.data.ratings import Ratings
 from rulerec.mining.lattice import distinct_rows
 from rulerec.mining.rules import RuleTable
-from rulerec.viz.rules.rows import Evidence, Named, macros
+from rulerec.viz.rules.rows import Named, macros
 from rulerec.viz.rules.rule_colors import Scale, short_text
 from rulerec.viz.theme import shorten
 
@@ -66,11 +66,11 @@ def matrix(rules: RuleTable, ratings: Ratings, by: str) -> str:
     values = rules.measure(by)
     scale = Scale.of(by, values)
     colors = np.array(scale.colors)[scale.steps(values)]
-    names, evidence = Named.of_each(rules, ratings), Evidence.of_each(rules)
+    names, counts = Named.of_each(rules, ratings), rules.rule_counts()
     cells, row_labels, column_labels = [], {}, {}
     for rule, name in enumerate(names):
         figure = short_text(scale.measure, values[rule])
-        tip = scale.tip(name, evidence[rule], values[rule])
+        tip = scale.tip(name, counts[rule], values[rule])
         cells.append(_Cell(rows[rule], columns[rule], colors[rule], figure, tip))
         if rows[rule] not in row_labels:
             room = max(44 // len(name.left), 14)
