@@ -19,21 +19,9 @@ from rulerec.export.markup import xml_text
 
 
 def write_graphml(graph: nx.Graph, path: FilePath, ratings: Ratings | None = None) -> None:
-    """Write an itemset graph or the item map as GraphML.
+    """Write a networkx graph, such as `model.efig(user)` or `rr.item_map(ratings)`, as GraphML.
 
-    Parameters
-    ----------
-    graph : networkx.Graph
-        Such as `model.efig(user)` or `rr.item_map(ratings)`.
-    path : str or path
-        The file to write or replace.
-    ratings : Ratings, optional
-        The data that the graph comes from, so that itemsets are labelled with titles and not with ids.
-
-    Examples
-    --------
-    >>> graph = rr.mine([["tea", "jam"], ["tea"]], rr.Apriori(0.5)).efig()
-    >>> rr.write_graphml(graph, "efig.graphml")
+    With `ratings`, itemsets are labelled with titles and not with ids.
     """
     write_bytes(graphml_bytes(graph, ratings), path)
 

@@ -17,24 +17,9 @@ _SUPPORTS = ["support", "antecedent support", "consequent support"]
 
 
 def to_mlxtend(found: Itemsets | pd.DataFrame) -> pd.DataFrame:
-    """Convert itemsets or rules to the frames that mlxtend works with.
+    """What `rr.mine` returns, as mlxtend's `apriori` would give it, or rules as its `association_rules` would.
 
-    Parameters
-    ----------
-    found : Itemsets or DataFrame
-        What `rr.mine` returns, or a table of rules.
-
-    Returns
-    -------
-    DataFrame
-        Itemsets as mlxtend's `apriori` gives them, or rules as its `association_rules` does. Itemsets include
-        the subsets that the EFIG adds, with `frequent` False, since mlxtend needs their supports.
-
-    Examples
-    --------
-    >>> found = rr.mine([["tea", "jam"], ["tea"]], rr.Apriori(0.5))
-    >>> sorted(rr.to_mlxtend(found)["support"])
-    [0.5, 0.5, 1.0]
+    Itemsets include the subsets that the EFIG adds, with `frequent` False, since mlxtend needs their supports.
     """
     if isinstance(found, Itemsets):
         graph = found.graph
@@ -55,25 +40,9 @@ def to_mlxtend(found: Itemsets | pd.DataFrame) -> pd.DataFrame:
 
 
 def from_mlxtend(frame: pd.DataFrame, n_transactions: int) -> pd.DataFrame:
-    """Convert mlxtend's itemsets or rules to rulerec's table of them.
+    """A frame of mlxtend's itemsets or rules, with the columns of `Itemsets.to_frame` or `Itemsets.rules`.
 
-    Parameters
-    ----------
-    frame : DataFrame
-        From mlxtend's `apriori`, `fpgrowth` or `association_rules`.
-    n_transactions : int
-        The number of rows that mlxtend mined, which turns supports into counts.
-
-    Returns
-    -------
-    DataFrame
-        The columns of `Itemsets.to_frame` or of `Itemsets.rules`.
-
-    Examples
-    --------
-    >>> theirs = pd.DataFrame({"support": [0.75], "itemsets": [frozenset({"tea"})]})
-    >>> rr.from_mlxtend(theirs, n_transactions=4)["count"].tolist()
-    [3]
+    `n_transactions` is the number of rows that mlxtend mined, which turns supports into counts.
     """
     check_count("n_transactions", n_transactions)
     if _has(frame, "itemsets", "support"):

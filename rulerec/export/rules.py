@@ -22,21 +22,9 @@ _FLAGS = ("redundant", "closed", "maximal", "frequent")
 
 
 def write_rules(rules: pd.DataFrame, path: FilePath, ratings: Ratings | None = None) -> None:
-    """Write rules or itemsets to a file.
+    """Write a table of rules or itemsets as .csv, .xlsx, .parquet, .json or, for rules, .pmml.
 
-    Parameters
-    ----------
-    rules : DataFrame
-        A table of rules, such as `model.rules(user)`, or of itemsets.
-    path : str or path
-        Its suffix names the format: .csv, .xlsx, .parquet, .json or, for rules, .pmml.
-    ratings : Ratings, optional
-        The data that the rules come from, so that the items' titles go along.
-
-    Examples
-    --------
-    >>> rules = rr.mine([["tea", "jam"], ["tea"]], rr.Apriori(0.5)).rules()
-    >>> rr.write_rules(rules, "rules.pmml")
+    With `ratings`, the data that the rules come from, the items' titles go along.
     """
     if not isinstance(rules, pd.DataFrame):
         raise SettingError("Pass a table of rules, such as model.rules(42) or itemsets.rules().")
@@ -51,15 +39,7 @@ def write_rules(rules: pd.DataFrame, path: FilePath, ratings: Ratings | None = N
 def read_rules(source: FilePath | IO[bytes]) -> pd.DataFrame:
     """Read back the rules or itemsets that rulerec wrote as CSV, Excel, Parquet or JSON.
 
-    Parameters
-    ----------
-    source : str, path or binary file object
-        The file. Its content tells the format.
-
-    Returns
-    -------
-    DataFrame
-        The table as it was written: ids keep their types, and numbers every digit.
+    The content tells the format. Ids keep their types, and numbers every digit.
 
     Examples
     --------

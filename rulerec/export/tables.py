@@ -30,21 +30,13 @@ FORMATS = ("csv", "xlsx", "parquet", "json")
 def write_table(frame: Frames, path: FilePath, format: str | None = None) -> None:
     """Write all rows of a table to a file. After a failure, an earlier file of that name is as it was.
 
-    Parameters
-    ----------
-    frame : DataFrame or iterable of DataFrame
-        Any table of the library. Several with the same columns are written as they come.
-    path : str or path
-        The file to write or replace.
-    format : {"csv", "xlsx", "parquet", "json"}, optional
-        By default, the one that the file's suffix names.
+    Several tables with the same columns are written as they come. `format` is "csv", "xlsx", "parquet" or "json";
+    by default, the one that the file's suffix names.
 
     Examples
     --------
     >>> model = rr.Popular().fit(rr.load_sample("toy"))
     >>> rr.write_table(model.recommend_chunks(n=1), "lists.csv")
-    >>> pd.read_csv("lists.csv").columns.tolist()
-    ['user_id', 'item_id', 'title', 'score', 'rank']
     """
     format = format or _format_of(path)
     check_choice("format", format, FORMATS)

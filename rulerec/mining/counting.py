@@ -40,16 +40,8 @@ def count_items(indptr: Ints, indices: Ints, rows: Ints, n_items: int) -> tuple[
 def rank_items(items: Ints, counts: Ints, minimums: Ints, size: int) -> Ints:
     """Order the items that a frequent itemset can hold: by minimum count, then count, then item.
 
-    Parameters
-    ----------
-    items, counts, minimums
-        The items that occur, ascending, with the count and the minimum count of each.
-    size
-        The number of transactions.
-
-    Returns
-    -------
-    A column for each rank, in three rows: the item, its count and its minimum.
+    `items` are those that occur in `size` transactions, ascending. The result has a column for each rank, in three
+    rows: the item, its count and its minimum.
     """
     # 1. An item is usable if it reaches the lowest threshold of any frequent item, which it could then join.
     lowest = size + 1

@@ -38,17 +38,7 @@ def members(parents: Ints, lasts: Ints, lengths: Ints, table: Ints) -> None:
 
 @kernel
 def subsets(parents: Ints, lasts: Ints, lengths: Ints, n_ranked: int, table: Ints) -> None:
-    """Fill the table with the node that is left without the item at each place, or -1 if that is not frequent.
-
-    Parameters
-    ----------
-    parents, lasts, lengths
-        For each node: its parent, its last rank and its number of items.
-    n_ranked
-        The number of ranks.
-    table
-        The result: `table[place, node]`.
-    """
+    """Fill `table[place, node]` with the node that is left without the item there, or -1 if that is not frequent."""
     # 1. Index the tree: the node of each single rank, and where each node's children start and end.
     single_nodes = np.full(n_ranked, -1, np.int32)
     children = np.zeros((len(parents), 2), np.int32)

@@ -75,22 +75,9 @@ class Itemsets:
         return (4 * longest**2 + 26 * longest + 25) * len(self) + 12 * LEAST_NODES
 
     def to_frame(self, *, marks: bool = False) -> pd.DataFrame:
-        """The itemsets as a table.
+        """The itemsets as a table, shortest first: `itemsets` (frozensets), `count` and `support`.
 
-        Parameters
-        ----------
-        marks : bool, default False
-            Whether to add the columns `closed` and `maximal`, judged among the itemsets found.
-
-        Returns
-        -------
-        DataFrame
-            `itemsets` (frozensets), `count` and `support`, shortest first.
-
-        Examples
-        --------
-        >>> rr.mine(3 * [["tea"]] + [["jam"]], rr.Apriori(0.5)).to_frame().to_dict("records")
-        [{'itemsets': frozenset({'tea'}), 'count': 3, 'support': 0.75}]
+        `marks` adds the columns `closed` and `maximal`, judged among the itemsets found.
         """
         order = self.lattice.by_length
         frame = self._frame(order)
@@ -150,28 +137,14 @@ class Itemsets:
     def fig(self) -> nx.DiGraph:
         """The Frequent Itemset Graph: each frequent itemset, linked to its supersets with one more item.
 
-        Returns
-        -------
-        networkx.DiGraph
-            Nodes are frozensets with `count`, `support`, `threshold`, `frequent` and `level`. An edge has the
-            `item` that it adds. More than two million nodes raise a `BudgetError`.
-
-        Examples
-        --------
-        >>> graph = rr.mine(3 * [["tea", "jam"]] + [["tea"]], rr.Apriori(0.5)).fig()
-        >>> graph.edges[frozenset({"tea"}), frozenset({"tea", "jam"})]
-        {'item': 'jam'}
+        Nodes are frozensets with `count`, `support`, `threshold`, `frequent` and `level`. An edge has the `item`
+        that it adds. More than two million nodes raise a `BudgetError`.
         """
         self._check_graph_size(len(self))
         return self.graph.to_networkx(np.arange(len(self)))
 
     def efig(self) -> nx.DiGraph:
-        """The Extended FIG, which adds the subsets that are not frequent themselves.
-
-        Returns
-        -------
-        networkx.DiGraph
-            As `fig` gives it. An added node has `frequent` false.
+        """The Extended FIG, which adds the subsets that are not frequent themselves, with `frequent` false.
 
         Examples
         --------

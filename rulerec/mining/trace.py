@@ -1,4 +1,4 @@
-"""The level-wise story of a mining run: every candidate that Apriori would meet, and its fate.
+"""The level-wise story of a mining run: every candidate that Apriori would meet, and its outcome.
 
 The miner decides what is frequent. This view only joins its results, as Agrawal and Srikant (1994) do and,
 for several thresholds, Liu, Hsu and Ma (1999).
@@ -87,10 +87,10 @@ class Trace:
 
     @property
     def _summary(self) -> str:
-        fates = Counter(candidate.outcome for candidate in self)
+        outcomes = Counter(candidate.outcome for candidate in self)
         return (
-            f"{len(self):,} candidates, of which {fates['frequent']:,} frequent, "
-            f"{fates['infrequent']:,} infrequent and {fates['pruned']:,} pruned"
+            f"{len(self):,} candidates, of which {outcomes['frequent']:,} frequent, "
+            f"{outcomes['infrequent']:,} infrequent and {outcomes['pruned']:,} pruned"
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -111,18 +111,9 @@ class Trace:
 
 
 def trace(baskets: Baskets, policy: Policy, max_length: int | None = 3, *, min_count: int = 1) -> Trace:
-    """What `mine` finds, level by level, with the candidates that fail.
+    """What `mine` finds with these arguments, level by level, with the candidates that fail.
 
-    Parameters
-    ----------
-    baskets, policy, max_length, min_count
-        As for `mine`.
-
-    Returns
-    -------
-    Trace
-        The candidates, to iterate over or to turn into a table by `to_frame`. More than 100,000 raise a
-        `BudgetError`.
+    Iterate over the result, or make a table of it by `to_frame`. Over 100,000 candidates raise a `BudgetError`.
 
     Examples
     --------

@@ -1,10 +1,8 @@
 """The paper's two methods: rules mined in each neighborhood, and rules mined from everyone."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.checks import check_count
@@ -13,16 +11,12 @@ from rulerec.data.profile import Profile
 from rulerec.explain import why_not
 from rulerec.explain.evidence import Row
 from rulerec.explain.why_not import Obstacle
-from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
 from rulerec.mining.mine import check_mining
 from rulerec.mining.policies import IMSApriori, Policy
 from rulerec.mining.rule_set import RuleSet
 from rulerec.models.base import Who
 from rulerec.models.neighbors.neighbor_model import NeighborRecommender
 from rulerec.models.nrr.rule_scores import Consulted, RuleRecommender
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 # Above this, a search for neighbors takes long enough to repay handing it to a thread.
 _SLOW_SEARCH_RATINGS = 4_000_000
@@ -79,22 +73,7 @@ class NRR(RuleRecommender, NeighborRecommender):
         return {"learn": self.n_learn, "predict": self.n_predict}
 
     def rule_set(self, who: Who) -> RuleSet:
-        """Get someone's rule set in compact form: its thresholds and bitsets, with no itemset listed.
-
-        Parameters
-        ----------
-        who : id or Profile
-            Whose.
-
-        Returns
-        -------
-        RuleSet
-
-        Examples
-        --------
-        >>> rr.NRR(n_learn=3).fit(rr.load_sample("toy")).rule_set("User1").size
-        3
-        """
+        """Someone's rule set in compact form: its thresholds and bitsets, with no itemset listed."""
         return self._rule_set(self.profile(who) if isinstance(who, Profile) else self.ratings.user_index(who))
 
     def _rule_set(self, who: Profile | int) -> RuleSet:
@@ -109,23 +88,7 @@ class NRR(RuleRecommender, NeighborRecommender):
         return self._key, who.key if isinstance(who, Profile) else (who,)
 
     def consulted(self, who: Who) -> Consulted:
-        """Get the rule sets that someone's scores come from.
-
-        Parameters
-        ----------
-        who : id or Profile
-            The target.
-
-        Returns
-        -------
-        Consulted
-            rule_sets and weights, their own first, and the positions of the neighbors who own the others.
-
-        Examples
-        --------
-        >>> len(rr.NRR(n_learn=3, n_predict=2).fit(rr.load_sample("toy")).consulted("User1").rule_sets)
-        3
-        """
+        """The rule sets that someone's scores come from, with their weights: their own, then their neighbors'."""
         profile = self.profile(who)
         users, similarities = self._search.nearest(profile, self.n_predict)
         if self.ratings.n_ratings > _SLOW_SEARCH_RATINGS:
@@ -184,22 +147,7 @@ class GlobalRules(RuleRecommender):
         check_mining(self.policy, self.max_length, self.min_count)
 
     def rule_set(self, who: Who = None) -> RuleSet:
-        """Get everyone's rule set in compact form: its thresholds and bitsets, with no itemset listed.
-
-        Parameters
-        ----------
-        who : id or Profile, optional
-            It makes no difference.
-
-        Returns
-        -------
-        RuleSet
-
-        Examples
-        --------
-        >>> rr.GlobalRules().fit(rr.load_sample("toy")).rule_set().size
-        6
-        """
+        """Everyone's rule set in compact form: its thresholds and bitsets. `who` makes no difference."""
         ratings = self.ratings
         if who is not None:
             self.profile(who)  # refuses an unknown user
@@ -211,91 +159,8 @@ class GlobalRules(RuleRecommender):
         return self._memo.get(self._key, learn)
 
     def consulted(self, who: Who) -> Consulted:
-        """Get the one rule set that everyone's scores come from.
-
-        Parameters
-        ----------
-        who : id or Profile
-            It makes no difference.
-
-        Returns
-        -------
-        Consulted
-            One rule set with a weight of 1, and no neighbors.
-
-        Examples
-        --------
-        >>> rr.GlobalRules().fit(rr.load_sample("toy")).consulted("User1").weights.tolist()
-        [1.0]
-        """
+        """The one rule set that everyone's scores come from, with a weight of 1."""
         return Consulted([self.rule_set(who)], np.ones(1), np.empty(0, np.int32))
-
-    def itemsets(self, who: Who = None, *, budget: int = DEFAULT_BUDGET) -> Itemsets:
-        """List the itemsets that are frequent among everyone.
-
-        Parameters
-        ----------
-        who : id or Profile, optional
-            It makes no difference.
-        budget : int
-            More itemsets than this raise a `BudgetError`.
-
-        Returns
-        -------
-        Itemsets
-
-        Examples
-        --------
-        >>> len(rr.GlobalRules(rr.Apriori(0.6)).fit(rr.load_sample("toy")).itemsets())
-        3
-        """
-        return super().itemsets(who, budget=budget)
-
-    def rules(
-        self, who: Who = None, min_confidence: float = 0.0, *, include_empty: bool = False
-    ) -> pd.DataFrame:
-        """List everyone's rules, most confident first.
-
-        Parameters
-        ----------
-        who : id or Profile, optional
-            It makes no difference.
-        min_confidence : float
-            Leave out the rules below this share.
-        include_empty : bool
-            Add each frequent item's base rate, as a rule with nothing on the left.
-
-        Returns
-        -------
-        DataFrame
-            As `Itemsets.rules` gives it.
-
-        Examples
-        --------
-        >>> len(rr.GlobalRules(rr.Apriori(0.6)).fit(rr.load_sample("toy")).rules())
-        2
-        """
-        return super().rules(who, min_confidence, include_empty=include_empty)
-
-    def efig(self, who: Who = None) -> "nx.DiGraph":
-        """Build the extended frequent itemset graph of everyone's rule set.
-
-        Parameters
-        ----------
-        who : id or Profile, optional
-            It makes no difference.
-
-        Returns
-        -------
-        networkx.DiGraph
-            As `Itemsets.efig` gives it.
-
-        Examples
-        --------
-        >>> frozenset(["Item1"]) in rr.GlobalRules().fit(rr.load_sample("toy")).efig()
-        True
-        """
-        return super().efig(who)
 
     def _are_common(self, profile: Profile, items: Ints) -> Flags:
         by_item = (self._rows(profile, item) for item in items.tolist())

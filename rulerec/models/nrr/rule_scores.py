@@ -95,43 +95,17 @@ class RuleRecommender(Recommender):
     def consulted(self, who: Who) -> Consulted:
         """The rule sets that someone's scores come from."""
 
-    def itemsets(self, who: Who, *, budget: int = DEFAULT_BUDGET) -> Itemsets:
-        """List the frequent itemsets of someone's own rule set.
+    def itemsets(self, who: Who = None, *, budget: int = DEFAULT_BUDGET) -> Itemsets:
+        """The frequent itemsets of someone's own rule set. More than `budget` raise a `BudgetError`.
 
-        Parameters
-        ----------
-        who : id or Profile
-            Whose.
-        budget : int
-            More itemsets than this raise a `BudgetError`.
-
-        Returns
-        -------
-        Itemsets
-
-        Examples
-        --------
-        >>> len(rr.NRR(n_learn=3).fit(rr.load_sample("toy")).itemsets("User1"))
-        7
+        Here, and in `rules` and `efig`, `GlobalRules` needs no `who`.
         """
         return Itemsets(self.rule_set(who), self.max_length, budget)
 
-    def rules(self, who: Who, min_confidence: float = 0.0, *, include_empty: bool = False) -> pd.DataFrame:
-        """List the rules of someone's own rule set, most confident first.
-
-        Parameters
-        ----------
-        who : id or Profile
-            Whose.
-        min_confidence : float
-            Leave out the rules below this share.
-        include_empty : bool
-            Add each frequent item's base rate, as a rule with nothing on the left.
-
-        Returns
-        -------
-        DataFrame
-            As `Itemsets.rules` gives it, counted among their neighbors.
+    def rules(
+        self, who: Who = None, min_confidence: float = 0.0, *, include_empty: bool = False
+    ) -> pd.DataFrame:
+        """The rules of someone's own rule set, as `Itemsets.rules` gives them: most confident first.
 
         Examples
         --------
@@ -140,24 +114,8 @@ class RuleRecommender(Recommender):
         """
         return self.itemsets(who).rules(min_confidence, include_empty=include_empty)
 
-    def efig(self, who: Who) -> "nx.DiGraph":
-        """Build the extended frequent itemset graph of someone's own rule set.
-
-        Parameters
-        ----------
-        who : id or Profile
-            Whose.
-
-        Returns
-        -------
-        networkx.DiGraph
-            As `Itemsets.efig` gives it.
-
-        Examples
-        --------
-        >>> frozenset(["Item6"]) in rr.NRR(n_learn=3).fit(rr.load_sample("toy")).efig("User1")
-        True
-        """
+    def efig(self, who: Who = None) -> "nx.DiGraph":
+        """The extended frequent itemset graph of someone's own rule set, as `Itemsets.efig` gives it."""
         return self.itemsets(who).efig()
 
     # Scores and their terms
