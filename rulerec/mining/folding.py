@@ -13,11 +13,6 @@ CLEAR_GAIN = 1.1
 GAIN_P_VALUE = 0.001
 
 
-def folded(rules: RuleTable) -> RuleTable:
-    """The rules that keep a row of their own, in their order."""
-    return rules.take(fold(rules) == np.arange(len(rules)))
-
-
 def fold(rules: RuleTable) -> Ints:
     """For each rule, the position of the rule whose row it shares: its own, if it needs one.
 

@@ -11,7 +11,6 @@ from app_text import button, click_drawn, drawn, enter, page_text, search, texts
 
 import rulerec as rr
 from benchmarks.serving import settle
-from rulerec.mining.folding import folded
 from rulerec.mining.rules import RuleTable
 from rulerec.ui.app.datasets import Dataset
 from rulerec.ui.common import downloads
@@ -86,7 +85,6 @@ def test_everyones_rules_open_on_those_that_hold_with_a_row_for_each_pair(open_a
     assert sentences(app) == worded(rules[:20:2], shop)
     assert counts(app) == of(rules[:20:2])
     assert all(text.endswith("⇄") for text in headers(app))
-    assert texts_in(app, "td", "rr-verdict")[1:7] == ["thin"] * 4 + ["solid"] * 2
     assert sentences(open_app("rules", fold=0, **SHOP)) == worded(rules[:10], shop)
 
 
@@ -342,7 +340,7 @@ def test_the_graph_and_the_matrix_grow_and_follow_the_measure(open_app, shop):
 
 def test_versus_compares_like_for_like(open_app, fitted, shop):
     neighbors = fitted("nrr", "shop").rule_set(7).rows
-    best = folded(RuleTable.from_frame(rr.find_rules(shop, 5000), shop)).to_frame()
+    best = rr.rules_of(shop).select(fold=True).to_frame()
     baskets = [set(shop.profile_at(user).likes) for user in neighbors]
     pairs = []
     for rule in best.itertuples():

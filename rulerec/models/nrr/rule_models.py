@@ -9,7 +9,7 @@ from rulerec.core.checks import check_count
 from rulerec.core.parallel import in_threads
 from rulerec.data.profile import Profile
 from rulerec.explain import why_not
-from rulerec.explain.evidence import Row
+from rulerec.explain.terms import Term
 from rulerec.explain.why_not import Obstacle
 from rulerec.mining.mine import check_mining
 from rulerec.mining.policies import IMSApriori, Policy
@@ -102,7 +102,7 @@ class NRR(RuleRecommender, NeighborRecommender):
             return {"user_id": profile.user_id, "scope": "own"}
         return {"user_id": self.ratings.user_ids[consulted.neighbors[place - 1]], "scope": "neighbor"}
 
-    def _counted(self, profile: Profile, row: Row) -> Ints:
+    def _counted(self, profile: Profile, row: Term) -> Ints:
         return self.rule_set(row.user_id).rows if row.scope == "neighbor" else super()._counted(profile, row)
 
     def _obstacle(self, profile: Profile, item: int) -> Obstacle:

@@ -15,10 +15,11 @@ from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.explain import why_not, wording
 from rulerec.explain.counts import are_fans
-from rulerec.explain.evidence import Row
+from rulerec.explain.terms import Rule, Term
 from rulerec.explain.why_not import MissingLike, Obstacle
 from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
 from rulerec.mining.policies import Policy, check_named_items
+from rulerec.mining.rule_counts import RuleCounts
 from rulerec.mining.rule_set import RuleSet, Transactions, thresholds
 from rulerec.mining.scorer import BestRules, roles_of
 from rulerec.models.base import Recommender, Who
@@ -141,11 +142,11 @@ class RuleRecommender(Recommender):
         consulted, best = self._terms(profile)
         return best.leading_scores(consulted.weights, n)
 
-    def _rows(self, profile: Profile, item: int) -> list[Row]:
+    def _rows(self, profile: Profile, item: int) -> list[Term]:
         item_ids = self.ratings.item_ids
         terms = self._terms(profile)
         consulted, best = terms.consulted, terms.best
-        rows = []
+        rows: list[Term] = []
         for place, entry, rank in terms.of_item(item):
             if not best.counts[entry]:
                 continue
@@ -153,16 +154,15 @@ class RuleRecommender(Recommender):
             weight = float(consulted.weights[place])
             left = frozenset(item_ids[other] for other in best.antecedents[entry].tolist() if other >= 0)
             fans = int(rule_set.counts[rank])
-            row = Row(
-                "rule" if left else "popular",
-                weight * float(best.counts[entry] / best.antecedent_counts[entry]),
-                base=weight * (fans / rule_set.size),
-                similarity=weight,
+            counts = RuleCounts(
+                int(best.counts[entry]), int(best.antecedent_counts[entry]), fans, rule_set.size
+            )
+            row = Rule(
+                weight * counts.confidence,
                 antecedents=left,
-                count=int(best.counts[entry]),
-                antecedent_count=int(best.antecedent_counts[entry]),
-                consequent_count=fans,
-                people=rule_set.size,
+                counts=counts,
+                base=weight * counts.base_rate,
+                similarity=weight,
                 **self._owner(profile, consulted, place),
             )
             rows.append(row)

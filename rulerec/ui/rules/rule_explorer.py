@@ -1,15 +1,12 @@
 """The body of the Rules page: a sentence on the rules that are asked for, and one view of them."""
 
-from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 
 from rulerec.core.wording import counted
 from rulerec.models.rule_sets.selection import Selection
-from rulerec.ui.app import link
 from rulerec.ui.common import widgets
-from rulerec.ui.rules import rule_filter, rule_scatter, rule_sets, rule_table, rule_views
+from rulerec.ui.rules import rule_filter, rule_scatter, rule_table, rule_views
 from rulerec.ui.rules.rule_filter import Filter
 from rulerec.ui.rules.rule_sets import Chosen
 
@@ -67,11 +64,3 @@ def _extent(wanted: Filter, selection: Selection) -> str:
         liked = f"{visit.name} {visit.ratings.words.liked}"
         extent += f" A rule fires if {liked} its whole left side, and its right side is new."
     return extent
-
-
-def show_lost(visit: Any, found: Any) -> None:
-    """For the EFIG page, until it calls `rule_table.show_lost`."""
-    chosen = rule_sets._everyones(visit) if link.text("owner") == "everyone" else rule_sets.own(visit, True)
-    if link.text("owner").startswith("of:"):
-        chosen = replace(chosen, owner=visit.ratings.profile(link.text("owner")[3:]), scope="neighbor")
-    rule_table.show_lost(chosen)

@@ -17,6 +17,7 @@ from rulerec.data.ids import in_order
 from rulerec.data.taste import Tastes
 from rulerec.discover.find import FILL_TO
 from rulerec.discover.thresholds import fitting_policy
+from rulerec.explain.terms import Term
 from rulerec.models import capabilities, registry
 from rulerec.models.rule_sets.rules import FoundRules, Rules, group_name, itemsets_of, neighbors_of, rules_of
 from rulerec.ui.app import link, settings, shell
@@ -185,11 +186,11 @@ def _counts_orders(ratings: rr.Ratings, is_automatic: bool) -> bool:
     return n_real >= FILL_TO or n_real >= FoundRules(ratings).n_real
 
 
-def owner_of(row: Any) -> str:
+def owner_of(term: Term) -> str:
     """The choice that shows the rule set of a term of a score. A weighted rule fires in the user's own."""
-    if row.scope == "neighbor":
-        return f"of:{row.user_id}"
-    return "own" if row.kind == "weighted" else row.scope
+    if term.scope == "neighbor":
+        return f"of:{term.user_id}"
+    return "own" if term.kind == "weighted" else term.scope
 
 
 def choose(visit: Visit, default: str | None = None, *, mined: bool = False, levels: bool = False) -> Chosen:
@@ -313,7 +314,7 @@ def offer_global(chosen: Chosen) -> None:
         st.button("Show the global rules", on_click=link.put, kwargs={"owner": "everyone"})
 
 
-def go_to_rule(term: Any, item_id: Id) -> None:
+def go_to_rule(term: Term, item_id: Id) -> None:
     """Open the Rules page on the rule behind a term of an item's score, told in full."""
     left = in_order(term.antecedents)
     opened = "|".join(map(str, [*left, item_id]))
