@@ -25,7 +25,6 @@ TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescap
 TEMPLATES.globals.update(item_link=item_link, percent=percent)
 macros: Any = TEMPLATES.get_template("fragments.html").module
 
-DIAMOND = "width:.7rem;height:.7rem;border-radius:0;transform:rotate(45deg)"
 
 
 class Bar(NamedTuple):
