@@ -8,15 +8,16 @@ from rulerec.viz.efig import efig_graph
 
 visit = shell.enter()
 words = visit.ratings.words
-widgets.heading(
-    "Extended Frequent Itemset Graph (EFIG)",
-    f"From the paper by Gedikli and Jannach (2010). A box is a set of {words.items} that {words.users} "
-    f"{words.to_like} together, and a line adds one. A recommendation is one step beyond what you have.",
+widgets.heading("Extended Frequent Itemset Graph (EFIG)")
+widgets.text(
+    f"From the paper by Gedikli and Jannach (2010). A box is an itemset: {words.items} that {words.users} "
+    f"{words.to_like} together. A line adds one item, and a recommendation is one step beyond what you have.",
+    muted=True,
 )
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    item_id, model = shown_list.choose_item(visit, "Path to")
-    why = None if item_id is None else model.explain(visit.profile, item_id)
+    item_id, _ = shown_list.choose_item(visit, "Path to")
+    why = None if item_id is None else visit.offer.explain(item_id)
     chosen = rule_sets.choose(visit, efig_views.leading_owner(why), mined=True)
     show_lost = widgets.toggle("lost", efig_views.LOST_RULES)
 

@@ -2,8 +2,7 @@ import streamlit as st
 
 from rulerec.models import capabilities
 from rulerec.ui.app import link, shell
-from rulerec.ui.common import code, shown_list, widgets
-from rulerec.ui.recommendations import list_views
+from rulerec.ui.common import code, pickers, shown_list, widgets
 from rulerec.ui.why import why_views
 
 visit = shell.enter()
@@ -12,7 +11,10 @@ link.tie("part", "parts", to=["item", "why_view", "method"])
 top = st.container()
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     item_id, model = shown_list.choose_item(visit, "Item", hide_label=True)
-    list_views.why_not_search(visit)
+    ask = "Why not…? Type a name"
+    pickers.item_picker(
+        visit.ratings, "why_search", ask, lambda item: link.put(item=item), hint=ask, hide_label=True
+    )
     if item_id is not None and capabilities.has_itemsets(model) and st.button("See it in the itemset graph"):
         shell.go_to("efig", item=item_id, owner=None, node=None)
 
@@ -24,8 +26,8 @@ if item_id is None:
 
 # The shelf of new items has a model of its own.
 setup = [] if model is visit.model else ["model = model.with_repeats(False)"]
-why = model.explain(visit.profile, item_id)
-verdict = model.why_not(visit.profile, item_id, visit.n)
+why = visit.offer.explain(item_id)
+verdict = visit.offer.why_not(item_id)
 with top:
     why_views.heading(why, verdict)
 why_views.missing_likes(verdict)

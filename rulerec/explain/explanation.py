@@ -138,25 +138,11 @@ class Explanation(AboutItem):
         return f"<p>{escape(str(self))}</p>{self.by_item()[['source', 'contribution']].to_html(index=False)}"
 
     def sentence(self, row: int | Term) -> str:
-        """The counts of a term in words. `row` is one of `rows` or its number, the `quote`, or a source's row.
-
-        Examples
-        --------
-        >>> why = rr.Popular().fit(rr.load_sample("toy")).explain("User1", "Item8")
-        >>> why.sentence(why.rows[0])
-        '3 of the 6 users in the data liked it.'
-        """
+        """The counts of a term in words. `row` is one of `rows` or its number, the `quote`, or a source's row."""
         return sentences.about(self.profile, self.item, self._term(row))
 
     def sources(self) -> list[Credit]:
-        """`by_item` without pandas. Each source has kind, item_id, name, contribution, and a row of counts.
-
-        Examples
-        --------
-        >>> why = rr.Popular().fit(rr.load_sample("toy")).explain("User1", "Item8")
-        >>> [(source.name, source.contribution) for source in why.sources()]
-        [('How common it is among everyone', 3.0)]
-        """
+        """`by_item` without pandas. Each source has kind, item_id, name, contribution, and a row of counts."""
         return list(self._credits)
 
     @cached_property
@@ -179,7 +165,7 @@ class Explanation(AboutItem):
             return
         if base := term.base if term.antecedents else term.contribution:
             yield "popular", None, f"How common it is {wording.among(ratings.words, term)}", base
-        done = capitalized(wording.you_did(ratings.words, wording.is_from_likes(term)))
+        done = capitalized(wording.you_did(ratings.words, terms.is_from_likes(term)))
         for item_id in in_order(term.antecedents) if len(term.antecedents) > 1 else term.antecedents:
             yield "item", item_id, f"{done} {ratings.label(item_id)}", terms.uplift_per_like(term)
 
@@ -219,17 +205,8 @@ class Explanation(AboutItem):
     def by_rule(self) -> pd.DataFrame:
         """The score split by rule.
 
-        Returns
-        -------
-        DataFrame
-            kind, antecedents, rule, base and contribution, over the number of `terms` in which the rule won.
-            count and antecedent_count are of its largest term, which is evidence row `row`.
-
-        Examples
-        --------
-        >>> why = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy")).explain("User1", "Item6")
-        >>> why.by_rule()[["count", "antecedent_count"]].values.tolist()
-        [[2, 3]]
+        It has kind, antecedents, rule, base and contribution, over the number of `terms` in which the rule won.
+        count and antecedent_count are of its largest term, which is evidence row `row`.
         """
         groups: dict[tuple, list[int]] = defaultdict(list)
         for place, term in enumerate(self.rows):
@@ -253,17 +230,8 @@ class Explanation(AboutItem):
     def by_neighbor(self) -> pd.DataFrame:
         """The score split by person: whose rule set or vote a term is, or who likes both items of its rule.
 
-        Returns
-        -------
-        DataFrame
-            user_id, scope, source, similarity and contribution. rule, count and antecedent_count are of the
-            term that gives that person most, which is evidence row `row`.
-
-        Examples
-        --------
-        >>> why = rr.UserKNN(3).fit(rr.load_sample("toy")).explain("User1", "Item6")
-        >>> set(why.by_neighbor()["scope"])
-        {'neighbor'}
+        It has user_id, scope, source, similarity and contribution. rule, count and antecedent_count are of the
+        term that gives that person most, which is evidence row `row`.
         """
         totals: dict[tuple, float] = defaultdict(float)
         largest: dict[tuple, tuple[float, int]] = {}
@@ -303,24 +271,10 @@ class Explanation(AboutItem):
                 yield person, float(similarity), int(places[user]), float(totals[user])
 
     def people(self, row: int | Term | None = None) -> pd.DataFrame:
-        """Who is behind some counts.
+        """Who is behind some counts: user_id, has_antecedents and likes_item of everyone who was counted.
 
-        Parameters
-        ----------
-        row : int or term, optional
-            A row of `evidence`, counted from 0, or the row of a source. By default, what the reason quotes.
-
-        Returns
-        -------
-        DataFrame
-            user_id, has_antecedents and likes_item of everyone who was counted. It is empty for a row that
-            counts no people (a business rule, a trend or a repeat), and for a score without terms.
-
-        Examples
-        --------
-        >>> why = rr.Popular().fit(rr.load_sample("toy")).explain("User1", "Item8")
-        >>> len(why.people()), int(why.people()["likes_item"].sum())
-        (6, 3)
+        `row` is as for `sentence`, and by default what the reason quotes. The table is empty for a term that
+        counts no people (a business rule, a trend or a repeat), and for a score without terms.
         """
         ratings = self.profile.ratings
         term = (self.quote or next(iter(self.rows), None)) if row is None else self._term(row)

@@ -31,17 +31,13 @@ class Term:
         """Its word in `Explanation.evidence`."""
         raise NotImplementedError
 
-    def columns(self) -> dict[str, Any]:
-        """What it has for the other columns of that table."""
-        return {}
-
     if not TYPE_CHECKING:  # so that our own code is held to each kind's own fields
 
         def __getattr__(self, name: str) -> Any:
-            """Users may read any term like its row of that table."""
+            """Users may read any term like its row of `Explanation.evidence`."""
             if name not in _BLANK_ROW:
                 raise AttributeError(f"{type(self).__name__} has no {name!r}.")
-            return self.columns().get(name, _BLANK_ROW[name])
+            return as_row(self)[name]
 
 
 @dataclass(frozen=True)
@@ -73,10 +69,6 @@ class CountedRule(Term):
         """All who were counted."""
         return self.counts.size
 
-    def columns(self) -> dict[str, Any]:
-        """The four counts."""
-        return _count_columns(self.count, self.antecedent_count, self.consequent_count, self.people)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Rule(CountedRule):
@@ -92,10 +84,6 @@ class Rule(CountedRule):
         """Either "rule" or, with nothing on the left, "popular"."""
         return "rule" if self.antecedents else "popular"
 
-    def columns(self) -> dict[str, Any]:
-        """The counts and the weight of the rule set."""
-        return super().columns() | {"similarity": self.similarity}
-
 
 @dataclass(frozen=True, kw_only=True)
 class WeightedRule(CountedRule):
@@ -109,12 +97,6 @@ class WeightedRule(CountedRule):
     neighbor_count: int = 0  # `count` among the person's neighbors
     neighbor_antecedent_count: int = 0  # `antecedent_count` among them
     from_neighbors: float = 0.0  # the part of the term that is owed to their support
-
-    def columns(self) -> dict[str, Any]:
-        """The counts among everyone and among the neighbors, and what scales the term."""
-        names = "weight", "recency", "neighbor_count", "neighbor_antecedent_count", "from_neighbors"
-        own = {name: getattr(self, name) for name in names}
-        return super().columns() | own | {"relation": "liked" if self.liked else "rated"}
 
 
 @dataclass(frozen=True)
@@ -133,11 +115,6 @@ class Vote(Term):
     fans: int  # the neighbors who like the item
     neighbors: int
 
-    def columns(self) -> dict[str, Any]:
-        """The vote as a count of one person, beside the counts of all neighbors."""
-        counts = _count_columns(int(self.is_like), 1, self.fans, self.neighbors)
-        return counts | {"similarity": self.similarity, "weight": self.rating}
-
 
 @dataclass(frozen=True)
 class Demand(Term):
@@ -154,11 +131,6 @@ class Demand(Term):
     ever_total: int
     in_orders: bool  # whether orders are counted, or else likes
 
-    def columns(self) -> dict[str, Any]:
-        """The recent counts stand where a rule has its confidence, and the others where it has its base rate."""
-        counts = _count_columns(self.recent, self.recent_total, self.ever, self.ever_total)
-        return counts | {"days": self.days}
-
 
 @dataclass(frozen=True)
 class Repeat(Term):
@@ -170,10 +142,6 @@ class Repeat(Term):
     contribution: float
     count: int
     orders: int
-
-    def columns(self) -> dict[str, Any]:
-        """The two counts of orders."""
-        return {"count": self.count, "antecedent_count": self.orders}
 
 
 @dataclass(frozen=True)
@@ -195,19 +163,8 @@ class Business(Term):
     name: str
     antecedents: frozenset[Id] = frozenset()
 
-    def columns(self) -> dict[str, Any]:
-        """The rule's name."""
-        return {"name": self.name}
 
-
-def _count_columns(count: int, antecedent_count: int, consequent_count: int, people: int) -> dict[str, Any]:
-    return {
-        "count": count,
-        "antecedent_count": antecedent_count,
-        "consequent_count": consequent_count,
-        "people": people,
-    }
-
+_COUNTS = "count", "antecedent_count", "consequent_count", "people"
 
 # The columns of the table, each with its value for a term that has none.
 _BLANK_ROW: dict[str, Any] = {
@@ -219,7 +176,7 @@ _BLANK_ROW: dict[str, Any] = {
     "similarity": nan,
     "antecedents": frozenset(),
     "relation": "liked",
-    **_count_columns(0, 0, 0, 0),
+    **dict.fromkeys(_COUNTS, 0),
     "weight": nan,
     "name": "",
     "neighbor_count": 0,
@@ -231,9 +188,23 @@ _BLANK_ROW: dict[str, Any] = {
 
 
 def as_row(term: Term) -> dict[str, Any]:
-    """A term in the columns that all kinds share."""
-    shared = ("kind", "contribution", "base", "user_id", "scope", "antecedents")
-    return _BLANK_ROW | {name: getattr(term, name) for name in shared} | term.columns()
+    """A term in the columns of the table. A field goes into the column of its name, if there is one."""
+    row = _BLANK_ROW | {"kind": term.kind, "scope": term.scope}
+    row |= {name: value for name, value in vars(term).items() if name in row}
+    counts: tuple[int, ...] = ()
+    match term:
+        case CountedRule():
+            counts = term.counts[:4]
+        case Vote():
+            counts = int(term.is_like), 1, term.fans, term.neighbors
+            row["weight"] = term.rating
+        case Demand():
+            counts = term.recent, term.recent_total, term.ever, term.ever_total
+        case Repeat():
+            counts = term.count, term.orders
+    if not is_from_likes(term):
+        row["relation"] = "rated"
+    return row | dict(zip(_COUNTS, counts, strict=False))
 
 
 def to_frame(terms: Iterable[Term]) -> pd.DataFrame:
@@ -280,3 +251,8 @@ class ScoreParts(NamedTuple):
 def uplift_per_like(term: Term) -> float:
     """What a term owes to each item on its left. Its base rate is owed to none of them."""
     return (term.contribution - term.base) / len(term.antecedents)
+
+
+def is_from_likes(term: Term) -> bool:
+    """Whether the person likes what a term hangs on, and did not merely rate it."""
+    return not isinstance(term, WeightedRule) or term.liked

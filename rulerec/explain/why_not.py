@@ -22,6 +22,8 @@ Cause = Literal[
     "listed",  # it is on the list
     "rated",
     "taken_back",
+    "fee",  # postage or a fee, which no list holds
+    "stopped",  # it no longer sells
     "blocked",  # by a business rule
     "outranked",  # it has a score, and others have more
     "no_neighbors",

@@ -7,7 +7,7 @@ from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import user_name
 from rulerec.data.words import Words
-from rulerec.explain.terms import Business, Demand, Draw, Repeat, Term, Vote, WeightedRule
+from rulerec.explain.terms import Business, Demand, Draw, Repeat, Term, Vote, is_from_likes
 
 TAKEN_BACK = "You took it back, so it is not offered to you again."
 
@@ -50,11 +50,6 @@ def liked_by(words: Words, count: int) -> str:
 def you_did(words: Words, liked: bool) -> str:
     """As in "you liked", or "you rated" for what they did not like."""
     return you_liked(words) if liked else "you rated"
-
-
-def is_from_likes(term: Term) -> bool:
-    """Whether the person likes what a term hangs on, and did not merely rate it."""
-    return not isinstance(term, WeightedRule) or term.liked
 
 
 def because(ratings: Ratings, term: Term) -> str:

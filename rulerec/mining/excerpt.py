@@ -97,9 +97,10 @@ class Excerpt:
 
 
 def _nearest_supersets(whole: ItemsetGraph, node: int, likes: Collection[Id]) -> Ints:
-    """A node's supersets: first those with the fewest items that the user lacks, and among those the most common."""
+    """A node's supersets: first the frequent ones with the fewest items that the user lacks, the most common first."""
     supersets = whole.supersets(node)
-    return supersets[np.lexsort((-whole.counts[supersets], whole.outside(likes, supersets)))]
+    keys = -whole.counts[supersets], whole.outside(likes, supersets), ~whole.frequent[supersets]
+    return supersets[np.lexsort(keys)]
 
 
 def _by_interest(
@@ -114,8 +115,8 @@ def _by_interest(
     applying, starts_from_added = _applying(whole, likes, seen)
     needs_added_node = whole.frequent & (whole.subsets[:, 0] >= whole.n_frequent)
     lost = np.append(applying[starts_from_added][:n_lost], np.flatnonzero(needs_added_node)[:n_lost])[:n_lost]
-    # Single items count as less than any pair, since they come along under the pairs anyway.
-    most_common = top_positive(np.where(whole.lengths > 1, whole.counts, 0.5), 4 * limit)
+    # Single items and added nodes come along under the larger frequent itemsets anyway.
+    most_common = top_positive(np.where(whole.frequent & (whole.lengths > 1), whole.counts, 0.5), 4 * limit)
     groups: list[ArrayLike] = [asked, lost, applying[:limit], most_common]
     return pd.unique(np.concatenate(groups).astype(np.int64))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rulerec.core.arrays import Id
-from rulerec.core.wording import percent, title
+from rulerec.core.wording import percent
 from rulerec.data.ids import in_order
 from rulerec.explain import wording
 from rulerec.explain.explanation import Credit, Explanation
@@ -97,20 +97,15 @@ def parts_by_neighbor(why: Explanation) -> list[Part]:
 
 
 def popularity_and_rules(why: Explanation) -> str:
-    """For a score of confidences: how much of it the item would have without any rule, and which like adds most."""
+    """For a score of confidences, how much of it the item would have without any rule."""
     rules = [term for term in why.rows if isinstance(term, Rule)]
-    total = sum(rule.contribution for rule in rules)
-    if not total:
+    if not rules:
         return ""
-    ratings = why.profile.ratings
-    common = f"how common it is {wording.among(ratings.words, rules[0])}"
-    strongest = next((source for source in why.sources() if source.kind == "item"), None)
-    if strongest is None:
-        return f"It wins on popularity: all of its score is {common}, and no rule adds to that."
-    return (
-        f"{percent(sum(rule.base for rule in rules), total)} of its score is {common}. Rules add the rest, "
-        f"most of all those from {title(ratings.label(strongest.item_id))}: {percent(strongest.contribution, total)}."
-    )
+    common = f"how common it is {wording.among(why.profile.ratings.words, rules[0])}"
+    if not any(rule.antecedents for rule in rules):
+        return f"It wins on popularity: all of its score is {common}."
+    share = percent(sum(rule.base for rule in rules), sum(rule.contribution for rule in rules))
+    return f"{share} of its score is {common}, and rules add the rest."
 
 
 def n_shown(n_parts: int, most: int) -> int:

@@ -11,6 +11,7 @@ from rulerec.core.arrays import Id
 from rulerec.core.wording import percent, shortened, title
 from rulerec.data.ids import in_order
 from rulerec.explain import wording
+from rulerec.explain.counts import entries_at
 from rulerec.explain.terms import Rule
 from rulerec.export.columns import with_titles
 from rulerec.export.graphml import graphml_bytes
@@ -106,18 +107,30 @@ def story(visit: Visit, view: View, why: rr.Explanation | None) -> str:
     chosen = view.chosen
     if why is None:
         return f"These are the itemsets among {chosen.name}."
-    path = f"Among {chosen.name}, {_path_clause(view, why)}."
+    path = f"{chosen.name}, {_path_clause(view, why)}."
     if chosen.method != visit.method:
         method = registry.METHODS[visit.method].title
-        thresholds = "those of Global rules" if chosen.scope == "everyone" else "the paper’s"
-        return f"“{method}” says: {why.lead} The thresholds here are {thresholds}. {path}"
+        return f"The reason under “{method}”: {why.lead} {_missing_rule(view, why)} Among {path}"
 
     rules = [term for term in why.rows if isinstance(term, Rule)]
     own = [rule for rule in rules if (rule.scope, rule.user_id) == (chosen.scope, chosen.owner.user_id)]
     if own and len(rules) > 1:
         share = percent(own[0].contribution, parts.whole(why))
-        path += f" That is one of the {len(rules):,} terms of its score, and {share} of the sum."
-    return f"{path} {parts.popularity_and_rules(why)}"
+        return f"{parts.popularity_and_rules(why)} This is one of its {len(rules):,} terms ({share}): among {path}"
+    return f"{parts.popularity_and_rules(why)} Among {path}"
+
+
+def _missing_rule(view: View, why: rr.Explanation) -> str:
+    """Why the rule that another method's reason names is not the path, if it is not."""
+    if not why.named_likes or not (view.excerpt.target or frozenset()).isdisjoint(why.named_likes):
+        return ""
+    ratings, rule_set = view.chosen.ratings, view.found.lattice.rule_set
+    pair = np.array([ratings.item_index(why.named_likes[0]), why.item])
+    both = entries_at(ratings.likes, rule_set.rows, pair).all(axis=1).sum()
+    return (
+        f"This graph has higher thresholds, and lacks that rule: {both:,} of its {rule_set.size:,} "
+        f"{ratings.words.users} {wording.liked_by(ratings.words, both)} both, which is too few."
+    )
 
 
 def _path_clause(view: View, why: rr.Explanation) -> str:

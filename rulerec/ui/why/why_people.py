@@ -118,7 +118,7 @@ def _crowds(why: rr.Explanation, term: CountedRule) -> None:
     crowds = [crowd(term.consequent_count, term.people, group)]
     if term.antecedents:
         holders = f"{words.who} {words.liked} {wording.left_side(ratings, term)}"
-        which = holders if term.scope == "everyone" else f"{group} {holders}"
+        which = holders if term.scope == "everyone" else f"there {holders}"
         crowds.insert(0, crowd(term.count, term.antecedent_count, which))
     elif term.scope != "everyone":
         crowds.append(crowd(int(ratings.like_counts[why.item]), ratings.n_users, "in the data"))

@@ -75,9 +75,12 @@ def missing_likes(verdict: rr.WhyNot) -> None:
         return
     ratings = verdict.profile.ratings
     words = ratings.words
+    needs = verdict.needs.head(_MISSING_LIKES_SHOWN)
     rows = [
-        pictures.Choice(title, f"{both:,} of {fans:,}", {BLUE: both / fans}, {"like": str(item_id)})
-        for item_id, title, both, fans in verdict.needs.head(_MISSING_LIKES_SHOWN).itertuples(index=False)
+        pictures.Choice(
+            ratings.label(like), f"{both:,} of {fans:,}", {BLUE: both / fans}, {"like": str(like)}
+        )
+        for like, _, both, fans in needs.itertuples(index=False)
     ]
 
     def try_it(click: clickable.Click) -> None:
@@ -116,8 +119,8 @@ def parts(why: rr.Explanation, view: str) -> None:
     if view == "neighbor" and _is_papers_sum(why):
         picture = pictures.written_sum(why, split, chosen, most)
         about = (
-            "Around you and around each of your neighbors, this method takes the best rule for it. The score is "
-            f"the sum of similarity × that rule’s confidence. {splits.popularity_and_rules(why)}"
+            "The paper’s method (Gedikli and Jannach, 2010) finds the best rule for it around you, and around each "
+            f"of your neighbors. It adds up their similarity × how often that rule holds. {splits.popularity_and_rules(why)}"
         )
     else:
         picture = pictures.part_bars(split, chosen, most)
@@ -192,12 +195,11 @@ def _lowering(found: Counterfactual) -> None:
     for like in found.lowering.itertuples():
         loss = 1 - like.score_after / found.score_before
         rank = "no rank" if pd.isna(like.rank_after) else f"rank {like.rank_after}"
-        figure = f"{wording.percent(-loss)}, {rank}"
-        rows.append(
-            pictures.Choice(
-                f"Without {like.title}", figure, {BLUE: abs(loss)}, {"without": str(like.item_id)}
-            )
+        name, figure = (
+            f"Without {found.profile.ratings.label(like.item_id)}",
+            f"{wording.percent(-loss)}, {rank}",
         )
+        rows.append(pictures.Choice(name, figure, {BLUE: abs(loss)}, {"without": str(like.item_id)}))
     about = f"Its score and rank without each one alone. It is at rank {found.rank_before} now. Choose one to try it."
     widgets.subheading("What lowers it most", about)
     click = clickable.show(pictures.choices(rows, "What lowers it most"), "lowering")
