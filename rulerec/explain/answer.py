@@ -26,6 +26,11 @@ class AboutItem:
         """The item's title."""
         return self.profile.ratings.titles[self.item]
 
+    @property
+    def label(self) -> str:
+        """The title as pages and sentences show it."""
+        return self.profile.ratings.labels[self.item]
+
 
 def item_columns(ratings: Ratings, items: Ints) -> dict[str, ExtensionArray]:
     """The columns item_id and title, with which a table of the items at these positions starts."""

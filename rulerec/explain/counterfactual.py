@@ -98,16 +98,16 @@ class Counterfactual(AboutItem):
         if self.status == "found":
             return self._found(top)
         if self.is_fallback:
-            return f"{self.title} is in {top} for being common, and none of your {likes} put it there."
+            return f"{self.label} is in {top} for being common, and none of your {likes} put it there."
         if len(self.profile.liked) < 2:
-            return f"{self.title} stays in {top}: {self.proof}."
+            return f"{self.label} stays in {top}: {self.proof}."
         if self.status == "impossible":
             opening = (
-                f"{self.title} stays in {top} whichever {likes} you take back, short of all: {self.proof}."
+                f"{self.label} stays in {top} whichever {likes} you take back, short of all: {self.proof}."
             )
         else:
             opening = (
-                f"No small set of {likes} that takes {self.title} out of {top} turned up in "
+                f"No small set of {likes} that takes {self.label} out of {top} turned up in "
                 f"{counted(self.runs, 'run')} of the model. There may still be one."
             )
         return f"{opening} {self._nearest_miss()}" if self.alone else opening
@@ -115,9 +115,9 @@ class Counterfactual(AboutItem):
     def _found(self, top: str) -> str:
         ratings = self.profile.ratings
         if not self.remove:
-            return f"{self.title} is not in {top} as it is, so there is nothing to take back."
+            return f"{self.label} is not in {top} as it is, so there is nothing to take back."
         if self.remove == [self.item_id]:
-            return f"{self.title} is a repeat. Take it back, and it is not offered again."
+            return f"{self.label} is a repeat. Take it back, and it is not offered again."
         without = wording.titles(ratings, map(ratings.item_index, self.remove), _NAMED)
         had = f"Had you not {ratings.words.liked} {without}" if ratings.has_users else f"Without {without}"
         fall = (
@@ -126,7 +126,7 @@ class Counterfactual(AboutItem):
             else "get no score"
         )
         keep = " Keep any one of these, and it stays." if len(self.remove) > 1 else ""
-        return f"{had}, {self.title} would {fall} and leave {top}.{keep}"
+        return f"{had}, {self.label} would {fall} and leave {top}.{keep}"
 
     def _nearest_miss(self) -> str:
         like, outcome = self.alone[0]

@@ -129,7 +129,7 @@ class Explanation(AboutItem):
         return self._reason.thin
 
     def __str__(self) -> str:
-        return f"{self.title} (score {number(self.score)}). {self.reason}"
+        return f"{self.label} (score {number(self.score)}). {self.reason}"
 
     def __repr__(self) -> str:
         return f"<Explanation: {self}>"

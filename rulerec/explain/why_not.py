@@ -94,7 +94,7 @@ class WhyNot(AboutItem):
         )
 
     def __str__(self) -> str:
-        return f"{self.title}: {self.reason}"
+        return f"{self.label}: {self.reason}"
 
     def __repr__(self) -> str:
         return f"<WhyNot, {self.cause}: {self}>"

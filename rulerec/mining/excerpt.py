@@ -15,7 +15,7 @@ from rulerec.core.ranking import top_positive
 from rulerec.data.ratings import Profile
 from rulerec.mining.graph import ItemsetGraph
 from rulerec.mining.rule_set import RuleSet
-from rulerec.mining.scorer import best_rules, roles_of
+from rulerec.mining.scorer import BestRules, roles_of
 
 _MOST_ITEMSETS = 1_000_000  # in a larger graph, every click is slow
 _ITEMS_IN_A_PART = 64
@@ -160,8 +160,10 @@ def _path(graph: nx.DiGraph, antecedents: frozenset[Id], item: Id) -> list[froze
 def winning_rule(rule_set: RuleSet, max_length: int | None, profile: Profile, item_id: Id) -> list[Id] | None:
     """The left side of the best rule for an item in one rule set, or None if no rule applies."""
     ratings = profile.ratings
-    best = best_rules([rule_set], roles_of(profile), max_length)
-    entries = np.flatnonzero((best.items == ratings.item_index(item_id)) & (best.counts > 0))
+    item = ratings.item_index(item_id)
+    best = BestRules([rule_set], roles_of(profile), max_length)
+    best.search(np.array([item]))
+    entries = np.flatnonzero((best.items == item) & (best.counts > 0))
     if not len(entries):
         return None
     left = best.antecedents[entries[0]]

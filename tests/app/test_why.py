@@ -6,6 +6,8 @@ from app_text import button, drawn, page_text, texts_in
 import rulerec as rr
 from rulerec.core.wording import percent
 from rulerec.explain import sentences
+from rulerec.viz import parts
+from rulerec.viz.why import Crowd, crowds
 
 USER, AMELIE = 515, 4973
 
@@ -137,3 +139,23 @@ def test_recency_trend_and_repeats_are_shown_with_their_counts(open_app, fitted)
     app = open_app("why", data="supermarket", user=1149, repeats=1)
     assert again.quote.kind == "repeat"
     assert again.sentence(again.quote) in texts_in(app, "div", "rr-crowd")[0]
+
+
+def test_crowds_are_drawn_to_one_size():
+    first, second = crowds([Crowd("", 12, 27), Crowd("", 96, 671)], is_baskets=False).split("rr-crowd")[1:]
+    assert (first.count("rr-figure"), first.count("rr-figure on")) == (27, 12)
+    assert (second.count("rr-figure"), second.count("rr-figure on")) == (27, 4)
+
+
+def test_the_largest_parts_count_for_or_against_and_include_the_chosen_one():
+    split = [
+        parts.Part(key, key, key, "item", share, None)
+        for key, share in zip("abcde", [5, 2, 1, 0.5, -4], strict=True)
+    ]
+
+    def keys(*arguments):
+        return ["".join(part.key for part in group) for group in parts.largest(split, *arguments)]
+
+    assert keys(2) == ["ae", "bcd"]
+    assert keys(2, "d") == ["ad", "ebc"]
+    assert keys(4) == ["abcde", ""]

@@ -9,7 +9,7 @@ import pytest
 import rulerec as rr
 from rulerec.core.ranking import top_positive
 from rulerec.mining.rule_search import CANDIDATE, EXCLUDED, LIKED
-from rulerec.mining.scorer import best_rules, leading_scores
+from rulerec.mining.scorer import best_rules
 
 # Only c is rare, so abc is frequent though ab is not.
 MISSING_SUBSET = [list(basket) for basket in 2 * ["abc"] + 4 * ["a", "b"]]
@@ -136,7 +136,7 @@ def test_leading_scores_are_exact_wherever_they_matter(sample, n):
         profile, consulted, full = model.profile(user), model.consulted(user), model.scores(user)
         roles = np.full(len(full), CANDIDATE, np.int8)
         roles[profile.seen], roles[profile.liked] = EXCLUDED, LIKED
-        leading = leading_scores(consulted.rule_sets, consulted.weights, roles, 3, n)
+        leading = BestRules(consulted.rule_sets, roles, 3).leading_scores(consulted.weights, n)
         assert top_positive(leading, n).tolist() == top_positive(full, n).tolist()
         assert ((leading == full) | (leading == 0)).all()
 

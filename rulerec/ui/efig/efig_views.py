@@ -135,7 +135,7 @@ def _missing_rule(view: View, why: rr.Explanation) -> str:
 
 def _path_clause(view: View, why: rr.Explanation) -> str:
     ratings, graph, target = why.profile.ratings, view.excerpt.graph, view.excerpt.target
-    words, name = ratings.words, title(ratings.labels[why.item])
+    words, name = ratings.words, title(why.label)
     if target is None and why.item in why.profile.seen:
         return f"no path leads to {name}, since paths only lead to what is new to you"
     if target is None:

@@ -119,9 +119,9 @@ def parts(why: rr.Explanation, view: str) -> None:
     if view == "neighbor" and _is_papers_sum(why):
         picture = pictures.written_sum(why, split, chosen, most)
         about = (
-            "The paper’s method (Gedikli and Jannach, 2010) finds the best rule for it around you, and around each "
-            f"of your neighbors. It adds up their similarity × how often that rule holds. {splits.popularity_and_rules(why)}"
-        )
+            "The paper’s method (Gedikli and Jannach, 2010) finds the best rule for it around you, and around "
+            "each of your neighbors. It adds up their similarity × how often that rule holds. "
+        ) + splits.popularity_and_rules(why)
     else:
         picture = pictures.part_bars(split, chosen, most)
         whole = "the score" if splits.is_split_of_score(why) else "all that counts for and against it"
