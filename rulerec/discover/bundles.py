@@ -2,22 +2,21 @@
 
 from collections import defaultdict
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from rulerec.core.arrays import Flags, Id, Ints
+from rulerec.core.arrays import Floats, Id
 from rulerec.core.checks import check_count
 from rulerec.core.csr import with_values
-from rulerec.core.parallel import run_jobs
-from rulerec.data.orders import as_baskets
 from rulerec.data.ratings import Ratings, check_ratings
-from rulerec.discover import holding
-from rulerec.importing.items import are_not_products
-from rulerec.mining.significance import SIGNIFICANCE, p_values
+from rulerec.discover.chance import ALONE_Z, Chance
+from rulerec.discover.pairs import FEWEST_TOGETHER, users_holding
+from rulerec.mining.rule_counts import FEWEST_PEOPLE
 
-# A few huge orders make any two items in them a rule, but leave their attach rate low.
+# A set that few buyers of its main item want is no offer, however real it is.
 _GOOD_ATTACH_RATE = 0.2
 _LOWEST_ATTACH_RATE = 0.02
 _FEWEST_PAIRS = 20
@@ -37,14 +36,19 @@ _COLUMNS = {
     "partial_orders": np.int64,
     "lift": float,
     "top_buyer_share": float,
+    "expected": float,
+    "excess": float,
+    "excess_low": float,
+    "p_value": float,
     "p_adjusted": float,
+    "verdict": "str",
 }
 
 
 def bundles(ratings: Ratings, n: int = 100, *, overlap: bool = False) -> pd.DataFrame:
-    """Sets of items that share orders more often than chance would have it.
+    """Sets of items that share orders more often than orders of the same size would have it.
 
-    A set has two or three items. Each pair in it is real, and a fifth of the orders with its most ordered item
+    A set has two or three items. Each pair in it is solid, and a fifth of the orders with its most ordered item
     hold all of it. Where there are fewer than 20 such pairs, the next best fill up.
     Postage, fees and the like are in no set.
 
@@ -67,13 +71,15 @@ def bundles(ratings: Ratings, n: int = 100, *, overlap: bool = False) -> pd.Data
 
         - items, titles: the set, as a frozenset of ids and in words.
         - orders: how many hold all of it.
-        - revenue: what its items brought in within those orders. Only where the data has prices.
+        - revenue: what its items brought in within those orders, less returns. Only where the data has prices.
         - lead_id, lead_title, lead_orders: its most ordered item, and how many orders hold that.
         - attach_rate: the share of those orders that hold the whole set.
         - partial_orders: how many hold a part of the set without the rest.
-        - lift: how many times as many orders hold it as would by chance.
+        - lift: how many times as many orders hold it as would if all orders were alike.
         - top_buyer_share: the share of its revenue, or without prices of its orders, from one customer.
-        - p_adjusted: that of its weakest pair. Sets that could be chance come last.
+        - expected, excess, excess_low: how many orders of the same sizes would hold it by chance, how many times
+          as many do, and how many times at least.
+        - p_value, p_adjusted, verdict: those of its weakest pair. Solid sets come first, and likely ones next.
 
     Examples
     --------
@@ -87,7 +93,7 @@ def bundles(ratings: Ratings, n: int = 100, *, overlap: bool = False) -> pd.Data
     check_count("n", n)
     if not ratings.like_counts.any():  # dislikes make no orders
         return _table([], with_revenue=ratings.has_prices)
-    table = ratings.derived.get("bundles", lambda: _all_bundles(ratings))
+    table = ratings.derived.get("bundles", lambda: _all_bundles(ratings.by_order()))
     return (table if overlap else _without_overlap(table)).head(n).copy()
 
 
@@ -111,99 +117,115 @@ def _without_overlap(table: pd.DataFrame) -> pd.DataFrame:
     return table.loc[[items in chosen for items in sets]].reset_index(drop=True)
 
 
-def _all_bundles(ratings: Ratings) -> pd.DataFrame:
+def _all_bundles(orders: Ratings) -> pd.DataFrame:
     """A row for each set, in the order of `bundles`."""
-    orders = ratings.by_order()
-    is_product = ~are_not_products(orders.items["title"])
-    blocks = run_jobs(_best_pairs_of, (orders, is_product), holding.blocks_of_items(orders))
-    pairs = _best(pd.concat(blocks, ignore_index=True))
-    sets: dict[tuple[int, ...], float] = {
-        (pair.first, pair.second): pair.p_adjusted for pair in pairs.itertuples()
-    }
-    sets |= _triples(orders, pairs)
-    spend = None if orders.spend is None else with_values(orders.matrix, orders.spend).tocsc()
-    buyers = _buyer_of_order(ratings)
-    records = [
-        _figures(orders, list(items), spend, buyers) | {"p_adjusted": sets[items]}
-        for items in sorted(sets)  # so that sets of equal worth go by id
-    ]
+    pairs = _best_pairs(orders)
+    spend = None if orders.spend is None else with_values(orders.matrix, _net_spend(orders)).tocsc()
+    sets = [*pairs.to_dict("records"), *_triples(orders, pairs[pairs["grade"] == 0])]
+    sets.sort(key=_members)  # so that sets of equal worth go by id
+    records = [tested | _figures(orders, _members(tested), spend) for tested in sets]
+    worth = "orders" if spend is None else "revenue"
+    records.sort(key=lambda record: (record["grade"], -record[worth]))
     return _table(records, with_revenue=spend is not None)
 
 
-def _table(records: list[dict[str, object]], with_revenue: bool) -> pd.DataFrame:
-    """The sets as a frame: the real ones first, and each kind by its worth."""
-    table = pd.DataFrame(records, columns=list(_COLUMNS)).astype(_COLUMNS)
-    if not with_revenue:
-        table = table.drop(columns="revenue")
-    worth = table["revenue" if with_revenue else "orders"]
-    order = np.lexsort((-worth, table["p_adjusted"] > SIGNIFICANCE))
-    return table.iloc[order].reset_index(drop=True).infer_objects()
+def _members(tested: dict[str, Any]) -> list[int]:
+    return [tested[place] for place in "abc" if place in tested]
 
 
-def _best_pairs_of(shared: tuple[Ratings, Flags], block: Ints) -> pd.DataFrame:
-    """The best pairs of products whose first is in the block."""
-    orders, is_product = shared
-    firsts, seconds, counts = holding.pairs_above_chance(orders, block, each_once=True)
-    totals = orders.like_counts
-    attach_rates = counts / np.maximum(totals[firsts], totals[seconds])
-    columns = {"first": firsts, "second": seconds, "orders": counts, "attach_rate": attach_rates}
-    keep = (attach_rates >= _LOWEST_ATTACH_RATE) & is_product[firsts] & is_product[seconds]
-    pairs = pd.DataFrame({name: values[keep] for name, values in columns.items()})
-    chances = p_values(pairs["orders"], totals[pairs["first"]], totals[pairs["second"]], orders.n_users)
-    return _best(pairs.assign(p_value=chances, p_adjusted=holding.adjusted_for_pairs(orders, chances)))
+def _table(records: list[dict[str, Any]], with_revenue: bool) -> pd.DataFrame:
+    table = pd.DataFrame(records, columns=list(_COLUMNS)).astype(_COLUMNS).infer_objects()
+    return table if with_revenue else table.drop(columns="revenue")
+
+
+def _best_pairs(orders: Ratings) -> pd.DataFrame:
+    """The pairs a < b that make the best bundles, with their tests."""
+    chance = Chance.of(orders)
+    # Only where too few are likely is it worth looking at every pair above its expected count.
+    for least, least_z in [(FEWEST_PEOPLE, ALONE_Z), (FEWEST_TOGETHER, 0)]:
+        blocks = []
+        for block in chance.searched.blocks():
+            found = chance.search(block, least, least_z, once=True)
+            attach_rates = found.count / np.maximum(found.left_count, found.right_count)
+            columns = {"a": found.left, "b": found.right, "orders": found.count, "attach_rate": attach_rates}
+            pairs = pd.DataFrame(columns | found.columns() | {"grade": found.grade})
+            are_products = ~orders.fees[found.left] & ~orders.fees[found.right]
+            blocks.append(_best(pairs[are_products & (attach_rates >= _LOWEST_ATTACH_RATE)]))
+        best = _best(pd.concat(blocks, ignore_index=True))
+        if (best["grade"] <= 1).sum() >= _FEWEST_PAIRS:
+            break
+    return best
 
 
 def _best(pairs: pd.DataFrame) -> pd.DataFrame:
-    """The real pairs with a good attach rate. Where those are few, the next best fill up."""
-    is_real = pairs["p_adjusted"] <= SIGNIFICANCE
-    is_good = is_real & (pairs["attach_rate"] >= _GOOD_ATTACH_RATE)
+    """The solid pairs with a good attach rate. Where those are few, the next best fill up."""
+    is_good = (pairs["grade"] == 0) & (pairs["attach_rate"] >= _GOOD_ATTACH_RATE)
     if is_good.sum() >= _FEWEST_PAIRS:
         return pairs[is_good].nlargest(_MOST_PAIRS, "orders")
-    merit = pairs["attach_rate"].where(is_real, -pairs["p_value"])
-    return pairs.loc[merit.nlargest(_FEWEST_PAIRS).index]
+    merit = pairs["attach_rate"].where(pairs["grade"] == 0, -pairs["p_value"])
+    return pairs.iloc[np.lexsort((-merit, pairs["grade"]))[:_FEWEST_PAIRS]]
 
 
-def _triples(orders: Ratings, pairs: pd.DataFrame) -> dict[tuple[int, ...], float]:
-    """Sets of three real pairs that have a good attach rate as a whole, each with its worst pair's p-value."""
-    real = pairs[pairs["p_adjusted"] <= SIGNIFICANCE]
+def _triples(orders: Ratings, solid: pd.DataFrame) -> list[dict[str, Any]]:
+    """Sets of three solid pairs that have a good attach rate as a whole, with their tests."""
     # With a < b < c, the pairs (a, b) and (b, c) make a triple if (a, c) is a pair too.
-    triples = (
-        real.rename(columns={"first": "a", "second": "b"})
-        .merge(real.rename(columns={"first": "b", "second": "c"}), on="b", suffixes=("_ab", "_bc"))
-        .merge(real.rename(columns={"first": "a", "second": "c"}), on=["a", "c"])
+    triples = solid.merge(solid.rename(columns={"a": "b", "b": "c"}), on="b", suffixes=("", "_bc"))
+    triples = triples.merge(solid.rename(columns={"b": "c"}), on=["a", "c"], suffixes=("", "_ac"))
+    triples = triples.loc[triples.filter(like="orders").min(axis=1).nlargest(_MOST_TRIPLES).index]
+    members = triples[["a", "b", "c"]].to_numpy()
+    third = Chance.of(orders).rules(members[:, :2], members[:, 2])
+    # By chance, the first two would share fewer orders for the third to join.
+    triples = triples.assign(
+        expected=third.expected / triples["excess"],
+        excess_low=third.excess_low * triples["excess"],
+        excess=third.excess * triples["excess"],
+        p_value=triples.filter(like="p_value").max(axis=1),
+        p_adjusted=triples.filter(like="p_adjusted").max(axis=1),
     )
-    triples["most_orders"] = triples.filter(like="orders").min(axis=1)
-    triples["worst_p"] = triples.filter(like="p_adjusted").max(axis=1)
-    good = {}
-    for triple in triples.nlargest(_MOST_TRIPLES, "most_orders").itertuples():
-        items = [triple.a, triple.b, triple.c]
-        if len(holding.users_holding(orders, items)) / orders.like_counts[items].max() >= _GOOD_ATTACH_RATE:
-            good[tuple(items)] = triple.worst_p
-    return good
+    return triples[third.count >= _GOOD_ATTACH_RATE * orders.like_counts[members].max(axis=1)].to_dict(
+        "records"
+    )
 
 
-def _buyer_of_order(ratings: Ratings) -> Ints:
-    """A number for whoever placed each order. Each guest's order has a number of its own."""
-    orders, rows = ratings.by_order(), ratings.rows
-    buyers = len(rows.users.ids) + np.arange(orders.n_users)
-    may_order_again = ratings.has_users and (rows.orders is not None or rows.times is not None)
-    if may_order_again:
-        order_of_row = as_baskets(rows).users.on(orders.user_ids).codes
-        is_known = (order_of_row >= 0) & (rows.users.codes >= 0)
-        buyers[order_of_row[is_known]] = rows.users.codes[is_known]
-    return buyers
+def _net_spend(orders: Ratings) -> Floats:
+    """`orders.spend`, less what came back later. A return is taken off its customer's latest purchases before it."""
+    rows = orders.rows
+    assert orders.spend is not None and rows.spend is not None
+    # Guests, who cannot be told apart, count as one customer.
+    owners = np.zeros(len(rows), np.int64) if rows.owners is None else rows.owners.codes.astype(np.int64)
+    keys = owners * len(rows.items.ids) + rows.items.codes
+    # What an order took back of its own lines is netted already, or has left it without the item.
+    lines = rows.users.codes.astype(np.int64) * len(rows.items.ids) + rows.items.codes
+    is_return = (rows.quantities < 0) & ~np.isin(lines, lines[rows.quantities > 0])
+    matter = np.flatnonzero(np.isin(keys, keys[is_return]) & (is_return | (orders.entry_of_row >= 0)))
+    times = np.zeros(len(rows)) if rows.times is None else rows.times
+    matter = matter[np.lexsort((is_return[matter], times[matter]))]
+
+    net = orders.spend.copy()
+    purchases: dict[int, list[int]] = defaultdict(list)  # by customer and item: the entries so far
+    columns = keys[matter], orders.entry_of_row[matter], rows.spend[matter]
+    for key, entry, amount in zip(*(column.tolist() for column in columns), strict=True):
+        if entry >= 0:
+            purchases[key].append(entry)
+            continue
+        refund, earlier = -amount, purchases[key]
+        while refund > 0 and earlier:
+            taken = min(refund, max(net[earlier[-1]], 0))
+            net[earlier[-1]] -= taken
+            refund -= taken
+            if refund > 0:
+                earlier.pop()
+    return net
 
 
-def _figures(
-    orders: Ratings, items: list[int], spend: sparse.csc_array | None, buyers: Ints
-) -> dict[str, object]:
-    """What the orders say about one set. `spend` is orders × items, and `buyers` has a number for each order."""
+def _figures(orders: Ratings, items: list[int], spend: sparse.csc_array | None) -> dict[str, Any]:
+    """What the orders say about one set. `spend` is orders × items."""
     item_ids = frozenset(orders.item_ids[items].tolist())
-    whole = holding.users_holding(orders, items)
+    whole = users_holding(orders, items)
     lead = max(items, key=lambda item: orders.like_counts[item])
     by_chance = orders.n_users * np.prod(orders.like_counts[items] / orders.n_users)
     worth = np.ones(len(whole)) if spend is None else spend[:, items][whole].sum(axis=1)  # of each order
-    by_buyer = np.bincount(np.unique(buyers[whole], return_inverse=True)[1], worth)
+    by_buyer = np.bincount(np.unique(orders.owners[whole], return_inverse=True)[1], worth)
     return {
         "items": item_ids,
         "titles": orders.join_labels(item_ids),
@@ -213,7 +235,7 @@ def _figures(
         "lead_id": orders.item_ids[lead],
         "lead_title": orders.titles[lead],
         "lead_orders": orders.like_counts[lead],
-        "partial_orders": len(holding.users_holding(orders, items, least=1)) - len(whole),
+        "partial_orders": len(users_holding(orders, items, least=1)) - len(whole),
         "lift": len(whole) / by_chance,
         "top_buyer_share": by_buyer.max() / worth.sum() if worth.sum() > 0 else 0.0,
     }

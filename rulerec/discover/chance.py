@@ -27,10 +27,13 @@ from rulerec.mining.significance import SIGNIFICANCE, adjusted, count_bounds, n_
 # A rule that is not solid is likely if it passes alone: with this p-value, and so many times the expected count.
 ALONE_P_VALUE = 0.001
 CLEAR_EXCESS = 1.3
+ALONE_Z = float(-special.ndtri(ALONE_P_VALUE))  # for `Index.search`
 # A pair can be said to avoid each other if unrelated items would share so many baskets, and it has under this part.
 FEWEST_TO_AVOID = 5
 _CLEAR_SHORTFALL = 0.85
 _PERIODS = 24  # into which dated data is cut, to see whether two items were on offer at the same time
+
+LARGEST_SEARCHED = 5_000  # items in a basket
 
 # What the test adds to a table of rules.
 COLUMNS = ("expected", "excess", "excess_low", "p_value", "p_adjusted", "verdict")
@@ -61,12 +64,20 @@ class Results:
     right: Ints
     count: Ints
     expected: Floats
-    trials: Ints  # the baskets of the rarer side
+    left_count: Ints
+    right_count: Ints
     people: Ints  # the different owners of the baskets that hold the rule
     repeats: Floats  # how many of those baskets the owner of a typical one has
     n_tests: Floats  # the rules that it was picked from, as `significance.n_tests` counts them
-    # For a longer rule, the worst p-value of what one item on its left adds to the others.
+    # For a longer rule: the least that one item on its left multiplies the confidence by, and the worst p-value
+    # of what one adds.
+    gain: Floats | float = np.inf
     p_gain: Floats | float = 0.0
+
+    @cached_property
+    def trials(self) -> Ints:
+        """The baskets of the rarer side."""
+        return np.minimum(self.left_count, self.right_count)
 
     @property
     def excess(self) -> Floats:
@@ -192,12 +203,11 @@ class Chance:
         return bool(self.owners.max(initial=-1) + 1 < len(self.owners))
 
     @cached_property
-    def item_repeats(self) -> Floats:
-        """For each item, how many of its baskets the owner of a typical one has."""
-        if not self.has_repeats:
-            return np.ones(len(self.index.counts))
+    def loyalty(self) -> Floats:
+        """For each item, about the chance that two of its baskets are one customer's."""
+        counts = self.index.counts
         squares = self.index.count(self.index.catalog[:, None], self.owners).squares
-        return np.maximum(squares, 1) / np.maximum(self.index.counts, 1)
+        return (squares - counts) / np.maximum(counts, 1) ** 2
 
     def least_z(self, length: int) -> float:
         """How many standard deviations from its expected count a solid rule of so many items must lie."""
@@ -213,9 +223,20 @@ class Chance:
         else:
             people, repeats = counts, np.ones(len(counts))
         expected = self.index.expected(self.index.bands.counts, -1, lefts, rights)
-        trials = np.minimum(self.index.counts[lefts], self.index.counts[rights])
+        sides = self.index.counts[lefts], self.index.counts[rights]
         tests = np.full(len(lefts), n_tests(self.n_items, 2))
-        return Results(self, lefts, rights, counts, expected, trials, people, repeats, tests)
+        return Results(self, lefts, rights, counts, expected, *sides, people, repeats, tests)
+
+    @cached_property
+    def searched(self) -> Index:
+        """The baskets in which pairs are looked for. A huge one has too many, though it counts in every test."""
+        is_small = self.index.sizes <= LARGEST_SEARCHED
+        return self.index if is_small.all() else self.index.within(np.flatnonzero(is_small), 1)
+
+    def search(self, sources: Ints, least_count: int, least_z: float, **options: bool) -> Results:
+        """Test the pairs that `Index.search` finds."""
+        found = self.searched.search(sources, least_count, least_z, **options)
+        return self.pairs(found.sources, found.others, found.counts if self.searched is self.index else None)
 
     def rules(self, lefts: Ints, rights: Ints) -> Results:
         """Test rules of any length. `lefts` has a row of items for each, padded with -1.
@@ -244,16 +265,19 @@ class Chance:
         def test(rules: Ints | slice, among: Ints | int, others: Ints, n_taken: Ints | int) -> Results:
             held = both[rules]
             expected = self.index.expected(by_band, among, left[rules], others, n_taken)
-            trials = np.minimum(counts[left[rules]], counts[others])
-            figures = counts[held], expected, trials, people[held], repeats[held], tests[rules]
-            return Results(self, single_lefts[rules], rights[rules], *figures)
+            figures = counts[held], expected, counts[left[rules]], counts[others], people[held], repeats[held]
+            return Results(self, single_lefts[rules], rights[rules], *figures, tests[rules])
 
         # 2. Test each among all baskets, and then within its shorter rules'.
         results = test(slice(None), -1, right, n_left)
-        p_gain = np.zeros(len(whole))
+        gain, p_gain = np.full(len(whole), np.inf), np.zeros(len(whole))
+        confidences = results.count / np.maximum(results.left_count, 1)
+        np.minimum.at(
+            gain, longer, confidences[longer] * counts[shorter_left] / np.maximum(counts[shorter_both], 1)
+        )
         np.maximum.at(p_gain, longer, test(longer, shorter_left, shorter_both, 1).p_value)
         expected = np.where(n_left == 0, results.count, results.expected)  # such a rule is its own base rate
-        return replace(results, expected=expected, p_gain=p_gain)
+        return replace(results, expected=expected, gain=gain, p_gain=p_gain)
 
     # ---- Pairs that avoid each other
 
@@ -270,11 +294,9 @@ class Chance:
         left_counts, right_counts = self.index.counts[lefts], self.index.counts[rights]
         trials = np.minimum(left_counts, right_counts)
         # An item that left the shelves before another came is not bought in its place.
-        expected = expected * np.minimum((self._seasons[lefts] * self._seasons[rights]).sum(axis=1), 1)
+        expected = expected * np.minimum(self.lift_from_seasons(lefts, rights), 1)
         # Where a few customers place most orders of an item, their not wanting another is no finding.
-        loyalty = (self.item_repeats[lefts] - 1) / left_counts + (
-            self.item_repeats[rights] - 1
-        ) / right_counts
+        loyalty = self.loyalty[lefts] + self.loyalty[rights]
         # And the larger the share of all baskets that the trials are, the less their outcome can vary.
         spread = np.maximum(1 - trials / len(self.owners), 0.5) + expected * loyalty
         chances = binomial_tail(
@@ -282,9 +304,13 @@ class Chance:
         )
         return np.where(left_counts * right_counts >= FEWEST_TO_AVOID * len(self.owners), chances, 1.0)
 
+    def lift_from_seasons(self, lefts: Ints, rights: Ints) -> Floats:
+        """The lift that pairs have only from when their items sold: 0 if never at the same time. 1 without dates."""
+        return (self._seasons[lefts] * self._seasons[rights]).sum(axis=1)
+
     @cached_property
     def _seasons(self) -> Floats:
-        """Items × periods, scaled so that two rows' dot product is the lift that the calendar alone gives."""
+        """Items × periods, scaled so that two rows' dot product is `lift_from_seasons`."""
         n_items = len(self.index.catalog)
         if self.times is None:
             return np.ones((n_items, 1))

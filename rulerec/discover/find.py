@@ -1,41 +1,50 @@
 """Rules that hold, with nothing to set: which candidates are tried, which are kept, and in what order."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rulerec.core.arrays import Flags, Id, Ints
+from rulerec.core.arrays import Flags, Floats, Id, Ints
 from rulerec.core.checks import check_choice, check_count, check_ids
-from rulerec.core.csr import row
 from rulerec.core.errors import UnknownItemError
 from rulerec.data.ids import id_text
-from rulerec.discover.chance import adjusted_by_length, adjusted_p_values, shorter_rules
-from rulerec.discover.companions import Index, single_sides
-from rulerec.mining.baskets import Baskets, as_transactions
+from rulerec.data.ratings import Ratings
+from rulerec.discover.chance import ALONE_Z, Chance
+from rulerec.discover.pairs import FEWEST_TOGETHER
+from rulerec.mining.baskets import Baskets
 from rulerec.mining.folding import CLEAR_GAIN
+from rulerec.mining.lattice import distinct_rows
 from rulerec.mining.measures import MEASURES
+from rulerec.mining.names import ItemNames
+from rulerec.mining.rule_counts import FEWEST_PEOPLE, LIKELY, SOLID
 from rulerec.mining.rule_set import RuleSet, Transactions
 from rulerec.mining.rules import RuleTable
-from rulerec.mining.significance import SIGNIFICANCE
 
-FILL_TO = 20  # where fewer rules are real, the best others fill up to this many
+FILL_TO = 20  # where fewer rules are solid, the best others fill up to this many
 RANKINGS = [
     name
     for name, measure in MEASURES.items()
-    if measure.ranks and measure.formula and not measure.lower_is_better
+    if measure.ranks and not measure.lower_is_better and (measure.formula or name.startswith("excess"))
 ]
 
-# Pairs in a handful of baskets are mostly flukes, so each lower count is tried only if the last gave too few.
-_FILLING_COUNTS = (8, 4, 2)
-_STRONG_SIDES = 500  # so many of the best pairs are tried as left sides
-_STEPS = 50_000_000  # for the strong left sides, and again for the common ones. A step reads one entry
-_MOST_COMMON_ITEMS = 300
-_BLOCK_SIDES = 512
-_PROMISING_Z = 2.5  # a count that is nearer to the expected one is spared the exact test
+# The most work on rules of three items: for all of them, and for those with given items.
+# A step reads one entry of a basket.
+_TRIPLE_STEPS = 2_000_000_000
+_ITEM_STEPS = 3_000_000_000
+_SELECT_STEPS = 8  # what it takes to copy an entry into a smaller index
+# Where only some baskets are searched, a candidate need show only this part of the count and distance there.
+_PARTLY = 0.6
+
+
+class Found(NamedTuple):
+    """The rules of a search, best first."""
+
+    rules: RuleTable
+    is_complete: bool  # False if the largest baskets were too much work to search. They count all the same
 
 
 def find_rules(
@@ -43,13 +52,13 @@ def find_rules(
     n: int = 500,
     *,
     items: Collection[Id] | None = None,
-    by: str = "lift_low",
+    by: str = "excess_low",
     min_count: int | None = None,
 ) -> pd.DataFrame:
     """Find the strongest rules that chance cannot explain, with no threshold to give.
 
-    Each rule has one or two items on the left, and is tested by Fisher's exact test. A rule with two must also
-    beat both of its shorter rules. It is real if `p_adjusted` is 0.05 or less.
+    Each rule has one or two items on the left, and is compared with baskets of the same size. A rule with two
+    must also beat both of its shorter rules. It is solid if `p_adjusted` is 0.05 or less.
 
     Parameters
     ----------
@@ -58,32 +67,51 @@ def find_rules(
     n : int, default 500
         The most rules to return.
     items : collection of ids, optional
-        If given, only rules that hold one of these items, on either side.
-    by : str, default "lift_low"
-        The measure that says which real rules are the strongest, such as "support" or "leverage". A pair counts by
-        its more confident direction.
+        If given, only rules that hold one of these items, on either side. The likely ones are listed too.
+    by : str, default "excess_low"
+        The measure that orders the rules of each verdict, such as "support" or "lift". A pair counts by its more
+        confident direction.
     min_count : int, optional
         The fewest baskets that a rule may rest on. By default it suits the data.
 
     Returns
     -------
     DataFrame
-        The columns of `Itemsets.rules`, then `p_value`, `p_adjusted` (corrected for all the rules that there
-        could be) and `lift_low` (the low end of the lift's 95% interval). Real rules come first, best first,
-        and a pair's two directions stand together. Where fewer than 20 are real, the best others fill up to 20.
+        The columns of `Itemsets.rules`, then `expected` (the count that baskets of the same size would give),
+        `excess` (the count over that), `excess_low` (the low end of its 95% interval), `p_value`, `p_adjusted`
+        (corrected for all the rules that there could be), `verdict` and `lift_low`. Solid rules come first, and a
+        pair's two directions stand together. Where fewer than 20 are solid, the surest others fill up to 20.
 
     Examples
     --------
     >>> baskets = 30 * [["tea", "jam"], ["soap"], ["rice"]] + 5 * [["tea"], ["soap", "rice"]]
     >>> rules = rr.find_rules(baskets)
-    >>> rules.loc[0, ["antecedents", "consequents"]].tolist()
-    [frozenset({'jam'}), frozenset({'tea'})]
-    >>> rules["lift_low"].round(1).tolist()
-    [2.5, 2.5]
-    >>> bool(rules["p_adjusted"].max() <= 0.05)
-    True
+    >>> rules.loc[0, ["antecedents", "consequents", "count", "verdict"]].tolist()
+    [frozenset({'jam'}), frozenset({'tea'}), 30, 'solid']
     """
-    return found_rules(as_transactions(baskets), n, items, by, min_count).to_frame()
+    return found_rules(baskets, n, items, by, min_count).to_frame()
+
+
+def found_rules(
+    baskets: Baskets,
+    n: int,
+    items: Collection[Id] | None = None,
+    by: str = "excess_low",
+    min_count: int | None = None,
+) -> RuleTable:
+    """What `find_rules` gives, as arrays."""
+    check_count("n", n)
+    check_choice("by", by, RANKINGS)
+    rules = _best_first(_search(baskets, items, min_count).rules, by)
+    # A pair is listed once so far, so the cut cannot part its two directions.
+    n_kept = np.searchsorted(np.cumsum(_n_directions(rules)), n, side="right")
+    return _with_reverses(rules.take(slice(max(n_kept, 1)))).take(slice(n))
+
+
+def search_rules(baskets: Baskets, items: Collection[Id] | None = None) -> Found:
+    """All that `find_rules` finds, uncut. With `items`, it has every rule with them that it has without."""
+    rules, is_complete = _search(baskets, items, None)
+    return Found(_with_reverses(_best_first(rules, "excess_low")), is_complete)
 
 
 def least_count(source: Transactions) -> int:
@@ -96,153 +124,120 @@ def least_count(source: Transactions) -> int:
     return max(min(for_entries, (len(source.indptr) - 1) // 20), 2)
 
 
-def found_rules(
-    source: Transactions,
-    n: int,
-    items: Collection[Id] | None = None,
-    by: str = "lift_low",
-    min_count: int | None = None,
-) -> RuleTable:
-    """What `find_rules` gives, as arrays."""
-    check_count("n", n)
-    check_choice("by", by, RANKINGS)
+def _search(baskets: Baskets, items: Collection[Id] | None, min_count: int | None) -> Found:
+    """The rules in no order, with each pair in its more confident direction only."""
     if min_count is not None:
         check_count("min_count", min_count)
-    wanted = _wanted_items(source, items)
-    search = _Search(source, wanted, min_count or least_count(source), by, keep=max(n, _STRONG_SIDES))
+    chance = Chance.of(baskets)
+    wanted = _wanted_items(chance.source, items)
 
-    # 1. Find the real rules.
-    pairs = search.real_pairs()
-    rules = _joined(pairs, search.real_triples(pairs))
+    whole = _Search(chance, np.ones(len(wanted), bool), min_count)
+    key = "found rules", min_count
+    found = baskets.derived.get(key, whole.run) if isinstance(baskets, Ratings) else whole.run()
+    if items is not None:
+        # A narrower search starts from the whole one, so that it cannot lose a rule of that.
+        holds_wanted = np.append(wanted, False)[found.rules].any(axis=1)
+        found = _Search(chance, wanted, min_count).run(found.rules[holds_wanted])
+    return Found(_table(chance, found.rules), found.is_complete)
 
-    # 2. Where they are few, fill up with other pairs.
-    missing_pairs = (FILL_TO - _n_directions(rules).sum()) // 2
-    if missing_pairs > 0:
-        for least in [min_count] if min_count else _FILLING_COUNTS:
-            others = search.best_other_pairs(missing_pairs, min(least, search.least))
-            if len(others) == missing_pairs:
-                break
-        rules = _joined(rules, others)
 
-    # 3. Keep the best n. A pair is listed once so far, so the cut cannot part its two directions.
-    rules = _best_first(rules, by)
-    n_kept = np.searchsorted(np.cumsum(_n_directions(rules)), n, side="right")
-    rules = _with_reverses(rules.take(slice(max(n_kept, 1)))).take(slice(n))
-    columns = {name: rules.measure(name) for name in ("p_value", "p_adjusted", "lift_low")}
-    # Each rule of three items beats its shorter rules, so none is redundant.
-    return replace(rules, extras={"redundant": np.zeros(len(rules), bool), **columns})
+class _Rows(NamedTuple):
+    """Rules as rows of three items: one on the left, another or -1, and the one on the right."""
+
+    rules: Ints
+    is_complete: bool
 
 
 class _Search:
-    """Tries candidates block by block, and keeps the `keep` best real rules. A pair counts once."""
+    """Finds the rules that hold a wanted item."""
 
-    def __init__(self, source: Transactions, wanted: Flags, least: int, by: str, keep: int) -> None:
-        items, counts = source.item_counts()
-        self.n_items = len(items)
-        self.least = least
-        self.by = by
-        self.keep = keep
-        # Wanted items get the lowest ranks, as a pair is found from its lower one. Then rare items come first:
-        # they have the highest lifts, which raises the bar early. Ties go by id, so the rows' order does not matter.
-        id_texts = np.array([id_text(item) for item in source.item_ids[items]], object)
-        id_places = pd.factorize(id_texts, sort=True)[0]
-        order = np.lexsort((id_places, counts, ~wanted[items]))
-        order = order[counts[order] >= 2]
-        self.index = Index.of(RuleSet.of_items(source, items[order], counts[order]))
-        self.counts = counts[order]  # by rank
-        self.n_wanted = int(wanted[items[order]].sum())
+    def __init__(self, chance: Chance, wanted: Flags, min_count: int | None) -> None:
+        self.chance = chance
+        self.wanted = wanted
+        self.min_count = min_count or FEWEST_TOGETHER
+        usual = least_count(chance.source)
+        # A few items make few flukes. So their rules need only be likely, and their pairs may be rare.
+        self.worst_grade = 0 if wanted.all() else 1
+        self.least_for_pair = max(min_count or (usual if wanted.all() else 0), FEWEST_PEOPLE)
+        # There are far more rules of three items, and so more flukes: they must rest on twice as many.
+        self.least_for_triple = max(2 * min(usual, min_count or usual), self.min_count)
 
-    def real_pairs(self) -> RuleTable:
-        """The best real rules between two items."""
-        best = self._nothing()
-        for sides in self._single_sides(self.least):
-            found = self._candidates(sides, self.least, self._bar(best))
-            best = self._best_of(best, found.filter(max_p_adjusted=SIGNIFICANCE))
-        return best
-
-    def real_triples(self, pairs: RuleTable) -> RuleTable:
-        """The best real rules with two items on the left that can keep up with those pairs."""
-        best = self._nothing()
-        left_sides = np.sort(np.concatenate([self._strong_sides(pairs), self._common_sides()]), axis=1)
-        for sides in _in_blocks(np.unique(left_sides, axis=0)):
-            # There are far more of these than pairs, and so more flukes: they must rest on twice as many.
-            found = self._candidates(sides, 2 * self.least, max(self._bar(pairs), self._bar(best)))
-            holds_wanted = np.minimum(found.antecedents[:, 0], found.consequents) < self.n_wanted
-            found = found.take(holds_wanted).filter(max_p_adjusted=SIGNIFICANCE)
-            best = self._best_of(best, self._beating_shorter(found))
-        return best
-
-    def best_other_pairs(self, n: int, least: int) -> RuleTable:
-        """The `n` pairs least likely to be chance, among those that are too rare or not real."""
-        best = self._nothing()
-        for sides in self._single_sides(least):
-            found = self._tested(_from_rarer(self.index.rules(sides, least, least_lift=1, least_z=0)))
-            is_other = (found.counts < self.least) | (found.measure("p_adjusted") > SIGNIFICANCE)
-            best = _joined(best, found.take(is_other)).best("p_value", n)
-        return best
-
-    def _candidates(self, sides: Ints, least: int, bar: float) -> RuleTable:
-        """The rules from these left sides that reach a count and the bar, each with its plain test."""
-        # A lift is never below its own low end, so under that measure the kernel can drop most candidates.
-        least_lift = max(bar, 1) if self.by in ("lift", "lift_low") else 1
-        found = _from_rarer(self.index.rules(sides, least, least_lift, least_z=_PROMISING_Z))
-        return self._tested(found.take(found.measure(self.by) >= bar))
-
-    def _tested(self, rules: RuleTable) -> RuleTable:
-        """The rules with `p_adjusted`, as yet without the tests against their shorter rules."""
-        return rules.assign(
-            p_adjusted=adjusted_by_length(rules.measure("p_value"), rules.lengths, self.n_items)
+    def run(self, known: Ints | None = None) -> _Rows:
+        """The rules that are sure enough, others that fill up to FILL_TO, and the `known` ones."""
+        blocks = self._pairs(self.least_for_pair, self._least_z(2))
+        pairs, _ = distinct_rows(
+            np.concatenate([rows[grades <= self.worst_grade] for rows, grades, _ in blocks])
         )
+        triples, has_all_triples = self._triples()
+        n_missing = (FILL_TO - 2 * len(pairs) - len(triples)) // 2
+        parts = [pairs, triples] if known is None else [pairs, triples, known]
+        if n_missing > 0:
+            parts.append(self._surest_pairs(len(pairs) + n_missing))
+        has_all_pairs = self.chance.searched is self.chance.index
+        return _Rows(distinct_rows(np.concatenate(parts))[0], has_all_pairs and has_all_triples)
 
-    def _beating_shorter(self, triples: RuleTable) -> RuleTable:
-        """Those that gain clearly on both of their shorter rules, and not by chance."""
-        shorter = shorter_rules(triples)
-        gains = triples.measure("confidence")[shorter.rows] / (shorter.counts / shorter.antecedent_counts)
-        gains_clearly = np.ones(len(triples), bool)
-        gains_clearly[shorter.rows[gains < CLEAR_GAIN]] = False
-        triples = triples.assign(p_adjusted=adjusted_p_values(triples, self.n_items, shorter))
-        return triples.take(gains_clearly).filter(max_p_adjusted=SIGNIFICANCE)
+    def _least_z(self, length: int) -> float:
+        return min(self.chance.least_z(length), ALONE_Z if self.worst_grade else np.inf)
 
-    def _single_sides(self, least: int) -> list[Ints]:
-        ranks = np.flatnonzero(self.counts[: self.n_wanted] >= least)
-        return _in_blocks(single_sides(ranks))
+    def _pairs(self, least: int, least_z: float) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """Block by block, the pairs with a wanted item that stand out: their rows, grades and p-values."""
+        for block in self.chance.searched.blocks():
+            found = self.chance.search(
+                block[self.wanted[block]], least, least_z, once=bool(self.wanted.all())
+            )
+            firsts, seconds = np.sort([found.left, found.right], axis=0)
+            yield np.column_stack([firsts, np.full(len(firsts), -1), seconds]), found.grade, found.p_value
 
-    def _strong_sides(self, pairs: RuleTable) -> Ints:
-        """The best pairs, for as long as the steps last."""
-        pairs = pairs.take(slice(_STRONG_SIDES))
-        sizes = np.diff(self.index.by_basket.indptr).astype(np.float64)
-        usual_size = (sizes**2).sum() / max(sizes.sum(), 1)  # of the basket that an entry lies in
-        steps = pairs.antecedent_counts + pairs.consequent_counts + pairs.counts * usual_size
-        affordable = np.cumsum(steps) <= _STEPS
-        return np.column_stack([pairs.antecedents[:, 0], pairs.consequents])[affordable]
-
-    def _common_sides(self) -> Ints:
-        """All pairs among the most common items, taking in items for as long as the steps last."""
-        sizes = np.diff(self.index.by_basket.indptr)
-        n_taken_in_basket = np.zeros(len(sizes), np.int64)
-        taken: list[int] = []
-        steps = 0
-        for rank in np.argsort(-self.counts, kind="stable")[:_MOST_COMMON_ITEMS]:
-            # Its pairs with the items taken so far: intersect their lists, then read the baskets that they share.
-            baskets = row(self.index.by_item, rank)
-            steps += self.counts[taken].sum() + len(taken) * len(baskets)
-            steps += (n_taken_in_basket[baskets] * sizes[baskets]).sum()
-            if steps > _STEPS or len(baskets) < self.least:
+    def _surest_pairs(self, n: int) -> Ints:
+        """The `n` pairs with the best verdict, and then the lowest p-value."""
+        # Only where too few are likely is it worth looking at every pair above its expected count.
+        for least, least_z in [(FEWEST_PEOPLE, ALONE_Z), (FEWEST_TOGETHER, 0)]:
+            best = np.empty((0, 5))
+            for rows, grades, p_values in self._pairs(max(least, self.min_count), least_z):
+                best = np.concatenate([best, np.column_stack([grades, p_values, rows])])
+                best = best[np.lexsort(best.T[1::-1])[: 2 * n]]
+            best = np.unique(best, axis=0)[:n]  # a pair of two wanted items was found from both
+            if np.count_nonzero(best[:, 0] <= 1) == n:
                 break
-            n_taken_in_basket[baskets] += 1
-            taken.append(rank)
-        return np.array(taken, np.int64)[np.column_stack(np.triu_indices(len(taken), 1))]
+        return best[:, 2:].astype(np.int64)
 
-    def _nothing(self) -> RuleTable:
-        """A table with no rules, to add to."""
-        return self._candidates(np.empty((0, 2), np.int32), self.least, 0)
+    def _triples(self) -> tuple[Ints, bool]:
+        """The rules with two items on the left, and whether all baskets were searched."""
+        # 1. Choose the baskets, from the smallest on, for as long as the steps last.
+        index, least, least_z = self.chance.index, self.least_for_triple, self._least_z(3)
+        is_common = index.counts >= 2 * least_count(self.chance.source)
+        sizes, n_wanted = index.n_held(is_common), index.n_held(is_common & self.wanted)
+        steps = sizes**2 * (_SELECT_STEPS + np.minimum(1.5 * n_wanted, sizes / 2))
+        order = np.argsort(sizes, kind="stable")
+        most_steps = _TRIPLE_STEPS if self.wanted.all() else _ITEM_STEPS
+        baskets = np.sort(order[np.cumsum(steps[order]) <= most_steps])
+        is_complete = len(baskets) == len(sizes)
+        if not is_complete:
+            least, least_z = math.ceil(_PARTLY * least), _PARTLY * least_z
+        part = index.within(baskets, least)
 
-    def _best_of(self, best: RuleTable, found: RuleTable) -> RuleTable:
-        return _joined(best, found).best(self.by, self.keep)
+        # 2. In {a, b} ⇒ c, b must go with c in the baskets of a, and a with c in those of b.
+        halves = [np.empty((0, 3), np.int32)]
+        with_wanted = np.flatnonzero(part.n_held(self.wanted[part.catalog]))
+        for place in np.searchsorted(part.catalog, part.within(with_wanted, least).catalog):
+            item, own = part.catalog[place], part.within(part.baskets_of(place), least)
+            is_wanted = self.wanted[item]
+            sources = own.catalog[own.catalog != item if is_wanted else self.wanted[own.catalog]]
+            firsts, seconds, _ = own.search(sources, least, least_z, once=bool(is_wanted))
+            is_new = (firsts < seconds) | ~self.wanted[seconds]
+            for others, rights in [(firsts[is_new], seconds[is_new]), (seconds[is_new], firsts[is_new])]:
+                halves.append(np.column_stack([np.minimum(others, item), np.maximum(others, item), rights]))
+        candidates, which = distinct_rows(np.concatenate(halves))
+        candidates = candidates[np.bincount(which) == 2]
 
-    def _bar(self, best: RuleTable) -> float:
-        """The value that a rule needs to be kept beside these."""
-        return float(best.take(slice(-1, None)).measure(self.by)[0]) if len(best) == self.keep else 0.0
+        # 3. Test them among all baskets.
+        results = self.chance.rules(candidates[:, :2], candidates[:, 2])
+        is_kept = (
+            (results.grade <= self.worst_grade)
+            & (results.count >= self.least_for_triple)
+            & (results.gain >= CLEAR_GAIN)
+        )
+        return candidates[is_kept], is_complete
 
 
 def _wanted_items(source: Transactions, items: Collection[Id] | None) -> Flags:
@@ -258,18 +253,25 @@ def _wanted_items(source: Transactions, items: Collection[Id] | None) -> Flags:
     return np.array([text in wanted for text in catalog], bool)
 
 
-def _in_blocks(sides: Ints) -> list[Ints]:
-    return [sides[start : start + _BLOCK_SIDES] for start in range(0, len(sides), _BLOCK_SIDES)]
+def _table(chance: Chance, rows: Ints) -> RuleTable:
+    """Rows of three items as tested rules. Items are ranked by their ids, so the baskets' order decides no tie."""
+    items = np.unique(rows[rows >= 0])
+    items = items[np.argsort([id_text(item) for item in chance.source.item_ids[items]], kind="stable")]
+    rule_set = RuleSet.of_items(chance.source, items, chance.index.counts[items])
+    ranks = np.append(rule_set.ranks(), np.int32(-1))[rows]
+    is_pair = ranks[:, 1] < 0
+    ranks[~is_pair, :2] = np.sort(ranks[~is_pair, :2], axis=1)
+    ranks[is_pair, ::2] = np.sort(ranks[is_pair, ::2], axis=1)
+    ranks = ranks[np.lexsort(ranks.T)]
 
-
-def _joined(first: RuleTable, second: RuleTable) -> RuleTable:
-    """The rules of both, which share a rule set and have the same extras."""
-    columns = ("antecedents", "consequents", "counts", "antecedent_counts")
-    joined: dict[str, Any] = {
-        name: np.concatenate([getattr(first, name), getattr(second, name)]) for name in columns
-    }
-    extras = {name: np.concatenate([column, second.extras[name]]) for name, column in first.extras.items()}
-    return replace(first, **joined, extras=extras)
+    members = np.append(items, -1)[ranks]
+    results = chance.rules(members[:, :2], members[:, 2])
+    # Each rule of three items beats its shorter rules, so none is redundant.
+    extras = {"redundant": np.zeros(len(ranks), bool), **results.columns()}
+    names = ItemNames(rule_set.ids)
+    rules = RuleTable(rule_set, names, ranks[:, :2], ranks[:, 2], results.count, results.left_count, extras)
+    rules = rules.assign(lift_low=rules.measure("lift_low"))
+    return _turned(rules, (rules.lengths == 2) & (rules.antecedent_counts > rules.consequent_counts))
 
 
 def _n_directions(rules: RuleTable) -> Ints:
@@ -278,9 +280,10 @@ def _n_directions(rules: RuleTable) -> Ints:
 
 
 def _best_first(rules: RuleTable, by: str) -> RuleTable:
-    """Real rules before the others, and each kind by a measure."""
+    """Solid rules, likely ones and then the others, each kind by a measure."""
     rules = rules.best(by)
-    return rules.take(np.argsort(rules.measure("p_adjusted") > SIGNIFICANCE, kind="stable"))
+    verdicts = rules.extras["verdict"]
+    return rules.take(np.lexsort((verdicts != LIKELY, verdicts != SOLID)))
 
 
 def _turned(rules: RuleTable, which: Flags) -> RuleTable:
@@ -293,11 +296,6 @@ def _turned(rules: RuleTable, which: Flags) -> RuleTable:
         consequents=np.where(which, rules.antecedents[:, 0], rules.consequents),
         antecedent_counts=np.where(which, rules.consequent_counts, rules.antecedent_counts),
     )
-
-
-def _from_rarer(rules: RuleTable) -> RuleTable:
-    """Each pair in its more confident direction, which starts from the rarer item."""
-    return _turned(rules, (rules.lengths == 2) & (rules.antecedent_counts > rules.consequent_counts))
 
 
 def _with_reverses(rules: RuleTable) -> RuleTable:

@@ -15,7 +15,7 @@ import numpy as np
 from propcache import cached_property
 from scipy import sparse
 
-from rulerec.core.arrays import Floats, Ints
+from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.csr import row
 from rulerec.core.jit import inlined, kernel, unsigned
 from rulerec.data.ratings import Ratings
@@ -52,7 +52,7 @@ class Index:
     item_starts: Ints
     item_baskets: Ints
     bands: Bands
-    catalog: Ints  # each item's position in the data. Methods take and give these, ascending as they are
+    catalog: Ints  # each item's position in the data. They ascend
 
     @classmethod
     def of(cls, by_basket: sparse.csr_array, by_item: sparse.csr_array) -> Index:
@@ -72,26 +72,34 @@ class Index:
         """The number of baskets with each item."""
         return np.diff(self.item_starts).astype(np.int64)
 
-    def baskets_of(self, item: int) -> Ints:
-        """The baskets that hold an item."""
-        return self.item_baskets[self.item_starts[item] : self.item_starts[item + 1]]
+    def n_held(self, flags: Flags) -> Ints:
+        """For each basket, how many of the flagged items it holds."""
+        return np.diff(np.append(0, np.cumsum(flags[self.basket_items]))[self.basket_starts])
 
-    def within(self, baskets: Ints, least_count: int) -> Index:
-        """Some of the baskets, in the bands that they had, with the items that so many of them hold."""
-        of_basket = self.bands.of_basket[baskets]
-        n_items, n_bands = self.bands.counts.shape
+    def baskets_of(self, place: int) -> Ints:
+        """The baskets that hold the item at this place of `catalog`."""
+        return self.item_baskets[self.item_starts[place] : self.item_starts[place + 1]]
+
+    def within(self, baskets: Ints, least_count: int, among: Flags | None = None) -> Index:
+        """Some of the baskets, in the bands that they had, with the items that so many of them hold.
+
+        `among` flags the items that may stay, by default all.
+        """
+        of_basket, n_bands = self.bands.of_basket[baskets], len(self.bands.n_baskets)
+        among = np.ones(len(self.catalog), bool) if among is None else among
         starts, items, item_starts, holders, counts, kept = _select(
-            self.basket_starts, self.basket_items, _int32(baskets), of_basket, n_items, n_bands, least_count
+            self.basket_starts, self.basket_items, _int32(baskets), of_basket, among, n_bands, least_count
         )
         n_baskets = _int32(np.bincount(of_basket, minlength=n_bands))
         bands = self.bands._replace(of_basket=of_basket, n_baskets=n_baskets, counts=counts)
         return Index(starts, items, item_starts, holders, bands, self.catalog[kept])
 
-    def blocks(self) -> list[Ints]:
-        """All items, in blocks whose pairs take little memory. There is at least one block."""
+    def blocks(self, below: bool = False) -> list[Ints]:
+        """All items, in one block or more whose pairs take little memory. `below` is that of `search`."""
         # An item has no more partners than its baskets have entries, nor than there are items.
         entries = np.bincount(self.basket_items, np.repeat(self.sizes, self.sizes), len(self.catalog))
-        block_of_item = np.cumsum(np.minimum(entries, len(self.catalog))) // _PAIRS_PER_BLOCK
+        n_partners = np.minimum(entries, len(self.catalog))
+        block_of_item = np.cumsum(np.where(below, len(self.catalog), n_partners)) // _PAIRS_PER_BLOCK
         return np.split(self.catalog, np.flatnonzero(np.diff(block_of_item)) + 1)
 
     def search(
@@ -248,12 +256,13 @@ def _select(
     basket_items: Ints,
     baskets: Ints,
     band_of_basket: Ints,
-    n_items: int,
+    among: Flags,
     n_bands: int,
     least_count: int,
 ) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
     """`Index.within`. Returns the four lists, the counts by band, and the items that are kept."""
     # 1. Count the items.
+    n_items = len(among)
     counts = np.zeros(n_items, np.int32)
     for basket in baskets:
         for entry in range(basket_starts[basket], basket_starts[basket + 1]):
@@ -266,7 +275,7 @@ def _select(
     n_kept = 0
     for item in range(n_items):
         numbers[item] = -1
-        if counts[item] >= least_count:
+        if counts[item] >= least_count and among[item]:
             kept[n_kept] = item
             numbers[item] = n_kept
             item_starts[n_kept + 1] = item_starts[n_kept] + counts[item]

@@ -2,21 +2,34 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
-from propcache import cached_property
 
-from rulerec.core.arrays import Floats, Id, Ints
+from rulerec.core.arrays import Flags, Id, Ints
 from rulerec.core.checks import check_count
+from rulerec.core.errors import SettingError
+from rulerec.core.messages import Setting
 from rulerec.core.parallel import Progress, run_jobs
 from rulerec.data.ratings import Ratings, check_ratings
-from rulerec.discover import holding, kinship
+from rulerec.discover import alike
+from rulerec.discover.chance import ALONE_P_VALUE, ALONE_Z, FEWEST_TO_AVOID, Chance, Results
+from rulerec.discover.pairs import FEWEST_TOGETHER, users_holding
 from rulerec.mining.measures import measures
-from rulerec.mining.significance import SIGNIFICANCE
+from rulerec.mining.significance import count_bounds
 
-# Of those who hold an item. Below it, a pair often comes from a few huge orders or from one customer's habit.
-_NOTABLE_SHARE = 0.05
+# With `instead`, a pair is listed if chance would give so low a count at most this often.
+_MOST_P_BELOW = 0.01
+_LEAST_Z_BELOW = 1  # which no such pair falls short of
+
+
+@runtime_checkable
+class Blocking(Protocol):
+    """What is needed here of `BusinessRules`, which belong to a higher layer."""
+
+    def blocks(self, ratings: Ratings) -> list[tuple[frozenset[int], Ints]]:
+        """For each rule that blocks or restricts: the likes that it needs, and the items that it keeps out."""
 
 
 def related(
@@ -24,14 +37,17 @@ def related(
     item_id: Id | None = None,
     n: int = 10,
     *,
+    instead: bool = False,
     reverse: bool = False,
     same_category: bool = True,
     variants: bool = True,
+    stopped: bool = False,
+    rules: Blocking | None = None,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """The items that go with an item more often than they do in general.
+    """The items that go with an item more often than baskets of the same size would have it.
 
-    It counts users. To count orders, pass `ratings.by_order()`.
+    It counts users. To count orders, pass `ratings.by_order()`. Postage and fees are in no row.
 
     Parameters
     ----------
@@ -41,21 +57,28 @@ def related(
         The item. Without one, every item of the catalog gets its rows.
     n : int
         The most rows for one item.
+    instead : bool
+        List what is held in its place: the items that come with it less often than expected.
     reverse : bool
         List what leads to the item, by the rules "other ⇒ item" in place of "item ⇒ other".
     same_category : bool
         If false, leave out items that share a genre or category with it.
     variants : bool
         If false, leave out items whose title differs from its own only in color.
+    stopped : bool
+        If true, also list products that have stopped selling.
+    rules : BusinessRules, optional
+        Leave out what they block or restrict. A rule for those who like one item applies to that item's rows.
     progress : callable, optional
         Called with (done, total).
 
     Returns
     -------
     DataFrame
-        item_id, title, count (who holds both), confidence, lift, lift_low, p_value, p_adjusted,
-        antecedent_count and consequent_count. Real pairs come first, by `lift_low`. Those that could be chance,
-        or that under 5% of the item's holders have, follow, the surest first.
+        item_id, title, count (who holds both), confidence, lift, lift_low, the columns of the test as in
+        `find_rules`, antecedent_count and consequent_count. Solid pairs come first and likely ones next, each by
+        `excess_low`. Those that could be chance follow, the surest first. With `instead`, the p-values are of a
+        count so low, and pairs that avoid each other come first.
         The whole catalog also has source_id, source_title and rank.
 
     Examples
@@ -68,16 +91,20 @@ def related(
     """
     check_ratings(ratings)
     check_count("n", n)
-    jobs = holding.blocks_of_items(ratings) if item_id is None else [np.array([ratings.item_index(item_id)])]
-    search = _Search(ratings, n, reverse, same_category, variants)
+    if rules is not None and not isinstance(rules, Blocking):
+        raise SettingError(Setting("rules"), f" must be an rr.BusinessRules; got {rules!r}.")
+    blocks = [] if rules is None else rules.blocks(ratings)
+    search = _Search(ratings, n, instead, same_category, variants, stopped, blocks)
+    chance = Chance.of(ratings)
+    jobs = chance.searched.blocks(instead) if item_id is None else [np.array([ratings.item_index(item_id)])]
     found = np.concatenate(list(run_jobs(_Search.best_pairs, search, jobs, progress=progress)), axis=1)
-    frame = search.to_frame(*found)
+    frame = _to_frame(ratings, chance.pairs(*found), instead, reverse)
     return frame if item_id is None else frame.drop(columns=["source_id", "source_title", "rank"])
 
 
 def holders(ratings: Ratings, item_ids: Iterable[Id]) -> pd.DataFrame:
     """The users or baskets behind a count: the `user_id` of each that holds all the items."""
-    users = holding.users_holding(ratings, [ratings.item_index(item_id) for item_id in item_ids])
+    users = users_holding(ratings, [ratings.item_index(item_id) for item_id in item_ids])
     return pd.DataFrame({"user_id": ratings.user_column[users]})
 
 
@@ -87,88 +114,80 @@ class _Search:
 
     ratings: Ratings
     n: int
-    reverse: bool
+    instead: bool
     same_category: bool
     variants: bool
+    stopped: bool
+    blocks: list[tuple[frozenset[int], Ints]]
 
-    def best_pairs(self, block: Ints) -> Ints:
-        """Four rows, with a column for each pair that is listed: source, rank, other item, count."""
-        sources, others, counts = self._contenders(*self._allowed_pairs(block))
-        figures = self._figures(sources, others, counts, "lift_low")
-        is_real = figures["p_adjusted"] <= SIGNIFICANCE
-        is_notable = counts >= _NOTABLE_SHARE * self.ratings.like_counts[sources]
-        # Among the other pairs, the highest lifts are flukes, so the surest of those go first.
-        merit = np.where(is_real & is_notable, figures["lift_low"], -figures["p_value"])
-        order = np.lexsort((others, -counts, -merit, sources))
-        sources, others, counts = sources[order], others[order], counts[order]
-        ranks = np.arange(1, len(sources) + 1) - np.searchsorted(sources, sources)
-        return np.array([sources, ranks, others, counts], np.int64)[:, ranks <= self.n]
+    def best_pairs(self, sources: Ints) -> Ints:
+        """Three rows, with a column for each pair that is listed: source, other item, count."""
+        chance, sources = Chance.of(self.ratings), sources[~self.ratings.fees[sources]]
+        if self.instead:
+            found = chance.search(sources, FEWEST_TO_AVOID, _LEAST_Z_BELOW, below=True)
+            at_most = count_bounds(found.count, found.trials, found.trials)[1] / found.expected
+            order = np.lexsort((np.where(found.grade == 3, at_most, found.p_below), -found.grade))
+            return self._first(found, order[found.p_below[order] <= _MOST_P_BELOW])
 
-    def _allowed_pairs(self, block: Ints) -> tuple[Ints, Ints, Ints]:
-        """The pairs above chance that the options leave in: source, other item, count."""
-        sources, others, counts = holding.pairs_above_chance(self.ratings, block, each_once=False)
-        if self.same_category and self.variants:
-            return sources, others, counts
-        allowed = np.ones(len(others), bool)
+        # Most items have enough pairs that pass alone, which spares the test of all the others.
+        found = chance.search(sources, FEWEST_TOGETHER, min(ALONE_Z, chance.least_z(2)))
+        order = _best_first(found)
+        sure = self._first(found, order[(found.holds | (found.p_value <= ALONE_P_VALUE))[order]])
+        is_short = np.bincount(sure[0], minlength=self.ratings.n_items) < self.n
+        found = chance.search(sources[is_short[sources]], FEWEST_TOGETHER, 0)
+        listed = np.hstack([sure[:, ~is_short[sure[0]]], self._first(found, _best_first(found))])
+        return listed[:, np.argsort(listed[0], kind="stable")]
+
+    def _first(self, found: Results, order: Ints) -> Ints:
+        """Each source's first n pairs in this order, of those that may be listed."""
+        order = order[self._are_allowed(found.left[order], found.right[order])]
+        order = order[np.argsort(found.left[order], kind="stable")]
+        order = order[_ranks(found.left[order]) <= self.n]
+        return np.array([found.left[order], found.right[order], found.count[order]], np.int64)
+
+    def _are_allowed(self, sources: Ints, others: Ints) -> Flags:
+        allowed = ~self.ratings.fees[others]
+        if not self.stopped:
+            allowed &= ~self.ratings.stopped[others]
         if not self.same_category:
-            allowed &= ~kinship.share_a_category(self.ratings, sources, others)
+            allowed &= ~alike.share_a_category(self.ratings, sources, others)
         if not self.variants:
-            allowed &= ~kinship.are_variants(self.ratings, sources, others)
-        return sources[allowed], others[allowed], counts[allowed]
+            allowed &= ~alike.are_variants(self.ratings, sources, others)
+        for likes, items in self.blocks:
+            # All that is known of whoever sees an item's rows is that they look at it.
+            if len(likes) <= 1:
+                applies = np.isin(sources, list(likes)) if likes else True
+                allowed &= ~(applies & np.isin(others, items))
+        return allowed
 
-    def _contenders(self, sources: Ints, others: Ints, counts: Ints) -> tuple[Ints, Ints, Ints]:
-        """The few pairs that can be among their source's best n, which spares the others their test.
 
-        Of two items that come with a source equally often, the rarer has the higher lift and the lower p-value.
-        So for each source and count, only the n rarest can be listed.
-        """
-        if not len(sources):
-            return sources, others, counts
-        # Source, count and rarity as one number, which sorts many times faster than three columns.
-        first_source, n_items = sources[0], self.ratings.n_items
-        n_counts = counts.max() + 1
-        groups = (sources - first_source).astype(np.int64) * n_counts + counts
-        keys = np.sort(groups * n_items + self._rarity[others])
+def _best_first(found: Results) -> Ints:
+    """By verdict. Of those that could be chance, the highest excesses are flukes, so the surest go first."""
+    merit = np.where(found.holds, found.excess_low, -found.p_value)
+    return np.lexsort((found.right, -merit, found.grade))
 
-        groups = keys // n_items
-        is_contender = np.ones(len(keys), bool)
-        is_contender[self.n :] = groups[self.n :] != groups[: -self.n]
-        groups, rarities = np.divmod(keys[is_contender], n_items)
-        return first_source + groups // n_counts, self._rarest_first[rarities], groups % n_counts
 
-    @cached_property
-    def _rarest_first(self) -> Ints:
-        return np.argsort(self.ratings.like_counts, kind="stable")
+def _ranks(sources: Ints) -> Ints:
+    """Each pair's place among those of its source, which ascend."""
+    return np.arange(1, len(sources) + 1) - np.searchsorted(sources, sources)
 
-    @cached_property
-    def _rarity(self) -> Ints:
-        """Each item's place in `_rarest_first`."""
-        return np.argsort(self._rarest_first)
 
-    def _figures(self, sources: Ints, others: Ints, counts: Ints, *names: str) -> dict[str, Floats]:
-        """The named measures of the pairs, and their p-values as `find_rules` has them."""
-        figures = measures(counts, *self._sides(sources, others), self.ratings.n_users, *names, "p_value")
-        return figures | {"p_adjusted": holding.adjusted_for_pairs(self.ratings, figures["p_value"])}
-
-    def _sides(self, sources: Ints, others: Ints) -> tuple[Ints, Ints]:
-        """How many hold each rule's left side, and how many its right side."""
-        left, right = (others, sources) if self.reverse else (sources, others)
-        return self.ratings.like_counts[left], self.ratings.like_counts[right]
-
-    def to_frame(self, sources: Ints, ranks: Ints, others: Ints, counts: Ints) -> pd.DataFrame:
-        """The pairs with their titles and measures."""
-        ratings, titles = self.ratings, self.ratings.items["title"].array
-        left, right = self._sides(sources, others)
-        return pd.DataFrame(
-            {
-                "source_id": ratings.item_column[sources],
-                "source_title": titles[sources],
-                "rank": ranks,
-                "item_id": ratings.item_column[others],
-                "title": titles[others],
-                "count": counts,
-                **self._figures(sources, others, counts, "confidence", "lift", "lift_low"),
-                "antecedent_count": left,
-                "consequent_count": right,
-            }
-        )
+def _to_frame(ratings: Ratings, pairs: Results, instead: bool, reverse: bool) -> pd.DataFrame:
+    """The pairs with their titles and measures."""
+    titles = ratings.items["title"].array
+    left, right = (pairs.right_count, pairs.left_count) if reverse else (pairs.left_count, pairs.right_count)
+    below = {"p_value": pairs.p_below, "p_adjusted": pairs.p_below_adjusted} if instead else {}
+    return pd.DataFrame(
+        {
+            "source_id": ratings.item_column[pairs.left],
+            "source_title": titles[pairs.left],
+            "rank": _ranks(pairs.left),
+            "item_id": ratings.item_column[pairs.right],
+            "title": titles[pairs.right],
+            "count": pairs.count.astype(np.int64),
+            **measures(pairs.count, left, right, ratings.n_users, "confidence", "lift", "lift_low"),
+            **(pairs.columns() | below),
+            "antecedent_count": left,
+            "consequent_count": right,
+        }
+    ).astype({"verdict": "str"})

@@ -5,7 +5,7 @@ from pandas.testing import assert_frame_equal
 
 import rulerec as rr
 from rulerec.data.taste import describe_item
-from rulerec.discover import holding, kinship
+from rulerec.discover import holding, alike
 from rulerec.discover.related import holders
 
 
@@ -97,12 +97,12 @@ def test_its_own_category_and_its_colors_can_be_left_out():
     titles = ["RED LUNCH BAG", "LUNCH BAG, BLUE", "LUNCH BAG", "RED FLASK", "Soap", "Towel"]
     items = pd.DataFrame({"item_id": range(6), "title": titles, "category": ["Bags"] * 3 + ["Home"] * 3})
     ratings = ratings_of([[0, 1, 2, 3]] * 5 + [[4, 5]] * 5, items)
-    assert (kinship.has_categories(ratings), kinship.has_variants(ratings)) == (True, True)
+    assert (alike.has_categories(ratings), alike.has_variants(ratings)) == (True, True)
     assert rr.related(ratings, 0)["item_id"].tolist() == [1, 2, 3]
     assert rr.related(ratings, 0, variants=False)["item_id"].tolist() == [2, 3]
     assert rr.related(ratings, 0, 1, same_category=False)["item_id"].tolist() == [3]
     plain = ratings_of([["tea", "jam"]] * 2 + [["soap"]])
-    assert (kinship.has_categories(plain), kinship.has_variants(plain)) == (False, False)
+    assert (alike.has_categories(plain), alike.has_variants(plain)) == (False, False)
     assert rr.related(plain, "tea", same_category=False)["item_id"].tolist() == ["jam"]
 
 

@@ -11,7 +11,7 @@ import streamlit as st
 import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data.taste import describe_item
-from rulerec.discover import kinship
+from rulerec.discover import alike
 from rulerec.discover.item_map import group_table
 from rulerec.discover.related import holders
 from rulerec.ui.app import link
@@ -117,12 +117,12 @@ def _choose_options(ratings: rr.Ratings, item: int) -> dict[str, Any]:
         options["reverse"] = True
     others = np.delete(np.arange(ratings.n_items), item)
     exclusions = [
-        ("no_category", "same_category", "Not its category", kinship.share_a_category),
-        ("no_variants", "variants", "Not its other colors", kinship.are_variants),
+        ("no_category", "same_category", "Not its category", alike.share_a_category),
+        ("no_variants", "variants", "Not its other colors", alike.are_variants),
     ]
     with st.container(horizontal=True, gap="xsmall"):
-        for name, argument, label, are_kin in exclusions:
-            if not are_kin(ratings, item, others).any():
+        for name, argument, label, are_alike in exclusions:
+            if not are_alike(ratings, item, others).any():
                 continue
             if st.checkbox(label, **link.bind(name, link.flag(name))):
                 options[argument] = False

@@ -12,7 +12,7 @@ from rulerec.data.ratings import Ratings
 from rulerec.data.taste import user_name
 from rulerec.discover.bundles import MOSTLY
 from rulerec.discover.group_names import short_title
-from rulerec.discover.holding import users_holding
+from rulerec.discover.pairs import users_holding
 from rulerec.mining.significance import CHANCE, SIGNIFICANCE, SOLID_COUNT, THIN
 from rulerec.viz.fragments import TEMPLATES, item_link
 

@@ -1,0 +1,91 @@
+"""Which items are alike by their description: of one category, or one product in another color.
+
+That the pink mug goes with the blue one is true, but it is no news.
+"""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from rulerec.core.arrays import Flags, Ints
+from rulerec.data.ratings import Ratings
+from rulerec.data.taste import Tastes
+from rulerec.mining.rules import RuleTable
+
+_COLOR_WORDS = """
+    aqua beige black blue bronze brown charcoal copper coral cream gold gray green grey ivory khaki lilac
+    maroon mint navy olive orange pink purple red rose silver tan teal turquoise violet white yellow
+"""
+COLORS = frozenset(_COLOR_WORDS.split())
+_WORD = re.compile(r"\w+(?:['’-]\w+)*")
+
+
+def title_words(title: str) -> list[str]:
+    """The words of a title, in lower case."""
+    return _WORD.findall(str(title).lower())
+
+
+def _categories(ratings: Ratings) -> sparse.csr_array:
+    """Items × the finest genres or categories, with a 1 where an item is of that one."""
+    return Tastes.of(ratings).categories.table
+
+
+def _families(ratings: Ratings) -> Ints:
+    """A number for each item, which it shares with the items whose title differs only in its colors."""
+
+    def build() -> Ints:
+        keys: list[object] = []
+        for item, title in enumerate(ratings.titles):
+            words = set(title_words(title))
+            # Without a color of its own, "juice" would pass for a variant of "orange juice".
+            has_color_and_more = words & COLORS and words - COLORS
+            keys.append(frozenset(words - COLORS) if has_color_and_more else item)
+        return pd.factorize(pd.Series(keys, dtype=object))[0]
+
+    return ratings.derived.get("color families", build)
+
+
+def has_categories(ratings: Ratings) -> bool:
+    """Whether the item table sorts the items into genres or categories."""
+    return _categories(ratings).shape[1] > 0
+
+
+def has_variants(ratings: Ratings) -> bool:
+    """Whether any item comes in several colors."""
+    return int(_families(ratings).max()) + 1 < ratings.n_items
+
+
+def share_a_category(ratings: Ratings, items: Ints | int, others: Ints) -> Flags:
+    """For each of the others, whether it has a category in common with the one item, or with its own of several."""
+    table = _categories(ratings)
+    return table[np.broadcast_to(items, others.shape)].multiply(table[others]).sum(axis=1) > 0
+
+
+def are_variants(ratings: Ratings, items: Ints | int, others: Ints) -> Flags:
+    """For each of the others, whether it is the one item, or its own of several, in another color."""
+    family = _families(ratings)
+    return family[others] == family[items]
+
+
+def between_products(rules: RuleTable, ratings: Ratings) -> Flags:
+    """Whether each rule's right side is not just one of its left items in another color."""
+    return _unlike(rules, ratings, are_variants)
+
+
+def between_categories(rules: RuleTable, ratings: Ratings) -> Flags:
+    """Whether each rule's right side shares no category with its left items."""
+    return _unlike(rules, ratings, share_a_category)
+
+
+def _unlike(rules: RuleTable, ratings: Ratings, are_alike: Callable[[Ratings, Ints, Ints], Flags]) -> Flags:
+    """Whether each rule's right side is unlike every item on its left."""
+    items = rules.rule_set.items
+    rights = items[rules.consequents]
+    has_alike = np.zeros(len(rules), bool)
+    for ranks in rules.antecedents.T:
+        is_filled = ranks >= 0
+        has_alike |= is_filled & are_alike(ratings, items[ranks], rights)
+    return ~has_alike

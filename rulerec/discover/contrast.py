@@ -1,0 +1,179 @@
+"""Which items and pairs really differ between two groups of baskets."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.checks import check_count
+from rulerec.data.ids import id_text
+from rulerec.data.ratings import Ratings, check_ratings
+from rulerec.discover.chance import ALONE_P_VALUE, ALONE_Z, CLEAR_EXCESS, Chance, binomial_tail
+from rulerec.mining.lattice import distinct_rows
+from rulerec.mining.rule_counts import CHANCE, FEWEST_PEOPLE, LIKELY, SOLID
+from rulerec.mining.significance import SIGNIFICANCE, adjusted, n_tests
+
+
+def contrast(a: Ratings, b: Ratings, n: int | None = None) -> pd.DataFrame:
+    """The items and pairs that differ between two groups, such as weekends and weekdays.
+
+    An item differs if its share of the baskets does, by more than their sizes explain. A pair differs if its
+    items go together more strongly in one group, whatever their own shares there. One customer's repeated orders
+    count for less, and postage and fees are left out.
+
+    Parameters
+    ----------
+    a, b : Ratings
+        The groups, as `rr.sides` or `Ratings.where` gives them. Their users are counted; pass orders to count those.
+    n : int, optional
+        The most rows. By default, every item and each pair that may differ.
+
+    Returns
+    -------
+    DataFrame
+        A row for each item or pair, solid differences first and each kind the surest first: `items` (a frozenset
+        of ids), `titles`, `count_a` and `count_b`, `share_a` and `share_b` (of each group's baskets), `excess_a`
+        and `excess_b` (for a pair, its count over the expected one), `higher_in` ("a" or "b"), `p_value`,
+        `p_adjusted` and `verdict`.
+
+    Examples
+    --------
+    >>> sides = rr.sides(rr.load_sample("supermarket").by_order(), "month", "October")
+    >>> rr.contrast(sides.a, sides.b)["titles"][0]
+    'Pumpkins'
+    """
+    check_ratings(a)
+    check_ratings(b)
+    if n is not None:
+        check_count("n", n)
+    catalog = pd.concat([_catalog(a), _catalog(b)])
+    catalog = catalog[~catalog.index.duplicated()]
+    groups = _Group(a, catalog.index), _Group(b, catalog.index)
+    items = np.flatnonzero(~catalog["is_fee"])
+    n_items = max(
+        int(np.count_nonzero(sum(group.items(items).count for group in groups) >= FEWEST_PEOPLE)), 1
+    )
+    table = pd.concat([_items(groups, items, n_items), _pairs(groups, catalog["is_fee"].to_numpy(), n_items)])
+
+    is_solid = table["p_adjusted"] <= SIGNIFICANCE
+    table["verdict"] = np.where(is_solid, SOLID, np.where(table["passes_alone"], LIKELY, CHANCE))
+    gaps = (table["share_a"] - table["share_b"]).abs()
+    table = table.iloc[np.lexsort((-gaps, table["p_value"], table["verdict"] == CHANCE, ~is_solid))[:n]]
+    ids, labels = catalog["id"].to_numpy(), catalog["label"].to_numpy()
+    members = table.pop("members")
+    table.insert(0, "items", [frozenset(ids[places]) for places in members])
+    table.insert(1, "titles", [" + ".join(labels[places]) for places in members])
+    return table.drop(columns="passes_alone").reset_index(drop=True)
+
+
+def _catalog(ratings: Ratings) -> pd.DataFrame:
+    """A row for each item, under its id as text, by which the two groups' items are matched."""
+    columns = {
+        "id": pd.Series(ratings.item_ids, dtype=object),
+        "label": ratings.labels,
+        "is_fee": ratings.fees,
+    }
+    return pd.DataFrame(columns).set_index(pd.Index(map(id_text, ratings.item_ids), dtype=object))
+
+
+class _Tally(NamedTuple):
+    """What one group's baskets say about some items or pairs."""
+
+    count: Ints
+    people: Ints  # the different owners of those baskets
+    squares: Floats  # the sum over the owners of the square of their number of such baskets
+    expected: Floats  # for items, the number of baskets: only its ratio to the other group's matters
+    rival: Floats  # the same under another explanation, which a difference must outlast too
+    unsteadiness: Floats  # how much customers' habits let the expected count vary, as a relative variance
+
+
+class _Group:
+    """One of the two groups. Items are positions in the catalog of both."""
+
+    def __init__(self, ratings: Ratings, catalog: pd.Index) -> None:
+        self.chance = Chance.of(ratings)
+        self.n_baskets = ratings.n_users
+        self.n_entries = ratings.likes.nnz
+        self.places = catalog.get_indexer(_catalog(ratings).index)  # of its own items, in that catalog
+        self.own = np.full(len(catalog), -1)  # the other way round
+        self.own[self.places] = np.arange(ratings.n_items)
+
+    def items(self, items: Ints) -> _Tally:
+        by_band, people, squares = self.chance.index.count(self.own[items, None], self.chance.owners)
+        n_owned = np.bincount(self.chance.owners)
+        unsteadiness = (n_owned * (n_owned - 1)).sum() / self.n_baskets**2
+        # Where one group's baskets are larger, all items are more common in it. That alone is no difference.
+        same = (np.full(len(items), value, float) for value in (self.n_baskets, self.n_entries, unsteadiness))
+        return _Tally(by_band.sum(axis=1), people, squares, *same)
+
+    def pairs(self, pairs: Ints) -> _Tally:
+        own = self.own[pairs]
+        is_known = (own >= 0).all(axis=1)
+        found = self.chance.pairs(*own[is_known].T)
+        unsteadiness = self.chance.loyalty[found.left] + self.chance.loyalty[found.right]
+        columns = np.zeros((len(_Tally._fields), len(pairs)))
+        # Two items that came out late in one group's time meet more often there. Nor is that a difference.
+        rival = found.expected * self.chance.lift_from_seasons(found.left, found.right)
+        squares = found.repeats * found.count
+        columns[:, is_known] = found.count, found.people, squares, found.expected, rival, unsteadiness
+        return _Tally(columns[0].astype(np.int64), *columns[1:])
+
+    def striking_pairs(self) -> Ints:
+        """The pairs that may be likely in this group, each with its lower item first."""
+        index = self.chance.searched
+        found = [index.search(block, FEWEST_PEOPLE, ALONE_Z, once=True)[:2] for block in index.blocks()]
+        return np.sort(self.places[np.hstack(found).T], axis=1)
+
+
+def _items(groups: tuple[_Group, _Group], items: Ints, n_items: int) -> pd.DataFrame:
+    a, b = (group.items(items) for group in groups)
+    table = _tested(groups, items[:, None], a, b, 2 * n_items)
+    return table.assign(excess_a=np.nan, excess_b=np.nan)
+
+
+def _pairs(groups: tuple[_Group, _Group], is_fee: Flags, n_items: int) -> pd.DataFrame:
+    pairs, _ = distinct_rows(np.concatenate([group.striking_pairs() for group in groups]))
+    pairs = pairs[~is_fee[pairs].any(axis=1)]
+    a, b = (group.pairs(pairs) for group in groups)
+    # A pair's total says nothing of how it splits. So those that stand out by their total are corrected only
+    # for each other, and the rest for all pairs. Each kind takes a quarter of the risk, and the items half.
+    all_pairs = n_tests(n_items, 2)
+    counts, expected = a.count + b.count, a.expected + b.expected
+    stands_out = special.gammainc(counts, expected) * all_pairs <= SIGNIFICANCE  # Poisson's tail
+    table = _tested(groups, pairs, a, b, np.where(stands_out, 4 * stands_out.sum(), 2 * all_pairs))
+    return table[table["passes_alone"] | (table["p_adjusted"] <= SIGNIFICANCE)]
+
+
+def _tested(
+    groups: tuple[_Group, _Group], members: Ints, a: _Tally, b: _Tally, tests: Floats | int
+) -> pd.DataFrame:
+    """Whether each count splits between the groups otherwise than its expected counts do: a binomial test."""
+    total = np.maximum(a.count + b.count, 1)
+    split = a.expected / np.maximum(a.expected + b.expected, 1e-9)
+    is_a = a.count > total * split
+    habits = total * split * (1 - split) * (a.unsteadiness + b.unsteadiness)
+    spread = np.maximum((a.squares + b.squares) / total, 1) + habits
+
+    # From here on, all is seen from the group in which it is higher.
+    count, people = np.where(is_a, a.count, b.count), np.where(is_a, a.people, b.people)
+    splits = np.array([split, a.rival / np.maximum(a.rival + b.rival, 1e-9)])
+    share = np.where(is_a, splits, 1 - splits).max(axis=0)
+    p_values = np.minimum(2 * binomial_tail(count / spread, total / spread, share), 1)
+    can_tell = (people >= FEWEST_PEOPLE) & (a.expected > 0) & (b.expected > 0)
+    is_clear = count * (1 - share) >= CLEAR_EXCESS * (total - count) * share
+    columns = {
+        "members": list(members),
+        "count_a": a.count,
+        "count_b": b.count,
+        "share_a": a.count / groups[0].n_baskets,
+        "share_b": b.count / groups[1].n_baskets,
+        "excess_a": a.count / np.maximum(a.expected, 1e-9),
+        "excess_b": b.count / np.maximum(b.expected, 1e-9),
+        "higher_in": np.where(is_a, "a", "b"),
+        "p_value": p_values,
+        "p_adjusted": np.where(can_tell, adjusted(p_values, tests), 1.0),
+        "passes_alone": can_tell & is_clear & (p_values <= ALONE_P_VALUE),
+    }
+    return pd.DataFrame(columns)
