@@ -172,7 +172,7 @@ class Chance:
         """For a `Ratings`, which keeps it for the next call, or for baskets in any form that `mine` takes."""
         if isinstance(baskets, Ratings):
             return baskets.derived.get("chance", lambda: cls._of_ratings(baskets))
-        source = as_transactions(baskets)
+        source = baskets if isinstance(baskets, Transactions) else as_transactions(baskets)
         shape = len(source.indptr) - 1, len(source.item_ids)
         by_item = sparse.csr_array((np.ones(len(source.indices), bool), source.indices, source.indptr), shape)
         by_item = by_item.T.tocsr()

@@ -5,7 +5,7 @@ from pandas.testing import assert_frame_equal
 
 import rulerec as rr
 from rulerec.data.taste import describe_item
-from rulerec.discover import holding, alike
+from rulerec.discover import alike, pairs
 from rulerec.discover.related import holders
 
 
@@ -42,7 +42,7 @@ def test_it_lists_every_pair_above_chance_with_the_counts_of_the_baskets(baskets
 
 def test_the_whole_catalog_is_each_items_list_in_turn(baskets, monkeypatch):
     ratings = ratings_of(baskets)
-    monkeypatch.setattr(holding, "_PAIRS_PER_BLOCK", 20)
+    monkeypatch.setattr(pairs, "_PAIRS_PER_BLOCK", 20)
     whole = rr.related(ratings, n=2)
     assert whole["rank"].max() == 2
     for item in ratings.item_ids:
