@@ -1,21 +1,21 @@
 from rulerec.learn.board import parts
-from rulerec.learn.board.parts import macros
+from rulerec.learn.formulas import together
+from rulerec.learn.grid import MOST_USERS
 from rulerec.learn.lessons.efig import pictures
 from rulerec.learn.lessons.efig.facts import Graphs
 from rulerec.ui.learn.lesson import LessonPage
 
 page = LessonPage("efig")
-grid, size = page.grid, len(page.grid.users)
-minimums = {item: page.counter(f"min_{item}", 2, size) for item in grid.items}
+grid = page.grid
+minimums = {item: page.number(f"min_{item}", 2, 1, MOST_USERS) for item in grid.items}
 
 
 def set_minimums() -> Graphs:
-    rows = []
-    for item, minimum in minimums.items():
-        counter = macros.counter(item, minimum, page.name(f"min_{item}"), size)
-        rows.append(("", [item, len(grid.holders([item])), counter]))
-    page.show(macros.table(["Item", "Count", "Minimum"], rows, tight=True))
-    return Graphs(grid, minimums, [])
+    graphs = Graphs(grid, minimums, [])
+    item = page.picked("item", [together(single.itemset) for single in graphs.singles])
+    page.show(parts.against_minimums(graphs.singles, len(grid.users), page.name("item"), item))
+    page.slider("Click an item, and set its minimum", f"min_{item}", 2, 1, MOST_USERS)
+    return graphs
 
 
 def the_fig() -> None:

@@ -46,8 +46,6 @@ def rule_sets() -> None:
     page.draw(pictures.members(scoring, vote, item))
     page.say(scoring.describe_vote(vote, item))
     page.show(pictures.firing_rules(scoring, vote.owner, item))
-    if tie := scoring.describe_tie(vote.owner):
-        page.show(macros.note(tie))
 
 
 def weighted_sum() -> None:

@@ -91,9 +91,9 @@ def protocols() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         ratings, small = pick_data()
         seed = page.shuffle_button("shuffle", _FIRST_SEED)
-    contest = trust.Contest(ratings, list_length(small), seed)
+    measure = partial(trust.f1_by_protocol, ratings, list_length(small), seed)
     models = {METHODS["random"].title: Random(seed), **trust.methods(small=small)}
-    show_as_measured(models, contest.f1, pictures.protocols, facts.describe_protocols)
+    show_as_measured(models, measure, pictures.protocols, facts.describe_protocols)
 
 
 def fake_profiles() -> None:

@@ -1,9 +1,8 @@
 """The methods that the course compares, and their F1 under both protocols."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from propcache import cached_property
 
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import DataError
@@ -16,7 +15,7 @@ from rulerec.models.baselines import UserKNN
 from rulerec.models.nrr.rule_models import NRR, GlobalRules
 from rulerec.models.registry import METHODS
 
-FOLDS = 4
+_FOLDS = 4
 PROTOCOL_NAMES = {"paper": "Order the hidden items (the paper)", "ranking": "Search all unrated items"}
 _USERS_JUDGED = 100
 # The quickest first. The last one's title, "The paper’s method (NRR)", would not fit into a sentence.
@@ -41,33 +40,25 @@ def f1_of(precision: float, recall: float) -> float:
     return 2 * precision * recall / (precision + recall) if precision else 0.0
 
 
-@dataclass(frozen=True, eq=False)
-class Contest:
-    """Both protocols on up to 100 people. A search of all items lists `n` of them.
+def first_fold(ratings: Ratings, seed: int) -> Fold:
+    return Split(ratings, folds=_FOLDS, seed=seed).fold(0)
 
-    These are the figures of `evaluate`'s first fold. One fit serves both protocols, so a class waits less.
+
+def f1_by_protocol(ratings: Ratings, n: int, seed: int, model: Recommender) -> dict[str, float]:
+    """The figures of `evaluate`'s first fold, on up to 100 people. A search of all items lists `n` of them.
+
+    One fit serves both protocols and the result is kept with the data, so that a class waits less.
     """
 
-    ratings: Ratings
-    n: int
-    seed: int
-
-    @cached_property
-    def _fold(self) -> Fold:
-        return Split(self.ratings, folds=FOLDS, seed=self.seed).fold(0)
-
-    def f1(self, model: Recommender) -> dict[str, float]:
-        """By protocol. Kept with the data, so a class computes each figure once."""
-        key = "contest", model.settings, model.business_rules, self.n, self.seed
-        return self.ratings.derived.get(key, lambda: self._measure(model))
-
-    def _measure(self, model: Recommender) -> dict[str, float]:
-        fold = self._fold
-        users = np.random.default_rng(self.seed).permutation(users_to_judge(fold))[:_USERS_JUDGED].tolist()
+    def measure() -> dict[str, float]:
+        fold = first_fold(ratings, seed)
+        users = np.random.default_rng(seed).permutation(users_to_judge(fold))[:_USERS_JUDGED].tolist()
         fitted = replace(model).fit(fold.train)
-        answers = zip(*(ask(fitted, fold, user, list(PROTOCOLS), self.n) for user in users), strict=True)
+        answers = zip(*(ask(fitted, fold, user, list(PROTOCOLS), n) for user in users), strict=True)
         results = {}
         for (name, protocol), lists in zip(PROTOCOLS.items(), answers, strict=True):
-            measured = protocol.measure(lists, fold.train, self.n)
+            measured = protocol.measure(lists, fold.train, n)
             results[name] = f1_of(measured["precision"], measured["recall"])
         return results
+
+    return ratings.derived.get(("f1 by protocol", model.settings, model.business_rules, n, seed), measure)

@@ -71,11 +71,8 @@ class Screen:
         if html.startswith("<style>"):
             return
         self.html += str(html)
-        for action, name, *value in map(json.loads, re.findall(r"data-do='(.*?)'", html)):
-            if action == "set":
-                self.offered.setdefault(name, []).append(*value)
-            elif action == "add":
-                self.offered[name] = list(range(1, MOST_USERS + 1))
+        for _, name, value in map(json.loads, re.findall(r"""data-do='(\["set".*?)'""", html)):
+            self.offered.setdefault(name, []).append(value)
 
     def show(self, table, choices):
         """Returns the controls on show, after checking what is drawn."""

@@ -106,8 +106,6 @@ def test_a_tie_is_worded_as_a_tie():
         tied.describe_result() == "NRR puts B first, with 1. Global rules put B and C level in first place."
     )
     assert tied.members("User1") == ["User2", "User3"]
-    assert tied.describe_tie("User1").startswith("User2, User3, User4 and User5 are equally similar")
-    assert Scoring(tied.grid, "User1", 4, 0).describe_tie("User1") == ""
     assert Scoring(tied.grid, "User1", 4, 0).describe_result().endswith("global rules have the same tie.")
 
 
@@ -133,9 +131,9 @@ def test_the_sequel_beats_its_base_rate():
 
 def test_the_protocols_are_those_of_evaluate():
     ratings = examples.TWO_TASTES.ratings
-    trust.Contest(ratings, 2, seed=4).f1(rr.Popular())  # another shuffle's figures must not be reused
+    trust.f1_by_protocol(ratings, 2, 4, rr.Popular())  # another shuffle's figures must not be reused
     ours = {
-        name: trust.Contest(ratings, 2, seed=3).f1(model) for name, model in trust.methods(small=True).items()
+        name: trust.f1_by_protocol(ratings, 2, 3, model) for name, model in trust.methods(small=True).items()
     }
     for protocol in ("paper", "ranking"):
         theirs = rr.evaluate(trust.methods(small=True), ratings, protocol=protocol, n=2, rng=3).query(

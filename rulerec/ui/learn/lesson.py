@@ -21,7 +21,7 @@ from rulerec.ui.learn.board import board
 
 T = TypeVar("T")
 
-_HIGHEST_NUMBER = 1_000_000  # that a link may give for a seed, a move or a counter
+_HIGHEST_NUMBER = 1_000_000  # that a link may give for a seed or a move
 
 
 class LessonPage:
@@ -53,7 +53,6 @@ class LessonPage:
         self._boards = 0
         self._n_moves = 0
         self._playing: int | None = None  # the move on show, while Play is on
-        self._counters: dict[str, tuple[int, int]] = {}  # by name, the default and the highest value
 
     def _table_of(self, step: int) -> tuple[str, Grid]:
         """The name in the link of a step's table, and its example. Most steps share the lesson's."""
@@ -178,11 +177,14 @@ class LessonPage:
         self.show(macros.choices(label, chips, "blue"))
         return picked
 
+    def number(self, choice: str, default: Any, low: Any, high: Any) -> Any:
+        return link.number(self.name(choice), self.lesson.picked.get(choice, default), low, high)
+
     def slider(
         self, label: str, choice: str, default: Any, low: Any, high: Any, term: str = "", **options: Any
     ) -> Any:
         """`term` is the glossary's key for its help."""
-        value = link.number(self.name(choice), default, low, high)
+        value = self.number(choice, default, low, high)
         st.slider(
             label,
             low,
@@ -198,16 +200,10 @@ class LessonPage:
 
     def shuffle_button(self, choice: str, default: int, label: str = "Shuffle again") -> int:
         """A seed, which each click raises by one."""
-        seed = link.number(self.name(choice), default, 0, _HIGHEST_NUMBER)
+        seed = self.number(choice, default, 0, _HIGHEST_NUMBER)
         following = {self.name(choice): (seed + 1) % _HIGHEST_NUMBER}
         st.button(label, icon=":material/shuffle:", on_click=link.put, kwargs=following)
         return seed
-
-    def counter(self, choice: str, default: int, high: int) -> int:
-        """A number from 1 to `high`, for `macros.counter` to move."""
-        name = self.name(choice)
-        self._counters[name] = self.lesson.picked.get(choice, default), high
-        return self._counter_now(name)
 
     def stepper(self, moves: Sequence[T]) -> T:
         """Buttons and a slider through the moves of an algorithm. The arrow keys follow them too."""
@@ -240,9 +236,6 @@ class LessonPage:
         match action, details:
             case "set", (name, value):
                 link.put(**{name: value})
-            case "add", (name, change) if name in self._counters:
-                _, high = self._counters[name]
-                link.put(**{name: min(max(self._counter_now(name) + change, 1), high)})
             case "turn", (turn,):
                 self._turn(turn)
             case "cycle", (row, column):
@@ -262,10 +255,6 @@ class LessonPage:
         grid = self._grid_now()
         if row < len(grid.users) and column < len(grid.items):  # a paste may just have replaced the table
             self._store(edited(grid, grid.users[row], grid.items[column]))
-
-    def _counter_now(self, name: str) -> int:
-        default, high = self._counters[name]
-        return min(link.number(name, default, 1, _HIGHEST_NUMBER), high)
 
     def _step_now(self) -> int:
         return link.number(f"{self._prefix}step", 1, 1, len(self._labels))

@@ -14,7 +14,7 @@ from rulerec.learn.grid import MOST_NODES, Grid
 from rulerec.mining.itemsets import Itemsets
 from rulerec.mining.mine import mine
 from rulerec.mining.policies import ItemSupports
-from rulerec.mining.trace import Itemset
+from rulerec.mining.trace import Candidate, Itemset, trace
 from rulerec.mining.walk import Step, walk, walk_steps
 
 
@@ -53,19 +53,26 @@ class Graphs:
     max_length: int | None = None
 
     @cached_property
-    def _itemsets(self) -> Itemsets:
+    def _policy(self) -> ItemSupports:
         self.grid.check_filled()
         # Half a basket less, so that no rounding of the share can ask for one basket more.
-        shares = {item: (count - 0.5) / len(self.grid.users) for item, count in self.minimums.items()}
-        found = mine(self.grid.ratings, ItemSupports(shares), self.max_length)
+        size = len(self.grid.users)
+        return ItemSupports({item: (min(count, size) - 0.5) / size for item, count in self.minimums.items()})
+
+    @cached_property
+    def singles(self) -> list[Candidate]:
+        """The items that occur, each with its count and its minimum."""
+        return list(trace(self.grid.ratings, self._policy, 1))
+
+    @cached_property
+    def _itemsets(self) -> Itemsets:
+        found = mine(self.grid.ratings, self._policy, self.max_length)
         if not len(found):
-            raise DataError(
-                "No itemset reaches its minimum, so the graph is empty. Lower a minimum in step 1."
-            )
+            raise DataError("No itemset reaches its minimum, so the graph is empty. Lower a minimum.")
         if len(found.graph) > MOST_NODES:
             raise DataError(
                 f"This graph has {len(found.graph)} nodes, and the picture holds {MOST_NODES}. "
-                "Raise some minimums in step 1."
+                "Raise some minimums."
             )
         return found
 
@@ -119,7 +126,7 @@ class Graphs:
             elif plain[rule.item].confidence < rule.confidence:
                 losses.append(f"it gives {rule.item} {decimal(plain[rule.item].confidence)} where {best}")
         if not losses:
-            return "For these likes the FIG loses nothing. Try other likes, or other minimums in step 1."
+            return "For these likes the FIG loses nothing. Try other likes, or other minimums in the step before."
         return f"The FIG falls short: {'; '.join(losses)}."
 
     def moves(self, *, extended: bool) -> list[WalkMove]:

@@ -19,7 +19,7 @@ def make(rng: Random) -> Exercise | None:
         return None
     scoring = Scoring(grid, user, n_learn=3, n_predict=1)
     votes = scoring.votes(item)
-    if not all(vote.row and len(vote.members) == 3 for vote in votes):
+    if not all(vote.rule and len(vote.members) == 3 for vote in votes):
         return None
     own, neighbor = votes
     similarity = scoring.pearson(neighbor.owner)

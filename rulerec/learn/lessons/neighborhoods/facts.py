@@ -12,8 +12,8 @@ from propcache import cached_property
 
 from rulerec.core.errors import DataError
 from rulerec.core.wording import counted, listing
-from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
+from rulerec.explain.terms import CountedRule
 from rulerec.learn.formulas import Formula, Over, added, decimal, enough_places, rule_text, together
 from rulerec.learn.grid import Grid
 from rulerec.mining.policies import Apriori
@@ -31,16 +31,16 @@ class Vote(NamedTuple):
     owner: str
     weight: float
     members: list[str]  # the people its rules are mined from
-    row: Row | None  # its best rule that fires
+    rule: CountedRule | None  # its best rule that fires
 
     @property
     def confidence(self) -> float:
-        return self.row.count / self.row.antecedent_count if self.row else 0.0
+        return self.rule.counts.confidence if self.rule else 0.0
 
     @property
     def fraction(self) -> str:
         """The confidence, as in "2/3"."""
-        return f"{self.row.count}/{self.row.antecedent_count}" if self.row else "0"
+        return f"{self.rule.counts.both}/{self.rule.counts.left}" if self.rule else "0"
 
 
 def places_of_weights(votes: list[Vote]) -> int:
@@ -51,6 +51,10 @@ def places_of_weights(votes: list[Vote]) -> int:
 
 def name_rule(left: Itemset, item: str) -> str:
     return rule_text(left, item) if left else f"base rate of {item}"
+
+
+def rules_of(why: Explanation) -> list[CountedRule]:
+    return [term for term in why.rows if isinstance(term, CountedRule)]
 
 
 def _places(ranking: list[Explanation]) -> list[list[Explanation]]:
@@ -97,9 +101,7 @@ class Scoring:
         if not ranking:
             return self._why_nothing("among everyone")
         places = [
-            " level with ".join(
-                f"{why.item_id} ({why.rows[0].count} of {why.rows[0].antecedent_count})" for why in tied
-            )
+            " level with ".join(f"{why.item_id} ({rules_of(why)[0].counts.text})" for why in tied)
             for tied in _places(ranking)[:3]
         ]
         result = f"For {self.user}, global rules give {', then '.join(places)}."
@@ -154,19 +156,6 @@ class Scoring:
         both = f"both like {listing(shared)}" if shared else "share no like"
         return f"{self.user} and {other} {both}. Their similarity is {decimal(value)}.{verdict}"
 
-    def describe_tie(self, owner: str) -> str:
-        """Says how the last place among the owner's neighbors was given, if equally similar people vie for it."""
-        members = self.members(owner)
-        similarities = Scoring(self.grid, owner).similarities
-        lowest = min((similarities[member] for member in members), default=None)
-        tied = [who for who, value in similarities.items() if value == lowest]
-        if set(tied) <= set(members):
-            return ""
-        return (
-            f"{listing(tied)} are equally similar to {owner}, and there is no room for all of them. "
-            "A tie goes to whoever comes first in the table."
-        )
-
     def members(self, owner: str) -> list[str]:
         return [self.grid.users[row] for row in self.nrr.rule_set(owner).rows]
 
@@ -174,9 +163,9 @@ class Scoring:
         """The user's own rule set first, then the neighbors'."""
         consulted = self.nrr.consulted(self.user)
         owners = [self.user, *(self.grid.users[row] for row in consulted.neighbors)]
-        rows = {row.user_id: row for row in self.nrr.explain(self.user, item).rows}
+        rules = {rule.user_id: rule for rule in rules_of(self.nrr.explain(self.user, item))}
         return [
-            Vote(owner, weight, self.members(owner), rows.get(owner))
+            Vote(owner, weight, self.members(owner), rules.get(owner))
             for owner, weight in zip(owners, consulted.weights.tolist(), strict=True)
         ]
 
@@ -199,19 +188,14 @@ class Scoring:
         if not vote.members:
             return f"Nobody has a similarity above 0 with {vote.owner}, so that rule set is empty."
         source = f"{vote.owner}’s rule set is mined from {listing(vote.members)}."
-        row = vote.row
-        if row is None:
+        if vote.rule is None:
             return f"{source} Fewer than {MIN_COUNT} of them like {item}, so it gets nothing from there."
-        if not row.antecedents:
-            return (
-                f"{source} {item} is liked by {row.count} of these {row.people}, "
-                f"and no rule from {self.user}’s likes does better. "
-                f"The confidence is {decimal(vote.confidence)}."
-            )
-        return (
-            f"{source} The best rule from {self.user}’s likes is {name_rule(row.antecedents, item)}, "
-            f"true for {row.count} of {row.antecedent_count}. The confidence is {decimal(vote.confidence)}."
-        )
+        left, count = vote.rule.antecedents, vote.rule.counts.text
+        if left:
+            best = f"The best rule from {self.user}’s likes is {rule_text(left, item)}, true for {count}."
+        else:
+            best = f"{item} is liked by {count}, and no rule from {self.user}’s likes does better."
+        return f"{source} {best} The confidence is {decimal(vote.confidence)}."
 
     def score(self, item: str) -> Formula:
         votes = self.votes(item)
@@ -223,8 +207,8 @@ class Scoring:
         local, everyone = self.ranking(self.nrr), self.ranking(self.everyone)
         if not local:
             return self._why_nothing("in any of these neighborhoods")
-        first = [why.item_id for why in _places(local)[0]]
-        global_first = [why.item_id for why in _places(everyone)[0]]
+        first = [str(why.item_id) for why in _places(local)[0]]
+        global_first = [str(why.item_id) for why in _places(everyone)[0]]
         result = f"NRR puts {_in_first_place(first)}, with {decimal(local[0].score)}."
         if first == global_first:
             return f"{result} Here global rules {'agree' if len(first) == 1 else 'have the same tie'}."
@@ -233,17 +217,17 @@ class Scoring:
     def describe_uplift(self, item: str) -> str:
         """For the user's own rule set."""
         vote = self.votes(item)[0]
-        if not vote.row or not vote.row.antecedents:
+        if not vote.rule or not vote.rule.antecedents:
             return f"{self.describe_vote(vote, item)} There is no uplift."
-        row = vote.row
+        counts = vote.rule.counts
         return (
-            f"{item} is liked by {row.consequent_count} of {self.user}’s {counted(row.people, 'neighbor')}, "
-            f"but by {row.count} of the {row.antecedent_count} who like {together(row.antecedents)}."
+            f"{item} is liked by {counts.right} of {self.user}’s {counted(counts.size, 'neighbor')}, "
+            f"but by {counts.both} of the {counts.left} who like {together(vote.rule.antecedents)}."
         )
 
     def uplift(self, item: str) -> Formula | None:
-        row = self.votes(item)[0].row
-        if row is None:
+        rule = self.votes(item)[0].rule
+        if rule is None:
             return None
-        numbers = f"{row.count}/{row.antecedent_count} − {row.consequent_count}/{row.people}"
-        return Formula("uplift", "confidence − base rate", numbers, row.contribution - row.base)
+        numbers = f"{rule.counts.both}/{rule.counts.left} − {rule.counts.right}/{rule.counts.size}"
+        return Formula("uplift", "confidence − base rate", numbers, rule.contribution - rule.base)

@@ -35,8 +35,8 @@ def votes(scoring: Scoring, item: str) -> str:
     rows = []
     for vote in cast:
         owner = f"{vote.owner} (own)" if vote.owner == scoring.user else vote.owner
-        if vote.row:
-            tone, rule = "green", name_rule(vote.row.antecedents, item)
+        if vote.rule:
+            tone, rule = "green", name_rule(vote.rule.antecedents, item)
         else:
             tone, rule = "", f"none: liked by {len(likers.intersection(vote.members))} of {len(vote.members)}"
         contribution = decimal(rounded(vote.weight, places) * vote.confidence, places + 1)
@@ -84,7 +84,7 @@ def members(scoring: Scoring, vote: Vote, item: str) -> str:
 def with_left_side(scoring: Scoring, item: str) -> str:
     """The table, with the user's neighbors, and those of them who like the left side of the best rule."""
     vote = scoring.votes(item)[0]
-    left = [str(like) for like in vote.row.antecedents] if vote.row else []
+    left = [str(like) for like in vote.rule.antecedents] if vote.rule else []
     holders = [who for who in scoring.grid.holders(left) if who in vote.members] if left else []
     rows = dict.fromkeys(vote.members, "gray") | dict.fromkeys(holders, "green") | {scoring.user: "blue"}
     meanings = {"gray": "neighbor", "green": "has left side", "blue": "you"}

@@ -12,11 +12,11 @@ from rulerec.core.csr import row
 from rulerec.core.errors import DataError
 from rulerec.core.wording import counted, listing, people
 from rulerec.data.ratings import Ratings
-from rulerec.evaluation.splits import Fold, Split
+from rulerec.evaluation.splits import Fold
 from rulerec.learn.attack import Attack, Reach
 from rulerec.learn.formulas import Formula, Over, decimal
 from rulerec.learn.grid import Cell, Grid
-from rulerec.learn.trust import COMPARED, FOLDS, f1_of, methods, users_to_judge
+from rulerec.learn.trust import COMPARED, f1_of, first_fold, methods, users_to_judge
 from rulerec.models.base import Recommender
 from rulerec.models.registry import METHODS
 
@@ -65,7 +65,7 @@ class SplitTable:
     @cached_property
     def fold(self) -> Fold:
         self.grid.check_filled()
-        return Split(self.grid.ratings, folds=FOLDS, seed=self.seed).fold(0)
+        return first_fold(self.grid.ratings, self.seed)
 
     @property
     def hidden(self) -> list[Cell]:
