@@ -1,12 +1,10 @@
 import streamlit as st
 
-import rulerec as rr
 from rulerec.ui.app import shell
 from rulerec.ui.business import business_rules
 from rulerec.ui.common import code, widgets
 
 visit = shell.enter()
-rules = visit.business_rules or rr.BusinessRules()
 widgets.heading(
     "Business rules",
     "Add what the data cannot know. Your rules apply on every page, and are kept in this browser only.",
@@ -14,8 +12,8 @@ widgets.heading(
 
 left, right = st.columns(2, gap="large")
 with left:
-    business_rules.rule_list(visit, rules)
-    business_rules.reach(visit, rules)
+    business_rules.rule_list(visit)
+    business_rules.reach(visit)
 with right:
     business_rules.preview(visit)
 code.show(visit, f"result = model.preview_rules(who, n={visit.n}).items")

@@ -129,13 +129,12 @@ def explain(model: rr.Recommender, user: str | None, item: str | None, by: str, 
     _note_what_it_rests_on(listed)
     why = listed.explain(listed.item_ids[0] if item is None else inputs.find_item(ratings, item))
 
-    title = ratings.labels[why.item]
     if shelf := listed.shelf_of(why.item):
         place = f"number {listed.ranks[why.item]}" + (f" under “{shelf.title}”" if shelf.title else "")
-        results.tell(out, f"{title} is {place} for {name}, with a score of {why.score:.3f}.", why.reason)
+        results.tell(out, f"{why.label} is {place} for {name}, with a score of {why.score:.3f}.", why.reason)
     else:
         obstacle = flags.worded(listed.why_not(why.item_id).reason)
-        results.tell(out, f"{title} is not in the top {n} for {name}.", obstacle)
+        results.tell(out, f"{why.label} is not in the top {n} for {name}.", obstacle)
     if why.rows:
         results.tell(out, "")
     views = {"item": why.by_item, "rule": why.by_rule, "neighbor": why.by_neighbor}

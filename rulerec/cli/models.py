@@ -13,7 +13,7 @@ from rulerec.cli import flags, terminal
 from rulerec.cli.inputs import Source
 from rulerec.cli.options import Settings, given
 from rulerec.models import capabilities, registry
-from rulerec.models.registry import Method
+from rulerec.models.registry import Method, title_of
 
 _POLICIES: dict[str, Any] = {
     "imsapriori": rr.IMSApriori,
@@ -30,12 +30,6 @@ def table_of_methods() -> pd.DataFrame:
     """A row for each registered method: what to type, its name in the app, and what it does."""
     rows = [(method.key, method.title, method.description) for method in registry.METHODS.values()]
     return pd.DataFrame(rows, columns=["method", "title", "description"])
-
-
-def title_of(model: rr.Recommender) -> str:
-    """What the app calls a model's method."""
-    method = registry.method_of(model)
-    return method.title if method else type(model).__name__
 
 
 def lacking(model: rr.Recommender, what: str, has_it: Callable[[rr.Recommender], bool]) -> rr.SettingError:

@@ -78,7 +78,7 @@ def _marked_list(model: Recommender, who: Who, n: int) -> pd.DataFrame:
     listed_by = []
     for item in shown.ranks:
         listing = shown.listing_of(item)
-        is_promoted = listing.scores[item] > listing.unsteered[item] and item not in unpromoted.ranks
+        is_promoted = item not in unpromoted.ranks and listing.scores[item] > listing.unsteered[item]
         listed_by.append("rule" if is_promoted else "fallback" if listing.is_fallback else "method")
     return shown.items.assign(listed_by=pd.array(listed_by, dtype="str"))
 

@@ -16,7 +16,7 @@ from rulerec.data.profile import Profile
 from rulerec.explain import wording
 from rulerec.explain.answer import item_columns
 from rulerec.explain.counts import Circle
-from rulerec.explain.evidence import Row
+from rulerec.explain.terms import Term
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Side:
     circle: Circle
     ranks: Mapping[int, int]  # by the position of each listed item, in the order shown
     score: Callable[[int], float]
-    rows: Callable[[int], list[Row]]
+    rows: Callable[[int], list[Term]]
 
     @property
     def profile(self) -> Profile:
@@ -106,7 +106,7 @@ class Change:
         item_id, title, kind, antecedents, rule, move, and the contributions, which add up to its two scores.
         """
         totals: dict[tuple, list[float]] = defaultdict(lambda: [0.0, 0.0])
-        examples: dict[tuple, Row] = {}
+        examples: dict[tuple, Term] = {}
         for item in self._listed[0].tolist():
             for when, side in enumerate((self.before, self.after)):
                 for row in side.rows(item):

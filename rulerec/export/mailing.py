@@ -26,12 +26,12 @@ def mailing_lists(
     --------
     >>> model = rr.Popular().fit(rr.load_sample("toy"))
     >>> next(mailing_lists(model)).columns.tolist()[5:]
-    ['reason', 'new_or_again', 'source']
+    ['reason', 'new_or_again', 'source', 'customer_reason']
     >>> next(mailing_lists(model, 1, wide=True)).columns.tolist()
-    ['user_id', 'new_1_item_id', 'new_1_title']
+    ['user_id', 'new_1_item_id', 'new_1_title', 'new_1_customer_reason']
     """
     model = model.with_repeats(repeats).with_fallback()
-    extras = ["new_or_again", "reason"] if reasons else ["new_or_again"]
+    extras = ["new_or_again", "reason", "customer_reason"] if reasons else ["new_or_again"]
     for chunk in batches.many_lists(model, n, extras, on_shelves=True, **options):
         yield one_row_each(chunk, model, n) if wide else chunk
 

@@ -124,23 +124,12 @@ class Recommender(Hooks):
     # Cheap copies, which share all that was learned
 
     def with_rules(self, rules: BusinessRules | Iterable[BusinessRule] | None) -> Self:
-        """Follow other business rules.
-
-        Parameters
-        ----------
-        rules : BusinessRules, list of BusinessRule, or None
-            They take the place of the model's own. None drops those.
-
-        Returns
-        -------
-        Recommender
-            A copy that shares all that was learned.
+        """A copy that follows these business rules in place of its own, and shares all that was learned.
 
         Examples
         --------
         >>> model = rr.Popular().fit(rr.load_sample("toy"))
-        >>> steered = model.with_rules([rr.BusinessRule("Ours", "suggest", ["Item7"])])
-        >>> steered.recommend("User1")["item_id"][0]
+        >>> model.with_rules([rr.BusinessRule("Ours", "suggest", ["Item7"])]).recommend("User1")["item_id"][0]
         'Item7'
         """
         rules = rules if isinstance(rules, BusinessRules) else BusinessRules(rules or ())  # type: ignore[arg-type]
@@ -150,37 +139,18 @@ class Recommender(Hooks):
         return model
 
     def with_repeats(self, repeats: bool | None = True) -> Self:
-        """Let lists hold what someone already likes, in every call.
+        """A copy whose lists may hold what someone already likes. None changes nothing.
 
-        Parameters
-        ----------
-        repeats : bool or None
-            False keeps lists to new items, and None changes nothing. NRR and GlobalRules list only new items.
-
-        Returns
-        -------
-        Recommender
-            A copy that shares all that was learned.
-
-        Examples
-        --------
-        >>> model = rr.Popular().fit(rr.load_sample("toy")).with_repeats()
-        >>> model.why_not("User1", "Item1").cause
-        'listed'
+        NRR and GlobalRules list only new items all the same.
         """
         if repeats is None or repeats == self._repeats:
             return self
         return self._but(_repeats=bool(repeats))
 
     def with_fallback(self) -> Self:
-        """List popular items where the model has nothing for someone, as the app and the command do.
+        """A copy that lists popular items where it has nothing for someone, as the app and the command do.
 
         Every call then speaks of that list, and lists gain a `source`: "personal", "popular" or "business".
-
-        Returns
-        -------
-        Recommender
-            A copy that shares all that was learned.
 
         Examples
         --------
@@ -194,22 +164,7 @@ class Recommender(Hooks):
     # Lists
 
     def profile(self, who: Who) -> Profile:
-        """Look someone up.
-
-        Parameters
-        ----------
-        who : id or Profile
-            A user's id, or a profile from this model's data.
-
-        Returns
-        -------
-        Profile
-
-        Examples
-        --------
-        >>> rr.Popular().fit(rr.load_sample("toy")).profile("User1").user_id
-        'User1'
-        """
+        """The profile of a user's id. A profile from this model's data is returned as it is."""
         if not isinstance(who, Profile):
             return self.ratings.profile_at(self.ratings.user_index(who))
         if who.ratings is not self.ratings:
@@ -220,47 +175,11 @@ class Recommender(Hooks):
         return Listing.of(self.with_repeats(repeats), self.profile(who))
 
     def scores(self, who: Who) -> Floats:
-        """Score every item.
-
-        Parameters
-        ----------
-        who : id or Profile
-            Whom to score for.
-
-        Returns
-        -------
-        ndarray
-            A score for each of `ratings.item_ids`. It is 0 for an item already rated, unless repeats are on.
-
-        Examples
-        --------
-        >>> float(rr.Popular().fit(rr.load_sample("toy")).scores("User1")[-1])
-        3.0
-        """
+        """A score for each of `ratings.item_ids`. It is 0 for an item already rated, unless repeats are on."""
         return self._listing(who).scores
 
     def top(self, who: Who, n: int = 10) -> tuple[Ints, Floats]:
-        """The list that `recommend` gives, without pandas.
-
-        Parameters
-        ----------
-        who : id or Profile
-            Whom it is for.
-        n : int
-            Its greatest length.
-
-        Returns
-        -------
-        items, scores : ndarray
-            Positions in `ratings.item_ids`, best first, and their scores.
-
-        Examples
-        --------
-        >>> model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
-        >>> items, scores = model.top("User1", 2)
-        >>> model.ratings.item_ids[items].tolist()
-        ['Item6', 'Item8']
-        """
+        """The list that `recommend` gives, without pandas: positions in `ratings.item_ids`, and their scores."""
         check_count("n", n)
         return self._listing(who).top(n)
 
@@ -359,22 +278,7 @@ class Recommender(Hooks):
         scheduler: str | None = None,
         progress: Progress | None = None,
     ) -> Iterator[pd.DataFrame]:
-        """Everyone's lists, a few hundred users at a time, for output that is written as it comes.
-
-        Parameters
-        ----------
-        n, users, reasons, repeats, n_jobs, scheduler, progress
-            As for `recommend_all`.
-
-        Returns
-        -------
-        iterator of DataFrame
-
-        Examples
-        --------
-        >>> [len(chunk) for chunk in rr.Popular().fit(rr.load_sample("toy")).recommend_chunks(1)]
-        [6]
-        """
+        """`recommend_all` a few hundred users at a time, for output that is written as it comes."""
         return batches.many_lists(
             self.with_repeats(repeats),
             n,
@@ -389,18 +293,7 @@ class Recommender(Hooks):
     # Questions about a list
 
     def explain(self, who: Who, item_id: Id, *, repeats: bool | None = None) -> Explanation:
-        """Take any item's score apart.
-
-        Parameters
-        ----------
-        who, repeats
-            As for `recommend`.
-        item_id : id
-            The item, listed or not.
-
-        Returns
-        -------
-        Explanation
+        """Take the score of any item apart, listed or not.
 
         Examples
         --------
@@ -415,17 +308,6 @@ class Recommender(Hooks):
     def why_not(self, who: Who, item_id: Id, n: int = 10, *, repeats: bool | None = None) -> WhyNot:
         """Find what keeps an item out of the top n.
 
-        Parameters
-        ----------
-        who, n, repeats
-            As for `recommend`.
-        item_id : id
-            The item.
-
-        Returns
-        -------
-        WhyNot
-
         Examples
         --------
         >>> model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
@@ -438,20 +320,9 @@ class Recommender(Hooks):
     def what_if(
         self, profile: Who, n: int = 10, *, before: Who | None = None, repeats: bool | None = None
     ) -> Change:
-        """Set an edited profile's list, neighbors and rules beside those before the edit.
+        """Set an edited profile's list, neighbors and rules beside those `before` the edit.
 
-        Parameters
-        ----------
-        profile : Profile
-            The edited profile.
-        n, repeats
-            As for `recommend`.
-        before : id or Profile, optional
-            By default the stored user, or for a visitor an empty profile.
-
-        Returns
-        -------
-        Change
+        By default, that is the stored user, or for a visitor an empty profile.
 
         Examples
         --------
@@ -474,22 +345,10 @@ class Recommender(Hooks):
         repeats: bool | None = None,
         progress: Progress | None = None,
     ) -> Counterfactual:
-        """Search for some likes, never all, without which an item leaves the top n.
+        """Search for some likes, never all, without which a listed item leaves the top n.
 
-        Parameters
-        ----------
-        who, n, repeats
-            As for `recommend`.
-        item_id : id
-            A listed item.
-        budget : int
-            The most runs of the model that the search may take.
-        progress : callable, optional
-            Called with (runs so far, budget). It cancels by raising.
-
-        Returns
-        -------
-        Counterfactual
+        `budget` is the most runs of the model that the search may take. `progress` is called with (runs so far,
+        budget), and cancels by raising.
 
         Examples
         --------
@@ -505,39 +364,13 @@ class Recommender(Hooks):
     # Questions about the business rules. With repeats, they are about both shelves of the list on show.
 
     def preview_rules(self, who: Who, n: int = 10) -> Change:
-        """Set someone's list without the business rules beside their list with them.
-
-        Parameters
-        ----------
-        who, n
-            As for `recommend`.
-
-        Returns
-        -------
-        Change
-
-        Examples
-        --------
-        >>> model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
-        >>> print(model.with_rules([rr.BusinessRule("No", "block", ["Item8"])]).preview_rules("User1"))
-        In the top 10: 1 gone.
-        """
+        """Set someone's list without the business rules beside their list with them."""
         check_count("n", n)
         shown = Offer(self._listing(who), n)
         return shown.change_from(shown.under(Steering()))
 
     def rule_effects(self, who: Who, n: int = 10) -> list[Effect]:
-        """Say what each business rule does to someone's list, or why it does nothing.
-
-        Parameters
-        ----------
-        who, n
-            As for `recommend`.
-
-        Returns
-        -------
-        list of Effect
-            For each rule, a named tuple of rule, changes_list and sentence.
+        """Say what each business rule does to someone's list: a named tuple of rule, changes_list and sentence.
 
         Examples
         --------
@@ -549,23 +382,7 @@ class Recommender(Hooks):
         return effects.on_list(Offer(self._listing(who), n))
 
     def rule_reach(self, n: int = 10, *, n_jobs: int = -1, progress: Progress | None = None) -> Reach:
-        """Count the users whose list each business rule changes on its own, and all change together.
-
-        Parameters
-        ----------
-        n, n_jobs, progress
-            As for `recommend_all`.
-
-        Returns
-        -------
-        Reach
-
-        Examples
-        --------
-        >>> model = rr.Popular().fit(rr.load_sample("toy"))
-        >>> model.with_rules([rr.BusinessRule("No", "block", ["Item8"])]).rule_reach().n_users
-        6
-        """
+        """Count the users whose list each business rule changes on its own, and all change together."""
         check_count("n", n)
         return effects.reach(self, n, n_jobs, progress)
 

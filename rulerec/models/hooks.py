@@ -12,7 +12,7 @@ from rulerec.core.parallel import Progress
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.explain import counts, why_not
-from rulerec.explain.evidence import Row
+from rulerec.explain.terms import ScoreParts, Term
 from rulerec.explain.why_not import MissingLike, Obstacle
 from rulerec.models.business.steering import Steering
 
@@ -68,7 +68,7 @@ class Hooks(ABC):
         """A new array with a score for every item. The caller clears those that may not be listed."""
 
     @abstractmethod
-    def _rows(self, profile: Profile, item: int) -> list[Row]:
+    def _rows(self, profile: Profile, item: int) -> list[Term]:
         """The terms that the item's score is the sum of."""
 
     # What is never listed
@@ -90,9 +90,13 @@ class Hooks(ABC):
         """Scores of unseen items, of which only the n highest need be right, if those are quicker to find."""
         return None
 
-    def _leading_rows(self, profile: Profile, items: Ints) -> list[list[Row]] | None:
-        """For each listed item, the terms that its reason may rest on, if those are quicker to find than all."""
+    def _scores_of(self, profile: Profile, items: Ints) -> Floats | None:
+        """The scores of some unseen items, if those are quicker to find than all."""
         return None
+
+    def _score_parts(self, profile: Profile, items: Ints) -> ScoreParts:
+        """What the scores of some items are owed to, which is all that their reasons need."""
+        return ScoreParts.of_terms(profile, [self._rows(profile, item) for item in items.tolist()])
 
     # The people behind a score
 
@@ -100,13 +104,13 @@ class Hooks(ABC):
         """Everyone in a neighborhood of the profile and their similarities, most similar first."""
         return np.empty(0, np.int32), np.empty(0)
 
-    def _counted(self, profile: Profile, row: Row) -> Ints:
+    def _counted(self, profile: Profile, row: Term) -> Ints:
         """The users among whom a row's counts were taken."""
         if row.scope == "own":
             return self._neighbors(profile)[0][: row.people]
         return np.arange(self.ratings.n_users)
 
-    def _witnesses(self, profile: Profile, row: Row, item: int) -> Ints:
+    def _witnesses(self, profile: Profile, row: Term, item: int) -> Ints:
         """The neighbors who share the credit for one of an item's rows, where it is no one neighbor's own."""
         return np.empty(0, np.int32)
 
@@ -154,6 +158,6 @@ class ByLikeCount(Hooks):
     def _scores(self, profile: Profile) -> Floats:
         return self.ratings.like_counts.astype(np.float64)
 
-    def _rows(self, profile: Profile, item: int) -> list[Row]:
+    def _rows(self, profile: Profile, item: int) -> list[Term]:
         likes = float(self.ratings.like_counts[item])
         return [counts.overall(self.ratings, item, likes)] if likes else []

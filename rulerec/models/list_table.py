@@ -29,8 +29,7 @@ class ListTable:
 
     def add_top(self, listing: Listing, n: int) -> int:
         """Add the n best items. Returns how many there were."""
-        # Reasons need every score, so a shortcut to the top would only add a search.
-        items, scores = listing.ranking(n) if self._has_reasons else listing.top(n)
+        items, scores = listing.top(n)
         return self.add(listing, items, scores, np.arange(1, len(items) + 1))
 
     def add(self, listing: Listing, items: Ints, scores: Floats, ranks: Ints) -> int:

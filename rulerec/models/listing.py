@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -15,9 +15,9 @@ from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.explain import reasons, wording
 from rulerec.explain.counts import Circle
-from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
 from rulerec.explain.reasons import Reason
+from rulerec.explain.terms import Business, Term
 from rulerec.explain.why_not import Obstacle
 from rulerec.models.business.steering import Steering
 from rulerec.models.hooks import ByLikeCount, Hooks
@@ -43,7 +43,6 @@ class Listing(Generic[Model]):
     profile: Profile
     steering: Steering
     _own_scores_by_repeats: dict[bool, Floats] = field(default_factory=dict, repr=False)
-    _known_rows: dict[int, list[Row]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, model: Model, profile: Profile) -> Listing[Model]:
@@ -111,21 +110,29 @@ class Listing(Generic[Model]):
         """The scores that the list is ranked by."""
         return self.steering.apply(self.profile, self.unsteered, self.excluded)
 
-    def ranking(self, n: int) -> tuple[Ints, Floats]:
-        """The positions and scores of the n best items."""
-        items = top_positive(self.scores, n)
-        return items, self.scores[items]
+    @property
+    def _can_take_shortcuts(self) -> bool:
+        """A business rule may lift any item, so it needs every score. And once all are known, none is quicker."""
+        return not self.steering.bound and self.model._repeats not in self._own_scores_by_repeats
 
     def top(self, n: int) -> tuple[Ints, Floats]:
-        """The same as `ranking`, but sooner where the model can find its best items without scoring all."""
-        # A business rule may lift any item, so it needs every score.
-        if not self.steering.bound and len(self.profile.liked):
+        """The positions and scores of the n best items."""
+        if self._can_take_shortcuts and len(self.profile.liked):
             withheld = self.model._withheld
             leading = self.model._leading_scores(self.profile, n + int(np.count_nonzero(withheld)))
             if leading is not None and len(items := top_positive(np.where(withheld, 0, leading), n)):
                 self.is_fallback = False
                 return items, leading[items]
-        return self.ranking(n)
+        items = top_positive(self.scores, n)
+        return items, self.scores[items]
+
+    def scores_of(self, items: Ints) -> Floats:
+        """The scores of some items."""
+        if not self.is_fallback and self._can_take_shortcuts:
+            quick = self.model._scores_of(self.profile, items)
+            if quick is not None:
+                return np.where(self.model._withheld[items], 0, quick)
+        return self.scores[items]
 
     @cached_property
     def circle(self) -> Circle:
@@ -133,49 +140,45 @@ class Listing(Generic[Model]):
         scorer = self.scorer
         return Circle(self.profile, scorer._neighbors, tuple(scorer.neighborhoods.values()))
 
-    def business_rows(self, item: int) -> list[Row]:
+    def business_rows(self, item: int) -> list[Business]:
         """What each business rule adds to an item's score."""
         if not self.steering.bound:
             return []
         return self.steering.rows(self.profile, self.unsteered, self.excluded, item)
 
-    def _unsteered_rows(self, item: int) -> list[Row]:
-        """The terms before any business rule. An explanation and its reason both ask for them."""
-        if self.model._withheld[item]:
-            return []
-        if item not in self._known_rows:
-            self._known_rows[item] = self.scorer._rows(self.profile, item)
-        return self._known_rows[item]
-
-    def rows(self, item: int) -> list[Row]:
+    def rows(self, item: int) -> list[Term]:
         """The terms that an item's score is the sum of, largest first."""
         if item in self.excluded:
             return []
-        rows = self._unsteered_rows(item) + self.business_rows(item)
-        return sorted(rows, key=lambda row: -row.contribution)
+        own = [] if self.model._withheld[item] else self.scorer._rows(self.profile, item)
+        return sorted([*own, *self.business_rows(item)], key=lambda row: -row.contribution)
 
     def explanations(self, items: Ints) -> list[Explanation]:
-        """Any items' scores, taken apart."""
-        return [self._explanation(item) for item in items.tolist()]
+        """Any items' scores, taken apart. Their reasons are found together, when the first is asked for."""
+        all_reasons = cache(partial(self.reasons, items))
 
-    def _explanation(self, item: int) -> Explanation:
-        return Explanation(
-            self.profile,
-            item,
-            float(self.scores[item]),
-            self.rows(item),
-            self.circle,
-            find_reason=partial(self._reason, item),
-            counted=partial(self.scorer._counted, self.profile),
-            witnesses=partial(self.scorer._witnesses, self.profile, item=item),
-        )
+        def reason(place: int) -> Reason:
+            item = int(items[place])
+            if item in self.excluded:
+                return Reason(wording.already_rated(self.profile, item))
+            withheld = self.why_withheld(item)
+            return Reason(withheld.reason) if withheld else all_reasons()[place]
 
-    def _reason(self, item: int) -> Reason:
-        if item in self.excluded:
-            return Reason(wording.already_rated(self.profile, item))
-        if withheld := self.why_withheld(item):
-            return Reason(withheld.reason)
-        return self.reasons(np.array([item]))[0]
+        return [
+            Explanation(
+                self.profile,
+                item,
+                score,
+                self.rows(item),
+                self.circle,
+                find_reason=partial(reason, place),
+                counted=partial(self.scorer._counted, self.profile),
+                witnesses=partial(self.scorer._witnesses, self.profile, item=item),
+            )
+            for place, (item, score) in enumerate(
+                zip(items.tolist(), self.scores_of(items).tolist(), strict=True)
+            )
+        ]
 
     def why_withheld(self, item: int) -> Obstacle | None:
         """What keeps an item off everyone's list, unless a business rule has put it on this one."""
@@ -187,13 +190,10 @@ class Listing(Generic[Model]):
 
     def reasons(self, items: Ints) -> list[Reason]:
         """The reason for each of some items that may be listed."""
-        leading = self.scorer._leading_rows(self.profile, items)
-        found = []
-        for place, item in enumerate(items.tolist()):
-            total = float(self.unsteered[item])
-            terms = leading[place] if leading and total > 0 else self._unsteered_rows(item)
-            found.append(reasons.for_item(self.circle, item, terms, total, self.business_rows(item)))
-        return found
+        parts = self.scorer._score_parts(self.profile, items)
+        totals = self.unsteered[items] if self.steering.bound else self.scores_of(items)
+        by_hand = [self.business_rows(item) for item in items.tolist()]
+        return reasons.for_items(self.circle, items, parts, totals, by_hand)
 
     def sources(self, items: Ints) -> list[str]:
         """What puts each of some items on the list: "business", "popular" or "personal"."""

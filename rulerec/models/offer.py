@@ -54,7 +54,7 @@ class Shelf(Generic[Model]):
     @property
     def scores(self) -> Floats:
         """The items' scores."""
-        return self.listing.scores[self.items]
+        return self.listing.scores_of(self.items)
 
     @cached_property
     def explanations(self) -> list[Explanation]:
@@ -104,19 +104,15 @@ class Offer(Generic[Model]):
     @cached_property
     def shelves(self) -> list[Shelf[Model]]:
         """One shelf, which may be empty, or two."""
-        listing, new = self.listing, self.listing.without_repeats
-        again, again_ranks = self._of_top(listing, liked=True)
-        fresh, fresh_ranks = self._of_top(new, liked=False)
-        if not len(again):
-            return [Shelf("", new, fresh, fresh_ranks)]
-        shelves = [Shelf(SHELVES["again"], listing, again, again_ranks)]
-        return [*shelves, Shelf(SHELVES["new"], new, fresh, fresh_ranks)] if len(fresh) else shelves
-
-    def _of_top(self, listing: Listing[Model], liked: bool) -> tuple[Ints, Ints]:
-        """Those of a listing's top n that the person likes already, or the others, and their ranks."""
-        items = listing.ranking(self.n)[0]
-        places = np.flatnonzero(np.isin(items, self.profile.liked) == liked)
-        return items[places], places + 1
+        listing, only_new = self.listing, self.listing.without_repeats
+        best = listing.top(self.n)[0]
+        best_new = best if only_new is listing else only_new.top(self.n)[0]
+        again = np.flatnonzero(np.isin(best, self.profile.liked))
+        new = np.flatnonzero(~np.isin(best_new, self.profile.liked))
+        shelves = [Shelf(SHELVES["again"], listing, best[again], again + 1)] if len(again) else []
+        if len(new) or not shelves:
+            shelves.append(Shelf(SHELVES["new"] if shelves else "", only_new, best_new[new], new + 1))
+        return shelves
 
     @cached_property
     def ranks(self) -> dict[int, int]:

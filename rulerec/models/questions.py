@@ -45,7 +45,7 @@ def change(before: Listing, after: Listing, n: int) -> Change:
     """The top n of two listings, side by side."""
 
     def top_of(listing: Listing) -> Side:
-        return side(listing, ranks_of(listing.ranking(n)[0]), lambda _: listing)
+        return side(listing, ranks_of(listing.top(n)[0]), lambda _: listing)
 
     return Change(top_of(before), top_of(after), n)
 
@@ -55,7 +55,7 @@ def side(listing: Listing, ranks: Mapping[int, int], listing_of: Callable[[int],
     return Side(
         listing.circle,
         ranks,
-        score=lambda item: listing_of(item).scores[item],
+        score=lambda item: listing_of(item).scores_of(np.array([item]))[0],
         rows=lambda item: listing_of(item).rows(item),
     )
 

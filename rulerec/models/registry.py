@@ -69,47 +69,13 @@ class Method:
     sample_choices: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def default(self, ratings: Ratings, sample: str | None = None) -> Recommender:
-        """The settings that this method starts from on some data.
-
-        Parameters
-        ----------
-        ratings : Ratings
-            The data.
-        sample : str, optional
-            Its name, if it is one of the samples.
-
-        Returns
-        -------
-        Recommender
-            An unfitted model that others may share. Fit a copy: `dataclasses.replace(model).fit(ratings)`.
-
-        Examples
-        --------
-        >>> METHODS["nrr"].default(rr.load_sample("toy"), "toy").n_learn
-        3
-        """
+        """An unfitted model with the settings that suit some data. Others share it, so fit a copy."""
         if sample and sample in self.sample_defaults:
             return self.sample_defaults[sample]
         return self.data_default(ratings) if self.data_default else self.model()
 
     def chosen(self, sample: str | None) -> Mapping[str, Any]:
-        """What `fit` is known to choose on a whole sample.
-
-        Parameters
-        ----------
-        sample : str or None
-            The name of the sample, or None for other data.
-
-        Returns
-        -------
-        mapping
-            For `fit(ratings, chosen=...)`. It is empty where nothing is known.
-
-        Examples
-        --------
-        >>> METHODS["weighted"].chosen(None)
-        {}
-        """
+        """What `fit` is known to choose on a sample, for `fit(ratings, chosen=...)`. For other data, nothing."""
         return self.sample_choices.get(sample or "", {})
 
 
@@ -117,19 +83,7 @@ METHODS: dict[str, Method] = {}  # by key, in the order shown
 
 
 def register(method: Method) -> None:
-    """Offer a method in the app, the command and the lessons of this process.
-
-    Parameters
-    ----------
-    method : Method
-        Its key and its title must be new.
-
-    Examples
-    --------
-    >>> register(Method("popular", "Best sellers", "The same for all.", "#336699", rr.Popular))
-    Traceback (most recent call last):
-    rulerec.core.errors.SettingError: There is already a method with the key 'popular'...
-    """
+    """Offer a method in the app, the command and the lessons of this process. Its key and title must be new."""
     if method.key in METHODS or any(method.title == other.title for other in METHODS.values()):
         raise SettingError(
             f"There is already a method with the key {method.key!r} or the title {method.title!r}. Choose another."
@@ -146,6 +100,12 @@ def offered(ratings: Ratings | None = None) -> dict[str, Method]:
 def method_of(model: Recommender) -> Method | None:
     """The method that a model is of, if its class is registered."""
     return next((method for method in METHODS.values() if type(model) is method.model), None)
+
+
+def title_of(model: Recommender) -> str:
+    """What the app calls a model's method."""
+    method = method_of(model)
+    return method.title if method else type(model).__name__
 
 
 register(

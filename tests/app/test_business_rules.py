@@ -1,10 +1,13 @@
+import hashlib
 import time
 
+import pandas as pd
 import pytest
 from app_lists import lists_on
-from app_text import click_drawn, page_text
+from app_text import enter, page_text
 
 import rulerec as rr
+from rulerec.ui.app.datasets import Dataset
 
 FILE = b"rules:\n- {name: <b>No</b> *six*, action: block, items: [Item6]}\n"
 
@@ -24,8 +27,8 @@ def click(app, label):
 
 
 def pick(app, title):
-    named(app.text_input, "Find an item").set_value(title).run()
-    click_drawn(app, "Pick")
+    serial = app.segmented_control[0].key.rpartition("_")[2]
+    enter(app, f"rule_items_{serial}", title)
 
 
 def load(app, content):
@@ -125,4 +128,64 @@ def test_a_kept_rule_that_the_data_has_outgrown_is_named_and_the_others_hold(app
     kept = FILE.decode() + "- {name: Old, action: block, items: [Gone]}\n"
     app.session_state["browser_storage"].texts["rules:toy"] = kept
     assert listed(app.run()) == ["Item8"]
-    assert "no longer fits the data" in page_text(app) and "'Gone'" in page_text(app)
+    assert "This data has no “Gone”. The rule is kept" in page_text(app)
+    pick(app, "Item7")
+    click(app, "Apply")
+    assert "Gone" in app.session_state["browser_storage"].texts["rules:toy"]
+
+
+def export(title, items, rules=None):
+    """An upload in which a visitor is shown these items, in this order."""
+    lines = [(user, item) for place, item in enumerate(items) for user in range(len(items) - place)]
+    ratings = rr.Ratings.from_frame(pd.DataFrame(lines, columns=["user_id", "item_id"]))
+    return Dataset("upload", title, ratings, "", business_rules=rules)
+
+
+def blocking(*items):
+    return rr.BusinessRules([rr.BusinessRule(f"No {items[0]}", "block", items)])
+
+
+@pytest.fixture
+def upload(open_app):
+    """upload(dataset) opens the page on it, in the one browser of this test."""
+    app = open_app("business_rules", data="toy")
+
+    def open_on(dataset):
+        state = {"upload": dataset, "browser_storage": app.session_state["browser_storage"]}
+        return open_app("business_rules", state=state, data="upload", visitor=1, method="popular")
+
+    open_on.kept = app.session_state["browser_storage"].texts
+    return open_on
+
+
+def test_the_next_export_gets_the_rules_and_other_data_does_not(upload):
+    load(upload(export("may.csv", "abcde")), blocking("a", "b").to_yaml().encode())
+
+    june = upload(export("june.csv", "acdef"))
+    assert listed(june) == list("cdef")
+    assert "come from may.csv" in page_text(june)
+    assert "This data has no “b”. The rest of the rule applies." in page_text(june)
+    assert listed(upload(export("may.csv", "avwxy"))) == list("avwxy")
+
+    click(june, "Remove")
+    assert listed(june) == list("acdef")
+    assert listed(upload(export("july.csv", "acdeg"))) == list("acdeg")
+    assert listed(upload(export("may.csv", "abcde"))) == list("cde")
+
+
+@pytest.mark.parametrize(("items", "shown"), [("abc", "bc"), ("abcd", "bcd"), ("xyz", "xyz")])
+def test_rules_that_an_earlier_version_kept_are_found(upload, items, shown):
+    # The name under which the second release kept rules for shop.csv with the items a, b and c.
+    name = "rules:" + hashlib.sha256(b"['shop.csv', 'a', 'b', 'c']").hexdigest()
+    upload.kept[name] = "rules:\n- name: Rule 1\n  action: block\n  items: [a]\n"
+    assert listed(upload(export("shop.csv", items))) == list(shown)
+
+
+def test_a_newer_saved_model_has_its_own_rules_and_the_browsers_are_on_offer(upload):
+    load(upload(export("shop.rulerec", "abcd", blocking("a"))), blocking("b").to_yaml().encode())
+    assert listed(upload(export("shop.rulerec", "abcd", blocking("a")))) == list("acd")
+
+    newer = upload(export("shop.rulerec", "abcd", blocking("c")))
+    assert listed(newer) == list("abd")
+    click(newer, "Use those instead")
+    assert listed(newer) == list("acd")

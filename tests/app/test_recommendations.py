@@ -33,8 +33,9 @@ def test_the_picture_joins_likes_to_the_list_and_has_a_text_twin(open_app, fitte
     twin = texts_in(app, "li")
     for sentence, item_id in zip(twin, model.recommend(42)["item_id"], strict=True):
         why = model.explain(42, item_id)
-        quoted = next(source for source in why.sources() if source.item_id in why.quote.antecedents)
-        assert sentence.startswith(f"{why.title}: {quoted.name}, {percent(quoted.contribution / why.score)}")
+        assert sentence.startswith(f"{why.title}: ")
+        for source in [source for source in why.sources() if source.item_id in why.named_likes][:1]:
+            assert f"{source.name}, {percent(source.contribution / why.score)}" in sentence
 
 
 def test_the_toy_opens_on_the_papers_example(open_app):
@@ -103,7 +104,7 @@ def test_data_without_users_opens_on_build_a_basket(open_app):
     assert texts_in(open_app(state=upload(ratings), data="upload"), "h1") == ["Build a basket"]
     app = open_app(state=upload(ratings), data="upload", visitor=1, pick=["tea"])
     assert card_titles(app)[0] == "jam"
-    assert texts_in(app, "p", "rr-over")[0] == "Because your basket holds"
+    assert texts_in(app, "p", "rr-over")[0] == "Because your order holds"
 
 
 def test_repeats_stand_on_two_shelves(open_app, fitted):

@@ -35,9 +35,7 @@ def test_every_item_is_joined_to_the_quoted_like_and_lines_are_as_thick_as_they_
         for source in why.sources()
     }
     joined = {(click["item"], click["part"]): thickness for thickness, _, _, click in drawn}
-    assert all(
-        (item, str(like)) in joined for item, why in explained.items() for like in why.quote.antecedents
-    )
+    assert all((item, str(like)) in joined for item, why in explained.items() for like in why.named_likes[:1])
     assert {item for item, _ in joined} == set(explained)
     thickest = max(joined, key=joined.get)
     for pair, thickness in joined.items():

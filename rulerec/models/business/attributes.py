@@ -1,6 +1,5 @@
 """The items' attributes, such as genres, as business rules read them. One cell may hold several values."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
@@ -9,33 +8,9 @@ import numpy as np
 
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import SettingError
+from rulerec.data.catalog import attribute_cells, parts_of
 from rulerec.data.ids import id_text, in_order
 from rulerec.data.ratings import Ratings
-
-_SEPARATOR = re.compile(
-    r"""
-    [|;>]
-    | ,(?!\d{3}\b)                  # but not the comma of 1,000
-    | (?<=[^\W\d]{2})\ ?/(?!\d)     # a slash after a word, but not that of N/A or 1/2
-    """,
-    re.VERBOSE,
-)
-_WRAPPING = " \t\r\n[]'\""  # as in ['Horror', 'Thriller']
-
-
-def attributes(ratings: Ratings) -> dict[str, str]:
-    """The item table's columns but the title, by their names as text."""
-    return {str(column): column for column in ratings.items.columns if column != "title"}
-
-
-def attribute_values(ratings: Ratings, attribute: str) -> dict[str, Ints]:
-    """The values to choose from, in natural order, with their items. Of several spellings, the first stands."""
-    holders = _holders(ratings, attribute, _parts)
-    spellings: dict[str, str] = {}
-    for value in holders:
-        spellings.setdefault(_folded(value), value)
-    matches = _holders(ratings, attribute, _matched_by)
-    return {value: matches[_folded(value)] for value in in_order(spellings.values())}
 
 
 def check_values(ratings: Ratings, attribute: str, values: Iterable[str]) -> None:
@@ -43,7 +18,7 @@ def check_values(ratings: Ratings, attribute: str, values: Iterable[str]) -> Non
     matches = _holders(ratings, attribute, _matched_by)
     for value in values:
         if _folded(value) not in matches:
-            known = list(attribute_values(ratings, attribute))
+            known = in_order(ratings.attribute_values(attribute).names)
             examples = ", ".join(f"“{each}”" for each in get_close_matches(value, known) or known[:3])
             way_out = f"Use one of its values, such as {examples}." if known else "That column is empty."
             raise SettingError(f"No item has “{value}” as its {attribute}. {way_out}")
@@ -72,23 +47,15 @@ def _between_bars(cell: str) -> list[str]:
     return [part.strip() for part in cell.split("|")]
 
 
-def _parts(cell: str) -> list[str]:
-    return [part.strip(_WRAPPING) for part in _SEPARATOR.split(cell)]
-
-
 def _matched_by(cell: str) -> list[str]:
-    return [_folded(value) for value in (cell, *_between_bars(cell), *_parts(cell))]
+    return [_folded(value) for value in (cell, *_between_bars(cell), *parts_of(cell))]
 
 
 def _holders(ratings: Ratings, attribute: str, values_of: Callable[[str], list[str]]) -> dict[str, Ints]:
     """The items of each value that `values_of` finds in the cells."""
-    columns = attributes(ratings)
-    if attribute not in columns:
-        way_out = f"Use one of: {', '.join(columns)}." if columns else "Load an item table that has it."
-        raise SettingError(f"The items have no attribute “{attribute}”. {way_out}")
 
     def index() -> dict[str, Ints]:
-        cells = ratings.items[columns[attribute]].reset_index(drop=True).dropna()
+        cells = attribute_cells(ratings.items, attribute).reset_index(drop=True).dropna()
         holders = defaultdict(list)
         for item, cell in cells.items():
             for value in dict.fromkeys(values_of(id_text(cell))):

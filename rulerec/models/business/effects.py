@@ -14,8 +14,8 @@ from rulerec.core.arrays import Ints
 from rulerec.core.parallel import Progress, run_jobs
 from rulerec.explain.why_not import rank_of
 from rulerec.explain.wording import titles
-from rulerec.models.business.rules import BusinessRule
-from rulerec.models.business.steering import Bound, Steering
+from rulerec.models.business.rules import Bound, BusinessRule
+from rulerec.models.business.steering import Steering
 from rulerec.models.hooks import Hooks
 from rulerec.models.listing import Listing
 from rulerec.models.offer import Offer

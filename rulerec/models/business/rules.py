@@ -1,4 +1,4 @@
-"""Domain knowledge added by hand. Nothing here knows a data set; `steering` binds the rules to one."""
+"""Domain knowledge added by hand. What the rules do to scores is in `steering`."""
 
 from __future__ import annotations
 
@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, asdict, dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from rulerec.core import wording
-from rulerec.core.arrays import Id
+from rulerec.core.arrays import Id, Ints
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.files import FilePath, as_path, write_bytes
@@ -17,6 +19,7 @@ from rulerec.core.messages import Setting
 from rulerec.data.ids import id_text
 from rulerec.data.ratings import Ratings
 from rulerec.models.business import yaml_file
+from rulerec.models.business.attributes import having
 from rulerec.models.business.yaml_file import LISTS, MOST_BYTES
 
 ACTIONS = ("suggest", "boost", "block", "only")
@@ -28,6 +31,19 @@ FACTORS = 0.01, 100.0
 LAST_RANK = 1_000
 
 _NAMED = 4  # items that a description spells out
+
+
+class Bound(NamedTuple):
+    """A business rule with the positions of its items."""
+
+    rule: BusinessRule
+    items: Ints  # what it acts on: for "only", the items that it shuts out
+    likes: frozenset[int]  # its condition
+
+    @property
+    def blocks(self) -> bool:
+        """Whether it keeps its items off the list."""
+        return self.rule.action in ("block", "only")
 
 
 @dataclass(frozen=True)
@@ -121,17 +137,21 @@ class BusinessRule:
                 Setting("factor"), f" must be from {low:g} to {high:g}, such as 1.5; got {factor!r}."
             )
 
+    def bound_to(self, ratings: Ratings) -> Bound | None:
+        """The rule with the positions of those of its items that the data has. None if it can apply to nobody."""
+        if not all(map(ratings.has_item, self.if_likes)):
+            return None
+        likes = frozenset(map(ratings.item_index, self.if_likes))
+        known = filter(ratings.has_item, self.items)
+        items: Ints = np.array([ratings.item_index(item_id) for item_id in known], np.int64)
+        if self.attribute is not None:
+            items = having(ratings, self.attribute, self.values)
+        if self.action == "only":
+            items = np.setdiff1d(np.arange(ratings.n_items), items, assume_unique=True)
+        return Bound(self, items, likes)
+
     def describe(self, ratings: Ratings | None = None) -> str:
-        """Put the rule in a sentence.
-
-        Parameters
-        ----------
-        ratings : Ratings, optional
-            The data, for its titles and its words.
-
-        Returns
-        -------
-        str
+        """The rule in a sentence, with the titles and the words of the data if that is given.
 
         Examples
         --------
@@ -142,18 +162,18 @@ class BusinessRule:
             _titles(self.items, ratings)
             or f"items listed under {' or '.join(self.values)} ({self.attribute})"
         )
-        deed = {
+        clause = {
             "suggest": f"suggest {what} " + ("first" if self.rank == 1 else f"at rank {self.rank} or better"),
             "boost": f"multiply by {self.factor or 1:g} the score of {what}",
             "block": f"never recommend {what}",
             "only": f"recommend only {what}",
         }[self.action]
         if not self.if_likes:
-            return f"{wording.capitalized(deed)}."
+            return f"{wording.capitalized(clause)}."
         whom = "those who liked"
         if ratings:
             whom = f"{ratings.words.users} {ratings.words.who} {ratings.words.liked}"
-        return f"For {whom} {_titles(self.if_likes, ratings)}, {deed}."
+        return f"For {whom} {_titles(self.if_likes, ratings)}, {clause}."
 
 
 @dataclass(frozen=True)
@@ -197,103 +217,32 @@ class BusinessRules:
         return iter(self.rules)
 
     def add(self, *rules: BusinessRule) -> BusinessRules:
-        """Append rules.
-
-        Parameters
-        ----------
-        *rules : BusinessRule
-            Their names must be new.
-
-        Returns
-        -------
-        BusinessRules
-
-        Examples
-        --------
-        >>> len(rr.BusinessRules().add(rr.BusinessRule("Recalled", "block", [42])))
-        1
-        """
+        """With more rules, whose names must be new."""
         return BusinessRules((*self.rules, *rules))
 
     def without(self, name: str) -> BusinessRules:
-        """Remove a rule.
-
-        Parameters
-        ----------
-        name : str
-            Its name.
-
-        Returns
-        -------
-        BusinessRules
-
-        Examples
-        --------
-        >>> len(rr.BusinessRules([rr.BusinessRule("Recalled", "block", [42])]).without("Recalled"))
-        0
-        """
+        """Without the rule of this name."""
         return self.replace(name)
 
     def replace(self, name: str, *rules: BusinessRule) -> BusinessRules:
-        """Put other rules in the place of one.
-
-        Parameters
-        ----------
-        name : str
-            The name of the rule that goes.
-        *rules : BusinessRule
-            Those that take its place.
-
-        Returns
-        -------
-        BusinessRules
-
-        Examples
-        --------
-        >>> rules = rr.BusinessRules([rr.BusinessRule("Recalled", "block", [42])])
-        >>> [rule.name for rule in rules.replace("Recalled", rr.BusinessRule("Back", "suggest", [42]))]
-        ['Back']
-        """
+        """With these rules in the place of the one of this name."""
         for place, rule in enumerate(self.rules):
             if rule.name == name:
                 return BusinessRules((*self.rules[:place], *rules, *self.rules[place + 1 :]))
         raise SettingError(f"No business rule is named “{name}”. Check the spelling.")
 
+    def blocks(self, ratings: Ratings) -> list[tuple[frozenset[int], Ints]]:
+        """For each rule that blocks or restricts: the likes that it needs and the items it keeps out, as positions."""
+        bound = (rule.bound_to(ratings) for rule in self.rules)
+        return [(each.likes, each.items) for each in bound if each and each.blocks]
+
     def to_yaml(self) -> str:
-        """Give the text of a rules file.
-
-        Returns
-        -------
-        str
-
-        Examples
-        --------
-        >>> print(rr.BusinessRules([rr.BusinessRule("Recalled", "block", [42])]).to_yaml())
-        rules:
-        - name: Recalled
-          action: block
-          items: ['42']
-        """
+        """The text of a rules file."""
         return yaml_file.dump([asdict(rule) for rule in self.rules])
 
     @classmethod
     def from_yaml(cls, text: str | bytes) -> BusinessRules:
-        """Read the text of a rules file. Every id is read as the text it is, so 007 is not 7 and NO is not false.
-
-        Parameters
-        ----------
-        text : str or bytes
-            500 kB at most.
-
-        Returns
-        -------
-        BusinessRules
-
-        Examples
-        --------
-        >>> rr.BusinessRules.from_yaml("rules: [{name: Bond, action: block, items: [007]}]").rules[0].items
-        ('007',)
-        """
+        """Read the text of a rules file. Every id is read as the text it is, so 007 is not 7 and NO is not false."""
         if not isinstance(text, str | bytes):
             raise SettingError(
                 "from_yaml takes the text of a rules file. For a path, use BusinessRules.load."
@@ -301,38 +250,12 @@ class BusinessRules:
         return cls(tuple(BusinessRule(**arguments) for arguments in yaml_file.parse(text)))
 
     def save(self, path: FilePath) -> None:
-        """Write a rules file. A failure leaves an earlier file as it was.
-
-        Parameters
-        ----------
-        path : str or Path
-            Where to write.
-
-        Examples
-        --------
-        >>> rr.BusinessRules([rr.BusinessRule("Recalled", "block", [42])]).save("rules.yaml")
-        """
+        """Write a rules file. A failure leaves an earlier file as it was."""
         write_bytes(self.to_yaml().encode(), path)
 
     @classmethod
     def load(cls, path: FilePath) -> BusinessRules:
-        """Read a rules file.
-
-        Parameters
-        ----------
-        path : str or Path
-            A file from `save`, or one written by hand.
-
-        Returns
-        -------
-        BusinessRules
-
-        Examples
-        --------
-        >>> rr.BusinessRules([rr.BusinessRule("Recalled", "block", [42])]).save("rules.yaml")
-        >>> len(rr.BusinessRules.load("rules.yaml"))
-        1
-        """
+        """Read a rules file from `save`, or one written by hand."""
         try:
             with as_path(path).open("rb") as file:
                 return cls.from_yaml(file.read(MOST_BYTES + 1))

@@ -14,26 +14,13 @@ from rulerec.core.messages import Setting
 from rulerec.core.ranking import top_positive
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
-from rulerec.explain.evidence import Row
+from rulerec.explain.terms import Business
 from rulerec.explain.why_not import rank_of
-from rulerec.models.business.attributes import check_values, having, having_exactly
-from rulerec.models.business.rules import BusinessRule, BusinessRules
+from rulerec.models.business.attributes import check_values, having_exactly
+from rulerec.models.business.rules import Bound, BusinessRule, BusinessRules
 
 _HEADROOM = 0.05  # how far above the best score a suggestion may go
 _APART = 1e-8  # scores closer than this leave no room for a suggestion between them
-
-
-class Bound(NamedTuple):
-    """A business rule with the positions of its items."""
-
-    rule: BusinessRule
-    items: Ints  # what it acts on: for "only", the items that it shuts out
-    likes: frozenset[int]  # its condition
-
-    @property
-    def blocks(self) -> bool:
-        """Whether it keeps its items off the list."""
-        return self.rule.action in ("block", "only")
 
 
 class _Step(NamedTuple):
@@ -67,8 +54,7 @@ class Steering:
     @classmethod
     def as_far_as_known(cls, rules: BusinessRules, ratings: Ratings) -> Steering:
         """Passes over what the data lacks, as the past lacks a product that came out later."""
-        can_apply = [rule for rule in rules if all(map(ratings.has_item, rule.if_likes))]
-        return cls(tuple(_bind(rule, ratings) for rule in can_apply))
+        return cls(tuple(bound for rule in rules if (bound := rule.bound_to(ratings))))
 
     def applying(self, profile: Profile) -> list[Bound]:
         """The rules whose condition the profile meets."""
@@ -94,7 +80,7 @@ class Steering:
             steered[step.items] = step.scores
         return steered
 
-    def rows(self, profile: Profile, scores: Floats, excluded: Ints, item: int) -> list[Row]:
+    def rows(self, profile: Profile, scores: Floats, excluded: Ints, item: int) -> list[Business]:
         """What each rule adds to an item's score."""
         steered = scores.copy()
         rows = []
@@ -104,7 +90,7 @@ class Steering:
             if steered[item] != before:
                 left = frozenset(profile.ratings.item_ids[like] for like in step.bound.likes)
                 added = float(steered[item] - before)
-                rows.append(Row("business", added, antecedents=left, name=step.bound.rule.name))
+                rows.append(Business(added, name=step.bound.rule.name, antecedents=left))
         return rows
 
     def _steps(self, profile: Profile, scores: Floats, excluded: Ints) -> Iterator[_Step]:
@@ -219,17 +205,6 @@ def _check_names(rule: BusinessRule, ratings: Ratings) -> None:
             check_values(ratings, rule.attribute, rule.values)
     except (UnknownItemError, SettingError) as error:
         raise type(error)(f"Business rule “{rule.name}”: ", error.message) from None
-
-
-def _bind(rule: BusinessRule, ratings: Ratings) -> Bound:
-    likes = frozenset(map(ratings.item_index, rule.if_likes))
-    known = filter(ratings.has_item, rule.items)
-    items: Ints = np.array([ratings.item_index(item_id) for item_id in known], np.int64)
-    if rule.attribute is not None:
-        items = having(ratings, rule.attribute, rule.values)
-    if rule.action == "only":
-        items = np.setdiff1d(np.arange(ratings.n_items), items, assume_unique=True)
-    return Bound(rule, items, likes)
 
 
 def _check_conflicts(rules: tuple[Bound, ...], ratings: Ratings) -> None:

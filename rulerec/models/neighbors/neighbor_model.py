@@ -40,23 +40,7 @@ class NeighborRecommender(Recommender):
         """The size of each neighborhood, by its job: "learn" (rules are counted in it) or "predict"."""
 
     def neighbors(self, who: Who) -> pd.DataFrame:
-        """List everyone in someone's neighborhoods.
-
-        Parameters
-        ----------
-        who : id or Profile
-            Whose neighbors.
-
-        Returns
-        -------
-        DataFrame
-            user_id, similarity and overlap (items that both rated), most similar first.
-
-        Examples
-        --------
-        >>> rr.UserKNN(2).fit(rr.load_sample("toy")).neighbors("User1").shape
-        (2, 3)
-        """
+        """Everyone in someone's neighborhoods, closest first: user_id, similarity and overlap (items both rated)."""
         profile = self.profile(who)
         return self._search.to_frame(profile, max(self.neighborhoods.values()))
 

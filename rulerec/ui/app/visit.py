@@ -17,7 +17,7 @@ from rulerec.models.offer import Offer
 from rulerec.ui.app import datasets, link, settings
 from rulerec.ui.app.datasets import Dataset
 from rulerec.ui.app.waiting import progress_bar
-from rulerec.ui.business import kept_rules
+from rulerec.ui.business.kept_rules import Kept, kept_for
 
 T = TypeVar("T")
 
@@ -78,9 +78,14 @@ class Visit:
         return self.profile is not self.original
 
     @property
+    def kept_rules(self) -> Kept:
+        """The visitor's business rules for this data, and what there is to say of them."""
+        return kept_for(self.dataset)
+
+    @property
     def business_rules(self) -> "rr.BusinessRules | None":
-        """The visitor's rules for this data."""
-        return kept_rules.rules_for(self.dataset)
+        """Those of them that are in force."""
+        return self.kept_rules.in_force or None
 
     @cached_property
     def model(self) -> rr.Recommender:

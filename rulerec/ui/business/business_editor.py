@@ -8,8 +8,8 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.arrays import Id
-from rulerec.data.ids import id_text
-from rulerec.models.business.attributes import attribute_values, attributes
+from rulerec.core.ranking import top_positive
+from rulerec.data.ids import id_text, in_order
 from rulerec.models.business.rules import LONGEST_NAME
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.business import kept_rules
@@ -118,13 +118,14 @@ def _subject(visit: Visit, draft: Draft, action: str) -> dict[str, Any]:
 
 
 def _attribute(ratings: rr.Ratings, draft: Draft) -> str | None:
-    choices = [None, *attributes(ratings)]
+    choices = [None, *ratings.attributes]
     if len(choices) == 1:
         return None
+    given = draft.editing.attribute if draft.editing else None
     place = st.selectbox(
         "Which items",
         range(len(choices)),
-        choices.index(draft.editing.attribute if draft.editing else None),
+        choices.index(given) if given in choices else 0,
         lambda place: f"By {choices[place]}" if place else "Items that I pick",
         key=draft.key("attribute"),
     )
@@ -133,14 +134,14 @@ def _attribute(ratings: rr.Ratings, draft: Draft) -> str | None:
 
 def _values(ratings: rr.Ratings, draft: Draft, attribute: str) -> list[Any]:
     old = draft.editing
-    holders = attribute_values(ratings, attribute)
-    commonest = set(sorted(holders, key=lambda value: -len(holders[value]))[:_VALUES_LISTED])
+    kinds = ratings.attribute_values(attribute)
+    commonest = kinds.names[top_positive(kinds.table.sum(axis=0).astype(float), _VALUES_LISTED)]
     given = list(old.values) if old and old.attribute == attribute else []
-    is_long = len(holders) > _VALUES_LISTED
+    is_long = len(kinds.names) > _VALUES_LISTED
     long_hint = f"Choose from the {_VALUES_LISTED:,} commonest, or type any"
     return st.multiselect(
         "With any of these values",
-        list(dict.fromkeys([*(value for value in holders if value in commonest), *given])),
+        list(dict.fromkeys([*in_order(commonest), *given])),
         given,
         key=draft.key(f"values_{attribute}"),
         placeholder=long_hint if is_long else "Choose values",
@@ -159,10 +160,10 @@ def _items(visit: Visit, chosen: list[str], key: str, label: str, suggestions: l
         if item_id in chosen:  # not after the first click of a double click
             chosen.remove(item_id)
 
-    pickers.item_search(visit.ratings, key, label, "Pick", pick, suggestions=[] if chosen else suggestions)
+    pickers.item_picker(visit.ratings, key, label, pick, suggestions=suggestions or None)
     for item_id in chosen[-_ITEMS_LISTED:]:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            widgets.chips([visit.ratings.label(item_id)])
+            widgets.chips([visit.ratings.label(item_id) if visit.ratings.has_item(item_id) else item_id])
             st.button(
                 "Drop",
                 key=widgets.key_for(f"{key}_drop", item_id),

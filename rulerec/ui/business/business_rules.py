@@ -6,7 +6,9 @@ from functools import partial
 import streamlit as st
 
 import rulerec as rr
+from rulerec.models.business import effects
 from rulerec.models.business.effects import Effect
+from rulerec.models.business.steering import Steering
 from rulerec.ui.app import jobs, privacy, settings
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.business import business_editor, kept_rules
@@ -21,18 +23,23 @@ class _Work:
 
     draft: Draft | None = None
     problem: str = ""  # with the file that they just tried to load
-    before_file: rr.BusinessRules | None = None  # the rules that a loaded file replaced
-    after_file: rr.BusinessRules | None = None  # the file's: while they stand, loading can be undone
+    loaded: rr.BusinessRules | None = None  # while these stand, loading them can be undone
+    replaced: rr.BusinessRules | None = None  # the rules that they replaced
 
 
-def rule_list(visit: Visit, rules: rr.BusinessRules) -> None:
+def rule_list(visit: Visit) -> None:
     """The toolbar, the form while a rule is being written, and a card for each rule."""
-    work = visit.remember("business_work", None, _Work)
+    kept, work = visit.kept_rules, visit.remember("business_work", None, _Work)
+    rules = kept.written
     if work.draft and work.draft.editing and work.draft.editing not in rules.rules:
         work.draft = None
     if not rules and not work.draft:
         work.draft = Draft()
     _toolbar(visit, rules, work)
+    if kept.origin:
+        widgets.notice(kept.origin)
+    if kept.others:
+        st.button("Use those instead", on_click=_swap, args=(visit, work, kept.others))
     if work.problem:
         widgets.notice(work.problem, "warning")
         work.problem = ""
@@ -41,8 +48,9 @@ def rule_list(visit: Visit, rules: rr.BusinessRules) -> None:
             if business_editor.draw(visit, rules, work.draft):
                 work.draft = None
                 st.rerun()
-    for effect in visit.model.rule_effects(visit.profile, visit.n):
-        _card(visit, effect, work)
+    outcomes = {effect.rule.name: effect for effect in effects.on_list(visit.offer)}
+    for rule in rules:
+        _card(visit, rule, outcomes.get(rule.name), work)
 
 
 def _toolbar(visit: Visit, rules: rr.BusinessRules, work: _Work) -> None:
@@ -68,50 +76,55 @@ def _toolbar(visit: Visit, rules: rr.BusinessRules, work: _Work) -> None:
             on_click="ignore",
             disabled=not rules,
         )
-        is_as_loaded = rules == work.after_file
-        if is_as_loaded and work.before_file and work.before_file != rules:
-            st.button("Undo load", on_click=kept_rules.keep, args=(visit.dataset, work.before_file))
+        if rules == work.loaded and work.replaced and work.replaced != rules:
+            st.button("Undo load", on_click=kept_rules.store, args=(visit.dataset, work.replaced))
 
 
 def _load(visit: Visit, work: _Work) -> None:
-    file, before = st.session_state["rules_file"], visit.business_rules
+    file = st.session_state["rules_file"]
     if file is None:
         return
     try:
         loaded = rr.BusinessRules.from_yaml(file.getvalue())
-        kept_rules.keep(visit.dataset, loaded)
+        Steering.bind(loaded, visit.ratings)
     except rr.RulerecError as error:
         work.problem = f"The file was not loaded. {error}"
     else:
-        work.draft, work.before_file, work.after_file = None, before, loaded
+        _swap(visit, work, loaded)
 
 
-def _card(visit: Visit, effect: Effect, work: _Work) -> None:
-    """A rule, and what it does to this person's list."""
-    rule = effect.rule
+def _swap(visit: Visit, work: _Work, rules: rr.BusinessRules) -> None:
+    work.draft, work.replaced, work.loaded = None, visit.kept_rules.written, rules
+    kept_rules.store(visit.dataset, rules)
+
+
+def _card(visit: Visit, rule: rr.BusinessRule, effect: Effect | None, work: _Work) -> None:
+    """A rule, and what it does to this person's list. One that does not apply to the data has no `effect`."""
 
     def edit() -> None:
         work.draft = Draft.of(rule)
 
     def remove() -> None:
         # From the rules as they are now, since a quick hand may have removed another one meanwhile.
-        others = tuple(other for other in visit.business_rules or () if other.name != rule.name)
-        kept_rules.keep(visit.dataset, rr.BusinessRules(others))
+        others = tuple(other for other in visit.kept_rules.written if other.name != rule.name)
+        kept_rules.store(visit.dataset, rr.BusinessRules(others))
 
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             widgets.subheading(rule.name, rule.describe(visit.ratings))
             st.button("Edit", key=widgets.key_for("edit_rule", rule.name), on_click=edit)
             st.button("Remove", key=widgets.key_for("remove_rule", rule.name), on_click=remove)
-        if effect.changes_list:
+        if problem := visit.kept_rules.problems.get(rule.name):
+            widgets.notice(problem, "warning")
+        if effect and effect.changes_list:
             widgets.text(effect.sentence, small=True)
-        else:
+        elif effect:
             widgets.notice(effect.sentence)
 
 
 def preview(visit: Visit) -> None:
     """The person's list, and what the rules did to it."""
-    change = visit.model.preview_rules(visit.profile, visit.n)
+    change = visit.offer.change_from(visit.offer.under(Steering()))
     about = str(change) if visit.business_rules else "Apply a rule to see the list change."
     widgets.subheading(f"The list for {visit.name}", about)
     if change.items.empty:
@@ -122,12 +135,12 @@ def preview(visit: Visit) -> None:
     widgets.html(comparison.moved(change))
 
 
-def reach(visit: Visit, rules: rr.BusinessRules) -> None:
+def reach(visit: Visit) -> None:
     """On request, how many users' lists each rule changes."""
-    if not rules:
+    if not visit.business_rules:
         return
     model, users = visit.model, visit.ratings.words.users
-    signature = visit.dataset, model.settings, rules, visit.n, visit.repeats
+    signature = visit.dataset, visit.model_signature
     widgets.subheading(f"Across all {users}")
     label = "Count the lists that change"
     if not jobs.started("reach", signature) and st.button(label, icon=":material/groups:"):

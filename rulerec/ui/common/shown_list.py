@@ -1,7 +1,5 @@
 """The choice of one item of the list on show."""
 
-from typing import NamedTuple
-
 import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.ui.app.visit import Visit
@@ -27,20 +25,3 @@ def choose_item(visit: Visit, label: str, *, hide_label: bool = False) -> tuple[
     )
     is_own_model = chosen is None or visit.offer.model_for(chosen) is visit.offer.model
     return chosen, visit.model if is_own_model else visit.model.with_repeats(False)
-
-
-class Shelf(NamedTuple):
-    """A shelf as the Neighbors page reads it."""
-
-    title: str
-    model: rr.Recommender
-    profile: rr.Profile
-    ranks: dict[Id, int]
-
-
-def shelves(visit: Visit) -> list[Shelf]:
-    """`visit.offer.shelves`, as the Neighbors page reads them."""
-    return [
-        Shelf(shelf.title, shelf.model, visit.profile, dict(zip(shelf.item_ids, shelf.ranks, strict=True)))
-        for shelf in visit.offer.shelves
-    ]

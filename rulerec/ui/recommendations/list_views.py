@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from rulerec.core.arrays import Id
 from rulerec.ui.app import link, shell
 from rulerec.ui.app.visit import LONGEST_LIST, USUAL_LIST, Visit, become
-from rulerec.ui.common import clickable, pickers, widgets
+from rulerec.ui.common import clickable, widgets
 from rulerec.ui.recommendations import ask, handover, what_if
 from rulerec.viz.recommendations import cards, overview
 
@@ -31,22 +30,6 @@ def actions(visit: Visit) -> None:
         with st.container(key="ask"):
             ask.box(visit)
         handover.menu(visit)
-
-
-def why_not_search(visit: Visit) -> bool:
-    """A search for any item, which becomes the link's item. Returns whether one was just chosen."""
-
-    def ask(item_id: Id) -> None:
-        link.put(item=item_id)
-        st.session_state["why_not_open"] = False
-        st.session_state["why_not_asked"] = True
-
-    panel = st.popover("Why not…?", icon=":material/search:", key="why_not_open", on_change="rerun")
-    if panel.open:
-        with panel:
-            label = f"Which {visit.ratings.words.item} do you miss?"
-            pickers.item_search(visit.ratings, "why_search", label, "Ask", ask)
-    return st.session_state.pop("why_not_asked", False)
 
 
 def the_list(visit: Visit) -> None:

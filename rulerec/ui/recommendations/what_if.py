@@ -12,8 +12,8 @@ from rulerec.data.taste import user_name
 from rulerec.ui.app import link
 from rulerec.ui.app.visit import Visit, like, set_picks
 from rulerec.ui.common import clickable, pickers, widgets
+from rulerec.viz.fragments import macros
 from rulerec.viz.frames import records
-from rulerec.viz.recommendations.cards import macros
 from rulerec.viz.theme import shorten
 
 _MOVES = {"new": "★ new", "gone": "✕ gone", "up": "▲ up", "down": "▼ down", "same": ""}

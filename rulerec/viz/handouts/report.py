@@ -8,17 +8,17 @@ from rulerec.core.wording import percent
 from rulerec.data.profile import Profile
 from rulerec.data.taste import Tastes
 from rulerec.explain.changes import edits_between
-from rulerec.explain.evidence import Row
 from rulerec.explain.explanation import Explanation
+from rulerec.explain.terms import CountedRule
 from rulerec.learn.glossary import GLOSSARY
-from rulerec.mining.excerpt import Excerpt
 from rulerec.models import capabilities, registry
 from rulerec.models.base import Recommender, Who
 from rulerec.models.business import effects
+from rulerec.models.nrr.rule_models import NRR
 from rulerec.models.offer import Offer
 from rulerec.models.visitors import offer
 from rulerec.viz import fragments, parts
-from rulerec.viz.efig import efig_graph
+from rulerec.viz.efig import path_graph
 from rulerec.viz.network import Graph, script
 from rulerec.viz.recommendations import cards, overview
 from rulerec.viz.theme import STYLE
@@ -86,52 +86,30 @@ def _shares(why: Explanation) -> list[tuple[str, str]]:
 
 def _itemset_graph(shown: Offer) -> tuple[Graph | None, str]:
     """The itemsets behind the first item that rules lead to, and a sentence on them or on why there are none."""
-    if not capabilities.has_itemsets(shown.model):
+    model, profile = shown.model, shown.profile
+    if not capabilities.has_itemsets(model):
         return None, "This method mines no itemsets, so it has no graph."
-    from_rules = (
-        why for why in shown.explanations if shown.personal and any(map(_is_from_itemsets, why.rows))
-    )
-    why = next(from_rules, None)
-    if why is None:
+    rules = ((why, row) for why in shown.explanations for row in why.rows if isinstance(row, CountedRule))
+    why, best = next(rules, (None, None))
+    if why is None or best is None or not shown.personal:
         return None, "No rule leads to this list."
-    model = shown.model_for(why.item_id)
+    # Where the method has no rule sets, the graph is that of the person's own neighbors, as on the EFIG page.
+    miner = model if capabilities.has_rule_sets(model) else NRR().fit(model.ratings)
     try:
-        excerpt = (
-            _around_best_rule(model, why) if capabilities.has_rule_sets(model) else _carrying(model, why)
-        )
+        rule_set = miner.rule_set(best.user_id if best.scope == "neighbor" else profile)
+        graph = path_graph(rule_set, miner.max_length, why, _NODES)
     except BudgetError as error:
         return None, str(error)
-    return efig_graph(excerpt, model.ratings), f"The itemsets behind {why.title}."
-
-
-def _is_from_itemsets(row: Row) -> bool:
-    """Whether a term is a rule, or an item's base rate in a rule set."""
-    return row.kind in ("rule", "weighted", "popular")
-
-
-def _around_best_rule(model: Any, why: Explanation) -> Excerpt:
-    """From the rule set that adds most to the item."""
-    profile = why.profile
-    row = next(filter(_is_from_itemsets, why.rows))
-    whole = model.itemsets(row.user_id if row.scope == "neighbor" else profile).graph
-    seen = model.ratings.item_ids[profile.seen]
-    return Excerpt.choose(whole, profile.likes, seen, _NODES, rule=(row.antecedents, why.item_id))
-
-
-def _carrying(model: Any, why: Explanation) -> Excerpt:
-    """The pairs whose weighted rules add most to the item."""
-    whole = model.itemsets(why.profile, items=[why.item_id]).graph
-    return Excerpt.carrying(whole, why.profile.likes, why.item_id, parts.shares_by_like(why), _NODES)
+    return graph, f"The itemsets behind {why.label}."
 
 
 def _settings(model: Recommender) -> dict[str, object]:
     """What it takes to get this list again: the data, the method and each of its settings."""
     ratings, words = model.ratings, model.ratings.words
-    method = registry.method_of(model)
     described: dict[str, object] = {
         "Data": f"{words.count_users(ratings.n_users)}, {words.count_items(ratings.n_items)}",
         "Likes": ratings.like_rule,
-        "Method": method.title if method else type(model).__name__,
+        "Method": registry.title_of(model),
     }
     values = model.settings.to_dict()
     values |= {name: value for name, value in model.chosen.items() if values.get(name) is None}

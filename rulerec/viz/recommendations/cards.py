@@ -25,7 +25,6 @@ class Card(NamedTuple):
     """A listed item, drawn."""
 
     why: Explanation
-    title: str
     markup: str
     colors: list[str]  # of its bar
 
@@ -42,10 +41,9 @@ def _cards(shelf: Shelf, marks: Mapping[Id, str]) -> list[Card]:
     ratings, longest = shelf.model.ratings, max(shelf.scores, default=1.0)
     cards = []
     for rank, why in zip(shelf.ranks, shelf.explanations, strict=True):
-        title, pieces = ratings.labels[why.item], _bar_pieces(why, longest)
-        details = describe_item(ratings, why.item)
-        markup = macros.card(rank, why, title, details, pieces.items(), marks.get(why.item_id))
-        cards.append(Card(why, title, markup, list(pieces)))
+        details, pieces = describe_item(ratings, why.item), _bar_pieces(why, longest)
+        markup = macros.card(rank, why, details, pieces.items(), marks.get(why.item_id))
+        cards.append(Card(why, markup, list(pieces)))
     return cards
 
 

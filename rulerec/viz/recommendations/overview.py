@@ -92,7 +92,7 @@ def overview(shown: Offer, name: str, marks: Mapping[Id, str], *, interactive: b
 
 
 def _strongest_links(entries: Sequence[_Entry]) -> list[_Link]:
-    """Each item's largest parts, from few enough sources to draw. The like that its reason quotes is always one."""
+    """Each item's largest parts, from few enough sources to draw. A like that its reason names is always one."""
     links: list[_Link] = []
     needed: set[str] = set()
     for place, entry in enumerate(entries):
@@ -115,17 +115,16 @@ def _strongest_links(entries: Sequence[_Entry]) -> list[_Link]:
 
 
 def _candidates(why: Explanation) -> list[Part]:
-    """The parts of a score that deserve a line: first the like that the reason quotes, then the largest."""
+    """The parts of a score that deserve a line: first the likes that the reason names, then the largest."""
     likes = set(why.profile.likes)
     helping = [
         source
         for source in why.sources()
         if source.contribution > 0 and (source.kind != "item" or source.item_id in likes)
     ]
-    quoted_likes = why.quote.antecedents if why.quote else frozenset()
-    quoted = parts_of(why, [source for source in helping if source.item_id in quoted_likes][:1])
+    named = parts_of(why, [source for source in helping if source.item_id in why.named_likes])
     largest = parts_of(why, helping[:_CANDIDATES_PER_ITEM])
-    return quoted + [part for part in largest if _is_worth_a_line(part, largest) and part not in quoted]
+    return named + [part for part in largest if _is_worth_a_line(part, largest) and part not in named]
 
 
 def _is_worth_a_line(part: Part, helping: Sequence[Part]) -> bool:
@@ -161,25 +160,25 @@ def _pixels(links: Sequence[_Link], entries: Sequence[_Entry], is_again: bool) -
 
 
 def _line_tip(why: Explanation, part: Part) -> str:
-    return f"{part.label} → {why.title}: {percent(part.share)} of its score. {why.sentence(part.row)}"
+    return f"{part.label} → {why.label}: {percent(part.share)} of its score. {why.sentence(part.row)}"
 
 
 def _source_end(key: str, links: Sequence[_Link], entries: Sequence[_Entry]) -> End:
     place, part = max(links, key=lambda link: link.part.share)
     why = entries[place].why
-    tip = f"{part.name}. That counts most for {why.title}: {percent(part.share)} of its score."
+    tip = f"{part.name}. That counts most for {why.label}: {percent(part.share)} of its score."
     tip = " ".join([tip, *sentences.weakenings(why.profile, part.row)])
     return End(key, shorten(part.label, _LABEL_LENGTH), part.color, tip)
 
 
 def _item_end(key: str, entry: _Entry) -> End:
     why = entry.why
-    label = shorten(why.title, _LABEL_LENGTH)
+    label = shorten(why.label, _LABEL_LENGTH)
     return End(
         key,
         label,
         GREEN if entry.is_again else ORANGE,
-        why.reason,
+        why.lead,
         {"item": str(why.item_id)},
         badge=entry.badge,
         figure=entry.move,
@@ -191,7 +190,7 @@ def _click(why: Explanation, part: Part) -> dict[str, str]:
 
 
 def _twin_sentence(why: Explanation, links: Sequence[_Link]) -> str:
-    return f"{why.title}: " + "; ".join(f"{part.name}, {percent(part.share)}" for _, part in links) + "."
+    return f"{why.label}: " + "; ".join(f"{part.name}, {percent(part.share)}" for _, part in links) + "."
 
 
 def _source_heading(part: Part, name: str, profile: Profile) -> str:

@@ -12,7 +12,7 @@ import pytest
 import rulerec as rr
 from rulerec import BusinessRule as Rule
 from rulerec import BusinessRules as Rules
-from rulerec.models.business.attributes import attribute_values
+from rulerec.models.business import matching
 
 MODELS = {
     "nrr": lambda: rr.NRR(n_learn=8, n_predict=5),
@@ -172,11 +172,45 @@ def test_a_value_matches_a_whole_cell_or_a_part_in_any_case(genres, value, match
     assert listed(only, genres.ratings.profile()) == list(matched)
 
 
-def test_each_value_is_offered_once(genres):
-    values = attribute_values(genres.ratings, "genre")
-    assert [value for value in values if value.lower() == "horror"] == ["Horror"]
-    assert values["Horror"].tolist() == list(range(7))
-    assert not values.keys() & {"A", "000 pieces", "Horror, Thriller"}
+def test_rules_apply_as_far_as_they_match_other_data(genres):
+    rules = rr.BusinessRules(
+        [
+            Rule("Part", "block", [0, 99]),
+            Rule("None", "block", [98]),
+            Rule("Whom", "block", [1], if_likes=[97]),
+            Rule("Value", "boost", attribute="genre", values=["Western", "Sci-Fi"], factor=2),
+            Rule("Column", "only", attribute="brand", values="Acme"),
+            Rule("Clash", "suggest", [0]),
+            Rule("Whole", "block", [3]),
+        ]
+    )
+    in_force, problems = matching.as_far_as_they_match(rules, genres.ratings)
+    named = {rule.name: rule.items or rule.values for rule in in_force}
+    assert named == {"Part": ("0",), "Value": ("Sci-Fi",), "Whole": ("3",)}
+    causes = {
+        "Part": "99",
+        "None": "98",
+        "Whom": "97",
+        "Value": "Western",
+        "Column": "brand",
+        "Clash": "Part",
+    }
+    assert problems.keys() == causes.keys()
+    assert all(f"“{cause}”" in problems[name] for name, cause in causes.items())
+
+
+@pytest.mark.parametrize("n_items", [20, 3000])
+def test_data_is_known_again_by_most_of_its_items(n_items):
+    def data(start, title=None):
+        items = pd.DataFrame({"item_id": range(start, start + n_items)})
+        items["title"] = title and items["item_id"].map(title.format)
+        return rr.Ratings.from_frame(items[["item_id"]].assign(user_id=1), items=items)
+
+    earlier = matching.sketch(data(0, "Tea {}"))
+    assert matching.has_most_items(earlier, data(n_items * 4 // 10, "Tea {}"))
+    assert matching.has_most_items(earlier, data(0))
+    assert not matching.has_most_items(earlier, data(n_items * 6 // 10, "Tea {}"))
+    assert not matching.has_most_items(earlier, data(0, "Film {}"))
 
 
 def test_a_block_that_matches_loosely_wins_without_a_refusal(genres):
