@@ -31,18 +31,7 @@ def hits_and_misses(
 ) -> pd.DataFrame:
     """One user's list in one fold of `evaluate`, then their held-out likes that it lacks.
 
-    Parameters
-    ----------
-    model : Recommender
-        A copy of it is fitted.
-    ratings : Ratings
-        The data.
-    user_id : str or number
-        The user.
-    fold : int
-        Which fold, from 0.
-    protocol, split, density, folds, n, rng
-        As in `evaluate`.
+    A copy of the model is fitted. `fold` counts from 0, and the other options are those of `evaluate`.
 
     Returns
     -------

@@ -9,7 +9,6 @@ import pandas as pd
 from propcache import cached_property
 
 from rulerec.core.wording import listing, percent
-from rulerec.data.folds import LIST_LENGTH
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation import summary, verdicts
 from rulerec.evaluation.backtest import SIMPLE
@@ -18,6 +17,8 @@ from rulerec.evaluation.run import Models, for_file
 from rulerec.evaluation.verdicts import FEWEST_USERS, Lead, Verdict
 from rulerec.models import registry
 from rulerec.models.capabilities import has_neighbors, has_rules, lists_repeats
+
+_BLACK_BOX = registry.METHODS["ease"].title
 
 
 class Score(NamedTuple):
@@ -120,6 +121,15 @@ class Evaluation:
             sentences.append(
                 "The settings are not the defaults. If they were tried on this data, that flatters them."
             )
+        return " ".join(sentences)
+
+    @property
+    def about_rivals(self) -> str:
+        """What a simple list and the black box are, as far as they take part."""
+        simple = [score.name for score in self.scores if type(self.models[score.name]) in SIMPLE]
+        sentences = [f"Simple lists need no recommender: {listing(simple)}."] if simple else []
+        if _BLACK_BOX in self.models:
+            sentences.append("The black box is a strong recommender that gives no reasons.")
         return " ".join(sentences)
 
     def for_file(self, data_name: str) -> pd.DataFrame:
@@ -277,13 +287,15 @@ class HiddenLikesResult(Evaluation):
     def _price(self) -> str:
         """What reasons cost: the rule methods as a share of the black box."""
         means = {score.name: score.value for score in self.scores}
-        black_box = means.get(registry.METHODS["ease"].title)
+        black_box = means.get(_BLACK_BOX)
         if not self.is_about_lists or not black_box:
             return ""
         shares = [
-            f"{percent(means[name], black_box)} for {name}" for name in means if name in self._with_reasons
+            f"{name} reaches {percent(means[name], black_box)}"
+            for name in means
+            if name in self._with_reasons
         ]
-        return f"As a share of the black box’s accuracy, that is {listing(shares)}." if shares else ""
+        return f"{listing(shares)} of the black box’s accuracy." if shares else ""
 
     @property
     def procedure(self) -> str:
@@ -299,9 +311,7 @@ class HiddenLikesResult(Evaluation):
             f"Only {percent(about['density'])} of the data was used." if about["density"] < 1 else "",
             f"In each of {len(judged)} rounds (folds), we hid {hidden}, let each method learn from the rest, "
             f"and judged it on up to {words.count_users(judged.max())}.",
-            f"Each listed {words.count_items(about.get('n', LIST_LENGTH))}."
-            if about["protocol"] == "ranking"
-            else "",
+            f"Each listed {words.count_items(about['n'])}." if about["protocol"] == "ranking" else "",
             "Where it had nothing to go on, it listed popular ones, as it does in use."
             if about["fallback"]
             else "",

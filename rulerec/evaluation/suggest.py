@@ -20,17 +20,12 @@ from rulerec.models.baselines import Popular
 from rulerec.models.nrr.rule_models import NRR
 
 # Rich histories want a small neighborhood and a high support, short baskets the opposite.
-_SIZES_AND_SUPPORTS = [
-    (15, 0.3),
-    (30, 0.3),
-    (30, 0.19),
-    (30, 0.1),
-    (60, 0.1),
-    (60, 0.05),
-    (120, 0.05),
-    (200, 0.02),
+_SUPPORTS_BY_SIZE = {15: [0.3], 30: [0.3, 0.19, 0.1], 60: [0.1, 0.05], 120: [0.05], 200: [0.02]}
+_GRID = [
+    NRR(IMSApriori(support), size, n_predict=30)
+    for size, supports in _SUPPORTS_BY_SIZE.items()
+    for support in supports
 ]
-_GRID = [NRR(IMSApriori(support), n_learn, n_predict=30) for n_learn, support in _SIZES_AND_SUPPORTS]
 # For data so dense that all of those yield too many itemsets.
 _STRICT = NRR(IMSApriori(0.5), n_predict=30, max_length=2)
 
@@ -61,11 +56,6 @@ class Suggestion:
         What was chosen and why, or why the data cannot give recommendations.
     served : float
         The share who get a list, of the users with two likes and something left to rate.
-
-    Examples
-    --------
-    >>> rr.suggest_settings(rr.load_sample("toy")).model
-    NRR(...)
     """
 
     model: NRR
@@ -90,17 +80,7 @@ class _Attempt(NamedTuple):
 def suggest_settings(ratings: Ratings, progress: Progress | None = None) -> Suggestion:
     """Try about ten settings of NRR on hidden ratings. The paper's stand unless others do better.
 
-    Parameters
-    ----------
-    ratings : Ratings
-        The data. Of a large set, a sample is used.
-    progress : callable, optional
-        Called with (done, total). It cancels the search by raising.
-
-    Returns
-    -------
-    Suggestion
-        The model, and a sentence that says why.
+    Of large data, a sample is used. `progress` is called with (done, total), and cancels by raising.
 
     Examples
     --------
@@ -152,19 +132,10 @@ def _sample(ratings: Ratings, random: np.random.Generator) -> Ratings:
     """Random users, with all their ratings, if the data is larger than a quick search allows."""
     users = random.permutation(ratings.n_users)[:_MOST_USERS]
     fitting = np.searchsorted(np.cumsum(np.diff(ratings.matrix.indptr)[users]), _MOST_RATINGS) + 1
-    users = np.sort(users[:fitting])
-    if len(users) == ratings.n_users:
+    if len(users[:fitting]) == ratings.n_users:
         return ratings
-    matrix = ratings.matrix[users]
-    items = np.unique(matrix.indices)
-    return Ratings(
-        matrix[:, items],
-        ratings.user_ids[users],
-        ratings.item_ids[items],
-        ratings.items.iloc[items],
-        ratings.kind,
-        ratings.like_threshold,
-    )
+    plain = ratings.without_times()  # whose rows are its entries
+    return plain.of_rows(np.isin(plain.entry_users, users[:fitting]))
 
 
 def _search(fold: Fold, judged: Ints, progress: Progress) -> list[_Attempt]:

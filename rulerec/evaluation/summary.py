@@ -18,7 +18,6 @@ from rulerec.evaluation.sweeps import SWEEPS
 SHARES = ("ndcg", "f1", "precision", "recall", "coverage", "long_tail", "served")
 _CLEARLY_FEWER = 0.05  # as a share of the users judged
 _SPOKEN_METRICS = {"ndcg": "accuracy", "f1": "F1"}
-_PLAIN_NAMES = {"density": "density", "least_support": "least support"}
 
 
 def swept(results: pd.DataFrame) -> str | None:
@@ -39,15 +38,8 @@ def metrics_of(results: pd.DataFrame) -> list[str]:
 def summarize(results: pd.DataFrame) -> pd.DataFrame:
     """Each model's mean over the folds, with its 95% t interval.
 
-    Parameters
-    ----------
-    results : DataFrame
-        What `evaluate` or `sweep` returned.
-
-    Returns
-    -------
-    DataFrame
-        `model`, `metric`, `mean`, `low` and `high`, after the column of a swept setting.
+    `results` is what `evaluate` or `sweep` returned. The columns are `model`, `metric`, `mean`, `low` and `high`,
+    after that of a swept setting.
 
     Examples
     --------
@@ -71,18 +63,8 @@ def verdict(results: pd.DataFrame, metric: str | None = None) -> str:
     Models are compared fold by fold, or in a backtest user by user. A lead is within noise if its 95%
     interval holds 0.
 
-    Parameters
-    ----------
-    results : DataFrame
-        What `evaluate`, `sweep` or `backtest` returned.
-    metric : str, optional
-        By default, the protocol's main one. The sentences call nDCG accuracy. A backtest is always told in
-        people and money.
-
-    Returns
-    -------
-    str
-        A few sentences.
+    `results` is what `evaluate`, `sweep` or `backtest` returned. `metric` is by default the protocol's main one;
+    the sentences call nDCG accuracy. A backtest is always told in people and money.
 
     Examples
     --------
@@ -132,11 +114,6 @@ def _of_swept(results: pd.DataFrame, setting: str, metric: str, name: str) -> st
     return winners
 
 
-def value_text(setting: str, value: float) -> str:
-    """A setting's value as a sentence gives it: a share in percent."""
-    return f"{value * 100:g}%" if setting in ("density", "least_support") else f"{value:g}"
-
-
 def by_fold(results: pd.DataFrame, rivals: str, metric: str) -> pd.DataFrame:
     """A row per fold and a column per rival, best first."""
     table = results.pivot_table(metric, "fold", rivals, sort=False)
@@ -184,8 +161,8 @@ def _of_values(model: object, table: pd.DataFrame, setting: str, metric: str) ->
         noise = ", by more than noise" if table.shape[1] > 1 else ""
     return Message(
         f"For {model}, {metric} is highest at ",
-        _named(setting),
-        f" {value_text(setting, best)} ({table[best].mean():.3f}){noise}.",
+        Setting(setting),
+        f" {_span(setting, [best], [best])} ({table[best].mean():.3f}){noise}.",
     )
 
 
@@ -201,24 +178,21 @@ def _of_sweep(leaders: dict[float, list], setting: str, metric: str) -> Message:
         first, *others = leaders.values()
         steady = [str(model) for model in first if all(model in models for models in others)]
         among_best = f" Always among the best: {listing(steady)}." if steady else ""
-        return Message(f"On {metric}, the lead is within noise at every ", _named(setting), f".{among_best}")
+        return Message(f"On {metric}, the lead is within noise at every ", Setting(setting), f".{among_best}")
 
     parts: list[str | Setting] = []
     for model, values in won.items():
         opening = ", and" if parts else f"The winner on {metric} is"
-        parts += [f"{opening} {model} at ", _named(setting), f" {_span(setting, values, list(leaders))}"]
+        parts += [f"{opening} {model} at ", Setting(setting), f" {_span(setting, values, list(leaders))}"]
     noise = f" At {_span(setting, level, list(leaders))} the lead is within noise." if level else ""
     return Message(*parts, f".{noise}")
 
 
-def _named(setting: str) -> str | Setting:
-    return _PLAIN_NAMES.get(setting, Setting(setting))
-
-
 def _span(setting: str, values: list[float], tried: list[float]) -> str:
-    """Three or more values in a row read as "10% to 50%"."""
+    """Values of a setting, with a share in percent. Three or more in a row read as "10% to 50%"."""
+    scale, unit = (100, "%") if setting in ("density", "least_support") else (1, "")
     words = []
     for included, run in groupby(sorted(tried), values.__contains__):
-        texts = [value_text(setting, value) for value in run] if included else []
+        texts = [f"{value * scale:g}{unit}" for value in run] if included else []
         words += texts if len(texts) < 3 else [f"{texts[0]} to {texts[-1]}"]
     return listing(words)

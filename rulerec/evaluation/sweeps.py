@@ -47,23 +47,8 @@ def sweep(
 
     A model without that setting is measured once, and its rows stand at every value.
 
-    Parameters
-    ----------
-    models : mapping of str to Recommender
-        The models by name. Copies are fitted, so they stay as they are.
-    ratings : Ratings
-        The data.
-    over : str
-        "density", "n_learn", "n_predict" or "least_support".
-    values : iterable of float, optional
-        The values to try. Each setting has usual ones.
-    protocol, split, density, folds, n, max_users, fallback, rng, n_jobs, scheduler, progress
-        As in `evaluate`.
-
-    Returns
-    -------
-    DataFrame
-        The table of `evaluate`, with a first column that is named by `over`.
+    `over` is "density", "n_learn", "n_predict" or "least_support", and each has usual `values`. The other options
+    are those of `evaluate`. So is the table, with a first column that is named by `over`.
 
     Examples
     --------

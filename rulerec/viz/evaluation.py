@@ -16,6 +16,7 @@ from rulerec.viz.theme import GRAY, layout, plotly_text, tint
 
 parts: Any = TEMPLATES.get_template("evaluation.html", globals={"day_in_words": day_in_words}).module
 
+METRIC_TITLES = METRIC_NAMES | {"ndcg": "Accuracy (nDCG)"}
 SETTING_TITLES = {
     "density": "Share of the data kept",
     "n_learn": "Neighbors to learn from",
@@ -92,6 +93,6 @@ def lines(summary: pd.DataFrame, setting: str, metric: str, *, small: bool = Fal
             showlegend=not small,
             hovermode="x unified",
             xaxis={"title": SETTING_TITLES[setting], "fixedrange": True, **ticks},
-            yaxis={"title": METRIC_NAMES[metric], "fixedrange": True, **scale},
+            yaxis={"title": METRIC_TITLES[metric], "fixedrange": True, **scale},
         ),
     )

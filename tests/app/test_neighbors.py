@@ -21,7 +21,7 @@ def test_it_shows_the_few_who_add_most_with_the_taste_they_share(open_app, fitte
         both = set(model.profile(42).likes) & set(model.profile(user_id).likes)
         assert card.startswith(f"User {user_id} {percent(share)} of the list Both liked {len(both)} films")
     text = page_text(app)
-    assert f"These 6 add most: together, {percent(shares.sum())} of" in text
+    assert f"These 6 add most to the list: {percent(shares.sum())} of" in text
     assert f"They add {percent(shares.iloc[0])} of the list’s scores, more than any other neighbor" in text
     assert "witness" not in text
 

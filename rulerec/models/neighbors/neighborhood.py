@@ -49,12 +49,17 @@ class Neighborhood:
         return np.argsort(-self.table["contribution"].to_numpy(), kind="stable")[:n].tolist()
 
     def shared_taste(self, user_id: Id) -> Portrait:
-        """The portrait of what both like. Its favorites are those that the two together rate highest."""
+        """The portrait of what both like. Its favorites are of the kinds that it names, as far as there are such."""
         own = self.offer.profile
         theirs = own.ratings.profile(user_id)
         items, here, there = np.intersect1d(own.liked, theirs.liked, assume_unique=True, return_indices=True)
         sums = own.values[own.is_like][here] + theirs.values[theirs.is_like][there]
-        return Tastes.of(own.ratings).portrait(Profile(own.ratings, items, sums, sums.min(initial=0)))
+        tastes = Tastes.of(own.ratings)
+        shared = tastes.portrait(Profile(own.ratings, items, sums, sums.min(initial=0)))
+        # Ratings rank the favorites, so those of the shared kinds are raised above all others.
+        n_kinds = tastes.kinds.table[items] @ np.isin(tastes.kinds.names, shared.kinds).astype(int)
+        raised = sums + n_kinds * (np.ptp(sums) + 1 if len(sums) else 0)
+        return tastes.portrait(Profile(own.ratings, items, raised, sums.min(initial=0)))
 
     def additions(self, user_id: Id) -> list[Addition]:
         """What one neighbor adds to each item, the largest share first."""

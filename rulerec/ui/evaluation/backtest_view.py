@@ -137,10 +137,9 @@ def _show_result(result: BacktestResult) -> None:
         with panels[1]:
             widgets.subheading(f"Spent on the {words.items} listed", "Less returns.")
             widgets.html(figures.revenue_bars(result))
+    widgets.text(result.about_rivals, muted=True)
     if len(result.leads) > 1:
-        widgets.subheading(
-            "Is the lead steady?", f"{result.subject} against the best simple list of each date."
-        )
+        widgets.subheading("Is the lead steady?")
         widgets.html(figures.parts.dates(result.leads))
     _table(result.table, result.ratings)
     widgets.text(hidden_view.how_made(result), muted=True)

@@ -4,11 +4,11 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.evaluation.plans import HiddenLikes, methods_for
-from rulerec.evaluation.protocols import METRIC_NAMES, PROTOCOLS
+from rulerec.evaluation.protocols import PROTOCOLS
 from rulerec.models import registry
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import pickers, widgets
-from rulerec.viz.evaluation import SETTING_TITLES
+from rulerec.viz.evaluation import METRIC_TITLES, SETTING_TITLES
 
 _PROTOCOLS = {"ranking": "Pick ten from the catalog", "paper": "Sort only the hidden ones"}
 _SPLITS = {"random": "A random quarter", "time": "Each one’s latest quarter"}
@@ -28,12 +28,8 @@ def choose_for_all(visit: Visit) -> tuple[HiddenLikes, str]:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         split = _split(visit)
         protocol = _protocol()
-        metrics = {name: METRIC_NAMES[name] for name in PROTOCOLS[protocol].metrics}
-        metric = widgets.select(
-            f"{protocol}_metric",
-            "Measure",
-            metrics | {"ndcg": "Accuracy (nDCG)"} if "ndcg" in metrics else metrics,
-        )
+        metrics = {name: METRIC_TITLES[name] for name in PROTOCOLS[protocol].metrics}
+        metric = widgets.select(f"{protocol}_metric", "Measure", metrics)
         over = widgets.select("sweep", "Repeat the test, varying", {"none": "Nothing"} | SETTING_TITLES)
         with st.popover("Methods", icon=":material/tune:"):
             titles = {key: method.title for key, method in methods_for(split).items()}

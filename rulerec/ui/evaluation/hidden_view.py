@@ -6,14 +6,14 @@ import pandas as pd
 import streamlit as st
 
 import rulerec as rr
+from rulerec.core.messages import Message
 from rulerec.core.parallel import Progress
 from rulerec.evaluation.cut import without_history
 from rulerec.evaluation.plans import FOLDS, MOST_USERS, VALUES, HiddenLikes, needs_fallback
-from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.result import Evaluation, HiddenLikesResult
 from rulerec.evaluation.run import Measured, Trial
 from rulerec.evaluation.summary import metrics_of
-from rulerec.ui.app import datasets, jobs, settings
+from rulerec.ui.app import datasets, jobs
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import code, widgets
 from rulerec.ui.evaluation import controls, takeaways
@@ -27,19 +27,9 @@ ABOUT = {
     "coverage": "The share of the catalog that is on at least one list.",
     "long_tail": "The share of recommendations outside the bestsellers that gather half of all likes.",
     "served": "The share of users who get a list.",
-    "itemsets": "Frequent itemsets in one rule set, on average: the size of the model.",
-    "fit_seconds": "Learning, with any choice of a penalty. NRR and kNN learn as they are asked.",
+    "itemsets": "Sets of items that are common enough to give rules, on average: the size of the model.",
+    "fit_seconds": "The time to learn. Some methods learn only as they are asked for a list.",
     "ms_per_user": "Processor time for one user’s list.",
-}
-# Shorter than the metrics' names.
-_COLUMNS = {
-    "ndcg": "Accuracy (nDCG)",
-    "coverage": "Coverage",
-    "long_tail": "Long tail",
-    "served": "Served",
-    "itemsets": "Itemsets",
-    "fit_seconds": "Fit (s)",
-    "ms_per_user": "List (ms)",
 }
 
 
@@ -94,10 +84,10 @@ def show_plan(
                 key="run",
                 on_click=start,
             )
-        if result:
-            takeaways.offer_figures(visit, result, "evaluation")
         if result and result.is_about_lists and not missing:
             takeaways.offer_summary(visit, result)
+        if result:
+            takeaways.offer_figures(visit, result, "evaluation")
     code.show_lines(*code.data_setup(visit), *_code(plan))
 
 
@@ -119,22 +109,25 @@ def _not_measured(missing: list[Trial]) -> str:
 
 def _show_result(plan: HiddenLikes, result: HiddenLikesResult) -> None:
     metric, verdict = result.shown_metric, result.verdict
-    widgets.html(figures.parts.verdict(verdict._replace(figures=settings.in_plain_words(verdict.figures))))
+    in_plain_words = Message(verdict.figures).worded(
+        lambda setting: f"“{figures.SETTING_TITLES[setting.name]}”"
+    )
+    widgets.html(figures.parts.verdict(verdict._replace(figures=in_plain_words)))
     if plan.protocol == "paper":
         widgets.text(_paper_caveat(plan.ratings), muted=True)
-    name = _COLUMNS["ndcg"] if metric == "ndcg" else METRIC_NAMES[metric]
+    name = figures.METRIC_TITLES[metric]
     if plan.over is None:
         widgets.html(figures.score_bars(result))
     else:
         widgets.chart(figures.lines(result.means, plan.over, metric), f"{name} of each method")
-    widgets.text(f"{name}, with 95% intervals. {ABOUT[metric]}", muted=True)
+    widgets.text(f"{name}, with 95% intervals. {ABOUT[metric]} {result.about_rivals}", muted=True)
     if plan.over:
         costs = [cost for cost in ("itemsets", "ms_per_user") if result.table[cost].notna().any()]
         for column, cost in zip(st.columns(len(costs)), costs, strict=True):
             with column:
                 widgets.chart(
                     figures.lines(result.means, plan.over, cost, small=True),
-                    f"{METRIC_NAMES[cost]} of each method",
+                    f"{figures.METRIC_TITLES[cost]} of each method",
                 )
     with st.expander("Every figure", icon=":material/table:", type="compact"):
         _table(result.table, plan.over, metric)
@@ -162,9 +155,7 @@ def _table(results: pd.DataFrame, over: str | None, metric: str) -> None:
         table = table.sort_values(over, kind="stable")
     formats = {"itemsets": "%,.0f", "fit_seconds": "%.2f", "ms_per_user": "%.2f"}
     columns: dict = {
-        name: st.column_config.NumberColumn(
-            _COLUMNS.get(name, METRIC_NAMES[name]), format=formats.get(name, "%.3f")
-        )
+        name: st.column_config.NumberColumn(figures.METRIC_TITLES[name], format=formats.get(name, "%.3f"))
         for name in metrics
     }
     if over:
@@ -172,9 +163,7 @@ def _table(results: pd.DataFrame, over: str | None, metric: str) -> None:
             figures.SETTING_TITLES[over], format="%d" if over.startswith("n_") else "percent"
         )
     widgets.table(table, "Means over the folds", column_config=columns | {"model": "Method"})
-    widgets.text(
-        " ".join(f"{_COLUMNS.get(name, METRIC_NAMES[name])}: {ABOUT[name]}" for name in metrics), muted=True
-    )
+    widgets.text(" ".join(f"{figures.METRIC_TITLES[name]}: {ABOUT[name]}" for name in metrics), muted=True)
 
 
 def _code(plan: HiddenLikes) -> list[str]:

@@ -41,7 +41,7 @@ def role(visit: Visit, neighborhood: Neighborhood) -> str:
         return f"{used} None of them adds to this list, so here are the most similar."
     if len(shares) == len(table):
         return used
-    return f"{used} These {len(shares)} add most: together, {percent(shares.sum())} of the list’s scores."
+    return f"{used} These {len(shares)} add most to the list: {percent(shares.sum())} of it."
 
 
 def details(visit: Visit, neighborhood: Neighborhood, chosen: Id) -> None:
