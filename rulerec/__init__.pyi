@@ -10,9 +10,11 @@ from .data.ratings import Profile as Profile
 from .data.ratings import Ratings as Ratings
 from .data.samples import load_sample as load_sample
 from .discover.bundles import bundles as bundles
+from .discover.contrast import contrast as contrast
 from .discover.find import find_rules as find_rules
 from .discover.item_map import item_map as item_map
 from .discover.related import related as related
+from .discover.sides import sides as sides
 from .evaluation.backtest import backtest as backtest
 from .evaluation.comparison import compare as compare
 from .evaluation.hits import hits_and_misses as hits_and_misses

@@ -26,7 +26,6 @@ TEMPLATES.globals.update(item_link=item_link, percent=percent)
 macros: Any = TEMPLATES.get_template("fragments.html").module
 
 
-
 class Bar(NamedTuple):
     """A row of `macros.bars`. Lengths are shares of the full width."""
 
