@@ -58,12 +58,13 @@ def fit(
     destination.check_suffix(output, "fit writes a model file, and recommend writes the lists", ".rulerec")
     source = open_data(data, reading, output, settings.rules)
     from rulerec.cli import models
+    from rulerec.models import registry
 
     model = models.fitted(source, method, settings)
     rr.save(model, output, suggested=models.rests_on_a_suggestion(source, model, settings))
     ratings, words = model.ratings, model.ratings.words
     terminal.note(
-        f"Saved {models.title_of(model)} to {output}, with all the data of {source.name}: "
+        f"Saved {registry.title_of(model)} to {output}, with all the data of {source.name}: "
         f"{words.count_users(ratings.n_users)} and {words.count_items(ratings.n_items)}."
     )
 

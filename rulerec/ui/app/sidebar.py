@@ -57,3 +57,5 @@ def _steering(visit: Visit) -> None:
     """Say so when what is shown does not come from the loaded data alone."""
     if visit.business_rules:
         widgets.notice(f"Shown with {counted(len(visit.business_rules), 'business rule')}.")
+    if visit.kept_rules.note:
+        widgets.text(visit.kept_rules.note, muted=True, small=True)

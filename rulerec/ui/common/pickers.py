@@ -12,12 +12,9 @@ from rulerec.data.lookup import coverage, find_items, find_users
 from rulerec.data.taste import Tastes, user_noun
 from rulerec.ui.app import link
 from rulerec.ui.app.visit import Visit, become
-from rulerec.ui.common import clickable
 from rulerec.ui.common.search_box import Option, search_box
-from rulerec.viz.fragments import macros
 
 _USERS_LISTED = 25
-_ITEMS_LISTED = 6
 _FOUND_LISTED = 8
 
 
@@ -100,29 +97,3 @@ def item_picker(
         on_pick=lambda item_id: on_pick(ratings.item_ids[ratings.item_index(item_id)]),
         hide_label=hide_label,
     )
-
-
-def item_search(
-    ratings: rr.Ratings,
-    key: str,
-    label: str,
-    action: str,
-    on_pick: Callable[[Id], None],
-    *,
-    suggestions: Sequence[Id] = (),
-    among: Sequence[int] | np.ndarray | None = None,
-) -> None:
-    """A search box and its matches, each with a button. `suggestions` show while the box is empty."""
-
-    def pick(click: clickable.Click) -> None:
-        st.session_state[key] = ""
-        on_pick(ratings.item_ids[ratings.item_index(click["item"])])
-
-    query = st.text_input(label, key=key, type="search", live=True, placeholder="Type a name").strip()
-    if query:
-        found = find_items(ratings, query, _ITEMS_LISTED if among is None else ratings.n_items)
-        found = found if among is None else found[np.isin(found, among)][:_ITEMS_LISTED]
-        suggestions = ratings.item_ids[found].tolist()
-    if query or suggestions:
-        matches = [(str(item_id), ratings.label(item_id)) for item_id in suggestions]
-        clickable.show(macros.matches(matches, action), f"{key}_matches", pick)
