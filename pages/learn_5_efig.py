@@ -1,20 +1,19 @@
 from rulerec.learn.board import parts
 from rulerec.learn.formulas import together
-from rulerec.learn.grid import MOST_USERS
 from rulerec.learn.lessons.efig import pictures
 from rulerec.learn.lessons.efig.facts import Graphs
 from rulerec.ui.learn.lesson import LessonPage
 
 page = LessonPage("efig")
-grid = page.grid
-minimums = {item: page.number(f"min_{item}", 2, 1, MOST_USERS) for item in grid.items}
+grid, size = page.grid, len(page.grid.users)
+minimums = {item: page.number(f"min_{item}", 2, 1, size) for item in grid.items}
 
 
 def set_minimums() -> Graphs:
     graphs = Graphs(grid, minimums, [])
     item = page.picked("item", [together(single.itemset) for single in graphs.singles])
-    page.show(parts.against_minimums(graphs.singles, len(grid.users), page.name("item"), item))
-    page.slider("Click an item, and set its minimum", f"min_{item}", 2, 1, MOST_USERS)
+    page.show(parts.against_minimums(graphs.singles, size, page.name("item"), item))
+    page.slider("Click an item, and set its minimum", f"min_{item}", 2, 1, size)
     return graphs
 
 

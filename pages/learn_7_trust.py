@@ -1,4 +1,3 @@
-import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeVar
@@ -8,47 +7,31 @@ import streamlit as st
 from rulerec.data.ratings import Ratings
 from rulerec.learn import attack, trust
 from rulerec.learn.board import parts
-from rulerec.learn.board.parts import macros
 from rulerec.learn.lessons.trust import facts, pictures
 from rulerec.models.base import Recommender
 from rulerec.models.reference import Random
 from rulerec.models.registry import METHODS
-from rulerec.ui.app import datasets
+from rulerec.ui.app import datasets, link
+from rulerec.ui.app.waiting import progress_bar
 from rulerec.ui.common import widgets
 from rulerec.ui.learn.lesson import LessonPage
 
 T = TypeVar("T")
 
 _FIRST_SEED = 3
-_INSTANT_SECONDS = 0.015
 
 page = LessonPage("trust")
 grid = page.grid
 
 
-def show_as_measured(
-    models: Mapping[str, Recommender],
-    measure: Callable[[Recommender], T],
-    picture: Callable[[Mapping[str, T | None]], str],
-    describe: Callable[[Mapping[str, T]], str],
-) -> None:
-    """Draw the picture and say its sentence. Slow work fills it in model by model, so list the quick first.
-
-    After any click, Streamlit raises at the next drawing, which ends the work.
-    """
-    drawing, saying = page.picture.empty(), st.empty()
-    results: dict[str, T] = {}
-
-    def show(sentence: str) -> None:
-        drawing.html(macros.board(picture(dict.fromkeys(models) | results)))
-        saying.html(parts.said(sentence))
-
-    started = time.perf_counter()
-    for name, model in models.items():
-        if time.perf_counter() - started > _INSTANT_SECONDS:
-            show(f"Measuring {name}, method {len(results) + 1} of {len(models)}…")
-        results[name] = measure(model)
-    show(describe(results))
+def measured(models: Mapping[str, Recommender], measure: Callable[[Recommender], T]) -> dict[str, T]:
+    """Each method's result. Only the movie sample takes a while, so Cancel goes back to the table."""
+    results = {}
+    with progress_bar("Measuring the methods", partial(link.put, **{page.name("on"): None})) as report:
+        for done, (name, model) in enumerate(models.items()):
+            report(done, len(models))
+            results[name] = measure(model)
+    return results
 
 
 def pick_data() -> tuple[Ratings, bool]:
@@ -91,9 +74,10 @@ def protocols() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         ratings, small = pick_data()
         seed = page.shuffle_button("shuffle", _FIRST_SEED)
-    measure = partial(trust.f1_by_protocol, ratings, list_length(small), seed)
     models = {METHODS["random"].title: Random(seed), **trust.methods(small=small)}
-    show_as_measured(models, measure, pictures.protocols, facts.describe_protocols)
+    results = measured(models, partial(trust.f1_by_protocol, ratings, list_length(small), seed))
+    page.draw(pictures.protocols(results))
+    page.say(facts.describe_protocols(results))
 
 
 def fake_profiles() -> None:
@@ -114,7 +98,9 @@ def fake_profiles() -> None:
     n_fakes = page.slider(label, choice, default, 0, most, term="fake_profile")
     push = attack.Attack(ratings, item_id, n_fakes, disguise, n)
     with page.picture:
-        show_as_measured(models, push.reach, partial(pictures.pushed, push), facts.describe_push)
+        reached = measured(models, push.reach)
+        page.show(pictures.pushed(push, reached))
+        page.say(facts.describe_push(reached))
 
 
 page.run(split, hits, protocols, fake_profiles)

@@ -6,9 +6,10 @@ import numpy as np
 
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import DataError
+from rulerec.data.folds import Fold
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.protocols import PROTOCOLS, ask
-from rulerec.evaluation.splits import Fold, Split
+from rulerec.evaluation.splits import Split
 from rulerec.mining.policies import IMSApriori
 from rulerec.models.base import Recommender
 from rulerec.models.baselines import UserKNN
@@ -16,9 +17,8 @@ from rulerec.models.nrr.rule_models import NRR, GlobalRules
 from rulerec.models.registry import METHODS
 
 _FOLDS = 4
-PROTOCOL_NAMES = {"paper": "Order the hidden items (the paper)", "ranking": "Search all unrated items"}
 _USERS_JUDGED = 100
-# The quickest first. The last one's title, "The paper’s method (NRR)", would not fit into a sentence.
+# The last one's title, "The paper’s method (NRR)", would not fit into a sentence.
 COMPARED = {key: METHODS[key].title for key in ("popular", "knn", "global")} | {"nrr": "NRR"}
 
 

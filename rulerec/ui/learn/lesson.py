@@ -178,7 +178,7 @@ class LessonPage:
         return picked
 
     def number(self, choice: str, default: Any, low: Any, high: Any) -> Any:
-        return link.number(self.name(choice), self.lesson.picked.get(choice, default), low, high)
+        return link.number(self.name(choice), min(self.lesson.picked.get(choice, default), high), low, high)
 
     def slider(
         self, label: str, choice: str, default: Any, low: Any, high: Any, term: str = "", **options: Any

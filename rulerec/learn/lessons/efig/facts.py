@@ -57,7 +57,7 @@ class Graphs:
         self.grid.check_filled()
         # Half a basket less, so that no rounding of the share can ask for one basket more.
         size = len(self.grid.users)
-        return ItemSupports({item: (min(count, size) - 0.5) / size for item, count in self.minimums.items()})
+        return ItemSupports({item: (count - 0.5) / size for item, count in self.minimums.items()})
 
     @cached_property
     def singles(self) -> list[Candidate]:

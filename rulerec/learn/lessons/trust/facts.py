@@ -11,8 +11,8 @@ from rulerec.core.arrays import Id
 from rulerec.core.csr import row
 from rulerec.core.errors import DataError
 from rulerec.core.wording import counted, listing, people
+from rulerec.data.folds import Fold
 from rulerec.data.ratings import Ratings
-from rulerec.evaluation.splits import Fold
 from rulerec.learn.attack import Attack, Reach
 from rulerec.learn.formulas import Formula, Over, decimal
 from rulerec.learn.grid import Cell, Grid

@@ -8,11 +8,10 @@ from rulerec.learn.board import parts
 from rulerec.learn.board.parts import macros
 from rulerec.learn.formulas import decimal
 from rulerec.learn.lessons.trust.facts import Judged
-from rulerec.learn.trust import PROTOCOL_NAMES
 from rulerec.viz.fragments import Bar
 from rulerec.viz.theme import GRAY, ORANGE, RED
 
-_PENDING = "…"
+_PROTOCOL_NAMES = {"paper": "Order the hidden items (the paper)", "ranking": "Search all unrated items"}
 
 
 def hits(judged: Judged) -> str:
@@ -27,29 +26,27 @@ def hits(judged: Judged) -> str:
     )
 
 
-def protocols(results: Mapping[str, Mapping[str, float] | None]) -> str:
-    """None stands for a method that is still being measured."""
-
-    def chart(protocol: str, title: str) -> str:
-        f1s = {method: f1[protocol] for method, f1 in results.items() if f1}
-        best = max(f1s.values()) if len(f1s) == len(results) else 0
-        rows = {method: Bar(method, _PENDING, 0, GRAY) for method in results}
-        for method, f1 in f1s.items():
-            rows[method] = Bar(method, decimal(f1), f1, ORANGE if f1 == best > 0 else GRAY)
-        return macros.across([[macros.title(f"{title}: F1"), parts.bars(list(rows.values()))]])
-
-    return "".join(chart(*named) for named in PROTOCOL_NAMES.items())
+def protocols(results: Mapping[str, Mapping[str, float]]) -> str:
+    """`results` holds each method's F1 by protocol."""
+    charts = []
+    for protocol, title in _PROTOCOL_NAMES.items():
+        f1s = {method: f1[protocol] for method, f1 in results.items()}
+        best = max(f1s.values())
+        rows = [Bar(method, decimal(f1), f1, ORANGE if f1 == best else GRAY) for method, f1 in f1s.items()]
+        charts.append(macros.across([[macros.title(f"{title}: F1"), parts.bars(rows)]]))
+    return "".join(charts)
 
 
-def pushed(attack: Attack, reached: Mapping[str, Reach | None]) -> str:
-    """None stands for a method that is still being measured."""
-
-    def bar(method: str, before: float, after: float) -> Bar:
-        color = RED if after > before else GRAY
-        return Bar(method, f"{percent(before)} → {percent(after)}", after, color, tick=before)
-
+def pushed(attack: Attack, reached: Mapping[str, Reach]) -> str:
     rows = [
-        bar(method, *reach) if reach else Bar(method, _PENDING, 0, GRAY) for method, reach in reached.items()
+        Bar(
+            method,
+            f"{percent(before)} → {percent(after)}",
+            after,
+            RED if after > before else GRAY,
+            tick=before,
+        )
+        for method, (before, after) in reached.items()
     ]
     title = f"Real people with the item in their top {attack.n}, before and after"
     note = f"Measured on {people(len(attack.users))} with no rating of it. The tick marks the share before."
