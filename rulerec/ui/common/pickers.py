@@ -65,11 +65,14 @@ def item_picker(
     *,
     value: str = "",
     hint: str = "Type a name",
-    suggestions: Sequence[Id] | None = None,
+    suggestions: Sequence[Id] | Mapping[Id, str] | None = None,
     among: Ints | None = None,
     hide_label: bool = False,
 ) -> None:
-    """One box that finds any item, or any of those at the positions `among`. By default it offers the best known."""
+    """One box that finds any item, or any of those at the positions `among`.
+
+    Before anything is typed it offers the `suggestions`, which may bring their own labels, or else the best known.
+    """
     is_offered = np.ones(ratings.n_items, bool) if among is None else np.isin(range(ratings.n_items), among)
 
     def options(items: Iterable[int]) -> list[Option]:
@@ -84,13 +87,20 @@ def item_picker(
             return coverage(ratings)
         return f"This box holds only {ratings.words.count_items(len(among))}."
 
-    best_known = top_positive(ratings.like_counts * (is_offered & ~ratings.fees) * 1.0, _FOUND_LISTED)
+    if suggestions is None:
+        offered = options(
+            top_positive(ratings.like_counts * (is_offered & ~ratings.fees) * 1.0, _FOUND_LISTED)
+        )
+    elif isinstance(suggestions, Mapping):
+        offered = [Option(str(item_id), text) for item_id, text in suggestions.items()]
+    else:
+        offered = options(map(ratings.item_index, suggestions))
     search_box(
         label,
         key=key,
         value=value,
         hint=hint,
-        suggestions=options(best_known if suggestions is None else map(ratings.item_index, suggestions)),
+        suggestions=offered,
         about_suggestions=f"Type to search all {is_offered.sum():,}.",
         find=find,
         covers=covers,
