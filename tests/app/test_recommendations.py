@@ -47,7 +47,8 @@ def test_the_toy_opens_on_the_papers_example(open_app):
 def test_one_box_asks_about_any_item(open_app, fitted):
     model, app = fitted(), open_app(user=42)
     first = model.recommend(42)["item_id"][0]
-    assert search(app, "ask_search", "")["suggestions"][0]["id"] == str(first)
+    questions = {option["id"]: option["label"] for option in search(app, "ask_search", "")["suggestions"]}
+    assert questions[str(first)] == f"What would take {model.ratings.label(first)} off the list?"
 
     assert model.why_not(42, AMELIE).reason in page_text(enter(app, "ask_search", "amelie"))
     button(app, "What if you liked it?").click().run()
@@ -139,3 +140,13 @@ def test_everyones_lists_are_ready_for_a_mailing_tool(open_app, fitted):
     assert lists[["user_id", "title", "reason"]].equals(wanted[["user_id", "title", "reason"]])
     assert set(lists["new_or_again"]) == {"new"}
     assert f"{len(wanted)} recommendations." in page_text(app)
+
+
+@pytest.mark.parametrize(
+    "page", ["recommendations", "why", "neighbors", "rules", "efig", "compare", "business_rules"]
+)
+def test_every_page_that_shows_an_edited_person_says_so_and_offers_undo(open_app, page):
+    app = open_app(page, data="toy", user="User1", edit=["x:Item1", "1:Item7"])
+    assert "This is a what-if: with Item7 and without Item1." in page_text(app)
+    assert "This is a what-if: without Item1." in page_text(button(app, "Undo").click().run())
+    assert "what-if" not in page_text(button(app, "Undo").click().run())

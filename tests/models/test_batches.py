@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import rulerec as rr
-from rulerec.models.batches import UnservedWarning
+from rulerec.models.batches import UnknownUsersWarning, UnservedWarning
 
 
 @pytest.fixture
@@ -35,3 +35,20 @@ def test_settings_that_fail_ordinary_users_are_refused_at_once(with_wholesalers,
     monkeypatch.setattr(Choking, "most_likes", 2)
     with pytest.raises(rr.BudgetError, match=r"User c0 cannot be served\. Lower max_length"):
         Choking().fit(with_wholesalers).recommend_all()
+
+
+@pytest.mark.parametrize(
+    ("users", "ids"), [([2, 99, "1"], [2, 99, 1]), ([2, "007"], ["2", "007"]), (["new", 2], ["new", "2"])]
+)
+def test_unknown_users_get_the_fallback_and_a_warning(users, ids):
+    lines = pd.DataFrame({"user_id": [1, 1, 2, 3], "item_id": ["a", "b", "a", "c"]})
+    model = rr.UserKNN().fit(rr.Ratings.from_frame(lines))
+    unknown = [user for user in users if not model.ratings.has_user(user)]
+    with pytest.raises(rr.UnknownUserError):
+        model.recommend_all(1, users=users)
+    with pytest.warns(UnknownUsersWarning, match=str(unknown[0])) as caught:
+        lists = model.with_fallback().recommend_all(1, users=users)
+    assert caught[0].message.user_ids == unknown
+    assert lists["user_id"].tolist() == ids
+    assert lists.loc[users.index(unknown[0]), ["item_id", "source"]].tolist() == ["a", "popular"]
+    assert lists.loc[users.index(2), ["item_id", "source"]].tolist() == ["b", "personal"]

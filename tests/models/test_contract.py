@@ -259,3 +259,22 @@ print(sorted({"streamlit", "plotly", "pyvis"} & set(sys.modules)))
 def test_an_argument_of_the_wrong_kind_is_named(call, message):
     with pytest.raises(rr.SettingError, match=message):
         call(rr.Popular().fit(rr.load_sample("shop")))
+
+
+@pytest.mark.parametrize("unfitted", [*MODELS.values(), rr.BuyAgain()], ids=[*MODELS, "again"])
+def test_postage_is_never_recommended_unless_a_rule_suggests_it(unfitted):
+    bought = [(user, item) for user in range(12) for item in ["POSTAGE", "tea", f"cup {user % 3}"]]
+    ratings = rr.Ratings.from_frame(pd.DataFrame([*bought, (12, "tea")], columns=["user_id", "item_id"]))
+    model = dataclasses.replace(unfitted).fit(ratings).with_fallback()
+    for who, repeats in [(12, False), (0, True), (ratings.profile(), False)]:
+        listed = model.recommend(who, 1, repeats=repeats)["item_id"].tolist()
+        assert len(listed) == 1
+        assert listed != ["POSTAGE"]
+    assert "POSTAGE" not in rr.starters(ratings.profile())["item_id"].tolist()
+    why = model.explain(12, "POSTAGE")
+    assert (why.score, why.rows, model.why_not(12, "POSTAGE").cause) == (0, [], "fee")
+
+    steered = model.with_rules([rr.BusinessRule("Ours", "suggest", ["POSTAGE"])])
+    first, why = steered.recommend(12, reasons=True).iloc[0], steered.explain(12, "POSTAGE")
+    assert (first["item_id"], first["reason"]) == ("POSTAGE", why.reason)
+    assert [(row.kind, row.contribution) for row in why.rows] == [("business", first["score"])]

@@ -1,5 +1,8 @@
 """The one place to ask about an item: why not, what would change it, and what if."""
 
+import heapq
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -10,7 +13,7 @@ from rulerec.ui.app import link, settings, shell
 from rulerec.ui.app.visit import Visit, add_edits
 from rulerec.ui.common import pickers, widgets
 
-_SUGGESTED = 3  # of each kind
+_SUGGESTED = 2  # of each kind
 
 
 def box(visit: Visit) -> None:
@@ -21,25 +24,31 @@ def box(visit: Visit) -> None:
         f"Ask about any {visit.ratings.words.item}",
         lambda item_id: link.put(ask=item_id),
         hint=f"Why not…? What if…? Ask about any {visit.ratings.words.item}",
-        suggestions=_worth_asking_about(visit),
+        suggestions=visit.remember("questions", visit.signature, partial(_questions, visit)),
         hide_label=True,
     )
 
 
-def _worth_asking_about(visit: Visit) -> list[Id]:
-    """The first listed item, the likes that add most to the list, and well-known items that it lacks."""
-    added = dict.fromkeys(visit.profile.likes, 0.0)
-    for why in visit.offer.explanations:
+def _questions(visit: Visit) -> dict[Id, str]:
+    """Questions to start from: on the first listed item, the likes that add most, and well-known items it lacks."""
+    ratings, profile, shown = visit.ratings, visit.profile, visit.offer
+    added = dict.fromkeys(profile.likes, 0.0)
+    for why in shown.explanations:
         for source in why.sources():
             if source.item_id in added:
                 added[source.item_id] += source.contribution
-    weightiest = sorted(added, key=lambda item_id: -added[item_id])[:_SUGGESTED]
-    listed = visit.offer.item_ids
-    well_known = top_positive(
-        visit.ratings.like_counts * 1.0, len(visit.profile.seen) + len(listed) + _SUGGESTED
-    )
-    unseen = well_known[~np.isin(well_known, [*visit.profile.seen, *visit.offer.ranks])]
-    return list(dict.fromkeys([*listed[:1], *weightiest, *visit.ratings.item_ids[unseen[:_SUGGESTED]]]))
+    fans = np.where(ratings.fees, 0.0, ratings.like_counts)
+    fans[[*profile.seen, *shown.ranks]] = 0
+    by_question = {
+        "Why not {}?": ratings.item_ids[top_positive(fans, _SUGGESTED)].tolist(),
+        "What if {} were taken back?": heapq.nlargest(_SUGGESTED, added, added.__getitem__),
+        "What would take {} off the list?": shown.item_ids[:1],
+    }
+    return {
+        item_id: question.format(ratings.label(item_id))
+        for question, item_ids in by_question.items()
+        for item_id in item_ids
+    }
 
 
 def answer(visit: Visit) -> None:
@@ -50,13 +59,12 @@ def answer(visit: Visit) -> None:
         return
     verdict = visit.offer.why_not(item_id)
     with place.container(border=True):
-        widgets.subheading(visit.ratings.label(item_id))
-        widgets.text(settings.in_plain_words(verdict.reason))
+        widgets.subheading(verdict.label, settings.in_plain_words(verdict.reason))
         with st.container(horizontal=True, gap="xsmall"):
             if verdict.cause == "listed":
                 if st.button("What would change it?"):
                     shell.go_to("why", item=item_id, why_view="change")
-            elif verdict.item not in visit.profile.seen and st.button("Why not, in full"):
+            elif verdict.item not in visit.profile.seen and st.button("See why not"):
                 shell.go_to("why", item=item_id, why_view=None)
             for label, rating in _what_ifs(visit.profile, verdict.item).items():
                 st.button(label, on_click=_suppose, args=(item_id, rating))

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from rulerec.core.arrays import Id
-from rulerec.data.taste import describe_item
 from rulerec.explain.explanation import Explanation
 from rulerec.models.offer import Offer, Shelf
 from rulerec.viz import fragments
@@ -38,11 +37,11 @@ def of_shelves(shown: Offer, marks: Mapping[Id, str]) -> tuple[list[tuple[Shelf,
 
 
 def _cards(shelf: Shelf, marks: Mapping[Id, str]) -> list[Card]:
-    ratings, longest = shelf.model.ratings, max(shelf.scores, default=1.0)
+    longest = max(shelf.scores, default=1.0)
     cards = []
     for rank, why in zip(shelf.ranks, shelf.explanations, strict=True):
-        details, pieces = describe_item(ratings, why.item), _bar_pieces(why, longest)
-        markup = macros.card(rank, why, details, pieces.items(), marks.get(why.item_id))
+        pieces = _bar_pieces(why, longest)
+        markup = macros.card(rank, why, pieces.items(), marks.get(why.item_id))
         cards.append(Card(why, markup, list(pieces)))
     return cards
 

@@ -221,5 +221,5 @@ def _caption(links: Sequence[_Link], interactive: bool) -> str:
         meaning = "Each line is a rule (blue) or another reason,"
     else:
         meaning = "Each line is a reason,"
-    invitation = " Point at a name, or click to see why." if interactive else ""
-    return f"{meaning} as thick as it counts. The strongest are drawn.{invitation}"
+    invitation = " Click to see why." if interactive else ""
+    return f"{meaning} as thick as it counts. Only the strongest are drawn.{invitation}"

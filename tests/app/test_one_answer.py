@@ -1,0 +1,179 @@
+"""Whatever the settings, every surface shows the same list.
+
+That the evaluation's page, download, summary and command agree on its result is in test_evaluation.py.
+"""
+
+import html
+import io
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pytest
+from app_lists import card_titles, lists_on
+from app_text import button, page_text, text_of
+from typer.testing import CliRunner
+
+import rulerec as rr
+from rulerec.cli.commands.shared import cli
+from rulerec.evaluation.plans import usual_evaluation
+from rulerec.export.mailing import mailing_lists
+from rulerec.ui.app.datasets import Dataset
+from rulerec.ui.common import downloads
+from rulerec.viz.handouts.summary_page import summary_html
+
+USER, N = "c7", 4
+COLUMNS = ["item_id", "rank", "reason"]
+
+
+def order_lines():
+    """120 customers who each order eight times from one of three aisles, keep buying two staples, and pay postage."""
+    rng = np.random.default_rng(0)
+    lines = []
+    for customer in range(120):
+        aisle = [f"{['tea', 'tool', 'toy'][customer % 3]} {number}" for number in range(24)]
+        staples = rng.choice(aisle, 2, replace=False)
+        for visit in range(8):
+            day = pd.Timestamp("2024-01-01") + pd.Timedelta(days=int(25 * visit + rng.integers(25)))
+            items = {rng.choice(staples), rng.choice(aisle), *(["POSTAGE"] if customer % 4 != 3 else [])}
+            lines += [(f"c{customer}", f"o{customer}-{visit}", item, day, 1, 2.5) for item in sorted(items)]
+    return pd.DataFrame(lines, columns=["user_id", "order_id", "item_id", "timestamp", "quantity", "price"])
+
+
+@pytest.fixture(scope="module")
+def shops(tmp_path_factory):
+    """By whether it has dates, the shop's file and its fitted model."""
+    made = {}
+    for has_dates in (True, False):
+        path = tmp_path_factory.mktemp("shop") / "orders.csv"
+        order_lines().drop(columns=[] if has_dates else "timestamp").to_csv(path, index=False)
+        made[has_dates] = path, rr.WeightedNRR().fit(rr.read_ratings(path))
+    return made
+
+
+@dataclass
+class Case:
+    repeats: bool = False
+    blocks: bool = False  # the first new item
+    link: dict = field(default_factory=lambda: {"user": USER})
+    who: object = lambda ratings: ratings.profile(USER)
+    has_dates: bool = True
+    days: int = 30
+
+
+CASES = {
+    "plain": Case(),
+    "repeats": Case(repeats=True, days=60),
+    "rule": Case(repeats=True, blocks=True),
+    "edit": Case(
+        repeats=True,
+        link={"user": USER, "edit": ["1:toy 1", "1:toy 2"]},
+        who=lambda ratings: ratings.profile(USER).like("toy 1", "toy 2"),
+    ),
+    "visitor": Case(blocks=True, link={"visitor": 1}, who=lambda ratings: ratings.profile()),
+    "no dates": Case(blocks=True, has_dates=False),
+}
+
+
+def expected_list(model, who):
+    """The shelves, put together here from the model's two rankings."""
+    mixed, new = (model.recommend(who, N, reasons=True, repeats=on) for on in (None, False))
+    return pd.concat([mixed[mixed["item_id"].isin(who.likes)], new], ignore_index=True)[COLUMNS]
+
+
+def rows_of(frame):
+    return frame[COLUMNS].to_numpy().tolist()
+
+
+def listed_on(app):
+    return [title for titles in lists_on(app) for title in titles]
+
+
+def cards_in(report):
+    return [html.unescape(title) for title in re.findall(r'class="rr-title">([^<]*)', report)]
+
+
+def run(*arguments):
+    result = CliRunner().invoke(cli, [str(argument) for argument in arguments])
+    assert result.exit_code == 0, result.output
+    return result
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+def test_every_surface_shows_the_same_list(case, shops, open_app, monkeypatch, tmp_path):
+    path, plain = shops[case.has_dates]
+    ratings, who = plain.ratings, case.who(plain.ratings)
+    first_new = plain.with_fallback().recommend(who)["item_id"][0]
+    rules = rr.BusinessRules([rr.BusinessRule("Recalled", "block", [first_new])] if case.blocks else [])
+    model = plain.with_rules(rules).with_repeats(case.repeats).with_fallback()
+    expected = expected_list(model, who)
+    rows, titles = rows_of(expected), expected["item_id"].tolist()
+    assert (len(titles) > N) == case.repeats
+    assert "POSTAGE" not in titles
+    assert (first_new in titles) != case.blocks
+
+    def page(name, **more):
+        state = {"upload": dataset, "list_downloads": True}
+        return open_app(name, state, data="upload", n=N, repeats=int(case.repeats), **case.link, **more)
+
+    # The page, and the files behind its buttons.
+    files = {}
+    monkeypatch.setattr(
+        downloads, "buttons", lambda key, offered: files.update({key: files.get(key, {}) | offered})
+    )
+    dataset = Dataset("upload", "orders.csv", ratings, "", saved=plain, business_rules=rules or None)
+    app = page("recommendations")
+    assert card_titles(app) == titles
+    assert all(reason in page_text(app) for reason in expected["reason"])
+    assert rows_of(pd.read_csv(io.BytesIO(files["list"]["CSV"][1]()))) == rows
+    report = files["list"]["Report (HTML)"][1]()
+    assert cards_in(report) == titles
+    assert all(reason in text_of(report) for reason in expected["reason"])
+
+    # What-if, Business rules and Compare.
+    if who.edited and who.user is not None:
+        moves = app.dataframe[0].value
+        assert moves.dropna(subset="rank_after")["title"].tolist() == titles
+    steering = page("business_rules")
+    assert listed_on(steering) == titles
+    if case.blocks:
+        effect = f"“Recalled” takes {first_new} off the list."
+        assert effect in page_text(steering)
+        assert effect in text_of(report)
+    compared = page("compare", method="nrr", compare=["weighted", "nrr"], item=titles[-1])
+    assert listed_on(compared)[: len(titles)] == titles
+    assert f"Number {N} " in page_text(compared)
+
+    # A saved model.
+    rr.save(model, saved := tmp_path / "shop.rulerec")
+    loaded = rr.load(saved)
+    assert rows_of(rr.offer(loaded, case.who(loaded.ratings), N, reasons=True).items) == rows
+    assert rows_of(expected_list(loaded, case.who(loaded.ratings))) == rows
+
+    if who.edited or who.user is None:
+        return  # the other surfaces know only the people in the data
+
+    # The mailing, from the page and from the library, long and wide.
+    app.session_state["list_downloads"] = True
+    button(app, "Recommend for everyone").click().run()
+    mailing = app.session_state["job_all_lists"].future.result()
+    assert rows_of(mailing[mailing["user_id"] == USER]) == rows
+    wide = next(mailing_lists(model, N, users=[USER], wide=True))
+    assert wide.filter(like="_item_id").iloc[0].dropna().tolist() == titles
+
+    # The command, on the saved model and on the file.
+    rules.save(rules_file := tmp_path / "rules.yaml")
+    flags = ["--rules", rules_file, "--repeats" if case.repeats else "--no-repeats"]
+    for source in [saved], [path, *flags]:
+        run("recommend", *source, "-u", USER, "-n", N, "-o", listed := tmp_path / "list.csv")
+        assert rows_of(pd.read_csv(listed)) == rows
+    run("report", saved, "-u", USER, "-n", N, "-o", written := tmp_path / "report.html")
+    assert cards_in(written.read_text(encoding="utf-8")) == titles
+    assert f"is number {N} " in run("explain", saved, "-u", USER, "-n", N, "-i", titles[-1]).output
+
+    # The summary's example is the head of some customer's shelves, and names nobody.
+    summary = summary_html(model, usual_evaluation(model, case.days), "orders.csv")
+    example = re.findall(r"<li><b>(.*?)</b>", re.search(r'class="mail".*?</article>', summary, re.S)[0])
+    heads = pd.concat(mailing_lists(model)).groupby(["user_id", "new_or_again"]).head(4)
+    assert example in heads.groupby("user_id")["item_id"].agg(list).tolist()
