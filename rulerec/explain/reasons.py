@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 from propcache import cached_property
 
-from rulerec.core.arrays import Floats, Id, Ints
+from rulerec.core.arrays import Flags, Floats, Id, Ints
 from rulerec.core.wording import listing, shortened, title
 from rulerec.discover.chance import Chance
 from rulerec.explain import counts, sentences, wording
 from rulerec.explain.counts import Circle
-from rulerec.explain.shared_taste import Fans
+from rulerec.explain.shared_taste import FavoredKinds, shared_likes
 from rulerec.explain.terms import Business, Demand, Draw, Repeat, ScoreParts, Term
 from rulerec.mining.rule_counts import FEWEST_PEOPLE
 
@@ -37,17 +37,28 @@ class Reason(NamedTuple):
 
     lead: str  # one short sentence
     detail: str = ""  # the counts behind it
-    for_customer: str = (
-        ""  # short, without counts or the names of business rules; empty if nothing speaks for it
-    )
-    quote: Term | None = None  # the counts that `detail` quotes
+    quote: Term | None = None  # those counts
     likes: tuple[Id, ...] = ()  # those that it gives as causes
     thin: bool = False  # whether the counts are of a mere handful
+    # What the customer is told: an opening, and the labels that it ends on. Without labels it is a whole sentence.
+    opening: str = ""
+    labels: Sequence[str] = ()
 
     @property
     def text(self) -> str:
         """The lead and the detail."""
         return f"{self.lead} {self.detail}" if self.detail else self.lead
+
+    @property
+    def for_customer(self) -> str:
+        """A short sentence without counts, years or business rules. Empty if nothing speaks for the item."""
+        if not self.labels:
+            return self.opening
+        names = list(dict.fromkeys(title(shortened(label)) for label in self.labels))
+        for sentence in (f"{self.opening} {listing(names)}.", f"{self.opening} {names[0]}."):
+            if len(sentence) <= _LONGEST_FOR_CUSTOMER:
+                return sentence
+        return f"{self.opening} {shortened(self.labels[0])}"[: _LONGEST_FOR_CUSTOMER - 1].rstrip() + "…"
 
 
 def for_items(
@@ -80,7 +91,7 @@ def _steered(reason: Reason, total: float, by_hand: Sequence[Business]) -> Reaso
     if added > max(total, 0):
         besides = "more than by the data" if total > 0 else "not by the data"
         lead = f"Put forward by {wording.business_rules(raising)}, {besides}."
-        return Reason(lead, for_customer="Our pick for you.")
+        return Reason(lead, opening="Our pick for you.")
     steered = [f"raised by {wording.business_rules(raising)}"] if raising else []
     steered += [f"lowered by {wording.business_rules(lowering)}"] if lowering else []
     return reason._replace(detail=f"{reason.detail} It is {listing(steered)}.".lstrip())
@@ -110,6 +121,7 @@ class _Writer:
         self.profile = self.circle.profile
         self.ratings = self.profile.ratings
         self.words = self.ratings.words
+        self.you_liked = wording.you_liked(self.words)
         self.by_like = self.parts.by_rating[self.profile.is_like]
         self.from_rules = self.parts.by_rating.sum(axis=0).tolist()
 
@@ -118,21 +130,27 @@ class _Writer:
         if self.totals[place] <= 0:
             return self._against(place)
         demand = None
-        base = 0.0 if self.parts.base is None else self.parts.base[place]
         for term in self.parts.others[place]:
             if isinstance(term, Draw):
-                return Reason(sentences.DRAWN, for_customer="Something different.")
+                return Reason(sentences.DRAWN, opening="Something different.")
             if isinstance(term, Repeat) and term.contribution > 0:
                 return self._bought_before(place, term)
             if isinstance(term, Demand) and term.contribution > 0:
                 demand = term
-            base += term.base
 
+        base = self._base(place)
         if demand and demand.contribution >= max(self.from_rules[place], base):
             return self._in_demand(place, demand)
         if base > self.from_rules[place]:
             return self._popular_nearby(place) or self._from_likes(place) or self._common(place, demand)
         return self._from_likes(place) or self._popular_nearby(place) or self._common(place, demand)
+
+    def _base(self, place: int) -> float:
+        """What an item's base rates and the neighbors' votes add."""
+        base = 0.0 if self.parts.base is None else self.parts.base[place]
+        return (
+            base + sum(term.base for term in self.parts.others[place]) if self.parts.others[place] else base
+        )
 
     def _against(self, place: int) -> Reason:
         by_rating = self.parts.by_rating[:, place]
@@ -165,29 +183,26 @@ class _Writer:
             if is_sound:
                 found[place].append(_SoundLike(gives, like, together))
         for sound in found:
-            sound.sort(key=lambda each: -each.gives)
+            sound.sort(reverse=True)
         return found
 
     def _from_likes(self, place: int) -> Reason | None:
         sound = self._sound_likes[place]
         if not sound:
             return None
-        first, ratings = sound[0], self.ratings
-        named = [each for each in sound[:2] if each.gives >= _LEAST_SECOND * first.gives]
-        labels = [ratings.labels[each.like] for each in named]
-        is_recent = self.parts.favors_recent and all(each.like in self._recent_likes for each in named)
-        opening = (
-            f"Because {f'you recently {self.words.liked}' if is_recent else wording.you_liked(self.words)}"
-        )
-        are_minor = sum(each.gives for each in named) < self.from_rules[place] / 2
+        ratings, first = self.ratings, sound[0]
+        has_second = len(sound) > 1 and sound[1].gives >= _LEAST_SECOND * first.gives
+        gives, likes, _ = zip(*sound[: 1 + has_second], strict=True)
+        labels = [ratings.labels[like] for like in likes]
+        is_recent = self.parts.favors_recent and self._recent_likes.issuperset(likes)
+        opening = f"Because you recently {self.words.liked}" if is_recent else f"Because {self.you_liked}"
+        others = ", among others" if sum(gives) < self.from_rules[place] / 2 else ""
+        lead = f"{opening} {' and '.join(map(title, labels))}{others}."
+
         quote = counts.pair(ratings, first.like, self.items[place], first.gives, first.together)
-        return Reason(
-            f"{opening} {listing([title(label) for label in labels])}{', among others' if are_minor else ''}.",
-            sentences.rule(ratings, quote, "that" if len(named) == 1 else _second_mention(labels)),
-            _for_customer(opening, labels),
-            quote,
-            tuple(ratings.item_ids[each.like] for each in named),
-        )
+        detail = sentences.rule(ratings, quote, _second_mention(labels) if has_second else "that")
+        like_ids = tuple(map(ratings.item_ids.__getitem__, likes))
+        return Reason(lead, detail, quote, like_ids, opening=opening, labels=labels)
 
     @cached_property
     def _recent_likes(self) -> set[int]:
@@ -203,7 +218,7 @@ class _Writer:
         if not self._sound_likes[place]:
             return reason
         like = self._sound_likes[place][0].like
-        also = f"It also goes with {title(self.ratings.labels[like])}, which {wording.you_liked(self.words)}."
+        also = f"It also goes with {title(self.ratings.labels[like])}, which {self.you_liked}."
         return reason._replace(
             detail=f"{reason.detail} {also}".lstrip(), likes=(self.ratings.item_ids[like],)
         )
@@ -214,7 +229,7 @@ class _Writer:
         is_habit = repeat.count >= _HABIT
         lead = "One of your regulars." if is_habit else f"You {self.words.liked} it before."
         detail = sentences.repeat(self.words, repeat) if repeat.orders > 1 else ""
-        return self._and_a_like(place, Reason(lead, detail, lead, repeat))
+        return self._and_a_like(place, Reason(lead, detail, repeat, opening=lead))
 
     def _in_demand(self, place: int, demand: Demand) -> Reason:
         is_thin = demand.recent < FEWEST_PEOPLE
@@ -223,50 +238,49 @@ class _Writer:
             "Others chose it lately." if is_thin else "In demand now." if is_rising else "In steady demand."
         )
         detail = sentences.demand(self.words, demand)
-        return self._and_a_like(place, Reason(lead, detail, lead, demand, thin=is_thin))
+        return self._and_a_like(place, Reason(lead, detail, demand, thin=is_thin, opening=lead))
 
     # People
 
     @cached_property
-    def _fans(self) -> dict[int, Fans]:
-        """By the size of a neighborhood, the items' fans in it."""
-        neighbors = self.circle.neighbors[0]
-        is_fan = counts.entries_at(self.ratings.likes, neighbors, self.items)
-        sizes = self.circle.filled_sizes
-        return {size: Fans(self.profile, self.items, neighbors[:size], is_fan[:size]) for size in sizes}
+    def _is_fan(self) -> Flags:
+        """Neighbors × items."""
+        return counts.entries_at(self.ratings.likes, self.circle.neighbors[0], self.items)
+
+    def _fans_nearby(self, place: int, size: int) -> Ints:
+        """Those of the nearest neighbors who like an item."""
+        return self.circle.neighbors[0][:size][self._is_fan[:size, place]]
 
     @cached_property
-    def _fans_nearby(self) -> dict[int, list[int]]:
-        """Their numbers."""
-        return {size: fans.is_fan.sum(axis=0).tolist() for size, fans in self._fans.items()}
+    def _favored_kinds(self) -> tuple[FavoredKinds, set[int]]:
+        """Everyone's, and this person's."""
+        favored = FavoredKinds.of(self.ratings)
+        return favored, favored.of_person(self.profile)
 
-    @cached_property
-    def _shared_kinds(self) -> dict[int, list[list[str]]]:
-        return {size: fans.shared_kinds() for size, fans in self._fans.items()}
-
-    @cached_property
-    def _shared_likes(self) -> dict[int, list[list[str]]]:
-        helps = self.by_like > 0
-        if self.parts.base is not None:  # where a base rate carries the score, no like should seem to
-            helps &= self.parts.base <= self.from_rules
-        return {size: fans.shared_likes(helps) for size, fans in self._fans.items()}
+    def _shared_taste(self, place: int, fans: Ints) -> list[str]:
+        """It must bear on the item: it is one of the item's own kinds, or a like that counts for it."""
+        favored, own = self._favored_kinds
+        kinds = favored.shared(own, fans, self.items[place])
+        if kinds or self._base(place) > self.from_rules[place]:  # then no like should seem to carry the score
+            return kinds
+        return shared_likes(self.ratings, self.profile.liked[self.by_like[:, place] > 0], fans)
 
     def _popular_nearby(self, place: int) -> Reason | None:
         """If the item is clearly more common among the neighbors than usual: they, and what makes them neighbors."""
         ratings, words, item = self.ratings, self.words, self.items[place]
         usual = int(ratings.like_counts[item]) / ratings.n_users
-        for size, fans in self._fans_nearby.items():
-            if not _is_above_usual(fans[place], size, usual):
+        for size in self.circle.filled_sizes:
+            fans = self._fans_nearby(place, size)
+            if not _is_above_usual(len(fans), size, usual):
                 continue
-            how = "Popular with" if fans[place] >= _POPULAR * size else "More common among"
-            quote = counts.nearby(self.profile.user_id, fans[place], size)
-            detail = sentences.share(ratings, item, quote)
-            lead = for_customer = f"{how} {words.users} {wording.like_you(words)}."
-            if tastes := self._shared_kinds[size][place] or self._shared_likes[size][place]:
-                sharing = "who share your taste for" if ratings.has_users else "that, like yours, hold"
-                lead = f"{how} {words.users} {sharing} {listing([title(taste) for taste in tastes])}."
-                for_customer = _for_customer(f"{how} {words.users} {sharing}", tastes)
-            return Reason(lead, detail, for_customer, quote)
+            how = "Popular with" if len(fans) >= _POPULAR * size else "More common among"
+            quote = counts.nearby(self.profile.user_id, len(fans), size)
+            lead = opening = f"{how} {words.users} {wording.like_you(words)}."
+            if tastes := self._shared_taste(place, fans):
+                sharing = "who share your taste for" if words.are_people else "that, like yours, hold"
+                opening = f"{how} {words.users} {sharing}"
+                lead = f"{opening} {' and '.join(map(title, tastes))}."
+            return Reason(lead, sentences.share(ratings, item, quote), quote, opening=opening, labels=tastes)
         return None
 
     def _common(self, place: int, demand: Demand | None) -> Reason:
@@ -279,18 +293,17 @@ class _Writer:
         ):
             return self._in_demand(place, demand)
         quote = counts.overall(ratings, item)
-        size = max(self._fans_nearby, default=0)
+        size = max(self.circle.filled_sizes, default=0)
         if quote.count >= max(_POPULAR * quote.people, FEWEST_PEOPLE):
             # Beside neighbors, "popular" would be taken to mean popular with them.
-            lead = "Popular with everyone." if ratings.has_users and not size else "A common choice."
-        elif size and self._fans_nearby[size][place]:
-            quote = counts.nearby(self.profile.user_id, self._fans_nearby[size][place], size)
+            lead = "Popular with everyone." if words.are_people and not size else "A common choice."
+        elif size and (fans := len(self._fans_nearby(place, size))):
+            quote = counts.nearby(self.profile.user_id, fans, size)
             lead = f"Some {words.users} {wording.like_you(words)} {words.liked} it."
         else:
             lead = f"Other {words.users} {words.liked} it."
-        return Reason(
-            lead, sentences.share(ratings, item, quote), lead, quote, thin=quote.count < FEWEST_PEOPLE
-        )
+        detail = sentences.share(ratings, item, quote)
+        return Reason(lead, detail, quote, thin=quote.count < FEWEST_PEOPLE, opening=lead)
 
 
 def _is_above_usual(fans: int, people: int, usual: float) -> bool:
@@ -303,12 +316,3 @@ def _second_mention(labels: list[str]) -> str:
     """The first of two labels, without its year unless that is all that tells them apart."""
     first, second = map(shortened, labels)
     return title(labels[0] if first == second else first)
-
-
-def _for_customer(opening: str, labels: list[str]) -> str:
-    """A sentence that ends on the labels, without their years: both if they fit, or what fits of the first."""
-    names = list(dict.fromkeys(title(shortened(label)) for label in labels))
-    for sentence in (f"{opening} {listing(names)}.", f"{opening} {names[0]}."):
-        if len(sentence) <= _LONGEST_FOR_CUSTOMER:
-            return sentence
-    return f"{opening} {shortened(labels[0])}"[: _LONGEST_FOR_CUSTOMER - 1].rstrip() + "…"

@@ -1,84 +1,80 @@
-"""The taste that someone shares with those of their neighbors who like an item."""
+"""The taste that someone shares with some other people: up to two genres or categories, or else likes."""
 
 from __future__ import annotations
-
-from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from rulerec.core import csr
-from rulerec.core.arrays import Flags, Floats, Ints, Objects
+from rulerec.core.arrays import Ints
+from rulerec.core.jit import kernel, unsigned
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import Tastes
-from rulerec.explain.counts import entries_at
-
-_NAMED = 2
-_SHARED = 0.5  # at least this share of those neighbors must have a taste that is named
 
 
-class Fans(NamedTuple):
-    """Which of someone's neighbors like each of some items. Each method gives up to two names for each item."""
-
-    profile: Profile
-    items: Ints
-    neighbors: Ints
-    is_fan: Flags  # neighbors × items
-
-    def shared_kinds(self) -> list[list[str]]:
-        """Those of the item's own genres or categories that both the person and these fans favor."""
-        profile, ratings = self.profile, self.profile.ratings
-        favored = ratings.derived.get(_FavoredKinds, lambda: _FavoredKinds(ratings))
-        own = favored.of(profile)
-        bears_on = entries_at(favored.kinds.table, self.items, own)
-        return self._most_telling(favored.by_user, own, favored.usual[own], bears_on, favored.kinds.names)
-
-    def shared_likes(self, helps: Flags) -> list[list[str]]:
-        """The person's likes that these fans have too, of those flagged in `helps` (their likes × the items)."""
-        ratings, is_helpful = self.profile.ratings, helps.any(axis=1)
-        own = self.profile.liked[is_helpful]
-        usual = ratings.like_counts[own] / ratings.n_users
-        return self._most_telling(ratings.likes, own, usual, helps[is_helpful].T, ratings.labels)
-
-    def _most_telling(
-        self, by_user: sparse.csr_array, own: Ints, usual: Floats, bears_on: Flags, names: Objects
-    ) -> list[list[str]]:
-        """Of the person's `own` columns of `by_user`, those that most set each item's fans apart from everyone."""
-        if not bears_on.any():
-            return [[] for _ in self.items]
-        fans = self.is_fan.T.astype(np.float32)
-        shares = (
-            fans @ entries_at(by_user, self.neighbors, own) / np.maximum(fans.sum(axis=1, keepdims=True), 1)
-        )
-        leads = (shares - usual) * (bears_on & (shares >= _SHARED))
-        best = np.argsort(-leads, axis=1, kind="stable")[:, :_NAMED]
-        is_telling = leads[np.arange(len(best))[:, None], best] > 0
-        return [
-            list(compress(found, flags))
-            for found, flags in zip(names[own[best]].tolist(), is_telling.tolist(), strict=True)
-        ]
-
-
-class _FavoredKinds:
+class FavoredKinds:
     """Someone favors a genre or category if it has a larger share of their likes than of everyone's."""
 
+    @classmethod
+    def of(cls, ratings: Ratings) -> FavoredKinds:
+        """The one that is kept with the data."""
+        return ratings.derived.get(cls, lambda: cls(ratings))
+
     def __init__(self, ratings: Ratings) -> None:
-        self.kinds = Tastes.of(ratings).categories
-        self._share_of_likes = ratings.like_counts @ self.kinds.table / max(ratings.likes.nnz, 1)
-        self.by_user = self._favored(ratings.likes)
-        self.usual = np.bincount(self.by_user.indices, minlength=len(self.kinds.names)) / ratings.n_users
+        self._kinds = Tastes.of(ratings).categories
+        self._share_of_likes = ratings.like_counts @ self._kinds.table / max(ratings.likes.nnz, 1)
+        self._by_user = self._favored(ratings.likes)
+        self._overall = np.bincount(self._by_user.indices, minlength=len(self._kinds.names))
 
     def _favored(self, likes: sparse.csr_array) -> sparse.csr_array:
-        counts = (csr.as_flags(likes) @ self.kinds.table).sorted_indices()
+        counts = (csr.as_flags(likes) @ self._kinds.table).sorted_indices()
         n_likes = np.repeat(np.diff(likes.indptr), np.diff(counts.indptr))
         return csr.keep_entries(counts, counts.data > n_likes * self._share_of_likes[counts.indices])
 
-    def of(self, profile: Profile) -> Ints:
+    def of_person(self, profile: Profile) -> set[int]:
         """The kinds that someone favors."""
         if profile.is_stored and profile.user is not None:
-            return csr.row(self.by_user, profile.user)
+            return set(csr.row(self._by_user, profile.user).tolist())
         liked = profile.liked
         likes = np.ones(len(liked), bool), liked, [0, len(liked)]
-        return self._favored(sparse.csr_array(likes, (1, profile.ratings.n_items))).indices
+        return set(self._favored(sparse.csr_array(likes, (1, profile.ratings.n_items))).indices.tolist())
+
+    def shared(self, own: set[int], people: Ints, item: int) -> list[str]:
+        """Those of an item's kinds that are among someone's `own`, and that these people favor too."""
+        kinds = own and [kind for kind in csr.row(self._kinds.table, item).tolist() if kind in own]
+        if not kinds:
+            return []
+        return [
+            self._kinds.names[kind] for kind in _shared(self._by_user, self._overall, people, np.array(kinds))
+        ]
+
+
+def shared_likes(ratings: Ratings, likes: Ints, people: Ints) -> list[str]:
+    """Those of someone's likes that these people have too."""
+    return [ratings.labels[like] for like in _shared(ratings.likes, ratings.like_counts, people, likes)]
+
+
+def _shared(by_user: sparse.csr_array, overall: Ints, people: Ints, columns: Ints) -> list[int]:
+    arrays = np.asarray(overall, np.int64), np.asarray(people, np.int32), np.asarray(columns, np.int32)
+    return [column for column in _most_telling(by_user.indptr, by_user.indices, *arrays) if column >= 0]
+
+
+@kernel
+def _most_telling(indptr: Ints, indices: Ints, overall: Ints, rows: Ints, columns: Ints) -> tuple[int, int]:
+    """Of the columns that at least half of the rows have, the two whose share there is most above that in all rows.
+
+    `overall` has each column's count in all rows. A -1 stands for no such column.
+    """
+    counts = np.zeros(len(overall), np.int32)
+    for row in rows:
+        for column in indices[indptr[row] : indptr[row + 1]]:
+            counts[unsigned(column)] += 1
+    first, second = (0.0, -1), (0.0, -1)
+    for column in columns:
+        lead = counts[column] / len(rows) - overall[column] / (len(indptr) - 1)
+        if 2 * counts[column] >= len(rows) and lead > second[0]:
+            second = lead, np.int64(column)
+            if lead > first[0]:
+                first, second = second, first
+    return first[1], second[1]

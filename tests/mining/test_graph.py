@@ -9,7 +9,7 @@ import pytest
 import rulerec as rr
 from rulerec.core.ranking import top_positive
 from rulerec.mining.rule_search import CANDIDATE, EXCLUDED, LIKED
-from rulerec.mining.scorer import best_rules
+from rulerec.mining.scorer import BestRules, best_rules
 
 # Only c is rare, so abc is frequent though ab is not.
 MISSING_SUBSET = [list(basket) for basket in 2 * ["abc"] + 4 * ["a", "b"]]
