@@ -75,12 +75,6 @@ def for_items(
     ]
 
 
-def for_item(circle: Circle, item: int, rows: list[Term], total: float, by_hand: list[Business]) -> Reason:
-    """TEMPORARY, until `Listing` calls `for_items`."""
-    parts = ScoreParts.of_terms(circle.profile, [rows])
-    return for_items(circle, np.array([item]), parts, np.array([total]), [by_hand])[0]
-
-
 def _steered(reason: Reason, total: float, by_hand: Sequence[Business]) -> Reason:
     """The reason from the data, with what business rules make of it."""
     added = sum(term.contribution for term in by_hand)
@@ -299,7 +293,7 @@ class _Writer:
             lead = "Popular with everyone." if words.are_people and not size else "A common choice."
         elif size and (fans := len(self._fans_nearby(place, size))):
             quote = counts.nearby(self.profile.user_id, fans, size)
-            lead = f"Some {words.users} {wording.like_you(words)} {words.liked} it."
+            lead = f"Some of the {words.users} most {wording.like_you(words)} {words.liked} it."
         else:
             lead = f"Other {words.users} {words.liked} it."
         detail = sentences.share(ratings, item, quote)

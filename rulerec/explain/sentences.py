@@ -118,11 +118,10 @@ def demand(words: Words, term: Demand) -> str:
 
 def repeat(words: Words, term: Repeat) -> str:
     """How often the person chose the item before."""
-    you_did = f"{capitalized(wording.you_liked(words))} it"
     if term.orders == 1:
-        return f"{you_did} already."
+        return f"{capitalized(wording.you_liked(words))} it already."
     some = "each" if term.count == term.orders else f"{term.count:,}"
-    return f"{you_did} in {some} of your last {term.orders:,} orders."
+    return f"It was in {some} of your last {term.orders:,} orders."
 
 
 def _part_of(words: Words, count: int, total: int) -> str:

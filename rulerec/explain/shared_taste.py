@@ -19,7 +19,7 @@ class FavoredKinds:
     @classmethod
     def of(cls, ratings: Ratings) -> FavoredKinds:
         """The one that is kept with the data."""
-        return ratings.derived.get(cls, lambda: cls(ratings))
+        return ratings.derived.get("favored kinds", lambda: cls(ratings))
 
     def __init__(self, ratings: Ratings) -> None:
         self._kinds = Tastes.of(ratings).categories
@@ -74,7 +74,7 @@ def _most_telling(indptr: Ints, indices: Ints, overall: Ints, rows: Ints, column
     for column in columns:
         lead = counts[column] / len(rows) - overall[column] / (len(indptr) - 1)
         if 2 * counts[column] >= len(rows) and lead > second[0]:
-            second = lead, np.int64(column)
+            second = lead, int(column)
             if lead > first[0]:
                 first, second = second, first
     return first[1], second[1]

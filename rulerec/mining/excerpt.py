@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import networkx as nx
@@ -66,30 +66,6 @@ class Excerpt:
         for subset, superset, edge in graph.edges(data=True):
             edge["on_path"] = subset in path and superset in path
         return cls(graph, path[-1] if path else None, whole.n_frequent, len(whole) - whole.n_frequent)
-
-    @classmethod
-    def carrying(
-        cls, whole: ItemsetGraph, likes: Collection[Id], item_id: Id, shares: Mapping[Id, float], limit: int
-    ) -> Excerpt:
-        """The pairs whose weighted rules add most to an item, each with its two items. Rules from likes come first.
-
-        `shares` gives each left side's share of the score, largest first. A pair and its rule's edge get it as `share`.
-        A left side that the user rated without liking it is marked `disliked`.
-        """
-        liked = set(likes)
-        helping = [left for left, share in shares.items() if share > 0]
-        left_sides = sorted(helping, key=lambda left: left not in liked)[: (limit - 1) // 2]
-        wanted = [[item_id], *([left] for left in left_sides), *([left, item_id] for left in left_sides)]
-        nodes = np.array([node for node in map(whole.find, wanted) if node is not None], np.int64)
-        graph = _marked_graph(whole, nodes, likes)
-        for single, pair, edge in graph.edges(data=True):
-            edge["on_path"] = item_id not in single
-            if edge["on_path"]:
-                (left,) = single
-                graph.nodes[single]["disliked"] = left not in liked
-                edge["share"] = graph.nodes[pair]["share"] = shares[left]
-        strongest = frozenset([left_sides[0], item_id]) if left_sides else None
-        return cls(graph, strongest, len(whole), 0)
 
     def itemset(self, number: int) -> frozenset[Id] | None:
         """The items of a drawn node."""

@@ -142,7 +142,7 @@ def _node_style(node: dict[str, Any], recommends: bool, is_chosen: bool) -> dict
 def _edge_style(edge: dict[str, Any], show_lost: bool) -> dict[str, Any]:
     is_lost = show_lost and edge["lost"]
     if edge["on_path"]:
-        color, width = ORANGE, 4
+        color, width = ORANGE, 4.0
     elif is_lost:
         color, width = PURPLE, 2.5
     else:

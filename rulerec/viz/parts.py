@@ -64,12 +64,6 @@ def parts_of(why: Explanation, sources: Iterable[Credit]) -> list[Part]:
     return parts
 
 
-def shares_by_like(why: Explanation) -> dict[Id, float]:
-    """The share of the score that each rated item is owed."""
-    total = whole(why)
-    return {source.item_id: source.contribution / total for source in why.sources() if source.kind == "item"}
-
-
 def parts_by_rule(why: Explanation) -> list[Part]:
     """A part for each rule, and for each term that is no rule. Largest first."""
     total = whole(why)

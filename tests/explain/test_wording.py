@@ -69,10 +69,10 @@ CASES = [
     ([DEMAND], IN_DEMAND),
     ([DEMAND, rule("tea", 0.5)], f"{IN_DEMAND} It also goes with tea, which you liked."),
     ([DEMAND, rule("tea", 2)], f"Because you liked tea. {TEA}"),
-    ([Repeat(1, 5, 6), rule("tea", 0.1)], "One of your regulars. You liked it in 5 of your last 6 orders."),
+    ([Repeat(1, 5, 6), rule("tea", 0.1)], "One of your regulars. It was in 5 of your last 6 orders."),
     (
         [Repeat(1, 1, 6), rule("tea", 2)],
-        "You liked it before. You liked it in 1 of your last 6 orders. It also goes with tea, which you liked.",
+        "You liked it before. It was in 1 of your last 6 orders. It also goes with tea, which you liked.",
     ),
     (
         [rule("tea", 1), rule("milk", -2)],

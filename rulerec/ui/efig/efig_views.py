@@ -107,6 +107,8 @@ def story(visit: Visit, view: View, why: rr.Explanation | None) -> str:
     chosen = view.chosen
     if why is None:
         return f"These are the itemsets among {chosen.name}."
+    if why.item in why.profile.seen:
+        return f"Paths lead only to what is new to you, so none leads to {title(why.label)}. Choose another item."
     path = f"{chosen.name}, {_path_clause(view, why)}."
     if chosen.method != visit.method:
         method = registry.METHODS[visit.method].title
@@ -134,10 +136,8 @@ def _missing_rule(view: View, why: rr.Explanation) -> str:
 
 
 def _path_clause(view: View, why: rr.Explanation) -> str:
-    ratings, graph, target = why.profile.ratings, view.excerpt.graph, view.excerpt.target
+    ratings, graph, target = view.chosen.ratings, view.excerpt.graph, view.excerpt.target
     words, name = ratings.words, title(why.label)
-    if target is None and why.item in why.profile.seen:
-        return f"no path leads to {name}, since paths only lead to what is new to you"
     if target is None:
         return f"too few {words.liked} {name} for a path to lead to it"
     both, left = graph.nodes[target]["count"], target - {why.item_id}
