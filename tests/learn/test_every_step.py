@@ -56,7 +56,8 @@ class Screen:
         slider = st.slider
 
         def watched_slider(label, low, high, step=1, *, key, **options):
-            self.offered[key.removeprefix("link_")] = np.arange(low, high + step / 2, step).round(2).tolist()
+            values = np.arange(low, high + step / 2, step).round(2).astype(type(low))
+            self.offered[key.removeprefix("link_")] = values.tolist()
             return slider(label, low, high, step=step, key=key, **options)
 
         monkeypatch.setattr(st, "slider", watched_slider)
@@ -108,6 +109,7 @@ def test_the_example_at_every_setting(screen):
     for choice, values in controls.items():
         for value in values:
             screen.show(None, {choice: value})
+            assert link.texts(choice), f"{choice}={value} was not taken"
 
 
 @pytest.mark.parametrize(("name", "step"), STEPS)
