@@ -38,18 +38,18 @@ class Lesson(NamedTuple):
 
 def _read_lesson(number: int, page: str) -> Lesson:
     _, address, name = page.split("_", 2)
-    fields = prose.read(f"lessons/{name}/lesson.toml")
-    return Lesson(
-        number=number,
-        address=int(address),
-        name=name,
-        title=fields["title"],
-        reminder=prose.unwrapped(fields["reminder"]),
-        example=_read_example(fields),
-        dislikes=fields.get("dislikes", False),
-        picked=fields.get("picked", {}),
-        steps=tuple(_read_step(*step) for step in fields["steps"].items()),
-    )
+    with prose.opened(f"lessons/{name}/lesson.toml") as fields:
+        return Lesson(
+            number=number,
+            address=int(address),
+            name=name,
+            title=fields["title"],
+            reminder=prose.unwrapped(fields["reminder"]),
+            example=_read_example(fields),
+            dislikes=fields.get("dislikes", False),
+            picked=fields.get("picked", {}),
+            steps=tuple(_read_step(*step) for step in fields["steps"].items()),
+        )
 
 
 def _read_step(name: str, fields: Mapping[str, Any]) -> Step:
@@ -62,8 +62,8 @@ def _read_example(fields: Mapping[str, Any]) -> Grid:
     return Grid.from_baskets(fields["baskets"]) if "baskets" in fields else Grid.from_text(fields["table"])
 
 
-_PAGES_BY_TOPIC = prose.read("course.toml")
-_PAGES = [page for pages in _PAGES_BY_TOPIC.values() for page in pages]
+with prose.opened("course.toml") as _PAGES_BY_TOPIC:
+    _PAGES = [page for pages in _PAGES_BY_TOPIC.values() for page in pages]
 
 LESSONS = {number: _read_lesson(number, page) for number, page in enumerate(_PAGES, 1)}
 BY_NAME = {lesson.name: lesson for lesson in LESSONS.values()}

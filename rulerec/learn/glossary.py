@@ -11,10 +11,11 @@ class Term(NamedTuple):
     text: str
 
 
-GLOSSARY = {
-    key: Term(term["name"], term.get("symbol", ""), prose.unwrapped(term["text"]))
-    for key, term in prose.read("glossary.toml").items()
-}
+with prose.opened("glossary.toml") as _entries:
+    GLOSSARY = {
+        key: Term(term["name"], term.get("symbol", ""), prose.unwrapped(term["text"]))
+        for key, term in _entries.items()
+    }
 
 
 def help_text(key: str) -> str:

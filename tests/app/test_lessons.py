@@ -36,7 +36,7 @@ def test_next_leads_through_the_example_without_a_warning(lesson, number):
         assert 'warning"' not in markup(app) and "<" not in words(app)
         app.button("next").click().run()
         assert not app.exception and app.get("button_group")[0].value == step
-    assert len(app.text_input) + len(app.radio) == 4
+    assert len(app.text_input) + len(app.radio) == len(exercise(LESSONS[number].name, 1).questions)
     app.button("onward").click().run()
     assert not app.exception and (
         LESSONS[number + 1].title if number + 1 in LESSONS else "Glossary"

@@ -2,7 +2,7 @@ import pytest
 
 import rulerec as rr
 from rulerec.core.home import HOME
-from rulerec.learn import prose
+from rulerec.learn import course, prose
 from rulerec.learn.course import BY_NAME, LESSONS, TOPICS
 from rulerec.learn.glossary import GLOSSARY, find_terms
 
@@ -16,11 +16,21 @@ def test_lessons_are_numbered_as_they_are_taught_and_keep_their_addresses():
     assert (BY_NAME["faster"].number, BY_NAME["faster"].page) == (5, "learn_8_faster")
 
 
-def test_a_slip_in_a_teachers_edit_is_named_with_its_file_and_line(tmp_path, monkeypatch):
-    (tmp_path / "lesson.toml").write_text('title = "Fine"\nidea = "Not closed\n')
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('label = "Likes"', 'label = "Likes', r"line \d+"),
+        ('label = "Likes"', "", "lacks its 'label'"),
+        ("User1,5", "User1,five", "not a rating"),
+    ],
+)
+def test_a_slip_in_a_teachers_edit_names_its_file(tmp_path, monkeypatch, old, new, cause):
+    name = "lessons/baskets/lesson.toml"
+    (tmp_path / name).parent.mkdir(parents=True)
+    (tmp_path / name).write_bytes((prose.FOLDER / name).read_bytes().replace(old.encode(), new.encode()))
     monkeypatch.setattr(prose, "FOLDER", tmp_path)
-    with pytest.raises(rr.DataError, match=r"lesson\.toml .* line 2"):
-        prose.read("lesson.toml")
+    with pytest.raises(rr.DataError, match=rf"lesson\.toml .*{cause}"):
+        course._read_lesson(1, "learn_1_baskets")
 
 
 def test_the_glossary_is_searched_by_name_first():

@@ -164,9 +164,11 @@ def as_printed(answer):
 
 @pytest.mark.parametrize("name", BY_NAME)
 def test_the_key_follows_from_the_numbers_on_the_sheet(name):
+    solve = globals().get(f"solve_{name}")
+    assert solve, f"Write solve_{name} in this file, which answers the lesson's questions from its sheet."
     for seed in SEEDS:
         sheet = Sheet(name, seed)
-        assert sheet.solutions == [as_printed(answer) for answer in globals()[f"solve_{name}"](sheet)], seed
+        assert sheet.solutions == [as_printed(answer) for answer in solve(sheet)], seed
         assert not wrong_sums(" ".join(sheet.workings)), seed
         for question, solution in zip(exercise(name, seed).questions, sheet.solutions, strict=True):
             assert question.is_right(solution), seed

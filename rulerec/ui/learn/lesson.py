@@ -1,7 +1,7 @@
 """The frame of a lesson: its steps, its table and its choices, all of which live in the link."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from html import escape
 from typing import Any, TypeVar
@@ -77,12 +77,15 @@ class LessonPage:
             if self._at_exercises:
                 practice.draw(self.lesson)
             else:
-                step = self.lesson.steps[self.step - 1]
-                self._draw_step(step, {draw.__name__: draw for draw in steps}[step.name])
+                self._draw_step(self.lesson.steps[self.step - 1], {draw.__name__: draw for draw in steps})
             with title_row:  # last, as they depend on what the step has asked for
                 self._draw_tools()
 
-    def _draw_step(self, step: Step, draw_step: Callable[[], None]) -> None:
+    def _draw_step(self, step: Step, functions: Mapping[str, Callable[[], None]]) -> None:
+        if step.name not in functions:
+            raise DataError(
+                f"lesson.toml has [steps.{step.name}], but its page draws {', '.join(functions)}."
+            )
         idea = f"{step.idea} {step.hint}" if self.grid == self.example else step.idea
         stressed = re.sub(r"\*(.+?)\*", r"<strong>\1</strong>", escape(parts.unbroken(idea)))
         widgets.html(f'<p class="rl-idea">{stressed}</p>')
@@ -91,7 +94,7 @@ class LessonPage:
         self.picture, self.side = (column.container(gap="xsmall") for column in columns)
         with self.side:
             try:
-                draw_step()
+                functions[step.name]()
             except RulerecError as error:  # the edited table does not allow this step
                 self.say(str(error), "warning")
                 self.draw(parts.matrix(self.grid))
