@@ -4,7 +4,7 @@ import rulerec as rr
 from rulerec.models import capabilities
 from rulerec.ui.app import shell
 from rulerec.ui.common import code, widgets
-from rulerec.ui.rules import rule_explorer, rule_filter, rule_sets, rule_table, rule_threshold
+from rulerec.ui.rules import rule_contrast, rule_explorer, rule_filter, rule_sets, rule_table, rule_threshold
 
 visit = shell.enter()
 
@@ -15,6 +15,13 @@ with top:
 with controls:
     has_own_rules = capabilities.has_itemsets(visit.model) and len(visit.profile.items) > 0
     chosen = rule_sets.choose(visit, None if has_own_rules else "everyone", levels=True)
+
+comparison = rule_contrast.read(chosen)
+if comparison:
+    with controls:
+        rule_contrast.draw_box(visit, comparison)
+    rule_contrast.show(chosen, comparison, top)
+    shell.stop()
 
 try:
     rules = chosen.rules
@@ -27,6 +34,7 @@ wanted = rule_filter.read(chosen)
 with controls:
     rule_filter.item_box("left", rules)
     rule_filter.item_box("right", rules)
+    rule_contrast.draw_box(visit, None)
     # Its widgets are drawn only while it is open, which spares every other click their time.
     options = st.popover("Options", icon=":material/tune:", key="rule_options", on_change="rerun")
 if options.open:

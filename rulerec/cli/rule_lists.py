@@ -10,15 +10,22 @@ import pandas as pd
 import rulerec as rr
 from rulerec.cli import inputs, lists, models, results, terminal
 from rulerec.cli.inputs import Source
-from rulerec.cli.item_lists import counted, with_evidence
+from rulerec.cli.item_lists import counted
 from rulerec.cli.options import Output, Settings
 from rulerec.core.arrays import Id
 from rulerec.export.columns import with_titles
 from rulerec.models import capabilities
 from rulerec.models.rule_sets.rules import FoundRules, Rules, rules_of
 
-_RULE_COLUMNS = ["antecedents", "relation", "consequents", "count", "antecedent_count", "confidence", "lift"]
-_FURTHER_COLUMNS = ["lift_low", "evidence", "neighbor_count", "weight"]  # where the rules have them
+_RULE_COLUMNS = ["antecedents", "relation", "consequents", "count", "antecedent_count", "confidence"]
+_FURTHER_COLUMNS = [
+    "lift",
+    "expected",
+    "excess",
+    "verdict",
+    "neighbor_count",
+    "weight",
+]  # where rules have them
 
 
 @dataclass
@@ -31,6 +38,7 @@ class Wanted:
     sort: str | None
     top: int | None
     by_order: bool
+    by_attribute: str | None
 
     def items(self, ratings: rr.Ratings) -> list[Id]:
         """The item that is asked for, if one is."""
@@ -48,7 +56,10 @@ def rules(
     _check_goes_together(wanted, user, out)
     needs_itemsets = wanted.itemsets or out.suffix == ".graphml"
     is_everyones = user is None and key is None
-    ratings = counted(source.ratings, wanted.by_order) if is_everyones or wanted.by_order else source.ratings
+    ratings = source.ratings
+    if is_everyones or wanted.by_order or wanted.by_attribute:
+        ratings = counted(ratings, wanted.by_order)
+        ratings = ratings.by_attribute(wanted.by_attribute) if wanted.by_attribute else ratings
     if is_everyones:
         if ratings.has_users:
             terminal.note("These are everyone's rules. For someone's own, add --user.")
@@ -81,8 +92,9 @@ def rules(
 
 def _check_goes_together(wanted: Wanted, user: str | None, out: Output) -> None:
     """Refuse options that could not be followed."""
-    if wanted.by_order and user is not None:
-        raise rr.SettingError("Someone's own rules count people. Give --user or --by-order, not both.")
+    if (wanted.by_order or wanted.by_attribute) and user is not None:
+        flag = "--by-order" if wanted.by_order else "--by-attribute"
+        raise rr.SettingError(f"Someone's own rules count people and items. Give --user or {flag}, not both.")
     wants_graph = out.suffix == ".graphml"
     for_rules = wanted.min_confidence or wanted.sort or out.suffix == ".pmml"
     if (wanted.itemsets and for_rules) or (wants_graph and (for_rules or wanted.top or wanted.item)):
@@ -107,7 +119,7 @@ def _list_rules(rules: Rules, wanted: Wanted, out: Output, if_none: str) -> None
         terminal.note(f"Wrote {len(frame):,} rules to {out.output}.")
     else:
         readable = results.columns_in_words(ratings, *_RULE_COLUMNS, *_FURTHER_COLUMNS, wanted.sort or "")
-        results.emit([with_titles(frame, ratings)], out, lambda rows: readable(with_evidence(rows)))
+        results.emit([with_titles(frame, ratings)], out, readable)
     if len(selection) < len(selection.passing):
         terminal.note(
             "A rule's reverse, and longer rules that add little to it, share its row. "

@@ -1,88 +1,74 @@
-"""Tables as an Excel workbook, in which text stays text and numbers keep every digit.
+"""Tables as an Excel workbook, in which text stays text and numbers keep every digit."""
 
-A workbook is a zip of XML files. The sheet is written into it a block of rows at a time, since the libraries for
-this either hold every cell as an object, at 4 GB for a million rules, or put the rows in a temporary file.
-"""
-
-import re
+import io
+import math
 from collections.abc import Iterator
-from typing import BinaryIO
-from xml.sax.saxutils import escape
-from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile
+from typing import Any, BinaryIO
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import xlsxwriter
+from xlsxwriter.worksheet import Worksheet
 
 from rulerec.core.errors import DataError
 from rulerec.export.columns import is_text, to_arrow
-from rulerec.export.markup import NOT_XML
 
 EXCEL_ROWS = 1_048_575  # below the row of column names
 _EXCEL_COLUMNS = 16_384
 _EXCEL_CHARACTERS = 32_767
 _EXCEL_WHOLE_NUMBERS = 10**15  # larger ones would be rounded
 _NUMBER_WIDTH, _WIDEST_COLUMN = 10, 60
-_BLOCK_CELLS = 200_000
-_MARKUP_BYTES = 100  # at most, around one cell
+_BLOCK_ROWS = 2048
 
-# Excel spells a character as _x000D_, so an underscore that would read as the start of that is spelled so too.
-_TO_SPELL = re.compile(f"{NOT_XML.pattern}|\r|_(?=x[0-9A-Fa-f]{{4}})")
 
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
-_LINK = f"{_SCHEMAS}/officeDocument/2006/relationships"
-_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
-_OTHER_PARTS = {
-    "[Content_Types].xml": f"""<Types xmlns="{_SCHEMAS}/package/2006/content-types">
-<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>
-<Override PartName="/xl/workbook.xml" ContentType="{_TYPE}.sheet.main+xml"/>
-<Override PartName="/xl/styles.xml" ContentType="{_TYPE}.styles+xml"/>
-<Override PartName="/xl/worksheets/sheet1.xml" ContentType="{_TYPE}.worksheet+xml"/></Types>""",
-    "_rels/.rels": f"""<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">
-<Relationship Id="rId1" Type="{_LINK}/officeDocument" Target="xl/workbook.xml"/></Relationships>""",
-    "xl/_rels/workbook.xml.rels": f"""<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">
-<Relationship Id="rId2" Type="{_LINK}/styles" Target="styles.xml"/>
-<Relationship Id="rId1" Type="{_LINK}/worksheet" Target="worksheets/sheet1.xml"/></Relationships>""",
-    "xl/workbook.xml": f"""<workbook {_MAIN} xmlns:r="{_LINK}"><bookViews><workbookView/></bookViews>
-<sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>""",
-    # Style 0 is plain, and style 1 bold.
-    "xl/styles.xml": f"""<styleSheet {_MAIN}><fonts><font><sz val="11"/><name val="Calibri"/></font>
-<font><b/><sz val="11"/><name val="Calibri"/></font></fonts>
-<fills><fill><patternFill patternType="none"/></fill></fills>
-<borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf/><xf fontId="1" applyFont="1"/></cellXfs>
-<cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>""",
-}
-_FROZEN_HEADER = (
-    '<sheetViews><sheetView workbookViewId="0">'
-    '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>'
-)
+class _Sheet(Worksheet):
+    """A sheet that keeps finished rows as XML, at a fifth of the memory of their cells.
+
+    XlsxWriter's own `constant_memory` would put them in a temporary file, and an upload must stay off the disk.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._finished = bytearray()
+
+    def finish_rows(self) -> None:
+        """Turn the rows that were written since the last call into XML. They cannot be written to again."""
+        if self.table:
+            self.fh, self.dim_rowmin = io.StringIO(), min(self.table)
+            super()._write_rows()
+            self._finished += self.fh.getvalue().encode()
+            self.table.clear()
+            self.dim_rowmin = 0
+
+    def _write_rows(self) -> None:
+        file = self.fh
+        self.finish_rows()
+        self.fh = file
+        rows, self._finished = self._finished.decode(), bytearray()  # so that only one copy is held
+        file.write(rows)
 
 
 def write_excel(frames: Iterator[pd.DataFrame], file: BinaryIO) -> None:
     """Write the frames as one sheet, or refuse them if a sheet cannot hold them whole."""
     table = _one_table(frames)
-    names = table.column_names
-    widths = "".join(
-        f'<col min="{place}" max="{place}" width="{_width(name, column)}" customWidth="1"/>'
-        for place, (name, column) in enumerate(zip(names, table.columns, strict=True), 1)
-    )
-    opening = f"<worksheet {_MAIN}>{_FROZEN_HEADER}{f'<cols>{widths}</cols>' if widths else ''}<sheetData>"
-    may_be_huge = 5 * table.nbytes + _MARKUP_BYTES * table.num_rows * len(names) > ZIP64_LIMIT
-    block_rows = max(_BLOCK_CELLS // max(len(names), 1), 1)
-
-    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as book:
-        for name, content in _OTHER_PARTS.items():
-            book.writestr(name, content)
-        with book.open("xl/worksheets/sheet1.xml", "w", force_zip64=may_be_huge) as sheet:
-            sheet.write(opening.encode())
-            header = _rows([pa.chunked_array([[name]]) for name in names], 1, 1)
-            sheet.write(header.replace(b"<c ", b'<c s="1" '))
-            for start in range(0, table.num_rows, block_rows):
-                block = table.slice(start, block_rows)
-                sheet.write(_rows(block.columns, start + 2, block.num_rows))
-            sheet.write(b"</sheetData></worksheet>")
+    # Built in memory: given the file, XlsxWriter would turn a full disk into an error of its own.
+    content = io.BytesIO()
+    book = xlsxwriter.Workbook(content, {"in_memory": True, "use_zip64": True})
+    sheet = book.add_worksheet(worksheet_class=_Sheet)
+    sheet.freeze_panes(1, 0)
+    bold = book.add_format({"bold": True})
+    for place, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        sheet.set_column(place, place, _width(name, column))
+        _write_text(sheet, 0, place, name, bold)
+    for start in range(0, table.num_rows, _BLOCK_ROWS):
+        for place, column in enumerate(table.slice(start, _BLOCK_ROWS).columns):
+            for row, value in enumerate(column.to_pylist(), start + 1):
+                if value is not None:
+                    _write_cell(sheet, row, place, value)
+        sheet.finish_rows()
+    book.close()
+    file.write(content.getbuffer())
 
 
 def _one_table(frames: Iterator[pd.DataFrame]) -> pa.Table:
@@ -113,45 +99,28 @@ def _width(name: str, column: pa.ChunkedArray) -> int:
     return min(max(longest, len(name)) + 2, _WIDEST_COLUMN)
 
 
-def _rows(columns: list[pa.ChunkedArray], first: int, n_rows: int) -> bytes:
-    """Rows as XML. `first` is the number of the first one in the sheet."""
-    numbers = pa.array(np.arange(first, first + n_rows)).cast(pa.string())
-    # A blank joins to null, and so gets no cell.
-    cells = [
-        pc.binary_join_element_wise(f'<c r="{_letters(place)}', numbers, '"', _contents(column), "</c>", "")
-        for place, column in enumerate(columns)
-    ]
-    rows = pc.binary_join_element_wise(
-        '<row r="', numbers, '">', *cells, "</row>", "", null_handling="replace"
-    )
-    return "".join(rows.to_pylist()).encode()
+class _AllDigits(float):
+    """XlsxWriter formats a number to 16 digits, and a float needs 17 to read back equal."""
+
+    def __format__(self, spec: str) -> str:
+        return float.__repr__(self)
 
 
-def _letters(place: int) -> str:
-    """A column's name: A for 0, and AA after Z."""
-    before, letter = divmod(place, 26)
-    return (_letters(before - 1) if before else "") + chr(ord("A") + letter)
+def _write_cell(sheet: Any, row: int, place: int, value: object) -> None:
+    """Write a number as a number if Excel can hold it exactly, and anything else as text."""
+    if isinstance(value, bool):
+        sheet.write_boolean(row, place, value)
+    elif isinstance(value, float) and math.isfinite(value):
+        sheet.write_number(row, place, _AllDigits(value))
+    elif isinstance(value, int) and abs(value) < _EXCEL_WHOLE_NUMBERS:
+        sheet.write_number(row, place, value)
+    else:
+        _write_text(sheet, row, place, str(value))
 
 
-def _contents(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Each cell's type and value: a number if Excel can hold it exactly, and else text."""
-    if pa.types.is_boolean(column.type):
-        return pc.if_else(column, ' t="b"><v>1</v>', ' t="b"><v>0</v>')
-    if not (pa.types.is_floating(column.type) or pa.types.is_integer(column.type)):
-        return _texts(column)
-    floats = column.cast(pa.float64(), safe=False)
-    is_exact = pc.less(
-        pc.abs(floats), _EXCEL_WHOLE_NUMBERS * 1.0 if pa.types.is_integer(column.type) else np.inf
-    )
-    numbers = pc.binary_join_element_wise("><v>", floats.cast(pa.string()), "</v>", "")
-    return pc.if_else(is_exact, numbers, _texts(pc.if_else(is_exact, None, column)))
-
-
-def _texts(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Cells of text, which is never taken for a formula, a link or markup."""
-    distinct = column.unique().drop_null()
-    texts = [
-        _TO_SPELL.sub(lambda found: f"_x{ord(found[0]):04X}_", str(text)) for text in distinct.to_pylist()
-    ]
-    cells = [f' t="inlineStr"><is><t xml:space="preserve">{escape(text)}</t></is>' for text in texts]
-    return pa.array(cells, pa.string()).take(pc.index_in(column, distinct))
+def _write_text(sheet: Any, row: int, place: int, text: str, *style: Any) -> None:
+    """Write text that is never taken for a formula, a link or markup."""
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would copy this into the file as XML
+        sheet.write_rich_string(row, place, text[0], text[1], text[2:], *style)
+    else:
+        sheet.write_string(row, place, text, *style)

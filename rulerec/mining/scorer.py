@@ -134,10 +134,3 @@ class BestRules:
         ceilings[favorites] = 0
         rivals = np.flatnonzero(ceilings > max(to_beat - 2 / TIE_SCALE, 0))
         return self.scores(weights, rivals) if len(rivals) else scores
-
-
-def leading_scores(
-    rule_sets: Sequence[RuleSet], weights: Floats, roles: Ints, max_length: int | None, n: int
-) -> Floats:
-    """`BestRules.leading_scores`, for a target that is asked about once."""
-    return BestRules(rule_sets, roles, max_length).leading_scores(weights, n)

@@ -3,6 +3,7 @@ import io
 import json
 import os
 import re
+import tempfile
 import threading
 
 import numpy as np
@@ -155,8 +156,8 @@ def test_parquet_refuses_a_later_table_whose_values_do_not_fit_the_first():
 
 
 def test_excel_reads_back_equal_across_blocks_and_past_column_z(monkeypatch):
-    monkeypatch.setattr(excel, "_BLOCK_CELLS", 70)
-    texts = ["_x0041_", " a\r\nb ", "\x01<&>", "é😀", "_x005F_x0041_"]
+    monkeypatch.setattr(excel, "_BLOCK_ROWS", 2)
+    texts = ["_x0041_", " a\r\nb ", "\x01<&>", "é😀", "last"]
     frame = pd.DataFrame(np.random.default_rng(0).lognormal(0, 40, (5, 30))).rename(columns=str)
     frame = frame.assign(
         text=texts, whole=[1, -2, 10**15 - 1, 10**15, 2**63 - 1], flag=[True, False, None, True, True]
@@ -169,3 +170,16 @@ def test_excel_reads_back_equal_across_blocks_and_past_column_z(monkeypatch):
     assert [row[30] for row in rows] == texts
     assert [row[31] for row in rows] == [1, -2, 10**15 - 1, str(10**15), str(2**63 - 1)]
     assert rows[2][32:] == ["", "", "2024-01-05 00:00:00"]
+
+
+def test_excel_keeps_no_more_than_a_block_of_cells_and_makes_no_temporary_file(monkeypatch):
+    """It fails if the internals of XlsxWriter that the sheet leans on move."""
+    held, finish_rows = [], excel._Sheet.finish_rows
+    monkeypatch.setattr(excel, "_BLOCK_ROWS", 10)
+    monkeypatch.setattr(tempfile, "mkstemp", None)
+    monkeypatch.setattr(
+        excel._Sheet, "finish_rows", lambda sheet: (held.append(len(sheet.table)), finish_rows(sheet))
+    )
+    content = table_bytes(pd.DataFrame({"n": range(35)}), "xlsx")
+    assert held == [11, 10, 10, 5, 0]
+    assert pd.read_excel(io.BytesIO(content), engine="openpyxl")["n"].tolist() == list(range(35))

@@ -23,10 +23,13 @@ def rules(
         str | None, option("Only those with this item: an id or words of a title.", "--item", "-i")
     ] = None,
     by_order: ByOrder = False,
+    by_attribute: Annotated[
+        str | None, option("Rules between the values of an item attribute, such as category.", metavar="NAME")
+    ] = None,
     itemsets: Annotated[bool, switch("List the frequent itemsets instead.", "--itemsets")] = False,
     min_confidence: Annotated[float, option("Leave out less confident rules.", min=0, max=1)] = 0.0,
     sort: Annotated[
-        str | None, option("A measure, such as confidence, support, lift or lift_low.", metavar="NAME")
+        str | None, option("A measure, such as confidence, support, lift or excess.", metavar="NAME")
     ] = None,
     top: Annotated[
         int | None, option("How many. By default 20 in a table, or all.", "--top", "-n", min=1)
@@ -38,5 +41,5 @@ def rules(
     source = open_data(data, reading, out.output, settings.rules)
     from rulerec.cli import rule_lists
 
-    wanted = rule_lists.Wanted(itemsets, item, min_confidence, sort, top, by_order)
+    wanted = rule_lists.Wanted(itemsets, item, min_confidence, sort, top, by_order, by_attribute)
     rule_lists.rules(source, method, user, settings, wanted, out)

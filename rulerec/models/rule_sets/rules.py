@@ -20,23 +20,24 @@ from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.data.taste import user_name
 from rulerec.data.words import Words
+from rulerec.discover.alike import between_categories, between_products
 from rulerec.discover.chance import with_tests
-from rulerec.discover.find import found_rules
+from rulerec.discover.find import search_rules
 from rulerec.discover.thresholds import share_of
-from rulerec.discover.unlike import between_categories, between_products
 from rulerec.mining import folding
 from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
 from rulerec.mining.names import ItemNames
 from rulerec.mining.rule_counts import SOLID
-from rulerec.mining.rule_set import RuleSet, Transactions
+from rulerec.mining.rule_set import RuleSet
 from rulerec.mining.rules import RuleTable
 from rulerec.mining.scorer import best_rules, roles_of
-from rulerec.mining.significance import SIGNIFICANCE
 from rulerec.models import capabilities
 from rulerec.models.base import Recommender, Who
 from rulerec.models.rule_sets.selection import Selection
 
-MOST_FOUND = 100_000
+_INCOMPLETE = (
+    "Rules with two items on the left were looked for in the smaller baskets only, so there may be more."
+)
 
 
 def rules_of(
@@ -220,8 +221,9 @@ class Rules(ABC):
 class FoundRules(Rules):
     """Everyone's rules that chance cannot explain, with no threshold."""
 
-    columns = ("lift", "lift_low")
-    measure = "lift_low"
+    columns = ("expected", "excess_low")
+    measure = "excess_low"
+    axes = ("support", "confidence", "excess")
 
     def __init__(self, ratings: Ratings) -> None:
         super().__init__(ratings, FoundRules)
@@ -230,7 +232,7 @@ class FoundRules(Rules):
     @property
     def n_real(self) -> int:
         """How many of the rules beat chance. Where few do, the best others follow them."""
-        return int(np.count_nonzero(self.table.measure("p_adjusted") <= SIGNIFICANCE))
+        return int(np.count_nonzero(self.table.extras["verdict"] == SOLID))
 
     @property
     def summary(self) -> str:
@@ -243,13 +245,11 @@ class FoundRules(Rules):
         return f"{_rules_that(self.n_real, 'beat')} chance, in {among}."
 
     def _search(self, left: list[Id], right: list[Id], either: list[Id]) -> tuple[RuleTable, str]:
+        # A rule must hold an item of each list, so a search from the shortest misses none.
         items = min(filter(None, [left, right, either]), key=len, default=None)
-        rules = self.ratings.derived.get(
-            (FoundRules, frozenset(items or ())),
-            lambda: found_rules(Transactions.of_likes(self.ratings), MOST_FOUND, items),
-        )
-        is_cut = len(rules) >= MOST_FOUND - 1
-        return rules, f"The search kept only the strongest {len(rules):,}." if is_cut else ""
+        key = FoundRules, frozenset(items or ())
+        rules, is_complete = self.ratings.derived.get(key, lambda: search_rules(self.ratings, items))
+        return rules, "" if is_complete else _INCOMPLETE
 
 
 class MinedRules(Rules):

@@ -1,6 +1,5 @@
 """The body of the Rules page: a sentence on the rules that are asked for, and one view of them."""
 
-
 import streamlit as st
 
 from rulerec.core.wording import counted

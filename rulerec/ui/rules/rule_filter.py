@@ -13,7 +13,7 @@ from rulerec.core.wording import listing
 from rulerec.data.lookup import coverage, find_items
 from rulerec.data.search import TextIndex
 from rulerec.data.taste import Tastes
-from rulerec.discover.kinship import has_categories, has_variants
+from rulerec.discover.alike import has_categories, has_variants
 from rulerec.mining.measures import MEASURES
 from rulerec.mining.rules import RuleTable
 from rulerec.models.rule_sets.rules import Rules
