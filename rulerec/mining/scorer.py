@@ -87,7 +87,7 @@ class BestRules:
             is_wanted = roles == CANDIDATE
             if not is_wanted.any():
                 return
-            size = np.count_nonzero(is_wanted.take(self.items)) * self._n_likes // _PAIRS_PER_ELEMENT
+            size = int(is_wanted.take(self.items).sum()) * self._n_likes // _PAIRS_PER_ELEMENT
             shares = np.array_split(
                 np.arange(len(self._rule_sets)), min(n_threads(size), len(self._rule_sets))
             )
@@ -108,9 +108,15 @@ class BestRules:
         holders = np.full((n_rows, self._bits.shape[1]), ~np.uint64(0))
         sides = np.full((n_rows, longest), -1, np.int32)
         stack = np.empty((3, n_rows), np.int64)
-        results = self.counts, self.antecedent_counts, self.antecedents
-        memory = pools, pool_bits, holders, sides, stack
-        given_up_at = search_rules(starts, self.items, *results, self._minimums, self._bits, roles, *memory)
+        entries = (
+            self.items,
+            self.counts,
+            self.antecedent_counts,
+            self.antecedents,
+            self._minimums,
+            self._bits,
+        )
+        given_up_at = search_rules(starts, *entries, roles, pools, pool_bits, holders, sides, stack)
         return int(places[given_up_at]) if given_up_at >= 0 else -1
 
     def scores(self, weights: Floats, items: Ints | None = None) -> Floats:

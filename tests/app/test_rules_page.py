@@ -12,6 +12,7 @@ from app_text import button, click_drawn, drawn, enter, page_text, search, texts
 import rulerec as rr
 from benchmarks.serving import settle
 from rulerec.mining.rules import RuleTable
+from rulerec.models.rule_sets import rules as rule_sets
 from rulerec.ui.app.datasets import Dataset
 from rulerec.ui.common import downloads
 
@@ -237,6 +238,66 @@ def test_the_filter_of_rules_has_no_hold_on_the_efig_page(open_app):
     link = {"method": "nrr", "lost": 1}
     narrowed = open_app("efig", box="min_lift:900", least_rule_count=900, **link)
     assert sentences(narrowed) == sentences(open_app("efig", **link)) != []
+
+
+def test_a_rule_is_told_against_baskets_of_its_size(open_app, shop):
+    rules = rr.rules_of(shop).table.take(slice(1))
+    (rule,) = rules.rule_counts()
+    app = open_app("rules", **SHOP)
+    assert texts_in(app, "td", "rr-measure")[0] == f"{rule.expected:.1f}"
+    click_drawn(app, rule.verdict)
+    assert rule.against_chance("customers") in page_text(app)
+
+
+def test_a_search_that_was_bounded_says_so_beside_the_count(open_app, monkeypatch):
+    search = rule_sets.search_rules
+    monkeypatch.setattr(rule_sets, "search_rules", lambda *asked: search(*asked)._replace(is_complete=False))
+    assert "so there may be more" in page_text(open_app("rules", **upload(["tea", "jam"], ["soap"])))
+
+
+def test_rules_by_category_are_those_of_the_library(open_app, shop):
+    app = open_app("rules", fold=0, left=shop.item_ids[0], **SHOP)
+    app.selectbox(key="rule_set").set_value("by:category").run()
+    categories = shop.by_attribute("category")
+    assert sentences(app) == worded(rr.find_rules(categories)[:10], categories) != []
+
+
+def test_of_a_neighborhoods_millions_only_the_rules_that_score_are_listed(shown, fitted, monkeypatch):
+    monkeypatch.setattr("rulerec.ui.rules.rule_sets._QUICK_ITEMSETS", 5)
+    app, rules, ratings = shown(user=7, fold=0, **PAPER)
+    assert "best is listed" in page_text(app)
+    assert sentences(app) == worded(rules[:10], ratings) != []
+    for left, (right,) in zip(rules["antecedents"], rules["consequents"], strict=True):
+        terms = fitted("nrr", "shop").explain(7, right).rows
+        assert [term.antecedents for term in terms if term.scope == "own"] == [left]
+
+
+def test_compare_by_shows_what_differs_and_its_code_gives_the_same(open_app):
+    """Everyone has bread. Pastry is for the mornings, and soup for later."""
+    lines = [
+        (order, order, item, pd.Timestamp(2024, 1, 1 + order % 28, 9 if order % 2 else 15))
+        for order in range(120)
+        for item in ("bread", "<b>pastry" if order % 2 else "soup")
+    ]
+    ratings = rr.Ratings.from_frame(
+        pd.DataFrame(lines, columns=["user_id", "order_id", "item_id", "timestamp"])
+    )
+    link = upload_of(ratings, "given") | {"owner": "own"}
+    app = open_app("rules", **link)
+    assert search(app, "compare_by", "2024-01-09")["found"][0]["label"] == "Before and after 2024-01-09"
+    enter(app, "compare_by", "morn")
+    app.session_state["code_open"] = True
+    app.run()
+    names = {"given": ratings}
+    exec(app.code[0].value, names)
+    solid = names["result"].query("verdict == 'solid'")
+    assert app.dataframe[0].value["titles"].tolist() == solid["titles"].tolist()
+    assert set(solid["titles"]) == {"<b>pastry", "soup"}
+    morning, later = texts_in(app, "section")
+    assert morning.endswith("<b>pastry 100% 0%")
+    assert later.endswith("soup 0% 100%")
+    button(app, "Back to the rules").click().run()
+    assert not app.dataframe
 
 
 def test_a_typed_percentage_filters(open_app, shop):

@@ -277,7 +277,7 @@ class MinedRules(Rules):
         share = share_of(self.policy)
         threshold = f", at a least support of {100 * share:g}%" if share else ""
         if self.are_best:
-            return f"Each {self.words.item}’s best rule, of a great many found among {self.name}{threshold}."
+            return f"So many rules hold among {self.name} that only each {self.words.item}’s best is listed."
         return f"{counted(len(self.table), 'rule')}, found among {self.name}{threshold}."
 
 

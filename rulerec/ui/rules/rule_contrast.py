@@ -33,7 +33,7 @@ class Comparison(NamedTuple):
         values = ", ".join(self.values)
         if self.by == DATE:
             return f"Before and after {values}"
-        return values if values.casefold() == self.by else f"{capitalized(self.by)}: {values}"
+        return values if self.by == "weekend" else f"{capitalized(self.by)}: {values}"
 
 
 def read(chosen: Chosen) -> Comparison | None:
@@ -56,16 +56,14 @@ def draw_box(visit: Visit, current: Comparison | None) -> None:
     def options(comparisons: list[Comparison]) -> list[Option]:
         return [Option(json.dumps(comparison), comparison.title) for comparison in comparisons]
 
-    # Each way's first value comes first, so that no long column hides the others. Of two values, one says all.
-    firsts = [Comparison(by, values[:1]) for by, values in ways.items()]
-    others = [
-        Comparison(by, [value]) for by, values in ways.items() if len(values) > 2 for value in values[1:]
+    # Ways with few values come first, so that no long column hides them.
+    everything = [
+        Comparison(by, [value]) for by in sorted(ways, key=lambda by: len(ways[by])) for value in ways[by]
     ]
 
     def find(query: str) -> list[Option]:
         if DATE in ways and _DAY.fullmatch(query):
             return options([Comparison(DATE, [query])])
-        everything = [Comparison(by, [value]) for by, values in ways.items() for value in values]
         found = [one for one in everything if query.casefold() in one.title.casefold()]
         parts = [part.strip().casefold() for part in query.split(",") if part.strip()]
         for by, values in ways.items():
@@ -84,7 +82,7 @@ def draw_box(visit: Visit, current: Comparison | None) -> None:
         key="compare_by",
         value=current.title if current else "",
         hint="Nothing",
-        suggestions=stop + options(firsts + others),
+        suggestions=stop + options(everything),
         about_suggestions="Each is set against the rest. You can type several, or a date such as 2024-11-01.",
         find=find,
         on_pick=pick,

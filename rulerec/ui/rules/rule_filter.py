@@ -196,7 +196,7 @@ def item_box(side: str, rules: Rules) -> None:
 
     def find(query: str) -> list[Option]:
         names = ratings.derived.get("category index", lambda: TextIndex(kinds))
-        matching = kinds[names.holding(query)][:_CATEGORIES_LISTED] if len(kinds) else []
+        matching = kinds[names.holding(query)][:_CATEGORIES_LISTED] if len(kinds) else kinds
         categories = [Option(f"{side}_kind:{kind}", f"Category: {kind}") for kind in matching]
         return options(ratings.item_ids[find_items(ratings, query, _ITEMS_LISTED)]) + categories
 
@@ -207,14 +207,15 @@ def item_box(side: str, rules: Rules) -> None:
     first = rules.table.take(slice(20 * _ITEMS_LISTED))
     ranks = first.antecedents[:, 0] if side == "left" else first.consequents
     suggested = list(dict.fromkeys(first.names.ids[ranks]))[:_ITEMS_LISTED]
+    searched = ratings.words.count_items(ratings.n_items) + (" and their categories" if len(kinds) else "")
     items, picked_kinds = _picked(side, ratings)
     search_box(
         _SIDES[side],
         key=f"rule_{side}",
         value=", ".join([*map(ratings.label, items), *picked_kinds]),
-        hint=f"{ratings.words.item.capitalize()} or category" if len(kinds) else f"Any {ratings.words.item}",
+        hint=f"Any {ratings.words.item}",
         suggestions=options(suggested),
-        about_suggestions=f"Type to search all {ratings.words.count_items(ratings.n_items)}.",
+        about_suggestions=f"Type to search all {searched}.",
         find=find,
         covers=lambda: coverage(ratings),
         on_pick=add,

@@ -11,7 +11,6 @@ from rulerec.core.wording import counted
 from rulerec.discover import thresholds
 from rulerec.mining.policies import Policy
 from rulerec.mining.rule_set import Transactions
-from rulerec.models import registry
 from rulerec.ui.app import link, settings, shell
 from rulerec.ui.common import clickable, widgets
 from rulerec.ui.rules import rule_sets
@@ -51,7 +50,7 @@ def draw(chosen: Chosen) -> None:
         st.button(
             "One for each item, as in the NRR paper",
             type="tertiary",
-            on_click=partial(_use, chosen, registry.METHODS[chosen.method].model().policy),
+            on_click=partial(_use, chosen, type(chosen.model)().policy),
         )
 
 

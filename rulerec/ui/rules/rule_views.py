@@ -75,7 +75,7 @@ def graph(rules: Rules, selection: Selection, profile: rr.Profile) -> None:
         rows = selection.first_rows(size)
         both_ways = np.isin(rows, selection.under[_reverses(selection, rows)])
         best, by = selection.passing.take(rows), selection.by or rules.measure
-        recommended = best.names.ids[best.consequents] if rules.all_fire else []
+        recommended = best.names.ids[best.consequents].tolist() if rules.all_fire else []
         return rule_graph.rule_graph(best, both_ways, rules.ratings, by, profile.likes, recommended)
 
     def open_item(node: str) -> None:

@@ -1,0 +1,61 @@
+"""A rule set gives one answer, however it is narrowed or sorted."""
+
+import pytest
+
+import rulerec as rr
+
+
+@pytest.fixture(scope="module")
+def shop():
+    return rr.load_sample("shop")
+
+
+@pytest.fixture(scope="module", params=["found", "mined", "neighborhood", "firing"])
+def rules(request, shop):
+    if request.param == "found":
+        return rr.rules_of(shop)
+    if request.param == "mined":
+        return rr.rules_of(rr.GlobalRules(rr.Apriori(0.01)).fit(shop))
+    model = rr.NRR() if request.param == "neighborhood" else rr.WeightedNRR(penalty=80)
+    return rr.rules_of(model.fit(shop), 7, n=5)
+
+
+def held(selection):
+    frame = selection.to_frame(folded=True)
+    return set(zip(frame["antecedents"], frame["consequents"], frame["count"], strict=True))
+
+
+def test_a_narrower_search_holds_all_that_a_wider_one_does(rules):
+    everything = held(rules.select())
+    assert everything
+    for left, (right,), _ in sorted(everything, key=str)[:: len(everything) // 6 + 1]:
+        item = min(left)
+        from_item, to_right = held(rules.select(left=[item])), held(rules.select(right=[right]))
+        assert from_item >= {rule for rule in everything if item in rule[0]}
+        assert to_right >= {rule for rule in everything if right in rule[1]}
+        both = {rule for rule in from_item | to_right if item in rule[0] and right in rule[1]}
+        assert held(rules.select(left=[item], right=[right])) >= both
+
+
+def test_neither_the_order_nor_folding_changes_which_rules_pass(rules):
+    passing = held(rules.select(min_confidence=0.4))
+    assert 0 < len(passing) < len(rules.table)
+    for by in rules.table.rankings:
+        selection = rules.select(min_confidence=0.4, fold=True, by=by, reverse=True)
+        assert held(selection) == passing
+        values = selection.to_frame()[by]
+        assert values.is_monotonic_decreasing if by.startswith("p_") else values.is_monotonic_increasing
+
+
+def test_personal_rules_reach_an_item_below_the_list(shop):
+    model = rr.WeightedNRR(penalty=80).fit(shop)
+    eighth = model.recommend(7, 8)["item_id"].iloc[-1]
+    found = rr.rules_of(model, 7, n=2).select(right=[eighth]).to_frame()
+    assert found["contribution"].sum() == pytest.approx(model.explain(7, eighth).score)
+
+
+def test_what_has_no_rules_is_refused(shop):
+    with pytest.raises(rr.SettingError, match="has no rules"):
+        rr.rules_of(rr.Popular().fit(shop))
+    with pytest.raises(rr.SettingError, match="come from a model"):
+        rr.rules_of(shop, 7)
