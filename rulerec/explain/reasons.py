@@ -252,12 +252,15 @@ class _Writer:
         return favored, favored.of_person(self.profile)
 
     def _shared_taste(self, place: int, fans: Ints) -> list[str]:
-        """It must bear on the item: it is one of the item's own kinds, or a like that counts for it."""
+        """It must bear on the item: it is one of the item's own kinds, or a like that counts much for it."""
         favored, own = self._favored_kinds
         kinds = favored.shared(own, fans, self.items[place])
         if kinds or self._base(place) > self.from_rules[place]:  # then no like should seem to carry the score
             return kinds
-        return shared_likes(self.ratings, self.profile.liked[self.by_like[:, place] > 0], fans)
+        gives = self.by_like[:, place]
+        return shared_likes(
+            self.ratings, self.profile.liked[gives > _LEAST_SECOND * gives.max(initial=0)], fans
+        )
 
     def _popular_nearby(self, place: int) -> Reason | None:
         """If the item is clearly more common among the neighbors than usual: they, and what makes them neighbors."""

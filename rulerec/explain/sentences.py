@@ -96,7 +96,7 @@ def against_chance(ratings: Ratings, term: CountedRule, item: int) -> str:
     """The verdict that the Rules page gives a rule from one item, and the test behind it."""
     test = Chance.of(ratings).pairs([*map(ratings.item_index, term.antecedents)], [item])
     tested = term.counts._replace(expected=float(test.expected[0]))
-    return f"The Rules page calls this “{test.verdict[0]}”: it holds {tested.against_chance(ratings.words.users)}."
+    return f"Its verdict is “{test.verdict[0]}”: it holds {tested.against_chance(ratings.words.users)}."
 
 
 def share(ratings: Ratings, item: int, term: CountedRule) -> str:

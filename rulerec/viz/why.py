@@ -9,7 +9,7 @@ from rulerec.explain.explanation import Explanation
 from rulerec.explain.terms import Rule, WeightedRule
 from rulerec.viz import fragments
 from rulerec.viz.parts import Part, largest, whole
-from rulerec.viz.theme import BLUE, GRAY, GREEN, RED, shorten
+from rulerec.viz.theme import BLUE, GRAY, GREEN, PALE_BLUE, RED, shorten
 
 macros: Any = fragments.TEMPLATES.get_template("why.html").module
 
@@ -62,7 +62,12 @@ def part_bars(parts: Sequence[Part], chosen: Part, most: int) -> str:
     ]
     if others:
         rows.append(_the_others(others, percent(sum(part.share for part in others))))
-    keys = {BLUE: "Learned from everyone", GREEN: "Support among your neighbors", RED: "Counts against it"}
+    keys = {
+        BLUE: "Learned from everyone",
+        GREEN: "Support among your neighbors",
+        PALE_BLUE: "From a low rating",
+        RED: "Counts against it",
+    }
     has_weights = any(part.kind == "item" and isinstance(part.row, WeightedRule) for part in shown)
     return choices(rows, "The parts of the score", keys if has_weights else None)
 

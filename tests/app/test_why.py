@@ -46,6 +46,13 @@ def test_the_people_shown_are_the_people_quoted(open_app, fitted, method):
     assert f", {why.quote.count:,} liked it" in first_crowd
 
 
+def test_a_reason_that_names_no_like_opens_on_its_people(open_app, fitted):
+    whys = (fitted().explain(USER, item_id) for item_id in fitted().recommend(USER, 30)["item_id"])
+    why = next(why for why in whys if why.lead.startswith("Popular with"))
+    first_crowd = texts_in(open_app("why", user=USER, item=why.item_id, n=30), "div", "rr-crowd")[0]
+    assert f"Of the {why.quote.people} viewers most like you, {why.quote.count} liked it" in first_crowd
+
+
 def test_the_papers_sum_is_written_out_and_each_term_leads_on(open_app, fitted):
     why = first_why(fitted("nrr"))
     term = why.rows[1]

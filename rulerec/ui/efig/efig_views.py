@@ -129,10 +129,7 @@ def _missing_rule(view: View, why: rr.Explanation) -> str:
     ratings, rule_set = view.chosen.ratings, view.found.lattice.rule_set
     pair = np.array([ratings.item_index(why.named_likes[0]), why.item])
     both = entries_at(ratings.likes, rule_set.rows, pair).all(axis=1).sum()
-    return (
-        f"This graph has higher thresholds, and lacks that rule: {both:,} of its {rule_set.size:,} "
-        f"{ratings.words.users} {wording.liked_by(ratings.words, both)} both, which is too few."
-    )
+    return f"That rule is too rare for the thresholds here ({both:,} of {rule_set.size:,})."
 
 
 def _path_clause(view: View, why: rr.Explanation) -> str:

@@ -41,6 +41,11 @@ def show(why: rr.Explanation, part: Part, *, is_one_term: bool) -> None:
             if is_one_term and term.scope != "everyone":
                 widgets.text(_term_of_sum(term))
             _crowds(why, term)
+            if part.kind == "people":
+                like = ratings.words.like
+                widgets.text(
+                    f"No {like} is given as the cause: none both adds a tenth of the score and beats chance."
+                )
         case Repeat():
             orders = pictures.Crowd(why.sentence(term), term.count, term.orders)
             widgets.html(pictures.crowds([orders], is_baskets=True))

@@ -12,6 +12,7 @@ from rulerec.core import wording
 from rulerec.core.arrays import Id
 from rulerec.explain.counterfactual import Counterfactual
 from rulerec.explain.terms import Rule
+from rulerec.explain.wording import group_name
 from rulerec.ui.app import link, settings, shell
 from rulerec.ui.app.visit import Visit, add_edits
 from rulerec.ui.app.waiting import progress_bar
@@ -147,7 +148,11 @@ def _quoted_part(why: rr.Explanation, split: list[splits.Part]) -> splits.Part |
             return part._replace(row=quote)
         if part.subject in quote.antecedents:
             return part
-    return None
+    # Many likes carry the score together, so no one part has the people of the reason.
+    name = wording.capitalized(
+        f"the {why.profile.ratings.words.users} {group_name(why.profile.ratings, quote)}"
+    )
+    return splits.Part("people", name, name, "people", 0, quote)
 
 
 def trend(model: Any, why: rr.Explanation) -> None:
