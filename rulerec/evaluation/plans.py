@@ -35,15 +35,9 @@ MOST_BACKTESTED = 5000  # judged at each date
 _MANY_SHORT_HISTORIES = 0.05  # as a share of the users
 
 
-def title_of(model: Recommender) -> str:
-    """What the app calls a model's method."""
-    method = registry.method_of(model)
-    return method.title if method else type(model).__name__
-
-
 def with_rivals(*models: Recommender) -> dict[str, Recommender]:
     """By title: these, then the simple lists and the black box. All follow the first one's business rules."""
-    named = {title_of(model): model for model in models}
+    named = {registry.title_of(model): model for model in models}
     named |= {title: rival for title, rival in rivals().items() if title not in named}
     return {title: replace(model, business_rules=models[0].business_rules) for title, model in named.items()}
 
@@ -223,7 +217,7 @@ def usual_evaluation(
             if found := stand_in.result(measured):
                 return found
     return Evaluation(
-        pd.DataFrame(), ratings, plan.models, title_of(model), sample, False, stand_in.no_backtest
+        pd.DataFrame(), ratings, plan.models, registry.title_of(model), sample, False, stand_in.no_backtest
     )
 
 

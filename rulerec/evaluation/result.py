@@ -261,7 +261,7 @@ class HiddenLikesResult(Evaluation):
         is_over_simple = bool(simple[rival]) and not simple[self.subject]
         return [Lead(spoken, is_over_simple, own.mean(), theirs.mean(), lead - spread, lead + spread)]
 
-    @property
+    @cached_property
     def scores(self) -> list[Score]:
         """The means over the folds."""
         rows = self.means[self.means["metric"] == self.shown_metric]

@@ -145,6 +145,11 @@ def for_file(results: pd.DataFrame, data_name: str) -> pd.DataFrame:
     return results.assign(**about)[[*about, *results]]
 
 
+def identities(models: Models) -> Hashable:
+    """Equal for models that give the same results."""
+    return tuple((model.settings, model.business_rules) for model in models.values())
+
+
 def check_models(models: object) -> None:
     """Refuse anything but a mapping of names to models."""
     if (

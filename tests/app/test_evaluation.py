@@ -28,8 +28,13 @@ def words(app):
     return unescape("\n".join(element.proto.body for element in app.main.get("html")))
 
 
+def every_figure(app):
+    app.session_state["every_figure"] = True
+    return app.run().dataframe[0].value
+
+
 def shown(app, metric="ndcg"):
-    return app.dataframe[0].value.set_index("model")[metric].to_dict()
+    return every_figure(app).set_index("model")[metric].to_dict()
 
 
 def finish(app, name="evaluation"):
@@ -68,7 +73,7 @@ def open_upload(open_app):
 @pytest.mark.parametrize("lists", ["new", "repeats"])
 def test_the_supermarket_opens_on_a_stored_backtest(open_app, lists):
     app = open_app("evaluation", data="supermarket", lists=lists)
-    text, table = words(app), app.dataframe[0].value
+    text, table = words(app), every_figure(app)
     assert "Stored results" in text and not app.get("progress"), REGENERATE
     own = table[table["model"] == TITLES[DEFAULT]]
     assert len(own) == 3
@@ -192,8 +197,8 @@ def test_hidden_likes_open_on_stored_results(open_app, sample, protocol):
 def test_sweeps_are_stored_with_size_and_time(open_app, sample, sweep):
     app = open_app("evaluation", data=sample, sweep=sweep)
     assert len(app.get("plotly_chart")) == 3 and "Not measured" not in words(app), REGENERATE
-    assert app.dataframe[0].value[sweep].nunique() >= 5
-    assert "n_learn" not in words(app) and "n_predict" not in words(app)
+    assert every_figure(app)[sweep].nunique() >= 5
+    assert "n_learn" not in words(app) and "n_predict" not in words(app) and "ensity" not in words(app)
 
 
 @pytest.mark.parametrize("method", methods_for("random"))

@@ -12,6 +12,7 @@ from rulerec.data.times import DAY, as_seconds, day_text
 from rulerec.evaluation import cut
 from rulerec.evaluation.plans import MOST_BACKTESTED, USUAL_DAYS, Backtest, HiddenLikes, with_rivals
 from rulerec.evaluation.result import BacktestResult
+from rulerec.evaluation.run import identities
 from rulerec.models.capabilities import lists_only_repeats
 from rulerec.ui.app import datasets, jobs, link, settings
 from rulerec.ui.app.visit import Visit
@@ -86,6 +87,10 @@ def _as_date(seconds: float) -> datetime.date:
 
 def _result(visit: Visit, plan: Backtest) -> tuple[BacktestResult | None, bool]:
     """The result of the dates that are done, and whether it is final. The next date is set running."""
+    final = datasets.session_state_of(visit.dataset).setdefault("backtest_results", {})
+    key = identities(plan.models), tuple(plan.dates), plan.days, plan.repeats
+    if key in final:
+        return final[key], True
     tables, is_stored, result = [], True, None
     for at in plan.dates:
         table = plan.stored(at)
@@ -97,13 +102,14 @@ def _result(visit: Visit, plan: Backtest) -> tuple[BacktestResult | None, bool]:
         result = plan.result(tables, is_stored)
         if not result or not result.can_tell:
             break  # with so few, more dates would say nothing
+    final[key] = result
     return result, True
 
 
 def _computed(visit: Visit, plan: Backtest, at: float) -> pd.DataFrame | None:
     """The rows of one date. Until they are done, this starts their job or draws its progress."""
     finished = datasets.session_state_of(visit.dataset).setdefault("backtests", {})
-    key = *((model.settings, model.business_rules) for model in plan.models.values()), at, plan.days
+    key = identities(plan.models), at, plan.days
     if key in finished:
         return finished[key]
     signature = visit.dataset, key
@@ -141,7 +147,7 @@ def _show_result(result: BacktestResult) -> None:
     if len(result.leads) > 1:
         widgets.subheading("Is the lead steady?")
         widgets.html(figures.parts.dates(result.leads))
-    _table(result.table, result.ratings)
+    takeaways.every_figure(partial(_table, result.table, result.ratings))
     widgets.text(hidden_view.how_made(result), muted=True)
 
 
@@ -157,9 +163,9 @@ def _table(results: pd.DataFrame, ratings: rr.Ratings) -> None:
         "revenue": number(f"Spent ({ratings.currency})" if ratings.currency else "Spent", format="%,.0f"),
         "ndcg": number("Accuracy (nDCG)", format="%.3f"),
     }
-    with st.expander("Every figure", icon=":material/table:", type="compact"):
-        table = results[[name for name in columns if name in results]].round({"hit_rate": 3})
-        widgets.table(table, "The backtest at each date", rows=15, column_config=columns)
+    table = results[[name for name in columns if name in results]].round({"hit_rate": 3})
+    widgets.table(table, "The backtest at each date", rows=15, column_config=columns)
+    widgets.text(f"Accuracy (nDCG): {hidden_view.ABOUT['ndcg']}", muted=True)
 
 
 def _show_stand_in(visit: Visit, stand_in: HiddenLikes) -> None:

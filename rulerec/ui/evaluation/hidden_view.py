@@ -129,8 +129,7 @@ def _show_result(plan: HiddenLikes, result: HiddenLikesResult) -> None:
                     figures.lines(result.means, plan.over, cost, small=True),
                     f"{figures.METRIC_TITLES[cost]} of each method",
                 )
-    with st.expander("Every figure", icon=":material/table:", type="compact"):
-        _table(result.table, plan.over, metric)
+    takeaways.every_figure(partial(_table, result.table, plan.over, metric))
 
 
 def _paper_caveat(ratings: rr.Ratings) -> str:

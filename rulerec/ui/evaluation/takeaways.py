@@ -1,5 +1,6 @@
 """What one can take away from the result on screen: its figures, and the summary page."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -7,10 +8,21 @@ import streamlit as st
 
 from rulerec.core.parallel import Progress
 from rulerec.evaluation.result import Evaluation
+from rulerec.evaluation.run import identities
 from rulerec.ui.app import jobs
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import downloads
 from rulerec.viz.handouts.summary_page import summary_html
+
+
+def every_figure(draw_table: Callable[[], None]) -> None:
+    """A panel for the whole table, which is drawn only while it is open."""
+    panel = st.expander(
+        "Every figure", icon=":material/table:", type="compact", key="every_figure", on_change="rerun"
+    )
+    if panel.open:
+        with panel:
+            draw_table()
 
 
 def offer_figures(visit: Visit, evaluation: Evaluation, name: str) -> None:
@@ -21,8 +33,13 @@ def offer_figures(visit: Visit, evaluation: Evaluation, name: str) -> None:
 def offer_summary(visit: Visit, evaluation: Evaluation) -> None:
     """A button that writes the summary of this very result in the background, and then its download."""
     dataset = visit.dataset
-    models = [(model.settings, model.business_rules) for model in evaluation.models.values()]
-    signature = dataset, evaluation.subject, models, evaluation.procedure, evaluation.verdict
+    signature = (
+        dataset,
+        evaluation.subject,
+        identities(evaluation.models),
+        evaluation.procedure,
+        evaluation.verdict,
+    )
 
     def start() -> None:
         # Fitted as the sidebar has it, which another page has mostly done already.
