@@ -25,7 +25,7 @@ def run_apart(work: Callable[..., Any], progress: Progress) -> Any:
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as process:
         assert process.stdin and process.stdout
         try:
-            pickle.dump(work, process.stdin)
+            process.stdin.write(pickle.dumps(work))  # at once, before another thread changes it
             process.stdin.close()
             while True:
                 kind, content = pickle.load(process.stdout)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from numbers import Real
 from typing import Any
 
@@ -191,6 +191,10 @@ class Ratings:
             raise SettingError(
                 Setting("like_threshold"), f" must be a number, or None for own means; got {threshold!r}."
             )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Only the fields go to another process. Another thread may be adding to what is cached."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def __repr__(self) -> str:
         return f"<Ratings: {self.n_users:,} users, {self.n_items:,} items, {self.n_ratings:,} ratings>"

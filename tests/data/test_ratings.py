@@ -1,5 +1,7 @@
 """The like rule, ids and profiles."""
 
+import pickle
+
 import numpy as np
 import oracle
 import pandas as pd
@@ -123,3 +125,10 @@ def test_a_subset_keeps_the_axes_and_takes_its_own_means():
 def test_bad_input_is_named(call, named):
     with pytest.raises(rr.RulerecError, match=named):
         call()
+
+
+def test_what_is_cached_does_not_travel_with_the_data():
+    toy = rr.load_sample("toy")
+    bare = pickle.dumps(toy)
+    assert toy.fans.nnz == pickle.loads(bare).fans.nnz
+    assert pickle.dumps(toy) == bare
