@@ -23,7 +23,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 
 view = efig_views.around_item(visit, chosen, why, show_lost)
 drawn = efig_graph(view.excerpt, visit.ratings, show_lost=show_lost, chosen=view.node)
-widgets.text(efig_views.story(visit, view, why))
+widgets.text(efig_views.story(visit, view))
 
 picture, details = st.columns([5, 2])
 with picture:

@@ -9,8 +9,9 @@ from rulerec.core.wording import capitalized, counted, shortened
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Ratings
 from rulerec.explain import wording
+from rulerec.explain.efig_path import EfigPath
 from rulerec.explain.explanation import Explanation
-from rulerec.mining.excerpt import Excerpt, drawable_part, winning_rule
+from rulerec.mining.excerpt import Excerpt, drawable_part
 from rulerec.mining.itemsets import Itemsets
 from rulerec.mining.rule_set import RuleSet
 from rulerec.viz.fragments import key_style
@@ -28,13 +29,12 @@ _LONGEST_TITLE = 50  # on two lines
 
 
 def path_graph(rule_set: RuleSet, max_length: int | None, why: Explanation, n_nodes: int) -> Graph:
-    """The EFIG of a rule set, around its best rule for an item."""
+    """The EFIG of a rule set, around the path to an item."""
     profile = why.profile
-    left = winning_rule(rule_set, max_length, profile, why.item_id)
-    part = drawable_part(rule_set, max_length, [why.item_id, *(left or ())])
+    path = EfigPath.find(why, rule_set, max_length)
+    whole = Itemsets(drawable_part(rule_set, max_length, path.item_ids), max_length).graph
     seen = profile.ratings.item_ids[profile.seen]
-    rule = None if left is None else (left, why.item_id)
-    excerpt = Excerpt.choose(Itemsets(part, max_length).graph, profile.likes, seen, n_nodes, rule=rule)
+    excerpt = Excerpt.choose(whole, profile.likes, seen, n_nodes, rule=path.rule)
     return efig_graph(excerpt, profile.ratings)
 
 

@@ -11,11 +11,11 @@ from rulerec.core.arrays import Id
 from rulerec.core.wording import percent, shortened, title
 from rulerec.data.ids import in_order
 from rulerec.explain import wording
-from rulerec.explain.counts import entries_at
+from rulerec.explain.efig_path import EfigPath
 from rulerec.explain.terms import Rule
 from rulerec.export.columns import with_titles
 from rulerec.export.graphml import graphml_bytes
-from rulerec.mining.excerpt import Excerpt, added_nodes, drawable_part, itemset_frame, rules_at, winning_rule
+from rulerec.mining.excerpt import Excerpt, added_nodes, drawable_part, itemset_frame, rules_at
 from rulerec.mining.measures import MEASURES
 from rulerec.mining.rule_set import RuleSet
 from rulerec.models import registry
@@ -43,6 +43,7 @@ class View(NamedTuple):
     is_whole: bool  # or else they are those of some items only
     excerpt: Excerpt
     node: int | None
+    path: EfigPath | None
 
     def pick(self, number: int | str) -> None:
         """Choose a drawn node. A column's heading has a text for its number."""
@@ -64,19 +65,12 @@ def around_item(visit: Visit, chosen: Chosen, why: rr.Explanation | None, show_l
     """The path to an item, and what lies near it."""
     profile, model = visit.profile, chosen.model
     rule_set = model.rule_set(chosen.who)
-    left = winning_rule(rule_set, model.max_length, profile, why.item_id) if why else None
-    on_path = [why.item_id, *why.named_likes, *(left or ())] if why else []
-    found, is_whole = _itemsets(chosen, rule_set, on_path)
+    path = EfigPath.find(why, rule_set, model.max_length) if why else None
+    found, is_whole = _itemsets(chosen, rule_set, path.item_ids if path else [])
     if not len(found):
         rule_sets.explain_emptiness(chosen, found)
 
-    whole = found.graph
-    if why and chosen.method != visit.method:
-        # Another method made the list, so its reason is the path to draw, if that is a rule here too.
-        pairs = ((like, whole.find([like, why.item_id])) for like in why.named_likes)
-        left = next(([like] for like, pair in pairs if pair is not None and whole.frequent[pair]), left)
-    rule = (left, why.item_id) if why and left is not None else None
-
+    whole, rule = found.graph, path.rule if path else None
     items = [item for item in link.texts("node") if visit.ratings.has_item(item)]
     node = whole.find(items) if items else None
     around = node if link.flag("expand") else None
@@ -86,7 +80,7 @@ def around_item(visit: Visit, chosen: Chosen, why: rr.Explanation | None, show_l
     )
     if node is None and excerpt.target:
         node = whole.find(excerpt.target)
-    return View(chosen, found, is_whole, excerpt, node)
+    return View(chosen, found, is_whole, excerpt, node, path)
 
 
 def _itemsets(chosen: Chosen, rule_set: RuleSet, on_path: list[Id]) -> tuple[rr.Itemsets, bool]:
@@ -102,50 +96,26 @@ def _itemsets(chosen: Chosen, rule_set: RuleSet, on_path: list[Id]) -> tuple[rr.
     return (chosen.itemsets(), True) if found is None else (found, False)
 
 
-def story(visit: Visit, view: View, why: rr.Explanation | None) -> str:
+def story(visit: Visit, view: View) -> str:
     """What the path has to do with the reason on the item's card."""
-    chosen = view.chosen
-    if why is None:
+    chosen, path = view.chosen, view.path
+    if path is None:
         return f"These are the itemsets among {chosen.name}."
+    why = path.why
     if why.item in why.profile.seen:
         return f"Paths lead only to what is new to you, so none leads to {title(why.label)}. Choose another item."
-    path = f"{chosen.name}, {_path_clause(view, why)}."
+    here = f"{chosen.name}, {path.clause(chosen.ratings.words)}."
     if chosen.method != visit.method:
         method = registry.METHODS[visit.method].title
-        return f"The reason under “{method}”: {why.lead} {_missing_rule(view, why)} Among {path}"
+        return f"The reason under “{method}”: {why.lead} {path.why_not_the_reason} Among {here}"
 
     rules = [term for term in why.rows if isinstance(term, Rule)]
     own = [rule for rule in rules if (rule.scope, rule.user_id) == (chosen.scope, chosen.owner.user_id)]
+    popularity = parts.popularity_and_rules(why)
     if own and len(rules) > 1:
         share = percent(own[0].contribution, parts.whole(why))
-        return f"{parts.popularity_and_rules(why)} This is one of its {len(rules):,} terms ({share}): among {path}"
-    return f"{parts.popularity_and_rules(why)} Among {path}"
-
-
-def _missing_rule(view: View, why: rr.Explanation) -> str:
-    """Why the rule that another method's reason names is not the path, if it is not."""
-    if not why.named_likes or not (view.excerpt.target or frozenset()).isdisjoint(why.named_likes):
-        return ""
-    ratings, rule_set = view.chosen.ratings, view.found.lattice.rule_set
-    pair = np.array([ratings.item_index(why.named_likes[0]), why.item])
-    both = entries_at(ratings.likes, rule_set.rows, pair).all(axis=1).sum()
-    return f"That rule is too rare for the thresholds here ({both:,} of {rule_set.size:,})."
-
-
-def _path_clause(view: View, why: rr.Explanation) -> str:
-    ratings, graph, target = view.chosen.ratings, view.excerpt.graph, view.excerpt.target
-    words, name = ratings.words, title(why.label)
-    if target is None:
-        return f"too few {words.liked} {name} for a path to lead to it"
-    both, left = graph.nodes[target]["count"], target - {why.item_id}
-    liked = wording.liked_by(words, both)
-    if not left:
-        return (
-            f"{name} wins on popularity: {both:,} {liked} it, and no rule from your {words.likes} beats that"
-        )
-    start = wording.titles(ratings, sorted(map(ratings.item_index, left)))
-    holders = f"{graph.nodes[left]['count']:,} {words.who} {words.liked} {start}"
-    return f"{both:,} of the {holders} also {liked} {name}"
+        return f"{popularity} This is one of its {len(rules):,} terms ({share}): among {here}"
+    return f"{popularity} Among {here}"
 
 
 def details(visit: Visit, view: View) -> None:
@@ -175,11 +145,7 @@ def _node_facts(ratings: rr.Ratings, view: View, node: int, drawn: list[int]) ->
     if len(itemset) > 1 and view.excerpt.n_added:
         rarest = whole.lattice.names.ids[whole.members[node, 0]]
         needs += f", the threshold of {title(shortened(ratings.label(rarest)))}"
-    verdict = (
-        "So it is frequent."
-        if facts["frequent"]
-        else "It falls short, and was added because a rule starts here."
-    )
+    verdict = "So it is frequent." if facts["frequent"] else "It was added because a rule starts here."
     liked = wording.liked_by(words, facts["count"])
     widgets.text(f"{facts['count']:,} of {view.chosen.name} {liked} {together}. {needs}. {verdict}")
 
