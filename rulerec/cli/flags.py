@@ -56,6 +56,8 @@ def as_typed(arguments: Mapping[str, Any], known: Mapping[str, str]) -> str:
             words.append(known[name])
         elif value is False or value in ([], ()):
             words.append("--month-first" if name == "day_first" else "--no" + known[name][1:])
+        elif isinstance(value, dict):
+            words += [f"{known[name]} {quoted(f'{column}={role}')}" for column, role in value.items()]
         else:
             for each in value if isinstance(value, list | tuple) else [value]:
                 words += [known[name], quoted(str(each))]

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from rulerec.core.errors import SettingError
+from rulerec.importing.options import COLUMN_OPTIONS
 
 
 def option(about: str, *flags: str, metavar: str | None = None, **more: Any) -> Any:
@@ -59,6 +60,7 @@ class Reading:
     orders: Annotated[Path | None, _reading("A table that names each order's customer.", metavar="FILE")] = (
         None
     )
+    currency: Annotated[str | None, _reading("What the money is in, such as € or EUR.")] = None
     products_only: Annotated[
         bool | None, _reading_switch("Leave out postage, fees and the like.", "--products-only")
     ] = None
@@ -76,6 +78,11 @@ class Reading:
     order_column: Annotated[str | None, _reading("The column of order numbers, or 'none'.")] = None
     quantity_column: Annotated[str | None, _reading("The column of quantities, or 'none'.")] = None
     price_column: Annotated[str | None, _reading("The column of unit prices, or 'none'.")] = None
+    total_column: Annotated[str | None, _reading("The column of each line's total, or 'none'.")] = None
+    role: Annotated[
+        list[str] | None,
+        _several("COLUMN=ROLE: title, category, status, event, cancelled, currency or group."),
+    ] = None
     id_column: Annotated[
         bool | None, _reading_switch("Whether column 1 names the baskets or matrix rows.")
     ] = None
@@ -98,6 +105,10 @@ class Reading:
         bool | None, _reading_switch("Whether 01/02/2024 is in February.", "--day-first/--month-first")
     ] = None
     thousands: Annotated[str | None, _reading("What groups digits: a comma, a dot or 'none'.")] = None
+    overlap: Annotated[
+        Literal["last", "all"] | None,
+        _reading("Of a row that several files hold, count the last or all.", metavar="NAME"),
+    ] = None
     separator: Annotated[str | None, _reading("What separates cells: characters, 'tab' or 'space'.")] = None
     encoding: Annotated[str | None, _reading("For text that is not UTF-8, such as cp1252.")] = None
     items_encoding: Annotated[str | None, _reading("The item table's encoding, if it differs.")] = None
@@ -113,6 +124,10 @@ class Reading:
                 if getattr(self, emptied):
                     raise SettingError(f"Give --{emptied} or --no-{emptied}, not both.")
                 arguments[emptied] = []
+            elif name == "role":
+                if not all("=" in pair for pair in value):
+                    raise SettingError("--role takes a column and its role, as in --role Stage=status.")
+                arguments["roles"] = dict(pair.rsplit("=", 1) for pair in value)
             elif isinstance(value, Path):
                 arguments[name] = str(value.absolute())
             else:
@@ -122,7 +137,8 @@ class Reading:
 
 # Where an option of the command is named otherwise than the reader's argument.
 READER_NAMES = {
-    **{f"{name}_column": name for name in ("user", "item", "rating", "time", "order", "quantity", "price")},
+    **{f"{name}_column": name for name in COLUMN_OPTIONS},
+    "role": "roles",
     "split_items": "split",
 }
 

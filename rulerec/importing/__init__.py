@@ -1,11 +1,11 @@
-"""The reader, in three steps that each run once. `build` runs them.
+"""The reader. `opened.Opened` runs its four steps.
 
-1. Source to table. `sources` opens files as a `Table`, through `text`, `excel`, `records` and `movielens`.
-   Text and sheets become a `delimited.TextTable`, and the rest a `table.FrameTable`.
-   `parts` picks among files and sheets, and `joins` makes one table of several.
-2. Table to reading. `shapes` finds where the table starts, and asks `long`, `baskets`, `matrix` and
-   `attributes` whether a `Sample` of its rows fits them. Unless exactly one is evident, it raises a question.
-3. Reading to rows. That shape makes `Entries`, and accounts for every line and column. A long table's
-   columns are found in `roles`, and parsed in `people`, `outcomes`, `values`, `prices` and `times`.
-   `odd_ids` checks the ids, and `items` adds the titles.
+1. Open. `files` turns a source into a `Table`, and picks among its files and sheets.
+2. Propose. `grids.shapes` finds the table's `Body` and shape. That shape's `propose` fills in a `Reading`: a role
+   for each column, and how numbers, dates and statuses are written. Where it is unsure, it raises a question.
+3. Confirm. A `Proposal` holds the reading that the likeliest answers give, and the questions. The app shows it.
+   The library raises the first question, if there is one.
+4. Apply. The shape's `apply` follows the reading to `Entries`, and accounts for every line. It asks nothing.
+
+`long` is the shape with a row for each rating or order line. `grids` has those with many entries to a line.
 """

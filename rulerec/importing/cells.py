@@ -25,10 +25,14 @@ NO_ID = ("", "(blank)", "--", "#N/A", "#REF!", "#VALUE!", "#NAME?", "\\N")
 _YES = "true t yes y x like liked good positive wahr vrai verdadero"
 _NO = "false f no n dislike disliked bad negative falsch faux falso"
 _WORDS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
-CURRENCY = "[$€£¥₹]"
-_UNITS = re.compile(f" ?{CURRENCY} ?(?=[-0-9])|(?<=[0-9])( ?{CURRENCY}|( out of [0-9]+)?( stars?)?)$")
+_CODES = (
+    "USD EUR GBP JPY CNY INR CAD AUD NZD CHF SEK NOK DKK PLN CZK HUF BRL MXN ZAR TRY RUB KRW SGD HKD AED IDR"
+)
+CURRENCY = r"[ACR]?\$|[€£¥₹₩₽₺]|Rs\.?|Rp|kr|zł|" + _CODES.replace(" ", "|")
+_UNITS = re.compile(f"(?i) ?({CURRENCY}) ?(?=[-0-9])|(?<=[0-9])( ?({CURRENCY})|( out of [0-9]+)?( stars?)?)$")
+_MAY_BE_THOUSANDS = r"^([^0-9.,]|Rs\.)*[1-9][0-9]{{0,2}}[{marks}][0-9]{{3}}[^0-9.,]*$"
 _DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?")
-_GROUPED = re.compile(r"[+-]?[0-9]{1,3}([,.' ])[0-9]{3}(\1[0-9]{3})*([.,][0-9]+)?")
+_GROUPED = re.compile(r"[+-]?[0-9]{1,3}([,.' ])([0-9]{2,3}\1(?=.*[0-9]{3}))*[0-9]{3}([.,][0-9]+)?")
 _ACCOUNTING = re.compile(r"\((.*[0-9].*)\)|([0-9.,]*[0-9])-")  # (2.50) and 2.50- are below 0
 _WHOLE_AS_FLOAT = r"^((0|[1-9][0-9]{0,14})[.,]00?|[0-9]([.,][0-9]+)?[eE]\+(0[0-9]|1[0-4]))?$"
 
@@ -55,16 +59,21 @@ class Column(NamedTuple):
         codes[codes < 0] = len(distinct)  # a blank gets the last text
         typed = np.fromiter([*map(_without_fraction, distinct.tolist()), None], object)
         column = cls(codes.astype(np.int32), pa.array(map(cell_text, typed), pa.string()), typed).compact()
-        if distinct.inferred_type == "string" and not exact:
-            return cls(column.codes, pc.utf8_trim(column.texts, PADDING))
-        return column
+        if exact:
+            return column
+        trimmed = pc.utf8_trim(column.texts, PADDING)
+        return column._replace(
+            texts=trimmed, typed=None if distinct.inferred_type == "string" else column.typed
+        ).merged()
 
     @classmethod
     def of_texts(cls, cells: pa.ChunkedArray) -> "Column":
         """From text, which is trimmed."""
         coded = cells.dictionary_encode(null_encoding="encode").combine_chunks()
         texts = coded.dictionary.cast(pa.string()).fill_null("")
-        return cls(coded.indices.to_numpy(), pc.utf8_trim(texts, PADDING))
+        trimmed = pc.utf8_trim(texts, PADDING)
+        column = cls(coded.indices.to_numpy(), trimmed)
+        return column if trimmed.equals(texts) and not coded.dictionary.null_count else column.merged()
 
     @classmethod
     def counting(cls, size: int) -> "Column":
@@ -125,6 +134,30 @@ class Column(NamedTuple):
         is_blank = pc.is_in(self.texts, pa.array(list(texts), pa.string()))
         return self._replace(texts=pc.if_else(is_blank, "", self.texts))
 
+    def merged(self) -> "Column":
+        """With one code for each text, where several texts have become the same."""
+        firsts = pc.index_in(self.texts, self.texts).to_numpy()
+        is_first = firsts == np.arange(len(firsts))
+        return self if is_first.all() else self._replace(codes=firsts[self.codes]).compact()
+
+    def numbers(self, thousands: str | None = None) -> Floats:
+        """The number that each text stands for. `thousands` is the mark that makes 1,200 twelve hundred."""
+        found = numbers(self.texts)
+        if thousands not in (",", "."):
+            return found
+        return np.where(self.may_be_thousands(thousands), np.round(found * 1000), found)
+
+    def may_be_thousands(self, marks: str) -> Flags:
+        """Which texts are written like 1,200 with one of these marks. A cell that is a number already is not."""
+        return matches(self.texts, _MAY_BE_THOUSANDS.format(marks=marks)) & self.is_written
+
+    @property
+    def is_written(self) -> Flags:
+        """Which texts stood in the source as text."""
+        if self.typed is None:
+            return np.ones(len(self.texts), bool)
+        return np.array([isinstance(cell, str) for cell in self.typed], bool)
+
     def compact(self) -> "Column":
         """Without the texts that no cell holds."""
         used = self.used
@@ -177,21 +210,34 @@ def _one_spelling(ids: pa.Array) -> pa.Array:
         )
     # ="007" and quotes around every id are how exports say "this is text".
     ids = pc.replace_substring_regex(ids, '^="(.*)"$', r"\1")
-    if len(ids) > 1 and matches(ids, "^('.*')?$").all():
-        ids = pc.utf8_slice_codeunits(ids, 1, -1)
+    if len(ids) > 1 and nearly_all(matches(ids, "^('.*')?$")):
+        ids = pc.replace_substring_regex(ids, "^'(.*)'$", r"\1")
     ids = without_decimals(ids)
     is_email = matches(ids, r"^\S+@\S+\.\w+$")
-    if is_email.any():  # Ann@shop.org is ann@shop.org, and the first spelling stands
+    if is_email.any():  # Ann@shop.org is ann@shop.org, and one spelling stands
+        in_order = ids.sort()
         keys = pc.if_else(is_email, pc.utf8_lower(ids), ids)
-        ids = ids.take(pc.index_in(keys, keys))
+        ids = pc.if_else(is_email, in_order.take(pc.index_in(keys, pc.utf8_lower(in_order))), ids)
     return ids
 
 
 def without_decimals(ids: pa.Array) -> pa.Array:
     """Whole numbers again, where a program wrote every id like 17850.0."""
-    if not matches(ids, _WHOLE_AS_FLOAT).all():
+    is_float = matches(ids, _WHOLE_AS_FLOAT)
+    if not nearly_all(is_float):
         return ids
-    return pa.array(map(cell_text, numbers(ids).tolist()), pa.string())
+    whole = pa.array(map(cell_text, numbers(ids.filter(is_float)).tolist()), pa.string())
+    return pc.replace_with_mask(ids, pa.array(is_float), whole)
+
+
+def are_few(odd: float, size: float) -> bool:
+    """Whether so many cells of a column are slips, which leave it what it is: one, or up to 5%."""
+    return odd == 0 or (odd <= max(1, size / 20) and odd < size / 2)
+
+
+def nearly_all(flags: Flags) -> bool:
+    """Whether all are set, a few slips apart."""
+    return are_few(len(flags) - int(np.count_nonzero(flags)), len(flags))
 
 
 def matches(texts: pa.Array, pattern: str) -> Flags:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Flags, Floats, Ints
@@ -13,11 +12,10 @@ from rulerec.core.errors import DataError
 from rulerec.data.summary import ImportSummary
 from rulerec.data.words import Who
 from rulerec.importing import limits, names
-from rulerec.importing.cells import NO_ID, Column, ItemList, is_word, matches
-from rulerec.importing.options import NONE
-from rulerec.importing.questions import AmbiguousFileError, quoted
-from rulerec.importing.reading import Reading
-from rulerec.importing.table import FrameTable
+from rulerec.importing.body import Body
+from rulerec.importing.cells import Column, ItemList, matches
+from rulerec.importing.options import NONE, Reading
+from rulerec.importing.questions import AmbiguousFileError, listed, quoted
 
 BRACKETS = r"""^[\[{]* *['"]?|['"]? *[\]}]*$"""  # of ['tea', 'jam'] or {tea,jam}, as Python and R print them
 _HOW_MANY = "^[0-9]+ ?[x×] "  # as in "2× Tea"
@@ -27,121 +25,72 @@ _HOW_MANY = "^[0-9]+ ?[x×] "  # as in "2× Tea"
 class Entries:
     """Arrays that line up, with an element for each entry."""
 
-    summary: ImportSummary
-    lines: Ints
-    columns: dict[str, Column]  # user and item, and whatever else was read
+    lines: Ints  # 0 for an entry that has no line of its own, as a later cancellation has none
+    columns: dict[str, Column]  # the user, the item and perhaps the order
     numbers: dict[str, Floats] = field(default_factory=dict)  # any that `Rows` can carry
+    groups: dict[str, Column] = field(default_factory=dict)  # the columns to compare by
     who: Who = "users"
     currency: str | None = None
     items: pd.DataFrame | None = None  # titles and attributes that the table itself gives
+    summary: ImportSummary = field(default_factory=lambda: ImportSummary(0))
 
     def take(self, which: Ints | Flags) -> None:
         """Keep some of the entries."""
         self.lines = self.lines[which]
         self.columns = {name: column.take(which) for name, column in self.columns.items()}
+        self.groups = {name: column.take(which) for name, column in self.groups.items()}
         self.numbers = {name: values[which] for name, values in self.numbers.items()}
 
-    def drop(self, reason: str, which: Flags) -> None:
-        """Leave out entries that are data, but cannot be used."""
-        if which.any():
-            self.summary.dropped[reason] = self.lines[which]
-            self.take(~which)
+    def drop(self, reasons: dict[str, Flags]) -> None:
+        """Leave out entries that are data, but cannot be used. Each is listed under its first reason."""
+        is_left = np.ones(len(self.lines), bool)
+        for reason, flags in reasons.items():
+            if (flags := flags & is_left).any():
+                self.summary.dropped[reason] = self.lines[flags]
+                is_left &= ~flags
+        if not is_left.all():
+            self.take(is_left)
 
-    def skip(self, reason: str, which: Flags) -> None:
-        """Leave out lines that are not data."""
-        if which.any():
-            self.summary.skip(reason, self.lines[which])
-            self.take(~which)
+    def note(self, sentence: str) -> None:
+        """Add a sentence to the summary."""
+        self.summary.notes.append(sentence)
 
+    def note_odd(self, sentence: str, flags: Flags) -> None:
+        """Say what became of some entries, with how many they are and where the first is."""
+        if flags.any():
+            self.note(f"{sentence} ({flags.sum():,}, first on line {self.lines[flags.argmax()]:,}).")
 
-@dataclass
-class Grid:
-    """For shapes with many entries to a line: the lines of data, and each of their cells that is not blank."""
-
-    lines: Ints
-    labels: Column  # an id for each line
-    rows: Ints  # for each cell, which of the lines it is in
-    places: Ints  # and its column
-    cells: Column
-
-    @classmethod
-    def read(cls, reading: Reading, ids: int | None, uses: dict[int, str]) -> "Grid":
-        """The cells under the header. The column `ids` names the lines, and a column whose use is "" is left out."""
-        reading.summary.unit = "entry"
-        lines, widths, cells = reading.table.cells(reading.start)
-        filled = np.flatnonzero(~cells.is_blank)
-        starts = np.cumsum(widths) - widths
-        sizes = np.diff(np.searchsorted(filled, starts), append=len(filled))
-        reading.summary.skip("empty", lines[sizes == 0])
-        lines, starts, sizes = lines[sizes > 0], starts[sizes > 0], sizes[sizes > 0]
-        rows = np.repeat(np.arange(len(lines), dtype=np.int32), sizes)
-        places = (filled - starts[rows]).astype(np.int32)
-        grid = cls(lines, Column.counting(len(lines)), rows, places, cells.take(filled))
-        grid._skip_totals(reading)
-        grid._name_lines(reading, ids)
-        uses = uses | dict.fromkeys(reading.ignored, "") | ({} if ids is None else {ids: "ids"})
-        reading.account_for_columns({column: use for column, use in uses.items() if use})
-        grid.keep(~np.isin(grid.places, [column for column, use in uses.items() if use in ("", "ids")]))
-        return grid
-
-    def keep(self, which: Flags) -> None:
-        """Keep some of the cells."""
-        self.rows, self.places, self.cells = self.rows[which], self.places[which], self.cells.take(which)
-
-    def entries(self, reading: Reading, items: Column, if_none: str) -> Entries:
-        """An entry for each cell that is left. Lines with none are skipped, for the reason `if_none`."""
-        reading.summary.skip(if_none, self.lines[np.bincount(self.rows, minlength=len(self.lines)) == 0])
-        columns = {"user": self.labels.blanked(NO_ID).take(self.rows), "item": items}
-        return Entries(reading.summary, self.lines[self.rows], columns, who="baskets")
-
-    def _skip_totals(self, reading: Reading) -> None:
-        is_total = names.is_total if reading.shape == "baskets" else names.is_margin
-        while len(self.lines) > 1:
-            is_last = self.rows == len(self.lines) - 1
-            label, *rest = self.cells.texts.take(self.cells.codes[is_last]).to_pylist()
-            if not is_total(label) or any(map(is_word, rest)) or self.cells.among([label]).sum() > 1:
-                return
-            reading.summary.skip("totals", self.lines[-1:])
-            self.lines, self.labels = self.lines[:-1], self.labels.take(slice(-1))
-            self.keep(~is_last)
-
-    def _name_lines(self, reading: Reading, ids: int | None) -> None:
-        if ids is not None:
-            reading.note(f"Each line is named in {reading.label(ids)}.")
-            _, texts, typed = self.cells
-            codes = np.full(len(self.lines), len(texts), np.int32)  # a blank, unless the line has an id
-            codes[self.rows[self.places == ids]] = self.cells.codes[self.places == ids]
-            typed = None if typed is None else np.append(typed, np.array([None]))
-            self.labels = Column(codes, pa.concat_arrays([texts, pa.array([""])]), typed).compact()
-        elif isinstance(reading.table, FrameTable) and reading.table.keeps_types:
-            self.labels = Column.of(reading.table.frame.index.to_series()).take(self.lines - 1)
-        else:
-            reading.note("The lines have no ids, so they are numbered from 1.")
+    def account_for_columns(self, body: Body, uses: dict[int, str]) -> None:
+        """Record what each column is used for. Those that hold anything and have no use are named."""
+        shown = [
+            index for index, name in enumerate(body.names) if name or uses.get(index) or body.examples(index)
+        ]
+        self.summary.uses = [(body.title(index), uses.get(index, "")) for index in shown]
+        if unused := [title for title, use in self.summary.uses if not use]:
+            self.note(f"Not used: {listed(unused)}.")
 
 
-def split_lists(reading: Reading, entries: Entries, expected: bool) -> None:
-    """Where a cell lists several items, make an entry of each. `expected`: the column's name says so."""
+def split_lists(body: Body, reading: Reading, entries: Entries) -> None:
+    """Where a cell lists several items, make an entry of each."""
     codes, texts, typed = entries.columns["item"]
     if typed is not None and any(isinstance(cell, ItemList) for cell in typed):
         lists = [(cell or (None,)) if isinstance(cell, ItemList) else (cell,) for cell in typed]
         sizes = np.array([len(cell) for cell in lists])
         parts = Column.of(pd.Series([part for cell in lists for part in cell], dtype=object))
         if parts.matches(r"^\{'.*': ").any():
-            raise DataError(
-                f"{reading.file} has lists of records for items. Save it with a row for each item."
-            )
+            raise DataError(f"{body.file} has lists of records for items. Save it with a row for each item.")
     else:
-        mark = reading.options.split or _list_mark(reading.file, texts, expected)
+        mark = reading.split
         if mark is None or mark == NONE:
             return
-        reading.note(f"A cell lists several items, separated by {mark!r}.")
+        entries.note(f"A cell lists several items, separated by {mark!r}.")
         split = pc.split_pattern(texts, mark)
         sizes = split.value_lengths().to_numpy()
         parts = Column.of(split.flatten().to_pandas())
         if matches(texts, r"^[\[{].*[\]}]$").mean() >= 0.5:
             parts = parts.replaced(BRACKETS)
-    limits.BASKET_ITEMS.check(sizes.max(initial=0), f"A cell of {reading.file}")
-    limits.ROWS.check(sizes[codes].sum(), reading.file)
+    limits.BASKET_ITEMS.check(sizes.max(initial=0), f"A cell of {body.file}")
+    limits.ROWS.check(sizes[codes].sum(), body.file)
     if matches(parts.texts, _HOW_MANY + "|^$").all():
         parts = parts.replaced(_HOW_MANY)
 
@@ -155,8 +104,12 @@ def split_lists(reading: Reading, entries: Entries, expected: bool) -> None:
         entries.numbers.pop("price", None)
 
 
-def _list_mark(name: str, texts: pa.Array, expected: bool) -> str | None:
-    cells = [text for text in texts[:2000].to_pylist() if text]
+def list_mark(body: Body, items: Column, column: int) -> str | None:
+    """What separates the items that the cells of a column list, if they do."""
+    if items.typed is not None and any(isinstance(cell, ItemList) for cell in items.typed):
+        return None
+    expected = names.names_a_list(body.name(column))
+    cells = [text for text in items.texts[:: len(items.texts) // 2000 + 1].to_pylist() if text]
     if cells and all(re.fullmatch(r"""\[(['"].*['"])?\]""", cell) for cell in cells):
         return ","
     for mark in "|;, " if expected else "|;,":
@@ -168,9 +121,10 @@ def _list_mark(name: str, texts: pa.Array, expected: bool) -> str | None:
             return mark
         if (expected and mark == ",") or change_places:
             raise AmbiguousFileError(
-                f"Cells of {name} such as {quoted(lists[0])} hold {mark!r}. Is that a list?",
+                f"Cells of {body.file} such as {quoted(min(lists))} hold {mark!r}. Is that a list?",
                 "split",
                 {"A list of items": {"split": mark}, "One item": {"split": NONE}},
+                column,
             )
     return None
 

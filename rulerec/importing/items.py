@@ -3,71 +3,51 @@
 import numpy as np
 import pandas as pd
 
-from rulerec.core.arrays import Flags
-from rulerec.core.errors import DataError, RulerecError
-from rulerec.core.messages import Setting
+from rulerec.core.errors import DataError
+from rulerec.core.messages import Message, Setting
 from rulerec.data.catalog import align_items
 from rulerec.data.ids import Axis, id_text
-from rulerec.importing import movielens, names
+from rulerec.data.products import are_fees
+from rulerec.importing import names
 from rulerec.importing.cells import Column, is_numeral, matches, numbers
 from rulerec.importing.entries import Entries
+from rulerec.importing.files import movielens
+from rulerec.importing.files.table import FrameTable, Table
 from rulerec.importing.questions import listed, quoted
-from rulerec.importing.reading import Reading
-from rulerec.importing.table import FrameTable, Table
-
-_NOT_PRODUCTS = (
-    r"(?:(?:dotcom|standard|express|flat.rate|free|next.day) )?(?:postage|carriage|shipping|delivery|freight)"
-    r"(?: (?:fees?|costs?|charges?|protection|(?:and|&) (?:handling|packing|packaging)))?"
-    r"|(?:\w+ )?(?:fees?|charges|surcharge|commission)|service charge|(?:sales )?tax|vat|tips?|gratuity|rounding"
-    r"|discount|coupon|manual|samples|adjustment|adjust bad debt|(?:bottle )?deposit|none|versand(?:kosten)?|pfand"
-)
 
 
-def are_not_products(titles: pd.Series) -> Flags:
-    """Which titles stand for postage, a fee, a discount or the like."""
-    return titles.astype(str).str.strip().str.fullmatch(_NOT_PRODUCTS, case=False).to_numpy(bool)
-
-
-def add_table(reading: Reading, entries: Entries, items: Axis, table: Table) -> None:
+def add_table(entries: Entries, items: Axis, table: Table, exact: bool) -> None:
     """Give the entries the titles and attributes of an item table, and say how many it describes."""
     ids = list(map(id_text, items.ids))
-    frame = _read_items(table, ids, reading.table.is_plain)
+    frame = _read_items(table, ids, exact)
     found = frame["item_id"].map(id_text)
     found = found[found.isin(ids)]
     name = f"{table.name}, {table.form}," if table.form.startswith("Excel") else table.name
     note = f"The item table {name} describes {found.nunique():,} of the {len(ids):,} items."
     if repeats := len(found) - found.nunique():
         note += f" Of its rows, {repeats:,} repeat an id."
-    reading.note(note)
+    entries.note(note)
     if entries.items is not None and "title" in entries.items and "title" not in frame:
         titles = entries.items[["item_id", "title"]].assign(item_id=entries.items["item_id"].map(id_text))
         frame = titles.merge(frame.assign(item_id=frame["item_id"].map(id_text)), how="left", on="item_id")
     entries.items = frame
 
 
-def add_found_table(reading: Reading, entries: Entries, items: Axis, table: Table) -> None:
-    """A table that only lies beside the data may not belong to it."""
-    try:
-        add_table(reading, entries, items, table)
-    except RulerecError as error:
-        reading.note("Not used for titles: ", error.message)
-
-
-def set_apart_non_products(reading: Reading, entries: Entries, items: Axis) -> Axis:
-    """Name postage, fees and the like, or leave them out if asked to. Returns the items that stay."""
+def set_apart_fees(entries: Entries, items: Axis, leave_out: bool) -> Axis:
+    """Name postage, fees and the like, and leave them out if told to. Returns the items that stay."""
     titles = align_items(entries.items, items.ids)["title"]
-    is_other = are_not_products(titles)
-    if not is_other.any():
+    is_fee = are_fees(titles)
+    if not is_fee.any():
         return items
-    rows = np.append(is_other, False)[items.codes]
-    by_frequency = pd.Series(titles.to_numpy()[items.codes[rows]]).value_counts()
-    reading.summary.not_products = list(by_frequency.index)
-    if not reading.options.products_only:
-        found = f"Probably not products: {listed(by_frequency.index, 10)}. "
-        reading.note(found, Setting("products_only", True), " leaves them out.")
+    rows = np.append(is_fee, False)[items.codes]
+    by_frequency = pd.Series(titles.to_numpy()[np.sort(items.codes[rows])]).value_counts()
+    entries.summary.not_products = list(by_frequency.index)
+    if not leave_out:
+        found = f"Not products, so never recommended: {listed(by_frequency.index, 10)}. "
+        entries.note(Message(found, Setting("products_only", True), " also takes them out of the data."))
         return items
-    reading.note(f"Left out as not products: {listed(by_frequency.index, 10)}.")
-    entries.drop("not a product", rows)
+    entries.note(f"Left out as not products: {listed(by_frequency.index, 10)}.")
+    entries.drop({"not a product": rows})
     return items.take(~rows).compact()
 
 
@@ -110,7 +90,7 @@ def _read_columns(table: Table, wanted: set[str]) -> tuple[list[str], dict[int, 
     if not rows:
         raise DataError(f"The item table {table.name} is empty. Check the export, or leave it out.")
     top, is_header = rows[0], True
-    if not isinstance(table, FrameTable):
+    if not table.is_named:
         tabular = [row for row in rows if len(row.cells) > 1] or rows
         named = [row for row in tabular if any(map(_is_usual_name, row.cells))]
         top = (named or tabular)[0]

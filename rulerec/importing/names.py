@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from rulerec.data.words import Who
 
@@ -26,17 +27,28 @@ _TITLES = ["title", *_named(_ITEMS)[len(_ITEMS.split()) :], "description", "line
 _EMAILS = ["customeremail", "email", "emailaddress", "billingemail", "buyeremail"]
 _QUANTITIES = "quantity qty quantityordered orderquantity lineitemquantity units unitssold quantitypurchased"
 _QUANTITIES += " netquantity purchases purchasecount orderqty productqty transactionqty qtyordered"
-_QUANTITIES += " menge anzahl quantité cantidad quantidade quantità aantal"
+_QUANTITIES += " pcs pieces menge anzahl quantité cantidad quantidade quantità aantal"
 _PRICES = "unitprice lineitemprice priceeach priceperunit priceunit itemprice productprice price avgprice"
-_LINE_TOTALS = "linetotal itemtotal itemsubtotal salesvalue salesamount netsales sales revenue"
+_LINE_TOTALS = "netsales netamount linetotal itemtotal itemsubtotal salesvalue salesamount sales revenue"
 _LINE_TOTALS += " totalprice totalamount total amount"
+_ATTRIBUTES = "genres genre category categories productcategory itemcategory categoryname categorycode"
+_ATTRIBUTES += " subcategory productsubclass producttype productline brand department"
 _COUNTS = "amount count counts plays playcount listens listencount clicks views"
 _ITEM_IDS = [*_ids(_ITEMS + " stock"), "iid", "sku", "isbn", "asin", "asins", "ean", "upc", "lineitemsku"]
 _ITEM_IDS += ["skuid", "productsku", "listingid"]
 
 # Within a role, the earlier name wins.
 ROLES = {
-    "user": [*_ids(_USERS), "uid", "buyerusername", *_named(_USERS), "users", "customers", *_EMAILS],
+    "user": [
+        "customeruniqueid",
+        *_ids(_USERS),
+        "uid",
+        "buyerusername",
+        *_named(_USERS),
+        "users",
+        "customers",
+        *_EMAILS,
+    ],
     "order": [*_ids(_ORDERS), "tid", *_ORDERS.split(), "transactions"],
     "item": [*_ITEM_IDS, *_ITEMS.split(), *_LISTS, *_TITLES],
     "title": [*_TITLES, *_ITEMS.split()],
@@ -53,7 +65,7 @@ ROLES = {
         *(noun + end for noun in _EVENTS.split() for end in ("timestamp", "datetime", "date")),
         *("orderpurchasetimestamp", "transactiontime", "datecreated", "time"),
     ],
-    "attribute": ["genres", "genre", "category", "categories", "productcategory", "brand", "department"],
+    "attribute": _ATTRIBUTES.split(),
 }
 _KNOWN = {name for names in ROLES.values() for name in names}
 # These tell nothing of a table's shape, since a matrix may have them too.
@@ -61,7 +73,6 @@ ROLES |= {
     "quantity": _QUANTITIES.split(),
     "price": _PRICES.split(),
     "total": _LINE_TOTALS.split(),
-    "currency": ["currency", "currencycode"],
 }
 ROW_NAMES = ("", "id", "name", "yourname", "fullname")
 TRAITS = ("age", "gender", "sex", "country", "year", "price", "firstname", "lastname", "surname")
@@ -72,10 +83,17 @@ _MARGINS = {"all", "count", "median", "mittelwert", "durchschnitt", "moyenne", "
 _MARGINS |= {word + noun for word in ("average", "avg", "mean") for noun in ("", "rating", "score")}
 
 
+@lru_cache(4096)
 def key(name: str) -> str:
     """A name as it is compared: "Customer ID" is "customer_id:token", and "Sum of Qty" is "Qty"."""
     name = re.sub("^count of .*", "count", unicodedata.normalize("NFC", name).casefold())
     return re.sub(r"^sum of |^reviews\.(?!title)|\(.*\)|:(token|float)$|[\W_]", "", name)
+
+
+def says(name: str, pattern: str) -> bool:
+    """Whether a word of a name fits a regular expression. "grossAmt" and "GROSS_AMT" are both two words."""
+    words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z0-9])", " ", name).casefold()
+    return bool(re.search(rf"\b({pattern})\b", words))
 
 
 def find(role: str, names: Sequence[str], taken: Collection[int | None] = ()) -> int | None:
@@ -103,6 +121,10 @@ def names_a_list(name: str) -> bool:
 def is_item_id(name: str) -> bool:
     """Whether a column holds the codes of items, not their titles."""
     return key(name) in _ITEM_IDS
+
+
+# What a cell must be like for `is_margin` to hold. It lets a long column be searched at once.
+MAY_BE_MARGIN = r"\W*(" + "|".join(r"\W*".join(word) for word in sorted(_TOTALS | _MARGINS)) + r"|```)\W*"
 
 
 def is_total(text: str) -> bool:

@@ -22,6 +22,16 @@ class Choice(NamedTuple):
     gives: str = ""  # as in "8 baskets, 4 items: tea, jam, …"
 
 
+class Question(NamedTuple):
+    """Something that is unclear about a file. Its likeliest answer comes first."""
+
+    text: str
+    option: str
+    choices: list[Choice]
+    column: int | None  # the position of the column that it is about
+    preview: pd.DataFrame  # empty, unless the file is no table until this is answered
+
+
 class AmbiguousFileError(DataError):
     """A file or frame can be read in several ways, and an option must say which is meant.
 
@@ -33,6 +43,7 @@ class AmbiguousFileError(DataError):
         The option of `read_ratings` that settles it.
     choices : list of Choice
         Each has a `label`, the `options` to add to the call, and what that `gives`, in words.
+        The likeliest comes first, and also settles any further questions.
     preview : pandas.DataFrame
         The top left corner of the table.
 
@@ -46,11 +57,12 @@ class AmbiguousFileError(DataError):
     {'rating': 'liking'}
     """
 
-    def __init__(self, question: str, option: str, answers: Answers) -> None:
+    def __init__(self, question: str, option: str, answers: Answers, column: int | None = None) -> None:
         super().__init__(question)
         self.args = question, option, answers  # so that it can be pickled
         self.question = question
         self.option = option
+        self.column = column
         self.choices = [Choice(label, options) for label, options in answers.items()]
         self.preview = pd.DataFrame()
 

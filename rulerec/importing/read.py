@@ -1,24 +1,15 @@
 """Reads ratings, purchases, baskets and matrices from the files and frames that people have."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from rulerec.core.errors import DataError, RulerecError
+from rulerec.core.errors import DataError
 from rulerec.data.ratings import Ratings
-from rulerec.data.times import day_text
-from rulerec.importing.build import Inputs, build
-from rulerec.importing.options import ColumnName, Options
-from rulerec.importing.parts import pick_parts
-from rulerec.importing.questions import CHOICES_SHOWN, AmbiguousFileError, Choice
-from rulerec.importing.sources import Origin, Source
-
-_PREVIEW_CELLS = 100_000
-_FURTHER_QUESTIONS = 4
+from rulerec.importing import opened
+from rulerec.importing.files.sources import Origin
+from rulerec.importing.opened import Opened
+from rulerec.importing.options import ColumnName
 
 Values = float | str | Iterable[float | str]
 
@@ -39,6 +30,8 @@ def read_ratings(
     order: ColumnName | None = None,
     quantity: ColumnName | None = None,
     price: ColumnName | None = None,
+    total: ColumnName | None = None,
+    roles: dict[ColumnName, str] | None = None,
     id_column: bool | None = None,
     ignore: ColumnName | Iterable[ColumnName] | None = None,
     split: str | None = None,
@@ -51,6 +44,8 @@ def read_ratings(
     products_only: bool | None = None,
     day_first: bool | None = None,
     thousands: str | None = None,
+    currency: str | None = None,
+    overlap: str | None = None,
     separator: str | None = None,
     encoding: str | None = None,
     items_encoding: str | None = None,
@@ -77,8 +72,12 @@ def read_ratings(
         How many lines stand above the table.
     user, item : str or int, optional
         Those columns of a long table, by name or by number from 1.
-    rating, time, order, quantity, price : str or int, optional
-        Likewise, or "none". `rating` may hold ratings or counts, and `price` is that of one unit.
+    rating, time, order, quantity, price, total : str or int, optional
+        Likewise, or "none". `rating` may hold ratings or counts, `price` is that of one unit, and `total`
+        that of a line.
+    roles : dict, optional
+        For other columns: "title", "category", "status", "event", "cancelled", "currency", "clock" (the
+        time of day) or "group" (to compare by).
     id_column : bool, optional
         In the other shapes, whether the first column names the lines.
     ignore : str, int or list, optional
@@ -98,11 +97,15 @@ def read_ratings(
     fill_down : bool, optional
         Whether a blank user or order is the one above it.
     products_only : bool, optional
-        Whether to leave out postage, fees and the like, which the summary names.
+        Whether to leave out postage, fees and the like. They are never recommended either way.
     day_first : bool, optional
         Whether 01/02/2024 is in February.
     thousands : {",", ".", "none"}, optional
         What groups the digits of counts and prices.
+    currency : str, optional
+        What the money is in, such as "€" or "EUR". Of several in the file, only that one is counted.
+    overlap : {"last", "all"}, optional
+        Whether a row that several files hold counts once, as the last has it, or each time.
     separator : str, optional
         What separates the cells: its characters, "tab" or "space".
     encoding, items_encoding : str, optional
@@ -128,75 +131,20 @@ def read_ratings(
     ['jam', 'tea']
     """
     options = {name: value for name, value in locals().items() if name not in ("source", "items", "orders")}
+    return open_source(source, items, orders).read(**options)
+
+
+def open_source(
+    source: Origin, items: Origin | pd.DataFrame | None = None, orders: Origin | pd.DataFrame | None = None
+) -> Opened:
+    """Open a file once, to propose readings of it and apply them."""
     if isinstance(source, pd.DataFrame):
         raise DataError(
             "Pass a path or a file opened in binary mode. For a DataFrame, use Ratings.from_frame."
         )
-    return _read(source, items, orders, Options(**options))
+    return Opened(Ratings.from_rows, source, items, orders)
 
 
-def read_frame(frame: Any, items: Any = None, *, orders: Any = None, **options: Any) -> Ratings:
-    """Read a DataFrame as a file would be read, or a users × items array in which 0 is no entry."""
-    if sparse.issparse(frame) or (
-        isinstance(frame, np.ndarray) and frame.ndim == 2 and frame.dtype.kind in "biuf"
-    ):
-        cells = sparse.coo_array(frame)
-        frame = pd.DataFrame({"user_id": cells.row, "item_id": cells.col, "rating": cells.data})
-        frame = frame[frame["rating"] != 0]
-    if not isinstance(frame, pd.DataFrame):
-        raise DataError(
-            f"Pass a DataFrame, such as one with user_id and item_id, not {type(frame).__name__}."
-        )
-    return _read(frame, items, orders, Options(**options))
-
-
-def _read(data: Any, items: Any, orders: Any, options: Options) -> Ratings:
-    inputs = Inputs(Source(data), *(None if table is None else Source(table) for table in (items, orders)))
-    try:
-        return build(inputs, options)
-    except AmbiguousFileError as asked:
-        shown = [_tried(inputs, options, choice) for choice in asked.choices[:CHOICES_SHOWN]]
-        asked.choices[:CHOICES_SHOWN] = shown
-        raise
-    except MemoryError as error:
-        raise DataError(
-            f"{inputs.data.name} does not fit in the free memory. Keep a sample of the users."
-        ) from error
-
-
-def _tried(inputs: Inputs, options: Options, choice: Choice) -> Choice:
-    """The choice, with what it gives on the first lines. Further questions get their first answer."""
-    answer, guesses = choice.options, 0
-    while not choice.gives and guesses <= _FURTHER_QUESTIONS:
-        try:
-            options = replace(options, **answer)
-            table = pick_parts(inputs.data, options).data
-            most = _PREVIEW_CELLS // max((row.width for row in table.head(most=30)), default=1) + 30
-            ratings = build(inputs, options, most)
-        except AmbiguousFileError as further:
-            if further.option in ("user", "item"):  # no column is likelier than another
-                break
-            answer, guesses = further.choices[0].options, guesses + 1
-        except RulerecError as error:
-            return choice._replace(gives=f"It cannot be read so. {error}")
-        else:
-            part = f"In the first {most:,} lines: " if table.head(most + 1, most=1) else ""
-            caveat = " (further questions may change this)" if guesses else ""
-            return choice._replace(gives=part + _outline(ratings) + caveat)
-    return choice
-
-
-def _outline(ratings: Ratings) -> str:
-    """As in "8 baskets, 4 items: tea, jam, rice, …; 15 likes"."""
-    words, likes = ratings.words, ratings.likes.nnz
-    top = [title[:30] for title in ratings.titles[np.argsort(-ratings.like_counts, kind="stable")[:4]]]
-    parts = [f"{words.count_users(ratings.n_users)}, {words.count_items(ratings.n_items)}: {', '.join(top)}"]
-    parts[0] += ", …" if ratings.n_items > len(top) else ""
-    if ratings.kind == "likes":
-        parts.append(f"{likes:,} in all")
-    else:
-        low, high = ratings.scale
-        parts.append(f"{ratings.n_ratings:,} ratings from {low:g} to {high:g}, of which {likes:,} liked")
-    if ratings.time_span:
-        parts.append(" to ".join(dict.fromkeys(map(day_text, ratings.time_span))))
-    return "; ".join(parts)
+def read_frame(frame: object, items: object = None, **options: object) -> Ratings:
+    """Read a DataFrame as a file would be read."""
+    return opened.read_frame(Ratings.from_rows, frame, items, **options)

@@ -11,7 +11,7 @@ import pandas as pd
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
 from rulerec.importing import names
-from rulerec.importing.delimited import TextTable
+from rulerec.importing.files.delimited import TextTable
 from rulerec.importing.questions import AmbiguousFileError, Choice
 
 ENCODINGS = {

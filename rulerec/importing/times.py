@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,19 @@ from rulerec.core.arrays import Floats
 from rulerec.core.parallel import in_threads
 from rulerec.data.times import DAY
 from rulerec.importing.cells import NO_VALUE, PADDING, Column, cell_text, holds_text, is_numeral, numbers
-from rulerec.importing.options import NONE
-from rulerec.importing.questions import AmbiguousFileError, quoted
-from rulerec.importing.reading import Reading
 
-_DAY_AND_HOUR = r"^(?P<day>.+?)(?:[T_]|,? +(?:at )?)(?P<hour>[0-9]{1,2})$"
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+LIKE_A_DATE = (
+    r"(?i)^([a-z]{3,9}[.,]? +)?([0-9]{1,4}[-/.年][0-9]{1,2}[-/.月][0-9]{1,4}日?($|[ t,_])"
+    rf"|[0-9]{{1,2}}[a-z.]*[- /]{_MONTH}[-,/ ]+[0-9]{{2}}|{_MONTH} +[0-9]{{1,2}}[a-z]*,? [0-9]{{2}})"
+    "|^(19|20)[0-9]{2}(0[1-9]|1[0-2])[0-3][0-9]([0-9]{4}|[0-9]{6})?$"
+)
+_DAY_AND_HOUR = r"^(?:(?P<day>.+?)(?:[T_]|,? +(?:at )?))?(?P<hour>[0-9]{1,2})$"
+# What follows the hour, as in "05:00 PM GMT+1". A zone's name is passed over: IST is three zones.
+_AFTER_THE_HOUR = (
+    r"(?i)^(?P<minutes>[0-5]?[0-9])(?::(?P<seconds>[0-6]?[0-9](?:\.[0-9]+)?))? ?(?:(?P<half>[ap])\.?m\b\.?)? ?"
+    r"[a-z/_]* ?(?:(?P<sign>[+-])(?P<ahead>[0-9]{1,2}?)(?::?(?P<more>[0-9]{2}))?)?(?: [a-z() ]*)?:$"
+)
 _THREE_NUMBERS = r"^(?:[A-Za-z]{3,9}[.,]? +)?([0-9]{1,4})[-/.年 ] ?([0-9]{1,2})[-/.月, ] ?([0-9]{1,4})[.日]?$"
 # Whatever else has a year. It must name its month, so that no order is left to guess.
 _SPELLED = r"(?=.{0,70}$)(?:[0-9]{4}(?:-[0-9]{2})?$|(?=.*[A-Za-z]{3})(?:.*[0-9]{4}|.*[- ][0-9]{2}$))"
@@ -25,20 +34,65 @@ _HOUR = 3600
 _AT_ONCE = 200_000
 
 
-def seconds(reading: Reading, cells: pd.Series) -> Floats:
-    """Seconds since 1970 for each cell: NaN where it is blank, and infinity where it is no date."""
-    if pd.api.types.is_datetime64_any_dtype(cells):
-        return _since_1970(pd.to_datetime(cells, utc=True))
-    if pd.api.types.is_numeric_dtype(cells):
-        return _from_numbers(reading, cells.to_numpy(np.float64, na_value=np.nan))
-    texts = pa.chunked_array(pa.array(cells if holds_text(cells) else cells.astype(object).map(cell_text)))
-    pieces = [texts.slice(start, _AT_ONCE) for start in range(0, len(texts) + 1, _AT_ONCE)]
-    sample = [text.strip() for text in texts[:300].to_pylist() if text]
-    if sum(map(is_numeral, sample)) > len(sample) / 2:
-        return _from_numbers(reading, np.concatenate(in_threads(_numbers_of, pieces, len(texts))))
-    if any(re.search(":.* [0-9]{4}$", text) for text in sample):  # as in "Wed Jan 31 09:00:00 2024"
-        return _days(reading, Column.of(cells))
-    return _days_and_clocks(reading, pa.chunked_array(in_threads(_cut_at_colon, pieces, len(texts))))
+class Times(NamedTuple):
+    """A column of times, parsed but for whether the day or the month comes first."""
+
+    days: Column | None  # each cell's day, where that is written out
+    rest: Floats  # the seconds to add to it
+    offsets: Floats | None = None  # by how many seconds each cell's zone is ahead of UTC, unless none is
+
+    @classmethod
+    def of(cls, cells: pd.Series, exact: bool = False) -> "Times":
+        """From cells of any type. `exact`: small numbers are seconds too, and no spreadsheet's days."""
+        if pd.api.types.is_datetime64_any_dtype(cells):
+            seconds = _since_1970(pd.to_datetime(cells, utc=True))
+            if getattr(cells.dt, "tz", None) is None:
+                return cls(None, seconds)
+            offsets = np.nan_to_num(
+                _since_1970(pd.to_datetime(cells.dt.tz_localize(None), utc=True)) - seconds
+            )
+            return cls(None, seconds, offsets.round() if offsets.any() else None)
+        if pd.api.types.is_numeric_dtype(cells):
+            return _from_numbers(cells.to_numpy(np.float64, na_value=np.nan), exact)
+        cells = cells if holds_text(cells) else cells.astype(object).map(cell_text).astype(str)
+        texts = pa.chunked_array(pa.array(cells))
+        sample = [text.strip() for text in cells.iloc[:: len(cells) // 300 + 1].dropna() if text]
+        if any(re.search(":.* [0-9]{4}$", text) for text in sample):  # as in "Wed Jan 31 09:00:00 2024"
+            texts = pc.replace_substring_regex(texts, "^(.*?) ([0-9]+:.*) ([0-9]{4})$", r"\1 \3 \2")
+        pieces = [texts.slice(start, _AT_ONCE) for start in range(0, len(texts) + 1, _AT_ONCE)]
+        if sum(map(is_numeral, sample)) > len(sample) / 2:
+            return _from_numbers(np.concatenate(in_threads(_numbers_of, pieces, len(texts))), exact)
+        return _from_halves(pa.chunked_array(in_threads(_cut_at_colon, pieces, len(texts))))
+
+    def seconds(self, day_first: bool | None) -> Floats:
+        """Seconds since 1970 for each cell: NaN where it is blank, and infinity where it is no date."""
+        if self.days is None:
+            return self.rest
+        texts = pd.Series(self.days.texts.to_pylist(), dtype=object)
+        found = np.where(texts.str.lower().isin([*NO_VALUE, "nat", "0000-00-00"]), np.nan, np.inf)
+        parts = texts[np.isinf(found)].str.extract(_THREE_NUMBERS).dropna()
+        is_spelled = texts.str.match(_SPELLED) & ~texts.index.isin(parts.index)
+        found[is_spelled] = _parse(texts[is_spelled], "mixed")
+
+        is_year_last = parts[0].str.len() < 4
+        one, two, three = (parts[place].astype(int) for place in range(3))
+        day, month = (one, two) if day_first else (two, one)
+        year = three.mask(three < 70, three + 2000).mask(three.between(70, 99), three + 1900)
+        ordered = (
+            year.where(is_year_last, one),
+            month.where(is_year_last, two),
+            day.where(is_year_last, three),
+        )
+        found[parts.index] = _parse(pd.Series(map("{}-{}-{}".format, *ordered), dtype=object), "%Y-%m-%d")
+        return found[self.days.codes] + self.rest
+
+    def with_year_last(self) -> pd.DataFrame:
+        """The days written like 01/02/2024: their text, their numbers 0, 1 and 2, and the rows that hold each."""
+        texts = pd.Series([] if self.days is None else self.days.texts.to_pylist(), dtype=object)
+        parts = texts.str.extract(_THREE_NUMBERS).dropna()
+        parts = parts[parts[0].str.len() < 4].astype(int)
+        rows = self.days.counts()[parts.index] if self.days and len(parts) else 0
+        return parts.assign(text=texts[parts.index], rows=rows)
 
 
 def _numbers_of(texts: pa.ChunkedArray) -> Floats:
@@ -47,100 +101,72 @@ def _numbers_of(texts: pa.ChunkedArray) -> Floats:
 
 def _cut_at_colon(texts: pa.ChunkedArray) -> pa.DictionaryArray:
     """For each text in turn, what stands before its first colon and what stands after it."""
-    ended = pc.binary_join_element_wise(texts.cast(pa.string()).fill_null(""), "", ":")  # so each has one
+    trimmed = pc.ascii_trim_whitespace(texts.cast(pa.string()).fill_null(""))
+    ended = pc.binary_join_element_wise(trimmed, "", ":")  # so each has one
     halves = pc.list_flatten(pc.split_pattern(ended, ":", max_splits=1))
     return halves.dictionary_encode().combine_chunks()
 
 
-def _days_and_clocks(reading: Reading, halves: pa.ChunkedArray) -> Floats:
+def _from_halves(halves: pa.ChunkedArray) -> Times:
     """Few moments repeat, but their halves do. So each half is parsed once."""
     both = Column.of_texts(halves)
     starts, rests = (both.take(slice(side, None, 2)).compact() for side in (0, 1))
-    is_timed = starts.take(~rests.is_blank).used
 
-    # "31/01/2024 14" is a day and an hour.
+    # "31/01/2024 14" is a day and an hour, if minutes follow.
     texts = starts.texts.to_pandas()
-    parts = texts[is_timed].str.extract(_DAY_AND_HOUR).reindex(texts.index)
-    days = _days(reading, Column.of(parts["day"].fillna(texts)))
+    parts = texts[starts.take(~rests.is_blank).used].str.extract(_DAY_AND_HOUR).reindex(texts.index)
+    days = Column.of(parts["day"].fillna("").where(parts["hour"].notna(), texts)).take(starts.codes)
     hours = parts["hour"].astype(float).fillna(0).to_numpy()
-    found = np.where(hours < 24, days + hours * _HOUR, np.inf)[starts.codes]
 
-    # The rest, such as "05:00 PM +0100", is parsed behind one o'clock, which is then taken off again.
-    clocks = "1:" + rests.texts.to_pandas().str.removesuffix(":").replace("", "00")
-    found += (seconds_of_day(clocks) - _HOUR)[rests.codes]
-    is_on_a_dial = rests.matches(r"[0-9 ][ap]\.?m\b")  # there, 12 comes before 1
-    found[is_on_a_dial & (hours >= 12)[starts.codes]] -= 12 * _HOUR
-    return found
+    clock = pc.extract_regex(rests.texts, _AFTER_THE_HOUR)
+    minutes, seconds, ahead, more = (
+        np.nan_to_num(numbers(clock.field(name))) for name in ("minutes", "seconds", "ahead", "more")
+    )
+    half, sign = (pc.utf8_lower(clock.field(name)).to_numpy(False) for name in ("half", "sign"))
+    offsets = np.where(sign == "-", -1, 1) * (ahead * _HOUR + more * 60)
+    rest = minutes * 60 + seconds + (half == "p") * 12 * _HOUR - offsets
+    rest[np.asarray(pc.and_(clock.is_null(), pc.not_equal(rests.texts, "")))] = np.inf
 
-
-def seconds_of_day(cells: pd.Series) -> Floats:
-    """Seconds after midnight in UTC for times such as "2:30 PM" or "14:30+01:00". A blank is 0."""
-    # People write GMT+1 for an hour ahead, which pandas would read the POSIX way, as an hour behind.
-    codes, texts, _ = Column.of(cells).replaced("(GMT|UTC)([+-])", r"\2").replaced("^(.*)$", r"1970-01-01 \1")
-    pieces = (texts.slice(start, _AT_ONCE).to_pandas() for start in range(0, len(texts) + 1, _AT_ONCE))
-    return np.concatenate([_parse(piece, "mixed") for piece in pieces])[codes]
-
-
-def _days(reading: Reading, column: Column) -> Floats:
-    texts = pd.Series(column.texts.to_pylist(), dtype=object)
-    is_blank = texts.str.lower().isin([*NO_VALUE, "nat", "0000-00-00"])
-    found = np.where(is_blank, np.nan, np.inf)
-    parts = texts[~is_blank].str.extract(_THREE_NUMBERS).dropna()
-    is_spelled = texts.str.match(_SPELLED) & ~texts.index.isin(parts.index)
-    found[is_spelled] = _parse(texts[is_spelled], "mixed")
-
-    is_year_last = parts[0].str.len() < 4
-    one, two, three = (parts[place].astype(int) for place in range(3))
-    day_first = reading.options.day_first
-    if day_first is None and is_year_last.any():
-        day_first = _is_day_first(reading, texts, parts[is_year_last].astype(int))
-    day, month = (one, two) if day_first else (two, one)
-    year = three.mask(three < 70, three + 2000).mask(three.between(70, 99), three + 1900)
-    ordered = [year.where(is_year_last, one), month.where(is_year_last, two), day.where(is_year_last, three)]
-    iso = pd.Series(map("{}-{}-{}".format, *ordered), dtype=object)
-    found[parts.index] = _parse(iso, "%Y-%m-%d")
-    return found[column.codes]
+    found = np.where(hours < 24, hours * _HOUR, np.inf)[starts.codes]
+    found += rest[rests.codes]
+    if (half != "").any():  # on a dial, 12 comes before 1
+        found[(half != "")[rests.codes] & (hours >= 12)[starts.codes]] -= 12 * _HOUR
+    return Times(days, found, offsets[rests.codes] if offsets.any() else None)
 
 
-def _is_day_first(reading: Reading, texts: pd.Series, parts: pd.DataFrame) -> bool:
-    """One order for the whole column, by the three numbers of each date that may end in its year."""
-    texts, one, two, three = texts[parts.index], parts[0], parts[1], parts[2]
-    found = f"{reading.file} has dates such as {quoted(texts[(one != two).idxmax()])}."
-    # Days vary more than years do.
-    if three.max() <= 31 and two.max() <= 12 < one.min() and np.ptp(three) > np.ptp(one):
-        raise AmbiguousFileError(
-            f"{found} If the year comes first, write it with four digits. Or does the day?",
-            "day_first",
-            {"The day comes first": {"day_first": True}, "Go on without dates": {"time": NONE}},
-        )
-    is_dotted = texts.str.match(r"[0-9]+\.").all()  # never month first
-    if max(one.max(), two.max()) <= 12 and (one != two).any() and not is_dotted:
-        answers = {"The day": {"day_first": True}, "The month": {"day_first": False}}
-        raise AmbiguousFileError(f"{found} Does the day or the month come first?", "day_first", answers)
-    return bool(one.max() > 12 or two.max() <= 12)
+def _from_numbers(values: Floats, exact: bool) -> Times:
+    """The middle value tells how the column counts. A cell that cannot be counted so is no date."""
+    known = values[np.isfinite(values)]
+    some = np.sort(known[:: len(known) // 10_000 + 1])
+    middle = some[len(some) // 2] if len(some) else 0
 
+    def within(low: float, high: float) -> Floats:
+        return np.where((values < low) | (values >= high), np.inf, values)
 
-def _from_numbers(reading: Reading, values: Floats) -> Floats:
-    is_known = np.isfinite(values)
-    low, high = values.min(initial=np.inf, where=is_known), values.max(initial=-np.inf, where=is_known)
-    if low >= 20_000 and high < 80_000 and not reading.table.is_plain:  # days, as spreadsheets count them
-        return np.round((values - _SPREADSHEET_1970) * DAY)
+    if 20_000 <= middle < 80_000 and not exact:  # days, as spreadsheets count them
+        return Times(None, np.round((within(20_000, 80_000) - _SPREADSHEET_1970) * DAY))
     for shift in (1, 10**4, 10**6):  # 20240131, perhaps with 1405 or 140559 after it
-        if low >= 19_000_101 * shift and high < 21_000_101 * shift:
-            days, clocks = np.divmod(np.nan_to_num(values, posinf=0), shift)
+        if 19_000_101 <= middle // shift < 21_000_101 and _may_be_days(some // shift // 100 % 100, 12):
+            days, clocks = np.divmod(np.nan_to_num(values, nan=np.nan, posinf=0), shift)
             clocks *= 10**6 // shift
             of_day = clocks // 10**4 * _HOUR + clocks // 100 % 100 * 60 + clocks % 100
-            return _from_digits(reading, days, r"(....)(..)(..)") + of_day
-    if (
-        low >= 1_011_900 and high < 31_122_100 and (abs(values[is_known] % 10_000 - 2000) <= 100).all()
-    ):  # 31012024
-        return _from_digits(reading, np.nan_to_num(values, posinf=0), r"(..?)(..)(....)")
-    per_second = next((unit for unit in (1e9, 1e6, 1e3) if high > 1e8 * unit), 1)
-    return values if per_second == 1 else values / per_second
+            return Times(_with_slashes(days, "(....)(..)(..)"), of_day)
+    if 1_011_900 <= middle < 31_122_100 and _may_be_days(some % 10_000 - 1899, 200):  # 31012024
+        return Times(_with_slashes(values, "(..?)(..)(....)"), np.zeros(len(values)))
+    if middle > 1e8 and not exact:
+        values = within(1e6, np.inf)
+    for _ in range(3):  # nanoseconds, microseconds or milliseconds, cell by cell
+        if known.max(initial=0) > 1e11:
+            values = np.where(values > 1e11, values / 1000, values)
+    return Times(None, values)
 
 
-def _from_digits(reading: Reading, days: Floats, pattern: str) -> Floats:
-    return _days(reading, Column.of(pd.Series(days).replace(0, np.nan)).replaced(f"^{pattern}$", r"\1/\2/\3"))
+def _may_be_days(parts: Floats, most: int) -> bool:
+    return bool(((parts >= 1) & (parts <= most)).mean() > 0.5)
+
+
+def _with_slashes(days: Floats, pattern: str) -> Column:
+    return Column.of(pd.Series(days)).replaced(f"^{pattern}$", r"\1/\2/\3")
 
 
 def _parse(texts: pd.Series, form: str) -> Floats:

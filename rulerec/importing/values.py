@@ -1,4 +1,4 @@
-"""What the numbers mean: ratings, counts, or marks for "not rated"."""
+"""What the numbers mean: ratings, counts, or marks for "not rated". And what a comma or a point in them does."""
 
 import itertools
 import math
@@ -10,31 +10,37 @@ import pyarrow.compute as pc
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.errors import DataError
 from rulerec.core.messages import Setting
-from rulerec.importing.cells import Column, matches, number, numbers
-from rulerec.importing.options import NONE
+from rulerec.importing.body import Body
+from rulerec.importing.cells import Column, are_few, matches, number
+from rulerec.importing.options import NONE, Reading
 from rulerec.importing.questions import AmbiguousFileError, quoted
-from rulerec.importing.reading import Reading
 
 _MARKS_FOR_MISSING = (99, 999, 9999, -1, -9, -99, -999)
-_MAY_BE_THOUSANDS = r"^[^0-9.,]*[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}[^0-9.,]*$"
+# Numbers that only a file with this mark for thousands holds: 2.5, 0.125, 1,200.50 and 1,200,000 for a comma.
+_SHOWS_MARK = (
+    r"[0-9][{decimal}]([0-9]{{1,2}}|[0-9]{{4,}})[^0-9.,]*$"
+    r"|(^|[^0-9.,])(0|[0-9]{{4,}})[{decimal}][0-9]+[^0-9.,]*$"
+    r"|[{mark}][0-9]{{3}}[.,][0-9]"
+)
 
 
-def parse(reading: Reading, column: Column, lines: Ints) -> Floats:
-    """The number that each of a column's texts stands for, or NaN for none. A word is refused."""
-    found = numbers(column.texts)
-    for mark in reading.options.missing or []:
+def parse(body: Body, reading: Reading, column: Column, lines: Ints, thousands: str | None = None) -> Floats:
+    """The number that each text stands for: NaN for none, and infinity for a slip. Many slips are refused."""
+    found, counts = column.numbers(thousands), column.counts()
+    for mark in reading.missing or []:
         value = number(mark)
         found[found == value if math.isfinite(value) else np.asarray(pc.equal(column.texts, mark))] = np.nan
-    if (np.isfinite(found) & (abs(found) > 1)).any():  # among stars, "good" or "x" is not a 1
-        found[~np.isnan(found) & ~matches(column.texts, r"\pN")] = np.inf
-    is_word = np.isinf(found)[column.codes]
-    if is_word.any():
-        row = int(is_word.argmax())
-        text = column.text(row)
+    n_filled = counts[~np.isnan(found)].sum()
+    if not are_few(counts[np.isfinite(found) & (abs(found) > 1)].sum(), n_filled):
+        found[~np.isnan(found) & ~matches(column.texts, r"\pN")] = (
+            np.inf
+        )  # among stars, "good" or "x" is no 1
+    if not are_few(counts[np.isinf(found)].sum(), n_filled):
+        row = int(np.isinf(found)[column.codes].argmax())
         raise DataError(
-            f"Line {lines[row]:,} of {reading.file} has {quoted(text)} where a finite number belongs. "
+            f"Line {lines[row]:,} of {body.file} has {quoted(column.text(row))} where a finite number belongs. "
             "Correct it, or pass ",
-            Setting("missing", text[:100]),
+            Setting("missing", column.text(row)[:100]),
             " to read it as blank.",
         )
     return found
@@ -42,75 +48,93 @@ def parse(reading: Reading, column: Column, lines: Ints) -> Floats:
 
 def tally(found: Floats, column: Column) -> pd.Series:
     """How often each number occurs, in ascending order."""
-    seen = pd.Series(column.counts()).groupby(found).sum()
+    seen = pd.Series(column.counts()).groupby(np.where(np.isinf(found), np.nan, found)).sum()
     return seen[seen > 0]
 
 
-def are_counts(reading: Reading, column: Column, seen: pd.Series, hint: str | None) -> bool:
+def are_counts(
+    body: Body, reading: Reading, seen: pd.Series, hint: str | None, column: int | None = None
+) -> bool:
     """Whether the numbers say how often, not how good. A name may `hint` at "count", "rating" or "either"."""
-    if reading.options.values or hint == "count":
-        return reading.options.values != "ratings"
+    if reading.values or hint == "count":
+        return reading.values != "ratings"
     seen = seen.drop([0, *_marks_for_missing(seen)], errors="ignore")
+    if len(seen) > 1 and seen.iloc[-1] == 1 and seen.sum() >= 20:
+        seen = seen.iloc[:-1]  # one slip makes no scale
     if seen.empty:
         return False
     low, top = seen.index[0], seen.index[-1]
-    if (seen.index % 1 == 0).all():
-        are_mostly_ones = low == 1 < top and seen[1] > seen.sum() / 2
-        may_count = are_mostly_ones or top > (1 if hint == "either" else 10)
-    else:  # "1,200" reads as 1.2, which is right for a rating and wrong for a count
-        may_count = _thousands_mark(column) is not None
+    are_mostly_ones = low == 1 < top and seen[1] > seen.sum() / 2
+    may_count = (seen.index % 1 == 0).all() and (are_mostly_ones or top > (1 if hint == "either" else 10))
     if top > 100 or (may_count and hint != "rating"):
         raise AmbiguousFileError(
-            f"The numbers in {reading.file} run from {low:g} to {top:g}. Are they counts or ratings?",
+            f"The numbers in {body.file} run from {low:g} to {top:g}. Are they counts or ratings?",
             "values",
             {
                 "Counts, such as plays or quantities: anything above 0 is a like": {"values": "counts"},
                 "Ratings: a low one is a dislike": {"values": "ratings"},
             },
+            column,
         )
     return False
 
 
-def with_thousands(reading: Reading, column: Column, found: Floats, may_ask: bool = True) -> Floats:
-    """As a count or a price, "1,200" is twelve hundred. "1.200" may be, or may be a weight."""
-    mark = reading.options.thousands or _thousands_mark(column)
-    if mark is None or mark == NONE:
-        return found
-    is_grouped = matches(column.texts, _MAY_BE_THOUSANDS.format(mark=mark))
-    if mark == "." and reading.options.thousands is None:
-        example = column.texts.filter(is_grouped)[0].as_py()
-        has_plain = np.isfinite(found[~is_grouped]).any()
-        if not has_plain and (not may_ask or (found[is_grouped] % 1 == 0).all()):  # as databases write 2.000
-            return found
-        if may_ask:
+def shown_thousands(body: Body, columns: list[Column]) -> str | None:
+    """The mark for thousands that the file's numbers show, as 2.50 shows that it is a comma."""
+    votes = {}
+    for mark, decimal in (",.", ".,"):
+        pattern = _SHOWS_MARK.format(mark=mark, decimal=decimal)
+        shows = [
+            matches(each.texts, pattern) & ~matches(each.texts, f"[{decimal}].*[.,]") for each in columns
+        ]
+        votes[mark] = sum(
+            each.counts()[flags & each.is_written].sum() for each, flags in zip(columns, shows, strict=True)
+        )
+    usual, other = likely_marks(body)
+    if votes[usual] > 2 * votes[other]:
+        return usual
+    return other if votes[other] > max(1, 2 * votes[usual]) else None  # one cell may be a slip
+
+
+def settle_thousands(body: Body, reading: Reading, columns: dict[int | None, Column]) -> None:
+    """Decide once for the file what 1,200 and 1.200 are, in these columns of counts and money."""
+    reading.thousands = reading.thousands or shown_thousands(body, list(columns.values()))
+    for position, column in columns.items():
+        unclear = column.texts.filter(column.may_be_thousands(",.") & column.used)
+        if reading.thousands or not len(unclear):
+            continue
+        example, usual = min(unclear.to_pylist()), likely_marks(body)[0]
+        mark = "," if "," in example else "."
+        if mark == usual == ",":
+            reading.thousands = mark
+        elif column.matches(f"[{mark}]000$|^$").all():  # as databases write 2.000
+            reading.thousands = NONE
+        else:
+            answers = [
+                ("It groups thousands", {"thousands": mark}),
+                ("It marks decimals", {"thousands": NONE}),
+            ]
+            noun = "comma" if mark == "," else "point"
+            question = f"{body.file} has numbers such as {quoted(example)}. What does the {noun} mean?"
             raise AmbiguousFileError(
-                f"{reading.file} has counts such as {quoted(example)}. What does the point mean?",
-                "thousands",
-                {"It groups thousands": {"thousands": "."}, "It is a decimal point": {"thousands": NONE}},
+                question, "thousands", dict(answers[:: 1 if mark == usual else -1]), position
             )
-    return np.where(is_grouped, np.round(found * 1000), found)
 
 
-def _thousands_mark(column: Column) -> str | None:
-    """The comma or the point, if three digits follow it wherever it stands."""
-    for mark in ",." if column.typed is None else "":
-        is_grouped = matches(column.texts, _MAY_BE_THOUSANDS.format(mark=mark))
-        has_two_marks = matches(column.texts, "[.,].*[.,]")
-        ends_a_number = matches(column.texts, f"[{mark}][0-9]+[^0-9.,]*$") & ~has_two_marks
-        if is_grouped.any() and not (ends_a_number & ~is_grouped).any():
-            return mark
-    return None
+def likely_marks(body: Body) -> tuple[str, str]:
+    """Semicolons separate the cells where commas mark decimals."""
+    return (".", ",") if getattr(body.table, "separator", "") == ";" else (",", ".")
 
 
 def doubtful_ratings(seen: pd.Series, needs_a_mark: bool = False) -> dict[str, int]:
     """Numbers that may stand for "not rated". `needs_a_mark`: a matrix in which no cell is blank."""
-    doubts = _marks_for_missing(seen)
-    rest = seen.drop(doubts)
+    marks = _marks_for_missing(seen)
+    rest = seen.drop(marks)
     if len(rest) > 1 and rest.index[0] == 0 and rest.index[-1] > 1:
         zeros = rest.iloc[0]
-        if (needs_a_mark and not doubts) or zeros > rest.iloc[1] or zeros >= rest.sum() / 10:
-            doubts.append(0)
-    return {f"{value:g}": int(seen[value]) for value in doubts}
+        if (needs_a_mark and not marks) or zeros > rest.iloc[1] or zeros >= rest.sum() / 10:
+            marks.append(0)
+    return {f"{value:g}": int(seen[value]) for value in marks}
 
 
 def _marks_for_missing(seen: pd.Series) -> list[float]:
@@ -124,15 +148,17 @@ def _marks_for_missing(seen: pd.Series) -> list[float]:
     return [mark for mark in outside if mark in seen.index and (mark != -1 or top > 1)]
 
 
-def ask_about_missing(reading: Reading, doubts: dict[str, int]) -> None:
+def ask_about_missing(body: Body, reading: Reading, marks: dict[str, int], column: int | None = None) -> None:
     """Ask whether these values, each with its count, stand for a blank."""
-    if not doubts or reading.options.missing is not None:
+    if not marks or reading.missing is not None:
         return
-    found = " and ".join(f"{mark} in {count:,} cell{'s' * (count > 1)}" for mark, count in doubts.items())
+    found = " and ".join(f"{mark} in {count:,} cell{'s' * (count > 1)}" for mark, count in marks.items())
     answers = {
         f"{' and '.join(some)} {'mean' if size > 1 else 'means'} missing": {"missing": list(some)}
-        for size in range(len(doubts), 0, -1)
-        for some in itertools.combinations(doubts, size)
+        for size in range(len(marks), 0, -1)
+        for some in itertools.combinations(marks, size)
     }
-    question = f"{reading.file} has {found}. Is that a real value, or does it mean missing?"
-    raise AmbiguousFileError(question, "missing", answers | {"A real value: keep it": {"missing": []}})
+    question = f"{body.file} has {found}. Is that a real value, or does it mean missing?"
+    raise AmbiguousFileError(
+        question, "missing", answers | {"A real value: keep it": {"missing": []}}, column
+    )

@@ -103,7 +103,7 @@ def test_two_people_with_one_name_stay_apart():
 def test_a_bare_matrix_is_settled_question_by_question():
     content = "74\t-7.8\t8.7\t1.5\t99\n100\t4.1\t99\t2.5\t3\n49\t99\t99\t99\t99\n"
     options = {}
-    for option, pick in [("shape", 0), ("id_column", 2), ("missing", 0)]:
+    for option, pick in [("shape", 1), ("id_column", -1), ("missing", 0)]:
         asked = question(content, **options)
         assert asked.option == option
         options |= asked.choices[pick].options
@@ -137,10 +137,11 @@ def test_two_readings_raise_a_question_that_each_choice_settles(content, option)
             assert further.option != option
 
 
-def test_a_word_in_a_matrix_is_named_with_its_line():
+def test_a_word_in_a_matrix_costs_its_cell_and_several_are_refused():
     rows = "".join(f"{user},1,2,3\n" for user in range(9))
+    assert read(f"user,a,b,c\n{rows}9,great,2,3\n").summary.dropped["no number"].tolist() == [11]
     with pytest.raises(DataError, match=r"Line 11 .* 'great'"):
-        read(f"user,a,b,c\n{rows}9,great,2,3\n")
+        read(f"user,a,b,c\n{rows}9,great,poor,3\n")
 
 
 def test_ignore_tells_a_column_number_from_a_name():

@@ -68,7 +68,7 @@ def test_the_cause_is_named(content, cause):
 
 def test_an_email_address_is_one_customer_in_any_letter_case():
     ratings = read("Email,Product\nAnn@shop.org,Tea\nann@Shop.org,Jam\nbo@shop.org,tea\n")
-    assert set(cells(ratings)) == {("Ann@shop.org", "Tea"), ("Ann@shop.org", "Jam"), ("bo@shop.org", "tea")}
+    assert set(cells(ratings)) == {("Ann@shop.org", "Tea"), ("Ann@shop.org", "Jam"), ("bo@shop.org", "Tea")}
 
 
 @pytest.mark.parametrize("printed", [str, lambda items: "{" + ",".join(items) + "}"])

@@ -105,9 +105,7 @@ TOP, REST = [list(RATED), *RATED[:2].to_numpy().tolist()], RATED[2:].to_numpy().
     [
         workbook(First=TOP, Second=REST),
         workbook(First=TOP, Second=[list(RATED), *REST]),
-        zipped(
-            {"ratings.csv": RATED[:2].to_csv(index=False), "ratings_2.csv": RATED[2:].to_csv(index=False)}
-        ),
+        zipped({"ratings.csv": RATED[:2].to_csv(index=False), "ratings_2.csv": "b/o,a,4\n"}),
     ],
     ids=["sheet without names", "sheet with names", "files"],
 )

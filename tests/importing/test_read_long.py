@@ -188,7 +188,10 @@ NUMBERED = "".join(f"{user},a\n" for user in range(20))
         ("user,item,weight\n1,a,38\n1,b,4\n", "values"),
         ("user,item,rating\n1,a,13883\n1,b,4\n", "values"),
         ("user,item,date\n1,a,01/02/2024\n", "day_first"),
-        ("user,item,date\n1,a,13/02/2024\n1,b,02/13/2024\n", "time"),
+        (
+            "user,item,date\n1,a,13/02/2024\n1,b,02/13/2024\n2,a,14/02/2024\n2,b,02/14/2024\n2,c,15/02/2024\n",
+            "time",
+        ),
         ("user,item,date\n1,a,soon\n", "time"),
         ("user,product\n1,tea|jam\n2,jam|tea\n", "split"),
         ("tea jam\njam rice soap\n", "separator"),
@@ -220,7 +223,7 @@ def test_answers_settle_the_questions():
     [
         ("", "empty"),
         ("user,item\n", "no rows"),
-        ("user,item\n1,\n", "no item"),
+        ("user,item\n1,\n", "for the item"),
         ("user,item,rating\n1,a,3\n1,b,great\n", "Line 3 .* 'great'"),
         ("user,item,rating\n1,a,inf\n", "Line 2"),
         ("user,item,rating\n1,a,3\n1,b,4,5\n", "Line 3 .* more cells"),

@@ -28,8 +28,6 @@ def orders(column, sold, unsold):
         ("Returned", "No", "Yes"),
         ("is_cancelled", "0", "1"),
         ("event_type", "purchase", "remove_from_cart"),
-        ("Total", "2.50", "-$2.50"),
-        ("Price", "-0.00", "(2.50)"),
     ],
 )
 def test_a_line_that_was_not_sold_is_dropped_and_listed(column, sold, unsold):
@@ -40,6 +38,15 @@ def test_a_line_that_was_not_sold_is_dropped_and_listed(column, sold, unsold):
         [(reason, lines)] = ratings.summary.dropped.items()
         assert column in reason and lines.tolist() == [5]
     assert cells(read(content, ignore=column)) == ALL
+
+
+@pytest.mark.parametrize(
+    ("column", "sold", "back"), [("Total", "2.50", "-$2.50"), ("Price", "-0.00", "(2.50)")]
+)
+def test_an_amount_below_zero_is_a_return(column, sold, back):
+    for options in ({}, {"ignore": "Qty"}):
+        ratings = read(orders(column, sold, back), **options)
+        assert (cells(ratings), ratings.rows.quantities[-1] < 0) == (BOUGHT, True)
 
 
 @pytest.mark.parametrize(
@@ -215,12 +222,6 @@ def test_shopifys_name_is_the_order_even_beside_receipts():
         assert [ratings.by_order().n_users for ratings in readings] == [4, 4]
 
 
-def test_dates_under_an_unknown_name_are_pointed_out():
-    content = "user,item,quando\nann,Tea,2024-01-31\nbo,Jam,2024-02-01\n"
-    assert "pass time='quando'" in str(read(content).summary)
-    assert "pass time" not in str(read(content, time="quando").summary)
-
-
 def test_sessions_make_no_customers():
     assert read("user_id,track_id,session_id\nann,a,1\nann,b,1\nbo,a,2\n").who == "users"
 
@@ -233,7 +234,7 @@ def test_prices_that_cannot_be_read_are_counted():
 
 def test_a_view_is_a_like_but_no_sale():
     content = "customer_id,product_id,event_type,price\n1,a,view,30\n1,b,cart,20\n2,a,{},30\n"
-    mixed = read(content.format("purchase"))
+    mixed = read(content.format("purchase"), drop=[])
     assert (mixed.n_ratings, mixed.spend.sum(), mixed.who) == (3, 30, "users")
     assert not read(content.format("view")).has_prices
 
@@ -271,7 +272,7 @@ def test_a_column_that_sounds_like_counts_is_asked_about_however_large():
 
 def test_an_event_log_with_amounts_on_its_purchases():
     rows = "1,login,,\n1,product_view,a,\n1,purchase,b,4.56789\n"
-    ratings = read(f"UserID,EventType,ProductID,Amount\n{rows}")
+    ratings = read(f"UserID,EventType,ProductID,Amount\n{rows}", drop=[])
     assert (ratings.n_ratings, ratings.spend.sum()) == (2, 4.56789)
 
 

@@ -1,4 +1,4 @@
-"""The table that text and sheets become. `csv` gives its rows, and `pandas.read_csv` its columns."""
+"""The table that text becomes. `csv` gives its rows, and `pandas.read_csv` its columns."""
 
 import csv
 import io
@@ -19,8 +19,8 @@ from rulerec.core.errors import DataError
 from rulerec.core.messages import Setting
 from rulerec.importing import limits
 from rulerec.importing.cells import PADDING, Column
+from rulerec.importing.files.table import Table
 from rulerec.importing.questions import quoted
-from rulerec.importing.table import Table
 
 _CELLS_AT_ONCE = 100_000
 
@@ -32,7 +32,6 @@ class TextTable(Table):
     data: bytes  # UTF-8
     separator: str = ","
     has_quoting: bool = True
-    is_sheet: bool = False  # its rows are numbered, so a line break in a cell does not count
 
     def __post_init__(self) -> None:
         if b"\r" in self.data:
@@ -49,16 +48,15 @@ class TextTable(Table):
         dialect = {"delimiter": self.separator, "quoting": self._quoting, "skipinitialspace": True}
         stream = io.BytesIO(self.data)
         reader = csv.reader(map(bytes.decode, stream), **dialect)
-        line, lines_read, start = 1, 0, 0
+        line, start = 1, 0
         try:
             for row in reader:
                 end = stream.tell()
-                if reader.line_num > lines_read + 1 or (row and row[-1][-1:] == "\n"):
+                if reader.line_num > line or (row and row[-1][-1:] == "\n"):
                     # A stray quote swallows the lines after it. A strict reader tells it from a line break.
                     next(csv.reader(io.StringIO(self.data[start:end].decode()), strict=True, **dialect))
                 yield line, row
-                lines_read, start = reader.line_num, end
-                line = (line if self.is_sheet else lines_read) + 1
+                line, start = reader.line_num + 1, end
         except csv.Error as error:
             way_out = 'Inside quotes, write a quote as "".'
             raise DataError(
@@ -72,7 +70,7 @@ class TextTable(Table):
             frame = self._parse(above, max(width, *(row.width for row in self.head(start)), 0))
         except pd.errors.ParserError:  # pandas must be told of a later row that is wider than the first ones
             frame = self._parse(above, max(len(row) for _, row in self.rows()))
-        if self.is_sheet or above + len(frame) == self.n_lines:
+        if above + len(frame) == self.n_lines:
             lines = np.arange(above + 1, above + 1 + len(frame), dtype=np.int32)
         else:  # some cells hold line breaks
             lines = np.fromiter((line for line, _ in self.rows()), np.int32)[above:]
@@ -99,15 +97,8 @@ class TextTable(Table):
 
     def first(self, size: int) -> "TextTable":
         """The rows that start on those lines."""
-        return self.with_rows(row for _, row in itertools.takewhile(lambda row: row[0] <= size, self.rows()))
-
-    def with_rows(self, rows: Iterable[Iterable[str]]) -> "TextTable":
-        """A table like this one, of other rows."""
-        data = io.BytesIO()
-        text = io.TextIOWrapper(data, "utf-8", newline="")
-        csv.writer(text, delimiter=self.separator).writerows(rows)
-        text.flush()
-        return replace(self, data=data.getvalue(), has_quoting=True)
+        after = next((line for line, _ in self.rows() if line > size), self.n_lines + 1)
+        return replace(self, data=b"".join(itertools.islice(io.BytesIO(self.data), after - 1)))
 
     @property
     def _quoting(self) -> Any:

@@ -11,8 +11,9 @@ from propcache import cached_property
 
 from rulerec.importing import names
 from rulerec.importing.cells import NO_VALUE, is_numeral, is_word, number
+from rulerec.importing.files.table import Row
 from rulerec.importing.questions import Answers
-from rulerec.importing.table import Row
+from rulerec.importing.times import LIKE_A_DATE
 
 
 class Fit(NamedTuple):
@@ -72,6 +73,11 @@ class Sample:
         """Whether these columns hold no number past 10."""
         return not any(10 < abs(number(cell)) < math.inf for cell in self.filled(start, stop))
 
+    def holds_times(self, index: int) -> bool:
+        """Whether a column holds dates or Unix times."""
+        times = [cell for cell in self.column(index) if re.match(f"{LIKE_A_DATE}|[0-9]{{9}}", cell)]
+        return len(times) > 0.9 * len(self.rows)
+
     @cached_property
     def is_ragged(self) -> bool:
         """Whether rows differ in length, and hardly any has a gap, as a missing value would leave."""
@@ -90,10 +96,14 @@ class Sample:
         return sum(map(names.has_role, self.top.cells))
 
     @cached_property
+    def usual_header(self) -> Row | None:
+        """The first row that names a user or an order, and an item."""
+        return next((row for row in self.rows if names.names_user_and_item(row.cells)), None)
+
+    @property
     def usual_names(self) -> list[str]:
-        """The column names as they are compared, if a row names a user or an order, and an item."""
-        named = (row.cells for row in self.rows if names.names_user_and_item(row.cells))
-        return [names.key(name) for name in next(named, [])]
+        """That row's names, as they are compared."""
+        return list(map(names.key, self.usual_header.cells)) if self.usual_header else []
 
     @cached_property
     def has_matrix_header(self) -> bool | None:
@@ -116,6 +126,8 @@ class Sample:
         named = [(cell, self.body.column(index)) for index, cell in enumerate(self.top.cells[:50]) if cell]
         above_numbers = [cell for cell, below in named if sum(map(is_numeral, below)) > 0.9 * len(below)]
         words = list(map(is_word, above_numbers))
+        if not self.n_roles and any(re.match(LIKE_A_DATE, cell) for cell, _ in named):
+            return False
         if self.n_roles or (words and all(words)):
             return True
         top = self.top.cells[self.first :]

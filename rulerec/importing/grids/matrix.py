@@ -10,13 +10,21 @@ import pyarrow as pa
 from rulerec.core.errors import DataError
 from rulerec.core.messages import Setting
 from rulerec.importing import names, values
-from rulerec.importing.baskets import ask_about_first_column
-from rulerec.importing.cells import NO_ID, Column, is_word, numbers
-from rulerec.importing.entries import Entries, Grid
+from rulerec.importing.body import Body
+from rulerec.importing.cells import NO_ID, Column, is_word
+from rulerec.importing.entries import Entries
+from rulerec.importing.files.table import FrameTable, Row
+from rulerec.importing.grids.grid import Grid
+from rulerec.importing.grids.lines import (
+    as_entries,
+    ask_about_first_column,
+    first_column,
+    line_ids,
+    take_given_ids,
+)
+from rulerec.importing.grids.sample import Fit, Sample, are_distinct
+from rulerec.importing.options import Reading
 from rulerec.importing.questions import AmbiguousFileError, Answers, listed, quoted
-from rulerec.importing.reading import Reading
-from rulerec.importing.sample import Fit, Sample, are_distinct
-from rulerec.importing.table import FrameTable, Row
 
 _WIDE: Answers = {"One user, with a column for each item": {"shape": "wide"}}
 _TRANSPOSED: Answers = {"One item, with a column for each user": {"shape": "transposed"}}
@@ -114,102 +122,127 @@ def with_corner(sample: Sample) -> list[Row]:
     return sample.rows
 
 
-def read(reading: Reading) -> Entries:
-    """An entry for each cell that holds a rating, a count above 0, or a 1."""
-    ids, left_out = _find_ids(reading)
-    across = "an item" if reading.shape == "wide" else "a user"
-    uses = dict.fromkeys(range(reading.first, len(reading.names)), across)
-    grid = Grid.read(reading, ids, uses | dict.fromkeys(left_out + _margins(reading), ""))
-    heads = _column_labels(reading, grid)
-    _ask_about_text_columns(reading, grid)
+def propose(body: Body, reading: Reading) -> None:
+    """Settle the column of ids, the columns that hold no ratings, and what the numbers are."""
+    reading.uses = dict.fromkeys(_margins(body), "") | reading.uses
+    if not take_given_ids(body, reading):
+        reading.uses = _find_ids(body, reading) | reading.uses
+    grid = body.grid.of_items(reading.uses)
+    _refuse_unnamed_columns(body, grid)
+    _ask_about_text_columns(body, reading, grid)
 
-    kind, found = _read_values(reading, grid, reading.name(ids))
-    if blanks := int(np.isnan(found).sum()):
-        reading.note(f"{blanks:,} cells that mean 'none' or 'not rated' count as blank.")
-    grid.keep(~np.isnan(found))
-    if kind == "rating" and ids is not None:
-        grid.labels = _kept_apart(reading, grid.labels)
-    entries = grid.entries(reading, heads.blanked(NO_ID).take(grid.places), "nothing rated")
-    if kind == "flag":
-        reading.summary.like_rule = "A 1 is a like, and a 0 says nothing."
+    cells = grid.cells.compact()
+    reading.thousands = reading.thousands or values.shown_thousands(body, [cells])
+    found = values.parse(body, reading, cells, grid.lines[grid.rows], reading.thousands or ",")
+    seen = values.tally(found, cells)
+    is_number = np.isfinite(found)[cells.codes]
+    n_rows, n_columns = (np.count_nonzero(np.bincount(axis[is_number])) for axis in (grid.rows, grid.places))
+    share_filled = seen.sum() / max(n_rows * n_columns, 1)
+    # Where no cell is blank, 0 is all that is left to say "not bought". Beside blanks, it is a dislike.
+    is_full = share_filled == 1 or set(seen.index) == {1}
+    is_one_hot = is_full and set(seen.index) <= {0, 1} and reading.missing != []
+    if values.are_counts(body, reading, seen, "count" if is_one_hot else _hint(body, reading)):
+        values.settle_thousands(body, reading, {None: cells})
+        reading.values = "counts"
+        return
+    marks = values.doubtful_ratings(seen, needs_a_mark=is_full and not reading.missing)
+    if set(seen.index) == {0, 1} and (seen[0] > seen[1] or share_filled > 0.9) and not reading.values:
+        marks = {"0": int(seen[0])}  # this may be one-hot with a few holes
+    values.ask_about_missing(body, reading, marks)
+    reading.values = "ratings"
+
+
+def apply(body: Body, reading: Reading) -> Entries:
+    """An entry for each cell that holds a rating, a count above 0, or a 1."""
+    grid, is_rated = body.grid.of_items(reading.uses), reading.values == "ratings"
+    cells, lines = grid.cells.compact(), grid.lines[grid.rows]
+    found = values.parse(body, reading, cells, lines, None if is_rated else reading.thousands)[cells.codes]
+    is_entry = ~np.isnan(found) & (is_rated | (found != 0))
+    grid, found = grid.take(is_entry), found[is_entry]
+    entries = as_entries(
+        body, reading, grid, "an item" if body.shape == "wide" else "a user", "nothing rated"
+    )
+    if not is_entry.all():
+        entries.note(f"{(~is_entry).sum():,} cells that mean 'none' or 'not rated' count as blank.")
+    if is_rated and reading.column("user") is not None:
+        entries.columns["user"] = _kept_apart(entries, line_ids(body, reading)).take(grid.rows)
+    entries.columns["item"] = _column_ids(body, entries, grid).blanked(NO_ID).take(grid.places)
+
+    is_one_hot = not is_rated and ((found == 1) | np.isinf(found)).all()
+    if is_one_hot:
+        entries.summary.like_rule = "A 1 is a like, and a 0 says nothing."
     else:
-        entries.numbers[kind] = found[~np.isnan(found)]
-    if reading.shape == "transposed":
+        entries.numbers["rating" if is_rated else "quantity"] = found
+    entries.drop({"no number": np.isinf(found)})
+    corner = body.name(reading.column("user"))
+    if body.shape == "transposed":
         entries.columns = {"user": entries.columns["item"], "item": entries.columns["user"]}
         entries.who = "users"
-    elif kind != "flag" or names.has_role(reading.name(ids), "user"):
-        entries.who = names.who(reading.name(ids))
+    elif not is_one_hot or names.has_role(corner, "user"):
+        entries.who = names.who(corner)
     return entries
 
 
-def _find_ids(reading: Reading) -> tuple[int | None, list[int]]:
-    """The column that names the lines, and any columns that describe them."""
-    first, options = reading.first, reading.options
-    kept = next(index for index in range(first, len(reading.names) + 2) if index not in reading.ignored)
-    if options.id_column is not None:
-        return kept if options.id_column else None, []
-    lead = _count_lead(Sample([reading.header, *reading.body.rows])) if reading.header else 0
-    if lead and reading.shape == "wide" and not reading.ignored:
-        return _best_ids(reading, lead), list(range(first, lead))
-    named = names.find("user" if reading.shape == "wide" else "item", reading.names)
-    if named is not None and reading.name(first) and not names.has_role(reading.name(first)):
-        labels = reading.body.column(named)
+def _find_ids(body: Body, reading: Reading) -> dict[int, str]:
+    """The roles of the column that names the lines, and of any columns that describe them."""
+    first = first_column(body, reading)
+    lead = _count_lead(Sample([body.header, *body.top.rows])) if body.header else 0
+    if lead and body.shape == "wide":
+        about = body.names[:lead]
+        found = [names.find("user", about), names.find("order", about)]
+        found += [
+            index for index in reversed(range(first, lead)) if names.key(about[index]) in names.ROW_NAMES
+        ]
+        usable = [index for index in found if index is not None and index not in reading.uses]
+        return dict.fromkeys(range(lead), "") | dict.fromkeys(list(filter(body.examples, usable))[:1], "user")
+    corner, named = body.name(first), names.find("user" if body.shape == "wide" else "item", body.names)
+    if named is not None and corner and not names.has_role(corner):
+        labels = body.top.column(named)
         if all(labels) and are_distinct(labels):
-            return named, []
-    return kept if _starts_with_ids(reading) else None, []
-
-
-def _best_ids(reading: Reading, lead: int) -> int | None:
-    """Of the columns before the items, the one that names the lines best."""
-    about = reading.names[:lead]
-    found = [names.find("user", about), names.find("order", about)]
-    backwards = reversed(range(reading.first, lead))
-    found += [index for index in backwards if names.key(about[index]) in names.ROW_NAMES]
-    return next((index for index in found if index is not None and reading.sample(index)), None)
-
-
-def _starts_with_ids(reading: Reading) -> bool:
-    corner = reading.name(reading.first)
-    if (reading.header and not corner) or any(map(is_word, reading.sample(reading.first))):
-        return True
-    if reading.body.holds_flags(reading.first):
-        return names.has_role(corner, "user", "order")
+            return {named: "user"}
+    if (body.header and not corner) or any(map(is_word, body.examples(first))):
+        return {first: "user"}
+    if body.top.holds_flags(first):
+        return {first: "user"} if names.has_role(corner, "user", "order") else {}
     if names.has_role(corner) or names.key(corner).endswith("id"):
-        return True
-    raise ask_about_first_column(reading, "ratings", "the user" if reading.shape == "wide" else "the item")
+        return {first: "user"}
+    raise ask_about_first_column(body, reading, "ratings", "the user" if body.shape == "wide" else "the item")
 
 
-def _margins(reading: Reading) -> list[int]:
+def _margins(body: Body) -> list[int]:
     """The last columns, if they sum up the others. Beside other items, 0s and 1s under "All" are a detergent."""
     margins = []
-    for index in range(len(reading.header.cells) - 1 if reading.header else 0, 1, -1):
-        if not names.is_margin(reading.names[index]):
+    for index in range(len(body.header.cells) - 1 if body.header else 0, 1, -1):
+        if not names.is_margin(body.names[index]):
             break
-        if names.is_total(reading.names[index]) or not reading.body.holds_flags(index):
+        if names.is_total(body.names[index]) or not body.top.holds_flags(index):
             margins.append(index)
     return margins
 
 
-def _column_labels(reading: Reading, grid: Grid) -> Column:
-    if reading.header is None:
-        reading.note("The columns have no names, so they are numbered from 1.")
-        places = np.arange(grid.places.max(initial=0) + 1)
-        return Column.counting(len(places)).take(np.maximum(places - grid.places.min(initial=len(places)), 0))
-    named = [index for index, name in enumerate(reading.names) if name]
-    is_stray = ~np.isin(grid.places, named)
-    if is_stray.any():
+def _refuse_unnamed_columns(body: Body, grid: Grid) -> None:
+    is_stray = ~np.isin(grid.places, [index for index, name in enumerate(body.names) if name])
+    if body.header and is_stray.any():
         index = int(is_stray.argmax())
         raise DataError(
-            f"Line {grid.lines[grid.rows[index]]:,} of {reading.file} has {quoted(grid.cells.text(index))} in "
+            f"Line {grid.lines[grid.rows[index]]:,} of {body.file} has {quoted(grid.cells.text(index))} in "
             f"column {grid.places[index] + 1}, which has no name. Name it, or leave it out with ",
             Setting("ignore"),
             ".",
         )
-    labels = reading.table.frame.columns if isinstance(reading.table, FrameTable) else reading.names
-    return _kept_apart(reading, Column.of(pd.Series(labels)))
 
 
-def _kept_apart(reading: Reading, labels: Column) -> Column:
+def _column_ids(body: Body, entries: Entries, grid: Grid) -> Column:
+    if body.header is None:
+        entries.note("The columns have no names, so they are numbered from 1.")
+        places = np.arange(grid.places.max(initial=0) + 1)
+        return Column.counting(len(places)).take(np.maximum(places - grid.places.min(initial=len(places)), 0))
+    table = body.table
+    labels = table.frame.columns if isinstance(table, FrameTable) and table.is_named else body.names
+    return _kept_apart(entries, Column.of(pd.Series(labels)))
+
+
+def _kept_apart(entries: Entries, labels: Column) -> Column:
     """Two columns called Chris are two people: the second becomes "Chris (2)"."""
     given = labels.texts.take(labels.codes).to_pylist()
     taken, seen = set(given), Counter[str]()
@@ -222,51 +255,30 @@ def _kept_apart(reading: Reading, labels: Column) -> Column:
     if result == given:
         return labels
     renamed = [name for name in result if name not in taken]
-    reading.note(f"Names that repeat are kept apart: {listed(renamed, 5)}.")
+    entries.note(f"Names that repeat are kept apart: {listed(renamed, 5)}.")
     return Column(np.arange(len(result)), pa.array(result))
 
 
-def _ask_about_text_columns(reading: Reading, grid: Grid) -> None:
+def _ask_about_text_columns(body: Body, reading: Reading, grid: Grid) -> None:
     """Titles, countries or years beside the ratings."""
-    found = numbers(grid.cells.texts)
-    is_odd = np.isinf(found)[grid.cells.codes] & ~grid.cells.among(reading.options.missing or [])
-    traits = [index for index, name in enumerate(reading.names) if names.key(name) in names.TRAITS]
+    found = grid.cells.numbers()
+    is_odd = np.isinf(found)[grid.cells.codes] & ~grid.cells.among(reading.missing or [])
+    traits = [index for index, name in enumerate(body.names) if names.key(name) in names.TRAITS]
     is_odd |= np.isin(grid.places, traits) & (found > 10)[grid.cells.codes]
-    columns = np.flatnonzero(np.bincount(grid.places, is_odd) > np.bincount(grid.places) / 2)
-    columns = columns[columns < len(reading.names)].tolist()
+    odd = np.flatnonzero(np.bincount(grid.places, is_odd) > np.bincount(grid.places) / 2)
+    columns = [column for column in odd.tolist() if column < len(body.names) and column not in reading.uses]
     if 0 < len(columns) <= 20:
         raise AmbiguousFileError(
-            f"{reading.file} has no ratings in {', '.join(map(reading.label, columns))}. Leave that out?",
+            f"{body.file} has no ratings in {', '.join(map(body.label, columns))}. Leave that out?",
             "ignore",
-            {"Leave it out": {"shape": reading.shape} | reading.ignoring(*columns)},
+            {"Leave it out": {"shape": body.shape} | body.giving(reading, "", *columns)},
+            columns[0],
         )
 
 
-def _read_values(reading: Reading, grid: Grid, corner: str) -> tuple[str, np.ndarray]:
-    """Whether the cells are each a "rating", a "quantity" or a "flag", and their numbers. NaN is no entry."""
-    options, cells = reading.options, grid.cells.compact()
-    found = values.parse(reading, cells, grid.lines[grid.rows])
-    seen = values.tally(found, cells)
-    is_number = ~np.isnan(found)[cells.codes]
-    n_rows, n_columns = (np.count_nonzero(np.bincount(axis[is_number])) for axis in (grid.rows, grid.places))
-    share_filled = seen.sum() / max(n_rows * n_columns, 1)
-    # Where no cell is blank, 0 is all that is left to say "not bought". Beside blanks, it is a dislike.
-    is_full = share_filled == 1 or set(seen.index) == {1}
-    if is_full and set(seen.index) <= {0, 1} and options.values is None and options.missing != []:
-        return "flag", np.where(found == 1, 1, np.nan)[cells.codes]
-    if values.are_counts(reading, cells, seen, _hint(reading, corner)):
-        found = values.with_thousands(reading, cells, found)
-        return "quantity", np.where(found == 0, np.nan, found)[cells.codes]
-    doubts = values.doubtful_ratings(seen, needs_a_mark=is_full and not options.missing)
-    if set(seen.index) == {0, 1} and (seen[0] > seen[1] or share_filled > 0.9) and not options.values:
-        doubts = {"0": int(seen[0])}  # this may be one-hot with a few holes
-    values.ask_about_missing(reading, doubts)
-    return "rating", found[cells.codes]
-
-
-def _hint(reading: Reading, corner: str) -> str | None:
+def _hint(body: Body, reading: Reading) -> str | None:
     """Orders hold quantities, not stars. So does a pivot table with "Sum of ..." in its corner or just above."""
-    above = [row.cell(reading.first) for row in reading.table.head(most=30) if row.line < reading.start][-2:]
+    above = [row.cell(body.first) for row in body.table.head(most=30) if row.line < body.start][-2:]
     if any(re.match("(?i)(Sum|Count) of (?!Rating|Stars|Score)", cell) for cell in above):
         return "count"
-    return {"baskets": "count", "customers": "either"}.get(names.who(corner))
+    return {"baskets": "count", "customers": "either"}.get(names.who(body.name(reading.column("user"))))

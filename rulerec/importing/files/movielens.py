@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from rulerec.importing.table import FrameTable, Table
+from rulerec.importing.files.table import FrameTable, Table
 from rulerec.importing.text import open_text
 
 _RATINGS = re.compile(r"u\.data|ratings\.dat|[ur][1-5ab]\.(base|test|train)")

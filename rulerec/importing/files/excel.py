@@ -5,13 +5,13 @@ import re
 import zipfile
 
 import numpy as np
+import pandas as pd
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from rulerec.core.errors import DataError
 from rulerec.importing import limits
 from rulerec.importing.cells import cell_text
-from rulerec.importing.delimited import TextTable
-from rulerec.importing.table import Table
+from rulerec.importing.files.table import FrameTable, Table
 
 _CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,7})([0-9]{1,10})["'][^>/]*>""")  # not <c/>, which has no value
 _SHARED = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>([0-9]{1,9})<""")
@@ -33,10 +33,12 @@ def open_sheets(name: str, data: bytes) -> dict[str, Table]:
     return {title: _as_table(name, title, sheet) for title, sheet in sheets.items()}
 
 
-def _as_table(name: str, title: str, sheet: CalamineSheet) -> TextTable:
+def _as_table(name: str, title: str, sheet: CalamineSheet) -> FrameTable:
+    """Numbers stay numbers, so that no decimal mark is ever in doubt. Dates and flags become text."""
     rows = sheet.iter_rows() if sheet.height else iter([])  # from the first row, but the first used column
-    empty = TextTable(name, f"Excel sheet {title!r}", b"", is_sheet=True)
-    return empty.with_rows(map(cell_text, row) for row in rows)
+    cells = [[cell if isinstance(cell, float) else cell_text(cell) for cell in row] for row in rows]
+    lines = np.arange(1, len(cells) + 1, dtype=np.int32)
+    return FrameTable(name, f"Excel sheet {title!r}", pd.DataFrame(cells, dtype=object), lines)
 
 
 def _check_size(name: str, archive: zipfile.ZipFile) -> None:

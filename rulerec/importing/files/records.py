@@ -1,6 +1,5 @@
 """Formats that name their own columns: Parquet, JSON Lines and Weka's ARFF."""
 
-import csv
 import io
 import itertools
 import json
@@ -15,11 +14,17 @@ import pyarrow.parquet as pq
 
 from rulerec.core.errors import DataError
 from rulerec.importing import limits
-from rulerec.importing.table import FrameTable
+from rulerec.importing.files.table import FrameTable
 
 _JSON_LINES_AT_ONCE = 50_000
-_ARFF_ATTRIBUTE = re.compile(r"""(?im)^\s*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(?:\{([^,}]*))?""")
-_ARFF_SPARSE_CELL = re.compile(r"""([0-9]+)\s+('[^']*'|"[^"]*"|[^,}]+)""")
+# By Weka's specification: a value is in either kind of quotes, with backslashes, or bare. % starts a comment.
+_ARFF_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_ARFF_VALUE = rf"{_ARFF_QUOTED}|[^\s,{{}}%]+(?: +[^\s,{{}}%]+)*"
+_ARFF_ATTRIBUTE = re.compile(
+    rf"(?im)^[ \t]*@attribute\s+({_ARFF_QUOTED}|[^\s{{]+)\s*(?:\{{\s*({_ARFF_VALUE}))?"
+)
+_ARFF_BEFORE_COMMENT = re.compile(rf"(?:{_ARFF_QUOTED}|[^%])*+")
+_ARFF_WEIGHT = re.compile(r",\s*\{[0-9.]+\}$")
 
 
 def open_parquet(name: str, data: bytes) -> FrameTable:
@@ -65,7 +70,7 @@ def open_json_lines(name: str, data: bytes) -> FrameTable:
         limits.CELLS.check(len(records) * len(set().union(*records)) * (len(frames) + 1), name)
         lines += [line for line, _ in batch]
         frames.append(pd.json_normalize(records, max_level=1))
-    return FrameTable(name, "JSON Lines", pd.concat(frames), np.array(lines))
+    return FrameTable(name, "JSON Lines", pd.concat(frames), np.array(lines), is_named=True)
 
 
 def _json_object(name: str, line: int, text: str) -> dict:
@@ -81,26 +86,29 @@ def open_arff(name: str, data: bytes) -> FrameTable:
     """Weka's format, dense or sparse. A question mark is a blank."""
     top, *body = re.split(r"(?im)^[ \t]*@data\b", data.decode(), maxsplit=1)
     attributes = _ARFF_ATTRIBUTE.findall(top)
-    numbered = enumerate(map(str.strip, "".join(body).splitlines()), top.count("\n") + 1)
-    texts = {line: text for line, text in numbered if text and not text.startswith("%")}
+    bare = (_ARFF_BEFORE_COMMENT.findall(text)[0].strip() for text in "".join(body).splitlines())
+    texts = {line: _ARFF_WEIGHT.sub("", text) for line, text in enumerate(bare, top.count("\n") + 1) if text}
     limits.CELLS.check(len(texts) * len(attributes), name)
     # What a sparse row leaves out is 0, or the first of an attribute's values if it has several.
-    left_out = [first if first.strip() not in ("", "t") else "0" for _, first in attributes]
-    rows = [_arff_cells(text, left_out) for text in texts.values()]
+    left_out = [first if first not in ("", "t") else "0" for _, first in attributes]
+    rows = [list(map(_unquoted, _arff_values(text, left_out))) for text in texts.values()]
     for line, row in zip(texts, rows, strict=True):
         if len(row) != len(attributes):
             raise DataError(
                 f"Line {line:,} of {name} has {len(row)} values for {len(attributes)} attributes."
             )
-    frame = pd.DataFrame(rows, columns=[label.strip("'\"") for label, _ in attributes], dtype=object)
-    return FrameTable(name, "ARFF", frame, np.array(list(texts)))
+    frame = pd.DataFrame(rows, columns=[_unquoted(label) for label, _ in attributes], dtype=object)
+    return FrameTable(name, "ARFF", frame, np.array(list(texts)), is_named=True)
 
 
-def _arff_cells(text: str, left_out: list[str]) -> list[str]:
-    if text.startswith("{"):
-        given = {int(place): cell for place, cell in _ARFF_SPARSE_CELL.findall(text)}
-        cells = [given.get(place, usual) for place, usual in enumerate(left_out)]
-    else:
-        quote = "'" if re.search(r"(^|,)\s*'", text) else '"'
-        cells = next(csv.reader([text], quotechar=quote, escapechar="\\", skipinitialspace=True))
-    return ["" if cell.strip() == "?" else cell.strip(" '\"") for cell in cells]
+def _arff_values(text: str, left_out: list[str]) -> list[str]:
+    if not text.startswith("{"):
+        return re.findall(_ARFF_VALUE, text)
+    given = {int(place): value for place, value in re.findall(rf"([0-9]+)\s+({_ARFF_VALUE})", text)}
+    return [given.get(place, usual) for place, usual in enumerate(left_out)]
+
+
+def _unquoted(value: str) -> str:
+    if not value.startswith(("'", '"')):
+        return "" if value == "?" else value
+    return re.sub(r"\\(.)", lambda escape: " " if escape[1] in "nrt" else escape[1], value[1:-1])

@@ -8,11 +8,19 @@ from collections import Counter
 import numpy as np
 
 from rulerec.importing import limits, names, values
+from rulerec.importing.body import Body
 from rulerec.importing.cells import Column, is_numeral
-from rulerec.importing.entries import BRACKETS, Entries, Grid, split_lists
-from rulerec.importing.questions import AmbiguousFileError, Answers, listed, quoted
-from rulerec.importing.reading import Reading
-from rulerec.importing.sample import Fit, Sample, are_distinct, numbered
+from rulerec.importing.entries import BRACKETS, Entries, list_mark, split_lists
+from rulerec.importing.grids.grid import Grid
+from rulerec.importing.grids.lines import (
+    as_entries,
+    ask_about_first_column,
+    first_column,
+    take_given_ids,
+)
+from rulerec.importing.grids.sample import Fit, Sample, are_distinct, numbered
+from rulerec.importing.options import Reading
+from rulerec.importing.questions import AmbiguousFileError, quoted
 
 # R and pandas can pad short baskets with a word.
 _PADS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "NULL", "null", "-", "?")
@@ -114,28 +122,32 @@ def has_header(sample: Sample) -> bool | None:
     return None if {row.width for row in sample.rows} == {len(top.cells)} else False
 
 
-def read(reading: Reading) -> Entries:
-    """An entry for each item listed."""
-    ids, others = _find_ids(reading)
-    uses = dict.fromkeys(range(reading.first, len(reading.names)), "items") | dict.fromkeys(others, "")
-    grid = Grid.read(reading, ids, uses)
-    grid.cells = _bare_items(grid)
-
+def propose(body: Body, reading: Reading) -> None:
+    """Settle the column of ids, the padding, and whether a cell lists several items."""
+    _find_ids(body, reading)
+    grid = body.grid.of_items(reading.uses)
     # Padding fills a row to the end, as no item does.
     last = grid.cells.take(grid.places == grid.places.max(initial=0))
     pads = [word for word in _PADS if last.among([word]).sum() > max(1, len(grid.lines) / 3)]
-    values.ask_about_missing(reading, grid.cells.occurrences(pads))
-    grid.keep(~grid.cells.among(["", *(reading.options.missing or [])]))
-    longest = np.bincount(grid.rows, minlength=1).max()
-    limits.BASKET_ITEMS.check(longest, f"A line of {reading.file}")
+    values.ask_about_missing(body, reading, grid.cells.occurrences(pads))
+    if reading.split is None and len(grid.rows) and np.diff(grid.rows).all():  # no line has a second cell
+        reading.split = list_mark(body, grid.cells.compact(), int(grid.places[0]))
 
-    entries = grid.entries(reading, grid.cells.compact(), "no items")
-    entries.who = "customers" if names.has_role(reading.name(ids), "user") else "baskets"
-    if len(grid.labels.texts) < len(grid.lines) and not names.has_role(reading.name(ids), "order"):
+
+def apply(body: Body, reading: Reading) -> Entries:
+    """An entry for each item listed."""
+    grid = body.grid.of_items(reading.uses)
+    grid = grid._replace(cells=_bare_items(grid))
+    grid = grid.take(~grid.cells.among(["", *(reading.missing or [])]))
+    limits.BASKET_ITEMS.check(np.bincount(grid.rows, minlength=1).max(), f"A line of {body.file}")
+
+    entries = as_entries(body, reading, grid, "items", "no items")
+    name = body.name(reading.column("user"))
+    entries.who = "customers" if names.has_role(name, "user") else "baskets"
+    if len(entries.columns["user"].texts) < len(grid.lines) and not names.has_role(name, "order"):
         entries.columns["order"] = Column.counting(len(grid.lines)).take(grid.rows)  # an id has several lines
         entries.who = "customers"
-    if longest == 1 or reading.options.split:
-        split_lists(reading, entries, expected=names.names_a_list(reading.names[-1]))
+    split_lists(body, reading, entries)
     return entries
 
 
@@ -151,39 +163,40 @@ def _bare_items(grid: Grid) -> Column:
     return bare if cells.among(counted).any() else cells  # with no bare "class", class=2 is an attribute
 
 
-def _find_ids(reading: Reading) -> tuple[int | None, list[int]]:
-    """The column that names the lines, and the columns that hold neither ids nor items."""
-    first = next(index for index in itertools.count(reading.first) if index not in reading.ignored)
-    slots = numbered(reading.names)
-    others = [index for index in range(first + 1, len(reading.names)) if slots and index not in slots]
-    is_id = reading.options.id_column
-    if is_id is None:
-        named = [index for index in others if names.has_role(reading.name(index), "user", "order")]
-        if named and not names.has_role(reading.name(first), "user"):
-            return named[0], [first, *others]
-        if _is_size(reading, first) and len(reading.body.rows) >= 5:
-            reading.note(f"The numbers in {reading.label(first)} are the sizes of the baskets.")
-            return None, [first, *others]
-        is_id = reading.first not in reading.ignored and _holds_ids(reading, slots)
-    if is_id is None:
-        raise ask_about_first_column(reading, "an item", "the customer or the basket")
-    return first if is_id else None, others
+def _find_ids(body: Body, reading: Reading) -> None:
+    """Find the column that names the lines, and the columns that hold neither ids nor items."""
+    first, slots = first_column(body, reading), numbered(body.names)
+    others = [index for index in range(first + 1, len(body.names)) if slots and index not in slots]
+    named = [index for index in others if names.has_role(body.name(index), "user", "order")]
+    found = dict.fromkeys(others, "")
+    if take_given_ids(body, reading):
+        pass
+    elif named and not names.has_role(body.name(first), "user"):
+        found |= {first: "", named[0]: "user"}
+    elif _is_size(body, first) and len(body.top.rows) >= 5:
+        reading.note(f"The numbers in {body.label(first)} are the sizes of the baskets.")
+        found[first] = ""
+    elif (is_id := first == body.first and _holds_ids(body, slots)) is None:
+        raise ask_about_first_column(body, reading, "an item", "the customer or the basket")
+    elif is_id:
+        found[first] = "user"
+    reading.uses = found | reading.uses
 
 
-def _is_size(reading: Reading, index: int) -> bool:
-    sizes = [str(sum(map(bool, row.cells[index + 1 :]))) for row in reading.body.rows]
-    return reading.body.column(index) == sizes and not are_distinct(sizes)
+def _is_size(body: Body, index: int) -> bool:
+    sizes = [str(sum(map(bool, row.cells[index + 1 :]))) for row in body.top.rows]
+    return body.top.column(index) == sizes and not are_distinct(sizes)
 
 
-def _holds_ids(reading: Reading, slots: list[int]) -> bool | None:
-    first = reading.first
-    labels, items = reading.sample(first), reading.body.filled(first + 1)
+def _holds_ids(body: Body, slots: list[int]) -> bool | None:
+    first = body.first
+    labels, items = body.examples(first), body.top.filled(first + 1)
     if not items or first in slots:
         return False
-    if reading.header and len(reading.header.cells) > first + 1:
-        corner = reading.name(first)
+    if body.header and len(body.header.cells) > first + 1:
+        corner = body.name(first)
         is_named = names.has_role(corner, "user", "order") or names.key(corner) in ("", "id")
-        return True if is_named and not _is_size(reading, first) else None
+        return True if is_named and not _is_size(body, first) else None
     if len(labels) > 2 and all(re.fullmatch("[0-9]{1,15}", label) for label in labels):
         if sum(map(is_numeral, items)) < len(items) / 2:  # numbers before words
             return are_distinct(labels) or None
@@ -194,15 +207,3 @@ def _holds_ids(reading: Reading, slots: list[int]) -> bool | None:
 def _may_be_names(labels: list[str]) -> bool:
     are_codes = len(labels) > 1 and all(re.search("[0-9]", label) for label in labels)
     return are_codes or len(set(labels)) >= (3 if len(labels) >= 30 else 5)
-
-
-def ask_about_first_column(reading: Reading, data: str, owner: str) -> AmbiguousFileError:
-    """The question whether the first column names the lines."""
-    shape = {"shape": reading.shape}
-    found = f"The first column of {reading.file} starts with {listed(reading.sample(reading.first)[:3])}."
-    answers: Answers = {
-        f"It names {owner}": shape | {"id_column": True},
-        f"It holds {data}, like the others": shape | {"id_column": False},
-        "Something else: leave it out": shape | {"id_column": False} | reading.ignoring(reading.first),
-    }
-    return AmbiguousFileError(f"{found} What is it?", "id_column", answers)

@@ -17,8 +17,9 @@ import pyarrow as pa
 
 from rulerec.core.errors import DataError, RulerecError
 from rulerec.core.files import cannot_read
-from rulerec.importing import excel, limits, movielens, records, text
-from rulerec.importing.table import FrameTable, Table
+from rulerec.importing import limits, text
+from rulerec.importing.files import excel, movielens, records
+from rulerec.importing.files.table import FrameTable, Table
 
 Origin = str | os.PathLike[str] | IO[bytes]
 
@@ -144,7 +145,7 @@ def _read_stream(name: str, stream: IO[bytes]) -> bytes:
     if stream.seekable():
         size = stream.seek(0, os.SEEK_END)
         limits.FILE_BYTES.check(size, name)
-        stream.seek(0)  # an upload is read again after each question
+        stream.seek(0)  # an upload may have been read before
     data = stream.read(size or limits.FILE_BYTES.most + 1)
     limits.FILE_BYTES.check(len(data), name)
     return data

@@ -1,20 +1,18 @@
-"""Step 2: finds where the table starts, and takes the one shape that fits it, or asks."""
+"""Finds where the table starts, and takes the one shape that fits it, or asks."""
 
 import itertools
 import re
 from collections import Counter
 
 from rulerec.core.errors import DataError
-from rulerec.importing import attributes, baskets, long, matrix, names
+from rulerec.importing import names
+from rulerec.importing.body import Body
 from rulerec.importing.cells import is_numeral
-from rulerec.importing.options import Options
-from rulerec.importing.questions import AmbiguousFileError, quoted
-from rulerec.importing.reading import Reading
-from rulerec.importing.sample import Sample, are_distinct
-from rulerec.importing.table import FrameTable, Row, Table
-
-# Each module has `fit`, which says whether a sample has its shape, and `read`, which is step 3.
-UNITS = {"long": long, "wide": matrix, "transposed": matrix, "baskets": baskets, "attributes": attributes}
+from rulerec.importing.files.table import Row, Table
+from rulerec.importing.grids import attributes, baskets, matrix
+from rulerec.importing.grids.sample import Fit, Sample, are_distinct
+from rulerec.importing.options import Reading
+from rulerec.importing.questions import AmbiguousFileError, Answers, quoted
 
 _TITLE_ROWS = 30
 _COMMENT = re.compile("[#%] |```|@(CONVERTED|ITEM=)")
@@ -22,16 +20,16 @@ _COMMENT = re.compile("[#%] |```|@(CONVERTED|ITEM=)")
 _UNDER_NAMES = re.compile(":?-{3,}:?|discrete|continuous|string|class|meta|ignore")
 
 
-def find_reading(table: Table, options: Options) -> Reading:
-    """The reading of a table that the options give or its first rows make evident."""
+def find_body(table: Table, options: Reading) -> Body:
+    """The table with the shape and header that the options give or its first rows make evident."""
     rows = _first_rows(table, options)
-    is_named = isinstance(table, FrameTable)
+    is_named = table.is_named
     header = True if is_named else options.header
     shape = options.shape or ("long" if options.named_columns else None)
     if shape in (None, "long") and header is not False:
         index = _find_usual_names(rows[:1] if is_named else rows, rows, options)
         if index is not None and (shape or not _only_seems_long(Sample(rows[index:]))):
-            return Reading(table, options, "long", rows[index:], True)
+            return Body(table, "long", rows[index:], True)
         rows = rows[index:]
 
     start_is_known = is_named or options.skip_lines is not None
@@ -41,15 +39,15 @@ def find_reading(table: Table, options: Options) -> Reading:
     if shape == "baskets":  # a title cannot be told from a short basket by its width
         if not start_is_known:
             baskets.ask_about_title(table.name, Sample(rows, header))
-        return Reading(table, options, shape, rows, baskets.has_header(Sample(rows, header)))
+        return Body(table, shape, rows, baskets.has_header(Sample(rows, header)))
     if shape in ("wide", "transposed"):
-        return Reading(table, options, shape, matrix.with_corner(sample), sample.has_matrix_header)
+        return Body(table, shape, matrix.with_corner(sample), sample.has_matrix_header)
     header = sample.has_table_header if shape == "long" else attributes.has_header(sample)
-    return Reading(table, options, shape, sample.rows, header)
+    return Body(table, shape, sample.rows, header)
 
 
 def _evident_shape(table: Table, sample: Sample) -> str:
-    fits = [unit.fit(sample) for unit in dict.fromkeys(UNITS.values())]
+    fits = [_long_fit(sample), matrix.fit(sample), baskets.fit(sample), attributes.fit(sample)]
     evident = [next(iter(fit.answers.values()))["shape"] for fit in fits if fit.is_evident]
     if len(evident) == 1 and sample.body.rows:
         return evident[0]
@@ -64,8 +62,36 @@ def _evident_shape(table: Table, sample: Sample) -> str:
     )
 
 
-def _first_rows(table: Table, options: Options) -> list[Row]:
-    if isinstance(table, FrameTable):
+def _long_fit(sample: Sample) -> Fit:
+    """Two columns or more. It is evident where several have usual names, and no other shape explains that."""
+    first, width = sample.first, sample.width - sample.first
+    answers: Answers = {}
+    if 2 <= width <= 4 and not sample.has_table_header:
+        is_timed = width > 2 and sample.holds_times(sample.width - 1)
+        is_rated = width - is_timed > 2 and sample.holds_values(first + 2, first + 3)
+        rest = {"rating": first + 3} if is_rated else {}
+        rest |= {"time": sample.width} if is_timed else {}
+        after = ", a rating or count" * is_rated + ", a time" * is_timed
+        answers[f"A user, an item{after}"] = {"shape": "long", "user": first + 1, "item": first + 2, **rest}
+        answers[f"An item, a user{after}"] = {"shape": "long", "user": first + 2, "item": first + 1, **rest}
+    if width > 2 or (width == 2 and sample.has_table_header):
+        answers["One user and one item"] = {"shape": "long"}
+    is_dated = any(sample.body.holds_times(column) for column in range(min(sample.width, 50)))
+    is_evident = bool(answers) and sample.n_roles > 1 and not _may_be_other(sample)
+    return Fit(answers, is_evident, is_likely=is_dated and not sample.is_ragged)
+
+
+def _may_be_other(sample: Sample) -> bool:
+    first = sample.first
+    starts_with_item = all(names.has_role(sample.top.cell(index), "item") for index in (first, first + 1))
+    is_transposed = starts_with_item and sample.body.holds_values(first + 2)  # an id, a title, then users
+    names_ratings = sample.width <= first + 4 and "rating" in map(names.key, sample.top.cells)
+    is_wide = (sample.is_numbers_under_names and not names_ratings) or matrix.is_survey(sample)
+    return is_wide or is_transposed or baskets.fit(sample).is_evident
+
+
+def _first_rows(table: Table, options: Reading) -> list[Row]:
+    if table.is_named:
         rows = table.head()
     else:
         rows = table.head((options.skip_lines or 0) + 1)
@@ -99,7 +125,7 @@ def _is_under_names(row: Row, index: int) -> bool:
     return is_short_types or all(_UNDER_NAMES.fullmatch(cell) for cell in row.cells if cell)
 
 
-def _find_usual_names(candidates: list[Row], rows: list[Row], options: Options) -> int | None:
+def _find_usual_names(candidates: list[Row], rows: list[Row], options: Reading) -> int | None:
     """Which row names the user and the item, as the options do or as usual."""
     given = {names.key(name) for name in (options.user, options.item) if isinstance(name, str)}
     given = {name for name in given if name and not name.isdigit()}

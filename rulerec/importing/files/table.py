@@ -39,7 +39,15 @@ class Table(ABC):
     known: dict[str, Any] = field(default_factory=dict, kw_only=True)  # options that its format settles
     titles: dict[str, str] = field(default_factory=dict, kw_only=True)  # of items, if its format lists them
     keeps_types: bool = field(default=False, kw_only=True)  # a DataFrame's ids do, and a file's are text
-    is_plain: bool = field(default=False, kw_only=True)  # a frame of user_id and item_id, taken as it stands
+    is_named: bool = field(default=False, kw_only=True)  # its format names the columns, as line 0
+    starts: tuple[int, ...] = field(
+        default=(), kw_only=True
+    )  # if it is several exports, the line before each
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is to be taken at its word, with no cell cleaned."""
+        return False
 
     @abstractmethod
     def rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -87,7 +95,7 @@ class Table(ABC):
 
 @dataclass
 class FrameTable(Table):
-    """A DataFrame, or a format that names its columns. The names count as line 0."""
+    """A DataFrame, a sheet, or another format whose cells have types."""
 
     frame: pd.DataFrame
     lines: Ints
@@ -101,11 +109,18 @@ class FrameTable(Table):
             frame = frame.reset_index(names=labels, allow_duplicates=True)
         if isinstance(frame.columns, pd.MultiIndex):  # as pivot_table gives for a list of values
             frame = frame.set_axis([levels[-1] or levels[0] for levels in frame.columns], axis=1)
-        return cls(name, form, frame, np.arange(1, len(frame) + 1, dtype=np.int32), keeps_types=keeps_types)
+        lines = np.arange(1, len(frame) + 1, dtype=np.int32)
+        return cls(name, form, frame, lines, keeps_types=keeps_types, is_named=True)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a frame of user_id and item_id."""
+        return self.keeps_types and "user_id" in self.frame.columns and "item_id" in self.frame.columns
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """The names, and then each row as text."""
-        yield 0, [cell_text(name) for name in self.frame.columns]
+        """Any names, and then each row as text."""
+        if self.is_named:
+            yield 0, [cell_text(name) for name in self.frame.columns]
         step = max(_HEAD_CELLS // max(self.frame.shape[1], _HEAD_ROWS), 1)
         for start in range(0, len(self.frame), step):
             block = self.frame.iloc[start : start + step].astype(object).to_numpy()

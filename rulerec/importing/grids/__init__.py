@@ -1,0 +1,1 @@
+"""Tells the shapes apart, and reads those with many entries to a line: baskets, matrices and attributes."""

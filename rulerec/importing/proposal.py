@@ -1,0 +1,122 @@
+"""A reading as the reader proposes it, with what is needed to show it and to change it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from propcache import cached_property
+
+from rulerec.core.errors import RulerecError
+from rulerec.core.messages import Message
+from rulerec.importing.body import Body
+from rulerec.importing.options import COLUMN_OPTIONS, NONE, ROLES, SHARED_ROLES, Reading
+from rulerec.importing.questions import Question
+
+_ROWS_SHOWN, _COLUMNS_SHOWN = 8, 100
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """The reading that the options give, with the likeliest answer to each open question."""
+
+    given: dict[str, Any]  # the options that the caller gave
+    assumed: dict[str, Any]  # those of the likeliest answers
+    questions: list[Question]
+    reading: Reading
+    body: Body | None  # None if the file is no table so far
+    error: RulerecError | None = None  # why this reading cannot be applied
+
+    @property
+    def problem(self) -> Message | None:
+        """Why this reading cannot be applied, in words."""
+        return None if self.error is None else Message(self.error.message)
+
+    @property
+    def header(self) -> tuple[str, ...]:
+        """The column names, by which to know the next export of this kind."""
+        return tuple(self.body.names) if self.body and self.body.header else ()
+
+    @cached_property
+    def preview(self) -> pd.DataFrame:
+        """The first rows of data as text, by line. No two columns have the same label."""
+        body = self.body
+        if body is None:
+            return pd.DataFrame()
+        rows = body.top.rows[:_ROWS_SHOWN]
+        lines = pd.Index([row.line for row in rows], name="line")
+        width = max(len(body.names), 0 if body.shape == "long" else max(len(row.cells) for row in rows))
+        table = {}
+        for column in range(min(width, _COLUMNS_SHOWN)):
+            cells = [row.cell(column) for row in rows]
+            if column >= body.n_own_columns and body.shape == "long":
+                joined = body.fields[column].at(
+                    np.searchsorted(body.lines, lines).clip(max=len(body.lines) - 1)
+                )
+                cells = list(map(joined.text, range(len(rows))))
+            label = body.title(column)
+            table[f"{label} ({column + 1})" if label in table else label] = [cell[:200] for cell in cells]
+        return pd.DataFrame(table, lines)
+
+    @property
+    def roles(self) -> list[str]:
+        """The role of each column of the preview. "" is none."""
+        usual = "" if self._is_long else "item"
+        return [self.reading.uses.get(column, usual) for column in range(self.preview.shape[1])]
+
+    @property
+    def role_labels(self) -> dict[str, str]:
+        """The roles that a column of this shape can have, in words."""
+        if self._is_long:
+            return {role: label for role, (label, _) in ROLES.items()}
+        cells = {"wide": "An item", "transposed": "A user", "attributes": "An attribute"}
+        return {
+            "user": "Names the line",
+            "item": cells.get(self.reading.shape or "", "Items"),
+            "": "Not used",
+        }
+
+    def with_role(self, column: int, role: str) -> dict[str, Any]:
+        """The options that were given, changed so that a column has this role."""
+        body, reading = self.body, self.reading
+        assert body is not None
+        given: dict[str, Any] = self.given | {"shape": body.shape, "header": body.header is not None}
+        # From here on, `roles` says what the options that name columns said.
+        roles = {
+            index: reading.uses.get(index, use) for index, use in body.given_roles(Reading(**given)).items()
+        }
+        if role not in SHARED_ROLES and (self._is_long or role == "user"):
+            roles = {index: use for index, use in roles.items() if use != role}
+        roles[column] = role
+        stale = [name for name in COLUMN_OPTIONS if given.get(name) != NONE or name == role] + ["ignore"]
+        stale += ["id_column"] * ("user" in (role, self.roles[column])) + ["values"] * (role == "rating")
+        given = {name: value for name, value in given.items() if name not in stale}
+        return given | {"roles": {body.reference(index): use for index, use in roles.items()}}
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The whole reading as options of `read_ratings`. With them, it asks nothing about this file."""
+        body, reading = self.body, self.reading
+        options = self.given | self.assumed
+        if body is None or self.error is not None:
+            return options
+        options = {
+            name: value for name, value in options.items() if name not in (*COLUMN_OPTIONS, "roles", "ignore")
+        }
+        options |= {"shape": body.shape, "header": body.header is not None}
+        settled = {name: getattr(reading, name) for name in ("values", "day_first", "thousands", "split")}
+        options |= {name: value for name, value in settled.items() if value is not None}
+
+        uses = dict.fromkeys(range(len(body.names)) if self._is_long else (), "") | reading.uses
+        named = {role: body.reference(index) for index, role in uses.items() if role in COLUMN_OPTIONS}
+        if self._is_long:
+            options |= named | ({"total": NONE} if "price" in named and "total" not in named else {})
+        else:
+            options["id_column"], named = "user" in named, {}
+        others = {body.reference(index): role for index, role in uses.items() if role and role not in named}
+        ignored = [body.reference(index) for index, role in uses.items() if not role]
+        return options | ({"roles": others} if others else {}) | ({"ignore": ignored} if ignored else {})
+
+    @property
+    def _is_long(self) -> bool:
+        return self.body is not None and self.body.shape == "long"
