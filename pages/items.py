@@ -4,7 +4,7 @@ from rulerec.ui.app import link, shell
 from rulerec.ui.common import widgets
 from rulerec.ui.items import bundles_view, item_views
 
-visit = shell.enter()
+visit = shell.enter(uses_method=link.flag("mine"))
 link.tie("items_view", to="focus")  # a click on an item's name leads to the map, from wherever it came
 
 with st.container(horizontal=True, vertical_alignment="center"):

@@ -53,6 +53,12 @@ def has_categories(ratings: Ratings) -> bool:
     return _categories(ratings).shape[1] > 0
 
 
+def groupings(ratings: Ratings) -> list[str]:
+    """The attributes that sort the items into groups, as a description or a code of each item's own does not."""
+    sizes = {name: len(ratings.attribute_values(name).names) for name in ratings.attributes}
+    return [name for name, size in sizes.items() if 1 < size <= ratings.n_items / 2]
+
+
 def has_variants(ratings: Ratings) -> bool:
     """Whether any item comes in several colors."""
     return int(_families(ratings).max()) + 1 < ratings.n_items

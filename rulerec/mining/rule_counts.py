@@ -17,6 +17,8 @@ VERDICTS = {
 # A count below this is a handful. A rule that fewer different people hold could always be chance.
 FEWEST_PEOPLE = 5
 
+_BASKETS = ("baskets", "orders")
+
 
 class RuleCounts(NamedTuple):
     """How many baskets hold both sides of a rule, its left side and its right side, and how many there are.
@@ -74,10 +76,13 @@ class RuleCounts(NamedTuple):
     def against_chance(self, counted: str = "baskets") -> str:
         """The test in plain words. `counted` is what the counts are of, such as "orders" or "viewers"."""
         found = f"{self.both:,} {counted.removesuffix('s') if self.both == 1 else counted}"
-        expected = expected_text(self.expected)
-        if counted in ("baskets", "orders"):
-            return f"in {found}, where {counted} of their size would give {expected}"
-        return f"for {found}, where {counted} who are as active would give {expected}"
+        start = "in" if counted in _BASKETS else "for"
+        return f"{start} {found}, where {like_them(counted)} would give {expected_text(self.expected)}"
+
+
+def like_them(counted: str) -> str:
+    """What a count is compared with: "orders of their size", or "viewers who are as active"."""
+    return f"{counted} of their size" if counted in _BASKETS else f"{counted} who are as active"
 
 
 def expected_text(expected: float) -> str:

@@ -28,7 +28,7 @@ def draw(visit: Visit) -> None:
     worth = "revenue" if "revenue" in table else "orders"
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         widgets.text(
-            f"Sets that are bought together more often than chance would have it, by their {worth}. "
+            f"Sets that share more orders than orders of their size would give by chance, by their {worth}. "
             "An order can count for several. This is what sold anyway, and no forecast for an offer.",
             muted=True,
         )

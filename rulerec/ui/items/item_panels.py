@@ -14,6 +14,7 @@ from rulerec.data.taste import describe_item
 from rulerec.discover import alike
 from rulerec.discover.item_map import group_table
 from rulerec.discover.related import holders
+from rulerec.mining.rule_counts import like_them
 from rulerec.ui.app import link
 from rulerec.ui.common import clickable, widgets
 from rulerec.ui.common.downloads import TableOffer
@@ -21,25 +22,28 @@ from rulerec.ui.items.map_view import Marks
 from rulerec.viz.items import item_lists, item_map
 from rulerec.viz.items.item_map import Drawing
 
-_DIRECTIONS = {"with": "Goes with it", "to": "Leads to it"}
+_DIRECTIONS = {"with": "Goes with it", "instead": "Instead of it"}
 
 
 @dataclass(frozen=True)
 class Basis:
-    """The data as it is counted: by the order, or by the person."""
+    """The data as it is counted: by the order or by the person, and by the item or by an attribute."""
 
     ratings: rr.Ratings
     is_by_order: bool
+    level: str | None = None  # the attribute whose values stand in for the items
+    rules: rr.BusinessRules | None = None
 
     @property
     def counted(self) -> str:
         """What the counts are of."""
-        return "orders" if self.is_by_order else self.ratings.words.users
+        return self.ratings.words.users
 
     @property
     def code(self) -> str:
         """The Python expression for this data."""
-        return "ratings.by_order()" if self.is_by_order else "ratings"
+        by_level = f".by_attribute({self.level!r})" if self.level else ""
+        return ("ratings.by_order()" if self.is_by_order else "ratings") + by_level
 
 
 @dataclass
@@ -51,7 +55,7 @@ class Panel:
     tables: list[TableOffer]
 
 
-def groups(drawing: Drawing | None, basis: Basis, noun: str) -> Panel:
+def groups(drawing: Drawing | None, basis: Basis) -> Panel:
     """The table of the groups. A click on one shows it on the map, and a second click all again."""
     islands = drawing.islands if drawing else []
     chosen = link.choice("group", [None, *(island.group for island in islands)], None)
@@ -60,61 +64,75 @@ def groups(drawing: Drawing | None, basis: Basis, noun: str) -> Panel:
         link.put(group=None if click["group"] == link.text("group") else click["group"])
 
     if islands:
-        clickable.show(item_map.macros.groups(islands, chosen, noun.capitalize()), "groups", choose)
+        clickable.show(item_map.macros.groups(islands, chosen, basis.ratings.words.items.capitalize()), "groups", choose)
     tables = [
         TableOffer("The groups", "groups", lambda: group_table(rr.item_map(basis.ratings))),
-        _whole_catalog(basis.ratings),
+        _whole_catalog(basis.ratings, rules=basis.rules),
     ]
     return Panel(Marks(group=chosen), f"rr.item_map({basis.code})", tables)
 
 
 def one_item(basis: Basis, focus: Id) -> Panel:
-    """An item, and what goes with it or leads to it."""
+    """An item, and what goes with it or is taken in its place."""
     ratings = basis.ratings
     item = ratings.item_index(focus)
     with st.container(horizontal=True, wrap=False):
         facts = [
             f"{ratings.like_counts[item]:,} of {ratings.n_users:,} {basis.counted}",
             describe_item(ratings, item),
+            "has stopped selling" if ratings.stopped[item] else "",
         ]
         widgets.html(item_lists.macros.title(ratings.labels[item], " · ".join(filter(None, facts))))
         st.button("Close", type="tertiary", size="small", on_click=link.put, kwargs={"focus": None})
     options = _choose_options(ratings, item)
-    related = rr.related(ratings, focus, **options)
+    related = rr.related(ratings, focus, rules=basis.rules, **options)
     opened = link.choice("behind", [None, *related["item_id"]], None)
 
     def toggle(click: clickable.Click) -> None:
         link.put(behind=None if click["behind"] == link.text("behind") else click["behind"])
 
-    if related.empty:
-        widgets.notice(f"Nothing shares two or more {basis.counted} with it more often than usual.")
+    is_instead = "instead" in options
+    if ratings.fees[item]:
+        widgets.notice("This is a fee and no product, so nothing is listed with it.")
+    elif related.empty:
+        how = "clearly less" if is_instead else "more"
+        widgets.notice(f"Nothing comes with it {how} often than chance would have it.")
     else:
-        widgets.text(_about_shares(basis, "reverse" in options), muted=True, small=True)
+        widgets.text(_about_shares(basis, is_instead), muted=True, small=True)
         clickable.show(
             item_lists.partners(ratings, focus, related, opened, basis.is_by_order), "partners", toggle
         )
-    tables = [TableOffer("This list", "related-to-one", lambda: related), _whole_catalog(ratings, **options)]
+    if basis.rules and basis.rules.blocks(ratings):
+        widgets.text("What the business rules block is left out.", muted=True, small=True)
+    tables = [
+        TableOffer("This list", "related-to-one", lambda: related),
+        _whole_catalog(ratings, rules=basis.rules, **options),
+    ]
     if opened is not None:
         behind = partial(_behind, basis, focus, opened)
         n_behind = int(related["count"][related["item_id"] == opened].iloc[0])
         tables.append(TableOffer(f"The {basis.counted} behind the count", basis.counted, behind, n_behind))
     arguments = "".join(f", {name}={value}" for name, value in options.items())
+    if basis.rules:
+        arguments += f", rules=rr.BusinessRules.from_yaml({basis.rules.to_yaml()!r})"
     marks = Marks(chosen=focus, partners=related["item_id"].tolist())
     return Panel(marks, f"rr.related({basis.code}, {focus!r}{arguments})", tables)
 
 
-def _about_shares(basis: Basis, is_reversed: bool) -> str:
+def _about_shares(basis: Basis, is_instead: bool) -> str:
     words = basis.ratings.words
-    given, then = ("each of these", "it") if is_reversed else ("it", "these")
-    among = f"Of {basis.counted} {words.who} {words.liked} {given}"
-    return f"{among}, how many {words.liked} {then}. The tick is the share of all."
+    lead = "These seldom come with it, so they may take its place. " if is_instead else ""
+    counted = f"Of {words.users} {words.who} {words.liked} it, how many {words.liked} these too."
+    return f"{lead}{counted} The tick is chance: what {like_them(words.users)} would give."
 
 
 def _choose_options(ratings: rr.Ratings, item: int) -> dict[str, Any]:
     """Draw the controls of the list. Returns the arguments of `rr.related` that are not at their defaults."""
     options: dict[str, Any] = {}
-    if widgets.views("direction", _DIRECTIONS, "Direction") == "to":
-        options["reverse"] = True
+    if link.text("direction") == "to":  # older links ask for the reversed rules, which are of the same items
+        link.put(direction=None)
+    if widgets.views("direction", _DIRECTIONS, "Direction") == "instead":
+        options["instead"] = True
     others = np.delete(np.arange(ratings.n_items), item)
     exclusions = [
         ("no_category", "same_category", "Not its category", alike.share_a_category),
@@ -130,10 +148,8 @@ def _choose_options(ratings: rr.Ratings, item: int) -> dict[str, Any]:
 
 
 def _whole_catalog(ratings: rr.Ratings, **options: Any) -> TableOffer:
-    most_rows = 10 * ratings.n_items
-    return TableOffer(
-        "What goes with every item", "related", partial(rr.related, ratings, **options), most_rows
-    )
+    title = "What takes the place of every item" if options.get("instead") else "What goes with every item"
+    return TableOffer(title, "related", partial(rr.related, ratings, **options), 10 * ratings.n_items)
 
 
 def _behind(basis: Basis, *item_ids: Id) -> pd.DataFrame:

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 import streamlit as st
 
 import rulerec as rr
-from rulerec.core.arrays import Id, Ints
-from rulerec.core.ranking import top_positive
-from rulerec.data.lookup import find_items
+from rulerec.core.arrays import Id
+from rulerec.discover.alike import groupings
 from rulerec.ui.app import link
 from rulerec.ui.app.visit import Visit
-from rulerec.ui.common import code, downloads, widgets
-from rulerec.ui.common.search_box import Option, search_box
+from rulerec.ui.common import code, downloads, pickers, widgets
 from rulerec.ui.items import item_panels, map_view
 from rulerec.ui.items.item_panels import Basis
 from rulerec.ui.items.map_view import Marks
@@ -20,35 +18,36 @@ from rulerec.viz.items import item_map
 from rulerec.viz.items.item_map import Drawing
 from rulerec.viz.theme import BLUE, ORANGE
 
-_FOUND_LISTED = 8
-
 
 def explore(visit: Visit) -> None:
     """The map. Beside it are its groups or, once an item is chosen, what goes with that."""
     link.tie("behind", to=["focus", "together", "direction"])
-    link.tie("group", to=["focus", "together"])
+    link.tie("group", to=["focus", "together", "item_level"])
+    link.tie("focus", to="item_level")
     search_place, controls = st.columns([1, 2.15], vertical_alignment="bottom")
     toolbar = controls.container(horizontal=True, vertical_alignment="center")
     with toolbar:
         basis = _choose_basis(visit)
-        with_person = widgets.toggle("mine", "Show my list" if visit.is_visitor else "Show their list")
+        label = "Show my list" if visit.is_visitor else "Show their list"
+        with_person = basis.level is None and widgets.toggle("mine", label)
     focus = _linked_focus(basis)
     with search_place:
-        _search(basis.ratings, focus)
+        name = "" if focus is None else basis.ratings.label(focus)
+        pickers.item_picker(basis.ratings, "item_box", "Item", _focus_on, value=name, hide_label=True)
     with st.spinner("Drawing the map…"):
         drawing = item_map.drawing_of(basis.ratings)
 
     picture, beside = st.container(key="explorer").columns([2.15, 1])
     with beside, st.container(gap="xsmall"):
         if focus is None:
-            panel = item_panels.groups(drawing, basis, visit.ratings.words.items)
+            panel = item_panels.groups(drawing, basis)
         else:
             panel = item_panels.one_item(basis, focus)
     if with_person:
         panel.marks.liked = visit.profile.likes
-        panel.marks.recommended = visit.offer.items["item_id"].tolist()
+        panel.marks.recommended = visit.offer.item_ids
     with picture, st.container(gap="xsmall"):
-        _map(drawing, basis, panel.marks, visit)
+        _map(drawing, basis, panel.marks)
     with toolbar:
         st.space("stretch")
         downloads.tables_menu("items", panel.tables)
@@ -56,12 +55,28 @@ def explore(visit: Visit) -> None:
 
 
 def _choose_basis(visit: Visit) -> Basis:
-    ratings = visit.ratings
-    if not (ratings.has_orders and ratings.has_users):
-        return Basis(ratings, is_by_order=False)
-    titles = {"order": "Same order", "user": f"Same {ratings.words.user}"}
-    is_by_order = widgets.views("together", titles, "What counts as together") == "order"
-    return Basis(ratings.by_order() if is_by_order else ratings, is_by_order)
+    """Draw the controls of what is counted."""
+    ratings, is_by_order = visit.ratings, False
+    if ratings.has_orders:
+        titles = {"order": "Same order", "user": f"Same {ratings.words.user}"}
+        is_by_order = widgets.views("together", titles, "What counts as together") == "order"
+    counted = ratings.by_order() if is_by_order else ratings
+    level = _choose_level(counted)
+    if level:
+        return Basis(counted.by_attribute(level), is_by_order, level)
+    return Basis(counted, is_by_order, rules=visit.business_rules)
+
+
+def _choose_level(ratings: rr.Ratings) -> str | None:
+    """The attribute whose values stand in for the items, if the data has any and one is chosen."""
+    levels = {name: f"By {name}" for name in groupings(ratings)}
+    if not levels:
+        return None
+    level, focus = link.text("item_level"), link.text("focus")
+    if level in levels and ratings.has_item(focus) and not ratings.by_attribute(level).has_item(focus):
+        link.put(item_level=None, focus=focus)  # an item's name was clicked on another page
+    titles = {"": f"By {ratings.words.item}"} | levels
+    return widgets.select("item_level", "Level", titles, label_visibility="collapsed", width=150) or None
 
 
 def _linked_focus(basis: Basis) -> Id | None:
@@ -76,29 +91,12 @@ def _linked_focus(basis: Basis) -> Id | None:
     return None
 
 
-def _focus_on(item_id: str | None) -> None:
+def _focus_on(item_id: Id) -> None:
     link.put(focus=item_id)
 
 
-def _search(ratings: rr.Ratings, focus: Id | None) -> None:
-    def options(items: Ints) -> list[Option]:
-        return [Option(str(ratings.item_ids[item]), ratings.labels[item]) for item in items]
-
-    search_box(
-        "Item",
-        key="item_box",
-        value="" if focus is None else ratings.label(focus),
-        hint="Type a name",
-        suggestions=options(top_positive(ratings.like_counts.astype(float), _FOUND_LISTED)),
-        about_suggestions=f"The best known. Type to search all {ratings.n_items:,}.",
-        find=lambda query: options(find_items(ratings, query, _FOUND_LISTED)),
-        on_pick=_focus_on,
-        hide_label=True,
-    )
-
-
-def _map(drawing: Drawing | None, basis: Basis, marks: Marks, visit: Visit) -> None:
-    words = visit.ratings.words
+def _map(drawing: Drawing | None, basis: Basis, marks: Marks) -> None:
+    words = basis.ratings.words
     if drawing is None:
         widgets.notice(
             f"No two {words.items} go together in two or more {basis.counted}, so there is no map."
@@ -109,7 +107,9 @@ def _map(drawing: Drawing | None, basis: Basis, marks: Marks, visit: Visit) -> N
         liked = _key(drawing, words.likes.capitalize(), marks.liked, BLUE)
         widgets.html(macros.legend(liked | _key(drawing, "Recommended", marks.recommended, ORANGE)))
     which = f"best-known {words.items}" if len(drawing.dots) < basis.ratings.n_items else words.items
-    about = f"The {len(drawing.dots):,} {which}, linked by their strongest rules. Click one, or zoom in for more names."
+    about = f"The {len(drawing.dots):,} {which}, each linked to those that go with it most."
+    about += " A dashed link could be chance." if drawing.unsure else ""
+    about += " Click a dot, or zoom in for more names."
     if marks.chosen is not None and not map_view.places_of(drawing, [marks.chosen]):
         about = f"{basis.ratings.label(marks.chosen)} is not among the {len(drawing.dots):,} {words.items} on the map."
     widgets.text(about, muted=True, small=True)

@@ -13,7 +13,7 @@ from rulerec.data.taste import user_name
 from rulerec.discover.bundles import MOSTLY
 from rulerec.discover.group_names import short_title
 from rulerec.discover.pairs import users_holding
-from rulerec.mining.significance import CHANCE, SIGNIFICANCE, SOLID_COUNT, THIN
+from rulerec.mining.rule_counts import CHANCE, SOLID, VERDICTS, expected_text
 from rulerec.viz.fragments import TEMPLATES, item_link
 
 macros: Any = TEMPLATES.get_template("items/item_lists.html").module
@@ -27,10 +27,11 @@ class Partner(NamedTuple):
 
     id: str
     name: Markup
-    share: float  # the rule's confidence
-    usual: float  # the share of its right side among everyone
+    share: float  # the length of its bar, which is the rule's confidence
+    usual: float  # the place of its tick, which is the confidence by chance
     percent: str
     counts: str
+    expected: str
     verdict: str
     is_real: bool
     is_open: bool  # the baskets behind its count are shown
@@ -38,24 +39,24 @@ class Partner(NamedTuple):
 
 def partners(ratings: Ratings, item_id: Id, related: pd.DataFrame, opened: Id | None, by_order: bool) -> str:
     """The rows of `rr.related` for an item, with the baskets behind the `opened` one."""
+    longest = related[["count", "expected"]].max(axis=None)
     rows = []
     for row in related.to_dict("records"):
-        is_real = row["p_adjusted"] <= SIGNIFICANCE
-        strength = f"{_times(row['lift'])} × usual" + (f", {THIN}" if row["count"] < SOLID_COUNT else "")
         partner = Partner(
             str(row["item_id"]),
             item_link(row["item_id"], ratings.label(row["item_id"])),
-            row["confidence"],
-            row["consequent_count"] / ratings.n_users,
+            row["count"] / longest,
+            row["expected"] / longest,
             percent(row["count"], row["antecedent_count"]),
             f"{row['count']:,} of {row['antecedent_count']:,}",
-            strength if is_real else CHANCE,
-            is_real,
+            expected_text(row["expected"]),
+            row["verdict"],
+            is_real=row["verdict"] != CHANCE,
             is_open=row["item_id"] == opened,
         )
         rows.append(partner)
     behind, more = _behind(ratings, [item_id, opened], by_order) if opened is not None else ([], "")
-    return macros.partners(rows, behind, more)
+    return macros.partners(rows, behind, more, _meanings(related))
 
 
 def _behind(ratings: Ratings, item_ids: list[Id], by_order: bool) -> tuple[list[tuple[str, str]], str]:
@@ -88,14 +89,16 @@ def bundles(ratings: Ratings, table: pd.DataFrame) -> str:
             "names": [item_link(item_id, orders.label(item_id)) for item_id in [row["lead_id"], *others]],
             "revenue": money_text(row.get("revenue", 0), ratings.currency, cents=False),
             "length": max(row[worth], 0) / max(table[worth].max(), 1e-9),
-            "lift": _times(row["lift"]),
+            "expected": expected_text(row["expected"]),
             "attach_rate": percent(row["orders"], row["lead_orders"]),
-            "is_real": row["p_adjusted"] <= SIGNIFICANCE,
+            "verdict": "" if row["verdict"] == SOLID else row["verdict"],
             "is_mostly_one_buyer": row["top_buyer_share"] > MOSTLY,
         }
         rows.append(counts | words)
-    return macros.bundles(rows, "Orders" if ratings.has_orders else "Baskets", "revenue" in table)
+    noun = "Orders" if ratings.has_orders else "Baskets"
+    return macros.bundles(rows, noun, "revenue" in table, _meanings(table[table["verdict"] != SOLID]))
 
 
-def _times(lift: float) -> str:
-    return f"{lift:.1f}" if lift < 10 else f"{lift:,.0f}"
+def _meanings(table: pd.DataFrame) -> dict[str, str]:
+    """What each verdict in a table means."""
+    return {verdict: VERDICTS[verdict] for verdict in table["verdict"]}

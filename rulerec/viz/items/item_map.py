@@ -14,6 +14,7 @@ from rulerec.core.arrays import Floats
 from rulerec.data.ratings import Ratings
 from rulerec.discover.group_names import BETWEEN_PARTS, short_title
 from rulerec.discover.item_map import item_map
+from rulerec.mining.rule_counts import CHANCE
 from rulerec.viz.fragments import TEMPLATES
 from rulerec.viz.items.map_layout import lay_out
 from rulerec.viz.theme import GRAY, shorten
@@ -57,7 +58,7 @@ class Island(NamedTuple):
     x: float
     y: float
     size: int
-    others: list[str]  # the titles of the members that are not in its name, the best known first
+    members: list[str]  # their titles, the best known first
     shore: str  # SVG path data
     links: str  # the same, for the links inside it
 
@@ -70,12 +71,8 @@ class Drawing(NamedTuple):
     dots: list[Dot]  # the best known first
     islands: list[Island]
     bridges: str  # SVG path data for the links between groups
+    unsure: str  # the same, for the links that could be chance
     alt: str
-
-    @property
-    def nbytes(self) -> int:
-        """Roughly its size, for the cache."""
-        return 1000 * len(self.dots)
 
 
 class Label(NamedTuple):
@@ -117,13 +114,15 @@ def _draw(graph: nx.Graph, ratings: Ratings) -> Drawing | None:
     layout = lay_out(graph)
     spacing = min(_WIDTH / layout.size[0], _WIDEST_SPACING)
     dots = _dots(graph, spacing * layout.places, ratings)
-    pairs = [(dot, dots[other]) for place, dot in enumerate(dots) for other in dot.links if other > place]
+    dot_of = dict(zip(graph, dots, strict=True))
+    links = [(dot_of[one], dot_of[other], verdict) for one, other, verdict in graph.edges(data="verdict")]
+    pairs = [(one, other) for one, other, verdict in links if verdict != CHANCE]
+    unsure = "".join(_curve(one, other) for one, other, verdict in links if verdict == CHANCE)
     islands = []
     for group, name in graph.graph["groups"].items():
         members = [dot for dot in dots if dot.group == group]
         outline = spacing * layout.outlines[group]
         x, y = outline.mean(axis=0).round(1).tolist()
-        titles = [short_title(dot.title) for dot in members]
         is_linked = any(dot.links for dot in members)
         island = Island(
             group,
@@ -133,7 +132,7 @@ def _draw(graph: nx.Graph, ratings: Ratings) -> Drawing | None:
             x,
             y,
             size=len(members),
-            others=[title for title in titles if title not in name.split(BETWEEN_PARTS)],
+            members=[short_title(dot.title) for dot in members],
             shore="M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in outline) + "Z",
             links="".join(_curve(one, other) for one, other in pairs if one.group == other.group == group),
         )
@@ -142,7 +141,7 @@ def _draw(graph: nx.Graph, ratings: Ratings) -> Drawing | None:
     names = "; ".join(island.name for island in islands)
     alt = f"A map of {ratings.words.count_items(len(dots))}. Its groups: {names}."
     width, height = (spacing * layout.size).round(1).tolist()
-    return Drawing(width, height, dots, islands, bridges, alt)
+    return Drawing(width, height, dots, islands, bridges, unsure, alt)
 
 
 def _dots(graph: nx.Graph, places: Floats, ratings: Ratings) -> list[Dot]:
