@@ -12,7 +12,7 @@ from rulerec.cli import inputs, results, terminal
 from rulerec.cli.options import Output
 from rulerec.discover.bundles import MOSTLY
 from rulerec.discover.sides import ways_to_compare
-from rulerec.mining.rule_counts import CHANCE, like_them
+from rulerec.mining.rule_counts import CHANCE, expected_text, like_them
 from rulerec.models.business.steering import Steering
 
 _RELATED_COLUMNS = ["source_id", "source_title", "item_id", "title", "count", "antecedent_count"]
@@ -34,7 +34,9 @@ def with_evidence(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(evidence=frame["verdict"]) if "verdict" in frame else frame
 
 
-def rules_to_obey(source: inputs.Source, path: Path | None, by_attribute: str | None) -> rr.BusinessRules | None:
+def rules_to_obey(
+    source: inputs.Source, path: Path | None, by_attribute: str | None
+) -> rr.BusinessRules | None:
     """The business rules of a file, or else of the saved model. They are about items, and not about attributes."""
     if path is None:
         return None if by_attribute else source.business_rules
@@ -52,15 +54,23 @@ def related(ratings: rr.Ratings, item: str | None, out: Output, **options: Any) 
         found = rr.related(ratings, item_id, progress=progress, **options)
     if item_id is not None:
         holders = ratings.words.count_users(int(ratings.like_counts[ratings.item_index(item_id)]))
-        relation = "takes the place of" if options["instead"] else "leads to" if options["reverse"] else "goes with"
+        relation = (
+            "takes the place of" if options["instead"] else "leads to" if options["reverse"] else "goes with"
+        )
         results.tell(out, f"What {relation} {ratings.label(item_id)} ({holders}):", "")
-    readable = results.columns_in_words(ratings, *_RELATED_COLUMNS, "confidence", "expected", "excess", "verdict")
-    results.emit([found], out, readable)
+    readable = results.columns_in_words(
+        ratings, *_RELATED_COLUMNS, "confidence", "expected", "excess", "verdict"
+    )
+    results.emit(
+        [found], out, lambda rows: readable(rows).assign(expected=rows["expected"].map(expected_text))
+    )
     if found.empty:
         how = "clearly less" if options["instead"] else "more"
         terminal.note(f"No pair is {how} common than chance would have it.")
     elif out.is_for_a_person:
-        results.tell(out, "", f"Expected is the count that {like_them(ratings.words.users)} would give by chance.")
+        results.tell(
+            out, "", f"Expected is the count that {like_them(ratings.words.users)} would give by chance."
+        )
 
 
 def bundles(ratings: rr.Ratings, top: int | None, out: Output) -> None:
@@ -73,7 +83,7 @@ def bundles(ratings: rr.Ratings, top: int | None, out: Output) -> None:
     with terminal.progress("Searching"):
         found = rr.bundles(ratings, top or (results.ROWS_SHOWN if out.is_for_a_person else 100))
     readable = results.columns_in_words(ratings, *_BUNDLE_COLUMNS)
-    shown = found.copy()
+    shown = found.assign(expected=found["expected"].map(expected_text))
     shown.loc[found["top_buyer_share"] > MOSTLY, "verdict"] += ", mostly one buyer"
     if "revenue" in shown:
         shown["revenue"] = shown["revenue"].round().astype(int)
@@ -82,18 +92,24 @@ def bundles(ratings: rr.Ratings, top: int | None, out: Output) -> None:
         terminal.note("No items share orders more often than chance would have it.")
 
 
-def contrast(ratings: rr.Ratings, by: str | None, values: list[str] | None, top: int | None, out: Output) -> None:
+def contrast(
+    ratings: rr.Ratings, by: str | None, values: list[str] | None, top: int | None, out: Output
+) -> None:
     """List the items and pairs that differ between two groups."""
     if by is None:
         ways = ", ".join(ways_to_compare(ratings))
         raise rr.SettingError(
-            f"Say what to compare with --by, one of: {ways}." if ways else "This data has no columns or dates to compare by."
+            f"Say what to compare with --by, one of: {ways}."
+            if ways
+            else "This data has no columns or dates to compare by."
         )
     with terminal.progress("Comparing"):
         sides = rr.sides(ratings, by, values)
         found = rr.contrast(sides.a, sides.b, top or (results.ROWS_SHOWN if out.is_for_a_person else None))
     a, b = (f"{name} ({ratings.words.count_users(side.n_users)})" for side, name in [sides[::2], sides[1::2]])
-    results.tell(out, f"A is {a}, and B is {b}. A pair's excess is its count over the one expected by chance.", "")
+    results.tell(
+        out, f"A is {a}, and B is {b}. A pair's excess is its count over the one expected by chance.", ""
+    )
     columns = ["titles", "share_a", "share_b", "excess_a", "excess_b", "higher_in", "verdict"]
     results.emit([found], out, results.columns_in_words(ratings, *columns))
     if (found["verdict"] == CHANCE).all():

@@ -11,7 +11,8 @@ from rulerec.cli.commands.shared import ByOrder, command, open_data
 from rulerec.cli.options import Data, Output, Reading, option, switch
 
 ByAttribute = Annotated[
-    str | None, option("Count the values of an item attribute, such as category, and not items.", metavar="NAME")
+    str | None,
+    option("Count the values of an item attribute, such as category, and not items.", metavar="NAME"),
 ]
 
 

@@ -64,7 +64,9 @@ def groups(drawing: Drawing | None, basis: Basis) -> Panel:
         link.put(group=None if click["group"] == link.text("group") else click["group"])
 
     if islands:
-        clickable.show(item_map.macros.groups(islands, chosen, basis.ratings.words.items.capitalize()), "groups", choose)
+        clickable.show(
+            item_map.macros.groups(islands, chosen, basis.ratings.words.items.capitalize()), "groups", choose
+        )
     tables = [
         TableOffer("The groups", "groups", lambda: group_table(rr.item_map(basis.ratings))),
         _whole_catalog(basis.ratings, rules=basis.rules),

@@ -39,10 +39,7 @@ def explore(visit: Visit) -> None:
 
     picture, beside = st.container(key="explorer").columns([2.15, 1])
     with beside, st.container(gap="xsmall"):
-        if focus is None:
-            panel = item_panels.groups(drawing, basis)
-        else:
-            panel = item_panels.one_item(basis, focus)
+        panel = item_panels.groups(drawing, basis) if focus is None else item_panels.one_item(basis, focus)
     if with_person:
         panel.marks.liked = visit.profile.likes
         panel.marks.recommended = visit.offer.item_ids
