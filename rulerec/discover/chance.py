@@ -16,7 +16,7 @@ from scipy import sparse, special
 
 from rulerec.core.arrays import Flags, Floats, Ints, Objects
 from rulerec.data.ratings import Ratings
-from rulerec.discover.pairs import Index
+from rulerec.discover.pairs import FEWEST_TOGETHER, Index
 from rulerec.mining.baskets import Baskets, as_transactions
 from rulerec.mining.lattice import distinct_rows
 from rulerec.mining.rule_counts import AVOID, CHANCE, FEWEST_PEOPLE, LIKELY, SOLID
@@ -177,11 +177,11 @@ class Chance:
         by_item = sparse.csr_array((np.ones(len(source.indices), bool), source.indices, source.indptr), shape)
         by_item = by_item.T.tocsr()
         by_item.sum_duplicates()  # an item twice in a basket counts once
-        return cls(source, Index.of(by_item.T.tocsr(), by_item), source.all_rows)
+        return cls(source, Index.of(by_item.T.tocsr(), by_item, source.all_rows), source.all_rows)
 
     @classmethod
     def _of_ratings(cls, ratings: Ratings) -> Chance:
-        index = Index.of(ratings.likes, ratings.fans)
+        index = Index.of(ratings.likes, ratings.fans, ratings.owners)
         times = ratings.timestamps
         if times is not None and len(times) > ratings.likes.nnz:
             times = times[ratings.is_like]
@@ -224,6 +224,7 @@ class Chance:
             people, repeats = counts, np.ones(len(counts))
         expected = self.index.expected(self.index.bands.counts, -1, lefts, rights)
         sides = self.index.counts[lefts], self.index.counts[rights]
+        expected = self._or_by_shares(expected, counts, *sides)
         tests = np.full(len(lefts), n_tests(self.n_items, 2))
         return Results(self, lefts, rights, counts, expected, *sides, people, repeats, tests)
 
@@ -234,9 +235,12 @@ class Chance:
         return self.index if is_small.all() else self.index.within(np.flatnonzero(is_small), 1)
 
     def search(self, sources: Ints, least_count: int, least_z: float, **options: bool) -> Results:
-        """Test the pairs that `Index.search` finds."""
+        """Test the pairs that `Index.search` finds. What only one customer takes together is none of them."""
         found = self.searched.search(sources, least_count, least_z, **options)
-        return self.pairs(found.sources, found.others, found.counts if self.searched is self.index else None)
+        tested = self.pairs(found.sources, found.others, found.counts if self.searched is self.index else None)
+        keep = (tested.people >= FEWEST_TOGETHER) | (tested.count < tested.expected)
+        arrays = {name: value[keep] for name, value in vars(tested).items() if isinstance(value, np.ndarray)}
+        return replace(tested, **arrays)
 
     def rules(self, lefts: Ints, rights: Ints) -> Results:
         """Test rules of any length. `lefts` has a row of items for each, padded with -1.
@@ -265,6 +269,7 @@ class Chance:
         def test(rules: Ints | slice, among: Ints | int, others: Ints, n_taken: Ints | int) -> Results:
             held = both[rules]
             expected = self.index.expected(by_band, among, left[rules], others, n_taken)
+            expected = self._or_by_shares(expected, counts[held], counts[left[rules]], counts[others])
             figures = counts[held], expected, counts[left[rules]], counts[others], people[held], repeats[held]
             return Results(self, single_lefts[rules], rights[rules], *figures, tests[rules])
 
@@ -278,6 +283,10 @@ class Chance:
         np.maximum.at(p_gain, longer, test(longer, shorter_left, shorter_both, 1).p_value)
         expected = np.where(n_left == 0, results.count, results.expected)  # such a rule is its own base rate
         return replace(results, expected=expected, gain=gain, p_gain=p_gain)
+
+    def _or_by_shares(self, expected: Floats, counts: Ints, lefts: Ints, rights: Ints) -> Floats:
+        """A rule that only standing orders hold has no expected count. The one of textbook lift stands in."""
+        return np.where((expected == 0) & (counts > 0), lefts / max(len(self.owners), 1) * rights, expected)
 
     # ---- Pairs that avoid each other
 

@@ -55,12 +55,12 @@ class Index:
     catalog: Ints  # each item's position in the data. They ascend
 
     @classmethod
-    def of(cls, by_basket: sparse.csr_array, by_item: sparse.csr_array) -> Index:
-        """From baskets × items and items × baskets."""
+    def of(cls, by_basket: sparse.csr_array, by_item: sparse.csr_array, owners: Ints) -> Index:
+        """From baskets × items, items × baskets, and a number for each basket's customer."""
         arrays = by_basket.indptr, by_basket.indices, by_item.indptr, by_item.indices
         starts, items, item_starts, baskets = map(_int32, arrays)
         catalog = np.arange(by_item.shape[0], dtype=np.int32)
-        return cls(starts, items, item_starts, baskets, size_bands(by_basket), catalog)
+        return cls(starts, items, item_starts, baskets, size_bands(by_basket, owners), catalog)
 
     @cached_property
     def sizes(self) -> Ints:

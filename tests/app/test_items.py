@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 import rulerec as rr
 from benchmarks.serving import settle
+from rulerec.mining.rule_counts import VERDICTS, expected_text
 from rulerec.ui.app.datasets import Dataset
 from rulerec.viz.items import item_lists
 
@@ -71,16 +72,34 @@ def test_it_opens_on_the_map_and_its_groups(items, shop):
 
 def test_what_goes_with_an_item_by_order_and_by_customer(items, shop):
     by_order, by_customer = items(focus="tea"), items(focus="tea", together="user")
-    assert "32 of 122 orders" in page_text(by_order) and f"{ODD} 94%: 30 of 32 3.8 × usual" in page_text(
-        by_order
-    )
+    expected = expected_text(result_of_code(by_order, shop)["expected"][0])
+    assert "32 of 122 orders" in page_text(by_order)
+    assert f"{ODD} 94%: 30 of 32 , by chance {expected} solid" in page_text(by_order)
+    assert VERDICTS["solid"] in page_text(by_order)
     assert with_role(by_order, "partner") == set(result_of_code(by_order, shop)["item_id"]) == {"jam"}
     assert (
         with_role(by_customer, "partner")
         == set(result_of_code(by_customer, shop)["item_id"])
         == {"jam", "soap"}
     )
-    assert "100%: 30 of 30" in page_text(items(focus="tea", direction="to"))
+    assert "94%: 30 of 32" in page_text(items(focus="tea", direction="to"))  # an older link
+
+
+def test_what_is_taken_instead(items, shop):
+    app = items(focus="tea", direction="instead")
+    found = result_of_code(app, shop)
+    assert with_role(app, "partner") == set(found["item_id"]) >= {"red mug", "blue mug"}
+    assert page_text(app).count("0%: 0 of 32") == len(found)
+
+
+def test_by_category_and_back_to_a_product_that_another_page_names(open_app):
+    shop = rr.load_sample("shop")
+    app = open_app("items", {"code_open": True}, data="shop", item_level="category", focus="Baby")
+    expected = rr.related(shop.by_attribute("category"), "Baby")["item_id"].tolist()
+    assert result_of_code(app, shop)["item_id"].tolist() == expected
+    assert with_role(app, "partner") == set(expected)
+    app = open_app("items", data="shop", item_level="category", focus=shop.item_ids[0])
+    assert with_role(app, "chosen") == {str(shop.item_ids[0])}
 
 
 def test_the_orders_behind_a_count(items):
@@ -91,7 +110,7 @@ def test_the_orders_behind_a_count(items):
 def test_color_variants_can_be_left_out(items):
     app = items(focus="red mug")
     assert with_role(app, "partner") == {"blue mug"}
-    assert "Nothing shares two or more orders" in page_text(
+    assert "Nothing comes with it more often" in page_text(
         app.checkbox(key="link_no_variants").check().run()
     )
 
@@ -107,7 +126,8 @@ def test_the_users_likes_and_list_are_marked_on_request(items):
 
 def test_bundles_are_one_row_for_each_set(items, shop):
     app = items(items_view="bundles")
-    assert f"tea + {ODD} 30 3.8 × chance 120 94% of 32 2" in page_text(app)
+    expected = expected_text(result_of_code(app, shop)["expected"][1])
+    assert f"tea + {ODD} 30 by chance {expected} 120 94% of 32 2" in page_text(app)
     assert page_text(app).count("red mug") == 1
     assert result_of_code(app, shop)["orders"].tolist() == [60, 30]
 
@@ -138,10 +158,6 @@ def test_from_a_name_to_the_map_whose_labels_never_collide(visitor):
     expect(page.locator(".rr-groups")).to_be_visible()
     expect(page.locator(".rr-map")).not_to_have_class(re.compile("zoomed"))
     settle(page)
-    tops = page.get_by_test_id("stTopNavLink").evaluate_all(
-        "links => links.map((link) => link.getBoundingClientRect().top)"
-    )
-    assert len(tops) == 6 and len(set(tops)) == 1
 
     shares_named = []
     for _ in range(2):

@@ -93,3 +93,20 @@ def test_a_set_says_how_much_of_it_is_one_customers(lines, priced):
 def test_dislikes_make_no_bundle():
     dislikes = pd.DataFrame({"user_id": [1, 1, 2, 2], "item_id": ["a", "b"] * 2, "rating": 0})
     assert rr.bundles(rr.Ratings.from_frame(dislikes)).empty
+
+
+def test_revenue_is_net_of_returns_which_cancel_the_latest_purchase_before_them():
+    rows = [(order, order, item, 2, 5.0, 1) for order in range(30) for item in ("tea", "jam")]
+    rows += [(order, order, "soap", 1, 1.0, 1) for order in range(30, 130)]
+    rows += [(0, 200, "tea", -2, 5.0, 2), (0, 200, "jam", -2, 5.0, 2), (1, 201, "tea", -1, 5.0, 2)]
+    rows += [(2, 202, "tea", 100, 5.0, 2), (2, 203, "tea", -100, 5.0, 3)]  # not the tea of the set
+    rows += [(3, 204, "tea", -2, 5.0, 0)]  # of a purchase before the data starts
+    rows += [(4, 4, "tea", -1, 5.0, 1)]  # within the order
+    lines = pd.DataFrame(rows, columns=["user_id", "order_id", "item_id", "quantity", "price", "timestamp"])
+    lines["timestamp"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(lines["timestamp"], "D")
+    assert rr.bundles(rr.Ratings.from_frame(lines))["revenue"].tolist() == [600 - 20 - 5 - 5]
+
+
+def test_two_huge_orders_take_no_time_and_make_no_bundle():
+    lines = pd.DataFrame({"user_id": np.repeat([1, 2], 30_000), "item_id": np.tile(np.arange(30_000), 2)})
+    assert rr.bundles(rr.Ratings.from_frame(lines)).empty

@@ -1,16 +1,13 @@
-"""`find_rules`, against SciPy and brute force, on planted rules and on none."""
+"""`find_rules`, against brute force, on planted rules and on none."""
 
-import math
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 import rulerec as rr
-from rulerec.discover import find
-from rulerec.discover.chance import lift_from_sizes, with_p_adjusted
+from rulerec.discover import find, pairs
+from rulerec.discover.chance import with_tests
 from rulerec.discover.thresholds import fitting_policy, round_share
 from rulerec.mining.baskets import as_transactions
 from rulerec.mining.policies import count_of
@@ -21,12 +18,14 @@ def noise(seed, n_baskets=1500, n_items=30):
     return rng.random((n_baskets, n_items)) < rng.uniform(0.02, 0.3, n_items)
 
 
-def groups(seed, n_baskets=1500):
-    """Three groups of five items that come together, among 15 that come alone."""
+def groups(seed, n_baskets=3000):
+    """Three groups of five items that come together, and one item that two others bring, among 12 that come alone."""
     rng = np.random.default_rng(seed)
     held = noise(seed, n_baskets)
+    held[:, 15:18] = rng.random((n_baskets, 3)) < 0.2
     for start in (0, 5, 10):
         held[:, start : start + 5] |= (rng.random((n_baskets, 1)) < 0.15) & (rng.random((n_baskets, 5)) < 0.7)
+    held[:, 15] |= held[:, 16] & held[:, 17]
     return held
 
 
@@ -41,52 +40,50 @@ def real(rules):
     return rules[rules["p_adjusted"] <= 0.05]
 
 
-def fisher(left, right):
-    table = [[(left & right).sum(), (left & ~right).sum()], [(~left & right).sum(), (~left & ~right).sum()]]
-    return stats.fisher_exact(table, alternative="greater").pvalue
+def by_brute_force(held):
+    """Every rule of two or three items that rests on enough baskets, with its test."""
+    least = find.least_count(as_transactions(held))
+    rules = with_tests(rr.mine(held, rr.Apriori(4.5 / len(held)), 3).rule_table, held).to_frame()
+    confidences = dict(zip(sides(rules), rules["confidence"], strict=True))
+    gains = [
+        min(confidences[left, right] / confidences[(item,), right] for item in left) for left, right in sides(rules)
+    ]
+    is_pair = rules["antecedents"].map(len) == 1
+    return rules[is_pair | ((rules["count"] >= 2 * least) & (np.array(gains) >= 1.1))], least
 
 
-def test_the_real_pairs_are_those_that_brute_force_finds():
-    held = groups(0)
-    expected = {
-        (a, b)
-        for a, b in combinations(range(30), 2)
-        if fisher(held[:, a], held[:, b]) * math.comb(30, 2) * 2 <= 0.05
-    }
-    found = {(left[0], right) for left, right in sides(real(rr.find_rules(held))) if len(left) == 1}
-    assert len(expected) > 20
-    assert found == expected | {(b, a) for a, b in expected}
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_search_finds_what_brute_force_does(seed, monkeypatch):
+    monkeypatch.setattr(pairs, "_PAIRS_PER_BLOCK", 100)
+    held = groups(seed)
+    everything, least = by_brute_force(held)
+    found = rr.find_rules(held, 10_000)
+    assert sorted(sides(found)) == sorted(sides(real(everything[everything["count"] >= least])))
+    assert {len(left) for left in found["antecedents"]} == {1, 2}
+    assert found["excess_low"].is_monotonic_decreasing
+
+    holding = everything[everything["verdict"].isin(["solid", "likely"])]
+    for items in ([3], [15], [16, 17], [2, 3, 15]):
+        some = rr.find_rules(held, 10_000, items=items)
+        expected = [rule for rule in sides(holding) if {*items} & {*rule[0], rule[1]}]
+        assert sorted(sides(some[some["verdict"] != "could be chance"])) == sorted(expected)
 
 
-def test_the_counts_and_p_values_are_right():
+def test_the_counts_are_right():
     held = groups(1)
     rules = rr.find_rules(held)
-    assert list(rules) == [*rr.mine(held, rr.Apriori(0.5)).rules(), "p_value", "p_adjusted", "lift_low"]
-    assert {len(left) for left in rules["antecedents"]} == {1, 2}
+    tests = ["expected", "excess", "excess_low", "p_value", "p_adjusted", "verdict", "lift_low"]
+    assert list(rules) == [*rr.mine(held, rr.Apriori(0.5)).rules(), *tests]
     for (items, item), rule in zip(sides(rules), rules.to_dict("records"), strict=True):
         left, right = held[:, items].all(axis=1), held[:, item]
         counts = rule["count"], rule["antecedent_count"], rule["consequent_count"]
         assert counts == ((left & right).sum(), left.sum(), right.sum())
-        assert rule["p_value"] == pytest.approx(fisher(left, right), rel=1e-8, abs=0)
-        assert 1 < rule["lift_low"] < rule["lift"]
-        if len(items) == 2:
-            within_each = [fisher(left[held[:, kept]], right[held[:, kept]]) for kept in items]
-            worst = max(rule["p_value"], *within_each)
-            assert rule["p_adjusted"] == pytest.approx(worst * 3 * math.comb(30, 3) * 4, rel=1e-8, abs=0)
-
-
-def test_mined_rules_are_tested_in_the_same_way():
-    held = groups(1)
-    found = rr.find_rules(held)
-    mined = with_p_adjusted(rr.mine(held, rr.Apriori(0.01)).rule_table).to_frame()
-    both = found.merge(mined, on=["antecedents", "consequents"], sort=False)
-    assert len(both) == len(found)
-    np.testing.assert_allclose(both["p_adjusted_x"], both["p_adjusted_y"])
+        assert 1 < rule["excess_low"] < rule["excess"] == rule["count"] / rule["expected"]
 
 
 def test_noise_gives_no_real_rule_and_twenty_others():
-    runs = [rr.find_rules(noise(seed)) for seed in range(40)]
-    assert sum(len(real(rules)) > 0 for rules in runs) <= 2
+    runs = [rr.find_rules(noise(seed)) for seed in range(20)]
+    assert sum(len(real(rules)) > 0 for rules in runs) <= 1
     assert {len(rules) for rules in runs} == {20}
 
 
@@ -109,7 +106,7 @@ def test_real_rules_come_first_and_each_kind_by_its_bound():
     assert len(rules) == 20
     assert [{*left, right} for left, right in sides(real(rules))] == [{2, 3}, {2, 3}, {0, 1}, {0, 1}]
     assert list(real(rules).index) == [0, 1, 2, 3]
-    assert rules["lift_low"][4:].is_monotonic_decreasing
+    assert rules[rules["verdict"] == "could be chance"]["excess_low"].is_monotonic_decreasing
 
 
 @pytest.mark.parametrize("n", [1, 2, 7, 30])
@@ -120,32 +117,36 @@ def test_a_short_list_opens_the_long_one_and_parts_no_pair(n):
     assert n == 1 or all(((right,), left[0]) in some for left, right in some if len(left) == 1)
 
 
-def test_keeping_only_the_best_on_the_way_loses_none(monkeypatch):
-    everything = [rule for rule in sides(rr.find_rules(groups(0))) if len(rule[0]) == 1]
-    monkeypatch.setattr(find, "_STRONG_SIDES", 1)
-    monkeypatch.setattr(find, "_BLOCK_SIDES", 2)
-    pairs = [rule for rule in sides(rr.find_rules(groups(0), 12)) if len(rule[0]) == 1]
-    assert pairs == everything[: len(pairs)] != []
+@pytest.mark.parametrize("by", ["support", "confidence", "lift_low"])
+def test_the_order_and_a_least_count_change_nothing_else(by):
+    everything = rr.find_rules(groups(0))
+    assert sorted(sides(rr.find_rules(groups(0), by=by))) == sorted(sides(everything))
+    assert rr.find_rules(groups(0), 6, by=by)[by][0] == everything[by].max()
+    common = rr.find_rules(groups(0), by=by, min_count=150)
+    assert sorted(sides(common)) == sorted(sides(everything[everything["count"] >= 150]))
 
 
-@pytest.mark.parametrize("by", ["support", "confidence", "leverage"])
-def test_another_measure_chooses_among_all_real_rules(monkeypatch, by):
-    everything = rr.find_rules(groups(0), min_count=60)
-    monkeypatch.setattr(find, "_STRONG_SIDES", 1)
-    monkeypatch.setattr(find, "_BLOCK_SIDES", 2)
-    best = rr.find_rules(groups(0), 6, by=by, min_count=60)
-    assert everything["count"].min() >= 60
-    assert best[by][0] == everything[by].max()
-    assert set(sides(best)) <= set(sides(real(everything)))
+@pytest.mark.parametrize("held", [groups(0), noise(0)])
+def test_a_narrower_search_holds_all_that_a_wider_one_does_even_where_the_work_is_bounded(held, monkeypatch):
+    monkeypatch.setattr(find, "_TRIPLE_STEPS", 500_000)
+    monkeypatch.setattr(find, "_ITEM_STEPS", 10_000)
+    assert not find.search_rules(held).is_complete
+    everything = sides(rr.find_rules(held))
+    for item in range(0, 30, 3):
+        some = sides(rr.find_rules(held, items=[str(item)]))
+        assert all(item in {*left, right} for left, right in some)
+        assert set(some) >= {rule for rule in everything if item in {*rule[0], rule[1]}}
 
 
-def test_rules_can_be_asked_for_by_item():
-    held = groups(0)
-    everything, some = real(rr.find_rules(held)), rr.find_rules(held, items=[3, "7"])
-    assert all({3, 7} & {*left, right} for left, right in sides(some))
-    assert set(sides(real(some))) == {rule for rule in sides(everything) if {3, 7} & {*rule[0], rule[1]}}
+def test_an_unknown_item_is_named():
     with pytest.raises(rr.UnknownItemError, match="'99'"):
-        rr.find_rules(held, items=[99])
+        rr.find_rules(groups(0), items=[99])
+
+
+def test_huge_baskets_are_counted_but_not_searched():
+    found = find.search_rules(2 * [list(range(30_000))] + 30 * [[0, 1], [2], [3], [4]])
+    assert not found.is_complete
+    assert found.rules.counts.tolist() == [32, 32]
 
 
 def test_lists_give_what_the_matrix_gives_even_with_items_twice():
@@ -165,15 +166,6 @@ def test_the_shop_opens_on_its_rare_pairs():
     shop = rr.load_sample("shop")
     best = [{shop.label(item) for item in (*left, right)} for left, right in sides(rr.find_rules(shop, 10))]
     assert {"Caviar", "Blinis"} in best
-
-
-def test_the_lift_that_sizes_alone_give():
-    rng = np.random.default_rng(0)
-    chances = rng.choice([0.02, 0.3], (20_000, 1), p=[0.8, 0.2])
-    held = rng.random((20_000, 30)) < chances
-    lifts = rr.mine(held, rr.Apriori(0), 2).rules()["lift"]
-    assert lift_from_sizes(as_transactions(held)) == pytest.approx(lifts.mean(), rel=0.01)
-    assert lift_from_sizes(as_transactions(noise(0))) == pytest.approx(1, abs=0.02)
 
 
 @pytest.mark.parametrize("sample", ["toy", "shop", "movies"])

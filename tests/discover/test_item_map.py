@@ -51,18 +51,33 @@ def test_a_shared_category_names_a_group():
     assert members(graph) == {"Horror": {0, 1, 2}, "Western": {3, 4, 5}}
 
 
-def test_links_are_each_items_strongest_by_correlation():
+def test_each_item_is_linked_to_its_strongest_partners_by_the_same_test_as_rules():
     ratings = rr.load_sample("shop")
     graph = rr.item_map(ratings, 40)
     held = pd.DataFrame(ratings.likes.toarray(), columns=ratings.item_ids)
     assert min(count for _, count in graph.nodes("count")) == held.sum().nlargest(40).min()
-    correlations = held[list(graph)].corr()
+    related = rr.related(ratings, n=100).set_index(["source_id", "item_id"])
+    related = related[related.index.isin(list(graph), "item_id")]
+    spreads = held.std(ddof=0) * len(held) ** 0.5
     for first, second, link in graph.edges(data=True):
-        assert link["weight"] == pytest.approx(correlations.loc[first, second])
+        row = related.loc[first, second]
         assert link["count"] == (held[first] * held[second]).sum()
-        strongest = [correlations[end].drop(end).nlargest(3).index for end in (first, second)]
-        assert second in strongest[0] or first in strongest[1]
-    assert all(correlations[node].drop(node).idxmax() in graph[node] for node in graph)
+        assert (link["expected"], link["verdict"]) == (pytest.approx(row["expected"]), row["verdict"])
+        assert link["weight"] == pytest.approx((row["count"] - row["expected"]) / spreads[first] / spreads[second])
+    for node in graph:
+        rows = related.loc[node].query("verdict != 'could be chance'")
+        strongest = ((rows["count"] - rows["expected"]) / spreads[rows.index]).nlargest(3)
+        assert set(strongest.index) <= set(graph[node])
+
+
+def test_the_table_of_groups_lists_every_member_and_a_fee_is_none():
+    graph = rr.item_map(ratings_of(planted([[*"abcdefg", "POSTAGE"], list("hij")])))
+    assert [len(titles.split(" · ")) for titles in group_table(graph)["members"]] == [7, 3]
+
+
+def test_no_group_of_the_movies_is_named_after_two_of_its_films():
+    names = rr.item_map(rr.load_sample("movies")).graph["groups"].values()
+    assert all(name[:2] in ("19", "20") for name in names)
 
 
 def test_the_same_data_gives_the_same_map_whatever_a_caller_does_to_theirs():

@@ -6,6 +6,7 @@ from pandas.testing import assert_frame_equal
 import rulerec as rr
 from rulerec.data.taste import describe_item
 from rulerec.discover import alike, pairs
+from rulerec.discover.chance import Chance
 from rulerec.discover.related import holders
 
 
@@ -29,8 +30,10 @@ def test_it_lists_every_pair_above_chance_with_the_counts_of_the_baskets(baskets
 
     for item in "abcdefghi":
         found = rr.related(ratings, item, 20, reverse=reverse)
-        others = set("abcdefghi") - {item}
-        assert set(found["item_id"]) == {x for x in others if count(item, x) * 80 > count(item) * count(x)}
+        others = np.delete(np.arange(9), ratings.item_index(item))
+        tested = Chance.of(ratings).pairs(np.full(8, ratings.item_index(item)), others)
+        is_above = (tested.count > tested.expected) & (tested.count >= 2)
+        assert set(found["item_id"]) == set(ratings.item_ids[others[is_above]])
         assert found["p_value"].is_monotonic_increasing  # none is real
         for row in found.to_dict("records"):
             both = count(item, row["item_id"])
@@ -69,7 +72,7 @@ def test_much_evidence_beats_a_higher_lift_on_little_and_one_person_is_no_pair()
     assert found["lift"].is_monotonic_increasing
 
 
-def test_real_pairs_go_by_their_least_lift_and_before_flukes():
+def test_real_pairs_go_by_their_least_excess_and_before_flukes():
     baskets = (
         [["tea", "jam"]] * 60
         + [["tea", "pot"]] * 25
@@ -80,17 +83,60 @@ def test_real_pairs_go_by_their_least_lift_and_before_flukes():
     )
     found = rr.related(ratings_of(baskets), "tea").set_index("item_id")
     assert found.index.tolist() == ["pot", "jam", "urn"]
-    assert found.loc["urn", "lift_low"] > found.loc["jam", "lift_low"]
+    assert found.loc["urn", "excess_low"] > found.loc["jam", "excess_low"]
     assert (found["p_adjusted"] <= 0.05).tolist() == [True, True, False]
 
 
-@pytest.mark.parametrize("reverse", [False, True])
-def test_a_pair_that_hardly_any_of_its_holders_have_does_not_lead(reverse):
-    baskets = [["milk"]] * 1700 + [["milk", "oats"]] * 300 + [["milk", "odd"]] * 80 + [["oats"]] * 900
-    found = rr.related(ratings_of(baskets + [["soap"]] * 9000), "milk", reverse=reverse).set_index("item_id")
-    assert found.index.tolist() == ["oats", "odd"]
-    assert found.loc["odd", "lift_low"] > found.loc["oats", "lift_low"]
-    assert (found["p_adjusted"] <= 0.05).all()
+def dated_orders(held, names):
+    orders, items = np.nonzero(held)
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(orders // 10, "D")
+    lines = {"user_id": orders, "order_id": orders, "item_id": np.array(names)[items], "timestamp": days}
+    return rr.Ratings.from_frame(pd.DataFrame(lines)).by_order()
+
+
+def test_what_is_taken_instead_was_on_offer_at_the_same_time():
+    held = np.random.default_rng(0).random((2000, 14)) < 0.2
+    held[:, 1] &= ~held[:, 0]
+    held[:1000, 2] = held[1000:, 3] = False
+    orders = dated_orders(held, ["large eggs", "small eggs", "new tin", "old tin", *"abcdefghij"])
+    first = rr.related(orders, "large eggs", instead=True).iloc[0]
+    assert first[["item_id", "count", "verdict"]].tolist() == ["small eggs", 0, "avoid each other"]
+    assert first["p_adjusted"] <= 0.05 and first["excess"] == 0
+    found = rr.related(orders, instead=True, stopped=True)
+    assert set(found.loc[found["verdict"] == "avoid each other", "item_id"]) == {"large eggs", "small eggs"}
+    assert (found["excess"] < 1).all()
+
+
+@pytest.fixture(scope="module")
+def tea_shop():
+    held = np.random.default_rng(0).random((2000, 25)) < 0.1
+    held[:, 1:5] |= held[:, :1]
+    held[1000:, 2] = False
+    return dated_orders(held, ["tea", "jam", "old pot", "POSTAGE", "honey", *map(str, range(20))])
+
+
+def listed(table):
+    return set(table.loc[table["verdict"] == "solid", "item_id"])
+
+
+def test_fees_are_never_listed_and_stopped_products_only_on_request(tea_shop):
+    assert listed(rr.related(tea_shop, "tea")) == {"jam", "honey"}
+    assert listed(rr.related(tea_shop, "tea", stopped=True)) == {"jam", "honey", "old pot"}
+    assert "POSTAGE" not in set(rr.related(tea_shop)[["source_id", "item_id"]].to_numpy().flat)
+
+
+def test_it_obeys_business_rules_and_fills_the_places_that_they_free(tea_shop):
+    def under(item, n=10, **rule):
+        rules = rr.BusinessRules([rr.BusinessRule("A rule", **rule)])
+        return listed(rr.related(tea_shop, item, n, rules=rules))
+
+    assert under("tea", 1, action="block", items=["jam"]) == {"honey"}
+    assert under("tea", 1, action="block", items=["honey"]) == {"jam"}
+    assert under("tea", action="only", items=["jam"]) == {"jam"}
+    assert under("tea", action="block", items=["jam"], if_likes=["tea"]) == {"honey"}
+    assert "jam" in under("honey", action="block", items=["jam"], if_likes=["tea"])
+    with pytest.raises(rr.SettingError, match="BusinessRules"):
+        rr.related(tea_shop, rules="rules.yaml")
 
 
 def test_its_own_category_and_its_colors_can_be_left_out():
