@@ -6,8 +6,8 @@ python -m benchmarks.real_rules --generated 10000000  # time and memory alone, o
 Swapped: items are traded between baskets, so that nothing goes with anything. The simulation shares no code with the
 test. Counts the runs with a solid rule, a solid bundle, or a pair said to avoid each other; then with a solid rule
 once a wholesaler has repeated one order 200 times.
-Halves: the customers are split at random. The top 20 rules of one half are tested on the other, and the two are
-contrasted.
+Halves: the customers are split at random. The top 20 rules of one half are tested on the other, as are the likely
+pairs among each item's best three, and the two halves are contrasted.
 """
 
 import argparse
@@ -115,7 +115,7 @@ def measure(name: str, baskets: rr.Ratings, runs: int) -> None:
         alarms.update({name: int(is_false) for name, is_false in false_alarms(baskets, rng).items()})
     print(f"  swapped, runs of {runs} with a false finding: {dict(alarms)}")
 
-    tops, n_differ, slowest = [], 0, 0.0
+    tops, likely, n_differ, slowest = [], [], 0, 0.0
     for _ in range(runs):
         first, second = halves(baskets, rng)
         seconds, differences = timed(partial(rr.contrast, first, second, 1))
@@ -123,11 +123,19 @@ def measure(name: str, baskets: rr.Ratings, runs: int) -> None:
         slowest = max(slowest, seconds)
         top = rr.find_rules(first, _TOP)
         tops.append(top.assign(again=np.less_equal(p_values_elsewhere(top, second), _LEVEL)))
+        pairs = rr.related(first, n=3).query("verdict == 'likely'")[["source_id", "item_id"]]
+        pairs = pairs[pairs.isin(second.item_ids).all(axis=1)].map(second.item_index)
+        there = Chance.of(second).pairs(pairs["source_id"], pairs["item_id"])
+        likely.append([there.p_value <= _LEVEL, there.excess > 1])
     print(f"  halves, runs of {runs} with a solid difference: {n_differ}; a contrast takes {slowest:.2f} s")
     for verdict, again in pd.concat(tops).groupby("verdict")["again"]:
         print(
             f"  halves, of {len(again)} {verdict} in the top {_TOP}: {again.mean():.0%} at p ≤ {_LEVEL} again"
         )
+    again, above = np.hstack(likely)
+    print(
+        f"  halves, of {len(again):,} likely pairs: {again.mean():.0%} again, {above.mean():.0%} above chance"
+    )
 
 
 def measure_generated(n_ratings: int) -> None:

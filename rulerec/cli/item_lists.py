@@ -5,8 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 import rulerec as rr
 from rulerec.cli import inputs, results, terminal
 from rulerec.cli.options import Output
@@ -27,11 +25,6 @@ def counted(ratings: rr.Ratings, by_order: bool, by_attribute: str | None = None
         terminal.note(f"These count {ratings.words.users}. For what shares an order, add --by-order.")
     ratings = ratings.by_order() if by_order else ratings
     return ratings if by_attribute is None else ratings.by_attribute(by_attribute)
-
-
-def with_evidence(frame: pd.DataFrame) -> pd.DataFrame:
-    """To be deleted: tested frames have `verdict`."""
-    return frame.assign(evidence=frame["verdict"]) if "verdict" in frame else frame
 
 
 def rules_to_obey(

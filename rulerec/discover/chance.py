@@ -7,7 +7,6 @@ would give. Each basket of its rarer side is then a trial, and the p-value is th
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,7 +21,7 @@ from rulerec.mining.lattice import distinct_rows
 from rulerec.mining.rule_counts import AVOID, CHANCE, FEWEST_PEOPLE, LIKELY, SOLID
 from rulerec.mining.rule_set import Transactions
 from rulerec.mining.rules import RuleTable
-from rulerec.mining.significance import SIGNIFICANCE, adjusted, count_bounds, n_tests, p_values
+from rulerec.mining.significance import SIGNIFICANCE, adjusted, count_bounds, n_tests
 
 # A rule that is not solid is likely if it passes alone: with this p-value, and so many times the expected count.
 ALONE_P_VALUE = 0.001
@@ -172,7 +171,7 @@ class Chance:
         """For a `Ratings`, which keeps it for the next call, or for baskets in any form that `mine` takes."""
         if isinstance(baskets, Ratings):
             return baskets.derived.get("chance", lambda: cls._of_ratings(baskets))
-        source = baskets if isinstance(baskets, Transactions) else as_transactions(baskets)
+        source = as_transactions(baskets)
         shape = len(source.indptr) - 1, len(source.item_ids)
         by_item = sparse.csr_array((np.ones(len(source.indices), bool), source.indices, source.indptr), shape)
         by_item = by_item.T.tocsr()
@@ -237,7 +236,9 @@ class Chance:
     def search(self, sources: Ints, least_count: int, least_z: float, **options: bool) -> Results:
         """Test the pairs that `Index.search` finds. What only one customer takes together is none of them."""
         found = self.searched.search(sources, least_count, least_z, **options)
-        tested = self.pairs(found.sources, found.others, found.counts if self.searched is self.index else None)
+        tested = self.pairs(
+            found.sources, found.others, found.counts if self.searched is self.index else None
+        )
         keep = (tested.people >= FEWEST_TOGETHER) | (tested.count < tested.expected)
         arrays = {name: value[keep] for name, value in vars(tested).items() if isinstance(value, np.ndarray)}
         return replace(tested, **arrays)
@@ -344,53 +345,6 @@ def with_tests(rules: RuleTable, baskets: Baskets) -> RuleTable:
         block = rules.take(slice(start, start + _BLOCK_RULES))
         blocks.append(chance.rules(items[block.antecedents], items[block.consequents]).columns())
     return rules.assign(**{name: np.concatenate([block[name] for block in blocks]) for name in COLUMNS})
-
-
-class Shorter(NamedTuple):
-    """Rules with one item dropped from the left side: the position of each one's whole rule, and its counts."""
-
-    rows: Ints
-    counts: Ints
-    antecedent_counts: Ints
-
-
-def shorter_rules(rules: RuleTable) -> Shorter:
-    """Every rule that is left when a left side of several items loses one."""
-    rows, places = np.nonzero((rules.antecedents >= 0) & (rules.lengths > 2)[:, None])
-    with_right = rules.members[rows]
-    with_right[np.arange(len(rows)), places] = -1
-    left_only = with_right.copy()
-    left_only[:, -1] = -1
-    itemsets, which = distinct_rows(np.concatenate([with_right, left_only]))
-    counts = rules.rule_set.count(itemsets)[which]
-    return Shorter(rows, counts[: len(rows)], counts[len(rows) :])
-
-
-def adjusted_p_values(rules: RuleTable, n_items: int, shorter: Shorter | None = None) -> Floats:
-    """Each rule's p-value, corrected for all the rules that `n_items` items could have made.
-
-    A longer rule is also tested within the transactions of each shorter one, and its worst result counts. So an
-    item that merely rides along earns nothing (Webb 2007).
-    """
-    rows, counts, antecedent_counts = shorter or shorter_rules(rules)
-    worst = rules.measure("p_value").copy()
-    within_shorter = p_values(rules.counts[rows], rules.antecedent_counts[rows], counts, antecedent_counts)
-    np.maximum.at(worst, rows, within_shorter)
-    return adjusted_by_length(worst, rules.lengths, n_items)
-
-
-def adjusted_by_length(chances: Floats, lengths: Ints, n_items: int) -> Floats:
-    """The p-values of rules of these lengths, each corrected for all the rules of its length."""
-    tests = np.array([n_tests(n_items, length) for length in range(lengths.max(initial=0) + 1)])
-    return adjusted(chances, tests[lengths])
-
-
-def with_p_adjusted(rules: RuleTable) -> RuleTable:
-    """The rules with `p_adjusted`. They must be counted among all transactions, not among people chosen as alike."""
-    if "p_adjusted" in rules.extras:
-        return rules
-    items, _ = rules.rule_set.source.item_counts()
-    return rules.assign(p_adjusted=adjusted_p_values(rules, len(items)))
 
 
 def lift_from_sizes(source: Transactions) -> float:

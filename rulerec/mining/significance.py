@@ -1,4 +1,6 @@
-"""How sure a rule is: Fisher's exact test, an interval for its lift, and a word for both.
+"""Textbook statistics of a rule: Fisher's exact test, intervals, and the correction for a search.
+
+The test behind a verdict, which allows for the size of a basket, is in `discover.chance`.
 
 A rule is given by four counts of transactions: `both` hold both of its sides, `left` its left side, `right`
 its right side, and `size` is the number of all. Each may be a number or an array.
@@ -9,15 +11,11 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rulerec.core.arrays import Floats, Objects
+from rulerec.core.arrays import Floats
 from rulerec.core.jit import inlined, kernel
 
-SOLID, THIN, CHANCE = "solid", "thin", "could be chance"
-
-# A rule is real if its adjusted p-value is no higher.
+# A rule is solid if its adjusted p-value is no higher.
 SIGNIFICANCE = 0.05
-# A real rule that rests on fewer transactions is thin: it holds, but how strongly is uncertain.
-SOLID_COUNT = 20
 
 _Z_95 = 1.959964  # the standard deviations on each side of a 95% interval
 _NEGLIGIBLE = 1e-16
@@ -86,19 +84,6 @@ def n_tests(n_items: int, length: int) -> float:
 def adjusted(p: ArrayLike, tests: ArrayLike) -> Floats:
     """P-values corrected for having tried so many rules."""
     return np.minimum(np.multiply(p, tests), 1.0)
-
-
-def verdicts(p_adjusted: ArrayLike, both: ArrayLike) -> Objects:
-    """For each rule, "solid", "thin" or "could be chance".
-
-    Examples
-    --------
-    >>> verdicts([0.001, 0.001, 0.3], [80, 6, 80]).tolist()
-    ['solid', 'thin', 'could be chance']
-    """
-    is_real = np.less_equal(p_adjusted, SIGNIFICANCE)
-    if_real = np.where(np.greater_equal(both, SOLID_COUNT), SOLID, THIN)
-    return np.where(is_real, if_real, CHANCE).astype(object)
 
 
 @kernel

@@ -110,9 +110,7 @@ def test_the_orders_behind_a_count(items):
 def test_color_variants_can_be_left_out(items):
     app = items(focus="red mug")
     assert with_role(app, "partner") == {"blue mug"}
-    assert "Nothing comes with it more often" in page_text(
-        app.checkbox(key="link_no_variants").check().run()
-    )
+    assert "Nothing comes with it more often" in page_text(app.checkbox(key="link_no_variants").check().run())
 
 
 def test_the_users_likes_and_list_are_marked_on_request(items):

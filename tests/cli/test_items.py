@@ -22,7 +22,9 @@ def orders(run):
     held[:, 3] |= days.day_of_week >= 5
     order, item = np.nonzero(held)
     lines = {"user_id": order % 300, "order_id": order, "item_id": names[item], "timestamp": days[order]}
-    pd.DataFrame(lines).assign(category=np.where(item < 4, "pantry", names[item // 4 * 4])).to_csv("shop.csv", index=False)
+    pd.DataFrame(lines).assign(category=np.where(item < 4, "pantry", names[item // 4 * 4])).to_csv(
+        "shop.csv", index=False
+    )
     return rr.read_ratings("shop.csv").by_order()
 
 
@@ -41,7 +43,9 @@ def test_related_obeys_business_rules_and_refuses_those_it_cannot(run, orders):
 
 def test_related_by_category(run):
     shop = rr.load_sample("shop").by_attribute("category")
-    assert_frame_equal(run("related --sample shop --by-attribute category --format csv").frame(), rr.related(shop))
+    assert_frame_equal(
+        run("related --sample shop --by-attribute category --format csv").frame(), rr.related(shop)
+    )
 
 
 def test_contrast(run, orders):

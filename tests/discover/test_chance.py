@@ -54,7 +54,10 @@ def test_the_p_value_is_the_binomial_tail_over_the_rarer_items_baskets():
     held[:, 0] |= held[:, 1] & (np.arange(1500) % 2 == 0)
     lefts, rights = np.array(list(combinations(range(25), 2))).T
     found = Chance.of(held).pairs(lefts, rights)
-    counts, trials = (held[:, lefts] & held[:, rights]).sum(axis=0), np.minimum(*held.sum(axis=0)[[lefts, rights]])
+    counts, trials = (
+        (held[:, lefts] & held[:, rights]).sum(axis=0),
+        np.minimum(*held.sum(axis=0)[[lefts, rights]]),
+    )
     np.testing.assert_array_equal(found.count, counts)
     np.testing.assert_allclose(found.p_value, stats.binom.sf(counts - 1, trials, found.expected / trials))
     np.testing.assert_allclose(found.p_adjusted, np.minimum(found.p_value * 2 * math.comb(25, 2), 1))
@@ -64,10 +67,10 @@ def test_the_p_value_is_the_binomial_tail_over_the_rarer_items_baskets():
 
 
 def test_a_mined_rule_gets_the_same_test_as_a_found_one_and_keeps_its_lift():
-    held = orders_of_all_sizes(3)
+    held = orders_of_all_sizes(3, 6000)
     held[:, 0] |= held[:, 1] & held[:, 2]
     found = rr.find_rules(held)
-    mined = with_tests(rr.mine(held, rr.Apriori(0.002)).rule_table, held).to_frame()
+    mined = with_tests(rr.mine(held, rr.Apriori(0.001), 3).rule_table, held).to_frame()
     both = found.merge(mined, on=["antecedents", "consequents"], sort=False)
     assert len(both) == len(found) and frozenset({1, 2}) in set(both["antecedents"])
     for name in ("lift", "expected", "excess_low", "p_adjusted", "verdict"):
@@ -109,7 +112,7 @@ def test_each_verdict_has_its_case():
     held[:, :8] = np.random.default_rng(0).random((3000, 8)) < 0.15
     held[:, 0] |= held[:, 1]
     held[:, 2] &= ~held[:, 3]
-    held[:, 4] |= held[:, 5] & (np.arange(3000) % 12 == 0)
+    held[:, 4] |= held[:, 5] & (np.arange(3000) % 9 == 0) & (np.arange(3000) < 2400)
     handful = np.tile((np.arange(3000) < 4)[:, None], 2)
     found = Chance.of(np.hstack([held, handful])).pairs([0, 2, 4, 6, 25], [1, 3, 5, 7, 26])
     assert found.verdict.tolist() == ["solid", "avoid each other", "likely", *2 * ["could be chance"]]

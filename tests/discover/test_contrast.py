@@ -61,7 +61,9 @@ def test_random_halves_of_customers_with_habits_do_not_differ():
 @pytest.fixture(scope="module")
 def shop():
     times = ["2024-01-05 09:00", "2024-01-06 13:00", "2024-02-07 18:00", "2024-03-08 11:59"]
-    lines = pd.DataFrame({"user_id": list("abcd"), "order_id": range(4), "item_id": ["tea", "jam", "urn", "pot"]})
+    lines = pd.DataFrame(
+        {"user_id": list("abcd"), "order_id": range(4), "item_id": ["tea", "jam", "urn", "pot"]}
+    )
     return rr.Ratings.from_frame(lines.assign(timestamp=pd.to_datetime(times)))
 
 

@@ -1,6 +1,5 @@
 """`find_rules`, against brute force, on planted rules and on none."""
 
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -46,7 +45,8 @@ def by_brute_force(held):
     rules = with_tests(rr.mine(held, rr.Apriori(4.5 / len(held)), 3).rule_table, held).to_frame()
     confidences = dict(zip(sides(rules), rules["confidence"], strict=True))
     gains = [
-        min(confidences[left, right] / confidences[(item,), right] for item in left) for left, right in sides(rules)
+        min(confidences[left, right] / confidences[(item,), right] for item in left)
+        for left, right in sides(rules)
     ]
     is_pair = rules["antecedents"].map(len) == 1
     return rules[is_pair | ((rules["count"] >= 2 * least) & (np.array(gains) >= 1.1))], least
@@ -128,7 +128,7 @@ def test_the_order_and_a_least_count_change_nothing_else(by):
 
 @pytest.mark.parametrize("held", [groups(0), noise(0)])
 def test_a_narrower_search_holds_all_that_a_wider_one_does_even_where_the_work_is_bounded(held, monkeypatch):
-    monkeypatch.setattr(find, "_TRIPLE_STEPS", 500_000)
+    monkeypatch.setattr(find, "_TRIPLE_STEPS", 50_000)
     monkeypatch.setattr(find, "_ITEM_STEPS", 10_000)
     assert not find.search_rules(held).is_complete
     everything = sides(rr.find_rules(held))

@@ -63,7 +63,9 @@ def test_each_item_is_linked_to_its_strongest_partners_by_the_same_test_as_rules
         row = related.loc[first, second]
         assert link["count"] == (held[first] * held[second]).sum()
         assert (link["expected"], link["verdict"]) == (pytest.approx(row["expected"]), row["verdict"])
-        assert link["weight"] == pytest.approx((row["count"] - row["expected"]) / spreads[first] / spreads[second])
+        assert link["weight"] == pytest.approx(
+            (row["count"] - row["expected"]) / spreads[first] / spreads[second]
+        )
     for node in graph:
         rows = related.loc[node].query("verdict != 'could be chance'")
         strongest = ((rows["count"] - rows["expected"]) / spreads[rows.index]).nlargest(3)
@@ -71,8 +73,8 @@ def test_each_item_is_linked_to_its_strongest_partners_by_the_same_test_as_rules
 
 
 def test_the_table_of_groups_lists_every_member_and_a_fee_is_none():
-    graph = rr.item_map(ratings_of(planted([[*"abcdefg", "POSTAGE"], list("hij")])))
-    assert [len(titles.split(" · ")) for titles in group_table(graph)["members"]] == [7, 3]
+    graph = rr.item_map(ratings_of(planted([[*"abcdefg", "POSTAGE"], list("hijklmno")])))
+    assert [len(titles.split(" · ")) for titles in group_table(graph)["members"]] == [8, 7]
 
 
 def test_no_group_of_the_movies_is_named_after_two_of_its_films():
