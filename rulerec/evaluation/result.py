@@ -86,11 +86,12 @@ class Evaluation:
                 ),
                 f"Show its lists to some {users} and not to others, and compare.",
             ]
-        ahead, behind = (verdicts.with_outcome(leads, outcome) for outcome in ("ahead", "behind"))
-        rival = (behind or leads)[0].rival
-        if len(ahead) == len(leads):
+        outcomes = [lead.outcome for lead in leads]
+        ahead, behind = outcomes.count("ahead"), outcomes.count("behind")
+        rival = leads[outcomes.index("behind") if behind else 0].rival
+        if ahead == len(leads):
             action = f"Try {name}: show its lists to half of your {users}, and {rival} to the other half."
-        elif len(ahead) > len(behind):
+        elif ahead > behind:
             action = f"Try {name} on a small part of your {users} first, and keep to {rival} for the rest."
         elif behind or name not in self._with_reasons:
             action = f"Keep to {rival} for now."
@@ -126,9 +127,10 @@ class Evaluation:
     @property
     def about_rivals(self) -> str:
         """What a simple list and the black box are, as far as they take part."""
-        simple = [score.name for score in self.scores if type(self.models[score.name]) in SIMPLE]
+        names = dict.fromkeys(score.name for score in self.scores)
+        simple = [name for name in names if type(self.models[name]) in SIMPLE]
         sentences = [f"Simple lists need no recommender: {listing(simple)}."] if simple else []
-        if _BLACK_BOX in self.models:
+        if _BLACK_BOX in names:
             sentences.append("The black box is a strong recommender that gives no reasons.")
         return " ".join(sentences)
 
@@ -207,7 +209,8 @@ class BacktestResult(Evaluation):
             f"{words.liked} something {'' if self.repeats else 'new '}that {self.subject} would have listed for them, "
             f"against {leads[0].theirs:,} with {leads[0].rival}."
         )
-        n_ahead, n_behind = (len(verdicts.with_outcome(leads, outcome)) for outcome in ("ahead", "behind"))
+        outcomes = [lead.outcome for lead in leads]
+        n_ahead, n_behind = outcomes.count("ahead"), outcomes.count("behind")
         if n_ahead:
             steady = (
                 f"It was clearly ahead{verdicts.at_dates(n_ahead, len(leads)) or ' at the one date tested'}"

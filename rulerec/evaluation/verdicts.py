@@ -1,15 +1,17 @@
 """Who did better, in words. For a backtest: people first, then money, then how far to trust it."""
 
+from collections import Counter
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from rulerec.core.errors import SettingError
-from rulerec.core.wording import capitalized, money_text, percent
+from rulerec.core.wording import capitalized, listing, money_text, percent
 from rulerec.data.words import WORDS, Words
 
 FEWEST_USERS = 30  # an interval over fewer is not to be trusted
 
+_DID = {"ahead": "better", "behind": "worse", "within noise": "about as well"}
 _COLUMNS = {
     *("model", "at", "days", "days_with_data", "repeats", "users", "eligible", "hits", "simple", "rival"),
     *("lead", "lead_low", "lead_high"),
@@ -62,34 +64,26 @@ def spoken_name(name: object, simple: str, words: Words) -> str:
     return names.get(simple, str(name))
 
 
-def with_outcome(leads: list[Lead], outcome: str) -> list[Lead]:
-    """Those of the tests that ended so."""
-    return [lead for lead in leads if lead.outcome == outcome]
-
-
 def headline(name: object, leads: list[Lead]) -> str:
     """Who did better. It speaks of all the tests, so that one good date claims no more than it shows."""
-    ahead, behind = with_outcome(leads, "ahead"), with_outcome(leads, "behind")
-    if ahead:
-        is_one_rival = len({lead.rival for lead in ahead}) == 1
-        beaten = ahead[0].rival if is_one_rival else "its best rival"
-        if ahead[0].is_over_simple:
-            beaten = "every simple list"
-        better = f"{name} did better than {beaten}{at_dates(len(ahead), len(leads))}"
-        if behind:
-            return f"{better}, but worse than {behind[0].rival} at {len(behind)}."
-        n_level = len(leads) - len(ahead)
-        return (
-            f"{better}, and about as well at the {'other' if n_level == 1 else 'others'}."
-            if n_level
-            else f"{better}."
-        )
-    lead = (behind or leads)[0]
-    if not behind and sum(one.own - one.theirs for one in leads) >= 0:
-        return f"{name} did about as well as {lead.rival}{at_dates(len(leads), len(leads))}."
-    winner = f"A simple list, {lead.rival}," if lead.is_over_simple else capitalized(lead.rival)
-    how = at_dates(len(behind), len(leads)) if behind else ", though within noise"
-    return f"{winner} did better than {name}{how}."
+    lead, outcomes = leads[0], Counter(lead.outcome for lead in leads).most_common()
+    rival = lead.rival
+    if len({one.rival for one in leads}) > 1:
+        rival = "the best simple list" if lead.is_over_simple else "its best rival"
+    if len(outcomes) > 1:
+        (usual, count), *rest = outcomes
+        others = listing([f"{_DID[outcome]} at {times}" for outcome, times in rest])
+        return f"Against {rival}, {name} did {_DID[usual]}{at_dates(count, len(leads))}, and {others}."
+
+    always = at_dates(len(leads), len(leads))
+    if lead.outcome == "ahead":
+        return f"{name} did better than {'every simple list' if lead.is_over_simple else rival}{always}."
+    if sum(one.own - one.theirs for one in leads) >= 0:
+        return f"{name} did about as well as {rival}{always}."
+    winner = f"A simple list, {rival}," if lead.is_over_simple and rival == lead.rival else capitalized(rival)
+    return (
+        f"{winner} did better than {name}{always if lead.outcome == 'behind' else ', though within noise'}."
+    )
 
 
 def at_dates(count: int, total: int) -> str:

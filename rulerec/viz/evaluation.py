@@ -85,7 +85,7 @@ def lines(summary: pd.DataFrame, setting: str, metric: str, *, small: bool = Fal
         )
         traces.append(line)
     ticks = {"tickvals": summary[setting].unique(), "tickformat": "d" if setting.startswith("n_") else ".0%"}
-    scale = {} if is_share else {"type": "log", "dtick": 1, "tickformat": ",~r"}
+    scale = {} if is_share else {"type": "log", "dtick": "D2", "tickformat": ",~r"}
     return go.Figure(
         traces,
         layout(

@@ -1,6 +1,6 @@
 """The few neighbors who matter, each with the taste that they share with the person, and one of them in full."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
@@ -19,16 +19,6 @@ _LEFT_SIDES_NAMED = 2
 _TITLE_LENGTH = 38
 
 
-class _Card(NamedTuple):
-    user_id: str
-    name: str
-    share: float  # of the list's scores
-    length: float  # of their bar
-    taste: str
-    favorites: list[str]
-    is_chosen: bool
-
-
 def cards(neighborhood: Neighborhood, chosen: Id) -> str:
     """A card for each of those who add most, and for the chosen one. A click on it gives {"neighbor": id}."""
     ratings, table = neighborhood.offer.model.ratings, neighborhood.table
@@ -38,15 +28,26 @@ def cards(neighborhood: Neighborhood, chosen: Id) -> str:
     for row in dict.fromkeys([*neighborhood.leading(FEW), user_ids.index(chosen)]):
         user_id, share = user_ids[row], shares[row]
         shared = neighborhood.shared_taste(user_id)
-        favorites = [
-            shorten(wording.shortened(label), _TITLE_LENGTH) for label in shared.favorites[:_FAVORITES]
-        ]
-        about = user_name(user_id, ratings), share, max(share, 0) / longest, in_common(shared)
-        drawn.append(_Card(str(user_id), *about, favorites, user_id == chosen))
+        added = [ratings.label(addition.item_id) for addition in neighborhood.additions(user_id)]
+        card = {
+            "user_id": str(user_id),
+            "name": user_name(user_id, ratings),
+            "share": share,
+            "length": max(share, 0) / longest,
+            "taste": _in_common(shared),
+            "favorites": [_short(label) for label in shared.favorites[:_FAVORITES]],
+            "adds_most_to": _short(added[0]) if added and share > 0 else "",
+            "is_chosen": user_id == chosen,
+        }
+        drawn.append(card)
     return _macros.cards(drawn)
 
 
-def in_common(shared: Portrait) -> str:
+def _short(label: str) -> str:
+    return shorten(wording.shortened(label), _TITLE_LENGTH)
+
+
+def _in_common(shared: Portrait) -> str:
     """As in "Both liked 15 films, with a taste for Crime and Drama."."""
     words = shared.words
     if not shared.n_likes:

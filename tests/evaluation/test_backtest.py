@@ -207,17 +207,17 @@ def test_a_lead_within_noise_is_no_win(shop):
         ([20, 20, 20], "Mine did better than every simple list at all 3 dates.", "Try Mine: show"),
         (
             [20, 2, -2],
-            "Mine did better than every simple list at 1 of 3 dates, and about as well at the others.",
+            "Against recent best sellers, Mine did about as well at 2 of 3 dates, and better at 1.",
             "Try Mine on a small part",
         ),
         (
-            [20, -20, 2],
-            "Mine did better than every simple list at 1 of 3 dates, but worse than recent best sellers at 1.",
+            [20, -20, -20],
+            "Against recent best sellers, Mine did worse at 2 of 3 dates, and better at 1.",
             "Keep to recent",
         ),
         (
-            [2, -20, -20],
-            "A simple list, recent best sellers, did better than Mine at 2 of 3 dates.",
+            [-20, -20, -20],
+            "A simple list, recent best sellers, did better than Mine at all 3 dates.",
             "Keep to recent",
         ),
         ([-2, 3, 3], "Mine did about as well as recent best sellers at all 3 dates.", "Keep to recent"),

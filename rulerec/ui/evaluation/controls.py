@@ -10,8 +10,8 @@ from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import pickers, widgets
 from rulerec.viz.evaluation import METRIC_TITLES, SETTING_TITLES
 
-_PROTOCOLS = {"ranking": "Pick ten from the catalog", "paper": "Sort only the hidden ones"}
-_SPLITS = {"random": "A random quarter", "time": "Each one’s latest quarter"}
+_PROTOCOLS = {"ranking": "Pick a top ten", "paper": "Sort the hidden"}
+_SPLITS = {"random": "A random quarter", "time": "Each one’s latest"}
 _DENSITIES = [step / 10 for step in range(10, 0, -1)]
 
 

@@ -31,6 +31,13 @@ ABOUT = {
     "fit_seconds": "The time to learn. Some methods learn only as they are asked for a list.",
     "ms_per_user": "Processor time for one user’s list.",
 }
+# As in "highest at data share 10%".
+_VARIED = {
+    "density": "data share",
+    "n_learn": "group size",
+    "n_predict": "group size",
+    "least_support": "least share",
+}
 
 
 def show(visit: Visit) -> None:
@@ -109,9 +116,7 @@ def _not_measured(missing: list[Trial]) -> str:
 
 def _show_result(plan: HiddenLikes, result: HiddenLikesResult) -> None:
     metric, verdict = result.shown_metric, result.verdict
-    in_plain_words = Message(verdict.figures).worded(
-        lambda setting: f"“{figures.SETTING_TITLES[setting.name]}”"
-    )
+    in_plain_words = Message(verdict.figures).worded(lambda setting: _VARIED[setting.name])
     widgets.html(figures.parts.verdict(verdict._replace(figures=in_plain_words)))
     if plan.protocol == "paper":
         widgets.text(_paper_caveat(plan.ratings), muted=True)
@@ -125,10 +130,8 @@ def _show_result(plan: HiddenLikes, result: HiddenLikesResult) -> None:
         costs = [cost for cost in ("itemsets", "ms_per_user") if result.table[cost].notna().any()]
         for column, cost in zip(st.columns(len(costs)), costs, strict=True):
             with column:
-                widgets.chart(
-                    figures.lines(result.means, plan.over, cost, small=True),
-                    f"{figures.METRIC_TITLES[cost]} of each method",
-                )
+                widgets.chart(figures.lines(result.means, plan.over, cost, small=True), ABOUT[cost])
+                widgets.text(ABOUT[cost], muted=True)
     takeaways.every_figure(partial(_table, result.table, plan.over, metric))
 
 
@@ -136,7 +139,7 @@ def _paper_caveat(ratings: rr.Ratings) -> str:
     if ratings.is_like.all():
         return (
             "This data has no dislikes, so whatever is hidden is a like and every list is right. Recall then only "
-            "counts how many items a method scores at all. To judge accuracy, let each pick ten from the catalog."
+            "counts how many items a method scores at all. To judge accuracy, let each pick a top ten."
         )
     return (
         "This is the test of the paper behind NRR (Gedikli and Jannach, 2010), as we read it. It ranks only the "

@@ -88,7 +88,7 @@ def _standing(neighborhood: Neighborhood, row: int) -> str:
 
 def _key_to_ratings(visit: Visit, theirs: rr.Profile, name: str) -> str:
     """Each side's threshold explains why 4 may be a like for one, and 4.5 not for the other."""
-    key = f"The ratings of {visit.name} and of {name}. ♥ marks a like"
+    key = f"First as {visit.name} rated it, then as {name} did. ♥ marks a like"
     if visit.ratings.kind != "ratings":
         return f"{key}."
     least = f"{_least_like(visit.profile)} for {visit.name}, and {_least_like(theirs)} for {name}"
@@ -117,13 +117,15 @@ def everyone(visit: Visit, neighborhood: Neighborhood) -> None:
     if not panel.open:
         return
     columns = {
-        "label": "Neighbor",
+        "user_id": st.column_config.TextColumn("Neighbor"),
         "similarity": st.column_config.ProgressColumn("Similarity", format="%.2f", min_value=0, max_value=1),
         "overlap": "In common" if visit.ratings.kind == "likes" else "Both rated",
         "share": st.column_config.NumberColumn("Share of the list", format="percent"),
     }
     if capabilities.has_rule_sets(visit.model):
         columns |= {"learns": "Rules are learned from them", "predicts": "Their rules are consulted"}
+    columns["label"] = "Their own taste"  # last, as it is long enough to push the figures off a phone
     shown = with_labels(visit, table)[list(columns)].round({"share": 3})
+    shown["label"] = shown["label"].str.partition(" · ")[2]
     with panel:
         widgets.table(shown, "The neighbors, most similar first", column_config=columns)

@@ -13,10 +13,8 @@ from rulerec.data.ratings import Ratings
 from rulerec.data.taste import Tastes
 from rulerec.data.times import are_dates
 from rulerec.discover.bundles import MOSTLY, bundles
-from rulerec.discover.chance import lift_from_sizes
 from rulerec.evaluation.result import Evaluation, day_in_words
-from rulerec.mining.rule_set import Transactions
-from rulerec.mining.significance import SIGNIFICANCE
+from rulerec.mining.rule_counts import SOLID
 from rulerec.models import registry
 from rulerec.models.base import Recommender
 from rulerec.models.capabilities import lists_only_repeats
@@ -121,13 +119,11 @@ def _example(model: Recommender, user: int, letter: str) -> _Example:
 
 
 def _best_bundles(ratings: Ratings) -> list[dict[Any, Any]]:
-    """The best real bundles that neither large orders nor one customer explain."""
+    """The best solid bundles that are not mostly one customer's."""
     if ratings.has_users and not ratings.has_orders:
         return []
     found = bundles(ratings)
-    usual_lift = lift_from_sizes(Transactions.of_likes(ratings.by_order()))
-    is_real = (found["p_adjusted"] <= SIGNIFICANCE) & (found["lift"] > usual_lift)
-    best = found[is_real & (found["top_buyer_share"] <= MOSTLY)].head(_BUNDLES)
+    best = found[(found["verdict"] == SOLID) & (found["top_buyer_share"] <= MOSTLY)].head(_BUNDLES)
     if "revenue" in best:
         best = best.assign(money=[money_text(amount, ratings.currency) for amount in best["revenue"]])
     return best.to_dict("records")
