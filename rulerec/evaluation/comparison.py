@@ -24,14 +24,7 @@ _ALIKE = 0.005  # lists whose mean `liked_by` differs by less are equally mainst
 def compare(models: Mapping[str, Recommender], who: Who, n: int = 10) -> pd.DataFrame:
     """Set the lists that several models give one person side by side.
 
-    Parameters
-    ----------
-    models : mapping
-        By name, models that are fitted on the same data.
-    who : id or Profile
-        A user's id, or a profile.
-    n : int
-        The length of each list, or with repeats of each of its two shelves.
+    `models` are by name, and fitted on the same data. Each list is the one on show, as `rr.offer` gives it.
 
     Returns
     -------
@@ -99,18 +92,6 @@ def _of_own_items(lists: pd.DataFrame, column: str) -> dict[str, list]:
         if listed_by == "method":
             values[model].append(value)
     return dict(values)
-
-
-def mainstream(lists: pd.DataFrame) -> pd.DataFrame:
-    """For each model with a list: its length, its items' mean `liked_by`, and how many are in the long tail."""
-    codes, names = pd.factorize(lists["model"])
-    lengths = np.bincount(codes)
-    columns = {
-        "length": lengths,
-        "liked_by": np.bincount(codes, lists["liked_by"]) / lengths,
-        "long_tail": np.bincount(codes, lists["long_tail"]).astype(np.int64),
-    }
-    return pd.DataFrame(columns, names.rename("model"))
 
 
 def agreement(lists: pd.DataFrame, names: list[str]) -> str:

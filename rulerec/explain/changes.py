@@ -18,6 +18,8 @@ from rulerec.explain.answer import item_columns
 from rulerec.explain.counts import Circle
 from rulerec.explain.terms import Term
 
+_EDITS_NAMED = 8
+
 
 @dataclass(frozen=True, eq=False)
 class Side:
@@ -158,6 +160,14 @@ def edits_between(before: Profile, after: Profile) -> list[str]:
         else:
             phrases.append(f"Rated {label} {rating:g}")
     return phrases
+
+
+def what_if_note(before: Profile, after: Profile) -> str:
+    """What every view of an edited person says of them."""
+    phrases = edits_between(before, after)
+    if len(phrases) > _EDITS_NAMED:
+        phrases[_EDITS_NAMED - 1 :] = [f"And {len(phrases) - _EDITS_NAMED + 1:,} more changes"]
+    return ". ".join(["This is a what-if, not the data as it is", *phrases]) + "."
 
 
 def ranks_of(ranking: Ints) -> dict[int, int]:

@@ -49,18 +49,8 @@ Source: TypeAlias = FilePath | IO[bytes]
 def save(model: Recommender, path: FilePath, *, suggested: bool = False) -> None:
     """Write a fitted model, with its data, business rules, repeats and fallback, as one file.
 
-    Parameters
-    ----------
-    model : Recommender
-        One of rulerec's own models, fitted.
-    path : str or path
-        Where to write. A failure leaves an earlier file there as it was.
-    suggested : bool
-        Record that the settings were chosen on this same data, so that it cannot judge them fairly.
-
-    Examples
-    --------
-    >>> rr.save(rr.Popular().fit(rr.load_sample("toy")), "toy.rulerec")
+    It must be one of rulerec's own models. A failure leaves an earlier file as it was. `suggested` records that
+    the settings were chosen on this same data, so that it cannot judge them fairly.
     """
     parts = _parts(model, suggested)
     with replacing(path) as file:
@@ -75,17 +65,9 @@ def model_bytes(model: Recommender, *, suggested: bool = False) -> bytes:
 
 
 def load(source: Source) -> Recommender:
-    """Open a model file. It is fitted again with what it chose when it was saved, and searches for nothing.
+    """Open a file from `save` or `rulerec fit`, of this or an earlier version: a path or a binary file object.
 
-    Parameters
-    ----------
-    source : str, path or binary file object
-        A file from `save` or `rulerec fit`, of this or an earlier version.
-
-    Returns
-    -------
-    Recommender
-        The fitted model, which gives the lists that it gave. Its data is `model.ratings`.
+    The model is fitted again with what it chose when it was saved, and searches for nothing.
 
     Examples
     --------

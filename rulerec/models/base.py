@@ -44,18 +44,12 @@ class Recommender(Hooks):
     """The base of every model. A model's dataclass fields are its settings, and they never change.
 
     `dataclasses.replace` gives an unfitted model with other settings. Threads may share a fitted model.
+    Wherever a method takes `who`, that is a user's id or a profile: an edited user, or a visitor.
 
     Parameters
     ----------
     business_rules : BusinessRules, optional
         Rules added by hand, which act on every list.
-
-    Examples
-    --------
-    >>> import dataclasses
-    >>> model = rr.UserKNN(n_neighbors=5)
-    >>> dataclasses.replace(model, n_neighbors=3).n_neighbors
-    3
     """
 
     # A field, so that `dataclasses.replace` keeps it. It is no part of `settings`.
@@ -92,7 +86,7 @@ class Recommender(Hooks):
     def fit(
         self, ratings: Ratings, *, progress: Progress | None = None, chosen: Mapping[str, Any] | None = None
     ) -> Self:
-        """Learn from some data, and forget any earlier data.
+        """Learn from some data, forget any earlier data, and return this same model.
 
         Parameters
         ----------
@@ -102,16 +96,6 @@ class Recommender(Hooks):
             Called with (done, total) by the models that learn weights. It cancels by raising.
         chosen : mapping, optional
             The `chosen` of an earlier fit on this data, which spares the search for it.
-
-        Returns
-        -------
-        Recommender
-            This same model.
-
-        Examples
-        --------
-        >>> rr.Popular().fit(rr.load_sample("toy")).ratings.n_users
-        6
         """
         check_ratings(ratings)
         steering = Steering.bind(self.business_rules, ratings)
@@ -186,7 +170,7 @@ class Recommender(Hooks):
     def recommend(
         self, who: Who, n: int = 10, *, reasons: bool = False, repeats: bool | None = None
     ) -> pd.DataFrame:
-        """One person's list.
+        """One person's list: item_id, title, score and rank.
 
         Parameters
         ----------
@@ -198,11 +182,6 @@ class Recommender(Hooks):
             Add the column `reason`.
         repeats : bool, optional
             Let it hold what they already like, and add the column `new_or_again`. Off, except for BuyAgain.
-
-        Returns
-        -------
-        DataFrame
-            item_id, title, score and rank.
 
         Examples
         --------
@@ -229,7 +208,7 @@ class Recommender(Hooks):
         scheduler: str | None = None,
         progress: Progress | None = None,
     ) -> pd.DataFrame:
-        """Everyone's lists.
+        """Everyone's lists: user_id, then the columns of `recommend`.
 
         A user with so many likes that the search gives up gets no list, and a warning names them.
 
@@ -245,16 +224,6 @@ class Recommender(Hooks):
             The address of a Dask cluster to run on.
         progress : callable, optional
             Called with (done, total). It cancels by raising.
-
-        Returns
-        -------
-        DataFrame
-            user_id, then the columns of `recommend`.
-
-        Examples
-        --------
-        >>> rr.Popular().fit(rr.load_sample("toy")).recommend_all(1, users=["User1", "User2"]).shape
-        (2, 5)
         """
         chunks = self.recommend_chunks(
             n,

@@ -12,7 +12,7 @@ from rulerec.core.parallel import Progress
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.explain import counts, why_not
-from rulerec.explain.terms import ScoreParts, Term
+from rulerec.explain.terms import CountedRule, ScoreParts, Term
 from rulerec.explain.why_not import MissingLike, Obstacle
 from rulerec.models.business.steering import Steering
 
@@ -106,7 +106,7 @@ class Hooks(ABC):
 
     def _counted(self, profile: Profile, row: Term) -> Ints:
         """The users among whom a row's counts were taken."""
-        if row.scope == "own":
+        if row.scope == "own" and isinstance(row, CountedRule):
             return self._neighbors(profile)[0][: row.people]
         return np.arange(self.ratings.n_users)
 

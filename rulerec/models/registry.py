@@ -21,51 +21,23 @@ PAPER = "nrr"  # the key of the paper's method
 
 @dataclass(frozen=True, eq=False)
 class Method:
-    """A model as the app and the command offer it.
+    """A model as the app and the command offer it."""
 
-    Parameters
-    ----------
-    key : str
-        What stands for it in a link, and after `--method`.
-    title : str
-        Its name on screen.
-    description : str
-        A line that tells a newcomer what it does.
-    color : str
-        Its color in charts, as "#rrggbb".
-    model : type
-        A subclass of `Recommender` that can be built without arguments.
-    reference : bool
-        If true, it is only measured against: evaluations offer it, and the sidebar does not.
-    suits : callable
-        Takes some data, and says whether the method is worth offering on it. By default it always is.
-    needs : str
-        What data that it does not suit lacks, such as "dates".
-    sample_defaults : mapping
-        By the name of a sample, an unfitted model whose settings suit it.
-    data_default : callable, optional
-        Takes any other data, and quickly gives an unfitted model whose settings suit it.
-    sample_choices : mapping
-        By the name of a sample, what `fit` chooses on it, so that nobody waits for the search.
-
-    Examples
-    --------
-    >>> method = Method("knn5", "Five neighbors", "What five people like.", "#336699", rr.UserKNN,
-    ...                 sample_defaults={"toy": rr.UserKNN(n_neighbors=5)})
-    >>> method.default(rr.load_sample("toy"), "toy").n_neighbors
-    5
-    """
-
-    key: str
+    key: str  # stands for it in a link, and after `--method`
     title: str
-    description: str
-    color: str
-    model: type[Recommender]
-    reference: bool = False
-    suits: Callable[[Ratings], bool] = lambda ratings: True
-    needs: str = "what it goes by"
+    description: str  # a line that tells a newcomer what it does
+    color: str  # in charts, as "#rrggbb"
+    model: type[Recommender]  # it can be built without arguments
+    reference: bool = (
+        False  # whether it is only measured against: evaluations offer it, and the sidebar does not
+    )
+    suits: Callable[[Ratings], bool] = lambda ratings: True  # whether it is worth offering on some data
+    needs: str = "what it goes by"  # what data that it does not suit lacks, such as "dates"
+    # By the name of a sample, an unfitted model whose settings suit it.
     sample_defaults: Mapping[str, Recommender] = field(default_factory=dict)
+    # The same for any other data. It must be quick.
     data_default: Callable[[Ratings], Recommender] | None = None
+    # By the name of a sample, what `fit` chooses on it, so that nobody waits for the search.
     sample_choices: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def default(self, ratings: Ratings, sample: str | None = None) -> Recommender:

@@ -22,16 +22,7 @@ def offer(
 ) -> Offer[Recommender]:
     """The list as the app shows it: on two shelves with repeats, and of popular items with nothing to go on.
 
-    Parameters
-    ----------
-    model : Recommender
-        A fitted model.
-    who, n, reasons, repeats
-        As for `model.recommend`.
-
-    Returns
-    -------
-    Offer
+    The arguments after the fitted model are those of `model.recommend`.
 
     Examples
     --------
@@ -47,26 +38,10 @@ def offer(
 
 
 def starters(profile: Profile, n: int = 8) -> pd.DataFrame:
-    """Well-known items to ask a newcomer about, chosen to suit different tastes.
+    """Well-known items to ask a newcomer about, chosen to suit different tastes: item_id, title and likes.
 
-    Each pick has the most fans, where fans of earlier picks and of the profile's likes count for less.
-
-    Parameters
-    ----------
-    profile : Profile
-        Whom to ask, such as `ratings.profile()` for a new visitor. Their own items are left out.
-    n : int
-        How many.
-
-    Returns
-    -------
-    DataFrame
-        item_id, title and likes.
-
-    Examples
-    --------
-    >>> rr.starters(rr.load_sample("toy").profile(), 2).columns.tolist()
-    ['item_id', 'title', 'likes']
+    Each pick has the most fans, where fans of earlier picks and of the profile's likes count for less. The
+    profile's own items are left out. For a new visitor, pass `ratings.profile()`.
     """
     check_count("n", n)
     if not isinstance(profile, Profile):

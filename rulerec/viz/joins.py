@@ -1,11 +1,14 @@
-"""Columns of labels, joined by lines that are as thick as they count.
+"""The one layout in columns: of labels that are joined by lines as thick as they count, and of a network's nodes.
 
 The labels are HTML, so they wrap, take the keyboard's focus and never lie on a line. Between two columns is an
 SVG that stretches to any width.
 """
 
+import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import accumulate, pairwise
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from rulerec.viz.fragments import TEMPLATES
@@ -17,6 +20,7 @@ _LEAST_ROW = 30
 _HEADING = 24
 _ROW_PADDING = 8
 _THINNEST = 1.0
+_MOST_NODE_SLACK = 40
 
 
 class End(NamedTuple):
@@ -64,11 +68,6 @@ class _Ribbon(NamedTuple):
     colors: tuple[str, str]
 
 
-def with_heading(heading: str, ends: Sequence[End]) -> list[End]:
-    """These labels under a heading."""
-    return [ends[0]._replace(heading=heading), *ends[1:]]
-
-
 def joined(
     columns: Sequence[Sequence[End]],
     lines: Sequence[Line],
@@ -77,7 +76,7 @@ def joined(
     twin: Sequence[str] = (),
     interactive: bool = True,
 ) -> str:
-    """The picture as HTML. `twin` says the same in text.
+    """Two columns as HTML. `twin` says the same in text.
 
     Unless it is `interactive`, its labels are no buttons.
     """
@@ -91,8 +90,9 @@ def lay_out(
     lines = [line._replace(thickness=max(line.thickness, _THINNEST)) for line in lines]
     leaving, arriving = _thickness_at(lines, "start"), _thickness_at(lines, "end")
     bars = {end.key: max(leaving[end.key], arriving[end.key]) for ends in columns for end in ends}
-    height = max(_column_height(ends, bars) for ends in columns)
-    stacked = [_stack(ends, bars, height) for ends in columns]
+    needs = [[_need(end, bars[end.key]) for end in ends] for ends in columns]
+    height = max(map(sum, needs))
+    stacked = [_rows(ends, bars, _stack(need, height)) for ends, need in zip(columns, needs, strict=True)]
     rows = {row.end.key: row for column in stacked for row in column}
 
     starts, ends = _anchors(lines, rows, "start", "end"), _anchors(lines, rows, "end", "start")
@@ -107,6 +107,37 @@ def lay_out(
         keys = {row.end.key for row in column}
         gaps.append([ribbon for ribbon in ribbons if ribbon.line.start in keys])
     return stacked, gaps, height
+
+
+def in_columns(
+    columns: Sequence[Sequence[Hashable]],
+    links: Iterable[tuple[Hashable, Hashable]],
+    heights: Mapping[Any, float],
+    step: float,
+) -> tuple[dict[Any, dict[str, float]], float]:
+    """Positions for a network's nodes, each near the nodes it links to, and the height of the whole."""
+    near = defaultdict(list)
+    for source, target in links:
+        near[source].append(target)
+        near[target].append(source)
+    ordered = [list(column) for column in columns]
+    height = max((sum(heights[node] for node in column) for column in ordered), default=0)
+    y: dict[Hashable, float] = {}
+
+    def place(column: list[Hashable]) -> None:
+        spans = _stack([heights[node] for node in column], height, _MOST_NODE_SLACK)
+        y.update(
+            {node: (top + bottom - height) / 2 for node, (top, bottom) in zip(column, spans, strict=True)}
+        )
+
+    for column in ordered:
+        place(column)
+    for column in [*ordered[::-1], *ordered] * 2:  # a few sweeps to and fro untangle most lines
+        column.sort(key=lambda node: fmean(y[other] for other in near[node] or [node]))
+        place(column)
+    return {
+        node: {"x": x * step, "y": y[node]} for x, column in enumerate(ordered) for node in column
+    }, height
 
 
 def _outline(start: float, end: float, thickness: float) -> str:
@@ -124,23 +155,24 @@ def _thickness_at(lines: Sequence[Line], side: str) -> dict[str, float]:
     return totals
 
 
-def _row_height(bar: float) -> float:
-    return max(_LEAST_ROW, bar + _ROW_PADDING)
+def _need(end: End, bar: float) -> float:
+    """The least height of a label with its heading."""
+    return max(_LEAST_ROW, bar + _ROW_PADDING) + _HEADING * bool(end.heading)
 
 
-def _column_height(ends: Sequence[End], bars: Mapping[str, float]) -> float:
-    return sum(_row_height(bars[end.key]) + _HEADING * bool(end.heading) for end in ends)
-
-
-def _stack(ends: Sequence[End], bars: Mapping[str, float], height: float) -> list[_Row]:
-    """A column's rows, each taking an equal part of the height that the column does not need."""
-    slack = (height - _column_height(ends, bars)) / len(ends)
-    rows, top = [], 0.0
-    for end in ends:
-        top += _HEADING * bool(end.heading)
-        rows.append(_Row(end, top, _row_height(bars[end.key]) + slack, bars[end.key]))
-        top += rows[-1].height
+def _rows(ends: Sequence[End], bars: Mapping[str, float], spans: Sequence[tuple[float, float]]) -> list[_Row]:
+    rows = []
+    for end, (top, bottom) in zip(ends, spans, strict=True):
+        below_heading = top + _HEADING * bool(end.heading)
+        rows.append(_Row(end, below_heading, bottom - below_heading, bars[end.key]))
     return rows
+
+
+def _stack(needs: Sequence[float], height: float, most_slack: float = math.inf) -> list[tuple[float, float]]:
+    """The top and bottom of a column's rows. Each takes an equal part of the spare height, around the middle."""
+    slack = min((height - sum(needs)) / max(len(needs), 1), most_slack)
+    top = (height - sum(needs) - slack * len(needs)) / 2
+    return list(pairwise(accumulate((need + slack for need in needs), initial=top)))
 
 
 def _anchors(lines: Sequence[Line], rows: Mapping[str, _Row], side: str, far_side: str) -> dict[int, float]:

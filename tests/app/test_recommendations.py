@@ -147,6 +147,7 @@ def test_everyones_lists_are_ready_for_a_mailing_tool(open_app, fitted):
 )
 def test_every_page_that_shows_an_edited_person_says_so_and_offers_undo(open_app, page):
     app = open_app(page, data="toy", user="User1", edit=["x:Item1", "1:Item7"])
-    assert "This is a what-if: with Item7 and without Item1." in page_text(app)
-    assert "This is a what-if: without Item1." in page_text(button(app, "Undo").click().run())
+    assert "This is a what-if, not the data as it is. Took back Item1. Added Item7." in page_text(app)
+    assert "Took back Item1." in page_text(button(app, "Undo").click().run())
+    assert "Added Item7" not in page_text(app)
     assert "what-if" not in page_text(button(app, "Undo").click().run())

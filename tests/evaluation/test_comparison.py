@@ -1,7 +1,7 @@
 import pytest
 
 import rulerec as rr
-from rulerec.evaluation.comparison import agreement, mainstream, overlaps
+from rulerec.evaluation.comparison import agreement, overlaps
 
 
 def test_the_lists_are_each_models_own(ratings):
@@ -14,7 +14,7 @@ def test_the_lists_are_each_models_own(ratings):
     assert lists["item_id"].tolist() == own["popular"] + own["random"]
     assert set(lists["item_id"][lists["lists"] == 2]) == shared != set()
     assert overlaps(lists, list(models)) == {("popular", "random"): len(shared)}
-    assert mainstream(lists).at["popular", "liked_by"] == pytest.approx(
+    assert lists["liked_by"][lists["model"] == "popular"].mean() == pytest.approx(
         likes[own["popular"]].mean() / ratings.n_users
     )
     assert agreement(lists, list(models)) == (

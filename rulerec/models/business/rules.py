@@ -178,17 +178,9 @@ class BusinessRule:
 
 @dataclass(frozen=True)
 class BusinessRules:
-    """Rules with distinct names. Each edit returns a new collection; `model.with_rules` puts one to work.
+    """Up to 200 rules with distinct names, which name up to 5,000 items and values.
 
-    Parameters
-    ----------
-    rules : list of BusinessRule
-        200 at most, which name 5,000 items and values at most.
-
-    Examples
-    --------
-    >>> len(rr.BusinessRules([rr.BusinessRule("Recalled", "block", [42])]))
-    1
+    Each edit returns a new collection, and `model.with_rules` puts one to work.
     """
 
     rules: tuple[BusinessRule, ...] = ()

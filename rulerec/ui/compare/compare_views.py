@@ -1,19 +1,18 @@
 """The parts of the Compare page."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 import rulerec as rr
 from rulerec.core.wording import percent
-from rulerec.evaluation.comparison import mainstream, overlaps
+from rulerec.evaluation.comparison import overlaps
 from rulerec.models import registry
 from rulerec.ui.app import link, settings
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import code, pickers, widgets
-from rulerec.viz.recommendations import comparison
+from rulerec.viz.recommendations import cards, comparison
 
 _MOST_METHODS = 3
 
@@ -41,32 +40,29 @@ def choose_entrants(visit: Visit) -> list[Entrant]:
 
 def side_by_side(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None:
     """Each method's list, and how mainstream it is."""
-    figures = mainstream(lists).to_dict("index")
     columns = []
     for method, _ in entrants:
         rows = lists[lists["model"] == method.title]
-        about = _about(rows, figures.get(method.title), visit.ratings)
-        columns.append((method, about, [comparison.ranked(rows, len(entrants), visit.ratings)]))
+        listed = comparison.ranked(rows, len(entrants), visit.ratings)
+        columns.append((method, _about(rows, visit.ratings), [listed]))
     widgets.html(comparison.macros.side_by_side(columns))
     if len(entrants) > 2:
         pairs = overlaps(lists, [method.title for method, _ in entrants])
         counts = [f"{one} and {other}: {count}" for (one, other), count in pairs.items()]
         widgets.chips(counts, "gray", "In common")
-    likes = visit.ratings.words.likes
-    widgets.text(
-        f"The long tail is everything outside the bestsellers that gather half of all {likes}.", muted=True
-    )
 
 
-def _about(rows: pd.DataFrame, figures: Mapping[Any, Any] | None, ratings: rr.Ratings) -> str:
-    """A line on one method's list. `figures` is its row of `mainstream`, if it lists anything."""
-    if figures is None:
+def _about(rows: pd.DataFrame, ratings: rr.Ratings) -> str:
+    """A line on how mainstream one method's list is."""
+    if rows.empty:
         return "Nothing is left to recommend."
-    if (rows["listed_by"] == "fallback").any():
+    if (rows["listed_by"] == "fallback").all():
         return "It has nothing of its own here, so it shows what is popular."
     words = ratings.words
-    share = f"On average, {percent(figures['liked_by'])} of all {words.users} {words.liked} these."
-    return f"{share} From the long tail: {figures['long_tail']} of {len(rows)}."
+    return (
+        f"On average, {percent(rows['liked_by'].mean())} of all {words.users} {words.liked} these. "
+        f"Outside the best sellers, which gather half of all {words.likes}: {rows['long_tail'].sum()} of {len(rows)}."
+    )
 
 
 def one_item(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None:
@@ -89,7 +85,7 @@ def one_item(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None
             place, reason = "Not on its list", shown.why_not(item_id).reason
         pieces = [comparison.macros.reason(settings.in_plain_words(reason))]
         if why.score > 0:
-            pieces.append(comparison.sources(why))
+            pieces.append(cards.sources(why))
         columns.append((method, place, pieces))
     widgets.html(comparison.macros.side_by_side(columns))
 

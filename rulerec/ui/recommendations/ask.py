@@ -13,7 +13,8 @@ from rulerec.ui.app import link, settings, shell
 from rulerec.ui.app.visit import Visit, add_edits
 from rulerec.ui.common import pickers, widgets
 
-_SUGGESTED = 2  # of each kind
+_SUGGESTED = 2  # questions of each kind
+_WEIGHED = 5  # items at the head of the list, whose scores the picture has taken apart anyway
 
 
 def box(visit: Visit) -> None:
@@ -33,7 +34,7 @@ def _questions(visit: Visit) -> dict[Id, str]:
     """Questions to start from: on the first listed item, the likes that add most, and well-known items it lacks."""
     ratings, profile, shown = visit.ratings, visit.profile, visit.offer
     added = dict.fromkeys(profile.likes, 0.0)
-    for why in shown.explanations:
+    for why in shown.shelves[-1].explanations[:_WEIGHED]:
         for source in why.sources():
             if source.item_id in added:
                 added[source.item_id] += source.contribution

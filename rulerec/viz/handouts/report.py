@@ -4,11 +4,9 @@ from dataclasses import fields
 from typing import Any
 
 from rulerec.core.errors import BudgetError
-from rulerec.core.wording import percent
 from rulerec.data.profile import Profile
 from rulerec.data.taste import Tastes
-from rulerec.explain.changes import edits_between
-from rulerec.explain.explanation import Explanation
+from rulerec.explain.changes import what_if_note
 from rulerec.explain.terms import CountedRule
 from rulerec.learn.glossary import GLOSSARY
 from rulerec.models import capabilities, registry
@@ -17,7 +15,7 @@ from rulerec.models.business import effects
 from rulerec.models.nrr.rule_models import NRR
 from rulerec.models.offer import Offer
 from rulerec.models.visitors import offer
-from rulerec.viz import fragments, parts
+from rulerec.viz import fragments
 from rulerec.viz.efig import path_graph
 from rulerec.viz.network import Graph, script
 from rulerec.viz.recommendations import cards, overview
@@ -25,7 +23,6 @@ from rulerec.viz.theme import STYLE
 
 # How many of each are shown.
 _FAVORITES = 10
-_PARTS = 3
 _NEIGHBORS = 10
 _NODES = 16
 
@@ -35,6 +32,7 @@ def report_html(model: Recommender, who: Who, n: int = 10) -> str:
     profile = model.profile(who)
     portrait = Tastes.of(model.ratings).portrait(profile, _FAVORITES)
     name = "you" if profile.user is None else portrait.name
+    is_edited = profile.user is not None and profile.edited  # a visitor's picks are shown as their favorites
     shown = offer(model, profile, n)
     shelves, legend = cards.of_shelves(shown, {})
     neighbors = _neighbors(model, profile) if shown.personal else []
@@ -46,13 +44,13 @@ def report_html(model: Recommender, who: Who, n: int = 10) -> str:
         words=model.ratings.words,
         person=fragments.macros.person(f"Recommended for {name}", portrait),
         note=shown.note,
-        edits=_edits(profile),
+        what_if=what_if_note(model.ratings.profile(profile.user_id), profile) if is_edited else "",
         effects=[(effect.rule.describe(model.ratings), effect.sentence) for effect in effects.on_list(shown)],
         picture=overview.overview(shown, name, {}, interactive=False) if shown.personal else "",
         drivers=model.describe_drivers(),
         legend=legend,
         shelves=shelves,
-        shares=_shares,
+        sources=cards.sources,
         neighbors=neighbors[:_NEIGHBORS],
         n_neighbors=len(neighbors),
         graph=graph,
@@ -66,22 +64,6 @@ def _neighbors(model: Recommender, profile: Profile) -> list[dict[str, Any]]:
     if not capabilities.has_neighbors(model):
         return []
     return model.neighbors(profile).drop(columns="user_id").to_dict("records")
-
-
-def _edits(profile: Profile) -> list[str]:
-    """How a what-if differs from the data. A visitor's picks are their favorites, which are shown anyway."""
-    if profile.user is None or not profile.edited:
-        return []
-    return edits_between(profile.ratings.profile_at(profile.user), profile)
-
-
-def _shares(why: Explanation) -> list[tuple[str, str]]:
-    """The largest parts of a score with their shares, then the rest as one."""
-    largest, rest = parts.largest(parts.parts_by_item(why), _PARTS)
-    shares = [(part.name, part.share) for part in largest]
-    if rest:
-        shares.append((f"The other {len(rest):,}", sum(part.share for part in rest)))
-    return [(name, percent(share)) for name, share in shares]
 
 
 def _itemset_graph(shown: Offer) -> tuple[Graph | None, str]:

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from rulerec.core.arrays import Id
+from rulerec.core.wording import percent
 from rulerec.explain.explanation import Explanation
 from rulerec.models.offer import Offer, Shelf
-from rulerec.viz import fragments
+from rulerec.viz import fragments, parts
 from rulerec.viz.theme import BLUE, GRAY, GREEN, KIND_COLORS, PURPLE, VIOLET
 
 macros: Any = fragments.TEMPLATES.get_template("recommendations/list.html").module
 
+_SOURCES_SHOWN = 3
 _PIECE_NAMES = {
     BLUE: "Rules",
     GRAY: "Popularity",
@@ -58,3 +60,14 @@ def _bar_pieces(why: Explanation, longest: float) -> dict[str, float]:
     helping = {color: value for color, value in sums.items() if value > 1e-12}
     length = why.score / longest
     return {color: length * value / sum(helping.values()) for color, value in helping.items()}
+
+
+def sources(why: Explanation) -> str:
+    """Bars for the largest sources of a score and for the rest, as shares that add up to it."""
+    largest, rest = parts.largest(parts.parts_by_item(why), _SOURCES_SHOWN)
+    shares = [(part.name, part.share, part.color) for part in largest]
+    if rest:
+        shares.append((f"The other {len(rest):,}", sum(part.share for part in rest), GRAY))
+    longest = max([1, *(abs(share) for _, share, _ in shares)])
+    bars = [fragments.Bar(name, percent(share), abs(share) / longest, color) for name, share, color in shares]
+    return fragments.macros.bars(bars)

@@ -7,19 +7,14 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from rulerec.core.wording import percent
 from rulerec.data.ratings import Ratings
 from rulerec.explain.changes import Change
-from rulerec.explain.explanation import Explanation
 from rulerec.models.offer import SHELVES
-from rulerec.viz import parts
 from rulerec.viz.fragments import TEMPLATES, item_link
 from rulerec.viz.frames import records
-from rulerec.viz.theme import GRAY
 
 macros: Any = TEMPLATES.get_template("comparison.html").module
 
-_SOURCES_SHOWN = 4
 _MOVES = {
     "new": ("green", "★ new"),
     "gone": ("red", "✕ gone, was {}"),
@@ -77,18 +72,3 @@ def moved(change: Change) -> str:
         ranks.append("–" if move == "gone" else after)
         marks.append((tone, note.format(before)))
     return _by_shelf(change.items, ranks, marks, change.after.profile.ratings)
-
-
-def sources(why: Explanation) -> str:
-    """The largest sources of a score and the rest, as shares that add up to it."""
-    by_size = sorted(why.sources(), key=lambda source: -abs(source.contribution))
-    n_shown = parts.n_shown(len(by_size), _SOURCES_SHOWN)
-    shown, others = parts.parts_of(why, by_size[:n_shown]), by_size[n_shown:]
-    rows = [(part.name, part.share, part.color) for part in sorted(shown, key=lambda part: -part.share)]
-    if others:
-        rest = sum(source.contribution for source in others) / parts.whole(why)
-        rows.append((f"{len(others):,} others", rest, GRAY))
-    longest = max([1, *(abs(share) for _, share, _ in rows)])
-    return macros.sources(
-        [(name, percent(share), abs(share) / longest, color) for name, share, color in rows]
-    )

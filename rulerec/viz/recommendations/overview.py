@@ -11,7 +11,7 @@ from rulerec.data.ratings import Profile
 from rulerec.explain import sentences, wording
 from rulerec.explain.explanation import Explanation
 from rulerec.models.offer import Offer
-from rulerec.viz.joins import End, Line, joined, with_heading
+from rulerec.viz.joins import End, Line, joined
 from rulerec.viz.parts import Part, parts_of
 from rulerec.viz.theme import GREEN, ORANGE, shorten
 
@@ -209,8 +209,10 @@ def _shelf_headings(entries: Sequence[_Entry]) -> list[str]:
 
 def _under_headings(ends: Iterable[End], headings: Sequence[str]) -> list[End]:
     """A column in which each run of labels with one heading stands under it."""
-    runs = groupby(zip(headings, ends, strict=True), key=lambda pair: pair[0])
-    return [end for heading, run in runs for end in with_heading(heading, [end for _, end in run])]
+    return [
+        end if heading == above else end._replace(heading=heading)
+        for end, heading, above in zip(ends, headings, ["", *headings], strict=False)
+    ]
 
 
 def _caption(links: Sequence[_Link], interactive: bool) -> str:
