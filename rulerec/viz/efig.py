@@ -15,7 +15,8 @@ from rulerec.mining.excerpt import Excerpt, drawable_part
 from rulerec.mining.itemsets import Itemsets
 from rulerec.mining.rule_set import RuleSet
 from rulerec.viz.fragments import key_style
-from rulerec.viz.network import LEVEL_LINE, Graph, box_height, in_columns, new_network, paint
+from rulerec.viz.joins import in_columns
+from rulerec.viz.network import LEVEL_LINE, Graph, box_height, new_network, paint
 from rulerec.viz.theme import BLUE, GRAY, ORANGE, PURPLE, shorten, tint
 
 # Pixels.
