@@ -19,6 +19,7 @@ import rulerec as rr
 from rulerec.cli.commands.shared import cli
 from rulerec.evaluation.plans import usual_evaluation
 from rulerec.export.mailing import mailing_lists
+from rulerec.ui.app import opening
 from rulerec.ui.app.datasets import Dataset
 from rulerec.ui.common import downloads
 from rulerec.viz.handouts.summary_page import summary_html
@@ -150,6 +151,9 @@ def test_every_surface_shows_the_same_list(case, shops, open_app, monkeypatch, t
     loaded = rr.load(saved)
     assert rows_of(rr.offer(loaded, case.who(loaded.ratings), N, reasons=True).items) == rows
     assert rows_of(expected_list(loaded, case.who(loaded.ratings))) == rows
+
+    reopened = Dataset("upload", **opening.dataset_fields(str(saved), {}))
+    assert card_titles(open_app(state={"upload": reopened}, data="upload", n=N, **case.link)) == titles
 
     if who.edited or who.user is None:
         return  # the other surfaces know only the people in the data

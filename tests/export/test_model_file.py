@@ -194,6 +194,29 @@ def test_version_2_opens_whole_and_searches_for_nothing(monkeypatch):
     )
 
 
+def test_version_3_opens_with_its_repeats_fallback_and_kept_columns():
+    model = rr.load(Path(__file__).with_name("version_3.rulerec"))
+    listed = model.recommend("ann")[["item_id", "new_or_again", "source"]].to_numpy().tolist()
+    assert listed == [["Pot", "new", "popular"], ["Tea", "again", "popular"], ["Jam", "again", "popular"]]
+    assert [rule.name for rule in model.business_rules] == ["No cups"]
+    assert model.ratings.where("Country", ["Spain"]).user_ids.tolist() == ["bob"]
+
+
+@pytest.mark.parametrize("path", ["version_1/popular.rulerec", "version_2.rulerec"])
+def test_earlier_versions_open_without_repeats_or_fallback(path):
+    model = rr.load(Path(__file__).parent / path)
+    assert model.recommend_all(1).columns.tolist() == ["user_id", "item_id", "title", "score", "rank"]
+
+
+@pytest.mark.parametrize("repeats", [None, False, True])
+@pytest.mark.parametrize("kind", [rr.Popular, rr.BuyAgain])
+def test_repeats_and_fallback_survive(shop, kind, repeats):
+    saved = kind().fit(shop).with_repeats(repeats).with_fallback()
+    loaded = rr.load(io.BytesIO(model_bytes(saved)))
+    assert_frame_equal(loaded.recommend_all(), saved.recommend_all())
+    assert len(loaded.recommend(loaded.ratings.profile())) > 0
+
+
 def test_a_newer_file_is_refused(content):
     with pytest.raises(rr.DataError, match=r"version 4.*Upgrade"):
         rr.load(rewritten(content, "rulerec.json", lambda _: json.dumps({"version": 4})))
