@@ -2,14 +2,14 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.models import capabilities
-from rulerec.ui.app import shell
-from rulerec.ui.common import code, widgets
-from rulerec.ui.rules import rule_contrast, rule_explorer, rule_filter, rule_sets, rule_table, rule_threshold
+from rulerec.ui.app import link, shell
+from rulerec.ui.common import widgets
+from rulerec.ui.rules import rule_contrast, rule_explorer, rule_filter, rule_sets, rule_threshold
 
 visit = shell.enter()
 
 top = st.container(horizontal=True, vertical_alignment="center")
-controls = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="rule_controls")
+controls = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
 with top:
     widgets.heading("Rules")
 with controls:
@@ -20,7 +20,8 @@ comparison = rule_contrast.read(chosen)
 if comparison:
     with controls:
         rule_contrast.draw_box(visit, comparison)
-    rule_contrast.show(chosen, comparison, top)
+    top.button("Back to the rules", on_click=link.put, kwargs={"compare": None})
+    rule_contrast.show(chosen, comparison)
     shell.stop()
 
 try:
@@ -44,7 +45,4 @@ if options.open:
 
 with top:
     view = widgets.views("rules_view", rule_explorer.views(chosen))
-selection, lines = rule_explorer.explore(wanted, view)
-with top:
-    rule_table.offer_files(selection)
-code.show_lines(*lines)
+rule_explorer.explore(wanted, view)

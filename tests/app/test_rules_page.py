@@ -300,6 +300,12 @@ def test_compare_by_shows_what_differs_and_its_code_gives_the_same(open_app):
     assert not app.dataframe
 
 
+def test_links_of_the_last_release_show_what_they_did(open_app, shop):
+    app = open_app("rules", by="surest", top=4, threshold="automatic", **SHOP)
+    assert sentences(app) == sentences(open_app("rules", **SHOP))[:4]
+    assert "left out" not in page_text(app)
+
+
 def test_a_typed_percentage_filters(open_app, shop):
     app = open_app("rules", state=MENU_OPEN, fold=0, **MINED)
     app.session_state["rule_options"] = True
@@ -345,7 +351,7 @@ def test_a_threshold_that_fails_offers_one_that_works(open_app, link, problem):
 
 def test_the_papers_policy_is_one_choice_away(open_app, shop):
     app = open_app("rules", state=MENU_OPEN, **SHOP)
-    button(app, "One for each item, as in the NRR paper").click().run()
+    button(app, "A threshold for each item, as in NRR").click().run()
     n_rules = len(rr.GlobalRules().fit(shop).itemsets().rule_table)
     assert f"{n_rules:,} rules, found among all 1,200 customers, at a least support of 3%" in page_text(app)
 

@@ -5,7 +5,7 @@ The link's `compare` is how they are split, and `compare_value` what the first g
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -89,11 +89,9 @@ def draw_box(visit: Visit, current: Comparison | None) -> None:
     )
 
 
-def show(chosen: Chosen, comparison: Comparison, beside_heading: Any) -> None:
+def show(chosen: Chosen, comparison: Comparison) -> None:
     """A sentence, a picture of the surest differences, and a table of all."""
     ratings = chosen.ratings
-    with beside_heading:
-        st.button("Back to the rules", type="tertiary", on_click=link.put, kwargs={"compare": None})
     found = ratings.derived.get(
         ("contrast", repr(comparison)), lambda: contrast.Contrast.of(ratings, *comparison)
     )
@@ -101,8 +99,7 @@ def show(chosen: Chosen, comparison: Comparison, beside_heading: Any) -> None:
     if len(found.differences):
         widgets.html(found.picture())
         _table(found)
-    with beside_heading:
-        downloads.table_menu("contrast", lambda: found.table)
+    downloads.table_menu("contrast", lambda: found.table)
     code.show_lines(
         *chosen.data_setup,
         f"sides = rr.sides(ratings, {comparison.by!r}, {comparison.values!r})",
@@ -112,7 +109,9 @@ def show(chosen: Chosen, comparison: Comparison, beside_heading: Any) -> None:
 
 def _table(found: contrast.Contrast) -> None:
     rows, (name_a, name_b) = found.differences, found.names
-    shown = rows[["titles", "share_a", "share_b", "excess_a", "excess_b", "verdict"]]
+    shown = rows[["titles", "share_a", "share_b", "excess_a", "excess_b", "verdict"]].dropna(
+        axis=1, how="all"
+    )
     shown.insert(1, "higher_in", rows["higher_in"].map({"a": name_a, "b": name_b}))
     number = st.column_config.NumberColumn
     columns = {

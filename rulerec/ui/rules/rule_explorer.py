@@ -4,7 +4,7 @@ import streamlit as st
 
 from rulerec.core.wording import counted
 from rulerec.models.rule_sets.selection import Selection
-from rulerec.ui.common import widgets
+from rulerec.ui.common import code, widgets
 from rulerec.ui.rules import rule_filter, rule_scatter, rule_table, rule_views
 from rulerec.ui.rules.rule_filter import Filter
 from rulerec.ui.rules.rule_sets import Chosen
@@ -18,8 +18,8 @@ def views(chosen: Chosen) -> dict[str, str]:
     return titles
 
 
-def explore(wanted: Filter, view: str) -> tuple[Selection, list[str]]:
-    """Draw a view of the rules that pass. Returns the rows on show, and the code that gives them."""
+def explore(wanted: Filter, view: str) -> None:
+    """Draw a view of the rules that pass. Their download and their code follow."""
     rules, visit = wanted.chosen.rules, wanted.chosen.visit
     passing = wanted.apply()
     bounds = rule_scatter.box_bounds(rules)
@@ -28,6 +28,7 @@ def explore(wanted: Filter, view: str) -> tuple[Selection, list[str]]:
         widgets.text(" ".join(filter(None, [rules.summary, _extent(wanted, selection), selection.limit])))
         rule_filter.draw_chips(wanted, rule_scatter.box_text(bounds))
 
+    picture = None
     if view == "scatter" and len(passing):
         rule_scatter.draw(rules, passing, bounds)
     if not len(passing):
@@ -37,12 +38,14 @@ def explore(wanted: Filter, view: str) -> tuple[Selection, list[str]]:
     elif view == "matrix":
         rule_views.matrix(rules, selection)
     elif view == "graph":
-        rule_views.graph(rules, selection, visit.profile)
+        picture = rule_views.graph(rules, selection, visit.profile)
     elif view == "versus":
         rule_views.versus(rules, selection, visit)
     else:
         rule_table.show(rules, selection)
-    return selection, wanted.code(bounds)
+    if len(selection):
+        rule_table.offer_files(selection, picture)
+    code.show_lines(*wanted.code(bounds))
 
 
 def _extent(wanted: Filter, selection: Selection) -> str:

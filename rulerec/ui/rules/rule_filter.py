@@ -56,7 +56,7 @@ _SWITCHES = {
     "real": "Only rules that beat chance",
     "no_variants": "Not between colors of one product",
     "across_categories": "Only across categories",
-    "needs_efig": "Only rules that the plain FIG loses",
+    "needs_efig": "Only rules whose left side is not frequent",
 }
 _LABELS = (
     _SIDES

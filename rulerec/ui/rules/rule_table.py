@@ -35,7 +35,7 @@ def show(rules: Rules, selection: Selection, prefix: str = "") -> None:
     clickable.show(html, f"{prefix}rule_table", follow)
 
 
-def offer_files(selection: Selection) -> None:
+def offer_files(selection: Selection, picture: downloads.Files | None = None) -> None:
     """A menu with the rows on show, in their order, and with those and the rules that are folded under them."""
     menu = downloads.empty_menu("rules")
     if not menu.open:
@@ -53,6 +53,8 @@ def offer_files(selection: Selection) -> None:
         offer("rules", f"These {len(selection):,} rules, one to a row", len(selection), folded=False)
         if total > len(selection):
             offer("all_rules", f"With those folded under them: {total:,} rules", total, folded=True)
+        if picture:
+            downloads.titled_row("picture", "The picture", picture)
 
 
 def show_lost(chosen: Chosen) -> None:

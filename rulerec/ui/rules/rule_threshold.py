@@ -1,7 +1,6 @@
 """The threshold of the rule set on show: a few choices, each with the number of rules that it would give."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any, NoReturn
 
 import streamlit as st
@@ -47,11 +46,9 @@ def draw(chosen: Chosen) -> None:
         st.number_input(
             "Another, in %", 0.0, 100.0, None, 0.1, format="%g", key="typed_share", on_change=store, width=140
         )
-        st.button(
-            "One for each item, as in the NRR paper",
-            type="tertiary",
-            on_click=partial(_use, chosen, type(chosen.model)().policy),
-        )
+        papers = type(chosen.model)().policy
+        if chosen.is_automatic or chosen.model.policy != papers:
+            st.button("A threshold for each item, as in NRR", on_click=_use, args=(chosen, papers))
 
 
 def explain_none(chosen: Chosen, too_many: bool) -> NoReturn:

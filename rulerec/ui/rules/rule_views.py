@@ -65,8 +65,8 @@ def matrix(rules: Rules, selection: Selection) -> None:
     widgets.text(about, muted=True)
 
 
-def graph(rules: Rules, selection: Selection, profile: rr.Profile) -> None:
-    """The best rules as a network of items."""
+def graph(rules: Rules, selection: Selection, profile: rr.Profile) -> downloads.Files:
+    """The best rules as a network of items. Returns the picture as a file to offer."""
     from rulerec.viz.rules import rule_graph  # noqa: PLC0415 (networkx is slow to load)
 
     size = _size("graph_size", "Rules drawn", _GRAPH_SIZES, 25)
@@ -83,11 +83,10 @@ def graph(rules: Rules, selection: Selection, profile: rr.Profile) -> None:
 
     drawn = selection.cached(("graph", size, profile.key), draw)
     graphs.show(drawn, "rule_graph", open_item)
-    files: downloads.Files = {"Offline HTML": ("rules.html", lambda: standalone_html(drawn, "Rules"))}
-    downloads.menu("rule_graph", files, "Download the graph")
     clicked = st.session_state.pop("rule_graph_item", None)
     if clicked is not None:
         shell.go_to("items", focus=clicked)  # a callback may not switch pages
+    return {"Offline HTML": ("rules.html", lambda: standalone_html(drawn, "Rules"))}
 
 
 def versus(rules: Rules, selection: Selection, visit: Visit) -> None:

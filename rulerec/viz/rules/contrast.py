@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from rulerec.core.wording import counted, percent
+from rulerec.core.wording import counted, listing, percent
 from rulerec.data.ratings import Ratings
 from rulerec.data.words import Words
 from rulerec.discover.contrast import contrast
@@ -52,8 +52,10 @@ class Contrast(NamedTuple):
         )
         solid = self.table[self.table["verdict"] == SOLID]
         n_pairs = int(solid["excess_a"].notna().sum())
-        found = f"{self.words.count_items(len(solid) - n_pairs)} and {counted(n_pairs, 'pair')} differ"
-        text = f"{a} against {b}: {found if len(solid) else 'nothing differs'} by more than chance explains."
+        found = [self.words.count_items(len(solid) - n_pairs)] if len(solid) > n_pairs else []
+        found += [counted(n_pairs, "pair")] if n_pairs else []
+        verb = "differ" if len(solid) > 1 else "differs"
+        text = f"{a} against {b}: {listing(found) or 'nothing'} {verb} by more than chance explains."
         n_likely = len(self.differences) - len(solid)
         if n_likely:
             text += f" {n_likely:,} marked “likely” may be luck among so many."
