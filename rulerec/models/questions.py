@@ -38,7 +38,13 @@ def _obstacle(listing: Listing, item: int, n: int) -> Obstacle:
         return withheld
     if blocks := listing.steering.blocking(profile, item):
         return causes.blocked([rule.name for rule in blocks], float(listing.unsteered[item]))
-    return causes.ranked(listing.scores, item, n) or listing.scorer._obstacle(profile, item)
+    listed, leading = listing.top(n)
+    if item in listed:  # its rank is known without scoring every item
+        scores = np.zeros(profile.ratings.n_items)
+        scores[listed] = leading
+    else:
+        scores = listing.scores
+    return causes.ranked(scores, item, n) or listing.scorer._obstacle(profile, item)
 
 
 def change(before: Listing, after: Listing, n: int) -> Change:
