@@ -68,7 +68,7 @@ def test_a_report_says_what_each_rule_and_edit_did(model):
     assert "“Rule 1” puts tea at rank 1." in text
     assert f"“Rule 2” takes {first} off the list." in text
     assert f"Took back {taken_back}." in text
-    assert "The itemsets behind" in text
+    assert "The itemset graph (EFIG) around" in text
 
 
 def test_a_report_on_a_fallback_speaks_of_the_popular_items_that_are_shown(shop):

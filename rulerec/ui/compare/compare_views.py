@@ -50,6 +50,9 @@ def side_by_side(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> 
         pairs = overlaps(lists, [method.title for method, _ in entrants])
         counts = [f"{one} and {other}: {count}" for (one, other), count in pairs.items()]
         widgets.chips(counts, "gray", "In common")
+    widgets.text(
+        f"The best sellers are those that gather half of all {visit.ratings.words.likes}.", muted=True
+    )
 
 
 def _about(rows: pd.DataFrame, ratings: rr.Ratings) -> str:
@@ -61,7 +64,7 @@ def _about(rows: pd.DataFrame, ratings: rr.Ratings) -> str:
     words = ratings.words
     return (
         f"On average, {percent(rows['liked_by'].mean())} of all {words.users} {words.liked} these. "
-        f"Outside the best sellers, which gather half of all {words.likes}: {rows['long_tail'].sum()} of {len(rows)}."
+        f"{rows['long_tail'].sum()} of {len(rows)} outside the best sellers."
     )
 
 

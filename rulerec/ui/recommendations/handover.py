@@ -43,7 +43,7 @@ def lists_for_everyone(visit: Visit) -> None:
     words = ratings.words
     shelves = ", on both shelves" if visit.repeats else ""
     widgets.text(
-        f"The top {n} of all {words.count_users(ratings.n_users)}{shelves}, each with a reason for their eyes.",
+        f"The top {n} of all {words.count_users(ratings.n_users)}{shelves}, with reasons to show them.",
         muted=True,
     )
     signature = visit.dataset, visit.model_signature  # the file does not depend on who is being looked at

@@ -82,7 +82,10 @@ def _itemset_graph(shown: Offer) -> tuple[Graph | None, str]:
         graph = path_graph(rule_set, miner.max_length, why, _NODES)
     except BudgetError as error:
         return None, str(error)
-    return graph, f"The itemsets behind {why.label}."
+    return (
+        graph,
+        f"The itemset graph (EFIG) around {why.label}: sets of items, and how many have all of a set.",
+    )
 
 
 def _settings(model: Recommender) -> dict[str, object]:
