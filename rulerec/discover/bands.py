@@ -32,7 +32,7 @@ class Bands(NamedTuple):
 def size_bands(baskets: sparse.csr_array, owners: Ints) -> Bands:
     """The bands of a matrix of baskets × items, which has a number for each basket's customer."""
     sizes = np.diff(baskets.indptr)
-    n_items = np.count_nonzero(np.bincount(baskets.indices))
+    n_items = int(np.count_nonzero(np.bincount(baskets.indices)))
     edges = np.searchsorted(_EDGES, sizes, side="right")
     # A wholesaler's orders would thin out the shares of everyone else's items. So the orders of large customers
     # have bands of their own, after all others.

@@ -7,6 +7,7 @@ would give. Each basket of its rarer side is then a trial, and the p-value is th
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -240,7 +241,9 @@ class Chance:
             found.sources, found.others, found.counts if self.searched is self.index else None
         )
         keep = (tested.people >= FEWEST_TOGETHER) | (tested.count < tested.expected)
-        arrays = {name: value[keep] for name, value in vars(tested).items() if isinstance(value, np.ndarray)}
+        arrays: dict[str, Any] = {
+            name: value[keep] for name, value in vars(tested).items() if isinstance(value, np.ndarray)
+        }
         return replace(tested, **arrays)
 
     def rules(self, lefts: Ints, rights: Ints) -> Results:
@@ -345,17 +348,3 @@ def with_tests(rules: RuleTable, baskets: Baskets) -> RuleTable:
         block = rules.take(slice(start, start + _BLOCK_RULES))
         blocks.append(chance.rules(items[block.antecedents], items[block.consequents]).columns())
     return rules.assign(**{name: np.concatenate([block[name] for block in blocks]) for name in COLUMNS})
-
-
-def lift_from_sizes(source: Transactions) -> float:
-    """The average lift that two items have only because some baskets are larger than others.
-
-    It is 1 where a basket's size is itself a matter of chance, and rises as the sizes spread further.
-    """
-    sizes = np.diff(source.indptr).astype(np.float64)
-    if not sizes.any():
-        return 1.0
-    _, counts = source.item_counts()
-    shares = counts / len(sizes)
-    pairs_if_unrelated = shares.sum() ** 2 - (shares**2).sum()
-    return float(np.mean(sizes * (sizes - 1)) / pairs_if_unrelated) if pairs_if_unrelated > 0 else 1.0

@@ -53,7 +53,7 @@ def contrast(a: Ratings, b: Ratings, n: int | None = None) -> pd.DataFrame:
     groups = _Group(a, catalog.index), _Group(b, catalog.index)
     items = np.flatnonzero(~catalog["is_fee"])
     n_items = max(
-        int(np.count_nonzero(sum(group.items(items).count for group in groups) >= FEWEST_PEOPLE)), 1
+        int(np.count_nonzero(sum(group.items(items).baskets for group in groups) >= FEWEST_PEOPLE)), 1
     )
     table = pd.concat([_items(groups, items, n_items), _pairs(groups, catalog["is_fee"].to_numpy(), n_items)])
 
@@ -81,7 +81,7 @@ def _catalog(ratings: Ratings) -> pd.DataFrame:
 class _Tally(NamedTuple):
     """What one group's baskets say about some items or pairs."""
 
-    count: Ints
+    baskets: Ints  # that hold it
     people: Ints  # the different owners of those baskets
     squares: Floats  # the sum over the owners of the square of their number of such baskets
     expected: Floats  # for items, the number of baskets: only its ratio to the other group's matters
@@ -140,7 +140,7 @@ def _pairs(groups: tuple[_Group, _Group], is_fee: Flags, n_items: int) -> pd.Dat
     # A pair's total says nothing of how it splits. So those that stand out by their total are corrected only
     # for each other, and the rest for all pairs. Each kind takes a quarter of the risk, and the items half.
     all_pairs = n_tests(n_items, 2)
-    counts, expected = a.count + b.count, a.expected + b.expected
+    counts, expected = a.baskets + b.baskets, a.expected + b.expected
     stands_out = special.gammainc(counts, expected) * all_pairs <= SIGNIFICANCE  # Poisson's tail
     table = _tested(groups, pairs, a, b, np.where(stands_out, 4 * stands_out.sum(), 2 * all_pairs))
     return table[table["passes_alone"] | (table["p_adjusted"] <= SIGNIFICANCE)]
@@ -150,14 +150,14 @@ def _tested(
     groups: tuple[_Group, _Group], members: Ints, a: _Tally, b: _Tally, tests: Floats | int
 ) -> pd.DataFrame:
     """Whether each count splits between the groups otherwise than its expected counts do: a binomial test."""
-    total = np.maximum(a.count + b.count, 1)
+    total = np.maximum(a.baskets + b.baskets, 1)
     split = a.expected / np.maximum(a.expected + b.expected, 1e-9)
-    is_a = a.count > total * split
+    is_a = a.baskets > total * split
     habits = total * split * (1 - split) * (a.unsteadiness + b.unsteadiness)
     spread = np.maximum((a.squares + b.squares) / total, 1) + habits
 
     # From here on, all is seen from the group in which it is higher.
-    count, people = np.where(is_a, a.count, b.count), np.where(is_a, a.people, b.people)
+    count, people = np.where(is_a, a.baskets, b.baskets), np.where(is_a, a.people, b.people)
     splits = np.array([split, a.rival / np.maximum(a.rival + b.rival, 1e-9)])
     share = np.where(is_a, splits, 1 - splits).max(axis=0)
     p_values = np.minimum(2 * binomial_tail(count / spread, total / spread, share), 1)
@@ -165,12 +165,12 @@ def _tested(
     is_clear = count * (1 - share) >= CLEAR_EXCESS * (total - count) * share
     columns = {
         "members": list(members),
-        "count_a": a.count,
-        "count_b": b.count,
-        "share_a": a.count / groups[0].n_baskets,
-        "share_b": b.count / groups[1].n_baskets,
-        "excess_a": a.count / np.maximum(a.expected, 1e-9),
-        "excess_b": b.count / np.maximum(b.expected, 1e-9),
+        "count_a": a.baskets,
+        "count_b": b.baskets,
+        "share_a": a.baskets / groups[0].n_baskets,
+        "share_b": b.baskets / groups[1].n_baskets,
+        "excess_a": a.baskets / np.maximum(a.expected, 1e-9),
+        "excess_b": b.baskets / np.maximum(b.expected, 1e-9),
         "higher_in": np.where(is_a, "a", "b"),
         "p_value": p_values,
         "p_adjusted": np.where(can_tell, adjusted(p_values, tests), 1.0),

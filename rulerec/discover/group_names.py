@@ -29,6 +29,7 @@ _PART_SHARE = 0.1
 _FEWEST_MEMBERS = 3
 _LEAST_LIFT = 1.3  # how much more common in the group than on the whole map
 _COMMONEST = 0.4  # the most of the other items on the map that a kind may fit
+_SHORT = 16  # characters of a category that can be half of a name
 _LONGEST_ERA = 3  # decades from the first to the last
 
 
@@ -54,7 +55,9 @@ class _Describer:
         tastes = Tastes.of(ratings)
         self.titles = {item: short_title(ratings.titles[item]) for item in items}
         self.kinds = {item: tastes.kinds.of(item) for item in items}  # broad ones, such as departments
-        self.categories = {item: tastes.categories.of(item) for item in items}
+        self.categories = {
+            item: [name for name in tastes.categories.of(item) if len(name) <= _SHORT] for item in items
+        }
         self.phrases = {item: _phrases(self.titles[item]) for item in items}
         self.decades = {
             item: [10 * int(start) for start in _YEAR.findall(ratings.titles[item])] for item in items

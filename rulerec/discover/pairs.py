@@ -110,7 +110,7 @@ class Index:
         The count must lie `least_z` standard deviations from the expected one. That loses no pair whose p-value
         is as low as the normal distribution's at `least_z` (Zubkov and Serov 2013).
         With `once`, a source is tried only with the items after it. With `below`, the search is for items that
-        come with it less often, where `least_count` baskets or more are expected.
+        come with it less often, though unrelated items would share `least_count` baskets with it.
         """
         places = np.searchsorted(self.catalog, sources)
         places = places[places < np.searchsorted(self.catalog, sources, side="right")]
@@ -130,7 +130,7 @@ class Index:
         return ItemsetCounts(*counted)
 
     def expected(
-        self, by_band: Ints, among: Ints, lefts: Ints, rights: Ints, n_left: Ints | int = 1
+        self, by_band: Ints, among: Ints | int, lefts: Ints, rights: Ints, n_left: Ints | int = 1
     ) -> Floats:
         """How many baskets would hold both sides by chance.
 
@@ -237,12 +237,13 @@ def _search(
         for item in met[:n_met]:
             count = together[item]
             together[item] = 0
-            trials = min(len(baskets), item_starts[item + 1] - item_starts[item])
-            if item == source or (trials if below else count) < least_count:
+            n_holders = item_starts[item + 1] - item_starts[item]
+            if_unrelated = len(baskets) * n_holders / len(bands.of_basket)
+            if item == source or (if_unrelated if below else count) < least_count:
                 continue
             expected = _expected(bands.n_baskets, bands.counts[source], bands.counts[item], 1, bands)
-            is_on_its_side = count < expected and expected >= least_count if below else count > expected
-            if is_on_its_side and _deviance(count, expected, trials) >= least_z**2:
+            is_on_its_side = count < expected if below else count > expected
+            if is_on_its_side and _deviance(count, expected, min(len(baskets), n_holders)) >= least_z**2:
                 found[0, n_found] = source
                 found[1, n_found] = item
                 found[2, n_found] = count

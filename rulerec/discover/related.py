@@ -126,7 +126,7 @@ class _Search:
         if self.instead:
             found = chance.search(sources, FEWEST_TO_AVOID, _LEAST_Z_BELOW, below=True)
             at_most = count_bounds(found.count, found.trials, found.trials)[1] / found.expected
-            order = np.lexsort((np.where(found.grade == 3, at_most, found.p_below), -found.grade))
+            order: Ints = np.lexsort((np.where(found.grade == 3, at_most, found.p_below), -found.grade))
             return self._first(found, order[found.p_below[order] <= _MOST_P_BELOW])
 
         # Most items have enough pairs that pass alone, which spares the test of all the others.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulerec.core.arrays import Id, Ints
+from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.wording import listing
 from rulerec.data.ids import id_text
@@ -43,8 +43,9 @@ def ways_to_compare(ratings: Ratings) -> dict[str, list[str]]:
         }
         ways = {by: values for by, values in ways.items() if len(values) > 1}
         if has_dates:
-            middle = day_text(float(np.nanmedian(ratings.rows.times)))
-            if middle != day_text(ratings.time_span[0]):
+            times = _times(ratings)
+            middle = day_text(float(np.nanmedian(times)))
+            if middle != day_text(np.nanmin(times)):
                 ways.setdefault(DATE, [middle])
         return ways
 
@@ -81,11 +82,11 @@ def sides(ratings: Ratings, by: str, values: Id | Iterable[Id] | None = None) ->
     if way is None:
         way_out = f"Use one of: {', '.join(ways)}." if ways else "It has no other columns, and no dates."
         raise SettingError(f"This data cannot be compared by “{by}”. {way_out}")
-    wanted = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    wanted = [value for value in wanted if value is not None] or ways[way][:1]
+    given = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    wanted: list[Id] = [value for value in given if value is not None] or [ways[way][0]]
 
     if way == DATE and way not in ratings.rows.columns:
-        moment, times = as_seconds(wanted[0], "date"), ratings.rows.local_times
+        moment, times = as_seconds(wanted[0], "date"), _times(ratings)
         in_a, in_b = times < moment, times >= moment
         names = f"Before {day_text(moment)}", f"From {day_text(moment)}"
     else:
@@ -101,6 +102,12 @@ def sides(ratings: Ratings, by: str, values: Id | Iterable[Id] | None = None) ->
     return Sides(ratings.of_rows(in_a), ratings.of_rows(in_b), *names)
 
 
+def _times(ratings: Ratings) -> Floats:
+    times = ratings.rows.local_times
+    assert times is not None
+    return times
+
+
 def _values(ratings: Ratings, by: str) -> tuple[Ints, list[str]]:
     """Each row's value as a place in a list of those that occur; -1 for a blank."""
     rows = ratings.rows
@@ -110,7 +117,7 @@ def _values(ratings: Ratings, by: str) -> tuple[Ints, list[str]]:
         known = [names[code] for code in np.argsort(-counts, kind="stable") if counts[code]]
     else:
         part, names, _ = _BY_TIME[by]
-        codes = np.nan_to_num(part_of_date(rows.local_times, part), nan=-1).astype(np.int64)
+        codes = np.nan_to_num(part_of_date(_times(ratings), part), nan=-1).astype(np.int64)
         occurring = np.flatnonzero(np.bincount(codes + 1)[1:])
         known = list(dict.fromkeys(names[code] for code in occurring[:: -1 if by == "weekend" else 1]))
     places = [known.index(name) if name in known else -1 for name in names]

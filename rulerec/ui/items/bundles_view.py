@@ -1,6 +1,7 @@
 """The Items page's view of bundles."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 import rulerec as rr
 from rulerec.ui.app import link
@@ -17,7 +18,7 @@ def suits(ratings: rr.Ratings) -> bool:
     return ratings.has_orders or not ratings.has_users
 
 
-def draw(visit: Visit) -> None:
+def draw(visit: Visit, download_place: DeltaGenerator) -> None:
     """Sets of items that share orders, the most valuable first."""
     with st.spinner("Looking for bundles…"):
         table = rr.bundles(visit.ratings, _MOST_BUNDLES)
@@ -26,12 +27,12 @@ def draw(visit: Visit) -> None:
         return
     shown = link.number("bundles", _BUNDLES_A_STEP, 1, _MOST_BUNDLES)
     worth = "revenue" if "revenue" in table else "orders"
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        widgets.text(
-            f"Sets that share more orders than orders of their size would give by chance, by their {worth}. "
-            "An order can count for several. This is what sold anyway, and no forecast for an offer.",
-            muted=True,
-        )
+    widgets.text(
+        f"Sets that share more orders than chance would give, allowing for the orders’ sizes, by their {worth}. "
+        "An order can count for several. This is what sold anyway, and no forecast for an offer.",
+        muted=True,
+    )
+    with download_place:
         downloads.table_menu("bundles", lambda: table)
     widgets.html(item_lists.bundles(visit.ratings, table.head(shown)))
     if shown < len(table):

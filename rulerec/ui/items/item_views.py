@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 import rulerec as rr
 from rulerec.core.arrays import Id
@@ -19,14 +20,13 @@ from rulerec.viz.items.item_map import Drawing
 from rulerec.viz.theme import BLUE, ORANGE
 
 
-def explore(visit: Visit) -> None:
+def explore(visit: Visit, download_place: DeltaGenerator) -> None:
     """The map. Beside it are its groups or, once an item is chosen, what goes with that."""
     link.tie("behind", to=["focus", "together", "direction"])
     link.tie("group", to=["focus", "together", "item_level"])
     link.tie("focus", to="item_level")
     search_place, controls = st.columns([1, 2.15], vertical_alignment="bottom")
-    toolbar = controls.container(horizontal=True, vertical_alignment="center")
-    with toolbar:
+    with controls.container(horizontal=True, vertical_alignment="center"):
         basis = _choose_basis(visit)
         label = "Show my list" if visit.is_visitor else "Show their list"
         with_person = basis.level is None and widgets.toggle("mine", label)
@@ -45,8 +45,7 @@ def explore(visit: Visit) -> None:
         panel.marks.recommended = visit.offer.item_ids
     with picture, st.container(gap="xsmall"):
         _map(drawing, basis, panel.marks)
-    with toolbar:
-        st.space("stretch")
+    with download_place:
         downloads.tables_menu("items", panel.tables)
     code.show_lines(*code.data_setup(visit), f"result = {panel.call}")
 
@@ -58,13 +57,13 @@ def _choose_basis(visit: Visit) -> Basis:
         titles = {"order": "Same order", "user": f"Same {ratings.words.user}"}
         is_by_order = widgets.views("together", titles, "What counts as together") == "order"
     counted = ratings.by_order() if is_by_order else ratings
-    level = _choose_level(counted)
+    level = _choose_level(counted, ratings.words.item)
     if level:
         return Basis(counted.by_attribute(level), is_by_order, level)
     return Basis(counted, is_by_order, rules=visit.business_rules)
 
 
-def _choose_level(ratings: rr.Ratings) -> str | None:
+def _choose_level(ratings: rr.Ratings, noun: str) -> str | None:
     """The attribute whose values stand in for the items, if the data has any and one is chosen."""
     levels = {name: f"By {name}" for name in groupings(ratings)}
     if not levels:
@@ -72,7 +71,7 @@ def _choose_level(ratings: rr.Ratings) -> str | None:
     level, focus = link.text("item_level"), link.text("focus")
     if level in levels and ratings.has_item(focus) and not ratings.by_attribute(level).has_item(focus):
         link.put(item_level=None, focus=focus)  # an item's name was clicked on another page
-    titles = {"": f"By {ratings.words.item}"} | levels
+    titles = {"": f"By {noun}"} | levels
     return widgets.select("item_level", "Level", titles, label_visibility="collapsed", width=150) or None
 
 
@@ -99,6 +98,10 @@ def _map(drawing: Drawing | None, basis: Basis, marks: Marks) -> None:
             f"No two {words.items} go together in two or more {basis.counted}, so there is no map."
         )
         return
+    if drawing.unsure_share > 0.5:
+        widgets.text(
+            "Most links could be chance, so these groups are only hints. More data would tell.", muted=True
+        )
     map_view.show(drawing, basis.ratings, basis.counted, marks, _focus_on)
     if marks.liked or marks.recommended:
         liked = _key(drawing, words.likes.capitalize(), marks.liked, BLUE)

@@ -72,6 +72,7 @@ class Drawing(NamedTuple):
     islands: list[Island]
     bridges: str  # SVG path data for the links between groups
     unsure: str  # the same, for the links that could be chance
+    unsure_share: float
     alt: str
 
 
@@ -141,7 +142,7 @@ def _draw(graph: nx.Graph, ratings: Ratings) -> Drawing | None:
     names = "; ".join(island.name for island in islands)
     alt = f"A map of {ratings.words.count_items(len(dots))}. Its groups: {names}."
     width, height = (spacing * layout.size).round(1).tolist()
-    return Drawing(width, height, dots, islands, bridges, unsure, alt)
+    return Drawing(width, height, dots, islands, bridges, unsure, 1 - len(pairs) / len(links), alt)
 
 
 def _dots(graph: nx.Graph, places: Floats, ratings: Ratings) -> list[Dot]:
