@@ -15,7 +15,7 @@ from rulerec.cli.options import Output, Settings, Workers
 from rulerec.core.files import write_bytes
 from rulerec.data.times import as_seconds
 from rulerec.evaluation import plans
-from rulerec.evaluation.backtest import entrants
+from rulerec.evaluation.backtest import SIMPLE, entrants
 from rulerec.evaluation.cut import obstacle, usual_dates
 from rulerec.evaluation.protocols import METRIC_NAMES
 from rulerec.evaluation.result import HiddenLikesResult
@@ -82,9 +82,12 @@ def backtest(
         raise rr.DataError(cause, " 'rulerec evaluate' does that.")
     methods = [models.method_named(key) for key in keys] or [models.chosen_method(source, None, settings)]
     contestants = models.unfitted(models.without_leakage(source, methods, settings), methods, settings)
-    # Buy again has nothing new to list, so alone it is judged with repeats.
+    # A saved model is judged as it lists, and Buy again alone has nothing new to list.
+    repeats = repeats or bool(source.saved and not keys and source.saved._repeats)
     repeats = repeats or all(map(lists_only_repeats, contestants.values()))
-    taking_part = plans.with_rivals(*entrants(contestants, repeats).values())
+    # The verdict is about the first that is no simple list.
+    asked_for = sorted(entrants(contestants, repeats).values(), key=lambda model: type(model) in SIMPLE)
+    taking_part = plans.with_rivals(*asked_for)
     moments = [as_seconds(day, "at") for day in at] or usual_dates(ratings, days)[:dates]
     plan = plans.Backtest(ratings, taking_part, moments, days, repeats)
     with terminal.progress("Backtesting") as progress:

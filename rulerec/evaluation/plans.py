@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulerec.core.errors import DataError
+from rulerec.core.errors import DataError, SettingError
+from rulerec.core.messages import Setting
 from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
-from rulerec.data.times import Moment, as_seconds
+from rulerec.data.times import DAY, Moment, as_seconds, day_text
 from rulerec.evaluation import cut, stored
 from rulerec.evaluation.backtest import backtest, rivals
 from rulerec.evaluation.result import BacktestResult, Evaluation, HiddenLikesResult
@@ -32,6 +33,8 @@ FOLDS = 4
 MOST_USERS = 2000  # judged in each fold
 MOST_BACKTESTED = 5000  # judged at each date
 
+# By split. A hidden like is never a repeat, and a random split has no trend.
+_POINTLESS = {"random": (BuyAgain, Trending), "time": (BuyAgain,)}
 _MANY_SHORT_HISTORIES = 0.05  # as a share of the users
 
 
@@ -43,9 +46,8 @@ def with_rivals(*models: Recommender) -> dict[str, Recommender]:
 
 
 def methods_for(split: str) -> dict[str, registry.Method]:
-    """The methods that hidden likes can judge. Those are never repeats, and a random split has no trend."""
-    pointless = (BuyAgain, Trending) if split == "random" else (BuyAgain,)
-    return {key: method for key, method in registry.METHODS.items() if method.model not in pointless}
+    """The methods that hidden likes can judge."""
+    return {key: method for key, method in registry.METHODS.items() if method.model not in _POINTLESS[split]}
 
 
 def needs_fallback(ratings: Ratings, protocol: str) -> bool:
@@ -83,17 +85,9 @@ class Backtest:
         self, dates: Sequence[float], modes: list[bool], progress: Progress | None, **options: Any
     ) -> pd.DataFrame:
         """What `rr.backtest` gives, or no rows if nobody came back after the first date."""
+        options |= {"max_users": MOST_BACKTESTED, "progress": progress}
         try:
-            return backtest(
-                self.served,
-                self.ratings,
-                dates,
-                self.days,
-                modes,
-                max_users=MOST_BACKTESTED,
-                progress=progress,
-                **options,
-            )
+            return backtest(self.served, self.ratings, dates, self.days, modes, **options)
         except DataError:
             return pd.DataFrame({"repeats": []})
 
@@ -118,21 +112,11 @@ class Backtest:
             cause = f"The history is too short to judge on {self.days} days"
         else:
             cause = f"Too few {words.users} came back for something{'' if self.repeats else ' new'} in {self.days} days"
-        able = {method.model for method in methods_for(split).values()}
         models = {
-            title: model
-            for title, model in self.models.items()
-            if type(model) in able or not registry.method_of(model)
+            title: model for title, model in self.models.items() if not isinstance(model, _POINTLESS[split])
         }
-        subject = next(iter(self.models))
-        return HiddenLikes(
-            self.ratings,
-            models,
-            subject,
-            split=split,
-            sample=self.sample,
-            no_backtest=f"{cause}, so there is no backtest.",
-        )
+        subject, why = next(iter(self.models)), f"{cause}, so there is no backtest."
+        return HiddenLikes(self.ratings, models, subject, split=split, sample=self.sample, no_backtest=why)
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,6 +187,10 @@ def usual_evaluation(
     dates = []
     if not cut.obstacle(ratings, days):
         first = cut.usual_dates(ratings, days)[0] if at is None else as_seconds(at, "at")
+        first_day, last_day = cut.first_and_last_day(ratings)
+        if not first_day < first // DAY <= last_day:
+            span = f"{day_text((first_day + 1) * DAY)} to {day_text(last_day * DAY)}"
+            raise SettingError(Setting("at"), f" must be a day from {span}; got {at!r}.")
         dates = cut.dates_back_from(ratings, first, days)
     plan = Backtest(ratings, with_rivals(model), dates, days, repeats, sample)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from rulerec.evaluation.intervals import margin
 from rulerec.evaluation.run import Models, for_file
 from rulerec.evaluation.verdicts import FEWEST_USERS, Lead, Verdict
 from rulerec.models import registry
+from rulerec.models.base import Recommender
 from rulerec.models.capabilities import has_neighbors, has_rules, lists_repeats
 
 _BLACK_BOX = registry.METHODS["ease"].title
@@ -81,9 +83,7 @@ class Evaluation:
         if not leads:
             return [
                 f"Do not choose {name} on this data alone.",
-                " ".join(
-                    filter(None, [self.no_backtest, f"So {name} could not be set against another list."])
-                ),
+                f"{self.no_backtest} Nor could {name} be set against another list in any other way.",
                 f"Show its lists to some {users} and not to others, and compare.",
             ]
         outcomes = [lead.outcome for lead in leads]
@@ -114,15 +114,13 @@ class Evaluation:
         sentences = []
         if any(model.business_rules for model in self.models.values()):
             sentences.append("The business rules act on the lists of every method.")
-        methods = [(registry.method_of(model), model) for model in self.models.values()]
-        if any(
-            one and model.settings != one.default(self.ratings, self.sample).settings
-            for one, model in methods
-        ):
-            sentences.append(
-                "The settings are not the defaults. If they were tried on this data, that flatters them."
-            )
+        if not all(map(self._has_defaults, self.models.values())):
+            sentences.append("The settings are not the defaults. Tuning them on this data flatters them.")
         return " ".join(sentences)
+
+    def _has_defaults(self, model: Recommender) -> bool:
+        method = registry.method_of(model)
+        return not method or model.settings == method.default(self.ratings, self.sample).settings
 
     @property
     def about_rivals(self) -> str:
@@ -145,11 +143,8 @@ class BacktestResult(Evaluation):
     @cached_property
     def first(self) -> dict[str, Any]:
         """By method, its row at the first date, best first."""
-        rows = self.table[self.table["at"] == self.table["at"].iloc[0]]
-        return {
-            row["model"]: row
-            for row in rows.sort_values("hits", ascending=False, kind="stable").to_dict("records")
-        }
+        rows = self.table[self.table["at"] == self.table["at"].iloc[0]].to_dict("records")
+        return {row["model"]: row for row in sorted(rows, key=lambda row: -row["hits"])}
 
     @property
     def can_tell(self) -> bool:
@@ -209,19 +204,13 @@ class BacktestResult(Evaluation):
             f"{words.liked} something {'' if self.repeats else 'new '}that {self.subject} would have listed for them, "
             f"against {leads[0].theirs:,} with {leads[0].rival}."
         )
-        outcomes = [lead.outcome for lead in leads]
-        n_ahead, n_behind = outcomes.count("ahead"), outcomes.count("behind")
-        if n_ahead:
-            steady = (
-                f"It was clearly ahead{verdicts.at_dates(n_ahead, len(leads)) or ' at the one date tested'}"
-            )
-            steady += f" and clearly behind at {n_behind}" if n_behind else ""
-        elif n_behind:
-            steady = (
-                f"It was clearly behind{verdicts.at_dates(n_behind, len(leads)) or ' at the one date tested'}"
-            )
-        else:
-            steady = f"The difference could be chance{verdicts.at_dates(len(leads), len(leads))}"
+        counts = Counter(lead.outcome for lead in leads)
+        clearly = [
+            f"clearly {outcome}{verdicts.at_dates(counts[outcome], len(leads)) or ' at the one date tested'}"
+            for outcome in ("ahead", "behind")
+            if counts[outcome]
+        ]
+        steady = f"It was {listing(clearly)}" if clearly else "The difference could be chance"
         trial = f"as nobody saw these lists, only a trial can show what they add{' to sales' * ('revenue' in own)}"
         return [why, f"{steady}; {trial}."]
 
@@ -260,9 +249,8 @@ class HiddenLikesResult(Evaluation):
         rival = next(filter(simple.get, others), others[0])
         own, theirs = by_fold[self.subject], by_fold[rival]
         lead, spread = (own - theirs).mean(), margin(own - theirs)
-        spoken = verdicts.spoken_name(rival, simple[rival], self.ratings.words)
-        is_over_simple = bool(simple[rival]) and not simple[self.subject]
-        return [Lead(spoken, is_over_simple, own.mean(), theirs.mean(), lead - spread, lead + spread)]
+        named = verdicts.name_rival(rival, simple[rival], simple[self.subject], self.ratings.words)
+        return [Lead(*named, own.mean(), theirs.mean(), lead - spread, lead + spread)]
 
     @cached_property
     def scores(self) -> list[Score]:
@@ -304,16 +292,15 @@ class HiddenLikesResult(Evaluation):
     def procedure(self) -> str:
         """What was hidden, and who was judged."""
         words, about = self.ratings.words, self.table.attrs
-        hidden = (
-            "a random part of the data"
-            if about["split"] == "random"
-            else f"the latest {words.likes} of some {words.users}"
-        )
+        hidden = {
+            "random": "a random part of the data",
+            "time": f"the latest {words.likes} of some {words.users}",
+        }
         judged = self.table.groupby("fold")["users"].max()
         sentences = [
             f"Only {percent(about['density'])} of the data was used." if about["density"] < 1 else "",
-            f"In each of {len(judged)} rounds (folds), we hid {hidden}, let each method learn from the rest, "
-            f"and judged it on up to {words.count_users(judged.max())}.",
+            f"In each of {len(judged)} rounds (folds), we hid {hidden[about['split']]}, let each method learn "
+            f"from the rest, and judged it on up to {words.count_users(judged.max())}.",
             f"Each listed {words.count_items(about['n'])}." if about["protocol"] == "ranking" else "",
             "Where it had nothing to go on, it listed popular ones, as it does in use."
             if about["fallback"]

@@ -36,7 +36,7 @@ class Lead(NamedTuple):
     """A method against its rival in one test: at one date of a backtest, or over all the folds."""
 
     rival: str  # as a sentence names it
-    is_over_simple: bool  # the rival is the best simple list, and the method is none
+    among: str  # what the rival is the best of: "simple list", "other simple list" or "other method"
     own: float
     theirs: float
     low: float  # the 95% interval of the difference
@@ -54,22 +54,23 @@ class Lead(NamedTuple):
         return _difference(self.own - self.theirs, self.low, self.high, "fewer")
 
 
-def spoken_name(name: object, simple: str, words: Words) -> str:
-    """A simple list goes by what it is, and any other model by the name that it was given."""
+def name_rival(name: object, simple: str, own_simple: str, words: Words) -> tuple[str, str]:
+    """A lead's `rival` and `among`. A simple list goes by what it is, and any other model by its name."""
     names = {
         "popular": f"the most popular {words.items}",
         "trending": "recent best sellers",
         "again": "buying again",
     }
-    return names.get(simple, str(name))
+    if not simple:
+        return str(name), "other method"
+    return names[simple], "other simple list" if own_simple else "simple list"
 
 
 def headline(name: object, leads: list[Lead]) -> str:
     """Who did better. It speaks of all the tests, so that one good date claims no more than it shows."""
     lead, outcomes = leads[0], Counter(lead.outcome for lead in leads).most_common()
-    rival = lead.rival
-    if len({one.rival for one in leads}) > 1:
-        rival = "the best simple list" if lead.is_over_simple else "its best rival"
+    is_one_rival = len({one.rival for one in leads}) == 1
+    rival = lead.rival if is_one_rival else f"the best {lead.among}"
     if len(outcomes) > 1:
         (usual, count), *rest = outcomes
         others = listing([f"{_DID[outcome]} at {times}" for outcome, times in rest])
@@ -77,10 +78,13 @@ def headline(name: object, leads: list[Lead]) -> str:
 
     always = at_dates(len(leads), len(leads))
     if lead.outcome == "ahead":
-        return f"{name} did better than {'every simple list' if lead.is_over_simple else rival}{always}."
+        beaten = f"every {lead.among}" if lead.among == "simple list" or not is_one_rival else rival
+        return f"{name} did better than {beaten}{always}."
     if sum(one.own - one.theirs for one in leads) >= 0:
         return f"{name} did about as well as {rival}{always}."
-    winner = f"A simple list, {rival}," if lead.is_over_simple and rival == lead.rival else capitalized(rival)
+    winner = (
+        f"A simple list, {rival}," if is_one_rival and lead.among == "simple list" else capitalized(rival)
+    )
     return (
         f"{winner} did better than {name}{always if lead.outcome == 'behind' else ', though within noise'}."
     )
@@ -116,10 +120,9 @@ def backtest_leads(results: pd.DataFrame, model: object) -> list[Lead]:
     for (at, name), own in rows.items():
         rival = rows.get((at, own["rival"]))
         if name == model and rival and own["users"] >= FEWEST_USERS:
-            spoken = spoken_name(rival["model"], rival["simple"], words)
-            is_over_simple = bool(rival["simple"]) and not own["simple"]
+            named = name_rival(rival["model"], rival["simple"], own["simple"], words)
             figures = own["hits"], rival["hits"], own["lead_low"], own["lead_high"]
-            leads.append(Lead(spoken, is_over_simple, *figures, at))
+            leads.append(Lead(*named, *figures, at))
     return leads
 
 
@@ -161,7 +164,8 @@ def _people(own: Any, rival: Any, words: Words) -> str:
     something = "something" if own["repeats"] else "something new"
     found = f"Of {words.count_users(own['users'])}{sampled}, {own['hits']:,} {words.liked} {something} from their list"
     if rival is not None:
-        found += f", against {rival['hits']:,} with {spoken_name(rival['model'], rival['simple'], words)}"
+        name, _ = name_rival(rival["model"], rival["simple"], own["simple"], words)
+        found += f", against {rival['hits']:,} with {name}"
     if "mailed" not in own:  # a file from before that column
         return f"{found}."
     return (

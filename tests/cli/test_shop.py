@@ -78,6 +78,17 @@ def test_backtest_and_summary_agree_and_business_rules_act_on_every_method(run, 
     assert all(sentence in said and sentence in page for sentence in verdict)
 
 
+def test_a_saved_model_is_backtested_as_it_lists(run, shop):
+    rr.save(rr.UserKNN().fit(shop).with_repeats(), "again.rulerec")
+    assert run("backtest again.rulerec --format csv").frame()["repeats"].all()
+    assert "Buy again did better than" in run("backtest shop.csv -m again").out
+
+
+def test_a_summary_of_a_day_outside_the_data_is_refused(run, shop):
+    ran = run("summary shop.csv -m popular --at 2031-01-01")
+    assert ran.code and "--at must be a day from 2024-01-02" in ran.err
+
+
 def test_a_backtest_without_dates_offers_the_random_split(run):
     ran = run("backtest toy.csv")
     assert (ran.code, ran.out) == (1, "")

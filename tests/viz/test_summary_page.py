@@ -138,7 +138,7 @@ def test_the_summary_of_buy_again_is_about_buy_again(lines, has_dates):
     evaluation = usual_evaluation(model)
     assert all("EASE" not in sentence for sentence in [*evaluation.advice, evaluation.verdict.headline])
     assert "Buy again" in evaluation.advice[1]
-    assert ("Buy again could not be" in text_of(summary_html(model, evaluation, "shop.csv"))) != has_dates
+    assert ("Nor could Buy again be" in text_of(summary_html(model, evaluation, "shop.csv"))) != has_dates
 
 
 def test_examples_differ_and_one_product_on_most_lists_is_named(model, shop):

@@ -3,6 +3,7 @@
 import streamlit as st
 
 import rulerec as rr
+from rulerec.evaluation.cut import without_history
 from rulerec.evaluation.plans import HiddenLikes, methods_for
 from rulerec.evaluation.protocols import PROTOCOLS
 from rulerec.models import registry
@@ -39,9 +40,8 @@ def choose_for_all(visit: Visit) -> tuple[HiddenLikes, str]:
             rules = business_rules(visit)
     models = {titles[method]: visit.settings_of(method).with_rules(rules) for method in methods}
     subject, varied = registry.METHODS[visit.method].title, None if over == "none" else over
-    return HiddenLikes(
-        visit.ratings, models, subject, protocol, split, varied, density, visit.dataset.sample
-    ), metric
+    about = visit.dataset.sample, without_history(visit.ratings) or ""
+    return HiddenLikes(visit.ratings, models, subject, protocol, split, varied, density, *about), metric
 
 
 def choose_for_one(visit: Visit) -> tuple[rr.Recommender, str, str, float]:

@@ -8,7 +8,6 @@ import streamlit as st
 import rulerec as rr
 from rulerec.core.messages import Message
 from rulerec.core.parallel import Progress
-from rulerec.evaluation.cut import without_history
 from rulerec.evaluation.plans import FOLDS, MOST_USERS, VALUES, HiddenLikes, needs_fallback
 from rulerec.evaluation.result import Evaluation, HiddenLikesResult
 from rulerec.evaluation.run import Measured, Trial
@@ -46,12 +45,10 @@ def show(visit: Visit) -> None:
     if not plan.models:
         widgets.notice("Choose at least one method under “Methods”.")
         return
-    show_plan(visit, plan, metric, note=without_history(visit.ratings) or "")
+    show_plan(visit, plan, metric)
 
 
-def show_plan(
-    visit: Visit, plan: HiddenLikes, metric: str = "ndcg", note: str = "", unasked: bool = False
-) -> None:
+def show_plan(visit: Visit, plan: HiddenLikes, metric: str = "ndcg", unasked: bool = False) -> None:
     """The result as far as it is known, and the way to the rest. With `unasked`, that is set running at once."""
     body = st.container()  # filled below, so that the progress bar stands where the button was
     # All but the methods, so that a run goes on while they are added and removed.
@@ -80,7 +77,8 @@ def show_plan(
             widgets.notice(_not_measured(missing))
         if result:
             _show_result(plan, result)
-        widgets.text(f"{how_made(result)} {note}" if result else note, muted=True)
+        small_print = [how_made(result) if result else "", "" if unasked else plan.no_backtest]
+        widgets.text(" ".join(small_print).strip(), muted=True)
     with st.container(horizontal=True):
         if not is_running:
             label = "Run the evaluation" if missing else "Run it again here"
@@ -91,7 +89,7 @@ def show_plan(
                 key="run",
                 on_click=start,
             )
-        if result and result.is_about_lists and not missing:
+        if result and result.leads and not missing:
             takeaways.offer_summary(visit, result)
         if result:
             takeaways.offer_figures(visit, result, "evaluation")
