@@ -25,6 +25,7 @@ _FURTHER_COLUMNS = [
     "verdict",
     "neighbor_count",
     "weight",
+    "contribution",
 ]  # where rules have them
 
 

@@ -1,6 +1,5 @@
 """Graphs built with pyvis and laid out here. Its HTML template is not used: it would run scripts in titles."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -17,7 +16,6 @@ NO_LABEL = " "  # for an empty one, pyvis would show the node's id
 _GAP = 12
 _LINE = 16
 _PADDING = 10
-_MOST_SLACK = 40
 
 
 class Graph(NamedTuple):
@@ -77,41 +75,3 @@ def paint(color: str, fill: float) -> dict[str, str]:
 def box_height(label: str) -> int:
     """The room that a box with this label needs in a column."""
     return _LINE * (label.count("\n") + 1) + _PADDING + _GAP
-
-
-def in_columns(
-    columns: Sequence[Sequence[Hashable]],
-    links: Iterable[tuple[Hashable, Hashable]],
-    heights: Mapping[Any, float],
-    step: float,
-) -> tuple[dict[Any, dict[str, float]], float]:
-    """Positions for nodes in columns, each near the nodes it links to, and the height of the whole."""
-    near: dict[Hashable, list[Hashable]] = {node: [] for column in columns for node in column}
-    for source, target in links:
-        near[source].append(target)
-        near[target].append(source)
-    ordered = [list(column) for column in columns]
-    tallest = max((sum(heights[node] for node in column) for column in ordered), default=0)
-    y: dict[Hashable, float] = {}
-
-    def stack(column: list[Hashable]) -> None:
-        """Give each node its y. A short column is spread out, around the same middle."""
-        needed = sum(heights[node] for node in column)
-        slack = min((tallest - needed) / max(len(column), 1), _MOST_SLACK)
-        top = -(needed + slack * len(column)) / 2
-        for node in column:
-            y[node] = top + (heights[node] + slack) / 2
-            top += heights[node] + slack
-
-    def pull(node: Hashable) -> float:
-        """The mean y of the nodes that it links to."""
-        others = near[node] or [node]
-        return sum(y[other] for other in others) / len(others)
-
-    for column in ordered:
-        stack(column)
-    for column in [*ordered[::-1], *ordered] * 2:  # a few sweeps to and fro untangle most lines
-        column.sort(key=pull)
-        stack(column)
-    places = {node: {"x": x * step, "y": y[node]} for x, column in enumerate(ordered) for node in column}
-    return places, tallest

@@ -117,7 +117,7 @@ def test_personal_rules_have_weights_and_counts_in_both_groups(open_app, fitted)
     model = fitted("weighted", "shop")
     rules = model.rules(7, n=10)
     app = open_app("rules", data="shop", user=7)
-    assert f"{len(rules):,} rules lead from what Customer 7 bought" in page_text(app)
+    assert f"{len(rules):,} rules lead to the list" in page_text(app)
     assert sentences(app) == worded(rules[:10], model.ratings)
     assert counts(app)[::2] == of(rules[:10])
     assert counts(app)[1::2] == of(rules[:10], "neighbor_")
@@ -457,6 +457,6 @@ def test_dragging_on_the_scatter_selects_for_the_table_and_the_download(visitor,
 
 def test_one_rule_is_spoken_of_as_one(open_app):
     state = upload(["tea", "jam"], ["soap"])["state"]
-    assert "1 rule leads from what you liked" in page_text(
+    assert "1 rule leads to the list" in page_text(
         open_app("rules", state, data="upload", visitor=1, pick="tea")
     )

@@ -1,5 +1,7 @@
 """A rule set gives one answer, however it is narrowed or sorted."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import rulerec as rr
@@ -59,3 +61,21 @@ def test_what_has_no_rules_is_refused(shop):
         rr.rules_of(rr.Popular().fit(shop))
     with pytest.raises(rr.SettingError, match="come from a model"):
         rr.rules_of(shop, 7)
+
+
+def test_with_repeats_the_rules_lead_to_both_shelves():
+    rng = np.random.default_rng(0)
+    orders = [
+        (order % 60, order, rng.choice(12, 2, replace=False) + 12 * (order % 2)) for order in range(240)
+    ]
+    lines = [
+        (user, order, item, 1_700_000_000 + 20_000 * order) for user, order, items in orders for item in items
+    ]
+    ratings = rr.Ratings.from_frame(
+        pd.DataFrame(lines, columns=["user_id", "order_id", "item_id", "timestamp"])
+    )
+    model = rr.WeightedNRR(20, time_mix=rr.TimeMix(repeat=5)).fit(ratings).with_repeats()
+    shown = rr.offer(model, 0, 2)
+    assert len(shown.shelves) == 2
+    rules = rr.rules_of(model, 0, n=2).select().to_frame()
+    assert frozenset().union(*rules["consequents"]) == set(shown.item_ids)

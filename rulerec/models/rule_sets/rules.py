@@ -11,11 +11,13 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rulerec.core.arrays import Id, Ints
 from rulerec.core.checks import check_choice, check_count, check_ids
 from rulerec.core.errors import SettingError
 from rulerec.core.wording import counted
+from rulerec.data.ids import id_text
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.data.taste import user_name
@@ -33,6 +35,8 @@ from rulerec.mining.rules import RuleTable
 from rulerec.mining.scorer import best_rules, roles_of
 from rulerec.models import capabilities
 from rulerec.models.base import Recommender, Who
+from rulerec.models.listing import Listing
+from rulerec.models.offer import Offer
 from rulerec.models.rule_sets.selection import Selection
 
 _INCOMPLETE = (
@@ -135,20 +139,9 @@ class Rules(ABC):
     def summary(self) -> str:
         """A sentence on what these rules are."""
 
-    def among_everyone(self, rules: RuleTable) -> RuleTable:
-        """Some of the rules, with their counts among everyone."""
-        return rules.among() if self.counts_neighbors else rules
-
-    def among_neighbors(self, rules: RuleTable) -> RuleTable:
-        """Some of the rules, with their counts among the owner's neighbors."""
-        return rules if self.counts_neighbors else rules.among(self.neighbors)
-
     def tested(self, rules: RuleTable) -> RuleTable:
-        """Some of the rules, counted among everyone and tested against chance.
-
-        Neighbors are chosen for being alike, so a test among them would mean nothing.
-        """
-        return with_tests(self.among_everyone(rules), self.ratings)
+        """Some of the rules, counted and tested among everyone. Neighbors are chosen as alike, which spoils a test."""
+        return with_tests(rules.among() if self.counts_neighbors else rules, self.ratings)
 
     def select(
         self,
@@ -294,22 +287,26 @@ class FiringRules(Rules):
         # They follow the list, and so its business rules and repeats. No two are taken for the same.
         super().__init__(model.ratings, object(), owner, neighbors_of(model, owner))
         self._model = model
-        self.table = RuleTable.from_frame(model.rules(owner, n=n), self.ratings)
+        shelves = Offer(Listing.of(model, owner), n).shelves
+        self._frames = [shelf.model.rules(owner, items=shelf.item_ids) for shelf in shelves]
+        self._listed = {id_text(item) for shelf in shelves for item in shelf.item_ids}
+        self.table = self._joined(self._frames)
 
     @property
     def summary(self) -> str:
-        """How many rules fire, and what that means."""
-        assert self.owner is not None
-        whom = _owner_name(self.ratings, self.owner)
-        return f"{_rules_that(len(self.table), 'lead')} from what {whom} {self.words.liked} to the list."
+        """How many rules lead to the list."""
+        return f"{_rules_that(len(self.table), 'lead')} to the list. The neighbors are {self.name}."
 
     def _search(self, left: list[Id], right: list[Id], either: list[Id]) -> tuple[RuleTable, str]:
         """An item that is asked for gets its rules, wherever it ranks."""
-        if not (right or either):
+        unlisted = [item for item in [*right, *either] if id_text(item) not in self._listed]
+        if not unlisted:
             return self.table, ""
-        listed = self.table.names.ids[np.unique(self.table.consequents)]
-        frame = self._model.rules(self.owner, items=[*listed, *right, *either])
-        return RuleTable.from_frame(frame, self.ratings), ""
+        return self._joined([*self._frames, self._model.rules(self.owner, items=unlisted)]), ""
+
+    def _joined(self, frames: list[pd.DataFrame]) -> RuleTable:
+        rules = pd.concat(frames).sort_values("contribution", ascending=False, kind="stable")
+        return RuleTable.from_frame(rules, self.ratings)
 
 
 def _best_rules(rule_set: RuleSet, target: Profile, max_length: int | None) -> RuleTable:
@@ -340,11 +337,8 @@ def group_name(ratings: Ratings, owner: Profile | None, n_neighbors: int) -> str
     """As in "all 2,000 orders" and "the 30 viewers most like User 7"."""
     if owner is None:
         return f"all {ratings.words.count_users(ratings.n_users)}"
-    return f"the {ratings.words.count_users(n_neighbors)} most like {_owner_name(ratings, owner)}"
-
-
-def _owner_name(ratings: Ratings, owner: Profile) -> str:
-    return "you" if owner.user is None else user_name(owner.user_id, ratings)
+    whom = "you" if owner.user is None else user_name(owner.user_id, ratings)
+    return f"the {ratings.words.count_users(n_neighbors)} most like {whom}"
 
 
 def _rules_that(count: int, verb: str) -> str:

@@ -44,11 +44,6 @@ class Selection:
         return f"<Selection: {len(self.passing):,} rules in {len(self):,} rows>"
 
     @property
-    def nbytes(self) -> int:
-        """The size of its arrays."""
-        return self.passing.nbytes + self.under.nbytes + self.rows.nbytes
-
-    @property
     def table(self) -> RuleTable:
         """The rules that have a row, unsorted."""
         return self.passing.take(self.rows)

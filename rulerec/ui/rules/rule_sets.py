@@ -15,6 +15,7 @@ from rulerec.core.arrays import Id
 from rulerec.core.messages import Message, Setting
 from rulerec.data.ids import in_order
 from rulerec.data.taste import Tastes
+from rulerec.discover.alike import groupings
 from rulerec.discover.find import FILL_TO
 from rulerec.discover.thresholds import fitting_policy
 from rulerec.explain.terms import Term
@@ -67,14 +68,10 @@ class Chosen:
         return not self.is_automatic and capabilities.has_rule_sets(self.model)
 
     @property
-    def size(self) -> int:
-        """Among how many it is found."""
-        return self.ratings.n_users if self.scope == "everyone" else len(neighbors_of(self.model, self.owner))
-
-    @property
     def name(self) -> str:
         """Among whom it is found, as it follows "among"."""
-        return group_name(self.ratings, self.who, self.size)
+        n_neighbors = 0 if self.who is None else len(neighbors_of(self.model, self.who))
+        return group_name(self.ratings, self.who, n_neighbors)
 
     @property
     def who(self) -> rr.Profile | None:
@@ -210,7 +207,7 @@ def choose(visit: Visit, default: str | None = None, *, mined: bool = False, lev
     owner = link.choice("owner", owners, default)
     link.suppose("owner", owner)  # so that the other page opens on it
 
-    attributes = _attributes(visit.ratings) if levels else []
+    attributes = groupings(visit.ratings) if levels else []
     option = owner
     if owner == "everyone":
         chosen = _everyones(visit, link.choice("rule_level", attributes, None) if levels else None)
@@ -220,12 +217,6 @@ def choose(visit: Visit, default: str | None = None, *, mined: bool = False, lev
         chosen = replace(chosen, owner=visit.ratings.profile(owner.removeprefix("of:")), scope="neighbor")
     _draw_box(visit, option, attributes, neighbors)
     return chosen
-
-
-def _attributes(ratings: rr.Ratings) -> list[str]:
-    """The attributes that sort the items into groups, as a description or a code of each item's own does not."""
-    sizes = {name: len(ratings.attribute_values(name).names) for name in ratings.attributes}
-    return [name for name, size in sizes.items() if 1 < size <= ratings.n_items / 2]
 
 
 def _neighbors(chosen: Chosen) -> dict[str, str]:

@@ -97,7 +97,7 @@ def versus(rules: Rules, selection: Selection, visit: Visit) -> None:
         widgets.notice(f"There are no neighbors to compare with yet. Add a few {words.likes}.")
         return
     best = selection.passing.take(selection.first_rows(_COMPARED))
-    near, everyone = best.among(neighbors), rules.among_everyone(best)
+    near, everyone = best.among(neighbors), best.among() if rules.counts_neighbors else best
 
     can_compare = near.antecedent_counts > 0
     sentences = []

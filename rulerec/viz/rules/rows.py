@@ -61,6 +61,7 @@ class _Line(NamedTuple):
     nearby: RuleCounts | None  # among the neighbors, if it is a personal rule
     figures: dict[str, str]  # by measure
     p_adjusted: float
+    weight: float | None  # under Personal rules
     goes_both_ways: bool  # whether its reverse is folded under it
     longer: RuleTable  # the longer rules that are
 
@@ -85,7 +86,7 @@ def _lines(rules: Rules, selection: Selection, rows: Ints, columns: list[str]) -
     shown = selection.passing.take(rows)
     tested = rules.tested(shown)
     names, everyone = Named.of_each(shown, rules.ratings), tested.rule_counts()
-    nearby = rules.among_neighbors(shown).rule_counts() if rules.owner else [None] * len(rows)
+    nearby = shown.among(rules.neighbors).rule_counts() if rules.owner else [None] * len(rows)
     values = {name: shown.measure(name) for name in columns}
     p_adjusted = tested.measure("p_adjusted")
     others = selection.folded_under(rows)
@@ -98,6 +99,7 @@ def _lines(rules: Rules, selection: Selection, rows: Ints, columns: list[str]) -
             nearby[place],
             {name: MEASURES[name].text(values[name][place]) for name in columns},
             p_adjusted[place],
+            shown.measure("weight")[place] if rules.all_fire else None,
             goes_both_ways=bool((folded.lengths == 2).any()),
             longer=folded.take(folded.lengths > 2),
         )

@@ -82,11 +82,6 @@ class Scatter(NamedTuple):
     legend: str
     drawing: str  # JSON, which the browser parses only when it has changed
 
-    @property
-    def nbytes(self) -> int:
-        """Its size in a cache."""
-        return len(self.drawing)
-
 
 def scatter(
     rules: RuleTable, ratings: Ratings, x_name: str, y_name: str, color_name: str, log: bool
