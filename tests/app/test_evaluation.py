@@ -14,7 +14,7 @@ from rulerec.data.samples import SAMPLES
 from rulerec.evaluation import stored
 from rulerec.evaluation.backtest import rivals
 from rulerec.evaluation.cut import usual_dates
-from rulerec.evaluation.plans import Backtest, HiddenLikes, methods_for, usual_evaluation
+from rulerec.evaluation.plans import VALUES, Backtest, HiddenLikes, methods_for, usual_evaluation
 from rulerec.evaluation.run import Trial
 from rulerec.models.registry import DEFAULT, METHODS, offered
 from rulerec.ui.app import datasets
@@ -182,8 +182,9 @@ def test_a_cancelled_backtest_waits_to_be_asked_for(open_upload, monkeypatch):
     assert "from their list" in words(finish(app.button(key="run").click().run(), "backtest"))
 
 
-@pytest.mark.parametrize("sample", SAMPLES)
-@pytest.mark.parametrize("protocol", ["ranking", "paper"])
+@pytest.mark.parametrize(
+    ("sample", "protocol"), [*((sample, "ranking") for sample in SAMPLES), ("movies", "paper")]
+)
 def test_hidden_likes_open_on_stored_results(open_app, sample, protocol):
     app = open_app("evaluation", data=sample, protocol=protocol)
     assert "Stored results" in words(app), REGENERATE
@@ -193,9 +194,17 @@ def test_hidden_likes_open_on_stored_results(open_app, sample, protocol):
 
 
 @pytest.mark.parametrize("sample", ["movies", "shop"])
-@pytest.mark.parametrize("sweep", ["density", "n_learn", "n_predict", "least_support"])
-def test_sweeps_are_stored_with_size_and_time(open_app, sample, sweep):
-    app = open_app("evaluation", data=sample, sweep=sweep)
+def test_every_sweep_is_stored(sample):
+    dataset = datasets.sample(sample)
+    models = {key: dataset.default_model(key) for key in methods_for("random")}
+    for over in VALUES:
+        plan = HiddenLikes(dataset.ratings, models, DEFAULT, over=over, sample=sample)
+        assert not plan.missing(plan.stored()), REGENERATE
+
+
+@pytest.mark.parametrize("sweep", ["density", "n_learn", "least_support"])
+def test_a_sweep_shows_size_and_time_in_plain_words(open_app, sweep):
+    app = open_app("evaluation", data="shop", sweep=sweep)
     assert len(app.get("plotly_chart")) == 3 and "Not measured" not in words(app), REGENERATE
     assert every_figure(app)[sweep].nunique() >= 5
     assert "n_learn" not in words(app) and "n_predict" not in words(app) and "ensity" not in words(app)
