@@ -64,7 +64,9 @@ def assignment() -> None:
         seed = seed_input()
         sheet = partial(assignment_sheet, datasets.sample("supermarket").ratings, seed)
         downloads("Assignment", seed, sheet)
-    preview("Students solve it in Python, on the supermarket sample.", sheet)
+    preview(
+        "It is on the supermarket sample. Each question names its page, or says that it needs Python.", sheet
+    )
 
 
 shell.guard()

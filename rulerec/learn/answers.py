@@ -128,6 +128,7 @@ class Question:
     options: tuple[str, ...] = ()
     also_right: tuple[float, ...] = ()  # see `from_rounded`
     side: Literal["", "left", "right"] = ""  # see `read_items`
+    where: str = ""  # in the assignment: the page that answers it, or "Python"
 
     @property
     def is_choice(self) -> bool:

@@ -1,5 +1,6 @@
 """An assignment on the supermarket sample. A seed picks the product and the day, and the library computes the key."""
 
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -7,15 +8,16 @@ import numpy as np
 from rulerec.core.checks import check_count
 from rulerec.core.wording import percent
 from rulerec.data.ratings import Ratings
+from rulerec.data.times import day_text
 from rulerec.evaluation.backtest import backtest
+from rulerec.evaluation.cut import usual_dates
 from rulerec.learn.answers import Question
 from rulerec.learn.exercises import Exercise
 from rulerec.learn.lessons.chance.baskets import Baskets
 from rulerec.mining.mine import mine
 from rulerec.mining.policies import Apriori, count_of
-from rulerec.mining.rule_counts import VERDICTS, RuleCounts
-from rulerec.models.baselines import Popular
-from rulerec.models.timely import BuyAgain
+from rulerec.mining.rule_counts import RuleCounts
+from rulerec.models.registry import METHODS
 
 # Each has a partner that a shopper would guess, so that a student can tell sense from nonsense.
 _PAIRS = (
@@ -34,8 +36,8 @@ _UNRELATED = (
     ("Paper towels & holders", "Shredded cheese"),
 )
 _SUPPORTS = (0.01, 0.015, 0.02)
-_DAYS = ("2017-03-01", "2017-04-01", "2017-05-01")
 
+PYTHON = "Python"  # where a question is answered, if on no page
 SETUP = 'import rulerec as rr\n\nshop = rr.load_sample("supermarket")\norders = shop.by_order()'
 
 
@@ -44,7 +46,8 @@ def assignment(shop: Ratings, seed: int) -> dict[str, Exercise]:
     check_count("seed", seed, 0)
     rng = Random(f"assignment {seed}")
     related, unrelated = rng.choice(_PAIRS), rng.choice(_UNRELATED)
-    support, day = rng.choice(_SUPPORTS), rng.choice(_DAYS)
+    # The app has the backtest of its usual dates stored, so a class gets it at once.
+    support, day = rng.choice(_SUPPORTS), day_text(rng.choice(usual_dates(shop)))
 
     def make() -> dict[str, Exercise]:
         return {
@@ -65,38 +68,48 @@ def _one_rule(shop: Ratings, left: str, right: str) -> Exercise:
     by_order, by_customer = (_rule(data, left, right) for data in (shop.by_order(), shop))
     questions = [
         Question(
-            "How many orders hold both products?", by_order.both, f"Of {by_order.size:,} orders in all."
+            "How many orders hold both products?",
+            by_order.both,
+            f"Of {by_order.size:,} orders.",
+            where="Rules",
         ),
         Question(
-            "What is the rule’s confidence?",
-            by_order.confidence,
-            f"{by_order.both:,} ÷ the {by_order.left:,} orders with {left}.",
+            "How many would hold both by chance, given their size? Round to a whole number.",
+            round(by_order.expected),
+            f"The rule is {by_order.against_chance('orders')}. Its verdict is “{by_order.verdict}”.",
+            where="Rules",
         ),
-        _lift("What is its lift?", by_order),
+        _lift("What is its lift?", by_order, "Rules"),
         _lift(
-            "Count customers in place of orders. What is the lift now, and why is it lower?",
+            "Choose the rule set of all customers. What is the lift now, and why is it lower?",
             by_customer,
+            "Rules",
             " Over a year, many customers buy each product at some time, which raises the base rate.",
         ),
     ]
-    return Exercise(None, [f"The rule is {left} ⇒ {right}."], questions)
+    given = (
+        f"The rule is {left} ⇒ {right}. On Rules, choose the rule set of all orders, and fill in If and Then. "
+        "To see the lift, sort by it under Options."
+    )
+    return Exercise(None, [given], questions)
 
 
-def _lift(prompt: str, counts: RuleCounts, remark: str = "") -> Question:
+def _lift(prompt: str, counts: RuleCounts, where: str, remark: str = "") -> Question:
     worked = f"({counts.both:,} ÷ {counts.left:,}) ÷ ({counts.right:,} ÷ {counts.size:,}).{remark}"
-    return Question(prompt, counts.lift, worked)
+    return Question(prompt, counts.lift, worked, where=where)
 
 
 def _big_orders(orders: Ratings, left: str, right: str) -> Exercise:
     counts = _rule(orders, left, right)
     questions = [
-        _lift("What is its lift, by order?", counts),
+        _lift("What is its lift, among all orders?", counts, PYTHON),
         Question(
-            "How many times as often are the two in one order as orders of their size would give?",
-            counts.excess,
-            f"They are {counts.against_chance('orders')}. So the lift comes from the size of the orders.",
+            "Is it among the rules that beat chance? How does that fit its lift?",
+            "yes" if counts.holds else "no",
+            f"The two are {counts.against_chance('orders')}. The lift comes from the size of the orders.",
+            ("yes", "no"),
+            where="Rules",
         ),
-        Question("What is its verdict?", counts.verdict, VERDICTS[counts.verdict], tuple(VERDICTS)),
     ]
     return Exercise(None, [f"The rule is {left} ⇒ {right}."], questions)
 
@@ -118,28 +131,26 @@ def _mining(orders: Ratings, support: float) -> Exercise:
         ),
         Question("How many of those are frequent?", n_pairs, "The itemsets of two items in the same result."),
     ]
+    questions = [replace(question, where=PYTHON) for question in questions]
     return Exercise(None, [f"Mine the orders with a minimum support of {percent(support)}."], questions)
 
 
 def _backtest(shop: Ratings, day: str) -> Exercise:
-    models = {"best sellers": Popular(), "buying again": BuyAgain()}
-    results = backtest(models, shop, at=day, repeats=True, n_jobs=1)
+    # As on the page, where popular items stand in for an empty list.
+    models = {METHODS[key].title: METHODS[key].model().with_fallback() for key in ("popular", "again")}
     questions = [
         Question(
-            f"What is the nDCG of the list by {result.model}?",
-            float(result.ndcg),
-            f"{percent(result.hit_rate)} of its {result.users:,} customers have a hit.",
+            f"How many customers bought from their list under “{result.model}”?",
+            int(result.hits),
+            f"That is {percent(result.hit_rate)} of the {result.users:,} who came back.",
+            where="Evaluation",
         )
-        for result in results.itertuples()
+        for result in backtest(models, shop, at=day, repeats=True, n_jobs=1).itertuples()
     ]
     caveat = (
         "A backtest shows what customers bought anyway. Only a trial with a control group shows extra sales."
     )
-    questions.append(
-        Question("Would showing the better list raise sales by as much?", "no", caveat, ("yes", "no"))
-    )
-    given = (
-        f"Use rr.backtest to learn from the orders before {day} and judge on the next 30 days, with repeats. "
-        "Compare best sellers, rr.Popular(), with buying again, rr.BuyAgain()."
-    )
+    prompt = "Would showing the better list raise sales by as much?"
+    questions.append(Question(prompt, "no", caveat, ("yes", "no"), where="Evaluation"))
+    given = f"Run the backtest: learn from all before {day}, and judge on the next 30 days, with repeat purchases."
     return Exercise(None, [given], questions)

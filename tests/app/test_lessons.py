@@ -1,13 +1,17 @@
 import json
+import os
 import re
 from html import unescape
 
 import pytest
+from app_text import page_text
 from learn import examples
 
 from benchmarks.serving import settle
+from rulerec.learn.assignment import assignment
 from rulerec.learn.course import BY_NAME, LESSONS
 from rulerec.learn.exercises import exercise
+from rulerec.ui.app import datasets
 
 
 @pytest.fixture
@@ -155,6 +159,30 @@ def test_the_glossary_is_searched_and_the_worksheet_offered(open_app):
     for view in ("Worksheet", "Assignment"):
         buttons = open_app("learn_class", **{"class": view.lower()}).get("download_button")
         assert [button.label for button in buttons] == [view, "Answer key"]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LESSON_SEEDS", 1))))
+def test_the_pages_that_the_assignment_names_show_its_key(open_app, seed):
+    shop = datasets.sample("supermarket").ratings
+    rule, big_orders, _, backtest = assignment(shop, seed).values()
+
+    def rules_page(part, **choices):
+        names = re.search(r"is (.+?) ⇒ ([^.]+)", part.given[0]).groups()
+        left, right = (shop.item_ids[shop.labels == name][0] for name in names)
+        link = {"data": "supermarket", "owner": "everyone", "count_by": "order", "left": left, "right": right}
+        return page_text(open_app("rules", **link | choices))
+
+    both, by_chance, by_order, by_customer = (question.answer for question in rule.questions)
+    shown = rules_page(rule)
+    assert f" {both:,} of " in shown and f" {by_chance:,} " in shown
+    assert f" {by_order:.2f} " in rules_page(rule, by="lift")
+    assert f" {by_customer:.2f} " in rules_page(rule, by="lift", count_by="user")
+    assert "No rule passes" in rules_page(big_orders)
+
+    day = re.search(r"\d+-\d+-\d+", backtest.given[0])[0]
+    shown = page_text(open_app("evaluation", data="supermarket", at=day, lists="repeats"))
+    for question in backtest.questions[:2]:
+        assert re.search(f"{re.search('“(.+)”', question.prompt)[1]} +{question.solution}", shown)
 
 
 def test_no_quick_key_is_lost(visitor):

@@ -32,19 +32,19 @@ def test_the_key_agrees_with_counts_by_hand(shop):
     sizes = lines.groupby("user_id").size()
     rule, big_orders, mining, _ = assignment.assignment(shop, 1).values()
 
-    x, y = re.search(r"is (.+) ⇒ (.+)\.", rule.given[0]).groups()
-    both = len(orders[x] & orders[y])
-    expected = [both, both / len(orders[x]), lift(orders[x], orders[y], len(sizes))]
-    expected.append(lift(customers[x], customers[y], shop.n_users))
-    assert [question.answer for question in rule.questions] == pytest.approx(expected)
-
-    x, y = re.search(r"is (.+) ⇒ (.+)\.", big_orders.given[0]).groups()
-    assert big_orders.questions[0].answer == pytest.approx(lift(orders[x], orders[y], len(sizes)))
+    x, y = re.search(r"is (.+) ⇒ ([^.]+)", rule.given[0]).groups()
+    both, _, by_order, by_customer = (question.answer for question in rule.questions)
+    assert both == len(orders[x] & orders[y])
+    assert by_order == pytest.approx(lift(orders[x], orders[y], len(sizes)))
+    assert by_customer == pytest.approx(lift(customers[x], customers[y], shop.n_users))
     # Among orders of exactly the same size, each of the other places holds y with the same chance.
     with_x, with_y = (sizes[list(orders[item])].value_counts() for item in (x, y))
     n_orders = sizes.value_counts()
     expected = (with_x * with_y / n_orders * (1 - 1 / n_orders.index.to_series())).sum()
-    assert big_orders.questions[1].answer == pytest.approx(len(orders[x] & orders[y]) / expected, rel=0.05)
+    assert rule.questions[1].answer == pytest.approx(expected, rel=0.05)
+
+    x, y = re.search(r"is (.+) ⇒ ([^.]+)", big_orders.given[0]).groups()
+    assert big_orders.questions[0].answer == pytest.approx(lift(orders[x], orders[y], len(sizes)))
 
     support = float(re.search(r"([\d.]+)%", mining.given[0])[1]) / 100
     assert mining.questions[0].answer == (lines["item_id"].value_counts() / len(sizes) >= support).sum()
@@ -55,8 +55,9 @@ def test_what_the_key_says_in_words_holds_for_every_product(shop):
         *_, by_order, by_customer = assignment._one_rule(shop, *pair).questions
         assert by_customer.answer < by_order.answer, pair
     for pair in assignment._UNRELATED:
-        overall, excess, verdict = assignment._big_orders(shop.by_order(), *pair).questions
-        assert excess.answer < 1.1 < 1.5 < overall.answer and verdict.answer == "could be chance", pair
+        overall, beats_chance = assignment._big_orders(shop.by_order(), *pair).questions
+        excess = assignment._rule(shop.by_order(), *pair).excess
+        assert excess < 1.1 < 1.5 < overall.answer and beats_chance.answer == "no", pair
 
 
 def test_only_the_key_holds_the_answers(shop):
@@ -64,3 +65,4 @@ def test_only_the_key_holds_the_answers(shop):
     for part in assignment.assignment(shop, 1).values():
         for question in part.questions:
             assert question.prompt in sheet and question.worked in key and question.worked not in sheet
+    assert sheet.count("Needs Python") + sheet.count("Page: ") == sheet.count("<li>")
