@@ -52,3 +52,4 @@ def test_the_lesson_and_the_product_find_the_same_solid_rule():
     assert str(BASKETS.by_lift(1)[0]) != "Chips ⇒ Salsa"
     solid = rr.find_rules(examples.BIG_BASKETS.ratings).query("p_adjusted <= 0.05")
     assert set(solid["antecedents"]) == {frozenset(["Chips"]), frozenset(["Salsa"])}
+    assert solid["p_adjusted"].tolist() == pytest.approx([BASKETS.rule("Chips", "Salsa").p_adjusted] * 2)

@@ -153,7 +153,7 @@ def solve_weights(s):
     confidences = sum(s.count(left, item) / s.count(left) for left in s.rated["User1"])
     per_witness = float(re.search(r"each witness adds (0\.\d+)", s.given)[1])
     score = sum(weights[left] + per_witness * s.count(left, item, among=neighbors) for left in firing)
-    return [confidences, s.count(*s.items_in(s.prompts[1]), among=neighbors), firing, score]
+    return [confidences, firing, sum(map(weights.get, firing)), score]
 
 
 def as_printed(answer):
@@ -189,7 +189,7 @@ def test_a_lift_worked_from_rounded_figures_is_right():
 
 
 def test_a_question_about_rules_takes_rules_for_an_answer():
-    sheet, question = Sheet("weights", 7), exercise("weights", 7).questions[2]
+    sheet, question = Sheet("weights", 7), exercise("weights", 7).questions[1]
     item = sheet.items_in(sheet.given)[0]
     assert question.is_right(", ".join(f"{like} ⇒ {item}" for like in question.answer))
 

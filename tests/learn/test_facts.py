@@ -1,5 +1,7 @@
 """What the examples are built to show, worked by hand."""
 
+import re
+
 import numpy as np
 import pytest
 from learn import examples
@@ -18,6 +20,7 @@ from rulerec.learn.lessons.rare_items.facts import Thresholds
 from rulerec.learn.lessons.weights.facts import (
     Weighing,
 )
+from rulerec.learn.lessons.weights.pictures import sums
 
 
 def test_numbers_round_as_in_school():
@@ -175,3 +178,21 @@ def test_weights_on_stars_are_those_of_the_likes_on_show():
     ]
     likes = Grid.from_text("user,B,C,D\nU1,1,1,\nU2,1,,1\nU3,1,,1\nU4,,1,1\nU5,1,,")
     assert weighing.rules == Weighing(likes, "U1", ["B", "C"]).rules
+
+
+def test_a_negative_weight_is_drawn_back_from_the_sum_so_far():
+    # Among the fans of A, those who also like B mostly do without C.
+    grid = Grid.from_baskets("A,B\n" * 4 + "A,C\n" * 5 + "A,B,C\n" * 2 + "B\n" * 3)
+    weighing = Weighing(grid, "User1", ["A", "B"])
+    assert [rule.weight < 0 for rule in weighing.rules] == [False, True]
+    spans = re.findall(r"left:([\d.]+)%;right:([\d.]+)%", sums(weighing, "weight"))
+    (_, total_ends), (_, first_ends), second = spans
+    assert (
+        float(second[0]) + float(total_ends) == pytest.approx(100) and second[1] == first_ends != total_ends
+    )
+
+
+def test_a_rule_of_one_person_is_shown_and_said_to_have_no_weight():
+    weighing = Weighing(Grid.from_baskets("A\nA,B\nC"), "User1", ["A"])
+    assert weighing.describe("confidence") == "B scores 0.5 from 1 rule."
+    assert weighing.scores("weight") == {"B": 0} and "gets no weight" in sums(weighing, "weight")

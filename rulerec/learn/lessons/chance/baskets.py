@@ -88,9 +88,12 @@ class Baskets:
         in_order = counts[first] <= counts[second]
         return self.chance.pairs(np.where(in_order, first, second), np.where(in_order, second, first))
 
-    def by_lift(self, n: int) -> list[TestedRule]:
+    def by_lift(self, n: int, least_baskets: int = 0) -> list[TestedRule]:
+        """Pairs with an item in fewer than `least_baskets` come last."""
         pairs, counts = self.pairs, self.chance.index.counts
-        lifts = pairs.count / (counts[pairs.left] * counts[pairs.right])
+        lifts = (
+            (counts[pairs.left] >= least_baskets) * pairs.count / (counts[pairs.left] * counts[pairs.right])
+        )
         return self._rules(pairs, np.lexsort((-pairs.count, -lifts))[:n])
 
     def by_test(self, n: int) -> list[TestedRule]:

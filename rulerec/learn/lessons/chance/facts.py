@@ -18,6 +18,7 @@ from rulerec.mining.significance import SIGNIFICANCE
 
 N_RULES = 5  # that a picture shows
 N_CHECKED = 10  # of each ranking, on unseen orders
+_LEAST_ORDERS = 5  # of a product that is ranked by lift, so that the unseen orders hold some to judge by
 N_SWAPPED = 3000  # of the supermarket's orders
 
 p_text = MEASURES["p_value"].text
@@ -151,7 +152,7 @@ def checks_on_unseen(orders: Ratings, n_orders: int, seed: int) -> dict[str, lis
     def check() -> dict[str, list[Check]]:
         rows = np.random.default_rng(seed).choice(orders.n_users, 2 * n_orders, replace=False)
         seen, unseen = map(Baskets.of(orders, orders.labels).take, np.split(rows, 2))
-        rankings = {"By lift": seen.by_lift(N_CHECKED), "By the test": seen.by_test(N_CHECKED)}
+        rankings = {"By lift": seen.by_lift(N_CHECKED, _LEAST_ORDERS), "By the test": seen.by_test(N_CHECKED)}
         return {
             name: [Check(rule, unseen.rule(rule.left, rule.right)) for rule in rules]
             for name, rules in rankings.items()

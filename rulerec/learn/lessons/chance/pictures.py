@@ -89,11 +89,11 @@ def intervals(rules: Sequence[TestedRule], choice: str, picked: TestedRule) -> s
     rows = []
     for rule in rules:
         low, excess = rule.excess_low, rule.counts.excess
-        color = GREEN if rule.counts.holds else GRAY
-        rows.append(
-            Bar(str(rule), f"≥ {decimal(low)} · {rule.counts.verdict}", excess, color, (low, excess), tick=1)
-        )
-    note = "A bar runs from the low end of the 95% interval to the figure itself. The tick is chance. Click a rule."
+        color, verdict = (GREEN, f", {rule.counts.verdict}") if rule.counts.holds else (GRAY, "")
+        rows.append(Bar(str(rule), f"≥ {decimal(low)}{verdict}", excess, color, (low, excess), tick=1))
+    note = (
+        "A bar runs from the 95% interval’s low end to the figure itself. The tick is chance. Click a rule."
+    )
     chart = parts.bars(rows, choice=choice, picked=str(picked))
     return macros.title("Times the count by chance") + chart + macros.note(note)
 

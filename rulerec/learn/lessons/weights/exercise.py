@@ -33,24 +33,30 @@ def make(rng: Random) -> Exercise | None:
         weighing.scores("confidence")[item],
     )
     from_decimals = from_rounded(lambda *terms: sum(terms), *(rule.confidence for rule in rules))
+    weights = Formula(
+        "the sum",
+        "Σ weight",
+        added(decimal(rule.weight) for rule in firing),
+        sum(rule.weight for rule in firing),
+    )
+    n_witnesses = [len(rule.witnesses) for rule in firing]
     score = Formula(
         f"score of {item}",
-        f"Σ (weight + {_PER_WITNESS} × witnesses)",
-        added(f"({decimal(rule.weight)} + {_PER_WITNESS} × {len(rule.witnesses)})" for rule in firing),
-        sum(rule.weight + _PER_WITNESS * len(rule.witnesses) for rule in firing),
+        f"Σ weight + {_PER_WITNESS} × Σ witnesses",
+        f"{decimal(weights.value)} + {_PER_WITNESS} × ({added(map(str, n_witnesses))})",
+        weights.value + _PER_WITNESS * sum(n_witnesses),
     )
-    asked = rng.choice(rules)
     witnesses = " ".join(f"{rule} is witnessed by {listing(rule.witnesses) or 'nobody'}." for rule in rules)
     questions = [
         ask(f"What do the three confidences for {item} add up to?", confidences, from_decimals),
-        Question(f"How many witnesses does {asked} have?", len(asked.witnesses), witnesses),
         Question(
             "Which likes fire their rule?",
             frozenset(rule.left for rule in firing),
-            f"A rule needs {LEAST_WITNESSES}. {witnesses}",
+            f"A rule needs {LEAST_WITNESSES} witnesses. {witnesses}",
             grid.items,
             side="left",
         ),
+        ask("What do the weights of those rules add up to?", weights),
         ask(f"What is the score of {item} for {user}?", score),
     ]
     given = [

@@ -27,7 +27,7 @@ class WeighedRule(NamedTuple):
     right: str
     both: int
     with_left: int
-    weight: float
+    weight: float  # 0 for a rule of one person, which the model does not learn
     witnesses: list[str]  # the person's neighbors who like both sides
     from_neighbors: float
 
@@ -115,7 +115,7 @@ class Weighing:
             return "No item has a score above 0."
         parts = []
         for item, score in best:
-            n_rules = sum(rule.fires or measure != "contribution" for rule in self.towards(item))
+            n_rules = sum(getattr(rule, measure) != 0 for rule in self.towards(item))
             parts.append(f"{item} scores {decimal(score)} from {counted(n_rules, 'rule')}")
         return f"{listing(parts)}."
 

@@ -3,7 +3,7 @@
 from rulerec.learn.board import parts
 from rulerec.learn.board.parts import macros
 from rulerec.learn.formulas import decimal
-from rulerec.learn.lessons.weights.facts import Measure, Weighing
+from rulerec.learn.lessons.weights.facts import LEAST_WITNESSES, Measure, Weighing
 from rulerec.viz.fragments import Bar
 from rulerec.viz.theme import GREEN, ORANGE, PURPLE, RED
 
@@ -40,6 +40,8 @@ def sums(weighing: Weighing, measure: Measure) -> str:
     notes = []
     if any(row.length < 0 for row in rows):
         notes.append("A red bar is negative: given your other likes, that one speaks against the item.")
+    if measure == "weight" and any(rule.both < LEAST_WITNESSES for rule in weighing.rules):
+        notes.append("A rule that only one person bears out gets no weight.")
     if len(scores) > _MOST_ITEMS:
         notes.append(f"These are the best {_MOST_ITEMS} of {len(scores)} items.")
     chart = macros.across([[parts.bars(rows, at_least=0, heads=heads)]])
