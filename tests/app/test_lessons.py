@@ -170,11 +170,11 @@ def test_the_pages_that_the_assignment_names_show_its_key(open_app, seed):
         names = re.search(r"is (.+?) ⇒ ([^.]+)", part.given[0]).groups()
         left, right = (shop.item_ids[shop.labels == name][0] for name in names)
         link = {"data": "supermarket", "owner": "everyone", "count_by": "order", "left": left, "right": right}
-        return page_text(open_app("rules", **link | choices))
+        return page_text(open_app("rules", method="popular", **link | choices))
 
     both, by_chance, by_order, by_customer = (question.answer for question in rule.questions)
-    shown = rules_page(rule)
-    assert f" {both:,} of " in shown and f" {by_chance:,} " in shown
+    row = re.search(rf" {both:,} of \S+ \S+% (\S+)", rules_page(rule))
+    assert float(row[1]) == pytest.approx(by_chance, abs=0.5)
     assert f" {by_order:.2f} " in rules_page(rule, by="lift")
     assert f" {by_customer:.2f} " in rules_page(rule, by="lift", count_by="user")
     assert "No rule passes" in rules_page(big_orders)
