@@ -125,9 +125,9 @@ class Ratings:
         >>> rr.Ratings.from_frame(frame, like_threshold=4).profile(1).likes
         ['tea']
         """
-        from rulerec.importing.read import read_frame  # noqa: PLC0415 (the reader imports this module)
+        from rulerec.importing.opened import read_frame  # noqa: PLC0415 (slow to import, and seldom needed)
 
-        return read_frame(frame, items, **options)
+        return read_frame(cls.from_rows, frame, items, **options)
 
     @classmethod
     def from_rows(

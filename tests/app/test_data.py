@@ -3,7 +3,7 @@ import time
 import weakref
 
 import pytest
-from app_text import page_text
+from app_text import page_text, texts_in
 
 import rulerec as rr
 from rulerec.export.model_file import model_bytes
@@ -15,11 +15,33 @@ ORDERS = "customer,order_id,product\n" + "".join(
 TITLES = "product,title\ntea,<b>Earl</b> *Grey*\njam,Jam\n"
 
 
-def upload(app, name, content, uploader=0):
+def drop(app, name, content, uploader=0):
     content = content.encode() if isinstance(content, str) else content
     app.file_uploader[uploader].set_value((name, content, "application/octet-stream")).run()
     assert not app.exception, app.exception[0].stack_trace
     return app
+
+
+def upload(app, name, content, uploader=0):
+    """Drop a file, and accept its reading if that is asked for."""
+    drop(app, name, content, uploader)
+    if any(button.label == "Use this data" and not button.disabled for button in app.button):
+        click(app, "Use this data")
+    return app
+
+
+def box(app, label):
+    return next(box for box in app.selectbox if box.label == label)
+
+
+def choose(app, label, start):
+    chosen = box(app, label)
+    chosen.set_value(next(n for n, text in enumerate(chosen.options) if text.startswith(start))).run()
+    assert not app.exception, app.exception[0].stack_trace
+
+
+def roles(app):
+    return [box.options[box.value] for box in app.selectbox if box.label.startswith("Role of")]
 
 
 def click(app, label):
@@ -28,7 +50,7 @@ def click(app, label):
 
 
 def figures(app):
-    return {metric.label: metric.value for metric in app.metric}
+    return dict(zip(texts_in(app, "dt"), texts_in(app, "dd"), strict=True))
 
 
 def finish(app, job):
@@ -44,14 +66,14 @@ def page(open_app):
 def test_the_sample_is_described(page):
     ratings = rr.load_sample("toy")
     assert (figures(page)["Users"], figures(page)["Likes"]) == ("6", str(ratings.likes.nnz))
-    assert figures(page)["Density"] == f"{100 * ratings.density:.3g}%"
     assert "1 is a like and 0 is a dislike." in page_text(page)
 
 
 def test_an_upload_becomes_the_data_and_is_accounted_for(page):
     upload(page, "orders.csv", (ORDERS + ",o99,tea\n").replace("\n", ",note\n"))
     assert [figures(page)[label] for label in ("Customers", "Products", "Orders")] == ["20", "6", "41"]
-    lines, columns = (table.value for table in page.dataframe)
+    page.session_state["account_open"] = True
+    lines, columns = (table.value for table in page.run().dataframe)
     assert lines.set_index("Outcome").loc["Dropped"].tolist() == ["1 row", "no user", "102"]
     assert columns["Used for"].tolist() == ["users", "orders", "items", "not used"]
     assert page.query_params["file"] in ("orders.csv", ["orders.csv"])
@@ -75,7 +97,7 @@ def test_an_orders_table_names_the_customers(page):
 
 def test_one_click_leaves_out_postage(page):
     upload(page, "orders.csv", ORDERS + "c1,o1,POSTAGE\n")
-    assert "Probably not products, yet they can be recommended: POSTAGE." in page_text(page)
+    assert "never recommended, but counted in the totals: POSTAGE." in page_text(page)
     click(page, "Leave them out")
     assert figures(page)["Products"] == "6"
     click(page, "Put them back")
@@ -93,35 +115,70 @@ def test_titles_may_come_before_or_after(page, titles_first):
     assert page.session_state["upload"].ratings.label("tea") == "tea"
 
 
-def test_the_encoding_is_asked_with_a_preview(page):
-    upload(page, "orders.csv", ORDERS.replace("tea", "thé").encode("cp1252"))
+def test_the_encoding_is_asked_with_the_line_that_it_changes(page):
+    drop(page, "orders.csv", ORDERS.replace("tea", "thé").encode("cp1252"))
     assert "Which encoding" in page_text(page)
-    assert "c0,o0,thé" in page.dataframe[0].value.to_numpy()
+    assert "thé" in box(page, "Answer 1").options[0]
     assert "upload" not in page.session_state
-    click(page, "Choose")
+    click(page, "Use this data")
     assert page.session_state["upload"].ratings.has_item("thé")
 
 
-def test_an_answer_can_be_taken_back(page):
-    upload(
-        page, "bare.csv", "".join(f"{100 + row // 3},{200 + row % 7},{1 + row % 5}\n" for row in range(60))
-    )
-    first = page_text(page)
-    assert "20 users, 7 items" in first and "60 ratings from 1 to 5" in first
-    for _ in range(5):
-        if "upload" not in page.session_state:
-            click(page, "Choose")
-    assert (figures(page)["Users"], figures(page)["Ratings"]) == ("20", "60")
-    click(page, "Forget my answers")
-    assert "more than one way" in page_text(page)
+SALES = """Client,Article,Qty,Price,Paid,Day
+ann,tea,2,3,5,2024-01-05
+ann,jam,1,4,4,2024-01-09
+bo,tea,1,3,3,2024-02-01
+"""
+EVENTS = "user_id,product_id,event_type\n1,a,view\n1,b,purchase\n2,a,purchase\n3,c,view\n"
+
+
+def test_a_reading_is_shown_with_its_totals_and_follows_a_changed_role(page):
+    drop(page, "january.csv", SALES)
+    choose(page, "Role of column 5", "Not used")
+    assert roles(page) == [
+        "Customer or user",
+        "Product or item",
+        "Quantity or count",
+        "Price of one",
+        "Not used",
+        "Date",
+    ]
+    totals = {"Customers": "2", "Products": "2", "Orders": "3", "Period": "2024-01-05 to 2024-02-01"}
+    assert figures(page) == totals | {"Net sales": "13.00"}
+    choose(page, "Role of column 5", "Total of the line")
+    next(box for box in page.text_input if box.label == "Currency").set_value("€").run()
+    assert "upload" not in page.session_state
+    click(page, "Use this data")
+    assert figures(page) == totals | {"Net sales": "€12.00"}
+
+
+def test_the_next_export_with_that_header_gets_the_same_reading(page):
+    drop(page, "january.csv", SALES)
+    choose(page, "Role of column 5", "Not used")
+    choose(page, "Role of column 6", "Not used")
+    click(page, "Use this data")
+    drop(page, "february.csv", SALES + "cy,jam,1,4,1,2024-02-09\n")
+    assert "as your last file with these columns was" in page_text(page)
+    assert figures(page)["Net sales"] == "17.00" and "Period" not in figures(page)
+    click(page, "Start over")
+    assert roles(page)[-1] == "Date"
+
+
+def test_a_doubt_is_marked_on_its_column_and_its_answer_can_be_changed(page):
+    drop(page, "events.csv", EVENTS)
+    assert "? event_type" in texts_in(page, "b")
+    for answer, users in (1, "3"), (0, "2"):
+        box(page, "Answer 1").set_value(answer).run()
+        assert next(iter(figures(page).values())) == users
     click(page, "Cancel")
-    assert figures(page)["Users"] == "20"
+    assert figures(page)["Users"] == "6"
 
 
 def test_the_order_can_be_made_the_user(page):
     upload(page, "orders.csv", ORDERS)
-    next(box for box in page.selectbox if box.label == "Column of users or orders").set_value("order_id")
-    click(page, "Read again")
+    click(page, "Change the reading")
+    choose(page, "Role of column 1", "Not used")
+    click(page, "Use this data")
     assert figures(page)["Baskets"] == "40"
 
 
@@ -158,7 +215,6 @@ def test_a_saved_model_brings_its_method_and_rules(page):
     lists = finish(page, "all_lists").session_state["job_all_lists"].future.result()
     assert "Item8" not in set(lists["item_id"]) and len(lists)
     assert "does not hold who is in view" in page_text(page)
-    assert f"{len(lists)} rows." in page_text(page)
 
 
 def test_a_sample_gets_a_suggestion_on_request(page):

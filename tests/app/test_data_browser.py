@@ -31,7 +31,8 @@ if "upload" in st.session_state:
 def upload(page, name, text):
     file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
     page.locator("input[type=file]").first.set_input_files(file)
-    page.get_by_role("heading", name=name).wait_for(timeout=120_000)
+    page.get_by_role("button", name="Use this data").click(timeout=120_000)
+    page.get_by_role("heading", name=name, exact=True).wait_for()
     settle(page)
 
 

@@ -74,6 +74,6 @@ def connect() -> str | None:
     events = components.show("browser", None, key="browser", data=news, on=handlers)
     if events.get("full"):
         link.warn(
-            "This browser cannot keep your business rules, so a reload will lose them. Save their file."
+            "This browser cannot keep business rules or readings, so a reload will lose them. Save the rules’ file."
         )
     return events.get("item")

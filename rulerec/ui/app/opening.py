@@ -16,11 +16,16 @@ def dataset_fields(source: Any, options: Mapping[str, Any]) -> dict[str, Any]:
     """Read `source`, a path or a named file in memory. A saved model opens on its own method and settings."""
     if is_model_file(source):
         return _of_model(source)
+    return fields_of_file(source, options, rr.read_ratings(source, **options))
+
+
+def fields_of_file(source: Any, options: Mapping[str, Any], ratings: rr.Ratings) -> dict[str, Any]:
+    """For a data file that these options have read as `ratings`."""
     shown = {name: _name(value) if name in _FILE_OPTIONS else value for name, value in options.items()}
     arguments = "".join(f", {name}={value!r}" for name, value in shown.items())
     return {
         "title": _name(source),
-        "ratings": rr.read_ratings(source, **options),
+        "ratings": ratings,
         "code": f"rr.read_ratings({_name(source)!r}{arguments})",
     }
 

@@ -1,4 +1,4 @@
-"""Two defaults of the server that would leave an upload behind: on disk, and in memory after the visit.
+"""Defaults of the server that would leave an upload behind: on disk, and in memory after it is given up.
 
 Neither Streamlit nor Starlette has a public way to change them, so this is the one module that uses their
 internals. If one of those is missing, uploads are refused. tests/app/test_hosting.py fails when one moves.
@@ -9,6 +9,7 @@ import gc
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ class _Internals(NamedTuple):
     session_id: str
     remove_upload: Callable[[str, str], None]
     reset_state: Callable[[], None]
+    widgets: dict[str, Any]  # by id, what Streamlit knows of each widget that the session has drawn
     clear_fragments: Callable[[], None]
     is_active: Callable[[str], bool]
     close_session: Callable[[str], None]
@@ -45,6 +47,7 @@ def _internals() -> _Internals:
         context.session_id,
         context.uploaded_file_mgr.remove_file,
         context.session_state._state.__init__,
+        context.session_state._state._new_widget_state.widget_metadata,
         context.fragment_storage.clear,
         server.is_active_session,
         server.close_session,
@@ -70,6 +73,15 @@ def take(file: Any) -> bytes:
     internals = _internals()
     internals.remove_upload(internals.session_id, file.file_id)
     return file.getvalue()
+
+
+def forget_callbacks() -> None:
+    """Streamlit keeps the callbacks of widgets that are long gone, and with them the data that they refer to."""
+    widgets = _internals().widgets
+    for name, known in list(widgets.items()):
+        widgets[name] = replace(
+            known, callback=None, callbacks=None, callback_args=None, callback_kwargs=None
+        )
 
 
 def _disconnected(session: _Internals) -> None:

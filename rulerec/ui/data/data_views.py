@@ -9,38 +9,35 @@ import rulerec as rr
 from rulerec.core import wording
 from rulerec.core.messages import Message, Setting
 from rulerec.data.summary import ImportSummary
-from rulerec.data.times import day_text
+from rulerec.data.times import are_dates, day_text
 from rulerec.export.model_file import SUFFIX, model_bytes
-from rulerec.learn.glossary import help_text
 from rulerec.models import registry
 from rulerec.ui.app import jobs, opening, settings
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import widgets
 from rulerec.ui.data import uploads
 from rulerec.ui.recommendations import handover
+from rulerec.viz.fragments import macros
 
 _LEAVE_OUT = Setting("products_only", True)
 
 
-def size(ratings: rr.Ratings) -> None:
-    """The data in a few figures."""
+def figures(ratings: rr.Ratings) -> None:
+    """The totals by which an owner knows their data."""
     words = ratings.words
-    likes = words.likes.capitalize() if ratings.has_users else "Entries"
-    figures = {words.users.capitalize(): ratings.n_users, words.items.capitalize(): ratings.n_items}
-    if ratings.has_users and ratings.has_orders:
-        figures["Orders"] = ratings.by_order().n_users
-    figures[likes if ratings.kind == "likes" else "Ratings"] = ratings.n_ratings
-    with st.container(horizontal=True, gap="medium"):
-        for label, count in figures.items():
-            st.metric(label, f"{count:,}", width="content")
-        if ratings.kind != "likes":
-            st.metric("Likes", f"{ratings.likes.nnz:,}", help=help_text("like"), width="content")
-        each = f"{ratings.n_ratings / ratings.n_users:,.1f}"
-        st.metric(f"{words.items.capitalize()} per {words.user}", each, width="content")
-        st.metric("Density", f"{100 * ratings.density:.3g}%", help=help_text("density"), width="content")
-    if ratings.time_span:
-        first, last = map(day_text, ratings.time_span)
-        widgets.text(f"From {first} to {last}.", muted=True)
+    counts = {words.users.capitalize(): ratings.n_users, words.items.capitalize(): ratings.n_items}
+    if ratings.has_orders:
+        counts["Orders"] = ratings.by_order().n_users
+    if ratings.kind != "likes":
+        counts |= {"Ratings": ratings.n_ratings, "Likes": ratings.likes.nnz}
+    elif not ratings.has_orders:
+        counts[words.likes.capitalize() if ratings.has_users else "Entries"] = ratings.n_ratings
+    named = {name: f"{count:,}" for name, count in counts.items()}
+    if ratings.time_span and are_dates(*ratings.time_span):
+        named["Period"] = " to ".join(dict.fromkeys(map(day_text, ratings.time_span)))
+    if (spend := ratings.rows.spend) is not None:
+        named["Net sales"] = wording.money_text(spend.sum(), ratings.currency)
+    widgets.html(macros.figures(named))
 
 
 def not_products(summary: ImportSummary, draft: uploads.Draft | None) -> None:
@@ -48,34 +45,36 @@ def not_products(summary: ImportSummary, draft: uploads.Draft | None) -> None:
     if not summary.not_products:
         return
     named = wording.listing(summary.not_products, most=6)
-    is_left_out = not any(_LEAVE_OUT in Message(note).settings for note in summary.notes)
+    is_left_out = "not a product" in summary.dropped
     with st.container(horizontal=True, vertical_alignment="center"):
-        if is_left_out:
-            widgets.text(f"Left out as not products: {named}.", muted=True)
-        else:
-            widgets.notice(f"Probably not products, yet they can be recommended: {named}.", "warning")
+        fate = "left out" if is_left_out else "never recommended, but counted in the totals"
+        widgets.text(f"Not products, so {fate}: {named}.", muted=True)
         if draft:
             label = "Put them back" if is_left_out else "Leave them out"
-            answer = {"products_only": None if is_left_out else True}
-            st.button(label, on_click=uploads.answer, args=(answer,))
+            changes = {"is_accepted": True, "products_only": None if is_left_out else True}
+            st.button(label, on_click=uploads.reopen, kwargs=changes)
 
 
 def account(summary: ImportSummary) -> None:
     """What became of every line, column, sheet and file."""
-    notes = [note for note in summary.notes if _LEAVE_OUT not in Message(note).settings]
-    widgets.subheading("How the file was read")
-    widgets.text(" ".join(map(uploads.in_plain_words, notes)))
-    lines, columns = st.columns([2, 1], gap="medium")
+    panel = st.expander("What became of every row and column", key="account_open", on_change="rerun")
+    if not panel.open:
+        return
+    with panel:
+        for note in summary.notes:
+            if _LEAVE_OUT not in Message(note).settings:  # `not_products` says that
+                widgets.text(note, small=True)
+        lines, columns = st.columns([2, 1], gap="medium")
     with lines:
         table = summary.to_frame()
         table["count"] = table["count"].map("{:,} ".format) + table.pop("unit")
         table = table[["outcome", "count", "reason", "lines"]].rename(columns=str.capitalize)
         widgets.table(table, "What became of every row of the file")
     with columns:
-        uses = pd.DataFrame(
-            [(name, use or "not used") for name, use in summary.uses], columns=["Column", "Used for"]
+        uses = [(name, use or "not used") for name, use in summary.uses]
+        widgets.table(
+            pd.DataFrame(uses, columns=["Column", "Used for"]), "What became of every column", rows=8
         )
-        widgets.table(uses, "What became of every column of the file", rows=8)
 
 
 def suggested_settings(visit: Visit) -> None:
@@ -83,7 +82,7 @@ def suggested_settings(visit: Visit) -> None:
     dataset, title = visit.dataset, registry.METHODS[registry.PAPER].title
     widgets.subheading(f"Settings for “{title}”")
     if not jobs.started("suggestion", dataset):
-        widgets.text("The paper’s settings suit movie ratings. Other data may do better with others.")
+        widgets.text("Those of the 2010 paper behind it suit movie ratings. Other data may need others.")
         work = partial(opening.suggestion_for, dataset.ratings)
         st.button("Suggest settings", on_click=jobs.start, args=("suggestion", dataset, work))
     suggestion = jobs.result("suggestion", dataset, "Trying settings")

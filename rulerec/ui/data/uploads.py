@@ -1,40 +1,27 @@
-"""A visitor's upload, from the drop through the reader's questions to their data set."""
+"""A visitor's upload, from the drop through its proposed reading to their data set."""
 
 import gc
+import hashlib
 import io
 import itertools
-from dataclasses import dataclass, field, replace
+import json
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import pandas as pd
 import streamlit as st
 
 import rulerec as rr
-from rulerec.core.messages import Message, Setting
 from rulerec.export.model_file import is_model_file
-from rulerec.importing.questions import Choice
-from rulerec.ui.app import datasets, jobs, opening, privacy
+from rulerec.importing.opened import Opened
+from rulerec.importing.proposal import Proposal
+from rulerec.importing.questions import Question
+from rulerec.importing.read import open_source
+from rulerec.ui.app import browser, datasets, jobs, opening, privacy
 from rulerec.ui.app.datasets import Dataset
 
-# What the Data page calls the reader's options.
-OPTION_LABELS = {
-    "shape": "Each line holds",
-    "header": "The first row",
-    "skip_lines": "Lines above the table",
-    "encoding": "Text encoding",
-    "separator": "Between cells",
-    "user": "Column of users or orders",
-    "item": "Column of items",
-    "rating": "Column of ratings or counts",
-    "time": "Column of dates",
-    "order": "Column of orders",
-    "price": "Column of unit prices",
-    "values": "The numbers are",
-    "like_threshold": "A like starts at",
-    "missing": "Means blank",
-    "ignore": "Columns to leave out",
-    "drop": "Statuses or actions to leave out",
-}
+# Options that get one file open. They outlast a change of shape, and say nothing about the next export.
+_OF_ONE_FILE = ("member", "sheet", "encoding", "items_encoding", "overlap")
+_serials = itertools.count()
 
 
 class File(NamedTuple):
@@ -50,29 +37,86 @@ class File(NamedTuple):
         return stream
 
 
-class Problem(NamedTuple):
-    """A question if it has choices, and else a refusal. Not the error itself, which holds the parsed file."""
+class Outcome(NamedTuple):
+    """What the options give so far: data, or else a problem. A saved model and an unreadable file have no proposal."""
 
-    message: str
-    choices: tuple[Choice, ...] = ()
-    preview: pd.DataFrame | None = None
+    proposal: Proposal | None
+    dataset: Dataset | None
+    problem: str = ""
 
 
 @dataclass(eq=False)
 class Draft:
-    """Files, and the options to read them with. Each step is a new draft that remembers the one before."""
+    """Files, and what the visitor has said about how to read them."""
 
     file: File | None = None
     beside: dict[str, File] = field(default_factory=dict)  # the tables of "items" and of "orders"
-    options: dict[str, Any] = field(default_factory=dict)
-    before: "Draft | None" = None
-    problem: Problem | None = None
-    serial: int = field(default_factory=itertools.count().__next__)  # gives each draft widgets of its own
+    given: dict[str, Any] = field(default_factory=dict)  # options of `read_ratings`
+    is_accepted: bool = False  # so it needs no second look, unless a doubt comes up
+    is_recalled: bool = False  # `given` is the reading of an earlier export
+    answered: dict[str, tuple[Question, int]] = field(
+        default_factory=dict
+    )  # by text, with the choice's place
+    columns: list[int] = field(default_factory=list)  # the order in which they are shown
+    serial: int = field(default_factory=_serials.__next__)  # gives each reading widgets of its own
+    _may_recall: bool = True
+    _opened: Opened | None = None
+    _outcome: Outcome | None = None
 
-    @property
-    def is_model(self) -> bool:
-        """Whether the file is a saved model."""
-        return self.file is not None and is_model_file(self.file.open())
+    def outcome(self) -> Outcome:
+        """Propose a reading and apply it, once for each change."""
+        if self._outcome is None:
+            self._outcome = self._read()
+        return self._outcome
+
+    def change(self, given: dict[str, Any]) -> None:
+        """Read again with these options. None leaves one to the reader."""
+        self.given = {name: value for name, value in given.items() if value is not None}
+        self.serial, self.is_accepted, self._outcome = next(_serials), False, None
+
+    def answer(self, question: Question, place: int) -> None:
+        """Take one of a question's choices, in place of any earlier one."""
+        earlier = question.choices[self.answered.get(question.text, (question, place))[1]]
+        self.answered[question.text] = question, place
+        self.change(self.given | dict.fromkeys(earlier.options) | question.choices[place].options)
+
+    def start_over(self, **given: Any) -> None:
+        """Forget what was said about the table, and begin from these options."""
+        self.answered, self.columns, self.is_recalled, self._may_recall = {}, [], False, False
+        self.change({name: self.given.get(name) for name in _OF_ONE_FILE} | given)
+
+    def _read(self) -> Outcome:
+        assert self.file is not None
+        proposal = None
+        tables = {role: table.open() for role, table in self.beside.items()}
+        try:
+            if is_model_file(self.file.open()):
+                if tables:
+                    raise rr.DataError(
+                        "A saved model brings its own titles and orders. Go on without the table."
+                    )
+                return Outcome(None, Dataset("upload", **opening.dataset_fields(self.file.open(), {})))
+            self._opened = self._opened or open_source(self.file.open(), **tables)
+            proposal = self._propose(self._opened)
+            options = self.given | proposal.assumed | tables
+            fields = opening.fields_of_file(self.file, options, self._opened.apply(proposal))
+            return Outcome(proposal, Dataset("upload", **fields))
+        except rr.RulerecError as error:
+            return Outcome(proposal, None, error.message)
+
+    def _propose(self, opened: Opened) -> Proposal:
+        """The reader's proposal or, for a header that this browser has accepted before, that reading."""
+        proposal = opened.propose(**self.given)
+        if self._may_recall and proposal.header:
+            self._may_recall = False
+            if kept := browser.kept(_reading_name(proposal)):
+                self.given, self.is_recalled = json.loads(kept) | self.given, True
+                return opened.propose(**self.given)
+        return proposal
+
+
+def _reading_name(proposal: Proposal) -> str:
+    return f"reading:{hashlib.sha256(ascii(proposal.header).encode()).hexdigest()}"
 
 
 def pending() -> Draft | None:
@@ -110,72 +154,61 @@ def _with_data(file: File) -> Draft:
 
 def _with_table(role: str, table: File) -> Draft:
     draft = pending() or imported() or Draft()
-    # Another item table may have another encoding, and an orders table brings the customers.
-    stale = "items_encoding" if role == "items" else "user"
-    options = {name: value for name, value in draft.options.items() if name != stale}
-    return Draft(draft.file, draft.beside | {role: table}, options)
+    beside = draft.beside | {role: table}
+    if role == "orders":  # it brings the customers and more columns, so the reading starts again
+        return Draft(
+            draft.file, beside, {name: draft.given[name] for name in _OF_ONE_FILE if name in draft.given}
+        )
+    given = {name: value for name, value in draft.given.items() if name != "items_encoding"}
+    return Draft(draft.file, beside, given, draft.is_accepted, _may_recall=not draft.is_accepted)
 
 
-def answer(options: dict[str, Any]) -> None:
-    """Read again with these options too. None leaves an option to the reader."""
-    if draft := pending() or imported():
-        merged = {name: value for name, value in (draft.options | options).items() if value is not None}
-        st.session_state["upload_pending"] = Draft(draft.file, draft.beside, merged, pending())
-
-
-def go_back() -> None:
-    """Take the last answer back."""
-    draft = pending()
-    st.session_state["upload_pending"] = draft and draft.before
+def reopen(*, is_accepted: bool = False, **changes: Any) -> None:
+    """Read the upload in use again, with some options changed. None leaves one to the reader."""
+    if draft := imported():
+        given = {name: value for name, value in (draft.given | changes).items() if value is not None}
+        st.session_state["upload_pending"] = Draft(
+            draft.file, draft.beside, given, is_accepted, _may_recall=False
+        )
 
 
 def drop_table(role: str) -> None:
     """Go on without the table of "items" or of "orders"."""
     if draft := pending():
         beside = {other: table for other, table in draft.beside.items() if other != role}
-        st.session_state["upload_pending"] = Draft(draft.file, beside, draft.options)
+        st.session_state["upload_pending"] = Draft(draft.file, beside, draft.given, draft.is_accepted)
 
 
 def cancel() -> None:
     """Give up the upload that is pending."""
-    st.session_state["upload_pending"] = None
+    st.session_state.pop("upload_pending", None)
+    privacy.forget_callbacks()
+
+
+def accept(draft: Draft) -> None:
+    """Make the draft the visitor's data, and remember its reading for the next export with this header."""
+    proposal, dataset, _ = draft.outcome()
+    assert dataset is not None
+    given = draft.given
+    if proposal is not None:
+        given = given | proposal.assumed
+        if proposal.header:
+            reading = {name: value for name, value in proposal.options.items() if name not in _OF_ONE_FILE}
+            browser.keep(_reading_name(proposal), json.dumps(reading))
+    # Another reading may turn customers into orders, and then the user in view is no more.
+    is_same = draft.file is (imported() or Draft()).file
+    datasets.use_upload(
+        dataset, same_data=is_same and dataset.ratings.who == st.session_state["upload"].ratings.who
+    )
+    # A new draft, so that the parsed table is freed.
+    st.session_state["upload_imported"] = Draft(draft.file, draft.beside, given, is_accepted=True)
+    cancel()
 
 
 def forget() -> None:
     """Free the upload and all that was derived from it."""
     jobs.cancel_all()
-    st.session_state.update(upload_imported=None, upload_pending=None)
+    cancel()
+    st.session_state.pop("upload_imported", None)
     datasets.forget_upload()
     gc.collect()
-
-
-def try_import(draft: Draft) -> bool:
-    """Make the draft the visitor's data, or else note its problem and change nothing."""
-    assert draft.file is not None
-    is_same = draft.file is (imported() or Draft()).file
-    options = draft.options | {role: table.open() for role, table in draft.beside.items()}
-    try:
-        if draft.beside and draft.is_model:
-            raise rr.DataError("A saved model brings its own titles and orders. Go on without the table.")
-        with st.spinner("Importing the file…"):
-            dataset = Dataset("upload", **opening.dataset_fields(draft.file.open(), options))
-    except rr.AmbiguousFileError as asked:
-        draft.problem = Problem(asked.question, tuple(asked.choices), asked.preview)
-    except rr.RulerecError as error:
-        draft.problem = Problem(in_plain_words(error.message))
-    else:
-        # An answer may turn customers into orders, and then the user in view is no more.
-        same_user = is_same and dataset.ratings.who == st.session_state["upload"].ratings.who
-        datasets.use_upload(dataset, same_data=same_user)
-        st.session_state.update(upload_imported=replace(draft, before=None), upload_pending=None)
-    return draft.problem is None
-
-
-def in_plain_words(message: str) -> str:
-    """A message of the reader, with each option that it names called what the page calls it."""
-
-    def name_of(setting: Setting) -> str:
-        label = f"“{OPTION_LABELS.get(setting.name, setting.name)}”"
-        return f"{setting.value!r} under {label}" if setting.has_value else label
-
-    return Message(message).worded(name_of)
