@@ -38,7 +38,7 @@ def upload(page, name, text):
 
 def download(page, label):
     with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
+        page.get_by_role("button", name=label).first.click()
     return io.BytesIO(started.value.path().read_bytes())
 
 
