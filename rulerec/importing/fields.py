@@ -7,7 +7,7 @@ from propcache import cached_property
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.importing import names
 from rulerec.importing.cells import NO_VALUE, Column, holds_text, matches, nearly_all, numbers
-from rulerec.importing.questions import quoted
+from rulerec.importing.questions import listed, quoted
 from rulerec.importing.times import LIKE_A_DATE, Times
 
 _SAMPLE_ROWS = 3000
@@ -70,6 +70,11 @@ class Field:
     def values(self) -> Floats:
         """The numbers among the filled cells, for a first look."""
         return self._numbers[np.isfinite(self._numbers)]
+
+    @property
+    def examples(self) -> str:
+        """Some of its cells, as a message shows them."""
+        return listed(self.filled.texts[:3].to_pylist())
 
     @property
     def share_filled(self) -> float:

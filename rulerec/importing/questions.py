@@ -79,6 +79,11 @@ class AmbiguousFileError(DataError):
         return Message(*parts)
 
 
+def likely_first(is_likely: bool, one: Answers, other: Answers) -> Answers:
+    """The answers of both, with `one` first if it is likely."""
+    return one | other if is_likely else other | one
+
+
 def quoted(text: str) -> str:
     """A cell as a message shows it."""
     return repr(text if len(text) <= 40 else text[:40] + "...")

@@ -13,7 +13,7 @@ from rulerec.core.messages import Setting
 from rulerec.importing.body import Body
 from rulerec.importing.cells import Column, are_few, matches, number
 from rulerec.importing.options import NONE, Reading
-from rulerec.importing.questions import AmbiguousFileError, quoted
+from rulerec.importing.questions import AmbiguousFileError, likely_first, quoted
 
 _MARKS_FOR_MISSING = (99, 999, 9999, -1, -9, -99, -999)
 # Numbers that only a file with this mark for thousands holds: 2.5, 0.125, 1,200.50 and 1,200,000 for a comma.
@@ -110,15 +110,10 @@ def settle_thousands(body: Body, reading: Reading, columns: dict[int | None, Col
         elif column.matches(f"[{mark}]000$|^$").all():  # as databases write 2.000
             reading.thousands = NONE
         else:
-            answers = [
-                ("It groups thousands", {"thousands": mark}),
-                ("It marks decimals", {"thousands": NONE}),
-            ]
-            noun = "comma" if mark == "," else "point"
-            question = f"{body.file} has numbers such as {quoted(example)}. What does the {noun} mean?"
-            raise AmbiguousFileError(
-                question, "thousands", dict(answers[:: 1 if mark == usual else -1]), position
-            )
+            groups = {"It groups thousands": {"thousands": mark}}
+            answers = likely_first(mark == usual, groups, {"It marks decimals": {"thousands": NONE}})
+            question = f"{body.file} has numbers such as {quoted(example)}. What does the {mark!r} mean?"
+            raise AmbiguousFileError(question, "thousands", answers, position)
 
 
 def likely_marks(body: Body) -> tuple[str, str]:

@@ -49,10 +49,16 @@ def _describe(lines: Lines, entries: Entries) -> None:
 
 def _read_numbers(lines: Lines, entries: Entries) -> None:
     """A cell that cannot be read is reported, and counts as blank."""
-    found = {"quantity": lines.quantities, "time": lines.times}
+    body, reading, found = lines.body, lines.reading, {"time": lines.times}
+    if counts := lines.get("quantity"):
+        column = counts.column
+        parsed = column.numbers(reading.thousands)  # beside ratings, counts that cannot be read are no fault
+        if "rating" not in lines:
+            parsed = values.parse(body, reading, column, body.lines, reading.thousands)
+        found["quantity"] = parsed[column.codes]
     if rating := lines.get("rating"):
         column = rating.column
-        found["rating"] = values.parse(lines.body, lines.reading, column, entries.lines)[column.codes]
+        found["rating"] = values.parse(body, reading, column, body.lines)[column.codes]
     for role, numbers in found.items():
         if numbers is None:
             continue

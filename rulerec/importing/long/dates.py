@@ -9,7 +9,7 @@ from rulerec.importing.cells import are_few, cell_text, nearly_all
 from rulerec.importing.fields import Field
 from rulerec.importing.long.lines import Lines, codes_of, share_constant
 from rulerec.importing.options import NONE
-from rulerec.importing.questions import AmbiguousFileError, quoted
+from rulerec.importing.questions import AmbiguousFileError, Answers, likely_first, quoted
 from rulerec.importing.times import Times
 
 _SAYS_TIME = r"\w*date|dt|\w*time|\w*stamp|ts|at|when|day|datum|fecha"
@@ -17,7 +17,8 @@ _SAYS_ID = r"\w*id|no|nr|num\w*|code|key|\w*phone|mobile|sku|isbn|ean|upc|zip"
 _OF_SOMETHING_ELSE = (
     r"\w*birth\w*|dob|born|sign\w*|regist\w*|join\w*|since|release\w*|expir\w*|publi\w*|export\w*"
 )
-_WITHOUT = {"Go on without dates": {"time": NONE}}
+_DAY_FIRST: Answers = {"The day comes first": {"day_first": True}}
+_WITHOUT: Answers = {"Go on without dates": {"time": NONE}}
 
 
 def propose(lines: Lines) -> None:
@@ -36,7 +37,7 @@ def propose(lines: Lines) -> None:
         _settle_day_first(lines)
         _ask_about_other_cells(lines, field)
     except AmbiguousFileError:
-        if not lines.body.is_plain or field.position in lines.given or field.name == "timestamp":
+        if not lines.body.is_plain or lines.is_given(field):
             raise
         del lines.reading.uses[
             field.position
@@ -105,7 +106,7 @@ def _settle_day_first(lines: Lines) -> None:
     # Days vary more than years do.
     if three.max() <= 31 and two.max() <= 12 < one.min() and np.ptp(three) > np.ptp(one):
         question = f"{found} If the year comes first, write it with four digits. Or does the day?"
-        answers = {"The day comes first": {"day_first": True}} | _WITHOUT
+        answers = _DAY_FIRST | _WITHOUT
         raise AmbiguousFileError(question, "day_first", answers, fields[0].position)
     for_day, for_month = (
         days["rows"][a.between(13, 31) & (b <= 12)].sum() for a, b in [(one, two), (two, one)]
@@ -115,11 +116,9 @@ def _settle_day_first(lines: Lines) -> None:
         return
     # Likelier is the order in which the dates lie closer together.
     day_first = bool(np.ptp(three * 372 + two * 31 + one) <= np.ptp(three * 372 + one * 31 + two))
-    choices = [("The day comes first", {"day_first": True}), ("The month comes first", {"day_first": False})]
+    answers = likely_first(day_first, _DAY_FIRST, {"The month comes first": {"day_first": False}})
     question = f"{found} Does the day or the month come first?"
-    raise AmbiguousFileError(
-        question, "day_first", dict(choices[:: 1 if day_first else -1]), fields[0].position
-    )
+    raise AmbiguousFileError(question, "day_first", answers, fields[0].position)
 
 
 def _ask_about_other_cells(lines: Lines, field: Field) -> None:
@@ -127,7 +126,7 @@ def _ask_about_other_cells(lines: Lines, field: Field) -> None:
     assert lines.times is not None
     is_odd = np.isinf(lines.times) & ~lines.items.is_blank
     has_dates = np.isfinite(lines.times).any()
-    if are_few(is_odd.sum(), lines.size) or (has_dates and field.position in lines.given):
+    if are_few(is_odd.sum(), lines.size) or (has_dates and lines.is_given(field)):
         return
     row = int(is_odd.argmax())
     found = f"Line {lines.body.lines[row]:,} of {lines.file} has {quoted(cell_text(field.cells.iloc[row]))}"

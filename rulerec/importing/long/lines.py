@@ -11,7 +11,7 @@ from rulerec.importing.body import Body
 from rulerec.importing.cells import NO_ID, Column, is_numeral, nearly_all, without_decimals
 from rulerec.importing.fields import Field
 from rulerec.importing.options import Reading
-from rulerec.importing.questions import Answers, listed
+from rulerec.importing.questions import Answers
 
 _MOST_COLUMNS = 200  # that are looked at for a role
 _ROWS_COMPARED = 200_000
@@ -74,14 +74,14 @@ class Lines:
         if fields and self.is_open(role):
             self.reading.uses[fields[0].position] = role
 
-    def answers(self, role: str, fields: list[Field], start: str = "C") -> Answers:
-        """For each of some columns, the answer that gives it a role."""
-        return {
-            f"{start}{field.label[1:]}: {listed(field.filled.texts[:3].to_pylist())}": self.giving(
-                role, field
-            )
-            for field in fields[:50]
-        }
+    def is_given(self, field: Field) -> bool:
+        """Whether an option gave a column its role."""
+        return field.position in self.given
+
+    def answers(self, role: str, fields: list[Field], what: str = "") -> Answers:
+        """For each of some columns, the answer that gives it a role. `what` says what it would hold."""
+        start = f"{what}, in c" if what else "C"
+        return {f"{start}{each.label[1:]}: {each.examples}": self.giving(role, each) for each in fields[:50]}
 
     def giving(self, role: str, *fields: Field) -> dict:
         """The option that gives these columns a role."""
@@ -120,15 +120,15 @@ class Lines:
         step = min(step, len(items.texts) // 100 + 1)
         return (pd.util.hash_array(items.texts.to_numpy(zero_copy_only=False)) % step == 0)[items.codes]
 
-    @cached_property
-    def quantities(self) -> Floats | None:
-        """Each row's count: NaN where it is blank, and infinity where it is no number."""
-        if "quantity" not in self:
-            return None
-        column, thousands = self["quantity"].column, self.reading.thousands
-        if "rating" in self:  # beside ratings, counts that cannot be read are no fault
-            return column.numbers(thousands)[column.codes]
-        return values.parse(self.body, self.reading, column, self.body.lines, thousands)[column.codes]
+    @property
+    def counts(self) -> Floats:
+        """Each row's count, or NaN. Without a column of them, 1."""
+        return self.numbers(self["quantity"].column) if "quantity" in self else np.ones(self.size)
+
+    def numbers(self, column: Column) -> Floats:
+        """Each cell's number, or NaN."""
+        found = column.numbers(self.reading.thousands or values.likely_marks(self.body)[0])
+        return np.where(np.isfinite(found), found, np.nan)[column.codes]
 
     @cached_property
     def times(self) -> Floats | None:

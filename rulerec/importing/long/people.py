@@ -34,7 +34,7 @@ def ask_about_guests(lines: Lines) -> None:
     if user is None or reading.guests is not None:
         return
     by_order: Answers = {}
-    if "order" in lines and user.position not in lines.given:
+    if "order" in lines and not lines.is_given(user):
         as_users = lines.giving("user", lines["order"]) | ({"order": NONE} if reading.order else {})
         by_order = {"Take each order as a basket": as_users}
     found = f"In {lines.file}, {user.label}"

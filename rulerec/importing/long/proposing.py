@@ -40,7 +40,8 @@ def propose(body: Body, reading: Reading) -> None:
         people.ask_about_blanks(lines)
     statuses.find(lines)
     dates.propose(lines)
-    money.find_thousands(lines)
+    numbers = lines.free("price", "numbers") + lines.having("quantity", "price", "total", "rating")
+    reading.thousands = reading.thousands or values.shown_thousands(body, [field.filled for field in numbers])
     ratings.find(lines)
     money.propose(lines)
     ratings.ask_about_unnamed(lines)
@@ -66,6 +67,7 @@ def _plain_names(lines: Lines) -> None:
         role = plain.get(field.name, field.name)
         if role in COLUMN_OPTIONS and role != "total" and field.position not in reading.uses:
             lines.take(role, [field])
+            lines.given |= set(reading.uses)
     reading.missing, reading.split = reading.missing or [], reading.split or NONE
     reading.values = reading.values or ("ratings" if lines.name("rating") == "rating" else None)
 
@@ -153,7 +155,7 @@ def _ask_about_other_items(lines: Lines) -> None:
     """An "Item #" may count the lines of an order, a "Title" may be Mr or Ms, and a track is no artist."""
     item = lines["item"]
     may_count_lines = item.key.startswith("item") and "order" in lines and not lines.body.is_plain
-    if item.position in lines.given or (names.is_item_id(item.key) and not may_count_lines):
+    if lines.is_given(item) or (names.is_item_id(item.key) and not may_count_lines):
         return
     for other in lines.named("item"):
         is_free_text = other.key in ("title", "description") and item.key != "title"
@@ -174,7 +176,7 @@ def _ask_about_twins(lines: Lines) -> None:
     for field in lines.having(*COLUMN_OPTIONS):
         twins = [other for other in lines.body.fields if other.key == field.key and other is not field]
         twins = [twin for twin in twins if twin in lines.free("item") and not twin.cells.equals(field.cells)]
-        if twins and field.position not in lines.given:
+        if twins and not lines.is_given(field):
             role = lines.reading.uses[field.position]
             question = f"{lines.file} has several columns named {quoted(field.name)}. Which one counts?"
             answers = {f"Column {twin.position + 1}": {role: twin.position + 1} for twin in [field, *twins]}

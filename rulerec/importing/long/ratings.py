@@ -11,7 +11,7 @@ from rulerec.importing.fields import Field
 from rulerec.importing.long import money
 from rulerec.importing.long.lines import Lines
 from rulerec.importing.options import NONE
-from rulerec.importing.questions import AmbiguousFileError, Answers
+from rulerec.importing.questions import AmbiguousFileError, Answers, likely_first
 
 _HINTS_AT_RATINGS = re.compile("rating|stars|score")
 _HINTS_AT_COUNTS = re.compile("quantit|qty")
@@ -26,30 +26,34 @@ _STARS = (1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5)
 def find(lines: Lines) -> None:
     """By their usual names. Under a name such as "value", the numbers tell ratings from counts."""
     reading = lines.reading
-    if reading.rating is not None and "rating" in lines and "quantity" not in lines:
+    if reading.rating is not None:
         _settle_meaning(lines)
-    lines.take("quantity", lines.named("quantity"))
+    if reading.values != "ratings" or "rating" in lines or lines.named("rating"):
+        lines.take("quantity", lines.named("quantity"))
     money.find_by_product(lines)
     if lines.is_open("rating"):
         lines.take("rating", [field for field in lines.named("rating") if not _is_price(lines, field)])
         _ask_about_other_columns(lines)
-        if "rating" not in lines and lines.is_open("quantity"):
-            counts = [field for field in lines.named("quantity", "count") if not money.is_money(field)]
-            lines.take("rating", counts + lines.named("rating", "value"))
-        if "rating" in lines and "quantity" not in lines:
-            _settle_meaning(lines)
+        if lines.is_open("quantity"):
+            named = lines.named("quantity", "count") + lines.named("rating", "value")
+            lines.take("rating", [field for field in named if not _is_price(lines, field)])
+        _settle_meaning(lines)
     if "rating" in lines:
         reading.values = "ratings"
 
 
 def _is_price(lines: Lines, field: Field) -> bool:
-    """In order lines, a rate is what one unit costs."""
+    """An amount is money if it has cents or is large. In order lines, so is a rate or a value that is no star."""
+    if field.key == "amount" and not lines.reading.like_threshold and not lines.reading.values:
+        return money.looks_like_money(field) or np.median([0, *field.values]) > 20
     is_trade = "quantity" in lines or "order" in lines or "price" in lines
-    return is_trade and field.key == "rate" and not nearly_all(np.isin(field.values, _STARS))
+    return is_trade and field.key in ("rate", "value") and not nearly_all(np.isin(field.values, _STARS))
 
 
 def _settle_meaning(lines: Lines) -> None:
-    field = lines["rating"]
+    field = lines.get("rating")
+    if field is None or "quantity" in lines or (lines.body.is_plain and lines.reading.values == "ratings"):
+        return
     hint = next((role for role in ("rating", "count") if names.has_role(field.name, role)), None)
     seen = _tally(lines, None if hint == "rating" else lines.reading.thousands or ",")
     if values.are_counts(lines.body, lines.reading, seen, hint, field.position):
@@ -63,7 +67,8 @@ def _tally(lines: Lines, thousands: str | None = None) -> pd.Series:
 
 def marks_for_missing(lines: Lines) -> dict[str, int]:
     """The ratings that may stand for "not rated", with their counts."""
-    return values.doubtful_ratings(_tally(lines)) if "rating" in lines else {}
+    is_open = "rating" in lines and lines.reading.missing is None
+    return values.doubtful_ratings(_tally(lines)) if is_open else {}
 
 
 def _ask_about_other_columns(lines: Lines) -> None:
@@ -74,9 +79,7 @@ def _ask_about_other_columns(lines: Lines) -> None:
     counts = lines.having("quantity") + lines.named("quantity", "count")
     if counts and rating.share_filled < counts[0].share_filled / 2:
         found = f"In {lines.file}, {rating.label} is mostly blank, and rows without a rating are dropped."
-        answers: Answers = {
-            "No: every row is a purchase": {"rating": NONE} | lines.giving("quantity", counts[0])
-        }
+        answers = {"No: take the counts": {"rating": NONE} | lines.giving("quantity", counts[0])}
         answers["Yes: take the ratings"] = lines.giving("rating", rating)
         raise AmbiguousFileError(f"{found} Do the ratings count?", "rating", answers, rating.position)
     others = [field for field in lines.free("rating", "numbers") if _HINTS_AT_RATINGS.search(field.key)]
@@ -87,40 +90,44 @@ def _ask_about_other_columns(lines: Lines) -> None:
 
 def ask_about_unnamed(lines: Lines) -> None:
     """Numbers under an unfamiliar name may be ratings or counts."""
-    if not lines.is_open("rating"):
-        return
-    free = lines.free("rating")
-    likely = [field for field in free[:50] if _may_be_ratings(lines, field, is_alone=len(free) == 1)]
+    free = lines.free("rating")[:50] if lines.is_open("rating") else []
+    has_money = "price" in lines or "total" in lines
     answers: Answers = {}
-    for field in likely:
-        as_ratings = lines.answers("rating", [field], "Ratings, in c")
-        as_counts = lines.answers("quantity", [field], "Counts, in c") if lines.is_open("quantity") else {}
-        if _HINTS_AT_COUNTS.search(field.key):
-            answers |= {label: {"rating": NONE} | options for label, options in as_counts.items()}
-        elif _HINTS_AT_RATINGS.search(field.key):
-            answers |= as_ratings
-        else:
-            as_counts = {label: {"rating": NONE} | options for label, options in as_counts.items()}
-            answers |= as_counts | as_ratings if "price" in lines else as_ratings | as_counts
+    asked_about = []
+    for field in free:
+        as_ratings, as_counts = _meanings(lines, field, is_alone=len(free) == 1)
+        answers |= likely_first(has_money, as_counts, as_ratings)
+        asked_about += [field] if as_ratings or as_counts else []
     if answers:
-        kept = lines.giving("quantity", lines["quantity"]) if "quantity" in lines else {}
-        answers["Neither: leave them out"] = {"rating": NONE} | kept
-        question = f"{lines.file} has numbers in {likely[0].label}. Are they ratings or counts?"
-        raise AmbiguousFileError(question, "rating", answers, likely[0].position)
+        counts = lines.giving("quantity", lines["quantity"]) if "quantity" in lines else {}
+        answers["Neither: leave them out"] = {"rating": NONE} | counts
+        question = f"{lines.file} has numbers in {asked_about[0].label}. Are they ratings or counts?"
+        raise AmbiguousFileError(question, "rating", answers, asked_about[0].position)
 
 
-def _may_be_ratings(lines: Lines, field: Field, is_alone: bool) -> bool:
+def _meanings(lines: Lines, field: Field, is_alone: bool) -> tuple[Answers, Answers]:
+    """The answers that take a column as ratings and as counts, as far as its name and its numbers allow."""
     found = field.filled.numbers()[field.filled.codes]
-    if not nearly_all(np.isfinite(found)) or field.kind == "dates":
-        return False
-    found = found[np.isfinite(found)]
-    if lines.body.header is None:
-        return "quantity" not in lines
-    has_hint = _HINTS_AT_RATINGS.search(field.key) or _HINTS_AT_COUNTS.search(field.key)
-    if (_NEVER_RATINGS.search(field.key) and not has_hint) or names.has_role(field.name, "user", "order"):
-        return False
-    if "quantity" not in lines and (has_hint or "order" not in lines):
-        return is_alone or nearly_all(found <= 100) or bool(_HINTS_AT_COUNTS.search(field.key))
-    # Order lines have many numbers, so there they must look like stars.
-    are_stars = nearly_all(np.isin(found, _STARS)) and np.ptp(found) > 0 and found.max() >= 4
-    return bool(are_stars) and not _OF_ORDER_LINES.search(field.key)
+    says_ratings, says_counts = _HINTS_AT_RATINGS.search(field.key), _HINTS_AT_COUNTS.search(field.key)
+    is_ruled_out = (
+        lines.body.header and _NEVER_RATINGS.search(field.key) and not (says_ratings or says_counts)
+    )
+    is_id = field.kind == "dates" or names.has_role(field.name, "user", "order")
+    if is_ruled_out or is_id or not nearly_all(np.isfinite(found)):
+        return {}, {}
+    found, has_counts = found[np.isfinite(found)], "quantity" in lines
+    if lines.body.header is None or (
+        not has_counts and (says_ratings or says_counts or "order" not in lines)
+    ):
+        may_rate = may_count = not has_counts and bool(
+            is_alone or says_counts or not field.name or nearly_all(found <= 100)
+        )
+    else:  # order lines have many numbers, so there they must look like stars, or like counts beside money
+        varies = np.ptp(found) > 0 and not _OF_ORDER_LINES.search(field.key)
+        may_rate = varies and nearly_all(np.isin(found, _STARS)) and found.max() >= 4
+        has_money = "price" in lines or "total" in lines
+        may_count = may_rate or (varies and has_money and nearly_all(found % 1 == 0) and 1 in found)
+    as_ratings = lines.answers("rating", [field], "Ratings") if may_rate and not says_counts else {}
+    may_count = may_count and not says_ratings and lines.is_open("quantity")
+    as_counts = lines.answers("quantity", [field], "Counts") if may_count else {}
+    return as_ratings, {label: {"rating": NONE} | options for label, options in as_counts.items()}

@@ -136,7 +136,7 @@ def _unknown_words(lines: Lines, field: Field, among: Flags) -> list[str]:
 def ask_if_most(lines: Lines, field: Field, is_undone: Flags, how: str) -> None:
     """Most of a library's loans are returned, and most of a bank statement is below 0."""
     is_undone = is_undone & ~field.column.among(lines.reading.drop or [])
-    if is_undone.mean() > 0.5 and field.position not in lines.given and not lines.body.is_plain:
+    if is_undone.mean() > 0.5 and not lines.is_given(field) and not lines.body.is_plain:
         answers: Answers = {"They count: do not use that column": lines.giving("", field)}
         answers["They do not count"] = lines.giving(lines.reading.uses[field.position], field)
         question = f"Most rows of {lines.file} are {how} in {field.label}. Do they count?"
@@ -222,7 +222,7 @@ def _is_undone(column: Column, words: str = f"{_UNDONE}|{_FAILED}") -> Flags:
 def _undone_in(lines: Lines, field: Field) -> Flags:
     """Which rows a column calls cancelled or returned, but for those whose count is below 0 already."""
     column = lines.of_orders(field)
-    counts = np.ones(lines.size) if lines.quantities is None else lines.quantities
+    counts = lines.counts
     if lines.reading.uses[field.position] != "cancelled":
         return _is_undone(column) & (counts > 0)
     # A yes, a date, or how many came back. One of three leaves a purchase.
