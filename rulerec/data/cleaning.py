@@ -21,7 +21,7 @@ def clean(rows: Rows, min_quantity: float | None, summary: ImportSummary, lines:
     summary.kept = found.matrix.nnz
     summary.merged = lines[found.merged]
     if not summary.kept:
-        causes = "; ".join(f"{len(lost):,} with {reason}" for reason, lost in summary.dropped.items())
+        causes = "; ".join(f"{reason}: {len(lost):,}" for reason, lost in summary.dropped.items())
         why = f" ({causes})" if causes else ""
         raise DataError(f"No row can be used{why}. Check that the right columns are filled.")
     if NO_USER in found.dropped:

@@ -26,9 +26,10 @@ _YES = "true t yes y x like liked good positive wahr vrai verdadero"
 _NO = "false f no n dislike disliked bad negative falsch faux falso"
 _WORDS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
 _CODES = (
-    "USD EUR GBP JPY CNY INR CAD AUD NZD CHF SEK NOK DKK PLN CZK HUF BRL MXN ZAR TRY RUB KRW SGD HKD AED IDR"
+    "USD EUR GBP JPY CNY INR CAD AUD NZD CHF SEK NOK DKK PLN CZK HUF BRL MXN ZAR TRY RUB KRW SGD HKD AED IDR "
+    "ILS SAR EGP NGN KES PKR BDT THB VND PHP MYR TWD ARS CLP COP PEN RON UAH"
 )
-CURRENCY = r"[ACR]?\$|[€£¥₹₩₽₺]|Rs\.?|Rp|kr|zł|" + _CODES.replace(" ", "|")
+CURRENCY = r"[ACR]?\$|[€£¥₹₩₽₺₪₫₦₱₴฿]|Rs\.?|Rp|kr|zł|" + _CODES.replace(" ", "|")
 _UNITS = re.compile(f"(?i) ?({CURRENCY}) ?(?=[-0-9])|(?<=[0-9])( ?({CURRENCY})|( out of [0-9]+)?( stars?)?)$")
 _MAY_BE_THOUSANDS = r"^([^0-9.,]|Rs\.)*[1-9][0-9]{{0,2}}[{marks}][0-9]{{3}}[^0-9.,]*$"
 _DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?")

@@ -72,6 +72,11 @@ class Field:
         return self._numbers[np.isfinite(self._numbers)]
 
     @property
+    def holds_times(self) -> bool:
+        """Whether it holds dates, or numbers large enough to be a spreadsheet's days or Unix times."""
+        return self.kind == "dates" or (self.kind == "numbers" and bool(np.median(self.values) > 20_000))
+
+    @property
     def examples(self) -> str:
         """Some of its cells, as a message shows them."""
         return listed(self.filled.texts[:3].to_pylist())

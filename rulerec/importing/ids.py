@@ -64,7 +64,7 @@ def in_one_case(entries: Entries, items: Axis, are_codes: bool) -> Axis:
     are_names = matches(texts, r"\pL \pL" if are_codes else r"\pL \pL|^\PN+$").mean() > 0.5
     titles = align_items(entries.items, items.ids[alike.index])["title"].set_axis(alike.index)
     table = pd.DataFrame(
-        {"key": alike.str.lower(), "title": "" if are_names else titles.str.strip().str.lower()}
+        {"key": alike.str.lower(), "title": "" if are_names else titles.str.lower().str.split().str.join(" ")}
     )
     table["rows"] = np.bincount(items.codes + 1, minlength=len(ids) + 1)[1:][alike.index]
     table = table[are_names | (titles != alike)].sort_values("rows", ascending=False, kind="stable")

@@ -20,6 +20,7 @@ def _named(nouns: str) -> list[str]:
 _USERS = "user customer cust client member reviewer visitor shopper buyer account person reader listener"
 _USERS += " rater critic respondent participant student"
 _ORDERS = "order salesorder transaction invoice basket receipt bill cart session ticket trans txn"
+_ORDERS += " orden pedido bestellung commande"
 _ITEMS = "item product movie film book song track article anime game joke recipe business artist prod"
 _EVENTS = "rating review purchase event order invoice transaction sale created"
 _LISTS = ["items", "products", "itemlist", "productlist", "itemset", "itemspurchased"]

@@ -6,7 +6,6 @@ import pandas as pd
 
 from rulerec.core.errors import DataError
 from rulerec.data.ratings import Ratings
-from rulerec.importing import opened
 from rulerec.importing.files.sources import Origin
 from rulerec.importing.opened import Opened
 from rulerec.importing.options import ColumnName
@@ -143,8 +142,3 @@ def open_source(
             "Pass a path or a file opened in binary mode. For a DataFrame, use Ratings.from_frame."
         )
     return Opened(Ratings.from_rows, source, items, orders)
-
-
-def read_frame(frame: object, items: object = None, **options: object) -> Ratings:
-    """Read a DataFrame as a file would be read."""
-    return opened.read_frame(Ratings.from_rows, frame, items, **options)

@@ -110,6 +110,7 @@ def _cut_at_colon(texts: pa.ChunkedArray) -> pa.DictionaryArray:
 def _from_halves(halves: pa.ChunkedArray) -> Times:
     """Few moments repeat, but their halves do. So each half is parsed once."""
     both = Column.of_texts(halves)
+    both = both.replaced("[\xa0\u202f]", " ")
     starts, rests = (both.take(slice(side, None, 2)).compact() for side in (0, 1))
 
     # "31/01/2024 14" is a day and an hour, if minutes follow.

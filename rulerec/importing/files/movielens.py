@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from rulerec.importing.files.table import FrameTable, Table
-from rulerec.importing.text import open_text
+from rulerec.importing.files.text import open_text
 
 _RATINGS = re.compile(r"u\.data|ratings\.dat|[ur][1-5ab]\.(base|test|train)")
 _RATING_LINE = re.compile(rb"[0-9]+(\t|::)[0-9]+\1[0-9.]+\1[0-9]{9,10}\s")

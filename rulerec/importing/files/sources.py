@@ -17,8 +17,8 @@ import pyarrow as pa
 
 from rulerec.core.errors import DataError, RulerecError
 from rulerec.core.files import cannot_read
-from rulerec.importing import limits, text
-from rulerec.importing.files import excel, movielens, records
+from rulerec.importing import limits
+from rulerec.importing.files import excel, movielens, records, text
 from rulerec.importing.files.table import FrameTable, Table
 
 Origin = str | os.PathLike[str] | IO[bytes]

@@ -9,7 +9,7 @@ import numpy as np
 
 from rulerec.importing import limits, names, values
 from rulerec.importing.body import Body
-from rulerec.importing.cells import Column, is_numeral
+from rulerec.importing.cells import Column, is_numeral, nearly_all, number
 from rulerec.importing.entries import BRACKETS, Entries, list_mark, split_lists
 from rulerec.importing.grids.grid import Grid
 from rulerec.importing.grids.lines import (
@@ -184,8 +184,10 @@ def _find_ids(body: Body, reading: Reading) -> None:
 
 
 def _is_size(body: Body, index: int) -> bool:
-    sizes = [str(sum(map(bool, row.cells[index + 1 :]))) for row in body.top.rows]
-    return body.top.column(index) == sizes and not are_distinct(sizes)
+    sizes = [sum(map(bool, row.cells[index + 1 :])) for row in body.top.rows]
+    return len(set(sizes)) < len(sizes) and nearly_all(
+        np.equal(sizes, list(map(number, body.top.column(index))))
+    )
 
 
 def _holds_ids(body: Body, slots: list[int]) -> bool | None:

@@ -93,7 +93,7 @@ def _describes_ids(lines: Lines, field: Field) -> bool:
 
 def _settle_day_first(lines: Lines) -> None:
     """One order for the whole file, by the dates that fit only one. Dotted dates never start with the month."""
-    fields = [lines["time"], *(field for field in lines.having("cancelled") if field.kind == "dates")]
+    fields = [lines["time"], *(field for field in lines.having("cancelled") if field.holds_times)]
     if lines.reading.day_first is not None or all(field.times.days is None for field in fields):
         return
     days = pd.concat([field.times.with_year_last() for field in fields], ignore_index=True).sort_values(

@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulerec.core.arrays import Flags
@@ -23,6 +24,7 @@ _SAYS_TOTAL = r"\w*total|amount|amt|sales?|revenue|value|spen[dt]|paid|gross|net
 _SAYS_LESS = r"discounts?|rebate|refund\w*|rabatt"
 _NOT_PAID = rf"{_SAYS_LESS}|tax\w*|vat|shipping|freight|fees?|profit|margin|cogs|weight|compare|id|points"
 _SAYS_CURRENCY = r"currency\w*|ccy|curr|währung|devise|moneda"
+_CODES = {"€": "EUR", "£": "GBP", "₹": "INR", "₪": "ILS", "₩": "KRW", "$": "USD", "¥": "JPY"}
 _MOST_SEARCHED = 12  # columns of numbers
 
 
@@ -198,6 +200,11 @@ def apply(lines: Lines, entries: Entries) -> Flags:
     if "total" in lines:
         totals, counts = lines.numbers(lines["total"].column), abs(lines.counts)
         np.divide(totals, counts, out=prices, where=~np.isnan(totals) & (counts > 0))
+    field = lines.get("total") or lines["price"]
+    n_unread = field.column.counts()[np.isinf(field.column.numbers())].sum()
+    if n_unread > max(1, lines.size / 20) and not field.column.among(lines.reading.missing or []).any():
+        entries.note(f"The money is not added up, since {n_unread:,} cells of {field.label} hold no number.")
+        return prices < 0
     is_sale = ~lines.items.is_blank & ~statuses.only_looked(lines)
     entries.note_odd("A row whose price is blank or no number adds no money", np.isnan(prices) & is_sale)
     if (is_counted := _in_one_currency(lines, entries)) is not None:
@@ -231,4 +238,7 @@ def _currencies(lines: Lines) -> Column:
     else:
         codes, texts, _ = (lines.get("total") or lines["price"]).column
         texts = pc.extract_regex(texts, f"(?:^[-(]?|[0-9] ?)(?P<sign>{CURRENCY})(?: ?[-0-9]|$)").field("sign")
-    return Column(codes, pc.utf8_upper(texts)).merged()
+    found = pc.utf8_upper(texts).to_pylist()
+    for sign, code in _CODES.items():  # one file may write a currency in both ways
+        found = [sign if text == code else text for text in found] if sign in found else found
+    return Column(codes, pa.array(found, pa.string())).merged()

@@ -19,6 +19,7 @@ _HINTS = {
     "user": r"user\w*|usuario|cust\w*|client\w*|kunde\w*|member\w*|matricula|person\w*|e ?mail|buyer|house\w*|card",
     "item": r"item\w*|prod\w*|arti[ckg]\w*|ware|title|titulo|sku|barcode|barras|place\w*|venue\w*|course\w*",
 }
+_SAYS_ID = r"id|key|no|nr|nbr|number|code|ref|e ?mail|kunde|cliente|usuario"
 _MOST_GROUPS = 50
 _GROUPS = (
     "country|region|state|province|city|channel|segment|store|branch|market|gender|sex|age|method|source"
@@ -90,6 +91,7 @@ def _find_ids(lines: Lines) -> None:
     if "item" not in lines:
         _ask_for(lines, "item", "the item")
     _ask_about_other_items(lines)
+    _ask_about_unnamed_users(lines)
 
     if "user" in lines and "order" in lines and not is_order_given:
         # An order has one customer. A number that several share counts something else, such as their visits.
@@ -149,6 +151,19 @@ def _ask_for(lines: Lines, role: str, what: str) -> None:
     fields.sort(key=rank)
     question = f"No column of {lines.file} has a usual name for {what}. Which one holds it?"
     raise AmbiguousFileError(question, role, lines.answers(role, fields), fields[0].position)
+
+
+def _ask_about_unnamed_users(lines: Lines) -> None:
+    """Beside the orders, a loyalty card or a household may be the customer."""
+    for field in lines.free("user") if lines.is_open("user") else []:
+        is_id = names.says(field.name, _HINTS["user"]) and names.says(field.name, _SAYS_ID)
+        if is_id and not share_constant(codes_of(lines["order"].column), field.column.codes * 1.0) < 0.9:
+            answers = {
+                "Yes": lines.giving("user", field),
+                "No: each order is a basket": lines.giving("", field),
+            }
+            question = f"{lines.file} has {field.examples} in {field.label}. Are those the customers?"
+            raise AmbiguousFileError(question, "user", answers, field.position)
 
 
 def _ask_about_other_items(lines: Lines) -> None:

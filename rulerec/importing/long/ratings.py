@@ -100,7 +100,8 @@ def ask_about_unnamed(lines: Lines) -> None:
         asked_about += [field] if as_ratings or as_counts else []
     if answers:
         counts = lines.giving("quantity", lines["quantity"]) if "quantity" in lines else {}
-        answers["Neither: leave them out"] = {"rating": NONE} | counts
+        neither = {"Neither: leave them out": {"rating": NONE} | counts}
+        answers = likely_first(has_money and bool(counts), neither, answers)
         question = f"{lines.file} has numbers in {asked_about[0].label}. Are they ratings or counts?"
         raise AmbiguousFileError(question, "rating", answers, asked_about[0].position)
 

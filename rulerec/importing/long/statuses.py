@@ -31,7 +31,7 @@ _STANDS = rf"partial|partiel|parcial|teil|\b(no|not|non)[ _-]?({_UNDONE})|reques
 _STANDS += rf"|({_UNDONE}).*({_FAILED}|denied|able\b)|returnable"
 _BOUGHT = "^(sales?|sold|order|purchase|buy|bought|invoice|payment|paid|transaction|checkout)(e?d)?$"
 _FINE = (
-    r"^(wc-)?(complete|shipping|(un)?shipp|deliver|(un)?fulfill|process|in.?(process|progress|transit)|on.?hold|"
+    r"^(wc-)?(compl[eé]t(e|é|ad[oa])|shipping|(un)?shipp|deliver|(un)?fulfill|process|in.?(process|progress|transit)|on.?hold|"
     r"open|close|new|confirm|approve|authori[sz]e|success(ful)?|succeed|ok|done|dispatch|resolve|receive|active|"
     r"yes|true|bezahlt|versendet|geliefert)(e?d|ing)?$|^(shipped|delivered)\b"
 )
@@ -83,52 +83,50 @@ def _role_by_words(lines: Lines, field: Field) -> str | None:
 
 
 def ask(lines: Lines) -> None:
-    """Ask about the statuses that are not known, about views beside purchases, and where most rows are undone."""
+    """Ask where most rows are undone, about the statuses that are not known, and about views beside purchases."""
     if "rating" in lines:
         return
     for field in lines.having("status", "event", "cancelled"):
         ask_if_most(lines, field, _undone_in(lines, field) & ~_is_removal(lines), "cancelled or returned")
     if lines.reading.drop is not None:
         return
-    has_item = ~lines.items.is_blank  # a login has none, and is dropped for that
-    unknown, looks, fields = set[str](), set[str](), list[Field]()
-    for field in lines.having("status", "event"):
-        words, seen = list[str](), list[str]()
-        if field in lines.having("event") and field.column.matches(_BOUGHT).any():
-            seen = field.column.take(has_item & _is_look(field.column) & ~_is_removal(lines)).distinct()
-        else:
-            words = _unknown_words(lines, field, has_item)
-        fields += [field] if words or seen else []
-        unknown, looks = unknown | set(words), looks | set(seen)
-    if not fields:
+    found = {field: words for field in lines.having("status", "event") if (words := _unclear(lines, field))}
+    if not found:
         return
-    words = sorted(unknown | looks)
-    answers: Answers = {
-        f"{'Purchases only: leave' if looks else 'Leave'} out {listed(words, 5)}": {"drop": words}
+    words = sorted(set().union(*found.values()))
+    are_looks = any(_has_purchases(lines, field) for field in found)
+    leave_out: Answers = {f"Leave out {listed(words, 5)}": {"drop": words}}
+    keep: Answers = {
+        "They count, but add no money" if are_looks else "They count like the others": {"drop": []}
     }
-    if len(words) > 1:
-        answers |= {f"Leave out only {listed([word])}": {"drop": [word]} for word in words[:8]}
-    if not looks and "event" in lines:
-        answers[f"Count {listed(words, 5)} as disliked"] = {"drop": [], "dislikes": words}
-    answers["They count, but add no money" if looks else "They count like the others"] = {"drop": []}
-    where = " and ".join(field.label for field in fields)
+    others: Answers = {
+        f"Leave out only {listed([word])}": {"drop": [word]} for word in words[:8] if words[1:]
+    }
+    if "event" in lines and not are_looks:
+        others[f"Count {listed(words, 5)} as disliked"] = {"drop": [], "dislikes": words}
+    # Most orders go through. So a word that most rows have, in whatever language, is likely to say that.
+    are_rare = all(lines.of_orders(field).among(words).mean() <= 0.5 for field in found)
+    where = " and ".join(field.label for field in found)
     question = f"{lines.file} has {listed(words, 5)} in {where}. Do those rows count?"
-    raise AmbiguousFileError(question, "drop", answers, fields[0].position)
+    answers = leave_out | others | keep if are_looks or are_rare else keep | others | leave_out
+    raise AmbiguousFileError(question, "drop", answers, next(iter(found)).position)
 
 
-def _unknown_words(lines: Lines, field: Field, among: Flags) -> list[str]:
-    column = field.column.take(among).compact()
-    is_unknown = ~matches(column.texts, _KNOWN)
-    words = [
-        word
-        for word in column.texts.filter(is_unknown).to_pylist()
-        if word not in (lines.reading.dislikes or [])
-    ]
-    if len(words) == 1 and column.among(words).sum() == 1 and lines.size >= 20:
+def _has_purchases(lines: Lines, field: Field) -> bool:
+    return field in lines.having("event") and bool(field.column.matches(_BOUGHT).any())
+
+
+def _unclear(lines: Lines, field: Field) -> list[str]:
+    """The words of a column whose rows may or may not count."""
+    has_item = ~lines.items.is_blank  # a login has none, and is dropped for that
+    if _has_purchases(lines, field):
+        return field.column.take(has_item & _is_look(field.column) & ~_is_removal(lines)).distinct()
+    column = field.column.take(has_item).compact()
+    words = column.texts.filter(~matches(column.texts, _KNOWN)).to_pylist()
+    words = [word for word in words if word not in (lines.reading.dislikes or [])]
+    if column.among(words).sum() == 1 and lines.size >= 20:
         line = lines.body.lines[field.column.among(words).argmax()]
-        lines.reading.note(
-            f"Only line {line:,} has {listed(words)} in {field.label}. It counts like the others."
-        )
+        lines.reading.note(f"Only line {line:,} has {listed(words)} in {field.label}. It counts.")
         return []
     return words if 1 < len(column.texts) <= _MOST_VALUES else []
 
@@ -207,7 +205,7 @@ def _undone_at(lines: Lines) -> Floats:
     """When each purchase was cancelled, if the file says so and that is after it was made."""
     found = np.full(lines.size, np.nan)
     for field in lines.having("cancelled"):
-        if field.kind == "dates" and lines.times is not None:
+        if field.holds_times and lines.times is not None:
             seconds = field.times.seconds(lines.reading.day_first)
             seconds = lines.shared_numbers(seconds) if lines.is_of_orders(field) else seconds
             is_later = np.isfinite(seconds) & (seconds > lines.times) & _undone_in(lines, field)
