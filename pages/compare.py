@@ -13,7 +13,7 @@ if len(entrants) < 2:
 
 models = {method.title: model for method, model in entrants}
 lists = rr.compare(models, visit.profile, visit.n)
-widgets.notice(agreement(lists, list(models)))
+widgets.notice(agreement(lists, len(models)))
 if lists.empty:
     shell.stop()
 

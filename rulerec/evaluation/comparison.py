@@ -1,9 +1,6 @@
 """Several methods' lists for one person, side by side."""
 
-from collections import defaultdict
 from collections.abc import Mapping
-from itertools import combinations
-from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -17,8 +14,6 @@ from rulerec.models.base import Recommender, Who
 from rulerec.models.business.steering import Steering
 from rulerec.models.listing import Listing
 from rulerec.models.offer import Offer
-
-_ALIKE = 0.005  # lists whose mean `liked_by` differs by less are equally mainstream
 
 
 def compare(models: Mapping[str, Recommender], who: Who, n: int = 10) -> pd.DataFrame:
@@ -76,46 +71,19 @@ def _marked_list(model: Recommender, who: Who, n: int) -> pd.DataFrame:
     return shown.items.assign(listed_by=pd.array(listed_by, dtype="str"))
 
 
-def overlaps(lists: pd.DataFrame, names: list[str]) -> dict[tuple[str, str], int]:
-    """For each pair of models, the number of items that both list by themselves."""
-    own = _of_own_items(lists, "item_id")
-    items = {name: set(own.get(name, ())) for name in names}
-    return {(one, other): len(items[one] & items[other]) for one, other in combinations(names, 2)}
-
-
-def _of_own_items(lists: pd.DataFrame, column: str) -> dict[str, list]:
-    """By model, a column's values for what it lists by itself. On so few rows, a groupby takes far longer."""
-    values = defaultdict(list)
-    for model, listed_by, value in zip(
-        *(lists[name].tolist() for name in ("model", "listed_by", column)), strict=True
-    ):
-        if listed_by == "method":
-            values[model].append(value)
-    return dict(values)
-
-
-def agreement(lists: pd.DataFrame, names: list[str]) -> str:
-    """How far the methods agree, and whose list is the most and the least mainstream."""
-    own = _of_own_items(lists, "item_id")
-    if not own:
+def agreement(lists: pd.DataFrame, n_models: int) -> str:
+    """How far the methods agree on what they list by themselves."""
+    own = lists[lists["listed_by"] == "method"]
+    names = own["model"].unique()
+    if not len(names):
         return "None of these methods has anything of its own to recommend here."
-    if len(own) == 1:
-        return f"Only {next(iter(own))} has anything of its own to recommend here."
-    items = [set(listed) for listed in own.values()]
-    different = len(set.union(*items))
-    shared = len(set.intersection(*items))
-    everyone = "both lists" if len(own) == 2 else f"all {len(own)} lists"
-    if len(own) < len(names):
+    if len(names) == 1:
+        return f"Only {names[0]} has anything of its own to recommend here."
+    n_lists_by_item = own["item_id"].value_counts()
+    shared = int((n_lists_by_item == len(names)).sum())
+    everyone = "both lists" if len(names) == 2 else f"all {len(names)} lists"
+    if len(names) < n_models:
         everyone += " that are a method’s own"
     verb = "are" if shared > 1 else "is"
-    sentences = [f"Of {counted(different, 'different item')}, {shared or 'none'} {verb} on {everyone}."]
-    if (lists["listed_by"] == "rule").any():
-        sentences.append("What business rules promote is not counted.")
-
-    shortest = min(map(len, own.values()))  # a longer list reaches further into the tail
-    reach = {model: fmean(shares[:shortest]) for model, shares in _of_own_items(lists, "liked_by").items()}
-    most = max(reach, key=reach.__getitem__)
-    least = min(reach, key=reach.__getitem__)
-    if reach[most] - reach[least] >= _ALIKE:
-        sentences.append(f"The most mainstream list is that of {most}, the least that of {least}.")
-    return " ".join(sentences)
+    aside = " What business rules promote is not counted." if (lists["listed_by"] == "rule").any() else ""
+    return f"Of {counted(len(n_lists_by_item), 'different item')}, {shared or 'none'} {verb} on {everyone}.{aside}"

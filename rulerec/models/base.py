@@ -225,39 +225,16 @@ class Recommender(Hooks):
         progress : callable, optional
             Called with (done, total). It cancels by raising.
         """
-        chunks = self.recommend_chunks(
-            n,
-            users=users,
-            reasons=reasons,
-            repeats=repeats,
-            n_jobs=n_jobs,
-            scheduler=scheduler,
-            progress=progress,
-        )
+        running: dict[str, Any] = {"n_jobs": n_jobs, "scheduler": scheduler, "progress": progress}
+        chunks = self.recommend_chunks(n, users=users, reasons=reasons, repeats=repeats, **running)
         return pd.concat(list(chunks), ignore_index=True)
 
     def recommend_chunks(
-        self,
-        n: int = 10,
-        *,
-        users: Iterable[Id] | None = None,
-        reasons: bool = False,
-        repeats: bool | None = None,
-        n_jobs: int = -1,
-        scheduler: str | None = None,
-        progress: Progress | None = None,
+        self, n: int = 10, *, reasons: bool = False, repeats: bool | None = None, **options: Any
     ) -> Iterator[pd.DataFrame]:
         """`recommend_all` a few hundred users at a time, for output that is written as it comes."""
-        return batches.many_lists(
-            self.with_repeats(repeats),
-            n,
-            ["reason"] if reasons else [],
-            on_shelves=False,
-            users=users,
-            n_jobs=n_jobs,
-            scheduler=scheduler,
-            progress=progress,
-        )
+        extras = ["reason"] if reasons else []
+        return batches.many_lists(self.with_repeats(repeats), n, extras, on_shelves=False, **options)
 
     # Questions about a list
 

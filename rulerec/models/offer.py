@@ -154,10 +154,6 @@ class Offer(Generic[Model]):
         """The ranking in which an item competes for its shelf."""
         return self.listing if item in self.profile.liked else self.listing.without_repeats
 
-    def model_for(self, item_id: Id) -> Model:
-        """The model whose every answer about this item is true of its shelf."""
-        return self.listing_of(self.model.ratings.item_index(item_id)).model
-
     def explain(self, item_id: Id) -> Explanation:
         """Take any item's score apart, as its shelf has it."""
         item = self.model.ratings.item_index(item_id)

@@ -1,7 +1,7 @@
 import pytest
 
 import rulerec as rr
-from rulerec.evaluation.comparison import agreement, overlaps
+from rulerec.evaluation.comparison import agreement
 
 
 def test_the_lists_are_each_models_own(ratings):
@@ -13,19 +13,15 @@ def test_the_lists_are_each_models_own(ratings):
 
     assert lists["item_id"].tolist() == own["popular"] + own["random"]
     assert set(lists["item_id"][lists["lists"] == 2]) == shared != set()
-    assert overlaps(lists, list(models)) == {("popular", "random"): len(shared)}
     assert lists["liked_by"][lists["model"] == "popular"].mean() == pytest.approx(
         likes[own["popular"]].mean() / ratings.n_users
     )
-    assert agreement(lists, list(models)) == (
-        f"Of {60 - len(shared)} different items, {len(shared)} are on both lists. "
-        "The most mainstream list is that of popular, the least that of random."
-    )
+    assert agreement(lists, 2) == (f"Of {60 - len(shared)} different items, {len(shared)} are on both lists.")
 
 
 def test_empty_lists_compare(ratings):
     models = {"nrr": rr.NRR().fit(ratings), "knn": rr.UserKNN().fit(ratings)}
-    assert agreement(rr.compare(models, ratings.profile()), list(models)).startswith("None")
+    assert agreement(rr.compare(models, ratings.profile()), 2).startswith("None")
 
 
 def test_models_of_different_data_are_refused(ratings):
@@ -44,7 +40,6 @@ def test_only_what_a_rule_brings_onto_a_list_is_kept_out_of_the_agreement(rating
         [first, "method", 2],
     ]
     assert third not in set(lists["item_id"])
-    assert overlaps(lists, ["one", "other"]) == {("one", "other"): 2}
-    assert agreement(lists, ["one", "other"]) == (
+    assert agreement(lists, 2) == (
         "Of 2 different items, 2 are on both lists. What business rules promote is not counted."
     )

@@ -103,11 +103,9 @@ class Visit:
     @cached_property
     def change(self) -> rr.Change:
         """What the edits did to the list."""
-
-        def compare() -> rr.Change:
-            return self.offer.change_from(rr.offer(self.model, self.original, self.n))
-
-        return self.remember("change", (self.signature, self.original.key), compare)
+        before = partial(rr.offer, self.model, self.original, self.n)
+        signature = self.signature, self.original.key
+        return self.remember("change", signature, lambda: self.offer.change_from(before()))
 
     @property
     def repeats(self) -> bool:
@@ -172,11 +170,6 @@ def repeats_offered(dataset: Dataset, model: rr.Recommender) -> bool:
 def become(user_id: Id | None) -> None:
     """Look through another user's eyes, or with None the visitor's own."""
     link.put(user=user_id, visitor=True if user_id is None else None)
-
-
-def like(item_id: Id) -> None:
-    """Add an item to the visitor's picks."""
-    set_picks([*link.texts("pick"), item_id])
 
 
 def set_picks(item_ids: Sequence[Id]) -> None:

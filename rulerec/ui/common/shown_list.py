@@ -23,5 +23,8 @@ def choose_item(visit: Visit, label: str, *, hide_label: bool = False) -> tuple[
     widgets.select_box(
         "item", label, options, chosen, placeholder="Nothing is listed", label_visibility=visibility
     )
-    is_own_model = chosen is None or visit.offer.model_for(chosen) is visit.offer.model
-    return chosen, visit.model if is_own_model else visit.model.with_repeats(False)
+    is_new = (
+        chosen is not None
+        and visit.offer.listing_of(visit.ratings.item_index(chosen)) is not visit.offer.listing
+    )
+    return chosen, visit.model.with_repeats(False) if is_new else visit.model

@@ -7,7 +7,6 @@ import pandas as pd
 
 import rulerec as rr
 from rulerec.core.wording import percent
-from rulerec.evaluation.comparison import overlaps
 from rulerec.models import registry
 from rulerec.ui.app import link, settings
 from rulerec.ui.app.visit import Visit
@@ -46,10 +45,6 @@ def side_by_side(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> 
         listed = comparison.ranked(rows, len(entrants), visit.ratings)
         columns.append((method, _about(rows, visit.ratings), [listed]))
     widgets.html(comparison.macros.side_by_side(columns))
-    if len(entrants) > 2:
-        pairs = overlaps(lists, [method.title for method, _ in entrants])
-        counts = [f"{one} and {other}: {count}" for (one, other), count in pairs.items()]
-        widgets.chips(counts, "gray", "In common")
     widgets.text(
         f"The best sellers are those that gather half of all {visit.ratings.words.likes}.", muted=True
     )

@@ -10,7 +10,7 @@ import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data.taste import user_name
 from rulerec.ui.app import link
-from rulerec.ui.app.visit import Visit, like, set_picks
+from rulerec.ui.app.visit import Visit, set_picks
 from rulerec.ui.common import clickable, pickers, widgets
 from rulerec.viz.fragments import macros
 from rulerec.viz.frames import records
@@ -71,6 +71,9 @@ def before_and_after(visit: Visit) -> None:
 def picks(visit: Visit) -> None:
     """Try it yourself: a search, the picks so far, and some well-known items to start from."""
     ratings, chosen = visit.ratings, link.texts("pick")
+
+    def like(item_id: Id) -> None:
+        set_picks([*link.texts("pick"), item_id])
 
     def toggle(click: clickable.Click) -> None:
         if "add" in click:
