@@ -47,23 +47,21 @@ def list_length(small: bool) -> int:
 
 
 def split() -> None:
-    split_table = facts.SplitTable(grid, page.shuffle_button("shuffle", _FIRST_SEED))
-    page.say(split_table.describe())
+    table = facts.SplitTable(grid, page.shuffle_button("shuffle", _FIRST_SEED))
+    page.say(table.describe())
     page.draw(
-        parts.matrix(grid, marked=split_table.hidden, judged=not grid.has_stars),
+        parts.matrix(grid, marked=table.hidden, judged=not grid.has_stars),
         parts.legend(orange_dashed="hidden from the method"),
     )
 
 
 def hits() -> None:
-    split_table = facts.SplitTable(grid, page.shuffle_button("shuffle", _FIRST_SEED))
-    users = split_table.judged_users
+    table = facts.SplitTable(grid, page.shuffle_button("shuffle", _FIRST_SEED))
+    users = table.judged_users
     with page.picture:
-        user = page.pick(
-            "Person", "user", users, max(users, key=lambda who: len(split_table.hidden_likes(who)))
-        )
-    judged = split_table.judge(user, page.slider("Places on the list", "places", 2, 1, 5))
-    row = parts.matrix(grid, marked=split_table.hidden, judged=not grid.has_stars, only=user)
+        user = page.pick("Person", "user", users, max(users, key=lambda who: len(table.hidden_likes(who))))
+    judged = table.judge(user, page.slider("Places on the list", "places", 2, 1, 5))
+    row = parts.matrix(grid, marked=table.hidden, judged=not grid.has_stars, only=user)
     page.draw(row, parts.legend(orange_dashed="hidden from the method"), pictures.hits(judged))
     with page.picture:
         page.say(judged.describe())
@@ -82,23 +80,16 @@ def protocols() -> None:
 
 def fake_profiles() -> None:
     ratings, small = pick_data()
-    models = trust.methods(small=small)
-    n = list_length(small)
-    if small:
-        worth_pushing = facts.with_room_to_rise(ratings, models, n)[:3]
-        choice, default, most = "fakes", 3, 10
-    else:
-        worth_pushing = attack.obscure_items(ratings, 3)
-        choice, default, most = "movie_fakes", 30, 100
-    targets = {ratings.label(item): item for item in worth_pushing}
+    choice, default, most = ("fakes", 3, 10) if small else ("movie_fakes", 30, 100)
+    targets = {ratings.label(item): item for item in attack.obscure_items(ratings, 3)}
     item_id = targets[page.pick("The item to push", "target", list(targets), tone="orange")]
     disguises = {name: disguise for disguise, name in attack.DISGUISES.items()}
     disguise = disguises[page.pick("The disguise", "disguise", list(disguises))]
     label = f"Fake profiles among {ratings.n_users:,} real ones"
     n_fakes = page.slider(label, choice, default, 0, most, term="fake_profile")
-    push = attack.Attack(ratings, item_id, n_fakes, disguise, n)
+    push = attack.Attack(ratings, item_id, n_fakes, disguise, list_length(small))
     with page.picture:
-        reached = measured(models, push.reach)
+        reached = measured(trust.methods(small=small), push.reach)
         page.show(pictures.pushed(push, reached))
         page.say(facts.describe_push(reached))
 

@@ -33,7 +33,7 @@ def big_baskets() -> None:
         rule, groups = facts.unrelated_products(orders())
         page.draw(pictures.by_size(rule, groups))
         page.say(facts.describe_sizes(rule))
-        page.show(pictures.counts_compared(rule.counts))
+        page.show(parts.formulas(facts.times_chance(rule.counts)))
 
 
 def swap() -> None:

@@ -15,7 +15,6 @@ from rulerec.core.errors import DataError, SettingError
 from rulerec.core.messages import Setting
 from rulerec.data.ratings import Ratings
 from rulerec.evaluation.run import check_models
-from rulerec.learn.formulas import rounded
 from rulerec.models.base import Recommender
 
 DISGUISES = {"random": "Random items", "popular": "Popular items", "copy": "Copies of real people"}
@@ -76,11 +75,6 @@ class Reach(NamedTuple):
 
     before: float
     after: float
-
-    @property
-    def points(self) -> int:
-        """The change in percentage points, between the two shares as they are shown."""
-        return int(rounded(100 * self.after, 0) - rounded(100 * self.before, 0))
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from learn import examples
 import rulerec as rr
 from rulerec.learn.attack import DISGUISES, Reach, push, with_fakes
 from rulerec.learn.grid import Grid
-from rulerec.learn.lessons.trust.facts import describe_push, with_room_to_rise
+from rulerec.learn.lessons.trust.facts import describe_push
 from rulerec.learn.trust import methods
 
 SHOP = Grid.from_baskets("a,b\na,c\nb,c\nb,d\na\na,b").ratings
@@ -49,24 +49,14 @@ def test_remembered_figures_are_those_of_fresh_data():
         )
 
 
-def test_a_push_in_words():
+def test_a_push_in_words_follows_the_shares_as_shown():
     assert describe_push({"A": Reach(0.2, 0.1)}).startswith("No method")
-    assert "alike: the item gains 40 points" in describe_push({"A": Reach(0, 0.4), "B": Reach(0.2, 0.6)})
     assert describe_push({"A": Reach(0, 0.01), "B": Reach(0.1, 0.4), "C": Reach(0, 0.3)}) == (
-        "The item gains most under B and C (30 points), and least under A (1 point)."
+        "The item gains most under B and C: 30 points."
     )
-
-
-def test_points_follow_the_shares_as_shown_and_a_loss_is_a_loss():
     assert describe_push({"A": Reach(0, 1 / 8), "B": Reach(0.5, 0.25)}) == (
-        "The item gains most under A (13 points), and loses 25 points under B."
+        "The item gains most under A: 13 points. It gains nothing under B."
     )
-    assert describe_push({"A": Reach(0, 0.5), "B": Reach(0.5, 0.5)}).endswith("and nothing under B.")
-
-
-def test_an_item_on_every_list_is_not_offered():
-    # Whoever lacks a or b gets it first, as they are the most liked.
-    assert with_room_to_rise(SHOP, {"Popular": rr.Popular()}, 1) == ["d", "c"]
 
 
 def test_an_item_that_everyone_has_rated_cannot_be_pushed():

@@ -53,13 +53,18 @@ class Screen:
         self.prefix, self.step = f"l{BY_NAME[name].address}_", step
         path = HOME / "pages" / f"{BY_NAME[name].page}.py"
         self.script = compile(path.read_text(encoding="utf-8"), path, "exec")
-        slider = st.slider
+        slider, shuffle_button = st.slider, lesson.LessonPage.shuffle_button
 
         def watched_slider(label, low, high, step=1, *, key, **options):
             values = np.arange(low, high + step / 2, step).round(2).astype(type(low))
             self.offered[key.removeprefix("link_")] = values.tolist()
             return slider(label, low, high, step=step, key=key, **options)
 
+        def watched_shuffle(page, choice, *others):
+            self.offered[page.name(choice)] = [1, 2, 4]
+            return shuffle_button(page, choice, *others)
+
+        monkeypatch.setattr(lesson.LessonPage, "shuffle_button", watched_shuffle)
         monkeypatch.setattr(st, "slider", watched_slider)
         monkeypatch.setattr(st.delta_generator.DeltaGenerator, "html", lambda _, html: self.draw(None, html))
         monkeypatch.setattr(st, "html", lambda html: self.draw(None, html))

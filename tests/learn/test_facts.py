@@ -104,18 +104,18 @@ def test_the_neighborhood_turns_the_toy_round():
 
 def test_a_tie_is_worded_as_a_tie():
     tied = Scoring(Grid.from_baskets("A\nA,B\nA,B\nA,C\nA,C\nD,E,F"), "User1", 2, 0)
-    assert "B (2 of 5) level with C (2 of 5)" in tied.describe_global()
+    assert "put B and C level in first place" in tied.describe_global()
     assert (
         tied.describe_result() == "NRR puts B first, with 1. Global rules put B and C level in first place."
     )
     assert tied.members("User1") == ["User2", "User3"]
-    assert Scoring(tied.grid, "User1", 4, 0).describe_result().endswith("global rules have the same tie.")
+    assert Scoring(tied.grid, "User1", 4, 0).describe_result().endswith("global rules agree.")
 
 
 def test_global_rules_name_what_fires():
     assert "No rule for Jaws beats its base rate" in Scoring(examples.TOY, "User1").describe_global()
     with_a_rule = Scoring(Grid.from_baskets("A\nA,B\nA,B\nC\nC"), "User1")
-    assert with_a_rule.describe_global().endswith("The best rule for B is A ⇒ B.")
+    assert with_a_rule.describe_global().endswith("The best rule is A ⇒ B, true for 2 of 3.")
 
 
 @pytest.mark.parametrize("grid", [examples.TOY, examples.STARS])

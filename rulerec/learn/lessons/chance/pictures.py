@@ -10,7 +10,7 @@ from rulerec.learn.formulas import decimal
 from rulerec.learn.grid import Grid
 from rulerec.learn.lessons.chance import facts
 from rulerec.learn.lessons.chance.baskets import TestedRule
-from rulerec.mining.rule_counts import RuleCounts, expected_text
+from rulerec.mining.rule_counts import RuleCounts
 from rulerec.mining.significance import SIGNIFICANCE
 from rulerec.viz.fragments import Bar
 from rulerec.viz.theme import GRAY, GREEN, ORANGE, RED
@@ -41,16 +41,6 @@ def by_size(rule: TestedRule, groups: Mapping[str, RuleCounts]) -> str:
         f"By chance is about {rule.left} × {rule.right} ÷ baskets. It is less in a small basket, "
         "where one item leaves little room for another."
     )
-
-
-def counts_compared(counts: RuleCounts) -> str:
-    plain = counts.left * counts.right / counts.size
-    rows = [
-        Bar("Baskets with both", f"{counts.both:,}", counts.both, GREEN),
-        Bar("By chance, as lift has it", expected_text(plain), plain, GRAY),
-        Bar("By chance, given their size", expected_text(counts.expected), counts.expected, ORANGE),
-    ]
-    return parts.bars(rows)
 
 
 def lifts(rules: Sequence[TestedRule]) -> str:

@@ -3,8 +3,8 @@
 The threshold is the simplest there is, two people, so that every count can be checked by eye.
 """
 
+import math
 from dataclasses import dataclass
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -57,13 +57,9 @@ def rules_of(why: Explanation) -> list[CountedRule]:
     return [term for term in why.rows if isinstance(term, CountedRule)]
 
 
-def _places(ranking: list[Explanation]) -> list[list[Explanation]]:
-    """The ranking, with items of equal score sharing a place."""
-    return [list(tied) for _, tied in groupby(ranking, key=lambda why: round(why.score, 12))]
-
-
-def _in_first_place(titles: list[str]) -> str:
-    return f"{titles[0]} first" if len(titles) == 1 else f"{listing(titles)} level in first place"
+def _in_first_place(ranking: list[Explanation]) -> str:
+    first = [str(why.item_id) for why in ranking if math.isclose(why.score, ranking[0].score)]
+    return f"{first[0]} first" if len(first) == 1 else f"{listing(first)} level in first place"
 
 
 @dataclass(frozen=True)
@@ -89,7 +85,9 @@ class Scoring:
         scores = dict(zip(self.grid.items, self.nrr.scores(self.user).round(12), strict=True))
         unknown = self.grid.unknown(self.user)
         if not unknown:
-            raise DataError(self._has_rated_everything)
+            raise DataError(
+                f"{self.user} has rated everything, so there is nothing to score. Empty a cell in that row."
+            )
         return sorted(unknown, key=lambda item: -scores[item])
 
     def ranking(self, model: Recommender) -> list[Explanation]:
@@ -100,32 +98,23 @@ class Scoring:
         ranking = self.ranking(self.everyone)
         if not ranking:
             return self._why_nothing("among everyone")
-        places = [
-            " level with ".join(f"{why.item_id} ({rules_of(why)[0].counts.text})" for why in tied)
-            for tied in _places(ranking)[:3]
-        ]
-        result = f"For {self.user}, global rules give {', then '.join(places)}."
-        item, left = ranking[0].item_id, ranking[0].rows[0].antecedents
-        if left:
-            return f"{result} The best rule for {item} is {rule_text(left, item)}."
-        return f"{result} No rule for {item} beats its base rate, so that counts."
-
-    @property
-    def _has_rated_everything(self) -> str:
-        return f"{self.user} has rated everything, so nothing can be recommended. Empty a cell in that row."
+        item, (rule,) = str(ranking[0].item_id), rules_of(ranking[0])
+        result = f"For {self.user}, global rules put {_in_first_place(ranking)}."
+        if rule.antecedents:
+            return (
+                f"{result} The best rule is {rule_text(rule.antecedents, item)}, true for {rule.counts.text}."
+            )
+        return f"{result} No rule for {item} beats its base rate of {rule.counts.text}, so that counts."
 
     def _why_nothing(self, where: str) -> str:
-        if not self.grid.unknown(self.user):
-            return self._has_rated_everything
-        return f"Nothing that {self.user} has yet to rate is liked by {MIN_COUNT} people {where}. Add a few likes."
+        return f"Nothing is new to {self.user} and liked by {MIN_COUNT} people {where}. Change a few cells."
 
     @cached_property
     def similarities(self) -> dict[str, float]:
-        """The user's similarity to each other person, highest first."""
+        """The user's similarity to each other person."""
         ratings = self.grid.ratings
         values = Similarity(ratings, "pearson", 1).to_everyone(ratings.profile(self.user)).round(12).tolist()
-        others = [pair for pair in zip(self.grid.users, values, strict=True) if pair[0] != self.user]
-        return dict(sorted(others, key=lambda pair: -pair[1]))
+        return {who: value for who, value in zip(self.grid.users, values, strict=True) if who != self.user}
 
     def pearson(self, other: str) -> Formula | None:
         """None if one of the two rows has the same number throughout."""
@@ -207,12 +196,10 @@ class Scoring:
         local, everyone = self.ranking(self.nrr), self.ranking(self.everyone)
         if not local:
             return self._why_nothing("in any of these neighborhoods")
-        first = [str(why.item_id) for why in _places(local)[0]]
-        global_first = [str(why.item_id) for why in _places(everyone)[0]]
-        result = f"NRR puts {_in_first_place(first)}, with {decimal(local[0].score)}."
-        if first == global_first:
-            return f"{result} Here global rules {'agree' if len(first) == 1 else 'have the same tie'}."
-        return f"{result} Global rules put {_in_first_place(global_first)}."
+        result = f"NRR puts {_in_first_place(local)}, with {decimal(local[0].score)}."
+        if _in_first_place(local) == _in_first_place(everyone):
+            return f"{result} Here global rules agree."
+        return f"{result} Global rules put {_in_first_place(everyone)}."
 
     def describe_uplift(self, item: str) -> str:
         """For the user's own rule set."""

@@ -4,20 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 from propcache import cached_property
 
-from rulerec.core.arrays import Id
 from rulerec.core.csr import row
-from rulerec.core.errors import DataError
 from rulerec.core.wording import counted, listing, people
 from rulerec.data.folds import Fold
-from rulerec.data.ratings import Ratings
-from rulerec.learn.attack import Attack, Reach
-from rulerec.learn.formulas import Formula, Over, decimal
+from rulerec.learn.attack import Reach
+from rulerec.learn.formulas import Formula, Over, decimal, rounded
 from rulerec.learn.grid import Cell, Grid
 from rulerec.learn.trust import COMPARED, f1_of, first_fold, methods, users_to_judge
-from rulerec.models.base import Recommender
 from rulerec.models.registry import METHODS
 
 
@@ -107,36 +102,18 @@ def describe_protocols(results: Mapping[str, Mapping[str, float]]) -> str:
     return f"Among the hidden items alone, {scores('paper')}. Among all unrated items, {scores('ranking')}."
 
 
-def with_room_to_rise(ratings: Ratings, models: Mapping[str, Recommender], n: int) -> list[Id]:
-    """The items of a small table that some method keeps off someone's top `n`, the least listed first."""
-    raters = np.bincount(ratings.matrix.indices, minlength=ratings.n_items)
-    listed_now = {}
-    for item_id in ratings.item_ids[raters < ratings.n_users].tolist():
-        untouched = Attack(ratings, item_id, 0, "random", n)
-        listed_now[item_id] = np.mean([untouched.reach(model).before for model in models.values()])
-    items = sorted((item_id for item_id in listed_now if listed_now[item_id] < 1), key=listed_now.__getitem__)
-    if not items:
-        raise DataError(
-            "Every item is already rated or on every list, so none can be pushed. Empty some cells."
-        )
-    return items
-
-
 def describe_push(reached: Mapping[str, Reach]) -> str:
-    """Under which methods the item gains most, and under which it fares worst."""
-    changes = {name: reach.points for name, reach in reached.items()}
-    lowest, highest = min(changes.values()), max(changes.values())
-    if highest <= 0:
+    """Under which methods the item gains most, in percentage points between the shares as they are shown."""
+    gains = {
+        name: int(rounded(100 * after, 0) - rounded(100 * before, 0))
+        for name, (before, after) in reached.items()
+    }
+    most = max(gains.values())
+    if most <= 0:
         return (
             "No method lists the item for more people than before. Add fake profiles, or change the disguise."
         )
-    if lowest == highest:
-        return f"Every method moves alike: the item gains {counted(highest, 'point')}."
-    best = listing([name for name in changes if changes[name] == highest])
-    worst = listing([name for name in changes if changes[name] == lowest])
-    most = f"The item gains most under {best} ({counted(highest, 'point')})"
-    if lowest < 0:
-        return f"{most}, and loses {counted(-lowest, 'point')} under {worst}."
-    if lowest == 0:
-        return f"{most}, and nothing under {worst}."
-    return f"{most}, and least under {worst} ({counted(lowest, 'point')})."
+    best = [name for name in gains if gains[name] == most]
+    resisting = [name for name in gains if gains[name] <= 0]
+    sentence = f"The item gains most under {listing(best)}: {counted(most, 'point')}."
+    return f"{sentence} It gains nothing under {listing(resisting)}." if resisting else sentence
