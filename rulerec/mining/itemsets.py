@@ -35,12 +35,6 @@ class Itemsets:
         How many transactions were mined.
     rule_table : RuleTable
         All rules as arrays, to `filter` and rank by `best` before `to_frame` makes Python objects of them.
-
-    Examples
-    --------
-    >>> found = rr.mine(3 * [["tea", "jam"]] + [["tea"]], rr.Apriori(0.5))
-    >>> len(found), found.n_transactions, len(found.rule_table.filter(min_confidence=0.9))
-    (3, 4, 1)
     """
 
     def __init__(self, rule_set: RuleSet, max_length: int | None, budget: int = DEFAULT_BUDGET) -> None:
@@ -102,20 +96,10 @@ class Itemsets:
         return RuleTable.derive(self.lattice)
 
     def rules(self, min_confidence: float = 0.0, *, include_empty: bool = False) -> pd.DataFrame:
-        """The rules with one item on the right.
+        """The rules with one item on the right that reach a confidence from 0 to 1, the most confident first.
 
-        Parameters
-        ----------
-        min_confidence : float, default 0
-            The confidence, from 0 to 1, that a rule must reach.
-        include_empty : bool, default False
-            Whether to add each frequent item's base rate, as a rule with nothing on the left.
-
-        Returns
-        -------
-        DataFrame
-            mlxtend's columns, then `count`, `antecedent_count`, `consequent_count` and `redundant`. The most
-            confident rule comes first.
+        The columns are mlxtend's, then `count`, `antecedent_count`, `consequent_count` and `redundant`.
+        `include_empty` adds each frequent item's base rate, as a rule with nothing on the left.
 
         Examples
         --------

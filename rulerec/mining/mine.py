@@ -15,7 +15,7 @@ def mine(
     min_count: int = 1,
     budget: int = DEFAULT_BUDGET,
 ) -> Itemsets:
-    """Find the frequent itemsets of some baskets.
+    """Find the frequent itemsets of some baskets. Their table, rules and graphs come from the result.
 
     Parameters
     ----------
@@ -31,11 +31,6 @@ def mine(
         The fewest baskets that make an itemset frequent, whatever the policy says.
     budget : int, default 10,000,000
         More itemsets than this raise a `BudgetError`.
-
-    Returns
-    -------
-    Itemsets
-        From which come the frame of itemsets, the rules and the graphs.
 
     Examples
     --------

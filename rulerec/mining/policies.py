@@ -172,13 +172,6 @@ class IMSApriori(Policy):
         From 0 to 1. The difference is `1 - alpha` times the statistic, so a higher alpha is stricter.
     statistic : {"mean", "median", "mode", "max"}, default "mean"
         What sums up the items' supports. Of several modes, the lowest counts.
-
-    Examples
-    --------
-    >>> baskets = 2 * [["caviar", "blinis"], ["tea", "jam"]] + 8 * [["tea"], ["jam"]]
-    >>> rules = rr.mine(baskets, rr.IMSApriori(0.1)).rules()
-    >>> sorted(item for (item,) in rules["consequents"])
-    ['blinis', 'caviar']
     """
 
     least_support: float

@@ -356,15 +356,11 @@ def test_the_papers_policy_is_one_choice_away(open_app, shop):
     assert f"{n_rules:,} rules, found among all 1,200 customers, at a least support of 3%" in page_text(app)
 
 
-@pytest.mark.parametrize("bound", ["lift", "count", "support"])
-def test_a_filter_that_passes_nothing_offers_a_value_that_works(open_app, bound):
-    app = open_app(
-        "rules", state=MENU_OPEN, **SHOP, **{f"least_rule_{bound}": 1 if bound == "support" else 5000}
-    )
-    label, value = re.search(r"No rule passes\. Lower “(.*?)” to (\S+) or less", page_text(app)).groups()
-    assert label in [box.label for box in app.number_input]
-    button(app, f"Set it to {value}").click().run()
-    assert sentences(app)
+@pytest.mark.parametrize(("bound", "scale"), [("lift", 1), ("count", 1), ("support", 100)])
+def test_a_filter_that_passes_nothing_says_how_high_the_rules_go(open_app, shop, bound, scale):
+    app = open_app("rules", **SHOP, **{f"least_rule_{bound}": 1 if bound == "support" else 5000})
+    highest = re.search(r"No rule passes\..* Their highest is ([\d.]+)\.", page_text(app))[1]
+    assert float(highest) == pytest.approx(scale * rr.find_rules(shop)[bound].max(), rel=1e-5)
 
 
 def component(app, name):
@@ -460,3 +456,13 @@ def test_one_rule_is_spoken_of_as_one(open_app):
     assert "1 rule leads to the list" in page_text(
         open_app("rules", state, data="upload", visitor=1, pick="tea")
     )
+
+
+def test_a_term_of_a_score_opens_on_its_rule_whatever_filter_was_left_set(open_app, fitted):
+    app = open_app("rules", user=7, least_rule_count=10**6, rules_view="graph", **PAPER)
+    app.switch_page("pages/why.py").run()
+    button(app, "See the rule").click().run()
+    item = app.query_params["right"]
+    why = fitted("nrr", "shop").explain(7, item if isinstance(item, str) else item[0])
+    assert why.rows[0].counts.text in counts(app)
+    assert texts_in(app, "tr", "rr-told")

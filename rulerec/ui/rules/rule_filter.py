@@ -1,7 +1,5 @@
 """What the Rules page asks of its rule set: read from the link, drawn as controls, and listed as chips."""
 
-import math
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +13,6 @@ from rulerec.data.search import TextIndex
 from rulerec.data.taste import Tastes
 from rulerec.discover.alike import has_categories, has_variants
 from rulerec.mining.measures import MEASURES
-from rulerec.mining.rules import RuleTable
 from rulerec.models.rule_sets.rules import Rules
 from rulerec.models.rule_sets.selection import Selection
 from rulerec.ui.app import link
@@ -114,6 +111,7 @@ def read(chosen: Chosen) -> Filter:
     """The filter that the link holds."""
     other_rules = [*_LABELS, *(f"{side}_kind" for side in _SIDES), "owner", "count_by", "user", "method"]
     other_rows = ["top", "fold", "long_list", "x", "y"]
+    link.tie(*_LABELS, *(f"{side}_kind" for side in _SIDES), "top", to="rule_filter")  # to forget all at once
     link.tie("fires", "needs_efig", to="owner")
     link.tie(*_SIDES, *(f"{side}_kind" for side in _SIDES), "open", "box", "table_page", to="rule_level")
     link.tie("open", to=other_rules)
@@ -295,37 +293,21 @@ def draw_chips(wanted: Filter, box_text: str) -> None:
         clickable.show(macros.picks(chips, []), "rule_chips", lambda click: _clear(click["drop"]))
 
 
-def _clear(*names: str) -> None:
-    for name in names:
-        link.put(**{name: False if name == "fires" else None, f"{name}_kind": None})
+def _clear(name: str) -> None:
+    link.put(**{name: False if name == "fires" else None, f"{name}_kind": None})
 
 
 def explain_none(wanted: Filter) -> None:
-    """Say that no rule passes, name a condition whose change gives some, and offer that change."""
-    notice, label, change = "No rule passes.", "Clear the filter", lambda: _clear(*wanted.given)
+    """Say that no rule passes, and name a condition without which some do. Its chip takes it back."""
+    advice = "Take some of the conditions above back."
     for name in reversed(wanted.given):
         rules = wanted._replace(conditions=wanted.conditions | {name: None}, fold=False).apply().passing
         if not len(rules):
             continue
-        if name in _BOUNDS:
-            value = _highest(rules, _BOUNDS[name])
-            text = f"{_BOUNDS[name].typed(value):g}"
-            notice += f" Lower “{_LABELS[name]}” to {text} or less."
-            label, change = f"Set it to {text}", partial(link.put, **{name: value})
-        else:
-            notice += f" Without “{_LABELS[name]}”, {len(rules):,} do."
-            label, change = f"Clear “{_LABELS[name]}”", partial(_clear, name)
+        advice = f"Without “{_LABELS[name]}”, {len(rules):,} would."
+        if bound := _BOUNDS.get(name):
+            highest = (rules.counts if bound.measure == "count" else rules.measure(bound.measure)).max()
+            advice += f" Their highest is {bound.typed(highest):,.6g}."
         break
-    widgets.notice(notice)
-    with st.container(horizontal=True):
-        st.button(label, type="primary", on_click=change)
-        rule_sets.offer_global(wanted.chosen)
-
-
-def _highest(rules: RuleTable, bound: Bound) -> float:
-    """The highest round value of a bound that keeps a rule."""
-    highest = (rules.counts if bound.measure == "count" else rules.measure(bound.measure)).max()
-    if isinstance(bound.step, int):
-        return int(highest)
-    digits = 2 - math.floor(math.log10(highest))
-    return math.floor(highest * 10**digits) / 10**digits
+    widgets.notice(f"No rule passes. {advice}")
+    rule_sets.offer_global(wanted.chosen)

@@ -309,6 +309,8 @@ def go_to_rule(term: Term, item_id: Id) -> None:
     """Open the Rules page on the rule behind a term of an item's score, told in full."""
     left = in_order(term.antecedents)
     opened = "|".join(map(str, [*left, item_id]))
-    shell.go_to(
-        "rules", owner=owner_of(term), count_by=None, left=left, right=item_id, fold=False, open=opened
-    )
+    choices = {"left": left, "right": item_id, "fold": False, "open": opened}
+    # Whatever else was left set on that page could hide the rule.
+    stale = ["count_by", "rule_level", "threshold", "compare", "rules_view"]
+    link.forget_tied("rule_filter")
+    shell.go_to("rules", owner=owner_of(term), **choices, **dict.fromkeys(stale))
