@@ -92,7 +92,7 @@ def backtest(
     plan = plans.Backtest(ratings, taking_part, moments, days, repeats)
     with terminal.progress("Backtesting") as progress:
         table = rr.backtest(plan.served, ratings, plan.dates, days, repeats, progress=progress, **options)
-    result = plan.result([table])
+    result = plan.result(table)
     assert result is not None  # with nobody to judge, `backtest` has raised
 
     keys_by_title = {method.title: key for key, method in registry.METHODS.items()}

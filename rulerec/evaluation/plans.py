@@ -35,6 +35,7 @@ MOST_BACKTESTED = 5000  # judged at each date
 
 # By split. A hidden like is never a repeat, and a random split has no trend.
 _POINTLESS = {"random": (BuyAgain, Trending), "time": (BuyAgain,)}
+_NO_ROWS = pd.DataFrame({"repeats": []})
 _MANY_SHORT_HISTORIES = 0.05  # as a share of the users
 
 
@@ -72,31 +73,32 @@ class Backtest:
         """The models with their fallback."""
         return {title: model.with_fallback() for title, model in self.models.items()}
 
-    def stored(self, at: float) -> pd.DataFrame | None:
-        """The rows at one date, if they were computed ahead."""
-        return stored.backtest(self.sample, self.models, self.ratings, [at], self.days)
+    def stored(self) -> pd.DataFrame | None:
+        """The rows, if they were computed ahead."""
+        return (
+            stored.backtest(self.sample, self.models, self.ratings, self.dates, self.days)
+            if self.dates
+            else _NO_ROWS
+        )
 
-    def run(self, at: float, progress: Progress) -> pd.DataFrame:
-        """The rows at one date, on one thread. One fit serves both kinds of list, so they hold both."""
+    def run(self, progress: Progress | None, n_jobs: int = 1) -> pd.DataFrame:
+        """The rows, or none if nobody came back. One fit serves both kinds of list, so they hold both."""
         modes = [False, True] if self.ratings.has_repeats else [False]
-        return self.rows([at], modes, progress, n_jobs=1)
-
-    def rows(
-        self, dates: Sequence[float], modes: list[bool], progress: Progress | None, **options: Any
-    ) -> pd.DataFrame:
-        """What `rr.backtest` gives, or no rows if nobody came back after the first date."""
-        options |= {"max_users": MOST_BACKTESTED, "progress": progress}
+        # The earlier dates only show whether the lead over the simple lists is steady.
+        slow = [title for title, rival in list(self.models.items())[1:] if learns_at_fit(rival)]
+        options: dict[str, Any] = {"max_users": MOST_BACKTESTED, "first_date_only": slow, "n_jobs": n_jobs}
         try:
-            return backtest(self.served, self.ratings, dates, self.days, modes, **options)
+            return backtest(
+                self.served, self.ratings, self.dates, self.days, modes, progress=progress, **options
+            )
         except DataError:
-            return pd.DataFrame({"repeats": []})
+            return _NO_ROWS
 
-    def result(self, tables: Sequence[pd.DataFrame], is_stored: bool = False) -> BacktestResult | None:
-        """From the rows of the dates in their order. None if the first had nobody to judge on this kind of list."""
-        tables = [rows[rows["repeats"] == self.repeats] for rows in tables]
-        if not tables or tables[0].empty:
+    def result(self, rows: pd.DataFrame, is_stored: bool = False) -> BacktestResult | None:
+        """For the kind of list that was asked for. None if the first date had nobody to judge on it."""
+        table = rows[rows["repeats"] == self.repeats].reset_index(drop=True)
+        if table.empty or table["at"][0] != rows["at"][0]:
             return None
-        table = pd.concat([rows for rows in tables if len(rows)], ignore_index=True)
         return BacktestResult(
             table, self.ratings, self.models, next(iter(self.models)), self.sample, is_stored
         )
@@ -194,7 +196,8 @@ def usual_evaluation(
         dates = cut.dates_back_from(ratings, first, days)
     plan = Backtest(ratings, with_rivals(model), dates, days, repeats, sample)
 
-    result = _backtested(plan, progress)
+    rows = plan.stored()
+    result = plan.result(plan.run(progress, n_jobs=-1) if rows is None else rows)
     if result and result.can_tell:
         return result
     for split in ["random"] if cut.without_history(ratings) else ["time", "random"]:
@@ -207,13 +210,3 @@ def usual_evaluation(
     return Evaluation(
         pd.DataFrame(), ratings, plan.models, registry.title_of(model), sample, False, stand_in.no_backtest
     )
-
-
-def _backtested(plan: Backtest, progress: Progress | None) -> BacktestResult | None:
-    """All the dates in one go. None if there are none, or nobody came back."""
-    tables = [table for table in map(plan.stored, plan.dates) if table is not None]
-    if len(tables) == len(plan.dates):
-        return plan.result(tables, is_stored=True)
-    # The earlier dates only show whether the lead over the simple lists is steady.
-    slow = [title for title, rival in list(plan.models.items())[1:] if learns_at_fit(rival)]
-    return plan.result([plan.rows(plan.dates, [plan.repeats], progress, first_date_only=slow)])

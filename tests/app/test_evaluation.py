@@ -125,7 +125,9 @@ def test_page_download_and_summary_show_one_backtest(open_upload, downloads, lin
     repeats = "lists" in link or link["method"] == "again"
     models = {TITLES[link["method"]]: METHODS[link["method"]].model()} | rivals()
     served = {title: model.with_rules(rules).with_fallback() for title, model in models.items()}
-    expected = rr.backtest(served, ratings, usual_dates(ratings, days), days, repeats)
+    expected = rr.backtest(
+        served, ratings, usual_dates(ratings, days), days, repeats, first_date_only=[TITLES["ease"]]
+    )
 
     app = finish(open_upload(ratings, rules, **link), "backtest")
     saved = downloads["backtest"]()

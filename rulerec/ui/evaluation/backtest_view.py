@@ -1,13 +1,14 @@
 """The backtest on the Evaluation page: its controls, its run in the background, and its verdict."""
 
 import datetime
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 import rulerec as rr
-from rulerec.core.parallel import Progress
+from rulerec.core.wording import counted
 from rulerec.data.times import DAY, as_seconds, day_text
 from rulerec.evaluation import cut
 from rulerec.evaluation.plans import MOST_BACKTESTED, USUAL_DAYS, Backtest, HiddenLikes, with_rivals
@@ -29,18 +30,26 @@ _DAYS = {days: f"The next {days} days" for days in (7, 14, 30, 60, 90, 180, 365)
 def show(visit: Visit) -> None:
     """The whole view."""
     plan = _choose(visit)
-    body = st.container()  # filled below, so that the progress bar stands under what is known so far
-    result, is_final = _result(visit, plan)
-    if result and result.can_tell:
-        with body:
-            _show_result(result)
-        if is_final:
-            with st.container(horizontal=True):
-                takeaways.offer_summary(visit, result)
-                takeaways.offer_figures(visit, result, "backtest")
-        code.show_lines(*code.data_setup(visit), *_code(plan))
-    elif is_final:
+    # Both kinds of list come from one run, and each one's result is kept for the visit.
+    known = datasets.session_state_of(visit.dataset).setdefault("backtests", {})
+    key = identities(plan.models), tuple(plan.dates), plan.days
+    if key not in known:
+        stored = plan.stored()
+        rows = _computed(plan, (visit.dataset, key)) if stored is None else stored
+        if rows is None:
+            return
+        known[key] = {
+            mode: replace(plan, repeats=mode).result(rows, stored is not None) for mode in (False, True)
+        }
+    result = known[key][plan.repeats]
+    if result is None or not result.can_tell:
         _show_stand_in(visit, plan.stand_in())
+        return
+    _show_result(result)
+    with st.container(horizontal=True):
+        takeaways.offer_summary(visit, result)
+        takeaways.offer_figures(visit, result, "backtest")
+    code.show_lines(*code.data_setup(visit), *_code(plan))
 
 
 def _choose(visit: Visit) -> Backtest:
@@ -85,35 +94,9 @@ def _as_date(seconds: float) -> datetime.date:
     return datetime.date.fromisoformat(day_text(seconds))
 
 
-def _result(visit: Visit, plan: Backtest) -> tuple[BacktestResult | None, bool]:
-    """The result of the dates that are done, and whether it is final. The next date is set running."""
-    final = datasets.session_state_of(visit.dataset).setdefault("backtest_results", {})
-    key = identities(plan.models), tuple(plan.dates), plan.days, plan.repeats
-    if key in final:
-        return final[key], True
-    tables, is_stored, result = [], True, None
-    for at in plan.dates:
-        table = plan.stored(at)
-        if table is None:
-            is_stored, table = False, _computed(visit, plan, at)
-        if table is None:
-            return result, False
-        tables.append(table)
-        result = plan.result(tables, is_stored)
-        if not result or not result.can_tell:
-            break  # with so few, more dates would say nothing
-    final[key] = result
-    return result, True
-
-
-def _computed(visit: Visit, plan: Backtest, at: float) -> pd.DataFrame | None:
-    """The rows of one date. Until they are done, this starts their job or draws its progress."""
-    finished = datasets.session_state_of(visit.dataset).setdefault("backtests", {})
-    key = identities(plan.models), at, plan.days
-    if key in finished:
-        return finished[key]
-    signature = visit.dataset, key
-    start = partial(jobs.start, "backtest", signature, partial(_run, plan, at))
+def _computed(plan: Backtest, signature: object) -> pd.DataFrame | None:
+    """The rows. Until they are done, this starts their job or draws its progress."""
+    start = partial(jobs.start, "backtest", signature, partial(jobs.compute, plan.run, plan.ratings))
     if not jobs.started("backtest", signature):
         if jobs.was_cancelled("backtest", signature):
             st.button(
@@ -121,15 +104,7 @@ def _computed(visit: Visit, plan: Backtest, at: float) -> pd.DataFrame | None:
             )
             return None
         start()
-    doing = "Learning from all before" if at == plan.dates[0] else "Checking the lead at"
-    table = jobs.result("backtest", signature, f"{doing} {day_text(at)}")
-    if table is not None:
-        finished[key] = table
-    return table
-
-
-def _run(plan: Backtest, at: float, progress: Progress) -> pd.DataFrame:
-    return jobs.compute(partial(plan.run, at), plan.ratings, progress)
+    return jobs.result("backtest", signature, f"Replaying history at {counted(len(plan.dates), 'date')}")
 
 
 def _show_result(result: BacktestResult) -> None:

@@ -7,10 +7,9 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.messages import Message
-from rulerec.core.parallel import Progress
 from rulerec.evaluation.plans import FOLDS, MOST_USERS, VALUES, HiddenLikes, needs_fallback
 from rulerec.evaluation.result import Evaluation, HiddenLikesResult
-from rulerec.evaluation.run import Measured, Trial
+from rulerec.evaluation.run import Trial
 from rulerec.evaluation.summary import metrics_of
 from rulerec.ui.app import datasets, jobs
 from rulerec.ui.app.visit import Visit
@@ -58,7 +57,7 @@ def show_plan(visit: Visit, plan: HiddenLikes, metric: str = "ndcg", unasked: bo
 
     def start() -> None:
         trials = plan.missing(plan.stored() | computed) or plan.trials
-        jobs.start("evaluation", signature, partial(_run, plan, trials))
+        jobs.start("evaluation", signature, partial(jobs.compute, partial(plan.run, trials), plan.ratings))
 
     is_idle = not jobs.started("evaluation", signature) and not jobs.was_cancelled("evaluation", signature)
     if unasked and is_idle and plan.missing(plan.stored() | computed):
@@ -100,10 +99,6 @@ def how_made(evaluation: Evaluation) -> str:
     """The small print under a result."""
     origin = "Stored results, computed ahead." if evaluation.is_stored else "Computed on this visit."
     return " ".join(filter(None, [evaluation.procedure, evaluation.conditions, origin]))
-
-
-def _run(plan: HiddenLikes, trials: list[Trial], progress: Progress) -> Measured:
-    return jobs.compute(partial(plan.run, trials), plan.ratings, progress)
 
 
 def _not_measured(missing: list[Trial]) -> str:
