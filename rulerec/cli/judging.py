@@ -18,7 +18,7 @@ from rulerec.evaluation import plans
 from rulerec.evaluation.backtest import SIMPLE, entrants
 from rulerec.evaluation.cut import obstacle, usual_dates
 from rulerec.evaluation.protocols import METRIC_NAMES
-from rulerec.evaluation.result import HiddenLikesResult
+from rulerec.evaluation.result import of_hidden_likes
 from rulerec.evaluation.summary import SHARES, metrics_of
 from rulerec.models import registry
 from rulerec.models.capabilities import lists_only_repeats
@@ -42,8 +42,8 @@ def evaluate(
             progress=progress,
             **options,
         )
-    result = HiddenLikesResult(table, ratings, contestants, methods[0].key)
-    results.emit([result.for_file(source.name)], out, lambda _: _means(result))
+    result = of_hidden_likes(table, ratings, contestants, methods[0].key)
+    results.emit([result.for_file(source.name)], out, lambda _: _means(table))
     results.tell(out, "", result.verdict.figures)
 
 
@@ -52,10 +52,10 @@ def _usual_keys() -> list[str]:
     return [key for key in plans.methods_for("random") if key in registry.offered()]
 
 
-def _means(result: HiddenLikesResult) -> pd.DataFrame:
+def _means(measured: pd.DataFrame) -> pd.DataFrame:
     """A row per model: its means over the folds, the main one with its 95% interval."""
-    metrics = [name for name in metrics_of(result.table) if name in SHARES]
-    summary = result.means
+    metrics = [name for name in metrics_of(measured) if name in SHARES]
+    summary = rr.summarize(measured)
     table = summary.pivot_table("mean", "model", "metric", sort=False).reindex(columns=metrics)
     main = summary[summary["metric"] == metrics[0]].set_index("model").dropna()
     intervals = {name: f"{row.low:.3f} to {row.high:.3f}" for name, row in main.iterrows()}

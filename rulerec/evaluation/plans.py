@@ -17,10 +17,11 @@ from rulerec.data.ratings import Ratings
 from rulerec.data.times import DAY, Moment, as_seconds, day_text
 from rulerec.evaluation import cut, stored
 from rulerec.evaluation.backtest import backtest, rivals
-from rulerec.evaluation.result import BacktestResult, Evaluation, HiddenLikesResult
+from rulerec.evaluation.result import Evaluation, of_backtest, of_hidden_likes
 from rulerec.evaluation.run import Measured, Models, Runner, Trial
 from rulerec.evaluation.splits import Split
 from rulerec.evaluation.sweeps import SWEEPS, sweep_trials
+from rulerec.evaluation.verdicts import Verdict
 from rulerec.models import registry
 from rulerec.models.base import Recommender
 from rulerec.models.capabilities import learns_at_fit
@@ -94,14 +95,12 @@ class Backtest:
         except DataError:
             return _NO_ROWS
 
-    def result(self, rows: pd.DataFrame, is_stored: bool = False) -> BacktestResult | None:
-        """For the kind of list that was asked for. None if the first date had nobody to judge on it."""
+    def result(self, rows: pd.DataFrame, is_stored: bool = False) -> Evaluation | None:
+        """For the kind of list that was asked for. None if the first date has no row of it for the subject."""
         table = rows[rows["repeats"] == self.repeats].reset_index(drop=True)
-        if table.empty or table["at"][0] != rows["at"][0]:
+        if table.empty or table["at"][0] != rows["at"][0] or table["model"][0] != next(iter(self.models)):
             return None
-        return BacktestResult(
-            table, self.ratings, self.models, next(iter(self.models)), self.sample, is_stored
-        )
+        return replace(of_backtest(table, self.ratings, self.models), sample=self.sample, is_stored=is_stored)
 
     def stand_in(self, split: str = "time") -> HiddenLikes:
         """The test for where a backtest cannot tell. It needs nobody to come back."""
@@ -156,15 +155,15 @@ class HiddenLikes:
 
     def result(
         self, measured: Measured, metric: str | None = None, is_stored: bool = False
-    ) -> HiddenLikesResult | None:
+    ) -> Evaluation | None:
         """For the methods that are measured in full, if any is."""
         lacking = {trial.labels["model"] for trial in self.missing(measured)}
         trials = [trial for trial in self.trials if trial.labels["model"] not in lacking]
         if not trials:
             return None
         table = self._runner.table(self._split, trials, measured)
-        about = self.sample, is_stored, self.no_backtest
-        return HiddenLikesResult(table, self.ratings, self.models, self.subject, *about, metric)
+        result = of_hidden_likes(table, self.ratings, self.models, self.subject, metric)
+        return replace(result, sample=self.sample, is_stored=is_stored, no_backtest=self.no_backtest)
 
     @property
     def _split(self) -> Split:
@@ -198,7 +197,7 @@ def usual_evaluation(
 
     rows = plan.stored()
     result = plan.result(plan.run(progress, n_jobs=-1) if rows is None else rows)
-    if result and result.can_tell:
+    if result and result.leads:
         return result
     for split in ["random"] if cut.without_history(ratings) else ["time", "random"]:
         stand_in = plan.stand_in(split)
@@ -207,6 +206,7 @@ def usual_evaluation(
             measured |= stand_in.run(stand_in.missing(measured), progress, n_jobs=-1)
             if found := stand_in.result(measured):
                 return found
+    nothing = Verdict("The data is too small to hide a part of it, so nothing was measured.")
     return Evaluation(
-        pd.DataFrame(), ratings, plan.models, registry.title_of(model), sample, False, stand_in.no_backtest
+        pd.DataFrame(), ratings, {}, stand_in.subject, nothing, no_backtest=stand_in.no_backtest
     )

@@ -1,26 +1,26 @@
 """What one test found. The Evaluation page, its download, the summary and the command all show this one object."""
 
-from __future__ import annotations
-
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import pandas as pd
-from propcache import cached_property
 
 from rulerec.core.wording import listing, percent
 from rulerec.data.ratings import Ratings
+from rulerec.data.words import Words
 from rulerec.evaluation import summary, verdicts
 from rulerec.evaluation.backtest import SIMPLE
 from rulerec.evaluation.intervals import margin
 from rulerec.evaluation.run import Models, for_file
-from rulerec.evaluation.verdicts import FEWEST_USERS, Lead, Verdict
+from rulerec.evaluation.verdicts import Lead, Verdict
 from rulerec.models import registry
 from rulerec.models.base import Recommender
 from rulerec.models.capabilities import has_neighbors, has_rules, lists_repeats
 
 _BLACK_BOX = registry.METHODS["ease"].title
+_ONLY_A_TRIAL = "as nobody saw these lists, only a trial can show what they add"
 
 
 class Score(NamedTuple):
@@ -35,45 +35,22 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """The base of both kinds of result. By itself, it stands for data on which nothing could be measured."""
+    """The rows of `rr.backtest` for one kind of list, or of `rr.evaluate` or `rr.sweep`, and what they show."""
 
     table: pd.DataFrame
     ratings: Ratings
     models: Models  # by their names in the table, all under the same business rules
     subject: str  # the name of the method in question
+    verdict: Verdict
+    procedure: str = ""  # how it was measured
+    measure: str = ""  # what `scores` are of
+    scores: Sequence[Score] = ()  # best first
+    leads: Sequence[Lead] = ()  # the subject against its rival, in each test that can tell
+    grounds: Sequence[str] = ()  # the advice's second and third sentence
+    repeats: bool = False  # whether the lists could hold what someone already had
     sample: str | None = None  # the name of the data, if it is one of the samples
     is_stored: bool = False  # computed ahead
     no_backtest: str = ""  # why another test stands in for a backtest
-
-    @property
-    def repeats(self) -> bool:
-        """Whether the lists could hold what someone already had."""
-        return False
-
-    @property
-    def measure(self) -> str:
-        """What `scores` are of."""
-        return "Accuracy: how well the lists found what was hidden, from 0 to 1"
-
-    @property
-    def leads(self) -> list[Lead]:
-        """The subject against its rival, in each test that can tell."""
-        return []
-
-    @property
-    def scores(self) -> list[Score]:
-        """Each method's main figure, best first."""
-        return []
-
-    @property
-    def verdict(self) -> Verdict:
-        """What was found."""
-        return Verdict("The data is too small to hide a part of it, so nothing was measured.")
-
-    @property
-    def procedure(self) -> str:
-        """How it was measured."""
-        return ""
 
     @property
     def advice(self) -> list[str]:
@@ -93,20 +70,11 @@ class Evaluation:
             action = f"Try {name}: show its lists to half of your {users}, and {rival} to the other half."
         elif ahead > behind:
             action = f"Try {name} on a small part of your {users} first, and keep to {rival} for the rest."
-        elif behind or name not in self._with_reasons:
+        elif behind or not _gives_reasons(self.models[name]):
             action = f"Keep to {rival} for now."
         else:
             action = f"Keep to {rival}, unless you want the reason that {name} gives for each {words.item}."
-        return [action, *self._grounds()]
-
-    def _grounds(self) -> list[str]:
-        """The second and the third sentence of the advice."""
-        raise NotImplementedError
-
-    @property
-    def _with_reasons(self) -> list[str]:
-        """The methods that explain a list by the rules of similar people."""
-        return [name for name, model in self.models.items() if has_rules(model) and has_neighbors(model)]
+        return [action, *self.grounds]
 
     @property
     def conditions(self) -> str:
@@ -137,185 +105,134 @@ class Evaluation:
         return for_file(self.table, data_name)
 
 
-class BacktestResult(Evaluation):
-    """The rows of `rr.backtest` for one kind of list. The first date gives the figures, and all the verdict."""
+def of_backtest(table: pd.DataFrame, ratings: Ratings, models: Models) -> Evaluation:
+    """The result for the first of the models. The first date gives the figures, and all the verdict."""
+    subject, words = next(iter(models)), ratings.words
+    first = {row["model"]: row for row in table[table["at"] == table["at"].iloc[0]].to_dict("records")}
+    own, leads = first[subject], verdicts.backtest_leads(table, subject)
 
-    @cached_property
-    def first(self) -> dict[str, Any]:
-        """By method, its row at the first date, best first."""
-        rows = self.table[self.table["at"] == self.table["at"].iloc[0]].to_dict("records")
-        return {row["model"]: row for row in sorted(rows, key=lambda row: -row["hits"])}
-
-    @property
-    def can_tell(self) -> bool:
-        """Whether enough people came back."""
-        return self.first[self.subject]["users"] >= FEWEST_USERS
-
-    @property
-    def repeats(self) -> bool:
-        """Whether the lists could hold what someone already had."""
-        return bool(self.first[self.subject]["repeats"])
-
-    @property
-    def measure(self) -> str:
-        """What `scores` are of."""
-        words = self.ratings.words
-        return f"{words.users.capitalize()} who {words.liked} from their list"
-
-    @cached_property
-    def leads(self) -> list[Lead]:
-        """The subject against the best simple list at each date."""
-        return verdicts.backtest_leads(self.table, self.subject)
-
-    @property
-    def scores(self) -> list[Score]:
-        """Those with a hit at the first date."""
-        scores = []
-        for name, row in self.first.items():
-            rate, spread = row["hit_rate"], row["hit_rate_margin"]
-            scores.append(Score(name, f"{row['hits']:,}", rate, max(rate - spread, 0), min(rate + spread, 1)))
-        return scores
-
-    @cached_property
-    def verdict(self) -> Verdict:
-        """People, then money, then the intervals."""
-        verdict = verdicts.backtest_verdict(self.table, self.subject)
-        if self.repeats and not lists_repeats(self.models[self.subject]):
-            misses = f"{self.subject} lists only what is new to someone, so here it misses every repeat."
-            return verdict._replace(others=f"{verdict.others} {misses}".strip())
-        return verdict
-
-    @property
-    def procedure(self) -> str:
-        """The day, the lists and the days judged on."""
-        words, own = self.ratings.words, self.first[self.subject]
-        kind = f"with repeat {words.likes}" if self.repeats else "all new to them"
-        return (
-            f"Each method learned from the data before {day_in_words(own['at'])} and listed "
-            f"{words.count_items(self.table.attrs['n'])} for each {words.user}, {kind}. "
-            f"The lists were then checked against the next {own['days']} days."
+    verdict = verdicts.backtest_verdict(table, subject)
+    if own["repeats"] and not lists_repeats(models[subject]):
+        misses = f"{subject} lists only what is new to someone, so here it misses every repeat."
+        verdict = verdict._replace(others=f"{verdict.others} {misses}".strip())
+    kind = f"with repeat {words.likes}" if own["repeats"] else "all new to them"
+    procedure = (
+        f"Each method learned from the data before {day_in_words(own['at'])} and listed "
+        f"{words.count_items(table.attrs['n'])} for each {words.user}, {kind}. "
+        f"The lists were then checked against the next {own['days']} days."
+    )
+    measure = f"{words.users.capitalize()} who {words.liked} from their list"
+    scores = []
+    for row in sorted(first.values(), key=lambda row: -row["hits"]):
+        rate, spread = row["hit_rate"], row["hit_rate_margin"]
+        scores.append(
+            Score(row["model"], f"{row['hits']:,}", rate, max(rate - spread, 0), min(rate + spread, 1))
         )
-
-    def _grounds(self) -> list[str]:
-        words, own, leads = self.ratings.words, self.first[self.subject], self.leads
-        among = f" in a sample of {own['users']:,}" if own["eligible"] > own["users"] else ""
-        why = (
-            f"In the {own['days']} days from {day_in_words(own['at'])}, {words.count_users(own['hits'])}{among} "
-            f"{words.liked} something {'' if self.repeats else 'new '}that {self.subject} would have listed for them, "
-            f"against {leads[0].theirs:,} with {leads[0].rival}."
-        )
-        counts = Counter(lead.outcome for lead in leads)
-        clearly = [
-            f"clearly {outcome}{verdicts.at_dates(counts[outcome], len(leads)) or ' at the one date tested'}"
-            for outcome in ("ahead", "behind")
-            if counts[outcome]
-        ]
-        steady = f"It was {listing(clearly)}" if clearly else "The difference could be chance"
-        trial = f"as nobody saw these lists, only a trial can show what they add{' to sales' * ('revenue' in own)}"
-        return [why, f"{steady}; {trial}."]
+    grounds = _grounds_in_people(own, leads, words) if leads else []
+    findings = verdict, procedure, measure, scores, leads, grounds
+    return Evaluation(table, ratings, models, subject, *findings, repeats=own["repeats"])
 
 
-@dataclass(frozen=True, eq=False)
-class HiddenLikesResult(Evaluation):
-    """The rows of `rr.evaluate` or `rr.sweep`."""
+def _grounds_in_people(own: Any, leads: list[Lead], words: Words) -> list[str]:
+    among = f" in a sample of {own['users']:,}" if own["eligible"] > own["users"] else ""
+    why = (
+        f"In the {own['days']} days from {day_in_words(own['at'])}, {words.count_users(own['hits'])}{among} "
+        f"{words.liked} something {'' if own['repeats'] else 'new '}that {own['model']} would have listed for them, "
+        f"against {leads[0].theirs:,} with {leads[0].rival}."
+    )
+    counts = Counter(lead.outcome for lead in leads)
+    clearly = [
+        f"clearly {outcome}{verdicts.at_dates(counts[outcome], len(leads)) or ' at the one date tested'}"
+        for outcome in ("ahead", "behind")
+        if counts[outcome]
+    ]
+    steady = f"It was {listing(clearly)}" if clearly else "The difference could be chance"
+    return [why, f"{steady}; {_ONLY_A_TRIAL}{' to sales' if 'revenue' in own else ''}."]
 
-    metric: str | None = None  # the one on show; by default the protocol's main one
 
-    @cached_property
-    def means(self) -> pd.DataFrame:
-        """What `rr.summarize` gives."""
-        return summary.summarize(self.table)
+def of_hidden_likes(
+    table: pd.DataFrame, ratings: Ratings, models: Models, subject: str, metric: str | None = None
+) -> Evaluation:
+    """The result on one metric, by default the protocol's main one. Only the accuracy of lists gives advice."""
+    metric = metric or summary.metrics_of(table)[0]
+    means = summary.summarize(table)
+    rows = (
+        means[means["metric"] == metric]
+        .sort_values("mean", ascending=False, kind="stable")
+        .to_dict("records")
+    )
+    scores = [Score(row["model"], f"{row['mean']:.3f}", row["mean"], row["low"], row["high"]) for row in rows]
 
-    @property
-    def shown_metric(self) -> str:
-        """The metric that the bars and the verdict are of."""
-        return self.metric or summary.metrics_of(self.table)[0]
+    caveat = "Hiding is kinder than real life, where demand moves on, and no measure of what a list adds."
+    if ratings.time_span:
+        later = "later days too" if table.attrs["split"] == "random" else "other people’s later days"
+        caveat = f"This test lets the methods learn from {later}, and is no measure of what a list adds."
+    verdict = Verdict("", summary.verdict(table, metric), caveat=caveat)
+    measure = "Accuracy: how well the lists found what was hidden, from 0 to 1"
+    result = Evaluation(
+        table, ratings, models, subject, verdict, _how_hidden(table, ratings.words), measure, scores
+    )
+    if metric != "ndcg" or summary.swept(table):
+        return result
 
-    @property
-    def is_about_lists(self) -> bool:
-        """Whether it tells how accurate each method's lists are, so that one can decide from it."""
-        return self.shown_metric == "ndcg" and summary.swept(self.table) is None
+    verdict = verdict._replace(others=_price_of_reasons(scores, models))
+    lead = _lead_over_folds(result)
+    if lead is None:
+        return replace(result, verdict=verdict)
+    how = "could be chance" if lead.outcome == "within noise" else "is more than chance"
+    grounds = [
+        f"At finding {ratings.words.likes} that were hidden from it, {subject} scored {lead.own:.3f} "
+        f"against {lead.theirs:.3f} for {lead.rival}, where 1 is a perfect list.",
+        f"The difference {how}; {_ONLY_A_TRIAL}.",
+    ]
+    verdict = verdict._replace(headline=verdicts.headline(subject, [lead]))
+    return replace(result, verdict=verdict, leads=[lead], grounds=grounds)
 
-    @cached_property
-    def leads(self) -> list[Lead]:
-        """The subject against the best simple list, fold by fold."""
-        if not self.is_about_lists:
-            return []
-        by_fold = summary.by_fold(self.table, "model", "ndcg")
-        simple = {name: SIMPLE.get(type(self.models[name]), "") for name in by_fold}
-        others = [name for name in by_fold if name != self.subject]
-        if self.subject not in by_fold or not others or len(by_fold) < 2:
-            return []
-        rival = next(filter(simple.get, others), others[0])
-        own, theirs = by_fold[self.subject], by_fold[rival]
-        lead, spread = (own - theirs).mean(), margin(own - theirs)
-        named = verdicts.name_rival(rival, simple[rival], simple[self.subject], self.ratings.words)
-        return [Lead(*named, own.mean(), theirs.mean(), lead - spread, lead + spread)]
 
-    @cached_property
-    def scores(self) -> list[Score]:
-        """The means over the folds."""
-        rows = self.means[self.means["metric"] == self.shown_metric]
-        rows = rows.sort_values("mean", ascending=False, kind="stable")
-        return [
-            Score(row["model"], f"{row['mean']:.3f}", row["mean"], row["low"], row["high"])
-            for row in rows.to_dict("records")
-        ]
+def _lead_over_folds(result: Evaluation) -> Lead | None:
+    """The subject against the best simple list, or else the best other method."""
+    by_fold, subject = summary.by_fold(result.table, "model", "ndcg"), result.subject
+    others = [name for name in by_fold if name != subject]
+    if subject not in by_fold or not others:
+        return None
+    simple = {name: SIMPLE.get(type(result.models[name]), "") for name in by_fold}
+    rival = next(filter(simple.get, others), others[0])
+    own, theirs = by_fold[subject], by_fold[rival]
+    lead, spread = (own - theirs).mean(), margin(own - theirs)
+    named = verdicts.name_rival(rival, simple[rival], simple[subject], result.ratings.words)
+    return Lead(*named, own.mean(), theirs.mean(), lead - spread, lead + spread)
 
-    @cached_property
-    def verdict(self) -> Verdict:
-        """Whether the subject beats a simple list, and who wins."""
-        is_random = self.table.attrs["split"] == "random"
-        later = "later days too" if is_random else "other people’s later days"
-        caveat = "Hiding is kinder than real life, where demand moves on, and no measure of what a list adds."
-        if self.ratings.time_span:
-            caveat = f"This test lets the methods learn from {later}, and is no measure of what a list adds."
-        headline = verdicts.headline(self.subject, self.leads) if self.leads else ""
-        return Verdict(
-            headline, summary.verdict(self.table, self.metric), others=self._price(), caveat=caveat
-        )
 
-    def _price(self) -> str:
-        """What reasons cost: the rule methods as a share of the black box."""
-        means = {score.name: score.value for score in self.scores}
-        black_box = means.get(_BLACK_BOX)
-        if not self.is_about_lists or not black_box:
-            return ""
-        shares = [
-            f"{name} reaches {percent(means[name], black_box)}"
-            for name in means
-            if name in self._with_reasons
-        ]
-        return f"{listing(shares)} of the black box’s accuracy." if shares else ""
+def _price_of_reasons(scores: list[Score], models: Models) -> str:
+    """The rule methods as a share of the black box."""
+    means = {score.name: score.value for score in scores}
+    explained = [name for name in means if _gives_reasons(models[name])]
+    if not explained or not means.get(_BLACK_BOX):
+        return ""
+    shares = [f"{name} reaches {percent(means[name], means[_BLACK_BOX])}" for name in explained]
+    return f"{listing(shares)} of the black box’s accuracy."
 
-    @property
-    def procedure(self) -> str:
-        """What was hidden, and who was judged."""
-        words, about = self.ratings.words, self.table.attrs
-        hidden = {
-            "random": "a random part of the data",
-            "time": f"the latest {words.likes} of some {words.users}",
-        }
-        judged = self.table.groupby("fold")["users"].max()
-        sentences = [
-            f"Only {percent(about['density'])} of the data was used." if about["density"] < 1 else "",
-            f"In each of {len(judged)} rounds (folds), we hid {hidden[about['split']]}, let each method learn "
-            f"from the rest, and judged it on up to {words.count_users(judged.max())}.",
-            f"Each listed {words.count_items(about['n'])}." if about["protocol"] == "ranking" else "",
-            "Where it had nothing to go on, it listed popular ones, as it does in use."
-            if about["fallback"]
-            else "",
-        ]
-        return " ".join(filter(None, sentences))
 
-    def _grounds(self) -> list[str]:
-        (lead,) = self.leads
-        how = "could be chance" if lead.outcome == "within noise" else "is more than chance"
-        return [
-            f"At finding {self.ratings.words.likes} that were hidden from it, {self.subject} scored {lead.own:.3f} "
-            f"against {lead.theirs:.3f} for {lead.rival}, where 1 is a perfect list.",
-            f"The difference {how}; as nobody saw these lists, only a trial can show what they add.",
-        ]
+def _how_hidden(table: pd.DataFrame, words: Words) -> str:
+    about, judged = table.attrs, table.groupby("fold")["users"].max()
+    hidden = {
+        "random": "a random part of the data",
+        "time": f"the latest {words.likes} of some {words.users}",
+    }
+    sentences = [
+        f"In each of {len(judged)} rounds (folds), we hid {hidden[about['split']]}, let each method learn "
+        f"from the rest, and judged it on up to {words.count_users(judged.max())}."
+    ]
+    if about["density"] < 1:
+        sentences.append(f"Only {percent(about['density'])} of the data was used.")
+    if about["fallback"]:
+        sentences.append("Where a method had nothing to go on, it listed what is popular, as it does in use.")
+    return " ".join(sentences)
+
+
+def _gives_reasons(model: Recommender) -> bool:
+    """Whether it explains a list by the rules of similar people."""
+    return has_rules(model) and has_neighbors(model)
 
 
 def day_in_words(moment: pd.Timestamp) -> str:

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from rulerec.core.wording import money_text
 from rulerec.evaluation.protocols import METRIC_NAMES
-from rulerec.evaluation.result import BacktestResult, Evaluation, day_in_words
+from rulerec.evaluation.result import Evaluation, day_in_words
 from rulerec.evaluation.summary import SHARES
 from rulerec.models import registry
 from rulerec.viz.fragments import TEMPLATES, Bar, macros
@@ -38,9 +38,10 @@ def score_bars(evaluation: Evaluation) -> str:
     return macros.bars(drawn)
 
 
-def revenue_bars(result: BacktestResult) -> str:
+def revenue_bars(result: Evaluation) -> str:
     """What was spent on each method's lists, in the order of `score_bars`."""
-    spent = {name: row["revenue"] for name, row in result.first.items()}
+    at_first_date = result.table.drop_duplicates("model").set_index("model")["revenue"]
+    spent = {score.name: at_first_date[score.name] for score in result.scores}
     longest = max(*spent.values(), 0) or 1
     currency = result.ratings.currency
     return macros.bars(

@@ -248,7 +248,7 @@ def test_changed_settings_need_a_run_which_the_code_repeats_and_fewer_methods_ke
 def test_a_run_shows_progress_and_can_be_cancelled(open_app, monkeypatch):
     clicked, run = Event(), HiddenLikes.run
     monkeypatch.setattr(HiddenLikes, "run", lambda *given, **named: clicked.wait(60) and run(*given, **named))
-    app = open_app("evaluation", data="shop", methods="popular").button(key="run").click().run()
+    app = open_app("evaluation", data="shop", methods="nrr", n_predict=3).button(key="run").click().run()
     future = app.session_state["job_evaluation"].future
     assert app.get("progress")
     app.button(key="cancel_evaluation").click().run()

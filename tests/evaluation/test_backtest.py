@@ -12,7 +12,7 @@ import rulerec as rr
 from rulerec.core.wording import percent
 from rulerec.data.times import DAY
 from rulerec.evaluation.cut import usual_dates
-from rulerec.evaluation.result import BacktestResult
+from rulerec.evaluation.result import of_backtest
 from rulerec.evaluation.verdicts import backtest_verdict
 
 AT = 90 * DAY
@@ -229,7 +229,7 @@ def test_the_verdict_and_the_advice_follow_all_the_dates(shop, leads, headline, 
     lead, is_mine = np.array(leads), table["model"] == "Mine"
     table.loc[~is_mine, "hits"] = 30
     table.loc[is_mine, ["hits", "lead", "lead_low", "lead_high"]] = np.c_[30 + lead, lead, lead - 9, lead + 9]
-    result = BacktestResult(table, shop, models, "Mine")
+    result = of_backtest(table, shop, models)
     assert result.verdict.headline == headline and rr.verdict(table) == str(result.verdict)
     assert result.advice[0].startswith(advice)
 

@@ -141,6 +141,11 @@ def test_the_summary_of_buy_again_is_about_buy_again(lines, has_dates):
     assert ("Nor could Buy again be" in text_of(summary_html(model, evaluation, "shop.csv"))) != has_dates
 
 
+def test_buy_again_gets_no_verdict_where_nobody_buys_twice(lines):
+    once = rr.Ratings.from_frame(lines.drop_duplicates(["user_id", "item_id"]))
+    assert usual_evaluation(rr.BuyAgain().fit(once)).advice[0].startswith("Do not choose Buy again")
+
+
 def test_examples_differ_and_one_product_on_most_lists_is_named(model, shop):
     tops = [
         set(model.top(shop.profile_at(user), ITEMS_SHOWN)[0])

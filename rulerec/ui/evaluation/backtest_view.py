@@ -12,7 +12,7 @@ from rulerec.core.wording import counted
 from rulerec.data.times import DAY, as_seconds, day_text
 from rulerec.evaluation import cut
 from rulerec.evaluation.plans import MOST_BACKTESTED, USUAL_DAYS, Backtest, HiddenLikes, with_rivals
-from rulerec.evaluation.result import BacktestResult
+from rulerec.evaluation.result import Evaluation
 from rulerec.evaluation.run import identities
 from rulerec.models.capabilities import lists_only_repeats
 from rulerec.ui.app import datasets, jobs, link, settings
@@ -42,7 +42,7 @@ def show(visit: Visit) -> None:
             mode: replace(plan, repeats=mode).result(rows, stored is not None) for mode in (False, True)
         }
     result = known[key][plan.repeats]
-    if result is None or not result.can_tell:
+    if result is None or not result.leads:
         _show_stand_in(visit, plan.stand_in())
         return
     _show_result(result)
@@ -107,7 +107,7 @@ def _computed(plan: Backtest, signature: object) -> pd.DataFrame | None:
     return jobs.result("backtest", signature, f"Replaying history at {counted(len(plan.dates), 'date')}")
 
 
-def _show_result(result: BacktestResult) -> None:
+def _show_result(result: Evaluation) -> None:
     words, has_prices = result.ratings.words, "revenue" in result.table
     widgets.html(figures.parts.verdict(result.verdict))
     panels = st.columns(2 if has_prices else 1, gap="medium")

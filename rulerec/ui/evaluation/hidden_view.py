@@ -8,7 +8,7 @@ import streamlit as st
 import rulerec as rr
 from rulerec.core.messages import Message
 from rulerec.evaluation.plans import FOLDS, MOST_USERS, VALUES, HiddenLikes, needs_fallback
-from rulerec.evaluation.result import Evaluation, HiddenLikesResult
+from rulerec.evaluation.result import Evaluation
 from rulerec.evaluation.run import Trial
 from rulerec.evaluation.summary import metrics_of
 from rulerec.ui.app import datasets, jobs
@@ -56,7 +56,7 @@ def show_plan(visit: Visit, plan: HiddenLikes, metric: str = "ndcg", unasked: bo
     computed = datasets.session_state_of(visit.dataset).setdefault("evaluations", {})
 
     def start() -> None:
-        trials = plan.missing(plan.stored() | computed) or plan.trials
+        trials = plan.missing(plan.stored() | computed)
         jobs.start("evaluation", signature, partial(jobs.compute, partial(plan.run, trials), plan.ratings))
 
     is_idle = not jobs.started("evaluation", signature) and not jobs.was_cancelled("evaluation", signature)
@@ -75,18 +75,13 @@ def show_plan(visit: Visit, plan: HiddenLikes, metric: str = "ndcg", unasked: bo
         if missing and not is_running:
             widgets.notice(_not_measured(missing))
         if result:
-            _show_result(plan, result)
+            _show_result(plan, result, metric)
         small_print = [how_made(result) if result else "", "" if unasked else plan.no_backtest]
         widgets.text(" ".join(small_print).strip(), muted=True)
     with st.container(horizontal=True):
-        if not is_running:
-            label = "Run the evaluation" if missing else "Run it again here"
+        if missing and not is_running:
             st.button(
-                label,
-                type="primary" if missing else "secondary",
-                icon=":material/play_arrow:",
-                key="run",
-                on_click=start,
+                "Run the evaluation", type="primary", icon=":material/play_arrow:", key="run", on_click=start
             )
         if result and result.leads and not missing:
             takeaways.offer_summary(visit, result)
@@ -107,8 +102,8 @@ def _not_measured(missing: list[Trial]) -> str:
     return f"Not measured yet: {titles}. A run fits {n_fits} models in the background, and you can cancel it."
 
 
-def _show_result(plan: HiddenLikes, result: HiddenLikesResult) -> None:
-    metric, verdict = result.shown_metric, result.verdict
+def _show_result(plan: HiddenLikes, result: Evaluation, metric: str) -> None:
+    verdict = result.verdict
     in_plain_words = Message(verdict.figures).worded(lambda setting: _VARIED[setting.name])
     widgets.html(figures.parts.verdict(verdict._replace(figures=in_plain_words)))
     if plan.protocol == "paper":
@@ -117,13 +112,14 @@ def _show_result(plan: HiddenLikes, result: HiddenLikesResult) -> None:
     if plan.over is None:
         widgets.html(figures.score_bars(result))
     else:
-        widgets.chart(figures.lines(result.means, plan.over, metric), f"{name} of each method")
+        means = rr.summarize(result.table)
+        widgets.chart(figures.lines(means, plan.over, metric), f"{name} of each method")
     widgets.text(f"{name}, with 95% intervals. {ABOUT[metric]} {result.about_rivals}", muted=True)
     if plan.over:
         costs = [cost for cost in ("itemsets", "ms_per_user") if result.table[cost].notna().any()]
         for column, cost in zip(st.columns(len(costs)), costs, strict=True):
             with column:
-                widgets.chart(figures.lines(result.means, plan.over, cost, small=True), ABOUT[cost])
+                widgets.chart(figures.lines(means, plan.over, cost, small=True), ABOUT[cost])
                 widgets.text(ABOUT[cost], muted=True)
     takeaways.every_figure(partial(_table, result.table, plan.over, metric))
 
