@@ -11,6 +11,7 @@ from rulerec.core.checks import check_count
 from rulerec.data.ids import id_text
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.discover.chance import ALONE_P_VALUE, ALONE_Z, CLEAR_EXCESS, Chance, binomial_tail
+from rulerec.discover.find import least_count
 from rulerec.mining.lattice import distinct_rows
 from rulerec.mining.rule_counts import CHANCE, FEWEST_PEOPLE, LIKELY, SOLID
 from rulerec.mining.significance import SIGNIFICANCE, adjusted, n_tests
@@ -122,8 +123,8 @@ class _Group:
 
     def striking_pairs(self) -> Ints:
         """The pairs that may be likely in this group, each with its lower item first."""
-        index = self.chance.searched
-        found = [index.search(block, FEWEST_PEOPLE, ALONE_Z, once=True)[:2] for block in index.blocks()]
+        index, least = self.chance.searched, max(least_count(self.chance.source), FEWEST_PEOPLE)
+        found = [index.search(block, least, ALONE_Z, once=True)[:2] for block in index.blocks()]
         return np.sort(self.places[np.hstack(found).T], axis=1)
 
 

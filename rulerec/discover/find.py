@@ -33,7 +33,7 @@ RANKINGS = [
 
 # The most work on rules of three items: for all of them, and for those with given items.
 # A step reads one entry of a basket.
-_TRIPLE_STEPS = 2_000_000_000
+_TRIPLE_STEPS = 1_000_000_000
 _ITEM_STEPS = 3_000_000_000
 _SELECT_STEPS = 8  # what it takes to copy an entry into a smaller index
 # Where only some baskets are searched, a candidate need show only this part of the count and distance there.
