@@ -11,6 +11,7 @@ import streamlit as st
 import rulerec as rr
 from rulerec.core.arrays import Id
 from rulerec.data.taste import describe_item
+from rulerec.data.words import Words
 from rulerec.discover import alike
 from rulerec.discover.item_map import group_table
 from rulerec.discover.related import holders
@@ -31,6 +32,7 @@ class Basis:
 
     ratings: rr.Ratings
     is_by_order: bool
+    words: Words  # for its items and the person's likes, which orders have no words of their own for
     level: str | None = None  # the attribute whose values stand in for the items
     rules: rr.BusinessRules | None = None
 
@@ -65,7 +67,7 @@ def groups(drawing: Drawing | None, basis: Basis) -> Panel:
 
     if islands:
         clickable.show(
-            item_map.macros.groups(islands, chosen, basis.ratings.words.items.capitalize()), "groups", choose
+            item_map.macros.groups(islands, chosen, basis.words.items.capitalize()), "groups", choose
         )
     tables = [
         TableOffer("The groups", "groups", lambda: group_table(rr.item_map(basis.ratings))),

@@ -25,7 +25,7 @@ def explore(visit: Visit, download_place: DeltaGenerator) -> None:
     link.tie("behind", to=["focus", "together", "direction"])
     link.tie("group", to=["focus", "together", "item_level"])
     link.tie("focus", to="item_level")
-    search_place, controls = st.columns([1, 2.15], vertical_alignment="bottom")
+    search_place, controls = st.columns([1, 2.15], vertical_alignment="center")
     with controls.container(horizontal=True, vertical_alignment="center"):
         basis = _choose_basis(visit)
         label = "Show my list" if visit.is_visitor else "Show their list"
@@ -59,8 +59,9 @@ def _choose_basis(visit: Visit) -> Basis:
     counted = ratings.by_order() if is_by_order else ratings
     level = _choose_level(counted, ratings.words.item)
     if level:
-        return Basis(counted.by_attribute(level), is_by_order, level)
-    return Basis(counted, is_by_order, rules=visit.business_rules)
+        counted = counted.by_attribute(level)
+        return Basis(counted, is_by_order, counted.words, level)
+    return Basis(counted, is_by_order, ratings.words, rules=visit.business_rules)
 
 
 def _choose_level(ratings: rr.Ratings, noun: str) -> str | None:
@@ -92,7 +93,7 @@ def _focus_on(item_id: Id) -> None:
 
 
 def _map(drawing: Drawing | None, basis: Basis, marks: Marks) -> None:
-    words = basis.ratings.words
+    words = basis.words
     if drawing is None:
         widgets.notice(
             f"No two {words.items} go together in two or more {basis.counted}, so there is no map."
