@@ -67,19 +67,11 @@ def bundles(ratings: Ratings, n: int = 100, *, overlap: bool = False) -> pd.Data
     Returns
     -------
     DataFrame
-        A row for each set, the highest revenue first, or without prices the most orders:
-
-        - items, titles: the set, as a frozenset of ids and in words.
-        - orders: how many hold all of it.
-        - revenue: what its items brought in within those orders, less returns. Only where the data has prices.
-        - lead_id, lead_title, lead_orders: its most ordered item, and how many orders hold that.
-        - attach_rate: the share of those orders that hold the whole set.
-        - partial_orders: how many hold a part of the set without the rest.
-        - lift: how many times as many orders hold it as would if all orders were alike.
-        - top_buyer_share: the share of its revenue, or without prices of its orders, from one customer.
-        - expected, excess, excess_low: how many orders of the same sizes would hold it by chance, how many times
-          as many do, and how many times at least.
-        - p_value, p_adjusted, verdict: those of its weakest pair. Solid sets come first, and likely ones next.
+        A row for each set, solid ones first and each verdict by revenue, or without prices by orders: `items`,
+        `titles`, `orders` (that hold all of it), `revenue` (of its items in those, less returns), `lead_id`,
+        `lead_title` and `lead_orders` (its most ordered item), `attach_rate` (`orders` over those),
+        `partial_orders`, `lift`, `top_buyer_share`, and the columns of the test as in `find_rules`. The p-values
+        and the verdict are those of its weakest pair.
 
     Examples
     --------

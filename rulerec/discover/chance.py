@@ -206,7 +206,7 @@ class Chance:
     def loyalty(self) -> Floats:
         """For each item, about the chance that two of its baskets are one customer's."""
         counts = self.index.counts
-        squares = self.index.count(self.index.catalog[:, None], self.owners).squares
+        _, _, squares = self.index.count(self.index.catalog[:, None], self.owners)
         return (squares - counts) / np.maximum(counts, 1) ** 2
 
     def least_z(self, length: int) -> float:
@@ -236,10 +236,8 @@ class Chance:
 
     def search(self, sources: Ints, least_count: int, least_z: float, **options: bool) -> Results:
         """Test the pairs that `Index.search` finds. What only one customer takes together is none of them."""
-        found = self.searched.search(sources, least_count, least_z, **options)
-        tested = self.pairs(
-            found.sources, found.others, found.counts if self.searched is self.index else None
-        )
+        lefts, rights, counts = self.searched.search(sources, least_count, least_z, **options)
+        tested = self.pairs(lefts, rights, counts if self.searched is self.index else None)
         keep = (tested.people >= FEWEST_TOGETHER) | (tested.count < tested.expected)
         arrays: dict[str, Any] = {
             name: value[keep] for name, value in vars(tested).items() if isinstance(value, np.ndarray)
@@ -329,7 +327,7 @@ class Chance:
             return np.ones((n_items, 1))
         times = np.nan_to_num(self.times, nan=-1e18)
         starts = np.quantile(times[:: len(times) // 100_000 + 1], np.arange(1, _PERIODS) / _PERIODS)
-        cells = self.index.basket_items * np.int64(_PERIODS) + np.searchsorted(starts, times)
+        cells = self.index.lists.basket_items * np.int64(_PERIODS) + np.searchsorted(starts, times)
         counts = np.bincount(cells, minlength=n_items * _PERIODS).reshape(n_items, _PERIODS)
         period_shares = np.maximum(counts.sum(axis=0), 1) / len(times)
         return counts / np.maximum(self.index.counts, 1)[:, None] / np.sqrt(period_shares)

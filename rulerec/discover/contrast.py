@@ -115,8 +115,10 @@ class _Group:
         found = self.chance.pairs(*own[is_known].T)
         unsteadiness = self.chance.loyalty[found.left] + self.chance.loyalty[found.right]
         columns = np.zeros((len(_Tally._fields), len(pairs)))
-        # Two items that came out late in one group's time meet more often there. Nor is that a difference.
-        rival = found.expected * self.chance.lift_from_seasons(found.left, found.right)
+        # A few huge orders can sway the expected count, and two items that came out late meet more often. So the
+        # pair must also differ in its textbook lift, allowing for when its items sold.
+        if_unrelated = found.left_count * found.right_count / self.n_baskets
+        rival = if_unrelated * self.chance.lift_from_seasons(found.left, found.right)
         squares = found.repeats * found.count
         columns[:, is_known] = found.count, found.people, squares, found.expected, rival, unsteadiness
         return _Tally(columns[0].astype(np.int64), *columns[1:])
@@ -130,7 +132,7 @@ class _Group:
 
 def _items(groups: tuple[_Group, _Group], items: Ints, n_items: int) -> pd.DataFrame:
     a, b = (group.items(items) for group in groups)
-    table = _tested(groups, items[:, None], a, b, 2 * n_items)
+    table = _tested(groups, items[:, None], a, b, 2 * n_items, 2 * n_items)
     return table.assign(excess_a=np.nan, excess_b=np.nan)
 
 
@@ -143,14 +145,24 @@ def _pairs(groups: tuple[_Group, _Group], is_fee: Flags, n_items: int) -> pd.Dat
     all_pairs = n_tests(n_items, 2)
     counts, expected = a.baskets + b.baskets, a.expected + b.expected
     stands_out = special.gammainc(counts, expected) * all_pairs <= SIGNIFICANCE  # Poisson's tail
-    table = _tested(groups, pairs, a, b, np.where(stands_out, 4 * stands_out.sum(), 2 * all_pairs))
+    tests = np.where(stands_out, 4 * stands_out.sum(), 2 * all_pairs)
+    # The rival only guards against a fluke of the expected count, so it need only pass alone.
+    table = _tested(groups, pairs, a, b, tests, rival_tests=SIGNIFICANCE / ALONE_P_VALUE)
     return table[table["passes_alone"] | (table["p_adjusted"] <= SIGNIFICANCE)]
 
 
 def _tested(
-    groups: tuple[_Group, _Group], members: Ints, a: _Tally, b: _Tally, tests: Floats | int
+    groups: tuple[_Group, _Group],
+    members: Ints,
+    a: _Tally,
+    b: _Tally,
+    tests: Floats | int,
+    rival_tests: float,
 ) -> pd.DataFrame:
-    """Whether each count splits between the groups otherwise than its expected counts do: a binomial test."""
+    """Whether each count splits between the groups otherwise than its expected counts do: a binomial test.
+
+    It is corrected for so many `tests`, and the same test of the rival explanation for `rival_tests`.
+    """
     total = np.maximum(a.baskets + b.baskets, 1)
     split = a.expected / np.maximum(a.expected + b.expected, 1e-9)
     is_a = a.baskets > total * split
@@ -160,10 +172,12 @@ def _tested(
     # From here on, all is seen from the group in which it is higher.
     count, people = np.where(is_a, a.baskets, b.baskets), np.where(is_a, a.people, b.people)
     splits = np.array([split, a.rival / np.maximum(a.rival + b.rival, 1e-9)])
-    share = np.where(is_a, splits, 1 - splits).max(axis=0)
-    p_values = np.minimum(2 * binomial_tail(count / spread, total / spread, share), 1)
+    shares = np.where(is_a, splits, 1 - splits)
+    own_p, rival_p = np.minimum(2 * binomial_tail(count / spread, total / spread, shares), 1)
+    p_values = np.maximum(own_p, rival_p)
+    p_adjusted = np.maximum(adjusted(own_p, tests), adjusted(rival_p, rival_tests))
     can_tell = (people >= FEWEST_PEOPLE) & (a.expected > 0) & (b.expected > 0)
-    is_clear = count * (1 - share) >= CLEAR_EXCESS * (total - count) * share
+    is_clear = (count * (1 - shares) >= CLEAR_EXCESS * (total - count) * shares).all(axis=0)
     columns = {
         "members": list(members),
         "count_a": a.baskets,
@@ -174,7 +188,7 @@ def _tested(
         "excess_b": b.baskets / np.maximum(b.expected, 1e-9),
         "higher_in": np.where(is_a, "a", "b"),
         "p_value": p_values,
-        "p_adjusted": np.where(can_tell, adjusted(p_values, tests), 1.0),
+        "p_adjusted": np.where(can_tell, p_adjusted, 1.0),
         "passes_alone": can_tell & is_clear & (p_values <= ALONE_P_VALUE),
     }
     return pd.DataFrame(columns)

@@ -27,30 +27,20 @@ _PAIRS_PER_BLOCK = 2_000_000
 _LEAST_ROOM = 0.05  # keeps the correction finite where two items are all that a band holds
 
 
-class Pairs(NamedTuple):
-    """Pairs of items, and how many baskets hold each."""
-
-    sources: Ints
-    others: Ints
-    counts: Ints
-
-
-class ItemsetCounts(NamedTuple):
-    """What the baskets that hold each of some itemsets are like."""
-
-    by_band: Ints  # itemsets × bands
-    people: Ints  # the different owners
-    squares: Floats  # the sum over the owners of the square of their number of such baskets
-
-
-@dataclass(frozen=True, eq=False)
-class Index:
+class Lists(NamedTuple):
     """Baskets both ways round, as the `indptr` and `indices` of sparse matrices with ascending rows."""
 
     basket_starts: Ints
     basket_items: Ints
     item_starts: Ints
     item_baskets: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """Baskets in their bands, laid out for counting."""
+
+    lists: Lists
     bands: Bands
     catalog: Ints  # each item's position in the data. They ascend
 
@@ -58,27 +48,26 @@ class Index:
     def of(cls, by_basket: sparse.csr_array, by_item: sparse.csr_array, owners: Ints) -> Index:
         """From baskets × items, items × baskets, and a number for each basket's customer."""
         arrays = by_basket.indptr, by_basket.indices, by_item.indptr, by_item.indices
-        starts, items, item_starts, baskets = map(_int32, arrays)
         catalog = np.arange(by_item.shape[0], dtype=np.int32)
-        return cls(starts, items, item_starts, baskets, size_bands(by_basket, owners), catalog)
+        return cls(Lists(*map(_int32, arrays)), size_bands(by_basket, owners), catalog)
 
     @cached_property
     def sizes(self) -> Ints:
         """The number of items in each basket."""
-        return np.diff(self.basket_starts).astype(np.int64)
+        return np.diff(self.lists.basket_starts).astype(np.int64)
 
     @cached_property
     def counts(self) -> Ints:
         """The number of baskets with each item."""
-        return np.diff(self.item_starts).astype(np.int64)
+        return np.diff(self.lists.item_starts).astype(np.int64)
 
     def n_held(self, flags: Flags) -> Ints:
         """For each basket, how many of the flagged items it holds."""
-        return np.diff(np.append(0, np.cumsum(flags[self.basket_items]))[self.basket_starts])
+        return np.diff(np.append(0, np.cumsum(flags[self.lists.basket_items]))[self.lists.basket_starts])
 
     def baskets_of(self, place: int) -> Ints:
         """The baskets that hold the item at this place of `catalog`."""
-        return self.item_baskets[self.item_starts[place] : self.item_starts[place + 1]]
+        return self.lists.item_baskets[slice(*self.lists.item_starts[place : place + 2])]
 
     def within(self, baskets: Ints, least_count: int, among: Flags | None = None) -> Index:
         """Some of the baskets, in the bands that they had, with the items that so many of them hold.
@@ -87,25 +76,23 @@ class Index:
         """
         of_basket, n_bands = self.bands.of_basket[baskets], len(self.bands.n_baskets)
         among = np.ones(len(self.catalog), bool) if among is None else among
-        starts, items, item_starts, holders, counts, kept = _select(
-            self.basket_starts, self.basket_items, _int32(baskets), of_basket, among, n_bands, least_count
-        )
+        lists, counts, kept = _select(self.lists, _int32(baskets), of_basket, among, n_bands, least_count)
         n_baskets = _int32(np.bincount(of_basket, minlength=n_bands))
         bands = self.bands._replace(of_basket=of_basket, n_baskets=n_baskets, counts=counts)
-        return Index(starts, items, item_starts, holders, bands, self.catalog[kept])
+        return Index(lists, bands, self.catalog[kept])
 
     def blocks(self, below: bool = False) -> list[Ints]:
         """All items, in one block or more whose pairs take little memory. `below` is that of `search`."""
         # An item has no more partners than its baskets have entries, nor than there are items.
-        entries = np.bincount(self.basket_items, np.repeat(self.sizes, self.sizes), len(self.catalog))
+        entries = np.bincount(self.lists.basket_items, np.repeat(self.sizes, self.sizes), len(self.catalog))
         n_partners = np.minimum(entries, len(self.catalog))
         block_of_item = np.cumsum(np.where(below, len(self.catalog), n_partners)) // _PAIRS_PER_BLOCK
         return np.split(self.catalog, np.flatnonzero(np.diff(block_of_item)) + 1)
 
     def search(
         self, sources: Ints, least_count: int, least_z: float, *, once: bool = False, below: bool = False
-    ) -> Pairs:
-        """Each source with the items that come with it more often than expected, in `least_count` baskets or more.
+    ) -> tuple[Ints, Ints, Ints]:
+        """The pairs that share more baskets than expected, and `least_count` or more: source, other item, count.
 
         The count must lie `least_z` standard deviations from the expected one. That loses no pair whose p-value
         is as low as the normal distribution's at `least_z` (Zubkov and Serov 2013).
@@ -114,20 +101,21 @@ class Index:
         """
         places = np.searchsorted(self.catalog, sources)
         places = places[places < np.searchsorted(self.catalog, sources, side="right")]
-        lists = self.basket_starts, self.basket_items, self.item_starts, self.item_baskets
-        limits = int(least_count), float(least_z), once, below
-        found = _search(*lists, self.bands, _int32(places), *limits)
-        return Pairs(self.catalog[found[0]], self.catalog[found[1]], found[2])
+        found = _search(self.lists, self.bands, _int32(places), int(least_count), float(least_z), once, below)
+        return self.catalog[found[0]], self.catalog[found[1]], found[2]
 
-    def count(self, itemsets: Ints, owners: Ints) -> ItemsetCounts:
-        """Count each row of items. A -1 anywhere in a row stands for no item."""
+    def count(self, itemsets: Ints, owners: Ints) -> tuple[Ints, Ints, Floats]:
+        """Count each row of items, in which a -1 is no item.
+
+        Returns the baskets that hold it, by band; their different owners; and the sum over those owners of the
+        square of their number of such baskets.
+        """
         # The rarest item of a row goes last, and rows that start alike follow each other.
         members = np.take_along_axis(
             itemsets, np.argsort(np.where(itemsets < 0, -np.inf, -self.counts[itemsets]), axis=1), axis=1
         )
         order = np.lexsort(members.T[::-1])
-        counted = _count(self.item_starts, self.item_baskets, self.bands, owners, _int32(members), order)
-        return ItemsetCounts(*counted)
+        return _count(self.lists, self.bands, owners, _int32(members), order)
 
     def expected(
         self, by_band: Ints, among: Ints | int, lefts: Ints, rights: Ints, n_left: Ints | int = 1
@@ -192,18 +180,10 @@ def _deviance(count: int, expected: float, trials: int) -> float:
 
 @kernel
 def _search(
-    basket_starts: Ints,
-    basket_items: Ints,
-    item_starts: Ints,
-    item_baskets: Ints,
-    bands: Bands,
-    sources: Ints,
-    least_count: int,
-    least_z: float,
-    once: bool,
-    below: bool,
+    lists: Lists, bands: Bands, sources: Ints, least_count: int, least_z: float, once: bool, below: bool
 ) -> Ints:
     """`Index.search`. Returns a column for each pair: the source, the other item and their count."""
+    basket_starts, basket_items, item_starts, item_baskets = lists
     n_items = len(item_starts) - 1
     together = np.zeros(n_items, np.int32)  # by item: how often it comes with the source in hand
     met = np.empty(n_items + 1, np.int32)  # the items whose count is not 0
@@ -253,15 +233,10 @@ def _search(
 
 @kernel
 def _select(
-    basket_starts: Ints,
-    basket_items: Ints,
-    baskets: Ints,
-    band_of_basket: Ints,
-    among: Flags,
-    n_bands: int,
-    least_count: int,
-) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
-    """`Index.within`. Returns the four lists, the counts by band, and the items that are kept."""
+    lists: Lists, baskets: Ints, band_of_basket: Ints, among: Flags, n_bands: int, least_count: int
+) -> tuple[Lists, Ints, Ints]:
+    """`Index.within`. Returns the lists, the counts by band, and the items that are kept."""
+    basket_starts, basket_items, _, _ = lists
     # 1. Count the items.
     n_items = len(among)
     counts = np.zeros(n_items, np.int32)
@@ -299,14 +274,13 @@ def _select(
                 n_filled[number] += 1
                 by_band[number, band_of_basket[place]] += 1
         starts[place + 1] = n_entries
-    return starts, items, item_starts[: n_kept + 1], holders, by_band, kept[:n_kept]
+    return Lists(starts, items, item_starts[: n_kept + 1], holders), by_band, kept[:n_kept]
 
 
 @kernel
-def _count(
-    item_starts: Ints, item_baskets: Ints, bands: Bands, owners: Ints, members: Ints, order: Ints
-) -> tuple[Ints, Ints, Floats]:
+def _count(lists: Lists, bands: Bands, owners: Ints, members: Ints, order: Ints) -> tuple[Ints, Ints, Floats]:
     """`Index.count`, for rows that are padded in front and end with their rarest item, taken in this order."""
+    _, _, item_starts, item_baskets = lists
     by_band = np.zeros((len(members), len(bands.n_baskets)), np.int32)
     people = np.zeros(len(members), np.int32)
     squares = np.zeros(len(members))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rulerec.core.arrays import Floats
-from rulerec.mining.significance import lift_bounds, p_values
+from rulerec.mining.significance import count_bounds, p_values
 
 _LOWEST_P_SHOWN = 0.0001
 
@@ -96,7 +96,7 @@ MEASURES: dict[str, Measure] = {
         "Lift, at least",
         "The low end of the lift’s 95% interval. It is high only for a rule that is strong and rests on many.",
         ".2f",
-        lambda n: lift_bounds(*n)[0],
+        lambda n: count_bounds(n.both, n.left, n.right)[0] / (n.left * n.right / n.size),
     ),
     "confidence": Measure(
         "Confidence",

@@ -50,22 +50,6 @@ def count_bounds(both: ArrayLike, left: ArrayLike, right: ArrayLike) -> tuple[Fl
     return np.clip((middle - spread) * scale, 0, both), np.clip((middle + spread) * scale, both, trials)
 
 
-def lift_bounds(both: ArrayLike, left: ArrayLike, right: ArrayLike, size: ArrayLike) -> tuple[Floats, Floats]:
-    """A 95% interval for the lift.
-
-    Examples
-    --------
-    Both rules have a lift of 5, but the second rests on more:
-
-    >>> low, high = lift_bounds([2, 50], [4, 100], 100, 1000)
-    >>> low.round(1).tolist(), high.round(1).tolist()
-    ([1.5, 4.0], [8.5, 6.0])
-    """
-    low, high = count_bounds(both, left, right)
-    expected = np.asarray(np.multiply(left, right, dtype=np.float64) / size, np.float64)
-    return low / expected, high / expected
-
-
 def n_tests(n_items: int, length: int) -> float:
     """What to multiply a p-value by, for a rule of `length` items that was picked from all there could be.
 

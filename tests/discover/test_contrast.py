@@ -58,6 +58,19 @@ def test_random_halves_of_customers_with_habits_do_not_differ():
     assert sum(bool(solid(rr.contrast(*halves(orders, rng)))) for _ in range(20)) <= 1
 
 
+def test_marshmallows_go_with_graham_crackers_outside_the_holidays():
+    sides = rr.sides(rr.load_sample("supermarket").by_order(), "month", ["November", "December"])
+    found = rr.contrast(sides.a, sides.b).set_index("titles").loc["Marshmallows + Graham crackers"]
+    assert (found["verdict"], found["higher_in"]) == ("solid", "b")
+
+
+def test_a_few_huge_orders_in_one_group_make_no_pair_differ():
+    held = np.random.default_rng(0).random((6000, 300)) < 0.01
+    held[::60, :2] = True
+    held[:12] = np.random.default_rng(1).random((12, 300)) < 0.7
+    assert frozenset({0, 1}) not in solid(rr.contrast(orders_of(held[:3000]), orders_of(held[3000:])))
+
+
 @pytest.fixture(scope="module")
 def shop():
     times = ["2024-01-05 09:00", "2024-01-06 13:00", "2024-02-07 18:00", "2024-03-08 11:59"]

@@ -8,7 +8,7 @@ from mlxtend.frequent_patterns import apriori, association_rules
 from scipy import stats
 
 from rulerec.mining.measures import MEASURES, measures
-from rulerec.mining.significance import count_bounds, lift_bounds, p_values
+from rulerec.mining.significance import count_bounds, p_values
 
 
 def random_counts(size, n=150):
@@ -39,12 +39,12 @@ def test_the_interval_is_wilsons_on_the_rarer_side():
     np.testing.assert_allclose(np.transpose(count_bounds(both, left, right) / rarer), expected, atol=1e-6)
 
 
-def test_the_interval_holds_the_true_lift_19_times_in_20():
+def test_the_true_lift_is_above_its_low_end_39_times_in_40():
     rng = np.random.default_rng(0)
     # Shares of both, left alone, right alone and neither, with a lift of 0.02 / (0.05 × 0.2) = 2.
     both, left_alone, right_alone, _ = rng.multinomial(2000, [0.02, 0.03, 0.18, 0.77], 3000).T
-    low, high = lift_bounds(both, both + left_alone, both + right_alone, 2000)
-    assert 0.94 < np.mean((low <= 2) & (high >= 2)) < 0.98
+    low = measures(both, both + left_alone, both + right_alone, 2000, "lift_low")["lift_low"]
+    assert 0.96 < np.mean(low <= 2) < 0.995
 
 
 @pytest.mark.filterwarnings("ignore:invalid value:RuntimeWarning:mlxtend")

@@ -1,10 +1,9 @@
 """The lists of the Items page as HTML: what goes with an item, and bundles."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from markupsafe import Markup
 
 from rulerec.core.arrays import Id
 from rulerec.core.wording import money_text, percent
@@ -22,41 +21,18 @@ _BASKETS_SHOWN = 5
 _CONTENTS_SHOWN = 3
 
 
-class Partner(NamedTuple):
-    """A row of `rr.related`, worded."""
-
-    id: str
-    name: Markup
-    share: float  # the length of its bar, which is the rule's confidence
-    usual: float  # the place of its tick, which is the confidence by chance
-    percent: str
-    counts: str
-    expected: str
-    verdict: str
-    is_real: bool
-    is_open: bool  # the baskets behind its count are shown
-
-
 def partners(ratings: Ratings, item_id: Id, related: pd.DataFrame, opened: Id | None, by_order: bool) -> str:
     """The rows of `rr.related` for an item, with the baskets behind the `opened` one."""
     longest = related[["count", "expected"]].max(axis=None)
-    rows = []
-    for row in related.to_dict("records"):
-        partner = Partner(
-            str(row["item_id"]),
-            item_link(row["item_id"], ratings.label(row["item_id"])),
-            row["count"] / longest,
-            row["expected"] / longest,
-            percent(row["count"], row["antecedent_count"]),
-            f"{row['count']:,} of {row['antecedent_count']:,}",
-            expected_text(row["expected"]),
-            row["verdict"],
-            is_real=row["verdict"] != CHANCE,
-            is_open=row["item_id"] == opened,
-        )
-        rows.append(partner)
+    rows = related.assign(
+        label=related["item_id"].map(ratings.label),
+        bar=related["count"] / longest,
+        tick=related["expected"] / longest,
+        expected=related["expected"].map(expected_text),
+        is_chance=related["verdict"] == CHANCE,
+    )
     behind, more = _behind(ratings, [item_id, opened], by_order) if opened is not None else ([], "")
-    return macros.partners(rows, behind, more, _meanings(related))
+    return macros.partners(rows.to_dict("records"), opened, behind, more, _meanings(related))
 
 
 def _behind(ratings: Ratings, item_ids: list[Id], by_order: bool) -> tuple[list[tuple[str, str]], str]:

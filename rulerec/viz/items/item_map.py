@@ -1,7 +1,6 @@
 """The map of items as SVG: islands, links and dots. The app labels it in the browser, and `static_map` here."""
 
 import math
-import re
 import textwrap
 from collections import Counter
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ import numpy as np
 
 from rulerec.core.arrays import Floats
 from rulerec.data.ratings import Ratings
-from rulerec.discover.group_names import BETWEEN_PARTS, short_title
+from rulerec.discover.group_names import short_title
 from rulerec.discover.item_map import item_map
 from rulerec.mining.rule_counts import CHANCE
 from rulerec.viz.fragments import TEMPLATES
@@ -128,7 +127,7 @@ def _draw(graph: nx.Graph, ratings: Ratings) -> Drawing | None:
         island = Island(
             group,
             name,
-            _name_lines(name),
+            _lines(name, _LINE_LENGTH - 2),
             _COLORS[group % len(_COLORS)] if is_linked else GRAY,
             x,
             y,
@@ -151,7 +150,9 @@ def _dots(graph: nx.Graph, places: Floats, ratings: Ratings) -> list[Dot]:
     sizes = np.log([count for _, count in graph.nodes(data="count")])
     radii = np.interp(sizes, [sizes.min(), max(sizes.max(), sizes.min() + 1)], _RADII)
     radii += max(3 - len(radii) / 60, 0)  # few dots have room to be larger
-    labels = {item_id: _label(ratings.label(item_id)) for item_id in graph}
+    labels = {
+        item_id: shorten(short_title(ratings.label(item_id)), 2 * _LINE_LENGTH + 2) for item_id in graph
+    }
     uses = Counter(labels.values())
     dots = []
     for (item_id, node), (x, y, radius) in zip(
@@ -162,24 +163,6 @@ def _dots(graph: nx.Graph, places: Floats, ratings: Ratings) -> list[Dot]:
         lines = _lines(labels[item_id] if uses[labels[item_id]] == 1 else title, _LINE_LENGTH)
         dots.append(Dot(str(item_id), title, lines, node["count"], node["group"], x, y, radius, links))
     return dots
-
-
-def _label(title: str) -> str:
-    """A title for a small space. Of a long one in a series, the part that tells it from the others."""
-    title = short_title(title)
-    subtitle = re.split(": | - ", title)[-1]
-    is_enough = len(subtitle.split()) >= 3 and len(subtitle) <= 2 * _LINE_LENGTH
-    return subtitle if len(title) > 2 * _LINE_LENGTH + 2 and is_enough else title
-
-
-def _name_lines(name: str) -> list[str]:
-    """A group's name, with each of two parts on a line of its own."""
-    parts = name.split(BETWEEN_PARTS)
-    return (
-        [shorten(part, _LINE_LENGTH + 8) for part in parts]
-        if len(parts) == 2
-        else _lines(name, _LINE_LENGTH - 2)
-    )
 
 
 def _lines(text: str, length: int) -> list[str]:
