@@ -18,10 +18,10 @@ from benchmarks.inputs import load
 from benchmarks.synthetic import niches
 from rulerec.core.arrays import Floats
 from rulerec.core.parallel import Progress
+from rulerec.data.folds import Fold, padded, sample_users, split_at_random
 from rulerec.data.samples import SAMPLES
-from rulerec.evaluation.splits import Fold, Split
-from rulerec.explain.evidence import Row
-from rulerec.models.validation import Holdout
+from rulerec.evaluation.splits import Split
+from rulerec.explain.terms import Term
 
 QUICK = "shop --seeds 2 --densities 1 --without-als"
 
@@ -58,24 +58,26 @@ class ALS(rr.Recommender):
             np.float64
         )
 
-    def _rows(self, profile: rr.Profile, item: int) -> list[Row]:
+    def _rows(self, profile: rr.Profile, item: int) -> list[Term]:
         raise NotImplementedError("ALS gives no reasons.")
 
 
-def ndcg(model: rr.Recommender, holdout: Holdout) -> float:
-    """The nDCG@10 of a fitted model."""
-    return holdout.ndcg_of_lists(model.top(holdout.train.profile_at(user))[0] for user in holdout.users)
+def ndcg(model: rr.Recommender, fold: Fold, most_users: int | None = None) -> float:
+    """The nDCG@10 of a model that is fitted on the fold's training data."""
+    users = sample_users(fold.users[fold.users < fold.train.n_users], most_users)
+    lists = [model.top(fold.train.profile_at(user))[0] for user in users.tolist()]
+    return float(fold.ndcg(users, padded(lists)).mean())
 
 
 def tuned_als(train: rr.Ratings) -> rr.Recommender:
     """Each setting in turn walks along its grid while that helps, until none can improve."""
-    holdout = Holdout.split(train)
+    fold = split_at_random(train)
     grid = {name: values for name, values in ALS_GRID.items() if name != "on" or not train.is_like.all()}
 
     @cache
     def quality(**settings: object) -> float:
-        model = replace(ALS(), **settings).fit(holdout.train)  # type: ignore[arg-type]
-        return ndcg(model, holdout)
+        model = replace(ALS(), **settings).fit(fold.train)  # type: ignore[arg-type]
+        return ndcg(model, fold)
 
     best, previous = {name: getattr(ALS, name) for name in grid}, None
     while best != previous:
@@ -95,16 +97,15 @@ def tuned_ease(train: rr.Ratings, on: str) -> rr.Recommender:
 
 def measure(fold: Fold, with_als: bool) -> dict[str, float]:
     """Each method's nDCG@10 on one split."""
-    train = fold.train.without_times()
-    test = Holdout(train, fold.liked, fold.users)
-    found = {"Popular": ndcg(rr.Popular().fit(train), test)}
+    train = fold.train
+    found = {"Popular": ndcg(rr.Popular().fit(train), fold)}
     if with_als:
-        found["ALS"] = ndcg(tuned_als(train), test)
-    found["EASE, likes"] = ndcg(tuned_ease(train, "likes"), test)
+        found["ALS"] = ndcg(tuned_als(train), fold)
+    found["EASE, likes"] = ndcg(tuned_ease(train, "likes"), fold)
     found["EASE, ratings"] = (
-        found["EASE, likes"] if train.is_like.all() else ndcg(tuned_ease(train, "ratings"), test)
+        found["EASE, likes"] if train.is_like.all() else ndcg(tuned_ease(train, "ratings"), fold)
     )
-    found["WeightedNRR"] = ndcg(rr.WeightedNRR().fit(train), test)
+    found["WeightedNRR"] = ndcg(rr.WeightedNRR().fit(train), fold)
     return found
 
 
@@ -136,8 +137,7 @@ def print_table(data: dict[str, rr.Ratings], density: float, seeds: int, with_al
 def print_niches() -> None:
     """Accuracy where nearly everything is in the long tail."""
     fold = Split(rr.Ratings.from_frame(niches())).fold(0)
-    test = Holdout(fold.train, fold.liked, fold.users)
-    ours, knn = (ndcg(model.fit(fold.train), test) for model in (rr.WeightedNRR(), rr.UserKNN()))
+    ours, knn = (ndcg(model.fit(fold.train), fold) for model in (rr.WeightedNRR(), rr.UserKNN()))
     print(f"Niches: WeightedNRR {ours:.3f}, UserKNN {knn:.3f}, ratio {ours / knn:.2f}")
 
 
@@ -155,7 +155,7 @@ def print_visitors() -> None:
 
 
 def print_choices() -> None:
-    """What `fit` chooses on each sample, for `weighted.SAMPLE_CHOICES`."""
+    """What `fit` chooses on each sample, for `SAMPLE_CHOICES`."""
     for name in SAMPLES:
         print(name, rr.WeightedNRR().fit(rr.load_sample(name)).chosen)
 

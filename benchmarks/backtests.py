@@ -1,6 +1,6 @@
 """nDCG@10 of WeightedNRR on what came next, beside simple lists, EASE and TIFU-KNN.
 
-    python -m benchmarks.backtests supermarket path/to/order_lines.parquet
+    python -m benchmarks.backtests supermarket path/to/order_lines.parquet path/to/ratings.csv:365
     python -m benchmarks.backtests --latest movies path/to/ml-100k
 
 Every method makes all its choices on the data before the cut.
@@ -8,8 +8,7 @@ Every method makes all its choices on the data before the cut.
 
 import argparse
 import itertools
-import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -19,13 +18,10 @@ import rulerec as rr
 from benchmarks.inputs import load
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.parallel import Progress
-from rulerec.data.matrix import tally
-from rulerec.data.rows import Rows
+from rulerec.data.folds import Fold, sample_users, split_at_date, top_lists
 from rulerec.data.times import DAY
-from rulerec.evaluation.cut import Cut, usual_dates
-from rulerec.explain.evidence import Row
+from rulerec.explain.terms import Term
 from rulerec.models.base import Traits
-from rulerec.models.validation import mean_ndcg
 
 QUICK = "{orders} --dates 1"
 
@@ -45,15 +41,16 @@ USERS_ASKED = 1000
 class TifuKNN(rr.Recommender):
     """TIFU-KNN (Hu et al. 2020): someone's decayed purchase frequencies, mixed with the mean of their neighbors'.
 
-    Its settings are chosen on the last 30 days of the training data, for new items and for repeats apart.
+    Its settings are chosen on the last `days` of the training data, for new items and for repeats apart.
     """
+
+    days: int = DAYS
 
     traits = Traits(repeats=True)
 
     def _fit(self, ratings: rr.Ratings, progress: Progress) -> None:
-        cut = Cut(ratings, ratings.now - DAYS * DAY, DAYS)
-        later = _likes_in(ratings.rows.during(start=cut.at), cut.train)
-        self._choices = {repeats: _best_settings(cut.train, later, repeats) for repeats in (False, True)}
+        fold = split_at_date(ratings, ratings.now - self.days * DAY, self.days)
+        self._choices = {repeats: _best_settings(fold, repeats) for repeats in (False, True)}
         self._frequencies = {decay: _Frequencies(ratings, decay) for decay, _, _ in self._choices.values()}
 
     def _scores(self, profile: rr.Profile) -> Floats:
@@ -61,7 +58,7 @@ class TifuKNN(rr.Recommender):
         own, theirs = self._frequencies[decay].own_and_neighbors(np.array([profile.user]), n_neighbors)
         return (own_share * own + (1 - own_share) * theirs)[0]
 
-    def _rows(self, profile: rr.Profile, item: int) -> list[Row]:
+    def _rows(self, profile: rr.Profile, item: int) -> list[Term]:
         raise NotImplementedError("TIFU-KNN gives no reasons.")
 
 
@@ -103,45 +100,56 @@ def _order_weights(n_orders: int, group_decay: float) -> Floats:
     return np.concatenate(weights) / len(groups)
 
 
-def _likes_in(rows: Rows, train: rr.Ratings) -> sparse.csr_array:
-    """The likes of some later rows, on the axes of the training data. Other users and items are left out."""
-    users, items = rows.users.on(train.user_ids), rows.items.on(train.item_ids)
-    rows = replace(rows, users=users, items=items).take((users.codes >= 0) & (items.codes >= 0))
-    return replace(train, matrix=tally(rows, train.min_quantity).matrix).likes
-
-
-def _best_settings(train: rr.Ratings, later: sparse.csr_array, repeats: bool) -> tuple[float, int, float]:
+def _best_settings(fold: Fold, repeats: bool) -> tuple[float, int, float]:
     """The group decay, number of neighbors and own share that predict the later likes best."""
-    users = np.random.default_rng(0).permutation(np.flatnonzero(np.diff(later.indptr)))[:USERS_ASKED]
+    train = fold.train
+    fold = fold if repeats else fold.without_repeats
+    users = sample_users(fold.users[fold.users < train.n_users], USERS_ASKED)
     listable = repeats | (train.matrix[users].toarray() == 0)
-    wanted = (later[users].toarray() > 0) & listable
-    judged = wanted.any(axis=1)
-    users, listable, wanted = users[judged], listable[judged], wanted[judged]
     quality = {}
     for decay, n_neighbors in itertools.product(GROUP_DECAYS, NEIGHBOR_COUNTS):
         own, theirs = _Frequencies(train, decay).own_and_neighbors(users, n_neighbors)
         for own_share in OWN_SHARES:
             scores = (own_share * own + (1 - own_share) * theirs) * listable
-            quality[decay, n_neighbors, own_share] = mean_ndcg(scores, wanted, wanted.sum(axis=1))
+            quality[decay, n_neighbors, own_share] = fold.ndcg(
+                users, top_lists(scores, np.arange(train.n_items))
+            ).mean()
     return max(quality, key=quality.__getitem__)
 
 
-def backtests(ratings: rr.Ratings, dates: list[float]) -> pd.DataFrame:
-    """The nDCG@10 of each method, with a row for each kind of list and date."""
-    models = {
-        "Popular": rr.Popular(),
-        "Trending": rr.Trending(),
-        "BuyAgain": rr.BuyAgain(),
-        "EASE": rr.EASE(),
-        "TIFU-KNN": TifuKNN(),
-        OURS: rr.WeightedNRR(),
-    }
-    results = rr.backtest(models, ratings, dates, DAYS, repeats=[False, True])
+def dated(argument: str) -> tuple[rr.Ratings, int]:
+    """The data that an argument names, and the days to judge on, which may follow a colon."""
+    name, _, days = argument.rpartition(":")
+    return (load(name), int(days)) if days.isdigit() else (load(argument), DAYS)
+
+
+def cuts(ratings: rr.Ratings, days: int, n_dates: int) -> list[float]:
+    """Midnights 1, 3, 5... times `days` before the end, or 1, 2, 3... times where that would leave too little."""
+    assert ratings.time_span is not None
+    end = np.ceil(ratings.now / DAY) * DAY
+    step = 2 if end - 2 * n_dates * days * DAY > ratings.time_span[0] else 1
+    return [end - (1 + step * number) * days * DAY for number in range(n_dates)]
+
+
+def backtests(
+    ratings: rr.Ratings, days: int, n_dates: int, most_users: int | None, with_tifu: bool
+) -> pd.DataFrame:
+    """The nDCG@10 of each method, as the mean over the dates, with a row for each kind of list."""
+    trends = {f"Trending {window}": rr.Trending(window) for window in {max(days // 4, 1), 14, days, 3 * days}}
+    models = {"Popular": rr.Popular(), **trends, "BuyAgain": rr.BuyAgain(), "EASE": rr.EASE()}
+    models |= {"TIFU-KNN": TifuKNN(days)} if with_tifu and ratings.has_repeats else {}
+    models[OURS] = rr.WeightedNRR()
+    modes = [False, True] if ratings.has_repeats else [False]
+    results = rr.backtest(
+        models, ratings, cuts(ratings, days, n_dates), days, modes, max_users=most_users, n_jobs=1
+    )
     results["Lists"] = results["repeats"].map({False: "New", True: "With repeats"})
-    results["Cut"] = results["at"].dt.strftime("%Y-%m-%d")
-    table = results.pivot_table(index=["Lists", "Cut"], columns="model", values="ndcg")[list(models)]
-    table["÷ the best"] = table[OURS] / table.drop(columns=OURS).max(axis=1)
-    return table
+    # Each date has its own best trend and best rival, chosen afterwards, which favors the rivals.
+    results["model"] = results["model"].replace(dict.fromkeys(trends, "Trending"))
+    by_date = results.pivot_table("ndcg", ["Lists", "at"], "model", "max", sort=False)
+    by_date["Best rival"] = by_date.drop(columns=OURS).max(axis=1)
+    table = by_date.groupby("Lists").mean()
+    return table.assign(**{"÷ the best": table[OURS] / table.pop("Best rival")})
 
 
 def latest_quarters(ratings: rr.Ratings) -> pd.DataFrame:
@@ -157,39 +165,26 @@ def latest_quarters(ratings: rr.Ratings) -> pd.DataFrame:
     return table
 
 
-def fit_seconds(ratings: rr.Ratings) -> tuple[float, float]:
-    """The CPU time of a default fit with the times, and without."""
-    rr.WeightedNRR().fit(replace(ratings))  # loads the kernels
-    seconds = []
-    for fresh in (replace(ratings), replace(ratings.without_times())):
-        started = time.process_time()
-        rr.WeightedNRR().fit(fresh)
-        seconds.append(time.process_time() - started)
-    return seconds[0], seconds[1]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description="Judge WeightedNRR and its rivals on what came next.")
-    parser.add_argument("data", nargs="+", help="paths that read_ratings opens, or names of samples")
     parser.add_argument(
-        "--dates", type=int, default=3, help="how many cuts: 30, 90 and 150 days before the end"
+        "data", nargs="+", help="paths or names of samples, each with :DAYS if those are not 30"
     )
+    parser.add_argument("--dates", type=int, default=3, help="how many cuts")
+    parser.add_argument("--users", type=int, help="judge a sample of so many")
+    parser.add_argument("--without-tifu", action="store_true", help="leave out the slowest rival")
     parser.add_argument("--latest", action="store_true", help="hold out each user's latest quarter instead")
     arguments = parser.parse_args()
-    tables = {}
+    ratios = []
     for name in arguments.data:
-        ratings = load(name)
-        dates = usual_dates(ratings, DAYS)[: arguments.dates]
-        tables[name] = latest_quarters(ratings) if arguments.latest else backtests(ratings, dates)
-        with_times, without = fit_seconds(ratings)
-        print(
-            f"{name}: fit in {with_times:.2f} s, {with_times / without:.1f} × the fit without times",
-            flush=True,
-        )
-    table = pd.concat(tables)
-    ratios = table.iloc[:, -1]
-    print(table.round(3).to_string())
-    print(f"{ratios.name}: mean {ratios.mean():.3f}, lowest {ratios.min():.3f}")
+        ratings, days = dated(name)
+        if arguments.latest:
+            table = latest_quarters(ratings)
+        else:
+            table = backtests(ratings, days, arguments.dates, arguments.users, not arguments.without_tifu)
+        print(f"{name}\n{table.round(3).to_string()}", flush=True)
+        ratios += table.iloc[:, -1].tolist()
+    print(f"Geometric mean {np.exp(np.log(ratios).mean()):.3f}, lowest {min(ratios):.3f}")
 
 
 if __name__ == "__main__":

@@ -46,17 +46,17 @@ def long_tailed(n_ratings: int, n_users: int, n_items: int, seed: int = 0) -> pd
     )
 
 
-def niches(n_customers: int = 12_000, seed: int = 0) -> pd.DataFrame:
-    """Purchases in a long tail of niches: each customer has 8 of one niche's 20 products, and 3 of 500 best sellers.
+def niches(n_customers: int = 9000, n_best_sellers: int = 100, seed: int = 0) -> pd.DataFrame:
+    """Purchases in a long tail of niches: each customer has 7 of one niche's 16 products, and 3 best sellers.
 
-    There is a niche for every ten customers.
+    There is a niche for every twelve customers. The nth best seller sells 1/n as well as the first.
     """
     rng = np.random.default_rng(seed)
-    niche = rng.integers(n_customers // 10, size=(n_customers, 1))
-    own = 500 + 20 * niche + rng.random((n_customers, 20)).argsort()[:, :8]
-    best_sellers = rng.random((n_customers, 500)).argpartition(3)[:, :3]
-    items = np.hstack([own, best_sellers])
-    return pd.DataFrame({"user_id": np.repeat(np.arange(n_customers), 11) + 1, "item_id": items.ravel() + 1})
+    niche = rng.integers(n_customers // 12, size=(n_customers, 1))
+    own = n_best_sellers + 16 * niche + rng.random((n_customers, 16)).argsort()[:, :7]
+    waits = rng.exponential(size=(n_customers, n_best_sellers)) * np.arange(1, n_best_sellers + 1)
+    items = np.hstack([own, waits.argpartition(3)[:, :3]])
+    return pd.DataFrame({"user_id": np.repeat(np.arange(n_customers), 10) + 1, "item_id": items.ravel() + 1})
 
 
 def main() -> None:

@@ -18,14 +18,13 @@ from rulerec.data.samples import SAMPLES
 from rulerec.evaluation import stored
 from rulerec.evaluation.backtest import rivals
 from rulerec.evaluation.cut import obstacle, usual_dates
+from rulerec.evaluation.plans import FOLDS, MOST_BACKTESTED, MOST_USERS, VALUES, methods_for
 from rulerec.evaluation.protocols import PROTOCOLS
 from rulerec.evaluation.run import Runner, Trial
 from rulerec.evaluation.splits import Split
 from rulerec.evaluation.summary import SHARES
 from rulerec.evaluation.sweeps import has_setting, sweep_trials
 from rulerec.models.registry import METHODS, offered
-from rulerec.ui.evaluation import backtest_view
-from rulerec.ui.evaluation.experiment import FOLDS, MOST_USERS, VALUES, methods_for
 
 WITHOUT_SWEEPS = ["supermarket"]  # they would take hours
 
@@ -65,10 +64,10 @@ def evaluations(sample: str, ratings: rr.Ratings, method: str) -> list[dict]:
 def backtests(sample: str, ratings: rr.Ratings, methods: list[str]) -> pd.DataFrame:
     """The methods and their rivals at the usual dates, each under the text of its settings."""
     models = [*(METHODS[method].default(ratings, sample) for method in methods), *rivals().values()]
-    named = {stored.settings_text(model): model for model in models}
+    named = {stored.settings_text(model): model.with_fallback() for model in models}
     modes = [False, True] if ratings.has_repeats else [False]
     return rr.backtest(
-        named, ratings, usual_dates(ratings), repeats=modes, max_users=backtest_view.MOST_USERS, n_jobs=1
+        named, ratings, usual_dates(ratings), repeats=modes, max_users=MOST_BACKTESTED, n_jobs=1
     )
 
 

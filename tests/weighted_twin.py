@@ -30,10 +30,13 @@ def shared_neighbors(people, person, k):
     return sorted(found, key=lambda other: (-round(other[1], 12), other[0]))[:k]
 
 
-class Twin:
-    """WeightedNRR without time terms. A person is (ratings, likes, own user id or None)."""
+MIX = {"neighbors": 0.4}
 
-    def __init__(self, table, penalty, n_neighbors, min_count=2, head=1200, companions=48, kept=200):
+
+class Twin:
+    """WeightedNRR without time terms, under `MIX`. A person is (ratings, likes, own user id or None)."""
+
+    def __init__(self, table, penalty, n_neighbors, min_count=2, head=1200, companions=48, kept=300):
         self.people = people = oracle.People(table)
         self.n_neighbors, self.min_count = n_neighbors, min_count
         items = people.catalog
@@ -71,24 +74,38 @@ class Twin:
         within_head = sorted(((x, y) for x in in_head for y in in_head), key=lambda pair: -abs(weights[pair]))
         for pair in within_head[kept * len(in_head) :]:
             weights[pair] = 0
+        self.damping = dict(zip(items, relative(np.maximum(fans, 1e-9)) ** -0.5, strict=True))
         self.weights = {(items[x], items[y]): weights[x, y] for x, y in np.argwhere(weights)}
 
     def neighbors(self, person):
         return [user for user, _, _ in shared_neighbors(self.people, person, self.n_neighbors)]
 
     def fired(self, person):
-        """{(x, y): (contribution, the neighbors who like both)}, also for a y that is already rated."""
+        """{(x, y): (contribution, the neighbors who like both, their part of it)}, also for a y that is rated."""
         row, likes, _ = person
         neighbors = self.neighbors(person)
-        rules = {}
+        parts = {}
         for (x, y), weight in self.weights.items():
             witnesses = [user for user in neighbors if {x, y} <= self.people.likes[user]]
             if x in row and len(witnesses) >= self.min_count:
-                rules[x, y] = weight * (1 if x in likes else 0.5), witnesses
-        return rules
+                strength = 1 if x in likes else 0.5
+                support = len(witnesses) * self.damping[x] * self.damping[y]
+                parts[x, y] = strength * weight, strength * support, witnesses
+
+        def sums(part):
+            new = [y for y in self.people.catalog if y not in row]
+            return np.array(
+                [sum(each[part] for (_, right), each in parts.items() if right == y) for y in new]
+            )
+
+        scale = MIX["neighbors"] * np.linalg.norm(sums(0).clip(0)) / (np.linalg.norm(sums(1)) or np.inf)
+        return {
+            (x, y): (weight + scale * support, witnesses, scale * support)
+            for (x, y), (weight, support, witnesses) in parts.items()
+        }
 
     def scores(self, person):
         scores = dict.fromkeys(self.people.catalog, 0.0)
-        for (_, y), (contribution, _) in self.fired(person).items():
+        for (_, y), (contribution, _, _) in self.fired(person).items():
             scores[y] += 0 if y in person[0] else contribution
         return list(scores.values())

@@ -1,25 +1,27 @@
 """The floor and the bar to measure against: chance, and a strong black box."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from scipy import sparse
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.checks import check_choice, check_count
-from rulerec.core.csr import with_values
+from rulerec.core.csr import as_flags, with_values
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
 from rulerec.core.parallel import Progress
 from rulerec.core.ranking import top_positive
+from rulerec.data.folds import Fold, split_at_random, top_lists
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.explain import counts
-from rulerec.explain.evidence import Row
+from rulerec.explain.terms import Draw, Term, WeightedRule
 from rulerec.models import ridge
 from rulerec.models.base import Recommender, Traits
-from rulerec.models.validation import Holdout, choose_penalty
+
+PENALTIES = tuple(10.0 * 2**step for step in range(-1, 11))  # 5 to 10,240
 
 _SOURCES = ("likes", "ratings")  # what EASE can learn from
 _HIGHEST_MAX_ITEMS = 10_000  # its weights are items × items, and take 400 MB at this size
@@ -54,8 +56,8 @@ class Random(Recommender):
         stream = 0 if profile.user is None else profile.user + 1
         return 1 - np.random.default_rng([self.seed, stream, 1]).random(self.ratings.n_items)
 
-    def _rows(self, profile: Profile, item: int) -> list[Row]:
-        return [Row("chance", float(self._scores(profile)[item]))]
+    def _rows(self, profile: Profile, item: int) -> list[Term]:
+        return [Draw(float(self._scores(profile)[item]))]
 
 
 @dataclass(eq=False)
@@ -101,10 +103,8 @@ class EASE(Recommender):
         if on is None and ratings.is_like.all():
             on = "likes"
         if on is None or penalty is None:
-            holdout = Holdout.split(ratings)
-            tried = {
-                source: self._validate(holdout, source, progress) for source in ([on] if on else _SOURCES)
-            }
+            fold = split_at_random(ratings)
+            tried = {source: self._validate(fold, source, progress) for source in ([on] if on else _SOURCES)}
             on = max(tried, key=lambda source: tried[source][1])
             penalty = tried[on][0]
         items, entries = self._columns(ratings, on)
@@ -120,13 +120,16 @@ class EASE(Recommender):
         items = np.sort(top_positive(n_entries.astype(np.float64), self.max_items))
         return items, with_values(matrix, np.ones(matrix.nnz))[:, items]
 
-    def _validate(self, holdout: Holdout, on: str, progress: Progress) -> tuple[float, float]:
-        """The best penalty for learning `on` these entries, and its nDCG."""
-        items, entries = self._columns(holdout.train, on)
-        products, asked = ridge.gram(entries), entries[holdout.users].astype(np.float32)
+    def _validate(self, fold: Fold, on: str, progress: Progress) -> tuple[float, float]:
+        """The best penalty for learning `on` these entries, and the sum of the users' nDCG under it."""
+        items, entries = self._columns(fold.train, on)
+        users = fold.users[np.diff(fold.train.matrix.indptr)[fold.users] > 0]
+        products, asked = ridge.gram(entries), entries[users].astype(np.float32)
+        is_new = ~as_flags(fold.train.matrix[users])[:, items].toarray()
 
         def quality(penalty: float) -> float:
-            return holdout.ndcg(asked @ ridge.solve(products, penalty), items)
+            lists = top_lists(asked @ ridge.solve(products, penalty) * is_new, items)
+            return float(fold.ndcg(users, lists).sum())
 
         penalty = self._given("penalty")
         return choose_penalty(quality, progress) if penalty is None else (penalty, quality(penalty))
@@ -141,19 +144,46 @@ class EASE(Recommender):
         scores[self._items] = self._weights[self._held(profile)].sum(axis=0, dtype=np.float64)
         return scores
 
-    def _rows(self, profile: Profile, item: int) -> list[Row]:
+    def _rows(self, profile: Profile, item: int) -> list[Term]:
         if item not in self._items:
             return []
         held = self._held(profile)
         weights = self._weights[held, np.searchsorted(self._items, item)]
         liked = set(profile.liked.tolist())
-        rows = []
+        rows: list[Term] = []
         for antecedent, weight in zip(self._items[held].tolist(), weights.tolist(), strict=True):
             if weight:
-                rule = counts.pair(self.ratings, antecedent, item, weight)
-                relation: Literal["liked", "rated"] = "liked" if antecedent in liked else "rated"
-                rows.append(rule._replace(kind="weighted", weight=weight, relation=relation))
+                pair = counts.pair(self.ratings, antecedent, item)
+                rule = WeightedRule(
+                    weight,
+                    counts=pair.counts,
+                    antecedents=pair.antecedents,
+                    weight=weight,
+                    liked=antecedent in liked,
+                )
+                rows.append(rule)
         return rows
+
+
+def choose_penalty(quality: Callable[[float], float], progress: Progress) -> tuple[float, float]:
+    """The penalty of the highest quality, and that quality.
+
+    The search starts in the middle, and goes each way until two steps in a row bring no gain.
+    """
+    middle = len(PENALTIES) // 2
+    best = middle
+    highest = quality(PENALTIES[middle])
+    n_tried = 1
+    for step in (1, -1):
+        place = middle + step
+        while 0 <= place < len(PENALTIES) and abs(place - best) <= 2:
+            progress(n_tried, len(PENALTIES))
+            found = quality(PENALTIES[place])
+            if found > highest:
+                best, highest = place, found
+            n_tried += 1
+            place += step
+    return PENALTIES[best], highest
 
 
 def _check_choices(on: object, penalty: object) -> None:

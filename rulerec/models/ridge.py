@@ -76,12 +76,6 @@ def solve(products: Matrix, penalty: float | Floats) -> Matrix:
     return weights
 
 
-def multiply(left: Matrix, right: Matrix) -> Matrix:
-    """`left @ right`, where `right` is square."""
-    with _threads_for(right):
-        return left @ right
-
-
 @contextmanager
 def _threads_for(matrix: Matrix) -> Iterator[None]:
     """Hold BLAS to one thread for a small matrix. On a busy machine, its threads wait longer than they work."""

@@ -11,10 +11,12 @@ from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.data.times import DAY
 from rulerec.explain import counts
-from rulerec.explain.evidence import Row
+from rulerec.explain.terms import Demand, Term
 from rulerec.models.base import Recommender, Traits
-from rulerec.models.personal_rules.time_terms import ENOUGH_FOR_A_TREND, order_shares
 
+ENOUGH_PEOPLE = 50  # a trend among fewer is the taste of a handful
+
+_ORDER_FADING = 0.95  # each order counts this much of the next one
 _TIE_BREAK = 1e-6  # the most that popularity adds to a score of BuyAgain, as a share of it
 
 
@@ -61,15 +63,22 @@ class Trending(Recommender):
     def _scores(self, profile: Profile) -> Floats:
         return self._recent.copy()
 
-    def _rows(self, profile: Profile, item: int) -> list[Row]:
+    def _rows(self, profile: Profile, item: int) -> list[Term]:
         count = int(self._recent[item])
         if not count:
             return []
         if self.days_ is None:
             return [counts.overall(self.ratings, item, float(count))]
-        recent = count, self._n_recent
-        ever = int(self._ever[item]), self._n_ever
-        return [counts.trend(float(count), self.days_, recent, ever, self._in_orders)]
+        term = Demand(
+            float(count),
+            days=self.days_,
+            recent=count,
+            recent_total=self._n_recent,
+            ever=int(self._ever[item]),
+            ever_total=self._n_ever,
+            in_orders=self._in_orders,
+        )
+        return [term]
 
     def _score_range(self, profile: Profile) -> tuple[Floats, Floats]:
         return self._scores(profile), self._scores(profile)
@@ -82,8 +91,8 @@ def _recent_orders(ratings: Ratings, days: int) -> tuple[int | None, Flags]:
         return None, np.ones(len(orders.times), bool)
     while True:
         start = ratings.now - days * DAY
-        is_recent = orders.times >= start
-        if start <= ratings.time_span[0] or len(np.unique(orders.users[is_recent])) >= ENOUGH_FOR_A_TREND:
+        is_recent = (orders.times >= start) & (orders.times < ratings.now)
+        if start <= ratings.time_span[0] or len(np.unique(orders.users[is_recent])) >= ENOUGH_PEOPLE:
             return days, is_recent
         days *= 2
 
@@ -111,12 +120,20 @@ class BuyAgain(Recommender):
     _repeats = True
 
     def _scores(self, profile: Profile) -> Floats:
-        shares = order_shares(profile.orders.indptr, profile.orders.indices, self.ratings.n_items)
-        return shares * (1 + _TIE_BREAK * self.ratings.like_counts / self.ratings.n_users)
+        held, n_orders = faded_orders(profile)
+        return held / n_orders * (1 + _TIE_BREAK * self.ratings.like_counts / self.ratings.n_users)
 
-    def _rows(self, profile: Profile, item: int) -> list[Row]:
+    def _rows(self, profile: Profile, item: int) -> list[Term]:
         score = float(self._scores(profile)[item])
         return [counts.repeat(profile, item, score)] if score else []
 
     def _leverage(self, profile: Profile, items: Ints) -> Floats:
         return (profile.liked[:, None] == items) * self._scores(profile)[items]
+
+
+def faded_orders(profile: Profile) -> tuple[Floats, float]:
+    """How many of someone's orders held each item, and how many there are, with later orders counting more."""
+    orders = profile.orders
+    weights = _ORDER_FADING ** np.arange(orders.shape[0])[::-1]
+    held = np.bincount(orders.indices, np.repeat(weights, np.diff(orders.indptr)), orders.shape[1])
+    return held, float(weights.sum()) or 1.0

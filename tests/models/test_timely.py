@@ -24,7 +24,7 @@ def test_trending_counts_the_orders_of_the_last_days():
     assert scores(model, 99) == {"b": 120, "c": 20}
     assert (scores(model, 0), scores(model, 0, repeats=True)) == ({}, {"b": 120, "c": 20})
     (row,) = model.explain(99, "c").rows
-    assert (row.kind, row.count, row.antecedent_count, row.weight, row.people) == ("trend", 20, 120, 14, 221)
+    assert (row.kind, row.count, row.antecedent_count, row.days, row.people) == ("trend", 20, 120, 14, 221)
 
 
 def test_trending_looks_further_back_until_enough_people_were_active():

@@ -53,9 +53,9 @@ class NeighborSearch:
         return Neighbors(users[:k], similarities[:k])
 
     def to_frame(self, profile: Profile, k: int) -> pd.DataFrame:
-        """user_id, similarity and overlap (the number of items in common) of the k nearest."""
+        """user_id, similarity and overlap (the number of items that both rated) of the k nearest."""
         users, similarities = self.nearest(profile, k)
-        overlaps = count_overlaps(self.similarity.matrix[users], self.similarity.items_of(profile))
+        overlaps = count_overlaps(self.ratings.matrix[users], profile.items)
         columns = {
             "user_id": self.ratings.user_ids[users],
             "similarity": similarities,

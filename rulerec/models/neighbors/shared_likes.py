@@ -68,10 +68,6 @@ class SharedLikes:
         """The memory that the index takes."""
         return self._bits.nbytes + 5 * self._fans.nnz + 12 * len(self._totals) + self._discounts.nbytes
 
-    def items_of(self, profile: Profile) -> Ints:
-        """The items of a profile that the similarity looks at."""
-        return profile.items
-
     def nearest(self, profile: Profile, k: int) -> tuple[Ints, Floats]:
         """Up to k other users and their similarities, highest first."""
         weights = self._item_weights[profile.items]

@@ -51,10 +51,6 @@ class Similarity:
         """The memory that the index takes."""
         return sum(array.nbytes for _, raters in self._raters for array in raters)
 
-    def items_of(self, profile: Profile) -> Ints:
-        """The items of a profile that the similarity looks at."""
-        return profile.liked if self.measure == "cosine" else profile.items
-
     def nearest(self, profile: Profile, k: int) -> tuple[Ints, Floats]:
         """Up to k other users and their similarities, highest first."""
         similarities = self.to_everyone(profile)
@@ -63,7 +59,7 @@ class Similarity:
 
     def to_everyone(self, profile: Profile) -> Floats:
         """The similarity to each user. That to the profile's own user is 0."""
-        items = self.items_of(profile)
+        items = profile.liked if self.measure == "cosine" else profile.items
         values = np.ones(len(items)) if self.measure == "cosine" else profile.values
         similarities = np.zeros(len(self._sums))
         if self.measure == "corated":

@@ -8,13 +8,12 @@ from rulerec.core.jit import kernel, unsigned
 from rulerec.data.ratings import Ratings
 from rulerec.models.ridge import Matrix
 
-HORIZON = 200  # later ratings, over which a like's part in following an item falls to 0
 
-
-def followings(ratings: Ratings, inputs: sparse.csr_array, items: Ints) -> Matrix:
+def followings(ratings: Ratings, inputs: sparse.csr_array, items: Ints, reach: int) -> Matrix:
     """[x, y] is like the product of the columns x and y of `inputs`, counting only likes of y that came after x.
 
     x and y are places in `items`. `inputs` has a value for each rating, and undated ratings are the oldest.
+    A like's part in following an item falls to 0 over the next `reach` ratings.
     """
     assert ratings.timestamps is not None
     times = np.nan_to_num(ratings.timestamps, nan=-np.inf)
@@ -28,7 +27,7 @@ def followings(ratings: Ratings, inputs: sparse.csr_array, items: Ints) -> Matri
         times[in_order],
         inputs.data[in_order],
         ratings.is_like[in_order],
-        HORIZON,
+        reach,
         sums,
     )
     return sums[:, :-1]
@@ -36,7 +35,7 @@ def followings(ratings: Ratings, inputs: sparse.csr_array, items: Ints) -> Matri
 
 @kernel
 def _add_followings(
-    starts: Ints, places: Ints, times: Floats, values: Matrix, is_like: Flags, horizon: int, sums: Matrix
+    starts: Ints, places: Ints, times: Floats, values: Matrix, is_like: Flags, reach: int, sums: Matrix
 ) -> None:
     """Add each pair of a rating and a later like to `sums`.
 
@@ -57,8 +56,8 @@ def _add_followings(
 
             # 2. Add the likes that follow, the nearer the more.
             row = sums[places[earlier]]
-            step = values[earlier] / np.float32(horizon)
-            for gap in range(min(horizon, end - first_later)):
+            step = values[earlier] / np.float32(reach)
+            for gap in range(min(reach, end - first_later)):
                 later = unsigned(first_later + gap)
-                nearness = np.float32(horizon - gap)
+                nearness = np.float32(reach - gap)
                 row[unsigned(places[later])] += step * nearness * values[later] * is_like[later]

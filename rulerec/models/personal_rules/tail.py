@@ -10,20 +10,18 @@ from rulerec.core.arrays import Floats, Ints
 from rulerec.core.jit import kernel, unsigned
 from rulerec.models.ridge import Matrix
 
-COMPANIONS = 48
-
 _ITEMS_AT_ONCE = 32_768  # their products take 300 MB
 _SOLVES_AT_ONCE = 256
 
 
 def find_companions(
-    likes: sparse.csr_array, fans: sparse.csr_array, items: Ints, min_count: int
+    likes: sparse.csr_array, fans: sparse.csr_array, items: Ints, min_count: int, most: int
 ) -> tuple[Ints, Ints]:
     """For each of the items, a row of the others that go with it most, by cosine; and how many like both.
 
     `likes` is users × items and `fans` its transpose. Rows that run out of pairs with `min_count` end in -1.
     """
-    companions = np.full((len(items), COMPANIONS), -1, np.int32)
+    companions = np.full((len(items), most), -1, np.int32)
     counts = np.zeros(companions.shape, np.int32)
     fan_counts = np.diff(fans.indptr).astype(np.float64)
     _fill_companions(
@@ -50,18 +48,19 @@ def regress(
 ) -> Matrix:
     """The weight of each companion in predicting its item's column of `inputs`, which is users × items.
 
-    `penalties` has one for every item. `head_products` is the Gram matrix of the columns `head`, which spares
-    multiplying the longest columns again.
+    Each row of `penalties` has one for every item, and gives a table of weights. `head_products` is the Gram matrix
+    of the columns `head`, which spares multiplying the longest columns again.
     """
     columns = inputs.T.tocsr()
     head_places = np.full(inputs.shape[1], -1, np.int32)
     head_places[head] = np.arange(len(head))
-    weights = np.empty(companions.shape, np.float32)
+    weights = np.empty((len(penalties), *companions.shape), np.float32)
     for start in range(0, len(items), _ITEMS_AT_ONCE):
         some = slice(start, start + _ITEMS_AT_ONCE)
         members = np.column_stack([companions[some], items[some]]).astype(np.int32)
         products = _products(inputs, columns, members, head_places, head_products)
-        weights[some] = _solve(products, penalties[companions[some]])
+        for own, table in zip(penalties, weights, strict=True):
+            table[some] = _solve(products, own[companions[some]])
     return weights
 
 

@@ -3,18 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from numbers import Real
+from typing import Any
 
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
 
 _HIGHEST = 10
+_HIGHEST_LEARNED = 200
 
 
 @dataclass(frozen=True)
 class TimeMix:
     """How much each use of time counts in `WeightedNRR`. Each is from 0 to 10, and 0 turns it off.
 
-    `fit` chooses a mix by itself, and keeps it in `time_mix_`. `TimeMix()` ignores the times.
+    `fit` learns a mix by itself, and keeps it in `time_mix_`. `TimeMix()` ignores the times.
 
     Parameters
     ----------
@@ -24,9 +26,9 @@ class TimeMix:
         At most 1. A rule "x ⇒ y" gains up to this share of its weight if people go on from x to y, and loses
         it if they do not.
     trend : float
-        A rule's weight is multiplied by its right side's `(recent share / overall share) ** trend`.
+        A rule's weight is multiplied by its right side's `(forecast share / overall share) ** trend`.
     demand : float
-        The weight of the term for an item's orders or likes in the last two weeks.
+        The weight of the term for how much an item is in demand, going by its latest orders or likes.
     repeat : float
         The weight of the term for how often the person has ordered the item, in lists with repeats.
 
@@ -51,12 +53,14 @@ class TimeMix:
                 raise SettingError(Setting(name), f" must be a number from 0 to {highest}; got {value!r}.")
 
 
-def as_time_mix(value: object) -> TimeMix:
-    """A mix as it is, or from the plain values in which a model file or `chosen` holds it."""
-    if isinstance(value, TimeMix):
-        return value
-    if not isinstance(value, Mapping) or not value.keys() <= asdict(TimeMix()).keys():
+def numbers_of(name: str, value: object, kind: type) -> dict[str, Any]:
+    """The plain values in which a model file or `chosen` holds a mix of some kind, checked."""
+    names = asdict(kind()).keys()
+    if not isinstance(value, Mapping) or not all(
+        key in names and isinstance(number, Real) and abs(float(number)) <= _HIGHEST_LEARNED
+        for key, number in value.items()
+    ):
         raise SettingError(
-            Setting("time_mix"), f" must give numbers by the names of a TimeMix; got {value!r}."
+            Setting(name), f" must give numbers by the names of a {kind.__name__}; got {value!r}."
         )
-    return TimeMix(**value)
+    return dict(value)

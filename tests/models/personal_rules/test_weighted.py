@@ -1,4 +1,4 @@
-"""WeightedNRR, its solver and its validation, against a twin that fits one regression per item."""
+"""WeightedNRR, and its solver, against a twin that fits one regression per item."""
 
 from collections import Counter
 
@@ -7,16 +7,13 @@ import oracle
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.metrics import ndcg_score
-from weighted_twin import Twin, regress
+from weighted_twin import MIX, Twin, regress
 
 import rulerec as rr
 from rulerec.models import ridge
-from rulerec.models.personal_rules import model as weighted
-from rulerec.models.personal_rules import rule_weights
-from rulerec.models.personal_rules import tail as weighted_tail
-from rulerec.models.personal_rules.time_mix import TimeMix
-from rulerec.models.validation import PENALTIES, Holdout, choose_penalty
+from rulerec.models.personal_rules import tail
+from rulerec.models.personal_rules.config import Config
+from rulerec.models.reference import PENALTIES, choose_penalty
 
 SCALES = {"stars": (1, 2, 3, 4, 5), "thumbs": (0, 1), "purchases": (1,)}
 NEIGHBORS = 12
@@ -27,7 +24,7 @@ def close(expected):
 
 
 def fitted(table, penalty=3, n_neighbors=NEIGHBORS, min_count=2):
-    return rr.WeightedNRR(penalty, n_neighbors, min_count).fit(oracle.as_ratings(table))
+    return rr.WeightedNRR(penalty, n_neighbors, min_count).fit(oracle.as_ratings(table), chosen={"mix": MIX})
 
 
 def pairs_of(rules):
@@ -57,10 +54,9 @@ def shop():
 @pytest.mark.parametrize(("penalty", "min_count"), [(0.5, 2), (20, 1), (5000, 3)])
 @pytest.mark.parametrize(("head", "companions", "kept"), [(1200, 48, 200), (6, 48, 200), (6, 3, 2)])
 def test_scores_are_the_twins(table, penalty, min_count, head, companions, kept, monkeypatch):
-    monkeypatch.setattr(rule_weights, "HEAD_ITEMS", head)
-    monkeypatch.setattr(rule_weights, "RULES_PER_HEAD_ITEM", (kept, kept))
-    monkeypatch.setattr(weighted_tail, "COMPANIONS", companions)
-    monkeypatch.setattr(weighted_tail, "_ITEMS_AT_ONCE", 5)
+    config = Config(head_items=head, rules_per_item=kept, companions=companions)
+    monkeypatch.setattr(rr.WeightedNRR, "_config", config)
+    monkeypatch.setattr(tail, "_ITEMS_AT_ONCE", 5)
     model = fitted(table, penalty, min_count=min_count)
     twin = Twin(table, penalty, NEIGHBORS, min_count, head, companions, kept)
     expected = [twin.scores(twin.people.person(user)) for user in table]
@@ -104,7 +100,7 @@ def test_each_witness_gets_an_equal_share_of_a_rule(table, model, twin):
         fired = twin.fired(twin.people.person(user))
         for item in set(twin.people.catalog) - table[user].keys():
             expected = Counter()
-            for (_, y), (contribution, witnesses) in fired.items():
+            for (_, y), (contribution, witnesses, _) in fired.items():
                 if y == item:
                     expected.update(dict.fromkeys(witnesses, contribution / len(witnesses)))
             assert model.votes(user, item).to_dict() == close(dict(expected))
@@ -127,7 +123,9 @@ def test_rules_are_all_that_fire_towards_the_top_n(table, model, twin):
             assert rule["neighbor_antecedent_count"] == sum(x in likes[other] for other in neighbors)
             assert rule["neighbor_consequent_count"] == sum(y in likes[other] for other in neighbors)
             assert rule["weight"] == close(twin.weights[x, y]) == model.weights([x], y)[0]
-            assert rule["contribution"] == rule["weight"] * (1 if x in likes[user] else 0.5)
+            assert rule["from_neighbors"] == close(fired[x, y][2])
+            strength = 1 if x in likes[user] else 0.5
+            assert rule["contribution"] == rule["weight"] * strength + rule["from_neighbors"]
 
 
 def test_itemsets_are_those_that_the_neighbors_have(model, twin):
@@ -257,18 +255,6 @@ def test_a_counterfactual_takes_few_runs(shop):
         assert item not in shop.recommend(found.edited)["item_id"].tolist()
 
 
-@pytest.mark.parametrize(("name", "stored"), weighted.SAMPLE_CHOICES.items())
-def test_the_samples_choices_are_what_fit_chooses(name, stored):
-    model = rr.WeightedNRR().fit(rr.load_sample(name))
-    assert (model.penalty_, model.time_mix_) == (stored["penalty"], TimeMix(**stored["time_mix"]))
-
-
-def test_the_chosen_penalty_gives_the_same_model_again(table):
-    chosen = fitted(table, None)
-    assert chosen.penalty is None
-    pd.testing.assert_frame_equal(chosen.recommend_all(), fitted(table, chosen.penalty_).recommend_all())
-
-
 @pytest.mark.parametrize("n_items", [1, 32, 33, 130])
 def test_products_across_strips(n_items):
     random = np.random.default_rng(n_items)
@@ -286,26 +272,6 @@ def test_the_solver_is_one_regression_per_item():
         assert weights[:, item] == close(np.insert(expected, item, 0))
 
 
-def test_a_holdout_hides_likes_judged_by_what_is_left(table):
-    ratings = oracle.as_ratings(table)
-    holdout = Holdout.split(ratings)
-    assert 0.7 < holdout.train.n_ratings / ratings.n_ratings < 0.9
-    for user in holdout.users:
-        row, left = table[ratings.user_ids[user]], holdout.train.profile_at(user).to_frame()
-        kept = dict(zip(left["item_id"], left["rating"], strict=True))
-        expected = oracle.likes(row, oracle.threshold(table, kept)) - kept.keys()
-        assert set(ratings.item_ids[holdout.hidden[[user]].indices]) == expected != set()
-
-
-def test_validation_ndcg_is_scikit_learns(shop):
-    holdout, items = Holdout.split(shop.ratings), np.arange(shop.ratings.n_items)
-    scores = 1 + np.random.default_rng(0).random((len(holdout.users), len(items)))
-    unseen = holdout.train.matrix[holdout.users].toarray() == 0
-    expected = ndcg_score(holdout.hidden[holdout.users].toarray(), scores * unseen, k=10)
-    assert holdout.ndcg(scores, items) == pytest.approx(expected)
-    assert holdout.ndcg_of_lists(np.argsort(-scores * unseen)[:, :10]) == pytest.approx(expected)
-
-
 @pytest.mark.parametrize("peak", PENALTIES)
-def test_the_search_finds_a_peak_anywhere(peak):
+def test_eases_search_finds_a_peak_anywhere(peak):
     assert choose_penalty(lambda penalty: -abs(np.log(penalty / peak)), lambda *_: None) == (peak, 0)

@@ -1,4 +1,4 @@
-"""WeightedNRR's uses of time: each against its formula, and the search on data with a known cause."""
+"""WeightedNRR's uses of time: each against its formula, and what is learned on data with a known cause."""
 
 from collections import Counter
 from dataclasses import replace
@@ -9,8 +9,8 @@ import pytest
 
 import rulerec as rr
 from rulerec.core.csr import with_values
-from rulerec.models.personal_rules import sequence as weighted_sequence
-from rulerec.models.personal_rules import time_search
+from rulerec.models.personal_rules import learning
+from rulerec.models.personal_rules.sequence import followings
 from rulerec.models.personal_rules.time_mix import TimeMix
 
 DAY = 86_400
@@ -42,12 +42,12 @@ def shop(lines):
     return as_ratings(lines)
 
 
-def fitted(ratings, mix):
-    return rr.WeightedNRR(20, time_mix=mix).fit(ratings)
+def fitted(ratings, time_mix, **mix):
+    return rr.WeightedNRR(20, time_mix=time_mix).fit(ratings, chosen={"mix": mix})
 
 
 def test_recency_counts_a_like_by_the_later_ones(lines, shop):
-    plain, model = fitted(shop, TimeMix()), fitted(shop, TimeMix(recency=0.6))
+    plain, model = fitted(shop, TimeMix()), fitted(shop, TimeMix(recency=0.6), neighbors=0)
     latest = {}
     for user, _, item, day in lines:
         if user == 7:
@@ -61,20 +61,15 @@ def test_recency_counts_a_like_by_the_later_ones(lines, shop):
 
 def test_a_trend_scales_the_weights_towards_an_item(lines, shop):
     plain, model = fitted(shop, TimeMix()), fitted(shop, TimeMix(trend=0.5))
-    faded, ever = Counter(), Counter()
-    for _, _, item, day in lines:
-        faded[item] += 0.5 ** ((199 - day) / 7)
-        ever[item] += 1
+    ever = Counter(item for _, _, item, _ in lines)
     for item in (3, 50, 100):
-        ratio = (faded[item] + 0.5) / (ever[item] * faded.total() / ever.total() + 0.5)
-        expected = plain.weights(shop.item_ids, item) * ratio**0.5
+        trend = model.trend(item)
+        expected = plain.weights(shop.item_ids, item) * trend.factor
         assert expected.any()
-        assert (model.trend(item).factor, model.trend(item).overall_count) == (
-            pytest.approx(ratio**0.5),
-            ever[item],
-        )
-        assert plain.trend(item) is None
         assert model.weights(shop.item_ids, item) == pytest.approx(expected, rel=1e-4)
+        assert trend.overall_count == ever[item]
+        assert plain.trend(item) is None
+    assert model.trend(50).factor < 0.5 < 1.5 < model.trend(100).factor  # out of season, and in it
 
 
 def term(model, user, item, kind):
@@ -83,16 +78,16 @@ def term(model, user, item, kind):
 
 def test_demand_is_a_named_term_with_true_counts(lines, shop):
     model = fitted(shop, TimeMix(demand=0.05))
-    recent = [(order, item) for _, order, item, day in lines if day > 199 - 14]
+    days = model._demand.days
+    recent = [(order, item) for _, order, item, day in lines if day > 199 - days]
+    assert 0.1 <= len(recent) / len(lines) < 0.11
     in_demand, own = Counter(item for _, item in recent), shop.profile(7).likes
-    for item in set(shop.item_ids) - set(own):
+    for item in set(shop.item_ids[~shop.stopped]) - set(own):
         row = term(model, 7, item, "trend")
         assert bool(row) == (item in in_demand)
         if row:
-            assert (row.count, row.antecedent_count, row.weight) == (in_demand[item], len(dict(recent)), 14)
-            assert row.contribution == pytest.approx(
-                0.05 * len(own) ** 0.5 * row.count / max(in_demand.values())
-            )
+            assert (row.recent, row.recent_total, row.days) == (in_demand[item], len(dict(recent)), days)
+            assert 0 < row.contribution <= 0.05 * len(own) ** 0.5 + 1e-12
 
 
 @pytest.mark.parametrize("repeats", [False, True])
@@ -110,7 +105,7 @@ def test_a_repeat_is_a_named_term_with_true_counts(lines, shop):
     frame = pd.DataFrame(lines, columns=["user", "order", "item", "day"])
     own = frame[frame["user"] == 7]
     weights = {day: 0.95**age for age, day in enumerate(sorted(set(own["day"]), reverse=True))}
-    for item, days in own.groupby("item")["day"]:
+    for item, days in own[own["item"].isin(shop.item_ids[~shop.stopped])].groupby("item")["day"]:
         row, buyers = term(model, 7, item, "repeat"), frame.loc[frame["item"] == item, "user"]
         rebuy_rate = (buyers.duplicated().sum() + 2) / (len(buyers) + 10)
         share = days.map(weights).sum() / sum(weights.values())
@@ -120,8 +115,7 @@ def test_a_repeat_is_a_named_term_with_true_counts(lines, shop):
         )
 
 
-def test_followings_count_only_strictly_later_likes(monkeypatch):
-    monkeypatch.setattr(weighted_sequence, "HORIZON", 4)
+def test_followings_count_only_strictly_later_likes():
     random = np.random.default_rng(0)
     columns = {"user_id": 12, "item_id": 15, "rating": 5, "timestamp": 6}
     frame = pd.DataFrame({name: 1 + random.integers(size, size=150) for name, size in columns.items()})
@@ -136,7 +130,7 @@ def test_followings_count_only_strictly_later_likes(monkeypatch):
                 )
     inputs = with_values(ratings.matrix, ratings.matrix.data.astype(np.float32))
     items = np.arange(2, 12)
-    found = weighted_sequence.followings(ratings, inputs, items)
+    found = followings(ratings, inputs, items, reach=4)
     assert found == pytest.approx(expected[np.ix_(items + 1, items + 1)])
 
 
@@ -151,7 +145,7 @@ def test_sequence_favors_the_rule_that_points_forward():
 
 @pytest.mark.parametrize("repeats", [False, True])
 def test_every_view_still_adds_up(shop, repeats):
-    model = fitted(shop, EVERYTHING).with_repeats(repeats)
+    model = fitted(shop, EVERYTHING, familiar=0.5, by_count=1, by_days=-0.1).with_repeats(repeats)
     for who in (3, shop.profile(4).like(5).without(shop.profile(4).likes[0]), shop.profile().like(1, 100)):
         listed = model.recommend(who, 5, reasons=True)
         assert len(listed) == 5
@@ -184,24 +178,30 @@ def test_without_times_the_mix_does_nothing(shop):
     pd.testing.assert_frame_equal(timeless.recommend_all(), fitted(shop, TimeMix()).recommend_all())
 
 
-def test_the_search_finds_seasons_and_habits(shop):
+def test_learning_finds_seasons_and_habits(shop):
     models = {"with": rr.WeightedNRR(), "without": rr.WeightedNRR(time_mix=TimeMix())}
     results = rr.backtest(models, shop, repeats=[False, True]).pivot_table("ndcg", "repeats", "model")
     assert (results["with"] > 1.2 * results["without"]).all()
 
 
-def test_the_search_finds_seasons_in_ratings_where_people_come_back(shop):
+def test_learning_finds_seasons_in_ratings_where_people_come_back(shop):
     frame = shop.to_frame().drop(columns="liked")
     frame["rating"] = np.random.default_rng(0).choice([2, 5, 5], len(frame))
     mix = rr.WeightedNRR().fit(rr.Ratings.from_frame(frame)).time_mix_
     assert mix.trend + mix.demand > 0.25
 
 
-def test_a_trend_needs_enough_recent_people(lines):
-    late_few = [(user, -1 - user, 100, 230) for user in range(8)]
-    mix = rr.WeightedNRR().fit(as_ratings(lines + late_few)).time_mix_
-    assert (mix.trend, mix.demand) == (0, 0)
-    assert mix.repeat > 0
+@pytest.mark.parametrize("day", [221, 9000])
+def test_one_late_row_does_not_switch_the_trend_off(lines, shop, day):
+    usual = rr.WeightedNRR().fit(shop).recommend_all(users=range(100))
+    late = rr.WeightedNRR().fit(as_ratings([*lines, (299, -1, 3, day)])).recommend_all(users=range(100))
+    assert len(usual.merge(late, on=["user_id", "item_id"])) > 0.9 * len(usual)
+
+
+def test_a_product_that_stopped_selling_is_not_listed(shop):
+    stopped = set(shop.item_ids[shop.stopped])
+    assert stopped & set(rr.EASE(20).fit(shop).recommend_all()["item_id"])
+    assert not stopped & set(fitted(shop, EVERYTHING).recommend_all(30, repeats=True)["item_id"])
 
 
 def test_repeats_are_not_listed_where_nothing_is_bought_twice(lines, shop):
@@ -213,7 +213,7 @@ def test_repeats_are_not_listed_where_nothing_is_bought_twice(lines, shop):
 
 def test_what_was_chosen_spares_the_search(shop, monkeypatch):
     model = rr.WeightedNRR().fit(shop)
-    monkeypatch.delattr(time_search, "choose")
+    monkeypatch.delattr(learning, "learn")
     again = rr.WeightedNRR().fit(replace(shop), chosen=model.chosen)
     assert again.time_mix_ == model.time_mix_ != TimeMix()
     pd.testing.assert_frame_equal(again.recommend_all(repeats=True), model.recommend_all(repeats=True))
@@ -243,3 +243,5 @@ def test_a_bad_mix_is_refused(wrong, shop):
         rr.WeightedNRR(time_mix=wrong)
     with pytest.raises(rr.SettingError, match="time_mix"):
         rr.WeightedNRR().fit(shop, chosen={"time_mix": {"mood": 1}})
+    with pytest.raises(rr.SettingError, match="mix"):
+        fitted(shop, EVERYTHING, neighbors=float("nan"))
