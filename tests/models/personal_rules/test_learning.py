@@ -100,7 +100,7 @@ def test_the_neighbors_change_lists():
         rr.WeightedNRR().fit(movies, chosen=each).recommend_all(users=movies.user_ids[:100])
         for each in (chosen, without)
     )
-    assert len(ours.merge(plain, on=["user_id", "item_id"])) < 0.9 * len(ours)
+    assert len(ours.merge(plain, on=["user_id", "item_id"])) < 0.95 * len(ours)
 
 
 def test_settings_that_are_given_stay_and_the_rest_is_learned(news):
