@@ -7,6 +7,7 @@ from propcache import cached_property
 
 from rulerec.core.errors import DataError
 from rulerec.core.wording import counted, listing
+from rulerec.explain.terms import WeightedRule
 from rulerec.learn.formulas import decimal, rounded, rule_text
 from rulerec.learn.grid import MOST_USERS, Grid
 from rulerec.models.personal_rules.model import WeightedNRR
@@ -17,7 +18,7 @@ LEAST_WITNESSES = 2
 Measure = Literal["confidence", "weight", "contribution"]  # what a rule adds to a score
 
 
-class WeighedRule(NamedTuple):
+class ShownRule(NamedTuple):
     """From one of a person's likes to an item that is new to them.
 
     The model's figures are rounded to the two decimals that a student sees, so that every sum on show is right.
@@ -73,7 +74,7 @@ class Weighing:
         return self.model.neighbors(self.user)["user_id"].tolist()
 
     @cached_property
-    def rules(self) -> list[WeighedRule]:
+    def rules(self) -> list[ShownRule]:
         """One for each like and new item that anyone likes together."""
         pairs = [(left, right) for right in self.grid.unknown(self.user) for left in self.likes]
         rules = [self._weigh(*pair) for pair in pairs if self.grid.holders(pair)]
@@ -84,21 +85,22 @@ class Weighing:
             )
         return rules
 
-    def _weigh(self, left: str, right: str) -> WeighedRule:
+    def _weigh(self, left: str, right: str) -> ShownRule:
         holders = self.grid.holders([left, right])
         (weight,) = self.model.weights([left], right).tolist()
-        terms = [term for term in self.model.explain(self.user, right).rows if left in term.antecedents]
-        return WeighedRule(
+        terms = self.model.explain(self.user, right).rows
+        firing = [term for term in terms if isinstance(term, WeightedRule) and left in term.antecedents]
+        return ShownRule(
             left,
             right,
             both=len(holders),
             with_left=len(self.grid.holders([left])),
             weight=rounded(weight),
             witnesses=[who for who in holders if who in self.neighbors],
-            from_neighbors=rounded(terms[0].contribution - weight) if terms else 0.0,
+            from_neighbors=rounded(sum(term.from_neighbors for term in firing)),
         )
 
-    def towards(self, item: str) -> list[WeighedRule]:
+    def towards(self, item: str) -> list[ShownRule]:
         return [rule for rule in self.rules if rule.right == item]
 
     def scores(self, measure: Measure) -> dict[str, float]:
