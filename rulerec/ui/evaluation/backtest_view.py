@@ -21,8 +21,6 @@ from rulerec.ui.common import code, widgets
 from rulerec.ui.evaluation import controls, hidden_view, takeaways
 from rulerec.viz import evaluation as figures
 
-MOST_USERS = MOST_BACKTESTED
-
 _LISTS = {"new": "Only what is new to them", "repeats": "With repeat purchases"}
 _DAYS = {days: f"The next {days} days" for days in (7, 14, 30, 60, 90, 180, 365)}
 

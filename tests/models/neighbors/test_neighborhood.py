@@ -32,7 +32,7 @@ def test_the_two_neighborhoods_are_told_apart(shop):
     assert (table.loc[~table["predicts"], "contribution"] == 0).all()
 
 
-@pytest.mark.parametrize("similarity", ["pearson"])
+@pytest.mark.parametrize("similarity", ["shared", "cosine", "pearson"])
 def test_in_common_is_what_both_rated_and_the_shared_taste_what_both_like(similarity):
     movies = rr.load_sample("movies")
     rows = movies.to_frame()
