@@ -40,6 +40,6 @@ if view == "change":
     why_views.counterfactual(visit, model, why)
     code.show(visit, *setup, f"result = model.counterfactual(who, {item_id!r}, n={visit.n})")
 else:
-    why_views.parts(why, view)
+    why_views.parts(why, view, is_listed=verdict.cause == "listed")
     why_views.trend(model, why)
     code.show(visit, *setup, f"result = model.explain(who, {item_id!r}).by_{view}()")

@@ -94,7 +94,7 @@ def missing_likes(verdict: rr.WhyNot) -> None:
         clickable.show(pictures.choices(rows, "What would help most"), "missing_likes", try_it)
 
 
-def parts(why: rr.Explanation, view: str) -> None:
+def parts(why: rr.Explanation, view: str, *, is_listed: bool) -> None:
     """The parts of the score as bars, and the people behind the chosen one."""
     split = _SPLITS[view](why)
     if view == "item":
@@ -104,7 +104,7 @@ def parts(why: rr.Explanation, view: str) -> None:
             for part in split
         ]
     by_key = {part.key: part for part in split}
-    quoted = _quoted_part(why, split) if view == "item" else None
+    quoted = _quoted_part(why, split) if view == "item" and is_listed else None
     if quoted:
         by_key[quoted.key] = quoted
     chosen = by_key[link.choice("part", by_key, (quoted or split[0]).key)]
