@@ -21,8 +21,11 @@ from rulerec.explain.counts import Circle
 from rulerec.explain.shared_taste import FavoredKinds, shared_likes
 from rulerec.explain.terms import Business, Demand, Draw, Repeat, ScoreParts, Term
 from rulerec.mining.rule_counts import FEWEST_PEOPLE
+from rulerec.mining.significance import SIGNIFICANCE
 
-_LEAST_SHARE = 0.1  # of the score, that a like must give to be named
+LEAST_SHARE = 0.08  # of the score, that a like must give to be named as its cause
+
+_LEAST_AS_TASTE = 0.05  # and to be named as a shared taste
 _LEAST_SECOND = 0.5  # of what the first gives, that a second like must give
 _RECENT = 5  # a like is called recent while no more ratings than this have followed it
 _HABIT = 3  # orders from which a repeat is a habit
@@ -97,6 +100,7 @@ class _SoundLike(NamedTuple):
     gives: float
     like: int
     together: int  # the people who like both it and the item
+    is_solid: bool  # or else only likely
 
 
 @dataclass(eq=False)
@@ -141,10 +145,7 @@ class _Writer:
 
     def _base(self, place: int) -> float:
         """What an item's base rates and the neighbors' votes add."""
-        base = 0.0 if self.parts.base is None else self.parts.base[place]
-        return (
-            base + sum(term.base for term in self.parts.others[place]) if self.parts.others[place] else base
-        )
+        return 0.0 if self.parts.base is None else self.parts.base[place]
 
     def _against(self, place: int) -> Reason:
         by_rating = self.parts.by_rating[:, place]
@@ -162,31 +163,33 @@ class _Writer:
     @cached_property
     def _sound_likes(self) -> list[list[_SoundLike]]:
         """For each item, the likes that give enough of its score by a rule that is no chance. The largest first."""
-        rows, places = np.nonzero(
-            self.by_like >= np.where(self.totals > 0, _LEAST_SHARE * self.totals, np.inf)
-        )
+        least = np.where(self.totals > 0, _LEAST_AS_TASTE * self.totals, np.inf)
+        rows, places = np.nonzero(self.by_like >= least)
         found: list[list[_SoundLike]] = [[] for _ in self.items]
         if not len(rows):
             return found
         likes = self.profile.liked[rows]
         tests = Chance.of(self.ratings).pairs(likes, self.items[places])
-        columns = places, tests.holds, self.by_like[rows, places], likes, tests.count
-        for place, is_sound, gives, like, together in zip(
-            *(column.tolist() for column in columns), strict=True
-        ):
-            if is_sound:
-                found[place].append(_SoundLike(gives, like, together))
+        columns = self.by_like[rows, places], likes, tests.count, tests.p_adjusted <= SIGNIFICANCE
+        holds = tests.holds
+        for place, *fields in zip(*(column[holds].tolist() for column in (places, *columns)), strict=True):
+            found[place].append(_SoundLike(*fields))
         for sound in found:
             sound.sort(reverse=True)
         return found
 
+    def _causes(self, place: int) -> list[_SoundLike]:
+        least = LEAST_SHARE * self.totals[place]
+        return [each for each in self._sound_likes[place] if each.gives >= least]
+
     def _from_likes(self, place: int) -> Reason | None:
-        sound = self._sound_likes[place]
+        sound = self._causes(place)
         if not sound:
             return None
         ratings, first = self.ratings, sound[0]
-        has_second = len(sound) > 1 and sound[1].gives >= _LEAST_SECOND * first.gives
-        gives, likes, _ = zip(*sound[: 1 + has_second], strict=True)
+        # A second like adds little, so it must not add a doubt.
+        has_second = len(sound) > 1 and sound[1].is_solid and sound[1].gives >= _LEAST_SECOND * first.gives
+        gives, likes, *_ = zip(*sound[: 1 + has_second], strict=True)
         labels = [ratings.labels[like] for like in likes]
         is_recent = self.parts.favors_recent and self._recent_likes.issuperset(likes)
         opening = f"Because you recently {self.words.liked}" if is_recent else f"Because {self.you_liked}"
@@ -209,13 +212,12 @@ class _Writer:
 
     def _and_a_like(self, place: int, reason: Reason) -> Reason:
         """A reason about time, with the like that helps most."""
-        if not self._sound_likes[place]:
+        causes = self._causes(place)
+        if not causes:
             return reason
-        like = self._sound_likes[place][0].like
-        also = f"It also goes with {title(self.ratings.labels[like])}, which {self.you_liked}."
-        return reason._replace(
-            detail=f"{reason.detail} {also}".lstrip(), likes=(self.ratings.item_ids[like],)
-        )
+        like_id = self.ratings.item_ids[causes[0].like]
+        also = f"It also goes with {title(self.ratings.label(like_id))}, which {self.you_liked}."
+        return reason._replace(detail=f"{reason.detail} {also}".lstrip(), likes=(like_id,))
 
     # Time
 
@@ -252,15 +254,13 @@ class _Writer:
         return favored, favored.of_person(self.profile)
 
     def _shared_taste(self, place: int, fans: Ints) -> list[str]:
-        """It must bear on the item: it is one of the item's own kinds, or a like that counts much for it."""
+        """It must bear on the item: it is one of the item's own kinds, or a like whose rule is no chance."""
         favored, own = self._favored_kinds
         kinds = favored.shared(own, fans, self.items[place])
         if kinds or self._base(place) > self.from_rules[place]:  # then no like should seem to carry the score
             return kinds
-        gives = self.by_like[:, place]
-        return shared_likes(
-            self.ratings, self.profile.liked[gives > _LEAST_SECOND * gives.max(initial=0)], fans
-        )
+        likes = [each.like for each in self._sound_likes[place]]
+        return shared_likes(self.ratings, np.array(likes), fans) if likes else []
 
     def _popular_nearby(self, place: int) -> Reason | None:
         """If the item is clearly more common among the neighbors than usual: they, and what makes them neighbors."""
@@ -286,7 +286,7 @@ class _Writer:
         if (
             demand
             and demand.recent >= FEWEST_PEOPLE
-            and demand.contribution >= _LEAST_SHARE * self.totals[place]
+            and demand.contribution >= LEAST_SHARE * self.totals[place]
         ):
             return self._in_demand(place, demand)
         quote = counts.overall(ratings, item)

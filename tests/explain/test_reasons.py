@@ -34,10 +34,13 @@ def fans_of(ratings):
     return defaultdict(set, liked.groupby("item_id")["user_id"].agg(set))
 
 
+def verdict(ratings, like, item):
+    """What the Rules page calls the pair."""
+    return Chance.of(ratings).pairs([ratings.item_index(like)], [ratings.item_index(item)]).verdict[0]
+
+
 def holds(ratings, like, item):
-    """Whether the Rules page calls the pair solid or likely."""
-    verdict = Chance.of(ratings).pairs([ratings.item_index(like)], [ratings.item_index(item)]).verdict[0]
-    return verdict in ("solid", "likely")
+    return verdict(ratings, like, item) in ("solid", "likely")
 
 
 def check_counts(model, why, said):
@@ -65,16 +68,18 @@ def check_counts(model, why, said):
 
 
 def check_likes(model, why):
-    """It names the likes that give most among those that give a tenth by a sound rule, and no others."""
+    """It names the likes that give most among those that give 8% by a sound rule, and no others."""
     ratings, likes = model.ratings, set(why.profile.likes)
     parts = why.by_item().query("kind == 'item'")[["item_id", "contribution"]].values
-    gives = {like: part for like, part in parts if like in likes and part >= 0.1 * why.score - 1e-9}
-    sound = [part for like, part in gives.items() if holds(ratings, like, why.item_id)]
+    gives = {like: part for like, part in parts if like in likes and part >= 0.08 * why.score - 1e-9}
+    causes = [like for like in gives if holds(ratings, like, why.item_id)]
+    sound = [gives[like] for like in causes]
     named = [gives[like] for like in why.named_likes]
     assert all(holds(ratings, like, why.item_id) for like in why.named_likes)
     assert named == pytest.approx(sound[: len(named)])
     if why.lead.startswith("Because"):
-        assert len(named) == 1 + (len(sound) > 1 and sound[1] >= sound[0] / 2)
+        is_second_large = len(sound) > 1 and sound[1] >= sound[0] / 2
+        assert len(named) == 1 + (is_second_large and verdict(ratings, causes[1], why.item_id) == "solid")
         assert all(ratings.label(like) in why.lead for like in why.named_likes)
     elif why.quote.kind == "popular" and not any(term.base for term in why.rows):
         assert not sound
@@ -88,6 +93,7 @@ def check_taste(model, why):
     for like in why.profile.likes:
         if ratings.label(like).endswith(")") and ratings.label(like) in tastes:
             assert len(near & fans[like]) >= len(near) / 2
+            assert holds(ratings, like, why.item_id)
 
 
 def check_user(model, user):

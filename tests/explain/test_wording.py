@@ -60,8 +60,9 @@ CASES = [
     ([rule("figs", 3), rule("tea", 1)], f"Because you liked tea, among others. {TEA}"),
     ([rule("rice", 2), rule("tea", 1)], f"Because you liked tea, among others. {TEA}"),
     ([rule("rice", 1)], LIKE_YOU),
-    # Nor is a like that gives less than a tenth.
-    ([rule("rice", 9.1), rule("tea", 1)], LIKE_YOU),
+    # Nor is a like that gives less than 8%, though from 5% on it may be the taste that the neighbors share.
+    ([rule("rice", 93), rule("tea", 7)], f"Popular with users who share your taste for tea. {NEARBY}"),
+    ([rule("rice", 96), rule("tea", 4)], LIKE_YOU),
     # Counts from around a neighbor give way to those among everyone, or among one's own neighbors.
     ([replace(BASE, base=0.2, antecedents=frozenset(["tea"]))], f"Because you liked tea. {TEA}"),
     ([replace(BASE, base=0.8, antecedents=frozenset(["tea"]))], LIKE_YOU),

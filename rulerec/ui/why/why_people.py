@@ -7,6 +7,7 @@ import rulerec as rr
 from rulerec.core.wording import counted, percent
 from rulerec.data.taste import Tastes, user_name
 from rulerec.explain import sentences, wording
+from rulerec.explain.reasons import LEAST_SHARE
 from rulerec.explain.terms import CountedRule, Repeat, Rule, WeightedRule
 from rulerec.ui.app import shell
 from rulerec.ui.common import downloads, widgets
@@ -42,10 +43,8 @@ def show(why: rr.Explanation, part: Part, *, is_one_term: bool) -> None:
                 widgets.text(_term_of_sum(term))
             _crowds(why, term)
             if part.kind == "people":
-                like = ratings.words.like
-                widgets.text(
-                    f"No {like} is given as the cause: none both adds a tenth of the score and beats chance."
-                )
+                cause = f"none both gives {percent(LEAST_SHARE)} of the score and beats chance"
+                widgets.text(f"No {ratings.words.like} is named as the cause: {cause}.")
         case Repeat():
             orders = pictures.Crowd(why.sentence(term), term.count, term.orders)
             widgets.html(pictures.crowds([orders], is_baskets=True))
