@@ -12,7 +12,7 @@ from rulerec.core.arrays import Flags, Floats, Id, Ints
 from rulerec.core.jit import kernel, unsigned
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
-from rulerec.explain.terms import Demand, Repeat, Rule, Term
+from rulerec.explain.terms import Repeat, Rule, Term
 from rulerec.mining.rule_counts import RuleCounts
 
 _RECENT_ORDERS = 20  # these carry about two thirds of a repeat's score, however long the history
@@ -20,27 +20,26 @@ _RECENT_ORDERS = 20  # these carry about two thirds of a repeat's score, however
 
 def are_fans(ratings: Ratings, users: Ints, item: int) -> Flags:
     """Which of these users like an item."""
-    fans = csr.row(ratings.fans, item)
-    return np.searchsorted(fans, users, "right") > np.searchsorted(fans, users, "left")
+    return are_in_row(ratings.fans, item, users)
 
 
-def entries_at(matrix: sparse.csr_array, rows: Ints, columns: Ints) -> Flags:
-    """Where some rows of a matrix have entries in some columns. SciPy's indexing takes ten times as long."""
-    rows, columns = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
-    return _entries_at(matrix.indptr, matrix.indices, matrix.shape[1], rows, columns)
+def are_in_row(matrix: sparse.csr_array, row: int, columns: Ints) -> Flags:
+    """In which of these columns a row has entries."""
+    return _are_among(np.asarray(columns, np.int32), csr.row(matrix, row))
 
 
 @kernel
-def _entries_at(indptr: Ints, indices: Ints, n_columns: int, rows: Ints, columns: Ints) -> Flags:
-    # A spare first column takes the entries of all columns that were not asked for.
-    places = np.zeros(n_columns, np.uint32)
-    for place, column in enumerate(columns):
-        places[column] = place + 1
-    found = np.zeros((len(rows), len(columns) + 1), np.bool_)
-    for place, row in enumerate(rows):
-        for column in indices[indptr[row] : indptr[row + 1]]:
-            found[place, places[unsigned(column)]] = True
-    return found[:, 1:]
+def _are_among(values: Ints, ascending: Ints) -> Flags:
+    found = np.zeros(len(values), np.bool_)
+    for place, value in enumerate(values):
+        # A binary search without branches, which the processor would mispredict.
+        start, length = 0, len(ascending)
+        while length > 1:
+            half = length // 2
+            start += half * (ascending[unsigned(start + half)] <= value)
+            length -= half
+        found[place] = length > 0 and ascending[start] == value
+    return found
 
 
 def overall(ratings: Ratings, item: int, contribution: float = 0.0) -> Rule:
@@ -72,21 +71,6 @@ def repeat(profile: Profile, item: int, contribution: float) -> Repeat:
     orders_back = n_orders + 1 - np.searchsorted(orders.indptr, entries, "right")  # 1 is their latest order
     window = max(min(_RECENT_ORDERS, n_orders), int(orders_back.min(initial=n_orders)))
     return Repeat(contribution, int(np.count_nonzero(orders_back <= window)), window)
-
-
-def trend(
-    contribution: float, days: int, recent: tuple[int, int], ever: tuple[int, int], in_orders: bool
-) -> Demand:
-    """TEMPORARY."""
-    return Demand(
-        contribution,
-        days=days,
-        recent=recent[0],
-        recent_total=recent[1],
-        ever=ever[0],
-        ever_total=ever[1],
-        in_orders=in_orders,
-    )
 
 
 def count_later(times: Floats) -> Ints:

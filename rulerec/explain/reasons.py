@@ -5,15 +5,16 @@ most like this person, and the taste that they share. The counts are among those
 never around somebody else.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 from propcache import cached_property
 
-from rulerec.core.arrays import Flags, Floats, Id, Ints
+from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.wording import listing, shortened, title
 from rulerec.discover.chance import Chance
 from rulerec.explain import counts, sentences, wording
@@ -64,18 +65,39 @@ class Reason(NamedTuple):
         return f"{self.opening} {shortened(self.labels[0])}"[: _LONGEST_FOR_CUSTOMER - 1].rstrip() + "…"
 
 
+def write(drafts: Sequence[Draft]) -> list[Reason]:
+    """The reasons of some lists on the same data, one list after the other.
+
+    All their likes are tested against chance in one go, which takes a fraction of the time.
+    """
+    if not drafts:
+        return []
+    ratings = drafts[0].ratings
+    likes, items, gives = (
+        np.concatenate(column) for column in zip(*(draft.pairs for draft in drafts), strict=True)
+    )
+    starts = np.cumsum([0, *(len(draft.items) for draft in drafts)])
+    slots = np.concatenate([draft.places + start for draft, start in zip(drafts, starts, strict=False)])
+
+    sound: list[list[_SoundLike]] = [[] for _ in range(starts[-1])]
+    if len(likes):
+        distinct, of_pair = np.unique(likes.astype(np.int64) * ratings.n_items + items, return_inverse=True)
+        tests = Chance.of(ratings).pairs(*np.divmod(distinct, ratings.n_items))
+        order = np.argsort(-gives, kind="stable")
+        order = order[tests.holds[of_pair[order]]]
+        columns = gives, likes, tests.count[of_pair], tests.p_adjusted[of_pair] <= SIGNIFICANCE
+        found = map(_SoundLike._make, zip(*(column[order].tolist() for column in columns), strict=True))
+        for slot, like in zip(slots[order].tolist(), found, strict=True):
+            sound[slot].append(like)
+    by_item = iter(sound)
+    return [draft.reason(place, next(by_item)) for draft in drafts for place in range(len(draft.items))]
+
+
 def for_items(
     circle: Circle, items: Ints, parts: ScoreParts, totals: Floats, by_hand: Sequence[Sequence[Business]]
 ) -> list[Reason]:
-    """The reason for each of some items.
-
-    `parts` and `totals` are the model's scores of them, and `by_hand` is what business rules add to each.
-    """
-    writer = _Writer(circle, items, parts, totals)
-    return [
-        _steered(writer.reason(place), float(totals[place]), terms) if terms else writer.reason(place)
-        for place, terms in enumerate(by_hand)
-    ]
+    """TEMPORARY."""
+    return write([Draft(circle, items, parts, totals, by_hand)])
 
 
 def _steered(reason: Reason, total: float, by_hand: Sequence[Business]) -> Reason:
@@ -103,101 +125,105 @@ class _SoundLike(NamedTuple):
     is_solid: bool  # or else only likely
 
 
-@dataclass(eq=False)
-class _Writer:
-    """Words the scores of one list. What takes counting is done once for all its items, and only if one needs it.
+class Draft:
+    """All that the reasons of one list need, short of the test of its likes. `write` finishes it.
 
+    `parts` and `totals` are the model's scores of the items, and `by_hand` is what business rules add to each.
     A `place` is an item's place in `items`.
     """
 
-    circle: Circle
-    items: Ints
-    parts: ScoreParts
-    totals: Floats
+    def __init__(
+        self,
+        circle: Circle,
+        items: Ints,
+        parts: ScoreParts,
+        totals: Floats,
+        by_hand: Sequence[Sequence[Business]],
+    ) -> None:
+        self.profile = profile = circle.profile
+        self.ratings = profile.ratings
+        self.words = profile.ratings.words
+        self.neighbors, self.sizes = circle.neighbors[0], circle.filled_sizes
+        self.items: list[int] = items.tolist()
+        self.totals: list[float] = totals.tolist()
+        self.by_hand, self.others, self.favors_recent = by_hand, parts.others, parts.favors_recent
+        self.from_rules: list[float] = parts.by_rating.sum(axis=0).tolist()
+        self.from_base: list[float] = [0.0] * len(items) if parts.base is None else parts.base.tolist()
+        # Of the table by rating, which can be large, only what may be named is kept.
+        rows, self.places = np.nonzero(
+            parts.by_rating >= np.where(totals > 0, _LEAST_AS_TASTE * totals, np.inf)
+        )
+        is_like = profile.is_like[rows]
+        rows, self.places = rows[is_like], self.places[is_like]
+        self.pairs = profile.items[rows], items[self.places], parts.by_rating[rows, self.places]
+        self.against = {
+            place: self._against(total, parts.by_rating[:, place])
+            for place, total in enumerate(self.totals)
+            if total <= 0
+        }
 
-    def __post_init__(self) -> None:
-        self.profile = self.circle.profile
-        self.ratings = self.profile.ratings
-        self.words = self.ratings.words
-        self.you_liked = wording.you_liked(self.words)
-        self.by_like = self.parts.by_rating[self.profile.is_like]
-        self.from_rules = self.parts.by_rating.sum(axis=0).tolist()
+    def reason(self, place: int, sound: list[_SoundLike]) -> Reason:
+        """An item's reason, given those of its likes whose rule is no chance, the largest first."""
+        reason = self.against.get(place) or self._from_data(place, sound)
+        return _steered(reason, self.totals[place], self.by_hand[place]) if self.by_hand[place] else reason
 
-    def reason(self, place: int) -> Reason:
+    def _from_data(self, place: int, sound: list[_SoundLike]) -> Reason:
         """Lead with what carries the score: earlier orders, demand, a like, or the people who like the item."""
-        if self.totals[place] <= 0:
-            return self._against(place)
+        item, total = self.items[place], self.totals[place]
+        from_rules, from_base = self.from_rules[place], self.from_base[place]
+        causes = [each for each in sound if each.gives >= LEAST_SHARE * total]
         demand = None
-        for term in self.parts.others[place]:
+        for term in self.others[place]:
             if isinstance(term, Draw):
                 return Reason(sentences.DRAWN, opening="Something different.")
             if isinstance(term, Repeat) and term.contribution > 0:
-                return self._bought_before(place, term)
+                return self._and_a_like(self._bought_before(term), causes)
             if isinstance(term, Demand) and term.contribution > 0:
                 demand = term
 
-        base = self._base(place)
-        if demand and demand.contribution >= max(self.from_rules[place], base):
-            return self._in_demand(place, demand)
-        if base > self.from_rules[place]:
-            return self._popular_nearby(place) or self._from_likes(place) or self._common(place, demand)
-        return self._from_likes(place) or self._popular_nearby(place) or self._common(place, demand)
+        if demand and demand.contribution >= max(from_rules, from_base):
+            return self._and_a_like(self._in_demand(demand), causes)
+        if causes and from_rules >= from_base:
+            return self._from_likes(item, causes, from_rules)
+        # Where a base rate carries the score, no like should seem to.
+        if popular := self._popular_nearby(item, sound if from_rules >= from_base else []):
+            return popular
+        if causes:
+            return self._from_likes(item, causes, from_rules)
+        if demand and demand.recent >= FEWEST_PEOPLE and demand.contribution >= LEAST_SHARE * total:
+            return self._in_demand(demand)
+        return self._common(item)
 
-    def _base(self, place: int) -> float:
-        """What an item's base rates and the neighbors' votes add."""
-        return 0.0 if self.parts.base is None else self.parts.base[place]
-
-    def _against(self, place: int) -> Reason:
-        by_rating = self.parts.by_rating[:, place]
+    def _against(self, total: float, by_rating: Floats) -> Reason:
+        """For a score of 0 or less."""
         if by_rating.min(initial=0) < 0:
             worst = by_rating.argmin()
             done = wording.you_did(self.words, self.profile.is_like[worst])
             rated = title(self.ratings.labels[self.profile.items[worst]])
             return Reason(f"On balance the rules count against it, most of all because {done} {rated}.")
-        if self.totals[place] < 0:
+        if total < 0:
             return Reason(f"On balance, the {self.words.users} most like you rate it below their average.")
         return Reason("Nothing in the data speaks for it.")
 
     # Likes
 
-    @cached_property
-    def _sound_likes(self) -> list[list[_SoundLike]]:
-        """For each item, the likes that give enough of its score by a rule that is no chance. The largest first."""
-        least = np.where(self.totals > 0, _LEAST_AS_TASTE * self.totals, np.inf)
-        rows, places = np.nonzero(self.by_like >= least)
-        found: list[list[_SoundLike]] = [[] for _ in self.items]
-        if not len(rows):
-            return found
-        likes = self.profile.liked[rows]
-        tests = Chance.of(self.ratings).pairs(likes, self.items[places])
-        columns = self.by_like[rows, places], likes, tests.count, tests.p_adjusted <= SIGNIFICANCE
-        holds = tests.holds
-        for place, *fields in zip(*(column[holds].tolist() for column in (places, *columns)), strict=True):
-            found[place].append(_SoundLike(*fields))
-        for sound in found:
-            sound.sort(reverse=True)
-        return found
-
-    def _causes(self, place: int) -> list[_SoundLike]:
-        least = LEAST_SHARE * self.totals[place]
-        return [each for each in self._sound_likes[place] if each.gives >= least]
-
-    def _from_likes(self, place: int) -> Reason | None:
-        sound = self._causes(place)
-        if not sound:
-            return None
-        ratings, first = self.ratings, sound[0]
+    def _from_likes(self, item: int, causes: list[_SoundLike], from_rules: float) -> Reason:
+        ratings, first = self.ratings, causes[0]
+        likes, gives = [first.like], first.gives
         # A second like adds little, so it must not add a doubt.
-        has_second = len(sound) > 1 and sound[1].is_solid and sound[1].gives >= _LEAST_SECOND * first.gives
-        gives, likes, *_ = zip(*sound[: 1 + has_second], strict=True)
+        if len(causes) > 1 and causes[1].is_solid and causes[1].gives >= _LEAST_SECOND * first.gives:
+            likes.append(causes[1].like)
+            gives += causes[1].gives
         labels = [ratings.labels[like] for like in likes]
-        is_recent = self.parts.favors_recent and self._recent_likes.issuperset(likes)
-        opening = f"Because you recently {self.words.liked}" if is_recent else f"Because {self.you_liked}"
-        others = ", among others" if sum(gives) < self.from_rules[place] / 2 else ""
+        is_recent = self.favors_recent and self._recent_likes.issuperset(likes)
+        opening = (
+            f"Because {f'you recently {self.words.liked}' if is_recent else wording.you_liked(self.words)}"
+        )
+        others = ", among others" if gives < from_rules / 2 else ""
         lead = f"{opening} {' and '.join(map(title, labels))}{others}."
 
-        quote = counts.pair(ratings, first.like, self.items[place], first.gives, first.together)
-        detail = sentences.rule(ratings, quote, _second_mention(labels) if has_second else "that")
+        quote = counts.pair(ratings, first.like, item, first.gives, first.together)
+        detail = sentences.rule(ratings, quote, _second_mention(labels) if len(labels) > 1 else "that")
         like_ids = tuple(map(ratings.item_ids.__getitem__, likes))
         return Reason(lead, detail, quote, like_ids, opening=opening, labels=labels)
 
@@ -210,42 +236,39 @@ class _Writer:
         # Ratings of one moment, such as a visitor's picks, are none more recent than the others.
         return set() if is_recent.all() else set(profile.items[is_recent].tolist())
 
-    def _and_a_like(self, place: int, reason: Reason) -> Reason:
+    def _and_a_like(self, reason: Reason, causes: list[_SoundLike]) -> Reason:
         """A reason about time, with the like that helps most."""
-        causes = self._causes(place)
         if not causes:
             return reason
         like_id = self.ratings.item_ids[causes[0].like]
-        also = f"It also goes with {title(self.ratings.label(like_id))}, which {self.you_liked}."
+        also = (
+            f"It also goes with {title(self.ratings.label(like_id))}, which {wording.you_liked(self.words)}."
+        )
         return reason._replace(detail=f"{reason.detail} {also}".lstrip(), likes=(like_id,))
 
     # Time
 
-    def _bought_before(self, place: int, repeat: Repeat) -> Reason:
+    def _bought_before(self, repeat: Repeat) -> Reason:
         is_habit = repeat.count >= _HABIT
         lead = "One of your regulars." if is_habit else f"You {self.words.liked} it before."
         detail = sentences.repeat(self.words, repeat) if repeat.orders > 1 else ""
-        return self._and_a_like(place, Reason(lead, detail, repeat, opening=lead))
+        return Reason(lead, detail, repeat, opening=lead)
 
-    def _in_demand(self, place: int, demand: Demand) -> Reason:
+    def _in_demand(self, demand: Demand) -> Reason:
         is_thin = demand.recent < FEWEST_PEOPLE
         is_rising = demand.recent * demand.ever_total >= _LEAST_LIFT * demand.ever * demand.recent_total
         lead = (
             "Others chose it lately." if is_thin else "In demand now." if is_rising else "In steady demand."
         )
         detail = sentences.demand(self.words, demand)
-        return self._and_a_like(place, Reason(lead, detail, demand, thin=is_thin, opening=lead))
+        return Reason(lead, detail, demand, thin=is_thin, opening=lead)
 
     # People
 
-    @cached_property
-    def _is_fan(self) -> Flags:
-        """Neighbors × items."""
-        return counts.entries_at(self.ratings.likes, self.circle.neighbors[0], self.items)
-
-    def _fans_nearby(self, place: int, size: int) -> Ints:
+    def _fans_nearby(self, item: int, size: int) -> Ints:
         """Those of the nearest neighbors who like an item."""
-        return self.circle.neighbors[0][:size][self._is_fan[:size, place]]
+        nearest = self.neighbors[:size]
+        return nearest[counts.are_fans(self.ratings, nearest, item)]
 
     @cached_property
     def _favored_kinds(self) -> tuple[FavoredKinds, set[int]]:
@@ -253,48 +276,39 @@ class _Writer:
         favored = FavoredKinds.of(self.ratings)
         return favored, favored.of_person(self.profile)
 
-    def _shared_taste(self, place: int, fans: Ints) -> list[str]:
+    def _shared_taste(self, item: int, fans: Ints, sound: list[_SoundLike]) -> list[str]:
         """It must bear on the item: it is one of the item's own kinds, or a like whose rule is no chance."""
         favored, own = self._favored_kinds
-        kinds = favored.shared(own, fans, self.items[place])
-        if kinds or self._base(place) > self.from_rules[place]:  # then no like should seem to carry the score
-            return kinds
-        likes = [each.like for each in self._sound_likes[place]]
-        return shared_likes(self.ratings, np.array(likes), fans) if likes else []
+        kinds = favored.shared(own, fans, item) if own else []
+        return kinds or shared_likes(self.ratings, [each.like for each in sound], fans)
 
-    def _popular_nearby(self, place: int) -> Reason | None:
+    def _popular_nearby(self, item: int, sound: list[_SoundLike]) -> Reason | None:
         """If the item is clearly more common among the neighbors than usual: they, and what makes them neighbors."""
-        ratings, words, item = self.ratings, self.words, self.items[place]
+        ratings, words = self.ratings, self.words
         usual = int(ratings.like_counts[item]) / ratings.n_users
-        for size in self.circle.filled_sizes:
-            fans = self._fans_nearby(place, size)
+        for size in self.sizes:
+            fans = self._fans_nearby(item, size)
             if not _is_above_usual(len(fans), size, usual):
                 continue
             how = "Popular with" if len(fans) >= _POPULAR * size else "More common among"
             quote = counts.nearby(self.profile.user_id, len(fans), size)
             lead = opening = f"{how} {words.users} {wording.like_you(words)}."
-            if tastes := self._shared_taste(place, fans):
+            if tastes := self._shared_taste(item, fans, sound):
                 sharing = "who share your taste for" if words.are_people else "that, like yours, hold"
                 opening = f"{how} {words.users} {sharing}"
                 lead = f"{opening} {' and '.join(map(title, tastes))}."
             return Reason(lead, sentences.share(ratings, item, quote), quote, opening=opening, labels=tastes)
         return None
 
-    def _common(self, place: int, demand: Demand | None) -> Reason:
+    def _common(self, item: int) -> Reason:
         """Where neither a like nor the neighbors set the item apart."""
-        ratings, words, item = self.ratings, self.words, self.items[place]
-        if (
-            demand
-            and demand.recent >= FEWEST_PEOPLE
-            and demand.contribution >= LEAST_SHARE * self.totals[place]
-        ):
-            return self._in_demand(place, demand)
+        ratings, words = self.ratings, self.words
         quote = counts.overall(ratings, item)
-        size = max(self.circle.filled_sizes, default=0)
+        size = max(self.sizes, default=0)
         if quote.count >= max(_POPULAR * quote.people, FEWEST_PEOPLE):
             # Beside neighbors, "popular" would be taken to mean popular with them.
             lead = "Popular with everyone." if words.are_people and not size else "A common choice."
-        elif size and (fans := len(self._fans_nearby(place, size))):
+        elif size and (fans := len(self._fans_nearby(item, size))):
             quote = counts.nearby(self.profile.user_id, fans, size)
             lead = f"Some of the {words.users} most {wording.like_you(words)} {words.liked} it."
         else:

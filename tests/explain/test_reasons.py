@@ -78,8 +78,9 @@ def check_likes(model, why):
     assert all(holds(ratings, like, why.item_id) for like in why.named_likes)
     assert named == pytest.approx(sound[: len(named)])
     if why.lead.startswith("Because"):
+        second = next((like for like in causes if like != why.named_likes[0]), None)
         is_second_large = len(sound) > 1 and sound[1] >= sound[0] / 2
-        assert len(named) == 1 + (is_second_large and verdict(ratings, causes[1], why.item_id) == "solid")
+        assert len(named) == 1 + (is_second_large and verdict(ratings, second, why.item_id) == "solid")
         assert all(ratings.label(like) in why.lead for like in why.named_likes)
     elif why.quote.kind == "popular" and not any(term.base for term in why.rows):
         assert not sound

@@ -37,9 +37,8 @@ def reason(terms, neighbors=range(20), profile=None):
     mined = [term for term in terms if term.kind != "business"]
     by_hand = [term for term in terms if term.kind == "business"]
     total = np.array([sum(term.contribution for term in mined)])
-    return reasons.for_items(
-        circle, np.array([HONEY]), ScoreParts.of_terms(profile, [mined]), total, [by_hand]
-    )[0]
+    parts = ScoreParts.of_terms(profile, [mined])
+    return reasons.write([reasons.Draft(circle, np.array([HONEY]), parts, total, [by_hand])])[0]
 
 
 TEA = "60% of the 20 users who liked that also liked this, against 15% of everyone."
@@ -70,7 +69,7 @@ CASES = [
     ([DEMAND], IN_DEMAND),
     ([DEMAND, rule("tea", 0.5)], f"{IN_DEMAND} It also goes with tea, which you liked."),
     ([DEMAND, rule("tea", 2)], f"Because you liked tea. {TEA}"),
-    ([Repeat(1, 5, 6), rule("tea", 0.1)], "One of your regulars. It was in 5 of your last 6 orders."),
+    ([Repeat(1, 5, 6), rule("tea", 0.05)], "One of your regulars. It was in 5 of your last 6 orders."),
     (
         [Repeat(1, 1, 6), rule("tea", 2)],
         "You liked it before. It was in 1 of your last 6 orders. It also goes with tea, which you liked.",
