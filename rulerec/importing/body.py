@@ -96,9 +96,8 @@ class Body:
                 raise SettingError(Setting(role), " and ", other, " must name different columns.")
             named[position] = role
         others = {self.position("roles", column): role for column, role in (reading.roles or {}).items()}
-        return {
-            column: role for column, role in others.items() if not role or role not in named.values()
-        } | named
+        others = {column: role for column, role in others.items() if not role or role not in named.values()}
+        return others | named
 
     def giving(self, reading: Reading, role: str, *columns: int) -> dict[str, Any]:
         """The option that gives these columns a role, beside those given before."""
@@ -128,25 +127,25 @@ class Body:
         """The columns of those lines."""
         return self._data[1]
 
-    def join(self, other: "Body", role: str, own: int) -> None:
-        """Add the columns of a table of orders or users. The column `own` says which of those each line is."""
+    def join(self, other: "Body", role: str, given: ColumnName | None = None) -> None:
+        """Add the columns of a table of orders or users. `given` is the column that says which each line is."""
+        own = names.find(role, self.names) if given is None else self.position(role, given)
         keys = [field.key for field in other.fields]
-        key = next(
-            (keys.index(key) for key in [self.fields[own].key, *names.ROLES[role], "id"] if key in keys), None
-        )
-        if key is None:
+        shared = [key for key in [names.key(self.name(own)), *names.ROLES[role], "id"] if key and key in keys]
+        if own is None or not shared:
+            file = self.file if own is None else other.file
             raise DataError(
-                f"{other.file} has no column such as {role}_id, by which to join the lines to it."
+                f"{file} has no column such as {role}_id, by which to join the lines to their {role}s."
             )
         # Both sides go by the cleaned id, so that 17.0 finds 17.
-        theirs = other.fields[key].column.axis()
+        theirs = other.fields[keys.index(shared[0])].column.axis()
         row_of_id = np.full(len(theirs.ids) + 1, -1)
         row_of_id[theirs.codes] = np.arange(len(theirs.codes))
         row_of_id[-1] = -1
         rows = row_of_id[self.fields[own].column.axis().on(theirs.ids).codes]
         if (rows < 0).all():
             raise DataError(f"{other.file} has none of the {role}s. Check that the tables belong together.")
-        known = {keys[key], *(field.key for field in self.fields)}
+        known = {shared[0], *(field.key for field in self.fields)}
         for field in other.fields:
             if field.key not in known:
                 cells = field.cells.reset_index(drop=True).reindex(rows)
@@ -158,9 +157,7 @@ class Body:
     def _data(self) -> tuple[Ints, list[Field]]:
         self._refuse_spilled_cells()
         lines, cells = self.table.columns(self.start, len(self.names), range(len(self.names)))
-        fields = [
-            Field(index, name, cells.pop(index), self.is_plain) for index, name in enumerate(self.names)
-        ]
+        fields = [Field(at, name, cells.pop(at), self.is_plain) for at, name in enumerate(self.names)]
         others = {} if self.is_plain or self.first >= len(fields) else self._not_data(fields[self.first :])
         if not any(map(len, others.values())):
             return lines, fields
@@ -187,9 +184,7 @@ class Body:
         named = [f"^{re.escape(field.name)}$" for field in fields]
         rare = labels.texts.filter(labels.counts() <= max(1, len(self.table.starts))).to_pylist()
         margins = rows[labels.among(filter(names.is_margin, rare))]
-        totals = [
-            row for row in margins if _sums_up(first.name, [field.at(row[None]).text(0) for field in fields])
-        ]
+        totals = [row for row in margins if _sums_up(fields, row)]
         return {
             "empty": where(labels.is_blank, ["^$"] * len(fields)),
             "the column names again": where(labels.matches(named[0]) & ~labels.is_blank, named[1:]),
@@ -208,10 +203,10 @@ class Body:
             )
 
 
-def _sums_up(first_name: str, cells: list[str]) -> bool:
+def _sums_up(fields: list[Field], row: int) -> bool:
     """Whether a row that starts with a word such as Total or Count is no data."""
-    label, *rest = cells
+    label, *rest = (field.at(np.array([row])).text(0) for field in fields)
     if names.is_total(label):  # a product may be called Total
-        return not (names.has_role(first_name, "item") and all(rest[:2]))
+        return not (names.has_role(fields[0].name, "item") and all(rest[:2]))
     # A person may be called Mean, and a region All.
-    return not any(map(is_word, rest)) and (names.has_role(first_name, "user", "order") or not all(rest))
+    return not any(map(is_word, rest)) and (names.has_role(fields[0].name, "user", "order") or not all(rest))

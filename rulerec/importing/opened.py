@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +23,6 @@ from rulerec.importing.cells import NO_ID
 from rulerec.importing.entries import Entries
 from rulerec.importing.files.parts import Parts, item_table, pick_parts
 from rulerec.importing.files.sources import Source
-from rulerec.importing.files.table import Table
 from rulerec.importing.grids import attributes, baskets, matrix
 from rulerec.importing.grids.shapes import find_body
 from rulerec.importing.items import add_table, set_apart_fees
@@ -36,6 +34,8 @@ from rulerec.importing.questions import CHOICES_SHOWN, AmbiguousFileError, Choic
 if TYPE_CHECKING:
     from rulerec.data.ratings import Ratings
 
+Build = Callable[..., "Ratings"]
+
 _STEPS = {
     "long": (proposing.propose, applying.apply),
     "baskets": (baskets.propose, baskets.apply),
@@ -43,6 +43,7 @@ _STEPS = {
     "transposed": (matrix.propose, matrix.apply),
     "attributes": (attributes.propose, attributes.apply),
 }
+_NAMED = Reading(shape="long", header=True)
 _MOST_QUESTIONS = 20
 _CELLS_TRIED = 100_000  # to say what an answer gives
 
@@ -50,9 +51,7 @@ _CELLS_TRIED = 100_000  # to say what an answer gives
 class Opened:
     """The data, and the tables that were given with it. `build` is `Ratings.from_rows`."""
 
-    def __init__(
-        self, build: Callable[..., Ratings], data: Any, items: Any = None, orders: Any = None
-    ) -> None:
+    def __init__(self, build: Build, data: Any, items: Any = None, orders: Any = None) -> None:
         self._build = build
         self._data = Source(data)
         self._items, self._orders = (None if table is None else Source(table) for table in (items, orders))
@@ -112,26 +111,27 @@ class Opened:
         except MemoryError as error:
             way_out = "Keep a sample of the users."
             raise DataError(f"{self._data.name} does not fit in the free memory. {way_out}") from error
-        first, *further = proposal.questions
-        choices = first.choices
-        if further and proposal.error is None:
-            answers = " ".join(f"{each.text} {each.choices[0].label}." for each in further)
-            choices = [Choice(f"{choices[0].label}. And: {answers}", proposal.assumed), *choices]
+        first, choices = proposal.questions[0], proposal.questions[0].choices
+        if len(proposal.questions) > 1 and proposal.error is None:
+            choices = [
+                Choice("The likeliest answer to this and all further questions", proposal.assumed),
+                *choices,
+            ]
         asked = AmbiguousFileError(first.text, first.option, {}, first.column)
         asked.preview = first.preview if len(first.preview) else self._pick(proposal.reading).data.preview
-        trial = self._trial(proposal)
-        asked.choices = [trial._tried(given, choice) for choice in choices[:CHOICES_SHOWN]] + choices[
-            CHOICES_SHOWN:
-        ]
+        # To say what each answer gives, the same source is read up to a line.
+        trial = copy.copy(self)
+        trial._parts, trial._bodies = {}, {}
+        trial._most_lines = _CELLS_TRIED // max(len(proposal.body.names) if proposal.body else 0, 5) + 30
+        asked.choices = [trial._tried(given, choice) for choice in choices[:CHOICES_SHOWN]]
+        asked.choices += choices[CHOICES_SHOWN:]
         raise asked
 
     # ---- Opening
 
     def _pick(self, reading: Reading) -> Parts:
         """The tables to read."""
-        key = repr(
-            [reading.member, reading.sheet, reading.encoding, reading.items_encoding, reading.separator]
-        )
+        key = f"{reading.member} {reading.sheet} {reading.encoding} {reading.items_encoding} {reading.separator}"
         if key not in self._parts:
             parts = pick_parts(self._data, reading, with_items=self._items is None)
             if self._orders:
@@ -145,19 +145,17 @@ class Opened:
 
     def _body(self, reading: Reading) -> Body:
         parts = self._pick(reading)
-        if parts.data.known and not (
-            reading.shape or reading.named_columns
-        ):  # as MovieLens' layout settles them
-            for name, value in parts.data.known.items():
-                setattr(reading, name, value if getattr(reading, name) is None else getattr(reading, name))
         is_long = parts.orders is not None or (parts.data.is_plain and reading.shape is None)
         body = find_body(parts.data, replace(reading, shape="long") if is_long else reading)
         key = id(parts), body.shape, body.start, bool(body.header), parts.orders and reading.order
         if key not in self._bodies:
             if parts.orders is not None:
-                _join_orders(body, parts.orders, reading)
+                body.join(find_body(parts.orders, _NAMED), "order", reading.order)
             if parts.users is not None and body.shape == "long":
-                _join_users(body, parts, parts.users)
+                try:
+                    body.join(find_body(parts.users, _NAMED), "user")
+                except DataError as error:  # it only lies beside the data
+                    parts.notes.append(f"Not used for customers: {error}")
             self._bodies[key] = body
         return self._bodies[key]
 
@@ -181,50 +179,28 @@ class Opened:
         return items
 
     def _as_ratings(self, body: Body, reading: Reading, entries: Entries, items: Axis) -> Ratings:
-        summary, threshold, keeps_types = entries.summary, reading.like_threshold, body.table.keeps_types
-        values = entries.numbers.get("rating")
-        if values is not None:
-            threshold = _rating_threshold(values[~np.isnan(values)], threshold, body.is_plain)
-        elif "quantity" not in entries.numbers:
-            if threshold is not None and not threshold <= 1:
-                raise SettingError(
-                    Setting("like_threshold"), " needs ratings or counts, and this data has none."
-                )
-            threshold = None
-            if summary.unit == "entry" and not summary.like_rule:
-                summary.like_rule = "Every item listed is a like."
+        summary, keeps_types, is_rated = entries.summary, body.table.keeps_types, "rating" in entries.numbers
+        threshold = _threshold(entries, reading.like_threshold, body.is_plain)
+        if summary.unit == "entry" and not (is_rated or "quantity" in entries.numbers or summary.like_rule):
+            summary.like_rule = "Every item listed is a like."
         users = entries.columns["user"].axis(keeps_types)
         ids.note_letter_case(entries, "Users", users)
         ids.note_letter_case(entries, "Items", items)
         orders = entries.columns["order"].axis(keeps_types) if "order" in entries.columns else None
         groups = {name: column.blanked(NO_ID).axis() for name, column in entries.groups.items()}
-        who = (
-            "users" if entries.who == "baskets" and values is not None else entries.who
-        )  # baskets rate nothing
         ratings = self._build(
             Rows(users, items, orders, entries.numbers, columns=groups),
             entries.items,
-            like_threshold=None if values is None else threshold,
-            min_quantity=threshold if values is None else None,
-            who="viewers" if body.table.known else who,
+            like_threshold=threshold if is_rated else None,
+            min_quantity=None if is_rated else threshold,
+            who="users" if entries.who == "baskets" and is_rated else entries.who,  # baskets rate nothing
             currency=entries.currency or reading.currency,
             summary=summary,
             lines=entries.lines,
         )
         # A later cancellation is no line of the file.
-        summary.dropped = {
-            reason: lines[lines > 0] for reason, lines in summary.dropped.items() if lines.any()
-        }
+        summary.dropped = {why: lines[lines > 0] for why, lines in summary.dropped.items() if lines.any()}
         return ratings
-
-    # ---- Saying what each answer gives
-
-    def _trial(self, proposal: Proposal) -> Opened:
-        """The same source, cut to its first lines."""
-        trial = copy.copy(self)
-        width = len(proposal.body.names) if proposal.body else 10
-        trial._parts, trial._bodies, trial._most_lines = {}, {}, _CELLS_TRIED // max(width, 1) + 30
-        return trial
 
     def _tried(self, given: dict[str, Any], choice: Choice) -> Choice:
         if choice.gives:
@@ -240,9 +216,7 @@ class Opened:
         return choice._replace(gives=part + outline + caveat)
 
 
-def read_frame(
-    build: Callable[..., Ratings], frame: Any, items: Any = None, *, orders: Any = None, **options: Any
-) -> Ratings:
+def read_frame(build: Build, frame: Any, items: Any = None, *, orders: Any = None, **options: Any) -> Ratings:
     """Read a DataFrame as a file would be read, or a users × items array in which 0 is no entry."""
     is_array = isinstance(frame, np.ndarray) and frame.ndim == 2 and frame.dtype.kind in "biuf"
     if is_array or sparse.issparse(frame):
@@ -250,9 +224,7 @@ def read_frame(
         frame = pd.DataFrame({"user_id": cells.row, "item_id": cells.col, "rating": cells.data})
         frame = frame[frame["rating"] != 0]
     if not isinstance(frame, pd.DataFrame):
-        raise DataError(
-            f"Pass a DataFrame, such as one with user_id and item_id, not {type(frame).__name__}."
-        )
+        raise DataError(f"Pass a DataFrame, such as one of user_id and item_id, not {type(frame).__name__}.")
     return Opened(build, frame, items, orders).read(**options)
 
 
@@ -260,32 +232,18 @@ def _question(asked: AmbiguousFileError) -> Question:
     return Question(asked.question, asked.option, asked.choices, asked.column, asked.preview)
 
 
-def _join_orders(body: Body, orders: Table, reading: Reading) -> None:
-    own = names.find("order", body.names) if reading.order is None else body.position("order", reading.order)
-    if own is None:
-        raise DataError(
-            f"{body.file} has no column such as order_id, by which to join the lines to their orders."
-        )
-    body.join(find_body(orders, Reading(shape="long", header=True)), "order", own)
-
-
-def _join_users(body: Body, parts: Parts, users: Table) -> None:
-    """A table of customers that lies beside the data may not belong to it."""
-    with suppress(DataError):
-        if (own := names.find("user", body.names)) is not None:
-            return body.join(find_body(users, Reading(shape="long", header=True)), "user", own)
-    return parts.notes.append(f"Not used: the customers in {users.name}, since the data does not name them.")
-
-
-def _rating_threshold(values: np.ndarray, given: float | None, is_plain: bool) -> float | None:
-    if not len(values):
-        return given
-    if given is None and values.min() == -1 and values.max() == 1 and (values % 1 == 0).all():
+def _threshold(entries: Entries, given: float | None, is_plain: bool) -> float | None:
+    """The least rating, or else the least total count, that is a like."""
+    if "rating" not in entries.numbers:
+        if "quantity" not in entries.numbers and given is not None and not given <= 1:
+            raise SettingError(Setting("like_threshold"), " needs ratings or counts, and this data has none.")
+        return given if "quantity" in entries.numbers else None
+    values = entries.numbers["rating"]
+    low, top = np.nanmin(values, initial=np.inf), np.nanmax(values, initial=-np.inf)
+    if given is None and (low, top) == (-1, 1) and not np.nan_to_num(values % 1).any():
         return 1  # thumbs: by their own mean, someone who only turns things down would like them all
-    if given is not None and given > values.max() and not is_plain:
-        raise SettingError(
-            Setting("like_threshold", given), f" is above the highest rating, {values.max():g}."
-        )
+    if given is not None and low <= top < given and not is_plain:
+        raise SettingError(Setting("like_threshold", given), f" is above the highest rating, {top:g}.")
     return given
 
 

@@ -50,9 +50,7 @@ class Proposal:
         for column in range(min(width, _COLUMNS_SHOWN)):
             cells = [row.cell(column) for row in rows]
             if column >= body.n_own_columns and body.shape == "long":
-                joined = body.fields[column].at(
-                    np.searchsorted(body.lines, lines).clip(max=len(body.lines) - 1)
-                )
+                joined = body.fields[column].at(np.searchsorted(body.lines[:-1], lines))
                 cells = list(map(joined.text, range(len(rows))))
             label = body.title(column)
             table[f"{label} ({column + 1})" if label in table else label] = [cell[:200] for cell in cells]
@@ -70,11 +68,7 @@ class Proposal:
         if self._is_long:
             return {role: label for role, (label, _) in ROLES.items()}
         cells = {"wide": "An item", "transposed": "A user", "attributes": "An attribute"}
-        return {
-            "user": "Names the line",
-            "item": cells.get(self.reading.shape or "", "Items"),
-            "": "Not used",
-        }
+        return {"user": "Names the line", "item": cells.get(str(self.reading.shape), "Items"), "": "Not used"}
 
     def with_role(self, column: int, role: str) -> dict[str, Any]:
         """The options that were given, changed so that a column has this role."""
@@ -82,9 +76,7 @@ class Proposal:
         assert body is not None
         given: dict[str, Any] = self.given | {"shape": body.shape, "header": body.header is not None}
         # From here on, `roles` says what the options that name columns said.
-        roles = {
-            index: reading.uses.get(index, use) for index, use in body.given_roles(Reading(**given)).items()
-        }
+        roles = {at: reading.uses.get(at, use) for at, use in body.given_roles(Reading(**given)).items()}
         if role not in SHARED_ROLES and (self._is_long or role == "user"):
             roles = {index: use for index, use in roles.items() if use != role}
         roles[column] = role
@@ -100,22 +92,25 @@ class Proposal:
         options = self.given | self.assumed
         if body is None or self.error is not None:
             return options
-        options = {
-            name: value for name, value in options.items() if name not in (*COLUMN_OPTIONS, "roles", "ignore")
-        }
+        options = {name: value for name, value in options.items() if name not in ("roles", "ignore")}
         options |= {"shape": body.shape, "header": body.header is not None}
         settled = {name: getattr(reading, name) for name in ("values", "day_first", "thousands", "split")}
         options |= {name: value for name, value in settled.items() if value is not None}
+        options = {
+            name: value for name, value in options.items() if name not in COLUMN_OPTIONS or value == NONE
+        }
 
-        uses = dict.fromkeys(range(len(body.names)) if self._is_long else (), "") | reading.uses
-        named = {role: body.reference(index) for index, role in uses.items() if role in COLUMN_OPTIONS}
-        if self._is_long:
-            options |= named | ({"total": NONE} if "price" in named and "total" not in named else {})
-        else:
-            options["id_column"], named = "user" in named, {}
-        others = {body.reference(index): role for index, role in uses.items() if role and role not in named}
-        ignored = [body.reference(index) for index, role in uses.items() if not role]
-        return options | ({"roles": others} if others else {}) | ({"ignore": ignored} if ignored else {})
+        # A column that only lacks a role is not ignored: the next export may fill it with cancellations.
+        for column, role in sorted(reading.uses.items()):
+            if not role:
+                options.setdefault("ignore", []).append(body.reference(column))
+            elif role in COLUMN_OPTIONS and self._is_long:
+                options[role] = body.reference(column)
+            else:
+                options.setdefault("roles", {})[body.reference(column)] = role
+        if not self._is_long:
+            return options | {"id_column": reading.column("user") is not None}
+        return {"total": NONE} | options if options.get("price", NONE) != NONE else options
 
     @property
     def _is_long(self) -> bool:

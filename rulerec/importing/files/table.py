@@ -4,7 +4,7 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,6 @@ class Table(ABC):
 
     name: str
     form: str  # how it was read, in words
-    known: dict[str, Any] = field(default_factory=dict, kw_only=True)  # options that its format settles
     titles: dict[str, str] = field(default_factory=dict, kw_only=True)  # of items, if its format lists them
     keeps_types: bool = field(default=False, kw_only=True)  # a DataFrame's ids do, and a file's are text
     is_named: bool = field(default=False, kw_only=True)  # its format names the columns, as line 0

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from rulerec.data.words import Who
 from rulerec.importing import names, values
 from rulerec.importing.body import Body
 from rulerec.importing.cells import NO_ID, Column
@@ -72,7 +73,7 @@ def _read_numbers(lines: Lines, entries: Entries) -> None:
             entries.numbers["utc_offset"] = field.times.offsets
 
 
-def _who(lines: Lines, entries: Entries) -> names.Who:
+def _who(lines: Lines, entries: Entries) -> Who:
     if "user" not in lines:
         return "baskets"
     who = names.who(lines.name("user"), lines.name("item"))
@@ -100,9 +101,8 @@ def _item_table(lines: Lines) -> pd.DataFrame | None:
 def _most_frequent(items: np.ndarray, column: Column) -> pd.Series:
     """For each item, its most frequent text. Of several, the first in the alphabet."""
     is_filled = ~column.is_blank & (items >= 0)
-    counts = pd.Series(
-        items[is_filled].astype(np.int64) * len(column.texts) + column.codes[is_filled]
-    ).value_counts()
+    pairs = items[is_filled].astype(np.int64) * len(column.texts) + column.codes[is_filled]
+    counts = pd.Series(pairs).value_counts()
     item, text = np.divmod(counts.index.to_numpy(), len(column.texts))
     found = pd.DataFrame({"rows": -counts.to_numpy(), "text": column.texts.take(text).to_pylist()}, item)
     found = found.sort_values(["rows", "text"])

@@ -14,9 +14,7 @@ from rulerec.importing.times import Times
 
 _SAYS_TIME = r"\w*date|dt|\w*time|\w*stamp|ts|at|when|day|datum|fecha"
 _SAYS_ID = r"\w*id|no|nr|num\w*|code|key|\w*phone|mobile|sku|isbn|ean|upc|zip"
-_OF_SOMETHING_ELSE = (
-    r"\w*birth\w*|dob|born|sign\w*|regist\w*|join\w*|since|release\w*|expir\w*|publi\w*|export\w*"
-)
+_OF_SOMETHING_ELSE = r"(\w*birth|sign|regist|join|release|expir|publi|export)\w*|dob|born|since"
 _DAY_FIRST: Answers = {"The day comes first": {"day_first": True}}
 _WITHOUT: Answers = {"Go on without dates": {"time": NONE}}
 
@@ -64,9 +62,7 @@ def _by_content(lines: Lines) -> list[Field]:
 
 def _holds_dates(field: Field) -> bool:
     if field.kind == "dates":
-        return not names.has_role(field.name, "user", "order", "item") and nearly_all(
-            np.isfinite(_first_look(field))
-        )
+        return not names.has_role(field.name) and nearly_all(np.isfinite(_first_look(field)))
     if names.says(field.name, _SAYS_ID):
         return False
     # Unix times since 1995, or under a name that says so, the days that spreadsheets count.
@@ -88,7 +84,8 @@ def _describes_ids(lines: Lines, field: Field) -> bool:
     seconds = np.fmin(field.times.seconds(True), field.times.seconds(False))
     owners = [lines.items, *([lines.users] if "user" in lines else [])]
     differ = bool(np.nanmin(seconds) < np.nanmax(seconds))
-    return differ and any(share_constant(codes_of(ids), seconds) >= 0.95 for ids in owners)
+    dated = np.isfinite(seconds)
+    return differ and any(share_constant(codes_of(ids)[dated], seconds[dated]) >= 0.95 for ids in owners)
 
 
 def _settle_day_first(lines: Lines) -> None:
@@ -96,21 +93,17 @@ def _settle_day_first(lines: Lines) -> None:
     fields = [lines["time"], *(field for field in lines.having("cancelled") if field.holds_times)]
     if lines.reading.day_first is not None or all(field.times.days is None for field in fields):
         return
-    days = pd.concat([field.times.with_year_last() for field in fields], ignore_index=True).sort_values(
-        "text"
-    )
+    days = pd.concat([field.times.with_year_last() for field in fields], ignore_index=True)
     one, two, three = days[0], days[1], days[2]
     if (one == two).all():
         return
-    found = f"{lines.file} has dates such as {quoted(days['text'][(one != two).idxmax()])}."
+    found = f"{lines.file} has dates such as {quoted(days['text'][one != two].min())}."
     # Days vary more than years do.
     if three.max() <= 31 and two.max() <= 12 < one.min() and np.ptp(three) > np.ptp(one):
         question = f"{found} If the year comes first, write it with four digits. Or does the day?"
-        answers = _DAY_FIRST | _WITHOUT
-        raise AmbiguousFileError(question, "day_first", answers, fields[0].position)
-    for_day, for_month = (
-        days["rows"][a.between(13, 31) & (b <= 12)].sum() for a, b in [(one, two), (two, one)]
-    )
+        raise AmbiguousFileError(question, "day_first", _DAY_FIRST | _WITHOUT, fields[0].position)
+    for_day = days["rows"][one.between(13, 31) & (two <= 12)].sum()
+    for_month = days["rows"][two.between(13, 31) & (one <= 12)].sum()
     if for_day != for_month or nearly_all(days["text"].str.match(r"[0-9]+\.").to_numpy()):
         lines.reading.day_first = bool(for_day >= for_month)
         return

@@ -10,7 +10,7 @@ from rulerec.importing import names, values
 from rulerec.importing.body import Body
 from rulerec.importing.cells import NO_ID, Column, is_numeral, nearly_all, without_decimals
 from rulerec.importing.fields import Field
-from rulerec.importing.options import Reading
+from rulerec.importing.options import COLUMN_OPTIONS, Reading
 from rulerec.importing.questions import Answers
 
 _MOST_COLUMNS = 200  # that are looked at for a role
@@ -49,25 +49,22 @@ class Lines:
 
     def is_open(self, role: str) -> bool:
         """Whether no column has a role yet, and no option rules it out."""
-        return role not in self and getattr(self.reading, role, None) is None
+        return role not in self and (role not in COLUMN_OPTIONS or getattr(self.reading, role) is None)
 
     def free(self, role: str, *kinds: str) -> list[Field]:
         """The columns that could have a role: they hold something, perhaps of given kinds, and have none yet."""
-        fields = [
-            field for field in self.body.fields[:_MOST_COLUMNS] if field.position not in self.reading.uses
-        ]
-        fields = [field for field in fields if not field.joined or role in _JOINED_ROLES[field.joined]]
-        return [field for field in fields if (field.kind in kinds if kinds else field.kind != "empty")]
+        fields = [field for field in self.body.fields[:_MOST_COLUMNS] if self._is_free(field, role)]
+        return [field for field in fields if not kinds or field.kind in kinds]
 
     def named(self, role: str, usual: str = "") -> list[Field]:
         """The free columns that have a usual name for a role, the most usual first."""
         known = names.ROLES[usual or role]
-        found = [
-            field for field in self.body.fields if field.key in known
-        ]  # others need no look at their cells
-        return sorted(
-            set(found) & set(self.free(role)) if found else [], key=lambda f: (known.index(f.key), f.position)
-        )
+        found = [field for field in self.body.fields if field.key in known and self._is_free(field, role)]
+        return sorted(found, key=lambda field: known.index(field.key))
+
+    def _is_free(self, field: Field, role: str) -> bool:
+        is_allowed = not field.joined or role in _JOINED_ROLES[field.joined]
+        return is_allowed and field.position not in self.reading.uses and field.kind != "empty"
 
     def take(self, role: str, fields: list[Field]) -> None:
         """Give a role that is open to the first of some columns."""
@@ -83,9 +80,9 @@ class Lines:
         start = f"{what}, in c" if what else "C"
         return {f"{start}{each.label[1:]}: {each.examples}": self.giving(role, each) for each in fields[:50]}
 
-    def giving(self, role: str, *fields: Field) -> dict:
-        """The option that gives these columns a role."""
-        return self.body.giving(self.reading, role, *(field.position for field in fields))
+    def giving(self, role: str, field: Field) -> dict:
+        """The option that gives a column a role."""
+        return self.body.giving(self.reading, role, field.position)
 
     # ---- Rows by user, order and item
 
@@ -109,9 +106,8 @@ class Lines:
             return items
         titles = self._ids("title")
         codes = np.where(items.is_blank, titles.codes + len(items.texts), items.codes)
-        return (
-            Column(codes, pa.concat_arrays([without_decimals(items.texts), titles.texts])).compact().merged()
-        )
+        texts = pa.concat_arrays([without_decimals(items.texts), titles.texts])
+        return Column(codes, texts).compact().merged()
 
     @cached_property
     def some_items(self) -> Flags:
@@ -144,25 +140,24 @@ class Lines:
 
     def shared(self, column: Column) -> Column:
         """With each blank filled from the other rows of its order, if they agree."""
-        if self._families is None or not (is_blank := column.is_blank).any():
+        if self._sharing is None or not (is_blank := column.is_blank).any():
             return column
         codes = self.shared_numbers(np.where(is_blank, np.nan, column.codes))
         return column._replace(codes=np.where(np.isnan(codes), column.codes, codes).astype(np.int32))
 
     def shared_numbers(self, numbers: Floats) -> Floats:
         """Likewise, for numbers."""
-        if self._families is None or not np.isnan(numbers).any():
+        if self._sharing is None or not np.isnan(numbers).any():
             return numbers
-        low, high = _ranges(self._families, numbers)
-        return np.where(np.isnan(numbers), np.where(low == high, low, np.nan)[self._families], numbers)
+        low, high = _ranges(self._sharing, numbers)
+        return np.where(np.isnan(numbers), np.where(low == high, low, np.nan)[self._sharing], numbers)
 
     def is_of_orders(self, field: Field) -> bool:
         """Whether a column is filled on one line for its whole order, as Shopify fills its statuses."""
-        if self._families is None or not field.column.is_blank.any():
+        if self._sharing is None or not field.column.is_blank.any():
             return False
-        return nearly_all(self._n_filled(field) == 1) or (
-            self._has_status_lines and nearly_all(self._n_filled(field) <= 1)
-        )
+        n_filled = self._n_filled(field)
+        return nearly_all(n_filled == 1) or (self._has_status_lines and nearly_all(n_filled <= 1))
 
     def of_orders(self, field: Field) -> Column:
         """A column's cells. If they speak for whole orders, each line gets its order's."""
@@ -175,12 +170,12 @@ class Lines:
 
     def _n_filled(self, field: Field) -> Ints:
         """For each order, on how many of its lines a column is filled."""
-        assert self._families is not None
-        places = self._families + 1
+        assert self._sharing is not None
+        places = self._sharing + 1
         return np.bincount(places, ~field.column.is_blank)[1:][np.bincount(places)[1:] > 0]
 
     @cached_property
-    def _families(self) -> Ints | None:
+    def _sharing(self) -> Ints | None:
         """A number for the rows that share their blanks: those of an order, or those under a name."""
         if self.orders is not None:
             return codes_of(self.orders)
@@ -201,14 +196,14 @@ def codes_of(column: Column) -> Ints:
     return np.where(column.is_blank, -1, column.codes)
 
 
-def share_constant(groups: Ints, numbers: Floats, tolerance: float = 0) -> float:
+def share_constant(groups: Ints, numbers: Floats | Ints, tolerance: float = 0) -> float:
     """Of the groups with several rows and a number, the share whose numbers are all alike. NaN if there are none."""
     low, high = _ranges(groups, numbers)
     can_tell = (np.bincount(groups[groups >= 0], minlength=len(low)) > 1) & np.isfinite(low)
     return (high - low <= tolerance * abs(low))[can_tell].mean() if can_tell.any() else np.nan
 
 
-def _ranges(groups: Ints, numbers: Floats) -> tuple[Floats, Floats]:
+def _ranges(groups: Ints, numbers: Floats | Ints) -> tuple[Floats, Floats]:
     """The least and the greatest number of each group, and then NaN for the rows that are in none."""
     low, high = np.full((2, groups.max(initial=-1) + 2), np.nan)
     numbers = np.where(np.isinf(numbers), np.nan, numbers)

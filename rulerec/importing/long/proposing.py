@@ -21,9 +21,7 @@ _HINTS = {
 }
 _SAYS_ID = r"id|key|no|nr|nbr|number|code|ref|e ?mail|kunde|cliente|usuario"
 _MOST_GROUPS = 50
-_GROUPS = (
-    "country|region|state|province|city|channel|segment|store|branch|market|gender|sex|age|method|source"
-)
+_GROUPS = "country|region|state|province|city|channel|segment|store|branch|market|gender|sex|age|method"
 _PERSONAL = (
     r"\w*name|e ?mail|\w*phone|mobile|tel|fax|address\d?|addr|street|zip\w*|post\w*|ip|iban|card|ssn|passport|contact"
     r"|company|\w*person|rep|employee|cashier|staff|manager|agent|recipient|author|notes?|comments?|remarks?"
@@ -110,9 +108,7 @@ def _find_ids(lines: Lines) -> None:
 
 def _are_headlines(lines: Lines, field: Field) -> bool:
     """The title of a review differs from row to row."""
-    if field.key != "title":
-        return False
-    return share_constant(codes_of(lines["item"].column), field.column.codes.astype(float)) < 0.2
+    return field.key == "title" and share_constant(codes_of(lines["item"].column), field.column.codes) < 0.2
 
 
 def _refuse_one_persons_file(lines: Lines) -> None:
@@ -121,9 +117,7 @@ def _refuse_one_persons_file(lines: Lines) -> None:
     words = [field for field in lines.free("user", "words") if field.share_filled > 0.9]
     words = [field for field in [*lines.having("item"), *words] if not field.filled.matches("://").any()]
     numbers = [field for field in lines.free("user", "numbers") if field not in rated and field.key != "year"]
-    is_diary = (
-        len(words) == 1 and len(words[0].filled.texts) > 0.7 * len(words[0].filled.codes) and not numbers
-    )
+    is_diary = len(words) == 1 and not numbers and words[0].filled.counts().mean() < 1.4
     if rated and (is_diary or rated[0].key in ("myrating", "yourrating")):
         raise DataError(f"{lines.file} holds one person's ratings. Rules need those of many people.")
 
@@ -140,13 +134,8 @@ def _ask_for(lines: Lines, role: str, what: str) -> None:
         is_measure = field.kind in ("dates", "clocks") or bool((field.values % 1).any())
         is_other = names.has_role(field.name) or any(names.says(field.name, hint) for hint in _HINTS.values())
         is_hinted = names.says(field.name, _HINTS[role])
-        return (
-            is_measure,
-            not is_hinted,
-            is_other,
-            field.is_distinct,
-            len(field.filled.texts) < min(10, lines.size / 10),
-        )
+        has_few = len(field.filled.texts) < min(10, lines.size / 10)
+        return is_measure, not is_hinted, is_other, field.is_distinct, has_few
 
     fields.sort(key=rank)
     question = f"No column of {lines.file} has a usual name for {what}. Which one holds it?"
@@ -157,11 +146,8 @@ def _ask_about_unnamed_users(lines: Lines) -> None:
     """Beside the orders, a loyalty card or a household may be the customer."""
     for field in lines.free("user") if lines.is_open("user") else []:
         is_id = names.says(field.name, _HINTS["user"]) and names.says(field.name, _SAYS_ID)
-        if is_id and not share_constant(codes_of(lines["order"].column), field.column.codes * 1.0) < 0.9:
-            answers = {
-                "Yes": lines.giving("user", field),
-                "No: each order is a basket": lines.giving("", field),
-            }
+        if is_id and not share_constant(codes_of(lines["order"].column), field.column.codes) < 0.9:
+            answers = {"Yes": lines.giving("user", field), "No: take the orders": lines.giving("", field)}
             question = f"{lines.file} has {field.examples} in {field.label}. Are those the customers?"
             raise AmbiguousFileError(question, "user", answers, field.position)
 

@@ -113,7 +113,7 @@ def _meanings(lines: Lines, field: Field, is_alone: bool) -> tuple[Answers, Answ
     is_ruled_out = (
         lines.body.header and _NEVER_RATINGS.search(field.key) and not (says_ratings or says_counts)
     )
-    is_id = field.kind == "dates" or names.has_role(field.name, "user", "order")
+    is_id = field.holds_times or names.has_role(field.name, "user", "order")
     if is_ruled_out or is_id or not nearly_all(np.isfinite(found)):
         return {}, {}
     found, has_counts = found[np.isfinite(found)], "quantity" in lines

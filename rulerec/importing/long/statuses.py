@@ -11,7 +11,7 @@ from rulerec.importing.cells import Column, matches, nearly_all
 from rulerec.importing.entries import Entries
 from rulerec.importing.fields import Field
 from rulerec.importing.long.lines import Lines
-from rulerec.importing.questions import AmbiguousFileError, Answers, listed
+from rulerec.importing.questions import AmbiguousFileError, Answers, listed, quoted
 
 _OF_ORDERS = "(order|financial|payment|invoice|transaction|fulfill?ment|delivery|ship(ping|ment)|courier|line"
 _OF_ORDERS += "|(line)?item)?"
@@ -31,49 +31,45 @@ _STANDS = rf"partial|partiel|parcial|teil|\b(no|not|non)[ _-]?({_UNDONE})|reques
 _STANDS += rf"|({_UNDONE}).*({_FAILED}|denied|able\b)|returnable"
 _BOUGHT = "^(sales?|sold|order|purchase|buy|bought|invoice|payment|paid|transaction|checkout)(e?d)?$"
 _FINE = (
-    r"^(wc-)?(compl[eé]t(e|é|ad[oa])|shipping|(un)?shipp|deliver|(un)?fulfill|process|in.?(process|progress|transit)|on.?hold|"
-    r"open|close|new|confirm|approve|authori[sz]e|success(ful)?|succeed|ok|done|dispatch|resolve|receive|active|"
-    r"yes|true|bezahlt|versendet|geliefert)(e?d|ing)?$|^(shipped|delivered)\b"
+    r"^(wc-)?(compl[eé]t(e|é|ad[oa])|(un)?shipp|deliver|(un)?fulfill|process|in.?(process|progress|transit)|"
+    r"on.?hold|open|close|new|confirm|approve|authori[sz]e|success(ful)?|succeed|ok|done|dispatch|resolve|"
+    r"receive|active|yes|true|bezahlt|versendet|geliefert)(e?d|ing)?$|^(shipped|delivered)\b"
 )
 _LOOKED = r"view|click|cart|wish|search|play|watch|listen|^(like|love|thumbs?.?up|up.?vote|fav)"
 _DISLIKED = r"^(dislike|hate|thumbs?.?down|down.?vote)"
 _KNOWN = "(?i)" + "|".join([_UNDONE, _FAILED, _REMOVED, _STANDS, _BOUGHT, _FINE, _LOOKED, _DISLIKED, "^$"])
 _DATE = "^0?[1-9][0-9]*[-/. ][0-9a-z]+[-/. ][0-9]|^[a-z]+ [0-9]+, [0-9]{4}"
-_MOST_VALUES = 20  # a column with more holds no statuses
+_MOST_VALUES = 30  # a column with more holds no statuses
 
 
 def find(lines: Lines) -> None:
     """The columns that tell what became of a row, by their names or by their words."""
-    is_review = bool(lines.named("rating") or "rating" in lines) and not lines.named("price") + lines.named(
-        "total"
-    )
-    if is_review and lines.reading.rating is None and not lines.reading.drop and not lines.named("quantity"):
+    is_trade = lines.named("price") or lines.named("total") or lines.named("quantity")
+    if lines.named("rating") and lines.is_open("rating") and not (is_trade or lines.reading.drop):
         return  # a rating stands, whatever became of the order
     for field in lines.free("status"):
         role = next((role for role, pattern in _NAMES.items() if re.fullmatch(pattern, field.key)), None)
-        if role := role or _role_by_words(lines, field):
+        has_few = len(field.filled.texts) <= _MOST_VALUES
+        if (has_few or role == "cancelled") and (role := role or _by_words(lines, field)):
             lines.reading.uses[field.position] = role
 
 
-def _role_by_words(lines: Lines, field: Field) -> str | None:
+def _by_words(lines: Lines, field: Field) -> str | None:
+    is_other = names.says(field.name, _OF_SOMETHING_ELSE) or names.has_role(field.name)
     if (
         field.kind != "words"
-        or len(field.filled.texts) > _MOST_VALUES
-        or names.says(field.name, _OF_SOMETHING_ELSE)
+        or is_other
+        or (lines.body.is_plain and not names.says(field.name, "state|type"))
     ):
-        return None
-    if names.has_role(field.name) or (lines.body.is_plain and not names.says(field.name, "state|type")):
         return None
     column = field.column
     is_undone = _is_undone(column) & column.matches(rf"^\S*({_UNDONE}|{_FAILED})")
     is_type = names.says(field.name, r"\w*typ\w*|kind") or not column.matches(f"^paid|{_FINE}|ed$").any()
-    if column.matches(_BOUGHT).any() and (
-        column.matches("view|click|cart").any() or (is_type and is_undone.any())
-    ):
+    has_events = column.matches("view|click|cart").any() or (is_type and is_undone.any())
+    has_states = is_undone.any() or names.says(field.name, "state|estado|stato")
+    if has_events and column.matches(_BOUGHT).any():
         return "event"
-    if column.matches(f"{_BOUGHT}|{_FINE}").any() and (
-        is_undone.any() or names.says(field.name, "state|estado|stato")
-    ):
+    if has_states and column.matches(f"{_BOUGHT}|{_FINE}").any():
         return "status"
     if is_undone.any() and not names.says(field.name, "type"):  # among singles, a return is a ticket
         found = f"{lines.file} has {listed(sorted(column.take(is_undone).distinct()), 3)} in {field.label}."
@@ -96,12 +92,8 @@ def ask(lines: Lines) -> None:
     words = sorted(set().union(*found.values()))
     are_looks = any(_has_purchases(lines, field) for field in found)
     leave_out: Answers = {f"Leave out {listed(words, 5)}": {"drop": words}}
-    keep: Answers = {
-        "They count, but add no money" if are_looks else "They count like the others": {"drop": []}
-    }
-    others: Answers = {
-        f"Leave out only {listed([word])}": {"drop": [word]} for word in words[:8] if words[1:]
-    }
+    keep: Answers = {f"They count{', but add no money' * are_looks}": {"drop": []}}
+    others: Answers = {f"Leave out only {quoted(word)}": {"drop": [word]} for word in words[:8] if words[1:]}
     if "event" in lines and not are_looks:
         others[f"Count {listed(words, 5)} as disliked"] = {"drop": [], "dislikes": words}
     # Most orders go through. So a word that most rows have, in whatever language, is likely to say that.
@@ -143,9 +135,8 @@ def ask_if_most(lines: Lines, field: Field, is_undone: Flags, how: str) -> None:
 
 def only_looked(lines: Lines) -> Flags:
     """Which rows are views, clicks and the like. They show interest, but nothing was bought."""
-    return np.any(
-        [np.zeros(lines.size, bool), *(_is_look(field.column) for field in lines.having("event"))], axis=0
-    )
+    looks = [_is_look(field.column) for field in lines.having("event")]
+    return np.any(looks, axis=0) if looks else np.zeros(lines.size, bool)
 
 
 def apply(lines: Lines, entries: Entries, is_refund: Flags, is_again: Flags) -> None:
@@ -168,8 +159,7 @@ def apply(lines: Lines, entries: Entries, is_refund: Flags, is_again: Flags) -> 
     unsold[f"taken out of the cart, by column {lines.name('event')!r}"] = _is_removal(lines)
 
     if is_return.any():
-        counts = numbers.get("quantity", np.ones(lines.size))
-        numbers["quantity"] = np.where(is_return, -abs(counts), counts)
+        _mark_returns(entries, is_return)
     is_unpaid = only_looked(lines)
     if "rating" in numbers:  # a rating stands, whatever became of the order
         is_unpaid, unsold = np.any([is_unpaid, *unsold.values()], axis=0), {}
@@ -188,6 +178,17 @@ def apply(lines: Lines, entries: Entries, is_refund: Flags, is_again: Flags) -> 
         _undo_later(entries, is_later, undone_at)
         reasons = {reason: np.pad(flags, (0, is_later.sum())) for reason, flags in reasons.items()}
     entries.drop(reasons)
+
+
+def _mark_returns(entries: Entries, is_return: Flags) -> None:
+    """Give them a count below 0. One that states no count or price returns one, at the price that was paid."""
+    numbers = entries.numbers
+    counts = numbers.get("quantity", np.ones(len(is_return)))
+    numbers["quantity"] = np.where(is_return, -abs(np.nan_to_num(counts, nan=1)), counts)
+    if "price" in numbers and (is_unpriced := is_return & np.isnan(numbers["price"])).any():
+        pairs = [entries.columns["user"].codes, entries.columns["item"].codes]
+        paid = pd.Series(numbers["price"]).groupby(pairs).transform("median")
+        numbers["price"] = np.where(is_unpriced, paid, numbers["price"])
 
 
 def _undo_later(entries: Entries, which: Flags, moments: Floats) -> None:
@@ -219,8 +220,7 @@ def _is_undone(column: Column, words: str = f"{_UNDONE}|{_FAILED}") -> Flags:
 
 def _undone_in(lines: Lines, field: Field) -> Flags:
     """Which rows a column calls cancelled or returned, but for those whose count is below 0 already."""
-    column = lines.of_orders(field)
-    counts = lines.counts
+    column, counts = lines.of_orders(field), np.nan_to_num(lines.counts, nan=1)
     if lines.reading.uses[field.position] != "cancelled":
         return _is_undone(column) & (counts > 0)
     # A yes, a date, or how many came back. One of three leaves a purchase.
@@ -242,9 +242,7 @@ def _is_removal(lines: Lines) -> Flags:
     for field in lines.having("event"):
         if (is_out := field.column.matches(_REMOVED)).any():
             rows = np.flatnonzero(field.column.matches("cart"))
-            times = pd.Series(
-                np.zeros(len(rows)) if lines.times is None else np.nan_to_num(lines.times[rows])
-            )
+            times = pd.Series(rows * 0 if lines.times is None else lines.times[rows]).fillna(0)
             pairs = [lines.users.codes[rows], lines.items.codes[rows]]
             found[rows] |= (times <= times.where(is_out[rows]).groupby(pairs).transform("max")).to_numpy()
     return found
