@@ -74,4 +74,6 @@ def _without(rows: Rows, dropped: dict[str, Ints], summary: ImportSummary, lines
 
 def _record(summary: ImportSummary, dropped: dict[str, Ints], lines: Ints) -> None:
     for reason, rows in dropped.items():
-        summary.dropped[reason] = np.sort(np.append(summary.dropped.get(reason, lines[:0]), lines[rows]))
+        found = np.sort(np.append(summary.dropped.get(reason, lines[:0]), lines[rows]))
+        if found.any():  # line 0 is none of the source: the return that a later cancellation adds
+            summary.dropped[reason] = found[found > 0]

@@ -10,6 +10,7 @@ from propcache import cached_property
 from rulerec.core.arrays import Flags, Ints
 from rulerec.core.errors import DataError, SettingError
 from rulerec.core.messages import Setting
+from rulerec.core.parallel import in_threads
 from rulerec.importing import names
 from rulerec.importing.cells import is_word
 from rulerec.importing.fields import Field
@@ -158,6 +159,10 @@ class Body:
         self._refuse_spilled_cells()
         lines, cells = self.table.columns(self.start, len(self.names), range(len(self.names)))
         fields = [Field(at, name, cells.pop(at), self.is_plain) for at, name in enumerate(self.names)]
+        needed = [field for field in fields if names.has_role(field.name, "user", "order", "item", "rating")]
+        in_threads(
+            lambda field: field.column, needed, len(lines)
+        )  # side by side, and not when first asked for
         others = {} if self.is_plain or self.first >= len(fields) else self._not_data(fields[self.first :])
         if not any(map(len, others.values())):
             return lines, fields

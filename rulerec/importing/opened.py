@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -85,6 +86,10 @@ class Opened:
 
     def apply(self, proposal: Proposal) -> Ratings:
         """Follow a proposal's reading."""
+        return self._prepared(proposal)()
+
+    def _prepared(self, proposal: Proposal) -> Callable[[], Ratings]:
+        """All but the last step, which needs nothing of the source."""
         body, reading = proposal.body, proposal.reading
         if proposal.error is not None:
             raise copy.copy(proposal.error)
@@ -100,17 +105,24 @@ class Opened:
         items = self._with_titles(body, reading, entries, parts)
         sources = filter(None, [self._data, self._items, self._orders])
         summary.paths = tuple(dict.fromkeys(path for source in sources for path in source.paths))
-        return self._as_ratings(body, reading, entries, items)
+        return _last_step(self._build, body, reading, entries, items)
 
     def read(self, **given: Any) -> Ratings:
-        """Apply the proposal if it is sure. Else raise its first question, with the whole reading first."""
+        """Apply the proposal if it is sure, which closes the source. Else raise its first question."""
+        name = self._data.name
         try:
             proposal = self.propose(**given)
             if not proposal.questions:
-                return self.apply(proposal)
+                finish = self._prepared(proposal)
+                del (
+                    proposal,
+                    self._data,
+                    self._parts,
+                    self._bodies,
+                )  # the file takes more memory than its data
+                return finish()
         except MemoryError as error:
-            way_out = "Keep a sample of the users."
-            raise DataError(f"{self._data.name} does not fit in the free memory. {way_out}") from error
+            raise DataError(f"{name} does not fit in the free memory. Keep a sample of the users.") from error
         first, choices = proposal.questions[0], proposal.questions[0].choices
         if len(proposal.questions) > 1 and proposal.error is None:
             choices = [
@@ -178,30 +190,6 @@ class Opened:
             items = set_apart_fees(entries, items, bool(reading.products_only))
         return items
 
-    def _as_ratings(self, body: Body, reading: Reading, entries: Entries, items: Axis) -> Ratings:
-        summary, keeps_types, is_rated = entries.summary, body.table.keeps_types, "rating" in entries.numbers
-        threshold = _threshold(entries, reading.like_threshold, body.is_plain)
-        if summary.unit == "entry" and not (is_rated or "quantity" in entries.numbers or summary.like_rule):
-            summary.like_rule = "Every item listed is a like."
-        users = entries.columns["user"].axis(keeps_types)
-        ids.note_letter_case(entries, "Users", users)
-        ids.note_letter_case(entries, "Items", items)
-        orders = entries.columns["order"].axis(keeps_types) if "order" in entries.columns else None
-        groups = {name: column.blanked(NO_ID).axis() for name, column in entries.groups.items()}
-        ratings = self._build(
-            Rows(users, items, orders, entries.numbers, columns=groups),
-            entries.items,
-            like_threshold=threshold if is_rated else None,
-            min_quantity=None if is_rated else threshold,
-            who="users" if entries.who == "baskets" and is_rated else entries.who,  # baskets rate nothing
-            currency=entries.currency or reading.currency,
-            summary=summary,
-            lines=entries.lines,
-        )
-        # A later cancellation is no line of the file.
-        summary.dropped = {why: lines[lines > 0] for why, lines in summary.dropped.items() if lines.any()}
-        return ratings
-
     def _tried(self, given: dict[str, Any], choice: Choice) -> Choice:
         if choice.gives:
             return choice
@@ -230,6 +218,31 @@ def read_frame(build: Build, frame: Any, items: Any = None, *, orders: Any = Non
 
 def _question(asked: AmbiguousFileError) -> Question:
     return Question(asked.question, asked.option, asked.choices, asked.column, asked.preview)
+
+
+def _last_step(
+    build: Build, body: Body, reading: Reading, entries: Entries, items: Axis
+) -> Callable[[], Ratings]:
+    summary, keeps_types, is_rated = entries.summary, body.table.keeps_types, "rating" in entries.numbers
+    threshold = _threshold(entries, reading.like_threshold, body.is_plain)
+    if summary.unit == "entry" and not (is_rated or "quantity" in entries.numbers or summary.like_rule):
+        summary.like_rule = "Every item listed is a like."
+    users = entries.columns["user"].axis(keeps_types)
+    ids.note_letter_case(entries, "Users", users)
+    ids.note_letter_case(entries, "Items", items)
+    orders = entries.columns["order"].axis(keeps_types) if "order" in entries.columns else None
+    groups = {name: column.blanked(NO_ID).axis() for name, column in entries.groups.items()}
+    return partial(
+        build,
+        Rows(users, items, orders, entries.numbers, columns=groups),
+        entries.items,
+        like_threshold=threshold if is_rated else None,
+        min_quantity=None if is_rated else threshold,
+        who="users" if entries.who == "baskets" and is_rated else entries.who,  # baskets rate nothing
+        currency=entries.currency or reading.currency,
+        summary=summary,
+        lines=entries.lines,
+    )
 
 
 def _threshold(entries: Entries, given: float | None, is_plain: bool) -> float | None:
