@@ -126,6 +126,7 @@ def test_every_surface_shows_the_same_list(case, shops, open_app, monkeypatch, t
     dataset = Dataset("upload", "orders.csv", ratings, "", saved=plain, business_rules=rules or None)
     app = page("recommendations")
     assert card_titles(app) == titles
+    assert ("Buy again" in page_text(app)) == ("New to you" in page_text(app)) == case.repeats
     assert all(reason in page_text(app) for reason in expected["reason"])
     assert rows_of(pd.read_csv(io.BytesIO(files["list"]["CSV"][1]()))) == rows
     report = files["list"]["Report (HTML)"][1]()

@@ -24,6 +24,7 @@ def test_cards_show_the_models_list_and_reasons_without_jargon(open_app, fitted)
     listed = fitted().recommend(15, reasons=True)
     assert card_titles(app) == listed["title"].tolist()
     assert all(reason in page_text(app) for reason in listed["reason"])
+    assert fitted().describe_drivers() in page_text(app)
     assert not re.search("confidence|support|itemset|uplift", page_text(app).lower())
 
 
@@ -106,20 +107,6 @@ def test_data_without_users_opens_on_build_a_basket(open_app):
     app = open_app(state=upload(ratings), data="upload", visitor=1, pick=["tea"])
     assert card_titles(app)[0] == "jam"
     assert texts_in(app, "p", "rr-over")[0] == "Because your order holds"
-
-
-def test_repeats_stand_on_two_shelves(open_app, fitted):
-    model = fitted(data="supermarket")
-    user_id = model.ratings.user_ids[0]
-    app = open_app(data="supermarket", user=user_id, repeats=1)
-    again = model.recommend(user_id, repeats=True)
-    again = again[again["item_id"].isin(model.profile(user_id).likes)]
-    assert len(again)
-    assert card_titles(app) == [
-        model.ratings.label(item_id) for item_id in (*again["item_id"], *model.recommend(user_id)["item_id"])
-    ]
-    headings = texts_in(app, "h2")
-    assert (headings[0], headings[len(again) + 1]) == ("Buy again", "New to you")
 
 
 def click_in_downloads(app, label, job):

@@ -174,7 +174,7 @@ def test_a_file_remembers_that_its_settings_were_suggested(shop, content):
 
 
 def test_version_2_opens_whole_and_searches_for_nothing(monkeypatch):
-    monkeypatch.setattr("rulerec.models.validation.Holdout.__init__", None)  # every search hides some ratings
+    monkeypatch.delattr("rulerec.models.personal_rules.learning.learn")
     path = Path(__file__).with_name("version_2.rulerec")
     model = rr.load(path)
     assert (model.settings, was_suggested(path)) == (rr.WeightedNRR(n_neighbors=5).settings, True)

@@ -7,6 +7,7 @@ from html import unescape
 import pytest
 
 import rulerec as rr
+from rulerec.models.registry import METHODS
 from rulerec.viz.recommendations import overview
 
 RIBBON = re.compile(r'<path d="M0 (\S+)C[^"]* 0 (\S+)Z"[^>]*?data-ends="(\S+) (\S+)"([^>]*)>')
@@ -26,7 +27,7 @@ def ribbons(markup):
 
 @pytest.mark.parametrize("user", [7, 42, 300])
 def test_every_item_is_joined_to_the_quoted_like_and_lines_are_as_thick_as_they_count(shop, user):
-    model = rr.WeightedNRR(penalty=80).fit(shop)
+    model = rr.WeightedNRR().fit(shop, chosen=METHODS["weighted"].chosen("shop"))
     explained = {str(item): model.explain(user, item) for item in model.recommend(user)["item_id"]}
     drawn = list(ribbons(overview.overview(rr.offer(model, user), "you", {})))
     share = {
@@ -43,7 +44,7 @@ def test_every_item_is_joined_to_the_quoted_like_and_lines_are_as_thick_as_they_
 
 
 def test_a_dislike_is_never_drawn_as_a_like():
-    model = rr.WeightedNRR(penalty=320).fit(rr.load_sample("movies"))
+    model = rr.WeightedNRR().fit(rr.load_sample("movies"), chosen=METHODS["weighted"].chosen("movies"))
     starts = {click["part"] for *_, click in ribbons(overview.overview(rr.offer(model, 15), "you", {}))}
     assert starts
     assert starts <= set(map(str, model.profile(15).likes))

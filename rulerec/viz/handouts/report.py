@@ -97,7 +97,7 @@ def _settings(model: Recommender) -> dict[str, object]:
         "Method": registry.title_of(model),
     }
     values = model.settings.to_dict()
-    values |= {name: value for name, value in model.chosen.items() if values.get(name) is None}
+    values |= {name: value for name, value in model.chosen.items() if name in values and values[name] is None}
     if "policy" in values:
         policy = values["policy"]
         values["policy"] = type(policy).__name__
