@@ -7,7 +7,8 @@ never around somebody else.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import sqrt
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ from rulerec.mining.significance import SIGNIFICANCE
 
 LEAST_SHARE = 0.08  # of the score, that a like must give to be named as its cause
 
+_NAMED = 2  # likes
 _LEAST_AS_TASTE = 0.05  # and to be named as a shared taste
 _LEAST_SECOND = 0.5  # of what the first gives, that a second like must give
 _RECENT = 5  # a like is called recent while no more ratings than this have followed it
@@ -66,31 +68,41 @@ class Reason(NamedTuple):
 
 
 def write(drafts: Sequence[Draft]) -> list[Reason]:
-    """The reasons of some lists on the same data, one list after the other.
+    """TEMPORARY."""
+    return list(finish(drafts))
 
-    All their likes are tested against chance in one go, which takes a fraction of the time.
-    """
+
+def finish(drafts: Sequence[Draft]) -> Iterator[Reason]:
+    """The reasons of some lists on the same data, one list after the other."""
     if not drafts:
-        return []
-    ratings = drafts[0].ratings
-    likes, items, gives = (
-        np.concatenate(column) for column in zip(*(draft.pairs for draft in drafts), strict=True)
-    )
-    starts = np.cumsum([0, *(len(draft.items) for draft in drafts)])
-    slots = np.concatenate([draft.places + start for draft, start in zip(drafts, starts, strict=False)])
+        return
+    sound_likes = _sound_likes(drafts)
+    for draft in drafts:
+        for place in range(len(draft.items)):
+            yield draft.reason(place, next(sound_likes))
 
-    sound: list[list[_SoundLike]] = [[] for _ in range(starts[-1])]
-    if len(likes):
-        distinct, of_pair = np.unique(likes.astype(np.int64) * ratings.n_items + items, return_inverse=True)
-        tests = Chance.of(ratings).pairs(*np.divmod(distinct, ratings.n_items))
-        order = np.argsort(-gives, kind="stable")
-        order = order[tests.holds[of_pair[order]]]
-        columns = gives, likes, tests.count[of_pair], tests.p_adjusted[of_pair] <= SIGNIFICANCE
-        found = map(_SoundLike._make, zip(*(column[order].tolist() for column in columns), strict=True))
-        for slot, like in zip(slots[order].tolist(), found, strict=True):
-            sound[slot].append(like)
-    by_item = iter(sound)
-    return [draft.reason(place, next(by_item)) for draft in drafts for place in range(len(draft.items))]
+
+def _sound_likes(drafts: Sequence[Draft]) -> Iterator[list[_SoundLike]]:
+    """For each item of each draft, the two largest of its likes whose rule is no chance.
+
+    All pairs are tested in one go, which takes a fraction of the time.
+    """
+    ratings = drafts[0].ratings
+    likes, items, gives = map(np.concatenate, zip(*(draft.pairs for draft in drafts), strict=True))
+    starts = np.cumsum([0, *(len(draft.items) for draft in drafts)])
+    places = np.concatenate([draft.places + start for draft, start in zip(drafts, starts, strict=False)])
+    if not len(likes):
+        yield from ([] for _ in range(starts[-1]))
+        return
+
+    distinct, of_pair = np.unique(likes.astype(np.int64) * ratings.n_items + items, return_inverse=True)
+    tests = Chance.of(ratings).pairs(*np.divmod(distinct, ratings.n_items))
+    order = np.lexsort((-gives, places))
+    order = order[tests.holds[of_pair[order]]]
+    columns = gives, likes, tests.count[of_pair], tests.p_adjusted[of_pair] <= SIGNIFICANCE
+    rows = list(zip(*(column[order].tolist() for column in columns), strict=True))
+    for first, end in pairwise(np.searchsorted(places[order], np.arange(starts[-1] + 1)).tolist()):
+        yield [_SoundLike(*row) for row in rows[first:end][:_NAMED]]
 
 
 def for_items(
@@ -126,7 +138,7 @@ class _SoundLike(NamedTuple):
 
 
 class Draft:
-    """All that the reasons of one list need, short of the test of its likes. `write` finishes it.
+    """All that the reasons of one list need, short of the test of its likes. `finish` turns it into them.
 
     `parts` and `totals` are the model's scores of the items, and `by_hand` is what business rules add to each.
     A `place` is an item's place in `items`.
@@ -163,7 +175,7 @@ class Draft:
         }
 
     def reason(self, place: int, sound: list[_SoundLike]) -> Reason:
-        """An item's reason, given those of its likes whose rule is no chance, the largest first."""
+        """An item's reason, given the two largest of its likes whose rule is no chance."""
         reason = self.against.get(place) or self._from_data(place, sound)
         return _steered(reason, self.totals[place], self.by_hand[place]) if self.by_hand[place] else reason
 
