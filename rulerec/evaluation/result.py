@@ -66,6 +66,7 @@ class Evaluation:
         outcomes = [lead.outcome for lead in leads]
         ahead, behind = outcomes.count("ahead"), outcomes.count("behind")
         rival = leads[outcomes.index("behind") if behind else 0].rival
+        rival = rival.replace("buying again", "lists of past purchases")  # which one can show, and keep to
         if ahead == len(leads):
             action = f"Try {name}: show its lists to half of your {users}, and {rival} to the other half."
         elif ahead > behind:

@@ -215,19 +215,19 @@ def test_a_sweep_shows_size_and_time_in_plain_words(open_app, sweep):
 @pytest.mark.parametrize("method", methods_for("random"))
 def test_stored_results_are_what_the_library_gives_today(method):
     shop = datasets.sample("shop")
-    plan = HiddenLikes(shop.ratings, {method: shop.default_model(method)}, method, density=0.5, sample="shop")
+    plan = HiddenLikes(shop.ratings, {method: shop.default_model(method)}, method, density=0.3, sample="shop")
     assert not plan.missing(plan.stored()), REGENERATE
     kept = plan.result(plan.stored()).table
-    fresh = rr.evaluate(plan.models, shop.ratings, density=0.5)
+    fresh = rr.evaluate(plan.models, shop.ratings, density=0.3)
     # Learned weights are float32, whose last digit depends on the processor and can turn a near tie.
     assert kept["ndcg"].tolist() == pytest.approx(fresh["ndcg"].tolist(), abs=1e-3), REGENERATE
 
 
 def test_changed_settings_need_a_run_which_the_code_repeats_and_fewer_methods_keep(open_app, downloads):
-    app = open_app("evaluation", data="shop", methods=["nrr", "popular"], n_predict=3)
-    assert f"Not measured yet: {TITLES['nrr']}." in words(app) and list(shown(app)) == [TITLES["popular"]]
+    app = open_app("evaluation", data="shop", methods=["knn", "popular"], knn_n_neighbors=3)
+    assert f"Not measured yet: {TITLES['knn']}." in words(app) and list(shown(app)) == [TITLES["popular"]]
     finish(app.button(key="run").click().run())
-    models = {TITLES["nrr"]: rr.NRR(n_predict=3), TITLES["popular"]: rr.Popular()}
+    models = {TITLES["knn"]: rr.UserKNN(n_neighbors=3), TITLES["popular"]: rr.Popular()}
     expected = rr.evaluate(models, rr.load_sample("shop"))
     means = expected.groupby("model")["ndcg"].mean().to_dict()
     assert shown(app) == pytest.approx(means)
@@ -240,7 +240,7 @@ def test_changed_settings_need_a_run_which_the_code_repeats_and_fewer_methods_ke
     assert rr.verdict(saved) == rr.verdict(expected)
 
     app.multiselect(key="link_methods").unselect("popular").run()
-    assert shown(app) == pytest.approx({TITLES["nrr"]: means[TITLES["nrr"]]})
+    assert shown(app) == pytest.approx({TITLES["knn"]: means[TITLES["knn"]]})
     app.multiselect(key="link_methods").select("popular").run()
     assert shown(app) == pytest.approx(means)
 

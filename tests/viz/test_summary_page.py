@@ -153,13 +153,13 @@ def test_examples_differ_and_one_product_on_most_lists_is_named(model, shop):
     ]
     assert len(tops) > 1 and not tops[0] & tops[1]
 
-    pushed = model.with_rules([rr.BusinessRule("Ours", "suggest", ["tea"])])
-    share = (pushed.recommend_all()["item_id"] == "tea").sum()
-    assert share > 50
-    assert (
-        read_lists(pushed, as_progress(None)).commonest
-        == f"One product is on most lists: tea, on {share}% of the lists."
+    popular = rr.Popular().fit(shop)
+    lists_with = popular.recommend_all()["item_id"].value_counts()
+    said = re.fullmatch(
+        r"One product is on most lists: (.+), on (\d+)% of the lists.",
+        read_lists(popular, as_progress(None)).commonest,
     )
+    assert lists_with[said[1]] == int(said[2]) == lists_with.max()
 
 
 def test_data_too_small_to_test_says_so():

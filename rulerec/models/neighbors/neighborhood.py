@@ -1,5 +1,6 @@
 """Someone's neighbors: what each does for their list, and the taste that the two share."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -49,30 +50,35 @@ class Neighborhood:
         return np.argsort(-self.table["contribution"].to_numpy(), kind="stable")[:n].tolist()
 
     def shared_taste(self, user_id: Id) -> Portrait:
-        """The portrait of what both like. Its favorites are of the kinds that it names, as far as there are such."""
-        own = self.offer.profile
-        theirs = own.ratings.profile(user_id)
-        items, here, there = np.intersect1d(own.liked, theirs.liked, assume_unique=True, return_indices=True)
-        sums = own.values[own.is_like][here] + theirs.values[theirs.is_like][there]
-        tastes = Tastes.of(own.ratings)
-        shared = tastes.portrait(Profile(own.ratings, items, sums, sums.min(initial=0)))
-        # Ratings rank the favorites, so those of the shared kinds are raised above all others.
+        """The portrait of what both like. Its favorites are of the kinds that it names, and do most for the list."""
+        ratings = self.offer.profile.ratings
+        tastes = Tastes.of(ratings)
+        items = np.intersect1d(self.offer.profile.liked, ratings.profile(user_id).liked, assume_unique=True)
+        shared = tastes.portrait(Profile(ratings, items, np.ones(len(items)), 1.0), n_favorites=len(items))
+
         n_kinds = tastes.kinds.table[items] @ np.isin(tastes.kinds.names, shared.kinds).astype(int)
-        raised = sums + n_kinds * (np.ptp(sums) + 1 if len(sums) else 0)
-        return tastes.portrait(Profile(own.ratings, items, raised, sums.min(initial=0)))
+        is_of_kind = dict(zip(ratings.labels[items], n_kinds > 0, strict=True))
+        credit: dict[str, float] = defaultdict(float)
+        for _, through, contribution in self._terms_from(user_id):
+            credit[through] += contribution
+        favorites = sorted(shared.favorites, key=lambda label: (not is_of_kind[label], -credit[label]))
+        return shared._replace(favorites=favorites)
 
     def additions(self, user_id: Id) -> list[Addition]:
         """What one neighbor adds to each item, the largest share first."""
-        theirs = self._terms[self._terms["user_id"] == user_id].sort_values("contribution", ascending=False)
         shares: dict[Id, float] = {}
         lefts: dict[Id, list[str]] = {}
-        for item_id, through, contribution in zip(
-            *(theirs[name].tolist() for name in _COLUMNS[1:]), strict=True
-        ):
+        for item_id, through, contribution in self._terms_from(user_id):
             shares[item_id] = shares.get(item_id, 0.0) + contribution / self._scores[item_id]
             lefts.setdefault(item_id, []).extend(filter(None, [through]))
         added = [Addition(item_id, share, lefts[item_id]) for item_id, share in shares.items()]
         return sorted(added, key=lambda addition: -addition.share)
+
+    def _terms_from(self, user_id: Id) -> list[tuple[Id, str, float]]:
+        """The item, the left side and the contribution of each of one neighbor's terms, the largest first."""
+        theirs = self._terms[self._terms["user_id"] == user_id]
+        columns = (theirs[name].tolist() for name in _COLUMNS[1:])
+        return sorted(zip(*columns, strict=True), key=lambda term: -term[2])
 
     @cached_property
     def _scores(self) -> dict[Id, float]:

@@ -33,7 +33,10 @@ def role(visit: Visit, neighborhood: Neighborhood) -> str:
         used = f"Rules are learned from the closest {learners}."
         used += f" The rules of the closest {consulted} are consulted too." if consulted else ""
     elif capabilities.has_rules(visit.model):
-        used = f"A rule counts only where some of the closest {len(table):,} {words.liked} both of its {words.items}."
+        used = (
+            f"A rule counts only if some of the closest {len(table):,} {words.liked} both of its {words.items}, "
+            "and the more of them did, the more it counts. Each gets an equal part of the credit."
+        )
     else:
         used = f"The closest {consulted} have a say in the list."
     shares = table["share"].iloc[neighborhood.leading(pictures.FEW)]

@@ -11,7 +11,7 @@ def shop():
 
 @pytest.mark.parametrize("model", [rr.NRR(), rr.UserKNN(), rr.WeightedNRR(penalty=80)], ids=repr)
 def test_neighbors_add_up_to_their_part_of_the_scores(model, shop):
-    listed = model.fit(shop).recommend(7).set_index("item_id")["score"]
+    listed = model.fit(shop, chosen={"mix": {}}).recommend(7).set_index("item_id")["score"]
     rows = [row for item in listed.index for row in model.explain(7, item).rows]
     theirs = sum(row.contribution for row in rows if row.scope == "neighbor" or row.kind == "weighted")
     neighborhood = Neighborhood(rr.offer(model, 7))
