@@ -96,7 +96,7 @@ def test_a_saved_model_keeps_its_settings_and_rules_until_told_otherwise(run, to
 
 def test_a_saved_penalty_is_not_searched_for_again(run, monkeypatch):
     run("fit toy.csv -m weighted -o m.rulerec")
-    monkeypatch.delattr("rulerec.models.personal_rules.rule_weights.choose_penalty")
+    monkeypatch.delattr("rulerec.models.personal_rules.learning.learn")
     assert run("fit m.rulerec --n-neighbors 2 -o changed.rulerec").code == 0
     changed = rr.load("changed.rulerec")
     assert (changed.n_neighbors, changed.penalty_) == (2, rr.load("m.rulerec").penalty_)
