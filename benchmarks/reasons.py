@@ -17,8 +17,8 @@ QUICK = "shop --users 20 --read 2"
 
 OPENINGS = {
     "names a like": "Because",
-    "the people and their taste": "(Popular with|More common among) .* (who share|that, like)",
-    "the people": "(Popular with|More common among) .* like your?s?\\.",
+    "the people and their taste": "(Popular with|Chosen by) .* (who share|that, like)",
+    "the people": "(Popular with|Chosen by) .* like your?s?\\.",
     "demand": "In (steady )?demand",
 }
 

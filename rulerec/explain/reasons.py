@@ -35,6 +35,7 @@ _HABIT = 3  # orders from which a repeat is a habit
 _POPULAR = 0.1  # an item is called popular in a group once this share of it likes the item
 _LEAST_LIFT = 1.1  # a share is above the usual once it is this many times the share among everyone
 _SURE = 1.645  # and so many standard errors above it, which chance gives one time in twenty
+_LONGEST_PAIR = 64  # characters of two titles that are named together
 _LONGEST_FOR_CUSTOMER = 89  # characters
 
 
@@ -221,17 +222,18 @@ class Draft:
 
     def _from_likes(self, item: int, causes: list[_SoundLike], from_rules: float) -> Reason:
         ratings, first = self.ratings, causes[0]
-        likes, gives = [first.like], first.gives
-        # A second like adds little, so it must not add a doubt.
-        if len(causes) > 1 and causes[1].is_solid and causes[1].gives >= _LEAST_SECOND * first.gives:
-            likes.append(causes[1].like)
-            gives += causes[1].gives
-        labels = [ratings.labels[like] for like in likes]
+        second = causes[-1]
+        labels = [ratings.labels[each.like] for each in causes]
+        # A second like adds little, so it must add neither doubt nor length.
+        is_worth_it = second.is_solid and second.gives >= _LEAST_SECOND * first.gives
+        if not is_worth_it or sum(map(len, labels)) > _LONGEST_PAIR:
+            causes, labels = causes[:1], labels[:1]
+        gives, likes, *_ = zip(*causes, strict=True)
         is_recent = self.favors_recent and self._recent_likes.issuperset(likes)
         opening = (
             f"Because {f'you recently {self.words.liked}' if is_recent else wording.you_liked(self.words)}"
         )
-        others = ", among others" if gives < from_rules / 2 else ""
+        others = ", among others" if sum(gives) < from_rules / 2 else ""
         lead = f"{opening} {' and '.join(map(title, labels))}{others}."
 
         quote = counts.pair(ratings, first.like, item, first.gives, first.together)
@@ -302,10 +304,11 @@ class Draft:
             fans = self._fans_nearby(item, size)
             if not _is_above_usual(len(fans), size, usual):
                 continue
-            how = "Popular with" if len(fans) >= _POPULAR * size else "More common among"
+            how = "Popular with" if len(fans) >= _POPULAR * size else "Chosen by"
             quote = counts.nearby(self.profile.user_id, len(fans), size)
             lead = opening = f"{how} {words.users} {wording.like_you(words)}."
             if tastes := self._shared_taste(item, fans, sound):
+                tastes = tastes if sum(map(len, tastes)) <= _LONGEST_PAIR else tastes[:1]
                 sharing = "who share your taste for" if words.are_people else "that, like yours, hold"
                 opening = f"{how} {words.users} {sharing}"
                 lead = f"{opening} {' and '.join(map(title, tastes))}."

@@ -63,7 +63,7 @@ def check_counts(model, why, said):
     shown = why.people().query("has_antecedents")
     assert (set(shown["user_id"]), set(shown["user_id"][shown["likes_item"]])) == (group, liking)
     assert why.thin == (len(liking) < 5)
-    if said["left"] or re.match(r"Popular with \w+ (who|that|like)|More common", why.reason):
+    if said["left"] or re.match(r"Popular with \w+ (who|that|like)|Chosen by", why.reason):
         assert len(liking) / size > usual
 
 
@@ -79,7 +79,8 @@ def check_likes(model, why):
     assert named == pytest.approx(sound[: len(named)])
     if why.lead.startswith("Because"):
         second = next((like for like in causes if like != why.named_likes[0]), None)
-        is_second_large = len(sound) > 1 and sound[1] >= sound[0] / 2
+        is_short = sum(len(ratings.label(like)) for like in causes[:2]) <= 64
+        is_second_large = len(sound) > 1 and sound[1] >= sound[0] / 2 and is_short
         assert len(named) == 1 + (is_second_large and verdict(ratings, second, why.item_id) == "solid")
         assert all(ratings.label(like) in why.lead for like in why.named_likes)
     elif why.quote.kind == "popular" and not any(term.base for term in why.rows):
