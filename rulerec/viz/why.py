@@ -9,11 +9,12 @@ from rulerec.explain.explanation import Explanation
 from rulerec.explain.terms import Rule, WeightedRule
 from rulerec.viz import fragments
 from rulerec.viz.parts import Part, largest, whole
-from rulerec.viz.theme import BLUE, GRAY, GREEN, PALE_BLUE, RED, shorten
+from rulerec.viz.theme import BLUE, GRAY, PALE_BLUE, RED, shorten
 
 macros: Any = fragments.TEMPLATES.get_template("why.html").module
 
 MOST_FIGURES = 100
+SUPPORT = "#2cc4d9"  # the color of the part of a rule that the neighbors add
 
 _BAR_NAME_LENGTH = 50
 _LEFT_SIDE_LENGTH = 30  # characters of each item
@@ -64,7 +65,7 @@ def part_bars(parts: Sequence[Part], chosen: Part, most: int) -> str:
         rows.append(_the_others(others, percent(sum(part.share for part in others))))
     keys = {
         BLUE: "Learned from everyone",
-        GREEN: "Support among your neighbors",
+        SUPPORT: "Support among your neighbors",
         PALE_BLUE: "From a low rating",
         RED: "Counts against it",
     }
@@ -88,7 +89,7 @@ def _pieces(part: Part) -> dict[str, float]:
     if part.kind != "item" or not isinstance(term, WeightedRule) or part.share <= 0:
         return {part.color: abs(part.share)}
     from_neighbors = part.share * min(term.from_neighbors / term.contribution, 1)
-    return {part.color: part.share - from_neighbors, GREEN: from_neighbors}
+    return {part.color: part.share - from_neighbors, SUPPORT: from_neighbors}
 
 
 def written_sum(why: Explanation, parts: Sequence[Part], chosen: Part, most: int) -> str:

@@ -34,6 +34,10 @@ def test_personal_rules_open_on_the_papers_graph_of_the_neighborhood(open_app, f
     assert any(count < needs for count, needs in counts_and_thresholds(app))
 
 
+def test_a_visitor_without_likes_gets_everyones_graph(open_app):
+    assert "Among all 671 viewers" in page_text(open_app("efig", visitor=1))
+
+
 def counts_and_thresholds(app):
     found = (re.search(r"(\d+) of \d+ · needs (\d+)", label) for label in drawn_labels(app))
     return [(int(match[1]), int(match[2])) for match in found if match]

@@ -38,7 +38,7 @@ def reason(terms, neighbors=range(20), profile=None):
     by_hand = [term for term in terms if term.kind == "business"]
     total = np.array([sum(term.contribution for term in mined)])
     parts = ScoreParts.of_terms(profile, [mined])
-    return reasons.write([reasons.Draft(circle, np.array([HONEY]), parts, total, [by_hand])])[0]
+    return next(reasons.finish([reasons.Draft(circle, np.array([HONEY]), parts, total, [by_hand])]))
 
 
 TEA = "60% of the 20 users who liked that also liked this, against 15% of everyone."

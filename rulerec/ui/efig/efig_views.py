@@ -52,7 +52,9 @@ class View(NamedTuple):
 
 
 def leading_owner(why: rr.Explanation | None) -> str | None:
-    """The rule set that gives most to an item, under a method that consults several."""
+    """The rule set that gives most to an item, under a method that consults several. Without likes, everyone's."""
+    if why and not len(why.profile.liked):
+        return "everyone"
     rules = (term for term in why.rows if isinstance(term, Rule)) if why else ()
     return next((rule_sets.owner_of(rule) for rule in rules if rule.scope != "everyone"), None)
 

@@ -15,7 +15,7 @@ from rulerec.ui.rules import rule_sets
 from rulerec.viz import fragments
 from rulerec.viz import why as pictures
 from rulerec.viz.parts import Part, whole
-from rulerec.viz.theme import BLUE, GREEN, RED
+from rulerec.viz.theme import BLUE, RED
 
 _LIKES_NAMED = 6
 
@@ -87,7 +87,7 @@ def _weighted(why: rr.Explanation, term: WeightedRule) -> None:
         weight = "It says what this rule adds to all the others."
         rows = [
             (percent(learned, total), RED if learned < 0 else BLUE, "A weight learned from everyone", weight),
-            (percent(term.from_neighbors, total), GREEN, "Support among your neighbors", support),
+            (percent(term.from_neighbors, total), pictures.SUPPORT, "Support among your neighbors", support),
         ]
         widgets.html(pictures.macros.two_parts(rows))
     if weakenings := sentences.weakenings(why.profile, term):
