@@ -30,7 +30,9 @@ _CODES = (
     "ILS SAR EGP NGN KES PKR BDT THB VND PHP MYR TWD ARS CLP COP PEN RON UAH"
 )
 CURRENCY = r"[ACR]?\$|[€£¥₹₩₽₺₪₫₦₱₴฿]|Rs\.?|Rp|kr|zł|" + _CODES.replace(" ", "|")
-_UNITS = re.compile(f"(?i) ?({CURRENCY}) ?(?=[-0-9])|(?<=[0-9])( ?({CURRENCY})|( out of [0-9]+)?( stars?)?)$")
+_UNITS = re.compile(
+    f" ?({CURRENCY}) ?(?=[-0-9])|(?<=[0-9])( ?({CURRENCY})|(?i:( out of [0-9]+)?( stars?)?))$"
+)
 _MAY_BE_THOUSANDS = r"^([^0-9.,]|Rs\.)*[1-9][0-9]{{0,2}}[{marks}][0-9]{{3}}[^0-9.,]*$"
 _DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}([,.' ])([0-9]{2,3}\1(?=.*[0-9]{3}))*[0-9]{3}([.,][0-9]+)?")
@@ -63,8 +65,8 @@ class Column(NamedTuple):
         if exact:
             return column
         trimmed = pc.utf8_trim(column.texts, PADDING)
-        return column._replace(
-            texts=trimmed, typed=None if distinct.inferred_type == "string" else column.typed
+        return cls(
+            column.codes, trimmed, None if distinct.inferred_type == "string" else column.typed
         ).merged()
 
     @classmethod
@@ -206,9 +208,7 @@ def _hashable(cell: Any, exact: bool) -> Any:
 
 def _one_spelling(ids: pa.Array) -> pa.Array:
     if not np.asarray(pc.string_is_ascii(ids)).all():  # an accent or a space can be written in two ways
-        ids = pa.array(
-            [unicodedata.normalize("NFC", text).replace("\xa0", " ") for text in ids.to_pylist()], pa.string()
-        )
+        ids = pa.array(unicodedata.normalize("NFC", text).replace("\xa0", " ") for text in ids.to_pylist())
     # ="007" and quotes around every id are how exports say "this is text".
     ids = pc.replace_substring_regex(ids, '^="(.*)"$', r"\1")
     if len(ids) > 1 and nearly_all(matches(ids, "^('.*')?$")):
@@ -248,10 +248,10 @@ def matches(texts: pa.Array, pattern: str) -> Flags:
 
 def number(text: str) -> float:
     """A cell's value: NaN where it holds none, and infinity where it holds something else."""
-    text = unicodedata.normalize("NFKC", text).lower().replace("−", "-").strip("'")
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip("'")
     if negative := _ACCOUNTING.fullmatch(text):
         text = "-" + (negative[1] or negative[2])
-    text = _UNITS.sub("", text)
+    text = _UNITS.sub("", text).lower()
     if _DECIMAL.fullmatch(text):
         return float(text.replace(",", "."))
     if grouped := _GROUPED.fullmatch(text):

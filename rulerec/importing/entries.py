@@ -62,9 +62,7 @@ class Entries:
 
     def account_for_columns(self, body: Body, uses: dict[int, str]) -> None:
         """Record what each column is used for. Those that hold anything and have no use are named."""
-        shown = [
-            index for index, name in enumerate(body.names) if name or uses.get(index) or body.examples(index)
-        ]
+        shown = [at for at, name in enumerate(body.names) if name or uses.get(at) or body.examples(at)]
         self.summary.uses = [(body.title(index), uses.get(index, "")) for index in shown]
         if unused := [title for title, use in self.summary.uses if not use]:
             self.note(f"Not used: {listed(unused)}.")
@@ -120,12 +118,9 @@ def list_mark(body: Body, items: Column, column: int) -> str | None:
         if expected and (mark in "|;" or (mark == "," and recur)):
             return mark
         if (expected and mark == ",") or change_places:
-            raise AmbiguousFileError(
-                f"Cells of {body.file} such as {quoted(min(lists))} hold {mark!r}. Is that a list?",
-                "split",
-                {"A list of items": {"split": mark}, "One item": {"split": NONE}},
-                column,
-            )
+            question = f"Cells of {body.file} such as {quoted(min(lists))} hold {mark!r}. Is that a list?"
+            answers = {"A list of items": {"split": mark}, "One item": {"split": NONE}}
+            raise AmbiguousFileError(question, "split", answers, column)
     return None
 
 

@@ -9,7 +9,7 @@ from rulerec.data.words import Who
 
 
 def _ids(nouns: str) -> list[str]:
-    endings = ("id", "ids", "no", "nr", "num", "number", "code", "key", "idx", "index")
+    endings = ("id", "ids", "no", "nr", "num", "nbr", "number", "nummer", "code", "key", "idx", "index")
     return [name for noun in nouns.split() for name in (*(noun + end for end in endings), "id" + noun)]
 
 
@@ -20,29 +20,32 @@ def _named(nouns: str) -> list[str]:
 _USERS = "user customer cust client member reviewer visitor shopper buyer account person reader listener"
 _USERS += " rater critic respondent participant student"
 _ORDERS = "order salesorder transaction invoice basket receipt bill cart session ticket trans txn"
-_ORDERS += " orden pedido bestellung commande"
+_ORDERS += " orden pedido bestell commande"
 _ITEMS = "item product movie film book song track article anime game joke recipe business artist prod"
 _EVENTS = "rating review purchase event order invoice transaction sale created"
 _LISTS = ["items", "products", "itemlist", "productlist", "itemset", "itemspurchased"]
-_TITLES = ["title", *_named(_ITEMS)[len(_ITEMS.split()) :], "description", "lineitemname"]
+_TITLES = ["title", *_named(_ITEMS)[len(_ITEMS.split()) :], "description", "lineitemname", "bezeichnung"]
 _EMAILS = ["customeremail", "email", "emailaddress", "billingemail", "buyeremail"]
 _QUANTITIES = "quantity qty quantityordered orderquantity lineitemquantity units unitssold quantitypurchased"
-_QUANTITIES += " netquantity purchases purchasecount orderqty productqty transactionqty qtyordered"
+_QUANTITIES += " netquantity purchases purchasecount orderqty productqty prodqty transactionqty qtyordered"
 _QUANTITIES += " pcs pieces menge anzahl quantité cantidad quantidade quantità aantal"
-_PRICES = "unitprice lineitemprice priceeach priceperunit priceunit itemprice productprice price avgprice"
+_PRICES = (
+    "unitprice lineitemprice priceeach priceperunit priceunit itemprice itemcost productprice price avgprice"
+)
 _LINE_TOTALS = "netsales netamount linetotal itemtotal itemsubtotal salesvalue salesamount sales revenue"
 _LINE_TOTALS += " totalprice totalamount total amount"
 _ATTRIBUTES = "genres genre category categories productcategory itemcategory categoryname categorycode"
 _ATTRIBUTES += " subcategory productsubclass producttype productline brand department"
 _COUNTS = "amount count counts plays playcount listens listencount clicks views"
-_ITEM_IDS = [*_ids(_ITEMS + " stock"), "iid", "sku", "isbn", "asin", "asins", "ean", "upc", "lineitemsku"]
-_ITEM_IDS += ["skuid", "productsku", "listingid"]
+_ITEM_IDS = _ids(_ITEMS + " stock producto produto produit artikel")
+_ITEM_IDS += ["iid", "sku", "isbn", "asin", "asins", "ean", "upc", "lineitemsku", "skuid", "productsku"]
+_ITEM_IDS += ["listingid"]
 
 # Within a role, the earlier name wins.
 ROLES = {
     "user": [
         "customeruniqueid",
-        *_ids(_USERS),
+        *_ids(_USERS + " cliente kunden"),
         "uid",
         "buyerusername",
         *_named(_USERS),

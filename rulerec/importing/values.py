@@ -32,9 +32,8 @@ def parse(body: Body, reading: Reading, column: Column, lines: Ints, thousands: 
         found[found == value if math.isfinite(value) else np.asarray(pc.equal(column.texts, mark))] = np.nan
     n_filled = counts[~np.isnan(found)].sum()
     if not are_few(counts[np.isfinite(found) & (abs(found) > 1)].sum(), n_filled):
-        found[~np.isnan(found) & ~matches(column.texts, r"\pN")] = (
-            np.inf
-        )  # among stars, "good" or "x" is no 1
+        # Among stars, "good" or "x" is no 1.
+        found[~np.isnan(found) & ~matches(column.texts, r"\pN")] = np.inf
     if not are_few(counts[np.isinf(found)].sum(), n_filled):
         row = int(np.isinf(found)[column.codes].argmax())
         raise DataError(
@@ -52,9 +51,7 @@ def tally(found: Floats, column: Column) -> pd.Series:
     return seen[seen > 0]
 
 
-def are_counts(
-    body: Body, reading: Reading, seen: pd.Series, hint: str | None, column: int | None = None
-) -> bool:
+def are_counts(body: Body, reading: Reading, seen: pd.Series, hint: str | None, column: int | None) -> bool:
     """Whether the numbers say how often, not how good. A name may `hint` at "count", "rating" or "either"."""
     if reading.values or hint == "count":
         return reading.values != "ratings"
@@ -67,29 +64,19 @@ def are_counts(
     are_mostly_ones = low == 1 < top and seen[1] > seen.sum() / 2
     may_count = (seen.index % 1 == 0).all() and (are_mostly_ones or top > (1 if hint == "either" else 10))
     if top > 100 or (may_count and hint != "rating"):
-        raise AmbiguousFileError(
-            f"The numbers in {body.file} run from {low:g} to {top:g}. Are they counts or ratings?",
-            "values",
-            {
-                "Counts, such as plays or quantities: anything above 0 is a like": {"values": "counts"},
-                "Ratings: a low one is a dislike": {"values": "ratings"},
-            },
-            column,
-        )
+        question = f"The numbers in {body.file} run from {low:g} to {top:g}. Are they counts or ratings?"
+        answers = {"Counts, such as plays or quantities: anything above 0 is a like": {"values": "counts"}}
+        answers["Ratings: a low one is a dislike"] = {"values": "ratings"}
+        raise AmbiguousFileError(question, "values", answers, column)
     return False
 
 
 def shown_thousands(body: Body, columns: list[Column]) -> str | None:
     """The mark for thousands that the file's numbers show, as 2.50 shows that it is a comma."""
-    votes = {}
-    for mark, decimal in (",.", ".,"):
-        pattern = _SHOWS_MARK.format(mark=mark, decimal=decimal)
-        shows = [
-            matches(each.texts, pattern) & ~matches(each.texts, f"[{decimal}].*[.,]") for each in columns
-        ]
-        votes[mark] = sum(
-            each.counts()[flags & each.is_written].sum() for each, flags in zip(columns, shows, strict=True)
-        )
+    votes = dict.fromkeys(",.", 0)
+    for column, (mark, decimal) in itertools.product(columns, (",.", ".,")):
+        shows = matches(column.texts, _SHOWS_MARK.format(mark=mark, decimal=decimal)) & column.is_written
+        votes[mark] += column.counts()[shows & ~matches(column.texts, f"[{decimal}].*[.,]")].sum()
     usual, other = likely_marks(body)
     if votes[usual] > 2 * votes[other]:
         return usual
@@ -154,6 +141,5 @@ def ask_about_missing(body: Body, reading: Reading, marks: dict[str, int], colum
         for some in itertools.combinations(marks, size)
     }
     question = f"{body.file} has {found}. Is that a real value, or does it mean missing?"
-    raise AmbiguousFileError(
-        question, "missing", answers | {"A real value: keep it": {"missing": []}}, column
-    )
+    answers["A real value: keep it"] = {"missing": []}
+    raise AmbiguousFileError(question, "missing", answers, column)

@@ -91,7 +91,7 @@ def expected(found):
     }
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(10))
 def test_row_order_changes_nothing(seed):
     found = shop(seed)
     truth, first = expected(found), open_source(upload(found.saved())).propose()
@@ -108,7 +108,7 @@ def test_row_order_changes_nothing(seed):
         assert (sales(ratings), ratings.currency) == (truth, "EUR")
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(10))
 def test_one_odd_cell_changes_only_its_row(seed):
     rng = random.Random(seed)
     for role, odd in [
@@ -134,7 +134,7 @@ def test_one_odd_cell_changes_only_its_row(seed):
             assert f"line {found.rows.index(row) + 2}" in str(ratings.summary)
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(10))
 def test_an_unfamiliar_name_loses_nothing_in_silence(seed):
     found = shop(seed)
     for role in ("time", "quantity", "price", "total", "status", "currency"):

@@ -182,6 +182,12 @@ def test_exports_that_overlap_are_asked_about():
     assert [net_sales(read(content, **choice.options)) for choice in question(content).choices] == [14, 19]
 
 
+def test_the_last_export_has_the_last_word_on_an_order():
+    export = "Order,Customer,SKU,Status\n1,a,x,{}\n1,a,y,\n{},b,z,paid\n"
+    content = zipped({"1.csv": export.format("paid", 2), "2.csv": export.format("refunded", 3)})
+    assert list(read(content, overlap="last").item_ids) == ["z"]
+
+
 def test_a_month_that_cannot_be_opened_is_not_passed_over():
     content = zipped(MONTHS | {"2024-03.csv": "Order,Customer,SKU,Price\n4,é,y,5\n".encode("cp1252")})
     assert net_sales(read(content, **question(content).choices[0].options)) == 14

@@ -19,9 +19,7 @@ from rulerec.importing.grids.sample import Sample
 from rulerec.importing.options import Reading
 from rulerec.importing.questions import AmbiguousFileError, Answers, listed
 
-_TABLE = (
-    r"(?!readme|license|[._~]).*\.(csv|tsv|tab|txt|dat|data|item|xlsx?|parquet|gz|arff|basket|jsonl?|ndjson)"
-)
+_TABLE = r"(?!readme|license|[._~]).*\.([ct]sv|tab|txt|data?|item|xlsx?|parquet|gz|arff|basket|(nd)?jsonl?)"
 _PART = r"part-[0-9].*|[0-9]{6}_[0-9].*"  # as Spark and Hive name the pieces of one table
 _RATINGS = r"u\.data|ratings\..*"
 _MORE_RATINGS = r"u\.data|ratings[\W_]*(part|cont[a-z]*)?[\W_]*[0-9]*\)?\..*"
@@ -95,9 +93,7 @@ def item_table(source: Source, reading: Reading, file: str | None = None) -> Tab
             raise
         sheets = source.sheets(file, encoding, ",")  # only words and spaces: a title on each line
     # Best is a sheet that names items but no users, and then any that has columns.
-    return max(
-        sheets.values(), key=lambda sheet: (_describes(_sample(sheet), "item"), _is_tabular(_sample(sheet)))
-    )
+    return max(sheets.values(), key=lambda one: (_describes(_sample(one), "item"), _is_tabular(_sample(one))))
 
 
 def _pick_sheets(sheets: dict[str, Table], reading: Reading) -> Parts:
@@ -109,15 +105,12 @@ def _pick_sheets(sheets: dict[str, Table], reading: Reading) -> Parts:
     if not samples:
         raise DataError(f"{name} is empty. Export the data again.")
     tabular = [title for title in samples if _is_tabular(samples[title]) or samples[title].usual_names]
-    chosen = reading.sheet or _choose(
-        name, "sheet", tabular or list(samples), list(samples), samples.__getitem__
-    )
-    parts = Parts(
-        stacked(name, {title: sheets[title] for title in chosen}) if chosen[1:] else sheets[chosen[0]]
-    )
+    peek = samples.__getitem__
+    chosen = reading.sheet or _choose(name, "sheet", tabular or list(samples), list(samples), peek)
+    parts = Parts(stacked(name, {each: sheets[each] for each in chosen}) if chosen[1:] else sheets[chosen[0]])
 
     others = [title for title in samples if title not in chosen]
-    used = _find_beside(parts, others, others, samples.__getitem__, sheets.__getitem__)
+    used = _find_beside(parts, others, others, peek, sheets.__getitem__)
     items = next((title for title in others if _describes(samples[title], "item", "title")), None)
     parts.items = sheets[items] if items else None
     _note_unread(parts, "Sheets", others, [*used, items])
@@ -147,7 +140,7 @@ def _choose(name: str, option: str, likely: list[str], others: list[str], peek: 
     if len(likely) == 1 or (are_alike and option == "member"):
         return likely
     answers: Answers = {f"{listed([first, *rest], 4)} as one table": {option: [first, *rest]}} if rest else {}
-    if not peek(first).rows or not all(peek(part).rows for part in likely):  # they may be in another encoding
+    if not all(peek(part).rows for part in likely):  # they may be in another encoding
         answers = {f"{listed(likely, 4)} as one table": {option: likely}} | answers
     answers |= {part: {option: part} for part in [*likely, *others]}
     asked = AmbiguousFileError(f"{name} holds several tables. Which has the data?", option, answers)
@@ -183,9 +176,7 @@ def _find_beside(
         return []
     has_users = names.find("user", columns) is not None
     orders = [] if has_users else [part for part in others if _describes(peek(part), "order", "user")]
-    users = [
-        part for part in people if _describes(peek(part), "user") and not _describes(peek(part), "order")
-    ]
+    users = [one for one in people if _describes(peek(one), "user") and not _describes(peek(one), "order")]
     orders, users = (found if len(found) == 1 else [] for found in (orders, users))
     parts.orders = table(orders[0]) if orders else parts.orders
     parts.users = table(users[0]) if users else parts.users
@@ -205,9 +196,7 @@ def _describes(sample: Sample, *roles: str) -> bool:
 
 
 def _is_tabular(sample: Sample) -> bool:
-    return sum(len(row.cells) > 1 for row in sample.rows) > 1 or (
-        len(sample.rows) == 1 and len(sample.top.cells) > 2
-    )
+    return sum(len(row.cells) > 1 for row in sample.rows) > 1 or sample.width > 2
 
 
 def _sample(table: Table) -> Sample:

@@ -141,7 +141,7 @@ def propose(body: Body, reading: Reading) -> None:
     # Where no cell is blank, 0 is all that is left to say "not bought". Beside blanks, it is a dislike.
     is_full = share_filled == 1 or set(seen.index) == {1}
     is_one_hot = is_full and set(seen.index) <= {0, 1} and reading.missing != []
-    if values.are_counts(body, reading, seen, "count" if is_one_hot else _hint(body, reading)):
+    if values.are_counts(body, reading, seen, "count" if is_one_hot else _hint(body, reading), None):
         values.settle_thousands(body, reading, {None: cells})
         reading.values = "counts"
         return

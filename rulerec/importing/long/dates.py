@@ -66,7 +66,7 @@ def _holds_dates(field: Field) -> bool:
     if names.says(field.name, _SAYS_ID):
         return False
     # Unix times since 1995, or under a name that says so, the days that spreadsheets count.
-    middle = np.median(field.values)
+    middle = float(np.median(field.values))
     is_unix = any(8e8 <= middle / unit < 2e9 for unit in (1, 1e3, 1e6, 1e9))
     return is_unix or (30_000 <= middle < 50_000 and names.says(field.name, r"\w*date|dt|datum|fecha"))
 

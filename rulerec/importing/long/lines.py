@@ -117,6 +117,11 @@ class Lines:
         return (pd.util.hash_array(items.texts.to_numpy(zero_copy_only=False)) % step == 0)[items.codes]
 
     @property
+    def exports(self) -> Ints:
+        """Which of several files or sheets each row comes from."""
+        return np.searchsorted(self.body.table.starts, self.body.lines)
+
+    @property
     def counts(self) -> Floats:
         """Each row's count, or NaN. Without a column of them, 1."""
         return self.numbers(self["quantity"].column) if "quantity" in self else np.ones(self.size)
@@ -178,7 +183,14 @@ class Lines:
     def _sharing(self) -> Ints | None:
         """A number for the rows that share their blanks: those of an order, or those under a name."""
         if self.orders is not None:
-            return codes_of(self.orders)
+            codes, n_exports = codes_of(self.orders), len(self.body.table.starts)
+            if (
+                self.reading.overlap == "last" and n_exports
+            ):  # a later export may give an order another status
+                return np.where(
+                    codes < 0, -1, pd.factorize(self.exports + codes * np.int64(n_exports + 1))[0]
+                )
+            return codes
         return np.cumsum(~self["user"].column.is_blank) if self.reading.fill_down else None
 
     def _ids(self, role: str) -> Column:

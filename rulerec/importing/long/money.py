@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from rulerec.core.arrays import Flags
 from rulerec.core.messages import Message, Setting
 from rulerec.importing import names, values
-from rulerec.importing.cells import CURRENCY, Column, nearly_all
+from rulerec.importing.cells import CURRENCY, NO_ID, Column, nearly_all
 from rulerec.importing.entries import Entries
 from rulerec.importing.fields import Field
 from rulerec.importing.long import statuses
@@ -226,7 +226,7 @@ def _in_one_currency(lines: Lines, entries: Entries) -> Flags | None:
             return None
     in_name = re.search(rf"(?<!\w)({CURRENCY})(?!\w)", f"{lines.name('total')} {lines.name('price')}")
     entries.currency = chosen or counted[:10] or (in_name[1] if in_name else None)
-    is_counted = currencies.among([counted, ""])
+    is_counted = lines.shared(currencies).among([counted, ""])
     entries.note_odd(f"A row in another currency than {counted} adds no money", ~is_counted)
     return is_counted
 
@@ -234,7 +234,7 @@ def _in_one_currency(lines: Lines, entries: Entries) -> Flags | None:
 def _currencies(lines: Lines) -> Column:
     """Each row's currency in capitals, from its own column or from beside the amount."""
     if "currency" in lines:
-        codes, texts, _ = lines.shared(lines["currency"].column)
+        codes, texts, _ = lines["currency"].column.blanked(NO_ID)
     else:
         codes, texts, _ = (lines.get("total") or lines["price"]).column
         texts = pc.extract_regex(texts, f"(?:^[-(]?|[0-9] ?)(?P<sign>{CURRENCY})(?: ?[-0-9]|$)").field("sign")

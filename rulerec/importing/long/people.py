@@ -18,13 +18,12 @@ def ask_about_blanks(lines: Lines) -> None:
     is_blank = owner.column.is_blank
     are_many = is_blank.sum() > max(1, lines.size / 4)
     come_once = len(owner.column.texts) == lines.size - is_blank.sum() + 1
-    if lines.reading.fill_down is None and are_many and come_once and not is_blank[0]:
+    are_own_rows = "order" in lines and "event" in lines  # a view has no order
+    if lines.reading.fill_down is None and are_many and come_once and not is_blank[0] and not are_own_rows:
+        found = f"In {lines.file}, {owner.label} seems filled only on the first of its rows."
+        answers = {"Yes: fill it down": {"fill_down": True}, "No: they belong to none": {"fill_down": False}}
         raise AmbiguousFileError(
-            f"In {lines.file}, {owner.label} seems filled only on the first of its rows. "
-            "Do the blank rows under it belong to it?",
-            "fill_down",
-            {"Yes: fill it down": {"fill_down": True}, "No: they belong to nobody": {"fill_down": False}},
-            owner.position,
+            f"{found} Do the rows below belong to it?", "fill_down", answers, owner.position
         )
 
 
@@ -56,10 +55,8 @@ def _likely_guest(lines: Lines) -> str | None:
     counts = counts.drop("", errors="ignore")
     top = counts.nlargest(3)
     has_most_rows = len(top) == 3 and top.iloc[0] >= max(20, counts.sum() / 2, 5 * top.iloc[1])
-    if (
-        has_most_rows and len(lines.items.take(users.among(top.index[:1])).distinct()) >= 10
-    ):  # or it is refills
-        return top.index[0]
+    if has_most_rows and len(lines.items.take(users.among(top.index[:1])).distinct()) >= 10:
+        return top.index[0]  # with fewer items, it is someone's refills
     if (named > 1).any():
         return named.idxmax()
     # 0 is a real id too, where users are counted from it.
@@ -71,24 +68,18 @@ def _likely_guest(lines: Lines) -> str | None:
 def ask_about_overlap(lines: Lines) -> None:
     """Exports of periods that overlap hold some orders twice."""
     if lines.reading.overlap is None and (again := in_a_later_export(lines)).any():
-        found = f"{again.sum():,} rows, first on line {lines.body.lines[again.argmax()]:,}, come again in a later one"
-        raise AmbiguousFileError(
-            f"The tables of {lines.file} overlap: {found}. Do they count once?",
-            "overlap",
-            {"Once, as the last table has them": {"overlap": "last"}, "Each time": {"overlap": "all"}},
-        )
+        found = f"{again.sum():,}, first on line {lines.body.lines[again.argmax()]:,}"
+        question = f"Some rows of {lines.file} come again in a later table ({found}). Do they count once?"
+        answers = {"Once, as the last table has them": {"overlap": "last"}, "Each time": {"overlap": "all"}}
+        raise AmbiguousFileError(question, "overlap", answers)
 
 
 def in_a_later_export(lines: Lines) -> Flags:
     """Which rows have the order, item and time of a row in a later file or sheet."""
-    starts = lines.body.table.starts
-    if len(starts) < 2 or (lines.orders is None and lines.times is None):
+    if len(lines.body.table.starts) < 2 or (lines.orders is None and lines.times is None):
         return np.zeros(lines.size, bool)
-    pieces = pd.Series(np.searchsorted(starts, lines.body.lines))
-    keys = [
-        (lines.orders or lines.users).codes,
-        lines.items.codes,
-        *([] if lines.times is None else [lines.times]),
-    ]
+    pieces = pd.Series(lines.exports)
+    keys: list = [(lines.orders or lines.users).codes, lines.items.codes]
+    keys += [] if lines.times is None else [lines.times]
     is_earlier = pieces < pieces.groupby(keys, sort=False, dropna=False).transform("max")
     return is_earlier.to_numpy() & ~lines.items.is_blank

@@ -35,9 +35,9 @@ def propose(body: Body, reading: Reading) -> None:
     lines = Lines(body, reading)
     _plain_names(lines)
     _find_ids(lines)
+    statuses.find(lines)
     if not body.is_plain:
         people.ask_about_blanks(lines)
-    statuses.find(lines)
     dates.propose(lines)
     numbers = lines.free("price", "numbers") + lines.having("quantity", "price", "total", "rating")
     reading.thousands = reading.thousands or values.shown_thousands(body, [field.filled for field in numbers])

@@ -113,7 +113,7 @@ def _meanings(lines: Lines, field: Field, is_alone: bool) -> tuple[Answers, Answ
     is_ruled_out = (
         lines.body.header and _NEVER_RATINGS.search(field.key) and not (says_ratings or says_counts)
     )
-    is_id = field.holds_times or names.has_role(field.name, "user", "order")
+    is_id = field.holds_times or names.has_role(field.name, "user", "order", "item")
     if is_ruled_out or is_id or not nearly_all(np.isfinite(found)):
         return {}, {}
     found, has_counts = found[np.isfinite(found)], "quantity" in lines
@@ -124,8 +124,8 @@ def _meanings(lines: Lines, field: Field, is_alone: bool) -> tuple[Answers, Answ
             is_alone or says_counts or not field.name or nearly_all(found <= 100)
         )
     else:  # order lines have many numbers, so there they must look like stars, or like counts beside money
-        varies = np.ptp(found) > 0 and not _OF_ORDER_LINES.search(field.key)
-        may_rate = varies and nearly_all(np.isin(found, _STARS)) and found.max() >= 4
+        varies = bool(np.ptp(found)) and not _OF_ORDER_LINES.search(field.key)
+        may_rate = varies and nearly_all(np.isin(found, _STARS)) and bool(found.max() >= 4)
         has_money = "price" in lines or "total" in lines
         may_count = may_rate or (varies and has_money and nearly_all(found % 1 == 0) and 1 in found)
     as_ratings = lines.answers("rating", [field], "Ratings") if may_rate and not says_counts else {}
