@@ -16,7 +16,7 @@ from rulerec.data.ratings import Ratings
 from rulerec.explain import reasons, wording
 from rulerec.explain.counts import Circle
 from rulerec.explain.explanation import Explanation
-from rulerec.explain.reasons import Reason
+from rulerec.explain.reasons import Draft, Reason
 from rulerec.explain.terms import Business, Term
 from rulerec.explain.why_not import Obstacle
 from rulerec.models.business.steering import Steering
@@ -190,10 +190,14 @@ class Listing(Generic[Model]):
 
     def reasons(self, items: Ints) -> list[Reason]:
         """The reason for each of some items that may be listed."""
+        return list(reasons.finish([self.draft_reasons(items)]))
+
+    def draft_reasons(self, items: Ints) -> Draft:
+        """What those reasons need of the model. The drafts of many lists are far quicker to finish together."""
         parts = self.scorer._score_parts(self.profile, items)
         totals = self.unsteered[items] if self.steering.bound else self.scores_of(items)
         by_hand = [self.business_rows(item) for item in items.tolist()]
-        return reasons.for_items(self.circle, items, parts, totals, by_hand)
+        return Draft(self.circle, items, parts, totals, by_hand)
 
     def sources(self, items: Ints) -> list[str]:
         """What puts each of some items on the list: "business", "popular" or "personal"."""
