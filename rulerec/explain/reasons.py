@@ -68,11 +68,6 @@ class Reason(NamedTuple):
         return f"{self.opening} {shortened(self.labels[0])}"[: _LONGEST_FOR_CUSTOMER - 1].rstrip() + "…"
 
 
-def write(drafts: Sequence[Draft]) -> list[Reason]:
-    """TEMPORARY."""
-    return list(finish(drafts))
-
-
 def finish(drafts: Sequence[Draft]) -> Iterator[Reason]:
     """The reasons of some lists on the same data, one list after the other."""
     if not drafts:
@@ -104,13 +99,6 @@ def _sound_likes(drafts: Sequence[Draft]) -> Iterator[list[_SoundLike]]:
     rows = list(zip(*(column[order].tolist() for column in columns), strict=True))
     for first, end in pairwise(np.searchsorted(places[order], np.arange(starts[-1] + 1)).tolist()):
         yield [_SoundLike(*row) for row in rows[first:end][:_NAMED]]
-
-
-def for_items(
-    circle: Circle, items: Ints, parts: ScoreParts, totals: Floats, by_hand: Sequence[Sequence[Business]]
-) -> list[Reason]:
-    """TEMPORARY."""
-    return write([Draft(circle, items, parts, totals, by_hand)])
 
 
 def _steered(reason: Reason, total: float, by_hand: Sequence[Business]) -> Reason:

@@ -166,7 +166,8 @@ def trend(model: Any, why: rr.Explanation) -> None:
     overall = wording.percent(found.overall_count, found.overall_total)
     widgets.text(
         f"Trend: {found.recent_count:,} of the {counted} of the last {found.days} days were for it. "
-        f"That is {recent}, against {overall} over all time. Its forecast makes each rule count {found.factor:.2f} times.",
+        f"That is {recent}, against {overall} over all time. "
+        f"Its forecast makes each rule count {found.factor:.2f} times.",
         muted=True,
     )
 
