@@ -52,6 +52,11 @@ class Body:
 
     # ---- Its columns, as messages and options call them
 
+    @property
+    def width(self) -> int:
+        """How many columns it has. A basket may run on past those that are named."""
+        return len(self.names) if self.shape == "long" else max(len(self.names), self.top.width)
+
     def name(self, column: int | None) -> str:
         """A column's name, or nothing."""
         return self.names[column] if column is not None and column < len(self.names) else ""
@@ -79,10 +84,10 @@ class Body:
             known = [same(name) for name in self.names]
             if isinstance(column, str) and same(column) and same(column) in known:
                 return known.index(same(column))
-        if re.fullmatch("[0-9]{1,9}", str(column)) and 1 <= int(column) <= len(self.names):
+        if re.fullmatch("[0-9]{1,9}", str(column)) and 1 <= int(column) <= self.width:
             return int(column) - 1
         named = f"one of {listed(self.names)} or " if self.header else ""
-        wanted = f" must be {named}a column number from 1 to {len(self.names)}; got {column!r}."
+        wanted = f" must be {named}a column number from 1 to {self.width}; got {column!r}."
         raise SettingError(Setting(option), wanted)
 
     def given_roles(self, reading: Reading) -> dict[int, str]:

@@ -45,9 +45,8 @@ class Proposal:
             return pd.DataFrame()
         rows = body.top.rows[:_ROWS_SHOWN]
         lines = pd.Index([row.line for row in rows], name="line")
-        width = max(len(body.names), 0 if body.shape == "long" else max(len(row.cells) for row in rows))
         table = {}
-        for column in range(min(width, _COLUMNS_SHOWN)):
+        for column in range(min(body.width, _COLUMNS_SHOWN)):
             cells = [row.cell(column) for row in rows]
             if column >= body.n_own_columns and body.shape == "long":
                 joined = body.fields[column].at(np.searchsorted(body.lines[:-1], lines))
@@ -110,6 +109,8 @@ class Proposal:
                 options.setdefault("roles", {})[body.reference(column)] = role
         if not self._is_long:
             return options | {"id_column": reading.column("user") is not None}
+        if reading.user is not None and "user" not in options:  # the orders were chosen in place of the users
+            options["user"] = options.pop("order")
         return {"total": NONE} | options if options.get("price", NONE) != NONE else options
 
     @property

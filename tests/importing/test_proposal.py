@@ -30,6 +30,7 @@ def test_a_proposal_shows_the_rows_a_role_for_each_column_and_its_questions():
     "content",
     [
         SHOP,
+        "Name,Email,Lineitem name\n#1,,Tea\n#1,,Jam\n#2,ann@shop.org,Tea\n#3,,Rice\n",
         "1,5,4,881250949\n1,6,2,881250950\n2,5,3,881250951\n",
         "T1,tea,jam\nT2,rice\nT3,jam,rice,tea\n",
         "Timestamp,Email,Alien,Jaws,Up\n1/31/2024 10:00,ann,5,,2\n1/31/2024 10:05,bo,3,4,\n",
