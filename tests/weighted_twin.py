@@ -36,7 +36,7 @@ MIX = {"neighbors": 0.4}
 class Twin:
     """WeightedNRR without time terms, under `MIX`. A person is (ratings, likes, own user id or None)."""
 
-    def __init__(self, table, penalty, n_neighbors, min_count=2, head=1200, companions=48, kept=300):
+    def __init__(self, table, penalty, n_neighbors, min_count=2, head=1200, companions=32, kept=200):
         self.people = people = oracle.People(table)
         self.n_neighbors, self.min_count = n_neighbors, min_count
         items = people.catalog
@@ -66,8 +66,7 @@ class Twin:
             totals = sizes + penalties
             weights[rare, in_head] = 0.35 * weights[in_head, rare] * totals[in_head] / totals[rare]
 
-        weights *= relative(sizes)[:, None] ** -0.1
-        weights *= relative(raters) ** -0.2 * (2 * fans / (fans + raters)) ** 0.25
+        weights *= relative(raters) ** -0.2
         weights *= both / (both + 2) * (both >= min_count)
         spread = importance @ (inputs[:, in_head] @ sizes[in_head]) ** 2 / (sizes[in_head] ** 2).sum()
         weights *= 1 + penalty / spread

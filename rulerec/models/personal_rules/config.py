@@ -9,14 +9,12 @@ class Config:
 
     # ---- The weights. An item's size is relative: 1 for that of an average rating's item.
     head_items: int = 1200  # the most rated, which are regressed on each other
-    rules_per_item: int = 300  # the heaviest rules that an item of the head keeps, on average
-    companions: int = 48  # the closest items, on which each other item is regressed
+    rules_per_item: int = 200  # the heaviest rules that an item of the head keeps, on average
+    companions: int = 32  # the closest items, on which each other item is regressed
     dislike_input: float = 0.6  # what a dislike is in the regression, where a like is 1
     heavy_user_damping: float = 0.7  # a user counts by (1 + their inputs) ** -this
     penalty_growth: float = 0.45  # the penalty on the weights from x grows with x's size ** this
-    left_damping: float = 0.1  # a weight is multiplied by its left side's size ** -this,
-    right_damping: float = 0.2  # by its right side's size ** -this,
-    like_rate_reward: float = 0.25  # and by the share of the right side's raters who like it ** this
+    right_damping: float = 0.2  # a weight is multiplied by its right side's size ** -this
     shrinkage: float = 2.0  # a rule that this many people are behind keeps half its weight
     reversed_share: float = 0.35  # what is left of a rule towards a rare item when it is turned around
     sequence_reach: int = 200  # the later ratings over which a like stops counting as following an item

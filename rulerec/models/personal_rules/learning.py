@@ -1,4 +1,4 @@
-"""Learns the penalty and the mix by likelihood, on ratings that are held out of the training data.
+"""Learns the mix by likelihood, and the penalty with it, on ratings that are held out of the training data.
 
 A list is taken to pick one of a person's candidates, with a chance that grows as a power of its score. The mix is
 the one under which the picks are most likely to be what people went on to like. Someone's hits add up by the roots
@@ -33,7 +33,7 @@ from rulerec.models.timely import ENOUGH_PEOPLE
 N_NEIGHBORS = 200
 _MOST_RATINGS = 1_000_000  # larger data is validated on a sample of its users
 
-# These three lie inside the sums over rules, so the likelihood is worked out at a few values of each.
+# These three lie inside the sums over rules, where the likelihood has no slope. A few values of each are tried.
 _PENALTIES = 40 * 4.0 ** np.arange(5)
 _RECENCIES = np.array([0, 0.4, 0.8])
 _SEQUENCES = np.array([0, 1.0])
@@ -79,24 +79,25 @@ def learn(
 
     progress(1, 4)
     validations = [_Validation(fold, mix, min_count, config) for fold in folds]
-    names = ["neighbors", *(name for name in ("trend", "demand") if not time_mix and getattr(mix, name))]
+    names = [name for name in ("trend", "demand") if getattr(mix, name) and not time_mix]
 
-    def losses(settings: list[tuple[float, Mix]]) -> Floats:
-        """How badly the best mix does under each of some settings, on the latest fold."""
+    def qualities(settings: list[tuple[float, Mix]]) -> Floats:
+        """How well the weights rank the latest fold under each of some settings, each with its likeliest mix."""
+        start = replace(mix, neighbors=0)  # or the support would make up for poor weights
         tables = validations[0].candidates(settings)
-        return np.array([_fit([table], mix, names, config)[1] for table in tables])
+        return np.array([table.quality(_fit([table], start, names, config)) for table in tables])
 
     growth = (ratings.n_ratings / sample.n_ratings) ** 0.5  # the best penalty grows with the data
     if penalty is None:
         progress(2, 4)
-        best = _lowest(np.log(_PENALTIES), losses([(value, mix) for value in _PENALTIES]))
+        best = _peak(np.log(_PENALTIES), qualities([(value, mix) for value in _PENALTIES]))
         penalty = _rounded(growth * np.exp(best))
     if time_mix is None and mix.sequence:
         by_recency = [replace(mix, recency=value) for value in _RECENCIES]
         by_sequence = [replace(mix, sequence=value) for value in _SEQUENCES]
-        found = losses([(penalty / growth, each) for each in by_recency + by_sequence])
-        recency = _lowest(_RECENCIES, found[: len(_RECENCIES)])
-        sequence = _lowest(_SEQUENCES, found[len(_RECENCIES) :])
+        found = qualities([(penalty / growth, each) for each in by_recency + by_sequence])
+        recency = _peak(_RECENCIES, found[: len(_RECENCIES)])
+        sequence = _peak(_SEQUENCES, found[len(_RECENCIES) :])
         mix = replace(mix, recency=round(recency, 1), sequence=round(sequence, 1))
 
     progress(3, 4)
@@ -104,20 +105,20 @@ def learn(
     if with_repeats and not time_mix:
         mix = replace(mix, **_START_OF_REPEATS)
     tables = [each.candidates([(penalty / growth, mix)], with_repeats)[0] for each in validations]
-    mix, _ = _fit([table.without_repeats() for table in tables], mix, names, config)
+    mix = _fit([table.without_repeats() for table in tables], mix, ["neighbors", *names], config)
     if with_repeats:
-        mix, _ = _fit(
+        mix = _fit(
             tables, mix, [name for name in _START_OF_REPEATS if name != "repeat" or not time_mix], config
         )
     return penalty, mix
 
 
-def _lowest(values: Floats, losses: Floats) -> float:
-    """Where the losses are lowest: at an end, or at the foot of the parabola through the best three."""
-    best = int(losses.argmin())
+def _peak(values: Floats, qualities: Floats) -> float:
+    """Where the quality is highest: at an end, or at the top of the parabola through the best and those beside it."""
+    best = int(qualities.argmax())
     if best in (0, len(values) - 1):
         return float(values[best])
-    curve, slope, _ = np.polyfit(values[best - 1 : best + 2], losses[best - 1 : best + 2], 2)
+    curve, slope, _ = np.polyfit(values[best - 1 : best + 2], qualities[best - 1 : best + 2], 2)
     return float(-slope / (2 * curve))
 
 
@@ -179,6 +180,14 @@ class _Candidates(NamedTuple):
     def terms(self, mix: Mix) -> Floats:
         """Terms × candidates."""
         return np.array(Formula(mix, self.items).terms(self.weights, self.support, self.history, self.habits))
+
+    def quality(self, mix: Mix) -> float:
+        """How near the top a mix puts the hits. It is like a DCG, but moves more smoothly for having no last rank."""
+        order = np.lexsort((-self.terms(mix).sum(axis=0), self.users))
+        ranks = np.arange(len(order)) - np.searchsorted(self.users, self.users)
+        n_hits = np.bincount(self.users, self.is_hit)[self.users]
+        is_hit = self.is_hit[order]
+        return float(np.sum(1 / (ranks[is_hit] + 4) / np.sqrt(n_hits[is_hit])))
 
 
 class _Validation:
@@ -301,8 +310,10 @@ class _Likelihood:
         return float(self._importance @ np.log(of_all / of_hits**2)), slopes
 
 
-def _fit(tables: list[_Candidates], start: Mix, names: Sequence[str], config: Config) -> tuple[Mix, float]:
-    """The mix with the likeliest values for these names, and its loss."""
+def _fit(tables: list[_Candidates], start: Mix, names: Sequence[str], config: Config) -> Mix:
+    """The mix with the likeliest values for these names."""
+    if not names:
+        return start
     likelihoods = [_Likelihood(table, start, names) for table in tables if table.is_hit.any()]
     pulls = config.pull * np.array([*(1 if name in _FREE else 4 for name in names), 1])
     n_users = 1 + sum(len(np.unique(table.users[table.is_hit])) for table in tables)
@@ -323,4 +334,4 @@ def _fit(tables: list[_Candidates], start: Mix, names: Sequence[str], config: Co
     options = {"maxiter": 40, "ftol": 1e-7}
     best = optimize.minimize(loss, np.zeros(len(pulls)), jac=True, bounds=[*bounds, (-1, 3)], options=options)
     mix = _moved(start, names, best.x[:-1])
-    return replace(mix, **{name: _rounded(getattr(mix, name)) for name in names}), best.fun
+    return replace(mix, **{name: _rounded(getattr(mix, name)) for name in names})

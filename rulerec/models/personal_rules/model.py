@@ -42,20 +42,20 @@ if TYPE_CHECKING:
 
 # What `fit` learns on each sample. `python -m benchmarks.accuracy --chosen` prints it.
 SAMPLE_CHOICES: dict[str, dict[str, Any]] = {
-    "movies": {"penalty": 390.0, "time_mix": {"recency": 0.5, "sequence": 1.0}, "mix": {"neighbors": 0.34}},
-    "shop": {"penalty": 100.0, "time_mix": {}, "mix": {"neighbors": 0.59}},
+    "movies": {"penalty": 420.0, "time_mix": {"recency": 0.5, "sequence": 1.0}, "mix": {"neighbors": 0.35}},
+    "shop": {"penalty": 95.0, "time_mix": {}, "mix": {"neighbors": 0.65}},
     "supermarket": {
-        "penalty": 2200.0,
-        "time_mix": {"trend": 0.44, "demand": 0.021, "repeat": 0.025},
+        "penalty": 4300.0,
+        "time_mix": {"trend": 0.6, "demand": 0.013, "repeat": 0.018},
         "mix": {
-            "neighbors": 0.34,
-            "familiar": 0.39,
-            "by_count": 0.82,
-            "by_share": -0.42,
-            "by_days": -0.0099,
+            "neighbors": 0.33,
+            "familiar": 0.45,
+            "by_count": 0.9,
+            "by_share": -0.49,
+            "by_days": -0.011,
             "by_rebuying": 0.57,
-            "by_trend": 0.12,
-            "by_size": -0.11,
+            "by_trend": 0.093,
+            "by_size": -0.1,
         },
     },
     "toy": {"penalty": 320.0, "time_mix": {}, "mix": {}},

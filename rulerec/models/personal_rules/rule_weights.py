@@ -86,9 +86,7 @@ class Regression:
 
         # An item's size is its column's sum of squares.
         self._sizes = np.bincount(matrix.indices, self._inputs.data.astype(np.float64) ** 2, ratings.n_items)
-        like_rates = fans / np.maximum(fans + config.dislike_strength * (raters - fans), 1)
-        self._left_scales = relative(self._sizes) ** -config.left_damping
-        self._right_scales = relative(raters) ** -config.right_damping * like_rates**config.like_rate_reward
+        self._right_scales = relative(raters) ** -config.right_damping
 
     def rules(self, settings: Sequence[tuple[float, float]]) -> list[RuleWeights]:
         """The rules under each of some pairs of a penalty and the `sequence` of a mix."""
@@ -114,7 +112,7 @@ class Regression:
         weights = ridge.solve(self._head_products, self._penalties(penalty)[head])
         if sequence:
             weights += np.float32(sequence) * np.abs(weights) * self._forwardness
-        weights = self._adjusted(head[:, None], head, weights, self._head_counts, penalty)
+        weights = self._adjusted(head, weights, self._head_counts, penalty)
 
         heaviness = np.abs(weights)
         n_dropped = weights.size - self._config.rules_per_item * len(weights)
@@ -138,7 +136,7 @@ class Regression:
         totals = self._sizes + self._penalties(penalty)
         backward = self._config.reversed_share * forward * totals[common] / totals[rare]
         to_head = _Rules(rare, common, backward, both)
-        return [rules._replace(weights=self._adjusted(*rules, penalty)) for rules in (to_tail, to_head)]
+        return [rules._replace(weights=self._adjusted(*rules[1:], penalty)) for rules in (to_tail, to_head)]
 
     @cached_property
     def _forwardness(self) -> Matrix:
@@ -155,13 +153,9 @@ class Regression:
         grown = penalty * relative(self._sizes) ** self._config.penalty_growth
         return np.maximum(grown, ridge.LEAST_PENALTY * np.maximum(self._sizes, 1e-6))
 
-    def _adjusted(
-        self, lefts: Ints, rights: Ints, weights: Matrix, counts: np.ndarray, penalty: float
-    ) -> Matrix:
-        """The weights of a regression, tilted towards specific items, liked items, and rules with many people."""
-        left_scales = self._left_scales * (1 + penalty / self._spread)
-        adjusted = weights * left_scales.astype(np.float32)[lefts]
-        adjusted *= self._right_scales.astype(np.float32)[rights]
+    def _adjusted(self, rights: Ints, weights: Matrix, counts: np.ndarray, penalty: float) -> Matrix:
+        """The weights of a regression, tilted towards specific items and rules with many people."""
+        adjusted = weights * (self._right_scales * (1 + penalty / self._spread)).astype(np.float32)[rights]
         adjusted *= counts / np.maximum(counts + self._config.shrinkage, 1)
         adjusted *= counts >= self._min_count
         return adjusted

@@ -8,10 +8,11 @@ from scipy import sparse
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.jit import kernel, unsigned
+from rulerec.core.parallel import in_threads, n_threads
 from rulerec.models.ridge import Matrix
 
 _ITEMS_AT_ONCE = 32_768  # their products take 300 MB
-_SOLVES_AT_ONCE = 256
+_ITEMS_PER_JOB = 256
 
 
 def find_companions(
@@ -24,17 +25,12 @@ def find_companions(
     companions = np.full((len(items), most), -1, np.int32)
     counts = np.zeros(companions.shape, np.int32)
     fan_counts = np.diff(fans.indptr).astype(np.float64)
-    _fill_companions(
-        likes.indptr,
-        likes.indices,
-        fans.indptr,
-        fans.indices,
-        fan_counts,
-        items,
-        min_count,
-        companions,
-        counts,
-    )
+    matrices = likes.indptr, likes.indices, fans.indptr, fans.indices
+
+    def fill(some: slice) -> None:
+        _fill_companions(*matrices, fan_counts, items[some], min_count, companions[some], counts[some])
+
+    in_threads(fill, _slices(len(items), _ITEMS_PER_JOB), likes.nnz)
     return companions, counts
 
 
@@ -55,13 +51,16 @@ def regress(
     head_places = np.full(inputs.shape[1], -1, np.int32)
     head_places[head] = np.arange(len(head))
     weights = np.empty((len(penalties), *companions.shape), np.float32)
-    for start in range(0, len(items), _ITEMS_AT_ONCE):
-        some = slice(start, start + _ITEMS_AT_ONCE)
+    for some in _slices(len(items), _ITEMS_AT_ONCE):
         members = np.column_stack([companions[some], items[some]]).astype(np.int32)
         products = _products(inputs, columns, members, head_places, head_products)
         for own, table in zip(penalties, weights, strict=True):
             table[some] = _solve(products, own[companions[some]])
     return weights
+
+
+def _slices(length: int, step: int) -> list[slice]:
+    return [slice(start, start + step) for start in range(0, length, step)]
 
 
 def _products(
@@ -77,15 +76,13 @@ def _products(
         (slots, (members[groups, slots], groups)), (len(head_places), len(members))
     )
     products = np.zeros((*members.shape, members.shape[1]), np.float32)
-    _fill_products(
-        (inputs.indptr, inputs.indices, inputs.data),
-        (columns.indptr, columns.indices, columns.data),
-        (memberships.indptr, memberships.indices, memberships.data),
-        members,
-        head_places,
-        head_products,
-        products,
-    )
+    matrices = [(matrix.indptr, matrix.indices, matrix.data) for matrix in (inputs, columns, memberships)]
+    n_shares = n_threads(inputs.nnz)
+
+    def fill(share: int) -> None:
+        _fill_products(*matrices, members, head_places, head_products, share, n_shares, products)
+
+    in_threads(fill, range(n_shares), inputs.nnz)
     return products
 
 
@@ -93,11 +90,13 @@ def _solve(products: Matrix, penalties: Floats) -> Matrix:
     """For each Gram matrix, the ridge weights of its other members in predicting the last."""
     weights = np.empty(penalties.shape, np.float32)
     diagonal = np.arange(penalties.shape[1])
-    for start in range(0, len(products), _SOLVES_AT_ONCE):
-        some = slice(start, start + _SOLVES_AT_ONCE)
+
+    def solve(some: slice) -> None:
         systems = products[some, :-1, :-1].astype(np.float64)
         systems[:, diagonal, diagonal] += penalties[some]
         weights[some] = np.linalg.solve(systems, products[some, :-1, -1:])[..., 0]
+
+    in_threads(solve, _slices(len(products), _ITEMS_PER_JOB), products.size)
     return weights
 
 
@@ -167,6 +166,8 @@ def _fill_products(
     members: Ints,
     head_places: Ints,
     head_products: Matrix,
+    share: int,
+    n_shares: int,
     products: Matrix,
 ) -> None:
     """Set products[group, i, j] to the product of the columns members[group, i] and members[group, j].
@@ -174,6 +175,7 @@ def _fill_products(
     by_user, by_item   the matrix and its transpose, each as starts, positions and values
     memberships        for each item, the groups that it is a member of, and its slot in each
     head_places        each item's place in `head_products`, or -1
+    share, n_shares    which part of the work to do. Where two parts meet, they write the same number.
     """
     user_starts, user_items, user_values = by_user
     item_starts, item_users, item_values = by_item
@@ -181,7 +183,7 @@ def _fill_products(
     width = members.shape[1]
 
     # 1. The products of two items of the head are known.
-    for group in range(len(members)):
+    for group in range(share, len(members), n_shares):
         for slot in range(width):
             left = members[group, slot]
             if left < 0 or head_places[left] < 0:
@@ -193,7 +195,7 @@ def _fill_products(
 
     # 2. Any other item's products with all items are worked out once, and handed to all its groups.
     sums = np.zeros(len(head_places) + 1)  # the last stays 0, and is what a member of -1 reads
-    for item in range(len(head_places)):
+    for item in range(share, len(head_places), n_shares):
         if head_places[item] >= 0 or group_starts[item] == group_starts[item + 1]:
             continue
         # Only the sums that will be read need clearing.

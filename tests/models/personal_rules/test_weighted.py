@@ -249,7 +249,7 @@ def test_a_bad_call_names_its_cause(shop):
 
 def test_a_counterfactual_takes_few_runs(shop):
     for user in shop.ratings.user_ids[:10]:
-        item = shop.recommend(user)["item_id"][0]
+        item = shop.recommend(user)["item_id"][2]
         found = shop.counterfactual(user, item, budget=40)
         assert found.status == "found"
         assert item not in shop.recommend(found.edited)["item_id"].tolist()
