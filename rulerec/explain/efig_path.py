@@ -52,7 +52,7 @@ class EfigPath(NamedTuple):
         """How many of the rule set's transactions hold all of these."""
         items = np.array([self.why.profile.ratings.item_index(item_id) for item_id in item_ids])
         source = self.rule_set.source
-        counted = RuleSet.of_items(source, items, np.zeros(len(items)), self.rule_set.rows)
+        counted = RuleSet.of_items(source, items, np.zeros_like(items), self.rule_set.rows)
         return int(counted.count(np.arange(len(items))[None])[0])
 
     def clause(self, words: Words) -> str:

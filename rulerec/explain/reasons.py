@@ -27,8 +27,8 @@ from rulerec.mining.significance import SIGNIFICANCE
 
 LEAST_SHARE = 0.08  # of the score, that a like must give to be named as its cause
 
-_NAMED = 2  # likes
 _LEAST_AS_TASTE = 0.05  # and to be named as a shared taste
+_NAMED = 2  # likes
 _LEAST_SECOND = 0.5  # of what the first gives, that a second like must give
 _RECENT = 5  # a like is called recent while no more ratings than this have followed it
 _HABIT = 3  # orders from which a repeat is a habit
@@ -292,7 +292,10 @@ class Draft:
             fans = self._fans_nearby(item, size)
             if not _is_above_usual(len(fans), size, usual):
                 continue
-            how = "Popular with" if len(fans) >= _POPULAR * size else "Chosen by"
+            often, sometimes = (
+                ("Popular with", "Chosen by") if words.are_people else ("Common in", "Found in")
+            )
+            how = often if len(fans) >= _POPULAR * size else sometimes
             quote = counts.nearby(self.profile.user_id, len(fans), size)
             lead = opening = f"{how} {words.users} {wording.like_you(words)}."
             if tastes := self._shared_taste(item, fans, sound):

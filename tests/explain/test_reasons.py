@@ -63,7 +63,7 @@ def check_counts(model, why, said):
     shown = why.people().query("has_antecedents")
     assert (set(shown["user_id"]), set(shown["user_id"][shown["likes_item"]])) == (group, liking)
     assert why.thin == (len(liking) < 5)
-    if said["left"] or re.match(r"Popular with \w+ (who|that|like)|Chosen by", why.reason):
+    if said["left"] or re.match(r"Popular with \w+ (who|that|like)|Chosen by|Common in|Found in", why.reason):
         assert len(liking) / size > usual
 
 
