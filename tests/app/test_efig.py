@@ -35,7 +35,7 @@ def test_personal_rules_open_on_the_papers_graph_of_the_neighborhood(open_app, f
 
 
 def test_a_visitor_without_likes_gets_everyones_graph(open_app):
-    assert "Among all 671 viewers" in page_text(open_app("efig", visitor=1))
+    assert "this is everyone’s. Among all 671 viewers" in page_text(open_app("efig", visitor=1))
 
 
 def counts_and_thresholds(app):

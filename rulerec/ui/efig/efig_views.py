@@ -107,6 +107,8 @@ def story(visit: Visit, view: View) -> str:
     if why.item in why.profile.seen:
         return f"Paths lead only to what is new to you, so none leads to {title(why.label)}. Choose another item."
     here = f"{chosen.name}, {path.clause(chosen.ratings.words)}."
+    if chosen.scope == "everyone" and not len(why.profile.liked):
+        return f"Add a few {visit.ratings.words.likes} to get a graph of your own; this is everyone’s. Among {here}"
     if chosen.method != visit.method:
         method = registry.METHODS[visit.method].title
         return f"The reason under “{method}”: {why.lead} {path.why_not_the_reason} Among {here}"
