@@ -173,6 +173,8 @@ def test_every_surface_shows_the_same_list(case, shops, open_app, monkeypatch, t
     for source in [saved], [path, *flags]:
         run("recommend", *source, "-u", USER, "-n", N, "-o", listed := tmp_path / "list.csv")
         assert rows_of(pd.read_csv(listed)) == rows
+    run("recommend", saved, "-u", USER, "-n", N, "--wide", "-o", listed)
+    assert pd.read_csv(listed).filter(like="_item_id").iloc[0].dropna().tolist() == titles
     run("report", saved, "-u", USER, "-n", N, "-o", written := tmp_path / "report.html")
     assert cards_in(written.read_text(encoding="utf-8")) == titles
     assert f"is number {N} " in run("explain", saved, "-u", USER, "-n", N, "-i", titles[-1]).output

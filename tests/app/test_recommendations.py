@@ -79,6 +79,10 @@ def test_edits_show_their_outcome(open_app, fitted):
     listed = fitted().recommend(edited)
     assert card_titles(app) == listed["title"].tolist()
     assert np.allclose(app.dataframe[0].value.dropna(subset="rank_after")["score_after"], listed["score"])
+    change = fitted().what_if(edited)
+    for view, column in [("neighbors", "similarity_after"), ("rules", "contribution_after")]:
+        shown = app.segmented_control(key="link_change_view").set_value(view).run().dataframe[0].value
+        assert np.allclose(shown[column], getattr(change, view)[column], equal_nan=True)
 
 
 def test_a_visitor_picks_a_title_and_becomes_the_target(open_app, fitted):
@@ -106,6 +110,8 @@ def test_data_without_users_opens_on_build_a_basket(open_app):
     assert texts_in(open_app(state=upload(ratings), data="upload"), "h1") == ["Build a basket"]
     app = open_app(state=upload(ratings), data="upload", visitor=1, pick=["tea"])
     assert card_titles(app)[0] == "jam"
+    button(enter(app, "ask_search", "jam"), "What if it were in the basket?").click().run()
+    assert "jam" not in card_titles(app)
     assert texts_in(app, "p", "rr-over")[0] == "Because your order holds"
 
 
