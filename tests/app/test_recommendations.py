@@ -110,9 +110,9 @@ def test_data_without_users_opens_on_build_a_basket(open_app):
     assert texts_in(open_app(state=upload(ratings), data="upload"), "h1") == ["Build a basket"]
     app = open_app(state=upload(ratings), data="upload", visitor=1, pick=["tea"])
     assert card_titles(app)[0] == "jam"
+    assert texts_in(app, "p", "rr-over")[0] == "Because your order holds"
     button(enter(app, "ask_search", "jam"), "What if it were in the basket?").click().run()
     assert "jam" not in card_titles(app)
-    assert texts_in(app, "p", "rr-over")[0] == "Because your order holds"
 
 
 def click_in_downloads(app, label, job):
