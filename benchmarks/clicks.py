@@ -97,8 +97,21 @@ def another_user(unseen: Iterator[Id]) -> Click:
     return click
 
 
-def take_back(page: Page, turn: int) -> None:
-    button("Take back" if page.get_by_role("button", name="Take back").count() else "Reset")(page, turn)
+def what_if(page: Page, turn: int) -> object:
+    """Take a like back, or undo that."""
+    if page.get_by_role("button", name="Undo").count():
+        return button("Undo")(page, turn)
+    page.get_by_role("combobox", name="Ask about any").click()
+    page.get_by_role("option", name="What if").first.click()
+    settle(page)
+    return button("What if you had not")(page, turn)
+
+
+def another_threshold(page: Page, turn: int) -> None:
+    if not page.locator(".rr-ladder").count():
+        button("Options")(page, turn)
+        settle(page)
+    nth(".rr-ladder button")(page, turn)
 
 
 def next_and_back(page: Page, turn: int) -> None:
@@ -140,14 +153,14 @@ def clicks(user_ids: Objects) -> list[tuple[str, str, Click]]:
         ("Recommendations: another user", "", user),
         ("Recommendations: a setting", "", another_setting),
         ("Recommendations: another user, the paper's method", "?method=nrr", user),
-        ("Recommendations: a what-if edit", "?what_if=1", take_back),
+        ("Recommendations: a what-if edit", "", what_if),
         ("Recommendations: a visitor's pick", "?visitor=1", nth(".rr-chip.offered")),
         ("Recommendations: another user, with repeats", "?repeats=1", user),
         ("Why: another user", "why", user),
-        ("Why: another view", "why", labels("By rule", "By neighbor", "Flow")),
+        ("Why: another view", "why", nth("[data-testid=stMain] [role=radiogroup] button")),
         ("Why: another part", "why", nth(".rr-choices button:not([aria-current])")),
         ("Neighbors: another user", "neighbors", user),
-        ("Neighbors: another neighbor", "neighbors", another_option("Neighbor")),
+        ("Neighbors: another neighbor", "neighbors", nth(".rr-neighbors button:not([aria-current])")),
         ("Rules: another user", "rules", user),
         ("Rules: table and graph", "rules", labels("Graph", "Table")),
         ("Rules: matrix and versus", "rules", labels("Matrix", "Versus global")),
@@ -155,8 +168,10 @@ def clicks(user_ids: Objects) -> list[tuple[str, str, Click]]:
         (
             "Rules: a threshold, on the scatter",
             "rules?owner=everyone&rules_view=scatter",
-            nth(".rr-ladder button"),
+            another_threshold,
         ),
+        ("Rules: another item after If", "rules?owner=everyone", another_option("If")),
+        ("Rules: another comparison", "rules?owner=everyone", another_option("Compare by")),
         ("EFIG: another user", "efig", user),
         ("EFIG: another user, the paper's method", "efig?method=nrr", user),
         ("EFIG: another item", "efig", another_option("Path to")),
@@ -173,9 +188,9 @@ def clicks(user_ids: Objects) -> list[tuple[str, str, Click]]:
             nth("[data-testid=stMain] [role=radiogroup] button"),
         ),
         ("Lesson 3: a step", "learn_3_apriori?l3_step=2", button("Next move")),
-        ("Lesson 8: a step", "learn_8_faster", next_and_back),
-        ("Lesson 9: a step", "learn_9_chance", next_and_back),
-        ("Lesson 10: a step", "learn_10_weights", next_and_back),
+        ("Lesson 5: a step", "learn_8_faster", next_and_back),
+        ("Lesson 10: a step", "learn_9_chance", next_and_back),
+        ("Lesson 8: a step", "learn_10_weights", next_and_back),
     ]
 
 

@@ -1,6 +1,7 @@
 """Journeys in Chromium. The `visitor` fixture also fails a test whose page asks anything of another host."""
 
 import json
+from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
 import pytest
@@ -41,16 +42,16 @@ def click_node(page, label):
 
 
 def card_titles(page):
-    return page.locator(".rr-card .rr-item").all_inner_texts()
+    return page.locator(".rr-card .rr-title").all_inner_texts()
 
 
 def test_the_picture_lights_its_rules_and_opens_why_by_mouse_and_keyboard(visitor, fitted):
     why = fitted().explain(515, fitted().recommend(515)["item_id"][2])
-    (quoted,) = why.quote.antecedents
+    quoted = why.named_likes[0]
     page = visitor("?user=515")
     third = page.locator(".rr-column.last").get_by_role("button").nth(2)
     third.hover()
-    expect(page.locator(".rr-tip")).to_have_text(why.reason)
+    expect(page.locator(".rr-tip")).to_have_text(why.lead)
     like = page.locator(".first .rr-end.lit", has_text=fitted().ratings.label(quoted)[:12])
     expect(like).to_have_count(1)
     assert 1 <= page.locator("path.lit").count() == page.locator(".first .rr-end.lit").count() <= 3
@@ -75,7 +76,10 @@ def test_a_counterfactual_takes_its_item_off_the_cards(visitor, fitted):
     model = fitted()
     last = model.recommend(515).iloc[-1]
     page = visitor("?user=515")
-    page.get_by_role("button", name=f"What would change it? {last.title}").click()
+    ask = page.get_by_role("combobox", name="Ask about any film")
+    ask.fill(last.title)
+    ask.press("Enter")
+    page.get_by_role("button", name="What would change it?").click()
     expect(page.get_by_role("heading", name=f"Why {last.title}?")).to_be_in_viewport()
     page.get_by_role("button", name="Take them back and see").click()
     expect(page.get_by_text(f"✕ {last.title}")).to_be_visible()
@@ -86,25 +90,27 @@ def test_a_counterfactual_takes_its_item_off_the_cards(visitor, fitted):
 
 
 def test_from_a_card_to_a_node_of_the_efig(visitor, fitted):
-    top = fitted().recommend(515).iloc[0]
-    fans = len(fitted().votes(515, top.item_id))
-    page = visitor("?user=515")
+    top = fitted("nrr").recommend(515).iloc[0]
+    fans = fitted("nrr").efig(515).nodes[frozenset([top.item_id])]["count"]
+    page = visitor("?user=515&method=nrr")
     page.get_by_role("button", name="Why?").first.click()
-    page.get_by_role("button", name="See it in the EFIG").click()
+    page.get_by_role("button", name="See it in the itemset graph").click()
     expect(page.locator(".rr-graph canvas")).to_be_visible()
     settle(page)
 
-    click_node(page, f"{top.title}\n{fans} liked this")
+    click_node(page, f"{top.title}\n{fans} ")
     assert f"node={top.item_id}" in page.url
-    facts = f"{fans} of the 200 viewers most like User 515 liked it."
+    facts = f"{fans} of the 30 viewers most like User 515 liked it."
     expect(visitor(page.url.rsplit("/", 1)[1]).get_by_text(facts)).to_be_visible()
 
 
-def test_clicking_a_neighbor_and_becoming_them(visitor, fitted):
-    fifth = fitted().neighbors(42)["user_id"][4]
+def test_clicking_a_neighbor_and_becoming_them(visitor):
     page = visitor("neighbors?user=42")
-    click_node(page, f"User {fifth} ·")
-    expect(page.get_by_text("Rank 5:")).to_be_visible()
+    page.locator(".rr-neighbors button").nth(4).click()
+    page.wait_for_url("**neighbor=*")
+    fifth = parse_qs(urlsplit(page.url).query)["neighbor"][0]
+    expect(page.locator(".rr-neighbors button").nth(4)).to_contain_text(f"User {fifth}")
+    settle(page)
     page.get_by_role("button", name="Become this viewer").click()
     # A page that is left before it has been drawn gets no place in the history.
     expect(page.get_by_role("heading", name=f"Viewers like User {fifth}")).to_be_visible()
@@ -117,10 +123,10 @@ def test_clicking_a_neighbor_and_becoming_them(visitor, fitted):
 
 
 def test_two_visitors_share_nothing(visitor):
-    first, second = visitor("?user=42&what_if=1"), visitor("?user=42")
+    first, second = visitor("?user=42&ask=296"), visitor("?user=42")
     before = card_titles(second)
-    first.get_by_role("button", name="Take back").first.click()
-    expect(first.get_by_text("Shown with 1 what-if edit.")).to_be_visible()
+    first.get_by_role("button", name="What if you had not rated it?").click()
+    expect(first.get_by_text("Took back Pulp Fiction")).to_be_visible()
     settle(first)
     assert card_titles(visitor(first.url.rsplit("/", 1)[1])) == card_titles(first) != before
 
@@ -154,9 +160,9 @@ def test_titles_stay_text_on_every_page(browser, awkward, tmp_path):
         page = browser.new_page()
         # A deep link comes first: on a fresh server, Streamlit runs it without app.py.
         for path, titles in [
-            ("why?user=0&why_view=flow", TITLES[3:4]),
+            ("why?user=0&method=nrr", TITLES[3:4]),
             ("why?user=0", TITLES[:4]),
-            ("?user=0&what_if=1", TITLES),
+            ("?user=0", TITLES),
             ("rules?user=0&rules_view=matrix", TITLES[:3]),
             ("rules?user=0&rules_view=versus", []),
             ("neighbors?user=0", []),
@@ -194,12 +200,12 @@ def test_the_report_opens_offline_and_keeps_text_as_text(browser, awkward, tmp_p
     context.close()
 
 
-@pytest.mark.parametrize(("path", "scrolls"), [("efig?method=nrr", False), ("rules?rules_view=graph", True)])
-def test_on_a_phone_only_a_wide_graph_scrolls_sideways(visitor, path, scrolls):
+@pytest.mark.parametrize("path", ["efig?method=nrr", "rules?rules_view=graph"])
+def test_on_a_phone_a_wide_graph_scrolls_sideways_and_the_page_does_not(visitor, path):
     page = visitor(path, viewport={"width": 390, "height": 800})
     expect(page.locator(".rr-graph canvas")).to_be_visible()
     overflows = "element => element.scrollWidth > element.clientWidth"
-    assert page.locator(".rr-graph-frame").evaluate(overflows) == scrolls
+    assert page.locator(".rr-graph-frame").evaluate(overflows)
     assert not page.get_by_test_id("stMain").evaluate(overflows)
 
 
@@ -218,11 +224,12 @@ THEMES = [
 def test_what_we_draw_passes_axe_in_both_themes(visitor):
     pages = [name for group in PAGES.values() for name in group if name != "recommendations"]
     views = [
-        "?what_if=1&edit=x:296",
+        "?ask=1&edit=x:296",
         "?visitor=1&pick=1",
-        "why?why_view=flow",
+        "why?method=nrr",
         "rules?rules_view=matrix",
         "rules?rules_view=versus",
+        "rules?owner=everyone&compare=weekend",
         "evaluation?test=one",
     ]
     page, headings = visitor(), set()

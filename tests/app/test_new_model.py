@@ -1,7 +1,7 @@
 """A model that is written and registered as docs/architecture.md says is on every page and in the command."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 from app_text import page_text
@@ -24,7 +24,7 @@ class Rarest(rr.Recommender):
 
     def _rows(self, profile, item):
         score = float(self._scores(profile)[item])
-        return [counts.overall(self.ratings, item)._replace(contribution=score, base=score)]
+        return [replace(counts.overall(self.ratings, item), contribution=score, base=score)]
 
 
 @pytest.fixture(autouse=True)
@@ -46,7 +46,7 @@ def offers(app):
 @pytest.mark.parametrize("page", [*PAGES[""], *PAGES["Lab"]])
 def test_every_page_runs_under_it_and_offers_it(open_app, page):
     app = open_app(page, data="toy", user="User1", method="rarest")
-    assert offers(app)
+    assert offers(app) == (page != "items")  # which uses no method
     if page in ("recommendations", "why", "compare"):
         assert rarest("toy", "User1")[0] in page_text(app)
 

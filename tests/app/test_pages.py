@@ -27,6 +27,7 @@ def test_every_page_speaks_of_the_list_that_the_person_sees(open_app, fitted, da
     assert texts_in(app, "h1") == [f"Why {title}?"]
     assert listed["reason"][0] in page_text(app)
 
+    app.session_state["all_neighbors"] = True
     app.switch_page("pages/neighbors.py").run()
     if capabilities.has_neighbors(model):
         similarities = model.neighbors(user)["similarity"].tolist()
@@ -35,10 +36,7 @@ def test_every_page_speaks_of_the_list_that_the_person_sees(open_app, fitted, da
         assert "consults no similar" in page_text(app)
 
     app.switch_page("pages/efig.py").run()
-    if capabilities.has_itemsets(model):
-        assert app.selectbox(key="link_item").options[0] == f"1. {title}"
-    else:
-        assert "mines no itemsets" in page_text(app)
+    assert app.selectbox(key="link_item").options[0] == f"1. {title}"
 
 
 @pytest.mark.parametrize("page", ["recommendations", "neighbors", "efig"])
@@ -74,8 +72,7 @@ def test_a_bad_link_gets_a_message_and_a_working_page(open_app, link, message):
     assert len(texts_in(app, "article")) == 10
 
 
-@pytest.mark.parametrize("page", ["neighbors", "efig"])
-def test_a_method_with_nothing_for_a_page_offers_the_default(open_app, page):
-    app = open_app(page, method="popular")
+def test_a_method_with_nothing_for_a_page_offers_the_default(open_app):
+    app = open_app("neighbors", method="popular")
     app.main.button[0].click().run()
     assert app.selectbox(key="link_method").value == registry.DEFAULT

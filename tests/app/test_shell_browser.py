@@ -68,13 +68,13 @@ def test_one_box_finds_a_user_and_back_takes_one_step(visitor):
     page.get_by_role("link", name="Recommendations").click()
     expect(page.locator(".rr-card")).to_have_count(10)
     settle(page)
-    page.locator(".rr-card .rr-item").first.click()
-    page.wait_for_url("**/items?*")
+    page.get_by_role("button", name="Why?").first.click()
+    page.wait_for_url("**/why?*")
     settle(page)
     page.go_back()
     settle(page)
-    page.locator(".rr-card .rr-item").first.click()  # after Back, Streamlit would add two entries
-    page.wait_for_url("**/items?*")
+    page.get_by_role("button", name="Why?").first.click()  # after Back, Streamlit would add two entries
+    page.wait_for_url("**/why?*")
     settle(page)
     page.go_back()
     settle(page)

@@ -19,7 +19,7 @@ LINKS = [
 @pytest.fixture
 def shown(open_app):
     def run(page, **link):
-        app = open_app(page, state={"code_open": True}, **link)
+        app = open_app(page, state={"code_open": True, "all_neighbors": True}, **link)
         names = {}
         exec(app.code[0].value, names)
         return app, names["result"], names["ratings"]
