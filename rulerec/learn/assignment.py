@@ -1,4 +1,4 @@
-"""An assignment on the supermarket sample. A seed picks the product and the day, and the library computes the key."""
+"""An assignment on the supermarket sample. A seed picks the products, and the library computes the key."""
 
 from dataclasses import replace
 from random import Random
@@ -46,18 +46,17 @@ def assignment(shop: Ratings, seed: int) -> dict[str, Exercise]:
     check_count("seed", seed, 0)
     rng = Random(f"assignment {seed}")
     related, unrelated = rng.choice(_PAIRS), rng.choice(_UNRELATED)
-    # The app has the backtest of its usual dates stored, so a class gets it at once.
-    support, day = rng.choice(_SUPPORTS), day_text(rng.choice(usual_dates(shop)))
+    support, rival = rng.choice(_SUPPORTS), rng.choice(["popular", "trending"])
 
     def make() -> dict[str, Exercise]:
         return {
             "One rule": _one_rule(shop, *related),
             "Big orders": _big_orders(shop.by_order(), *unrelated),
             "Mining": _mining(shop.by_order(), support),
-            "Does it pay?": _backtest(shop, day),
+            "Does it pay?": _backtest(shop, rival),
         }
 
-    return shop.derived.get(("assignment", related, unrelated, support, day), make)
+    return shop.derived.get(("assignment", related, unrelated, support, rival), make)
 
 
 def _rule(data: Ratings, left: str, right: str) -> RuleCounts:
@@ -135,9 +134,10 @@ def _mining(orders: Ratings, support: float) -> Exercise:
     return Exercise(None, [f"Mine the orders with a minimum support of {percent(support)}."], questions)
 
 
-def _backtest(shop: Ratings, day: str) -> Exercise:
+def _backtest(shop: Ratings, rival: str) -> Exercise:
+    day = day_text(usual_dates(shop)[0])  # the app has its backtest stored, so a class gets it at once
     # As on the page, where popular items stand in for an empty list.
-    models = {METHODS[key].title: METHODS[key].model().with_fallback() for key in ("popular", "again")}
+    models = {METHODS[key].title: METHODS[key].model().with_fallback() for key in (rival, "again")}
     questions = [
         Question(
             f"How many customers bought from their list under “{result.model}”?",
