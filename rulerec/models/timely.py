@@ -136,4 +136,4 @@ def faded_orders(profile: Profile) -> tuple[Floats, float]:
     orders = profile.orders
     weights = _ORDER_FADING ** np.arange(orders.shape[0])[::-1]
     held = np.bincount(orders.indices, np.repeat(weights, np.diff(orders.indptr)), orders.shape[1])
-    return held, float(weights.sum()) or 1.0
+    return held.astype(np.float64, copy=False), float(weights.sum()) or 1.0

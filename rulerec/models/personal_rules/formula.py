@@ -99,8 +99,8 @@ class Habits(NamedTuple):
     """How someone has ordered the items that they like."""
 
     items: Ints
-    count: Floats  # their orders that held it, the older ones faded
-    share: Floats  # that count over all their orders
+    orders: Floats  # their orders that held it, the older ones faded
+    share: Floats  # those over all their orders
     days: Floats  # since they last took it
 
     @classmethod
@@ -167,7 +167,7 @@ class Formula:
             had = habits.items
             repeats[had] = (
                 mix.repeat
-                * habits.count**mix.by_count
+                * habits.orders**mix.by_count
                 * habits.share**mix.by_share
                 * (1 + habits.days) ** mix.by_days
                 * np.broadcast_to(growth, repeats.shape)[had]

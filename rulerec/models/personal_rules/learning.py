@@ -138,22 +138,29 @@ def _hold_out(ratings: Ratings, uses_times: bool, config: Config) -> tuple[list[
     """The first kind of validation that enough people take part in, the latest fold first; and where it starts."""
 
     def are_enough(folds: list[Fold]) -> bool:
-        return sum(len(fold.users) for fold in folds) >= ENOUGH_PEOPLE
+        return sum(len(_judged(fold)) for fold in folds) >= ENOUGH_PEOPLE
 
     if uses_times and (demand := demand_of(ratings, config)):
         assert ratings.time_span is not None
         cuts = np.unique([ratings.now, *(demand.start_of(1 + k) for k in range(config.validation_periods))])
         cuts = cuts[cuts > ratings.time_span[0]][::-1]
         folds = [split_at_date(ratings, at, (end - at) / DAY) for end, at in pairwise(cuts)]
-        folds = [fold for fold in folds if len(fold.users)]
+        folds = [fold for fold in folds if len(_judged(fold))]
         if are_enough(folds):
             return folds, _START_BY_DATE
         # Hardly anyone comes back, so what there is to predict is the rest of a sitting.
-        folds = [split_latest(ratings, sample_users(np.arange(ratings.n_users), config.validation_users))]
+        users = np.flatnonzero(np.diff(ratings.matrix.indptr))
+        folds = [split_latest(ratings, sample_users(users, config.validation_users))]
         if are_enough(folds):
             return folds, _START_BY_LATEST
     folds = [split_at_random(ratings.without_times())]
     return folds if are_enough(folds) else [], TimeMix()
+
+
+def _judged(fold: Fold) -> Ints:
+    """The users who have a rating left, and went on to like an item that the training data knows."""
+    has_ratings = np.flatnonzero(np.diff(fold.train.matrix.indptr))
+    return np.intersect1d(has_ratings, np.flatnonzero(np.diff(fold.liked[:, : fold.train.n_items].indptr)))
 
 
 class _Candidates(NamedTuple):
@@ -195,19 +202,17 @@ class _Validation:
 
     def __init__(self, fold: Fold, mix: Mix, min_count: int, config: Config) -> None:
         train = fold.train
-        self._fold = fold
         self._min_count = min_count
         self._config = config
         self._regression = Regression(train, min_count, config)
         self._items = ItemStats.of(train, demand_of(train, config) if mix.uses_demand else None)
         self._is_listable = ~(train.fees | train.stopped)
-        has_ratings = np.flatnonzero(np.diff(train.matrix.indptr))
-        knowable = np.flatnonzero(np.diff(fold.liked[:, : train.n_items].indptr))
-        users = np.intersect1d(has_ratings, knowable)
+        users = _judged(fold)
         # Long histories cost more and tell more, so fewer of them are needed.
-        affordable = int(config.validation_ratings / np.diff(train.matrix.indptr)[users].mean())
+        affordable = max(1, int(config.validation_ratings / np.diff(train.matrix.indptr)[users].mean()))
         users = sample_users(users, min(config.validation_users, affordable))
         self._profiles = [train.profile_at(user) for user in users.tolist()]
+        self._liked = [fold.liked_by(user) for user in users.tolist()]
         search = NeighborSearch(train, "shared")
         self._neighbors = [search.nearest(profile, N_NEIGHBORS).users for profile in self._profiles]
 
@@ -232,14 +237,14 @@ class _Validation:
             habits = Habits.of(profile) if repeats else None
             scores = formula.terms(weights.mean(axis=0), support.mean(axis=0), history, habits).total()
             scores *= self._is_listable
-            had = np.empty(0, np.int64)
+            had: Ints = np.empty(0, np.int64)
             if habits is not None:
                 best = _best(scores[habits.items], config.candidates // 2)
                 had = habits.items[best]
                 all_habits.append((n_rows + np.arange(len(had)), *(column[best] for column in habits[1:])))
             scores[profile.items] = 0
             items = np.concatenate([had, _best(scores, config.candidates)])
-            is_hit = np.isin(items, self._fold.liked_by(profile.user), kind="table")
+            is_hit = np.isin(items, self._liked[number], kind="table")
             each_item = np.full(len(items), number), np.full(len(items), history)
             columns.append((items, is_hit, weights[:, items], support[:, items], *each_item))
             n_rows += len(items)

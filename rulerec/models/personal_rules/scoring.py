@@ -92,20 +92,20 @@ class Scoring:
         profile = self.firing.profile
         ratings, fans = profile.ratings, profile.ratings.like_counts
         fired = self.fired(np.array([item]))
-        rules = map(Fired._make, zip(*(column.tolist() for column in fired), strict=True))
+        nearby_fans = self.firing.count_fans(fired.lefts)
         return [
             WeightedRule(
-                rule.contributions,
-                antecedents=frozenset([ratings.item_ids[rule.lefts]]),
-                counts=RuleCounts(rule.counts, int(fans[rule.lefts]), int(fans[item]), ratings.n_users),
-                weight=rule.weights,
-                liked=bool(profile.is_like[rule.places]),
-                recency=float(self.sums.recency[rule.places]),
-                neighbor_count=rule.neighbor_counts,
-                neighbor_antecedent_count=nearby_fans,
-                from_neighbors=rule.from_neighbors,
+                float(fired.contributions[rule]),
+                antecedents=frozenset([ratings.item_ids[left]]),
+                counts=RuleCounts(int(fired.counts[rule]), int(fans[left]), int(fans[item]), ratings.n_users),
+                weight=float(fired.weights[rule]),
+                liked=bool(profile.is_like[fired.places[rule]]),
+                recency=float(self.sums.recency[fired.places[rule]]),
+                neighbor_count=int(fired.neighbor_counts[rule]),
+                neighbor_antecedent_count=int(nearby_fans[rule]),
+                from_neighbors=float(fired.from_neighbors[rule]),
             )
-            for rule, nearby_fans in zip(rules, self.firing.count_fans(fired.lefts).tolist(), strict=True)
+            for rule, left in enumerate(fired.lefts.tolist())
         ]
 
     def rules_frame(self, fired: Fired) -> pd.DataFrame:

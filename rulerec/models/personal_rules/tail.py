@@ -11,7 +11,7 @@ from rulerec.core.jit import kernel, unsigned
 from rulerec.core.parallel import in_threads, n_threads
 from rulerec.models.ridge import Matrix
 
-_ITEMS_AT_ONCE = 32_768  # their products take 300 MB
+_ITEMS_AT_ONCE = 32_768  # their products take 140 MB
 _ITEMS_PER_JOB = 256
 
 
@@ -76,11 +76,15 @@ def _products(
         (slots, (members[groups, slots], groups)), (len(head_places), len(members))
     )
     products = np.zeros((*members.shape, members.shape[1]), np.float32)
-    matrices = [(matrix.indptr, matrix.indices, matrix.data) for matrix in (inputs, columns, memberships)]
+    by_user, by_item, by_member = (
+        (each.indptr, each.indices, each.data) for each in (inputs, columns, memberships)
+    )
     n_shares = n_threads(inputs.nnz)
 
     def fill(share: int) -> None:
-        _fill_products(*matrices, members, head_places, head_products, share, n_shares, products)
+        _fill_products(
+            by_user, by_item, by_member, members, head_places, head_products, share, n_shares, products
+        )
 
     in_threads(fill, range(n_shares), inputs.nnz)
     return products

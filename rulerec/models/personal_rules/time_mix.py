@@ -9,7 +9,7 @@ from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
 
 _HIGHEST = 10
-_HIGHEST_LEARNED = 200
+_HIGHEST_LEARNED = 50
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,11 @@ def test_validation_scores_as_the_served_model_does(validated):
     mix, validation, table = validated
     time_mix = rr.TimeMix(mix.recency, mix.sequence, mix.trend, mix.demand, mix.repeat)
     chosen = {"mix": {"familiar": mix.familiar, "neighbors": mix.neighbors}}
-    served = rr.WeightedNRR(50, time_mix=time_mix).fit(validation._fold.train, chosen=chosen).with_repeats()
+    served = (
+        rr.WeightedNRR(50, time_mix=time_mix)
+        .fit(validation._profiles[0].ratings, chosen=chosen)
+        .with_repeats()
+    )
     scores = table.terms(mix).sum(axis=0)
     for number, profile in enumerate(validation._profiles):
         best = served.top(profile)[1]
@@ -80,6 +84,14 @@ def test_items_that_age_in_days_are_listed_while_they_are_fresh(news):
     }
     ndcg = rr.backtest(models, news, days=2).set_index("model")["ndcg"]
     assert ndcg["ours"] > 1.5 * max(ndcg["trending"], ndcg["timeless"])
+
+
+def test_people_who_only_come_back_for_brand_new_items_leave_a_model():
+    lines = [(user, 3 * day + user % 3, 1_700_000_000 + DAY * day) for user in range(90) for day in range(20)]
+    ratings = rr.Ratings.from_frame(pd.DataFrame(lines, columns=["user_id", "item_id", "timestamp"]))
+    listed = rr.WeightedNRR().fit(ratings).recommend(ratings.profile().like(57))["item_id"]
+    assert len(listed) > 0
+    assert (listed % 3 == 0).all()
 
 
 def test_niches_are_found_beside_best_sellers():
