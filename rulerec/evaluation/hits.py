@@ -38,12 +38,6 @@ def hits_and_misses(
     DataFrame
         `item_id`, `title`, `rank`, `rating` (the held-out one, if any) and `outcome`: "hit", "disliked"
         or "unknown" for a listed item, and "missed" for a held-out like that is not listed.
-
-    Examples
-    --------
-    >>> outcomes = rr.hits_and_misses(rr.Popular(), rr.load_sample("movies"), 42)
-    >>> outcomes["rank"].count().item()
-    10
     """
     check_models({"model": model})
     check_choice("protocol", protocol, PROTOCOLS)

@@ -81,11 +81,6 @@ def suggest_settings(ratings: Ratings, progress: Progress | None = None) -> Sugg
     """Try about ten settings of NRR on hidden ratings. The paper's stand unless others do better.
 
     Of large data, a sample is used. `progress` is called with (done, total), and cancels by raising.
-
-    Examples
-    --------
-    >>> toy = rr.load_sample("toy")
-    >>> model = rr.suggest_settings(toy).model.fit(toy)
     """
     check_ratings(ratings)
     progress = as_progress(progress)

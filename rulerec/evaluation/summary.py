@@ -40,12 +40,6 @@ def summarize(results: pd.DataFrame) -> pd.DataFrame:
 
     `results` is what `evaluate` or `sweep` returned. The columns are `model`, `metric`, `mean`, `low` and `high`,
     after that of a swept setting.
-
-    Examples
-    --------
-    >>> results = rr.evaluate({"popular": rr.Popular(), "knn": rr.UserKNN()}, rr.load_sample("shop"))
-    >>> list(rr.summarize(results))
-    ['model', 'metric', 'mean', 'low', 'high']
     """
     metrics = metrics_of(results)
     keys = [*filter(None, [swept(results)]), "model"]

@@ -49,12 +49,6 @@ def sweep(
 
     `over` is "density", "n_learn", "n_predict" or "least_support", and each has usual `values`. The other options
     are those of `evaluate`. So is the table, with a first column that is named by `over`.
-
-    Examples
-    --------
-    >>> results = rr.sweep({"popular": rr.Popular()}, rr.load_sample("shop"), "density", [0.5, 1.0])
-    >>> results.groupby("density").size().to_dict()
-    {0.5: 4, 1.0: 4}
     """
     trials = sweep_trials(models, over, values, density)
     runner = Runner([protocol], n, max_users, n_jobs, scheduler, fallback)
