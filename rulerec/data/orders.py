@@ -46,11 +46,6 @@ class Orders:
         """Each order's user."""
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
-    @property
-    def n_later(self) -> Ints:
-        """For each order, how many its user has placed since."""
-        return self.starts[self.users + 1] - 1 - np.arange(len(self.times))
-
     def of_user(self, user: int) -> sparse.csr_array:
         """One user's orders × items, the oldest first."""
         return self.items[self.starts[user] : self.starts[user + 1]]

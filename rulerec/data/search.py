@@ -11,7 +11,7 @@ from propcache import cached_property
 from rulerec.core.arrays import Flags, Ints
 
 # How well a text matches, from not at all to best.
-NO_MATCH, HAS_THE_LETTERS, HAS_THE_WORDS, IS_THE_NAME = range(4)
+HAS_THE_LETTERS, HAS_THE_WORDS, IS_THE_NAME = 1, 2, 3
 
 _MOST_WORDS = 10  # of a query; more would only cost time
 _LONGEST_QUERY = 200

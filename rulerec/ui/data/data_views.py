@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -34,7 +35,9 @@ def figures(ratings: rr.Ratings) -> None:
         counts[words.likes.capitalize() if ratings.has_users else "Entries"] = ratings.n_ratings
     named = {name: f"{count:,}" for name, count in counts.items()}
     if ratings.time_span and are_dates(*ratings.time_span):
-        named["Period"] = " to ".join(dict.fromkeys(map(day_text, ratings.time_span)))
+        times = ratings.rows.local_times  # by the file's own clock, as its owner knows them
+        assert times is not None
+        named["Period"] = " to ".join(dict.fromkeys(map(day_text, [np.nanmin(times), np.nanmax(times)])))
     if (spend := ratings.rows.spend) is not None:
         named["Net sales"] = wording.money_text(spend.sum(), ratings.currency)
     widgets.html(macros.figures(named))
