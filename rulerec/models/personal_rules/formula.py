@@ -44,7 +44,7 @@ class Mix:
     demand: float = 0.0
     repeat: float = 0.0
 
-    neighbors: float = 0.5  # how much the neighbors' support counts, where the weights count 1
+    neighbors: float = 0.4  # how much the neighbors' support counts, where the weights count 1
     familiar: float = 1.0  # multiplies the rules towards an item that the person has
 
     # The powers in a repeat's term

@@ -37,7 +37,8 @@ _MOST_RATINGS = 1_000_000  # larger data is validated on a sample of its users
 _PENALTIES = 40 * 4.0 ** np.arange(5)
 _RECENCIES = np.array([0, 0.4, 0.8])
 _SEQUENCES = np.array([0, 1.0])
-_USUAL_PENALTY = 320.0
+_USUAL_PENALTY = 320.0  # where there is too little data to try any
+_CAUTION = 1.5  # the standard errors by which a value must beat the usual one
 
 # Where learning starts, by what is held out.
 _START_BY_DATE = TimeMix(sequence=0.5, trend=0.7, demand=0.03)
@@ -82,7 +83,7 @@ def learn(
     names = [name for name in ("trend", "demand") if getattr(mix, name) and not time_mix]
 
     def qualities(settings: list[tuple[float, Mix]]) -> Floats:
-        """How well the weights rank the latest fold under each of some settings, each with its likeliest mix."""
+        """How well the weights rank each hit of the latest fold under each of some settings, each with its likeliest mix."""
         start = replace(mix, neighbors=0)  # or the support would make up for poor weights
         tables = validations[0].candidates(settings)
         return np.array([table.quality(_fit([table], start, names, config)) for table in tables])
@@ -90,14 +91,16 @@ def learn(
     growth = (ratings.n_ratings / sample.n_ratings) ** 0.5  # the best penalty grows with the data
     if penalty is None:
         progress(2, 4)
-        best = _peak(np.log(_PENALTIES), qualities([(value, mix) for value in _PENALTIES]))
+        best = _peak(
+            np.log(_PENALTIES), qualities([(value, mix) for value in _PENALTIES]), usual=len(_PENALTIES) // 2
+        )
         penalty = _rounded(growth * np.exp(best))
     if time_mix is None and mix.sequence:
         by_recency = [replace(mix, recency=value) for value in _RECENCIES]
         by_sequence = [replace(mix, sequence=value) for value in _SEQUENCES]
         found = qualities([(penalty / growth, each) for each in by_recency + by_sequence])
-        recency = _peak(_RECENCIES, found[: len(_RECENCIES)])
-        sequence = _peak(_SEQUENCES, found[len(_RECENCIES) :])
+        recency = _peak(_RECENCIES, found[: len(_RECENCIES)], usual=int(mix.recency > 0))
+        sequence = _peak(_SEQUENCES, found[len(_RECENCIES) :], usual=int(mix.sequence))
         mix = replace(mix, recency=round(recency, 1), sequence=round(sequence, 1))
 
     progress(3, 4)
@@ -113,8 +116,14 @@ def learn(
     return penalty, mix
 
 
-def _peak(values: Floats, qualities: Floats) -> float:
-    """Where the quality is highest: at an end, or at the top of the parabola through the best and those beside it."""
+def _peak(values: Floats, by_hit: Floats, usual: int) -> float:
+    """The value of the highest quality, given that of each hit under each value.
+
+    One fold is a noisy judge, so a value must beat the usual one by more than noise would. Between
+    the values, the peak is that of a parabola.
+    """
+    gains = by_hit - by_hit[usual]
+    qualities = gains.sum(axis=1) - _CAUTION * np.sqrt((gains**2).sum(axis=1))
     best = int(qualities.argmax())
     if best in (0, len(values) - 1):
         return float(values[best])
@@ -188,13 +197,12 @@ class _Candidates(NamedTuple):
         """Terms × candidates."""
         return np.array(Formula(mix, self.items).terms(self.weights, self.support, self.history, self.habits))
 
-    def quality(self, mix: Mix) -> float:
-        """How near the top a mix puts the hits. It is like a DCG, but moves more smoothly for having no last rank."""
+    def quality(self, mix: Mix) -> Floats:
+        """How near the top a mix puts each hit. It is like a DCG, but moves more smoothly for having no last rank."""
         order = np.lexsort((-self.terms(mix).sum(axis=0), self.users))
-        ranks = np.arange(len(order)) - np.searchsorted(self.users, self.users)
+        ranks = np.argsort(order) - np.searchsorted(self.users, self.users)
         n_hits = np.bincount(self.users, self.is_hit)[self.users]
-        is_hit = self.is_hit[order]
-        return float(np.sum(1 / (ranks[is_hit] + 4) / np.sqrt(n_hits[is_hit])))
+        return 1 / (ranks[self.is_hit] + 4) / np.sqrt(n_hits[self.is_hit])
 
 
 class _Validation:

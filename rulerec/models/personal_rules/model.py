@@ -42,20 +42,20 @@ if TYPE_CHECKING:
 
 # What `fit` learns on each sample. `python -m benchmarks.accuracy --chosen` prints it.
 SAMPLE_CHOICES: dict[str, dict[str, Any]] = {
-    "movies": {"penalty": 420.0, "time_mix": {"recency": 0.5, "sequence": 1.0}, "mix": {"neighbors": 0.35}},
-    "shop": {"penalty": 95.0, "time_mix": {}, "mix": {"neighbors": 0.65}},
+    "movies": {"penalty": 480.0, "time_mix": {"recency": 0.5, "sequence": 1.0}, "mix": {"neighbors": 0.31}},
+    "shop": {"penalty": 120.0, "time_mix": {}, "mix": {"neighbors": 0.55}},
     "supermarket": {
-        "penalty": 4300.0,
-        "time_mix": {"trend": 0.6, "demand": 0.013, "repeat": 0.018},
+        "penalty": 3600.0,
+        "time_mix": {"trend": 0.59, "demand": 0.014, "repeat": 0.02},
         "mix": {
-            "neighbors": 0.33,
+            "neighbors": 0.28,
             "familiar": 0.45,
-            "by_count": 0.9,
-            "by_share": -0.49,
+            "by_count": 0.87,
+            "by_share": -0.45,
             "by_days": -0.011,
-            "by_rebuying": 0.57,
-            "by_trend": 0.093,
-            "by_size": -0.1,
+            "by_rebuying": 0.56,
+            "by_trend": 0.061,
+            "by_size": -0.11,
         },
     },
     "toy": {"penalty": 320.0, "time_mix": {}, "mix": {}},
