@@ -151,7 +151,7 @@ def print_visitors() -> None:
         well_known = ratings.item_ids[np.argsort(-ratings.like_counts * is_of_genre, kind="stable")[:40]]
         visitors = [ratings.profile().like(*random.choice(well_known, 3, replace=False)) for _ in range(100)]
         counts = [is_of_genre[model.top(visitor)[0]].sum() for visitor in visitors]
-        print(f"{genre}: {np.mean(counts):.1f} of 10")
+        print(f"{genre}: {np.mean(counts):.2f} of 10")
 
 
 def print_choices() -> None:

@@ -66,7 +66,7 @@ class Twin:
             totals = sizes + penalties
             weights[rare, in_head] = 0.35 * weights[in_head, rare] * totals[in_head] / totals[rare]
 
-        weights *= relative(raters) ** -0.2
+        weights *= relative(raters) ** -0.23
         weights *= both / (both + 2) * (both >= min_count)
         spread = importance @ (inputs[:, in_head] @ sizes[in_head]) ** 2 / (sizes[in_head] ** 2).sum()
         weights *= 1 + penalty / spread

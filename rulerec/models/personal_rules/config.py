@@ -14,7 +14,7 @@ class Config:
     dislike_input: float = 0.6  # what a dislike is in the regression, where a like is 1
     heavy_user_damping: float = 0.7  # a user counts by (1 + their inputs) ** -this
     penalty_growth: float = 0.45  # the penalty on the weights from x grows with x's size ** this
-    right_damping: float = 0.2  # a weight is multiplied by its right side's size ** -this
+    right_damping: float = 0.23  # a weight is multiplied by its right side's size ** -this
     shrinkage: float = 2.0  # a rule that this many people are behind keeps half its weight
     reversed_share: float = 0.35  # what is left of a rule towards a rare item when it is turned around
     sequence_reach: int = 200  # the later ratings over which a like stops counting as following an item

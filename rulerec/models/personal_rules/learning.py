@@ -83,7 +83,7 @@ def learn(
     names = [name for name in ("trend", "demand") if getattr(mix, name) and not time_mix]
 
     def qualities(settings: list[tuple[float, Mix]]) -> Floats:
-        """How well the weights rank each hit of the latest fold under each of some settings, each with its likeliest mix."""
+        """How well the weights rank the latest fold's hits under some settings, each with its likeliest mix."""
         start = replace(mix, neighbors=0)  # or the support would make up for poor weights
         tables = validations[0].candidates(settings)
         return np.array([table.quality(_fit([table], start, names, config)) for table in tables])

@@ -42,20 +42,20 @@ if TYPE_CHECKING:
 
 # What `fit` learns on each sample. `python -m benchmarks.accuracy --chosen` prints it.
 SAMPLE_CHOICES: dict[str, dict[str, Any]] = {
-    "movies": {"penalty": 480.0, "time_mix": {"recency": 0.5, "sequence": 1.0}, "mix": {"neighbors": 0.31}},
-    "shop": {"penalty": 120.0, "time_mix": {}, "mix": {"neighbors": 0.55}},
+    "movies": {"penalty": 510.0, "time_mix": {"recency": 0.5, "sequence": 1.0}, "mix": {"neighbors": 0.32}},
+    "shop": {"penalty": 140.0, "time_mix": {}, "mix": {"neighbors": 0.48}},
     "supermarket": {
-        "penalty": 3600.0,
-        "time_mix": {"trend": 0.59, "demand": 0.014, "repeat": 0.02},
+        "penalty": 3200.0,
+        "time_mix": {"trend": 0.56, "demand": 0.016, "repeat": 0.021},
         "mix": {
             "neighbors": 0.28,
-            "familiar": 0.45,
-            "by_count": 0.87,
+            "familiar": 0.4,
+            "by_count": 0.86,
             "by_share": -0.45,
-            "by_days": -0.011,
-            "by_rebuying": 0.56,
-            "by_trend": 0.061,
-            "by_size": -0.11,
+            "by_days": -0.01,
+            "by_rebuying": 0.57,
+            "by_trend": 0.11,
+            "by_size": -0.1,
         },
     },
     "toy": {"penalty": 320.0, "time_mix": {}, "mix": {}},
