@@ -15,7 +15,7 @@ from scipy import sparse
 from rulerec.core.arrays import Bits, Floats, Ints
 from rulerec.core.csr import as_flags, row
 from rulerec.core.jit import inlined, kernel, lowest_bit, unsigned
-from rulerec.core.ranking import top_positive
+from rulerec.core.ranking import TIE_SCALE
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 
@@ -85,8 +85,7 @@ class SharedLikes:
             max(min(k, len(self._totals)), 1),
         )
         users = self._users.take(ranks)
-        by_id = users.argsort()  # ties go by id
-        best = by_id[top_positive(similarities[by_id], k)]
+        best = np.lexsort((users, np.rint(similarities * -TIE_SCALE)))[:k]  # ties go by id
         return users[best], similarities[best]
 
 

@@ -92,7 +92,7 @@ class Sums(NamedTuple):
 def _length(scores: Floats, without: Ints) -> float:
     others = scores.copy()
     others[without] = 0
-    return float(others @ others) ** 0.5
+    return float(others.dot(others)) ** 0.5
 
 
 class Habits(NamedTuple):
