@@ -17,7 +17,7 @@ from rulerec.data.taste import user_name
 from rulerec.export.columns import with_titles
 from rulerec.export.mailing import mailing_lists, one_row_each
 from rulerec.models import capabilities
-from rulerec.models.batches import UnservedWarning, many_lists
+from rulerec.models.batches import UnservedWarning, UsersWarning, many_lists
 from rulerec.models.business import effects
 from rulerec.models.offer import Offer
 
@@ -27,11 +27,6 @@ _VIEW_COLUMNS = {
     "rule": ["rule", "terms", "count", "antecedent_count"],
     "neighbor": ["source", "similarity", "rule", "count", "antecedent_count"],
     "evidence": ["kind", "user_id", "antecedents", "count", "antecedent_count"],
-}
-# With learned weights a rule is one term of the score, and a neighbor has a share in many rules.
-_WEIGHTED_VIEW_COLUMNS = _VIEW_COLUMNS | {
-    "rule": ["rule", "count", "antecedent_count"],
-    "neighbor": ["source", "similarity"],
 }
 
 
@@ -48,8 +43,9 @@ def recommend(
 ) -> None:
     """Write the list on show for the users, or for everyone as they are computed."""
     ratings = model.ratings
-    # An id that was typed wrong is an error, although the library would give it the fallback.
-    n_asked = len([ratings.user_index(user) for user in users]) if users else ratings.n_users
+    if users and not any(map(ratings.has_user, users)):
+        ratings.user_index(users[0])  # raises: that is a typing error or the wrong file, and no new customer
+    n_asked = len(set(users)) if users else ratings.n_users
     tally: Counter[str] = Counter()  # users, by what their lists rest on
 
     def tallied(chunks: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
@@ -66,7 +62,7 @@ def recommend(
     readable = pd.DataFrame if wide else results.columns_in_words(ratings, *shown)
     with (
         terminal.progress("Recommending", beside_output=out.output is None) as progress,
-        warnings.catch_warnings(record=True, action="always", category=UnservedWarning) as caught,
+        warnings.catch_warnings(record=True, action="always", category=UsersWarning) as caught,
     ):
         options: dict[str, Any] = {
             "users": users or None,
@@ -81,12 +77,12 @@ def recommend(
         results.emit(tallied(chunks), out, readable, streamed=not users)
     for warning in caught:
         terminal.note(warning.message)
-        tally.update(skipped=len(getattr(warning.message, "user_ids", [])))
+        if isinstance(warning.message, UnservedWarning):
+            tally["skipped"] += len(warning.message.user_ids)
     if users and n_asked == 1 and not tally["skipped"]:
         _note_what_it_rests_on(rr.offer(model, users[0], n))
     else:
-        n_distinct = len(set(users)) if users else n_asked
-        _note_who_is_not_served(model, n_distinct - tally["skipped"], tally["served"], tally["personal"])
+        _note_who_is_not_served(model, n_asked - tally["skipped"], tally["served"], tally["personal"])
 
 
 def _note_what_it_rests_on(shown: Offer) -> None:
@@ -139,7 +135,9 @@ def explain(model: rr.Recommender, user: str | None, item: str | None, by: str, 
         results.tell(out, "")
     views = {"item": why.by_item, "rule": why.by_rule, "neighbor": why.by_neighbor}
     rows = views[by]() if by in views else why.evidence
-    shown = (_WEIGHTED_VIEW_COLUMNS if capabilities.has_weights(model) else _VIEW_COLUMNS)[by]
+    shown = _VIEW_COLUMNS[by]
+    if by == "neighbor" and any(row.kind == "weighted" for row in why.rows):
+        shown = ["source", "similarity"]  # each neighbor has a share in many rules
     readable = results.columns_in_words(ratings, *shown, "contribution")
     results.emit([with_titles(rows, ratings)], out, readable)
 

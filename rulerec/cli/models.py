@@ -72,7 +72,9 @@ def fitted(source: Source, key: str | None, settings: Settings) -> rr.Recommende
         return saved.with_rules(model.business_rules)
     chosen = saved.chosen if saved else method.chosen(source.sample)
     with terminal.progress("Fitting") as progress:
-        return model.fit(source.ratings, progress=progress, chosen=chosen)
+        model = model.fit(source.ratings, progress=progress, chosen=chosen)
+    # A flag changes a setting of a saved model, and not which list it gives.
+    return model._but(_repeats=saved._repeats, _falls_back=saved._falls_back) if saved else model
 
 
 def listing(
@@ -82,8 +84,6 @@ def listing(
     model = fitted(source, key, settings)
     if repeats and not capabilities.lists_repeats(model):
         raise lacking(model, "repeats to list", capabilities.lists_repeats)
-    if repeats is None and source.saved and type(source.saved) is type(model):
-        repeats = source.saved._repeats  # even if a flag has changed another setting
     return model.with_repeats(repeats).with_fallback()
 
 

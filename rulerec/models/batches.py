@@ -27,18 +27,20 @@ _UNKNOWN = -1  # in place of the position of a user whom the data lacks
 _NAMED = 20  # users that a warning spells out
 
 
-class _UsersWarning(UserWarning):
+class UsersWarning(UserWarning):
+    """Some users did not get a list of their own. `user_ids` holds all their ids."""
+
     def __init__(self, message: str, user_ids: Sequence[Id] = ()) -> None:
         super().__init__(message)
         self.user_ids = user_ids
 
 
-class UnservedWarning(_UsersWarning):
-    """Some users have too many likes to search, and got no list. `user_ids` holds all their ids."""
+class UnservedWarning(UsersWarning):
+    """Some users have too many likes to search, and got no list."""
 
 
-class UnknownUsersWarning(_UsersWarning):
-    """Some users are not in the data, and got the fallback. `user_ids` holds all their ids."""
+class UnknownUsersWarning(UsersWarning):
+    """Some users are not in the data, and got the fallback."""
 
 
 class _Job(NamedTuple):
@@ -146,4 +148,4 @@ def _naming_the_unserved(chunks: Iterable[_Chunk]) -> Iterator[pd.DataFrame]:
 
 
 def _named(user_ids: Iterable[Id]) -> str:
-    return wording.listing([str(user_id) for user_id in user_ids], most=_NAMED)
+    return wording.listing([id_text(user_id) for user_id in user_ids], most=_NAMED)

@@ -1,7 +1,4 @@
-"""Whatever the settings, every surface shows the same list.
-
-That the evaluation's page, download, summary and command agree on its result is in test_evaluation.py.
-"""
+"""Whatever the settings, every surface shows the same list, and the same figures on how good it is."""
 
 import html
 import io
@@ -60,12 +57,11 @@ class Case:
     link: dict = field(default_factory=lambda: {"user": USER})
     who: object = lambda ratings: ratings.profile(USER)
     has_dates: bool = True
-    days: int = 30
 
 
 CASES = {
     "plain": Case(),
-    "repeats": Case(repeats=True, days=60),
+    "repeats": Case(repeats=True),
     "rule": Case(repeats=True, blocks=True),
     "edit": Case(
         repeats=True,
@@ -180,7 +176,58 @@ def test_every_surface_shows_the_same_list(case, shops, open_app, monkeypatch, t
     assert f"is number {N} " in run("explain", saved, "-u", USER, "-n", N, "-i", titles[-1]).output
 
     # The summary's example is the head of some customer's shelves, and names nobody.
-    summary = summary_html(model, usual_evaluation(model, case.days), "orders.csv")
+    summary = summary_html(model, usual_evaluation(model), "orders.csv")
     example = re.findall(r"<li><b>(.*?)</b>", re.search(r'class="mail".*?</article>', summary, re.S)[0])
     heads = pd.concat(mailing_lists(model)).groupby(["user_id", "new_or_again"]).head(4)
     assert example in heads.groupby("user_id")["item_id"].agg(list).tolist()
+
+
+@pytest.mark.parametrize("has_dates", [True, False], ids=["a changed window", "no dates"])
+def test_the_evaluation_page_the_summary_and_the_command_give_the_same_figures(
+    has_dates, shops, open_app, tmp_path
+):
+    path, model = shops[has_dates]
+    verdict = usual_evaluation(model.with_fallback(), days=14).verdict
+    if has_dates:
+        assert verdict != usual_evaluation(model.with_fallback()).verdict
+
+    def finished(app):
+        while app.get("progress"):
+            for job in "job_backtest", "job_evaluation", "job_summary":
+                if job in app.session_state:
+                    app.session_state[job].future.exception()
+            app.run()
+        return app
+
+    dataset = Dataset("upload", "orders.csv", model.ratings, "")
+    # Without dates, the page opens on more methods than the command's summary measures.
+    link = {"days": 14} if has_dates else {"methods": ["weighted", "popular", "ease"]}
+    app = finished(open_app("evaluation", {"upload": dataset}, data="upload", **link))
+    if not has_dates:
+        finished(app.button(key="run").click().run())
+    page = page_text(app)
+    from_page = finished(app.button(key="summary").click().run()).session_state["job_summary"].future.result()
+    run("summary", path, "--days", 14, "-o", written := tmp_path / "summary.html")
+    for text in page, text_of(from_page), text_of(written.read_text(encoding="utf-8")):
+        assert [sentence for sentence in verdict if sentence not in text] == []
+    if has_dates:
+        assert verdict.figures in " ".join(run("backtest", path, "--days", 14).output.split())
+
+
+def test_one_new_customer_does_not_fail_the_commands_run(shops, tmp_path):
+    rr.save(shops[True][1], saved := tmp_path / "shop.rulerec")
+    ran = run(
+        "recommend", saved, "-u", USER, "-u", "newcomer", "--mailing", "-o", listed := tmp_path / "list.csv"
+    )
+    assert "1 user whom the data lacks got popular items: newcomer." in " ".join(ran.output.split())
+    assert "nothing is left" not in ran.output
+    assert set(pd.read_csv(listed).query("user_id == 'newcomer'")["source"]) == {"popular"}
+    assert CliRunner().invoke(cli, ["recommend", str(saved), "-u", "newcomer"]).exit_code != 0
+
+
+def test_a_saved_model_that_is_fitted_with_another_setting_keeps_its_list(shops, tmp_path):
+    rr.save(shops[True][1].with_repeats().with_fallback(), saved := tmp_path / "shop.rulerec")
+    run("fit", saved, "--n-neighbors", 20, "-o", again := tmp_path / "again.rulerec")
+    model = rr.load(again)
+    assert model.n_neighbors == 20
+    assert {"new_or_again", "source"} <= set(model.recommend(USER))
