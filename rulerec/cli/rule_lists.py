@@ -18,15 +18,8 @@ from rulerec.models import capabilities
 from rulerec.models.rule_sets.rules import FoundRules, Rules, rules_of
 
 _RULE_COLUMNS = ["antecedents", "relation", "consequents", "count", "antecedent_count", "confidence"]
-_FURTHER_COLUMNS = [
-    "lift",
-    "expected",
-    "excess",
-    "verdict",
-    "neighbor_count",
-    "weight",
-    "contribution",
-]  # where rules have them
+# Shown where the rules have them.
+_FURTHER_COLUMNS = ["lift", "expected", "excess", "verdict", "neighbor_count", "weight", "contribution"]
 
 
 @dataclass
@@ -59,8 +52,7 @@ def rules(
     is_everyones = user is None and key is None
     ratings = source.ratings
     if is_everyones or wanted.by_order or wanted.by_attribute:
-        ratings = counted(ratings, wanted.by_order)
-        ratings = ratings.by_attribute(wanted.by_attribute) if wanted.by_attribute else ratings
+        ratings = counted(ratings, wanted.by_order, wanted.by_attribute)
     if is_everyones:
         if ratings.has_users:
             terminal.note("These are everyone's rules. For someone's own, add --user.")

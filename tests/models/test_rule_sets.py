@@ -49,6 +49,18 @@ def test_neither_the_order_nor_folding_changes_which_rules_pass(rules):
         assert values.is_monotonic_decreasing if by.startswith("p_") else values.is_monotonic_increasing
 
 
+def test_every_kind_refuses_an_unknown_item_and_a_negative_number_of_rows(rules):
+    for side in ("left", "right", "items", "without"):
+        with pytest.raises(rr.UnknownItemError):
+            rules.select(**{side: ["no such item"]})
+    with pytest.raises(rr.SettingError):
+        rules.select().first(-1)
+
+
+def test_a_person_can_be_named_by_id(rules, shop):
+    assert held(rules.select(fires_for=7)) == held(rules.select(fires_for=shop.profile(7))) != set()
+
+
 def test_personal_rules_reach_an_item_below_the_list(shop):
     model = rr.WeightedNRR(penalty=80).fit(shop)
     eighth = model.recommend(7, 8)["item_id"].iloc[-1]
@@ -61,6 +73,8 @@ def test_what_has_no_rules_is_refused(shop):
         rr.rules_of(rr.Popular().fit(shop))
     with pytest.raises(rr.SettingError, match="come from a model"):
         rr.rules_of(shop, 7)
+    with pytest.raises(rr.SettingError, match="Say whose"):
+        rr.rules_of(rr.NRR().fit(shop))
 
 
 def test_with_repeats_the_rules_lead_to_both_shelves():

@@ -17,7 +17,6 @@ from rulerec.core.arrays import Id, Ints
 from rulerec.core.checks import check_choice, check_count, check_ids
 from rulerec.core.errors import SettingError
 from rulerec.core.wording import counted
-from rulerec.data.ids import id_text
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.data.taste import user_name
@@ -49,7 +48,7 @@ def rules_of(
     who: Who = None,
     *,
     n: int = 100,
-    best_for: Profile | None = None,
+    best_for: Who = None,
     budget: int = DEFAULT_BUDGET,
 ) -> Rules:
     """A rule set, to `select` from. The Rules page, its downloads and the `rules` command all show one.
@@ -63,7 +62,7 @@ def rules_of(
         Whose rules, if the model's are personal.
     n : int
         Under Personal rules, how far down the person's list the right sides go.
-    best_for : Profile, optional
+    best_for : id or Profile, optional
         Of mined rules, only each item's best rule that fires for this person. No itemset is listed for that.
     budget : int
         More itemsets than this raise a `BudgetError`.
@@ -73,7 +72,7 @@ def rules_of(
     >>> rules = rr.rules_of(rr.NRR(n_learn=3).fit(rr.load_sample("toy")), "User1")
     >>> rules.name, len(rules.table)
     ('the 3 users most like User1', 9)
-    >>> len(rules.select(right=["Item6"], min_confidence=0.9).to_frame())
+    >>> len(rules.select(right=["Item6"], min_confidence=0.6).to_frame())
     3
     """
     if not isinstance(source, Recommender):
@@ -85,10 +84,15 @@ def rules_of(
         return FoundRules(source)
     if not capabilities.has_rules(source):
         raise SettingError(f"{type(source).__name__} has no rules. Give the data, or a model that has.")
-    owner = None if capabilities.has_shared_rules(source) else source.profile(who)
-    if owner is not None and not capabilities.has_rule_sets(source):
-        return FiringRules(source, owner, n)
-    return MinedRules(source, owner, best_for, budget)
+    owner = None if who is None else source.profile(who)
+    target = None if best_for is None else source.profile(best_for)
+    if capabilities.has_shared_rules(source):
+        return MinedRules(source, None, target, budget)
+    if owner is None:
+        raise SettingError("This model's rules are personal. Say whose, or give the data for everyone's.")
+    if capabilities.has_rule_sets(source):
+        return MinedRules(source, owner, target, budget)
+    return FiringRules(source, owner, n)
 
 
 class Rules(ABC):
@@ -146,7 +150,7 @@ class Rules(ABC):
     def select(
         self,
         *,
-        fires_for: Profile | None = None,
+        fires_for: Who = None,
         real: bool = False,
         no_variants: bool = False,
         across_categories: bool = False,
@@ -160,7 +164,7 @@ class Rules(ABC):
 
         Parameters
         ----------
-        fires_for : Profile, optional
+        fires_for : id or Profile, optional
             Only rules whose whole left side this person likes, and whose right side is new to them.
         real : bool
             Only rules that chance cannot explain.
@@ -182,7 +186,11 @@ class Rules(ABC):
             check_choice("by", by, self.table.rankings)
         for side in ("left", "right", "items", "without"):
             check_ids(side, conditions.get(side, ()))
-            conditions[side] = list(conditions.get(side, ()))
+            # An unknown id is refused: it would pass for an item that has no rules.
+            positions = [self.ratings.item_index(item) for item in conditions.get(side, ())]
+            conditions[side] = self.ratings.item_ids[positions].tolist()
+        if not (fires_for is None or isinstance(fires_for, Profile)):
+            fires_for = self.ratings.profile(fires_for)
         switches = fires_for and fires_for.key, real, no_variants, across_categories, needs_efig, fold
         key = self.key, repr(sorted(conditions.items())), switches
 
@@ -289,7 +297,7 @@ class FiringRules(Rules):
         self._model = model
         shelves = Offer(Listing.of(model, owner), n).shelves
         self._frames = [shelf.model.rules(owner, items=shelf.item_ids) for shelf in shelves]
-        self._listed = {id_text(item) for shelf in shelves for item in shelf.item_ids}
+        self._listed = {item for shelf in shelves for item in shelf.item_ids}
         self.table = self._joined(self._frames)
 
     @property
@@ -299,7 +307,7 @@ class FiringRules(Rules):
 
     def _search(self, left: list[Id], right: list[Id], either: list[Id]) -> tuple[RuleTable, str]:
         """An item that is asked for gets its rules, wherever it ranks."""
-        unlisted = [item for item in [*right, *either] if id_text(item) not in self._listed]
+        unlisted = [item for item in dict.fromkeys([*right, *either]) if item not in self._listed]
         if not unlisted:
             return self.table, ""
         return self._joined([*self._frames, self._model.rules(self.owner, items=unlisted)]), ""

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Ints
+from rulerec.core.checks import check_count
 from rulerec.data.ratings import Ratings
 from rulerec.mining.rules import RuleTable
 
@@ -56,6 +57,7 @@ class Selection:
 
     def first(self, n: int) -> Selection:
         """Only the first `n` rows."""
+        check_count("n", n, 0)
         return replace(self, key=(self.key, self.by, self.reverse, n), rows=np.sort(self.first_rows(n)))
 
     def within(self, **bounds: float) -> Selection:
