@@ -7,10 +7,11 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from app_text import button, click_drawn, drawn, enter, page_text, search, texts_in
+from app_text import _search_box, _send, button, click_drawn, drawn, enter, page_text, search, texts_in
 
 import rulerec as rr
 from benchmarks.serving import settle
+from rulerec.discover.thresholds import fitting_policy
 from rulerec.mining.rules import RuleTable
 from rulerec.models.rule_sets import rules as rule_sets
 from rulerec.ui.app.datasets import Dataset
@@ -50,6 +51,10 @@ def upload(*baskets):
     """As `upload_of`, for 15 users with each of these baskets."""
     lines = [(user, item) for user, basket in enumerate(15 * baskets) for item in basket]
     return upload_of(rr.Ratings.from_frame(pd.DataFrame(lines, columns=["user_id", "item_id"])))
+
+
+def pick(app, key, option):
+    _send(app, _search_box(app, key), "picked", option)
 
 
 def sentences(app):
@@ -139,11 +144,11 @@ def test_a_rule_of_the_papers_method_shows_how_it_does_among_everyone(shown, sho
 @pytest.mark.parametrize(
     "link",
     [
-        SHOP | {"left_kind": "Baking", "least_rule_lift": 1.5, "top": 7},
+        SHOP | {"left_kind": "Baking", "least_rule_lift": 1.5},
         SHOP | {"by": "confidence", "box": ["min_lift:2", "max_support:0.06"], "fires": 1, "user": 7},
         MINED | {"real": 1, "length": 2, "least_rule_count": 30, "fold": 0},
         PAPER | {"user": 7, "least_rule_confidence": 0.7, "by": "leverage"},
-        {"data": "shop", "user": 7, "long_list": 1, "least_rule_neighbors": 5, "by": "weight"},
+        {"data": "shop", "user": 7, "n": 20, "least_rule_count": 5, "by": "weight"},
         {"data": "toy", "method": "knn"},
         SHOP | {"across_categories": 1},
     ],
@@ -227,9 +232,9 @@ def test_rules_and_efig_count_the_same_baskets_and_items_has_its_own_choice(open
     app = open_app("rules", together="order", **link)  # as older links have it
     assert "4 rules, found among all 60 " in page_text(app)
     app.switch_page("pages/efig.py").run()
-    assert app.selectbox(key="rule_set").value == "everyone:order"
+    assert "all 60 " in page_text(app)
     assert "together" not in app.query_params
-    app.selectbox(key="rule_set").set_value("everyone:user").run()
+    pick(app, "rule_set", "everyone:user")
     app.switch_page("pages/rules.py").run()
     assert "24 rules, found among all 30 customers" in page_text(app)
 
@@ -257,7 +262,7 @@ def test_a_search_that_was_bounded_says_so_beside_the_count(open_app, monkeypatc
 
 def test_rules_by_category_are_those_of_the_library(open_app, shop):
     app = open_app("rules", fold=0, left=shop.item_ids[0], **SHOP)
-    app.selectbox(key="rule_set").set_value("by:category").run()
+    pick(app, "rule_set", "by:category")
     categories = shop.by_attribute("category")
     assert sentences(app) == worded(rr.find_rules(categories)[:10], categories) != []
 
@@ -282,7 +287,7 @@ def test_compare_by_shows_what_differs_and_its_code_gives_the_same(open_app):
     ratings = rr.Ratings.from_frame(
         pd.DataFrame(lines, columns=["user_id", "order_id", "item_id", "timestamp"])
     )
-    link = upload_of(ratings, "given") | {"owner": "own"}
+    link = upload_of(ratings, "given")
     app = open_app("rules", **link)
     assert search(app, "compare_by", "2024-01-09")["found"][0]["label"] == "Before and after 2024-01-09"
     enter(app, "compare_by", "morn")
@@ -301,8 +306,8 @@ def test_compare_by_shows_what_differs_and_its_code_gives_the_same(open_app):
 
 
 def test_links_of_the_last_release_show_what_they_did(open_app, shop):
-    app = open_app("rules", by="surest", top=4, threshold="automatic", **SHOP)
-    assert sentences(app) == sentences(open_app("rules", **SHOP))[:4]
+    app = open_app("rules", by="surest", threshold="automatic", **SHOP)
+    assert sentences(app) == sentences(open_app("rules", **SHOP))
     assert "left out" not in page_text(app)
 
 
@@ -322,38 +327,31 @@ def test_a_header_sorts_all_rules_as_numbers(open_app, shop):
     assert lowest == [f"{lift:.2f}" for lift in everything["lift"].nsmallest(10)]
 
 
-def test_each_threshold_on_offer_gives_the_rules_that_it_says(open_app, shop):
-    offers = re.findall(r"([\d.]+)% ([\d,]+) rules", page_text(open_app("rules", MENU_OPEN, **SHOP)))
-    assert len(offers) >= 3
-    for percent, n_rules in offers:
-        assert f"{len(rr.mine(shop, rr.Apriori(float(percent) / 100)).rule_table):,}" == n_rules
-
-
 @pytest.mark.parametrize(
-    ("link", "problem"),
-    [
-        (MINED | {"global_min_support": 0.9}, "no rule"),
-        (PAPER | {"least_support": 1}, "no rule"),
-        (
-            {"method": "nrr", "user": 15, "least_support": 0, "alpha": 0, "max_length": "any"},
-            "too many rules",
-        ),
-    ],
-    ids=str,
+    "link", [MINED | {"method": "global", "global_min_support": 0.9}, PAPER | {"least_support": 1}], ids=str
 )
-def test_a_threshold_that_fails_offers_one_that_works(open_app, link, problem):
-    app = open_app("rules", fires=0, **link)
-    offer = re.search(rf"gives {problem}.*?A least support of (\S+) gives ([\d,]+)\.", page_text(app))
-    button(app, f"Use {offer[1]}").click().run()
-    assert f"{offer[2]} rules, found among" in page_text(app)
+def test_a_threshold_that_gives_no_rule_names_the_setting_to_lower(open_app, link):
+    assert "In Settings, lower “Least share behind a rule”" in page_text(open_app("rules", **link))
+
+
+def test_a_neighborhood_too_large_to_list_shows_its_best_rules(open_app):
+    link = {"method": "nrr", "user": 15, "least_support": 0, "alpha": 0, "fires": 0}
+    app = open_app("rules", **link)
+    assert "best is listed" in page_text(app)
     assert sentences(app)
 
 
-def test_the_papers_policy_is_one_choice_away(open_app, shop):
-    app = open_app("rules", state=MENU_OPEN, **SHOP)
-    button(app, "A threshold for each item, as in NRR").click().run()
-    n_rules = len(rr.GlobalRules().fit(shop).itemsets().rule_table)
-    assert f"{n_rules:,} rules, found among all 1,200 customers, at a least support of 3%" in page_text(app)
+def test_the_method_says_whether_everyones_rules_have_a_threshold(open_app, shop):
+    app = open_app("rules", method="global", **MINED)
+    assert f"{len(rr.mine(shop, rr.Apriori(0.01)).rule_table):,} rules, found among all" in page_text(app)
+    app.selectbox(key="link_method").set_value("nrr").run()
+    pick(app, "rule_set", "everyone:user")
+    assert "rules beat chance" in page_text(app)
+
+
+def test_categories_get_a_threshold_of_their_own_where_none_is_given(shown, shop):
+    _, rules, categories = shown(method="global", rule_level="category", fold=0, **SHOP)
+    assert len(rules) == len(rr.mine(categories, fitting_policy(categories)).rule_table)
 
 
 @pytest.mark.parametrize(("bound", "scale"), [("lift", 1), ("count", 1), ("support", 100)])
@@ -376,16 +374,15 @@ def test_the_scatter_holds_every_rule(open_app, shop):
     assert np.corrcoef(drawing["x"], np.log(drawing["both"]))[0, 1] == pytest.approx(1)
 
 
-def test_the_first_n_limit_every_view(open_app):
-    link = SHOP | {"top": 6}
-    assert len(sentences(open_app("rules", **link))) == 6
+def test_every_view_shows_the_rules_that_pass(open_app, shop):
+    link = SHOP | {"length": 2, "least_rule_lift": 35}
+    n_rows = len(rr.rules_of(shop).select(lengths=[2], min_lift=35, fold=True))
+    assert len(sentences(open_app("rules", **link))) == n_rows > 1
     drawing = component(open_app("rules", rules_view="scatter", **link), "rulerec_rule_scatter")["drawing"]
-    assert sum(json.loads(drawing)["rules"]) == 6
-    assert drawn(open_app("rules", rules_view="matrix", **link)).count("grid-area") == 12  # both ways
-    assert (
-        len(component(open_app("rules", rules_view="graph", **link), "rulerec_graph")["graph"]["edges"]) == 6
-    )
-    assert len(sentences(open_app("rules", rules_view="versus", **link))) == 6
+    assert sum(json.loads(drawing)["rules"]) == n_rows
+    assert drawn(open_app("rules", rules_view="matrix", **link)).count("grid-area") == 2 * n_rows  # both ways
+    graph = component(open_app("rules", rules_view="graph", **link), "rulerec_graph")["graph"]
+    assert len(graph["edges"]) == n_rows
 
 
 def test_the_graph_and_the_matrix_grow_and_follow_the_measure(open_app, shop):
@@ -401,24 +398,7 @@ def test_the_graph_and_the_matrix_grow_and_follow_the_measure(open_app, shop):
         )
 
 
-def test_versus_compares_like_for_like(open_app, fitted, shop):
-    neighbors = fitted("nrr", "shop").rule_set(7).rows
-    best = rr.rules_of(shop).select(fold=True).to_frame()
-    baskets = [set(shop.profile_at(user).likes) for user in neighbors]
-    pairs = []
-    for rule in best.itertuples():
-        cases = [rule.consequents <= basket for basket in baskets if rule.antecedents <= basket]
-        pairs += [(np.mean(cases), rule.confidence)] if cases else []
-    near, everyone = np.mean(pairs, axis=0)
-    text = page_text(open_app("rules", rules_view="versus", user=7, method="nrr", **SHOP))
-    assert (
-        f"{len(pairs)} of the best rules, the mean confidence is {near:.0%} among the 30 neighbors, and {everyone:.0%}"
-        in text
-    )
-    assert f"{len(best) - len(pairs)} of the best {len(best)} cannot be compared" in text
-
-
-@pytest.mark.parametrize("view", ["table", "matrix", "versus"])
+@pytest.mark.parametrize("view", ["table", "matrix"])
 def test_titles_stay_text(open_app, view):
     app = open_app("rules", rules_view=view, **upload(["tea"], ["<img src=x>", "**a**'"]))
     assert "<img" not in drawn(app)

@@ -12,7 +12,6 @@ import streamlit as st
 from rulerec.core.wording import capitalized
 from rulerec.discover.sides import DATE, ways_to_compare
 from rulerec.ui.app import link
-from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import code, downloads, widgets
 from rulerec.ui.common.search_box import Option, search_box
 from rulerec.ui.rules.rule_sets import Chosen
@@ -36,22 +35,21 @@ class Comparison(NamedTuple):
         return values if self.by == "weekend" else f"{capitalized(self.by)}: {values}"
 
 
-def read(chosen: Chosen) -> Comparison | None:
-    """The comparison that the link asks for. Only everyone's baskets can be compared."""
+def choose(chosen: Chosen) -> Comparison | None:
+    """Draw the choice of a comparison. Only everyone's baskets can be compared."""
     link.tie("compare", to="owner")
     link.tie("compare_value", to="compare")
-    if chosen.scope != "everyone":
-        return None
-    ways = ways_to_compare(chosen.visit.ratings)
-    by = link.choice("compare", ways, None)
-    return None if by is None else Comparison(by, link.texts("compare_value") or ways[by][:1])
-
-
-def draw_box(visit: Visit, current: Comparison | None) -> None:
-    """One box for every way to split the data. Any date can be typed, and several values with commas."""
-    ways = ways_to_compare(visit.ratings)
+    ways = ways_to_compare(chosen.visit.ratings) if chosen.scope == "everyone" else None
     if not ways:
-        return
+        return None
+    by = link.choice("compare", ways, None)
+    current = None if by is None else Comparison(by, link.texts("compare_value") or ways[by][:1])
+    _draw_box(ways, current)
+    return current
+
+
+def _draw_box(ways: dict[str, list[str]], current: Comparison | None) -> None:
+    """One box for every way to split the data. Any date can be typed, and several values with commas."""
 
     def options(comparisons: list[Comparison]) -> list[Option]:
         return [Option(json.dumps(comparison), comparison.title) for comparison in comparisons]
@@ -74,15 +72,14 @@ def draw_box(visit: Visit, current: Comparison | None) -> None:
 
     def pick(option: str) -> None:
         by, values = json.loads(option)
-        link.put(owner="everyone", compare=by, compare_value=values)
+        link.put(compare=by, compare_value=values)
 
-    stop = [Option("[null, null]", "Nothing: back to the rules")] if current else []
     search_box(
         "Compare by",
         key="compare_by",
         value=current.title if current else "",
         hint="Nothing",
-        suggestions=stop + options(everything),
+        suggestions=options(everything),
         about_suggestions="Each is set against the rest. You can type several, or a date such as 2024-11-01.",
         find=find,
         on_pick=pick,

@@ -7,7 +7,7 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.arrays import Id
-from rulerec.core.wording import listing
+from rulerec.core.wording import counted, listing
 from rulerec.data.lookup import coverage, find_items
 from rulerec.data.search import TextIndex
 from rulerec.data.taste import Tastes
@@ -46,7 +46,6 @@ _BOUNDS = {
     "least_rule_support": Bound("Least support, in %", "support", is_share=True, step=0.1),
     "least_rule_lift": Bound("Least lift", "lift", step=0.5),
     "least_rule_count": Bound("Least count", "count"),
-    "least_rule_neighbors": Bound("Least neighbors", "neighbor_count"),
 }
 _SWITCHES = {
     "fires": "Only rules that fire",
@@ -71,7 +70,6 @@ class Filter(NamedTuple):
     fold: bool
     by: str | None  # None for the rule set's own order
     reverse: bool
-    top: int
 
     @property
     def given(self) -> dict[str, Any]:
@@ -90,8 +88,21 @@ class Filter(NamedTuple):
 
     def apply(self) -> Selection:
         """The rules that it leaves."""
-        selection = self.chosen.rules.select(**self.arguments)
-        return selection.first(self.top) if self.top else selection
+        return self.chosen.rules.select(**self.arguments)
+
+    def summary(self, selection: Selection) -> str:
+        """What the rules are, how many pass, and in how many rows. "Fire" is explained where it first stands."""
+        visit, n_passing = self.chosen.visit, len(selection.passing)
+        sentences = [self.chosen.rules.summary]
+        if self.given:
+            one, several = ("fires", "fire") if list(self.given) == ["fires"] else ("passes", "pass")
+            sentences.append(f"{n_passing:,} {one if n_passing == 1 else several}.")
+        if len(selection) < n_passing:
+            sentences.append(f"They are shown in {counted(len(selection), 'row')}.")
+        if "fires" in self.given:
+            liked = f"{visit.name} {visit.ratings.words.liked}"
+            sentences.append(f"A rule fires if {liked} its whole left side, and its right side is new.")
+        return " ".join([*sentences, selection.limit]).strip()
 
     def code(self, bounds: dict[str, float]) -> list[str]:
         """Lines that leave the rows within some bounds in `result`."""
@@ -102,21 +113,20 @@ class Filter(NamedTuple):
             )
 
         calls = f"rules.select({spelled(self.arguments)})"
-        calls += f".first({self.top})" if self.top else ""
         calls += f".within({spelled(bounds)})" if bounds else ""
         return [*self.chosen.rules_setup, f"result = {calls}.to_frame()"]
 
 
 def read(chosen: Chosen) -> Filter:
     """The filter that the link holds."""
-    other_rules = [*_LABELS, *(f"{side}_kind" for side in _SIDES), "owner", "count_by", "user", "method"]
-    other_rows = ["top", "fold", "long_list", "x", "y"]
-    link.tie(*_LABELS, *(f"{side}_kind" for side in _SIDES), "top", to="rule_filter")  # to forget all at once
+    items = [*_SIDES, *(f"{side}_kind" for side in _SIDES)]
+    other_rules = [*_LABELS, *items, "owner", "count_by", "rule_level", "user", "method"]
+    link.tie(*_LABELS, *items, to="rule_filter")  # to forget all at once
     link.tie("fires", "needs_efig", to="owner")
-    link.tie(*_SIDES, *(f"{side}_kind" for side in _SIDES), "open", "box", "table_page", to="rule_level")
-    link.tie("open", to=other_rules)
-    link.tie("box", to=other_rules + other_rows)
-    link.tie("table_page", to=[*other_rules, *other_rows, "by", "order", "box"])
+    link.tie(*items, to="rule_level")
+    link.tie("open", "box", "table_page", to=other_rules)
+    link.tie("box", to=["fold", "x", "y"])
+    link.tie("table_page", to=["fold", "by", "order", "box"])
     link.tie("order", to="by")
 
     rules = chosen.rules
@@ -130,7 +140,6 @@ def read(chosen: Chosen) -> Filter:
         fold=link.flag("fold", default=True),
         by=None if by in ("surest", rules.measure) else by,
         reverse=link.choice("order", ("best", "worst"), "best") == "worst",
-        top=link.number("top", 0, low=1),
     )
 
 
@@ -138,8 +147,7 @@ def _conditions(chosen: Chosen) -> dict[str, Any]:
     rules, ratings = chosen.rules, chosen.ratings
     conditions: dict[str, Any] = {side: _all_items(side, ratings) for side in _SIDES}
     for name, bound in _BOUNDS.items():
-        if bound.measure in ("count", *rules.table.rankings):
-            conditions[name] = link.number(name, 0 * bound.step, 0, 1 if bound.is_share else 10**9)
+        conditions[name] = link.number(name, 0 * bound.step, 0, 1 if bound.is_share else 10**9)
     if len(_lengths(rules)) > 1:
         conditions["length"] = [length for length in _lengths(rules) if str(length) in link.texts("length")]
     if not (rules.all_fire or chosen.level):
@@ -184,7 +192,7 @@ def _all_items(side: str, ratings: rr.Ratings) -> list[Id]:
     return list(dict.fromkeys(items))
 
 
-def item_box(side: str, rules: Rules) -> None:
+def _item_box(side: str, rules: Rules) -> None:
     """A box that finds any item or category, and adds it to a side. It suggests items of the first rules."""
     ratings = rules.ratings
     kinds = np.array(_all_kinds(ratings), object)
@@ -220,20 +228,28 @@ def item_box(side: str, rules: Rules) -> None:
     )
 
 
-# The rarer controls
+# The controls
 
 
-def draw_options(wanted: Filter) -> None:
-    """The conditions other than If and Then, and the order."""
+def draw(wanted: Filter) -> None:
+    """If and Then, and a menu with the other conditions and the order."""
+    _item_box("left", wanted.chosen.rules)
+    _item_box("right", wanted.chosen.rules)
+    # Its widgets are drawn only while it is open, which spares every other click their time.
+    options = st.popover("Options", icon=":material/tune:", key="rule_options", on_change="rerun")
+    if options.open:
+        with options, st.container(width=500):
+            _draw_options(wanted)
+
+
+def _draw_options(wanted: Filter) -> None:
     rules, conditions = wanted.chosen.rules, wanted.conditions
     with st.container(horizontal=True):
-        for name in [name for name in _BOUNDS if name in conditions]:
+        for name in _BOUNDS:
             _number_box(name, conditions[name])
         titles = {name: MEASURES[name].title for name in rules.table.rankings}
-        widgets.select_box("by", "Sort by", titles, wanted.by or rules.measure, width=155)
-        bound = link.bind("top", wanted.top or None, options=())
-        st.number_input("Only the first", 1, value=None, placeholder="All rows", width=155, **bound)
-    item_box("without", rules)
+        widgets.select_box("by", "Sort by", titles, wanted.by or rules.measure, width=326)
+    _item_box("without", rules)
     if "length" in conditions:
         st.pills(
             _LABELS["length"],
@@ -245,6 +261,8 @@ def draw_options(wanted: Filter) -> None:
         for name in [name for name in _SWITCHES if name in conditions]:
             widgets.toggle(name, _SWITCHES[name], default=conditions[name])
         widgets.toggle("fold", "One row for a rule, its reverse and its longer forms", default=True)
+    if wanted.chosen.is_automatic:
+        widgets.text("For all rules that reach a threshold, choose the method Global rules.", muted=True)
 
 
 def _number_box(name: str, value: float) -> None:
@@ -285,8 +303,6 @@ def draw_chips(wanted: Filter, box_text: str) -> None:
             chips.append((name, f"{_LABELS[name]}: {listing(list(map(str, value)))}"))
         else:
             chips.append((name, _LABELS[name]))
-    if wanted.top:
-        chips.append(("top", f"Only the first {wanted.top:,}"))
     if box_text:
         chips.append(("box", f"Selected: {box_text}"))
     if chips:

@@ -1,7 +1,7 @@
 """Which rule set the Rules and EFIG pages show. The link keeps both on the same one.
 
 `owner` says whose it is. Everyone's is counted by order or by person (`count_by`), at the level of items or of an
-attribute (`rule_level`), and has a `threshold` or none.
+attribute (`rule_level`). It has a threshold under the method Global rules, and else holds what beats chance.
 """
 
 from dataclasses import dataclass, replace
@@ -29,7 +29,6 @@ from rulerec.ui.common.search_box import Option, search_box
 # Lower than the library's: a page derives all rules and the graph, for every visitor at once.
 BUDGET = 2_000_000
 _QUICK_ITEMSETS = 100_000
-LONG_LIST = 100  # how far down a person's list the rules that fire can be followed
 
 GLOBAL = "global"  # the method whose settings the rule set of everyone follows
 
@@ -59,7 +58,8 @@ class Chosen:
         if self.ratings is visit.ratings:
             return visit.model_of(self.method, cancel=lambda: link.put(method=registry.PAPER, owner=None))
         unfitted: Any = visit.settings_of(self.method)
-        policy = fitting_policy(self.ratings) if self.is_automatic else unfitted.policy
+        is_usual = unfitted.settings == visit.dataset.default_model(self.method).settings
+        policy = fitting_policy(self.ratings) if is_usual else unfitted.policy
         return replace(unfitted, policy=policy).fit(self.ratings)
 
     @property
@@ -89,21 +89,19 @@ class Chosen:
             return rules_of(self.ratings)
         if self.is_mined:
             return rules_of(self.model, self.who, best_for=self._best_for, budget=BUDGET)
-        n = self._list_length
-        signature = self.visit.signature, n
-        return self.visit.remember("rules", signature, lambda: rules_of(self.model, self.owner, n=n))
+        visit = self.visit
+        return visit.remember(
+            "rules", (visit.signature, visit.n), lambda: rules_of(self.model, self.owner, n=visit.n)
+        )
 
     @cached_property
     def _best_for(self) -> rr.Profile | None:
         """Thirty households can share millions of rules that fire. Of so many, only those that score are shown."""
-        if self.scope == "everyone" or not link.flag("fires", default=True):
+        if self.scope == "everyone":
             return None
-        is_small = self.model.rule_set(self.owner).tree(self.model.max_length, _QUICK_ITEMSETS) is not None
-        return None if is_small else self.visit.profile
-
-    @property
-    def _list_length(self) -> int:
-        return LONG_LIST if link.flag("long_list") else self.visit.n
+        most = _QUICK_ITEMSETS if link.flag("fires", default=True) else BUDGET
+        fits = self.model.rule_set(self.owner).tree(self.model.max_length, most) is not None
+        return None if fits else self.visit.profile
 
     # Show the code
 
@@ -136,7 +134,7 @@ class Chosen:
             return [*self.data_setup, "rules = rr.rules_of(ratings)"]
         arguments = ["model", self.argument]
         if not self.is_mined:
-            arguments.append(f"n={self._list_length}")
+            arguments.append(f"n={self.visit.n}")
         elif self._best_for:
             arguments.append("best_for=who")
         return [*self.setup, f"rules = rr.rules_of({', '.join(filter(None, arguments))})"]
@@ -150,26 +148,25 @@ def own(visit: Visit, mined: bool = False) -> Chosen:
     return Chosen(visit, visit.method if fits else registry.PAPER, visit.profile, "own")
 
 
-def _everyones(visit: Visit, level: str | None = None) -> Chosen:
-    usual = "given" if has_threshold_anyway(visit) or settings.are_given(GLOBAL) else "automatic"
+def _everyones(visit: Visit, level: str | None) -> Chosen:
+    """The rules of the method Global rules, if that makes the lists or was saved. Or else those that beat chance."""
+    link.tie("threshold", to="method")
+    if any(name.startswith(f"{GLOBAL}_") for name in link.brought()) and not link.texts("threshold"):
+        link.suppose("threshold", "given")  # a link can set that method's threshold under any other
+    has_threshold = visit.method == GLOBAL or type(visit.dataset.saved) is registry.METHODS[GLOBAL].model
+    usual = "given" if has_threshold else "automatic"
     is_automatic = link.choice("threshold", ("automatic", "given"), usual) == "automatic"
     by_order = _counts_orders(visit.ratings, is_automatic)
     return Chosen(visit, GLOBAL, visit.profile, "everyone", by_order, is_automatic, level)
 
 
-def has_threshold_anyway(visit: Visit) -> bool:
-    """Whether Global rules make the lists, or came as a saved model. Their rules are then the ones to show."""
-    return visit.method == GLOBAL or type(visit.dataset.saved) is registry.METHODS[GLOBAL].model
-
-
-def can_count_orders(ratings: rr.Ratings) -> bool:
-    """Whether rules can be counted by order as well as by person."""
+def _can_count_orders(ratings: rr.Ratings) -> bool:
     return ratings.has_orders and ratings.has_users
 
 
 def _counts_orders(ratings: rr.Ratings, is_automatic: bool) -> bool:
     """A threshold that comes without a choice is that of Global rules, which counts people."""
-    if not can_count_orders(ratings):
+    if not _can_count_orders(ratings):
         return False
     if "together" in link.brought():  # the name in older links, which is now the Items page's alone
         link.suppose("count_by", link.text("together"))
@@ -235,7 +232,7 @@ def _draw_box(visit: Visit, option: str, attributes: list[str], neighbors: dict[
     """One box for whose rules, and for what is counted."""
     words = visit.ratings.words
     titles = {"own": "Your own" if visit.is_visitor else f"This {words.user}’s own"}
-    if can_count_orders(visit.ratings):
+    if _can_count_orders(visit.ratings):
         titles["everyone:order"] = "Global: all orders"
     titles["everyone:user"] = f"Global: all {words.users}"
     titles |= {f"by:{attribute}": f"Global: by {attribute}" for attribute in attributes} | neighbors
@@ -245,27 +242,24 @@ def _draw_box(visit: Visit, option: str, attributes: list[str], neighbors: dict[
         if kind == "by":
             link.put(owner="everyone", rule_level=detail)
         elif kind == "everyone":
-            link.put(
-                owner=kind, count_by=detail if can_count_orders(visit.ratings) else None, rule_level=None
-            )
+            link.put(owner=kind, count_by=detail, rule_level=None)
         else:
             link.put(owner=picked)
 
-    if neighbors:  # Streamlit's own box would draw them all anew for each person
-        options = [Option(*entry) for entry in titles.items()]
-        hint = "Type to search"
-        search_box(
-            "Rule set", key="rule_sets", value=titles[option], hint=hint, suggestions=options, on_pick=pick
-        )
-        return
-    link.show_in("rule_set", option, titles)
-    st.selectbox(
-        "Rule set",
-        titles,
-        format_func=titles.__getitem__,
-        key="rule_set",
-        on_change=lambda: pick(st.session_state["rule_set"]),
+    options = [Option(*entry) for entry in titles.items()]
+    search_box(
+        "Rule set", key="rule_set", value=titles[option], hint="Choose", suggestions=options, on_pick=pick
     )
+
+
+def explain_no_rules(chosen: Chosen) -> NoReturn:
+    """End the page with why a rule set of any kind has no rules."""
+    words = chosen.ratings.words
+    if chosen.is_mined:
+        explain_emptiness(chosen, chosen.itemsets())
+    if chosen.is_automatic:
+        _end(chosen, f"No two {words.items} come together in two or more {words.users}, beyond chance.")
+    _end(chosen, f"No rule leads to the list yet. Add a few {words.likes}.")
 
 
 def explain_emptiness(chosen: Chosen, found: rr.Itemsets) -> NoReturn:
@@ -273,7 +267,7 @@ def explain_emptiness(chosen: Chosen, found: rr.Itemsets) -> NoReturn:
     model, size = chosen.model, found.n_transactions
     words = model.ratings.words
     if not size:
-        end_empty(chosen, f"There are no neighbors to learn from yet. Add a few {words.likes}.")
+        _end(chosen, f"There are no neighbors to learn from yet. Add a few {words.likes}.")
 
     if size < model.min_count:
         what = f"nothing is a pattern: that takes {model.min_count}"
@@ -289,10 +283,10 @@ def explain_emptiness(chosen: Chosen, found: rr.Itemsets) -> NoReturn:
     if chosen.method != chosen.visit.method:
         where += f", under the method “{registry.METHODS[chosen.method].title}”"
     advice = Message(f"Among {words.count_users(size)}, {what}. In {where}, ", change, ".")
-    end_empty(chosen, settings.in_plain_words(advice))
+    _end(chosen, settings.in_plain_words(advice))
 
 
-def end_empty(chosen: Chosen, reason: str) -> NoReturn:
+def _end(chosen: Chosen, reason: str) -> NoReturn:
     """End the page with why it has no rules. From a personal rule set, the way leads to everyone's."""
     widgets.notice(reason)
     offer_global(chosen)

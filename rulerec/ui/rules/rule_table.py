@@ -68,6 +68,5 @@ def show_lost(chosen: Chosen) -> None:
     with st.container(horizontal=True):
         offer_files(selection)
         if st.button("Filter them on the Rules page"):
-            method = {} if chosen.scope == "everyone" else {"method": chosen.method}
             choices = {"owner": link.text("owner"), "needs_efig": True, "fires": False, "fold": False}
-            shell.go_to("rules", **method, **choices, threshold="given" if chosen.is_automatic else None)
+            shell.go_to("rules", method=chosen.method, **choices)

@@ -5,19 +5,13 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.arrays import Ints
-from rulerec.core.wording import percent
 from rulerec.mining.rules import RuleTable
-from rulerec.models.rule_sets.rules import Rules, neighbors_of
+from rulerec.models.rule_sets.rules import Rules
 from rulerec.models.rule_sets.selection import Selection
 from rulerec.ui.app import link, shell
-from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import downloads, graphs, widgets
-from rulerec.ui.rules import rule_sets
 from rulerec.viz.network import Graph, standalone_html
-from rulerec.viz.rules import rows as pictures
 
-_COMPARED = 500
-_COMPARED_SHOWN = 20
 _MATRIX_SIZES = (10, 15, 25, 40, 60)
 _GRAPH_SIZES = (10, 25, 50, 100, 200)
 _MATRIX_BEST = 5000  # the rules from which its sides are taken
@@ -87,34 +81,3 @@ def graph(rules: Rules, selection: Selection, profile: rr.Profile) -> downloads.
     if clicked is not None:
         shell.go_to("items", focus=clicked)  # a callback may not switch pages
     return {"Offline HTML": ("rules.html", lambda: standalone_html(drawn, "Rules"))}
-
-
-def versus(rules: Rules, selection: Selection, visit: Visit) -> None:
-    """The best rules, counted both among the neighbors and among everyone."""
-    words = rules.words
-    neighbors = rules.neighbors if rules.owner else neighbors_of(rule_sets.own(visit).model, visit.profile)
-    if not len(neighbors):
-        widgets.notice(f"There are no neighbors to compare with yet. Add a few {words.likes}.")
-        return
-    best = selection.passing.take(selection.first_rows(_COMPARED))
-    near, everyone = best.among(neighbors), best.among() if rules.counts_neighbors else best
-
-    can_compare = near.antecedent_counts > 0
-    sentences = []
-    if can_compare.any():
-        here, there = (table.take(can_compare).measure("confidence").mean() for table in (near, everyone))
-        sentences.append(
-            f"Over {can_compare.sum():,} of the best rules, the mean confidence is {percent(here)} "
-            f"among the {len(neighbors):,} neighbors, and {percent(there)} among all {words.users}."
-        )
-        if rules.owner and here > there:
-            sentences.append(
-                "These rules were picked for holding among the neighbors, which flatters them there."
-            )
-    if not can_compare.all():
-        sentences.append(
-            f"{(~can_compare).sum():,} of the best {len(best):,} cannot be compared: no neighbor has their left side."
-        )
-    widgets.text(" ".join(sentences), muted=True)
-    shown = slice(_COMPARED_SHOWN)
-    widgets.html(pictures.versus(near.take(shown), everyone.take(shown), rules.ratings))

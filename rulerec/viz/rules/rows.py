@@ -16,7 +16,7 @@ from rulerec.viz.fragments import TEMPLATES
 macros: Any = TEMPLATES.get_template("rules/rules.html").module
 
 _FOLDED_SHOWN = 8
-_SHOWN_ANYWAY = ("support", "confidence", "neighbor_count")  # as the table's counts and bars
+_SHOWN_ANYWAY = ("support", "confidence")  # as the table's counts and bars
 
 
 class Named(NamedTuple):
@@ -105,9 +105,3 @@ def _lines(rules: Rules, selection: Selection, rows: Ints, columns: list[str]) -
         )
         lines.append(line)
     return lines
-
-
-def versus(nearby: RuleTable, everyone: RuleTable, ratings: Ratings) -> str:
-    """Each rule's confidence among the neighbors and among everyone, on one line."""
-    lines = zip(Named.of_each(nearby, ratings), nearby.rule_counts(), everyone.rule_counts(), strict=True)
-    return str(macros.versus(lines, ratings.words))
