@@ -55,7 +55,7 @@ def backtest(
         if not names.keys() <= set(rows["model"]):
             return None
         places = rows["model"].map({text: place for place, text in enumerate(names)})
-        rows = rows.assign(mailed=_n_earlier_users(ratings, moment))
+        rows = rows.assign(mailed=_n_earlier_users(ratings, moment))  # not every stored row has it
         parts.append(rows.assign(place=places).dropna(subset="place").sort_values(["repeats", "place"]))
     found = pd.concat(parts, ignore_index=True).drop(columns="place")
     found = found.assign(model=found["model"].map(names), rival=found["rival"].map(names))
