@@ -30,16 +30,17 @@ def are_in_row(matrix: sparse.csr_array, row: int, columns: Ints) -> Flags:
 
 @kernel
 def _are_among(values: Ints, ascending: Ints) -> Flags:
-    found = np.zeros(len(values), np.bool_)
-    for place, value in enumerate(values):
-        # A binary search without branches, which the processor would mispredict.
-        start, length = 0, len(ascending)
-        while length > 1:
-            half = length // 2
-            start += half * (ascending[unsigned(start + half)] <= value)
-            length -= half
-        found[place] = length > 0 and ascending[start] == value
-    return found
+    """Binary searches that advance side by side and without branches, so that the processor overlaps them."""
+    if not len(ascending):
+        return np.zeros(len(values), np.bool_)
+    starts = np.zeros(len(values), np.int64)
+    length = len(ascending)
+    while length > 1:
+        half = length // 2
+        for place in range(len(values)):
+            starts[place] += half * (ascending[unsigned(starts[place] + half)] <= values[place])
+        length -= half
+    return ascending[starts] == values
 
 
 def overall(ratings: Ratings, item: int, contribution: float = 0.0) -> Rule:

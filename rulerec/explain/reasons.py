@@ -147,7 +147,9 @@ class Draft:
         self.neighbors, self.sizes = circle.neighbors[0], circle.filled_sizes
         self.items: list[int] = items.tolist()
         self.totals: list[float] = totals.tolist()
-        self.by_hand, self.others, self.favors_recent = by_hand, parts.others, parts.favors_recent
+        self.favors_recent = parts.favors_recent
+        # Most are empty, and as tuples those cost the garbage collector nothing.
+        self.by_hand, self.others = tuple(map(tuple, by_hand)), tuple(map(tuple, parts.others))
         self.from_rules: list[float] = parts.by_rating.sum(axis=0).tolist()
         self.from_base: list[float] = [0.0] * len(items) if parts.base is None else parts.base.tolist()
         # Of the table by rating, which can be large, only what may be named is kept.
