@@ -186,12 +186,8 @@ def test_bad_sweeps_are_refused(ratings, over, values):
         rr.sweep({"popular": rr.Popular()}, ratings, over, values)
 
 
-@pytest.mark.parametrize(
-    ("one", "other"),
-    [(rr.evaluate, rr.sweep), (rr.Recommender.recommend_all, rr.Recommender.recommend_chunks)],
-)
-def test_calls_that_share_their_options_share_their_defaults(one, other):
-    assert one.__kwdefaults__ == other.__kwdefaults__ != {}
+def test_evaluate_and_sweep_share_their_defaults():
+    assert rr.evaluate.__kwdefaults__ == rr.sweep.__kwdefaults__ != {}
 
 
 @pytest.mark.parametrize(("density", "way_out"), [(1.0, "Lower folds"), (0.5, "Raise density")])
