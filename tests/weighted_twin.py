@@ -26,7 +26,9 @@ def shared_neighbors(people, person, k):
         common = theirs & own.keys()
         if common and theirs - liked and user != own_id:
             scale = sum(own.values()) ** 0.7 * sum(weight[item] for item in theirs) ** 0.3
-            found.append((user, sum(own[item] for item in common) / scale, len(common)))
+            found.append(
+                (user, sum(own[item] for item in common) / scale, len(row.keys() & people.table[user].keys()))
+            )
     return sorted(found, key=lambda other: (-round(other[1], 12), other[0]))[:k]
 
 

@@ -31,6 +31,14 @@ def assert_same(frame, expected):
     assert frame["overlap"].tolist() == [overlap for _, _, overlap in expected]
 
 
+def nearest(people, person, k):
+    """By brute force. The overlap is of rated items, also where the measure looks at likes alone."""
+    return [
+        (user, value, len(person[0].keys() & people.table[user].keys()))
+        for user, value, _ in people.neighbors(person, k)
+    ]
+
+
 @pytest.mark.parametrize("measure", SIMILARITIES)
 @pytest.mark.parametrize("scale", SCALES)
 def test_neighbors_equal_brute_force(measure, scale):
@@ -38,7 +46,7 @@ def test_neighbors_equal_brute_force(measure, scale):
     ratings, people = oracle.as_ratings(table), oracle.People(table, measure)
     for user in range(1, 131, 13):
         for k in (1, 7, 120):
-            assert_same(neighbors(ratings, user, k, measure), people.neighbors(people.person(user), k))
+            assert_same(neighbors(ratings, user, k, measure), nearest(people, people.person(user), k))
 
 
 @pytest.mark.parametrize("measure", SIMILARITIES)
@@ -50,13 +58,13 @@ def test_edited_users_and_visitors_get_new_neighbors(measure):
         row = {item: value for item, value in table[user].items() if item != first} | {13: 2.37}
         edited = row, oracle.likes(row, oracle.mean(table[user])), user
         profile = ratings.profile(user).without(first).rate(13, 2.37)
-        assert_same(neighbors(ratings, profile, 40, measure), people.neighbors(edited, 40))
+        assert_same(neighbors(ratings, profile, 40, measure), nearest(people, edited, 40))
     for row in ({5: 5, 6: 1, 8: 4, 9: 3}, {5: -4, 7: -1}):
         visitor = ratings.profile()
         for item, value in row.items():
             visitor = visitor.rate(item, value)
         person = row, oracle.likes(row, oracle.mean(row)), None
-        assert_same(neighbors(ratings, visitor, 40, measure), people.neighbors(person, 40))
+        assert_same(neighbors(ratings, visitor, 40, measure), nearest(people, person, 40))
     assert neighbors(ratings, ratings.profile(), 40, measure).empty
 
 
