@@ -47,9 +47,10 @@ def test_the_people_shown_are_the_people_quoted(open_app, fitted, method):
 
 
 def test_a_reason_that_names_no_like_opens_on_its_people(open_app, fitted):
-    whys = (fitted().explain(USER, item_id) for item_id in fitted().recommend(USER, 30)["item_id"])
-    why = next(why for why in whys if why.lead.startswith("Popular with"))
-    first_crowd = texts_in(open_app("why", user=USER, item=why.item_id, n=30), "div", "rr-crowd")[0]
+    lists = fitted().recommend_all(users=fitted().ratings.user_ids[:20], reasons=True)
+    user, item_id = lists.loc[lists["reason"].str.startswith("Popular with"), ["user_id", "item_id"]].iloc[0]
+    why = fitted().explain(user, item_id)
+    first_crowd = texts_in(open_app("why", user=user, item=item_id), "div", "rr-crowd")[0]
     assert f"Of the {why.quote.people} viewers most like you, {why.quote.count} liked it" in first_crowd
 
 
