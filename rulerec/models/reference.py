@@ -87,7 +87,7 @@ class EASE(Recommender):
     on: str | None = None
     max_items: int = 4000
 
-    traits = Traits(weights=True, learns_at_fit=True, repeats=True)
+    traits = Traits(learns_at_fit=True, repeats=True)
 
     def __post_init__(self) -> None:
         _check_choices(self.on, self.penalty)

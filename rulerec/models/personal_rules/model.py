@@ -111,7 +111,7 @@ class WeightedNRR(NeighborRecommender):
     similarity: str = field(default="shared", kw_only=True)
     time_mix: TimeMix | None = field(default=None, kw_only=True)
 
-    traits = Traits(weights=True, learns_at_fit=True, repeats=True)
+    traits = Traits(learns_at_fit=True, repeats=True)
     _config: ClassVar[Config] = Config()
 
     def __post_init__(self) -> None:

@@ -38,7 +38,8 @@ def test_the_search_is_exact_across_blocks_of_users_with_common_and_rare_items()
     for user, item in zip(frame["user_id"], frame["item_id"], strict=True):
         table[user][item] = 1
     ratings, people = rr.Ratings.from_frame(frame), oracle.People({})
-    people.catalog, people.likes = range(60), {user: set(row) for user, row in table.items()}
+    people.table, people.catalog = table, range(60)
+    people.likes = {user: set(row) for user, row in table.items()}
     for user in list(table)[::9000]:
         expected = shared_neighbors(people, (table[user], set(table[user]), user), 200)
         assert_found(ratings, ratings.profile(user), 200, expected)
@@ -48,7 +49,8 @@ def test_sums_beyond_sixteen_bits_are_exact():
     likes = np.random.default_rng(0).random((6, 9000)) < [[0.99], [0.98], [0.9], [0.5], [0.1], [0.01]]
     table = {user: dict.fromkeys(np.flatnonzero(row).tolist(), 1) for user, row in enumerate(likes)}
     ratings, people = oracle.as_ratings(table), oracle.People({})
-    people.catalog, people.likes = range(9000), {user: set(row) for user, row in table.items()}
+    people.table, people.catalog = table, range(9000)
+    people.likes = {user: set(row) for user, row in table.items()}
     for user in (0, 5):
         expected = shared_neighbors(people, (table[user], set(table[user]), user), 3)
         assert_found(ratings, ratings.profile(user), 3, expected)
