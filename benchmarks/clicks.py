@@ -107,13 +107,6 @@ def what_if(page: Page, turn: int) -> object:
     return button("What if you had not")(page, turn)
 
 
-def another_threshold(page: Page, turn: int) -> None:
-    if not page.locator(".rr-ladder").count():
-        button("Options")(page, turn)
-        settle(page)
-    nth(".rr-ladder button")(page, turn)
-
-
 def next_and_back(page: Page, turn: int) -> None:
     page.get_by_role("button", name="Back" if turn % 2 else "Next", exact=True).first.click()
 
@@ -163,13 +156,8 @@ def clicks(user_ids: Objects) -> list[tuple[str, str, Click]]:
         ("Neighbors: another neighbor", "neighbors", nth(".rr-neighbors button:not([aria-current])")),
         ("Rules: another user", "rules", user),
         ("Rules: table and graph", "rules", labels("Graph", "Table")),
-        ("Rules: matrix and versus", "rules", labels("Matrix", "Versus global")),
+        ("Rules: matrix and scatter", "rules", labels("Matrix", "Scatter")),
         ("Rules: a header", "rules?owner=everyone", nth(".rr-rules thead button")),
-        (
-            "Rules: a threshold, on the scatter",
-            "rules?owner=everyone&rules_view=scatter",
-            another_threshold,
-        ),
         ("Rules: another item after If", "rules?owner=everyone", another_option("If")),
         ("Rules: another comparison", "rules?owner=everyone", another_option("Compare by")),
         ("EFIG: another user", "efig", user),

@@ -39,7 +39,7 @@ def coverage(ratings: Ratings) -> str:
     """What the data holds, for someone whose search found nothing."""
     years = ratings.items["title"].str.extract(r"\((\d{4})\)\s*$")[0].dropna()
     span = f" from {years.min()} to {years.max()}" if len(years) > ratings.n_items / 2 else ""
-    best_known = top_positive(ratings.like_counts * ~ratings.fees * 1.0, 2)
+    best_known = top_positive(np.where(ratings.fees, 0.0, ratings.like_counts), 2)
     examples = listing([title(label) for label in ratings.labels[best_known]])
     words = ratings.words
     held = f"{words.count_users(ratings.n_users)} and {words.count_items(ratings.n_items)}"

@@ -164,7 +164,6 @@ def test_titles_stay_text_on_every_page(browser, awkward, tmp_path):
             ("why?user=0", TITLES[:4]),
             ("?user=0", TITLES),
             ("rules?user=0&rules_view=matrix", TITLES[:3]),
-            ("rules?user=0&rules_view=versus", []),
             ("neighbors?user=0", []),
             ("compare?user=0", TITLES[3:]),
             ("efig?user=0&method=nrr", TITLES[3:4]),
@@ -228,7 +227,6 @@ def test_what_we_draw_passes_axe_in_both_themes(visitor):
         "?visitor=1&pick=1",
         "why?method=nrr",
         "rules?rules_view=matrix",
-        "rules?rules_view=versus",
         "rules?owner=everyone&compare=weekend",
         "evaluation?test=one",
     ]

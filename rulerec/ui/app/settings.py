@@ -118,14 +118,11 @@ def reset(method: str) -> None:
     link.put(**dict.fromkeys(_link_names(method)))
 
 
-def are_given(method: str) -> bool:
-    """Whether the link holds any setting of a method."""
-    return any(link.texts(name) for name in _link_names(method))
-
-
-def put(model: rr.Recommender) -> None:
-    """Put a model's settings in the link, as those of its method."""
-    method = _method_key(model)
+def use(model: rr.Recommender) -> None:
+    """Choose a model's method, with its settings."""
+    registered = registry.method_of(model)
+    assert registered is not None, "Only a registered model has a place in the link."
+    method = registered.key
     values = {field: getattr(model, field) for field in _model_controls(model)}
     policy = _policy_of(model)
     if policy is not None:
@@ -133,18 +130,7 @@ def put(model: rr.Recommender) -> None:
         values |= {field: getattr(policy, field) for field in _policy_controls(policy)}
     reset(method)
     link.put(**{_link_name(method, field): Control.in_link(value) for field, value in values.items()})
-
-
-def use(model: rr.Recommender) -> None:
-    """Choose a model's method, with its settings."""
-    put(model)
-    link.put(method=_method_key(model))
-
-
-def _method_key(model: rr.Recommender) -> str:
-    method = registry.method_of(model)
-    assert method is not None, "Only a registered model has a place in the link."
-    return method.key
+    link.put(method=method)
 
 
 def in_plain_words(message: str) -> str:

@@ -88,9 +88,8 @@ def item_picker(
         return f"This box holds only {ratings.words.count_items(len(among))}."
 
     if suggestions is None:
-        offered = options(
-            top_positive(ratings.like_counts * (is_offered & ~ratings.fees) * 1.0, _FOUND_LISTED)
-        )
+        fans = np.where(is_offered & ~ratings.fees, ratings.like_counts, 0.0)
+        offered = options(top_positive(fans, _FOUND_LISTED))
     elif isinstance(suggestions, Mapping):
         offered = [Option(str(item_id), text) for item_id, text in suggestions.items()]
     else:
