@@ -1,6 +1,7 @@
-"""Frames as Arrow tables, which every format is written from. Itemsets become lists, or JSON in a cell."""
+"""Values as files can hold them. Frames become Arrow tables. Itemsets become lists, or JSON in a cell."""
 
 import json
+import re
 from collections.abc import Collection, Iterable
 from itertools import chain
 
@@ -12,6 +13,7 @@ from rulerec.core.arrays import Id
 from rulerec.data.ids import id_text, in_order
 from rulerec.data.ratings import Ratings
 
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "boolean")
 
 
@@ -40,6 +42,11 @@ def plain_id(value: Id) -> Id:
     """An id as JSON can hold it: a number stays a number, and anything else is its text."""
     value = value.item() if isinstance(value, np.number | np.bool_) else value
     return value if isinstance(value, str | int | float) else str(value)
+
+
+def xml_text(text: str) -> str:
+    """Spells out each character that XML forbids, as JSON would."""
+    return NOT_XML.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def with_titles(frame: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:

@@ -14,8 +14,7 @@ from rulerec.core.errors import SettingError
 from rulerec.core.files import FilePath, write_bytes
 from rulerec.data.ids import id_text, in_order
 from rulerec.data.ratings import Ratings, check_ratings
-from rulerec.export.columns import ids_as_json, plain_id
-from rulerec.export.markup import xml_text
+from rulerec.export.columns import ids_as_json, plain_id, xml_text
 
 
 def write_graphml(graph: nx.Graph, path: FilePath, ratings: Ratings | None = None) -> None:

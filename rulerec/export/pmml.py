@@ -10,7 +10,7 @@ from rulerec.core.arrays import Id
 from rulerec.core.errors import DataError, SettingError
 from rulerec.data.ids import id_text, in_order
 from rulerec.data.ratings import Ratings
-from rulerec.export.markup import NOT_XML, xml_text
+from rulerec.export.columns import NOT_XML, xml_text
 
 _COLUMNS = ["antecedents", "consequents", "support", "confidence", "lift", "leverage", "count"]
 

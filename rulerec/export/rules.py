@@ -40,13 +40,6 @@ def read_rules(source: FilePath | IO[bytes]) -> pd.DataFrame:
     """Read back the rules or itemsets that rulerec wrote as CSV, Excel, Parquet or JSON.
 
     The content tells the format. Ids keep their types, and numbers every digit.
-
-    Examples
-    --------
-    >>> rules = rr.mine([["tea", "jam"], ["tea"]], rr.Apriori(0.5)).rules()
-    >>> rr.write_rules(rules, "rules.csv")
-    >>> rr.read_rules("rules.csv").equals(rules)
-    True
     """
     name, content = _content(source)
     try:

@@ -32,11 +32,6 @@ def write_table(frame: Frames, path: FilePath, format: str | None = None) -> Non
 
     Several tables with the same columns are written as they come. `format` is "csv", "xlsx", "parquet" or "json";
     by default, the one that the file's suffix names.
-
-    Examples
-    --------
-    >>> model = rr.Popular().fit(rr.load_sample("toy"))
-    >>> rr.write_table(model.recommend_chunks(n=1), "lists.csv")
     """
     format = format or _format_of(path)
     check_choice("format", format, FORMATS)

@@ -18,12 +18,6 @@ def fold(rules: RuleTable) -> Ints:
 
     Of A ⇒ B and B ⇒ A, the more confident has the row. A longer rule goes under a shorter one among `rules` with
     the same right side, unless it gains clearly on each. Of several, it takes the most confident.
-
-    Examples
-    --------
-    >>> table = rr.mine(3 * [["tea", "jam", "milk"]] + [["soap"]], rr.Apriori(0.5)).rule_table
-    >>> len(table), len(set(fold(table)))
-    (9, 3)
     """
     # A rule's key is the sum of random numbers for its items, so that dropping an item is a subtraction. Two of
     # a million rules share a key of 64 bits once in thirty million tables.

@@ -100,12 +100,6 @@ class Itemsets:
 
         The columns are mlxtend's, then `count`, `antecedent_count`, `consequent_count` and `redundant`.
         `include_empty` adds each frequent item's base rate, as a rule with nothing on the left.
-
-        Examples
-        --------
-        >>> rules = rr.mine(3 * [["tea", "jam"]] + [["tea"]], rr.Apriori(0.5)).rules()
-        >>> rules[["consequents", "confidence"]].to_numpy().tolist()
-        [[frozenset({'tea'}), 1.0], [frozenset({'jam'}), 0.75]]
         """
         check_share("min_confidence", min_confidence)
         table = RuleTable.derive(self.lattice, include_empty=True) if include_empty else self.rule_table

@@ -137,7 +137,7 @@ def _write_node(tree: Ints, node: int, parent: int, last: int, count: int) -> No
 
 @kernel
 def _holders(indptr: Ints, indices: Ints, rows: Ints, ranks: Ints, counts: Ints) -> tuple[Ints, Ints, Ints]:
-    """Turn the transactions round, into a list for each rank.
+    """Turn the transactions round, into a list for each rank: Eclat's tid-lists.
 
     Returns
     -------

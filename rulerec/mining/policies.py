@@ -53,7 +53,7 @@ def count_of(share: float, total: int) -> int:
     return int(counts_of(share, np.array([total]))[0])
 
 
-class Tally(NamedTuple):
+class ItemCounts(NamedTuple):
     """What a policy may know about the transactions in hand."""
 
     size: int  # the number of transactions
@@ -71,13 +71,8 @@ class Policy(ABC):
     more: ClassVar[Message] = Message("lower ", Setting("least_support"))
 
     @abstractmethod
-    def _minimum_counts(self, tally: Tally) -> Ints:
-        """The minimum count of each item in `tally.items`."""
-
-
-def minimum_counts(policy: Policy, tally: Tally) -> Ints:
-    """The count that a policy asks of each item in `tally.items`."""
-    return policy._minimum_counts(tally)
+    def _minimum_counts(self, counted: ItemCounts) -> Ints:
+        """The minimum count of each item in `counted.items`."""
 
 
 def check_policy(policy: object) -> None:
@@ -105,12 +100,6 @@ class Apriori(Policy):
     ----------
     min_support : float
         The share of the transactions, from 0 to 1, that an itemset must reach.
-
-    Examples
-    --------
-    >>> baskets = 5 * [["tea", "jam"]] + [["tea"]]
-    >>> len(rr.mine(baskets, rr.Apriori(5 / 6)))
-    3
     """
 
     min_support: float
@@ -120,8 +109,8 @@ class Apriori(Policy):
     def __post_init__(self) -> None:
         check_share("min_support", self.min_support)
 
-    def _minimum_counts(self, tally: Tally) -> Ints:
-        return np.full(len(tally.counts), count_of(self.min_support, tally.size))
+    def _minimum_counts(self, counted: ItemCounts) -> Ints:
+        return np.full(len(counted.counts), count_of(self.min_support, counted.size))
 
 
 @dataclass(frozen=True)
@@ -154,8 +143,8 @@ class MSApriori(Policy):
         check_share("least_support", self.least_support)
         check_share("beta", self.beta)
 
-    def _minimum_counts(self, tally: Tally) -> Ints:
-        return np.maximum(counts_of(self.beta, tally.counts), count_of(self.least_support, tally.size))
+    def _minimum_counts(self, counted: ItemCounts) -> Ints:
+        return np.maximum(counts_of(self.beta, counted.counts), count_of(self.least_support, counted.size))
 
 
 @dataclass(frozen=True)
@@ -183,9 +172,9 @@ class IMSApriori(Policy):
         check_share("alpha", self.alpha)
         check_choice("statistic", self.statistic, STATISTICS)
 
-    def _minimum_counts(self, tally: Tally) -> Ints:
-        lowered = tally.counts - math.floor(support_difference(self, tally.counts))
-        return np.maximum(lowered, count_of(self.least_support, tally.size))
+    def _minimum_counts(self, counted: ItemCounts) -> Ints:
+        lowered = counted.counts - math.floor(support_difference(self, counted.counts))
+        return np.maximum(lowered, count_of(self.least_support, counted.size))
 
 
 def support_difference(policy: IMSApriori, counts: Ints) -> Fraction:
@@ -248,15 +237,15 @@ class ItemSupports(Policy):
         by_text = {id_text(item): share for item, share in self.supports.items()}
         object.__setattr__(self, "supports", _FrozenDict(by_text))
 
-    def _minimum_counts(self, tally: Tally) -> Ints:
+    def _minimum_counts(self, counted: ItemCounts) -> Ints:
         minimums = []
-        for item in tally.item_ids[tally.items]:
+        for item in counted.item_ids[counted.items]:
             share = self.supports.get(id_text(item), self.default)
             if share is None:
                 raise SettingError(
                     f"ItemSupports has no share for {item!r}. Add one, or give a ", Setting("default"), "."
                 )
-            minimums.append(count_of(share, tally.size))
+            minimums.append(count_of(share, counted.size))
         return np.array(minimums)
 
 
@@ -273,12 +262,6 @@ class AdaptiveSupport(Policy):
         The fewest rules to aim for, 0 or more.
     max_rules : int, default 2000
         The most rules to aim for, at least `min_rules`.
-
-    Examples
-    --------
-    >>> rules = rr.mine(rr.load_sample("shop"), rr.AdaptiveSupport(50, 200)).rules()
-    >>> 50 <= len(rules) <= 200
-    True
     """
 
     min_rules: int = 100
@@ -290,13 +273,13 @@ class AdaptiveSupport(Policy):
         check_count("min_rules", self.min_rules, 0)
         check_count("max_rules", self.max_rules, max(self.min_rules, 1))
 
-    def _minimum_counts(self, tally: Tally) -> Ints:
+    def _minimum_counts(self, counted: ItemCounts) -> Ints:
         def n_rules(threshold: int) -> int:
-            return tally.count_rules(threshold, self.max_rules)
+            return counted.count_rules(threshold, self.max_rules)
 
         # The number of rules falls as the threshold rises, so bisection finds the first that fits.
-        thresholds = range(1, int(tally.counts.max()) + 2)
+        thresholds = range(1, int(counted.counts.max()) + 2)
         threshold = thresholds[bisect_left(thresholds, True, key=lambda t: n_rules(t) <= self.max_rules)]
         if threshold > 1 and n_rules(threshold) < self.min_rules:
             threshold -= 1
-        return np.full(len(tally.counts), threshold)
+        return np.full(len(counted.counts), threshold)

@@ -14,7 +14,7 @@ from rulerec.core.errors import BudgetError
 from rulerec.core.messages import Message, Setting
 from rulerec.data.ratings import Ratings
 from rulerec.mining import counting, derive, kernel
-from rulerec.mining.policies import Apriori, Policy, Tally, minimum_counts
+from rulerec.mining.policies import Apriori, ItemCounts, Policy
 
 _BLOCK_ROWS = 8192
 
@@ -166,7 +166,7 @@ def thresholds(
     if not len(items):
         return items, counts, counts
     count_rules = partial(_count_rules, source, rows, items, counts, max_length, min_count)
-    minimums = minimum_counts(policy, Tally(len(rows), items, counts, source.item_ids, count_rules))
+    minimums = policy._minimum_counts(ItemCounts(len(rows), items, counts, source.item_ids, count_rules))
     return items, counts, np.maximum(minimums, min_count, dtype=np.int32)
 
 

@@ -52,9 +52,8 @@ class BestRules:
         bits = [rule_set.bits for rule_set in rule_sets]
         self._bits = np.concatenate(bits) if len(bits) > 1 else bits[0]
         self.is_candidate = roles == CANDIDATE
-        self.starts = np.cumsum(
-            [0, *(len(rule_set.items) for rule_set in rule_sets)]
-        )  # of each set's entries
+        sizes = [len(rule_set.items) for rule_set in rule_sets]
+        self.starts = np.cumsum([0, *sizes])  # of each set's entries
         self.items = np.concatenate([rule_set.items for rule_set in rule_sets])
         self._clear()
 
@@ -118,6 +117,14 @@ class BestRules:
         )
         given_up_at = search_rules(starts, *entries, roles, pools, pool_bits, holders, sides, stack)
         return int(places[given_up_at]) if given_up_at >= 0 else -1
+
+    def entries(self, items: Ints) -> tuple[Ints, Ints, Ints]:
+        """Search some items. Returns their entries, the place of each one's rule set, and its item among `items`."""
+        self.search(items)
+        entries = np.flatnonzero(np.isin(self.items, items))
+        places = np.searchsorted(self.starts, entries, "right") - 1
+        order = np.argsort(items)
+        return entries, places, order[np.searchsorted(items[order], self.items[entries])]
 
     def scores(self, weights: Floats, items: Ints | None = None) -> Floats:
         """Each item's sum of weight × best confidence. Given `items`, others may be left at 0."""

@@ -40,11 +40,6 @@ def has_shared_rules(model: Recommender) -> TypeGuard[Any]:
     return has_rules(model) and not has_neighbors(model)
 
 
-def has_weights(model: Recommender) -> bool:
-    """Whether its terms count by learned weights, and not by confidence."""
-    return model.traits.weights
-
-
 def learns_at_fit(model: Recommender) -> bool:
     """Whether `fit` takes long enough to report progress. The other models work when they are asked."""
     return model.traits.learns_at_fit

@@ -334,6 +334,13 @@ def test_a_threshold_that_gives_no_rule_names_the_setting_to_lower(open_app, lin
     assert "In Settings, lower “Least share behind a rule”" in page_text(open_app("rules", **link))
 
 
+def test_no_setting_is_advised_where_none_would_help(open_app):
+    link = upload(["tea"], ["jam"]) | {"method": "global", "global_min_support": 0}
+    text = page_text(open_app("rules", **link))
+    assert "No two items come together" in text
+    assert "Settings" not in text
+
+
 def test_a_neighborhood_too_large_to_list_shows_its_best_rules(open_app):
     link = {"method": "nrr", "user": 15, "least_support": 0, "alpha": 0, "fires": 0}
     app = open_app("rules", **link)

@@ -112,10 +112,12 @@ class NRR(RuleRecommender, NeighborRecommender):
 
     def _leverage(self, profile: Profile, items: Ints) -> Floats:
         """A like counts through its rules, and through the similarity that weighs each neighbor's set."""
-        terms = self._terms(profile)
-        _, weights, neighbors = terms.consulted
+        (_, weights, neighbors), best = self._terms(profile)
+        entries, places, columns = best.entries(items)
+        confidences = np.zeros((len(weights), len(items)))
+        confidences[places, columns] = best.confidences[entries]
         similarity_losses = self._similarity_losses(profile, neighbors, weights[1:])
-        return super()._leverage(profile, items) + similarity_losses @ terms.confidences(items)[1:]
+        return super()._leverage(profile, items) + similarity_losses @ confidences[1:]
 
 
 @dataclass(eq=False)
@@ -132,11 +134,6 @@ class GlobalRules(RuleRecommender):
         The fewest people behind any itemset, whatever the policy says; 1 or more.
     business_rules : BusinessRules, optional
         Rules added by hand, which act on every list.
-
-    Examples
-    --------
-    >>> rr.GlobalRules(rr.Apriori(0.3)).fit(rr.load_sample("toy")).recommend("User1")["item_id"].tolist()
-    ['Item8', 'Item6']
     """
 
     policy: Policy = field(default=IMSApriori(least_support=0.03))

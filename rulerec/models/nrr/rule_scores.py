@@ -50,26 +50,11 @@ class _Terms(NamedTuple):
     def nbytes(self) -> int:
         return self.best.nbytes
 
-    def sets_of(self, entries: Ints) -> Ints:
-        """The place of each entry's rule set among those consulted."""
-        return np.searchsorted(self.best.starts, entries, "right") - 1
-
     def of_item(self, item: int) -> Iterator[tuple[int, int, int]]:
         """For each set that holds an item: the set's place, the item's entry, and its rank in the set."""
-        self.best.search(np.array([item]))
-        entries = np.flatnonzero(self.best.items == item)
-        places = self.sets_of(entries)
+        entries, places, _ = self.best.entries(np.array([item]))
         ranks = entries - self.best.starts[places]
         return zip(places.tolist(), entries.tolist(), ranks.tolist(), strict=True)
-
-    def confidences(self, items: Ints) -> Floats:
-        """Consulted sets × items, of the best confidence; 0 where no rule fires."""
-        self.best.search(items)
-        entries = np.flatnonzero(np.isin(self.best.items, items))
-        columns = pd.Index(items).get_indexer(self.best.items[entries])
-        table = np.zeros((len(self.consulted.rule_sets), len(items)))
-        table[self.sets_of(entries), columns] = self.best.confidences[entries]
-        return table
 
 
 class RuleRecommender(Recommender):
@@ -106,13 +91,7 @@ class RuleRecommender(Recommender):
     def rules(
         self, who: Who = None, min_confidence: float = 0.0, *, include_empty: bool = False
     ) -> pd.DataFrame:
-        """The rules of someone's own rule set, as `Itemsets.rules` gives them: most confident first.
-
-        Examples
-        --------
-        >>> float(rr.NRR(n_learn=3).fit(rr.load_sample("toy")).rules("User1")["confidence"][0])
-        1.0
-        """
+        """The rules of someone's own rule set, as `Itemsets.rules` gives them: most confident first."""
         return self.itemsets(who).rules(min_confidence, include_empty=include_empty)
 
     def efig(self, who: Who = None) -> "nx.DiGraph":
@@ -145,7 +124,7 @@ class RuleRecommender(Recommender):
     def _rows(self, profile: Profile, item: int) -> list[Term]:
         item_ids = self.ratings.item_ids
         terms = self._terms(profile)
-        consulted, best = terms.consulted, terms.best
+        consulted, best = terms
         rows: list[Term] = []
         for place, entry, rank in terms.of_item(item):
             if not best.counts[entry]:
@@ -211,7 +190,7 @@ class RuleRecommender(Recommender):
         if self.max_length == 1:
             return []
         terms, n_items = self._terms(profile), self.ratings.n_items
-        consulted, best = terms.consulted, terms.best
+        consulted, best = terms
         best.search(np.array([item]))
         # A rule from a disliked item is no advice, but it is the cause where nothing else gives a score.
         has_score = best.counts[best.items == item].any()
@@ -238,19 +217,14 @@ class RuleRecommender(Recommender):
 
     def _leverage(self, profile: Profile, items: Ints) -> Floats:
         """Each like on the left of a best rule is credited with part of that rule's uplift."""
-        terms = self._terms(profile)
-        consulted, best = terms.consulted, terms.best
-        best.search(items)
-        entries = np.flatnonzero(np.isin(best.items, items))
-        places = terms.sets_of(entries)
+        consulted, best = self._terms(profile)
+        entries, places, columns = best.entries(items)
         fans = np.concatenate([rule_set.counts for rule_set in consulted.rule_sets])[entries]
         sizes = np.array([rule_set.size for rule_set in consulted.rule_sets])[places]
-        confidences = best.counts[entries] / best.antecedent_counts[entries]
-        uplifts = consulted.weights[places] * np.maximum(confidences - fans / sizes, 0)
+        uplifts = consulted.weights[places] * np.maximum(best.confidences[entries] - fans / sizes, 0)
 
         rules, slots = np.nonzero(best.antecedents[entries] >= 0)
         rows = np.searchsorted(profile.liked, best.antecedents[entries[rules], slots])
-        columns = pd.Index(items).get_indexer(best.items[entries[rules]])
         losses = np.zeros((len(profile.liked), len(items)))
-        np.add.at(losses, (rows, columns), _UPLIFT_LOST * uplifts[rules])
+        np.add.at(losses, (rows, columns[rules]), _UPLIFT_LOST * uplifts[rules])
         return losses

@@ -240,7 +240,7 @@ class FoundRules(Rules):
         """How many rules beat chance."""
         among = self.words.count_users(self.ratings.n_users)
         if self.n_real == 0:
-            return f"No rule beats chance in {among}, so the best others are shown."
+            return f"No rule beats chance in {among}, so these are the best others."
         if self.n_real < len(self.table):
             return f"Only {_rules_that(self.n_real, 'beat')} chance in {among}, so the best others follow."
         return f"{_rules_that(self.n_real, 'beat')} chance, in {among}."
@@ -292,8 +292,9 @@ class FiringRules(Rules):
 
     def __init__(self, model: Any, owner: Profile, n: int) -> None:
         check_count("n", n)
+        neighbors = [model.ratings.user_index(user) for user in model.neighbors(owner)["user_id"]]
         # They follow the list, and so its business rules and repeats. No two are taken for the same.
-        super().__init__(model.ratings, object(), owner, neighbors_of(model, owner))
+        super().__init__(model.ratings, object(), owner, np.array(neighbors, np.int32))
         self._model = model
         shelves = Offer(Listing.of(model, owner), n).shelves
         self._frames = [shelf.model.rules(owner, items=shelf.item_ids) for shelf in shelves]
@@ -332,13 +333,6 @@ def itemsets_of(model: Any, owner: Profile | None, budget: int) -> Itemsets:
     """The itemsets of someone's rule set, or of everyone's. They are kept with the data."""
     key = Itemsets, model.settings, owner and owner.key, budget
     return model.ratings.derived.get(key, lambda: model.itemsets(owner, budget=budget))
-
-
-def neighbors_of(model: Any, owner: Profile) -> Ints:
-    """The positions of the users among whom someone's own rules are found."""
-    if capabilities.has_rule_sets(model):
-        return model.rule_set(owner).rows
-    return np.array([model.ratings.user_index(user) for user in model.neighbors(owner)["user_id"]], np.int32)
 
 
 def group_name(ratings: Ratings, owner: Profile | None, n_neighbors: int) -> str:

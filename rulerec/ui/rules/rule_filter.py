@@ -7,7 +7,7 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.arrays import Id
-from rulerec.core.wording import counted, listing
+from rulerec.core.wording import listing
 from rulerec.data.lookup import coverage, find_items
 from rulerec.data.search import TextIndex
 from rulerec.data.taste import Tastes
@@ -98,7 +98,7 @@ class Filter(NamedTuple):
             one, several = ("fires", "fire") if list(self.given) == ["fires"] else ("passes", "pass")
             sentences.append(f"{n_passing:,} {one if n_passing == 1 else several}.")
         if len(selection) < n_passing:
-            sentences.append(f"They are shown in {counted(len(selection), 'row')}.")
+            sentences.append(f"Reverses and longer forms share a row, which leaves {len(selection):,}.")
         if "fires" in self.given:
             liked = f"{visit.name} {visit.ratings.words.liked}"
             sentences.append(f"A rule fires if {liked} its whole left side, and its right side is new.")

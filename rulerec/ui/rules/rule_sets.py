@@ -20,7 +20,7 @@ from rulerec.discover.find import FILL_TO
 from rulerec.discover.thresholds import fitting_policy
 from rulerec.explain.terms import Term
 from rulerec.models import capabilities, registry
-from rulerec.models.rule_sets.rules import FoundRules, Rules, group_name, itemsets_of, neighbors_of, rules_of
+from rulerec.models.rule_sets.rules import FoundRules, Rules, group_name, itemsets_of, rules_of
 from rulerec.ui.app import link, settings, shell
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import code, widgets
@@ -69,9 +69,8 @@ class Chosen:
 
     @property
     def name(self) -> str:
-        """Among whom it is found, as it follows "among"."""
-        n_neighbors = 0 if self.who is None else len(neighbors_of(self.model, self.who))
-        return group_name(self.ratings, self.who, n_neighbors)
+        """Among whom it is mined, as it follows "among"."""
+        return group_name(self.ratings, self.who, self.model.rule_set(self.who).size)
 
     @property
     def who(self) -> rr.Profile | None:
@@ -258,7 +257,7 @@ def explain_no_rules(chosen: Chosen) -> NoReturn:
     if chosen.is_mined:
         explain_emptiness(chosen, chosen.itemsets())
     if chosen.is_automatic:
-        _end(chosen, f"No two {words.items} come together in two or more {words.users}, beyond chance.")
+        _end(chosen, f"No two {words.items} come together more often than chance would have it.")
     _end(chosen, f"No rule leads to the list yet. Add a few {words.likes}.")
 
 
@@ -266,8 +265,13 @@ def explain_emptiness(chosen: Chosen, found: rr.Itemsets) -> NoReturn:
     """End the page with why a mined rule set is empty, and what to change."""
     model, size = chosen.model, found.n_transactions
     words = model.ratings.words
+    if not size and len(chosen.owner.liked):
+        _end(chosen, f"No other {words.user} is similar enough to learn from.")
     if not size:
         _end(chosen, f"There are no neighbors to learn from yet. Add a few {words.likes}.")
+    minimums = found.lattice.rule_set.minimums
+    if len(found) and model.max_length != 1 and minimums.max() <= model.min_count:  # no threshold is lower
+        _end(chosen, f"No two {words.items} come together in {words.count_users(model.min_count)} or more.")
 
     if size < model.min_count:
         what = f"nothing is a pattern: that takes {model.min_count}"

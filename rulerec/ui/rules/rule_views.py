@@ -8,23 +8,13 @@ from rulerec.core.arrays import Ints
 from rulerec.mining.rules import RuleTable
 from rulerec.models.rule_sets.rules import Rules
 from rulerec.models.rule_sets.selection import Selection
-from rulerec.ui.app import link, shell
+from rulerec.ui.app import shell
 from rulerec.ui.common import downloads, graphs, widgets
 from rulerec.viz.network import Graph, standalone_html
 
-_MATRIX_SIZES = (10, 15, 25, 40, 60)
-_GRAPH_SIZES = (10, 25, 50, 100, 200)
+_MATRIX_SIZES = {size: f"{size} rows and columns" for size in (10, 15, 25, 40, 60)}
+_GRAPH_SIZES = {size: f"The first {size} rows" for size in (10, 25, 50, 100, 200)}
 _MATRIX_BEST = 5000  # the rules from which its sides are taken
-
-
-def _size(name: str, label: str, sizes: tuple[int, ...], default: int) -> int:
-    size = link.choice(name, sizes, default)
-    with st.container(horizontal=True, vertical_alignment="center", width="content"):
-        st.text(label)
-        st.segmented_control(
-            label, sizes, required=True, label_visibility="collapsed", **link.bind(name, size, options=sizes)
-        )
-    return size
 
 
 def _reverses(selection: Selection, rows: Ints) -> Ints:
@@ -37,7 +27,7 @@ def matrix(rules: Rules, selection: Selection) -> None:
     """Left sides against right sides. A pair shows in both directions, so that groups are squares."""
     from rulerec.viz.rules import rule_matrix  # noqa: PLC0415 (SciPy's clustering is slow to load)
 
-    size = _size("matrix_size", "Rows and columns", _MATRIX_SIZES, 25)
+    size = widgets.select("matrix_size", "Size", _MATRIX_SIZES, 25, width=220, label_visibility="collapsed")
 
     def with_reverses(rows: Ints) -> RuleTable:
         rows_and_reverses = np.concatenate([rows, _reverses(selection, rows)])
@@ -63,7 +53,7 @@ def graph(rules: Rules, selection: Selection, profile: rr.Profile) -> downloads.
     """The best rules as a network of items. Returns the picture as a file to offer."""
     from rulerec.viz.rules import rule_graph  # noqa: PLC0415 (networkx is slow to load)
 
-    size = _size("graph_size", "Rules drawn", _GRAPH_SIZES, 25)
+    size = widgets.select("graph_size", "Size", _GRAPH_SIZES, 25, width=220, label_visibility="collapsed")
 
     def draw() -> Graph:
         rows = selection.first_rows(size)

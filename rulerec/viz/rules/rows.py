@@ -19,7 +19,7 @@ _FOLDED_SHOWN = 8
 _SHOWN_ANYWAY = ("support", "confidence")  # as the table's counts and bars
 
 
-class Named(NamedTuple):
+class RuleName(NamedTuple):
     """A rule's items, each as its id and its label."""
 
     left: list[tuple[Id, str]]
@@ -27,7 +27,7 @@ class Named(NamedTuple):
     is_from_dislike: bool
 
     @classmethod
-    def of_each(cls, rules: RuleTable, ratings: Ratings) -> list["Named"]:
+    def of_each(cls, rules: RuleTable, ratings: Ratings) -> list["RuleName"]:
         """For a few rules: this makes Python objects."""
         ids = rules.names.ids
         relations = rules.extras.get("relation", ["liked"] * len(rules))
@@ -56,7 +56,7 @@ class Named(NamedTuple):
 class _Line(NamedTuple):
     """All that the table says of one rule."""
 
-    name: Named
+    name: RuleName
     everyone: RuleCounts  # with its verdict
     nearby: RuleCounts | None  # among the neighbors, if it is a personal rule
     figures: dict[str, str]  # by measure
@@ -72,11 +72,11 @@ def table(rules: Rules, selection: Selection, page: int, page_rows: int, opened:
     by = selection.by or rules.measure
     columns = [name for name in dict.fromkeys([*rules.columns, by]) if name not in _SHOWN_ANYWAY]
     lines = _lines(rules, selection, selection.first_rows(first + page_rows)[first:], columns)
-    longer: list[tuple[Named, RuleCounts]] = []
+    longer: list[tuple[RuleName, RuleCounts]] = []
     for line in lines:
         if line.name.key == opened:
             common = line.longer.best("support", _FOLDED_SHOWN)
-            longer = list(zip(Named.of_each(common, rules.ratings), common.rule_counts(), strict=True))
+            longer = list(zip(RuleName.of_each(common, rules.ratings), common.rule_counts(), strict=True))
     order = {"by": by, "reverse": selection.reverse}
     pages = first + 1, first + len(lines), len(selection), page, math.ceil(len(selection) / page_rows)
     return str(macros.table(lines, rules, columns, MEASURES, VERDICTS, order, opened, longer, pages))
@@ -85,7 +85,7 @@ def table(rules: Rules, selection: Selection, page: int, page_rows: int, opened:
 def _lines(rules: Rules, selection: Selection, rows: Ints, columns: list[str]) -> list[_Line]:
     shown = selection.passing.take(rows)
     tested = rules.tested(shown)
-    names, everyone = Named.of_each(shown, rules.ratings), tested.rule_counts()
+    names, everyone = RuleName.of_each(shown, rules.ratings), tested.rule_counts()
     nearby = shown.among(rules.neighbors).rule_counts() if rules.owner else [None] * len(rows)
     values = {name: shown.measure(name) for name in columns}
     p_adjusted = tested.measure("p_adjusted")

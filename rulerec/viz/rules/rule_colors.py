@@ -9,7 +9,7 @@ from rulerec.core.arrays import Floats, Ints
 from rulerec.core.wording import percent
 from rulerec.mining.measures import MEASURES, Measure
 from rulerec.mining.rule_counts import RuleCounts
-from rulerec.viz.rules.rows import Named, macros
+from rulerec.viz.rules.rows import RuleName, macros
 
 # From cool to warm, and all of middling lightness, so that each shows on a light page and on a dark one.
 _COLORS = np.array(["#7fa6c9", "#4f7be0", "#9a5fd6", "#de4f8b", "#f29a17"])
@@ -76,6 +76,6 @@ class Scale(NamedTuple):
         """The ranges, as HTML."""
         return macros.scale(self.measure.title, self.ranges) if len(self.cuts) else ""
 
-    def tip(self, name: Named, counts: RuleCounts, value: float) -> str:
+    def tip(self, name: RuleName, counts: RuleCounts, value: float) -> str:
         """The plain text that a rule's mark shows when it is pointed at."""
         return f"{name.text}\n{counts.text}. {self.measure.title}: {short_text(self.measure, value)}"

@@ -12,7 +12,7 @@ from rulerec.data.ratings import Ratings
 from rulerec.mining.rules import RuleTable
 from rulerec.viz.fragments import key_style
 from rulerec.viz.network import NO_LABEL, Graph, new_network, paint
-from rulerec.viz.rules.rows import Named
+from rulerec.viz.rules.rows import RuleName
 from rulerec.viz.rules.rule_colors import Scale
 from rulerec.viz.theme import BLUE, GRAY, ORANGE, shorten
 
@@ -80,7 +80,7 @@ def _linked(rules: RuleTable, both_ways: Flags, ratings: Ratings, scale: Scale) 
         graph.add_node(node, label=text, shape="box", color=paint(GRAY, 0.14), title=label)
         return node
 
-    named = zip(Named.of_each(rules, ratings), rules.rule_counts(), strict=True)
+    named = zip(RuleName.of_each(rules, ratings), rules.rule_counts(), strict=True)
     for rule, (name, counts) in enumerate(named):
         line = {
             "color": colors[rule],

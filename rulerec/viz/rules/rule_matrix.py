@@ -10,7 +10,7 @@ from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.data.ratings import Ratings
 from rulerec.mining.lattice import distinct_rows
 from rulerec.mining.rules import RuleTable
-from rulerec.viz.rules.rows import Named, macros
+from rulerec.viz.rules.rows import RuleName, macros
 from rulerec.viz.rules.rule_colors import Scale, short_text
 from rulerec.viz.theme import shorten
 
@@ -66,7 +66,7 @@ def matrix(rules: RuleTable, ratings: Ratings, by: str) -> str:
     values = rules.measure(by)
     scale = Scale.of(by, values)
     colors = np.array(scale.colors)[scale.steps(values)]
-    names, counts = Named.of_each(rules, ratings), rules.rule_counts()
+    names, counts = RuleName.of_each(rules, ratings), rules.rule_counts()
     cells, row_labels, column_labels = [], {}, {}
     for rule, name in enumerate(names):
         figure = short_text(scale.measure, values[rule])
