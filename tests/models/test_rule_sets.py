@@ -93,3 +93,5 @@ def test_with_repeats_the_rules_lead_to_both_shelves():
     assert len(shown.shelves) == 2
     rules = rr.rules_of(model, 0, n=2).select().to_frame()
     assert frozenset().union(*rules["consequents"]) == set(shown.item_ids)
+    # Both directions of a pair can fire then, and each adds to another item's score.
+    assert rr.rules_of(model, 0, n=2).select(fold=True).to_frame().equals(rules)

@@ -174,6 +174,7 @@ class Rules(ABC):
             Only mined rules whose left side is not frequent itself.
         fold : bool
             Give one row to A ⇒ B and B ⇒ A, and put a longer rule that adds little under the shorter one.
+            Rules with weights keep their rows, as each adds to a score.
         by : str, optional
             The measure to sort by, best first. By default, the one that suits these rules.
         reverse : bool
@@ -191,6 +192,7 @@ class Rules(ABC):
             conditions[side] = self.ratings.item_ids[positions].tolist()
         if not (fires_for is None or isinstance(fires_for, Profile)):
             fires_for = self.ratings.profile(fires_for)
+        fold = fold and not self.all_fire
         switches = fires_for and fires_for.key, real, no_variants, across_categories, needs_efig, fold
         key = self.key, repr(sorted(conditions.items())), switches
 

@@ -260,7 +260,8 @@ def _draw_options(wanted: Filter) -> None:
     with st.container(gap="xsmall"):
         for name in [name for name in _SWITCHES if name in conditions]:
             widgets.toggle(name, _SWITCHES[name], default=conditions[name])
-        widgets.toggle("fold", "One row for a rule, its reverse and its longer forms", default=True)
+        if not rules.all_fire:
+            widgets.toggle("fold", "One row for a rule, its reverse and its longer forms", default=True)
     if wanted.chosen.is_automatic:
         widgets.text("For all rules that reach a threshold, choose the method Global rules.", muted=True)
 
