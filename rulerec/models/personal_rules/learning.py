@@ -162,7 +162,7 @@ def _hold_out(ratings: Ratings, uses_times: bool, config: Config) -> tuple[list[
         folds = [split_latest(ratings, sample_users(users, config.validation_users))]
         if are_enough(folds):
             return folds, _START_BY_LATEST
-    folds = [split_at_random(ratings.without_times())]
+    folds = [split_at_random(ratings if uses_times else ratings.without_times())]
     return folds if are_enough(folds) else [], TimeMix()
 
 

@@ -220,7 +220,8 @@ def test_what_was_chosen_spares_the_search(shop, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["one moment", "half undated", "one stray date", "no pairs"])
-def test_odd_times_still_give_a_model(lines, kind):
+@pytest.mark.parametrize("time_mix", [None, EVERYTHING])
+def test_odd_times_still_give_a_model(lines, kind, time_mix):
     change = {
         "one moment": lambda user, item, day: (item, 0),
         "half undated": lambda user, item, day: (item, day if day % 2 else np.nan),
@@ -228,7 +229,8 @@ def test_odd_times_still_give_a_model(lines, kind):
         "no pairs": lambda user, item, day: (1000 * user + item, day),
     }[kind]
     ratings = as_ratings([(user, order, *change(user, item, day)) for user, order, item, day in lines])
-    lists = rr.WeightedNRR().fit(ratings).recommend_all(repeats=True, reasons=True, users=range(20))
+    model = rr.WeightedNRR(time_mix=time_mix).fit(ratings)
+    lists = model.recommend_all(repeats=True, reasons=True, users=range(20))
     assert np.isfinite(lists["score"]).all()
     assert lists["user_id"].nunique() == 20
 
