@@ -66,7 +66,7 @@ def related(ratings: rr.Ratings, item: str | None, out: Output, **options: Any) 
         )
 
 
-def bundles(ratings: rr.Ratings, top: int | None, out: Output) -> None:
+def bundles(ratings: rr.Ratings, by: str, top: int | None, out: Output) -> None:
     """List the best bundles."""
     if ratings.has_users and not ratings.has_orders:
         period = "" if ratings.time_span is None else " of one day"
@@ -74,7 +74,7 @@ def bundles(ratings: rr.Ratings, top: int | None, out: Output) -> None:
             f"This data names no orders, so a {ratings.words.user}'s items{period} count as one order."
         )
     with terminal.progress("Searching"):
-        found = rr.bundles(ratings, top or (results.ROWS_SHOWN if out.is_for_a_person else 100))
+        found = rr.bundles(ratings, top or (results.ROWS_SHOWN if out.is_for_a_person else 100), by=by)
     readable = results.columns_in_words(ratings, *_BUNDLE_COLUMNS)
     shown = found.assign(expected=found["expected"].map(expected_text))
     shown.loc[found["top_buyer_share"] > MOSTLY, "verdict"] += ", mostly one buyer"

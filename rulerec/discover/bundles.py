@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from rulerec.core.arrays import Floats, Id
-from rulerec.core.checks import check_count
+from rulerec.core.arrays import Floats, Id, Ints
+from rulerec.core.checks import check_choice, check_count
 from rulerec.core.csr import with_values
 from rulerec.data.ratings import Ratings, check_ratings
-from rulerec.discover.chance import ALONE_Z, Chance
+from rulerec.discover.chance import ALONE_Z, COLUMNS, Chance
 from rulerec.discover.pairs import FEWEST_TOGETHER, users_holding
 from rulerec.mining.rule_counts import FEWEST_PEOPLE
 
@@ -24,54 +23,18 @@ _MOST_PAIRS = 1000  # the most ordered ones
 _MOST_TRIPLES = 1000
 MOSTLY = 0.5  # above this `top_buyer_share`, a set says more about one customer than about the shop
 
-_COLUMNS = {
-    "items": object,
-    "titles": "str",
-    "orders": np.int64,
-    "revenue": float,
-    "attach_rate": float,
-    "lead_id": object,
-    "lead_title": "str",
-    "lead_orders": np.int64,
-    "partial_orders": np.int64,
-    "lift": float,
-    "top_buyer_share": float,
-    "expected": float,
-    "excess": float,
-    "excess_low": float,
-    "p_value": float,
-    "p_adjusted": float,
-    "verdict": "str",
-}
 
+def bundles(ratings: Ratings, n: int = 100, *, by: str = "excess_low", overlap: bool = False) -> pd.DataFrame:
+    """Up to `n` sets of two or three items that share more orders than orders of the same size would give.
 
-def bundles(ratings: Ratings, n: int = 100, *, overlap: bool = False) -> pd.DataFrame:
-    """Sets of items that share orders more often than orders of the same size would have it.
+    Each pair in a set is solid, and a fifth of the orders with its most ordered item hold all of it. Where there are
+    fewer than 20 such pairs, the next best fill up. Without orders, each user or basket is one.
 
-    A set has two or three items. Each pair in it is solid, and a fifth of the orders with its most ordered item
-    hold all of it. Where there are fewer than 20 such pairs, the next best fill up.
-    Postage, fees and the like are in no set.
+    Solid sets come first, each verdict `by` "excess_low", "orders" or, with prices, "revenue". An item is only in
+    its best set, so that the revenues add up; `overlap` lists every set.
 
-    No item is listed twice: it goes to its best set, and a pair gives way to a set of three that most of its
-    orders hold.
-
-    Parameters
-    ----------
-    ratings : Ratings
-        The data. Its orders are counted, guests' too; without orders, each user or basket is one.
-    n : int
-        The most sets to list.
-    overlap : bool
-        If true, list every set, even those that share items. Their revenues then do not add up.
-
-    Returns
-    -------
-    DataFrame
-        A row for each set, solid ones first and each verdict by revenue, or without prices by orders: `items`,
-        `titles`, `orders` (that hold all of it), `revenue` (of its items in those, less returns), `lead_id`,
-        `lead_title` and `lead_orders` (its most ordered item), `attach_rate` (`orders` over those),
-        `partial_orders`, `lift`, `top_buyer_share`, and the columns of the test as in `find_rules`. The p-values
-        and the verdict are those of its weakest pair.
+    The columns are `items`, `titles`, `orders`, `revenue` (less returns), `attach_rate`, `lead_id`, `lead_title`,
+    `lead_orders`, `partial_orders`, `lift`, `top_buyer_share`, and those of the test as in `find_rules`.
 
     Examples
     --------
@@ -83,10 +46,16 @@ def bundles(ratings: Ratings, n: int = 100, *, overlap: bool = False) -> pd.Data
     """
     check_ratings(ratings)
     check_count("n", n)
-    if not ratings.like_counts.any():  # dislikes make no orders
-        return _table([], with_revenue=ratings.has_prices)
-    table = ratings.derived.get("bundles", lambda: _all_bundles(ratings.by_order()))
-    return (table if overlap else _without_overlap(table)).head(n).copy()
+    check_choice("by", by, rankings(ratings))
+    orders = ratings.by_order() if ratings.like_counts.any() else ratings  # dislikes make no orders
+    table = ratings.derived.get("bundles", lambda: _all_bundles(orders))
+    table = table.sort_values(["grade", by], ascending=[True, False], ignore_index=True).drop(columns="grade")
+    return (table if overlap else _without_overlap(table)).head(n)
+
+
+def rankings(ratings: Ratings) -> list[str]:
+    """The columns by which the bundles of this data can be ranked."""
+    return ["excess_low", "revenue", "orders"] if ratings.has_prices else ["excess_low", "orders"]
 
 
 def _without_overlap(table: pd.DataFrame) -> pd.DataFrame:
@@ -110,24 +79,41 @@ def _without_overlap(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _all_bundles(orders: Ratings) -> pd.DataFrame:
-    """A row for each set, in the order of `bundles`."""
+    """A row for each set, in the order of the catalog: the columns of `bundles`, and its verdict's `grade`."""
     pairs = _best_pairs(orders)
+    sets = pd.concat([pairs.assign(c=-1), _triples(orders, pairs[pairs["grade"] == 0])])
+    sets = sets.sort_values(["a", "b", "c"], ignore_index=True)
+    members = [row[row >= 0] for row in sets[["a", "b", "c"]].to_numpy()]
+    item_ids = [frozenset(orders.item_ids[items].tolist()) for items in members]
+    leads = np.array([items[orders.like_counts[items].argmax()] for items in members], int)
+
     spend = None if orders.spend is None else with_values(orders.matrix, _net_spend(orders)).tocsc()
-    sets = [*pairs.to_dict("records"), *_triples(orders, pairs[pairs["grade"] == 0])]
-    sets.sort(key=_members)  # so that sets of equal worth go by id
-    records = [tested | _figures(orders, _members(tested), spend) for tested in sets]
-    worth = "orders" if spend is None else "revenue"
-    records.sort(key=lambda record: (record["grade"], -record[worth]))
-    return _table(records, with_revenue=spend is not None)
+    figures = np.array([_figures(orders, items, spend) for items in members]).reshape(-1, 4)
+    revenues, top_buyer_shares, n_with_any, if_unrelated = figures.T
+    columns = {
+        "items": pd.Series(item_ids, dtype=object),
+        "titles": pd.Series(map(orders.join_labels, item_ids), dtype="str"),
+        "orders": sets["orders"].astype(np.int64),
+        **({} if spend is None else {"revenue": revenues}),
+        "attach_rate": sets["orders"] / orders.like_counts[leads],
+        "lead_id": orders.item_column[leads],
+        "lead_title": orders.items["title"].array[leads],
+        "lead_orders": orders.like_counts[leads].astype(np.int64),
+        "partial_orders": (n_with_any - sets["orders"]).astype(np.int64),
+        "lift": sets["orders"] / if_unrelated,
+        "top_buyer_share": top_buyer_shares,
+    }
+    return pd.DataFrame(columns).join(sets[[*COLUMNS, "grade"]]).astype({"verdict": "str"})
 
 
-def _members(tested: dict[str, Any]) -> list[int]:
-    return [tested[place] for place in "abc" if place in tested]
-
-
-def _table(records: list[dict[str, Any]], with_revenue: bool) -> pd.DataFrame:
-    table = pd.DataFrame(records, columns=list(_COLUMNS)).astype(_COLUMNS).infer_objects()
-    return table if with_revenue else table.drop(columns="revenue")
+def _figures(orders: Ratings, items: Ints, spend: sparse.csc_array | None) -> list[float]:
+    """A set's worth, its top buyer's share of that, the orders with any of it, and its count if it were unrelated."""
+    whole = users_holding(orders, items)
+    worth = np.ones(len(whole)) if spend is None else spend[:, items][whole].sum(axis=1)  # of each order
+    by_buyer = np.bincount(np.unique(orders.owners[whole], return_inverse=True)[1], worth)
+    top_buyer_share = by_buyer.max() / worth.sum() if worth.sum() > 0 else 0.0
+    if_unrelated = orders.n_users * float(np.prod(orders.like_counts[items] / orders.n_users))
+    return [worth.sum(), top_buyer_share, len(users_holding(orders, items, least=1)), if_unrelated]
 
 
 def _best_pairs(orders: Ratings) -> pd.DataFrame:
@@ -158,7 +144,7 @@ def _best(pairs: pd.DataFrame) -> pd.DataFrame:
     return pairs.iloc[np.lexsort((-merit, pairs["grade"]))[:_FEWEST_PAIRS]]
 
 
-def _triples(orders: Ratings, solid: pd.DataFrame) -> list[dict[str, Any]]:
+def _triples(orders: Ratings, solid: pd.DataFrame) -> pd.DataFrame:
     """Sets of three solid pairs that have a good attach rate as a whole, with their tests."""
     # With a < b < c, the pairs (a, b) and (b, c) make a triple if (a, c) is a pair too.
     triples = solid.merge(solid.rename(columns={"a": "b", "b": "c"}), on="b", suffixes=("", "_bc"))
@@ -168,15 +154,14 @@ def _triples(orders: Ratings, solid: pd.DataFrame) -> list[dict[str, Any]]:
     third = Chance.of(orders).rules(members[:, :2], members[:, 2])
     # By chance, the first two would share fewer orders for the third to join.
     triples = triples.assign(
+        orders=third.count,
         expected=third.expected / triples["excess"],
         excess_low=third.excess_low * triples["excess"],
         excess=third.excess * triples["excess"],
         p_value=triples.filter(like="p_value").max(axis=1),
         p_adjusted=triples.filter(like="p_adjusted").max(axis=1),
     )
-    return triples[third.count >= _GOOD_ATTACH_RATE * orders.like_counts[members].max(axis=1)].to_dict(
-        "records"
-    )
+    return triples[third.count >= _GOOD_ATTACH_RATE * orders.like_counts[members].max(axis=1)]
 
 
 def _net_spend(orders: Ratings) -> Floats:
@@ -208,26 +193,3 @@ def _net_spend(orders: Ratings) -> Floats:
             if refund > 0:
                 earlier.pop()
     return net
-
-
-def _figures(orders: Ratings, items: list[int], spend: sparse.csc_array | None) -> dict[str, Any]:
-    """What the orders say about one set. `spend` is orders × items."""
-    item_ids = frozenset(orders.item_ids[items].tolist())
-    whole = users_holding(orders, items)
-    lead = max(items, key=lambda item: orders.like_counts[item])
-    by_chance = orders.n_users * np.prod(orders.like_counts[items] / orders.n_users)
-    worth = np.ones(len(whole)) if spend is None else spend[:, items][whole].sum(axis=1)  # of each order
-    by_buyer = np.bincount(np.unique(orders.owners[whole], return_inverse=True)[1], worth)
-    return {
-        "items": item_ids,
-        "titles": orders.join_labels(item_ids),
-        "orders": len(whole),
-        "revenue": worth.sum(),
-        "attach_rate": len(whole) / orders.like_counts[lead],
-        "lead_id": orders.item_ids[lead],
-        "lead_title": orders.titles[lead],
-        "lead_orders": orders.like_counts[lead],
-        "partial_orders": len(users_holding(orders, items, least=1)) - len(whole),
-        "lift": len(whole) / by_chance,
-        "top_buyer_share": by_buyer.max() / worth.sum() if worth.sum() > 0 else 0.0,
-    }

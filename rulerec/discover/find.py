@@ -25,7 +25,7 @@ from rulerec.mining.rule_set import RuleSet, Transactions
 from rulerec.mining.rules import RuleTable
 
 FILL_TO = 20  # where fewer rules are solid, the best others fill up to this many
-RANKINGS = [
+_RANKINGS = [
     name
     for name, measure in MEASURES.items()
     if measure.ranks and not measure.lower_is_better and (measure.formula or name.startswith("excess"))
@@ -55,32 +55,16 @@ def find_rules(
     by: str = "excess_low",
     min_count: int | None = None,
 ) -> pd.DataFrame:
-    """Find the strongest rules that chance cannot explain, with no threshold to give.
+    """Find the `n` strongest rules that chance cannot explain, with no threshold to give.
 
-    Each rule has one or two items on the left, and is compared with baskets of the same size. A rule with two
-    must also beat both of its shorter rules. It is solid if `p_adjusted` is 0.05 or less.
+    A rule has one or two items on the left, and is compared with baskets of the same size. The baskets are a
+    `Ratings` (`ratings.by_order()` counts orders), or in any form that `mine` takes. With `items`, only rules that
+    hold one of them are listed, the likely ones too. `min_count` replaces the automatic least number of baskets.
 
-    Parameters
-    ----------
-    baskets : Ratings, or baskets in any form that `mine` takes
-        Of a `Ratings`, each user's likes are a basket. Pass `ratings.by_order()` to count orders.
-    n : int, default 500
-        The most rules to return.
-    items : collection of ids, optional
-        If given, only rules that hold one of these items, on either side. The likely ones are listed too.
-    by : str, default "excess_low"
-        The measure that orders the rules of each verdict, such as "support" or "lift". A pair counts by its more
-        confident direction.
-    min_count : int, optional
-        The fewest baskets that a rule may rest on. By default it suits the data.
-
-    Returns
-    -------
-    DataFrame
-        The columns of `Itemsets.rules`, then `expected` (the count that baskets of the same size would give),
-        `excess` (the count over that), `excess_low` (the low end of its 95% interval), `p_value`, `p_adjusted`
-        (corrected for all the rules that there could be), `verdict` and `lift_low`. Solid rules come first, and a
-        pair's two directions stand together. Where fewer than 20 are solid, the surest others fill up to 20.
+    Solid rules come first, each verdict by the measure `by`, and a pair's two directions stand together. Where fewer
+    than 20 are solid, the surest others fill up to 20. The columns are those of `Itemsets.rules`, then `expected`,
+    `excess`, `excess_low`, `p_value`, `p_adjusted`, `verdict` and `lift_low`. `attrs["is_complete"]` is false if the
+    largest baskets were too much work to search, so that more rules may hold.
 
     Examples
     --------
@@ -89,29 +73,35 @@ def find_rules(
     >>> rules.loc[0, ["antecedents", "consequents", "count", "verdict"]].tolist()
     [frozenset({'jam'}), frozenset({'tea'}), 30, 'solid']
     """
-    return found_rules(baskets, n, items, by, min_count).to_frame()
+    check_count("n", n)
+    rules, is_complete = search_rules(baskets, items, by, min_count)
+    parts_a_pair = np.count_nonzero(rules.lengths[:n] == 2) % 2
+    frame = rules.take(slice(max(n - parts_a_pair, 1))).to_frame()
+    frame.attrs["is_complete"] = is_complete
+    return frame
 
 
-def found_rules(
+def search_rules(
     baskets: Baskets,
-    n: int,
     items: Collection[Id] | None = None,
     by: str = "excess_low",
     min_count: int | None = None,
-) -> RuleTable:
-    """What `find_rules` gives, as arrays."""
-    check_count("n", n)
-    check_choice("by", by, RANKINGS)
-    rules = _best_first(_search(baskets, items, min_count).rules, by)
-    # A pair is listed once so far, so the cut cannot part its two directions.
-    n_kept = np.searchsorted(np.cumsum(_n_directions(rules)), n, side="right")
-    return _with_reverses(rules.take(slice(max(n_kept, 1)))).take(slice(n))
+) -> Found:
+    """All that `find_rules` finds, uncut."""
+    check_choice("by", by, _RANKINGS)
+    if min_count is not None:
+        check_count("min_count", min_count)
+    chance = Chance.of(baskets)
+    wanted = _wanted_items(chance.source, items)
 
-
-def search_rules(baskets: Baskets, items: Collection[Id] | None = None) -> Found:
-    """All that `find_rules` finds, uncut. With `items`, it has every rule with them that it has without."""
-    rules, is_complete = _search(baskets, items, None)
-    return Found(_with_reverses(_best_first(rules, "excess_low")), is_complete)
+    whole = _Search(chance, np.ones(len(wanted), bool), min_count)
+    key = "found rules", min_count
+    rows, is_complete = baskets.derived.get(key, whole.run) if isinstance(baskets, Ratings) else whole.run()
+    if items is not None:
+        # A narrower search starts from the whole one, so that it cannot lose a rule of that.
+        holds_wanted = np.append(wanted, False)[rows].any(axis=1)
+        rows, is_complete = _Search(chance, wanted, min_count).run(rows[holds_wanted])
+    return Found(_best_first(_table(chance, rows), by), is_complete)
 
 
 def least_count(source: Transactions) -> int:
@@ -124,32 +114,8 @@ def least_count(source: Transactions) -> int:
     return max(min(for_entries, (len(source.indptr) - 1) // 20), 2)
 
 
-def _search(baskets: Baskets, items: Collection[Id] | None, min_count: int | None) -> Found:
-    """The rules in no order, with each pair in its more confident direction only."""
-    if min_count is not None:
-        check_count("min_count", min_count)
-    chance = Chance.of(baskets)
-    wanted = _wanted_items(chance.source, items)
-
-    whole = _Search(chance, np.ones(len(wanted), bool), min_count)
-    key = "found rules", min_count
-    found = baskets.derived.get(key, whole.run) if isinstance(baskets, Ratings) else whole.run()
-    if items is not None:
-        # A narrower search starts from the whole one, so that it cannot lose a rule of that.
-        holds_wanted = np.append(wanted, False)[found.rules].any(axis=1)
-        found = _Search(chance, wanted, min_count).run(found.rules[holds_wanted])
-    return Found(_table(chance, found.rules), found.is_complete)
-
-
-class _Rows(NamedTuple):
-    """Rules as rows of three items: one on the left, another or -1, and the one on the right."""
-
-    rules: Ints
-    is_complete: bool
-
-
 class _Search:
-    """Finds the rules that hold a wanted item."""
+    """Finds the rules that hold a wanted item, as rows: an item on the left, another or -1, and the right one."""
 
     def __init__(self, chance: Chance, wanted: Flags, min_count: int | None) -> None:
         self.chance = chance
@@ -162,8 +128,8 @@ class _Search:
         # There are far more rules of three items, and so more flukes: they must rest on twice as many.
         self.least_for_triple = max(2 * min(usual, min_count or usual), self.min_count)
 
-    def run(self, known: Ints | None = None) -> _Rows:
-        """The rules that are sure enough, others that fill up to FILL_TO, and the `known` ones."""
+    def run(self, known: Ints | None = None) -> tuple[Ints, bool]:
+        """The rules that are sure enough, others up to FILL_TO and the `known` ones, and `Found.is_complete`."""
         blocks = self._pairs(self.least_for_pair, self._least_z(2))
         pairs, _ = distinct_rows(
             np.concatenate([rows[grades <= self.worst_grade] for rows, grades, _ in blocks])
@@ -174,7 +140,7 @@ class _Search:
         if n_missing > 0:
             parts.append(self._surest_pairs(len(pairs) + n_missing))
         has_all_pairs = self.chance.searched is self.chance.index
-        return _Rows(distinct_rows(np.concatenate(parts))[0], has_all_pairs and has_all_triples)
+        return distinct_rows(np.concatenate(parts))[0], has_all_pairs and has_all_triples
 
     def _least_z(self, length: int) -> float:
         return min(self.chance.least_z(length), ALONE_Z if self.worst_grade else np.inf)
@@ -270,20 +236,18 @@ def _table(chance: Chance, rows: Ints) -> RuleTable:
     extras = {"redundant": np.zeros(len(ranks), bool), **results.columns()}
     names = ItemNames(rule_set.ids)
     rules = RuleTable(rule_set, names, ranks[:, :2], ranks[:, 2], results.count, results.left_count, extras)
-    rules = rules.assign(lift_low=rules.measure("lift_low"))
-    return _turned(rules, (rules.lengths == 2) & (rules.antecedent_counts > rules.consequent_counts))
-
-
-def _n_directions(rules: RuleTable) -> Ints:
-    """How many rules each one stands for: two for a pair."""
-    return np.where(rules.lengths == 2, 2, 1)
+    return rules.assign(lift_low=rules.measure("lift_low"))
 
 
 def _best_first(rules: RuleTable, by: str) -> RuleTable:
-    """Solid rules, likely ones and then the others, each kind by a measure."""
-    rules = rules.best(by)
+    """By verdict and a measure. A pair counts by its more confident direction, and the other one follows it."""
+    rules = _turned(rules, (rules.lengths == 2) & (rules.antecedent_counts > rules.consequent_counts)).best(
+        by
+    )
     verdicts = rules.extras["verdict"]
-    return rules.take(np.lexsort((verdicts != LIKELY, verdicts != SOLID)))
+    order = np.lexsort((verdicts != LIKELY, verdicts != SOLID))
+    order = np.repeat(order, np.where(rules.lengths[order] == 2, 2, 1))
+    return _turned(rules.take(order), np.diff(order, prepend=-1) == 0)
 
 
 def _turned(rules: RuleTable, which: Flags) -> RuleTable:
@@ -296,10 +260,3 @@ def _turned(rules: RuleTable, which: Flags) -> RuleTable:
         consequents=np.where(which, rules.antecedents[:, 0], rules.consequents),
         antecedent_counts=np.where(which, rules.consequent_counts, rules.antecedent_counts),
     )
-
-
-def _with_reverses(rules: RuleTable) -> RuleTable:
-    """Each pair followed by its other direction."""
-    positions = np.repeat(np.arange(len(rules)), _n_directions(rules))
-    is_repeat = np.diff(positions, prepend=-1) == 0
-    return _turned(rules.take(positions), is_repeat)

@@ -37,7 +37,9 @@ def name_groups(ratings: Ratings, groups: list[Ints]) -> list[str]:
         # "Grocery" or "Drama" says too little by itself, where half of the map is that.
         own_kinds = _typical(group, kinds, _KIND_SHARE, 1 if era else _COMMONEST)
         choices = [era + " and ".join(own_kinds[:2])] if own_kinds else []
-        choices += map(capitalized, _typical(group, phrases, _PHRASE_SHARE, _COMMONEST))
+        for phrase in _typical(group, phrases, _PHRASE_SHARE, _COMMONEST):
+            # One word, such as "canned" or "dry", is often no noun.
+            choices.append(capitalized(phrase if " " in phrase else f"{phrase} {ratings.words.items}"))
         # Where its members have nothing in common but their buyers, the name claims no more.
         if len(group) == 2:
             choices.append(" and ".join(titles[item] for item in group))

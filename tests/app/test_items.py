@@ -123,7 +123,8 @@ def test_the_users_likes_and_list_are_marked_on_request(items):
 
 
 def test_bundles_are_one_row_for_each_set(items, shop):
-    app = items(items_view="bundles")
+    assert result_of_code(items(items_view="bundles"), shop)["excess_low"].is_monotonic_decreasing
+    app = items(items_view="bundles", bundles_by="revenue")
     expected = expected_text(result_of_code(app, shop)["expected"][1])
     assert f"tea + {ODD} 30 by chance {expected} 120 94% of 32 2" in page_text(app)
     assert page_text(app).count("red mug") == 1
@@ -192,6 +193,6 @@ def test_from_a_name_to_the_map_whose_labels_never_collide(visitor):
 
 def test_a_bundle_that_is_mostly_one_customers_says_so(shop):
     table = rr.bundles(shop)
-    assert "Mostly one customer" not in item_lists.bundles(shop, table)
-    marked = item_lists.bundles(shop, table.assign(top_buyer_share=[0.9, 0.5]))
+    assert "Mostly one customer" not in item_lists.bundles(shop, table, "orders")
+    marked = item_lists.bundles(shop, table.assign(top_buyer_share=[0.9, 0.5]), "orders")
     assert marked.count("Mostly one customer") == 1

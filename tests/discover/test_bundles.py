@@ -31,7 +31,7 @@ def test_each_set_comes_once_with_the_figures_of_its_orders(lines):
         "jam + tea",
     }
     assert real.index.tolist() == list(range(len(real)))
-    assert real["revenue"].is_monotonic_decreasing
+    assert real["excess_low"].is_monotonic_decreasing
     for bundle in found.to_dict("records"):
         own = lines[lines["item_id"].isin(bundle["items"])]
         is_whole = own.groupby("order_id")["item_id"].transform("size") == len(bundle["items"])
@@ -43,8 +43,8 @@ def test_each_set_comes_once_with_the_figures_of_its_orders(lines):
 
 def test_no_item_is_listed_twice_and_a_pair_gives_way_to_the_set_that_it_mostly_comes_in(lines):
     ratings = rr.Ratings.from_frame(lines)
-    assert rr.bundles(ratings, overlap=True)["titles"][0] == "mallet + tent"
-    found = rr.bundles(ratings)
+    assert rr.bundles(ratings, by="revenue", overlap=True)["titles"][0] == "mallet + tent"
+    found = rr.bundles(ratings, by="revenue")
     assert found["titles"][:2].tolist() == ["mallet + pegs + tent", "jam + tea"]
     assert found["items"].explode().is_unique
 
@@ -54,11 +54,14 @@ def test_a_pair_that_mostly_comes_alone_keeps_its_place():
     lines = pd.DataFrame({"user_id": range(500), "item_id": orders}).explode("item_id")
     ratings = rr.Ratings.from_frame(lines)
     assert "jam + tea + urn" in set(rr.bundles(ratings, overlap=True)["titles"])
-    assert rr.bundles(ratings)["titles"].tolist() == ["jam + tea"]
+    assert rr.bundles(ratings, by="orders")["titles"].tolist() == ["jam + tea"]
 
 
 def test_without_prices_there_is_no_revenue(lines):
-    found = rr.bundles(rr.Ratings.from_frame(lines.drop(columns="price")), n=2)
+    ratings = rr.Ratings.from_frame(lines.drop(columns="price"))
+    with pytest.raises(rr.SettingError, match="orders"):
+        rr.bundles(ratings, by="revenue")
+    found = rr.bundles(ratings, n=2, by="orders")
     assert "revenue" not in found
     assert len(found) == 2
     assert found["orders"].is_monotonic_decreasing
@@ -71,7 +74,7 @@ def test_orders_of_one_item_make_no_bundle(lines):
 
 
 def test_postage_is_in_no_bundle(lines):
-    found = rr.bundles(rr.Ratings.from_frame(lines.replace({"item_id": {"mallet": "POSTAGE"}})))
+    found = rr.bundles(rr.Ratings.from_frame(lines.replace({"item_id": {"mallet": "POSTAGE"}})), by="revenue")
     assert found["titles"][0] == "pegs + tent"
     assert not found["titles"].str.contains("POSTAGE").any()
 
@@ -87,7 +90,7 @@ def test_a_set_says_how_much_of_it_is_one_customers(lines, priced):
         whole = own[own.groupby("order_id")["item_id"].transform("size") == len(bundle["items"])]
         by_buyer = whole.groupby("buyer")["worth"].sum()
         assert bundle["top_buyer_share"] == pytest.approx(by_buyer.max() / by_buyer.sum())
-    assert (found["top_buyer_share"][0] > 0.5) == priced
+    assert (found.set_index("titles")["top_buyer_share"]["mallet + tent"] > 0.5) == priced
 
 
 def test_dislikes_make_no_bundle():

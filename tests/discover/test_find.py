@@ -72,6 +72,7 @@ def test_the_search_finds_what_brute_force_does(seed, monkeypatch):
 def test_the_counts_are_right():
     held = groups(1)
     rules = rr.find_rules(held)
+    assert rules.attrs == {"is_complete": True}
     tests = ["expected", "excess", "excess_low", "p_value", "p_adjusted", "verdict", "lift_low"]
     assert list(rules) == [*rr.mine(held, rr.Apriori(0.5)).rules(), *tests]
     for (items, item), rule in zip(sides(rules), rules.to_dict("records"), strict=True):
@@ -130,7 +131,7 @@ def test_the_order_and_a_least_count_change_nothing_else(by):
 def test_a_narrower_search_holds_all_that_a_wider_one_does_even_where_the_work_is_bounded(held, monkeypatch):
     monkeypatch.setattr(find, "_TRIPLE_STEPS", 50_000)
     monkeypatch.setattr(find, "_ITEM_STEPS", 10_000)
-    assert not find.search_rules(held).is_complete
+    assert rr.find_rules(held).attrs == {"is_complete": False}
     everything = sides(rr.find_rules(held))
     for item in range(0, 30, 3):
         some = sides(rr.find_rules(held, items=[str(item)]))

@@ -43,6 +43,11 @@ def test_planted_groups_are_found_and_named_after_their_members():
     assert group_table(graph)["items"].tolist() == [4, 3, 2, 1]
 
 
+def test_one_shared_word_is_not_left_to_stand_alone():
+    groups = [["canned corn", "canned peas", "canned ham"], ["dry pasta", "dry beans", "rice, dry"]]
+    assert set(members(rr.item_map(ratings_of(planted(groups))))) == {"Canned items", "Dry items"}
+
+
 def test_a_shared_category_names_a_group():
     items = pd.DataFrame(
         {"item_id": range(6), "title": list("abcdef"), "genre": ["Horror"] * 3 + ["Western"] * 3}

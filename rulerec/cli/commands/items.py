@@ -63,13 +63,16 @@ def bundles(
     top: Annotated[
         int | None, option("How many. By default 20 in a table, or 100.", "--top", "-n", min=1)
     ] = None,
+    by: Annotated[
+        str, option("What ranks them: excess_low, revenue or orders.", metavar="NAME")
+    ] = "excess_low",
 ) -> None:
     """List sets of items that are ordered together, with their revenue."""
     destination.check_table(out)
     source = open_data(data, reading, out.output)
     from rulerec.cli import item_lists
 
-    item_lists.bundles(source.ratings, top, out)
+    item_lists.bundles(source.ratings, by, top, out)
 
 
 @command

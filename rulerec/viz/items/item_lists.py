@@ -53,10 +53,9 @@ def _behind(ratings: Ratings, item_ids: list[Id], by_order: bool) -> tuple[list[
     return shown, f"These are the smallest. The download has {n_more:,} more." if n_more else ""
 
 
-def bundles(ratings: Ratings, table: pd.DataFrame) -> str:
-    """The rows of `rr.bundles` as a table. Each set starts with the item that its attach rate is about."""
+def bundles(ratings: Ratings, table: pd.DataFrame, by: str) -> str:
+    """The rows of `rr.bundles`, with bars for `by`. Each set starts with the item that its attach rate is about."""
     orders = ratings.by_order()
-    worth = "revenue" if "revenue" in table else "orders"
     rows = []
     for row in table.to_dict("records"):
         others = sorted(row["items"] - {row["lead_id"]}, key=orders.item_index)
@@ -64,7 +63,7 @@ def bundles(ratings: Ratings, table: pd.DataFrame) -> str:
         words = {
             "names": [item_link(item_id, orders.label(item_id)) for item_id in [row["lead_id"], *others]],
             "revenue": money_text(row.get("revenue", 0), ratings.currency, cents=False),
-            "length": max(row[worth], 0) / max(table[worth].max(), 1e-9),
+            "length": max(row[by], 0) / max(table[by].max(), 1e-9),
             "expected": expected_text(row["expected"]),
             "attach_rate": percent(row["orders"], row["lead_orders"]),
             "verdict": "" if row["verdict"] == SOLID else row["verdict"],
