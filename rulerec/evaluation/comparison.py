@@ -5,21 +5,19 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from rulerec.core.checks import check_count
 from rulerec.core.errors import SettingError
 from rulerec.core.wording import counted
 from rulerec.evaluation.protocols import long_tail
 from rulerec.evaluation.run import check_models
 from rulerec.models.base import Recommender, Who
 from rulerec.models.business.steering import Steering
-from rulerec.models.listing import Listing
 from rulerec.models.offer import Offer
 
 
 def compare(models: Mapping[str, Recommender], who: Who, n: int = 10) -> pd.DataFrame:
     """Set the lists that several models give one person side by side.
 
-    `models` are by name, and fitted on the same data. Each list is the one on show, as `rr.offer` gives it.
+    `models` are by name, and fitted on the same data. With repeats, a list has the two shelves of `rr.offer`.
 
     Returns
     -------
@@ -31,16 +29,8 @@ def compare(models: Mapping[str, Recommender], who: Who, n: int = 10) -> pd.Data
         - lists: how many of the methods list it by themselves, which is how far they agree.
         - liked_by: the share of all users who like it.
         - long_tail: whether it is outside the bestsellers that gather half of all likes.
-
-    Examples
-    --------
-    >>> toy = rr.load_sample("toy")
-    >>> models = {"kNN": rr.UserKNN().fit(toy), "popular": rr.Popular().fit(toy)}
-    >>> rr.compare(models, "User1", n=1)["model"].tolist()
-    ['kNN', 'popular']
     """
     check_models(models)
-    check_count("n", n)
     ratings = next(iter(models.values())).ratings
     if any(model.ratings is not ratings for model in models.values()):
         raise SettingError("These models are fitted on different data. Fit them all on the same Ratings.")
@@ -60,7 +50,7 @@ def compare(models: Mapping[str, Recommender], who: Who, n: int = 10) -> pd.Data
 
 def _marked_list(model: Recommender, who: Who, n: int) -> pd.DataFrame:
     """The model's list on show, with `listed_by`."""
-    shown = Offer(Listing.of(model, model.profile(who)), n)
+    shown = Offer(model._listing(who), n)
     blocks_alone = Steering(tuple(bound for bound in shown.listing.steering.bound if bound.blocks))
     unpromoted = shown.under(blocks_alone) if model.business_rules else shown
     listed_by = []

@@ -40,20 +40,7 @@ class Side:
 class Change:
     """A list before and after an edit, or without and with business rules. `model.what_if` gives one.
 
-    Attributes
-    ----------
-    items, neighbors, rules : DataFrame
-        What is on either side. In each, `move` is "new", "gone", "up", "down" or "same".
-    edits : list of str
-        How the two profiles differ, in words.
-
-    Examples
-    --------
-    >>> toy = rr.load_sample("toy")
-    >>> model = rr.NRR(n_learn=3, n_predict=3).fit(toy)
-    >>> change = model.what_if(toy.profile("User1").rate("Item6", 0))
-    >>> change.items.set_index("item_id")["move"]["Item6"]
-    'gone'
+    Its frames hold what is on either side. In each, `move` is "new", "gone", "up", "down" or "same".
     """
 
     before: Side
@@ -63,7 +50,7 @@ class Change:
     @property
     def edits(self) -> list[str]:
         """How the two profiles differ, in words."""
-        return edits_between(self.before.profile, self.after.profile)
+        return _edits_between(self.before.profile, self.after.profile)
 
     @cached_property
     def _listed(self) -> tuple[Ints, dict[str, object]]:
@@ -94,7 +81,7 @@ class Change:
     def neighbors(self) -> pd.DataFrame:
         """The new neighbors, then those who left: user_id, move, and rank and similarity before and after."""
         sides = {"before": self.before.circle.neighbors, "after": self.after.circle.neighbors}
-        users, moves = _line_up(ranks_of(sides["before"][0]), ranks_of(sides["after"][0]))
+        users, moves = _line_up(_ranks_of(sides["before"][0]), _ranks_of(sides["after"][0]))
         similarities = {
             f"similarity_{when}": pd.Series(values, index).reindex(users).to_numpy()
             for when, (index, values) in sides.items()
@@ -143,7 +130,7 @@ class Change:
         return f"<Change: {self}>"
 
 
-def edits_between(before: Profile, after: Profile) -> list[str]:
+def _edits_between(before: Profile, after: Profile) -> list[str]:
     """A phrase for each rating that was taken back, added or changed, as in "Rated Alien (1979) 4.5"."""
     ratings = after.ratings
     old = dict(zip(before.items.tolist(), before.values.tolist(), strict=True))
@@ -164,13 +151,13 @@ def edits_between(before: Profile, after: Profile) -> list[str]:
 
 def what_if_note(before: Profile, after: Profile) -> str:
     """What every view of an edited person says of them."""
-    phrases = edits_between(before, after)
+    phrases = _edits_between(before, after)
     if len(phrases) > _EDITS_NAMED:
         phrases[_EDITS_NAMED - 1 :] = [f"And {len(phrases) - _EDITS_NAMED + 1:,} more changes"]
     return ". ".join(["This is a what-if, not the data as it is", *phrases]) + "."
 
 
-def ranks_of(ranking: Ints) -> dict[int, int]:
+def _ranks_of(ranking: Ints) -> dict[int, int]:
     """By each entry of a ranking, its rank."""
     return {entry: rank for rank, entry in enumerate(ranking.tolist(), 1)}
 

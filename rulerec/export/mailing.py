@@ -21,14 +21,6 @@ def mailing_lists(
     """Everyone's list as the app shows it, in chunks for `write_table`. With repeats, that is up to 2n items.
 
     There is a row for each user and item or, if `wide`, for each user. `options` are `recommend_chunks`'s.
-
-    Examples
-    --------
-    >>> model = rr.Popular().fit(rr.load_sample("toy"))
-    >>> next(mailing_lists(model)).columns.tolist()[5:]
-    ['reason', 'new_or_again', 'source', 'customer_reason']
-    >>> next(mailing_lists(model, 1, wide=True)).columns.tolist()
-    ['user_id', 'new_1_item_id', 'new_1_title', 'new_1_customer_reason']
     """
     model = model.with_repeats(repeats).with_fallback()
     extras = ["new_or_again", "reason", "customer_reason"] if reasons else ["new_or_again"]

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from rulerec.core.errors import DataError, RulerecError, SettingError
-from rulerec.core.files import FilePath, as_path, cannot_read, replacing
+from rulerec.core.files import FilePath, as_path, cannot_read, write_bytes
 from rulerec.export.stored_ratings import Parts, as_json, ratings_from_parts, ratings_to_parts
 from rulerec.export.stored_settings import describe, model_from
 from rulerec.importing.limits import Limit
@@ -43,7 +43,7 @@ _DAMAGE = (
     ValueError,
 )
 
-Source: TypeAlias = FilePath | IO[bytes]
+PathOrFile: TypeAlias = FilePath | IO[bytes]
 
 
 def save(model: Recommender, path: FilePath, *, suggested: bool = False) -> None:
@@ -52,28 +52,23 @@ def save(model: Recommender, path: FilePath, *, suggested: bool = False) -> None
     It must be one of rulerec's own models. A failure leaves an earlier file as it was. `suggested` records that
     the settings were chosen on this same data, so that it cannot judge them fairly.
     """
-    parts = _parts(model, suggested)
-    with replacing(path) as file:
-        _write(parts, file)
+    write_bytes(model_bytes(model, suggested=suggested), path)
 
 
 def model_bytes(model: Recommender, *, suggested: bool = False) -> bytes:
     """What `save` writes, for a download."""
     file = io.BytesIO()
-    _write(_parts(model, suggested), file)
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in _parts(model, suggested).items():
+            # A ZipInfo has a fixed date, so equal models give equal files.
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
     return file.getvalue()
 
 
-def load(source: Source) -> Recommender:
+def load(source: PathOrFile) -> Recommender:
     """Open a file from `save` or `rulerec fit`, of this or an earlier version: a path or a binary file object.
 
     The model is fitted again with what it chose when it was saved, and searches for nothing.
-
-    Examples
-    --------
-    >>> rr.save(rr.Popular().fit(rr.load_sample("toy")), "toy.rulerec")
-    >>> rr.load("toy.rulerec").ratings.n_users
-    6
     """
     with _opened(source) as (manifest, parts):
         ratings = ratings_from_parts(manifest["ratings"], parts)
@@ -84,13 +79,13 @@ def load(source: Source) -> Recommender:
         return model.with_fallback() if manifest["fallback"] else model
 
 
-def was_suggested(source: Source) -> bool:
+def was_suggested(source: PathOrFile) -> bool:
     """Whether the file records that its settings were chosen on its own data."""
     with _opened(source) as (manifest, _):
         return bool(manifest["suggested"])
 
 
-def is_model_file(source: Source) -> bool:
+def is_model_file(source: PathOrFile) -> bool:
     """By its suffix, or else by its content, so that a renamed model is not taken for ratings."""
     if _name_of(source).lower().endswith(SUFFIX):
         return True
@@ -105,7 +100,7 @@ def is_model_file(source: Source) -> bool:
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[tuple[dict[str, Any], Parts]]:
+def _opened(source: PathOrFile) -> Iterator[tuple[dict[str, Any], Parts]]:
     """The manifest, brought up to this version, and the parts. A fault inside the block is called damage."""
     name = _name_of(source)
     with _refusing_damage(name), zipfile.ZipFile(_seekable(source)) as archive:
@@ -118,12 +113,12 @@ def _opened(source: Source) -> Iterator[tuple[dict[str, Any], Parts]]:
             )
         if manifest["version"] == 1:
             _upgrade_from_version_1(manifest)
-        if manifest["version"] <= 2:
-            _upgrade_from_version_2(manifest)
+        if manifest["version"] <= 2:  # it does not say which list the model gives, so that is the usual one
+            manifest |= {"repeats": None, "fallback": False}
         yield manifest, {part: partial(_read, archive, part) for part in archive.namelist()}
 
 
-def _name_of(source: Source) -> str:
+def _name_of(source: PathOrFile) -> str:
     """What to call a path or an open file in a message."""
     path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "")
     return Path(str(path)).name or "The file"
@@ -139,11 +134,6 @@ def _upgrade_from_version_1(manifest: dict[str, Any]) -> None:
             if settings[name] == default_then:
                 del settings[name]  # so that it takes today's default
         manifest["chosen"]["time_mix"] = {}  # no time terms
-
-
-def _upgrade_from_version_2(manifest: dict[str, Any]) -> None:
-    """Version 2 does not say which list the model gives, so that is the usual one of its class."""
-    manifest |= {"repeats": None, "fallback": False}
 
 
 def _parts(model: Recommender, suggested: bool) -> dict[str, bytes]:
@@ -168,19 +158,12 @@ def _parts(model: Recommender, suggested: bool) -> dict[str, bytes]:
     return parts
 
 
-def _write(parts: dict[str, bytes], file: IO[bytes]) -> None:
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, content in parts.items():
-            # A ZipInfo has a fixed date, so equal models give equal files.
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
-
-
 def _check_sizes(sizes: dict[str, int], name: str) -> None:
     UNPACKED_BYTES.check(sum(sizes.values()), name)
     TEXT_BYTES.check(sum(size for part, size in sizes.items() if not part.endswith(".bin")), name)
 
 
-def _seekable(source: Source) -> Path | IO[bytes]:
+def _seekable(source: PathOrFile) -> Path | IO[bytes]:
     if isinstance(source, str | os.PathLike):
         return as_path(source)
     if isinstance(source, io.TextIOBase) or not hasattr(source, "seek"):

@@ -26,7 +26,6 @@ from rulerec.models.business.effects import Effect, Reach
 from rulerec.models.business.rules import BusinessRule, BusinessRules
 from rulerec.models.business.steering import Steering
 from rulerec.models.hooks import Hooks, Traits  # noqa: F401 (a model takes its base and traits from here)
-from rulerec.models.list_table import ListTable
 from rulerec.models.listing import Listing
 from rulerec.models.offer import Offer
 from rulerec.models.settings import Settings
@@ -45,11 +44,7 @@ class Recommender(Hooks):
 
     `dataclasses.replace` gives an unfitted model with other settings. Threads may share a fitted model.
     Wherever a method takes `who`, that is a user's id or a profile: an edited user, or a visitor.
-
-    Parameters
-    ----------
-    business_rules : BusinessRules, optional
-        Rules added by hand, which act on every list.
+    `business_rules` are rules added by hand, which act on every list.
     """
 
     # A field, so that `dataclasses.replace` keeps it. It is no part of `settings`.
@@ -88,14 +83,8 @@ class Recommender(Hooks):
     ) -> Self:
         """Learn from some data, forget any earlier data, and return this same model.
 
-        Parameters
-        ----------
-        ratings : Ratings
-            The data.
-        progress : callable, optional
-            Called with (done, total) by the models that learn weights. It cancels by raising.
-        chosen : mapping, optional
-            The `chosen` of an earlier fit on this data, which spares the search for it.
+        `progress` is called with (done, total), and cancels by raising. `chosen` is that of an earlier fit on
+        this data, and spares the search for it.
         """
         check_ratings(ratings)
         steering = Steering.bind(self.business_rules, ratings)
@@ -108,14 +97,7 @@ class Recommender(Hooks):
     # Cheap copies, which share all that was learned
 
     def with_rules(self, rules: BusinessRules | Iterable[BusinessRule] | None) -> Self:
-        """A copy that follows these business rules in place of its own, and shares all that was learned.
-
-        Examples
-        --------
-        >>> model = rr.Popular().fit(rr.load_sample("toy"))
-        >>> model.with_rules([rr.BusinessRule("Ours", "suggest", ["Item7"])]).recommend("User1")["item_id"][0]
-        'Item7'
-        """
+        """A copy that follows these business rules in place of its own, and shares all that was learned."""
         rules = rules if isinstance(rules, BusinessRules) else BusinessRules(rules or ())  # type: ignore[arg-type]
         model = self._but(business_rules=rules)
         if hasattr(self, "_ratings"):
@@ -135,13 +117,6 @@ class Recommender(Hooks):
         """A copy that lists popular items where it has nothing for someone, as the app and the command do.
 
         Every call then speaks of that list, and lists gain a `source`: "personal", "popular" or "business".
-
-        Examples
-        --------
-        >>> toy = rr.load_sample("toy")
-        >>> model, visitor = rr.NRR().fit(toy), toy.profile()
-        >>> len(model.recommend(visitor, 2)), model.with_fallback().recommend(visitor, 2)["source"].tolist()
-        (0, ['popular', 'popular'])
         """
         return self._but(_falls_back=True)
 
@@ -172,16 +147,8 @@ class Recommender(Hooks):
     ) -> pd.DataFrame:
         """One person's list: item_id, title, score and rank.
 
-        Parameters
-        ----------
-        who : id or Profile
-            A user, an edited user or a visitor.
-        n : int
-            Its greatest length. Only scores above 0 are listed, so it may be shorter.
-        reasons : bool
-            Add the column `reason`.
-        repeats : bool, optional
-            Let it hold what they already like, and add the column `new_or_again`. Off, except for BuyAgain.
+        Only scores above 0 are listed, so it may be shorter than n. `reasons` adds the column `reason`.
+        `repeats` lets it hold what they already like, and adds `new_or_again`; it is off, except for BuyAgain.
 
         Examples
         --------
@@ -191,11 +158,7 @@ class Recommender(Hooks):
         0   Item6  Item6  0.6667     1
         1   Item8  Item8  0.3849     2
         """
-        check_count("n", n)
-        listing = self._listing(who, repeats)
-        table = ListTable(listing.model, ["reason"] if reasons else [])
-        table.add_top(listing, n)
-        return table.to_frame()
+        return Offer(self._listing(who, repeats), n, reasons, on_shelves=False).items
 
     def recommend_all(
         self,
@@ -210,20 +173,9 @@ class Recommender(Hooks):
     ) -> pd.DataFrame:
         """Everyone's lists: user_id, then the columns of `recommend`.
 
-        A user with so many likes that the search gives up gets no list, and a warning names them.
-
-        Parameters
-        ----------
-        n, reasons, repeats
-            As for `recommend`.
-        users : list of id, optional
-            Only these users. Under `with_fallback`, those whom the data lacks get popular items and a warning.
-        n_jobs : int
-            The number of threads; -1 is one for each core.
-        scheduler : str, optional
-            The address of a Dask cluster to run on.
-        progress : callable, optional
-            Called with (done, total). It cancels by raising.
+        A warning names those of the `users` whom the data lacks and who get the fallback, and anyone with so
+        many likes that the search gives up. The work runs on `n_jobs` threads (-1 is one for each core), or on
+        the Dask cluster at the address `scheduler`. `progress` is as for `fit`.
         """
         running: dict[str, Any] = {"n_jobs": n_jobs, "scheduler": scheduler, "progress": progress}
         chunks = self.recommend_chunks(n, users=users, reasons=reasons, repeats=repeats, **running)
@@ -239,27 +191,12 @@ class Recommender(Hooks):
     # Questions about a list
 
     def explain(self, who: Who, item_id: Id, *, repeats: bool | None = None) -> Explanation:
-        """Take the score of any item apart, listed or not.
-
-        Examples
-        --------
-        >>> model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
-        >>> why = model.explain("User1", "Item6")
-        >>> round(why.score, 4), len(why.evidence)
-        (0.6667, 1)
-        """
+        """Take the score of any item apart, listed or not."""
         item = self.ratings.item_index(item_id)
         return self._listing(who, repeats).explanations(np.array([item]))[0]
 
     def why_not(self, who: Who, item_id: Id, n: int = 10, *, repeats: bool | None = None) -> WhyNot:
-        """Find what keeps an item out of the top n.
-
-        Examples
-        --------
-        >>> model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
-        >>> model.why_not("User1", "Item8", n=1).cause
-        'outranked'
-        """
+        """Find what keeps an item out of the top n."""
         check_count("n", n)
         return questions.why_not(self._listing(who, repeats), self.ratings.item_index(item_id), n)
 
@@ -269,17 +206,10 @@ class Recommender(Hooks):
         """Set an edited profile's list, neighbors and rules beside those `before` the edit.
 
         By default, that is the stored user, or for a visitor an empty profile.
-
-        Examples
-        --------
-        >>> toy = rr.load_sample("toy")
-        >>> print(rr.Popular().fit(toy).what_if(toy.profile("User1").like("Item8"), n=1).edits)
-        ['Added Item8']
         """
-        check_count("n", n)
-        after = self._listing(profile, repeats)
+        after = Offer(self._listing(profile, repeats), n, on_shelves=False)
         original = self.ratings.profile(after.profile.user_id) if before is None else before
-        return questions.change(self._listing(original, repeats), after, n)
+        return after.change_from(replace(after, listing=self._listing(original, repeats)))
 
     def counterfactual(
         self,
@@ -295,11 +225,6 @@ class Recommender(Hooks):
 
         `budget` is the most runs of the model that the search may take. `progress` is called with (runs so far,
         budget), and cancels by raising.
-
-        Examples
-        --------
-        >>> rr.Popular().fit(rr.load_sample("toy")).counterfactual("User1", "Item8").status
-        'impossible'
         """
         check_count("n", n)
         check_count("budget", budget)
@@ -311,25 +236,15 @@ class Recommender(Hooks):
 
     def preview_rules(self, who: Who, n: int = 10) -> Change:
         """Set someone's list without the business rules beside their list with them."""
-        check_count("n", n)
         shown = Offer(self._listing(who), n)
         return shown.change_from(shown.under(Steering()))
 
     def rule_effects(self, who: Who, n: int = 10) -> list[Effect]:
-        """Say what each business rule does to someone's list: a named tuple of rule, changes_list and sentence.
-
-        Examples
-        --------
-        >>> model = rr.NRR(n_learn=3, n_predict=3).fit(rr.load_sample("toy"))
-        >>> print(*model.with_rules([rr.BusinessRule("No", "block", ["Item8"])]).rule_effects("User1"))
-        “No” takes Item8 off the list.
-        """
-        check_count("n", n)
+        """Say what each business rule does to someone's list: a named tuple of rule, changes_list and sentence."""
         return effects.on_list(Offer(self._listing(who), n))
 
     def rule_reach(self, n: int = 10, *, n_jobs: int = -1, progress: Progress | None = None) -> Reach:
         """Count the users whose list each business rule changes on its own, and all change together."""
-        check_count("n", n)
         return effects.reach(self, n, n_jobs, progress)
 
 

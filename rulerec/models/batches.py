@@ -17,9 +17,8 @@ from rulerec.core.parallel import Progress, run_jobs
 from rulerec.data.ids import id_text
 from rulerec.data.ratings import Ratings
 from rulerec.models.hooks import Hooks
-from rulerec.models.list_table import ListTable
 from rulerec.models.listing import Listing
-from rulerec.models.offer import Offer
+from rulerec.models.offer import ListTable, Offer
 
 _USERS_PER_JOB = 250
 _ORDINARY_SHARE = 0.9  # a user with more likes than this share of all users is outsized
@@ -118,12 +117,8 @@ def _chunk(model: Hooks, job: _Job) -> _Chunk:
     unserved = {}
     for place, user in enumerate(job.users):
         profile = ratings.profile() if user == _UNKNOWN else ratings.profile_at(user)
-        listing = Listing.of(model, profile)
         try:
-            if job.on_shelves and listing.has_repeats:
-                lengths[place] = Offer(listing, job.n).add_to(table)
-            else:
-                lengths[place] = table.add_top(listing, job.n)
+            lengths[place] = table.add(Offer(Listing.of(model, profile), job.n, on_shelves=job.on_shelves))
         except BudgetError as error:
             # If an ordinary user cannot be served, the settings are at fault, and trying the rest would take hours.
             if len(profile.liked) <= np.quantile(np.diff(ratings.likes.indptr), _ORDINARY_SHARE):

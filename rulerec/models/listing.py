@@ -12,7 +12,6 @@ from propcache import cached_property
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.ranking import top_positive
 from rulerec.data.profile import Profile
-from rulerec.data.ratings import Ratings
 from rulerec.explain import reasons, wording
 from rulerec.explain.counts import Circle
 from rulerec.explain.explanation import Explanation
@@ -23,11 +22,6 @@ from rulerec.models.business.steering import Steering
 from rulerec.models.hooks import ByLikeCount, Hooks
 
 Model = TypeVar("Model", bound=Hooks)
-
-
-class _Fallback(ByLikeCount):
-    def __init__(self, ratings: Ratings) -> None:
-        self._ratings = ratings
 
 
 @dataclass(eq=False)
@@ -59,7 +53,7 @@ class Listing(Generic[Model]):
         return self.model._repeats and self.model.traits.repeats
 
     @cached_property
-    def _twin_without_repeats(self) -> Listing[Model]:
+    def _only_new(self) -> Listing[Model]:
         model = self.model._but(_repeats=False)
         return Listing(model, self.profile, self.steering, self._own_scores_by_repeats)
 
@@ -67,7 +61,7 @@ class Listing(Generic[Model]):
     def without_repeats(self) -> Listing[Model]:
         """The list of new items alone. A model that lists repeats by nature has no other list."""
         has_other = self.has_repeats and not type(self.model)._repeats
-        return self._twin_without_repeats if has_other else self
+        return self._only_new if has_other else self
 
     @cached_property
     def excluded(self) -> Ints:
@@ -98,7 +92,7 @@ class Listing(Generic[Model]):
     @property
     def scorer(self) -> Hooks:
         """What the scores come from: the model, or its fallback."""
-        return _Fallback(self.model.ratings) if self.is_fallback else self.model
+        return ByLikeCount()._but(_ratings=self.model.ratings) if self.is_fallback else self.model
 
     @cached_property
     def unsteered(self) -> Floats:
@@ -155,7 +149,7 @@ class Listing(Generic[Model]):
 
     def explanations(self, items: Ints) -> list[Explanation]:
         """Any items' scores, taken apart. Their reasons are found together, when the first is asked for."""
-        all_reasons = cache(partial(self.reasons, items))
+        all_reasons = cache(lambda: list(reasons.finish([self.draft_reasons(items)])))
 
         def reason(place: int) -> Reason:
             item = int(items[place])
@@ -188,12 +182,8 @@ class Listing(Generic[Model]):
             return Obstacle("fee", "It is postage or a fee, and those are never recommended.")
         return Obstacle("stopped", "It has stopped selling, so it is no longer recommended.")
 
-    def reasons(self, items: Ints) -> list[Reason]:
-        """The reason for each of some items that may be listed."""
-        return list(reasons.finish([self.draft_reasons(items)]))
-
     def draft_reasons(self, items: Ints) -> Draft:
-        """What those reasons need of the model. The drafts of many lists are far quicker to finish together."""
+        """What some items' reasons need of the model. Many lists' drafts are far quicker to finish together."""
         parts = self.scorer._score_parts(self.profile, items)
         totals = self.unsteered[items] if self.steering.bound else self.scores_of(items)
         by_hand = [self.business_rows(item) for item in items.tolist()]

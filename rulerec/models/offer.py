@@ -10,21 +10,24 @@ import numpy as np
 import pandas as pd
 from propcache import cached_property
 
-from rulerec.core.arrays import Floats, Id, Ints
+from rulerec.core.arrays import Flags, Floats, Id, Ints
+from rulerec.core.checks import check_count
 from rulerec.core.messages import Message
 from rulerec.data.profile import Profile
-from rulerec.explain import wording
-from rulerec.explain.changes import Change
+from rulerec.explain import reasons, wording
+from rulerec.explain.answer import item_columns
+from rulerec.explain.changes import Change, Side
 from rulerec.explain.explanation import Explanation
 from rulerec.explain.why_not import WhyNot
 from rulerec.models import questions
 from rulerec.models.business.steering import Steering
-from rulerec.models.list_table import ListTable
+from rulerec.models.hooks import Hooks
 from rulerec.models.listing import Listing, Model
 
 SHELVES = {"again": "Buy again", "new": "New to you"}  # their titles, by the value of `new_or_again`
 
 _ENOUGH_LIKES = 3
+_TEXT_COLUMNS = ("reason", "new_or_again", "source", "customer_reason")  # in their order, after the rank
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,18 @@ class Shelf(Generic[Model]):
     title: str  # "Buy again", "New to you", or "" for a list that is not split
     listing: Listing[Model]
     items: Ints  # positions, best first
+    scores: Floats
     ranks: Ints  # their places in the listing
+
+    @classmethod
+    def top(cls, listing: Listing[Model], n: int) -> Shelf[Model]:
+        """The n best items of a ranking."""
+        items, scores = listing.top(n)
+        return cls("", listing, items, scores, np.arange(1, len(items) + 1))
+
+    def part(self, title: str, chosen: Flags) -> Shelf[Model]:
+        """Some of the items, at the ranks that they have."""
+        return Shelf(title, self.listing, self.items[chosen], self.scores[chosen], self.ranks[chosen])
 
     @property
     def model(self) -> Model:
@@ -50,11 +64,6 @@ class Shelf(Generic[Model]):
     def item_ids(self) -> list[Id]:
         """The items' ids."""
         return self.model.ratings.item_ids[self.items].tolist()
-
-    @property
-    def scores(self) -> Floats:
-        """The items' scores."""
-        return self.listing.scores_of(self.items)
 
     @cached_property
     def explanations(self) -> list[Explanation]:
@@ -77,17 +86,19 @@ class Offer(Generic[Model]):
         False where the list is the same for anyone.
     note : Message
         What the person should know about the list. It is empty when there is enough to go on.
-    model : Recommender
-        The model with its fallback.
     """
 
     listing: Listing[Model]
     n: int
-    extras: Collection[str] = ()  # columns that `items` has beside the usual, such as "reason"
+    with_reasons: bool = False  # whether `items` has them
+    on_shelves: bool = True  # or else repeats and new items share one ranking, as in `model.recommend`
+
+    def __post_init__(self) -> None:
+        check_count("n", self.n)
 
     @property
     def model(self) -> Model:
-        """The model, with repeats if the list may have them."""
+        """The model with its fallback, and with repeats if the list may have them."""
         return self.listing.model
 
     @property
@@ -104,15 +115,16 @@ class Offer(Generic[Model]):
     @cached_property
     def shelves(self) -> list[Shelf[Model]]:
         """One shelf, which may be empty, or two."""
-        listing, only_new = self.listing, self.listing.without_repeats
-        best = listing.top(self.n)[0]
-        best_new = best if only_new is listing else only_new.top(self.n)[0]
-        again = np.flatnonzero(np.isin(best, self.profile.liked))
-        new = np.flatnonzero(~np.isin(best_new, self.profile.liked))
-        shelves = [Shelf(SHELVES["again"], listing, best[again], again + 1)] if len(again) else []
-        if len(new) or not shelves:
-            shelves.append(Shelf(SHELVES["new"] if shelves else "", only_new, best_new[new], new + 1))
-        return shelves
+        best = Shelf.top(self.listing, self.n)
+        if not (self.on_shelves and self.listing.has_repeats):
+            return [best]
+        only_new, liked = self.listing.without_repeats, self.profile.liked
+        best_new = best if only_new is self.listing else Shelf.top(only_new, self.n)
+        again = best.part(SHELVES["again"], np.isin(best.items, liked))
+        if not len(again.items):
+            return [best_new]
+        new = best_new.part(SHELVES["new"], ~np.isin(best_new.items, liked))
+        return [again, new] if len(new.items) else [again]
 
     @cached_property
     def ranks(self) -> dict[int, int]:
@@ -136,13 +148,9 @@ class Offer(Generic[Model]):
     @cached_property
     def items(self) -> pd.DataFrame:
         """The list as a table."""
-        table = ListTable(self.model, self.extras)
-        self.add_to(table)
+        table = ListTable(self.model, ["reason"] if self.with_reasons else [])
+        table.add(self)
         return table.to_frame()
-
-    def add_to(self, table: ListTable) -> int:
-        """Add its rows to a table. Returns how many there were."""
-        return sum(table.add(shelf.listing, shelf.items, shelf.scores, shelf.ranks) for shelf in self.shelves)
 
     # Questions about it
 
@@ -152,7 +160,8 @@ class Offer(Generic[Model]):
 
     def listing_of(self, item: int) -> Listing[Model]:
         """The ranking in which an item competes for its shelf."""
-        return self.listing if item in self.profile.liked else self.listing.without_repeats
+        is_on_new_shelf = self.on_shelves and item not in self.profile.liked
+        return self.listing.without_repeats if is_on_new_shelf else self.listing
 
     def explain(self, item_id: Id) -> Explanation:
         """Take any item's score apart, as its shelf has it."""
@@ -166,8 +175,15 @@ class Offer(Generic[Model]):
 
     def change_from(self, before: Offer[Model]) -> Change:
         """Set this list beside an earlier one, such as that of the person before an edit."""
-        sides = (questions.side(offer.listing, offer.ranks, offer.listing_of) for offer in (before, self))
-        return Change(next(sides), next(sides), self.n)
+        return Change(before._side(), self._side(), self.n)
+
+    def _side(self) -> Side:
+        return Side(
+            self.listing.circle,
+            self.ranks,
+            score=lambda item: self.listing_of(item).scores_of(np.array([item]))[0],
+            rows=lambda item: self.listing_of(item).rows(item),
+        )
 
     # What it rests on
 
@@ -216,3 +232,48 @@ class Offer(Generic[Model]):
 
     def __repr__(self) -> str:
         return f"<Offer of {len(self.ranks)} items: {self}>"
+
+
+class ListTable:
+    """People's lists as one table: item_id, title, score, rank, the model's usual columns and the `extras`."""
+
+    def __init__(self, model: Hooks, extras: Collection[str] = ()) -> None:
+        self._ratings = model.ratings
+        # Each starts with an empty array, so that the table of nobody has the right types.
+        self._items: list[Ints] = [np.empty(0, np.int32)]
+        self._scores: list[Floats] = [np.empty(0)]
+        self._ranks: list[Ints] = [np.empty(0, np.int64)]
+        usual = {"new_or_again": model._repeats, "source": model._falls_back}
+        self._texts: dict[str, list[str]] = {
+            name: [] for name in _TEXT_COLUMNS if usual.get(name) or name in extras
+        }
+        self._has_reasons = "reason" in extras or "customer_reason" in extras
+        self._drafts: list[reasons.Draft] = []
+
+    def add(self, offer: Offer) -> int:
+        """Add someone's list. Returns its length."""
+        for shelf in offer.shelves:
+            if self._has_reasons:
+                self._drafts.append(shelf.listing.draft_reasons(shelf.items))
+            if "new_or_again" in self._texts:
+                is_again = np.isin(shelf.items, offer.profile.liked)
+                self._texts["new_or_again"] += np.where(is_again, "again", "new").tolist()
+            if "source" in self._texts:
+                self._texts["source"] += shelf.listing.sources(shelf.items)
+            self._items.append(shelf.items)
+            self._scores.append(shelf.scores)
+            self._ranks.append(shelf.ranks)
+        return sum(len(shelf.items) for shelf in offer.shelves)
+
+    def to_frame(self) -> pd.DataFrame:
+        """All that was added, in its order."""
+        for reason in reasons.finish(self._drafts):
+            if "reason" in self._texts:
+                self._texts["reason"].append(reason.text)
+            if "customer_reason" in self._texts:
+                self._texts["customer_reason"].append(reason.for_customer)
+        self._drafts = []
+        columns = item_columns(self._ratings, np.concatenate(self._items))
+        numbers = {"score": np.concatenate(self._scores), "rank": np.concatenate(self._ranks)}
+        texts = {name: pd.array(values, dtype="str") for name, values in self._texts.items()}
+        return pd.DataFrame({**columns, **numbers, **texts})

@@ -1,6 +1,5 @@
-"""Why not, what if, and what would change it: questions about a `Listing`, answered by running its model."""
+"""Why not, and what would change it: questions about a `Listing`, answered by running its model."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +8,6 @@ from rulerec.core.arrays import Floats, Ints
 from rulerec.core.parallel import Progress
 from rulerec.data.profile import Profile
 from rulerec.explain import why_not as causes
-from rulerec.explain.changes import Change, Side, ranks_of
 from rulerec.explain.counterfactual import Counterfactual, Search
 from rulerec.explain.why_not import Obstacle, WhyNot
 from rulerec.models.listing import Listing
@@ -45,25 +43,6 @@ def _obstacle(listing: Listing, item: int, n: int) -> Obstacle:
     else:
         scores = listing.scores
     return causes.ranked(scores, item, n) or listing.scorer._obstacle(profile, item)
-
-
-def change(before: Listing, after: Listing, n: int) -> Change:
-    """The top n of two listings, side by side."""
-
-    def top_of(listing: Listing) -> Side:
-        return side(listing, ranks_of(listing.top(n)[0]), lambda _: listing)
-
-    return Change(top_of(before), top_of(after), n)
-
-
-def side(listing: Listing, ranks: Mapping[int, int], listing_of: Callable[[int], Listing]) -> Side:
-    """One side of a change: the listed items with their ranks, each scored by the listing that it is from."""
-    return Side(
-        listing.circle,
-        ranks,
-        score=lambda item: listing_of(item).scores_of(np.array([item]))[0],
-        rows=lambda item: listing_of(item).rows(item),
-    )
 
 
 def counterfactual(listing: Listing, item: int, n: int, budget: int, progress: Progress) -> Counterfactual:

@@ -28,9 +28,7 @@ class Method:
     description: str  # a line that tells a newcomer what it does
     color: str  # in charts, as "#rrggbb"
     model: type[Recommender]  # it can be built without arguments
-    reference: bool = (
-        False  # whether it is only measured against: evaluations offer it, and the sidebar does not
-    )
+    reference: bool = False  # only measured against: evaluations offer it, and the sidebar does not
     suits: Callable[[Ratings], bool] = lambda ratings: True  # whether it is worth offering on some data
     needs: str = "what it goes by"  # what data that it does not suit lacks, such as "dates"
     # By the name of a sample, an unfitted model whose settings suit it.

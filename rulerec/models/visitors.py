@@ -10,7 +10,6 @@ from rulerec.core.ranking import top_positive
 from rulerec.data.profile import Profile
 from rulerec.explain.answer import item_columns
 from rulerec.models.base import Recommender, Who
-from rulerec.models.listing import Listing
 from rulerec.models.offer import Offer
 
 _WELL_KNOWN = 15  # picks come from this many of the most liked items for each one asked for
@@ -23,18 +22,10 @@ def offer(
     """The list as the app shows it: on two shelves with repeats, and of popular items with nothing to go on.
 
     The arguments after the fitted model are those of `model.recommend`.
-
-    Examples
-    --------
-    >>> toy = rr.load_sample("toy")
-    >>> print(rr.offer(rr.NRR().fit(toy), toy.profile()))
-    With no likes to go on yet, these are simply popular with everyone. To make the list yours, add a few likes.
     """
-    check_count("n", n)
     if not isinstance(model, Recommender):
         raise SettingError("offer takes a fitted model first, such as rr.WeightedNRR().fit(ratings).")
-    model = model.with_repeats(repeats).with_fallback()
-    return Offer(Listing.of(model, model.profile(who)), n, ["reason"] if reasons else [])
+    return Offer(model.with_fallback()._listing(who, repeats), n, reasons)
 
 
 def starters(profile: Profile, n: int = 8) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from rulerec.core.arrays import Ints
 from rulerec.core.parallel import Progress, run_jobs
 from rulerec.explain.why_not import rank_of
 from rulerec.explain.wording import titles
-from rulerec.models.business.rules import Bound, BusinessRule
+from rulerec.models.business.rules import BoundRule, BusinessRule
 from rulerec.models.business.steering import Steering
 from rulerec.models.hooks import Hooks
 from rulerec.models.listing import Listing
@@ -50,7 +50,7 @@ def on_list(shown: Offer) -> list[Effect]:
     return effects
 
 
-def _moves(bound: Bound, before: Offer, after: Offer) -> str:
+def _moves(bound: BoundRule, before: Offer, after: Offer) -> str:
     """The moves of the items that the rule is about. The other items only make room."""
     ratings = after.profile.ratings
     own = set(bound.items.tolist())
@@ -68,7 +68,7 @@ def _moves(bound: Bound, before: Offer, after: Offer) -> str:
     return ", and ".join(clauses) or "changes the order of the list"
 
 
-def _why_no_effect(shown: Offer, bound: Bound) -> str:
+def _why_no_effect(shown: Offer, bound: BoundRule) -> str:
     ratings = shown.profile.ratings
     words = ratings.words
     if lacking := sorted(bound.likes - set(shown.profile.liked.tolist())):
@@ -100,14 +100,8 @@ def _why_not_lifted(listing: Listing, item: int) -> str:
 class Reach:
     """How many users' lists the business rules change.
 
-    Attributes
-    ----------
-    rules : DataFrame
-        For each rule alone: name, applies (users who meet its condition), touched (users whose list changes).
-    touched : int
-        Users whose list changes under all rules together.
-    n_users : int
-        All users.
+    `rules` has for each rule alone: name, applies (users who meet its condition) and touched (users whose list
+    changes). `touched` counts the lists that all rules change together, of `n_users`.
     """
 
     rules: pd.DataFrame

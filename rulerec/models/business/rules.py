@@ -33,7 +33,7 @@ LAST_RANK = 1_000
 _NAMED = 4  # items that a description spells out
 
 
-class Bound(NamedTuple):
+class BoundRule(NamedTuple):
     """A business rule with the positions of its items."""
 
     rule: BusinessRule
@@ -50,30 +50,11 @@ class Bound(NamedTuple):
 class BusinessRule:
     """One named rule, about some `items` or about all whose `attribute` has one of the `values`.
 
-    Parameters
-    ----------
-    name : str
-        What reasons and messages call it; 100 characters at most.
-    action : {"suggest", "boost", "block", "only"}
-        Put the items at `rank` or better, multiply their scores by `factor`, keep them off the list, or keep
-        everything else off it.
-    items : list of id
-        The items that it is about. A suggestion must name them.
-    attribute : str, optional
-        A column of `ratings.items`, in place of `items`.
-    values : list of str
-        Any of these must be the attribute's whole cell or a part of it, in any letter case.
-    if_likes : list of id
-        It applies only to those who like all of these. By default it applies to everyone.
-    rank : int, optional
-        For a suggestion: 1 (the default) to 1,000. A rank means the same in every model, which a score does not.
-    factor : float, optional
-        For a boost: 0.01 to 100. Below 1, it lowers the items.
+    Its `action` is one of four. "suggest" puts the items at `rank` or better (1, the default, to 1,000). "boost"
+    multiplies their scores by `factor` (0.01 to 100). "block" keeps them off the list, and "only" all others.
 
-    Examples
-    --------
-    >>> rr.BusinessRule("No horror", "block", attribute="genres", values=["Horror"]).values
-    ('Horror',)
+    `attribute` is a column of `ratings.items`, and a value matches a whole cell or a part of it, in any letter
+    case. With `if_likes`, the rule applies only to those who like all of these.
     """
 
     name: str
@@ -137,7 +118,7 @@ class BusinessRule:
                 Setting("factor"), f" must be from {low:g} to {high:g}, such as 1.5; got {factor!r}."
             )
 
-    def bound_to(self, ratings: Ratings) -> Bound | None:
+    def bound_to(self, ratings: Ratings) -> BoundRule | None:
         """The rule with the positions of those of its items that the data has. None if it can apply to nobody."""
         if not all(map(ratings.has_item, self.if_likes)):
             return None
@@ -148,16 +129,10 @@ class BusinessRule:
             items = having(ratings, self.attribute, self.values)
         if self.action == "only":
             items = np.setdiff1d(np.arange(ratings.n_items), items, assume_unique=True)
-        return Bound(self, items, likes)
+        return BoundRule(self, items, likes)
 
     def describe(self, ratings: Ratings | None = None) -> str:
-        """The rule in a sentence, with the titles and the words of the data if that is given.
-
-        Examples
-        --------
-        >>> rr.BusinessRule("Cross-sell", "suggest", [2], if_likes=[1], rank=3).describe()
-        'For those who liked item 1, suggest item 2 at rank 3 or better.'
-        """
+        """The rule in a sentence, with the titles and the words of the data if that is given."""
         what = (
             _titles(self.items, ratings)
             or f"items listed under {' or '.join(self.values)} ({self.attribute})"

@@ -17,7 +17,7 @@ from rulerec.data.ratings import Ratings
 from rulerec.explain.terms import Business
 from rulerec.explain.why_not import rank_of
 from rulerec.models.business.attributes import check_values, having_exactly
-from rulerec.models.business.rules import Bound, BusinessRule, BusinessRules
+from rulerec.models.business.rules import BoundRule, BusinessRule, BusinessRules
 
 _HEADROOM = 0.05  # how far above the best score a suggestion may go
 _APART = 1e-8  # scores closer than this leave no room for a suggestion between them
@@ -26,7 +26,7 @@ _APART = 1e-8  # scores closer than this leave no room for a suggestion between 
 class _Step(NamedTuple):
     """New scores for some items, and the rule that gives them."""
 
-    bound: Bound
+    bound: BoundRule
     items: Ints | int
     scores: Floats | float
 
@@ -38,7 +38,7 @@ class Steering:
     Where a method takes `excluded`, those are the items that may not be listed, and so are never suggested.
     """
 
-    bound: tuple[Bound, ...] = ()
+    bound: tuple[BoundRule, ...] = ()
 
     @classmethod
     def bind(cls, rules: BusinessRules, ratings: Ratings) -> Steering:
@@ -56,7 +56,7 @@ class Steering:
         """Passes over what the data lacks, as the past lacks a product that came out later."""
         return cls(tuple(bound for rule in rules if (bound := rule.bound_to(ratings))))
 
-    def applying(self, profile: Profile) -> list[Bound]:
+    def applying(self, profile: Profile) -> list[BoundRule]:
         """The rules whose condition the profile meets."""
         liked = set(profile.liked.tolist()) if any(bound.likes for bound in self.bound) else set()
         return [bound for bound in self.bound if bound.likes <= liked]
@@ -144,7 +144,7 @@ class Steering:
         return None
 
 
-def _blocked(rules: list[Bound], n_items: int) -> Flags:
+def _blocked(rules: list[BoundRule], n_items: int) -> Flags:
     """A flag for each item that one of these rules keeps off the list."""
     closed = np.zeros(n_items, bool)
     for bound in rules:
@@ -153,10 +153,10 @@ def _blocked(rules: list[Bound], n_items: int) -> Flags:
     return closed
 
 
-def _suggest(suggestions: list[Bound], scores: Floats, closed: Flags) -> Iterator[_Step]:
+def _suggest(suggestions: list[BoundRule], scores: Floats, closed: Flags) -> Iterator[_Step]:
     """Scores that put each suggestion at its rank or better. Those that ask for one rank take turns."""
     # 1. Each open item, under the rule that asks the best rank for it.
-    wanted: dict[int, Bound] = {}
+    wanted: dict[int, BoundRule] = {}
     for bound in sorted(suggestions, key=lambda bound: bound.rule.rank or 0):
         for item in bound.items[~closed[bound.items]].tolist():
             wanted.setdefault(item, bound)
@@ -207,9 +207,9 @@ def _check_names(rule: BusinessRule, ratings: Ratings) -> None:
         raise type(error)(f"Business rule “{rule.name}”: ", error.message) from None
 
 
-def _check_conflicts(rules: tuple[Bound, ...], ratings: Ratings) -> None:
+def _check_conflicts(rules: tuple[BoundRule, ...], ratings: Ratings) -> None:
     """A block on part of a boosted group, or for other users, is no conflict: it wins where both apply."""
-    blocks = [_to_the_letter(bound, ratings) for bound in rules if bound.blocks]
+    blocks = [_on_exact_matches(bound, ratings) for bound in rules if bound.blocks]
     for bound in rules:
         in_force = [block for block in blocks if block.likes <= bound.likes]
         closed = _blocked(in_force, ratings.n_items)
@@ -227,7 +227,7 @@ def _check_conflicts(rules: tuple[Bound, ...], ratings: Ratings) -> None:
             )
 
 
-def _to_the_letter(block: Bound, ratings: Ratings) -> Bound:
+def _on_exact_matches(block: BoundRule, ratings: Ratings) -> BoundRule:
     """A block on just the items that have its values exactly as written.
 
     Only these are grounds for refusing another rule, so that every saved model opens. The block wins either way.

@@ -23,8 +23,6 @@ def choose_item(visit: Visit, label: str, *, hide_label: bool = False) -> tuple[
     widgets.select_box(
         "item", label, options, chosen, placeholder="Nothing is listed", label_visibility=visibility
     )
-    is_new = (
-        chosen is not None
-        and visit.offer.listing_of(visit.ratings.item_index(chosen)) is not visit.offer.listing
-    )
-    return chosen, visit.model.with_repeats(False) if is_new else visit.model
+    if chosen is None:
+        return None, visit.model
+    return chosen, visit.offer.listing_of(visit.ratings.item_index(chosen)).model
