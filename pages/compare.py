@@ -6,18 +6,17 @@ from rulerec.ui.compare import compare_views
 
 visit = shell.enter()
 widgets.heading(f"Compare methods for {visit.name}")
-entrants = compare_views.choose_entrants(visit)
-if len(entrants) < 2:
+models = compare_views.choose_models(visit)
+if len(models) < 2:
     widgets.notice("Choose at least two methods to compare.")
     shell.stop()
 
-models = {method.title: model for method, model in entrants}
-lists = rr.compare(models, visit.profile, visit.n)
+lists = rr.compare({method.title: model for method, model in models.items()}, visit.profile, visit.n)
 widgets.notice(agreement(lists, len(models)))
 if lists.empty:
     shell.stop()
 
-compare_views.side_by_side(visit, entrants, lists)
-compare_views.one_item(visit, entrants, lists)
+compare_views.side_by_side(visit, models, lists)
+compare_views.one_item(visit, models, lists)
 downloads.table_menu("comparison", lambda: lists)
-compare_views.show_code(visit, entrants)
+compare_views.show_code(visit, models)

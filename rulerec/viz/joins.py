@@ -47,7 +47,7 @@ class Line(NamedTuple):
     click: Mapping[str, str] | None = None
 
 
-class _Row(NamedTuple):
+class _PlacedEnd(NamedTuple):
     """Where a label stands in its column, and how tall the bar is that gathers its lines."""
 
     end: End
@@ -68,24 +68,9 @@ class _Ribbon(NamedTuple):
     colors: tuple[str, str]
 
 
-def joined(
-    columns: Sequence[Sequence[End]],
-    lines: Sequence[Line],
-    *,
-    caption: str,
-    twin: Sequence[str] = (),
-    interactive: bool = True,
-) -> str:
-    """Two columns as HTML. `twin` says the same in text.
-
-    Unless it is `interactive`, its labels are no buttons.
-    """
-    return macros.picture(*lay_out(columns, lines), caption, twin, interactive)
-
-
 def lay_out(
     columns: Sequence[Sequence[End]], lines: Sequence[Line]
-) -> tuple[list[list[_Row]], list[list[_Ribbon]], float]:
+) -> tuple[list[list[_PlacedEnd]], list[list[_Ribbon]], float]:
     """The rows of each column, the ribbons of each gap between two columns, and the height of the whole."""
     lines = [line._replace(thickness=max(line.thickness, _THINNEST)) for line in lines]
     leaving, arriving = _thickness_at(lines, "start"), _thickness_at(lines, "end")
@@ -160,11 +145,13 @@ def _need(end: End, bar: float) -> float:
     return max(_LEAST_ROW, bar + _ROW_PADDING) + _HEADING * bool(end.heading)
 
 
-def _rows(ends: Sequence[End], bars: Mapping[str, float], spans: Sequence[tuple[float, float]]) -> list[_Row]:
+def _rows(
+    ends: Sequence[End], bars: Mapping[str, float], spans: Sequence[tuple[float, float]]
+) -> list[_PlacedEnd]:
     rows = []
     for end, (top, bottom) in zip(ends, spans, strict=True):
         below_heading = top + _HEADING * bool(end.heading)
-        rows.append(_Row(end, below_heading, bottom - below_heading, bars[end.key]))
+        rows.append(_PlacedEnd(end, below_heading, bottom - below_heading, bars[end.key]))
     return rows
 
 
@@ -175,7 +162,9 @@ def _stack(needs: Sequence[float], height: float, most_slack: float = math.inf) 
     return list(pairwise(accumulate((need + slack for need in needs), initial=top)))
 
 
-def _anchors(lines: Sequence[Line], rows: Mapping[str, _Row], side: str, far_side: str) -> dict[int, float]:
+def _anchors(
+    lines: Sequence[Line], rows: Mapping[str, _PlacedEnd], side: str, far_side: str
+) -> dict[int, float]:
     """Where each line's upper edge meets its bar. They lie in the order of their far ends, so as not to twist."""
     totals = _thickness_at(lines, side)
     next_free = {key: rows[key].middle - total / 2 for key, total in totals.items()}

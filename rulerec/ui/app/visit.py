@@ -17,7 +17,7 @@ from rulerec.models.offer import Offer
 from rulerec.ui.app import datasets, link, settings
 from rulerec.ui.app.datasets import Dataset
 from rulerec.ui.app.waiting import progress_bar
-from rulerec.ui.business.kept_rules import Kept, kept_for
+from rulerec.ui.business.kept_rules import KeptRules, kept_for
 
 T = TypeVar("T")
 
@@ -78,7 +78,7 @@ class Visit:
         return self.profile is not self.original
 
     @property
-    def kept_rules(self) -> Kept:
+    def kept_rules(self) -> KeptRules:
         """The visitor's business rules for this data, and what there is to say of them."""
         return kept_for(self.dataset)
 

@@ -27,7 +27,7 @@ _ITEMS_LISTED = 20
 
 
 @dataclass
-class Draft:
+class DraftRule:
     """The rule in the form. Its serial gives each draft fresh widgets."""
 
     editing: rr.BusinessRule | None = None
@@ -36,7 +36,7 @@ class Draft:
     serial: int = field(default_factory=count().__next__)
 
     @classmethod
-    def of(cls, rule: rr.BusinessRule) -> "Draft":
+    def of(cls, rule: rr.BusinessRule) -> "DraftRule":
         """A draft that changes this rule."""
         return cls(rule, list(map(str, rule.items)), list(map(str, rule.if_likes)))
 
@@ -45,7 +45,7 @@ class Draft:
         return f"rule_{name}_{self.serial}"
 
 
-def draw(visit: Visit, rules: rr.BusinessRules, draft: Draft) -> bool:
+def draw(visit: Visit, rules: rr.BusinessRules, draft: DraftRule) -> bool:
     """Draw the form. Returns whether the visitor is done with it: the rule is kept, or they cancelled."""
     old = draft.editing
     action = st.segmented_control(
@@ -80,21 +80,21 @@ def draw(visit: Visit, rules: rr.BusinessRules, draft: Draft) -> bool:
     return True
 
 
-def _condition(visit: Visit, draft: Draft) -> None:
+def _condition(visit: Visit, draft: DraftRule) -> None:
     words = visit.ratings.words
     title = f"Only for {words.users} {words.who} {words.liked}…"
     with st.expander(title, expanded=bool(draft.editing and draft.editing.if_likes), type="compact"):
         _items(visit, draft.if_likes, draft.key("if_likes"), "All of these", visit.profile.likes[:_SUGGESTED])
 
 
-def _name(rules: rr.BusinessRules, draft: Draft) -> str:
+def _name(rules: rr.BusinessRules, draft: DraftRule) -> str:
     taken = {rule.name for rule in rules}
     free = next(f"Rule {number}" for number in count(1) if f"Rule {number}" not in taken)
     given = draft.editing.name if draft.editing else ""
     return st.text_input("Name", given, LONGEST_NAME, draft.key("name"), placeholder=free).strip() or free
 
 
-def _strength(draft: Draft, action: str) -> dict[str, Any]:
+def _strength(draft: DraftRule, action: str) -> dict[str, Any]:
     """The rank or the factor. The rule judges it, since a box with bounds would silently keep its last value."""
     old = draft.editing
     if action == "suggest":
@@ -107,7 +107,7 @@ def _strength(draft: Draft, action: str) -> dict[str, Any]:
     return {}
 
 
-def _subject(visit: Visit, draft: Draft, action: str) -> dict[str, Any]:
+def _subject(visit: Visit, draft: DraftRule, action: str) -> dict[str, Any]:
     """The items that the rule is about, by name or by an attribute."""
     attribute = None if action == "suggest" else _attribute(visit.ratings, draft)
     if attribute is not None:
@@ -117,7 +117,7 @@ def _subject(visit: Visit, draft: Draft, action: str) -> dict[str, Any]:
     return {"items": draft.items}
 
 
-def _attribute(ratings: rr.Ratings, draft: Draft) -> str | None:
+def _attribute(ratings: rr.Ratings, draft: DraftRule) -> str | None:
     choices = [None, *ratings.attributes]
     if len(choices) == 1:
         return None
@@ -132,7 +132,7 @@ def _attribute(ratings: rr.Ratings, draft: Draft) -> str | None:
     return choices[place]
 
 
-def _values(ratings: rr.Ratings, draft: Draft, attribute: str) -> list[Any]:
+def _values(ratings: rr.Ratings, draft: DraftRule, attribute: str) -> list[Any]:
     old = draft.editing
     kinds = ratings.attribute_values(attribute)
     commonest = kinds.names[top_positive(kinds.table.sum(axis=0).astype(float), _VALUES_LISTED)]

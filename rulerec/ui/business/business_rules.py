@@ -12,16 +12,16 @@ from rulerec.models.business.steering import Steering
 from rulerec.ui.app import jobs, privacy, settings
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.business import business_editor, kept_rules
-from rulerec.ui.business.business_editor import Draft
+from rulerec.ui.business.business_editor import DraftRule
 from rulerec.ui.common import widgets
 from rulerec.viz.recommendations import comparison
 
 
 @dataclass
-class _Work:
+class _PageState:
     """What the visitor is in the middle of, for one data set."""
 
-    draft: Draft | None = None
+    draft: DraftRule | None = None
     problem: str = ""  # with the file that they just tried to load
     loaded: rr.BusinessRules | None = None  # while these stand, loading them can be undone
     replaced: rr.BusinessRules | None = None  # the rules that they replaced
@@ -29,43 +29,43 @@ class _Work:
 
 def rule_list(visit: Visit) -> None:
     """The toolbar, the form while a rule is being written, and a card for each rule."""
-    kept, work = visit.kept_rules, visit.remember("business_work", None, _Work)
+    kept, state = visit.kept_rules, visit.remember("business_work", None, _PageState)
     rules = kept.written
-    if work.draft and work.draft.editing and work.draft.editing not in rules.rules:
-        work.draft = None
-    if not rules and not work.draft:
-        work.draft = Draft()
-    _toolbar(visit, rules, work)
+    if state.draft and state.draft.editing and state.draft.editing not in rules.rules:
+        state.draft = None
+    if not rules and not state.draft:
+        state.draft = DraftRule()
+    _toolbar(visit, rules, state)
     if kept.origin:
         widgets.notice(kept.origin)
     if kept.others:
-        st.button("Use those instead", on_click=_swap, args=(visit, work, kept.others))
-    if work.problem:
-        widgets.notice(work.problem, "warning")
-        work.problem = ""
-    if work.draft:
+        st.button("Use those instead", on_click=_swap, args=(visit, state, kept.others))
+    if state.problem:
+        widgets.notice(state.problem, "warning")
+        state.problem = ""
+    if state.draft:
         with st.container(border=True):
-            if business_editor.draw(visit, rules, work.draft):
-                work.draft = None
+            if business_editor.draw(visit, rules, state.draft):
+                state.draft = None
                 st.rerun()
     outcomes = {effect.rule.name: effect for effect in effects.on_list(visit.offer)}
     for rule in rules:
-        _card(visit, rule, outcomes.get(rule.name), work)
+        _card(visit, rule, outcomes.get(rule.name), state)
 
 
-def _toolbar(visit: Visit, rules: rr.BusinessRules, work: _Work) -> None:
+def _toolbar(visit: Visit, rules: rr.BusinessRules, state: _PageState) -> None:
     def add() -> None:
-        work.draft = Draft()
+        state.draft = DraftRule()
 
     with st.container(horizontal=True):
-        st.button("Add a rule", icon=":material/add:", on_click=add, disabled=bool(work.draft))
+        st.button("Add a rule", icon=":material/add:", on_click=add, disabled=bool(state.draft))
         with st.popover("Load file", icon=":material/upload:"):
             st.file_uploader(
                 "A rules file (YAML), in place of your rules",
                 ["yaml", "yml"],
                 key="rules_file",
                 max_upload_size=1,
-                on_change=partial(_load, visit, work),
+                on_change=partial(_load, visit, state),
                 **privacy.protect_uploads(),
             )
         st.download_button(
@@ -76,11 +76,11 @@ def _toolbar(visit: Visit, rules: rr.BusinessRules, work: _Work) -> None:
             on_click="ignore",
             disabled=not rules,
         )
-        if rules == work.loaded and work.replaced and work.replaced != rules:
-            st.button("Undo load", on_click=kept_rules.store, args=(visit.dataset, work.replaced))
+        if rules == state.loaded and state.replaced and state.replaced != rules:
+            st.button("Undo load", on_click=kept_rules.store, args=(visit.dataset, state.replaced))
 
 
-def _load(visit: Visit, work: _Work) -> None:
+def _load(visit: Visit, state: _PageState) -> None:
     file = st.session_state["rules_file"]
     if file is None:
         return
@@ -88,21 +88,21 @@ def _load(visit: Visit, work: _Work) -> None:
         loaded = rr.BusinessRules.from_yaml(file.getvalue())
         Steering.bind(loaded, visit.ratings)
     except rr.RulerecError as error:
-        work.problem = f"The file was not loaded. {error}"
+        state.problem = f"The file was not loaded. {error}"
     else:
-        _swap(visit, work, loaded)
+        _swap(visit, state, loaded)
 
 
-def _swap(visit: Visit, work: _Work, rules: rr.BusinessRules) -> None:
-    work.draft, work.replaced, work.loaded = None, visit.kept_rules.written, rules
+def _swap(visit: Visit, state: _PageState, rules: rr.BusinessRules) -> None:
+    state.draft, state.replaced, state.loaded = None, visit.kept_rules.written, rules
     kept_rules.store(visit.dataset, rules)
 
 
-def _card(visit: Visit, rule: rr.BusinessRule, effect: Effect | None, work: _Work) -> None:
+def _card(visit: Visit, rule: rr.BusinessRule, effect: Effect | None, state: _PageState) -> None:
     """A rule, and what it does to this person's list. One that does not apply to the data has no `effect`."""
 
     def edit() -> None:
-        work.draft = Draft.of(rule)
+        state.draft = DraftRule.of(rule)
 
     def remove() -> None:
         # From the rules as they are now, since a quick hand may have removed another one meanwhile.

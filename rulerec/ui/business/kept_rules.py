@@ -30,7 +30,7 @@ class _Record(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Kept:
+class KeptRules:
     """The visitor's rules for one data set."""
 
     written: rr.BusinessRules = field(default_factory=rr.BusinessRules)  # all, as they wrote them
@@ -49,7 +49,7 @@ class Kept:
         return f"{self.origin} {misfits}".strip()
 
 
-def kept_for(dataset: Dataset) -> Kept:
+def kept_for(dataset: Dataset) -> KeptRules:
     """The rules that this browser keeps for the data or for data like it, or else those that it came with."""
     texts, state = browser.all_kept(), datasets.session_state_of(dataset)
     if "kept_rules" not in state or state["kept_rules"][0] != texts:
@@ -80,11 +80,11 @@ def _own(dataset: Dataset) -> rr.BusinessRules:
     return dataset.business_rules or rr.BusinessRules()
 
 
-def _choose(dataset: Dataset, texts: dict[str, str]) -> Kept:
+def _choose(dataset: Dataset, texts: dict[str, str]) -> KeptRules:
     own, records = _own(dataset), _records(texts)
 
-    def using(rules: rr.BusinessRules, origin: str = "", others: rr.BusinessRules | None = None) -> Kept:
-        return Kept(rules, *matching.as_far_as_they_match(rules, dataset.ratings), origin, others)
+    def using(rules: rr.BusinessRules, origin: str = "", others: rr.BusinessRules | None = None) -> KeptRules:
+        return KeptRules(rules, *matching.as_far_as_they_match(rules, dataset.ratings), origin, others)
 
     name = _name_in(texts, records, dataset)
     if name is None:

@@ -1,7 +1,5 @@
 """The parts of the Compare page."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 
@@ -14,16 +12,10 @@ from rulerec.ui.common import code, pickers, widgets
 from rulerec.viz.recommendations import cards, comparison
 
 _MOST_METHODS = 3
+Models = dict[registry.Method, rr.Recommender]  # each as this visitor has it
 
 
-class Entrant(NamedTuple):
-    """A method in the comparison, and its model as this visitor has it."""
-
-    method: registry.Method
-    model: rr.Recommender
-
-
-def choose_entrants(visit: Visit) -> list[Entrant]:
+def choose_models(visit: Visit) -> Models:
     """Draw the picker, and fit what it holds."""
     offered = registry.offered(visit.ratings)
     usual = list(dict.fromkeys([visit.method, registry.DEFAULT, registry.PAPER, "popular"]))[:_MOST_METHODS]
@@ -34,15 +26,15 @@ def choose_entrants(visit: Visit) -> list[Entrant]:
         others = [other for other in keys if other != key]
         return visit.model_of(key, cancel=lambda: link.put(compare=others or "none"))
 
-    return [Entrant(offered[key], fitted(key)) for key in keys]
+    return {offered[key]: fitted(key) for key in keys}
 
 
-def side_by_side(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None:
+def side_by_side(visit: Visit, models: Models, lists: pd.DataFrame) -> None:
     """Each method's list, and how mainstream it is."""
     columns = []
-    for method, _ in entrants:
+    for method in models:
         rows = lists[lists["model"] == method.title]
-        listed = comparison.ranked(rows, len(entrants), visit.ratings)
+        listed = comparison.ranked(rows, len(models), visit.ratings)
         columns.append((method, _about(rows, visit.ratings), [listed]))
     widgets.html(comparison.macros.side_by_side(columns))
     widgets.text(
@@ -63,7 +55,7 @@ def _about(rows: pd.DataFrame, ratings: rr.Ratings) -> str:
     )
 
 
-def one_item(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None:
+def one_item(visit: Visit, models: Models, lists: pd.DataFrame) -> None:
     """A choice of an item, and each method's reason to list it or not."""
     widgets.subheading("The same item, through each method’s eyes")
     most_agreed_first = np.lexsort((lists["rank"], -lists["lists"]))
@@ -73,7 +65,7 @@ def one_item(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None
     titles = {option: visit.ratings.label(option) for option in [*offered, item_id]}
     widgets.select_box("item", "Item", titles, item_id, width=480)
     columns = []
-    for method, model in entrants:
+    for method, model in models.items():
         shown = rr.offer(model, visit.profile, visit.n)
         why = shown.explain(item_id)
         if shelf := shown.shelf_of(why.item):
@@ -88,11 +80,11 @@ def one_item(visit: Visit, entrants: list[Entrant], lists: pd.DataFrame) -> None
     widgets.html(comparison.macros.side_by_side(columns))
 
 
-def show_code(visit: Visit, entrants: list[Entrant]) -> None:
+def show_code(visit: Visit, models: Models) -> None:
     """The lines that give the same lists."""
     code.show_lines(
         *code.data_setup(visit),
-        *code.models({method.title: code.fitted_code(visit, method.key) for method, _ in entrants}),
+        *code.models({method.title: code.fitted_code(visit, method.key) for method in models}),
         f"who = {code.who_code(visit)}",
         f"result = rr.compare(models, who, n={visit.n})",
     )

@@ -79,16 +79,11 @@ def _what_ifs(profile: rr.Profile, item: int) -> dict[str, float | None]:
     low, high = ratings.scale
     is_rated, is_liked = item in profile.items, item in profile.liked
     if ratings.kind == "likes":
-        if not ratings.has_users:
-            return (
-                {"What if it were not in the basket?": None}
-                if is_rated
-                else {"What if it were in the basket?": high}
-            )
-        liked = ratings.words.liked
-        return (
-            {f"What if you had not {liked} it?": None} if is_rated else {f"What if you had {liked} it?": high}
-        )
+        if ratings.has_users:
+            supposing = f"you had{' not' if is_rated else ''} {ratings.words.liked} it"
+        else:
+            supposing = f"it were{' not' if is_rated else ''} in the basket"
+        return {f"What if {supposing}?": None if is_rated else high}
     choices: dict[str, float | None] = {}
     if is_rated:
         choices["What if you had not rated it?"] = None

@@ -5,8 +5,8 @@ import streamlit as st
 from rulerec.ui.app import link, shell
 from rulerec.ui.app.visit import LONGEST_LIST, USUAL_LIST, Visit, become
 from rulerec.ui.common import clickable, widgets
-from rulerec.ui.recommendations import ask, handover, what_if
-from rulerec.viz.recommendations import cards, overview
+from rulerec.ui.recommendations import ask, handover
+from rulerec.viz.recommendations import cards, comparison, overview
 
 
 def heading(visit: Visit) -> None:
@@ -34,12 +34,12 @@ def actions(visit: Visit) -> None:
 
 def the_list(visit: Visit) -> None:
     """The picture that joins likes to the list, and a card for each item. A click on either opens Why."""
-    shown, moves = visit.offer, what_if.moves(visit)
 
     def draw() -> tuple[str, str]:
-        return overview.overview(shown, visit.name, moves), cards.macros.shelves(
-            *cards.of_shelves(shown, moves)
-        )
+        moves = comparison.move_marks(visit.change) if visit.is_edited else {}
+        marks = {item_id: words for item_id, (_, words) in moves.items()}
+        picture = overview.overview(visit.offer, visit.name, marks)
+        return picture, cards.macros.shelves(*cards.of_shelves(visit.offer, marks))
 
     picture, shelves = visit.remember("drawn_list", (visit.signature, visit.original.key), draw)
     if picture:

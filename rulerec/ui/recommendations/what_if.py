@@ -13,24 +13,10 @@ from rulerec.ui.app import link
 from rulerec.ui.app.visit import Visit, set_picks
 from rulerec.ui.common import clickable, pickers, widgets
 from rulerec.viz.fragments import macros
-from rulerec.viz.frames import records
 from rulerec.viz.theme import shorten
 
-_MOVES = {"new": "★ new", "gone": "✕ gone", "up": "▲ up", "down": "▼ down", "same": ""}
 _STARTERS = 5
 _CHIP_LENGTH = 35
-
-
-def moves(visit: Visit) -> dict[Id, str]:
-    """A mark for each item that the edits moved."""
-    if not visit.is_edited:
-        return {}
-    marks = {}
-    for item_id, move, before, after in records(
-        visit.change.items, "item_id", "move", "rank_before", "rank_after"
-    ):
-        marks[item_id] = f"{_MOVES[move]} {abs(before - after)}" if move in ("up", "down") else _MOVES[move]
-    return marks
 
 
 def departures(visit: Visit) -> None:
@@ -64,7 +50,7 @@ def before_and_after(visit: Visit) -> None:
         if column.endswith(("_before", "_after")):
             title = column.replace("_", " ").capitalize()
             config[column] = st.column_config.NumberColumn(title, format=None if "rank" in column else "%.3f")
-    shown = frame.assign(move=frame["move"].map(_MOVES))[[column for column in config if column in frame]]
+    shown = frame[[column for column in config if column in frame]]
     widgets.table(shown, f"The {view} before and after the edits", rows=12, column_config=config)
 
 

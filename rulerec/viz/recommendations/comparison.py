@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from rulerec.core.arrays import Id
 from rulerec.data.ratings import Ratings
 from rulerec.explain.changes import Change
 from rulerec.models.offer import SHELVES
@@ -64,11 +65,13 @@ def judged(rows: pd.DataFrame, with_ratings: bool) -> str:
     return macros.ranked(lines)
 
 
+def move_marks(change: Change) -> dict[Id, tuple[str, str]]:
+    """By id, the tone and the words that mark each item's move."""
+    rows = records(change.items, "item_id", "move", "rank_before")
+    return {item_id: (_MOVES[move][0], _MOVES[move][1].format(before)) for item_id, move, before in rows}
+
+
 def moved(change: Change) -> str:
     """The list after a change, each item marked by its move, and then the items that left it."""
-    ranks, marks = [], []
-    for move, before, after in records(change.items, "move", "rank_before", "rank_after"):
-        tone, note = _MOVES[move]
-        ranks.append("–" if move == "gone" else after)
-        marks.append((tone, note.format(before)))
-    return _by_shelf(change.items, ranks, marks, change.after.profile.ratings)
+    ranks = ["–" if move == "gone" else rank for move, rank in records(change.items, "move", "rank_after")]
+    return _by_shelf(change.items, ranks, list(move_marks(change).values()), change.after.profile.ratings)

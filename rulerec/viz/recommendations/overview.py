@@ -1,8 +1,8 @@
 """The opening picture: someone's likes on the left, their list on the right, and the rules between them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby, islice
+from collections.abc import Mapping, Sequence
+from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
 from rulerec.core.arrays import Id
@@ -11,7 +11,7 @@ from rulerec.data.ratings import Profile
 from rulerec.explain import sentences, wording
 from rulerec.explain.explanation import Explanation
 from rulerec.models.offer import Offer
-from rulerec.viz.joins import End, Line, joined
+from rulerec.viz.joins import End, Line, lay_out, macros
 from rulerec.viz.parts import Part, parts_of
 from rulerec.viz.theme import GREEN, ORANGE, shorten
 
@@ -27,20 +27,16 @@ _LABEL_LENGTH = 46
 _OTHER_REASONS = "For other reasons"
 
 
-class _Entry(NamedTuple):
-    """A listed item, and what marks its place in the list."""
-
-    why: Explanation
-    badge: str
-    is_again: bool  # whether they have it already
-    move: str  # what a what-if did to it
-
-
 class _Link(NamedTuple):
-    """One part of the score of the item at `place`."""
+    """One part of the score of the item at `place` in the picture."""
 
     place: int
+    why: Explanation
     part: Part
+
+    @property
+    def is_again(self) -> bool:
+        return self.why.item in self.why.profile.liked
 
 
 def overview(shown: Offer, name: str, marks: Mapping[Id, str], *, interactive: bool = True) -> str:
@@ -48,14 +44,9 @@ def overview(shown: Offer, name: str, marks: Mapping[Id, str], *, interactive: b
 
     `marks` puts a word beside some items, by id. It is `interactive` where `ui.clickable` shows it.
     """
-    entries = [
-        _Entry(why, str(rank), shelf.is_again, marks.get(why.item_id, ""))
-        for shelf in shown.shelves
-        for why, rank in zip(
-            shelf.explanations[: _MOST_ITEMS // len(shown.shelves)], shelf.ranks, strict=False
-        )
-    ]
-    links = _strongest_links(entries)
+    per_shelf = _MOST_ITEMS // len(shown.shelves)
+    items = [(shelf, why) for shelf in shown.shelves for why in shelf.explanations[:per_shelf]]
+    links = _strongest_links([why for _, why in items])
     if not links:
         return ""
     by_source, by_place = defaultdict(list), defaultdict(list)
@@ -63,43 +54,41 @@ def overview(shown: Offer, name: str, marks: Mapping[Id, str], *, interactive: b
         by_source[link.part.key].append(link)
         by_place[link.place].append(link)
 
-    sources = sorted(by_source, key=lambda key: _standing(by_source[key]))
-    source_ends = {key: _source_end(f"s{row}", by_source[key], entries) for row, key in enumerate(sources)}
-    item_ends = [_item_end(f"i{place}", entry) for place, entry in enumerate(entries)]
-
-    pixels = {is_again: _pixels(links, entries, is_again) for is_again in (False, True)}
-    lines = [
-        Line(
-            source_ends[part.key].key,
-            item_ends[place].key,
-            part.share * pixels[entries[place].is_again],
-            part.color,
-            _line_tip(entries[place].why, part),
-            _click(entries[place].why, part),
+    sources = sorted(by_source, key=lambda key: _vertical_order(by_source[key]))
+    left = [_source_end(f"s{row}", by_source[key], name) for row, key in enumerate(sources)]
+    if all(end.heading == _OTHER_REASONS for end in left):  # there is nothing that they are other than
+        left = [end._replace(heading="Because of") for end in left]
+    right = [
+        End(
+            f"i{place}",
+            shorten(why.label, _LABEL_LENGTH),
+            GREEN if shelf.is_again else ORANGE,
+            why.lead,
+            {"item": str(why.item_id)},
+            badge=str(shown.ranks[why.item]),
+            figure=marks.get(why.item_id, ""),
+            heading=shelf.title or "Recommended",
         )
-        for place, part in links
+        for place, (shelf, why) in enumerate(items)
     ]
-    twin = [_twin_sentence(entries[place].why, own) for place, own in by_place.items()]
-    person = entries[0].why.profile
-    headings = [_source_heading(by_source[key][0].part, name, person) for key in sources]
-    if set(headings) == {_OTHER_REASONS}:  # there is nothing that they are other than
-        headings = ["Because of"] * len(headings)
-    left = _under_headings(source_ends.values(), headings)
-    right = _under_headings(item_ends, _shelf_headings(entries))
-    return joined(
-        [left, right], lines, caption=_caption(links, interactive), twin=twin, interactive=interactive
-    )
+
+    # Each shelf has its own scale, or repeats would dwarf the rules.
+    pixels = {again: _pixels([link for link in links if link.is_again == again]) for again in (False, True)}
+    lines = [_line(link, left[sources.index(link.part.key)], pixels[link.is_again]) for link in links]
+    layout = lay_out([_heading_once(left), _heading_once(right)], lines)
+    as_text = [_in_words(own) for own in by_place.values()]
+    return macros.picture(*layout, _caption(links, interactive), as_text, interactive)
 
 
-def _strongest_links(entries: Sequence[_Entry]) -> list[_Link]:
+def _strongest_links(explanations: Sequence[Explanation]) -> list[_Link]:
     """Each item's largest parts, from few enough sources to draw. A like that its reason names is always one."""
     links: list[_Link] = []
     needed: set[str] = set()
-    for place, entry in enumerate(entries):
-        candidates = _candidates(entry.why)
+    for place, why in enumerate(explanations):
+        candidates = _candidates(why)
         if not candidates:
             continue
-        links += [_Link(place, part) for part in candidates]
+        links += [_Link(place, why, part) for part in candidates]
         needed.add(candidates[0].key)
         largest = max(candidates, key=lambda part: part.share)
         if largest.kind != "item":  # or an item that owes most to no like would seem to come from one
@@ -136,7 +125,7 @@ def _is_worth_a_line(part: Part, helping: Sequence[Part]) -> bool:
     return part.kind != "item" or part.share >= _LEAST_OF_BEST_RULE * best_of_its_kind.share
 
 
-def _standing(links: Sequence[_Link]) -> tuple[int, float]:
+def _vertical_order(links: Sequence[_Link]) -> tuple[int, float]:
     """Where a source goes: level with the items that it leads to, so that few lines cross.
 
     Earlier orders stand above the likes, beside what is bought again. All else stands below them.
@@ -146,51 +135,37 @@ def _standing(links: Sequence[_Link]) -> tuple[int, float]:
     return group, sum(link.place * link.part.share for link in links) / total
 
 
-def _pixels(links: Sequence[_Link], entries: Sequence[_Entry], is_again: bool) -> float:
-    """How thick a whole score is on one shelf. Each has its own scale, or repeats would dwarf the rules."""
+def _pixels(links: Sequence[_Link]) -> float:
+    """How thick a whole score can be drawn."""
     by_place: dict[int, float] = defaultdict(float)
     by_source: dict[str, float] = defaultdict(float)
-    for place, part in links:
-        if entries[place].is_again == is_again:
-            by_place[place] += part.share
-            by_source[part.key] += part.share
+    for place, _, part in links:
+        by_place[place] += part.share
+        by_source[part.key] += part.share
     return min(
         _ITEM_PIXELS / max(by_place.values(), default=1), _SOURCE_PIXELS / max(by_source.values(), default=1)
     )
 
 
-def _line_tip(why: Explanation, part: Part) -> str:
-    return f"{part.label} → {why.label}: {percent(part.share)} of its score. {why.sentence(part.row)}"
+def _line(link: _Link, source: End, pixels: float) -> Line:
+    place, why, part = link
+    tip = f"{part.label} → {why.label}: {percent(part.share)} of its score. {why.sentence(part.row)}"
+    click = {"item": str(why.item_id), "part": part.key}
+    return Line(source.key, f"i{place}", part.share * pixels, part.color, tip, click)
 
 
-def _source_end(key: str, links: Sequence[_Link], entries: Sequence[_Entry]) -> End:
-    place, part = max(links, key=lambda link: link.part.share)
-    why = entries[place].why
+def _source_end(key: str, links: Sequence[_Link], name: str) -> End:
+    _, why, part = max(links, key=lambda link: link.part.share)
     tip = f"{part.name}. That counts most for {why.label}: {percent(part.share)} of its score."
     tip = " ".join([tip, *sentences.weakenings(why.profile, part.row)])
-    return End(key, shorten(part.label, _LABEL_LENGTH), part.color, tip)
+    heading = _source_heading(part, name, why.profile)
+    return End(key, shorten(part.label, _LABEL_LENGTH), part.color, tip, heading=heading)
 
 
-def _item_end(key: str, entry: _Entry) -> End:
-    why = entry.why
-    label = shorten(why.label, _LABEL_LENGTH)
-    return End(
-        key,
-        label,
-        GREEN if entry.is_again else ORANGE,
-        why.lead,
-        {"item": str(why.item_id)},
-        badge=entry.badge,
-        figure=entry.move,
-    )
-
-
-def _click(why: Explanation, part: Part) -> dict[str, str]:
-    return {"item": str(why.item_id), "part": part.key}
-
-
-def _twin_sentence(why: Explanation, links: Sequence[_Link]) -> str:
-    return f"{why.label}: " + "; ".join(f"{part.name}, {percent(part.share)}" for _, part in links) + "."
+def _in_words(links: Sequence[_Link]) -> str:
+    """The lines to one item."""
+    shares = "; ".join(f"{link.part.name}, {percent(link.part.share)}" for link in links)
+    return f"{links[0].why.label}: {shares}."
 
 
 def _source_heading(part: Part, name: str, profile: Profile) -> str:
@@ -202,16 +177,11 @@ def _source_heading(part: Part, name: str, profile: Profile) -> str:
     return f"Because {name} {words.one_liked}"
 
 
-def _shelf_headings(entries: Sequence[_Entry]) -> list[str]:
-    for_new = "New to you" if any(entry.is_again for entry in entries) else "Recommended"
-    return ["Buy again" if entry.is_again else for_new for entry in entries]
-
-
-def _under_headings(ends: Iterable[End], headings: Sequence[str]) -> list[End]:
-    """A column in which each run of labels with one heading stands under it."""
+def _heading_once(ends: Sequence[End]) -> list[End]:
+    """A column in which only the first of a run of labels has their heading."""
     return [
-        end if heading == above else end._replace(heading=heading)
-        for end, heading, above in zip(ends, headings, ["", *headings], strict=False)
+        ends[0],
+        *(end._replace(heading="") if end.heading == above.heading else end for above, end in pairwise(ends)),
     ]
 
 
