@@ -91,6 +91,12 @@ def test_unknown_items_and_conflicts_are_named_and_change_nothing(app):
     assert listed(app) == ["Item8"]
 
 
+def test_a_file_that_names_a_product_which_has_gone_is_loaded_and_marked(app):
+    load(app, rr.BusinessRules([rr.BusinessRule("Recalled", "block", ["Item6", "Gone"])]).to_yaml().encode())
+    assert listed(app) == ["Item8"]
+    assert "This data has no “Gone”. The rest of the rule applies." in page_text(app)
+
+
 def test_users_touched_are_counted_in_the_background(app):
     load(app, FILE)
     click(app, "Count the lists that change")

@@ -8,6 +8,7 @@ import streamlit as st
 import rulerec as rr
 from rulerec.models.business import effects
 from rulerec.models.business.effects import Effect
+from rulerec.models.business.matching import as_far_as_they_match
 from rulerec.models.business.steering import Steering
 from rulerec.ui.app import jobs, privacy, settings
 from rulerec.ui.app.visit import Visit
@@ -86,7 +87,9 @@ def _load(visit: Visit, state: _PageState) -> None:
         return
     try:
         loaded = rr.BusinessRules.from_yaml(file.getvalue())
-        Steering.bind(loaded, visit.ratings)
+        # Rules for an earlier export are loaded and marked. A file of which nothing applies is for other data.
+        if not as_far_as_they_match(loaded, visit.ratings)[0]:
+            Steering.bind(loaded, visit.ratings)
     except rr.RulerecError as error:
         state.problem = f"The file was not loaded. {error}"
     else:
