@@ -1,10 +1,10 @@
 """What WeightedNRR costs in CPU time and memory, on one thread.
 
-python -m benchmarks.weighted_costs path/to/ml-1m --als    # beside implicit's ALS
+python -m benchmarks.weighted_costs supermarket path/to/ml-1m
 python -m benchmarks.weighted_costs --users 20000 200000   # generated data, by its number of users
 """
 
-from benchmarks.common import race, report, timed  # isort: skip (it must hold the libraries to one thread first)
+from benchmarks.common import timed  # isort: skip (it must hold the libraries to one thread first)
 
 import argparse
 import tracemalloc
@@ -12,10 +12,8 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from scipy import sparse
 
 import rulerec as rr
-from benchmarks.accuracy import ALS
 from benchmarks.inputs import load
 from benchmarks.synthetic import long_tailed
 from rulerec.data.times import DAY
@@ -46,23 +44,6 @@ def print_costs(name: str, ratings: rr.Ratings) -> None:
         print(f"{name}: {label}: median {1000 * np.median(times):.1f} ms", flush=True)
 
 
-def race_als(ratings: rr.Ratings) -> None:
-    """A fit without a search and everyone's top ten, beside ALS with 64 factors on the likes."""
-    chosen = rr.WeightedNRR().fit(ratings).chosen
-    likes = sparse.csr_matrix(ratings.likes, dtype=np.float32)
-
-    def ours(reasons: bool) -> object:
-        return rr.WeightedNRR().fit(replace(ratings), chosen=chosen).recommend_all(reasons=reasons, n_jobs=1)
-
-    def als() -> object:
-        return ALS(factors=64).fit(ratings).implicit_model.recommend(np.arange(ratings.n_users), likes)
-
-    seconds, _ = race(
-        {"ALS": als, "WeightedNRR": partial(ours, False), "with reasons": partial(ours, True)}, len
-    )
-    report(seconds, "ALS")
-
-
 def print_growth(n_users: int) -> None:
     """Everyone's lists, and a backtest of the last month, on a year of generated ratings."""
     frame = long_tailed(RATINGS_PER_USER * n_users, n_users, N_ITEMS)
@@ -83,16 +64,12 @@ def print_growth(n_users: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time WeightedNRR.")
     parser.add_argument("data", nargs="*", help="paths that read_ratings opens, or names of samples")
-    parser.add_argument("--als", action="store_true", help="also race implicit's ALS")
     parser.add_argument("--users", nargs="+", type=int, default=[], help="sizes of generated data")
     arguments = parser.parse_args()
 
     rr.WeightedNRR().fit(rr.load_sample("movies")).recommend(1, reasons=True)  # loads the kernels
     for name in arguments.data:
-        ratings = load(name)
-        print_costs(name, ratings)
-        if arguments.als:
-            race_als(ratings)
+        print_costs(name, load(name))
     for n_users in arguments.users:
         print_growth(n_users)
 
