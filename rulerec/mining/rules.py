@@ -102,15 +102,12 @@ class RuleTable:
     @property
     def redundant(self) -> Flags:
         """Whether a rule with part of the left side is as confident."""
-        return self._flags("redundant")
+        return self.extras.get("redundant", np.zeros(len(self), bool))
 
     @property
     def needs_efig(self) -> Flags:
         """Whether the plain FIG loses each rule."""
-        return self._flags("needs_efig")
-
-    def _flags(self, name: str) -> Flags:
-        return self.extras[name] if name in self.extras else np.zeros(len(self), bool)
+        return self.extras.get("needs_efig", np.zeros(len(self), bool))
 
     @property
     def lengths(self) -> Ints:
@@ -185,9 +182,7 @@ class RuleTable:
         """Whether someone likes the whole left side and has not met the right."""
         liked = self.names.flags(likes, padding=True)
         unseen = ~self.names.flags(seen)
-        return self._passing(
-            lambda rules: liked.take(rules.antecedents.T).all(axis=0) & unseen.take(rules.consequents)
-        )
+        return liked.take(self.antecedents.T).all(axis=0) & unseen.take(self.consequents)
 
     def filter(
         self,
@@ -200,7 +195,7 @@ class RuleTable:
         redundant: bool = True,
         **bounds: float,
     ) -> RuleTable:
-        """The rules that pass every test.
+        """The rules that pass every test, in the same order.
 
         Parameters
         ----------
@@ -215,11 +210,6 @@ class RuleTable:
         **bounds : float
             `min_` or `max_` before the name of a measure or before `count`. A rule on the bound stays.
 
-        Returns
-        -------
-        RuleTable
-            In the same order.
-
         Examples
         --------
         >>> table = rr.mine(3 * [["tea", "jam"]] + [["tea"]], rr.Apriori(0.5)).rule_table
@@ -228,6 +218,8 @@ class RuleTable:
         """
         for name, item_ids in {"items": items, "left": left, "right": right, "without": without}.items():
             check_ids(name, item_ids)
+        if not isinstance(lengths, Collection):
+            raise SettingError(Setting("lengths"), f" must be a list, such as [2, 3]; got {lengths!r}.")
         keep = np.ones(len(self), bool) if redundant else ~self.redundant
         if len(items):
             keep &= self._on_left(items) | self._on_right(items)
@@ -244,12 +236,10 @@ class RuleTable:
         return self if keep.all() else self.take(keep)
 
     def _on_left(self, item_ids: Collection[Id]) -> Flags:
-        wanted = self.names.flags(item_ids)
-        return self._passing(lambda rules: wanted.take(rules.antecedents.T).any(axis=0))
+        return self.names.flags(item_ids).take(self.antecedents.T).any(axis=0)
 
     def _on_right(self, item_ids: Collection[Id]) -> Flags:
-        wanted = self.names.flags(item_ids)
-        return self._passing(lambda rules: wanted.take(rules.consequents))
+        return self.names.flags(item_ids).take(self.consequents)
 
     def _within(self, bound_name: str, bound: float) -> Flags:
         """Whether each rule keeps to a bound with a name such as "min_lift"."""

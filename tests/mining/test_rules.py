@@ -118,6 +118,8 @@ def test_a_bad_bound_or_number_of_rules_is_named():
         table.filter(min_weight=1)
     with pytest.raises(rr.SettingError, match="min_lift must be a number"):
         table.filter(min_lift=None)
+    with pytest.raises(rr.SettingError, match="lengths must be a list"):
+        table.filter(lengths=2)
     with pytest.raises(rr.SettingError, match="n must be a whole number"):
         table.best("lift", -1)
 
