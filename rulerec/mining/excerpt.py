@@ -55,11 +55,8 @@ class Excerpt:
             # The item wins by its base rate, so show some of the rules that it beat.
             asked += _nearest_supersets(whole, target, likes)[: limit // 8].tolist()
 
-        if len(whole) <= limit:
-            nodes: Ints = np.arange(len(whole))
-        else:
-            n_lost = limit // 4 if lost_first else 1  # there is always one, as they are the point of an EFIG
-            nodes = whole.with_subsets(_by_interest(whole, likes, seen, asked, limit, n_lost), limit)
+        n_lost = limit // 4 if lost_first else 1  # there is always one, as they are the point of an EFIG
+        nodes = whole.with_subsets(_by_interest(whole, likes, seen, asked, limit, n_lost), limit)
         graph = _marked_graph(whole, nodes, likes)
 
         path = _path(graph, frozenset(rule[0]), rule[1]) if rule and target is not None else []
@@ -187,21 +184,13 @@ def rules_at(whole: ItemsetGraph, node: int) -> pd.DataFrame:
     return frame.sort_values(["confidence", "count"], ascending=False, ignore_index=True)
 
 
-def added_nodes(whole: ItemsetGraph, holding: Collection[Id] = ()) -> Ints:
-    """The nodes that the EFIG adds and that hold all of some items, the most common first."""
-    nodes = np.flatnonzero(~whole.frequent)
-    nodes = nodes[whole.lengths[nodes] - whole.outside(holding, nodes) == len(holding)]
-    return nodes[np.argsort(-whole.counts[nodes], kind="stable")]
-
-
-def itemset_frame(whole: ItemsetGraph, nodes: Ints) -> pd.DataFrame:
-    """itemsets, count, support and threshold of some nodes."""
-    members, rule_set = whole.members[nodes], whole.lattice.rule_set
-    return pd.DataFrame(
-        {
-            "itemsets": whole.lattice.names.frozensets(members),
-            "count": whole.counts[nodes],
-            "support": whole.counts[nodes] / rule_set.size,
-            "threshold": rule_set.minimums[members[:, 0]],
-        }
-    )
+def added_itemsets(whole: ItemsetGraph) -> pd.DataFrame:
+    """The itemsets that the EFIG adds, the most common first, each with its count and its threshold."""
+    added, rule_set = whole.lattice.added, whole.lattice.rule_set
+    columns = {
+        "itemsets": whole.lattice.names.frozensets(added.members),
+        "count": added.counts,
+        "support": added.counts / rule_set.size,
+        "threshold": rule_set.minimums[added.members[:, 0]],
+    }
+    return pd.DataFrame(columns).sort_values("count", ascending=False, kind="stable", ignore_index=True)

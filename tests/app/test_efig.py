@@ -1,12 +1,15 @@
 """The EFIG page, and its choice of a rule set, which the Rules page shares."""
 
+import io
 import json
 import re
 
+import pandas as pd
 import pytest
 from app_text import button, page_text
 
 import rulerec as rr
+from rulerec.ui.common import downloads
 
 
 def drawn_labels(app):
@@ -100,11 +103,11 @@ def test_it_counts_the_rules_that_the_fig_loses(open_app, fitted):
     assert f"{lost:,} of {len(rules):,} rules start from an added itemset" in page_text(app)
 
 
-def test_the_added_itemsets_can_be_filtered_by_item(open_app, fitted):
-    graph = fitted("nrr").efig(42)
-    added = [itemset for itemset, frequent in graph.nodes(data="frequent") if not frequent]
-    item_id = min(added[0])
-    app = open_app("efig", user=42, method="nrr", owner="own", lost=1, lost_view="itemsets", holding=item_id)
-    counts = sorted((graph.nodes[itemset]["count"] for itemset in added if item_id in itemset), reverse=True)
-    assert app.dataframe[-1].value["count"].tolist() == counts[:200]
-    assert f"of {len(counts):,} added itemsets" in page_text(app)
+def test_the_added_itemsets_can_be_downloaded(open_app, fitted, monkeypatch):
+    offered = {}
+    monkeypatch.setattr(downloads, "menu", lambda key, files, label: offered.update(files))
+    open_app("efig", user=42, method="nrr", owner="own")
+    saved = pd.read_csv(io.BytesIO(offered["The added itemsets as CSV"][1]()))
+    added = [node for node in fitted("nrr").efig(42).nodes.values() if not node["frequent"]]
+    assert saved["count"].tolist() == sorted((node["count"] for node in added), reverse=True)
+    assert (saved["count"] < saved["threshold"]).all()

@@ -15,7 +15,7 @@ from rulerec.explain.efig_path import EfigPath
 from rulerec.explain.terms import Rule
 from rulerec.export.columns import with_titles
 from rulerec.export.graphml import graphml_bytes
-from rulerec.mining.excerpt import Excerpt, added_nodes, drawable_part, itemset_frame, rules_at
+from rulerec.mining.excerpt import Excerpt, added_itemsets, drawable_part, rules_at
 from rulerec.mining.measures import MEASURES
 from rulerec.mining.rule_set import RuleSet
 from rulerec.models import registry
@@ -31,8 +31,6 @@ LOST_RULES = "Rules that only the EFIG finds"
 
 _SIZES = (16, 32, 64, 128)
 _MOST_NODES_IN_GRAPHML = 200_000
-_ROWS_SHOWN = 200
-_ITEMS_OFFERED = 1000  # a browser stalls on longer lists
 
 
 class View(NamedTuple):
@@ -167,6 +165,9 @@ def offer_files(visit: Visit, view: View, drawn: Graph) -> None:
     files = downloads.table_files(
         "itemsets", lambda: with_titles(found.to_frame(marks=view.is_whole), ratings), len(found)
     )
+    if view.excerpt.n_added:
+        added = downloads.table_files("added", lambda: with_titles(added_itemsets(found.graph), ratings))
+        files["The added itemsets as CSV"] = added["CSV"]
     files["This picture as HTML"] = "efig.html", lambda: standalone_html(drawn, f"EFIG of {view.chosen.name}")
     if view.is_whole and len(found.graph) <= _MOST_NODES_IN_GRAPHML:
         files["The whole graph as GraphML"] = "efig.graphml", lambda: graphml_bytes(found.efig(), ratings)
@@ -209,7 +210,7 @@ def rules_at_node(visit: Visit, view: View) -> None:
 
 
 def what_the_fig_loses(view: View) -> None:
-    """The rules that need the EFIG, or the itemsets that it adds for them."""
+    """The rules that need the EFIG."""
     found = view.found
     n_lost = np.count_nonzero(found.rule_table.needs_efig)
     if not n_lost:
@@ -220,31 +221,5 @@ def what_the_fig_loses(view: View) -> None:
         "A plain graph of frequent itemsets (FIG) has no box to read them from."
     )
     widgets.subheading(LOST_RULES, about)
-    views = {"rules": "The rules", "itemsets": "The added itemsets"}
-    if view.is_whole and widgets.views("lost_view", views) == "rules":
+    if view.is_whole:
         rule_table.show_lost(view.chosen)
-    else:
-        _added_itemsets(view.chosen.ratings, found)
-
-
-def _added_itemsets(ratings: rr.Ratings, found: rr.Itemsets) -> None:
-    whole = found.graph
-    ranks, counts = np.unique(whole.members[~whole.frequent], return_counts=True)
-    common = ranks[np.argsort(-counts, kind="stable")]
-    offered = found.lattice.names.ids[common[common >= 0][:_ITEMS_OFFERED]].tolist()
-    holding = [item_id for item_id in offered if str(item_id) in link.texts("holding")]
-    bound = link.bind("holding", holding, options=offered)
-    st.multiselect("Holding", offered, format_func=ratings.label, placeholder="Any item", **bound)
-
-    nodes = added_nodes(whole, holding)
-    shown = itemset_frame(whole, nodes[:_ROWS_SHOWN])
-    shown["itemsets"] = [ratings.join_labels(itemset) for itemset in shown["itemsets"]]
-    names = {"itemsets": "Itemset", "count": "Count", "threshold": "Needed to be frequent"}
-    widgets.table(shown[list(names)], "The itemsets that the EFIG adds", column_config=names)
-    widgets.text(
-        f"Showing {len(shown):,} of {len(nodes):,} added itemsets, the most common first.", muted=True
-    )
-    files = downloads.table_files(
-        "added_itemsets", lambda: with_titles(itemset_frame(whole, nodes), ratings), len(nodes)
-    )
-    downloads.menu("added", files, "Download all")
