@@ -102,6 +102,10 @@ def test_by_category_and_back_to_a_product_that_another_page_names(open_app):
     assert with_role(app, "chosen") == {str(shop.item_ids[0])}
 
 
+def test_a_category_that_the_rules_page_names_opens_at_its_level(open_app):
+    assert with_role(open_app("items", data="shop", focus="Baby"), "chosen") == {"Baby"}
+
+
 def test_the_orders_behind_a_count(items):
     text = page_text(items(focus="tea", behind="jam"))
     assert len(re.findall(r"o\d+ with nothing else", text)) == 5 and "25 more" in text

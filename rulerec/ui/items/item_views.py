@@ -69,9 +69,13 @@ def _choose_level(ratings: rr.Ratings, noun: str) -> str | None:
     levels = {name: f"By {name}" for name in groupings(ratings)}
     if not levels:
         return None
-    level, focus = link.text("item_level"), link.text("focus")
-    if level in levels and ratings.has_item(focus) and not ratings.by_attribute(level).has_item(focus):
-        link.put(item_level=None, focus=focus)  # an item's name was clicked on another page
+    # A product's or a category's name may have been clicked on another page. Go to a level that has it.
+    chosen, focus = link.choice("item_level", ["", *levels], ""), link.text("focus")
+    for level in [chosen, "", *levels] if focus else []:
+        if (ratings.by_attribute(level) if level else ratings).has_item(focus):
+            if level != chosen:
+                link.put(item_level=level or None, focus=focus)
+            break
     titles = {"": f"By {noun}"} | levels
     return widgets.select("item_level", "Level", titles, label_visibility="collapsed", width=150) or None
 
