@@ -25,6 +25,7 @@ import pandas as pd
 import rulerec as rr
 from benchmarks.inputs import load
 from benchmarks.synthetic import long_tailed
+from rulerec.core.arrays import Floats, Ints
 from rulerec.discover.chance import Chance
 
 QUICK = "shop --runs 2 --generated 20000"
@@ -35,7 +36,7 @@ _ROUNDS = 30
 
 
 @numba.njit(cache=True)
-def _trade(starts, items, order, draws, n_items):
+def _trade(starts: Ints, items: Ints, order: Ints, draws: Floats, n_items: int) -> None:
     """One round of the curveball algorithm (Strona et al. 2014): pairs of baskets deal out what only one holds."""
     holders = np.zeros(n_items, np.int8)
     places = np.empty(2 * n_items, np.int64)

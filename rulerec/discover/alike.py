@@ -8,7 +8,6 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from rulerec.core.arrays import Flags, Ints
 from rulerec.data.ratings import Ratings
@@ -28,11 +27,6 @@ def title_words(title: str) -> list[str]:
     return _WORD.findall(str(title).lower())
 
 
-def _categories(ratings: Ratings) -> sparse.csr_array:
-    """Items × the finest genres or categories, with a 1 where an item is of that one."""
-    return Tastes.of(ratings).categories.table
-
-
 def _families(ratings: Ratings) -> Ints:
     """A number for each item, which it shares with the items whose title differs only in its colors."""
 
@@ -50,7 +44,7 @@ def _families(ratings: Ratings) -> Ints:
 
 def has_categories(ratings: Ratings) -> bool:
     """Whether the item table sorts the items into genres or categories."""
-    return _categories(ratings).shape[1] > 0
+    return len(Tastes.of(ratings).categories.names) > 0
 
 
 def groupings(ratings: Ratings) -> list[str]:
@@ -66,7 +60,7 @@ def has_variants(ratings: Ratings) -> bool:
 
 def share_a_category(ratings: Ratings, items: Ints | int, others: Ints) -> Flags:
     """For each of the others, whether it has a category in common with the one item, or with its own of several."""
-    table = _categories(ratings)
+    table = Tastes.of(ratings).categories.table
     return table[np.broadcast_to(items, others.shape)].multiply(table[others]).sum(axis=1) > 0
 
 
@@ -76,18 +70,8 @@ def are_variants(ratings: Ratings, items: Ints | int, others: Ints) -> Flags:
     return family[others] == family[items]
 
 
-def between_products(rules: RuleTable, ratings: Ratings) -> Flags:
-    """Whether each rule's right side is not just one of its left items in another color."""
-    return _unlike(rules, ratings, are_variants)
-
-
-def between_categories(rules: RuleTable, ratings: Ratings) -> Flags:
-    """Whether each rule's right side shares no category with its left items."""
-    return _unlike(rules, ratings, share_a_category)
-
-
-def _unlike(rules: RuleTable, ratings: Ratings, are_alike: Callable[[Ratings, Ints, Ints], Flags]) -> Flags:
-    """Whether each rule's right side is unlike every item on its left."""
+def unlike(rules: RuleTable, ratings: Ratings, are_alike: Callable[[Ratings, Ints, Ints], Flags]) -> Flags:
+    """Whether each rule's right side is unlike every item on its left, by `are_variants` or `share_a_category`."""
     items = rules.rule_set.items
     rights = items[rules.consequents]
     has_alike = np.zeros(len(rules), bool)

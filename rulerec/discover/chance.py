@@ -203,8 +203,8 @@ class Chance:
         return bool(self.owners.max(initial=-1) + 1 < len(self.owners))
 
     @cached_property
-    def loyalty(self) -> Floats:
-        """For each item, about the chance that two of its baskets are one customer's."""
+    def concentration(self) -> Floats:
+        """For each item, about the chance that two of its baskets are one customer's: Simpson's index."""
         counts = self.index.counts
         _, _, squares = self.index.count(self.index.catalog[:, None], self.owners)
         return (squares - counts) / np.maximum(counts, 1) ** 2
@@ -307,9 +307,9 @@ class Chance:
         # An item that left the shelves before another came is not bought in its place.
         expected = expected * np.minimum(self.lift_from_seasons(lefts, rights), 1)
         # Where a few customers place most orders of an item, their not wanting another is no finding.
-        loyalty = self.loyalty[lefts] + self.loyalty[rights]
+        concentration = self.concentration[lefts] + self.concentration[rights]
         # And the larger the share of all baskets that the trials are, the less their outcome can vary.
-        spread = np.maximum(1 - trials / len(self.owners), 0.5) + expected * loyalty
+        spread = np.maximum(1 - trials / len(self.owners), 0.5) + expected * concentration
         chances = binomial_tail(
             (trials - counts) / spread, trials / spread, np.maximum(1 - expected / trials, 0)
         )

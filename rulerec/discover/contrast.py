@@ -53,10 +53,11 @@ def contrast(a: Ratings, b: Ratings, n: int | None = None) -> pd.DataFrame:
     catalog = catalog[~catalog.index.duplicated()]
     groups = _Group(a, catalog.index), _Group(b, catalog.index)
     items = np.flatnonzero(~catalog["is_fee"])
-    n_items = max(
-        int(np.count_nonzero(sum(group.items(items).baskets for group in groups) >= FEWEST_PEOPLE)), 1
-    )
-    table = pd.concat([_items(groups, items, n_items), _pairs(groups, catalog["is_fee"].to_numpy(), n_items)])
+    in_a, in_b = (group.items(items) for group in groups)
+    n_items = max(int(np.count_nonzero(in_a.baskets + in_b.baskets >= FEWEST_PEOPLE)), 1)
+    of_items = _tested(groups, items[:, None], in_a, in_b, 2 * n_items, 2 * n_items)
+    of_pairs = _pairs(groups, catalog["is_fee"].to_numpy(), n_items)
+    table = pd.concat([of_items.assign(excess_a=np.nan, excess_b=np.nan), of_pairs])
 
     is_solid = table["p_adjusted"] <= SIGNIFICANCE
     table["verdict"] = np.where(is_solid, SOLID, np.where(table["passes_alone"], LIKELY, CHANCE))
@@ -79,7 +80,7 @@ def _catalog(ratings: Ratings) -> pd.DataFrame:
     return pd.DataFrame(columns).set_index(pd.Index(map(id_text, ratings.item_ids), dtype=object))
 
 
-class _Tally(NamedTuple):
+class _Counts(NamedTuple):
     """What one group's baskets say about some items or pairs."""
 
     baskets: Ints  # that hold it
@@ -87,7 +88,7 @@ class _Tally(NamedTuple):
     squares: Floats  # the sum over the owners of the square of their number of such baskets
     expected: Floats  # for items, the number of baskets: only its ratio to the other group's matters
     rival: Floats  # the same under another explanation, which a difference must outlast too
-    unsteadiness: Floats  # how much customers' habits let the expected count vary, as a relative variance
+    overdispersion: Floats  # how much customers' habits let the expected count vary, as a relative variance
 
 
 class _Group:
@@ -101,43 +102,39 @@ class _Group:
         self.own = np.full(len(catalog), -1)  # the other way round
         self.own[self.places] = np.arange(ratings.n_items)
 
-    def items(self, items: Ints) -> _Tally:
+    def items(self, items: Ints) -> _Counts:
         by_band, people, squares = self.chance.index.count(self.own[items, None], self.chance.owners)
         n_owned = np.bincount(self.chance.owners)
-        unsteadiness = (n_owned * (n_owned - 1)).sum() / self.n_baskets**2
+        overdispersion = (n_owned * (n_owned - 1)).sum() / self.n_baskets**2
         # Where one group's baskets are larger, all items are more common in it. That alone is no difference.
-        same = (np.full(len(items), value, float) for value in (self.n_baskets, self.n_entries, unsteadiness))
-        return _Tally(by_band.sum(axis=1), people, squares, *same)
+        same = (
+            np.full(len(items), value, float) for value in (self.n_baskets, self.n_entries, overdispersion)
+        )
+        return _Counts(by_band.sum(axis=1), people, squares, *same)
 
-    def pairs(self, pairs: Ints) -> _Tally:
+    def pairs(self, pairs: Ints) -> _Counts:
         own = self.own[pairs]
         is_known = (own >= 0).all(axis=1)
         found = self.chance.pairs(*own[is_known].T)
-        unsteadiness = self.chance.loyalty[found.left] + self.chance.loyalty[found.right]
-        columns = np.zeros((len(_Tally._fields), len(pairs)))
+        overdispersion = self.chance.concentration[found.left] + self.chance.concentration[found.right]
+        columns = np.zeros((len(_Counts._fields), len(pairs)))
         # A few huge orders can sway the expected count, and two items that came out late meet more often. So the
         # pair must also differ in its textbook lift, allowing for when its items sold.
         if_unrelated = found.left_count * found.right_count / self.n_baskets
         rival = if_unrelated * self.chance.lift_from_seasons(found.left, found.right)
         squares = found.repeats * found.count
-        columns[:, is_known] = found.count, found.people, squares, found.expected, rival, unsteadiness
-        return _Tally(columns[0].astype(np.int64), *columns[1:])
+        columns[:, is_known] = found.count, found.people, squares, found.expected, rival, overdispersion
+        return _Counts(columns[0].astype(np.int64), *columns[1:])
 
-    def striking_pairs(self) -> Ints:
+    def candidate_pairs(self) -> Ints:
         """The pairs that may be likely in this group, each with its lower item first."""
         index, least = self.chance.searched, max(least_count(self.chance.source), FEWEST_PEOPLE)
         found = [index.search(block, least, ALONE_Z, once=True)[:2] for block in index.blocks()]
         return np.sort(self.places[np.hstack(found).T], axis=1)
 
 
-def _items(groups: tuple[_Group, _Group], items: Ints, n_items: int) -> pd.DataFrame:
-    a, b = (group.items(items) for group in groups)
-    table = _tested(groups, items[:, None], a, b, 2 * n_items, 2 * n_items)
-    return table.assign(excess_a=np.nan, excess_b=np.nan)
-
-
 def _pairs(groups: tuple[_Group, _Group], is_fee: Flags, n_items: int) -> pd.DataFrame:
-    pairs, _ = distinct_rows(np.concatenate([group.striking_pairs() for group in groups]))
+    pairs, _ = distinct_rows(np.concatenate([group.candidate_pairs() for group in groups]))
     pairs = pairs[~is_fee[pairs].any(axis=1)]
     a, b = (group.pairs(pairs) for group in groups)
     # A pair's total says nothing of how it splits. So those that stand out by their total are corrected only
@@ -154,8 +151,8 @@ def _pairs(groups: tuple[_Group, _Group], is_fee: Flags, n_items: int) -> pd.Dat
 def _tested(
     groups: tuple[_Group, _Group],
     members: Ints,
-    a: _Tally,
-    b: _Tally,
+    a: _Counts,
+    b: _Counts,
     tests: Floats | int,
     rival_tests: float,
 ) -> pd.DataFrame:
@@ -166,7 +163,7 @@ def _tested(
     total = np.maximum(a.baskets + b.baskets, 1)
     split = a.expected / np.maximum(a.expected + b.expected, 1e-9)
     is_a = a.baskets > total * split
-    habits = total * split * (1 - split) * (a.unsteadiness + b.unsteadiness)
+    habits = total * split * (1 - split) * (a.overdispersion + b.overdispersion)
     spread = np.maximum((a.squares + b.squares) / total, 1) + habits
 
     # From here on, all is seen from the group in which it is higher.

@@ -241,9 +241,8 @@ def _table(chance: Chance, rows: Ints) -> RuleTable:
 
 def _best_first(rules: RuleTable, by: str) -> RuleTable:
     """By verdict and a measure. A pair counts by its more confident direction, and the other one follows it."""
-    rules = _turned(rules, (rules.lengths == 2) & (rules.antecedent_counts > rules.consequent_counts)).best(
-        by
-    )
+    is_weaker_way = (rules.lengths == 2) & (rules.antecedent_counts > rules.consequent_counts)
+    rules = _turned(rules, is_weaker_way).best(by)
     verdicts = rules.extras["verdict"]
     order = np.lexsort((verdicts != LIKELY, verdicts != SOLID))
     order = np.repeat(order, np.where(rules.lengths[order] == 2, 2, 1))

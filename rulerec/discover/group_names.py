@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from rulerec.core.arrays import Ints
-from rulerec.core.wording import capitalized
+from rulerec.core.wording import capitalized, shortened
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import Tastes
 from rulerec.discover.alike import COLORS, title_words
@@ -15,7 +15,6 @@ _SMALL_WORDS = {"and", "for", "from", "iii", "the", "with"}
 _VAGUE_WORDS = {"assorted", "design", "large", "mini", "other", "pack", "part", "set", "small"}
 _FILLERS = COLORS | _SMALL_WORDS | _VAGUE_WORDS
 _YEAR = re.compile(r"\((\d{3})\d\)\s*$")
-_ASIDES = re.compile(r"(\s+\([^()]*\))+\s*$")
 _TRAILING_ARTICLE = re.compile(r"^(.*), (The|An?)$")
 
 _KIND_SHARE = 0.5  # the least share of a group that a genre or department must fit to name it
@@ -51,7 +50,7 @@ def name_groups(ratings: Ratings, groups: list[Ints]) -> list[str]:
 
 def short_title(title: str) -> str:
     """A title without its year, with its article in front, and not all in capitals."""
-    short = " ".join(_TRAILING_ARTICLE.sub(r"\2 \1", _ASIDES.sub("", title)).split())
+    short = _TRAILING_ARTICLE.sub(r"\2 \1", shortened(" ".join(title.split())))
     return short.capitalize() if short.isupper() and " " in short else short
 
 

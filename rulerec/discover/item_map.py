@@ -27,20 +27,9 @@ def item_map(ratings: Ratings, n: int = 400) -> nx.Graph:
 
     It counts users. To count orders, pass `ratings.by_order()`. The same data always gives the same graph.
 
-    Parameters
-    ----------
-    ratings : Ratings
-        The data.
-    n : int
-        How many items, up to 3,000.
-
-    Returns
-    -------
-    networkx.Graph
-        The nodes are item ids, with `title`, `count` and `group`, a number from 0 for the largest. An edge has
-        `weight` (the correlation among baskets of the same size), `count`, `lift`, `expected`, `excess` and
-        `verdict`. `graph["groups"]` holds each group's name, and
-        `graph["transactions"]` the number of users.
+    It holds `n` items, up to 3,000. The nodes are their ids, with `title`, `count` and `group`, a number from 0 for
+    the largest. An edge has `weight` (the correlation among baskets of the same size), `count`, `lift`, `expected`,
+    `excess` and `verdict`. `graph["groups"]` holds each group's name, and `graph["transactions"]` the number of users.
 
     Examples
     --------
@@ -125,16 +114,10 @@ def _strongest_links(chance: Chance, items: Ints, correlations: Floats) -> nx.Gr
     is_link[:, :1] |= ~holds.any(axis=1, keepdims=True)
 
     lifts = tested.count * len(chance.owners) / (tested.left_count * tested.right_count)
-    columns = {
-        "source": nodes,
-        "target": partners.ravel(),
-        "weight": weights,
-        "count": tested.count,
-        "lift": lifts,
-    }
     links = pd.DataFrame(
-        columns | {name: getattr(tested, name) for name in ("expected", "excess", "verdict")}
+        {"source": nodes, "target": partners.ravel(), "weight": weights, "count": tested.count}
     )
+    links = links.assign(lift=lifts, expected=tested.expected, excess=tested.excess, verdict=tested.verdict)
     graph = nx.empty_graph(len(items))
     for link in links[is_link.ravel() & (weights > 0)].to_dict("records"):
         graph.add_edge(link.pop("source"), link.pop("target"), **link)

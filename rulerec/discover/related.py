@@ -1,6 +1,5 @@
 """What goes with an item, for one item or for the whole catalog."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -15,7 +14,7 @@ from rulerec.core.parallel import Progress, run_jobs
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.discover import alike
 from rulerec.discover.chance import ALONE_P_VALUE, ALONE_Z, FEWEST_TO_AVOID, Chance, Results
-from rulerec.discover.pairs import FEWEST_TOGETHER, users_holding
+from rulerec.discover.pairs import FEWEST_TOGETHER
 from rulerec.mining.measures import measures
 from rulerec.mining.significance import count_bounds
 
@@ -100,12 +99,6 @@ def related(
     found = np.concatenate(list(run_jobs(_Search.best_pairs, search, jobs, progress=progress)), axis=1)
     frame = _to_frame(ratings, chance.pairs(*found), instead, reverse)
     return frame if item_id is None else frame.drop(columns=["source_id", "source_title", "rank"])
-
-
-def holders(ratings: Ratings, item_ids: Iterable[Id]) -> pd.DataFrame:
-    """The users or baskets behind a count: the `user_id` of each that holds all the items."""
-    users = users_holding(ratings, [ratings.item_index(item_id) for item_id in item_ids])
-    return pd.DataFrame({"user_id": ratings.user_column[users]})
 
 
 @dataclass(frozen=True)

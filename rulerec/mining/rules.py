@@ -236,7 +236,7 @@ class RuleTable:
         return self if keep.all() else self.take(keep)
 
     def _on_left(self, item_ids: Collection[Id]) -> Flags:
-        return self.names.flags(item_ids).take(self.antecedents.T).any(axis=0)
+        return np.logical_or.reduce(self.names.flags(item_ids).take(self.antecedents.T))
 
     def _on_right(self, item_ids: Collection[Id]) -> Flags:
         return self.names.flags(item_ids).take(self.consequents)

@@ -28,18 +28,12 @@ def roles_of(profile: Profile) -> Ints:
     return roles
 
 
-def best_rules(rule_sets: Sequence[RuleSet], roles: Ints, max_length: int | None) -> "BestRules":
-    """Every candidate's best rule in each rule set. `roles` are as `roles_of` gives them."""
-    best = BestRules(rule_sets, roles, max_length)
-    best.search()
-    return best
-
-
 class BestRules:
     """An entry for each item of each rule set, set after set. A candidate is searched when it is first asked for.
 
     The best rule has the highest confidence, then the higher count, the shorter left side, the lower ids.
     Where no rule fires, or none was searched for yet, `counts` is 0. The sets' bitsets must have one length.
+    `roles` are as `roles_of` gives them.
     """
 
     def __init__(self, rule_sets: Sequence[RuleSet], roles: Ints, max_length: int | None) -> None:
@@ -107,14 +101,8 @@ class BestRules:
         holders = np.full((n_rows, self._bits.shape[1]), ~np.uint64(0))
         sides = np.full((n_rows, longest), -1, np.int32)
         stack = np.empty((3, n_rows), np.int64)
-        entries = (
-            self.items,
-            self.counts,
-            self.antecedent_counts,
-            self.antecedents,
-            self._minimums,
-            self._bits,
-        )
+        results = self.counts, self.antecedent_counts, self.antecedents
+        entries = self.items, *results, self._minimums, self._bits
         given_up_at = search_rules(starts, *entries, roles, pools, pool_bits, holders, sides, stack)
         return int(places[given_up_at]) if given_up_at >= 0 else -1
 

@@ -74,7 +74,7 @@ def adjusted(p: ArrayLike, tests: ArrayLike) -> Floats:
 def _upper_tails(counts: Floats, chances: Floats) -> None:
     """Fill `chances` with hypergeometric tails, for the rows (both, left, right, size) of `counts`.
 
-    SciPy gives the same, but takes too long for the millions of candidates that a search meets.
+    SciPy gives the same, but takes too long for a table of a million rules.
     """
     for rule in range(len(chances)):
         both, left, right, size = counts[0, rule], counts[1, rule], counts[2, rule], counts[3, rule]

@@ -7,7 +7,7 @@ import rulerec as rr
 from rulerec.data.taste import describe_item
 from rulerec.discover import alike, pairs
 from rulerec.discover.chance import Chance
-from rulerec.discover.related import holders
+from rulerec.discover.pairs import users_holding
 
 
 def ratings_of(baskets, items=None):
@@ -37,7 +37,11 @@ def test_it_lists_every_pair_above_chance_with_the_counts_of_the_baskets(baskets
         assert found["p_value"].is_monotonic_increasing  # none is real
         for row in found.to_dict("records"):
             both = count(item, row["item_id"])
-            assert row["count"] == both == len(holders(ratings, [item, row["item_id"]]))
+            assert (
+                row["count"]
+                == both
+                == len(users_holding(ratings, map(ratings.item_index, [item, row["item_id"]])))
+            )
             assert row["confidence"] == pytest.approx(both / count(row["item_id"] if reverse else item))
             assert row["lift"] == pytest.approx(both * 80 / count(item) / count(row["item_id"]))
             assert row["lift_low"] < row["lift"]

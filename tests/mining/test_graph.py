@@ -9,11 +9,17 @@ import pytest
 import rulerec as rr
 from rulerec.core.ranking import top_positive
 from rulerec.mining.rule_search import CANDIDATE, EXCLUDED, LIKED
-from rulerec.mining.scorer import BestRules, best_rules
+from rulerec.mining.scorer import BestRules
 
 # Only c is rare, so abc is frequent though ab is not.
 MISSING_SUBSET = [list(basket) for basket in 2 * ["abc"] + 4 * ["a", "b"]]
 MISSING_POLICY = rr.ItemSupports({"c": 0.2}, default=0.5)
+
+
+def best_rules(rule_sets, roles, max_length):
+    best = BestRules(rule_sets, roles, max_length)
+    best.search()
+    return best
 
 
 def as_rules(best, ids):

@@ -21,7 +21,7 @@ from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.data.taste import user_name
 from rulerec.data.words import Words
-from rulerec.discover.alike import between_categories, between_products
+from rulerec.discover.alike import are_variants, share_a_category, unlike
 from rulerec.discover.chance import with_tests
 from rulerec.discover.find import search_rules
 from rulerec.discover.thresholds import share_of
@@ -31,16 +31,14 @@ from rulerec.mining.names import ItemNames
 from rulerec.mining.rule_counts import SOLID
 from rulerec.mining.rule_set import RuleSet
 from rulerec.mining.rules import RuleTable
-from rulerec.mining.scorer import best_rules, roles_of
+from rulerec.mining.scorer import BestRules, roles_of
 from rulerec.models import capabilities
 from rulerec.models.base import Recommender, Who
 from rulerec.models.listing import Listing
 from rulerec.models.offer import Offer
 from rulerec.models.rule_sets.selection import Selection
 
-_INCOMPLETE = (
-    "Rules with two items on the left were looked for in the smaller baskets only, so there may be more."
-)
+_INCOMPLETE = "The largest baskets were too much work to search in full, so there may be more."
 
 
 def rules_of(
@@ -204,9 +202,9 @@ class Rules(ABC):
             if needs_efig:
                 rules = rules.take(rules.needs_efig)
             if no_variants:
-                rules = rules.take(between_products(rules, self.ratings))
+                rules = rules.take(unlike(rules, self.ratings, are_variants))
             if across_categories:
-                rules = rules.take(between_categories(rules, self.ratings))
+                rules = rules.take(unlike(rules, self.ratings, share_a_category))
             if real:
                 rules = rules.take(with_tests(rules, self.ratings).extras["verdict"] == SOLID)
             positions = np.arange(len(rules))
@@ -322,7 +320,8 @@ class FiringRules(Rules):
 
 def _best_rules(rule_set: RuleSet, target: Profile, max_length: int | None) -> RuleTable:
     """The rules that a score takes from a rule set, but for those with nothing on the left."""
-    best = best_rules([rule_set], roles_of(target), max_length)
+    best = BestRules([rule_set], roles_of(target), max_length)
+    best.search()
     rights = np.flatnonzero((best.antecedents >= 0).any(axis=1)).astype(np.int32)
     padding = len(rule_set.items)  # above every rank, so that it sorts last
     lefts = np.sort(np.append(rule_set.ranks(), np.int32(padding))[best.antecedents[rights]], axis=1)

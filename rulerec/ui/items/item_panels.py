@@ -14,7 +14,7 @@ from rulerec.data.taste import describe_item
 from rulerec.data.words import Words
 from rulerec.discover import alike
 from rulerec.discover.item_map import group_table
-from rulerec.discover.related import holders
+from rulerec.discover.pairs import users_holding
 from rulerec.mining.rule_counts import like_them
 from rulerec.ui.app import link
 from rulerec.ui.common import clickable, widgets
@@ -157,5 +157,6 @@ def _whole_catalog(ratings: rr.Ratings, **options: Any) -> TableOffer:
 
 
 def _behind(basis: Basis, *item_ids: Id) -> pd.DataFrame:
-    behind = holders(basis.ratings, item_ids)
-    return behind.rename(columns={"user_id": "order_id"}) if basis.is_by_order else behind
+    ratings = basis.ratings
+    users = users_holding(ratings, map(ratings.item_index, item_ids))
+    return pd.DataFrame({"order_id" if basis.is_by_order else "user_id": ratings.user_column[users]})

@@ -1,6 +1,6 @@
 """The best rules as a network of items. Each connected group is laid out alone, and the groups fill the page."""
 
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Mapping
 from textwrap import wrap
 
 import networkx as nx
@@ -50,7 +50,8 @@ def rule_graph(
     graph = _linked(rules, both_ways, ratings, scale)
     keys = _mark_items(graph, set(map(id_text, likes)), set(map(id_text, recommended)))
 
-    places, size = _packed([_laid_out(graph.subgraph(group)) for group in _groups(graph)])
+    groups = sorted(nx.weakly_connected_components(graph), key=len, reverse=True)
+    places, size = _packed([_laid_out(graph.subgraph(group)) for group in groups])
     network = new_network()
     for node, style in graph.nodes(data=True):
         network.add_node(node, x=float(places[node][0]), y=float(places[node][1]), **style)
@@ -115,11 +116,6 @@ def _mark_items(graph: nx.MultiDiGraph, liked: set[str], recommended: set[str]) 
             style.update(color=paint(ORANGE, 0.22))
             keys["Recommended"] = key_style(ORANGE, fill=0.22, border="1px solid")
     return keys
-
-
-def _groups(graph: nx.MultiDiGraph) -> list[set[Hashable]]:
-    """The connected groups, largest first."""
-    return sorted(nx.weakly_connected_components(graph), key=len, reverse=True)
 
 
 def _box(style: Mapping[str, str]) -> Floats:

@@ -1,12 +1,11 @@
 """Left sides against right sides, in an order that brings groups together."""
 
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.cluster import hierarchy
 
-from rulerec.core.arrays import Flags, Floats, Ints
+from rulerec.core.arrays import Flags, Floats, Id, Ints
 from rulerec.data.ratings import Ratings
 from rulerec.mining.lattice import distinct_rows
 from rulerec.mining.rules import RuleTable
@@ -15,14 +14,6 @@ from rulerec.viz.rules.rule_colors import Scale, short_text
 from rulerec.viz.theme import shorten
 
 _MOST_WITH_FIGURES = 15  # columns
-
-
-class _Cell(NamedTuple):
-    row: int
-    column: int
-    color: str
-    figure: str
-    tip: str
 
 
 def block(best: RuleTable, rules: RuleTable, size: int) -> RuleTable:
@@ -66,24 +57,21 @@ def matrix(rules: RuleTable, ratings: Ratings, by: str) -> str:
     values = rules.measure(by)
     scale = Scale.of(by, values)
     colors = np.array(scale.colors)[scale.steps(values)]
-    names, counts = RuleName.of_each(rules, ratings), rules.rule_counts()
-    cells, row_labels, column_labels = [], {}, {}
-    for rule, name in enumerate(names):
-        figure = short_text(scale.measure, values[rule])
-        tip = scale.tip(name, counts[rule], values[rule])
-        cells.append(_Cell(rows[rule], columns[rule], colors[rule], figure, tip))
-        if rows[rule] not in row_labels:
-            room = max(44 // len(name.left), 14)
-            row_labels[rows[rule]] = (
-                [(item, shorten(label, room)) for item, label in name.left],
-                name.left_text,
-            )
-        if columns[rule] not in column_labels:
-            item, label = name.right
-            column_labels[columns[rule]] = item, shorten(label, 26), label
+    names = RuleName.of_each(rules, ratings)
+    figures = [short_text(scale.measure, value) for value in values]
+    tips = map(scale.tip, names, rules.rule_counts(), values)
+    cells = zip(rows, columns, colors, figures, tips, strict=True)
+    # A row or a column is labeled after its first rule.
+    row_labels = [_left_label(names[first]) for first in np.unique(rows, return_index=True)[1]]
+    tops = [names[first].right for first in np.unique(columns, return_index=True)[1]]
+    column_labels = [(item, shorten(label, 26), label) for item, label in tops]
 
     with_figures = len(rights) <= _MOST_WITH_FIGURES
     alt = f"{scale.measure.title} of {len(rules):,} rules, left sides against right sides. The table lists them."
-    row_list = [row_labels[row] for row in range(len(lefts))]
-    column_list = [column_labels[column] for column in range(len(rights))]
-    return str(scale.legend) + str(macros.matrix(row_list, column_list, cells, with_figures, alt))
+    return str(scale.legend) + str(macros.matrix(row_labels, column_labels, cells, with_figures, alt))
+
+
+def _left_label(name: RuleName) -> tuple[list[tuple[Id, str]], str]:
+    """Each item with a label that fits, and the whole left side for a tip."""
+    room = max(44 // len(name.left), 14)
+    return [(item, shorten(label, room)) for item, label in name.left], name.left_text
