@@ -70,7 +70,7 @@ def find_rules(
     --------
     >>> baskets = 30 * [["tea", "jam"], ["soap"], ["rice"]] + 5 * [["tea"], ["soap", "rice"]]
     >>> rules = rr.find_rules(baskets)
-    >>> rules.loc[0, ["antecedents", "consequents", "count", "verdict"]].tolist()
+    >>> rules[["antecedents", "consequents", "count", "verdict"]].to_numpy().tolist()[0]
     [frozenset({'jam'}), frozenset({'tea'}), 30, 'solid']
     """
     check_count("n", n)

@@ -1,6 +1,5 @@
 """Left sides against right sides, in an order that brings groups together."""
 
-
 import numpy as np
 import pandas as pd
 from scipy.cluster import hierarchy
