@@ -36,14 +36,15 @@ def name_groups(ratings: Ratings, groups: list[Ints]) -> list[str]:
         # "Grocery" or "Drama" says too little by itself, where half of the map is that.
         own_kinds = _typical(group, kinds, _KIND_SHARE, 1 if era else _COMMONEST)
         choices = [era + " and ".join(own_kinds[:2])] if own_kinds else []
-        for phrase in _typical(group, phrases, _PHRASE_SHARE, _COMMONEST):
-            # One word, such as "canned" or "dry", is often no noun.
-            choices.append(capitalized(phrase if " " in phrase else f"{phrase} {ratings.words.items}"))
-        # Where its members have nothing in common but their buyers, the name claims no more.
+        telling = _typical(group, phrases, _PHRASE_SHARE, _COMMONEST)
+        choices += [capitalized(phrase) for phrase in telling[:1] if " " in phrase]
         if len(group) == 2:
             choices.append(" and ".join(titles[item] for item in group))
-        best_known = titles[group[0]].partition(", ")[0]  # "Soft drinks, 2 liters" is "Soft drinks" here
-        choices += [f"{best_known} and more", f"{best_known} and more ({len(names) + 1})"]
+        # One word, such as "canned" or "dry", is no name. The best-known member that has it stands for the rest.
+        examples = [item for item in group if telling and telling[0] in phrases[item]] + list(group)
+        # "Soft drinks, 2 liters" is "Soft drinks" here.
+        choices += [f"{titles[item].partition(', ')[0]} and more" for item in examples]
+        choices.append(f"Group {len(names) + 1}")
         names.append(next(name for name in choices if name not in names))
     return names
 

@@ -43,9 +43,10 @@ def test_planted_groups_are_found_and_named_after_their_members():
     assert group_table(graph)["items"].tolist() == [4, 3, 2, 1]
 
 
-def test_one_shared_word_is_not_left_to_stand_alone():
-    groups = [["canned corn", "canned peas", "canned ham"], ["dry pasta", "dry beans", "rice, dry"]]
-    assert set(members(rr.item_map(ratings_of(planted(groups))))) == {"Canned items", "Dry items"}
+def test_one_shared_word_is_no_name_but_chooses_the_member_that_stands_for_the_group():
+    groups = [["milk", "canned corn", "canned peas", "canned ham"], ["dry pasta", "dry beans", "rice, dry"]]
+    baskets = planted(groups) + 10 * [["milk", "canned peas"]] + 10 * [["milk"], ["dry beans"]]
+    assert set(members(rr.item_map(ratings_of(baskets)))) == {"canned peas and more", "dry beans and more"}
 
 
 def test_a_shared_category_names_a_group():
