@@ -15,7 +15,6 @@ _macros: Any = TEMPLATES.get_template("neighbors.html").module
 
 FEW = 6
 _FAVORITES = 3
-_LEFT_SIDES_NAMED = 2
 _TITLE_LENGTH = 38
 
 
@@ -28,7 +27,7 @@ def cards(neighborhood: Neighborhood, chosen: Id) -> str:
     for row in dict.fromkeys([*neighborhood.leading(FEW), user_ids.index(chosen)]):
         user_id, share = user_ids[row], shares[row]
         shared = neighborhood.shared_taste(user_id)
-        added = [ratings.label(addition.item_id) for addition in neighborhood.additions(user_id)]
+        added = list(neighborhood.shares(user_id))
         card = {
             "user_id": str(user_id),
             "name": user_name(user_id, ratings),
@@ -36,7 +35,7 @@ def cards(neighborhood: Neighborhood, chosen: Id) -> str:
             "length": max(share, 0) / longest,
             "taste": _in_common(shared),
             "favorites": [_short(label) for label in shared.favorites[:_FAVORITES]],
-            "adds_most_to": _short(added[0]) if added and share > 0 else "",
+            "adds_most_to": _short(ratings.label(added[0])) if added and share > 0 else "",
             "is_chosen": user_id == chosen,
         }
         drawn.append(card)
@@ -58,13 +57,10 @@ def _in_common(shared: Portrait) -> str:
 def additions(neighborhood: Neighborhood, user_id: Id) -> str:
     """What one neighbor adds to each item of the list."""
     ratings = neighborhood.offer.model.ratings
-    rows = []
-    for item_id, share, lefts in neighborhood.additions(user_id):
-        titles = [wording.title(shorten(left, _TITLE_LENGTH)) for left in lefts]
-        through = f"Through {wording.listing(titles, most=_LEFT_SIDES_NAMED)}" if titles else ""
-        rows.append(
-            (item_link(item_id, ratings.label(item_id)), f"{wording.percent(share)} of its score", through)
-        )
+    rows = [
+        (item_link(item_id, ratings.label(item_id)), f"{wording.percent(share)} of its score")
+        for item_id, share in neighborhood.shares(user_id).items()
+    ]
     return _macros.rows(rows, "What this neighbor adds", "They add nothing to this list.")
 
 
@@ -73,7 +69,7 @@ def rated_by_both(items: pd.DataFrame, with_ratings: bool) -> str:
     rows = []
     for row in items.to_dict("records"):
         own, theirs = _marked(row["rating"], row["liked"]), _marked(row["other_rating"], row["other_liked"])
-        rows.append((row["title"], f"{own} and {theirs}" if with_ratings else "", ""))
+        rows.append((row["title"], f"{own} and {theirs}" if with_ratings else ""))
     return _macros.rows(rows, "What both rated", "There are none.")
 
 

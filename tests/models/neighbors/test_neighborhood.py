@@ -20,8 +20,8 @@ def test_neighbors_add_up_to_their_part_of_the_scores(model, shop):
     assert table["share"].sum() == pytest.approx(theirs / listed.sum())
 
     first = table.iloc[neighborhood.leading(1)[0]]
-    added = neighborhood.additions(first["user_id"])
-    assert sum(share * listed[item_id] for item_id, share, _ in added) == pytest.approx(
+    added = neighborhood.shares(first["user_id"])
+    assert sum(share * listed[item_id] for item_id, share in added.items()) == pytest.approx(
         table["contribution"].max()
     )
 
