@@ -4,7 +4,7 @@ import time
 import pandas as pd
 import pytest
 from app_lists import lists_on
-from app_text import enter, page_text
+from app_text import _is_clickable, _send, enter, page_text
 
 import rulerec as rr
 from rulerec.ui.app.datasets import Dataset
@@ -57,6 +57,14 @@ def test_add_edit_and_remove_a_rule(app):
 
     click(app.switch_page("pages/business_rules.py").run(), "Remove")
     assert listed(app) == ["Item6", "Item8"]
+
+
+def test_a_picked_item_can_be_dropped(app):
+    pick(app, "Item7")
+    pick(app, "Item8")
+    _send(app, next(filter(_is_clickable, app)), "clicked", {"drop": "Item8"})
+    click(app, "Apply")
+    assert "Suggest Item7 first." in page_text(app)
 
 
 def test_a_rule_by_attribute(open_app):

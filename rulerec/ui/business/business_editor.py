@@ -13,7 +13,8 @@ from rulerec.data.ids import id_text, in_order
 from rulerec.models.business.rules import LONGEST_NAME
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.business import kept_rules
-from rulerec.ui.common import pickers, widgets
+from rulerec.ui.common import clickable, pickers, widgets
+from rulerec.viz import fragments
 
 _ACTIONS = {
     "suggest": ("Suggest", "Put an item on the list, however it scores."),
@@ -23,7 +24,6 @@ _ACTIONS = {
 }
 _SUGGESTED = 3
 _VALUES_LISTED = 1000  # a browser stalls on more; any other value can be typed
-_ITEMS_LISTED = 20
 
 
 @dataclass
@@ -156,22 +156,14 @@ def _items(visit: Visit, chosen: list[str], key: str, label: str, suggestions: l
         if id_text(item_id) not in chosen:
             chosen.append(id_text(item_id))
 
-    def drop(item_id: str) -> None:
-        if item_id in chosen:  # not after the first click of a double click
-            chosen.remove(item_id)
+    def drop(click: clickable.Click) -> None:
+        if click["drop"] in chosen:  # not after the first click of a double click
+            chosen.remove(click["drop"])
 
-    pickers.item_picker(visit.ratings, key, label, pick, suggestions=suggestions or None)
-    for item_id in chosen[-_ITEMS_LISTED:]:
-        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            widgets.chips([visit.ratings.label(item_id) if visit.ratings.has_item(item_id) else item_id])
-            st.button(
-                "Drop",
-                key=widgets.key_for(f"{key}_drop", item_id),
-                on_click=drop,
-                args=(item_id,),
-                size="small",
-            )
-    if len(chosen) > _ITEMS_LISTED:
-        widgets.text(
-            f"And {len(chosen) - _ITEMS_LISTED:,} more, which are easier to edit in the file.", muted=True
-        )
+    ratings = visit.ratings
+    pickers.item_picker(ratings, key, label, pick, suggestions=suggestions or None)
+    named = [
+        (item_id, ratings.label(item_id) if ratings.has_item(item_id) else item_id) for item_id in chosen
+    ]
+    if named:
+        clickable.show(fragments.macros.picks(named, []), f"{key}_chosen", drop)
