@@ -1,6 +1,5 @@
 """The one place to ask about an item: why not, what would change it, and what if."""
 
-import heapq
 from functools import partial
 
 import numpy as np
@@ -14,7 +13,6 @@ from rulerec.ui.app.visit import Visit, add_edits
 from rulerec.ui.common import pickers, widgets
 
 _SUGGESTED = 2  # questions of each kind
-_WEIGHED = 5  # items at the head of the list, whose scores the picture has taken apart anyway
 
 
 def box(visit: Visit) -> None:
@@ -31,18 +29,16 @@ def box(visit: Visit) -> None:
 
 
 def _questions(visit: Visit) -> dict[Id, str]:
-    """Questions to start from: on the first listed item, the likes that add most, and well-known items it lacks."""
+    """Questions to start from: on the first listed item, the likes behind it, and well-known unlisted items."""
     ratings, profile, shown = visit.ratings, visit.profile, visit.offer
-    added = dict.fromkeys(profile.likes, 0.0)
-    for why in shown.shelves[-1].explanations[:_WEIGHED]:
-        for source in why.sources():
-            if source.item_id in added:
-                added[source.item_id] += source.contribution
+    first = shown.shelves[-1].explanations[:1]
+    likes = set(profile.likes)
+    behind = [source.item_id for why in first for source in why.sources() if source.item_id in likes]
     fans = np.where(ratings.fees, 0.0, ratings.like_counts)
     fans[[*profile.seen, *shown.ranks]] = 0
     by_question = {
         "Why not {}?": ratings.item_ids[top_positive(fans, _SUGGESTED)].tolist(),
-        "What if {} were taken back?": heapq.nlargest(_SUGGESTED, added, added.__getitem__),
+        "What if {} were taken back?": (behind or profile.likes)[:_SUGGESTED],
         "What would take {} off the list?": shown.item_ids[:1],
     }
     return {
