@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,25 +16,20 @@ from rulerec.core.wording import listing
 from rulerec.data.profile import Profile
 from rulerec.explain import wording
 from rulerec.explain.answer import item_columns
-from rulerec.explain.counts import Circle
+from rulerec.explain.counts import OwnNeighbors
 from rulerec.explain.terms import Term
 
 _EDITS_NAMED = 8
 
 
-@dataclass(frozen=True, eq=False)
-class Side:
-    """One state of affairs. Its costlier parts are worked out when a frame asks for them."""
+class Side(NamedTuple):
+    """One of the two lists. Scores and terms are worked out when a frame asks for them."""
 
-    circle: Circle
+    profile: Profile
+    neighbors: OwnNeighbors
     ranks: Mapping[int, int]  # by the position of each listed item, in the order shown
     score: Callable[[int], float]
     rows: Callable[[int], list[Term]]
-
-    @property
-    def profile(self) -> Profile:
-        """Whose list it is."""
-        return self.circle.profile
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,12 +50,9 @@ class Change:
 
     @cached_property
     def _listed(self) -> tuple[Ints, dict[str, object]]:
-        return _line_up(self.before.ranks, self.after.ranks, self._changed_shelf)
-
-    @property
-    def _changed_shelf(self) -> Ints:
-        """The items that are liked on one side alone. If both sides list one, its ranks do not compare."""
-        return np.setxor1d(self.before.profile.liked, self.after.profile.liked, assume_unique=True)
+        # What is liked on one side alone has changed its shelf, so its ranks do not compare.
+        changed_shelf = np.setxor1d(self.before.profile.liked, self.after.profile.liked, assume_unique=True)
+        return _line_up(self.before.ranks, self.after.ranks, changed_shelf)
 
     @cached_property
     def items(self) -> pd.DataFrame:
@@ -80,13 +73,11 @@ class Change:
     @cached_property
     def neighbors(self) -> pd.DataFrame:
         """The new neighbors, then those who left: user_id, move, and rank and similarity before and after."""
-        sides = {"before": self.before.circle.neighbors, "after": self.after.circle.neighbors}
-        users, moves = _line_up(_ranks_of(sides["before"][0]), _ranks_of(sides["after"][0]))
-        similarities = {
-            f"similarity_{when}": pd.Series(values, index).reindex(users).to_numpy()
-            for when, (index, values) in sides.items()
-        }
-        return pd.DataFrame({"user_id": self.after.profile.ratings.user_column[users]} | moves | similarities)
+        before, after = self.before.neighbors, self.after.neighbors
+        users, columns = _line_up(_ranks_of(before.users), _ranks_of(after.users))
+        for when, side in (("before", before), ("after", after)):
+            columns[f"similarity_{when}"] = pd.Series(side.similarities, side.users).reindex(users).to_numpy()
+        return pd.DataFrame({"user_id": self.after.profile.ratings.user_column[users], **columns})
 
     @cached_property
     def rules(self) -> pd.DataFrame:
@@ -94,28 +85,26 @@ class Change:
 
         item_id, title, kind, antecedents, rule, move, and the contributions, which add up to its two scores.
         """
+        ratings = self.after.profile.ratings
         totals: dict[tuple, list[float]] = defaultdict(lambda: [0.0, 0.0])
-        examples: dict[tuple, Term] = {}
         for item in self._listed[0].tolist():
             for when, side in enumerate((self.before, self.after)):
                 for row in side.rows(item):
-                    key = item, wording.rule_key(row)
-                    totals[key][when] += row.contribution
-                    examples[key] = row
+                    totals[item, row.kind, row.antecedents, wording.rule_name(ratings, row)][when] += (
+                        row.contribution
+                    )
         keys = sorted(totals, key=lambda key: -abs(totals[key][1] - totals[key][0]))
         before, after = np.array([totals[key] for key in keys]).reshape(-1, 2).T
-        ratings = self.after.profile.ratings
-        rows = [examples[key] for key in keys]
+        items, kinds, antecedents, names = zip(*keys, strict=True) if keys else [()] * 4
         columns = {
-            "kind": pd.array([row.kind for row in rows], dtype="str"),
-            "antecedents": pd.Series([row.antecedents for row in rows], dtype=object),
-            "rule": pd.array([wording.rule_name(ratings, row) for row in rows], dtype="str"),
+            "kind": pd.array(kinds, dtype="str"),
+            "antecedents": pd.Series(antecedents, dtype=object),
+            "rule": pd.array(names, dtype="str"),
             "move": _moves(before != 0, after != 0, np.round(after - before, 12)),
             "contribution_before": before,
             "contribution_after": after,
         }
-        items = np.array([item for item, _ in keys], np.int32)
-        return pd.DataFrame({**item_columns(ratings, items), **columns})
+        return pd.DataFrame({**item_columns(ratings, np.array(items, np.int32)), **columns})
 
     def __str__(self) -> str:
         moves = self.items["move"].value_counts()

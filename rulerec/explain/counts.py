@@ -1,10 +1,8 @@
 """The counts that a reason may quote: among someone's own neighbors, or among everyone."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from propcache import cached_property
 from scipy import sparse
 
 from rulerec.core import csr
@@ -88,25 +86,9 @@ def rated_since(profile: Profile, rule: Term) -> int:
     return int(count_later(profile.times)[np.searchsorted(profile.items, left)])
 
 
-@dataclass(eq=False)
-class Circle:
-    """Someone and their own neighbors, who are looked up only once a count needs them."""
+class OwnNeighbors(NamedTuple):
+    """Someone's own neighbors, most similar first."""
 
-    profile: Profile
-    find_neighbors: Callable[[Profile], tuple[Ints, Floats]]  # users and similarities, most similar first
-    sizes: tuple[int, ...] = ()  # of the model's neighborhoods, each of which is the first so many neighbors
-
-    @cached_property
-    def neighbors(self) -> tuple[Ints, Floats]:
-        """The neighbors and their similarities, most similar first."""
-        return self.find_neighbors(self.profile)
-
-    @cached_property
-    def filled_sizes(self) -> list[int]:
-        """How many people each neighborhood really has, from the smallest to the largest."""
-        return sorted({min(size, len(self.neighbors[0])) for size in self.sizes} - {0})
-
-    def shares(self, item: int) -> list[Rule]:
-        """How many like an item in each neighborhood."""
-        is_fan = are_fans(self.profile.ratings, self.neighbors[0], item)
-        return [nearby(self.profile.user_id, int(is_fan[:size].sum()), size) for size in self.filled_sizes]
+    users: Ints
+    similarities: Floats
+    sizes: list[int]  # of their neighborhoods, ascending. Each is the first so many of the users

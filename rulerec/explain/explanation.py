@@ -21,9 +21,11 @@ from rulerec.data.ids import in_order
 from rulerec.data.taste import user_name
 from rulerec.explain import counts, sentences, terms, wording
 from rulerec.explain.answer import AboutItem
-from rulerec.explain.counts import Circle
+from rulerec.explain.counts import OwnNeighbors
 from rulerec.explain.reasons import Reason
 from rulerec.explain.terms import CountedRule, Term, Vote
+
+_Source = tuple[str, Id | None, str]  # the kind, item_id and name of a `Credit`
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +35,8 @@ class Credit:
     kind: str  # "item", or the kind of its terms
     item_id: Id | None
     name: str
-    shares: list[tuple[Term, float]] = field(repr=False)  # the terms that it has a part in, and those parts
+    contribution: float
     find_row: Callable[[], Term] = field(repr=False)
-
-    @cached_property
-    def contribution(self) -> float:
-        """All that it is owed."""
-        return sum(share for _, share in self.shares)
 
     @cached_property
     def row(self) -> Term:
@@ -53,22 +50,10 @@ class Explanation(AboutItem):
 
     Attributes
     ----------
-    item_id, title
-        The item.
     score : float
         What `evidence` and each view add up to.
-    reason : str
-        What carries the score, with one comparison. It is `lead`, one short sentence, and `detail`, its counts.
-    customer_reason : str
-        The lead for the customer's eyes, in under 90 characters. Empty if nothing speaks for the item.
-    named_likes : tuple of id
-        The likes that the reason gives as causes.
-    quote : term or None
-        The counts that the reason quotes, which need not be those of a term. `people()` lists who they are.
-    thin : bool
-        Whether those are of a mere handful.
-    evidence : DataFrame
-        A row for each term of the score, largest first. `rows` holds the terms themselves.
+    rows : list of terms
+        The terms of the score, largest first.
 
     Examples
     --------
@@ -79,7 +64,7 @@ class Explanation(AboutItem):
 
     score: float
     rows: list[Term]
-    circle: Circle
+    neighbors: OwnNeighbors
     find_reason: Callable[[], Reason]
     counted: Callable[[Term], Ints]  # the users among whom a term's counts were taken
     witnesses: Callable[[Term], Ints]  # the neighbors who share a term that is no one neighbor's own
@@ -95,22 +80,22 @@ class Explanation(AboutItem):
 
     @property
     def reason(self) -> str:
-        """What carries the score, with one comparison."""
+        """What carries the score, with one comparison: the `lead` and the `detail`."""
         return self._reason.text
 
     @property
     def lead(self) -> str:
-        """The reason's first sentence."""
+        """The reason's first sentence, which is short."""
         return self._reason.lead
 
     @property
     def detail(self) -> str:
-        """The rest of the reason."""
+        """The rest of the reason: its counts."""
         return self._reason.detail
 
     @property
     def customer_reason(self) -> str:
-        """The reason for the customer's eyes."""
+        """The lead for the customer's eyes, in under 90 characters. Empty if nothing speaks for the item."""
         return self._reason.for_customer
 
     @property
@@ -120,7 +105,7 @@ class Explanation(AboutItem):
 
     @property
     def quote(self) -> Term | None:
-        """The counts that the reason quotes, if any."""
+        """The counts that the reason quotes, which need not be those of a term. `people()` lists who they are."""
         return self._reason.quote
 
     @property
@@ -147,58 +132,56 @@ class Explanation(AboutItem):
 
     @cached_property
     def _credits(self) -> list[Credit]:
-        groups: dict[tuple[str, Id | None, str], list[tuple[Term, float]]] = defaultdict(list)
+        totals: dict[_Source, float] = defaultdict(float)
+        largest: dict[_Source, Term] = {}
         for term in self.rows:
-            for kind, item_id, name, share in self._owed(term):
-                groups[kind, item_id, name].append((term, share))
+            for source, share in self._owed(term):
+                totals[source] += share
+                largest.setdefault(source, term)
         found = [
-            Credit(kind, item_id, name, shares, partial(self._row_to_show, kind, item_id, shares[0][0]))
-            for (kind, item_id, name), shares in groups.items()
+            Credit(*source, total, partial(self._row_to_show, source, largest[source]))
+            for source, total in totals.items()
         ]
         return sorted(found, key=lambda credit: -credit.contribution)
 
-    def _owed(self, term: Term) -> Iterator[tuple[str, Id | None, str, float]]:
-        """The kind, item and name of all that a term is owed to, and how much. No like is owed a base rate."""
+    def _owed(self, term: Term) -> Iterator[tuple[_Source, float]]:
+        """All that a term is owed to, and how much. No like is owed a base rate."""
         ratings = self.profile.ratings
         if not isinstance(term, CountedRule):
-            yield term.kind, None, wording.rule_name(ratings, term), term.contribution
+            yield (term.kind, None, wording.rule_name(ratings, term)), term.contribution
             return
         if base := term.base if term.antecedents else term.contribution:
-            yield "popular", None, f"How common it is {wording.among(ratings.words, term)}", base
+            yield ("popular", None, f"How common it is {wording.among(ratings.words, term)}"), base
         done = capitalized(wording.you_did(ratings.words, terms.is_from_likes(term)))
         for item_id in in_order(term.antecedents) if len(term.antecedents) > 1 else term.antecedents:
-            yield "item", item_id, f"{done} {ratings.label(item_id)}", terms.uplift_per_like(term)
+            yield ("item", item_id, f"{done} {ratings.label(item_id)}"), terms.uplift_per_like(term)
 
-    def _row_to_show(self, kind: str, item_id: Id | None, term: Term) -> Term:
-        ratings = self.profile.ratings
+    def _row_to_show(self, source: _Source, term: Term) -> Term:
+        ratings, (kind, item_id, _) = self.profile.ratings, source
         if kind == "item" and (term.scope != "everyone" or len(term.antecedents) > 1):
             return counts.pair(ratings, ratings.item_index(item_id), self.item)
         if kind not in ("popular", "vote"):
             return term
-        nearby = self.circle.shares(self.item) if term.scope != "everyone" else []
-        if not nearby:
+        if term.scope == "everyone" or not self.neighbors.sizes:
             return counts.overall(ratings, self.item)
+        is_fan = counts.are_fans(ratings, self.neighbors.users, self.item)
+        nearby = [
+            counts.nearby(self.profile.user_id, int(is_fan[:size].sum()), size)
+            for size in self.neighbors.sizes
+        ]
         # Of several neighborhoods, show the one that the reason quotes.
         return next((share for share in nearby if share == self.quote), nearby[-1])
 
     def flows(self) -> pd.DataFrame:
         """How much each source gives through each rule: kind, item_id, source, rule and contribution."""
         totals: dict[tuple, float] = defaultdict(float)
-        for credit in self._credits:
-            for term, share in credit.shares:
-                rule = wording.rule_name(self.profile.ratings, term)
-                totals[credit.kind, credit.item_id, credit.name, rule] += share
+        for term in self.rows:
+            for source, share in self._owed(term):
+                totals[*source, wording.rule_name(self.profile.ratings, term)] += share
         return _frame([(*key, total) for key, total in totals.items()], ["kind", "item_id", "source", "rule"])
 
     def by_item(self) -> pd.DataFrame:
-        """The score split by liked item, with rows for what no item is owed: kind, item_id, source, contribution.
-
-        Examples
-        --------
-        >>> why = rr.GlobalRules().fit(rr.load_sample("toy")).explain("User1", "Item8")
-        >>> why.by_item()["source"][0]
-        'How common it is among everyone'
-        """
+        """The score split by liked item, with rows for what no item is owed: kind, item_id, source, contribution."""
         records = [(each.kind, each.item_id, each.name, each.contribution) for each in self._credits]
         return _frame(records, ["kind", "item_id", "source"])
 
@@ -210,22 +193,19 @@ class Explanation(AboutItem):
         """
         groups: dict[tuple, list[int]] = defaultdict(list)
         for place, term in enumerate(self.rows):
-            groups[wording.rule_key(term)].append(place)
+            groups[term.kind, term.antecedents, wording.rule_name(self.profile.ratings, term)].append(place)
         records = []
-        for places in groups.values():
-            largest = self.rows[places[0]]
-            rule, *both_and_left = self._rule_columns(largest)
+        for rule, places in groups.items():
             base = sum(self.rows[place].base for place in places)
             total = sum(self.rows[place].contribution for place in places)
-            names = largest.kind, largest.antecedents, rule
-            records.append((*names, len(places), places[0], *both_and_left, base, total))
+            records.append((*rule, len(places), *self._row_columns(places[0]), base, total))
         columns = ["kind", "antecedents", "rule", "terms", "row", "count", "antecedent_count", "base"]
         return _frame(records, columns)
 
-    def _rule_columns(self, term: Term) -> tuple[str, int, int]:
-        """rule, count and antecedent_count."""
-        row = terms.as_row(term)
-        return wording.rule_name(self.profile.ratings, term), row["count"], row["antecedent_count"]
+    def _row_columns(self, place: int) -> tuple[int, int, int]:
+        """row, count and antecedent_count."""
+        row = terms.as_row(self.rows[place])
+        return place, row["count"], row["antecedent_count"]
 
     def by_neighbor(self) -> pd.DataFrame:
         """The score split by person: whose rule set or vote a term is, or who likes both items of its rule.
@@ -240,8 +220,8 @@ class Explanation(AboutItem):
             largest.setdefault(person, (similarity, place))
         records = []
         for person, (similarity, place) in largest.items():
-            rule, *both_and_left = self._rule_columns(self.rows[place])
-            records.append((*person, rule, similarity, place, *both_and_left, totals[person]))
+            rule = wording.rule_name(self.profile.ratings, self.rows[place])
+            records.append((*person, rule, similarity, *self._row_columns(place), totals[person]))
         columns = ["user_id", "scope", "source", "rule", "similarity", "row", "count", "antecedent_count"]
         return _frame(records, columns)
 
@@ -265,7 +245,7 @@ class Explanation(AboutItem):
             gaining = witnesses[largest[witnesses] < share]
             largest[gaining] = share
             places[gaining] = place
-        for user, similarity in zip(*self.circle.neighbors, strict=True):
+        for user, similarity in zip(self.neighbors.users, self.neighbors.similarities, strict=True):
             if places[user] >= 0:
                 person = ratings.user_ids[user], "neighbor", user_name(ratings.user_ids[user], ratings)
                 yield person, float(similarity), int(places[user]), float(totals[user])

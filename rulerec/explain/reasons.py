@@ -17,9 +17,10 @@ from propcache import cached_property
 
 from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.wording import listing, shortened, title
+from rulerec.data.profile import Profile
 from rulerec.discover.chance import Chance
 from rulerec.explain import counts, sentences, wording
-from rulerec.explain.counts import Circle
+from rulerec.explain.counts import OwnNeighbors
 from rulerec.explain.shared_taste import FavoredKinds, shared_likes
 from rulerec.explain.terms import Business, Demand, Draw, Repeat, ScoreParts, Term
 from rulerec.mining.rule_counts import FEWEST_PEOPLE
@@ -135,16 +136,17 @@ class Draft:
 
     def __init__(
         self,
-        circle: Circle,
+        profile: Profile,
+        neighbors: OwnNeighbors,
         items: Ints,
         parts: ScoreParts,
         totals: Floats,
         by_hand: Sequence[Sequence[Business]],
     ) -> None:
-        self.profile = profile = circle.profile
+        self.profile = profile
         self.ratings = profile.ratings
         self.words = profile.ratings.words
-        self.neighbors, self.sizes = circle.neighbors[0], circle.filled_sizes
+        self.neighbors, self.sizes = neighbors.users, neighbors.sizes
         self.items: list[int] = items.tolist()
         self.totals: list[float] = totals.tolist()
         self.favors_recent = parts.favors_recent

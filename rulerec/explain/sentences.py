@@ -1,7 +1,5 @@
 """The counts of one term, as a sentence."""
 
-from functools import lru_cache
-
 from rulerec.core.wording import capitalized, counted, percent
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
@@ -14,8 +12,6 @@ from rulerec.mining.rule_counts import FEWEST_PEOPLE
 DRAWN = "Drawn at random, whatever anyone likes."
 
 _PERCENT_FROM = 20  # in a smaller group, "3 of the 4" says more than "75%"
-
-_percent = lru_cache(1 << 14)(percent)  # everyone's lists quote the same counts over and over
 
 
 def about(profile: Profile, item: int, term: Term) -> str:
@@ -35,14 +31,14 @@ def about(profile: Profile, item: int, term: Term) -> str:
             return repeat(words, term)
         case CountedRule() if term.antecedents:
             return " ".join(
-                [rule(ratings, term, wording.left_side(ratings, term)), *weakenings(profile, term)]
+                [rule(ratings, term, wording.left_side(ratings, term)), *discounts(profile, term)]
             )
         case CountedRule():
             return share(ratings, item, term)
     return DRAWN
 
 
-def weakenings(profile: Profile, term: Term) -> list[str]:
+def discounts(profile: Profile, term: Term) -> list[str]:
     """A sentence for each thing that makes a rule count less than its weight: a low rating, or its age."""
     if not isinstance(term, WeightedRule):
         return []
@@ -55,7 +51,7 @@ def weakenings(profile: Profile, term: Term) -> list[str]:
     return found
 
 
-def surprise(words: Words, term: Term) -> str:
+def unexpected_sign(words: Words, term: Term) -> str:
     """Why a like counts against an item, or a dislike for it. Empty where a term does what one would expect."""
     if not isinstance(term, WeightedRule):
         return ""
@@ -88,7 +84,7 @@ def rule(ratings: Ratings, term: CountedRule, left: str) -> str:
         return f"There are no {words.users} {holders}."
     return (
         f"{_part_of(words, count, holding)} {holders} also {wording.liked_by(words, count or 1)} this, "
-        f"against {_percent(term.consequent_count, term.people)} of {usual}."
+        f"against {percent(term.consequent_count, term.people)} of {usual}."
     )
 
 
@@ -106,7 +102,7 @@ def share(ratings: Ratings, item: int, term: CountedRule) -> str:
     sentence = f"{group} {wording.liked_by(words, fans or 1)} it"
     if term.scope == "everyone":
         return f"{sentence}."
-    usual = _percent(int(ratings.like_counts[item]), ratings.n_users)
+    usual = percent(int(ratings.like_counts[item]), ratings.n_users)
     return f"{sentence}, against {usual} of {wording.everyone(words)}."
 
 
@@ -129,5 +125,5 @@ def _part_of(words: Words, count: int, total: int) -> str:
     if total == 1:
         return f"The one {words.user}" if count else f"Not even the one {words.user}"
     if count >= FEWEST_PEOPLE and total >= _PERCENT_FROM:
-        return f"{capitalized(_percent(count, total))} of the {total:,} {words.users}"
+        return f"{capitalized(percent(count, total))} of the {total:,} {words.users}"
     return f"{count or 'None'} of the {words.count_users(total)}"

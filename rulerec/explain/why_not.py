@@ -12,7 +12,7 @@ import pandas as pd
 from rulerec.core.arrays import Floats
 from rulerec.core.messages import Message, Setting
 from rulerec.core.ranking import TIE_SCALE, top_positive
-from rulerec.core.wording import percent, title
+from rulerec.core.wording import capitalized, percent, title
 from rulerec.data.profile import Profile
 from rulerec.data.words import Words
 from rulerec.explain import wording
@@ -57,16 +57,12 @@ class WhyNot(AboutItem):
 
     Attributes
     ----------
-    item_id, title
-        The item.
     cause : str
         A word for programs, such as "outranked" or "below_support".
     reason : str
         The cause in sentences.
     numbers : dict
         The numbers in those sentences.
-    needs : DataFrame
-        Likes that the user lacks whose rules would score it higher.
 
     Examples
     --------
@@ -83,15 +79,9 @@ class WhyNot(AboutItem):
     @property
     def needs(self) -> pd.DataFrame:
         """Likes the user lacks whose rules would score it higher: item_id, title, count, antecedent_count."""
-        ratings = self.profile.ratings
         items, counts, antecedent_counts = np.array(self.missing, np.int64).reshape(-1, 3).T
-        return pd.DataFrame(
-            {
-                **item_columns(ratings, items),
-                "count": counts,
-                "antecedent_count": antecedent_counts,
-            }
-        )
+        columns = item_columns(self.profile.ratings, items)
+        return pd.DataFrame({**columns, "count": counts, "antecedent_count": antecedent_counts})
 
     def __str__(self) -> str:
         return f"{self.label}: {self.reason}"
@@ -103,10 +93,17 @@ class WhyNot(AboutItem):
 def seen(profile: Profile, item: int) -> Obstacle:
     """The item is rated already, or was taken back."""
     if item in profile.taken_back:
-        return Obstacle("taken_back", wording.TAKEN_BACK)
-    place = int(np.searchsorted(profile.items, item))
-    numbers = {"rating": float(profile.values[place]), "liked": bool(profile.is_like[place])}
-    return Obstacle("rated", wording.already_rated(profile, item), numbers)
+        return Obstacle("taken_back", "You took it back, so it is not offered to you again.")
+    words, place = profile.ratings.words, int(np.searchsorted(profile.items, item))
+    rating, liked = float(profile.values[place]), bool(profile.is_like[place])
+    if profile.ratings.kind == "ratings":
+        done = f"You already rated it {rating:g}"
+    else:
+        done = (
+            f"{capitalized(wording.you_liked(words))} it already" if liked else "You already turned it down"
+        )
+    reason = f"{done}, and only {words.items} that are new to you are listed here."
+    return Obstacle("rated", reason, {"rating": rating, "liked": liked})
 
 
 def blocked(names: list[str], score: float) -> Obstacle:
@@ -142,7 +139,8 @@ def ranked(scores: Floats, item: int, n: int) -> Obstacle | None:
 
 def no_neighbors(profile: Profile, similarity: str) -> Obstacle:
     """Nobody has a similarity above 0. If some share a like all the same, the measure is the cause."""
-    sharing = _sharing_a_like(profile)
+    fans_of_likes = np.unique(profile.ratings.fans[profile.liked].indices)
+    sharing = int(np.count_nonzero(fans_of_likes != profile.user))
     if not sharing:
         return Obstacle(
             "no_neighbors", "Nobody has a like in common with you yet, so there is no one to ask."
@@ -161,12 +159,6 @@ def no_neighbors(profile: Profile, similarity: str) -> Obstacle:
         " they do.",
     )
     return Obstacle("no_neighbors", reason, {"sharing": sharing})
-
-
-def _sharing_a_like(profile: Profile) -> int:
-    """How many other users like something that this person likes."""
-    sharing = np.unique(profile.ratings.fans[profile.liked].indices)
-    return int(np.count_nonzero(sharing != profile.user))
 
 
 def nobody_likes(people: int, who: str, words: Words) -> Obstacle:

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable
 
-from rulerec.core.wording import capitalized, listing, title
-from rulerec.data.profile import Profile
+from rulerec.core.wording import listing, title
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import user_name
 from rulerec.data.words import Words
 from rulerec.explain.terms import Business, Demand, Draw, Repeat, Term, Vote, is_from_likes
-
-TAKEN_BACK = "You took it back, so it is not offered to you again."
 
 
 def count_likes(words: Words, count: int) -> str:
@@ -62,20 +59,6 @@ def business_rules(names: list[str]) -> str:
     return f"the business rule{'s' if len(names) > 1 else ''} {listing([f'“{name}”' for name in names])}"
 
 
-def already_rated(profile: Profile, item: int) -> str:
-    """Why an item that the profile has seen is not listed."""
-    words = profile.ratings.words
-    if item in profile.taken_back:
-        return TAKEN_BACK
-    if profile.ratings.kind == "ratings":
-        done = f"You already rated it {profile.values[profile.items == item][0]:g}"
-    elif item not in profile.liked:
-        done = "You already turned it down"
-    else:
-        done = f"{capitalized(you_liked(words))} it already"
-    return f"{done}, and only {words.items} that are new to you are listed here."
-
-
 def among(words: Words, term: Term) -> str:
     """As in "among everyone" and "among viewers like you"."""
     return f"among {everyone(words) if term.scope == 'everyone' else f'{words.users} {like_you(words)}'}"
@@ -103,16 +86,6 @@ def rule_name(ratings: Ratings, term: Term) -> str:
         case Repeat():
             return "Your earlier orders"
     return ratings.join_labels(term.antecedents) or f"No rule: its share {among(words, term)}"
-
-
-def rule_key(term: Term) -> tuple:
-    """Equal for the terms that `rule_name` gives one name."""
-    match term:
-        case Vote():
-            return term.kind, term.is_like
-        case Business():
-            return term.kind, term.name
-    return term.kind, term.antecedents, is_from_likes(term), term.scope == "everyone"
 
 
 def owner_name(ratings: Ratings, term: Term) -> str:

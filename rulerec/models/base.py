@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import FrozenInstanceError, dataclass, field, replace
 from typing import Any, Self, TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from rulerec.core.arrays import Floats, Id, Ints
@@ -17,14 +16,14 @@ from rulerec.core.parallel import Progress, as_progress
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.explain.changes import Change
-from rulerec.explain.counterfactual import DEFAULT_BUDGET, Counterfactual
 from rulerec.explain.explanation import Explanation
 from rulerec.explain.why_not import WhyNot
-from rulerec.models import batches, questions
+from rulerec.models import batches
 from rulerec.models.business import effects
 from rulerec.models.business.effects import Effect, Reach
 from rulerec.models.business.rules import BusinessRule, BusinessRules
 from rulerec.models.business.steering import Steering
+from rulerec.models.counterfactual import DEFAULT_BUDGET, Counterfactual, Search
 from rulerec.models.hooks import Hooks, Traits  # noqa: F401 (a model takes its base and traits from here)
 from rulerec.models.listing import Listing
 from rulerec.models.offer import Offer
@@ -192,13 +191,12 @@ class Recommender(Hooks):
 
     def explain(self, who: Who, item_id: Id, *, repeats: bool | None = None) -> Explanation:
         """Take the score of any item apart, listed or not."""
-        item = self.ratings.item_index(item_id)
-        return self._listing(who, repeats).explanations(np.array([item]))[0]
+        return self._listing(who, repeats).explain(self.ratings.item_index(item_id))
 
     def why_not(self, who: Who, item_id: Id, n: int = 10, *, repeats: bool | None = None) -> WhyNot:
         """Find what keeps an item out of the top n."""
         check_count("n", n)
-        return questions.why_not(self._listing(who, repeats), self.ratings.item_index(item_id), n)
+        return self._listing(who, repeats).why_not(self.ratings.item_index(item_id), n)
 
     def what_if(
         self, profile: Who, n: int = 10, *, before: Who | None = None, repeats: bool | None = None
@@ -230,7 +228,7 @@ class Recommender(Hooks):
         check_count("budget", budget)
         listing = self._listing(who, repeats)
         item = self.ratings.item_index(item_id)
-        return questions.counterfactual(listing, item, n, budget, as_progress(progress))
+        return Search(listing, item, n, budget, as_progress(progress)).result()
 
     # Questions about the business rules. With repeats, they are about both shelves of the list on show.
 

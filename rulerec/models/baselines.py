@@ -18,18 +18,7 @@ from rulerec.models.neighbors.neighbor_model import NeighborRecommender
 
 @dataclass(eq=False)
 class Popular(ByLikeCount, Recommender):
-    """An item's score is its number of likes.
-
-    Parameters
-    ----------
-    business_rules : BusinessRules, optional
-        Rules added by hand, which act on every list.
-
-    Examples
-    --------
-    >>> rr.Popular().fit(rr.load_sample("toy")).recommend("User1", 1)["score"].tolist()
-    [3.0]
-    """
+    """An item's score is its number of likes."""
 
     traits = Traits(repeats=True, personal=False)
 
@@ -53,16 +42,7 @@ class UserKNN(NeighborRecommender):
 
     On data without ratings, it is the weighted share of the neighbors who like the item.
 
-    Parameters
-    ----------
-    n_neighbors : int
-        How many of the most similar users vote; 1 or more.
-    similarity : {"pearson", "corated", "cosine", "shared"}
-        How users are compared.
-    min_overlap : int
-        The fewest items that two users must both have rated, under "corated".
-    business_rules : BusinessRules, optional
-        Rules added by hand, which act on every list.
+    The `n_neighbors` most similar users vote. `similarity` and `min_overlap` are as in `NRR`.
 
     Examples
     --------
@@ -126,8 +106,3 @@ class UserKNN(NeighborRecommender):
         columns = pd.Index(items).get_indexer(votes.items)
         per_similarity[rows, columns] = votes.terms / votes.similarities
         return self._similarity_losses(profile, users, similarities) @ per_similarity[:, :-1]
-
-    def _counted(self, profile: Profile, term: Term) -> Ints:
-        if isinstance(term, Vote):
-            return np.array([self.ratings.user_index(term.user_id)])
-        return super()._counted(profile, term)

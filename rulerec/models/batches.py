@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from rulerec.data.ids import id_text
 from rulerec.data.ratings import Ratings
 from rulerec.models.hooks import Hooks
 from rulerec.models.listing import Listing
-from rulerec.models.offer import ListTable, Offer
+from rulerec.models.offer import Offer, Shelf, to_frame
 
 _USERS_PER_JOB = 250
 _ORDINARY_SHARE = 0.9  # a user with more likes than this share of all users is outsized
@@ -38,23 +38,6 @@ class UnservedWarning(UsersWarning):
     """Some users have too many likes to search, and got no list."""
 
 
-class UnknownUsersWarning(UsersWarning):
-    """Some users are not in the data, and got the fallback."""
-
-
-class _Job(NamedTuple):
-    users: Sequence[int]  # positions
-    ids: ExtensionArray
-    n: int
-    extras: Collection[str]
-    on_shelves: bool
-
-
-class _Chunk(NamedTuple):
-    lists: pd.DataFrame
-    unserved: dict[Id, str]  # by user id, the cause
-
-
 def many_lists(
     model: Hooks,
     n: int,
@@ -68,13 +51,14 @@ def many_lists(
 ) -> Iterator[pd.DataFrame]:
     """The lists of these users or of all, a few hundred users at a time.
 
-    Each is the model's top n or, `on_shelves`, the list on show. `extras` are as for `ListTable`.
+    Each is the model's top n or, `on_shelves`, the list on show. `extras` are as for `offer.to_frame`.
     """
     check_count("n", n)
     positions, ids = _wanted(model, users)
     parts = [slice(start, start + _USERS_PER_JOB) for start in range(0, len(ids) or 1, _USERS_PER_JOB)]
-    jobs = [_Job(positions[part], ids[part], n, extras, on_shelves) for part in parts]
-    chunks = run_jobs(_chunk, model, jobs, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
+    jobs = [(positions[part], ids[part]) for part in parts]
+    work = partial(_chunk, n=n, extras=extras, on_shelves=on_shelves)
+    chunks = run_jobs(work, model, jobs, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
     return _naming_the_unserved(chunks)
 
 
@@ -95,7 +79,7 @@ def _wanted(model: Hooks, users: Iterable[Id] | None) -> tuple[Sequence[int], Ex
     message = (
         f"{wording.counted(len(unknown), 'user')} whom the data lacks got popular items: {_named(unknown)}."
     )
-    warnings.warn(UnknownUsersWarning(message, unknown), stacklevel=4)
+    warnings.warn(UsersWarning(message, unknown), stacklevel=4)
     positions = [ratings.user_index(user) if ratings.has_user(user) else _UNKNOWN for user in users]
     return positions, _column_of(users, ratings)
 
@@ -110,30 +94,39 @@ def _column_of(users: list[Id], ratings: Ratings) -> ExtensionArray:
     return typed.array if list(map(id_text, typed)) == list(texts) else texts.array
 
 
-def _chunk(model: Hooks, job: _Job) -> _Chunk:
+def _chunk(
+    model: Hooks, job: tuple[Sequence[int], ExtensionArray], n: int, extras: Collection[str], on_shelves: bool
+) -> tuple[pd.DataFrame, dict[Id, str]]:
+    """The lists of some users, who are given by position and by id; and for those without one, the cause."""
+    users, ids = job
     ratings = model.ratings
-    table = ListTable(model, job.extras)
-    lengths = np.zeros(len(job.users), np.int64)
+    lengths = np.zeros(len(users), np.int64)
     unserved = {}
-    for place, user in enumerate(job.users):
-        profile = ratings.profile() if user == _UNKNOWN else ratings.profile_at(user)
-        try:
-            lengths[place] = table.add(Offer(Listing.of(model, profile), job.n, on_shelves=job.on_shelves))
-        except BudgetError as error:
-            # If an ordinary user cannot be served, the settings are at fault, and trying the rest would take hours.
-            if len(profile.liked) <= np.quantile(np.diff(ratings.likes.indptr), _ORDINARY_SHARE):
-                raise BudgetError(f"User {profile.user_id} cannot be served. ", error.message) from error
-            unserved[profile.user_id] = str(error)
-    lists = table.to_frame()
-    lists.insert(0, "user_id", job.ids.repeat(lengths))
-    return _Chunk(lists, unserved)
+
+    def shelves() -> Iterator[Shelf]:
+        for place, user in enumerate(users):
+            profile = ratings.profile() if user == _UNKNOWN else ratings.profile_at(user)
+            try:
+                theirs = Offer(Listing.of(model, profile), n, on_shelves=on_shelves).shelves
+            except BudgetError as error:
+                # If an ordinary user cannot be served, the settings are at fault, and the rest would take hours.
+                if len(profile.liked) <= np.quantile(np.diff(ratings.likes.indptr), _ORDINARY_SHARE):
+                    raise BudgetError(f"User {profile.user_id} cannot be served. ", error.message) from error
+                unserved[profile.user_id] = str(error)
+            else:
+                lengths[place] = sum(len(shelf.items) for shelf in theirs)
+                yield from theirs
+
+    lists = to_frame(model, shelves(), extras)
+    lists.insert(0, "user_id", ids.repeat(lengths))
+    return lists, unserved
 
 
-def _naming_the_unserved(chunks: Iterable[_Chunk]) -> Iterator[pd.DataFrame]:
+def _naming_the_unserved(chunks: Iterable[tuple[pd.DataFrame, dict[Id, str]]]) -> Iterator[pd.DataFrame]:
     unserved: dict[Id, str] = {}
-    for chunk in chunks:
-        unserved |= chunk.unserved
-        yield chunk.lists
+    for lists, causes in chunks:
+        unserved |= causes
+        yield lists
     if unserved:
         message = (
             f"{wording.counted(len(unserved), 'user')} with unusually many likes got no list: "

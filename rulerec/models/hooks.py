@@ -12,7 +12,7 @@ from rulerec.core.parallel import Progress
 from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.explain import counts, why_not
-from rulerec.explain.terms import CountedRule, ScoreParts, Term
+from rulerec.explain.terms import CountedRule, ScoreParts, Term, Vote
 from rulerec.explain.why_not import MissingLike, Obstacle
 from rulerec.models.business.steering import Steering
 
@@ -20,7 +20,6 @@ from rulerec.models.business.steering import Steering
 class Traits(NamedTuple):
     """What a class of model declares about itself. `models.capabilities` answers from it."""
 
-    weights: bool = False  # its terms count by learned weights
     learns_at_fit: bool = False  # `fit` takes long enough to report progress
     repeats: bool = False  # it gives meaningful scores to items that someone already has
     personal: bool = True  # its lists depend on what someone likes
@@ -29,7 +28,7 @@ class Traits(NamedTuple):
 class Hooks(ABC):
     """A model writes `_scores` and `_rows`. The other hooks have defaults that are true of any model.
 
-    Their names start with an underscore because users never call them. `listing` and `questions` do.
+    Their names start with an underscore because users never call them. `listing` and `counterfactual` do.
     """
 
     traits: ClassVar[Traits] = Traits()
@@ -108,6 +107,8 @@ class Hooks(ABC):
         """The users among whom a row's counts were taken."""
         if row.scope == "own" and isinstance(row, CountedRule):
             return self._neighbors(profile)[0][: row.people]
+        if isinstance(row, Vote):
+            return np.array([self.ratings.user_index(row.user_id)])
         return np.arange(self.ratings.n_users)
 
     def _witnesses(self, profile: Profile, row: Term, item: int) -> Ints:
@@ -141,11 +142,9 @@ class Hooks(ABC):
         It only steers the search for a counterfactual, so it should be quick, and may be rough. The default
         credits the uplift of the first item, the one in question, and takes its rivals to stand still.
         """
-        losses = np.zeros((self.ratings.n_items, len(items)))
-        for row in self._rows(profile, items[0]):
-            for left in map(self.ratings.item_index, row.antecedents):
-                losses[left, 0] += (row.contribution - row.base) / len(row.antecedents)
-        return losses[profile.liked]
+        losses = np.zeros((len(profile.liked), len(items)))
+        losses[:, :1] = self._score_parts(profile, items[:1]).by_rating[profile.is_like]
+        return losses
 
     def _score_range(self, profile: Profile) -> tuple[Floats, Floats] | None:
         """The least and the most each item can score, whichever likes are taken back, if that is known."""

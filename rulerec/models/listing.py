@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Generic, TypeVar
 
@@ -12,12 +12,12 @@ from propcache import cached_property
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.ranking import top_positive
 from rulerec.data.profile import Profile
-from rulerec.explain import reasons, wording
-from rulerec.explain.counts import Circle
+from rulerec.explain import reasons, why_not
+from rulerec.explain.counts import OwnNeighbors
 from rulerec.explain.explanation import Explanation
 from rulerec.explain.reasons import Draft, Reason
 from rulerec.explain.terms import Business, Term
-from rulerec.explain.why_not import Obstacle
+from rulerec.explain.why_not import Obstacle, WhyNot
 from rulerec.models.business.steering import Steering
 from rulerec.models.hooks import ByLikeCount, Hooks
 
@@ -45,7 +45,7 @@ class Listing(Generic[Model]):
 
     def under(self, steering: Steering) -> Listing[Model]:
         """The list under other business rules, without running the model again."""
-        return Listing(self.model, self.profile, steering, self._own_scores_by_repeats)
+        return replace(self, steering=steering)
 
     @property
     def has_repeats(self) -> bool:
@@ -54,8 +54,7 @@ class Listing(Generic[Model]):
 
     @cached_property
     def _only_new(self) -> Listing[Model]:
-        model = self.model._but(_repeats=False)
-        return Listing(model, self.profile, self.steering, self._own_scores_by_repeats)
+        return replace(self, model=self.model._but(_repeats=False))
 
     @property
     def without_repeats(self) -> Listing[Model]:
@@ -129,10 +128,12 @@ class Listing(Generic[Model]):
         return self.scores[items]
 
     @cached_property
-    def circle(self) -> Circle:
-        """The person and the neighbors behind this list."""
+    def neighbors(self) -> OwnNeighbors:
+        """The neighbors behind this list."""
         scorer = self.scorer
-        return Circle(self.profile, scorer._neighbors, tuple(scorer.neighborhoods.values()))
+        users, similarities = scorer._neighbors(self.profile)
+        sizes = {min(size, len(users)) for size in scorer.neighborhoods.values()}
+        return OwnNeighbors(users, similarities, sorted(sizes - {0}))
 
     def business_rows(self, item: int) -> list[Business]:
         """What each business rule adds to an item's score."""
@@ -152,11 +153,8 @@ class Listing(Generic[Model]):
         all_reasons = cache(lambda: list(reasons.finish([self.draft_reasons(items)])))
 
         def reason(place: int) -> Reason:
-            item = int(items[place])
-            if item in self.excluded:
-                return Reason(wording.already_rated(self.profile, item))
-            withheld = self.why_withheld(item)
-            return Reason(withheld.reason) if withheld else all_reasons()[place]
+            unlisted = self._why_unlisted(int(items[place]))
+            return Reason(unlisted.reason) if unlisted else all_reasons()[place]
 
         return [
             Explanation(
@@ -164,7 +162,7 @@ class Listing(Generic[Model]):
                 item,
                 score,
                 self.rows(item),
-                self.circle,
+                self.neighbors,
                 find_reason=partial(reason, place),
                 counted=partial(self.scorer._counted, self.profile),
                 witnesses=partial(self.scorer._witnesses, self.profile, item=item),
@@ -174,20 +172,51 @@ class Listing(Generic[Model]):
             )
         ]
 
-    def why_withheld(self, item: int) -> Obstacle | None:
-        """What keeps an item off everyone's list, unless a business rule has put it on this one."""
-        if not self.model._withheld[item] or self.scores[item] > 0:
+    def explain(self, item: int) -> Explanation:
+        """One item's score, taken apart."""
+        return self.explanations(np.array([item]))[0]
+
+    def why_not(self, item: int, n: int) -> WhyNot:
+        """What keeps an item out of the top n."""
+        profile = self.profile
+        cause, reason, numbers = self._why_unlisted(item) or self._obstacle(item, n)
+        # Under a fallback too, these are the model's own: such a like would make the list personal.
+        could_help = cause in ("outranked", "missing_likes") and item not in profile.seen
+        missing = self.model._missing_likes(profile, item) if could_help else []
+        if cause == "outranked":
+            lowering = [row.name for row in self.business_rows(item) if row.contribution < 0]
+            reason += why_not.further(profile, lowering, missing)
+            if self.is_fallback:
+                reason = f"With nothing else to go on, your list is simply what is most common. {reason}"
+        return WhyNot(profile, item, cause, reason, dict(numbers), missing)
+
+    def _why_unlisted(self, item: int) -> Obstacle | None:
+        """What keeps an item off the list whatever the model makes of it."""
+        if item in self.excluded:
+            return why_not.seen(self.profile, item)
+        if not self.model._withheld[item] or self.scores[item] > 0:  # a business rule may suggest it
             return None
         if self.model.ratings.fees[item]:
             return Obstacle("fee", "It is postage or a fee, and those are never recommended.")
         return Obstacle("stopped", "It has stopped selling, so it is no longer recommended.")
+
+    def _obstacle(self, item: int, n: int) -> Obstacle:
+        if blocks := self.steering.blocking(self.profile, item):
+            return why_not.blocked([rule.name for rule in blocks], float(self.unsteered[item]))
+        listed, leading = self.top(n)
+        if item in listed:  # its rank is known without scoring every item
+            scores = np.zeros(self.model.ratings.n_items)
+            scores[listed] = leading
+        else:
+            scores = self.scores
+        return why_not.ranked(scores, item, n) or self.scorer._obstacle(self.profile, item)
 
     def draft_reasons(self, items: Ints) -> Draft:
         """What some items' reasons need of the model. Many lists' drafts are far quicker to finish together."""
         parts = self.scorer._score_parts(self.profile, items)
         totals = self.unsteered[items] if self.steering.bound else self.scores_of(items)
         by_hand = [self.business_rows(item) for item in items.tolist()]
-        return Draft(self.circle, items, parts, totals, by_hand)
+        return Draft(self.profile, self.neighbors, items, parts, totals, by_hand)
 
     def sources(self, items: Ints) -> list[str]:
         """What puts each of some items on the list: "business", "popular" or "personal"."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Generic
 
@@ -19,7 +19,6 @@ from rulerec.explain.answer import item_columns
 from rulerec.explain.changes import Change, Side
 from rulerec.explain.explanation import Explanation
 from rulerec.explain.why_not import WhyNot
-from rulerec.models import questions
 from rulerec.models.business.steering import Steering
 from rulerec.models.hooks import Hooks
 from rulerec.models.listing import Listing, Model
@@ -148,9 +147,7 @@ class Offer(Generic[Model]):
     @cached_property
     def items(self) -> pd.DataFrame:
         """The list as a table."""
-        table = ListTable(self.model, ["reason"] if self.with_reasons else [])
-        table.add(self)
-        return table.to_frame()
+        return to_frame(self.model, self.shelves, ["reason"] if self.with_reasons else [])
 
     # Questions about it
 
@@ -166,12 +163,12 @@ class Offer(Generic[Model]):
     def explain(self, item_id: Id) -> Explanation:
         """Take any item's score apart, as its shelf has it."""
         item = self.model.ratings.item_index(item_id)
-        return self.listing_of(item).explanations(np.array([item]))[0]
+        return self.listing_of(item).explain(item)
 
     def why_not(self, item_id: Id) -> WhyNot:
         """Find what keeps an item off its shelf."""
         item = self.model.ratings.item_index(item_id)
-        return questions.why_not(self.listing_of(item), item, self.n)
+        return self.listing_of(item).why_not(item, self.n)
 
     def change_from(self, before: Offer[Model]) -> Change:
         """Set this list beside an earlier one, such as that of the person before an edit."""
@@ -179,7 +176,8 @@ class Offer(Generic[Model]):
 
     def _side(self) -> Side:
         return Side(
-            self.listing.circle,
+            self.profile,
+            self.listing.neighbors,
             self.ranks,
             score=lambda item: self.listing_of(item).scores_of(np.array([item]))[0],
             rows=lambda item: self.listing_of(item).rows(item),
@@ -234,46 +232,32 @@ class Offer(Generic[Model]):
         return f"<Offer of {len(self.ranks)} items: {self}>"
 
 
-class ListTable:
-    """People's lists as one table: item_id, title, score, rank, the model's usual columns and the `extras`."""
+def to_frame(model: Hooks, shelves: Iterable[Shelf], extras: Collection[str]) -> pd.DataFrame:
+    """Anyone's shelves as one table: item_id, title, score, rank, the model's usual columns and the `extras`.
 
-    def __init__(self, model: Hooks, extras: Collection[str] = ()) -> None:
-        self._ratings = model.ratings
-        # Each starts with an empty array, so that the table of nobody has the right types.
-        self._items: list[Ints] = [np.empty(0, np.int32)]
-        self._scores: list[Floats] = [np.empty(0)]
-        self._ranks: list[Ints] = [np.empty(0, np.int64)]
-        usual = {"new_or_again": model._repeats, "source": model._falls_back}
-        self._texts: dict[str, list[str]] = {
-            name: [] for name in _TEXT_COLUMNS if usual.get(name) or name in extras
-        }
-        self._has_reasons = "reason" in extras or "customer_reason" in extras
-        self._drafts: list[reasons.Draft] = []
-
-    def add(self, offer: Offer) -> int:
-        """Add someone's list. Returns its length."""
-        for shelf in offer.shelves:
-            if self._has_reasons:
-                self._drafts.append(shelf.listing.draft_reasons(shelf.items))
-            if "new_or_again" in self._texts:
-                is_again = np.isin(shelf.items, offer.profile.liked)
-                self._texts["new_or_again"] += np.where(is_again, "again", "new").tolist()
-            if "source" in self._texts:
-                self._texts["source"] += shelf.listing.sources(shelf.items)
-            self._items.append(shelf.items)
-            self._scores.append(shelf.scores)
-            self._ranks.append(shelf.ranks)
-        return sum(len(shelf.items) for shelf in offer.shelves)
-
-    def to_frame(self) -> pd.DataFrame:
-        """All that was added, in its order."""
-        for reason in reasons.finish(self._drafts):
-            if "reason" in self._texts:
-                self._texts["reason"].append(reason.text)
-            if "customer_reason" in self._texts:
-                self._texts["customer_reason"].append(reason.for_customer)
-        self._drafts = []
-        columns = item_columns(self._ratings, np.concatenate(self._items))
-        numbers = {"score": np.concatenate(self._scores), "rank": np.concatenate(self._ranks)}
-        texts = {name: pd.array(values, dtype="str") for name, values in self._texts.items()}
-        return pd.DataFrame({**columns, **numbers, **texts})
+    No shelf is kept, since each holds a score for every item.
+    """
+    usual = {"new_or_again": model._repeats, "source": model._falls_back}
+    texts: dict[str, list[str]] = {name: [] for name in _TEXT_COLUMNS if usual.get(name) or name in extras}
+    # The first is empty, so that the table of nobody has the right types.
+    numbers: list[tuple[Ints, Floats, Ints]] = [(np.empty(0, np.int32), np.empty(0), np.empty(0, np.int64))]
+    drafts = []
+    for shelf in shelves:
+        numbers.append((shelf.items, shelf.scores, shelf.ranks))
+        if "reason" in texts or "customer_reason" in texts:
+            drafts.append(shelf.listing.draft_reasons(shelf.items))
+        if "new_or_again" in texts:
+            is_again = np.isin(shelf.items, shelf.listing.profile.liked)
+            texts["new_or_again"] += np.where(is_again, "again", "new").tolist()
+        if "source" in texts:
+            texts["source"] += shelf.listing.sources(shelf.items)
+    for reason in reasons.finish(drafts):
+        if "reason" in texts:
+            texts["reason"].append(reason.text)
+        if "customer_reason" in texts:
+            texts["customer_reason"].append(reason.for_customer)
+    items, scores, ranks = map(np.concatenate, zip(*numbers, strict=True))
+    text_columns = {name: pd.array(values, dtype="str") for name, values in texts.items()}
+    return pd.DataFrame(
+        {**item_columns(model.ratings, items), "score": scores, "rank": ranks, **text_columns}
+    )

@@ -29,14 +29,7 @@ _HIGHEST_MAX_ITEMS = 10_000  # its weights are items × items, and take 400 MB a
 
 @dataclass(eq=False)
 class Random(Recommender):
-    """Every item gets a random score above 0. The same seed gives a user the same scores.
-
-    Parameters
-    ----------
-    seed : int
-        0 or more.
-    business_rules : BusinessRules, optional
-        Rules added by hand, which act on every list.
+    """Every item gets a random score above 0. The same `seed`, of 0 or more, gives a user the same scores.
 
     Examples
     --------

@@ -24,15 +24,8 @@ _TIE_BREAK = 1e-6  # the most that popularity adds to a score of BuyAgain, as a 
 class Trending(Recommender):
     """Recent best sellers: an item's score is its number of orders, or of likes, in the last days.
 
-    On data without dates, it counts all of them.
-
-    Parameters
-    ----------
-    days : int
-        How far back to count, from the end of the data. If fewer than 50 people were active in that time,
-        it is doubled until they are. The days in use are `days_`.
-    business_rules : BusinessRules, optional
-        Rules added by hand, which act on every list.
+    `days` count back from the end of the data. If fewer than 50 people were active in that time, it is doubled
+    until they are; the days in use are `days_`. On data without dates, it counts everything.
 
     Examples
     --------
@@ -103,11 +96,6 @@ class BuyAgain(Recommender):
 
     Each order counts 0.95 of the next one, and of two equal items the more popular comes first. Likes added
     by hand form the newest order. Unlike the other models, it lists repeats by default.
-
-    Parameters
-    ----------
-    business_rules : BusinessRules, optional
-        Rules added by hand, which act on every list.
 
     Examples
     --------

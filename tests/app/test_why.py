@@ -81,7 +81,7 @@ def test_a_personal_rule_shows_its_two_parts_and_explains_an_unexpected_sign(ope
         app = open_app("why", user=USER, part=next(iter(term.antecedents)))
         learned = term.contribution - term.from_neighbors
         assert texts_in(app, "dt") == [percent(learned, why.score), percent(term.from_neighbors, why.score)]
-        assert sentences.surprise(why.profile.ratings.words, term) in texts_in(app, "p", "rr-notice")
+        assert sentences.unexpected_sign(why.profile.ratings.words, term) in texts_in(app, "p", "rr-notice")
 
 
 @pytest.mark.parametrize("view", ["flow", "rule"])
@@ -117,17 +117,13 @@ def test_taking_back_the_likes_takes_the_item_off_the_cards(open_app, fitted):
     assert not any(title in heading for heading in texts_in(app, "h2"))
 
 
-def test_without_a_counterfactual_it_shows_the_likes_that_lower_the_item_most(open_app, fitted):
+def test_without_a_counterfactual_it_names_the_like_that_lowers_the_item_most(open_app, fitted):
     model = fitted("weighted")
     who = model.ratings.profile().like(1, 364, 588)  # Toy Story, The Lion King and Aladdin
     found = model.counterfactual(who, model.recommend(who)["item_id"][0], n=50)
     assert not found.remove
-    rows = texts_in(open_app("why", visitor=1, pick=who.likes, n=50, why_view="change"), "button")
-    assert rows == [
-        f"Without {like.title} {percent(like.score_after / found.score_before - 1)}, rank {like.rank_after}"
-        for like in found.lowering.itertuples()
-    ]
-    assert len(rows) == 3
+    assert found.lowering["title"][0] in str(found)
+    assert str(found) in page_text(open_app("why", visitor=1, pick=who.likes, n=50, why_view="change"))
 
 
 def test_recency_trend_and_repeats_are_shown_with_their_counts(open_app, fitted):

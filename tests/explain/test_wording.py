@@ -32,13 +32,14 @@ def rule(like, contribution, **more):
 
 def reason(terms, neighbors=range(20), profile=None):
     profile = profile or DATA.profile().like("tea", "jam", "milk", "figs", "rice")
-    found = np.array(neighbors, np.int32), np.ones(len(neighbors))
-    circle = counts.Circle(profile, lambda _: found, (len(neighbors),))
+    own = counts.OwnNeighbors(
+        np.array(neighbors, np.int32), np.ones(len(neighbors)), [len(neighbors)] if neighbors else []
+    )
     mined = [term for term in terms if term.kind != "business"]
     by_hand = [term for term in terms if term.kind == "business"]
     total = np.array([sum(term.contribution for term in mined)])
     parts = ScoreParts.of_terms(profile, [mined])
-    return next(reasons.finish([reasons.Draft(circle, np.array([HONEY]), parts, total, [by_hand])]))
+    return next(reasons.finish([reasons.Draft(profile, own, np.array([HONEY]), parts, total, [by_hand])]))
 
 
 TEA = "60% of the 20 users who liked that also liked this, against 15% of everyone."
@@ -130,13 +131,13 @@ def test_any_term_has_a_sentence():
 
 
 def test_only_a_term_with_an_unexpected_sign_is_explained():
-    def surprise(term):
-        return sentences.surprise(DATA.words, term)
+    def unexpected_sign(term):
+        return sentences.unexpected_sign(DATA.words, term)
 
-    assert not surprise(rule("tea", 1))
-    assert "low rating count for it" in surprise(rule("tea", 1, liked=False))
-    assert "count twice" in surprise(rule("tea", -1))
-    assert "less often" in surprise(replace(rule("tea", -1), counts=RuleCounts(1, 20, 15, 100)))
+    assert not unexpected_sign(rule("tea", 1))
+    assert "low rating count for it" in unexpected_sign(rule("tea", 1, liked=False))
+    assert "count twice" in unexpected_sign(rule("tea", -1))
+    assert "less often" in unexpected_sign(replace(rule("tea", -1), counts=RuleCounts(1, 20, 15, 100)))
 
 
 def test_a_like_is_called_recent_where_it_is():

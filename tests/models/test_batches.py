@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import rulerec as rr
-from rulerec.models.batches import UnknownUsersWarning, UnservedWarning
+from rulerec.models.batches import UnservedWarning, UsersWarning
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_unknown_users_get_the_fallback_and_a_warning(users, ids):
     unknown = [user for user in users if not model.ratings.has_user(user)]
     with pytest.raises(rr.UnknownUserError):
         model.recommend_all(1, users=users)
-    with pytest.warns(UnknownUsersWarning, match=str(unknown[0])) as caught:
+    with pytest.warns(UsersWarning, match=str(unknown[0])) as caught:
         lists = model.with_fallback().recommend_all(1, users=users)
     assert caught[0].message.user_ids == unknown
     assert lists["user_id"].tolist() == ids

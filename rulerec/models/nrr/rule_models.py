@@ -82,7 +82,7 @@ class NRR(RuleRecommender, NeighborRecommender):
             room_for = min(self.n_learn, self.ratings.n_users)
             return RuleSet.learn(self._source, rows, self.policy, self.max_length, self.min_count, room_for)
 
-        return self._memo.get(self._key_of(who), learn)
+        return self.ratings.derived.get(self._key_of(who), learn)
 
     def _key_of(self, who: Profile | int) -> tuple:
         return self._key, who.key if isinstance(who, Profile) else (who,)
@@ -92,15 +92,10 @@ class NRR(RuleRecommender, NeighborRecommender):
         profile = self.profile(who)
         users, similarities = self._search.nearest(profile, self.n_predict)
         if self.ratings.n_ratings > _SLOW_SEARCH_RATINGS:
-            unlearned = [user for user in users.tolist() if self._key_of(user) not in self._memo]
+            unlearned = [user for user in users.tolist() if self._key_of(user) not in self.ratings.derived]
             in_threads(self._rule_set, unlearned, self.ratings.n_ratings)
         rule_sets = [self.rule_set(profile), *map(self._rule_set, users.tolist())]
         return Consulted(rule_sets, np.append(1.0, similarities), users)
-
-    def _owner(self, profile: Profile, consulted: Consulted, place: int) -> dict:
-        if place == 0:
-            return {"user_id": profile.user_id, "scope": "own"}
-        return {"user_id": self.ratings.user_ids[consulted.neighbors[place - 1]], "scope": "neighbor"}
 
     def _counted(self, profile: Profile, row: Term) -> Ints:
         return self.rule_set(row.user_id).rows if row.scope == "neighbor" else super()._counted(profile, row)
@@ -124,16 +119,7 @@ class NRR(RuleRecommender, NeighborRecommender):
 class GlobalRules(RuleRecommender):
     """One rule set, mined from all users. An item's score is its best confidence.
 
-    Parameters
-    ----------
-    policy : Policy
-        Each item's minimum support. The default is the paper's.
-    max_length : int or None
-        The most items in a rule, both sides together. None is no limit.
-    min_count : int
-        The fewest people behind any itemset, whatever the policy says; 1 or more.
-    business_rules : BusinessRules, optional
-        Rules added by hand, which act on every list.
+    The settings mean what they do in `NRR`. The default policy is the paper's.
     """
 
     policy: Policy = field(default=IMSApriori(least_support=0.03))
@@ -153,7 +139,7 @@ class GlobalRules(RuleRecommender):
             everyone = np.arange(ratings.n_users, dtype=np.int32)
             return RuleSet.learn(self._source, everyone, self.policy, self.max_length, self.min_count)
 
-        return self._memo.get(self._key, learn)
+        return self.ratings.derived.get(self._key, learn)
 
     def consulted(self, who: Who) -> Consulted:
         """The one rule set that everyone's scores come from, with a weight of 1."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rulerec.core.arrays import Floats, Ints
+from rulerec.core.arrays import Floats, Id, Ints
 from rulerec.core.memo import Memo
 from rulerec.core.parallel import Progress
 from rulerec.core.ranking import top_positive
@@ -15,7 +15,7 @@ from rulerec.data.profile import Profile
 from rulerec.data.ratings import Ratings
 from rulerec.explain import why_not, wording
 from rulerec.explain.counts import are_fans
-from rulerec.explain.terms import Rule, Term
+from rulerec.explain.terms import Rule, Scope, Term
 from rulerec.explain.why_not import MissingLike, Obstacle
 from rulerec.mining.itemsets import DEFAULT_BUDGET, Itemsets
 from rulerec.mining.policies import Policy, check_named_items
@@ -67,8 +67,7 @@ class RuleRecommender(Recommender):
     def _fit(self, ratings: Ratings, progress: Progress) -> None:
         check_named_items(self.policy, ratings.item_ids)
         self._source = Transactions.of_likes(ratings)
-        # A rule set depends on the data and the settings alone, so equal models share the data's cache.
-        self._memo: Memo = ratings.derived
+        # A rule set depends on the data and the settings alone, so equal models share it in the data's cache.
         self._key = self.settings
         self._recent = Memo(_RECENT_MEGABYTES)
         super()._fit(ratings, progress)
@@ -136,20 +135,24 @@ class RuleRecommender(Recommender):
             counts = RuleCounts(
                 int(best.counts[entry]), int(best.antecedent_counts[entry]), fans, rule_set.size
             )
+            scope, user_id = self._owner(profile, consulted, place)
             row = Rule(
                 weight * counts.confidence,
                 antecedents=left,
                 counts=counts,
                 base=weight * counts.base_rate,
                 similarity=weight,
-                **self._owner(profile, consulted, place),
+                scope=scope,
+                user_id=user_id,
             )
             rows.append(row)
         return rows
 
-    def _owner(self, profile: Profile, consulted: Consulted, place: int) -> dict:
-        """The `user_id` and `scope` of the rows from one consulted set. By default it is everyone's."""
-        return {}
+    def _owner(self, profile: Profile, consulted: Consulted, place: int) -> tuple[Scope, Id | None]:
+        """Whose one of the consulted sets is."""
+        if place:
+            return "neighbor", self.ratings.user_ids[consulted.neighbors[place - 1]]
+        return ("own", profile.user_id) if self.neighborhoods else ("everyone", None)
 
     # Why not?
 
@@ -167,7 +170,10 @@ class RuleRecommender(Recommender):
         misses = []
         for place, rule_set in enumerate(rule_sets):
             if are_fans(ratings, rule_set.rows, item).any():
-                count, minimum = self._count_and_minimum(rule_set, item)
+                items, counts, minimums = thresholds(
+                    self._source, rule_set.rows, self.policy, self.max_length, self.min_count
+                )
+                count, minimum = int(counts[items == item][0]), int(minimums[items == item][0])
                 misses.append((minimum - count, place, count, minimum))
         _, place, count, minimum = min(misses)
         if not self.neighborhoods:
@@ -177,13 +183,6 @@ class RuleRecommender(Recommender):
         else:
             where = "Around the neighbor where it comes closest"
         return why_not.below_support(count, minimum, rule_sets[place].size, where, ratings.words)
-
-    def _count_and_minimum(self, rule_set: RuleSet, item: int) -> tuple[int, int]:
-        """How many of a rule set's people like an item, and how many it takes to be frequent there."""
-        items, counts, minimums = thresholds(
-            self._source, rule_set.rows, self.policy, self.max_length, self.min_count
-        )
-        return int(counts[items == item][0]), int(minimums[items == item][0])
 
     def _missing_likes(self, profile: Profile, item: int) -> list[MissingLike]:
         """Pairs suffice: if an itemset is frequent, so is the pair of its first item and this one."""

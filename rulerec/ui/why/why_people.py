@@ -75,12 +75,12 @@ def _term_of_sum(term: Rule) -> str:
 def _weighted(why: rr.Explanation, term: WeightedRule) -> None:
     """A rule of Personal rules: its counts among everyone, its two parts, and whatever is unexpected about it."""
     words, total = why.profile.ratings.words, whole(why)
-    if surprise := sentences.surprise(words, term):
+    if surprise := sentences.unexpected_sign(words, term):
         widgets.notice(surprise)
     _crowds(why, term)
     if term.neighbor_antecedent_count:
         learned = term.contribution - term.from_neighbors
-        neighbors = f"{words.count_users(len(why.circle.neighbors[0]))} most {wording.like_you(words)}"
+        neighbors = f"{words.count_users(len(why.neighbors.users))} most {wording.like_you(words)}"
         support = (
             f"{term.neighbor_count:,} of the {neighbors} {wording.liked_by(words, term.neighbor_count)} both."
         )
@@ -90,8 +90,8 @@ def _weighted(why: rr.Explanation, term: WeightedRule) -> None:
             (percent(term.from_neighbors, total), pictures.SUPPORT, "Support among your neighbors", support),
         ]
         widgets.html(pictures.macros.two_parts(rows))
-    if weakenings := sentences.weakenings(why.profile, term):
-        widgets.text(" ".join(weakenings), muted=True)
+    if discounts := sentences.discounts(why.profile, term):
+        widgets.text(" ".join(discounts), muted=True)
 
 
 def _rules_of_neighbor(why: rr.Explanation, part: Part) -> None:

@@ -1,16 +1,13 @@
 """The views of the Why page."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 import rulerec as rr
 from rulerec.core import wording
 from rulerec.core.arrays import Id
-from rulerec.explain.counterfactual import Counterfactual
 from rulerec.explain.terms import Rule
 from rulerec.explain.wording import group_name
 from rulerec.ui.app import link, settings, shell
@@ -190,29 +187,5 @@ def counterfactual(visit: Visit, model: rr.Recommender, why: rr.Explanation) -> 
         runs = "once" if found.runs == 1 else f"{found.runs:,} times"
         widgets.text(f"Checked by running the model {runs}.", muted=True)
         if st.button("Take them back and see", type="primary"):
-            _take_back(found.remove)
-    elif len(found.lowering):
-        _lowering(found)
-
-
-def _lowering(found: Counterfactual) -> None:
-    """Where no set of likes takes the item off the list: those that lower it most, and how far."""
-    rows = []
-    for like in found.lowering.itertuples():
-        loss = 1 - like.score_after / found.score_before
-        rank = "no rank" if pd.isna(like.rank_after) else f"rank {like.rank_after}"
-        name, figure = (
-            f"Without {found.profile.ratings.label(like.item_id)}",
-            f"{wording.percent(-loss)}, {rank}",
-        )
-        rows.append(pictures.Choice(name, figure, {BLUE: abs(loss)}, {"without": str(like.item_id)}))
-    about = f"Its score and rank without each one alone. It is at rank {found.rank_before} now. Choose one to try it."
-    widgets.subheading("What lowers it most", about)
-    click = clickable.show(pictures.choices(rows, "What lowers it most"), "lowering")
-    if click:
-        _take_back([click["without"]])
-
-
-def _take_back(item_ids: Sequence[Id]) -> None:
-    add_edits(*((item_id, None) for item_id in item_ids))
-    shell.go_to("recommendations")
+            add_edits(*((item_id, None) for item_id in found.remove))
+            shell.go_to("recommendations")

@@ -157,7 +157,7 @@ def _line(link: _Link, source: End, pixels: float) -> Line:
 def _source_end(key: str, links: Sequence[_Link], name: str) -> End:
     _, why, part = max(links, key=lambda link: link.part.share)
     tip = f"{part.name}. That counts most for {why.label}: {percent(part.share)} of its score."
-    tip = " ".join([tip, *sentences.weakenings(why.profile, part.row)])
+    tip = " ".join([tip, *sentences.discounts(why.profile, part.row)])
     heading = _source_heading(part, name, why.profile)
     return End(key, shorten(part.label, _LABEL_LENGTH), part.color, tip, heading=heading)
 

@@ -6,7 +6,7 @@ settled by running the model. One like is always kept: without any, there is no 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations, cycle
@@ -24,6 +24,7 @@ from rulerec.data.profile import Profile
 from rulerec.explain import wording
 from rulerec.explain.answer import AboutItem, item_columns
 from rulerec.explain.why_not import rank_of
+from rulerec.models.listing import Listing
 
 Status = Literal["found", "not_found", "impossible"]
 
@@ -74,7 +75,7 @@ class Counterfactual(AboutItem):
     runs: int = 0
     proof: str = ""
     is_fallback: bool = False  # whether popular items stand in for a personal list
-    alone: Sequence[tuple[int, _Outcome]] = ()  # likes, and the item's fate without just that one
+    alone: Sequence[tuple[int, _Outcome]] = ()  # likes, and the outcome without just that one
 
     @property
     def edited(self) -> Profile:
@@ -143,61 +144,68 @@ class _OutOfRunsError(Exception):
     """The budget is spent."""
 
 
-@dataclass(eq=False)
 class Search:
-    """One search. A list of likes called `gone` holds the positions of those taken back."""
+    """The search for some likes without which an item leaves a listing's top n, in `budget` runs of its model.
 
-    profile: Profile
-    item: int
-    n: int
-    budget: int
-    scores: Callable[[Profile], Floats]
-    # About how much each of some items (columns) loses without each of a profile's likes (rows).
-    leverage: Callable[[Profile, Ints], Floats]
-    # Why nothing can work, if the model can prove it.
-    proof: Callable[[], str | None]
-    progress: Progress
+    A list of likes called `removed` holds the positions of those taken back.
+    """
 
-    def __post_init__(self) -> None:
+    def __init__(self, listing: Listing, item: int, n: int, budget: int, progress: Progress) -> None:
+        self.listing, self.item, self.n, self.budget, self.progress = listing, item, n, budget, progress
+        self.profile = listing.profile
+        # An edit that leaves the model with nothing has not removed an item that the fallback would then show.
+        self._model = listing.model._but(_falls_back=True)
         self._likes: list[int] = self.profile.liked.tolist()
         self._tried: dict[frozenset[int], _Outcome] = {}
 
-    def result(self, scores: Floats) -> Counterfactual:
-        """Search, given the scores with all likes in place."""
-        start = self._judge(scores)
+    def result(self) -> Counterfactual:
+        """Run the search."""
+        start = self._judge(self.listing.scores)
+        is_fallback = self.listing.is_fallback and not self.listing.business_rows(self.item)
         answer = Counterfactual(
             self.profile, self.item, self.n, "found", [], start.rank, start.rank, start.score
         )
         if self._is_out(start):
             return answer
-        status, gone, proof = self._search(scores)
-        answer = replace(answer, status=status, runs=len(self._tried), proof=proof)
-        if not gone:
+        status, removed, proof = self._search()
+        answer = replace(answer, status=status, runs=len(self._tried), proof=proof, is_fallback=is_fallback)
+        if not removed:
             return replace(answer, alone=self._lowering(start))
-        remove = self.profile.ratings.item_ids[gone].tolist()
-        return replace(answer, remove=remove, rank_after=self._outcome(gone).rank)
+        item_ids = self.profile.ratings.item_ids[removed].tolist()
+        return replace(answer, remove=item_ids, rank_after=self._outcome(removed).rank)
 
-    def _search(self, scores: Floats) -> tuple[Status, list[int], str]:
-        if proof := self._too_few_likes() or self.proof():
+    def _search(self) -> tuple[Status, list[int], str]:
+        if proof := self._proof():
             return "impossible", [], proof
         exhaustive = 2 ** len(self._likes) - 2 <= self.budget
         with suppress(_OutOfRunsError):
-            gone = self._grow(scores)
-            if not gone:
-                gone = self._try_everything() if exhaustive else self._climb()
-            if gone:
-                return "found", self._prune(gone), ""
+            removed = self._grow() or (self._try_everything() if exhaustive else self._climb())
+            if removed:
+                return "found", self._prune(removed), ""
             if exhaustive:
                 return "impossible", [], "every combination was tried"
         return "not_found", [], ""
 
-    def _too_few_likes(self) -> str | None:
-        words = self.profile.ratings.words
+    def _proof(self) -> str | None:
+        """Why nothing can work, if that is known without a run."""
+        listing, words = self.listing, self.profile.ratings.words
         if not self._likes:
             return f"you have no {words.likes} to take back"
         if len(self._likes) == 1:
             return f"you have just one {words.like}, and without it there would be nothing to go on"
-        return None
+        bounds = None if listing.is_fallback else self._model._score_range(self.profile)
+        return listing.steering.why_it_stays(self.profile, listing.excluded, self.item, self.n, bounds)
+
+    def _losses(self, edited: Listing, items: Ints) -> Floats:
+        """About how much the item and its rivals (columns) lose without each like (rows)."""
+        liked = edited.profile.liked
+        losses = self._model._leverage(edited.profile, items)
+        for row in edited.business_rows(self.item):
+            needed = [self._model.ratings.item_index(item_id) for item_id in row.antecedents]
+            losses[np.isin(liked, needed), 0] += row.contribution
+        # A repeat that is taken back is not offered again.
+        losses[liked == self.item, 0] = self.listing.scores[self.item]
+        return losses
 
     def _judge(self, scores: Floats) -> _Outcome:
         best = top_positive(scores, self.n + 1)
@@ -207,91 +215,96 @@ class Search:
     def _is_out(self, outcome: _Outcome) -> bool:
         return outcome.rank is None or outcome.rank > self.n
 
-    def _without(self, gone: list[int]) -> Profile:
-        return self.profile.without(*self.profile.ratings.item_ids[gone])
+    def _without(self, removed: list[int]) -> Listing:
+        return Listing.of(self._model, self.profile.without(*self.profile.ratings.item_ids[removed]))
 
-    def _run(self, gone: list[int]) -> tuple[Profile, Floats]:
+    def _run(self, removed: list[int]) -> Listing:
         if len(self._tried) >= self.budget:
             raise _OutOfRunsError
         self.progress(len(self._tried), self.budget)
-        edited = self._without(gone)
-        scores = self.scores(edited)
-        self._tried[frozenset(gone)] = self._judge(scores)
-        return edited, scores
+        edited = self._without(removed)
+        self._tried[frozenset(removed)] = self._judge(edited.scores)
+        return edited
 
-    def _outcome(self, gone: list[int]) -> _Outcome:
-        if frozenset(gone) not in self._tried:
-            self._run(gone)
-        return self._tried[frozenset(gone)]
+    def _outcome(self, removed: list[int]) -> _Outcome:
+        if frozenset(removed) not in self._tried:
+            self._run(removed)
+        return self._tried[frozenset(removed)]
 
-    def _works(self, gone: list[int]) -> bool:
-        return self._is_out(self._outcome(gone))
+    def _works(self, removed: list[int]) -> bool:
+        return self._is_out(self._outcome(removed))
 
-    def _grow(self, scores: Floats) -> list[int] | None:
+    def _grow(self) -> list[int] | None:
         """Take back the likes that the estimate asks for, run the model, and estimate again from there."""
-        profile = self.profile
-        gone: list[int] = []
-        while len(gone) < len(self._likes) - 1:
-            left = np.setdiff1d(self.profile.liked, gone, assume_unique=True)
-            rivals = top_positive(scores, self.n + _RIVALS)
+        edited = self.listing
+        removed: list[int] = []
+        while len(removed) < len(self._likes) - 1:
+            left = np.setdiff1d(self.profile.liked, removed, assume_unique=True)
+            rivals = top_positive(edited.scores, self.n + _RIVALS)
             watched = np.append(self.item, rivals[rivals != self.item])
             # A visitor's threshold moves with their mean, so their likes may not be those they began with.
             losses = np.zeros((len(left), len(watched)))
-            _, here, there = np.intersect1d(left, profile.liked, assume_unique=True, return_indices=True)
-            losses[here] = self.leverage(profile, watched)[there]
-            most = min(2 + len(gone) // 2, len(left) - 1)
-            gone += left[_plan(scores[watched], losses, self.n, most)].tolist()
-            profile, scores = self._run(gone)
-            if self._works(gone):
-                return gone
+            _, here, there = np.intersect1d(
+                left, edited.profile.liked, assume_unique=True, return_indices=True
+            )
+            losses[here] = self._losses(edited, watched)[there]
+            most = min(2 + len(removed) // 2, len(left) - 1)
+            removed += left[_plan(edited.scores[watched], losses, self.n, most)].tolist()
+            edited = self._run(removed)
+            if self._works(removed):
+                return removed
         return None
 
     def _climb(self) -> list[int] | None:
         """From the nearest miss, take back or restore one like at a time, as long as that narrows the margin."""
         if len(self._likes) > self.budget // 2:
             return None  # among so many, one like hardly counts, and the budget would go on the first round
-        gone = sorted(min(self._tried, key=lambda tried: self._tried[tried].margin))
+        removed = sorted(min(self._tried, key=lambda tried: self._tried[tried].margin))
         in_vain = 0
         for like in cycle(self._likes):
             if in_vain == len(self._likes):
                 break
             in_vain += 1
-            other = [each for each in gone if each != like] if like in gone else [*gone, like]
+            other = [each for each in removed if each != like] if like in removed else [*removed, like]
             if not 0 < len(other) < len(self._likes):
                 continue
             if self._works(other):
                 return other
-            if self._outcome(other).margin < self._outcome(gone).margin:
-                gone = other
+            if self._outcome(other).margin < self._outcome(removed).margin:
+                removed = other
                 in_vain = 0
         return None
 
     def _try_everything(self) -> list[int] | None:
         """The first set that works, from the smallest up."""
-        sets = (list(gone) for size in range(1, len(self._likes)) for gone in combinations(self._likes, size))
+        sets = (
+            list(removed)
+            for size in range(1, len(self._likes))
+            for removed in combinations(self._likes, size)
+        )
         return next(filter(self._works, sets), None)
 
-    def _prune(self, gone: list[int]) -> list[int]:
+    def _prune(self, removed: list[int]) -> list[int]:
         """Restore likes in turn until none can be. Scores are not monotone, so a success reopens the rest."""
         needed = 0
-        while len(gone) > 1 and needed < len(gone):
-            if self._works(gone[:-1]):
-                gone = gone[:-1]
+        while len(removed) > 1 and needed < len(removed):
+            if self._works(removed[:-1]):
+                removed = removed[:-1]
                 needed = 0
             else:
-                gone = [gone[-1], *gone[:-1]]
+                removed = [removed[-1], *removed[:-1]]
                 needed += 1
-        return gone
+        return removed
 
     def _lowering(self, start: _Outcome) -> list[tuple[int, _Outcome]]:
         """The likes without each of which alone the item stands lowest. The most promising few are run for it."""
         if len(self._likes) < 2:
             return []
-        outcomes = {min(gone): outcome for gone, outcome in self._tried.items() if len(gone) == 1}
-        estimates = self.leverage(self.profile, np.array([self.item]))[:, 0]
+        outcomes = {min(removed): outcome for removed, outcome in self._tried.items() if len(removed) == 1}
+        estimates = self._losses(self.listing, np.array([self.item]))[:, 0]
         for like in self.profile.liked[top_positive(estimates, _TRIED_ALONE)].tolist():
             if like not in outcomes:
-                outcomes[like] = self._judge(self.scores(self._without([like])))
+                outcomes[like] = self._judge(self._without([like]).scores)
 
         def standing(outcome: _Outcome) -> tuple[float, int]:
             return -(outcome.rank or inf), round(outcome.score * TIE_SCALE)
