@@ -103,19 +103,25 @@ def is_model_file(source: PathOrFile) -> bool:
 def _opened(source: PathOrFile) -> Iterator[tuple[dict[str, Any], Parts]]:
     """The manifest, brought up to this version, and the parts. A fault inside the block is called damage."""
     name = _name_of(source)
-    with _refusing_damage(name), zipfile.ZipFile(_seekable(source)) as archive:
-        _check_sizes({part.filename: part.file_size for part in archive.infolist()}, name)
-        manifest = json.loads(_read(archive, _MANIFEST))
-        if manifest["version"] > VERSION:
-            raise DataError(
-                f"{name} has format version {manifest['version']}, and this rulerec reads up to version "
-                f"{VERSION}. Upgrade rulerec to open it."
-            )
-        if manifest["version"] == 1:
-            _upgrade_from_version_1(manifest)
-        if manifest["version"] <= 2:  # it does not say which list the model gives, so that is the usual one
-            manifest |= {"repeats": None, "fallback": False}
-        yield manifest, {part: partial(_read, archive, part) for part in archive.namelist()}
+    try:
+        with zipfile.ZipFile(_seekable(source)) as archive:
+            _check_sizes({part.filename: part.file_size for part in archive.infolist()}, name)
+            manifest = _up_to_date(json.loads(_read(archive, _MANIFEST)), name)
+            yield manifest, {part: partial(_read, archive, part) for part in archive.namelist()}
+    except DataError:
+        raise
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise cannot_read(error.filename or name, error) from error
+    except MemoryError as error:
+        raise DataError(f"{name} does not fit in the free memory. {_WAY_OUT}") from error
+    except _DAMAGE as error:
+        cause = str(error).strip('"')[:200]
+        if type(error) is KeyError and " " not in cause:  # only the key, where zipfile gives a sentence
+            cause += " is missing"
+        raise DataError(
+            f"{name} is damaged or is not a rulerec model ({cause}). "
+            "Copy it again, or make a new one with rr.save or `rulerec fit`."
+        ) from error
 
 
 def _name_of(source: PathOrFile) -> str:
@@ -124,16 +130,25 @@ def _name_of(source: PathOrFile) -> str:
     return Path(str(path)).name or "The file"
 
 
-def _upgrade_from_version_1(manifest: dict[str, Any]) -> None:
-    """Version 1 has the same parts, but no rows."""
-    manifest["suggested"] = False
-    manifest["ratings"] |= {"min_quantity": None, "who": "users", "currency": None, "rows": None}
-    if manifest["model"]["class"] == "WeightedNRR":
+def _up_to_date(manifest: dict[str, Any], name: str) -> dict[str, Any]:
+    """The manifest as this version would have written it."""
+    if manifest["version"] > VERSION:
+        raise DataError(
+            f"{name} has format version {manifest['version']}, and this rulerec reads up to version "
+            f"{VERSION}. Upgrade rulerec to open it."
+        )
+    if manifest["version"] == 1:  # it has the same parts, but no rows
+        manifest["suggested"] = False
+        manifest["ratings"] |= {"min_quantity": None, "who": "users", "currency": None, "rows": None}
+    if manifest["version"] == 1 and manifest["model"]["class"] == "WeightedNRR":
         settings = manifest["model"]["settings"]
-        for name, default_then in {"n_neighbors": 100, "similarity": "pearson"}.items():
-            if settings[name] == default_then:
-                del settings[name]  # so that it takes today's default
+        for setting, default_then in {"n_neighbors": 100, "similarity": "pearson"}.items():
+            if settings[setting] == default_then:
+                del settings[setting]  # so that it takes today's default
         manifest["chosen"]["time_mix"] = {}  # no time terms
+    if manifest["version"] <= 2:  # it does not say which list the model gives, so that is the usual one
+        manifest |= {"repeats": None, "fallback": False}
+    return manifest
 
 
 def _parts(model: Recommender, suggested: bool) -> dict[str, bytes]:
@@ -178,24 +193,3 @@ def _read(archive: zipfile.ZipFile, name: str) -> bytes:
         raise ValueError("it is zipped with a password or an unusual method")
     with archive.open(part) as stream:
         return stream.read(part.file_size + 1)  # no more than it declared, and its checksum is compared
-
-
-@contextmanager
-def _refusing_damage(name: str) -> Iterator[None]:
-    """Turn whatever goes wrong inside the block into a `DataError` about the file."""
-    try:
-        yield
-    except DataError:
-        raise
-    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
-        raise cannot_read(error.filename or name, error) from error
-    except MemoryError as error:
-        raise DataError(f"{name} does not fit in the free memory. {_WAY_OUT}") from error
-    except _DAMAGE as error:
-        cause = str(error).strip('"')[:200]
-        if type(error) is KeyError and " " not in cause:  # only the key, where zipfile gives a sentence
-            cause += " is missing"
-        raise DataError(
-            f"{name} is damaged or is not a rulerec model ({cause}). "
-            "Copy it again, or make a new one with rr.save or `rulerec fit`."
-        ) from error

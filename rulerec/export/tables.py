@@ -33,39 +33,27 @@ def write_table(frame: Frames, path: FilePath, format: str | None = None) -> Non
     Several tables with the same columns are written as they come. `format` is "csv", "xlsx", "parquet" or "json";
     by default, the one that the file's suffix names.
     """
-    format = format or _format_of(path)
-    check_choice("format", format, FORMATS)
+    suffix = as_path(path).suffix.lower().removeprefix(".")
+    if not format and suffix not in FORMATS:
+        raise SettingError(f"Cannot tell the format of {path}. End it in .csv, .xlsx, .parquet or .json.")
     with replacing(path) as file:
-        _write_file(frame, file, format)
+        stream_table(frame, file, format or suffix, is_file=file.seekable())
 
 
 def table_bytes(frame: Frames, format: str) -> bytes:
     """What `write_table` writes, for a download. Nothing touches the disk."""
-    check_choice("format", format, FORMATS)
     file = io.BytesIO()
-    _write_file(frame, file, format)
+    stream_table(frame, file, format, is_file=True)
     return file.getvalue()
 
 
-def stream_table(frame: Frames, file: BinaryIO, format: str) -> None:
-    """Write to an open file or a pipe."""
+def stream_table(frame: Frames, stream: BinaryIO, format: str, *, is_file: bool = False) -> None:
+    """Write to an open file or a pipe. Only in a file does CSV start with a byte-order mark."""
+    check_choice("format", format, FORMATS)
+    if format == "csv" and is_file:
+        stream.write(codecs.BOM_UTF8)  # without it, Excel shows Amélie as AmÃ©lie
     writers = {"csv": _write_csv, "xlsx": write_excel, "parquet": _write_parquet, "json": _write_json}
-    writers[format](_frames(frame), file)
-
-
-def _format_of(path: FilePath) -> str:
-    """The format that a path's suffix names."""
-    suffix = as_path(path).suffix.lower().removeprefix(".")
-    if suffix not in FORMATS:
-        raise SettingError(f"Cannot tell the format of {path}. End it in .csv, .xlsx, .parquet or .json.")
-    return suffix
-
-
-def _write_file(frame: Frames, file: BinaryIO, format: str) -> None:
-    """As `stream_table`, but a CSV file starts with a byte-order mark. A pipe gets none."""
-    if format == "csv" and file.seekable():
-        file.write(codecs.BOM_UTF8)  # without it, Excel shows Amélie as AmÃ©lie
-    stream_table(frame, file, format)
+    writers[format](_frames(frame), stream)
 
 
 def _frames(given: Frames) -> Iterator[pd.DataFrame]:
