@@ -18,46 +18,34 @@ from rulerec.data.samples import SAMPLES
 from rulerec.evaluation import stored
 from rulerec.evaluation.backtest import rivals
 from rulerec.evaluation.cut import obstacle, usual_dates
-from rulerec.evaluation.plans import FOLDS, MOST_BACKTESTED, MOST_USERS, VALUES, methods_for
+from rulerec.evaluation.plans import MOST_BACKTESTED, VALUES, HiddenLikes, methods_for
 from rulerec.evaluation.protocols import PROTOCOLS
-from rulerec.evaluation.run import Runner, Trial
-from rulerec.evaluation.splits import Split
+from rulerec.evaluation.run import Measured
+from rulerec.evaluation.splits import SPLITS
 from rulerec.evaluation.summary import SHARES
-from rulerec.evaluation.sweeps import has_setting, sweep_trials
+from rulerec.evaluation.sweeps import has_setting
 from rulerec.models.registry import METHODS, offered
 
 WITHOUT_SWEEPS = ["supermarket"]  # they would take hours
 
 
-def evaluations(sample: str, ratings: rr.Ratings, method: str) -> list[dict]:
-    """Rows for the method at its default settings, split both ways, and along each sweep."""
+def evaluations(sample: str, ratings: rr.Ratings, method: str, protocol: str, split: str) -> list[dict]:
+    """Rows for the method at its default settings and, on a random split, along each sweep."""
     model = METHODS[method].default(ratings, sample)
-    plans = [("random", [Trial({}, model, 1.0)])]
-    if ratings.time_span:
-        plans.append(("time", [Trial({}, model, 1.0)]))
-    for over, values in VALUES.items():
-        if has_setting(model, over) and sample not in WITHOUT_SWEEPS:
-            trials = sweep_trials({method: model}, over, values, 1.0)
-            plans.append(
-                ("random", [t for t in trials if (t.model.settings, t.density) != (model.settings, 1.0)])
-            )
-
-    runner = Runner(list(PROTOCOLS), max_users=MOST_USERS, n_jobs=1)
+    has_sweeps = split == "random" and sample not in WITHOUT_SWEEPS
     rows = []
-    for split, trials in plans:
-        if method not in methods_for(split):
-            continue
+    measured: Measured = {}
+    for over in [None, *(name for name in VALUES if has_sweeps and has_setting(model, name))]:
+        plan = HiddenLikes(ratings, {method: model}, method, protocol, split, over)
+        trials = plan.missing(measured)
         try:
-            measured = runner.run(Split(ratings, split, folds=FOLDS), trials)
+            measured |= plan.run(trials, None)
         except (rr.DataError, rr.BudgetError) as error:  # the toy is too small to thin out
             print(f"{sample}, {method}: one run is left out. {error}")
             continue
-        for trial, protocol in itertools.product(trials, PROTOCOLS):
+        for trial in trials:
             keys = method, stored.settings_text(trial.model), trial.density, split, protocol
-            rows += [
-                dict(zip(stored.KEYS, keys, strict=True)) | row
-                for row in measured[trial.identity, split, protocol]
-            ]
+            rows += [dict(zip(stored.KEYS, keys, strict=True)) | row for row in measured[trial.identity]]
     return rows
 
 
@@ -97,7 +85,10 @@ def main() -> None:
             stored.path_of(sample).unlink(missing_ok=True)
             stored.path_of(sample, backtest=True).unlink(missing_ok=True)
         for method in args.methods or METHODS:
-            rows = evaluations(sample, ratings, method)
+            rows = []
+            for protocol, split in itertools.product(PROTOCOLS, SPLITS if ratings.time_span else ["random"]):
+                if method in methods_for(split):
+                    rows += evaluations(sample, ratings, method, protocol, split)
             if rows:
                 table = pd.DataFrame(rows)[[*stored.KEYS, "fold", *SHARES, *stored.COSTS]]
                 write(table, stored.path_of(sample), "method", [*stored.KEYS, "fold"])

@@ -6,12 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import MISSING, fields, replace
 from typing import Any
 
-import pandas as pd
-
 import rulerec as rr
 from rulerec.cli import flags, terminal
 from rulerec.cli.inputs import Source
 from rulerec.cli.options import Settings, given
+from rulerec.core.messages import Message
 from rulerec.models import capabilities, registry
 from rulerec.models.registry import Method, title_of
 
@@ -26,16 +25,17 @@ _POLICY_SETTINGS = {"policy"} | {field.name for policy in _POLICIES.values() for
 _PAPERS_SETTINGS = _POLICY_SETTINGS | {"suggest", "n_learn", "n_predict", "max_length", "min_count"}
 
 
-def table_of_methods() -> pd.DataFrame:
-    """A row for each registered method: what to type, its name in the app, and what it does."""
-    rows = [(method.key, method.title, method.description) for method in registry.METHODS.values()]
-    return pd.DataFrame(rows, columns=["method", "title", "description"])
-
-
 def lacking(model: rr.Recommender, what: str, has_it: Callable[[rr.Recommender], bool]) -> rr.SettingError:
     """The error for a model that has no `what`. It names the methods that do."""
     able = [key for key, method in registry.METHODS.items() if has_it(method.model())]
     return rr.SettingError(f"{title_of(model)} has no {what}. Use a --method that has: {', '.join(able)}.")
+
+
+def way_to_more(model: rr.Recommender) -> str:
+    """What to change where a model finds nothing."""
+    if capabilities.has_rule_sets(model):
+        return flags.worded(Message("Try another --method, or ", model.policy.more, "."))
+    return "Try another --method."
 
 
 def method_named(key: str) -> Method:
@@ -50,15 +50,10 @@ def chosen_method(source: Source, key: str | None, settings: Settings) -> Method
     if key is not None:
         return method_named(key)
     saved = registry.method_of(source.saved) if source.saved else None
-    of_the_paper = _asked(settings).keys() & _PAPERS_SETTINGS
+    of_the_paper = asked(settings).keys() & _PAPERS_SETTINGS
     if saved and of_the_paper <= _settings_of(saved):
         return saved
     return registry.METHODS[registry.PAPER if of_the_paper else registry.DEFAULT]
-
-
-def names_settings(settings: Settings) -> bool:
-    """Whether any flag sets something of a method."""
-    return bool(_asked(settings))
 
 
 def fitted(source: Source, key: str | None, settings: Settings) -> rr.Recommender:
@@ -87,15 +82,11 @@ def listing(
     return model.with_repeats(repeats).with_fallback()
 
 
-def rests_on_a_suggestion(source: Source, model: rr.Recommender, settings: Settings) -> bool:
-    """Whether --suggest chose any of the model's settings, now or when its model file was made."""
-    is_the_papers = registry.method_of(model) is registry.METHODS[registry.PAPER]
-    return is_the_papers and bool(settings.suggest or source.suggested)
-
-
 def without_leakage(source: Source, methods: Sequence[Method], settings: Settings) -> Source:
     """The source without settings that were chosen by looking at its data. Others must be given in their place."""
-    uses_them = registry.METHODS[registry.PAPER] in methods and not _asked(settings).keys() & _PAPERS_SETTINGS
+    if settings.suggest:
+        raise rr.SettingError("--suggest would look at the held-out ratings. Give the settings themselves.")
+    uses_them = registry.METHODS[registry.PAPER] in methods and not asked(settings).keys() & _PAPERS_SETTINGS
     if source.suggested and uses_them:
         raise rr.SettingError(
             f"The settings in {source.name} come from --suggest, which looked at the ratings that would be "
@@ -105,12 +96,16 @@ def without_leakage(source: Source, methods: Sequence[Method], settings: Setting
 
 
 def unfitted(source: Source, methods: Sequence[Method], settings: Settings) -> dict[str, rr.Recommender]:
-    """A new model of each method, by its key. A setting goes to every method that has it."""
-    changes = _asked(settings)
-    _check_all_are_taken(changes, methods)
+    """A new model of each method, by its key. A setting goes to every method that has it, and one must."""
+    changes = asked(settings)
+    if unused := changes.keys() - set().union(*map(_settings_of, methods)):
+        keys = " or ".join(method.key for method in methods)
+        raise rr.SettingError(
+            f"{flags.flag(min(unused))} is no setting of {keys}. Leave it out, or change --method."
+        )
     if changes.get("max_length") == 0:
         changes["max_length"] = None
-    rules = rr.BusinessRules.load(settings.rules) if settings.rules else source.business_rules
+    rules = source.business_rules(settings.rules)
     models = {method.key: _changed(_starting_point(source, method, settings), changes) for method in methods}
     similarities = {getattr(model, "similarity", None) for model in models.values()}
     if "min_overlap" in changes and "corated" not in similarities:
@@ -120,19 +115,9 @@ def unfitted(source: Source, methods: Sequence[Method], settings: Settings) -> d
     return {key: model.with_rules(rules) for key, model in models.items()}
 
 
-def _asked(settings: Settings) -> dict[str, Any]:
+def asked(settings: Settings) -> dict[str, Any]:
     """The flags given, but for the business rules, which every method takes."""
     return {name: value for name, value in given(settings).items() if name != "rules"}
-
-
-def _check_all_are_taken(changes: dict[str, Any], methods: Sequence[Method]) -> None:
-    """Refuse a setting that none of the methods has, since it would change nothing."""
-    unused = changes.keys() - set().union(*map(_settings_of, methods))
-    if unused:
-        keys = " or ".join(method.key for method in methods)
-        raise rr.SettingError(
-            f"{flags.flag(min(unused))} is no setting of {keys}. Leave it out, or change --method."
-        )
 
 
 def _field_names(thing: Any) -> set[str]:
@@ -166,7 +151,7 @@ def _starting_point(source: Source, method: Method, settings: Settings) -> rr.Re
     if saved:
         return saved
     # Thresholds given by hand start from the paper's, not from ones fitted to the data.
-    if _asked(settings).keys() & _POLICY_SETTINGS and method.key != registry.PAPER:
+    if asked(settings).keys() & _POLICY_SETTINGS and method.key != registry.PAPER:
         return method.model()
     return method.default(source.ratings, source.sample)
 

@@ -1,4 +1,4 @@
-"""The options that commands share, each declared once as a field of a group."""
+"""The options that commands share, each declared once: alone, or as a field of a group."""
 
 import functools
 import inspect
@@ -26,12 +26,35 @@ _reading_switch = functools.partial(_reading, metavar="")
 _setting = functools.partial(
     option, rich_help_panel="Settings (the app's, or the saved model's, unless given)"
 )
-_writing = functools.partial(option, rich_help_panel="Output")
 
 
 def _several(about: str) -> Any:
     """An option of the reader that may be given more than once."""
     return _reading(f"{about} Repeatable.", metavar="<str>")
+
+
+_METHODS = "Such as weighted, nrr or popular; 'rulerec methods' lists them."
+OneMethod = Annotated[
+    str | None, option(f"{_METHODS} By default weighted, or as saved.", "--method", "-m", metavar="NAME")
+]
+SomeMethods = Annotated[list[str] | None, option(f"{_METHODS} Repeatable.", "--method", "-m", metavar="NAME")]
+OneUser = Annotated[
+    str | None, option("A user's id. By default, someone with a clear taste.", "--user", "-u", metavar="ID")
+]
+Repeats = Annotated[
+    bool | None,
+    switch("Also list items that someone has bought before.", "--repeats/--no-repeats", show_default=False),
+]
+ByOrder = Annotated[bool, switch("Count orders, and not customers.", "--by-order")]
+ByAttribute = Annotated[
+    str | None,
+    option("Count the values of an item attribute, such as category, and not items.", metavar="NAME"),
+]
+Length = Annotated[int, option("The length of the list.", "--n", "-n", min=1)]
+Top = Annotated[int | None, option("How many. By default 20 in a table, or all.", "--top", "-n", min=1)]
+Page = Annotated[Path | None, option("By default, COMMAND.html.", "--output", "-o", metavar="FILE")]
+Jobs = Annotated[int, option("Threads to use; -1 for one per core.")]
+Scheduler = Annotated[str | None, option("The address of a Dask cluster to run on.")]
 
 
 @dataclass
@@ -176,36 +199,6 @@ class Settings:
     min_overlap: Annotated[int | None, _setting("corated: the fewest items in common.")] = None
     penalty: Annotated[float | None, _setting("weighted and ease: by default found by validation.")] = None
     rules: Annotated[Path | None, _setting("Business rules, as a YAML file.", metavar="FILE")] = None
-
-
-@dataclass
-class Output:
-    """Where a table goes, and in what form."""
-
-    format: Annotated[
-        Literal["table", "csv", "json"] | None, _writing("By default a table, or the suffix of --output.")
-    ] = None
-    output: Annotated[
-        Path | None, _writing("A .csv, .xlsx, .parquet or .json file.", "--output", "-o", metavar="FILE")
-    ] = None
-
-    @property
-    def is_for_a_person(self) -> bool:
-        """Whether the result is a table on standard output."""
-        return self.output is None and self.format in (None, "table")
-
-    @property
-    def suffix(self) -> str:
-        """The file's suffix, where that decides the format."""
-        return self.output.suffix.lower() if self.output and not self.format else ""
-
-
-@dataclass
-class Workers:
-    """Where long work runs."""
-
-    jobs: Annotated[int, option("Threads to use; -1 for one per core.")] = -1
-    scheduler: Annotated[str | None, option("The address of a Dask cluster to run on.")] = None
 
 
 def given(group: Any) -> dict[str, Any]:

@@ -36,11 +36,6 @@ def visible(text: object) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
-def say(text: object) -> None:
-    """Print a line of the result."""
-    print(visible(text))
-
-
 def note(text: object) -> None:
     """Print a remark to standard error, where it stays out of a pipe."""
     print(*map(visible, str(text).split("\n")), sep="\n", file=sys.stderr)

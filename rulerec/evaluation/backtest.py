@@ -1,7 +1,5 @@
 """Replays history: learn from what came before a day, and judge the lists by what people did next."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from itertools import chain
 from typing import Any, NamedTuple
@@ -19,7 +17,7 @@ from rulerec.data.folds import Fold, padded, sample_users, split_at_date
 from rulerec.data.ratings import Ratings, check_ratings
 from rulerec.data.times import DAY, Moment, as_seconds, day_text
 from rulerec.evaluation.cut import usual_dates, without_history
-from rulerec.evaluation.intervals import margin
+from rulerec.evaluation.protocols import margin
 from rulerec.evaluation.run import Models, Steps, check_models
 from rulerec.models.base import Recommender, fit_on_past
 from rulerec.models.baselines import Popular
@@ -113,7 +111,8 @@ def backtest(
         check_choice("first_date_only", name, models)
     if reason := without_history(ratings):
         raise DataError(reason)
-    moments = _moments(ratings, at, days)
+    given = usual_dates(ratings, days)[:1] if at is None else _listed(at)
+    moments = _listed([as_seconds(one, "at") for one in given])  # a day counts once, however it is written
     modes = [bool(mode) for mode in _listed(repeats)]
     models = entrants(models, any(modes))
     staying = {name: model for name, model in models.items() if name not in first_date_only}
@@ -157,13 +156,6 @@ def with_conditions(results: pd.DataFrame, ratings: Ratings, n: int = 10) -> pd.
     """The results, marked with how they were measured, and with the words and the currency for a verdict."""
     results.attrs.update(protocol="backtest", split="date", n=n, who=ratings.who, currency=ratings.currency)
     return results
-
-
-def _moments(ratings: Ratings, at: Moment | Iterable[Moment] | None, days: int) -> list[float]:
-    """The first hidden moments, in seconds. One that is given twice, in whatever form, counts once."""
-    if at is None:
-        return usual_dates(ratings, days)[:1]
-    return _listed([as_seconds(one, "at") for one in _listed(at)])
 
 
 def _listed(value: Any) -> list[Any]:

@@ -1,17 +1,16 @@
 """The days at which a backtest cuts the data, and why some data has none."""
 
-from rulerec.core.errors import DataError
+from rulerec.core.errors import DataError, SettingError
 from rulerec.core.messages import Message, Setting
 from rulerec.data.ratings import Ratings
-from rulerec.data.times import DAY, are_dates
+from rulerec.data.times import DAY, Moment, are_dates, as_seconds, day_text
 
 _N_DATES = 3
 
 
 def obstacle(ratings: Ratings, days: int = 30) -> Message | None:
     """Why this data cannot be backtested on so many days, if it cannot."""
-    reason = without_history(ratings)
-    if reason:
+    if reason := without_history(ratings):
         return reason
     first, last = first_and_last_day(ratings)
     if last + 1 - first < 2 * days:
@@ -24,20 +23,20 @@ def obstacle(ratings: Ratings, days: int = 30) -> Message | None:
     return None
 
 
-def usual_dates(ratings: Ratings, days: int = 30) -> list[float]:
-    """Up to three midnights, latest first: 1, 3 and 5 times `days` before the end of the data."""
-    reason = obstacle(ratings, days)
-    if reason:
+def usual_dates(ratings: Ratings, days: int = 30, at: Moment | None = None) -> list[float]:
+    """`at`, and up to two earlier moments, twice `days` apart, that have `days` of history before them.
+
+    By default, `at` is the midnight `days` before the end of the data.
+    """
+    if reason := obstacle(ratings, days):
         raise DataError(reason)
-    _, last = first_and_last_day(ratings)
-    return dates_back_from(ratings, float((last + 1 - days) * DAY), days)
-
-
-def dates_back_from(ratings: Ratings, at: float, days: int) -> list[float]:
-    """`at` and up to two earlier moments, twice `days` apart, that have `days` of history before them."""
-    first, _ = first_and_last_day(ratings)
-    earlier = [at - 2 * step * days * DAY for step in range(1, _N_DATES)]
-    return [at, *(moment for moment in earlier if moment >= (first + days) * DAY)]
+    first, last = first_and_last_day(ratings)
+    latest = float((last + 1 - days) * DAY) if at is None else as_seconds(at, "at")
+    if not first < latest // DAY <= last:
+        span = f"{day_text((first + 1) * DAY)} to {day_text(last * DAY)}"
+        raise SettingError(Setting("at"), f" must be a day from {span}; got {at!r}.")
+    earlier = [latest - 2 * step * days * DAY for step in range(1, _N_DATES)]
+    return [latest, *(moment for moment in earlier if moment >= (first + days) * DAY)]
 
 
 def without_history(ratings: Ratings) -> Message | None:

@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulerec.core.errors import DataError, SettingError
-from rulerec.core.messages import Setting
+from rulerec.core.errors import DataError
 from rulerec.core.parallel import Progress
 from rulerec.data.ratings import Ratings
-from rulerec.data.times import DAY, Moment, as_seconds, day_text
+from rulerec.data.times import Moment
 from rulerec.evaluation import cut, stored
 from rulerec.evaluation.backtest import backtest, rivals
 from rulerec.evaluation.result import Evaluation, of_backtest, of_hidden_likes
@@ -41,10 +40,11 @@ _MANY_SHORT_HISTORIES = 0.05  # as a share of the users
 
 
 def with_rivals(*models: Recommender) -> dict[str, Recommender]:
-    """By title: these, then the simple lists and the black box. All follow the first one's business rules."""
+    """By title: these, then the simple lists and the black box. All have a fallback, and the first one's rules."""
     named = {registry.title_of(model): model for model in models}
     named |= {title: rival for title, rival in rivals().items() if title not in named}
-    return {title: replace(model, business_rules=models[0].business_rules) for title, model in named.items()}
+    rules = models[0].business_rules
+    return {title: replace(model, business_rules=rules).with_fallback() for title, model in named.items()}
 
 
 def methods_for(split: str) -> dict[str, registry.Method]:
@@ -63,24 +63,17 @@ class Backtest:
     """A call of `rr.backtest` on the lists as they are served, with popular items for whoever would get none."""
 
     ratings: Ratings
-    models: Models  # by title, the one in question first
+    models: Models  # as `with_rivals` gives them
     dates: Sequence[float]  # the one that gives the figures, then those that show whether the lead is steady
     days: int = USUAL_DAYS
     repeats: bool = False
     sample: str | None = None
 
-    @property
-    def served(self) -> Models:
-        """The models with their fallback."""
-        return {title: model.with_fallback() for title, model in self.models.items()}
-
     def stored(self) -> pd.DataFrame | None:
         """The rows, if they were computed ahead."""
-        return (
-            stored.backtest(self.sample, self.models, self.ratings, self.dates, self.days)
-            if self.dates
-            else _NO_ROWS
-        )
+        if not self.dates:
+            return _NO_ROWS
+        return stored.backtest(self.sample, self.models, self.ratings, self.dates, self.days)
 
     def run(self, progress: Progress | None, n_jobs: int = 1) -> pd.DataFrame:
         """The rows, or none if nobody came back. One fit serves both kinds of list, so they hold both."""
@@ -90,7 +83,7 @@ class Backtest:
         options: dict[str, Any] = {"max_users": MOST_BACKTESTED, "first_date_only": slow, "n_jobs": n_jobs}
         try:
             return backtest(
-                self.served, self.ratings, self.dates, self.days, modes, progress=progress, **options
+                self.models, self.ratings, self.dates, self.days, modes, progress=progress, **options
             )
         except DataError:
             return _NO_ROWS
@@ -147,11 +140,11 @@ class HiddenLikes:
 
     def missing(self, measured: Measured) -> list[Trial]:
         """The trials that have no figures yet."""
-        return [trial for trial in self.trials if (trial.identity, self.split, self.protocol) not in measured]
+        return [trial for trial in self.trials if trial.identity not in measured]
 
     def run(self, trials: list[Trial], progress: Progress | None, n_jobs: int = 1) -> Measured:
         """Measure some of the trials. By default on one thread, so that other visitors' clicks keep a core."""
-        return replace(self._runner, n_jobs=n_jobs).run(self._split, trials, progress)
+        return replace(self._runner, n_jobs=n_jobs).run(trials, progress)
 
     def result(
         self, measured: Measured, metric: str | None = None, is_stored: bool = False
@@ -161,18 +154,15 @@ class HiddenLikes:
         trials = [trial for trial in self.trials if trial.labels["model"] not in lacking]
         if not trials:
             return None
-        table = self._runner.table(self._split, trials, measured)
+        table = self._runner.table(trials, measured)
         result = of_hidden_likes(table, self.ratings, self.models, self.subject, metric)
         return replace(result, sample=self.sample, is_stored=is_stored, no_backtest=self.no_backtest)
 
     @property
-    def _split(self) -> Split:
-        return Split(self.ratings, self.split, self.density, FOLDS)
-
-    @property
     def _runner(self) -> Runner:
+        split = Split(self.ratings, self.split, self.density, FOLDS)
         fallback = needs_fallback(self.ratings, self.protocol)
-        return Runner([self.protocol], max_users=MOST_USERS, fallback=fallback)
+        return Runner(split, self.protocol, max_users=MOST_USERS, fallback=fallback)
 
 
 def usual_evaluation(
@@ -185,14 +175,7 @@ def usual_evaluation(
     """What the Evaluation page opens on for a fitted model: a backtest, or else the best test that the data allows."""
     ratings = model.ratings
     repeats = ratings.has_repeats and model._repeats
-    dates = []
-    if not cut.obstacle(ratings, days):
-        first = cut.usual_dates(ratings, days)[0] if at is None else as_seconds(at, "at")
-        first_day, last_day = cut.first_and_last_day(ratings)
-        if not first_day < first // DAY <= last_day:
-            span = f"{day_text((first_day + 1) * DAY)} to {day_text(last_day * DAY)}"
-            raise SettingError(Setting("at"), f" must be a day from {span}; got {at!r}.")
-        dates = cut.dates_back_from(ratings, first, days)
+    dates = [] if cut.obstacle(ratings, days) else cut.usual_dates(ratings, days, at)
     plan = Backtest(ratings, with_rivals(model), dates, days, repeats, sample)
 
     rows = plan.stored()
@@ -208,5 +191,5 @@ def usual_evaluation(
                 return found
     nothing = Verdict("The data is too small to hide a part of it, so nothing was measured.")
     return Evaluation(
-        pd.DataFrame(), ratings, {}, stand_in.subject, nothing, no_backtest=stand_in.no_backtest
+        pd.DataFrame(), ratings, plan.models, stand_in.subject, nothing, no_backtest=stand_in.no_backtest
     )

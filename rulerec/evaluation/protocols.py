@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
 
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.csr import row
@@ -58,6 +60,14 @@ def long_tail(ratings: Ratings) -> Flags:
     counts = ratings.like_counts
     descending = np.sort(counts)[::-1]
     return counts < descending[np.searchsorted(np.cumsum(descending), counts.sum() / 2)]
+
+
+def margin(values: ArrayLike) -> float:
+    """Half the width of the 95% t interval of the values' mean. NaN for a single value."""
+    values = np.asarray(values, float)
+    if len(values) < 2:
+        return np.nan
+    return float(values.std(ddof=1) / np.sqrt(len(values)) * stdtrit(len(values) - 1, 0.975))
 
 
 def _rank_held_out(scores: Floats, fold: Fold, user: int, n: int) -> Ints:

@@ -12,8 +12,8 @@ from rulerec.data.ratings import Ratings
 from rulerec.data.words import Words
 from rulerec.evaluation import summary, verdicts
 from rulerec.evaluation.backtest import SIMPLE
-from rulerec.evaluation.intervals import margin
-from rulerec.evaluation.run import Models, for_file
+from rulerec.evaluation.protocols import margin
+from rulerec.evaluation.run import Models
 from rulerec.evaluation.verdicts import Lead, Verdict
 from rulerec.models import registry
 from rulerec.models.base import Recommender
@@ -101,9 +101,16 @@ class Evaluation:
             sentences.append("The black box is a strong recommender that gives no reasons.")
         return " ".join(sentences)
 
-    def for_file(self, data_name: str) -> pd.DataFrame:
-        """The table, with columns that say what was measured, and on what."""
-        return for_file(self.table, data_name)
+
+def for_file(results: pd.DataFrame, data_name: str) -> pd.DataFrame:
+    """The results of an evaluation or a backtest, with columns that say what was measured, and on what."""
+    about = {"data": data_name}
+    for name in "protocol", "split", "density", "seed", "n":
+        if name in results.attrs and name not in results:
+            about[name] = results.attrs[name]
+    if "revenue" in results and results.attrs.get("currency"):
+        about["currency"] = results.attrs["currency"]
+    return results.assign(**about)[[*about, *results]]
 
 
 def of_backtest(table: pd.DataFrame, ratings: Ratings, models: Models) -> Evaluation:

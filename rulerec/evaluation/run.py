@@ -1,11 +1,10 @@
 """Fits copies of the models on each fold and measures their lists."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,7 +13,7 @@ import pandas as pd
 from rulerec.core.arrays import Ints
 from rulerec.core.checks import check_choice, check_count
 from rulerec.core.errors import BudgetError, DataError, SettingError
-from rulerec.core.messages import Message, Setting
+from rulerec.core.messages import Setting
 from rulerec.core.parallel import Progress, as_progress, run_jobs
 from rulerec.data.folds import Fold
 from rulerec.data.ratings import Ratings
@@ -26,12 +25,10 @@ from rulerec.models.capabilities import has_rule_sets, has_shared_rules
 Models: TypeAlias = Mapping[str, Recommender]
 Seed: TypeAlias = int | np.random.Generator | None
 Figures: TypeAlias = dict[str, float]
-# The figures of each fold, by a trial's identity, the kind of split and the protocol.
-Measured: TypeAlias = dict[tuple[Hashable, str, str], list[Figures]]
+Measured: TypeAlias = dict[Hashable, list[Figures]]  # by a trial's identity, the figures of each fold
 
 _USERS_PER_JOB = 125
 _RULE_SETS_SIZED = 100
-_CONDITIONS = ("protocol", "split", "density", "seed", "n")
 
 
 class Trial(NamedTuple):
@@ -130,19 +127,9 @@ def evaluate(
     """
     check_models(models)
     trials = [Trial({"model": name}, model, density) for name, model in models.items()]
-    runner = Runner([protocol], n, max_users, n_jobs, scheduler, fallback)
-    return runner.results(Split(ratings, split, density, folds, seed_of(rng)), trials, progress)
-
-
-def for_file(results: pd.DataFrame, data_name: str) -> pd.DataFrame:
-    """The results of an evaluation or a backtest, with columns that say what was measured, and on what."""
-    about = {"data": data_name}
-    about |= {
-        name: results.attrs[name] for name in _CONDITIONS if name in results.attrs and name not in results
-    }
-    if "revenue" in results and results.attrs.get("currency"):
-        about["currency"] = results.attrs["currency"]
-    return results.assign(**about)[[*about, *results]]
+    dealt = Split(ratings, split, density, folds, seed_of(rng))
+    runner = Runner(dealt, protocol, n, max_users, fallback, n_jobs, scheduler)
+    return runner.table(trials, runner.run(trials, progress))
 
 
 def identities(models: Models) -> Hashable:
@@ -162,81 +149,64 @@ def check_models(models: object) -> None:
 
 @dataclass(frozen=True)
 class Runner:
-    """How trials are measured. The fields are the options of `evaluate`, but for several protocols at once."""
+    """How trials are measured. The fields are the options of `evaluate`."""
 
-    protocols: Sequence[str]
+    split: Split
+    protocol: str
     n: int = 10
     max_users: int | None = None
+    fallback: bool = False
     n_jobs: int = -1
     scheduler: str | None = None
-    fallback: bool = False
 
     def __post_init__(self) -> None:
-        for protocol in self.protocols:
-            check_choice("protocol", protocol, PROTOCOLS)
+        check_choice("protocol", self.protocol, PROTOCOLS)
         check_count("n", self.n)
         if self.max_users is not None:
             check_count("max_users", self.max_users)
 
-    def results(self, split: Split, trials: Sequence[Trial], progress: Progress | None) -> pd.DataFrame:
-        """The table that `evaluate` and `sweep` return, for a runner of one protocol."""
-        return self.table(split, trials, self.run(split, trials, progress))
-
-    def table(self, split: Split, trials: Sequence[Trial], measured: Measured) -> pd.DataFrame:
+    def table(self, trials: Sequence[Trial], measured: Measured) -> pd.DataFrame:
         """A row for each trial and fold. How they were measured goes in `attrs`, so the columns stay numbers."""
-        (protocol,) = self.protocols
-        rows = [
-            trial.labels | row for trial in trials for row in measured[trial.identity, split.split, protocol]
-        ]
-        table = pd.DataFrame(rows)
-        table.attrs.update(
-            protocol=protocol,
-            split=split.split,
-            density=split.density,
-            seed=split.seed,
-            n=self.n,
-            fallback=self.fallback,
-        )
+        table = pd.DataFrame([trial.labels | row for trial in trials for row in measured[trial.identity]])
+        table.attrs.update(split=self.split.split, density=self.split.density, seed=self.split.seed)
+        table.attrs.update(protocol=self.protocol, n=self.n, fallback=self.fallback)
         return table
 
-    def run(self, split: Split, trials: Sequence[Trial], progress: Progress | None = None) -> Measured:
+    def run(self, trials: Sequence[Trial], progress: Progress | None) -> Measured:
         """Measure each distinct trial once. One fold is in memory at a time, and its models share searches."""
-        measured: Measured = {}
-        n_distinct = len({trial.identity for trial in trials})
-        steps = Steps(progress, (1 + self._n_chunks(split)) * split.folds * n_distinct)
-        for density in dict.fromkeys(trial.density for trial in trials):
-            thinned = replace(split, density=density)
-            distinct = {trial.identity: trial for trial in trials if trial.density == density}
-            for number in range(split.folds):
+        distinct = {trial.identity: trial for trial in trials}.values()
+        measured: Measured = {trial.identity: [] for trial in distinct}
+        # The same for every fold, so that the number of steps is known at the start.
+        n_chunks = math.ceil(min(self.split.ratings.n_users, self.max_users or math.inf) / _USERS_PER_JOB)
+        steps = Steps(progress, (1 + n_chunks) * self.split.folds * len(distinct))
+        for density in dict.fromkeys(trial.density for trial in distinct):
+            thinned = replace(self.split, density=density)
+            for number in range(thinned.folds):
                 fold = thinned.fold(number)
-                users = self._judged(fold, thinned, number)
-                chunks = np.array_split(users, self._n_chunks(split))
-                for identity, trial in distinct.items():
-                    for protocol, figures in self._measure(trial.model, fold, chunks, steps).items():
-                        by_fold = measured.setdefault((identity, split.split, protocol), [])
-                        by_fold.append({"fold": number, **figures})
+                chunks = np.array_split(self._judged(fold, thinned, number), n_chunks)
+                for trial in distinct:
+                    if trial.density == density:
+                        figures = self._measure(trial.model, fold, chunks, steps)
+                        measured[trial.identity].append({"fold": number, **figures})
         return measured
 
-    def _n_chunks(self, split: Split) -> int:
-        """The same for every fold, so that the number of steps is known at the start."""
-        n_users = min(split.ratings.n_users, self.max_users or split.ratings.n_users)
-        return math.ceil(n_users / _USERS_PER_JOB)
-
     def _judged(self, fold: Fold, split: Split, number: int) -> Ints:
-        if not len(fold.users):
-            raise DataError(_nobody_to_judge(split))
-        return np.random.default_rng([split.seed, number, 2]).permutation(fold.users)[: self.max_users]
+        if len(fold.users):
+            return np.random.default_rng([split.seed, number, 2]).permutation(fold.users)[: self.max_users]
+        if split.split == "time":
+            cause = "In one fold no user has a like that is later than their other ratings. Set "
+            raise DataError(cause, Setting("split", "random"), ", or use more data.")
+        way_out = ("Raise ", Setting("density")) if split.density < 1 else ("Lower ", Setting("folds"))
+        raise DataError("In one fold no user has a held-out like. ", *way_out, ", or use more data.")
 
-    def _measure(
-        self, model: Recommender, fold: Fold, chunks: list[Ints], steps: Steps
-    ) -> dict[str, Figures]:
-        """One model on one fold: by protocol, its metrics and its costs."""
+    def _measure(self, model: Recommender, fold: Fold, chunks: list[Ints], steps: Steps) -> Figures:
+        """One model's metrics and costs on one fold."""
         started = time.perf_counter()
         fitted = replace(model).fit(fold.train, progress=steps.check_in)
         fit_seconds = time.perf_counter() - started
         steps.advance()
 
-        shared = (self.protocols, fitted.with_fallback() if self.fallback else fitted, fold, self.n)
+        shared = self.protocol, fitted.with_fallback() if self.fallback else fitted, fold, self.n
         done = run_jobs(
             _answer_chunk,
             shared,
@@ -245,32 +215,21 @@ class Runner:
             scheduler=self.scheduler,
             progress=steps.advance,
         )
-        answers = []
-        seconds = 0.0
-        for chunk, spent in done:
-            answers += chunk
-            seconds += spent
-
+        answers, seconds = zip(*done, strict=True)
         users = np.concatenate(chunks)
-        costs = {
+        return PROTOCOLS[self.protocol].measure(list(chain(*answers)), fold.train, self.n) | {
             "users": len(users),
             "itemsets": _itemsets_per_rule_set(fitted, users[:_RULE_SETS_SIZED]),
             "fit_seconds": fit_seconds,
-            "ms_per_user": 1000 * seconds / len(users),
-        }
-        by_protocol = zip(self.protocols, zip(*answers, strict=True), strict=True)
-        return {
-            name: PROTOCOLS[name].measure(lists, fold.train, self.n) | costs for name, lists in by_protocol
+            "ms_per_user": 1000 * sum(seconds) / len(users),
         }
 
 
-def _answer_chunk(
-    shared: tuple[Sequence[str], Recommender, Fold, int], users: Ints
-) -> tuple[list[list[Answer]], float]:
-    """Each user's answer under each protocol, and the processor time that they took."""
-    protocols, model, fold, n = shared
+def _answer_chunk(shared: tuple[str, Recommender, Fold, int], users: Ints) -> tuple[list[Answer], float]:
+    """Each user's answer, and the processor time that they took."""
+    protocol, model, fold, n = shared
     started = time.thread_time()
-    answers = [ask(model, fold, user, protocols, n) for user in users.tolist()]
+    answers = [ask(model, fold, user, [protocol], n)[0] for user in users.tolist()]
     return answers, time.thread_time() - started
 
 
@@ -283,14 +242,3 @@ def _itemsets_per_rule_set(model: Recommender, users: Iterable[int]) -> float:
         return float(np.mean([len(model.itemsets(owner)) for owner in owners]))
     except BudgetError:
         return math.nan
-
-
-def _nobody_to_judge(split: Split) -> Message:
-    if split.split == "time":
-        return Message(
-            "In one fold no user has a like that is later than their other ratings. Set ",
-            Setting("split", "random"),
-            ", or use more data.",
-        )
-    way_out = ("Raise ", Setting("density")) if split.density < 1 else ("Lower ", Setting("folds"))
-    return Message("In one fold no user has a held-out like. ", *way_out, ", or use more data.")

@@ -35,7 +35,7 @@ def evaluations(sample: str | None, trials: Sequence[Trial], protocol: str, spli
     """The figures of those trials that are stored."""
     known = _evaluations(sample)
     keys = {trial.identity: (settings_text(trial.model), trial.density, split, protocol) for trial in trials}
-    return {(identity, split, protocol): known[key] for identity, key in keys.items() if key in known}
+    return {identity: known[key] for identity, key in keys.items() if key in known}
 
 
 def backtest(
@@ -55,17 +55,10 @@ def backtest(
         if not names.keys() <= set(rows["model"]):
             return None
         places = rows["model"].map({text: place for place, text in enumerate(names)})
-        rows = rows.assign(mailed=_n_earlier_users(ratings, moment))  # not every stored row has it
         parts.append(rows.assign(place=places).dropna(subset="place").sort_values(["repeats", "place"]))
     found = pd.concat(parts, ignore_index=True).drop(columns="place")
     found = found.assign(model=found["model"].map(names), rival=found["rival"].map(names))
     return with_conditions(found, ratings)
-
-
-def _n_earlier_users(ratings: Ratings, at: float) -> int:
-    return ratings.derived.get(
-        ("earlier users", at), lambda: int(ratings.rows.during(end=at).users.used.sum())
-    )
 
 
 @cache

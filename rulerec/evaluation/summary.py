@@ -11,8 +11,7 @@ from rulerec.core.errors import SettingError
 from rulerec.core.messages import Message, Setting
 from rulerec.core.wording import listing, percent
 from rulerec.evaluation import verdicts
-from rulerec.evaluation.intervals import margin
-from rulerec.evaluation.protocols import METRIC_NAMES
+from rulerec.evaluation.protocols import METRIC_NAMES, margin
 from rulerec.evaluation.sweeps import SWEEPS
 
 SHARES = ("ndcg", "f1", "precision", "recall", "coverage", "long_tail", "served")

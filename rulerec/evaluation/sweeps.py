@@ -51,8 +51,9 @@ def sweep(
     are those of `evaluate`. So is the table, with a first column that is named by `over`.
     """
     trials = sweep_trials(models, over, values, density)
-    runner = Runner([protocol], n, max_users, n_jobs, scheduler, fallback)
-    return runner.results(Split(ratings, split, density, folds, seed_of(rng)), trials, progress)
+    dealt = Split(ratings, split, density, folds, seed_of(rng))
+    runner = Runner(dealt, protocol, n, max_users, fallback, n_jobs, scheduler)
+    return runner.table(trials, runner.run(trials, progress))
 
 
 def sweep_trials(models: Models, over: str, values: Iterable[float] | None, density: float) -> list[Trial]:
@@ -83,20 +84,13 @@ def sweep_trials(models: Models, over: str, values: Iterable[float] | None, dens
 
 def has_setting(model: Recommender, name: str) -> bool:
     """Whether sweeping this setting changes what the model gives."""
-    if name == "least_support":
-        return _support_field(model) is not None
-    return name == "density" or hasattr(model, name)
-
-
-def _support_field(model: Recommender) -> str | None:
-    """What the model's policy calls its lowest support, if it has one."""
-    policy = getattr(model, "policy", None)
-    return next((name for name in ("least_support", "min_support") if hasattr(policy, name)), None)
+    return name == "density" or _with_setting(model, name, SWEEPS[name][0]) is not model
 
 
 def _with_setting(model: Any, name: str, value: object) -> Recommender:
-    if name == "density" or not has_setting(model, name):
-        return model
+    """A copy with that value, or the model itself if it lacks the setting."""
     if name == "least_support":
-        name, value = "policy", replace(model.policy, **{str(_support_field(model)): value})
-    return replace(model, **{name: value})
+        for field in "least_support", "min_support":  # what a policy calls its lowest support
+            if hasattr(getattr(model, "policy", None), field):
+                return replace(model, policy=replace(model.policy, **{field: value}))
+    return replace(model, **{name: value}) if hasattr(model, name) else model

@@ -14,7 +14,7 @@ FEWEST_USERS = 30  # an interval over fewer is not to be trusted
 _DID = {"ahead": "better", "behind": "worse", "within noise": "about as well"}
 _COLUMNS = {
     *("model", "at", "days", "days_with_data", "repeats", "users", "eligible", "hits", "simple", "rival"),
-    *("lead", "lead_low", "lead_high"),
+    *("mailed", "lead", "lead_low", "lead_high"),
 }
 
 
@@ -144,9 +144,7 @@ def backtest_verdict(results: pd.DataFrame, model: object) -> Verdict:
     leads = backtest_leads(results, model)
     intervals = f"In {words.users}, the difference is {leads[0].difference}."
     if "revenue" in own:
-        lead = round(own["revenue"]) - round(
-            rival["revenue"]
-        )  # so that the figures add up as they are printed
+        lead = round(own["revenue"]) - round(rival["revenue"])  # so that the printed figures add up
         low, high = own["revenue_lead_low"], own["revenue_lead_high"]
         intervals += f" In money, it is {_difference(lead, low, high, 'less', currency)}."
     best = max(first.values(), key=lambda row: row["hits"])
@@ -166,18 +164,11 @@ def _people(own: Any, rival: Any, words: Words) -> str:
     if rival is not None:
         name, _ = name_rival(rival["model"], rival["simple"], own["simple"], words)
         found += f", against {rival['hits']:,} with {name}"
-    if "mailed" not in own:  # a file from before that column
-        return f"{found}."
+    share = percent(own["hits"] / own["users"] * own["eligible"], own["mailed"])  # of a sample, an estimate
     return (
         f"{found}. That is {percent(own['hits'], own['users'])} of those who came back and {words.liked} {something}, "
-        f"and {share_of_mailed(own)} of all {own['mailed']:,} who would have been mailed."
+        f"and {'about ' if sampled else ''}{share} of all {own['mailed']:,} who would have been mailed."
     )
-
-
-def share_of_mailed(row: Any) -> str:
-    """How many of all who would have got a list had a hit. Of a sample, that is an estimate."""
-    share = percent(row["hits"] / row["users"] * row["eligible"], row["mailed"])
-    return f"about {share}" if row["eligible"] > row["users"] else share
 
 
 def _money(own: Any, rival: Any, words: Words, currency: str | None) -> str:

@@ -28,15 +28,6 @@ def words(app):
     return unescape("\n".join(element.proto.body for element in app.main.get("html")))
 
 
-def every_figure(app):
-    app.session_state["every_figure"] = True
-    return app.run().dataframe[0].value
-
-
-def shown(app, metric="ndcg"):
-    return every_figure(app).set_index("model")[metric].to_dict()
-
-
 def finish(app, name="evaluation"):
     while app.get("progress"):
         app.session_state[f"job_{name}"].future.exception()
@@ -60,6 +51,10 @@ def downloads(monkeypatch):
     return offered_tables
 
 
+def shown(downloads, metric="ndcg"):
+    return downloads["evaluation"]().groupby("model")[metric].mean().to_dict()
+
+
 @pytest.fixture
 def open_upload(open_app):
     def open_on(lines, rules=None, **link):
@@ -71,14 +66,15 @@ def open_upload(open_app):
 
 
 @pytest.mark.parametrize("lists", ["new", "repeats"])
-def test_the_supermarket_opens_on_a_stored_backtest(open_app, lists):
+def test_the_supermarket_opens_on_a_stored_backtest(open_app, downloads, lists):
     app = open_app("evaluation", data="supermarket", lists=lists)
-    text, table = words(app), every_figure(app)
+    text, table = words(app), downloads["backtest"]()
     assert "Stored results" in text and not app.get("progress"), REGENERATE
     own = table[table["model"] == TITLES[DEFAULT]]
     assert len(own) == 3
     assert f"Of {own['users'].iloc[0]:,} customers, {own['hits'].iloc[0]:,} bought something" in text
     assert f"They spent ${own['revenue'].iloc[0]:,.0f}" in text
+    assert f"of all {own['mailed'].iloc[0]:,} who would have been mailed" in text
     expected = {DEFAULT, "popular", "trending", "ease"} | ({"again"} if lists == "repeats" else set())
     assert set(table["model"]) == {TITLES[key] for key in expected}
 
@@ -88,9 +84,8 @@ def test_every_method_has_a_stored_backtest(sample):
     dataset = datasets.sample(sample)
     for key in offered():
         models = rivals() | {TITLES[key]: dataset.default_model(key)}
-        assert stored.backtest(sample, models, dataset.ratings, usual_dates(dataset.ratings)) is not None, (
-            REGENERATE
-        )
+        rows = stored.backtest(sample, models, dataset.ratings, usual_dates(dataset.ratings))
+        assert rows is not None and rows["mailed"].dtype == int, REGENERATE
 
 
 def test_the_stored_backtest_is_what_the_library_gives_today():
@@ -154,13 +149,13 @@ def test_where_few_come_back_page_download_and_summary_show_the_latest_likes(ope
     assert all(sentence in page and sentence in summary for sentence in expected.verdict)
 
 
-def test_small_baskets_are_judged_on_the_lists_that_they_would_get(open_upload):
+def test_small_baskets_are_judged_on_the_lists_that_they_would_get(open_upload, downloads):
     baskets = rr.Ratings.from_frame(order_lines(0, 200)).by_order()
     app = open_upload(baskets, method="knn", methods=["knn", "popular"])
     finish(app.button(key="run").click().run())
     models = {TITLES["knn"]: rr.UserKNN(), TITLES["popular"]: rr.Popular()}
     means = rr.evaluate(models, baskets, fallback=True).groupby("model")["ndcg"].mean()
-    assert shown(app) == pytest.approx(means.to_dict())
+    assert shown(downloads) == pytest.approx(means.to_dict())
     summary = summary_on(app)
     assert all(f"{title} {mean:.3f}" in summary for title, mean in means.items())
 
@@ -187,11 +182,11 @@ def test_a_cancelled_backtest_waits_to_be_asked_for(open_upload, monkeypatch):
 @pytest.mark.parametrize(
     ("sample", "protocol"), [*((sample, "ranking") for sample in SAMPLES), ("movies", "paper")]
 )
-def test_hidden_likes_open_on_stored_results(open_app, sample, protocol):
+def test_hidden_likes_open_on_stored_results(open_app, downloads, sample, protocol):
     app = open_app("evaluation", data=sample, protocol=protocol)
     assert "Stored results" in words(app), REGENERATE
     assert ".py" not in words(app)
-    assert set(shown(app, "recall")) == {TITLES[key] for key in methods_for("random")}, REGENERATE
+    assert set(shown(downloads, "recall")) == {TITLES[key] for key in methods_for("random")}, REGENERATE
     assert ("no dates, so it cannot be backtested" in words(app)) == (sample in ("shop", "toy"))
 
 
@@ -205,10 +200,10 @@ def test_every_sweep_is_stored(sample):
 
 
 @pytest.mark.parametrize("sweep", ["density", "n_learn", "least_support"])
-def test_a_sweep_shows_size_and_time_in_plain_words(open_app, sweep):
+def test_a_sweep_shows_size_and_time_in_plain_words(open_app, downloads, sweep):
     app = open_app("evaluation", data="shop", sweep=sweep)
     assert len(app.get("plotly_chart")) == 3 and "Not measured" not in words(app), REGENERATE
-    assert every_figure(app)[sweep].nunique() >= 5
+    assert downloads["evaluation"]()[sweep].nunique() >= 5
     assert "n_learn" not in words(app) and "n_predict" not in words(app) and "ensity" not in words(app)
 
 
@@ -225,12 +220,14 @@ def test_stored_results_are_what_the_library_gives_today(method):
 
 def test_changed_settings_need_a_run_which_the_code_repeats_and_fewer_methods_keep(open_app, downloads):
     app = open_app("evaluation", data="shop", methods=["knn", "popular"], knn_n_neighbors=3)
-    assert f"Not measured yet: {TITLES['knn']}." in words(app) and list(shown(app)) == [TITLES["popular"]]
+    assert f"Not measured yet: {TITLES['knn']}." in words(app) and list(shown(downloads)) == [
+        TITLES["popular"]
+    ]
     finish(app.button(key="run").click().run())
     models = {TITLES["knn"]: rr.UserKNN(n_neighbors=3), TITLES["popular"]: rr.Popular()}
     expected = rr.evaluate(models, rr.load_sample("shop"))
     means = expected.groupby("model")["ndcg"].mean().to_dict()
-    assert shown(app) == pytest.approx(means)
+    assert shown(downloads) == pytest.approx(means)
     assert rr.verdict(expected) in words(app) and "Computed on this visit" in words(app)
     pd.testing.assert_series_equal(run_code(app)["ndcg"], expected["ndcg"])
 
@@ -240,9 +237,15 @@ def test_changed_settings_need_a_run_which_the_code_repeats_and_fewer_methods_ke
     assert rr.verdict(saved) == rr.verdict(expected)
 
     app.multiselect(key="link_methods").unselect("popular").run()
-    assert shown(app) == pytest.approx({TITLES["knn"]: means[TITLES["knn"]]})
+    assert shown(downloads) == pytest.approx({TITLES["knn"]: means[TITLES["knn"]]})
     app.multiselect(key="link_methods").select("popular").run()
-    assert shown(app) == pytest.approx(means)
+    assert shown(downloads) == pytest.approx(means)
+
+
+def test_figures_of_one_protocol_do_not_pass_for_those_of_the_other(open_app):
+    app = open_app("evaluation", data="shop", methods="knn", knn_n_neighbors=3)
+    assert "Not measured" not in words(finish(app.button(key="run").click().run()))
+    assert "Not measured" in words(app.selectbox(key="link_protocol").select("paper").run())
 
 
 def test_a_run_shows_progress_and_can_be_cancelled(open_app, monkeypatch):

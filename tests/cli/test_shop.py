@@ -84,6 +84,20 @@ def test_a_saved_model_is_backtested_as_it_lists(run, shop):
     assert "Buy again did better than" in run("backtest shop.csv -m again").out
 
 
+@pytest.mark.parametrize("users", [["nobody"], ["nobody", "no one"], ["nobody", "person0@example.org"]])
+def test_a_model_saved_with_its_fallback_serves_unknown_users_as_the_library_does(run, shop, users):
+    model = rr.UserKNN().fit(shop)
+    rr.save(model.with_fallback(), "served.rulerec")
+    with pytest.warns(UserWarning, match="nobody") as warned:
+        expected = rr.load("served.rulerec").recommend_all(users=users)
+    flags = " ".join(f"-u '{user}'" for user in users)
+    ran = run(f"recommend served.rulerec {flags} --no-reasons --format csv")
+    assert (ran.code, ran.err.strip()) == (0, str(warned[0].message))
+    assert_frame_equal(ran.frame(), expected.drop(columns="source"), check_dtype=False)
+    rr.save(model, "bare.rulerec")
+    assert run("recommend bare.rulerec -u nobody").code == 4
+
+
 def test_a_summary_of_a_day_outside_the_data_is_refused(run, shop):
     ran = run("summary shop.csv -m popular --at 2031-01-01")
     assert ran.code and "--at must be a day from 2024-01-02" in ran.err
@@ -135,7 +149,8 @@ def test_related_for_an_item_and_for_the_catalog(run, shop):
 
 
 def test_bundles(run, shop):
-    assert run("bundles shop.csv -n 2 --format csv").frame()["titles"].tolist() == [
-        "pegs + tent",
-        "jam + tea",
-    ]
+    assert (
+        run("bundles shop.csv --format csv").frame()["titles"].tolist() == rr.bundles(shop)["titles"].tolist()
+    )
+    first, second = run("bundles shop.csv -n 2 --by revenue").out.splitlines()[1:]
+    assert first.startswith("pegs + tent") and second.startswith("jam + tea")

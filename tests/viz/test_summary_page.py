@@ -8,9 +8,7 @@ import pandas as pd
 import pytest
 
 import rulerec as rr
-from rulerec.core.parallel import as_progress
 from rulerec.evaluation.plans import usual_evaluation
-from rulerec.viz.handouts.summary_examples import ITEMS_SHOWN, read_lists
 from rulerec.viz.handouts.summary_page import summary_html
 
 MARKED = "<img src=x onerror=alert(1)>"
@@ -85,7 +83,7 @@ def test_a_bundle_that_is_mostly_one_customers_is_not_worth_a_try(lines):
     wholesaler = lines.loc[lines["item_id"] == "tea", "user_id"].iloc[0]
     bulk = lines.assign(quantity=np.where(lines["user_id"] == wholesaler, 1000, 1)).drop(columns="timestamp")
     ratings = rr.Ratings.from_frame(bulk)
-    assert rr.bundles(ratings)["titles"][0] == "jam + tea"
+    assert rr.bundles(ratings, by="revenue")["titles"][0] == "jam + tea"
     text = text_of(summary_of(rr.Popular().fit(ratings)))
     assert " + tent" in text
     assert "jam + tea" not in text
@@ -147,17 +145,15 @@ def test_buy_again_gets_no_verdict_where_nobody_buys_twice(lines):
 
 
 def test_examples_differ_and_one_product_on_most_lists_is_named(model, shop):
-    tops = [
-        set(model.top(shop.profile_at(user), ITEMS_SHOWN)[0])
-        for user in read_lists(model, as_progress(None)).examples
-    ]
-    assert len(tops) > 1 and not tops[0] & tops[1]
+    page = summary_of(model)
+    in_the_mail = set(re.findall(r"<li><b>(.*?)</b>", page))
+    beside_it = set(re.findall(r"<li>(.*?)</li>", re.search("<ol>.*?</ol>", page)[0]))
+    assert in_the_mail and beside_it and not in_the_mail & beside_it
 
     popular = rr.Popular().fit(shop)
     lists_with = popular.recommend_all()["item_id"].value_counts()
-    said = re.fullmatch(
-        r"One product is on most lists: (.+), on (\d+)% of the lists.",
-        read_lists(popular, as_progress(None)).commonest,
+    said = re.search(
+        r"One product is on most lists: (.+?), on (\d+)% of the lists.", text_of(summary_of(popular))
     )
     assert lists_with[said[1]] == int(said[2]) == lists_with.max()
 

@@ -1,6 +1,5 @@
 """The commands that open the app, save a model, list the methods and fetch data."""
 
-# The library takes a second to import, so each command imports it when it runs.
 # ruff: noqa: PLC0415
 
 import json
@@ -11,14 +10,10 @@ from typing import Annotated, Literal
 import typer
 
 import rulerec as rr
-from rulerec.cli import destination, terminal
-from rulerec.cli.commands.shared import (
-    OneMethod,
-    command,
-    open_data,
-    serve_app,
-)
-from rulerec.cli.options import Data, Output, Reading, Settings, given, option, switch
+from rulerec.cli import inputs, terminal
+from rulerec.cli.commands.shared import command, serve_app
+from rulerec.cli.options import Data, OneMethod, Reading, Settings, given, option, switch
+from rulerec.cli.output import Output, check_suffix
 from rulerec.core.errors import SettingError
 
 
@@ -36,7 +31,7 @@ def app(
     if data and data.exists() and not (data.is_file() or data.is_dir()):
         raise SettingError("The app reads its file more than once, so it cannot use a pipe. Save it first.")
     if data or given(reading):
-        open_data(Data(data), reading, None)  # a question is better asked here than in every browser
+        inputs.open_data(Data(data), reading, None)  # a question is better asked here than in every browser
     if data:
         served = {"path": str(data.absolute()), "options": reading.arguments()}
         os.environ["RULEREC_DATA"] = json.dumps(served)
@@ -55,13 +50,14 @@ def fit(
     method: OneMethod = None,
 ) -> None:
     """Save data, settings and business rules as one file, which every command and the app open."""
-    destination.check_suffix(output, "fit writes a model file, and recommend writes the lists", ".rulerec")
-    source = open_data(data, reading, output, settings.rules)
     from rulerec.cli import models
     from rulerec.models import registry
 
+    check_suffix(output, "fit writes a model file, and recommend writes the lists", ".rulerec")
+    source = inputs.open_data(data, reading, output, settings.rules)
     model = models.fitted(source, method, settings)
-    rr.save(model, output, suggested=models.rests_on_a_suggestion(source, model, settings))
+    # Whether --suggest chose any of its settings, now or when its model file was made.
+    rr.save(model, output, suggested=type(model) is rr.NRR and (settings.suggest or source.suggested))
     ratings, words = model.ratings, model.ratings.words
     terminal.note(
         f"Saved {registry.title_of(model)} to {output}, with all the data of {source.name}: "
@@ -72,10 +68,12 @@ def fit(
 @command
 def methods(out: Output) -> None:
     """List the methods that --method takes."""
-    destination.check_table(out)
-    from rulerec.cli import models, results
+    import pandas as pd
 
-    results.emit([models.table_of_methods()], out, lambda table: table)
+    from rulerec.models import registry
+
+    rows = [(method.key, method.title, method.description) for method in registry.METHODS.values()]
+    out.emit([pd.DataFrame(rows, columns=["method", "title", "description"])], pd.DataFrame)
 
 
 @command

@@ -1,6 +1,5 @@
-"""What the commands share: the program that they are added to, their common options, and opening the data."""
+"""The program that the commands are added to."""
 
-# The library takes a second to import, so each command imports it when it runs.
 # ruff: noqa: PLC0415
 
 import atexit
@@ -9,34 +8,13 @@ import io
 import signal
 import sys
 from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from rulerec.cli import destination, exits
-from rulerec.cli.options import Data, Reading, option, switch, with_groups
+from rulerec.cli import exits
+from rulerec.cli.options import switch, with_groups
 from rulerec.core.home import HOME
-
-if TYPE_CHECKING:
-    from rulerec.cli.inputs import Source
-
-METHODS_HELP = "Such as weighted, nrr or popular; 'rulerec methods' lists them."
-OneMethod = Annotated[
-    str | None, option(f"{METHODS_HELP} By default weighted, or as saved.", "--method", "-m", metavar="NAME")
-]
-SomeMethods = Annotated[
-    list[str] | None, option(f"{METHODS_HELP} Repeatable.", "--method", "-m", metavar="NAME")
-]
-OneUser = Annotated[
-    str | None, option("A user's id. By default, someone with a clear taste.", "--user", "-u", metavar="ID")
-]
-Repeats = Annotated[
-    bool | None,
-    switch("Also list items that someone has bought before.", "--repeats/--no-repeats", show_default=False),
-]
-ByOrder = Annotated[bool, switch("Count orders, and not customers.", "--by-order")]
-Length = Annotated[int, option("The length of the list.", "--n", "-n", min=1)]
 
 cli = typer.Typer(
     add_completion=False,
@@ -85,13 +63,3 @@ def serve_app(options: list[str]) -> None:
     # Ctrl+C is how the app is meant to end. The server passes it on once it has shut down.
     signal.signal(signal.SIGINT, lambda *_: sys.exit(0))
     streamlit(["run", str(HOME / "app.py"), *options], prog_name="streamlit")
-
-
-def open_data(data: Data, reading: Reading, output: Path | None, rules_file: Path | None = None) -> "Source":
-    """Load the data, and refuse an output that would destroy any of it."""
-    destination.check_place(output, data)
-    from rulerec.cli import inputs
-
-    source = inputs.open_source(data, reading)
-    destination.check_not_read(output, [*source.paths, rules_file])
-    return source

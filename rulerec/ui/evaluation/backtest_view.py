@@ -9,7 +9,7 @@ import streamlit as st
 
 import rulerec as rr
 from rulerec.core.wording import counted
-from rulerec.data.times import DAY, as_seconds, day_text
+from rulerec.data.times import DAY, day_text
 from rulerec.evaluation import cut
 from rulerec.evaluation.plans import MOST_BACKTESTED, USUAL_DAYS, Backtest, HiddenLikes, with_rivals
 from rulerec.evaluation.result import Evaluation
@@ -18,7 +18,7 @@ from rulerec.models.capabilities import lists_only_repeats
 from rulerec.ui.app import datasets, jobs, link, settings
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import code, widgets
-from rulerec.ui.evaluation import controls, hidden_view, takeaways
+from rulerec.ui.evaluation import hidden_view, shared
 from rulerec.viz import evaluation as figures
 
 _LISTS = {"new": "Only what is new to them", "repeats": "With repeat purchases"}
@@ -45,8 +45,8 @@ def show(visit: Visit) -> None:
         return
     _show_result(result)
     with st.container(horizontal=True):
-        takeaways.offer_summary(visit, result)
-        takeaways.offer_figures(visit, result, "backtest")
+        shared.offer_summary(visit, result)
+        shared.offer_figures(visit, result, "backtest")
     code.show_lines(*code.data_setup(visit), *_code(plan))
 
 
@@ -55,37 +55,27 @@ def _choose(visit: Visit) -> Backtest:
     ratings, model = visit.ratings, visit.settings_of(visit.method)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         days = link.choice("days", _DAYS, USUAL_DAYS)
-        dates = (
-            []
-            if cut.obstacle(ratings, days)
-            else cut.dates_back_from(ratings, _choose_day(ratings, days), days)
-        )
+        dates = [] if cut.obstacle(ratings, days) else _choose_dates(ratings, days)
         widgets.select_box("days", "Judge on", _DAYS, days)
         repeats = ratings.has_repeats and (
             lists_only_repeats(model)
             or widgets.select("lists", "Lists", _LISTS, "repeats" if visit.repeats else "new") == "repeats"
         )
-        rules = controls.business_rules(visit)
+        rules = shared.business_rules(visit)
     return Backtest(ratings, with_rivals(model.with_rules(rules)), dates, days, repeats, visit.dataset.sample)
 
 
-def _choose_day(ratings: rr.Ratings, days: int) -> float:
+def _choose_dates(ratings: rr.Ratings, days: int) -> list[float]:
     first_day, last_day = cut.first_and_last_day(ratings)
     first, last = _as_date((first_day + 1) * DAY), _as_date(last_day * DAY)
-    day = _as_date(cut.usual_dates(ratings, days)[0])
-    if link.texts("at"):
-        try:
-            linked = datetime.date.fromisoformat(link.text("at"))
-        except ValueError:
-            linked = None
-        if linked and first <= linked <= last:
-            day = linked
-        else:
-            link.reject("at", f"The link’s day is not one from {first} to {last}, so it was left out.")
-    st.date_input(
-        "Learn from all before", min_value=first, max_value=last, format="YYYY-MM-DD", **link.bind("at", day)
-    )
-    return as_seconds(day, "at")
+    try:
+        dates = cut.usual_dates(ratings, days, link.text("at") or None)
+    except rr.SettingError:
+        link.reject("at", f"The link’s day is not one from {first} to {last}, so it was left out.")
+        dates = cut.usual_dates(ratings, days)
+    bound = link.bind("at", _as_date(dates[0]))
+    st.date_input("Learn from all before", min_value=first, max_value=last, format="YYYY-MM-DD", **bound)
+    return dates
 
 
 def _as_date(seconds: float) -> datetime.date:
@@ -120,25 +110,7 @@ def _show_result(result: Evaluation) -> None:
     if len(result.leads) > 1:
         widgets.subheading("Is the lead steady?")
         widgets.html(figures.parts.dates(result.leads))
-    takeaways.every_figure(partial(_table, result.table, result.ratings))
-    widgets.text(hidden_view.how_made(result), muted=True)
-
-
-def _table(results: pd.DataFrame, ratings: rr.Ratings) -> None:
-    number = st.column_config.NumberColumn
-    columns = {
-        "at": st.column_config.DateColumn("From", format="YYYY-MM-DD"),
-        "model": "Method",
-        "mailed": number("Mailed", format="%,d"),
-        "users": number("Judged", format="%,d"),
-        "hits": number("With a hit", format="%,d"),
-        "hit_rate": number("Share of the judged", format="percent"),
-        "revenue": number(f"Spent ({ratings.currency})" if ratings.currency else "Spent", format="%,.0f"),
-        "ndcg": number("Accuracy (nDCG)", format="%.3f"),
-    }
-    table = results[[name for name in columns if name in results]].round({"hit_rate": 3})
-    widgets.table(table, "The backtest at each date", rows=15, column_config=columns)
-    widgets.text(f"Accuracy (nDCG): {hidden_view.ABOUT['ndcg']}", muted=True)
+    shared.how_made(result)
 
 
 def _show_stand_in(visit: Visit, stand_in: HiddenLikes) -> None:
@@ -152,21 +124,16 @@ def _show_stand_in(visit: Visit, stand_in: HiddenLikes) -> None:
         hidden_view.show_plan(visit, stand_in, unasked=True)
     except rr.RulerecError as error:
         widgets.notice(settings.in_plain_words(error.message), "warning")
-        st.button(
-            "Use a random split",
-            key="random_split",
-            on_click=link.put,
-            kwargs={"test": "all", "split": "random"},
-        )
+        to_random = partial(link.put, test="all", split="random")
+        st.button("Use a random split", key="random_split", on_click=to_random)
 
 
 def _code(plan: Backtest) -> list[str]:
     """The lines that repeat it, given `ratings`."""
+    calls = {title: f"{code.model_code(model)}.with_fallback()" for title, model in plan.models.items()}
     options = f"at={list(map(day_text, plan.dates))}, days={plan.days}, repeats={plan.repeats}"
     return [
-        *code.models(
-            {title: f"{code.model_code(model)}.with_fallback()" for title, model in plan.models.items()}
-        ),
+        *code.models(calls),
         f"result = rr.backtest(models, ratings, {options}, max_users={MOST_BACKTESTED})",
         "print(rr.verdict(result))",
     ]

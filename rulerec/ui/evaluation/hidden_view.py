@@ -2,22 +2,23 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 import rulerec as rr
 from rulerec.core.messages import Message
-from rulerec.evaluation.plans import FOLDS, MOST_USERS, VALUES, HiddenLikes, needs_fallback
+from rulerec.evaluation.cut import without_history
+from rulerec.evaluation.plans import FOLDS, MOST_USERS, VALUES, HiddenLikes, methods_for, needs_fallback
+from rulerec.evaluation.protocols import PROTOCOLS
 from rulerec.evaluation.result import Evaluation
-from rulerec.evaluation.run import Trial
-from rulerec.evaluation.summary import metrics_of
+from rulerec.models import registry
 from rulerec.ui.app import datasets, jobs
 from rulerec.ui.app.visit import Visit
-from rulerec.ui.common import code, widgets
-from rulerec.ui.evaluation import controls, takeaways
+from rulerec.ui.common import code, pickers, widgets
+from rulerec.ui.evaluation import shared
 from rulerec.viz import evaluation as figures
 
-ABOUT = {
+_DENSITIES = {step / 10: f"{step}0%" for step in range(10, 0, -1)}
+_ABOUT = {
     "ndcg": "Hits in the top 10, counting those near the top for more. 1 is the best possible list.",
     "f1": "One figure for both how much of a list is right (precision) and how much it finds (recall).",
     "precision": "The share of a list that are hidden likes.",
@@ -26,7 +27,6 @@ ABOUT = {
     "long_tail": "The share of recommendations outside the bestsellers that gather half of all likes.",
     "served": "The share of users who get a list.",
     "itemsets": "Sets of items that are common enough to give rules, on average: the size of the model.",
-    "fit_seconds": "The time to learn. Some methods learn only as they are asked for a list.",
     "ms_per_user": "Processor time for one user’s list.",
 }
 # As in "highest at data share 10%".
@@ -38,13 +38,41 @@ _VARIED = {
 }
 
 
+def choose_test(ratings: rr.Ratings) -> tuple[str, str]:
+    """The controls for the split and the protocol."""
+    split = "random"
+    if ratings.time_span and ratings.has_users:
+        split = widgets.select("split", "Hide", {"random": "A random quarter", "time": "Each one’s latest"})
+    protocols = {"ranking": "Pick a top ten", "paper": "Sort the hidden"}
+    return split, widgets.select("protocol", "Each method must", protocols)
+
+
 def show(visit: Visit) -> None:
     """The view of all users, with its controls."""
-    plan, metric = controls.choose_for_all(visit)
-    if not plan.models:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        split, protocol = choose_test(visit.ratings)
+        metrics = {name: figures.METRIC_TITLES[name] for name in PROTOCOLS[protocol].metrics}
+        metric = widgets.select(f"{protocol}_metric", "Measure", metrics)
+        over = widgets.select(
+            "sweep", "Repeat the test, varying", {"none": "Nothing"} | figures.SETTING_TITLES
+        )
+        with st.popover("Methods", icon=":material/tune:"):
+            titles = {key: method.title for key, method in methods_for(split).items()}
+            label = "Methods, with their settings from the sidebar"
+            methods = pickers.method_picker("methods", label, titles, list(titles))
+            density = 1.0
+            if over != "density":
+                density = widgets.select("density", figures.SETTING_TITLES["density"], _DENSITIES)
+            rules = shared.business_rules(visit)
+    if not methods:
         widgets.notice("Choose at least one method under “Methods”.")
         return
-    show_plan(visit, plan, metric)
+    models = {titles[method]: visit.settings_of(method).with_rules(rules) for method in methods}
+    subject, varied = registry.METHODS[visit.method].title, None if over == "none" else over
+    about = visit.dataset.sample, without_history(visit.ratings) or ""
+    show_plan(
+        visit, HiddenLikes(visit.ratings, models, subject, protocol, split, varied, density, *about), metric
+    )
 
 
 def show_plan(visit: Visit, plan: HiddenLikes, metric: str = "ndcg", unasked: bool = False) -> None:
@@ -53,7 +81,7 @@ def show_plan(visit: Visit, plan: HiddenLikes, metric: str = "ndcg", unasked: bo
     # All but the methods, so that a run goes on while they are added and removed.
     signature = visit.dataset, plan.protocol, plan.split, plan.over, plan.density
     # Figures are kept by trial, so that a change of methods or of the sweep throws none of them away.
-    computed = datasets.session_state_of(visit.dataset).setdefault("evaluations", {})
+    computed = datasets.session_state_of(visit.dataset).setdefault(f"{plan.protocol} on {plan.split}", {})
 
     def start() -> None:
         trials = plan.missing(plan.stored() | computed)
@@ -73,33 +101,24 @@ def show_plan(visit: Visit, plan: HiddenLikes, metric: str = "ndcg", unasked: bo
     is_running = jobs.started("evaluation", signature)
     with body:
         if missing and not is_running:
-            widgets.notice(_not_measured(missing))
+            titles = ", ".join(dict.fromkeys(trial.labels["model"] for trial in missing))
+            widgets.notice(
+                f"Not measured yet: {titles}. A run works in the background, and you can cancel it."
+            )
         if result:
             _show_result(plan, result, metric)
-        small_print = [how_made(result) if result else "", "" if unasked else plan.no_backtest]
-        widgets.text(" ".join(small_print).strip(), muted=True)
+        if plan.no_backtest and not unasked:
+            widgets.text(plan.no_backtest, muted=True)
     with st.container(horizontal=True):
         if missing and not is_running:
             st.button(
                 "Run the evaluation", type="primary", icon=":material/play_arrow:", key="run", on_click=start
             )
         if result and result.leads and not missing:
-            takeaways.offer_summary(visit, result)
+            shared.offer_summary(visit, result)
         if result:
-            takeaways.offer_figures(visit, result, "evaluation")
+            shared.offer_figures(visit, result, "evaluation")
     code.show_lines(*code.data_setup(visit), *_code(plan))
-
-
-def how_made(evaluation: Evaluation) -> str:
-    """The small print under a result."""
-    origin = "Stored results, computed ahead." if evaluation.is_stored else "Computed on this visit."
-    return " ".join(filter(None, [evaluation.procedure, evaluation.conditions, origin]))
-
-
-def _not_measured(missing: list[Trial]) -> str:
-    titles = ", ".join(dict.fromkeys(trial.labels["model"] for trial in missing))
-    n_fits = FOLDS * len({trial.identity for trial in missing})
-    return f"Not measured yet: {titles}. A run fits {n_fits} models in the background, and you can cancel it."
 
 
 def _show_result(plan: HiddenLikes, result: Evaluation, metric: str) -> None:
@@ -114,14 +133,14 @@ def _show_result(plan: HiddenLikes, result: Evaluation, metric: str) -> None:
     else:
         means = rr.summarize(result.table)
         widgets.chart(figures.lines(means, plan.over, metric), f"{name} of each method")
-    widgets.text(f"{name}, with 95% intervals. {ABOUT[metric]} {result.about_rivals}", muted=True)
+    widgets.text(f"{name}, with 95% intervals. {_ABOUT[metric]} {result.about_rivals}", muted=True)
     if plan.over:
         costs = [cost for cost in ("itemsets", "ms_per_user") if result.table[cost].notna().any()]
         for column, cost in zip(st.columns(len(costs)), costs, strict=True):
             with column:
-                widgets.chart(figures.lines(means, plan.over, cost, small=True), ABOUT[cost])
-                widgets.text(ABOUT[cost], muted=True)
-    takeaways.every_figure(partial(_table, result.table, plan.over, metric))
+                widgets.chart(figures.lines(means, plan.over, cost, small=True), _ABOUT[cost])
+                widgets.text(_ABOUT[cost], muted=True)
+    shared.how_made(result)
 
 
 def _paper_caveat(ratings: rr.Ratings) -> str:
@@ -135,26 +154,6 @@ def _paper_caveat(ratings: rr.Ratings) -> str:
         "items hidden from a user, so it rewards having a score for everything. That is why popularity and even "
         "chance do well."
     )
-
-
-def _table(results: pd.DataFrame, over: str | None, metric: str) -> None:
-    keys = [over, "model"] if over else ["model"]
-    metrics = metrics_of(results)
-    table = results.groupby(keys)[metrics].mean().reset_index()
-    table = table.sort_values(metric, ascending=False, kind="stable")
-    if over:
-        table = table.sort_values(over, kind="stable")
-    formats = {"itemsets": "%,.0f", "fit_seconds": "%.2f", "ms_per_user": "%.2f"}
-    columns: dict = {
-        name: st.column_config.NumberColumn(figures.METRIC_TITLES[name], format=formats.get(name, "%.3f"))
-        for name in metrics
-    }
-    if over:
-        columns[over] = st.column_config.NumberColumn(
-            figures.SETTING_TITLES[over], format="%d" if over.startswith("n_") else "percent"
-        )
-    widgets.table(table, "Means over the folds", column_config=columns | {"model": "Method"})
-    widgets.text(" ".join(f"{figures.METRIC_TITLES[name]}: {ABOUT[name]}" for name in metrics), muted=True)
 
 
 def _code(plan: HiddenLikes) -> list[str]:

@@ -9,14 +9,13 @@ import rulerec as rr
 from rulerec.data.folds import LIST_LENGTH, Fold
 from rulerec.evaluation.hits import judge_user
 from rulerec.evaluation.plans import FOLDS
-from rulerec.evaluation.run import for_file
 from rulerec.evaluation.splits import Split
 from rulerec.models import registry
 from rulerec.ui.app import link
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.app.waiting import progress_bar
-from rulerec.ui.common import code, downloads, widgets
-from rulerec.ui.evaluation import controls
+from rulerec.ui.common import code, widgets
+from rulerec.ui.evaluation import hidden_view, shared
 from rulerec.viz.recommendations import comparison
 
 _LONGEST_SHOWN = 15  # a longer list scrolls
@@ -29,25 +28,22 @@ def show(visit: Visit) -> None:
             f"Your own picks have nothing hidden to find. Choose a {visit.ratings.words.user} in the sidebar."
         )
         return
-    model, protocol, split, density = controls.choose_for_one(visit)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        split, protocol = hidden_view.choose_test(visit.ratings)
+        model = visit.settings_of(visit.method).with_rules(shared.business_rules(visit))
     folds = 1 if split == "time" else FOLDS  # a single fold by time holds out everyone's latest ratings
     user, user_id = visit.original.user, visit.original.user_id
     assert user is not None
 
     def fit() -> tuple[Fold, rr.Recommender]:
         with progress_bar("Learning without the hidden ratings", lambda: link.put(test="all")) as progress:
-            fold = Split(visit.ratings, split, density, folds).fold(0)
+            fold = Split(visit.ratings, split, folds=folds).fold(0)
             return fold, replace(model).fit(fold.train, progress=progress)
 
     # The fit is kept, so that another user shows at once.
-    fold, fitted = visit.remember("held_out", (model.settings, model.business_rules, split, density), fit)
-    outcomes = judge_user(fitted, fold, user, protocol, LIST_LENGTH)
-    _show_outcomes(visit, outcomes)
-
-    outcomes.attrs.update(protocol=protocol, split=split, density=density, seed=0)
-    about = {"model": registry.METHODS[visit.method].title, "user_id": user_id}
-    downloads.table_menu("hits-and-misses", lambda: for_file(outcomes.assign(**about), visit.dataset.title))
-    options = f"protocol={protocol!r}, split={split!r}, density={density}, folds={folds}"
+    fold, fitted = visit.remember("held_out", (model.settings, model.business_rules, split), fit)
+    _show_outcomes(visit, judge_user(fitted, fold, user, protocol, LIST_LENGTH))
+    options = f"protocol={protocol!r}, split={split!r}, folds={folds}"
     code.show_lines(
         *code.data_setup(visit),
         f"model = {code.model_code(model)}",

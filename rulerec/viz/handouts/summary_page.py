@@ -1,7 +1,7 @@
 """One printable page for someone who was not in the room. It names no customer."""
 
-from string import ascii_uppercase
-from typing import Any, NamedTuple
+from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from rulerec.core import wording
 from rulerec.core.parallel import Progress, as_progress
 from rulerec.core.wording import money_text
+from rulerec.data.folds import sample_users
 from rulerec.data.ratings import Ratings
 from rulerec.data.taste import Tastes
 from rulerec.data.times import are_dates
@@ -21,19 +22,14 @@ from rulerec.models.capabilities import lists_only_repeats
 from rulerec.models.visitors import offer
 from rulerec.viz import evaluation as figures
 from rulerec.viz.fragments import TEMPLATES
-from rulerec.viz.handouts.summary_examples import ITEMS_SHOWN, read_lists
 from rulerec.viz.items.item_map import static_map
 from rulerec.viz.theme import STYLE
 
 _BUNDLES = 5
-
-
-class _Example(NamedTuple):
-    """Someone's list, under a letter in place of their id."""
-
-    name: str
-    taste: str
-    shelves: dict[str, list[tuple[str, str]]]  # by its title, each item's label and the reason for their eyes
+_EXAMPLES = 3
+_ITEMS_SHOWN = 4  # of each shelf
+_LISTS_READ = 500
+_ENOUGH_LIKES = 3  # for an example; with fewer, a list is a first guess
 
 
 def summary_html(
@@ -45,13 +41,12 @@ def summary_html(
     same business rules, and with repeats or without. `name` is what to call the data.
     """
     ratings = model.ratings
-    rules = (
-        next(iter(evaluation.models.values())).business_rules if evaluation.models else model.business_rules
-    )
+    rules = next(iter(evaluation.models.values())).business_rules
     repeats = evaluation.repeats or lists_only_repeats(model)
     model = model.with_rules(rules).with_repeats(repeats).with_fallback()
     method = registry.method_of(model)
-    lists = read_lists(model, as_progress(progress))
+    sampled = sample_users(np.arange(ratings.n_users), _LISTS_READ).tolist()
+    lists = _lists(model, [*Tastes.of(ratings).starters, *sampled], as_progress(progress))
     return TEMPLATES.get_template("handouts/summary.html").render(
         title=f"Recommendations from {name}",
         style=STYLE,
@@ -63,21 +58,13 @@ def summary_html(
         evaluation=evaluation,
         bars=figures.score_bars(evaluation) if evaluation.scores else "",
         dates=figures.parts.dates(evaluation.leads) if len(evaluation.leads) > 1 else "",
-        lists=lists,
-        examples=[
-            _example(model, user, letter)
-            for user, letter in zip(lists.examples, ascii_uppercase, strict=False)
-        ],
+        commonest=_commonest([lists[user] for user in sampled], ratings),
+        examples=[_example(model, user) for user in _most_different(lists, ratings)],
         bundles=_best_bundles(ratings),
-        unit=_unit(ratings),
+        unit="orders" if ratings.has_orders else ratings.words.users,  # what the bundles and the map count
         map=static_map(ratings.by_order() if ratings.has_orders else ratings),
         caveats=_caveats(model),
     )
-
-
-def _unit(ratings: Ratings) -> str:
-    """What the bundles and the map count."""
-    return "orders" if ratings.has_orders else ratings.words.users
 
 
 def _period(ratings: Ratings) -> str:
@@ -104,18 +91,54 @@ def _figures(ratings: Ratings) -> dict[str, str]:
     return figures
 
 
-def _example(model: Recommender, user: int, letter: str) -> _Example:
-    ratings = model.ratings
-    profile = ratings.profile_at(user)
+def _lists(model: Recommender, users: list[int], progress: Progress) -> dict[int, list[int]]:
+    """By user, the items on show."""
+    lists = {}
+    for done, user in enumerate(users):
+        progress(done, len(users))
+        lists[user] = list(offer(model, model.ratings.profile_at(user)).ranks)
+    return lists
+
+
+def _commonest(lists: list[list[int]], ratings: Ratings) -> str:
+    """A sentence on the item that is on most of the lists."""
+    counts = Counter(item for items in lists for item in items)
+    if not counts:
+        return ""
+    ((item, count),) = counts.most_common(1)
+    label, words = wording.title(ratings.labels[item]), ratings.words
+    share = f"{wording.percent(count, len(lists))} of the lists"
+    if len(lists) < ratings.n_users:
+        share += f", in a sample of {words.count_users(len(lists))}"
+    if count > len(lists) / 2:
+        return f"One {words.item} is on most lists: {label}, on {share}."
+    return f"No {words.item} is on most lists. The commonest is {label}, on {share}."
+
+
+def _most_different(lists: dict[int, list[int]], ratings: Ratings) -> list[int]:
+    """Each next user is the first who has most items that are not on show yet. Half of theirs must be."""
+    tops = {user: set(items[:_ITEMS_SHOWN]) for user, items in lists.items() if items}
+    n_likes = np.diff(ratings.likes.indptr)
+    tops = {user: items for user, items in tops.items() if n_likes[user] >= _ENOUGH_LIKES} or tops
+    chosen: list[int] = []
+    on_show: set[int] = set()
+    while tops and len(chosen) < _EXAMPLES:
+        user = max(tops, key=lambda user: len(tops[user] - on_show))
+        if len(tops[user] - on_show) <= len(tops[user]) / 2:
+            break
+        chosen.append(user)
+        on_show |= tops[user]
+    return chosen
+
+
+def _example(model: Recommender, user: int) -> dict[str, Any]:
+    """Someone's taste and, by each shelf's title, its first items with the reason for their eyes."""
+    profile = model.ratings.profile_at(user)
     shelves = {
-        shelf.title: [
-            (ratings.labels[why.item], why.customer_reason) for why in shelf.explanations[:ITEMS_SHOWN]
-        ]
+        shelf.title: [(why.label, why.customer_reason) for why in shelf.explanations[:_ITEMS_SHOWN]]
         for shelf in offer(model, profile).shelves
     }
-    return _Example(
-        f"{ratings.words.user.capitalize()} {letter}", Tastes.of(ratings).portrait(profile).summary, shelves
-    )
+    return {"taste": Tastes.of(model.ratings).portrait(profile).summary, "shelves": shelves}
 
 
 def _best_bundles(ratings: Ratings) -> list[dict[Any, Any]]:
