@@ -95,7 +95,7 @@ def test_a_model_saved_with_its_fallback_serves_unknown_users_as_the_library_doe
     assert (ran.code, ran.err.strip()) == (0, str(warned[0].message))
     assert_frame_equal(ran.frame(), expected.drop(columns="source"), check_dtype=False)
     rr.save(model, "bare.rulerec")
-    assert run("recommend bare.rulerec -u nobody").code == 4
+    assert run(f"recommend bare.rulerec {flags}").code == 4
 
 
 def test_a_summary_of_a_day_outside_the_data_is_refused(run, shop):

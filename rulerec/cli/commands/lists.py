@@ -61,9 +61,9 @@ def recommend(
         raise rr.SettingError("Give --user or --all, not both.")
     source = inputs.open_data(data, reading, out.output, settings.rules)
     ratings = source.ratings
-    n_unknown = sum(not ratings.has_user(user) for user in set(users or ()))
-    if users and n_unknown == len(set(users)) and not (source.saved and source.saved._falls_back):
-        ratings.user_index(users[0])  # raises: that is a typing error or the wrong file, and no new customer
+    unknown = [user for user in dict.fromkeys(users or ()) if not ratings.has_user(user)]
+    if unknown and not (source.saved and source.saved._falls_back):
+        ratings.user_index(unknown[0])  # raises the error that names the user
     model = models.listing(source, method, settings, repeats)
     n_asked = len(set(users)) if users else ratings.n_users
     tally: Counter[str] = Counter()  # users, by what their lists rest on
@@ -101,7 +101,7 @@ def recommend(
     asked = ratings.words.count_users(n_asked)
     if tally["served"] < n_asked:
         terminal.note(f"For {n_asked - tally['served']:,} of {asked}, nothing is left to recommend.")
-    n_popular = tally["served"] - tally["personal"] - n_unknown  # a warning has named the unknown
+    n_popular = tally["served"] - tally["personal"] - len(unknown)  # a warning has named the unknown
     if n_popular > 0 and model.traits.personal:
         terminal.note(
             f"For {n_popular:,} of {asked}, the list holds only what is popular with everyone. "
