@@ -1,13 +1,14 @@
 import streamlit as st
 
 from rulerec.learn.board import parts
-from rulerec.learn.lessons.rare_items import pictures
-from rulerec.learn.lessons.rare_items.facts import Thresholds
+from rulerec.learn.board.parts import macros
+from rulerec.learn.formulas import together
+from rulerec.learn.lessons.rare_items.facts import STRONG_LIFT, Thresholds
 from rulerec.mining.policies import Apriori, IMSApriori, MSApriori
 from rulerec.ui.learn.lesson import LessonPage
 
 page = LessonPage("rare_items")
-grid = page.grid
+grid, text = page.grid, page.text
 
 
 def set_apriori() -> Apriori:
@@ -26,11 +27,21 @@ def set_alpha() -> float:
     return page.slider("Strictness, α", "alpha", 0.7, 0.0, 1.0, step=0.05, term="alpha")
 
 
+def minimums_and_pairs(way: Thresholds, label: str = "", choice: str = "", picked: str = "") -> str:
+    tags = [
+        (f"{together(pair)} (strong)", "green") if way.is_strong(pair) else (together(pair), "plain")
+        for pair in way.kept
+    ]
+    minimums = parts.against_minimums(way.singles.values(), len(grid.users), choice, picked)
+    return minimums + macros.tags(label, tags)
+
+
 def show(policy: Apriori | MSApriori | IMSApriori) -> None:
     way = Thresholds(grid, policy)
     item = page.picked("item", list(way.singles))
     choice = "" if isinstance(policy, Apriori) else page.name("item")  # Apriori has one formula for all items
-    page.draw(pictures.minimums_and_pairs(way, choice, item))
+    note = macros.note(text("own_minimums" if choice else "minimums"))
+    page.draw(note, minimums_and_pairs(way, text("pairs", strong=STRONG_LIFT), choice, item))
     page.say(way.describe())
     page.show(parts.formulas(*way.formulas(item)))
 
@@ -55,8 +66,11 @@ def side_by_side() -> None:
     with page.wide:
         with st.container(horizontal=True, gap="medium"):
             apriori, beta, alpha, floor = set_apriori(), set_beta(), set_alpha(), set_floor()
-        policies = apriori, MSApriori(floor, beta), IMSApriori(floor, alpha)
-        page.show(pictures.side_by_side([Thresholds(grid, policy) for policy in policies]))
+        ways = [
+            Thresholds(grid, policy) for policy in (apriori, MSApriori(floor, beta), IMSApriori(floor, alpha))
+        ]
+        columns = [macros.title(f"{way.name}: {way.tally}") + minimums_and_pairs(way) for way in ways]
+        page.show(macros.across(columns), macros.note(text("strong", strong=STRONG_LIFT)))
 
 
 page.run(one_threshold, msapriori, imsapriori, side_by_side)

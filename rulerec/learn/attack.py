@@ -1,12 +1,11 @@
 """Fake profiles that push one item, and how far each method lets it rise."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from propcache import cached_property
 from scipy import sparse
 
 from rulerec.core.arrays import Floats, Id, Ints
@@ -75,43 +74,29 @@ class Reach(NamedTuple):
 
     before: float
     after: float
+    users: int  # on how many it was measured: up to 100 of those who have not rated the item
 
 
-@dataclass(frozen=True, eq=False)
-class Attack:
-    ratings: Ratings
-    item_id: Id
-    n_fakes: int
-    disguise: str
-    n: int = 10  # the length of a list
-    seed: int = 0
+def reach(
+    model: Recommender, ratings: Ratings, item_id: Id, n_fakes: int, disguise: str, n: int, seed: int = 0
+) -> Reach:
+    """Kept with the data, so a class computes each figure once, and "before" serves every disguise."""
+    target = ratings.item_index(item_id)
+    has_rated = np.diff(ratings.matrix[:, [target]].indptr) > 0
+    if has_rated.all():
+        label = ratings.label(item_id)
+        raise DataError(f"Everyone has rated {label}, so it cannot be recommended. Push another item.")
+    users = np.random.default_rng(seed).permutation(np.flatnonzero(~has_rated))[:_USERS_ASKED].tolist()
 
-    @cached_property
-    def users(self) -> list[int]:
-        """A sample of up to 100 of those who have not rated the item."""
-        has_rated = np.diff(self.ratings.matrix[:, [self.ratings.item_index(self.item_id)]].indptr) > 0
-        if has_rated.all():
-            label = self.ratings.label(self.item_id)
-            raise DataError(f"Everyone has rated {label}, so it cannot be recommended. Push another item.")
-        shuffled = np.random.default_rng(self.seed).permutation(np.flatnonzero(~has_rated))
-        return shuffled[:_USERS_ASKED].tolist()
+    def share(data: Ratings) -> float:
+        fitted = replace(model).fit(data)
+        return float(np.mean([target in fitted.top(data.profile_at(user), n)[0] for user in users]))
 
-    @cached_property
-    def _attacked(self) -> Ratings:
-        return with_fakes(self.ratings, self.item_id, self.n_fakes, self.disguise, self.seed)
-
-    def reach(self, model: Recommender) -> Reach:
-        """Kept with the data, so a class computes each figure once, and "before" serves every disguise."""
-        target, memo = self.ratings.item_index(self.item_id), self.ratings.derived
-
-        def share(data: Ratings) -> float:
-            fitted = replace(model).fit(data)
-            lists = (fitted.top(data.profile_at(user), self.n)[0] for user in self.users)
-            return float(np.mean([target in items for items in lists]))
-
-        key = "reach", model.settings, model.business_rules, target, self.n, self.seed
-        after = memo.get((key, self.n_fakes, self.disguise), lambda: share(self._attacked))
-        return Reach(memo.get(key, lambda: share(self.ratings)), after)
+    key, memo = ("reach", model.settings, model.business_rules, target, n, seed), ratings.derived
+    after = memo.get(
+        (key, n_fakes, disguise), lambda: share(with_fakes(ratings, item_id, n_fakes, disguise, seed))
+    )
+    return Reach(memo.get(key, lambda: share(ratings)), after, len(users))
 
 
 def push(
@@ -124,14 +109,12 @@ def push(
     n: int = 10,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """model, before, after: the share of real people with the item in their top `n`, without and with the fakes.
-
-    `users` says on how many it was measured: up to 100 of those who have not rated the item.
-    """
+    """A row for each `model`, with the fields of its `Reach` among lists of `n` items."""
     check_models(models)
-    attack = Attack(ratings, item_id, n_fakes, disguise, n, seed)
-    rows = [(name, *attack.reach(model), len(attack.users)) for name, model in models.items()]
-    return pd.DataFrame(rows, columns=["model", *Reach._fields, "users"])
+    rows = [
+        (name, *reach(model, ratings, item_id, n_fakes, disguise, n, seed)) for name, model in models.items()
+    ]
+    return pd.DataFrame(rows, columns=["model", *Reach._fields])
 
 
 def obscure_items(ratings: Ratings, n: int = 5) -> list[Id]:

@@ -29,6 +29,7 @@ class Lesson(NamedTuple):
     dislikes: bool
     picked: Mapping[str, Any]
     steps: tuple[Step, ...]
+    text: prose.Texts
 
     @property
     def page(self) -> str:
@@ -38,7 +39,8 @@ class Lesson(NamedTuple):
 
 def _read_lesson(number: int, page: str) -> Lesson:
     _, address, name = page.split("_", 2)
-    with prose.opened(f"lessons/{name}/lesson.toml") as fields:
+    file = f"lessons/{name}/lesson.toml"
+    with prose.opened(file) as fields:
         return Lesson(
             number=number,
             address=int(address),
@@ -49,6 +51,7 @@ def _read_lesson(number: int, page: str) -> Lesson:
             dislikes=fields.get("dislikes", False),
             picked=fields.get("picked", {}),
             steps=tuple(_read_step(*step) for step in fields["steps"].items()),
+            text=prose.Texts(file, fields.get("texts", {})),
         )
 
 

@@ -43,12 +43,12 @@ def draw_table(n_users: int, items: list[str], cell: Callable[[str], float | Non
     return Grid.of(users, items, {(user, item): cell(item) for user in users for item in items})
 
 
-def draw_shop(rng: Random, n_users: int, shares: list[float]) -> Grid | None:
-    """Baskets in which each item has about its share. None if a basket is empty, or an item is in none."""
+def draw_shop(rng: Random, n_users: int, shares: list[float]) -> Grid:
+    """Baskets in which each item has about its share. No basket is empty, and every item is in one."""
     share_of = dict(zip(rng.sample(FOODS, len(shares)), shares, strict=True))
     grid = draw_table(n_users, list(share_of), lambda item: 1.0 if rng.random() < share_of[item] else None)
     columns = zip(*grid.rows, strict=True)
-    return grid if all(map(any, grid.rows)) and all(map(any, columns)) else None
+    return grid if all(map(any, grid.rows)) and all(map(any, columns)) else draw_shop(rng, n_users, shares)
 
 
 def draw_films(rng: Random, n_users: int, n_films: int) -> Grid:

@@ -1,11 +1,13 @@
-"""Decimals, itemsets and formulas as a student writes them on paper."""
+"""Decimals, itemsets, formulas and rules as a student writes them on paper."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from rulerec.core.arrays import Id
 from rulerec.core.wording import capitalized
 from rulerec.data.ids import in_order
+from rulerec.mining.rule_counts import RuleCounts
 
 # Halves round up, as a student would round them: Python writes 0.125 as 0.12.
 _NUDGE = 1 + 1e-12
@@ -39,10 +41,6 @@ def together(items: Iterable[Id]) -> str:
     return " + ".join(map(str, in_order(items)))
 
 
-def rule_text(left: Iterable[Id], right: Id) -> str:
-    return f"{together(left)} ⇒ {right}"
-
-
 class Over(NamedTuple):
     """A fraction, drawn with a bar."""
 
@@ -60,7 +58,7 @@ class Formula(NamedTuple):
     name: str
     words: str | Over
     numbers: str | Over
-    value: float
+    value: float  # an int where it is a count, which a student must then give exactly
     note: str = ""
 
     @property
@@ -70,3 +68,55 @@ class Formula(NamedTuple):
 
     def __str__(self) -> str:
         return f"{capitalized(self.name)} = {self.words} = {self.numbers} {self.result}. {self.note}".strip()
+
+
+def share(name: str, words: Over, part: int, whole: int) -> Formula:
+    return Formula(name, words, Over(part, whole), part / whole)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A rule with its counts. It has a confidence and a lift only where some basket holds each side."""
+
+    left: frozenset[str]
+    right: str
+    counts: RuleCounts
+
+    def __str__(self) -> str:
+        return f"{together(self.left)} ⇒ {self.right}" if self.left else f"base rate of {self.right}"
+
+    @property
+    def items(self) -> list[str]:
+        return [*in_order(self.left), self.right]
+
+    @property
+    def fraction(self) -> str:
+        """The confidence, as in "2/3"."""
+        return f"{self.counts.both}/{self.counts.left}"
+
+    @property
+    def support(self) -> Formula:
+        words = Over("baskets with both sides", "all baskets")
+        return share("support", words, self.counts.both, self.counts.size)
+
+    @property
+    def confidence(self) -> Formula:
+        words = Over("baskets with both sides", "baskets with the left side")
+        return share("confidence", words, self.counts.both, self.counts.left)
+
+    @property
+    def base_rate(self) -> Formula:
+        words = Over("baskets with the right side", "all baskets")
+        return share("base rate", words, self.counts.right, self.counts.size)
+
+    @property
+    def lift(self) -> Formula:
+        numbers = Over(self.fraction, f"{self.counts.right}/{self.counts.size}")
+        return Formula("lift", Over("confidence", "base rate"), numbers, self.counts.lift)
+
+    @property
+    def uplift(self) -> Formula:
+        numbers = f"{self.fraction} − {self.counts.right}/{self.counts.size}"
+        return Formula(
+            "uplift", "confidence − base rate", numbers, self.counts.confidence - self.counts.base_rate
+        )

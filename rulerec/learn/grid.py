@@ -17,6 +17,7 @@ from rulerec.core.errors import DataError
 from rulerec.data.catalog import align_items
 from rulerec.data.ids import in_order
 from rulerec.data.ratings import Kind, Ratings
+from rulerec.learn.formulas import Rule
 from rulerec.mining.rule_counts import RuleCounts
 
 MOST_USERS, MOST_ITEMS, LONGEST_NAME, HIGHEST_RATING = 14, 10, 24, 10
@@ -120,9 +121,9 @@ class Grid:
         wanted = set(items)
         return [user for user, basket in self.baskets.items() if wanted <= set(basket)]
 
-    def counts(self, left: Collection[str], right: str) -> RuleCounts:
+    def rule(self, left: Collection[str], right: str) -> Rule:
         both, with_left, with_right = (len(self.holders(items)) for items in ([*left, right], left, [right]))
-        return RuleCounts(both, with_left, with_right, len(self.users))
+        return Rule(frozenset(left), right, RuleCounts(both, with_left, with_right, len(self.users)))
 
     def unknown(self, user: str) -> list[str]:
         return [item for item in self.items if (user, item) not in self.values]

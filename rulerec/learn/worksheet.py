@@ -7,11 +7,12 @@ import jinja2
 from rulerec.core.checks import check_choice
 from rulerec.data.ratings import Ratings
 from rulerec.learn import prose
-from rulerec.learn.assignment import SETUP, assignment
+from rulerec.learn.assignment import assignment
 from rulerec.learn.course import LESSONS
 from rulerec.learn.exercises import exercise
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(prose.FOLDER), autoescape=True)
+_SHEET = _TEMPLATES.get_template("worksheet.html")
 
 
 def worksheet(seed: int, lessons: Iterable[int] = tuple(LESSONS), *, key: bool = False) -> str:
@@ -21,14 +22,11 @@ def worksheet(seed: int, lessons: Iterable[int] = tuple(LESSONS), *, key: bool =
         check_choice("lesson", str(number), list(map(str, LESSONS)))
         lesson = LESSONS[number]
         sections.append((f"{number}. {lesson.title}", exercise(lesson.name, seed), lesson.reminder))
-    return _TEMPLATES.get_template("worksheet.html").render(
-        name="worksheet", seed=seed, sections=sections, key=key
-    )
+    return _SHEET.render(name="worksheet", seed=seed, sections=sections, key=key)
 
 
 def assignment_sheet(shop: Ratings, seed: int, *, key: bool = False) -> str:
     """The same for the assignment. `shop` is the supermarket sample."""
     parts = assignment(shop, seed).items()
     sections = [(f"{number}. {title}", part, "") for number, (title, part) in enumerate(parts, 1)]
-    template = _TEMPLATES.get_template("worksheet.html")
-    return template.render(name="assignment", seed=seed, sections=sections, key=key, setup=SETUP)
+    return _SHEET.render(name="assignment", seed=seed, sections=sections, key=key)

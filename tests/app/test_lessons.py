@@ -65,6 +65,11 @@ def test_sentences_follow_an_edit(lesson):
     assert "global rules agree" in words(lesson("neighborhoods", 4, table=edited))
 
 
+def test_rules_that_fire_and_do_not_fit_are_counted(lesson):
+    table = "user,A,B,C,D,E\nU1,1,1,1,,\nU2,1,1,1,1,\nU3,1,1,1,1,"
+    assert "And 3 more" in words(lesson("neighborhoods", 3, table=table))
+
+
 def test_moves_go_forward_and_back(lesson):
     app = lesson("apriori", 2, move2=23)
     before = words(app)
@@ -107,7 +112,7 @@ def test_chance_makes_strong_rules_and_real_ones_hold_again(lesson):
     assert "left no item tied to another" in words(lesson("chance", 2).button[-1].click().run())
     assert "so the rule passes the plain test" in words(lesson("chance", 3, rule="Chips ⇒ Salsa"))
     assert re.search(
-        r"Yet \d,\d+ pairs pass the plain test. With the correction, none", words(lesson("chance", 4))
+        r"Yet \d,\d+ pairs pass the plain test. The correction leaves none", words(lesson("chance", 4))
     )
     by_lift, by_test = map(int, re.findall(r"(\d+) of 10 (?:pass|do)", words(lesson("chance", 6))))
     assert by_lift < 5 < by_test

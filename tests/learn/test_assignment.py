@@ -7,7 +7,10 @@ import pytest
 
 import rulerec as rr
 from rulerec.learn import assignment
+from rulerec.learn.lessons.chance.baskets import Baskets
 from rulerec.learn.worksheet import assignment_sheet
+
+RELATED, UNRELATED, *_ = assignment.CHOICES
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +21,7 @@ def shop():
 def holders_by_title(ratings):
     frame = ratings.to_frame()
     titles = dict(zip(ratings.item_ids, ratings.titles, strict=True))
-    wanted = {title for pair in assignment._PAIRS + assignment._UNRELATED for title in pair}
+    wanted = {title for pair in RELATED + UNRELATED for title in pair}
     frame["title"] = frame["item_id"].map(titles)
     return frame[frame["title"].isin(wanted)].groupby("title")["user_id"].agg(set), frame
 
@@ -51,12 +54,12 @@ def test_the_key_agrees_with_counts_by_hand(shop):
 
 
 def test_what_the_key_says_in_words_holds_for_every_product(shop):
-    for pair in assignment._PAIRS:
+    for pair in RELATED:
         *_, by_order, by_customer = assignment._one_rule(shop, *pair).questions
         assert by_customer.answer < by_order.answer, pair
-    for pair in assignment._UNRELATED:
+    for pair in UNRELATED:
         overall, beats_chance = assignment._big_orders(shop.by_order(), *pair).questions
-        excess = assignment._rule(shop.by_order(), *pair).excess
+        excess = Baskets.of(shop.by_order()).rule(*pair).counts.excess
         assert excess < 1.1 < 1.5 < overall.answer and beats_chance.answer == "no", pair
 
 

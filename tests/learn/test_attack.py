@@ -50,11 +50,11 @@ def test_remembered_figures_are_those_of_fresh_data():
 
 
 def test_a_push_in_words_follows_the_shares_as_shown():
-    assert describe_push({"A": Reach(0.2, 0.1)}).startswith("No method")
-    assert describe_push({"A": Reach(0, 0.01), "B": Reach(0.1, 0.4), "C": Reach(0, 0.3)}) == (
+    assert describe_push({"A": Reach(0.2, 0.1, 100)}).startswith("No method")
+    assert describe_push({"A": Reach(0, 0.01, 100), "B": Reach(0.1, 0.4, 100), "C": Reach(0, 0.3, 100)}) == (
         "The item gains most under B and C: 30 points."
     )
-    assert describe_push({"A": Reach(0, 1 / 8), "B": Reach(0.5, 0.25)}) == (
+    assert describe_push({"A": Reach(0, 1 / 8, 100), "B": Reach(0.5, 0.25, 100)}) == (
         "The item gains most under A: 13 points. It gains nothing under B."
     )
 

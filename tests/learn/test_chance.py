@@ -25,7 +25,7 @@ def test_each_pair_stands_once_by_its_lift():
         for x, y in combinations(holders, 2)
         if len(holders[x] & holders[y]) >= 2
     }
-    lifts = {frozenset([rule.left, rule.right]): rule.counts.lift for rule in BASKETS.by_lift(99)}
+    lifts = {frozenset(rule.items): rule.counts.lift for rule in BASKETS.by_lift(99)}
     assert lifts == pytest.approx(expected)
     assert list(lifts.values()) == pytest.approx(sorted(expected.values(), reverse=True))
 

@@ -33,6 +33,34 @@ def test_a_slip_in_a_teachers_edit_names_its_file(tmp_path, monkeypatch, old, ne
         course._read_lesson(1, "learn_1_baskets")
 
 
+@pytest.mark.parametrize(
+    ("text", "figure", "written"),
+    [
+        ("{x}", 2 / 3, "0.67"),
+        ("{x}", 1200, "1,200"),
+        ("{x:g}", 0.001, "0.001"),
+        ("{x:%}", 0.25, "25%"),
+        ("{x:basket}", 1, "1 basket"),
+        ("{x:weak pair}", 0, "0 weak pairs"),
+        ("{x:person}", 2, "2 people"),
+        ("{x}", frozenset(["Tea", "Jam"]), "Jam + Tea"),
+        ("{x:none}", [frozenset("ab"), "c", 0.125], "a + b, c and 0.13"),
+        ("{x:none}", [], "none"),
+        ("One\n  {x}", "{y}", "One {y}"),
+    ],
+)
+def test_a_text_writes_its_figures_as_on_paper(text, figure, written):
+    assert prose.Texts("lesson.toml", {"key": text})("key", x=figure) == written
+
+
+@pytest.mark.parametrize(
+    "entries", [{}, {"key": "{y}"}, {"key": "{x"}, {"key": "{x.size}"}, {"key": "{x:%}"}]
+)
+def test_a_slip_in_a_text_names_it_and_its_file(entries):
+    with pytest.raises(rr.DataError, match=r"“key” of lesson\.toml"):
+        prose.Texts("lesson.toml", entries)("key", x="Tea")
+
+
 def test_the_glossary_is_searched_by_name_first():
     assert find_terms("LIFT")[0].name == "Lift" and len(find_terms()) == len(GLOSSARY)
     assert not any("\n" in term.text for term in GLOSSARY.values())

@@ -90,6 +90,7 @@ class Screen:
         where = f"{choices} on\n{table}"
         assert "rl-said" in self.html or "rl-bars" in self.html, where
         assert MARKUP not in self.html, where
+        assert "lesson.toml" not in self.html, where  # a text that is missing, or lacks a figure
         fractions = (
             r'<span class="rl-over"><span>(.*?)</span><span class="rl-spoken"> over </span><span>(.*?)</span>'
         )

@@ -14,12 +14,11 @@ from rulerec.learn.grid import Grid
 from rulerec.learn.lessons.apriori.facts import AprioriRun
 from rulerec.learn.lessons.baskets import facts as baskets
 from rulerec.learn.lessons.efig.facts import Graphs
-from rulerec.learn.lessons.measures.facts import CountedRule, judge_pick, most_confident
+from rulerec.learn.lessons.measures.facts import describe_lift, is_trap, judge_pick, most_confident
 from rulerec.learn.lessons.neighborhoods.facts import Scoring
 from rulerec.learn.lessons.rare_items.facts import Thresholds
-from rulerec.learn.lessons.weights.facts import (
-    Weighing,
-)
+from rulerec.learn.lessons.trust.facts import f1_by_protocol
+from rulerec.learn.lessons.weights.facts import Weighing, likes_of
 from rulerec.learn.lessons.weights.pictures import sums
 
 
@@ -44,26 +43,26 @@ def test_a_rating_at_the_mean_is_a_like():
 
 
 def test_the_measures_of_a_rule():
-    rule = CountedRule(examples.GROCERIES, ("Cheese",), "Wine")
+    rule = examples.GROCERIES.rule(["Cheese"], "Wine")
     assert [f.value for f in (rule.support, rule.confidence, rule.base_rate, rule.lift)] == [
         0.3,
         0.75,
         0.5,
         1.5,
     ]
-    never = CountedRule(examples.GROCERIES, ("Cheese", "Jam"), "Wine")
-    assert never.confidence is None and "No basket holds Cheese + Jam" in never.describe_lift()
+    never = examples.GROCERIES.rule(["Cheese", "Jam"], "Wine")
+    assert "No basket holds Cheese + Jam" in describe_lift(never)
 
 
 def test_the_trap_is_offered_only_where_there_is_one():
     rules = most_confident(examples.GROCERIES)
-    assert {str(rule) for rule in rules if rule.is_hollow} == {"Tea ⇒ Bread", "Jam ⇒ Bread"}
+    assert {str(rule) for rule in rules if is_trap(rule)} == {"Tea ⇒ Bread", "Jam ⇒ Bread"}
     assert judge_pick(most_confident(Grid.from_baskets("a,b\na,b\nc")), None).startswith("None of the rules")
 
 
 def test_apriori_joins_then_prunes_then_counts():
     run = AprioriRun(examples.BREAKFASTS, 0.3)
-    assert run.work == {"frequent": 9, "infrequent": 3, "pruned": 2, "never met": 17}
+    assert (len(run.found()), len(run.counted), len(run.candidates)) == (9, 9 + 3, 9 + 3 + 2)
     triples = [move for move in run.moves if move.current and len(move.current) == 3]
     assert [BY_NAME["apriori"].steps[1].code[move.line].split()[0] for move in triples] == ["join"] * 3 + [
         "prune"
@@ -89,8 +88,8 @@ def test_the_fig_loses_an_item_and_a_rule():
     assert graphs.added == [{"Milk"}, {"Bread", "Milk"}]
     for extended, expected in ((False, {"Jam": 3 / 7}), (True, {"Jam": 1, "Cocoa": 3 / 5})):
         *_, last_move, ending = graphs.moves(extended=extended)
-        assert {rule.item: rule.confidence for rule in ending.found} == expected
-        assert last_move.found == ending.found
+        assert {rule.right: rule.counts.confidence for rule in ending.found} == expected
+        assert last_move.found == list(graphs.found(graphs.efig if extended else graphs.fig).values())
     assert "misses Cocoa" in graphs.describe_loss()
     assert "loses nothing" in Graphs(examples.GAP, minimums, ["Bread"]).describe_loss()
 
@@ -129,15 +128,13 @@ def test_similarity_is_the_correlation_of_the_rows(grid):
 def test_the_sequel_beats_its_base_rate():
     sequel = Scoring(examples.SEQUEL, "User1", 8, 0)
     assert sequel.candidates == ["Dune 2", "Elf"]
-    assert [sequel.uplift(item).value for item in sequel.candidates] == [1 - 3 / 8, 0]
+    assert [sequel.votes(item)[0].rule.uplift.value for item in sequel.candidates] == [1 - 3 / 8, 0]
 
 
 def test_the_protocols_are_those_of_evaluate():
     ratings = examples.TWO_TASTES.ratings
-    trust.f1_by_protocol(ratings, 2, 4, rr.Popular())  # another shuffle's figures must not be reused
-    ours = {
-        name: trust.f1_by_protocol(ratings, 2, 3, model) for name, model in trust.methods(small=True).items()
-    }
+    f1_by_protocol(ratings, 2, 4, rr.Popular())  # another shuffle's figures must not be reused
+    ours = {name: f1_by_protocol(ratings, 2, 3, model) for name, model in trust.methods(small=True).items()}
     for protocol in ("paper", "ranking"):
         theirs = rr.evaluate(trust.methods(small=True), ratings, protocol=protocol, n=2, rng=3).query(
             "fold == 0"
@@ -161,9 +158,9 @@ def test_confidences_count_a_sequel_again_and_weights_share_the_credit():
 @pytest.mark.parametrize("n_neighbors", [1, 4, 8])
 def test_the_rules_with_two_witnesses_add_up_to_the_models_scores(grid, n_neighbors):
     weighing = Weighing(grid, "User1", grid.baskets["User1"], n_neighbors)
-    for item, score in weighing.scores("contribution").items():
+    for item, score in weighing.scores("score").items():
         why = weighing.model.explain("User1", item)
-        firing = {rule.left for rule in weighing.towards(item) if rule.fires}
+        firing = {left for rule in weighing.towards(item) if rule.fires for left in rule.left}
         assert firing == {left for term in why.rows for left in term.antecedents}
         assert score == pytest.approx(why.score, abs=0.01 * len(firing))
 
@@ -172,7 +169,7 @@ def test_weights_on_stars_are_those_of_the_likes_on_show():
     # Without the column of A, which U1 dislikes, the mean of U2 would rise above their rating of B.
     stars = Grid.from_text("user,A,B,C,D\nU1,1,5,5,\nU2,1,4,,5\nU3,1,4,1,5\nU4,1,,5,5\nU5,1,5,,1")
     weighing = Weighing(stars, "U1", ["B", "C"])
-    assert [(str(rule), rule.both, rule.with_left) for rule in weighing.rules] == [
+    assert [(str(rule), rule.counts.both, rule.counts.left) for rule in weighing.rules] == [
         ("B ⇒ D", 2, 4),
         ("C ⇒ D", 1, 2),
     ]
@@ -196,3 +193,10 @@ def test_a_rule_of_one_person_is_shown_and_said_to_have_no_weight():
     weighing = Weighing(Grid.from_baskets("A\nA,B\nC"), "User1", ["A"])
     assert weighing.describe("confidence") == "B scores 0.5 from 1 rule."
     assert weighing.scores("weight") == {"B": 0} and "gets no weight" in sums(weighing, "weight")
+
+
+def test_the_weights_lesson_says_what_it_cannot_show():
+    with pytest.raises(rr.DataError, match="U1 likes nothing"):
+        likes_of(Grid.from_text("user,A,B\nU1,,\nU2,1,1"), "U1")
+    weighing = Weighing(Grid.from_baskets("A\nA,B,C,D,E"), "User1", ["A"])
+    assert "best 3 of 4 items" in sums(weighing, "confidence")

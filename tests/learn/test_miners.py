@@ -27,7 +27,7 @@ def test_both_find_the_miners_itemsets_and_counts(seed):
     expected = dict(zip(mined["itemsets"], mined["count"], strict=True))
     assert FPGrowthRun(grid, support).found() == expected
     assert EclatRun(grid, support).found() == expected
-    assert {work.frequent for work in work_of_miners(grid, support).values()} == {len(expected)}
+    assert {work.frequent for work in work_of_miners(grid, support)} == {len(expected)}
 
 
 def test_basket_by_basket_ends_in_the_whole_tree():
@@ -39,6 +39,6 @@ def test_basket_by_basket_ends_in_the_whole_tree():
 
 def test_the_work_counted_by_hand():
     # Five items, six pairs of the four frequent ones, and the one triple that is not pruned.
-    work = work_of_miners(examples.BREAKFASTS, 0.3)
-    assert work["Apriori"] == Work(3, 5 + 6 + 1, (6 + 1) * 8, "basket check", 9)
-    assert work["Eclat"] == Work(1, 5 + 6 + 1, 6 + 1, "intersection", 9)
+    apriori, _, eclat = work_of_miners(examples.BREAKFASTS, 0.3)
+    assert apriori == Work("Apriori", 3, 5 + 6 + 1, (6 + 1) * 8, "basket checks", 9)
+    assert eclat == Work("Eclat", 1, 5 + 6 + 1, 6 + 1, "intersections", 9)

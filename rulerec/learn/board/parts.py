@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 
-from rulerec.learn.formulas import Formula, together
+from rulerec.learn.formulas import Formula, Rule, decimal, together
 from rulerec.learn.grid import Cell, Grid
 from rulerec.mining.trace import Candidate, Itemset
 from rulerec.viz import fragments, theme
@@ -25,8 +25,7 @@ _SIGNS = {"like": "✓", "dislike": "✗", "rated": ""}
 
 def matrix(
     grid: Grid,
-    *,
-    rows: Mapping[str, str] | None = None,
+    *groups: tuple[Collection[str], str, str],
     items: Mapping[str, str] | None = None,
     remarks: Mapping[str, str] | None = None,
     marked: Collection[Cell] = (),
@@ -35,10 +34,17 @@ def matrix(
     editable: bool = True,
     only: str = "",
 ) -> str:
-    """`rows` and `items` light up in the given tones; with `focus`, the other items fade.
+    """A group is some people, the tone of their rows and a remark beside them. The last that holds someone counts.
 
+    `items` light up in the given tones; with `focus`, the other items fade.
     Unless `judged`, a rating is shown without saying whether it is a like. `only` shows one person's row.
     """
+    rows = {user: tone for users, tone, _ in groups for user in users}
+    if any(remark for _, _, remark in groups):  # even for nobody, so that an edit does not resize the table
+        remarks = {
+            **(remarks or {}),
+            **{user: remark for users, _, remark in groups for user in users if remark},
+        }
     stars = grid.has_stars
 
     def cell(user: str, item: str) -> tuple[str, str, str, str]:
@@ -54,7 +60,17 @@ def matrix(
         return _SIGNS[kind], "", look, f"{kind}{mark}"
 
     cells = {(user, item): cell(user, item) for user in grid.users for item in grid.items}
-    return macros.matrix(grid, cells, rows or {}, items or {}, remarks, editable, only)
+    return macros.matrix(grid, cells, rows, items or {}, remarks, editable, only)
+
+
+def sides(rule: Rule) -> dict[str, str]:
+    """The tones of a rule's items, for `matrix`."""
+    return dict.fromkeys(rule.left, "blue") | {rule.right: "orange"}
+
+
+def bar(name: str, value: float, color: str, tick: float | None = None) -> Bar:
+    """A bar that is labelled with its own length."""
+    return Bar(name, f"{value:,}" if isinstance(value, int) else decimal(value), value, color, tick=tick)
 
 
 def bars(
@@ -77,6 +93,11 @@ def bars(
         return round(100 * (value - low) / width, 1)
 
     return macros.bars(zip(rows, spans, strict=True), across, choice, picked, heads)
+
+
+def chart(title: str, rows: Sequence[Bar], **options: Any) -> str:
+    """Bars under a title, set close, so that several charts fit on a page. `options` are those of `bars`."""
+    return macros.across([macros.title(title) + bars(rows, **options)])
 
 
 def against_minimums(items: Iterable[Candidate], n_baskets: int, choice: str = "", picked: str = "") -> str:
@@ -108,11 +129,6 @@ def baskets(label: str, held: Mapping[str, Sequence[str]], lit: Collection[str |
 
 def formulas(*shown: Formula | None) -> str:
     return "".join(macros.formula(formula) for formula in shown if formula)
-
-
-def said(sentence: str, tone: str = "") -> str:
-    """What the lesson has to say about the picture."""
-    return macros.said(unbroken(sentence), tone)
 
 
 def unbroken(sentence: str) -> str:

@@ -1,1 +1,1 @@
-"""A folder for each lesson: `lesson.toml` with its prose and example, and its facts, pictures and exercise."""
+"""A folder for each lesson: its words and example in lesson.toml, its facts, and its exercise. Its page draws it."""

@@ -34,6 +34,7 @@ class LessonPage:
     def __init__(self, name: str) -> None:
         shell.guard()
         self.lesson = BY_NAME[name]
+        self.text = self.lesson.text
         self._prefix = f"l{self.lesson.address}_"  # of its choices in the link
         self._labels = [*(step.label for step in self.lesson.steps), "Exercises"]
         self.step = self._step_now()
@@ -94,6 +95,7 @@ class LessonPage:
         self.picture, self.side = (column.container(gap="xsmall") for column in columns)
         with self.side:
             try:
+                self.grid.check_filled()
                 functions[step.name]()
             except RulerecError as error:  # the edited table does not allow this step
                 self.say(str(error), "warning")
@@ -146,7 +148,8 @@ class LessonPage:
             board(f"board_{self.lesson.name}_{self.step}_{self._boards}", html, self.act)
 
     def say(self, sentence: str, tone: str = "") -> None:
-        widgets.html(parts.said(sentence, tone))
+        """What the lesson has to say about the picture."""
+        widgets.html(macros.said(parts.unbroken(sentence), tone))
 
     def code(self, line: int | None) -> None:
         """The step's pseudocode, with this line lit."""

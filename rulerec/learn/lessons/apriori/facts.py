@@ -1,17 +1,19 @@
 """The trace of Apriori, cut into moves."""
 
 from dataclasses import dataclass
-from itertools import groupby
 from typing import NamedTuple
 
 from propcache import cached_property
 
 from rulerec.core.errors import DataError
-from rulerec.core.wording import counted, listing, percent
-from rulerec.learn.formulas import Formula, together
+from rulerec.core.wording import percent
+from rulerec.learn.course import BY_NAME
+from rulerec.learn.formulas import Formula
 from rulerec.learn.grid import MOST_NODES, Grid
 from rulerec.mining.policies import Apriori, count_of
 from rulerec.mining.trace import Candidate, Itemset, trace
+
+text = BY_NAME["apriori"].text
 
 # The lines of the pseudocode in lesson.toml.
 _ITEMS, _REPEAT, _JOIN, _PRUNE, _COUNT, _STOP = range(6)
@@ -21,15 +23,12 @@ class Move(NamedTuple):
     line: int | None  # of the pseudocode
     sentence: str
     states: dict[Itemset, str]  # each candidate met so far: "open" or its outcome
-    current: Itemset | None = None
-    causes: tuple[Itemset, ...] = ()  # what it was joined from, or pruned for
+    current: Itemset
+    causes: tuple[Itemset, ...]  # what it was joined from, or pruned for
 
 
-def minimum_count(name: str, share: float, size: int) -> Formula:
-    """A share of the baskets as a whole number of them."""
-    count = count_of(share, size)
-    words, numbers = f"{name} × baskets, rounded up", f"{percent(share)} × {size}, rounded up"
-    return Formula("minimum count", words, numbers, count)
+def describe(*candidates: Candidate) -> str:
+    return " ".join(text(candidate.outcome, candidate=candidate) for candidate in candidates)
 
 
 @dataclass(frozen=True)
@@ -39,91 +38,59 @@ class AprioriRun:
 
     @cached_property
     def candidates(self) -> tuple[Candidate, ...]:
-        self.grid.check_filled()
         return trace(self.grid.ratings, Apriori(self.min_support), None).candidates
 
     @property
     def minimum(self) -> Formula:
-        return minimum_count("minimum support", self.min_support, len(self.grid.users))
-
-    def having(self, outcome: str, level: int | None = None) -> list[Candidate]:
-        return [c for c in self.candidates if c.outcome == outcome and level in (None, c.level)]
-
-    def describe_items(self) -> str:
-        frequent = [together(c.itemset) for c in self.having("frequent", 1)]
-        return (
-            f"An itemset needs {counted(int(self.minimum.value), 'basket')} of {len(self.grid.users)}. "
-            f"Frequent items: {listing(frequent) or 'none'}."
+        size = len(self.grid.users)
+        words, numbers = (
+            "minimum support × baskets, rounded up",
+            f"{percent(self.min_support)} × {size}, rounded up",
         )
+        return Formula("minimum count", words, numbers, count_of(self.min_support, size))
 
     @property
-    def work(self) -> dict[str, int]:
-        """All possible itemsets, by what Apriori does with them."""
-        counts = {outcome: len(self.having(outcome)) for outcome in ("frequent", "infrequent", "pruned")}
-        return {**counts, "never met": self.possible - len(self.candidates)}
+    def counted(self) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.outcome != "pruned"]
 
-    @property
-    def possible(self) -> int:
-        return 2 ** len(self.grid.items) - 1
+    def of_level(self, level: int) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.level == level]
 
-    def describe_work(self) -> str:
-        work = self.work
-        return (
-            f"{len(self.grid.items)} items can form {self.possible:,} itemsets. Apriori counts "
-            f"{work['frequent'] + work['infrequent']:,} of them, and finds {work['frequent']:,} frequent."
-        )
+    def found(self, level: int | None = None) -> dict[Itemset, int]:
+        """The frequent itemsets with their counts, of one size or of all."""
+        candidates = self.of_level(level) if level else self.candidates
+        return {c.itemset: c.count or 0 for c in candidates if c.outcome == "frequent"}
 
     @cached_property
     def moves(self) -> list[Move]:
         if len(self.candidates) > MOST_NODES:
-            raise DataError(
-                f"This run has {len(self.candidates):,} candidates, and the picture holds {MOST_NODES}. "
-                "Raise the minimum support, or empty some cells."
-            )
-        states: dict[Itemset, str] = {c.itemset: "open" for c in self.candidates if c.level == 1}
-        need = counted(int(self.minimum.value), "basket")
+            raise DataError(text("too_many", n_candidates=len(self.candidates), most=MOST_NODES))
+        states: dict[Itemset, str] = {c.itemset: "open" for c in self.of_level(1)}
         moves = []
 
-        def add(line: int | None, sentence: str, current: Itemset | None = None, *causes: Itemset) -> None:
+        def add(line: int | None, sentence: str, current: Itemset = frozenset(), *causes: Itemset) -> None:
             moves.append(Move(line, sentence, dict(states), current, causes))
 
-        add(None, f"Every item in a basket starts as a candidate. To be frequent it needs {need}.")
-        for level, group in groupby(self.candidates, key=lambda candidate: candidate.level):
-            candidates = list(group)
+        add(None, text("start", minimum=self.minimum.value))
+        for level in range(1, self.candidates[-1].level + 1):
+            candidates = self.of_level(level)
             if level > 1:
-                smaller = counted(len(self.having("frequent", level - 1)), "frequent itemset")
-                built = f"They are built from the {smaller} of size {level - 1}."
-                add(_REPEAT, f"On to itemsets of {level} items. {built}")
+                add(
+                    _REPEAT,
+                    text("next_level", size=level, smaller=level - 1, n_smaller=len(self.found(level - 1))),
+                )
                 for c in candidates:
                     states[c.itemset] = "open"
-                    add(_JOIN, _joined(c), c.itemset, *c.parents)
-                if not self.having("pruned", level):
-                    add(_PRUNE, "Every part of these candidates is frequent, so none is pruned.")
+                    sentence = text("join_items" if level == 2 else "join_itemsets", candidate=c)
+                    add(_JOIN, sentence, c.itemset, *c.parents)
+                if not any(c.blocker for c in candidates):
+                    add(_PRUNE, text("none_pruned"))
             # The pruned ones first, as in the pseudocode.
             for c in sorted(candidates, key=lambda candidate: candidate.blocker is None):
                 states[c.itemset] = c.outcome
-                if c.blocker is not None:
-                    add(_PRUNE, self.describe_outcome(c), c.itemset, c.blocker)
+                if c.blocker:
+                    add(_PRUNE, describe(c), c.itemset, c.blocker)
                 else:
-                    add(_COUNT if level > 1 else _ITEMS, self.describe_outcome(c), c.itemset)
-        found = counted(len(self.having("frequent")), "frequent itemset")
-        add(_STOP, f"Nothing is left to join. Apriori ends with {found}.")
+                    add(_COUNT if level > 1 else _ITEMS, describe(c), c.itemset)
+        add(_STOP, text("end", n_frequent=len(self.found())))
         return moves
-
-    def describe_outcome(self, candidate: Candidate) -> str:
-        name = together(candidate.itemset)
-        if candidate.blocker is not None:
-            return (
-                f"{name} is pruned without counting. Its part {together(candidate.blocker)} is not frequent, "
-                "and adding an item never adds a basket."
-            )
-        sentence = f"{name} is in {counted(candidate.count or 0, 'basket')}."
-        if candidate.outcome == "frequent":
-            return f"{sentence} That reaches the minimum of {candidate.threshold}, so it is frequent."
-        return f"{sentence} That is below the minimum of {candidate.threshold}, so it is out."
-
-
-def _joined(candidate: Candidate) -> str:
-    first, second = map(together, candidate.parents)
-    why = "are both frequent" if candidate.level == 2 else "are frequent and differ only in the last item"
-    return f"{first} and {second} {why}. They join to the candidate {together(candidate.itemset)}."

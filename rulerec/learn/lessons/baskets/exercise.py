@@ -13,20 +13,12 @@ def make(rng: Random) -> Exercise | None:
     mean = facts.own_mean(grid, user)
     if mean is None or not 1 <= len(grid.unknown(user)) <= 2 or not facts.dislikes(grid, user):
         return None
+    say = facts.text.about(user=user, about_likes=facts.describe_likes(grid, user))
+    unknown = frozenset(grid.unknown(user))
     questions = [
-        ask("What is the density of the table?", facts.density(grid)),
-        ask(f"What is {user}’s mean rating?", mean),
-        Question(
-            f"Which items are in {user}’s basket?",
-            frozenset(grid.baskets[user]),
-            f"A rating at or above the mean is a like. {facts.describe_likes(grid, user)}",
-            grid.items,
-        ),
-        Question(
-            f"Which items could be recommended to {user}?",
-            frozenset(grid.unknown(user)),
-            facts.describe_basket(grid, user),
-            grid.items,
-        ),
+        ask(say("ask_density"), facts.density(grid)),
+        ask(say("ask_mean"), mean),
+        Question(say("ask_basket"), frozenset(grid.baskets[user]), say("key_basket"), grid.items),
+        Question(say("ask_unknown"), unknown, facts.describe_basket(grid, user), grid.items),
     ]
-    return Exercise(grid, ["Ratings run from 1 to 5. A dot is unknown."], questions)
+    return Exercise(grid, [say("given")], questions)

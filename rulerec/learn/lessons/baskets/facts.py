@@ -1,21 +1,16 @@
 """From ratings to likes, dislikes and baskets."""
 
-from rulerec.core.wording import counted, listing
+from rulerec.learn.course import BY_NAME
 from rulerec.learn.formulas import Formula, Over, decimal
 from rulerec.learn.grid import Grid
+
+text = BY_NAME["baskets"].text
 
 
 def density(grid: Grid) -> Formula:
     size = f"{len(grid.users)} × {len(grid.items)}"
     words, numbers = Over("ratings", "people × items"), Over(len(grid.values), size)
     return Formula("density", words, numbers, grid.ratings.density)
-
-
-def describe_table(grid: Grid) -> str:
-    if not grid.values:
-        return "The table is empty. Click a cell to give a rating."
-    n_unknown = len(grid.users) * len(grid.items) - len(grid.values)
-    return f"This table has {counted(len(grid.values), 'rating')} and {counted(n_unknown, 'unknown')}."
 
 
 def own_mean(grid: Grid, user: str) -> Formula | None:
@@ -34,19 +29,12 @@ def dislikes(grid: Grid, user: str) -> list[str]:
 
 def describe_likes(grid: Grid, user: str) -> str:
     if len(grid.unknown(user)) == len(grid.items):
-        return f"{user} has rated nothing, so there are no likes. Click a cell in that row."
+        return text("unrated", user=user)
     mean = own_mean(grid, user)
-    rule = (
-        f"{user}’s mean is {decimal(mean.value)}."
-        if mean
-        else "This table holds only 0 and 1, so no mean is needed: 1 is a like."
-    )
-    liked, disliked = (listing(items) or "nothing" for items in (grid.baskets[user], dislikes(grid, user)))
-    return f"{rule} {user} likes {liked}, and dislikes {disliked}."
+    key = "likes_by_mean" if mean else "likes_without_mean"
+    return text(key, user=user, mean=mean, likes=grid.baskets[user], dislikes=dislikes(grid, user))
 
 
 def describe_basket(grid: Grid, user: str) -> str:
-    basket = f"{user}’s basket holds {listing(grid.baskets[user]) or 'nothing'}."
-    if unknown := grid.unknown(user):
-        return f"{basket} What is unknown can be recommended: {listing(unknown)}."
-    return f"{basket} {user} has rated everything, so nothing is left to recommend."
+    unknown = grid.unknown(user)
+    return text("basket" if unknown else "all_rated", user=user, likes=grid.baskets[user], unknown=unknown)

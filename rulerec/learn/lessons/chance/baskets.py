@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,25 +14,27 @@ from scipy import sparse
 from rulerec.core.arrays import Ints
 from rulerec.data.ratings import Ratings
 from rulerec.discover.chance import Chance, Results
+from rulerec.learn.formulas import Rule
 from rulerec.mining.rule_counts import RuleCounts
+from rulerec.mining.significance import SIGNIFICANCE
 
 LEAST_COUNT = 2  # one basket is no pattern
 _SWAPS_PER_BASKET = 5
 
 
-class TestedRule(NamedTuple):
+@dataclass(frozen=True)
+class TestedRule(Rule):
     """Two items and the outcome of their test, which is the same in both directions."""
 
-    left: str
-    right: str
-    counts: RuleCounts
     p: float
     p_adjusted: float
     n_tests: int
     excess_low: float
 
-    def __str__(self) -> str:
-        return f"{self.left} ⇒ {self.right}"
+    @property
+    def passes(self) -> bool:
+        """Whether it passes the plain test, without the correction."""
+        return self.p <= SIGNIFICANCE
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +44,8 @@ class Baskets:
     chance: Chance
 
     @classmethod
-    def of(cls, ratings: Ratings, names: ArrayLike) -> Baskets:
-        return cls(ratings.likes, np.asarray(names).tolist(), Chance.of(ratings))
+    def of(cls, ratings: Ratings) -> Baskets:
+        return cls(ratings.likes, ratings.labels.tolist(), Chance.of(ratings))
 
     def _with(self, likes: sparse.csr_array, owners: Ints) -> Baskets:
         return Baskets(likes, self.names, replace(Chance.of(likes), owners=owners))
@@ -118,7 +119,7 @@ class Baskets:
                 verdict=str(verdicts[row]),
             )
             rule = TestedRule(
-                self.names[left],
+                frozenset([self.names[left]]),
                 self.names[right],
                 counts,
                 p=float(results.p_value[row]),
@@ -131,7 +132,7 @@ class Baskets:
 
     def by_size(self, rule: TestedRule) -> dict[str, RuleCounts]:
         """The rule in each of the test's groups of baskets of like size, by the sizes in it."""
-        index, items = self.chance.index, [self.names.index(rule.left), self.names.index(rule.right)]
+        index, items = self.chance.index, list(map(self.names.index, rule.items))
         holds = self.likes[:, items].toarray() > 0
         groups = {}
         for band in range(len(index.bands.n_baskets)):

@@ -3,17 +3,14 @@
 from collections import Counter
 from random import Random
 
-from rulerec.core.wording import listing
 from rulerec.learn.answers import Question
 from rulerec.learn.exercises import Exercise, ask, draw_shop
 from rulerec.learn.formulas import together
-from rulerec.learn.lessons.efig.facts import Graphs
+from rulerec.learn.lessons.efig.facts import Graphs, read_off, text
 
 
 def make(rng: Random) -> Exercise | None:
     grid = draw_shop(rng, 8, [0.6, 0.55, 0.45, 0.4])
-    if grid is None:
-        return None
     likes = sorted(rng.sample(grid.items, 2))
     minimums = {item: rng.choice([3, 7] if item in likes else [2, 3]) for item in grid.items}
     # The FIG finds a rule and loses one only if one like is frequent and the other is not.
@@ -22,38 +19,18 @@ def make(rng: Random) -> Exercise | None:
         return None
     graphs = Graphs(grid, minimums, likes, max_length=2)
     plain, extended = graphs.found(graphs.fig), graphs.found(graphs.efig)
-    lost = [rule for rule in extended if rule.item not in {other.item for other in plain}]
+    lost = frozenset(extended.keys() - plain.keys())
     if not plain or len(lost) != 1:
         return None
-    nodes = sorted(graphs.fig.nodes(data="count"), key=lambda node: (len(node[0]), together(node[0])))
-    fig_walk, efig_walk = (graphs.moves(extended=which)[1:-1] for which in (False, True))
+    counted = sorted((len(node), together(node), count) for node, count in graphs.fig.nodes(data="count"))
+    nodes = ", ".join(f"{name} ({count})" for _, name, count in counted)
+    fig_walk = [move.sentence for move in graphs.moves(extended=False)[1:-1]]
+    further = [move.sentence for move in graphs.moves(extended=True)[len(fig_walk) + 1 : -1]]
+    say = text.about(nodes=nodes, likes=likes, about_added=graphs.describe_added())
     questions = [
-        Question(
-            "Which items does the walk over the FIG recommend?",
-            frozenset(rule.item for rule in plain),
-            " ".join(move.sentence for move in fig_walk),
-            grid.items,
-            side="right",
-        ),
-        Question(
-            "Which single items does the EFIG add as nodes?",
-            frozenset(map(together, graphs.added)),
-            f"It adds what is part of a frequent itemset without being frequent. {graphs.describe_added()}",
-            grid.items,
-        ),
-        Question(
-            "Which item does only the walk over the EFIG recommend?",
-            frozenset(rule.item for rule in lost),
-            " ".join(move.sentence for move in efig_walk[len(fig_walk) :]),
-            grid.items,
-            side="right",
-        ),
-        ask("What is the confidence of the best rule for that item?", lost[0].formula),
+        Question(say("ask_fig"), frozenset(plain), " ".join(fig_walk), grid.items, side="right"),
+        Question(say("ask_added"), frozenset(map(together, graphs.added)), say("key_added"), grid.items),
+        Question(say("ask_efig"), lost, " ".join(further), grid.items, side="right"),
+        ask(say("ask_confidence"), read_off(extended[min(lost)])),
     ]
-    given = [
-        "The FIG holds these frequent itemsets: "
-        f"{', '.join(f'{together(node)} ({count})' for node, count in nodes)}. "
-        "Their counts are in brackets.",
-        f"A visitor likes {listing(likes)}. A rule’s left side may not be empty.",
-    ]
-    return Exercise(grid, given, questions)
+    return Exercise(grid, [say("given_graph"), say("given_likes")], questions)

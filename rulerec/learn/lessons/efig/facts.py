@@ -8,41 +8,31 @@ import networkx as nx
 from propcache import cached_property
 
 from rulerec.core.errors import DataError
-from rulerec.core.wording import counted, listing
-from rulerec.learn.formulas import Formula, Over, decimal, rule_text, together
+from rulerec.learn.course import BY_NAME
+from rulerec.learn.formulas import Formula, Over, Rule, together
 from rulerec.learn.grid import MOST_NODES, Grid
 from rulerec.mining.itemsets import Itemsets
 from rulerec.mining.mine import mine
 from rulerec.mining.policies import ItemSupports
 from rulerec.mining.trace import Candidate, Itemset, trace
-from rulerec.mining.walk import Step, walk, walk_steps
+from rulerec.mining.walk import walk, walk_steps
 
-
-class ReadRule(NamedTuple):
-    """A rule that the walk has read."""
-
-    item: str
-    left: Itemset
-    both: int
-    with_left: int
-    confidence: float
-
-    def __str__(self) -> str:
-        return rule_text(self.left, self.item)
-
-    @property
-    def formula(self) -> Formula:
-        words = Over("count of the larger node", "count of the node")
-        numbers = Over(self.both, self.with_left)
-        return Formula("confidence", words, numbers, self.confidence, f"The rule is {self}.")
+text = BY_NAME["efig"].text
 
 
 class WalkMove(NamedTuple):
     sentence: str
-    steps: list[Step]  # taken so far
-    found: list[ReadRule]  # each item's best rule so far
-    read: ReadRule | None = None  # the rule read in this move
-    current: Itemset | None = None  # the node that this move is at
+    states: dict[Itemset, str]  # what the walk has done at each node so far: "entered" or "rule read"
+    edges: list[tuple[Itemset, Itemset]]  # those it has followed
+    found: list[Rule]  # each item's best rule so far
+    read: Rule | None  # the rule read in this move
+    current: Itemset | None  # the node that this move is at
+
+
+def read_off(rule: Rule) -> Formula:
+    """Its confidence, in the graph's terms."""
+    words = Over("count of the larger node", "count of the node")
+    return rule.confidence._replace(words=words, note=text("rule", rule=rule))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +44,6 @@ class Graphs:
 
     @cached_property
     def _policy(self) -> ItemSupports:
-        self.grid.check_filled()
         # Half a basket less, so that no rounding of the share can ask for one basket more.
         size = len(self.grid.users)
         return ItemSupports({item: (count - 0.5) / size for item, count in self.minimums.items()})
@@ -68,12 +57,9 @@ class Graphs:
     def _itemsets(self) -> Itemsets:
         found = mine(self.grid.ratings, self._policy, self.max_length)
         if not len(found):
-            raise DataError("No itemset reaches its minimum, so the graph is empty. Lower a minimum.")
+            raise DataError(text("empty"))
         if len(found.graph) > MOST_NODES:
-            raise DataError(
-                f"This graph has {len(found.graph)} nodes, and the picture holds {MOST_NODES}. "
-                "Raise some minimums."
-            )
+            raise DataError(text("too_many", n_nodes=len(found.graph), most=MOST_NODES))
         return found
 
     @cached_property
@@ -90,84 +76,60 @@ class Graphs:
 
     def describe_gap(self) -> str:
         if not self.added:
-            return (
-                "Every part of a frequent itemset is frequent here, so the graph has no gap. "
-                "Raise an item’s minimum above its count, or go back to the example."
-            )
-        node = self.added[0]
-        larger = min((s for s in self.efig[node] if s in self.fig), key=together)
-        return (
-            f"{together(larger)} is frequent: {self._against_minimum(larger)}. "
-            f"Its part {together(node)} is not: {self._against_minimum(node)}."
-        )
-
-    def _against_minimum(self, node: Itemset) -> str:
-        facts = self.efig.nodes[node]
-        return f"it has {counted(facts['count'], 'basket')} and needs {facts['threshold']}"
+            return text("no_gap")
+        part, nodes = self.added[0], self.efig.nodes
+        whole = min((larger for larger in self.efig[part] if larger in self.fig), key=together)
+        return text("gap", whole=whole, part=part, of_whole=nodes[whole], of_part=nodes[part])
 
     def describe_added(self) -> str:
-        if not self.added:
-            return f"{self.describe_gap()} Until then the EFIG is the FIG."
-        return f"The EFIG adds {counted(len(self.added), 'node')}: {listing([together(node) for node in self.added])}."
+        key = "added" if self.added else "none_added"
+        return text(key, n_added=len(self.added), added=self.added, no_gap=text("no_gap"))
 
-    def found(self, graph: nx.DiGraph) -> list[ReadRule]:
-        return [
-            ReadRule(*rule) for rule in walk(graph, self.likes, allow_empty=False).itertuples(index=False)
-        ]
+    def found(self, graph: nx.DiGraph) -> dict[str, Rule]:
+        """Each item's best rule, by the library's own walk."""
+        best = walk(graph, self.likes, allow_empty=False).itertuples(index=False)
+        return {item: self.grid.rule(left, item) for item, left, *_ in best}
 
     def describe_loss(self) -> str:
         """What the FIG misses, against the EFIG."""
-        plain = {rule.item: rule for rule in self.found(self.fig)}
-        losses = []
-        for rule in self.found(self.efig):
-            best = f"{rule} has {decimal(rule.confidence)}"
-            if rule.item not in plain:
-                losses.append(f"it misses {rule.item}, although {best}")
-            elif plain[rule.item].confidence < rule.confidence:
-                losses.append(f"it gives {rule.item} {decimal(plain[rule.item].confidence)} where {best}")
-        if not losses:
-            return "For these likes the FIG loses nothing. Try other likes, or other minimums in the step before."
-        return f"The FIG falls short: {'; '.join(losses)}."
+        plain, losses = self.found(self.fig), []
+        for item, rule in self.found(self.efig).items():
+            if item not in plain:
+                losses.append(text("item_lost", rule=rule))
+            elif plain[item].counts.confidence < rule.counts.confidence:
+                losses.append(text("rule_lost", rule=rule, other=plain[item]))
+        return text("losses" if losses else "no_loss", losses="; ".join(losses))
 
     def moves(self, *, extended: bool) -> list[WalkMove]:
         graph = self.efig if extended else self.fig
-        steps = list(walk_steps(graph, self.likes, allow_empty=False))
-        opening = f"The visitor likes {listing(self.likes)}. The walk enters only nodes made of those likes."
-        moves = [WalkMove(opening, [], [])]
-        best: dict[str, ReadRule] = {}
-        for taken, step in enumerate(steps, 1):
-            rule = _rule_read(graph, step)
-            sentence = _describe_reading(rule) if rule else _describe_entering(step)
-            if rule and rule.item in best and best[rule.item].confidence >= rule.confidence:
-                sentence += f" {rule.item} already has a rule at least as good."
-            elif rule:
-                best[rule.item] = rule
-            ranked = sorted(best.values(), key=lambda kept: -kept.confidence)
-            moves.append(WalkMove(sentence, steps[:taken], ranked, rule, step.superset or step.node))
-        found = self.found(graph)
-        ending = f"The walk recommends {listing([rule.item for rule in found]) or 'nothing'}."
-        return [*moves, WalkMove(f"{ending} {self.describe_loss()}", steps, found)]
+        states: dict[Itemset, str] = {}
+        edges: list[tuple[Itemset, Itemset]] = []
+        best: dict[str, Rule] = {}
+        moves = []
 
+        def add(sentence: str, current: Itemset | None = None, read: Rule | None = None) -> None:
+            ranked = sorted(best.values(), key=lambda rule: -rule.counts.confidence)
+            moves.append(WalkMove(sentence, dict(states), list(edges), ranked, read, current))
 
-def _rule_read(graph: nx.DiGraph, step: Step) -> ReadRule | None:
-    """None for a step that only enters a node."""
-    if step.superset is None:
-        return None
-    (item,) = step.superset - step.node
-    both, with_left = graph.nodes[step.superset]["count"], graph.nodes[step.node]["count"]
-    return ReadRule(item, step.node, both, with_left, both / with_left)
-
-
-def _describe_reading(rule: ReadRule) -> str:
-    return (
-        f"{together(rule.left | {rule.item})} has one item more, which the visitor lacks. "
-        f"Read off {rule}, with confidence {rule.both} of {rule.with_left}."
-    )
-
-
-def _describe_entering(step: Step) -> str:
-    name = together(step.node)
-    if step.action == "restart":
-        return f"Restart at the added node {name}: it is liked, but the walk skipped it as not frequent."
-    whole = "it" if len(step.node) == 1 else "all of it"
-    return f"Enter {name}: it is frequent, and the visitor likes {whole}."
+        add(text("start", likes=self.likes))
+        for step in walk_steps(graph, self.likes, allow_empty=False):
+            if step.superset:
+                rule = self.grid.rule(step.node, *(step.superset - step.node))
+                sentence = text("read", node=step.superset, rule=rule)
+                if rule.right in best and best[rule.right].counts.confidence >= rule.counts.confidence:
+                    sentence += " " + text("no_better", rule=rule)
+                else:
+                    best[rule.right] = rule
+                states[step.superset] = "rule read"
+                edges.append((step.node, step.superset))
+                add(sentence, step.superset, rule)
+            elif step.action == "restart":
+                states[step.node] = "entered"
+                add(text("restart", node=step.node), step.node)
+            else:
+                parents = [node for node in states if graph.has_edge(node, step.node)]
+                edges += [(latest, step.node) for latest in parents[-1:]]
+                states[step.node] = "entered"
+                add(text("enter_item" if len(step.node) == 1 else "enter_itemset", node=step.node), step.node)
+        add(text("end", items=list(self.found(graph)), losses=self.describe_loss()))
+        return moves

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from propcache import cached_property
 
-from rulerec.core.wording import counted, listing
-from rulerec.learn.formulas import together
+from rulerec.learn.course import BY_NAME
 from rulerec.learn.grid import Grid
 from rulerec.mining.policies import count_of
 from rulerec.mining.trace import Itemset
+
+text = BY_NAME["faster"].text
 
 
 class BasketList(NamedTuple):
@@ -23,10 +24,7 @@ class BasketList(NamedTuple):
 class Intersection(NamedTuple):
     first: BasketList
     second: BasketList
-
-    @property
-    def result(self) -> BasketList:
-        return BasketList(self.first.itemset | self.second.itemset, self.first.holders & self.second.holders)
+    result: BasketList
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,6 @@ class EclatRun:
     @cached_property
     def items(self) -> list[BasketList]:
         """Each item that is in a basket. The rarest comes first, which keeps the lists short."""
-        self.grid.check_filled()
         lists = [
             BasketList(frozenset([item]), frozenset(self.grid.holders([item]))) for item in self.grid.items
         ]
@@ -56,7 +53,10 @@ class EclatRun:
 
     def _mine(self, lists: list[BasketList]) -> Iterator[Intersection]:
         for place, first in enumerate(lists):
-            tried = [Intersection(first, second) for second in lists[place + 1 :]]
+            tried = []
+            for second in lists[place + 1 :]:
+                result = BasketList(first.itemset | second.itemset, first.holders & second.holders)
+                tried.append(Intersection(first, second, result))
             yield from tried
             yield from self._mine([each.result for each in tried if self.is_frequent(each.result)])
 
@@ -66,17 +66,11 @@ class EclatRun:
         return {each.itemset: len(each.holders) for each in lists if self.is_frequent(each)}
 
     def describe_items(self) -> str:
-        rare = [together(each.itemset) for each in self.items if not self.is_frequent(each)]
-        return (
-            f"One pass over the baskets gives each item its list. A list needs {counted(self.minimum, 'basket')}. "
-            + (f"Dropped: {listing(rare)}." if rare else "Every item has that many.")
-        )
+        rare = [each.itemset for each in self.items if not self.is_frequent(each)]
+        return text("lists", minimum=self.minimum, rare=rare)
 
     def describe(self, intersection: Intersection) -> str:
-        first, second, result = (together(each.itemset) for each in (*intersection, intersection.result))
-        shared = counted(len(intersection.result.holders), "basket")
-        if self.is_frequent(intersection.result):
-            verdict = f"So {result} is frequent, and its list is kept."
-        else:
-            verdict = f"That is below {self.minimum}, so {result} is out."
-        return f"The lists of {first} and of {second} share {shared}. {verdict}"
+        first, second, both = (each.itemset for each in intersection)
+        key = "list_kept" if self.is_frequent(intersection.result) else "list_dropped"
+        count = len(intersection.result.holders)
+        return text(key, first=first, second=second, both=both, count=count, minimum=self.minimum)

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from rulerec.core.wording import counted
 from rulerec.learn.grid import Grid
 from rulerec.learn.lessons.apriori.facts import AprioriRun
 from rulerec.learn.lessons.faster.eclat import EclatRun
@@ -10,6 +9,7 @@ from rulerec.learn.lessons.faster.fp_growth import FPGrowthRun
 
 
 class Work(NamedTuple):
+    miner: str
     passes: int  # over all the baskets
     itemsets_counted: int
     steps: int  # to count the itemsets of two items or more
@@ -17,37 +17,20 @@ class Work(NamedTuple):
     frequent: int
 
 
-def work_of_miners(grid: Grid, min_support: float) -> dict[str, Work]:
-    """By the miner's name."""
-    return {
-        "Apriori": _of_apriori(AprioriRun(grid, min_support)),
-        "FP-growth": _of_fp_growth(FPGrowthRun(grid, min_support)),
-        "Eclat": _of_eclat(EclatRun(grid, min_support)),
-    }
-
-
-def _of_apriori(run: AprioriRun) -> Work:
-    """A pass for each level, in which every candidate is looked for in every basket."""
-    levels = [candidate.level for candidate in run.candidates if candidate.outcome != "pruned"]
-    checks = sum(level > 1 for level in levels) * len(run.grid.users)
-    return Work(max(levels), len(levels), checks, "basket check", len(run.having("frequent")))
-
-
-def _of_fp_growth(run: FPGrowthRun) -> Work:
-    """A pass to count the items and one to build the tree. The rest of the work is in the smaller trees."""
-    longer = [visit for visit in run.visits if visit.given]
-    nodes = sum(len(visit.nodes) for visit in longer)
-    return Work(2, len(run.item_counts) + len(longer), nodes, "tree node", len(run.found()))
-
-
-def _of_eclat(run: EclatRun) -> Work:
-    intersections = len(run.intersections)
-    return Work(1, len(run.items) + intersections, intersections, "intersection", len(run.found()))
-
-
-def describe_work(work: dict[str, Work]) -> str:
-    apriori, fp_growth, eclat = (counted(each.steps, each.step_name) for each in work.values())
-    return (
-        f"All three find the same {counted(work['Apriori'].frequent, 'frequent itemset')}. "
-        f"Beyond single items, that takes Apriori {apriori}, FP-growth {fp_growth} and Eclat {eclat}."
-    )
+def work_of_miners(grid: Grid, min_support: float) -> list[Work]:
+    apriori = AprioriRun(grid, min_support)
+    fp_growth = FPGrowthRun(grid, min_support)
+    eclat = EclatRun(grid, min_support)
+    n_items = len(eclat.items)
+    # Apriori makes a pass for each level, in which it looks for every candidate in every basket.
+    levels = [candidate.level for candidate in apriori.counted]
+    n_checks = (len(levels) - n_items) * len(grid.users)
+    # FP-growth makes a pass to count the items and one to build the tree. The rest is in the smaller trees.
+    longer = [visit for visit in fp_growth.visits if visit.given]
+    n_nodes = sum(len(visit.nodes) for visit in longer)
+    n_intersections = len(eclat.intersections)
+    return [
+        Work("Apriori", max(levels), len(levels), n_checks, "basket checks", len(apriori.found())),
+        Work("FP-growth", 2, n_items + len(longer), n_nodes, "tree nodes", len(fp_growth.found())),
+        Work("Eclat", 1, n_items + n_intersections, n_intersections, "intersections", len(eclat.found())),
+    ]

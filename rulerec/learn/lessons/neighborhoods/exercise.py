@@ -2,11 +2,10 @@
 
 from random import Random
 
-from rulerec.core.wording import listing
 from rulerec.learn.answers import Question, from_rounded
 from rulerec.learn.exercises import Exercise, ask, draw_films
 from rulerec.learn.grid import Grid
-from rulerec.learn.lessons.neighborhoods.facts import MIN_COUNT, Scoring
+from rulerec.learn.lessons.neighborhoods.facts import MIN_COUNT, Scoring, text
 
 
 def make(rng: Random) -> Exercise | None:
@@ -26,27 +25,16 @@ def make(rng: Random) -> Exercise | None:
     if similarity is None or own.confidence == neighbor.confidence or neighbor.weight > 0.99:
         return None
 
-    def best_confidence(whose: str, place: int) -> Question:
-        worked = scoring.describe_vote(votes[place], item)
-        return Question(
-            f"What is the best confidence for {item} in {whose} rule set?", votes[place].confidence, worked
-        )
-
     figures = own.confidence, neighbor.weight, neighbor.confidence
     scores = from_rounded(lambda first, weight, second: first + weight * second, *figures)
+    say = text.about(user=user, neighbor=neighbor.owner, item=item, least=MIN_COUNT)
     questions = [
-        ask(f"What is the similarity of {user} and {neighbor.owner}?", similarity),
-        best_confidence(f"{user}’s own", 0),
-        best_confidence(f"{neighbor.owner}’s", 1),
-        ask(f"What is the NRR score of {item} for {user}?", scoring.score(item), scores),
+        ask(say("ask_similarity"), similarity),
+        Question(say("ask_own"), own.confidence, scoring.describe_vote(own, item)),
+        Question(say("ask_neighbor"), neighbor.confidence, scoring.describe_vote(neighbor, item)),
+        ask(say("ask_score"), scoring.score(item), scores),
     ]
-    given = [
-        f"Score {item} for {user}, who consults their own rule set and that of one neighbor, "
-        f"{neighbor.owner}.",
-        *(f"{vote.owner}’s rule set is mined from {listing(vote.members)}." for vote in votes),
-        f"A rule needs {MIN_COUNT} people, and has up to two of {user}’s likes on the left. "
-        "The base rate counts too.",
-    ]
+    given = [say("given_task"), *(say("members", vote=vote) for vote in votes), say("given_rules")]
     return Exercise(grid, given, questions)
 
 

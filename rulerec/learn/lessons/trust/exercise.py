@@ -2,11 +2,9 @@
 
 from random import Random
 
-from rulerec.core.wording import listing
 from rulerec.learn.answers import Question, from_rounded
 from rulerec.learn.exercises import FILMS, Exercise, ask
-from rulerec.learn.lessons.trust.facts import Judged
-from rulerec.learn.trust import f1_of
+from rulerec.learn.lessons.trust.facts import Judged, f1_of, text
 
 
 def make(rng: Random) -> Exercise | None:
@@ -16,20 +14,11 @@ def make(rng: Random) -> Exercise | None:
     if len({0, len(judged.hits), places, len(judged.hidden_likes)}) < 4:
         return None
     others = [film for film in FILMS if film not in judged.hidden_likes]
-    disliked = rng.choice(others)
+    say = text.about(judged=judged, disliked=rng.choice(others), about_hits=judged.describe())
     questions = [
-        Question(
-            "How many hits are there?",
-            len(judged.hits),
-            f"A hit is a hidden like on the list. {judged.describe()}",
-        ),
-        ask("What is the precision?", judged.precision),
-        ask("What is the recall?", judged.recall),
-        ask("What is F1?", judged.f1, from_rounded(f1_of, judged.precision.value, judged.recall.value)),
+        Question(say("ask_hits"), len(judged.hits), say("key_hits")),
+        ask(say("ask_precision"), judged.precision),
+        ask(say("ask_recall"), judged.recall),
+        ask(say("ask_f1"), judged.f1, from_rounded(f1_of, judged.precision.value, judged.recall.value)),
     ]
-    given = [
-        f"A method recommends {listing(judged.recommended)}.",
-        f"The hidden ratings show that this person likes {listing(judged.hidden_likes)}, "
-        f"and dislikes {disliked}.",
-    ]
-    return Exercise(None, given, questions)
+    return Exercise(None, [say("given_list"), say("given_likes")], questions)

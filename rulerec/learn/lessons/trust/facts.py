@@ -1,19 +1,30 @@
-"""A split of the table, one person's hits, and the two experiments in words."""
+"""A split of the table, one person's hits, and the two experiments."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
 from propcache import cached_property
 
+from rulerec.core.arrays import Ints
 from rulerec.core.csr import row
-from rulerec.core.wording import counted, listing, people
+from rulerec.core.errors import DataError
 from rulerec.data.folds import Fold
+from rulerec.data.ratings import Ratings
+from rulerec.evaluation.protocols import PROTOCOLS, ask
+from rulerec.evaluation.splits import Split
 from rulerec.learn.attack import Reach
-from rulerec.learn.formulas import Formula, Over, decimal, rounded
+from rulerec.learn.course import BY_NAME
+from rulerec.learn.formulas import Formula, Over, rounded, share
 from rulerec.learn.grid import Cell, Grid
-from rulerec.learn.trust import COMPARED, f1_of, first_fold, methods, users_to_judge
-from rulerec.models.registry import METHODS
+from rulerec.learn.trust import methods
+from rulerec.models.base import Recommender
+
+text = BY_NAME["trust"].text
+
+_FOLDS = 4
+_USERS_JUDGED = 100
 
 
 class Judged(NamedTuple):
@@ -29,13 +40,11 @@ class Judged(NamedTuple):
 
     @property
     def precision(self) -> Formula:
-        numbers = Over(len(self.hits), self.places)
-        return Formula("precision", Over("hits", "places on the list"), numbers, len(self.hits) / self.places)
+        return share("precision", Over("hits", "places on the list"), len(self.hits), self.places)
 
     @property
     def recall(self) -> Formula:
-        hits, liked = len(self.hits), len(self.hidden_likes)
-        return Formula("recall", Over("hits", "hidden likes"), Over(hits, liked), hits / liked)
+        return share("recall", Over("hits", "hidden likes"), len(self.hits), len(self.hidden_likes))
 
     @property
     def f1(self) -> Formula:
@@ -45,9 +54,9 @@ class Judged(NamedTuple):
         return Formula("F1", Over("2 × precision × recall", "precision + recall"), numbers, value)
 
     def describe(self) -> str:
-        hits = f"{counted(len(self.hits), 'hit')}: {listing(self.hits)}" if self.hits else "no hit"
-        empty = " An empty place counts as a miss." if len(self.recommended) < self.places else ""
-        return f"The list holds {listing(self.recommended) or 'nothing'}. That makes {hits}.{empty}"
+        say = text.about(recommended=self.recommended, hits=self.hits, n_hits=len(self.hits))
+        sentence = say("hits" if self.hits else "no_hit")
+        return f"{sentence} {say('empty_place')}" if len(self.recommended) < self.places else sentence
 
 
 @dataclass(frozen=True)
@@ -59,61 +68,67 @@ class SplitTable:
 
     @cached_property
     def fold(self) -> Fold:
-        self.grid.check_filled()
-        return first_fold(self.grid.ratings, self.seed)
+        return Split(self.grid.ratings, folds=_FOLDS, seed=self.seed).fold(0)
 
     @property
     def hidden(self) -> list[Cell]:
-        users, items = self.grid.users, self.grid.items
+        users, items = self.fold.test.tocoo().coords
         return [
-            (user, items[item]) for place, user in enumerate(users) for item in row(self.fold.test, place)
+            (self.grid.users[user], self.grid.items[item]) for user, item in zip(users, items, strict=True)
         ]
 
     def hidden_likes(self, user: str) -> list[str]:
         return [self.grid.items[item] for item in row(self.fold.liked, self.grid.users.index(user))]
 
-    @property
-    def judged_users(self) -> list[str]:
-        return [self.grid.users[user] for user in users_to_judge(self.fold)]
-
     def describe(self) -> str:
-        sentence = (
-            f"Hidden: {len(self.hidden)} of {counted(len(self.grid.values), 'rating')}, with "
-            f"{counted(self.fold.liked.nnz, 'like')} among them. That leaves "
-            f"{people(len(self.fold.users))} with a hidden like to find."
-        )
-        if self.grid.has_stars:
-            sentence += " A like is judged by the mean of the ratings left."
-        return sentence
+        say = text.about(n_hidden=len(self.hidden), n_ratings=len(self.grid.values))
+        sentence = say("split", n_likes=self.fold.liked.nnz, n_users=len(self.fold.users))
+        return f"{sentence} {say('split_stars')}" if self.grid.has_stars else sentence
 
     def judge(self, user: str, n: int) -> Judged:
-        model = methods(small=True)[COMPARED["global"]].fit(self.fold.train)
+        model = methods(small=True)["Global rules"].fit(self.fold.train)
         return Judged([self.grid.items[item] for item in model.top(user, n)[0]], self.hidden_likes(user), n)
 
 
-def describe_protocols(results: Mapping[str, Mapping[str, float]]) -> str:
-    """`results` holds each method's F1 by protocol."""
+def users_to_judge(fold: Fold) -> Ints:
+    if not len(fold.users):
+        raise DataError(text("nobody_to_judge"))
+    return fold.users
 
-    def scores(protocol: str) -> str:
-        names = COMPARED["popular"], COMPARED["nrr"], METHODS["random"].title
-        popular, nrr, chance = (decimal(results[name][protocol]) for name in names)
-        return f"Most popular scores {popular}, NRR {nrr} and a random order {chance}"
 
-    return f"Among the hidden items alone, {scores('paper')}. Among all unrated items, {scores('ranking')}."
+def f1_of(precision: float, recall: float) -> float:
+    return 2 * precision * recall / (precision + recall) if precision else 0.0
+
+
+def f1_by_protocol(ratings: Ratings, n: int, seed: int, model: Recommender) -> dict[str, float]:
+    """The figures of `evaluate`'s first fold, on up to 100 people. A search of all items lists `n` of them.
+
+    One fit serves both protocols and the result is kept with the data, so that a class waits less.
+    """
+
+    def measure() -> dict[str, float]:
+        fold = Split(ratings, folds=_FOLDS, seed=seed).fold(0)
+        users = np.random.default_rng(seed).permutation(users_to_judge(fold))[:_USERS_JUDGED].tolist()
+        fitted = replace(model).fit(fold.train)
+        answers = zip(*(ask(fitted, fold, user, list(PROTOCOLS), n) for user in users), strict=True)
+        results = {}
+        for (name, protocol), lists in zip(PROTOCOLS.items(), answers, strict=True):
+            measured = protocol.measure(lists, fold.train, n)
+            results[name] = f1_of(measured["precision"], measured["recall"])
+        return results
+
+    return ratings.derived.get(("f1 by protocol", model.settings, model.business_rules, n, seed), measure)
 
 
 def describe_push(reached: Mapping[str, Reach]) -> str:
     """Under which methods the item gains most, in percentage points between the shares as they are shown."""
     gains = {
         name: int(rounded(100 * after, 0) - rounded(100 * before, 0))
-        for name, (before, after) in reached.items()
+        for name, (before, after, _) in reached.items()
     }
     most = max(gains.values())
     if most <= 0:
-        return (
-            "No method lists the item for more people than before. Add fake profiles, or change the disguise."
-        )
-    best = [name for name in gains if gains[name] == most]
+        return text("no_gain")
+    sentence = text("gain", methods=[name for name in gains if gains[name] == most], gain=most)
     resisting = [name for name in gains if gains[name] <= 0]
-    sentence = f"The item gains most under {listing(best)}: {counted(most, 'point')}."
-    return f"{sentence} It gains nothing under {listing(resisting)}." if resisting else sentence
+    return f"{sentence} {text('resisted', methods=resisting)}" if resisting else sentence

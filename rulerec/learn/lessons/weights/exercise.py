@@ -2,11 +2,10 @@
 
 from random import Random
 
-from rulerec.core.wording import listing
 from rulerec.learn.answers import Question, from_rounded
 from rulerec.learn.exercises import Exercise, ask, draw_films
 from rulerec.learn.formulas import Formula, added, decimal
-from rulerec.learn.lessons.weights.facts import LEAST_WITNESSES, Weighing
+from rulerec.learn.lessons.weights.facts import LEAST_WITNESSES, Weighing, text
 
 # In the model, witnesses count unequally. One figure for all keeps the sum to what can be done by hand.
 _PER_WITNESS = 0.05
@@ -26,19 +25,11 @@ def make(rng: Random) -> Exercise | None:
     if len(firing) != 2 or min(rule.weight for rule in rules) < 0.03:
         return None
 
-    confidences = Formula(
-        "the sum",
-        "Σ confidence",
-        added(f"{rule.both}/{rule.with_left}" for rule in rules),
-        weighing.scores("confidence")[item],
-    )
-    from_decimals = from_rounded(lambda *terms: sum(terms), *(rule.confidence for rule in rules))
-    weights = Formula(
-        "the sum",
-        "Σ weight",
-        added(decimal(rule.weight) for rule in firing),
-        sum(rule.weight for rule in firing),
-    )
+    fractions = added(rule.fraction for rule in rules)
+    confidences = Formula("the sum", "Σ confidence", fractions, weighing.scores("confidence")[item])
+    from_decimals = from_rounded(lambda *terms: sum(terms), *(rule.counts.confidence for rule in rules))
+    terms = [rule.weight for rule in firing]
+    weights = Formula("the sum", "Σ weight", added(map(decimal, terms)), sum(terms))
     n_witnesses = [len(rule.witnesses) for rule in firing]
     score = Formula(
         f"score of {item}",
@@ -46,22 +37,18 @@ def make(rng: Random) -> Exercise | None:
         f"{decimal(weights.value)} + {_PER_WITNESS} × ({added(map(str, n_witnesses))})",
         weights.value + _PER_WITNESS * sum(n_witnesses),
     )
-    witnesses = " ".join(f"{rule} is witnessed by {listing(rule.witnesses) or 'nobody'}." for rule in rules)
+    say = text.about(user=user, item=item, least=LEAST_WITNESSES, per_witness=_PER_WITNESS)
+    worked = say("key_firing", about_rules=" ".join(say("witnesses", rule=rule) for rule in rules))
+    firing_likes = frozenset(like for rule in firing for like in rule.left)
     questions = [
-        ask(f"What do the three confidences for {item} add up to?", confidences, from_decimals),
-        Question(
-            "Which likes fire their rule?",
-            frozenset(rule.left for rule in firing),
-            f"A rule needs {LEAST_WITNESSES} witnesses. {witnesses}",
-            grid.items,
-            side="left",
-        ),
-        ask("What do the weights of those rules add up to?", weights),
-        ask(f"What is the score of {item} for {user}?", score),
+        ask(say("ask_confidences"), confidences, from_decimals),
+        Question(say("ask_firing"), firing_likes, worked, grid.items, side="left"),
+        ask(say("ask_weights"), weights),
+        ask(say("ask_score"), score),
     ]
     given = [
-        f"Score {item} for {user}, whose neighbors are {listing(weighing.neighbors)}.",
-        f"The learned weights are {listing([f'{decimal(rule.weight)} for {rule}' for rule in rules])}.",
-        f"In a rule that fires, each witness adds {_PER_WITNESS}.",
+        say("given_task", neighbors=weighing.neighbors),
+        say("given_weights", weights=[f"{decimal(rule.weight)} for {rule}" for rule in rules]),
+        say("given_witnesses"),
     ]
     return Exercise(grid, given, questions)

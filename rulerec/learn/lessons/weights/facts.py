@@ -1,57 +1,52 @@
 """The same rules, counted by their confidence, by a learned weight, and as Personal rules count them."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from propcache import cached_property
 
 from rulerec.core.errors import DataError
-from rulerec.core.wording import counted, listing
+from rulerec.core.wording import listing
 from rulerec.explain.terms import WeightedRule
-from rulerec.learn.formulas import decimal, rounded, rule_text
+from rulerec.learn.course import BY_NAME
+from rulerec.learn.formulas import Rule, rounded
 from rulerec.learn.grid import MOST_USERS, Grid
 from rulerec.models.personal_rules.model import WeightedNRR
+
+text = BY_NAME["weights"].text
 
 PENALTY = 1.0  # a table this small leaves nothing to choose one on
 LEAST_WITNESSES = 2
 
-Measure = Literal["confidence", "weight", "contribution"]  # what a rule adds to a score
+Measure = Literal[
+    "confidence", "weight", "score"
+]  # what is added up; the last is the score of Personal rules
 
 
-class ShownRule(NamedTuple):
+@dataclass(frozen=True)
+class ShownRule(Rule):
     """From one of a person's likes to an item that is new to them.
 
     The model's figures are rounded to the two decimals that a student sees, so that every sum on show is right.
     """
 
-    left: str
-    right: str
-    both: int
-    with_left: int
     weight: float  # 0 for a rule of one person, which the model does not learn
     witnesses: list[str]  # the person's neighbors who like both sides
     from_neighbors: float
-
-    def __str__(self) -> str:
-        return rule_text([self.left], self.right)
-
-    @property
-    def confidence(self) -> float:
-        return self.both / self.with_left
 
     @property
     def fires(self) -> bool:
         return len(self.witnesses) >= LEAST_WITNESSES
 
-    @property
-    def contribution(self) -> float:
-        return self.weight + self.from_neighbors if self.fires else 0.0
+    def adds(self, measure: Measure) -> float:
+        if measure == "score":
+            return self.weight + self.from_neighbors if self.fires else 0.0
+        return self.weight if measure == "weight" else self.counts.confidence
 
 
 def likes_of(grid: Grid, user: str) -> list[str]:
-    grid.check_filled()
     if not grid.baskets[user]:
-        raise DataError(f"{user} likes nothing yet. Click a cell in the first row.")
+        raise DataError(text("no_likes", user=user))
     return grid.baskets[user]
 
 
@@ -79,26 +74,17 @@ class Weighing:
         pairs = [(left, right) for right in self.grid.unknown(self.user) for left in self.likes]
         rules = [self._weigh(*pair) for pair in pairs if self.grid.holders(pair)]
         if not rules:
-            raise DataError(
-                f"A rule needs someone who likes one of {self.user}’s likes and an item that {self.user} has "
-                "not rated. There is nobody yet. Click a few cells."
-            )
+            raise DataError(text("no_rules", user=self.user))
         return rules
 
     def _weigh(self, left: str, right: str) -> ShownRule:
-        holders = self.grid.holders([left, right])
+        rule = self.grid.rule([left], right)
         (weight,) = self.model.weights([left], right).tolist()
         terms = self.model.explain(self.user, right).rows
         firing = [term for term in terms if isinstance(term, WeightedRule) and left in term.antecedents]
-        return ShownRule(
-            left,
-            right,
-            both=len(holders),
-            with_left=len(self.grid.holders([left])),
-            weight=rounded(weight),
-            witnesses=[who for who in holders if who in self.neighbors],
-            from_neighbors=rounded(sum(term.from_neighbors for term in firing)),
-        )
+        witnesses = [who for who in self.grid.holders(rule.items) if who in self.neighbors]
+        from_neighbors = sum(term.from_neighbors for term in firing)
+        return ShownRule(rule.left, right, rule.counts, rounded(weight), witnesses, rounded(from_neighbors))
 
     def towards(self, item: str) -> list[ShownRule]:
         return [rule for rule in self.rules if rule.right == item]
@@ -107,25 +93,22 @@ class Weighing:
         """Each item's sum over its rules, the highest first."""
         sums = dict.fromkeys((rule.right for rule in self.rules), 0.0)
         for rule in self.rules:
-            sums[rule.right] += getattr(rule, measure)
+            sums[rule.right] += rule.adds(measure)
         return dict(sorted(sums.items(), key=lambda entry: -round(entry[1], 9)))
 
     def describe(self, measure: Measure) -> str:
         """The two best items, and what their scores are made of."""
         best = [(item, score) for item, score in self.scores(measure).items() if rounded(score) > 0][:2]
-        if not best:
-            return "No item has a score above 0."
         parts = []
         for item, score in best:
-            n_rules = sum(getattr(rule, measure) != 0 for rule in self.towards(item))
-            parts.append(f"{item} scores {decimal(score)} from {counted(n_rules, 'rule')}")
-        return f"{listing(parts)}."
+            n_rules = sum(rule.adds(measure) != 0 for rule in self.towards(item))
+            parts.append(text("score", item=item, score=score, n_rules=n_rules))
+        return f"{listing(parts)}." if parts else text("no_score")
 
     def describe_firing(self) -> str:
-        scores = self.describe("contribution")
+        say = text.about(scores=self.describe("score"), least=LEAST_WITNESSES)
         silent = [rule for rule in self.rules if not rule.fires]
         if not silent:
-            return f"Every rule has its {LEAST_WITNESSES} witnesses. {scores}"
+            return say("all_fire")
         heaviest = max(silent, key=lambda rule: rule.weight)
-        witnesses = f"only {heaviest.witnesses[0]} as a witness" if heaviest.witnesses else "no witness"
-        return f"{heaviest} has {witnesses}, so it does not fire. {scores}"
+        return say("one_witness" if heaviest.witnesses else "no_witness", rule=heaviest)
