@@ -102,14 +102,10 @@ def popularity_and_rules(why: Explanation) -> str:
     return f"{share} of its score is {common}, and rules add the rest."
 
 
-def n_shown(n_parts: int, most: int) -> int:
-    """How many parts get a line of their own. One for "the other 1" would save nothing."""
-    return n_parts if n_parts <= most + 1 else most
-
-
 def largest(parts: Sequence[Part], most: int, keep: str = "") -> tuple[list[Part], list[Part]]:
     """The parts that count most, for or against, with the one whose key is `keep`; and the others."""
-    most = n_shown(len(parts), most)
+    if len(parts) == most + 1:  # a line for "the other 1" would save nothing
+        most += 1
     by_size = sorted(parts, key=lambda part: (part.key != keep, -abs(part.share)))
     kept = {part.key for part in by_size[:most]}
     return [part for part in parts if part.key in kept], by_size[most:]

@@ -84,31 +84,24 @@ def chosen_model(dataset: Dataset, method: str) -> rr.Recommender:
     return replace(model, **changes)
 
 
-def draw(dataset: Dataset, method: str) -> None:
-    """The controls of a method. Greek letters and policies are under Advanced."""
-    model, default = chosen_model(dataset, method), dataset.default_model(method)
-    policy, default_policy = _policy_of(model), _policy_of(default)
-    controls = _model_controls(model)
+def draw(dataset: Dataset, method: str, model: rr.Recommender) -> None:
+    """The controls of a method, set as `model` is. Greek letters and policies are under Advanced."""
+    default = dataset.default_model(method)
+    shown = _values(model)
     if getattr(model, "similarity", None) != "corated":
-        controls.pop("min_overlap", None)
-    shown: list[tuple[Any, str, Control]] = [(model, field, control) for field, control in controls.items()]
-    shown += [(policy, field, control) for field, control in _policy_controls(policy).items()]
+        shown.pop("min_overlap", None)
     if not shown:
         st.caption("This method has no settings.")
-        return
-
-    def draw_controls(advanced: bool) -> None:
-        for owner, field, control in shown:
-            if control.advanced == advanced:
-                control.draw(_link_name(method, field), getattr(owner, field))
-
-    draw_controls(advanced=False)
-    if policy is not None or any(control.advanced for control in controls.values()):
-        with st.expander("Advanced", type="compact"):
-            if default_policy is not None:
-                name, kinds = _link_name(method, "policy"), _policy_kinds(default_policy)
-                widgets.select_box(name, "Thresholds", kinds, type(policy).__name__, help=help_text("policy"))
-            draw_controls(advanced=True)
+    usual = st.container()
+    policy, has_advanced = _policy_of(default), any(control.advanced for control, _ in shown.values())
+    advanced = st.expander("Advanced", type="compact") if policy or has_advanced else usual
+    if policy:
+        name, chosen = _link_name(method, "policy"), type(_policy_of(model)).__name__
+        with advanced:
+            widgets.select_box(name, "Thresholds", _policy_kinds(policy), chosen, help=help_text("policy"))
+    for field, (control, value) in shown.items():
+        with advanced if control.advanced else usual:
+            control.draw(_link_name(method, field), value)
     if model.settings != default.settings:
         st.button("Reset settings", icon=":material/restart_alt:", on_click=reset, args=(method,))
 
@@ -123,11 +116,9 @@ def use(model: rr.Recommender) -> None:
     registered = registry.method_of(model)
     assert registered is not None, "Only a registered model has a place in the link."
     method = registered.key
-    values = {field: getattr(model, field) for field in _model_controls(model)}
-    policy = _policy_of(model)
-    if policy is not None:
+    values = {field: value for field, (_, value) in _values(model).items()}
+    if policy := _policy_of(model):
         values["policy"] = type(policy).__name__
-        values |= {field: getattr(policy, field) for field in _policy_controls(policy)}
     reset(method)
     link.put(**{_link_name(method, field): Control.in_link(value) for field, value in values.items()})
     link.put(method=method)
@@ -152,6 +143,17 @@ def _link_name(method: str, field: str) -> str:
 def _link_names(method: str) -> list[str]:
     own_fields = [field.name for field in fields(registry.METHODS[method].model)]
     return [_link_name(method, field) for field in [*own_fields, *_OF_POLICIES]]
+
+
+def _values(model: rr.Recommender) -> dict[str, tuple[Control, Any]]:
+    """The control and the value of each setting of a model and of its policy."""
+    policy = _policy_of(model)
+    owners = (model, _model_controls(model)), (policy, _policy_controls(policy))
+    return {
+        name: (control, getattr(owner, name))
+        for owner, controls in owners
+        for name, control in controls.items()
+    }
 
 
 def _model_controls(model: rr.Recommender) -> dict[str, Control]:

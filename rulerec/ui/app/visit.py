@@ -162,11 +162,6 @@ class Visit:
         return None
 
 
-def repeats_offered(dataset: Dataset, model: rr.Recommender) -> bool:
-    """Whether people can have bought something twice in this data, and the model can tell."""
-    return dataset.ratings.has_repeats and lists_repeats(model)
-
-
 def become(user_id: Id | None) -> None:
     """Look through another user's eyes, or with None the visitor's own."""
     link.put(user=user_id, visitor=True if user_id is None else None)
