@@ -179,6 +179,8 @@ class Column(NamedTuple):
 
 def holds_text(cells: pd.Series) -> bool:
     """Whether a column's type is one for text alone."""
+    if isinstance(cells.dtype, pd.ArrowDtype) and pa.types.is_dictionary(cells.dtype.pyarrow_dtype):
+        return pa.types.is_string(cells.dtype.pyarrow_dtype.value_type)
     return cells.dtype != object and pd.api.types.is_string_dtype(cells.dtype)
 
 

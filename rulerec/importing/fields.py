@@ -2,11 +2,12 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from propcache import cached_property
 
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.importing import names
-from rulerec.importing.cells import NO_VALUE, Column, holds_text, matches, nearly_all, numbers
+from rulerec.importing.cells import CURRENCY, NO_VALUE, Column, holds_text, matches, nearly_all, numbers
 from rulerec.importing.questions import listed, quoted
 from rulerec.importing.times import LIKE_A_DATE, Times
 
@@ -77,6 +78,14 @@ class Field:
         return self.kind == "dates" or (self.kind == "numbers" and bool(np.median(self.values) > 20_000))
 
     @property
+    def looks_like_money(self) -> bool:
+        """Whether its numbers have cents or a currency. Zeros tell nothing, and one cell may be a slip."""
+        has_cents = self.filled.matches(r"[.,]([0-9]?[1-9]0?|[0-9]{4,})$")
+        is_money = has_cents | self.filled.matches(f"^-?({CURRENCY})|({CURRENCY})$")
+        is_money = is_money[self._numbers != 0]
+        return bool(is_money.sum() > len(is_money) / 5 and (is_money.sum() > 1 or len(is_money) < 3))
+
+    @property
     def examples(self) -> str:
         """Some of its cells, as a message shows them."""
         return listed(self.filled.texts[:3].to_pylist())
@@ -98,7 +107,7 @@ class Field:
     def matches(self, pattern: str) -> Flags:
         """Which cells hold a regular expression. Times seldom repeat, so they are searched as they stand."""
         if self.kind == "dates" and self._cells is not None and holds_text(self._cells):
-            return matches(self._cells.fillna("").array.__arrow_array__(), f"(?i){pattern}")
+            return matches(pa.array(self._cells).cast(pa.string()).fill_null(""), f"(?i){pattern}")
         if pd.api.types.is_datetime64_any_dtype(self._cells):
             return self.cells.isna().to_numpy()
         return self.column.matches(pattern)

@@ -27,6 +27,11 @@ ROLES = {
     "price": ("Price of one", "prices"),
     "total": ("Total of the line", "amounts paid"),
     "order total": ("Order's total", "orders' totals (not added up)"),
+    "discount": ("Discount on the line", "discounts"),
+    "order discount": ("Discount on the order", "orders' discounts"),
+    "discount rate": ("Discount in percent", "rates of discount"),
+    "refund": ("Refund on the line", "refunds"),
+    "order refund": ("Refund on the order", "orders' refunds"),
     "currency": ("Currency", "the currency"),
     "time": ("Date", "times"),
     "clock": ("Time of day", "times of day"),
@@ -38,7 +43,8 @@ ROLES = {
     "group": ("To compare by", "groups"),
     "": ("Not used", ""),
 }
-SHARED_ROLES = ("category", "status", "event", "cancelled", "group", "")  # several columns may have these
+# Several columns may have these.
+SHARED_ROLES = ("category", "status", "event", "cancelled", "discount", "refund", "group", "")
 COLUMN_OPTIONS = ("user", "item", "rating", "time", "order", "quantity", "price", "total")
 
 # A column's name, or its number counted from 1.

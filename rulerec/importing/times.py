@@ -58,7 +58,9 @@ class Times(NamedTuple):
         texts = pa.chunked_array(pa.array(cells))
         sample = [text.strip() for text in cells.iloc[:: len(cells) // 300 + 1].dropna() if text]
         if any(re.search(":.* [0-9]{4}$", text) for text in sample):  # as in "Wed Jan 31 09:00:00 2024"
-            texts = pc.replace_substring_regex(texts, "^(.*?) ([0-9]+:.*) ([0-9]{4})$", r"\1 \3 \2")
+            texts = pc.replace_substring_regex(
+                texts.cast(pa.string()), "^(.*?) ([0-9]+:.*) ([0-9]{4})$", r"\1 \3 \2"
+            )
         pieces = [texts.slice(start, _AT_ONCE) for start in range(0, len(texts) + 1, _AT_ONCE)]
         if sum(map(is_numeral, sample)) > len(sample) / 2:
             return _from_numbers(np.concatenate(in_threads(_numbers_of, pieces, len(texts))), exact)
@@ -96,7 +98,7 @@ class Times(NamedTuple):
 
 
 def _numbers_of(texts: pa.ChunkedArray) -> Floats:
-    return numbers(pc.utf8_trim(texts, PADDING).fill_null("").combine_chunks())
+    return numbers(pc.utf8_trim(texts.cast(pa.string()), PADDING).fill_null("").combine_chunks())
 
 
 def _cut_at_colon(texts: pa.ChunkedArray) -> pa.DictionaryArray:

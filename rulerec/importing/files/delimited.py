@@ -12,17 +12,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from rulerec.core.arrays import Ints
 from rulerec.core.errors import DataError
 from rulerec.core.messages import Setting
 from rulerec.importing import limits
-from rulerec.importing.cells import PADDING, Column
+from rulerec.importing.cells import Column
 from rulerec.importing.files.table import Table
 from rulerec.importing.questions import quoted
 
 _CELLS_AT_ONCE = 100_000
+_CELLS_IN_A_BLOCK = 4_000_000
 
 
 @dataclass
@@ -67,16 +67,16 @@ class TextTable(Table):
         """A short row's last cells are blank. A row with too many is refused."""
         above = sum(1 for _ in itertools.takewhile(lambda row: row[0] < start, self.rows()))
         try:
-            frame = self._parse(above, max(width, *(row.width for row in self.head(start)), 0))
+            columns = self._parse(above, max(width, *(row.width for row in self.head(start)), 0))
         except pd.errors.ParserError:  # pandas must be told of a later row that is wider than the first ones
-            frame = self._parse(above, max(len(row) for _, row in self.rows()))
-        if above + len(frame) == self.n_lines:
-            lines = np.arange(above + 1, above + 1 + len(frame), dtype=np.int32)
+            columns = self._parse(above, max(len(row) for _, row in self.rows()))
+        if above + len(columns[0]) == self.n_lines:
+            lines = np.arange(above + 1, self.n_lines + 1, dtype=np.int32)
         else:  # some cells hold line breaks
             lines = np.fromiter((line for line, _ in self.rows()), np.int32)[above:]
-        for spare in frame.columns[width:]:
-            self._refuse_spare_cells(lines, frame[spare], width)
-        return lines, {column: frame[column] for column in wanted}
+        for spare in columns[width:]:
+            self._refuse_spare_cells(lines, Column.of(spare), width)
+        return lines, {column: columns[column] for column in wanted}
 
     def cells(self, start: int) -> tuple[Ints, Ints, Column]:
         """Row by row, since one long basket would make pandas pad all the others to its length."""
@@ -104,9 +104,9 @@ class TextTable(Table):
     def _quoting(self) -> Any:
         return csv.QUOTE_MINIMAL if self.has_quoting else csv.QUOTE_NONE
 
-    def _parse(self, rows_above: int, width: int) -> pd.DataFrame:
+    def _parse(self, rows_above: int, width: int) -> list[pd.Series]:
         limits.CELLS.check(self.n_lines * width - len(self.data), self.name)  # those that padding adds
-        return pd.read_csv(
+        blocks = pd.read_csv(
             io.BytesIO(self.data),
             sep=self.separator,
             quoting=self._quoting,
@@ -117,7 +117,20 @@ class TextTable(Table):
             dtype=pd.ArrowDtype(pa.string()),
             na_filter=False,
             engine="c" if self.separator.isascii() else "python",
+            chunksize=_CELLS_IN_A_BLOCK // (width + 1),
         )
+        # Most columns repeat a few texts. As dictionaries, they take a fraction of the memory.
+        pieces: list[list[pa.Array]] = [[] for _ in range(width + 1)]
+        repeats: list[bool] = []
+        for block in blocks:
+            texts = [
+                pa.chunked_array(pa.array(block[column])).combine_chunks().fill_null("") for column in block
+            ]
+            repeats = repeats or [len(cells.unique()) < len(cells) / 2 for cells in texts]
+            for piece, cells, is_coded in zip(pieces, texts, repeats, strict=True):
+                piece.append(cells.dictionary_encode() if is_coded else cells)
+        whole = (pa.concat_arrays(pieces.pop(0)) for _ in range(width + 1))
+        return [pd.Series(pd.arrays.ArrowExtensionArray(cells)) for cells in whole]
 
     def _refuse_long_lines(self) -> None:
         start = 0
@@ -127,13 +140,12 @@ class TextTable(Table):
                 limits.LINE_BYTES.check(math.inf, self.name)
             start = end + 1
 
-    def _refuse_spare_cells(self, lines: Ints, cells: pd.Series, width: int) -> None:
-        is_filled = pc.not_equal(pc.utf8_trim(pa.array(cells), PADDING), "")
-        row = pc.index(is_filled, True).as_py()
-        if row >= 0:
+    def _refuse_spare_cells(self, lines: Ints, cells: Column, width: int) -> None:
+        if not cells.is_blank.all():
+            row = int(cells.is_blank.argmin())
             raise DataError(
                 f"Line {lines[row]:,} of {self.name} has more cells than the table's {width} columns: "
-                f"{quoted(cells.iloc[row])} is left over. Put quotes around cells that hold the separator, "
+                f"{quoted(cells.text(row))} is left over. Put quotes around cells that hold the separator, "
                 "name every column, or pass ",
                 Setting("shape", "baskets"),
                 " if each line lists items.",

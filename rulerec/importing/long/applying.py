@@ -8,7 +8,7 @@ from rulerec.importing import names, values
 from rulerec.importing.body import Body
 from rulerec.importing.cells import NO_ID, Column
 from rulerec.importing.entries import Entries, split_lists
-from rulerec.importing.long import money, people, statuses
+from rulerec.importing.long import deductions, money, people, statuses
 from rulerec.importing.long.lines import Lines
 from rulerec.importing.options import ROLES, Reading
 
@@ -26,8 +26,8 @@ def apply(body: Body, reading: Reading) -> Entries:
     _read_numbers(lines, entries)
     is_refund = money.apply(lines, entries)
     entries.who = _who(lines, entries)
-    again = people.in_a_later_export(lines) if reading.overlap == "last" else np.zeros(lines.size, bool)
-    statuses.apply(lines, entries, is_refund, again)
+    left_out = {"also in a later table": people.in_a_later_export(lines)} if reading.overlap == "last" else {}
+    statuses.apply(lines, entries, is_refund, deductions.apply(lines, entries), left_out)
     split_lists(body, reading, entries)
     return entries
 
@@ -51,8 +51,8 @@ def _describe(lines: Lines, entries: Entries) -> None:
 def _read_numbers(lines: Lines, entries: Entries) -> None:
     """A cell that cannot be read is reported, and counts as blank."""
     body, reading, found = lines.body, lines.reading, {"time": lines.times}
-    if counts := lines.get("quantity"):
-        column = counts.column
+    if "quantity" in lines:
+        column = lines.count_cells
         parsed = column.numbers(reading.thousands)  # beside ratings, counts that cannot be read are no fault
         if "rating" not in lines:
             parsed = values.parse(body, reading, column, body.lines, reading.thousands)

@@ -3,12 +3,22 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from propcache import cached_property
 
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.importing import names, values
 from rulerec.importing.body import Body
-from rulerec.importing.cells import NO_ID, Column, is_numeral, nearly_all, without_decimals
+from rulerec.importing.cells import (
+    CURRENCY,
+    NO_ID,
+    Column,
+    are_few,
+    is_numeral,
+    matches,
+    nearly_all,
+    without_decimals,
+)
 from rulerec.importing.fields import Field
 from rulerec.importing.options import COLUMN_OPTIONS, Reading
 from rulerec.importing.questions import Answers
@@ -124,7 +134,24 @@ class Lines:
     @property
     def counts(self) -> Floats:
         """Each row's count, or NaN. Without a column of them, 1."""
-        return self.numbers(self["quantity"].column) if "quantity" in self else np.ones(self.size)
+        return self.numbers(self.count_cells) if "quantity" in self else np.ones(self.size)
+
+    @property
+    def count_cells(self) -> Column:
+        """The column of counts. Money that has slipped into it, such as $4.50, is spelled as no number."""
+        column = self["quantity"].column
+        is_money = matches(column.texts, CURRENCY)
+        if not is_money.any() or not are_few(column.counts()[is_money].sum(), self.size):
+            return column
+        return column._replace(texts=pc.if_else(is_money, "money", column.texts))
+
+    def unit_prices(self) -> Floats:
+        """What one unit cost on each row, or NaN. A line's total wins over its price."""
+        prices = self.numbers(self["price"].column) if "price" in self else np.full(self.size, np.nan)
+        if "total" in self:
+            totals, counts = self.numbers(self["total"].column), abs(self.counts)
+            np.divide(totals, counts, out=prices, where=~np.isnan(totals) & (counts > 0))
+        return prices
 
     def numbers(self, column: Column) -> Floats:
         """Each cell's number, or NaN."""
@@ -157,6 +184,13 @@ class Lines:
         low, high = _ranges(self._sharing, numbers)
         return np.where(np.isnan(numbers), np.where(low == high, low, np.nan)[self._sharing], numbers)
 
+    def of_whole_order(self, numbers: Floats, how: str = "max") -> Floats:
+        """For each row, the "max" or the "sum" over its order. A row in no order keeps its own number."""
+        if self._sharing is None:
+            return numbers
+        found = pd.Series(numbers).groupby(self._sharing).transform(how)
+        return np.where(self._sharing < 0, numbers, found)
+
     def is_of_orders(self, field: Field) -> bool:
         """Whether a column is filled on one line for its whole order, as Shopify fills its statuses."""
         if self._sharing is None or not field.column.is_blank.any():
@@ -184,12 +218,10 @@ class Lines:
         """A number for the rows that share their blanks: those of an order, or those under a name."""
         if self.orders is not None:
             codes, n_exports = codes_of(self.orders), len(self.body.table.starts)
-            if (
-                self.reading.overlap == "last" and n_exports
-            ):  # a later export may give an order another status
-                return np.where(
-                    codes < 0, -1, pd.factorize(self.exports + codes * np.int64(n_exports + 1))[0]
-                )
+            # A later export may give an order another status.
+            if self.reading.overlap == "last" and n_exports:
+                apart, _ = pd.factorize(self.exports + codes * np.int64(n_exports + 1))
+                return np.where(codes < 0, -1, apart)
             return codes
         return np.cumsum(~self["user"].column.is_blank) if self.reading.fill_down else None
 

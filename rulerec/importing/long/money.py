@@ -14,14 +14,14 @@ from rulerec.importing import names, values
 from rulerec.importing.cells import CURRENCY, NO_ID, Column, nearly_all
 from rulerec.importing.entries import Entries
 from rulerec.importing.fields import Field
-from rulerec.importing.long import statuses
+from rulerec.importing.long import deductions, statuses
 from rulerec.importing.long.lines import Lines, codes_of, share_constant
 from rulerec.importing.options import NONE
 from rulerec.importing.questions import AmbiguousFileError, likely_first, listed
 
 _SAYS_PRICE = r"\w*price|rate|\w*preis|prix|precio|pre[cç]o|prezzo|prijs"
 _SAYS_TOTAL = r"\w*total|amount|amt|sales?|revenue|value|spen[dt]|paid|gross|net|cost|betrag|umsatz|valor"
-_SAYS_LESS = r"discounts?|rebate|refund\w*|rabatt"
+_SAYS_LESS = f"{deductions.SAYS_DISCOUNT}|{deductions.SAYS_REFUND}"
 _NOT_PAID = rf"{_SAYS_LESS}|tax\w*|vat|shipping|freight|fees?|profit|margin|cogs|weight|compare|id|points"
 _SAYS_CURRENCY = r"currency\w*|ccy|curr|währung|devise|moneda"
 _CODES = {"€": "EUR", "£": "GBP", "₹": "INR", "₪": "ILS", "₩": "KRW", "$": "USD", "¥": "JPY"}
@@ -49,12 +49,6 @@ def find_by_product(lines: Lines) -> None:
             return
 
 
-def looks_like_money(field: Field) -> bool:
-    """Whether a column's numbers have cents or a currency."""
-    has_cents = field.filled.matches(r"[.,]([0-9]?[1-9]0?|[0-9]{4,})$")
-    return bool((has_cents | field.filled.matches(f"^-?({CURRENCY})|({CURRENCY})$")).mean() > 0.2)
-
-
 def propose(lines: Lines) -> None:
     """Settle the columns of prices, totals and currencies, and the decimal mark."""
     reading = lines.reading
@@ -73,9 +67,8 @@ def propose(lines: Lines) -> None:
     lines.take("currency", [other for other in free if names.says(other.name, _SAYS_CURRENCY)])
     lines.take("currency", [other for other in free if nearly_all(other.filled.matches(f"^({CURRENCY})$"))])
     statuses.ask_if_most(lines, field, (lines.numbers(field.column) < 0) & (lines.counts > 0), "below 0")
-    for other in lines.free("price", "numbers"):
-        if "total" not in lines and names.says(other.name, _SAYS_LESS) and other.values.any():
-            reading.note(f"The sales are quantity × price. Nothing is taken off for {other.label}.")
+    if not lines.body.is_plain:
+        deductions.propose(lines)
 
 
 def _candidates(lines: Lines) -> list[Field]:
@@ -113,7 +106,7 @@ def _take_if_money(lines: Lines, field: Field) -> None:
     """Amounts that rise with the count are sure to be money. Others that may be are asked about."""
     says_price, says_total = names.says(field.name, _SAYS_PRICE), names.says(field.name, _SAYS_TOTAL)
     is_trade = "quantity" in lines or "order" in lines  # elsewhere, numbers up to 10 are likelier ratings
-    has_cents = looks_like_money(field) and (is_trade or np.median(field.values) > 10)
+    has_cents = field.looks_like_money and (is_trade or np.median(field.values) > 10)
     may_be = says_price or says_total or (has_cents and not names.says(field.name, r"lat\w*|lo?ng?\w*"))
     role = _role_by_counts(lines, field)
     if not may_be and role != "total":
@@ -192,14 +185,9 @@ def _settle_thousands(lines: Lines) -> None:
 
 def apply(lines: Lines, entries: Entries) -> Flags:
     """Give the entries their currency and the price of one unit. Returns which rows paid money back."""
-    prices = np.full(lines.size, np.nan)
+    prices = lines.unit_prices()
     if "price" not in lines and "total" not in lines:
         return (lines.numbers(lines["order total"].column) if "order total" in lines else prices) < 0
-    if "price" in lines:
-        prices = lines.numbers(lines["price"].column)
-    if "total" in lines:
-        totals, counts = lines.numbers(lines["total"].column), abs(lines.counts)
-        np.divide(totals, counts, out=prices, where=~np.isnan(totals) & (counts > 0))
     field = lines.get("total") or lines["price"]
     n_unread = field.column.counts()[np.isinf(field.column.numbers())].sum()
     if n_unread > max(1, lines.size / 20) and not field.column.among(lines.reading.missing or []).any():
@@ -226,7 +214,7 @@ def _in_one_currency(lines: Lines, entries: Entries) -> Flags | None:
             return None
     in_name = re.search(rf"(?<!\w)({CURRENCY})(?!\w)", f"{lines.name('total')} {lines.name('price')}")
     entries.currency = chosen or counted[:10] or (in_name[1] if in_name else None)
-    is_counted = lines.shared(currencies).among([counted, ""])
+    is_counted = (lines.shared(currencies) if len(seen) > 1 else currencies).among([counted, ""])
     entries.note_odd(f"A row in another currency than {counted} adds no money", ~is_counted)
     return is_counted
 

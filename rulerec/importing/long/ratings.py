@@ -45,7 +45,7 @@ def find(lines: Lines) -> None:
 def _is_price(lines: Lines, field: Field) -> bool:
     """An amount is money if it has cents or is large. In order lines, so is a rate or a value that is no star."""
     if field.key == "amount" and not lines.reading.like_threshold and not lines.reading.values:
-        return money.looks_like_money(field) or np.median([0, *field.values]) > 20
+        return field.looks_like_money or np.median([0, *field.values]) > 20
     is_trade = "quantity" in lines or "order" in lines or "price" in lines
     return is_trade and field.key in ("rate", "value") and not nearly_all(np.isin(field.values, _STARS))
 

@@ -18,7 +18,8 @@ _OF_ORDERS += "|(line)?item)?"
 _NAMES = {
     "status": f"{_OF_ORDERS}status|(is)?paid|bestellstatus|statut",
     "event": "(event|action|interaction|behaviou?r|activity)(type|name)?|feedback|reaction|swipe",
-    "cancelled": "(is|order)?(cancel(l?ed|l?ation)?|return(ed|s)?|refund(ed|s)?|voided)(at|on|date|flag|status)?",
+    "cancelled": "(is|order|qty|quantity)?(cancel(l?ed|l?ation)?|return(ed|s)?|refund(ed|s)?|voided)"
+    "(at|on|date|flag|status|qty|quantity)?",
 }
 # Someone who has cancelled their account still bought what they bought.
 _OF_SOMETHING_ELSE = "customer|user|account|member\\w*|subscri\\w*|reason|policy|product|stock|name|title"
@@ -49,6 +50,8 @@ def find(lines: Lines) -> None:
         return  # a rating stands, whatever became of the order
     for field in lines.free("status"):
         role = next((role for role, pattern in _NAMES.items() if re.fullmatch(pattern, field.key)), None)
+        if field.key.startswith("refund") and field.kind == "numbers" and field.looks_like_money:
+            continue  # amounts, and not how many came back
         has_few = len(field.filled.texts) <= _MOST_VALUES
         if (has_few or role == "cancelled") and (role := role or _by_words(lines, field)):
             lines.reading.uses[field.position] = role
@@ -112,15 +115,18 @@ def _unclear(lines: Lines, field: Field) -> list[str]:
     """The words of a column whose rows may or may not count."""
     has_item = ~lines.items.is_blank  # a login has none, and is dropped for that
     if _has_purchases(lines, field):
-        return field.column.take(has_item & _is_look(field.column) & ~_is_removal(lines)).distinct()
-    column = field.column.take(has_item).compact()
-    words = column.texts.filter(~matches(column.texts, _KNOWN)).to_pylist()
-    words = [word for word in words if word not in (lines.reading.dislikes or [])]
-    if column.among(words).sum() == 1 and lines.size >= 20:
+        column = field.column.take(has_item & _is_look(field.column) & ~_is_removal(lines)).compact()
+        words = column.texts.to_pylist()
+    else:
+        column = field.column.take(has_item).compact()
+        words = column.texts.filter(~matches(column.texts, _KNOWN)).to_pylist()
+        words = [word for word in words if word not in (lines.reading.dislikes or [])]
+        words = words if 1 < len(column.texts) <= _MOST_VALUES else []
+    if column.among(words).sum() == 1 and lines.size >= 20 and not re.search(_KNOWN, words[0]):
         line = lines.body.lines[field.column.among(words).argmax()]
         lines.reading.note(f"Only line {line:,} has {listed(words)} in {field.label}. It counts.")
         return []
-    return words if 1 < len(column.texts) <= _MOST_VALUES else []
+    return words
 
 
 def ask_if_most(lines: Lines, field: Field, is_undone: Flags, how: str) -> None:
@@ -133,31 +139,43 @@ def ask_if_most(lines: Lines, field: Field, is_undone: Flags, how: str) -> None:
         raise AmbiguousFileError(question, "ignore", answers, field.position)
 
 
+def are_undone(lines: Lines) -> Flags:
+    """Which rows any column calls cancelled or returned."""
+    found = [_undone_in(lines, field) for field in lines.having("status", "event", "cancelled")]
+    return np.any(found, axis=0) if found else np.zeros(lines.size, bool)
+
+
 def only_looked(lines: Lines) -> Flags:
     """Which rows are views, clicks and the like. They show interest, but nothing was bought."""
     looks = [_is_look(field.column) for field in lines.having("event")]
     return np.any(looks, axis=0) if looks else np.zeros(lines.size, bool)
 
 
-def apply(lines: Lines, entries: Entries, is_refund: Flags, is_again: Flags) -> None:
+def apply(
+    lines: Lines, entries: Entries, is_refund: Flags, is_refunded: Flags, left_out: dict[str, Flags]
+) -> None:
     """Drop the rows that were no purchase, and mark returns and dislikes.
 
-    `is_refund`: money was paid back. `is_again`: a later export has the row too.
+    `is_refund`: the row pays money back. `is_refunded`: its own money was paid back. `left_out` holds
+    further rows to drop, by reason.
     """
     reading, numbers = lines.reading, entries.numbers
     is_return = is_refund | _is_credit_note(lines)
-    unsold: dict[str, Flags] = {}
-    told = {"also in a later table": is_again}
+    unsold = {"refunded in full": is_refunded}
     is_disliked = np.zeros(lines.size, bool)
     for field in lines.having("status", "event", "cancelled"):
         column, is_undone = lines.of_orders(field), _undone_in(lines, field)
-        told[f"left out by its value in {field.label}"] = column.among(reading.drop or [])
+        left_out[f"left out by its value in {field.label}"] = column.among(reading.drop or [])
         is_disliked |= column.matches(_DISLIKED) | column.among(reading.dislikes or [])
         if reading.uses[field.position] == "event":  # a refund is a row of its own, beside its purchase
             is_return |= is_undone & column.matches(_UNDONE)
         unsold[f"cancelled or returned in {field.label}"] = is_undone & ~is_return
     unsold[f"taken out of the cart, by column {lines.name('event')!r}"] = _is_removal(lines)
 
+    for field in lines.having("cancelled") if "quantity" in numbers else []:
+        if field.kind == "numbers" and not field.holds_times:
+            n_back = _number_returned(lines, field)
+            numbers["quantity"] -= np.where(n_back < numbers["quantity"], n_back, 0)
     if is_return.any():
         _mark_returns(entries, is_return)
     is_unpaid = only_looked(lines)
@@ -172,8 +190,8 @@ def apply(lines: Lines, entries: Entries, is_refund: Flags, is_again: Flags) -> 
         entries.note("Rows that were no sale, such as views or cancelled orders, add no money.")
 
     undone_at = _undone_at(lines) if "rating" not in numbers else np.full(lines.size, np.nan)
-    is_later = ~np.isnan(undone_at) & ~np.any([is_return, *told.values()], axis=0)
-    reasons = told | {reason: flags & ~is_later for reason, flags in unsold.items()}
+    is_later = ~np.isnan(undone_at) & ~np.any([is_return, *left_out.values()], axis=0)
+    reasons = left_out | {reason: flags & ~is_later for reason, flags in unsold.items()}
     if is_later.any():
         _undo_later(entries, is_later, undone_at)
         reasons = {reason: np.pad(flags, (0, is_later.sum())) for reason, flags in reasons.items()}
@@ -223,10 +241,18 @@ def _undone_in(lines: Lines, field: Field) -> Flags:
     column, counts = lines.of_orders(field), np.nan_to_num(lines.counts, nan=1)
     if lines.reading.uses[field.position] != "cancelled":
         return _is_undone(column) & (counts > 0)
-    # A yes, a date, or how many came back. One of three leaves a purchase.
+    are_all_back = _number_returned(lines, field) >= counts  # one of three leaves a purchase
+    return (_is_undone(column, _UNDONE) | column.matches(_DATE) | are_all_back) & (counts > 0)
+
+
+def _number_returned(lines: Lines, field: Field) -> Floats:
+    """How many of each row came back. A yes, or a 1 in a column of flags, stands for all: infinity."""
+    column = lines.of_orders(field)
     found = np.nan_to_num(column.numbers(), posinf=0)[column.codes]
-    enough = 1 if nearly_all(found[found > 0] == 1) else counts
-    return (_is_undone(column, _UNDONE) | column.matches(_DATE) | (found >= enough)) & (counts > 0)
+    says_count = names.says(field.name, "qty|quantity")
+    if not says_count and nearly_all(found[found > 0] == 1):
+        return np.where(found > 0, np.inf, 0)
+    return abs(found) if says_count else found.clip(0)
 
 
 def _is_look(events: Column) -> Flags:
