@@ -8,7 +8,6 @@ from rulerec.viz import long_tail
 visit = shell.enter()
 dataset, ratings = visit.dataset, visit.ratings
 is_upload = dataset.key == "upload"
-source = uploads.imported() if is_upload else None
 summary = None if dataset.sample else ratings.summary
 
 widgets.heading("Bring your own data")
@@ -37,7 +36,7 @@ if draft := uploads.pending():
 with st.container(border=True):
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.subheading(dataset.title, summary.like_rule if summary else ratings.like_rule)
-        if source and summary:
+        if is_upload and summary and uploads.imported():
             st.button("Change the reading", icon=":material/tune:", on_click=uploads.reopen)
         if is_upload:
             st.button("Remove", icon=":material/delete:", on_click=uploads.forget)
@@ -47,7 +46,7 @@ with st.container(border=True):
     if dataset.note:
         widgets.text(dataset.note, muted=True)
     if summary:
-        data_views.not_products(summary, source)
+        data_views.not_products(summary)
         data_views.account(summary)
 
 widgets.subheading("The long tail", long_tail.sentence(ratings))

@@ -31,7 +31,7 @@ def find_users(ratings: Ratings, query: str, limit: int) -> Ints:
     exact = [ratings.user_index(text) for text in (query.strip(), name) if ratings.has_user(text)]
     user_ids = ratings.derived.get("user id index", lambda: TextIndex(ratings.user_ids))
     by_id = np.flatnonzero(user_ids.holding(name))[:limit]
-    by_taste = top_positive(_keenness(ratings, query), limit)
+    by_taste = top_positive(_matching_shares(ratings, query), limit)
     return pd.unique(np.concatenate([exact, by_id, by_taste]).astype(np.int64))[:limit]
 
 
@@ -68,7 +68,7 @@ def _ranked_items(ratings: Ratings, query: str) -> Ints:
     return found[np.lexsort((-ratings.like_counts[found], -grades[found]))]
 
 
-def _keenness(ratings: Ratings, query: str) -> Floats:
+def _matching_shares(ratings: Ratings, query: str) -> Floats:
     """For each user who likes something for every part of the query: the share of their likes that match."""
     likes = ratings.likes
     matching = [likes @ _items_about(ratings, part).astype(float) for part in _parts(ratings, query)]

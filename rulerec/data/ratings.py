@@ -114,11 +114,6 @@ class Ratings:
         **options
             Those of `rr.read_ratings`, such as `like_threshold`.
 
-        Returns
-        -------
-        Ratings
-            The data. Its `summary` accounts for every row and column.
-
         Examples
         --------
         >>> frame = pd.DataFrame({"user_id": [1, 1, 2], "item_id": ["tea", "jam", "tea"], "rating": [5, 2, 4]})
@@ -144,18 +139,8 @@ class Ratings:
     ) -> Ratings:
         """Build ratings from coded rows. All data comes in this way; `from_frame` is the one for a table.
 
-        Parameters
-        ----------
-        rows : Rows
-            The rows as they are, with any blanks, repeats and returns.
-        items : DataFrame, optional
-            `item_id`, `title` and any attributes.
-        like_threshold, min_quantity, who, currency : optional
-            As the attributes of `Ratings`. Order lines are taken to be those of customers.
-        summary : ImportSummary, optional
-            An account of the import so far, which this completes.
-        lines : ndarray, optional
-            Each row's line in the source, for the summary. By default they count from 1.
+        `rows` may have blanks, repeats and returns. `summary` is an account of the import so far, which this
+        completes, and in which each row goes by its number in `lines`. The rest become attributes.
         """
         summary = summary or ImportSummary(0)
         lines = np.arange(1, len(rows) + 1) if lines is None else lines
@@ -426,17 +411,9 @@ class Ratings:
         return separator.join(self.labels[item] for item in sorted(map(self.item_index, item_ids)))
 
     def profile(self, user_id: Id | None = None) -> Profile:
-        """One person's ratings, to edit for a what-if.
+        """One user's ratings to edit for a what-if, or without an id, those of a visitor who has rated nothing.
 
-        Parameters
-        ----------
-        user_id : str or number, optional
-            The user. Without one, a visitor who has rated nothing yet.
-
-        Returns
-        -------
-        Profile
-            Any model that is fitted on this data takes it in place of an id.
+        Any model that is fitted on this data takes it in place of an id.
 
         Examples
         --------
@@ -540,11 +517,7 @@ class Ratings:
 
         Guests' orders count too. Where the data names no order, one user's rows of one day are one. An order
         holds an item if its quantities of it sum to more than 0. Of ratings, it holds the likes.
-
-        Returns
-        -------
-        Ratings
-            The baskets. Data that already is baskets returns itself.
+        Data that already is baskets returns itself.
 
         Examples
         --------
@@ -631,16 +604,8 @@ class Ratings:
     def before(self, date: Moment) -> Ratings:
         """The data as it stood before a moment, as if the file ended there.
 
-        Parameters
-        ----------
-        date : date, or text such as "2024-01-31"
-            Only rows that are strictly earlier stay, and undated rows go. Without a time zone, it is in
-            UTC.
-
-        Returns
-        -------
-        Ratings
-            It has only the users and items of those rows. Its `summary` counts the rest.
+        `date` may be text such as "2024-01-31", and is in UTC unless it has a zone. Only rows that are strictly
+        earlier stay, with only their users and items. Undated rows go, and `summary` counts all that went.
 
         Examples
         --------

@@ -12,18 +12,13 @@ from rulerec.data.rows import NUMBERS, Rows
 
 
 def load_sample(name: str = "movies") -> Ratings:
-    """Load one of the data sets that ship with rulerec. Their terms are in data/samples/README.md.
+    """Load a data set that ships with rulerec. Its ids are text, and its terms are in data/samples/README.md.
 
     Parameters
     ----------
     name : str
         "movies" (MovieLens, for non-commercial use), "supermarket" (a year of baskets, with dates and
         prices), "shop" (synthetic purchases) or "toy" (six users).
-
-    Returns
-    -------
-    Ratings
-        The sample, with titles and attributes. Its ids are text.
 
     Examples
     --------

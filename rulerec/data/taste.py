@@ -117,8 +117,8 @@ class Tastes:
         shares = ratings.likes[pool] @ self._item_kinds / sizes[pool, None]
         excess = shares - self._usual_shares
         clearest_kinds = np.argsort(-excess.max(axis=0), kind="stable")[:_STARTERS]
-        keenest_fans = pool[excess[:, clearest_kinds].argmax(axis=0)]
-        return list(dict.fromkeys(keenest_fans.tolist()))
+        top_fans = pool[excess[:, clearest_kinds].argmax(axis=0)]
+        return list(dict.fromkeys(top_fans.tolist()))
 
 
 def compare(profile: Profile, other: Profile) -> pd.DataFrame:

@@ -162,12 +162,10 @@ class Body:
     @cached_property
     def _data(self) -> tuple[Ints, list[Field]]:
         self._refuse_spilled_cells()
-        lines, cells = self.table.columns(self.start, len(self.names), range(len(self.names)))
-        fields = [Field(at, name, cells.pop(at), self.is_plain) for at, name in enumerate(self.names)]
+        lines, cells = self.table.columns(self.start, len(self.names))
+        fields = [Field(at, name, cells.pop(0), self.is_plain) for at, name in enumerate(self.names)]
         needed = [field for field in fields if names.has_role(field.name, "user", "order", "item", "rating")]
-        in_threads(
-            lambda field: field.column, needed, len(lines)
-        )  # side by side, and not when first asked for
+        in_threads(lambda field: field.column, needed, len(lines))  # side by side, and not one by one later
         others = {} if self.is_plain or self.first >= len(fields) else self._not_data(fields[self.first :])
         if not any(map(len, others.values())):
             return lines, fields
@@ -194,7 +192,7 @@ class Body:
         named = [f"^{re.escape(field.name)}$" for field in fields]
         rare = labels.texts.filter(labels.counts() <= max(1, len(self.table.starts))).to_pylist()
         margins = rows[labels.among(filter(names.is_margin, rare))]
-        totals = [row for row in margins if _sums_up(fields, row)]
+        totals = [row for row in margins if _is_totals_row(fields, row)]
         return {
             "empty": where(labels.is_blank, ["^$"] * len(fields)),
             "the column names again": where(labels.matches(named[0]) & ~labels.is_blank, named[1:]),
@@ -213,7 +211,7 @@ class Body:
             )
 
 
-def _sums_up(fields: list[Field], row: int) -> bool:
+def _is_totals_row(fields: list[Field], row: int) -> bool:
     """Whether a row that starts with a word such as Total or Count is no data."""
     label, *rest = (field.at(np.array([row])).text(0) for field in fields)
     if names.is_total(label):  # a product may be called Total

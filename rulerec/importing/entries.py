@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from rulerec.core.arrays import Flags, Floats, Ints
 from rulerec.core.errors import DataError
+from rulerec.data.matrix import all_but, by_first_reason
 from rulerec.data.summary import ImportSummary
 from rulerec.data.words import Who
 from rulerec.importing import limits, names
@@ -43,13 +44,10 @@ class Entries:
 
     def drop(self, reasons: dict[str, Flags]) -> None:
         """Leave out entries that are data, but cannot be used. Each is listed under its first reason."""
-        is_left = np.ones(len(self.lines), bool)
-        for reason, flags in reasons.items():
-            if (flags := flags & is_left).any():
-                self.summary.dropped[reason] = self.lines[flags]
-                is_left &= ~flags
-        if not is_left.all():
-            self.take(is_left)
+        dropped = by_first_reason(reasons)
+        self.summary.dropped |= {reason: self.lines[rows] for reason, rows in dropped.items()}
+        if dropped:
+            self.take(all_but(dropped, len(self.lines)))
 
     def note(self, sentence: str) -> None:
         """Add a sentence to the summary."""

@@ -96,9 +96,10 @@ def _read_columns(table: Table, wanted: set[str]) -> tuple[list[str], dict[int, 
         top = (named or tabular)[0]
         is_header = bool(named) or (wanted.isdisjoint(top.cells) and not is_numeral(top.cells[0]))
     labels = [top.cell(index) if is_header else "" for index in range(top.width)]
-    kept = [index for index, label in enumerate(labels) if label or not is_header or index == 0]
-    _, cells = table.columns(top.line + is_header, top.width, kept)
-    return labels, {index: Column.of(column) for index, column in cells.items()}
+    _, columns = table.columns(top.line + is_header, top.width)
+    return labels, {
+        at: Column.of(cells) for at, cells in enumerate(columns) if labels[at] or not is_header or not at
+    }
 
 
 def _is_usual_name(cell: str) -> bool:

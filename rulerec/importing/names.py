@@ -79,7 +79,6 @@ ROLES |= {
     "total": _LINE_TOTALS.split(),
 }
 ROW_NAMES = ("", "id", "name", "yourname", "fullname")
-TRAITS = ("age", "gender", "sex", "country", "year", "price", "firstname", "lastname", "surname")
 # Also as spreadsheets write them in German, French, Spanish, Italian and Dutch.
 _TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "gesamtergebnis", "somme"}
 _TOTALS |= {"totalgénéral", "totalgeneral", "totale", "totaal"}
@@ -104,6 +103,12 @@ def find(role: str, names: Sequence[str], taken: Collection[int | None] = ()) ->
     """The position of the column that fits a role best."""
     positions = {key(name): index for index, name in reversed(list(enumerate(names))) if index not in taken}
     return next((positions[name] for name in ROLES[role] if name in positions), None)
+
+
+def find_owner(names: Sequence[str]) -> int | None:
+    """The position of the column of users, or else of orders."""
+    users = find("user", names)
+    return find("order", names) if users is None else users
 
 
 def has_role(name: str, *roles: str) -> bool:

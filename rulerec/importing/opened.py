@@ -30,7 +30,7 @@ from rulerec.importing.items import add_table, set_apart_fees
 from rulerec.importing.long import applying, proposing
 from rulerec.importing.options import SHAPES, Reading
 from rulerec.importing.proposal import Proposal
-from rulerec.importing.questions import CHOICES_SHOWN, AmbiguousFileError, Choice, Question
+from rulerec.importing.questions import CHOICES_SHOWN, AmbiguousFileError, Choice
 
 if TYPE_CHECKING:
     from rulerec.data.ratings import Ratings
@@ -63,7 +63,7 @@ class Opened:
     def propose(self, **given: Any) -> Proposal:
         """The whole reading under these options. Each question that comes up gets its likeliest answer."""
         assumed: dict[str, Any] = {}
-        questions: list[Question] = []
+        questions: list[AmbiguousFileError] = []
         while True:
             reading, body = Reading(**given | assumed), None
             try:
@@ -73,11 +73,12 @@ class Opened:
                 _STEPS[body.shape][0](body, reading)
                 return Proposal(given, assumed, questions, reading, body)
             except AmbiguousFileError as asked:
+                asked.__traceback__ = asked.__cause__ = asked.__context__ = None  # they hold on to the file
                 answer = asked.choices[0].options
                 if (given | assumed | answer) == (given | assumed) or len(questions) == _MOST_QUESTIONS:
-                    questions = questions or [_question(asked)]
+                    questions = questions or [asked]
                     return Proposal(given, assumed, questions, reading, body, DataError(asked.question))
-                questions.append(_question(asked))
+                questions.append(asked)
                 assumed |= answer
             except RulerecError as error:
                 if body is None and not questions:
@@ -114,23 +115,19 @@ class Opened:
             proposal = self.propose(**given)
             if not proposal.questions:
                 finish = self._prepared(proposal)
-                del (
-                    proposal,
-                    self._data,
-                    self._parts,
-                    self._bodies,
-                )  # the file takes more memory than its data
+                # The file takes more memory than its data.
+                del proposal, self._data, self._parts, self._bodies
                 return finish()
         except MemoryError as error:
             raise DataError(f"{name} does not fit in the free memory. Keep a sample of the users.") from error
-        first, choices = proposal.questions[0], proposal.questions[0].choices
+        asked = proposal.questions[0]
+        choices = asked.choices
         if len(proposal.questions) > 1 and proposal.error is None:
-            choices = [
-                Choice("The likeliest answer to this and all further questions", proposal.assumed),
-                *choices,
-            ]
-        asked = AmbiguousFileError(first.text, first.option, {}, first.column)
-        asked.preview = first.preview if len(first.preview) else self._pick(proposal.reading).data.preview
+            choices.insert(
+                0, Choice("The likeliest answer to this and all further questions", proposal.assumed)
+            )
+        if not len(asked.preview):
+            asked.preview = self._pick(proposal.reading).data.preview
         # To say what each answer gives, the same source is read up to a line.
         trial = copy.copy(self)
         trial._parts, trial._bodies = {}, {}
@@ -214,10 +211,6 @@ def read_frame(build: Build, frame: Any, items: Any = None, *, orders: Any = Non
     if not isinstance(frame, pd.DataFrame):
         raise DataError(f"Pass a DataFrame, such as one of user_id and item_id, not {type(frame).__name__}.")
     return Opened(build, frame, items, orders).read(**options)
-
-
-def _question(asked: AmbiguousFileError) -> Question:
-    return Question(asked.question, asked.option, asked.choices, asked.column, asked.preview)
 
 
 def _last_step(

@@ -8,10 +8,9 @@ import pandas as pd
 from propcache import cached_property
 
 from rulerec.core.errors import RulerecError
-from rulerec.core.messages import Message
 from rulerec.importing.body import Body
 from rulerec.importing.options import COLUMN_OPTIONS, NONE, ROLES, SHARED_ROLES, Reading
-from rulerec.importing.questions import Question
+from rulerec.importing.questions import AmbiguousFileError
 
 _ROWS_SHOWN, _COLUMNS_SHOWN = 8, 100
 
@@ -22,15 +21,10 @@ class Proposal:
 
     given: dict[str, Any]  # the options that the caller gave
     assumed: dict[str, Any]  # those of the likeliest answers
-    questions: list[Question]
+    questions: list[AmbiguousFileError]
     reading: Reading
     body: Body | None  # None if the file is no table so far
     error: RulerecError | None = None  # why this reading cannot be applied
-
-    @property
-    def problem(self) -> Message | None:
-        """Why this reading cannot be applied, in words."""
-        return None if self.error is None else Message(self.error.message)
 
     @property
     def header(self) -> tuple[str, ...]:
@@ -91,27 +85,10 @@ class Proposal:
         options = self.given | self.assumed
         if body is None or self.error is not None:
             return options
-        options = {name: value for name, value in options.items() if name not in ("roles", "ignore")}
-        options |= {"shape": body.shape, "header": body.header is not None}
-        settled = {name: getattr(reading, name) for name in ("values", "day_first", "thousands", "split")}
-        options |= {name: value for name, value in settled.items() if value is not None}
-        options = {
-            name: value for name, value in options.items() if name not in COLUMN_OPTIONS or value == NONE
-        }
-
+        settled = ("shape", "header", "values", "day_first", "thousands", "split")
+        options |= {name: getattr(reading, name) for name in settled if getattr(reading, name) is not None}
         # A column that only lacks a role is not ignored: the next export may fill it with cancellations.
-        for column, role in sorted(reading.uses.items()):
-            if not role:
-                options.setdefault("ignore", []).append(body.reference(column))
-            elif role in COLUMN_OPTIONS and self._is_long:
-                options[role] = body.reference(column)
-            else:
-                options.setdefault("roles", {})[body.reference(column)] = role
-        if not self._is_long:
-            return options | {"id_column": reading.column("user") is not None}
-        if reading.user is not None and "user" not in options:  # the orders were chosen in place of the users
-            options["user"] = options.pop("order")
-        return {"total": NONE} | options if options.get("price", NONE) != NONE else options
+        return options | {"roles": {body.reference(column): role for column, role in reading.uses.items()}}
 
     @property
     def _is_long(self) -> bool:

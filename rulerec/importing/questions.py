@@ -22,16 +22,6 @@ class Choice(NamedTuple):
     gives: str = ""  # as in "8 baskets, 4 items: tea, jam, …"
 
 
-class Question(NamedTuple):
-    """Something that is unclear about a file. Its likeliest answer comes first."""
-
-    text: str
-    option: str
-    choices: list[Choice]
-    column: int | None  # the position of the column that it is about
-    preview: pd.DataFrame  # empty, unless the file is no table until this is answered
-
-
 class AmbiguousFileError(DataError):
     """A file or frame can be read in several ways, and an option must say which is meant.
 

@@ -108,7 +108,7 @@ def likely_marks(body: Body) -> tuple[str, str]:
     return (".", ",") if getattr(body.table, "separator", "") == ";" else (",", ".")
 
 
-def doubtful_ratings(seen: pd.Series, needs_a_mark: bool = False) -> dict[str, int]:
+def codes_for_missing(seen: pd.Series, needs_a_mark: bool = False) -> dict[str, int]:
     """Numbers that may stand for "not rated". `needs_a_mark`: a matrix in which no cell is blank."""
     marks = _marks_for_missing(seen)
     rest = seen.drop(marks)

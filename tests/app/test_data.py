@@ -95,12 +95,9 @@ def test_an_orders_table_names_the_customers(page):
     assert figures(page)["Customers"] == "2"
 
 
-def test_one_click_leaves_out_postage(page):
+def test_postage_is_named(page):
     upload(page, "orders.csv", ORDERS + "c1,o1,POSTAGE\n")
     assert "never recommended, but counted in the totals: POSTAGE." in page_text(page)
-    click(page, "Leave them out")
-    assert figures(page)["Products"] == "6"
-    click(page, "Put them back")
     assert figures(page)["Products"] == "7"
 
 

@@ -76,7 +76,7 @@ def test_the_roles_of_a_matrix():
 def test_a_reading_that_cannot_be_applied_still_shows_the_table():
     opened = open_source(upload("user,item\nann,tea\n"))
     proposal = opened.propose(**opened.propose().with_role(1, ""))
-    assert "no column left" in proposal.problem and proposal.preview.shape == (1, 2)
+    assert "no column left" in str(proposal.error) and proposal.preview.shape == (1, 2)
     with pytest.raises(DataError, match="no column left"):
         opened.apply(proposal)
 

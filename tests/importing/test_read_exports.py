@@ -75,16 +75,10 @@ def test_ratings(name):
         ("user,course,mark\n1,2,5\n2,3,3\n3,1,4\n", {"shape": "long", "item": "course", "rating": "mark"}),
         ("Name,Alien,Jaws,Up\nann,5,,2\nbo,3,4,\n", {"shape": "wide"}),
         ("1,5,881250949\n1,6,881250950\n", {"shape": "long", "user": 1, "item": 2, "time": 3}),
-        (
-            "Date,Kunde,Ware,Menge\n2024-01-01,1,2,1\n2024-01-02,1,3,2\n",
-            {"shape": "long", "user": "Kunde", "item": "Ware"},
-        ),
-        (
-            "Adele,Adele,31 Jan 2021\nMuse,Drones,30 Jan 2021\n",
-            {"shape": "long", "user": 1, "item": 2, "time": 3},
-        ),
+        ("Date,Kunde,Ware,Menge\n2024-01-01,1,2,1\n2024-01-02,1,3,2\n", {"user": "Kunde", "item": "Ware"}),
+        ("Adele,Adele,31 Jan 2021\nMuse,Drones,30 Jan 2021\n", {"shape": "long", "user": 1, "item": 2}),
         ("Customer,Tea,Jam,Rice\n1,2,,3\n2,4,5,\n", {"values": "counts"}),
-        ('"tea,jam"\n"jam,rice,tea"\n', {"split": ","}),
+        ('"tea,jam"\n"jam,rice,tea"\n', {"shape": "baskets", "split": ","}),
     ],
 )
 def test_what_would_be_misread_is_asked(content, first_choice):
@@ -99,12 +93,11 @@ def test_a_matrix_of_words_is_not_taken_for_baskets():
 def test_a_year_beside_ratings_is_no_user():
     content = "movieId,title,year,ann,bo\n1,Alien,1979,5,\n2,Up,2009,1,2\n"
     assert question(content).option == "shape"
-    answer = question(content, shape="transposed").choices[0].options
-    assert cells(read(content, **answer)) == {("ann", "1"): 5, ("ann", "2"): 1, ("bo", "2"): 2}
+    assert cells(read(content, shape="transposed")) == {("ann", "1"): 5, ("ann", "2"): 1, ("bo", "2"): 2}
 
 
 def test_items_named_like_columns_stay_items():
-    assert read("pen,ink\ncart,book\nink,pen,book\npen\n").n_users == 4
+    assert read("pen,ink\ncart,book\nink,pen,book\npen\n", shape="baskets").n_users == 4
     assert read("user,Date,Fig,All\nann,1,0,1\nbo,0,1,1\n").n_items == 3
     assert read("user,Time,Jaws,Up\nann,5,1,\nbo,,2,3\n", shape="wide").n_items == 3
 

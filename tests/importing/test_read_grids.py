@@ -122,7 +122,7 @@ def test_a_bare_matrix_is_settled_question_by_question():
         ("Sales\n\ntea,jam\nrice\njam,rice,tea\n", "skip_lines"),
         ("Sales,,\ntea,jam\nrice\njam,rice,tea\n", "skip_lines"),
         ("Values,\ntea,jam\nrice\njam,rice,tea\n", "skip_lines"),
-        ("tea,NA,NA\nrice,tea,NA\njam,rice,tea\n", "missing"),
+        ("Item 1,Item 2,Item 3\ntea,NA,NA\nrice,tea,NA\njam,rice,tea\n", "missing"),
         ("user,a,b,c\n1,1,0,0\n2,0,,1\n3,0,1,0\n", "missing"),
         ("user,a,b,c\n1,1,0,3\n2,0,1,1\n3,0,1,0\n", "values"),
     ],
@@ -156,8 +156,17 @@ def test_a_form_with_first_and_last_names_keeps_namesakes_apart():
     assert cells(ratings) == likes("Alien Cars", "Brazil Cars")
 
 
+def test_a_gender_of_f_is_no_dislike():
+    content = "user,Gender,Alien,Time,Cars\nann,F,5,,3\nbo,M,1,4,2\ncy,F,,2,5\n"
+    ratings = read(content, **question(content).choices[0].options)
+    assert (list(ratings.user_ids), list(ratings.item_ids)) == (
+        ["ann", "bo", "cy"],
+        ["Alien", "Cars", "Time"],
+    )
+
+
 def test_a_matrix_is_offered_though_a_column_holds_words():
     content = "who,town,Alien,Brazil,Cars\nann,Ulm,5,,3\nbo,Rome,1,4,2\ncy,Oslo,,2,5\n"
-    [options] = [choice.options for choice in question(content).choices if choice.options["shape"] == "wide"]
-    ratings = read(content, **question(content, **options).choices[0].options)
+    ratings = read(content, **question(content).choices[0].options)
+    assert "Not used: 'town'" in str(ratings.summary)
     assert (ratings.n_users, ratings.n_items, ratings.n_ratings) == (3, 3, 7)

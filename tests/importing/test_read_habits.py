@@ -57,7 +57,7 @@ def test_names_that_only_sound_like_totals_stay():
         (workbook(Sheet=[[line] for line in table("{};{};{}").splitlines()]), "whole row in one cell"),
         (table("{},{},{},").replace(".", ",").replace("rating,", "rating,note"), "Line 2 .* more cells"),
         (table() + "NULL,Up,3\n", "NULL in 1 cell"),
-        ("tea,jam,-\njam,rice,tea\nrice,-,-\ntea,jam,-\n", "- in 4 cells"),
+        ("V1,V2,V3\ntea,jam,-\njam,rice,tea\nrice,-,-\ntea,jam,-\n", "- in 4 cells"),
     ],
     ids=["quoted lines", "one column", "bare decimal commas", "NULL", "padding"],
 )

@@ -5,7 +5,7 @@ import io
 import itertools
 import math
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,7 +63,7 @@ class TextTable(Table):
                 f"Line {line:,} of {self.name} has a quote that is not closed. {way_out}"
             ) from error
 
-    def columns(self, start: int, width: int, wanted: Iterable[int]) -> tuple[Ints, dict[int, pd.Series]]:
+    def columns(self, start: int, width: int) -> tuple[Ints, list[pd.Series]]:
         """A short row's last cells are blank. A row with too many is refused."""
         above = sum(1 for _ in itertools.takewhile(lambda row: row[0] < start, self.rows()))
         try:
@@ -76,7 +76,7 @@ class TextTable(Table):
             lines = np.fromiter((line for line, _ in self.rows()), np.int32)[above:]
         for spare in columns[width:]:
             self._refuse_spare_cells(lines, Column.of(spare), width)
-        return lines, {column: columns[column] for column in wanted}
+        return lines, columns[:width]
 
     def cells(self, start: int) -> tuple[Ints, Ints, Column]:
         """Row by row, since one long basket would make pandas pad all the others to its length."""

@@ -27,8 +27,8 @@ def open_table(name: str, data: bytes, encoding: str) -> Table | None:
     """The table of a MovieLens file, with its columns known. None for any other file."""
     if _RATINGS.fullmatch(name) and (line := _RATING_LINE.match(data)):
         table = open_text(name, data, encoding, line[1].decode())
-        lines, columns = table.columns(1, 4, range(4))
-        frame = pd.DataFrame(columns).set_axis(["user_id", "movie_id", "rating", "timestamp"], axis=1)
+        lines, columns = table.columns(1, 4)
+        frame = pd.concat(columns, axis=1, keys=["user_id", "movie_id", "rating", "timestamp"])
         return FrameTable(name, table.form, frame, lines, is_named=True)
     if not _lists_films(name, data):
         return None

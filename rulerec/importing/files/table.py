@@ -1,9 +1,9 @@
-"""What every format becomes: a table that offers its first rows, some of its columns, or all its cells."""
+"""What every format becomes: a table that offers its first rows, its columns, or all its cells."""
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -36,12 +36,11 @@ class Table(ABC):
 
     name: str
     form: str  # how it was read, in words
-    titles: dict[str, str] = field(default_factory=dict, kw_only=True)  # of items, if its format lists them
-    keeps_types: bool = field(default=False, kw_only=True)  # a DataFrame's ids do, and a file's are text
-    is_named: bool = field(default=False, kw_only=True)  # its format names the columns, as line 0
-    starts: tuple[int, ...] = field(
-        default=(), kw_only=True
-    )  # if it is several exports, the line before each
+    _: KW_ONLY
+    titles: dict[str, str] = field(default_factory=dict)  # of items, if its format lists them
+    keeps_types: bool = False  # a DataFrame's ids do, and a file's are text
+    is_named: bool = False  # its format names the columns, as line 0
+    starts: tuple[int, ...] = ()  # if it is several exports, the line before each
 
     @property
     def is_plain(self) -> bool:
@@ -53,8 +52,8 @@ class Table(ABC):
         """Each row with its line."""
 
     @abstractmethod
-    def columns(self, start: int, width: int, wanted: Iterable[int]) -> tuple[Ints, dict[int, pd.Series]]:
-        """From line `start` on, the lines and the wanted columns of a table that is `width` wide."""
+    def columns(self, start: int, width: int) -> tuple[Ints, list[pd.Series]]:
+        """From line `start` on, the lines and the columns of a table that is `width` wide."""
 
     @abstractmethod
     def cells(self, start: int) -> tuple[Ints, Ints, Column]:
@@ -126,10 +125,10 @@ class FrameTable(Table):
             for line, row in zip(self.lines[start:], block, strict=False):
                 yield int(line), [cell_text(cell) for cell in row]
 
-    def columns(self, start: int, width: int, wanted: Iterable[int]) -> tuple[Ints, dict[int, pd.Series]]:
+    def columns(self, start: int, width: int) -> tuple[Ints, list[pd.Series]]:
         """The columns as they are, with their types."""
         above = int(np.searchsorted(self.lines, start))
-        return self.lines[above:], {column: self.frame.iloc[above:, column] for column in wanted}
+        return self.lines[above:], [self.frame.iloc[above:, column] for column in range(width)]
 
     def cells(self, start: int) -> tuple[Ints, Ints, Column]:
         """Lays the rows end to end."""

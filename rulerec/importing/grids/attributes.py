@@ -7,11 +7,8 @@ from rulerec.importing import limits, names
 from rulerec.importing.body import Body
 from rulerec.importing.cells import Column, is_word, numbers
 from rulerec.importing.entries import Entries
-from rulerec.importing.grids.lines import (
-    as_entries,
-    take_given_ids,
-)
-from rulerec.importing.grids.sample import Fit, Sample, are_distinct
+from rulerec.importing.grids.lines import as_entries, take_given_ids
+from rulerec.importing.grids.sample import Sample, are_distinct
 from rulerec.importing.options import Reading
 
 _BLANKS = ("", "?", "NA", "N/A", "NaN", "nan", "NULL", "null")
@@ -19,36 +16,20 @@ _MOST_NUMBERS = 10  # a column with more distinct numbers is cut into ranges
 _RANGES = 3
 
 
-def fit(sample: Sample) -> Fit:
-    """Rows of one width. It is likely where most columns have a few values, which are words."""
-    if sample.width < 2 or sample.body.width > sample.top.width or not sample.body.rows:
-        return Fit({})
+def are_likely(sample: Sample) -> bool:
+    """Whether the rows have one width, and most columns have a few values, which are words."""
     columns = [set(sample.body.column(index)) for index in range(sample.first, min(sample.width, 50))]
     few = [column for column in columns if len(column) <= min(12, 0.6 * len(sample.body.rows))]
     has_words = any(is_word(cell) for column in few for cell in column)
-    answers = {"One case, with its attributes as items such as color=red": {"shape": "attributes"}}
-    return Fit(answers, is_likely=has_words and len(few) >= max(3, len(columns) / 2) and not sample.is_ragged)
-
-
-def has_header(sample: Sample) -> bool:
-    """Whether the first row names the columns: it is words, and none of them comes again in its column."""
-    if sample.header is not None:
-        return sample.header
-    return not any(cell in sample.body.column(index) for index, cell in enumerate(sample.top.cells) if cell)
+    return has_words and len(few) >= max(3, len(columns) / 2) and not sample.is_ragged
 
 
 def propose(body: Body, reading: Reading) -> None:
     """Settle the column of ids. A column of words that seldom recur, such as names, has no use."""
-    name = body.name(body.first)
-    is_named = (
-        names.key(name).endswith("id") or names.key(name) in names.ROW_NAMES or names.has_role(name, "user")
-    )
-    if (
-        not take_given_ids(body, reading)
-        and body.header
-        and is_named
-        and are_distinct(body.top.column(body.first))
-    ):
+    key = names.key(body.name(body.first))
+    is_named = key.endswith("id") or key in names.ROW_NAMES or names.has_role(key, "user")
+    are_ids = body.header and is_named and are_distinct(body.top.column(body.first))
+    if not take_given_ids(body, reading) and are_ids:
         reading.uses.setdefault(body.first, "user")
     for column in range(body.first, len(body.names)):
         cells = [cell for cell in body.examples(column) if cell not in _BLANKS]

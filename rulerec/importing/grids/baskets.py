@@ -9,16 +9,11 @@ import numpy as np
 
 from rulerec.importing import limits, names, values
 from rulerec.importing.body import Body
-from rulerec.importing.cells import Column, is_numeral, nearly_all, number
+from rulerec.importing.cells import Column, is_numeral, is_word, nearly_all, number
 from rulerec.importing.entries import BRACKETS, Entries, list_mark, split_lists
 from rulerec.importing.grids.grid import Grid
-from rulerec.importing.grids.lines import (
-    as_entries,
-    ask_about_first_column,
-    first_column,
-    take_given_ids,
-)
-from rulerec.importing.grids.sample import Fit, Sample, are_distinct, numbered
+from rulerec.importing.grids.lines import as_entries, ask_about_first_column, first_column, take_given_ids
+from rulerec.importing.grids.sample import Sample, are_distinct, numbered
 from rulerec.importing.options import Reading
 from rulerec.importing.questions import AmbiguousFileError, quoted
 
@@ -26,24 +21,36 @@ from rulerec.importing.questions import AmbiguousFileError, quoted
 _PADS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "NULL", "null", "-", "?")
 
 
-def fit(sample: Sample) -> Fit:
-    """Any table can be read as baskets."""
-    return Fit({"One basket: a list of items": {"shape": "baskets"}}, _is_evident(sample))
-
-
-def _is_evident(sample: Sample) -> bool:
-    first, body = sample.first, sample.body
+def are_evident(sample: Sample) -> bool:
+    """Whether the lines differ in length, and any place can hold any item. A table's columns each have their own."""
+    first = sample.first
     if sample.is_numbers_under_names:
         return False
     if has_slots(sample):
         return True
     if sample.n_roles > 1:  # "order,items", and lines that run on
-        return body.is_ragged and len(sample.top.cells) == first + 2
-    if sample.holds_values(first + 1) and any(map(is_numeral, sample.filled(first + 1))):
-        return _lists_numbers(sample)
-    if sample.width == first + 1:
-        return any(mark in cell for cell in sample.filled() for mark in ",|")
-    return _lists_words(sample)
+        return sample.body.is_ragged and len(sample.top.cells) == first + 2
+    if sample.holds_values(first + 1):  # as in FIMI files, and unlike in rows of ratings that are cut short
+        lengths = Counter(len(row.cells) for row in sample.rows)
+        are_varied = (
+            len(lengths) > 2 and max(lengths.values()) <= len(sample.rows) / 2
+        ) or sample.width > first + 4
+        are_ids = all(map(str.isdigit, Sample(sample.rows[len(sample.rows) // 2 :]).filled()))
+        return sample.is_ragged and are_varied and are_ids and sample.share_repeating(first + 1) <= 0.25
+    return sample.is_ragged and _are_mixed(sample)
+
+
+def are_likely(sample: Sample) -> bool:
+    """Whether no table has this outline, or the words change places from line to line."""
+    if sample.width == sample.first + 1 or (sample.is_ragged and not sample.has_table_header):
+        return True
+    return sample.width > sample.first + 2 and _are_mixed(sample) and sample.share_repeating() < 0.5
+
+
+def _are_mixed(sample: Sample) -> bool:
+    """Whether a word stands in more than one column."""
+    placed = {(cell.strip("[]{}"), place) for row in sample.rows for place, cell in enumerate(row.cells)}
+    return not are_distinct([cell for cell, _ in placed if is_word(cell)])
 
 
 def has_slots(sample: Sample) -> bool:
@@ -53,31 +60,6 @@ def has_slots(sample: Sample) -> bool:
         return False
     in_slots = Sample([row._replace(cells=[row.cell(index) for index in slots]) for row in sample.body.rows])
     return sample.body.holds_flags(slots[-1] + 1, len(sample.top.cells)) and in_slots.share_repeating() < 0.5
-
-
-def _lists_numbers(sample: Sample) -> bool:
-    """As in FIMI files: whole numbers, in lines of many lengths."""
-    rows = sample.rows
-    are_ids = all(cell.isdigit() for row in rows[len(rows) // 2 :] for cell in row.cells[sample.first :])
-    widths = Counter(row.width for row in rows)
-    has_many_widths = len(widths) > 2 and max(widths.values()) <= len(rows) / 2
-    are_varied = has_many_widths or sample.width > sample.first + 4
-    return sample.is_ragged and are_ids and are_varied and sample.share_repeating(sample.first + 1) <= 0.25
-
-
-def _lists_words(sample: Sample) -> bool:
-    """In baskets, any place can hold any item. In a table, each column has values of its own."""
-    stop = max(min(sample.width, 50), sample.first + 3)
-    places = [set(sample.column(index)) - {""} for index in range(sample.first, stop)]
-    are_mixed = bool(places[1] & (places[0] | places[2]))
-    has_numbers = any(map(is_numeral, places[2]))
-    if sample.is_ragged:  # or a table whose last cells are optional
-        may_be_table = has_numbers or len({row.width for row in sample.rows}) == 1
-        return are_mixed or not may_be_table or len(places[0]) == len(sample.rows)
-    if has_numbers or not places[2] or sample.body.share_repeating() > 0.5:
-        return False
-    n_places = Counter(itertools.chain(*places))
-    return are_mixed and all(any(n_places[cell] > 1 for cell in place) for place in places[1:])
 
 
 def ask_about_title(name: str, sample: Sample) -> None:
@@ -177,7 +159,7 @@ def _find_ids(body: Body, reading: Reading) -> None:
         reading.note(f"The numbers in {body.label(first)} are the sizes of the baskets.")
         found[first] = ""
     elif (is_id := first == body.first and _holds_ids(body, slots)) is None:
-        raise ask_about_first_column(body, reading, "an item", "the customer or the basket")
+        raise ask_about_first_column(body, reading)
     elif is_id:
         found[first] = "user"
     reading.uses = found | reading.uses

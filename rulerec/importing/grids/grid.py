@@ -33,10 +33,10 @@ class Grid(NamedTuple):
 
         is_data, used = sizes > 0, np.flatnonzero(sizes)
         for row in used[:0:-1][:_FOOTER_ROWS]:
-            if not grid._sums_up(row, only_totals=shape == "baskets"):
+            if not grid._is_totals_row(row, only_totals=shape == "baskets"):
                 break
             is_data[row] = False
-        if shape != "baskets" and len(used) > 2 and grid._sums_up(used[0], only_totals=True):
+        if shape != "baskets" and len(used) > 2 and grid._is_totals_row(used[0], only_totals=True):
             is_data[used[0]] = False
         if not is_data.all():
             grid = grid.take(is_data[rows])
@@ -62,7 +62,7 @@ class Grid(NamedTuple):
         typed = None if typed is None else np.append(typed, np.array([None]))
         return Column(codes, pa.concat_arrays([texts, pa.array([""])]), typed).compact()
 
-    def _sums_up(self, row: int, only_totals: bool) -> bool:
+    def _is_totals_row(self, row: int, only_totals: bool) -> bool:
         own = self.cells.codes[slice(*np.searchsorted(self.rows, [row, row + 1]))]
         label, *rest = self.cells.texts.take(own).to_pylist()
         is_labelled = names.is_total(label) if only_totals else names.is_margin(label)

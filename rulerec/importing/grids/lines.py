@@ -27,13 +27,13 @@ def take_given_ids(body: Body, reading: Reading) -> bool:
     return reading.id_column is not None or first in reading.uses or reading.column("user") is not None
 
 
-def ask_about_first_column(body: Body, reading: Reading, data: str, owner: str) -> AmbiguousFileError:
+def ask_about_first_column(body: Body, reading: Reading) -> AmbiguousFileError:
     """The question whether the first column names the lines."""
     shape, first = {"shape": body.shape}, first_column(body, reading)
     found = f"The first column of {body.file} starts with {listed(body.examples(first)[:3])}."
     answers: Answers = {
-        f"It names {owner}": shape | {"id_column": True},
-        f"It holds {data}, like the others": shape | {"id_column": False},
+        "It names its line": shape | {"id_column": True},
+        "It holds data, like the others": shape | {"id_column": False},
         "Something else: leave it out": shape | {"id_column": False} | body.giving(reading, "", first),
     }
     if body.shape != "baskets" and not are_distinct(body.examples(first)):  # a matrix has a line for each id

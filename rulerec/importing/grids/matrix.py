@@ -1,17 +1,16 @@
 """A matrix of ratings, counts or flags, with a row for each user or a row for each item."""
 
 import re
-from collections import Counter
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from rulerec.core.errors import DataError
 from rulerec.core.messages import Setting
 from rulerec.importing import names, values
 from rulerec.importing.body import Body
-from rulerec.importing.cells import NO_ID, Column, is_word
+from rulerec.importing.cells import NO_ID, Column, are_few, is_word
 from rulerec.importing.entries import Entries
 from rulerec.importing.files.table import FrameTable, Row
 from rulerec.importing.grids.grid import Grid
@@ -22,96 +21,92 @@ from rulerec.importing.grids.lines import (
     line_ids,
     take_given_ids,
 )
-from rulerec.importing.grids.sample import Fit, Sample, are_distinct
+from rulerec.importing.grids.sample import Sample, are_distinct
 from rulerec.importing.options import Reading
-from rulerec.importing.questions import AmbiguousFileError, Answers, listed, quoted
+from rulerec.importing.questions import listed, quoted
 
-_WIDE: Answers = {"One user, with a column for each item": {"shape": "wide"}}
-_TRANSPOSED: Answers = {"One item, with a column for each user": {"shape": "transposed"}}
-
-
-def fit(sample: Sample) -> Fit:
-    """Numbers or flags beside a column of ids. The corner, or 0s and 1s, can tell which way up they are."""
-    lead = _count_lead(sample)
-    if sample.header is not False and is_survey(sample):
-        return Fit(_WIDE, is_evident=True)
-    is_named = sample.has_table_header or sample.has_matrix_header
-    data = sample.body if is_named and sample.body.rows else sample
-    if sample.width <= sample.first + 1:
-        return Fit({})
-    if not data.holds_values(lead or sample.first + 1):  # a title or a town may stand beside the numbers
-        columns = range(sample.first + 1, min(sample.width, 50))
-        n_of_numbers = sum(data.holds_values(column, column + 1) for column in columns)
-        return Fit(_WIDE | _TRANSPOSED if n_of_numbers > max(2, len(columns) / 2) else {})
-    if sample.is_numbers_under_names and (way := _way_up(sample)):
-        return Fit(way, is_evident=True)
-    width = sample.width - sample.first
-    has_stars = are_distinct(data.column(sample.first)) and data.holds_stars(sample.first + 1)
-    is_pivot = names.is_total(sample.top.cells[-1]) or not sample.top.cell(sample.first)
-    return Fit(
-        _WIDE | _TRANSPOSED, is_likely=is_pivot or width > (3 if lead or (is_named and has_stars) else 4)
-    )
+_TRAITS = (
+    "timestamp",
+    "age",
+    "gender",
+    "sex",
+    "country",
+    "year",
+    "price",
+    "firstname",
+    "lastname",
+    "surname",
+)
+_MOST_DESCRIBING = 20  # of the first columns
 
 
-def is_survey(sample: Sample) -> bool:
-    """Whether a time, a name and the like come before a column of stars or flags for each item."""
-    lead, body = _count_lead(sample), sample.body
-    about, items = [names.key(name) for name in sample.top.cells[:lead]], sample.top.cells[lead:]
-    people = [index for index, name in enumerate(about) if names.has_role(name, "user", "order")]
-    people += [index for index, name in enumerate(about) if name == "timestamp"]
-    if not people or len(items) < 2 or any(map(names.has_role, items)) or not body.holds_values(lead):
-        return False
-    answer_once = len(set(body.column(people[0]))) >= 0.9 * len(body.rows)
-    # Under a plain date, small numbers may as well be the facts of one purchase.
-    are_stars = answer_once and "date" not in about and len(items) > 2 and body.holds_stars(lead)
-    return are_stars or body.holds_flags(lead)
-
-
-def _count_lead(sample: Sample) -> int:
-    """Where the items start, if more than one column of ids stands before them. Else 0."""
+def evident_way_up(sample: Sample) -> str | None:
+    """The shape, if names stand over numbers of one kind, and the first columns say whose they are."""
     first, body = sample.first, sample.body
-    index = first
-    for name in sample.top.cells[first:20]:
-        # A film may be called Time, and a fruit Date. Their columns hold stars or flags.
-        is_rated = body.holds_stars(index, index + 1) and not any(map(is_word, body.column(index)))
-        is_trait = names.has_role(name, "time") or names.key(name) in names.TRAITS + names.ROW_NAMES[1:]
-        is_flag = index > first and body.holds_flags(index, index + 1)
-        is_label = names.has_role(name, "user", "order") and not is_flag
-        is_corner = index == first and names.key(name) in names.ROW_NAMES
-        if not (is_label or is_corner or (is_trait and not is_rated)):
-            break
-        index += 1
-    starts_with_time = index > first and names.has_role(sample.top.cell(first), "time")
-    return index if index > first + 1 or starts_with_time else 0
+    about = _describing(sample.top.cells, body, first)
+    start = max(about, default=first - 1) + 1
+    heads, corner = sample.top.cells[start:], sample.top.cell(first)
+    known = [name for name in sample.top.cells[first:start] if _is_about_lines(name)]
+    is_named = len(known) == start - first or start == first + 1
+    if len(heads) < 2 or not is_named or not sample.names_every_column or not body.holds_values(start):
+        return None
+    users = names.find_owner(sample.top.cells[:start])
+    if users is None and names.has_role(corner, "item"):
+        way = "transposed"
+    elif users is not None or names.key(corner) == "timestamp":
+        way = "wide"
+    else:  # flags alone, or after the numbers that a program gave the rows
+        is_numbered = names.key(corner) in ("", "id") and all(map(str.isdigit, body.column(first)))
+        is_numbered = is_numbered and body.top.cell(first) in ("0", "1")
+        return "wide" if body.holds_flags(start) and (is_numbered or not about) else None
+    if body.holds_flags(start):
+        return way
+
+    # A long table has several rows for a user, and usual names over numbers of different kinds.
+    is_one_scale = len(heads) >= 8 or body.holds_stars(start)
+    has_roles = sum(map(names.has_role, heads)) > len(sample.top.cells) / 10
+    are_full = all(map(str.isdigit, body.column(start))) and all(body.column(start + 1))
+    may_be_item_and_rating = way == "wide" and len(heads) == 2 and are_full
+    come_once = len(set(body.column(users or first))) >= 0.9 * len(body.rows)
+    return way if is_one_scale and come_once and not has_roles and not may_be_item_and_rating else None
 
 
-def _way_up(sample: Sample) -> Answers:
-    first, body = sample.first, sample.body
-    corner, heads, labels = sample.top.cell(first), sample.top.cells[first + 1 :], body.column(first)
-    if body.is_ragged and all(len(row.cells) == row.width for row in body.rows):
-        return {}  # perhaps baskets of numbers under a title
-    if body.holds_flags(first + 1):
-        are_numbered = labels[0] in ("0", "1") and all(map(str.isdigit, labels))
-        if heads and ((are_numbered and names.key(corner) in ("", "id")) or body.holds_flags(first)):
-            return _WIDE
-    elif not _is_one_scale(sample):
-        return {}
-    if len(heads) > 1 and names.has_role(corner, "user", "order"):
-        return _WIDE
-    return _TRANSPOSED if len(heads) > 1 and names.has_role(corner, "item") else {}
-
-
-def _is_one_scale(sample: Sample) -> bool:
-    """Whether the columns beside the ids hold one kind of number, as those of a long table do not."""
-    first, body = sample.first, sample.body
-    heads = sample.top.cells[first + 1 :]
-    # Two full columns of small numbers may be an item and its rating.
-    are_full = all(map(str.isdigit, body.column(first + 1))) and all(body.column(first + 2))
-    if len(heads) == 2 and are_full and not names.has_role(sample.top.cell(first), "item"):
+def is_likely(sample: Sample) -> bool:
+    """Whether most columns hold numbers, and more of them than a long table has."""
+    columns = range(sample.first + 1, min(sample.width, 50))
+    of_numbers = [column for column in columns if sample.body.holds_values(column, column + 1)]
+    heads = [sample.top.cell(column) for column in of_numbers]
+    n_roles = sum(names.has_role(head, "user", "order", "rating", "count") for head in heads)
+    if len(of_numbers) <= max(2, len(columns) / 2) or n_roles > len(columns) / 10:
         return False
-    if sum(map(names.has_role, heads)) > len(sample.top.cells) / 10:
-        return False
-    return are_distinct(body.column(first)) and (len(heads) >= 8 or body.holds_stars(first + 1))
+    come_once = are_distinct(sample.body.column(sample.first))
+    return len(of_numbers) > 4 or (come_once and sample.body.holds_stars(of_numbers[-2]))
+
+
+def _is_about_lines(name: str) -> bool:
+    return names.has_role(name, "user", "order") or names.key(name) in (*names.ROW_NAMES, *_TRAITS)
+
+
+def _describing(header: list[str], body: Sample, first: int, blanks: Collection[str] = ()) -> list[int]:
+    """The columns that name or describe the lines. A film may be called Age, but its column holds stars."""
+    found = []
+    for index in range(first, min(body.width, first + _MOST_DESCRIBING)):
+        cells = [cell for cell in body.column(index) if cell and cell not in blanks]
+        n_words = sum(map(is_word, cells))
+        is_describing = n_words > len(cells) / 2 and not are_few(n_words, len(body.rows))
+        if index < len(header):
+            name, are_flags = header[index], body.holds_flags(index, index + 1)
+            if index == first:
+                is_id = names.has_role(name) or names.key(name).endswith("id") or _is_about_lines(name)
+                is_describing |= (
+                    not name or names.has_role(name, "user", "order") or (is_id and not are_flags)
+                )
+            elif names.has_role(name, "user", "order"):
+                is_describing |= not are_flags
+            elif name and _is_about_lines(name):
+                is_describing |= n_words > 0 or not body.holds_stars(index, index + 1)
+        found += [index] * is_describing
+    return found
 
 
 def with_corner(sample: Sample) -> list[Row]:
@@ -125,11 +120,9 @@ def with_corner(sample: Sample) -> list[Row]:
 def propose(body: Body, reading: Reading) -> None:
     """Settle the column of ids, the columns that hold no ratings, and what the numbers are."""
     reading.uses = dict.fromkeys(_margins(body), "") | reading.uses
-    if not take_given_ids(body, reading):
-        reading.uses = _find_ids(body, reading) | reading.uses
+    _find_ids(body, reading)
     grid = body.grid.of_items(reading.uses)
     _refuse_unnamed_columns(body, grid)
-    _ask_about_text_columns(body, reading, grid)
 
     cells = grid.cells.compact()
     reading.thousands = reading.thousands or values.shown_thousands(body, [cells])
@@ -145,7 +138,7 @@ def propose(body: Body, reading: Reading) -> None:
         values.settle_thousands(body, reading, {None: cells})
         reading.values = "counts"
         return
-    marks = values.doubtful_ratings(seen, needs_a_mark=is_full and not reading.missing)
+    marks = values.codes_for_missing(seen, needs_a_mark=is_full and not reading.missing)
     if set(seen.index) == {0, 1} and (seen[0] > seen[1] or share_filled > 0.9) and not reading.values:
         marks = {"0": int(seen[0])}  # this may be one-hot with a few holes
     values.ask_about_missing(body, reading, marks)
@@ -183,30 +176,26 @@ def apply(body: Body, reading: Reading) -> Entries:
     return entries
 
 
-def _find_ids(body: Body, reading: Reading) -> dict[int, str]:
-    """The roles of the column that names the lines, and of any columns that describe them."""
+def _find_ids(body: Body, reading: Reading) -> None:
+    """Find the column that names the lines. Others that describe them, such as a town, have no use."""
     first = first_column(body, reading)
-    lead = _count_lead(Sample([body.header, *body.top.rows])) if body.header else 0
-    if lead and body.shape == "wide":
-        about = body.names[:lead]
-        found = [names.find("user", about), names.find("order", about)]
-        found += [
-            index for index in reversed(range(first, lead)) if names.key(about[index]) in names.ROW_NAMES
-        ]
-        usable = [index for index in found if index is not None and index not in reading.uses]
-        return dict.fromkeys(range(lead), "") | dict.fromkeys(list(filter(body.examples, usable))[:1], "user")
-    corner, named = body.name(first), names.find("user" if body.shape == "wide" else "item", body.names)
-    if named is not None and corner and not names.has_role(corner):
-        labels = body.top.column(named)
-        if all(labels) and are_distinct(labels):
-            return {named: "user"}
-    if (body.header and not corner) or any(map(is_word, body.examples(first))):
-        return {first: "user"}
-    if body.top.holds_flags(first):
-        return {first: "user"} if names.has_role(corner, "user", "order") else {}
-    if names.has_role(corner) or names.key(corner).endswith("id"):
-        return {first: "user"}
-    raise ask_about_first_column(body, reading, "ratings", "the user" if body.shape == "wide" else "the item")
+    about = _describing(body.names if body.header else [], body.top, first, reading.missing or [])
+    about = [index for index in about if index not in reading.uses]
+    are_all_words = len(about) >= min(body.width - first, _MOST_DESCRIBING)
+    about = about[:1] if are_all_words else about  # then they stand for the ratings, and are refused
+
+    if not take_given_ids(body, reading):
+        filled = [index for index in about if body.examples(index)]
+        labels = list(map(body.name, filled))
+        named = names.find_owner(labels) if body.shape == "wide" else names.find("item", labels)
+        ids = [] if named is None else [filled[named]]
+        ids += [at for at in reversed(filled) if body.header and names.key(body.name(at)) in names.ROW_NAMES]
+        ids += [first] if first in filled and names.key(body.name(first)) not in _TRAITS else []
+        if ids:
+            reading.uses[ids[0]] = "user"
+        elif first not in about and not body.top.holds_flags(first):
+            raise ask_about_first_column(body, reading)
+    reading.uses = dict.fromkeys(about, "") | reading.uses
 
 
 def _margins(body: Body) -> list[int]:
@@ -244,36 +233,14 @@ def _column_ids(body: Body, entries: Entries, grid: Grid) -> Column:
 
 def _kept_apart(entries: Entries, labels: Column) -> Column:
     """Two columns called Chris are two people: the second becomes "Chris (2)"."""
-    given = labels.texts.take(labels.codes).to_pylist()
-    taken, seen = set(given), Counter[str]()
-    result = []
-    for label in given:
-        seen[label] += 1
-        while seen[label] > 1 and f"{label} ({seen[label]})" in taken:
-            seen[label] += 1
-        result.append(f"{label} ({seen[label]})" if label and seen[label] > 1 else label)
-    if result == given:
+    given = labels.texts.take(labels.codes).to_pandas()
+    count = given.groupby(given).cumcount() + 1
+    is_again = (count > 1) & (given != "")
+    if not is_again.any():
         return labels
-    renamed = [name for name in result if name not in taken]
+    renamed = given[is_again] + " (" + count[is_again].astype(str) + ")"
     entries.note(f"Names that repeat are kept apart: {listed(renamed, 5)}.")
-    return Column(np.arange(len(result)), pa.array(result))
-
-
-def _ask_about_text_columns(body: Body, reading: Reading, grid: Grid) -> None:
-    """Titles, countries or years beside the ratings."""
-    found = grid.cells.numbers()
-    is_odd = np.isinf(found)[grid.cells.codes] & ~grid.cells.among(reading.missing or [])
-    traits = [index for index, name in enumerate(body.names) if names.key(name) in names.TRAITS]
-    is_odd |= np.isin(grid.places, traits) & (found > 10)[grid.cells.codes]
-    odd = np.flatnonzero(np.bincount(grid.places, is_odd) > np.bincount(grid.places) / 2)
-    columns = [column for column in odd.tolist() if column < len(body.names) and column not in reading.uses]
-    if 0 < len(columns) <= 20:
-        raise AmbiguousFileError(
-            f"{body.file} has no ratings in {', '.join(map(body.label, columns))}. Leave that out?",
-            "ignore",
-            {"Leave it out": {"shape": body.shape} | body.giving(reading, "", *columns)},
-            columns[0],
-        )
+    return Column.of(given.mask(is_again, renamed))
 
 
 def _hint(body: Body, reading: Reading) -> str | None:

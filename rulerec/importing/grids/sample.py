@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from propcache import cached_property
@@ -12,16 +11,7 @@ from propcache import cached_property
 from rulerec.importing import names
 from rulerec.importing.cells import NO_VALUE, is_numeral, is_word, number
 from rulerec.importing.files.table import Row
-from rulerec.importing.questions import Answers
 from rulerec.importing.times import LIKE_A_DATE
-
-
-class Fit(NamedTuple):
-    """How well a shape fits a sample: the answers that it can offer, and whether the first is evident."""
-
-    answers: Answers
-    is_evident: bool = False
-    is_likely: bool = False  # if there is a question, these answers come first
 
 
 @dataclass(frozen=True)
@@ -73,11 +63,6 @@ class Sample:
         """Whether these columns hold no number past 10."""
         return not any(10 < abs(number(cell)) < math.inf for cell in self.filled(start, stop))
 
-    def holds_times(self, index: int) -> bool:
-        """Whether a column holds dates or Unix times."""
-        times = [cell for cell in self.column(index) if re.match(f"{LIKE_A_DATE}|[0-9]{{9}}", cell)]
-        return len(times) > 0.9 * len(self.rows)
-
     @cached_property
     def is_ragged(self) -> bool:
         """Whether rows differ in length, and hardly any has a gap, as a missing value would leave."""
@@ -99,11 +84,6 @@ class Sample:
     def usual_header(self) -> Row | None:
         """The first row that names a user or an order, and an item."""
         return next((row for row in self.rows if names.names_user_and_item(row.cells)), None)
-
-    @property
-    def usual_names(self) -> list[str]:
-        """That row's names, as they are compared."""
-        return list(map(names.key, self.usual_header.cells)) if self.usual_header else []
 
     @cached_property
     def has_matrix_header(self) -> bool | None:
@@ -136,11 +116,15 @@ class Sample:
             return None
         return False if above_numbers or any(cell in below for cell, below in named) else None
 
+    @property
+    def names_every_column(self) -> bool:
+        """Whether the first row is the header of a matrix. R leaves out its corner."""
+        return bool(self.has_matrix_header) and self.body.width <= len(self.top.cells) + 1
+
     @cached_property
     def is_numbers_under_names(self) -> bool:
         """Whether it has the outline of a matrix: a header, and numbers or flags beside the first column."""
-        fits = self.body.width <= len(self.top.cells) + 1
-        return fits and self.body.holds_values(self.body.first + 1) and bool(self.has_matrix_header)
+        return self.names_every_column and self.body.holds_values(self.body.first + 1)
 
 
 def are_distinct(cells: list[str]) -> bool:

@@ -5,14 +5,16 @@ import re
 from collections import Counter
 
 from rulerec.core.errors import DataError
+from rulerec.core.wording import capitalized
 from rulerec.importing import names
 from rulerec.importing.body import Body
 from rulerec.importing.cells import is_numeral
 from rulerec.importing.files.table import Row, Table
 from rulerec.importing.grids import attributes, baskets, matrix
-from rulerec.importing.grids.sample import Fit, Sample, are_distinct
-from rulerec.importing.options import Reading
-from rulerec.importing.questions import AmbiguousFileError, Answers, quoted
+from rulerec.importing.grids.sample import Sample, are_distinct
+from rulerec.importing.options import SHAPES, Reading
+from rulerec.importing.questions import AmbiguousFileError, quoted
+from rulerec.importing.times import LIKE_A_DATE
 
 _TITLE_ROWS = 30
 _COMMENT = re.compile("[#%] |```|@(CONVERTED|ITEM=)")
@@ -27,7 +29,7 @@ def find_body(table: Table, options: Reading) -> Body:
     header = True if is_named else options.header
     shape = options.shape or ("long" if options.named_columns else None)
     if shape in (None, "long") and header is not False:
-        index = _find_usual_names(rows[:1] if is_named else rows, rows, options)
+        index = _find_usual_names(rows[:1] if is_named else rows, options)
         if index is not None and (shape or not _only_seems_long(Sample(rows[index:]))):
             return Body(table, "long", rows[index:], True)
         rows = rows[index:]
@@ -42,52 +44,33 @@ def find_body(table: Table, options: Reading) -> Body:
         return Body(table, shape, rows, baskets.has_header(Sample(rows, header)))
     if shape in ("wide", "transposed"):
         return Body(table, shape, matrix.with_corner(sample), sample.has_matrix_header)
-    header = sample.has_table_header if shape == "long" else attributes.has_header(sample)
-    return Body(table, shape, sample.rows, header)
+    header = sample.has_table_header  # attributes are of little use without names, so they likely have them
+    return Body(table, shape, sample.rows, header if shape == "long" else header is not False)
 
 
 def _evident_shape(table: Table, sample: Sample) -> str:
-    fits = [_long_fit(sample), matrix.fit(sample), baskets.fit(sample), attributes.fit(sample)]
-    evident = [next(iter(fit.answers.values()))["shape"] for fit in fits if fit.is_evident]
-    if len(evident) == 1 and sample.body.rows:
-        return evident[0]
+    if sample.body.rows and (
+        shape := "baskets" if baskets.are_evident(sample) else matrix.evident_way_up(sample)
+    ):
+        return shape
     if table.form == "ARFF":
         return "attributes"
-    fits.sort(key=lambda fit: not (fit.is_evident or fit.is_likely))
+    may_be_matrix = matrix.is_likely(sample)
+    if sample.n_roles > 1 and not may_be_matrix:
+        return "long"
+    is_dated = any(re.match(LIKE_A_DATE, cell) for cell in sample.rows[-1].cells)
+    is_likely = {
+        "baskets": baskets.are_likely(sample) and not is_dated and not sample.is_numbers_under_names,
+        "wide": may_be_matrix and not names.has_role(sample.top.cell(sample.first), "item"),
+        "transposed": may_be_matrix,
+        "attributes": attributes.are_likely(sample) and not is_dated,
+    }
+    shapes = sorted(SHAPES, key=lambda shape: not is_likely.get(shape))
     lacks = "no column names" if sample.has_table_header is False else "no columns named like user and item"
+    question = f"{table.name} has {lacks} to tell its shape by. What does it have?"
     raise AmbiguousFileError(
-        f"{table.name} has {lacks} to tell its shape by. What does each line hold?",
-        "shape",
-        {label: options for fit in fits for label, options in fit.answers.items()},
+        question, "shape", {capitalized(SHAPES[shape]): {"shape": shape} for shape in shapes}
     )
-
-
-def _long_fit(sample: Sample) -> Fit:
-    """Two columns or more. It is evident where several have usual names, and no other shape explains that."""
-    first, width = sample.first, sample.width - sample.first
-    answers: Answers = {}
-    if 2 <= width <= 4 and not sample.has_table_header:
-        is_timed = width > 2 and sample.holds_times(sample.width - 1)
-        is_rated = width - is_timed > 2 and sample.holds_values(first + 2, first + 3)
-        rest = {"rating": first + 3} if is_rated else {}
-        rest |= {"time": sample.width} if is_timed else {}
-        after = ", a rating or count" * is_rated + ", a time" * is_timed
-        answers[f"A user, an item{after}"] = {"shape": "long", "user": first + 1, "item": first + 2, **rest}
-        answers[f"An item, a user{after}"] = {"shape": "long", "user": first + 2, "item": first + 1, **rest}
-    if width > 2 or (width == 2 and sample.has_table_header):
-        answers["One user and one item"] = {"shape": "long"}
-    is_dated = any(sample.body.holds_times(column) for column in range(min(sample.width, 50)))
-    is_evident = bool(answers) and sample.n_roles > 1 and not _may_be_other(sample)
-    return Fit(answers, is_evident, is_likely=is_dated and not sample.is_ragged)
-
-
-def _may_be_other(sample: Sample) -> bool:
-    first = sample.first
-    starts_with_item = all(names.has_role(sample.top.cell(index), "item") for index in (first, first + 1))
-    is_transposed = starts_with_item and sample.body.holds_values(first + 2)  # an id, a title, then users
-    names_ratings = sample.width <= first + 4 and "rating" in map(names.key, sample.top.cells)
-    is_wide = (sample.is_numbers_under_names and not names_ratings) or matrix.is_survey(sample)
-    return is_wide or is_transposed or baskets.fit(sample).is_evident
 
 
 def _first_rows(table: Table, options: Reading) -> list[Row]:
@@ -125,23 +108,15 @@ def _is_under_names(row: Row, index: int) -> bool:
     return is_short_types or all(_UNDER_NAMES.fullmatch(cell) for cell in row.cells if cell)
 
 
-def _find_usual_names(candidates: list[Row], rows: list[Row], options: Reading) -> int | None:
+def _find_usual_names(rows: list[Row], options: Reading) -> int | None:
     """Which row names the user and the item, as the options do or as usual."""
     given = {names.key(name) for name in (options.user, options.item) if isinstance(name, str)}
     given = {name for name in given if name and not name.isdigit()}
-    top = list(enumerate(candidates[:_TITLE_ROWS]))
+    top = list(enumerate(rows[:_TITLE_ROWS]))
     found = [index for index, row in top if given and given <= set(map(names.key, row.cells))]
-    usual = (index for index, row in top if names.names_user_and_item(row.cells))
-    found = found or [index for index in usual if not _is_basket(index, rows)]
+    found = found or [index for index, row in top if names.names_user_and_item(row.cells)]
     # A title block can say "Customer, all, Product, all" too. The header is the one with most known names.
     return max(found, key=lambda index: Sample(rows[index:]).n_roles, default=None)
-
-
-def _is_basket(index: int, rows: list[Row]) -> bool:
-    """A basket may hold a cart and a book. Unlike column names, those turn up again among other cells."""
-    named = set(filter(names.has_role, rows[index].cells))
-    again = any(row.cells != rows[index].cells and not named.isdisjoint(row.cells) for row in rows[index:])
-    return len(named) == 2 and again and Sample(rows).is_ragged
 
 
 def _only_seems_long(sample: Sample) -> bool:

@@ -37,9 +37,7 @@ def propose(lines: Lines) -> None:
     except AmbiguousFileError:
         if not lines.body.is_plain or lines.is_given(field):
             raise
-        del lines.reading.uses[
-            field.position
-        ]  # beside the plain names, a column that is unclear is only not used
+        del lines.reading.uses[field.position]  # beside the plain names, an unclear column is only not used
         vars(lines).pop("times", None)
 
 

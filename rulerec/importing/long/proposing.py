@@ -132,6 +132,8 @@ def _ask_for(lines: Lines, role: str, what: str) -> None:
     def rank(field: Field) -> tuple:
         """Ids are no dates or fractions. They recur, and there are many of them."""
         is_measure = field.kind in ("dates", "clocks") or bool((field.values % 1).any())
+        if not field.name:  # the user comes first, and then the item
+            return (is_measure,)
         is_other = names.has_role(field.name) or any(names.says(field.name, hint) for hint in _HINTS.values())
         is_hinted = names.says(field.name, _HINTS[role])
         has_few = len(field.filled.texts) < min(10, lines.size / 10)

@@ -11,7 +11,7 @@ from rulerec.importing.fields import Field
 from rulerec.importing.long import money
 from rulerec.importing.long.lines import Lines
 from rulerec.importing.options import NONE
-from rulerec.importing.questions import AmbiguousFileError, Answers, likely_first
+from rulerec.importing.questions import AmbiguousFileError, likely_first
 
 _HINTS_AT_RATINGS = re.compile("rating|stars|score")
 _HINTS_AT_COUNTS = re.compile("quantit|qty")
@@ -68,7 +68,7 @@ def _tally(lines: Lines, thousands: str | None = None) -> pd.Series:
 def marks_for_missing(lines: Lines) -> dict[str, int]:
     """The ratings that may stand for "not rated", with their counts."""
     is_open = "rating" in lines and lines.reading.missing is None
-    return values.doubtful_ratings(_tally(lines)) if is_open else {}
+    return values.codes_for_missing(_tally(lines)) if is_open else {}
 
 
 def _ask_about_other_columns(lines: Lines) -> None:
@@ -91,44 +91,34 @@ def _ask_about_other_columns(lines: Lines) -> None:
 def ask_about_unnamed(lines: Lines) -> None:
     """Numbers under an unfamiliar name may be ratings or counts."""
     free = lines.free("rating")[:50] if lines.is_open("rating") else []
+    fields = [field for field in free if _may_be_values(lines, field, is_alone=len(free) == 1)]
+    if not fields:
+        return
+    fields.sort(key=lambda field: not _HINTS_AT_COUNTS.search(field.key))
     has_money = "price" in lines or "total" in lines
-    answers: Answers = {}
-    asked_about = []
-    for field in free:
-        as_ratings, as_counts = _meanings(lines, field, is_alone=len(free) == 1)
-        answers |= likely_first(has_money, as_counts, as_ratings)
-        asked_about += [field] if as_ratings or as_counts else []
-    if answers:
-        counts = lines.giving("quantity", lines["quantity"]) if "quantity" in lines else {}
-        neither = {"Neither: leave them out": {"rating": NONE} | counts}
-        answers = likely_first(has_money and bool(counts), neither, answers)
-        question = f"{lines.file} has numbers in {asked_about[0].label}. Are they ratings or counts?"
-        raise AmbiguousFileError(question, "rating", answers, asked_about[0].position)
+    as_ratings = lines.answers("rating", fields, "Ratings")
+    as_counts = lines.answers("quantity", fields if lines.is_open("quantity") else [], "Counts")
+    as_counts = {label: {"rating": NONE} | options for label, options in as_counts.items()}
+    says_counts, says_ratings = (hint.search(fields[0].key) for hint in (_HINTS_AT_COUNTS, _HINTS_AT_RATINGS))
+    answers = likely_first(bool(says_counts or (has_money and not says_ratings)), as_counts, as_ratings)
+    neither = {"Neither: leave them out": {"rating": NONE}}
+    answers = likely_first(has_money and "quantity" in lines, neither, answers)
+    question = f"{lines.file} has numbers in {fields[0].label}. Are they ratings or counts?"
+    raise AmbiguousFileError(question, "rating", answers, fields[0].position)
 
 
-def _meanings(lines: Lines, field: Field, is_alone: bool) -> tuple[Answers, Answers]:
-    """The answers that take a column as ratings and as counts, as far as its name and its numbers allow."""
+def _may_be_values(lines: Lines, field: Field, is_alone: bool) -> bool:
+    """Order lines have many numbers, so there they must look like stars, or like counts beside money."""
     found = field.filled.numbers()[field.filled.codes]
-    says_ratings, says_counts = _HINTS_AT_RATINGS.search(field.key), _HINTS_AT_COUNTS.search(field.key)
-    is_ruled_out = (
-        lines.body.header and _NEVER_RATINGS.search(field.key) and not (says_ratings or says_counts)
-    )
+    is_hinted = bool(_HINTS_AT_RATINGS.search(field.key) or _HINTS_AT_COUNTS.search(field.key))
+    is_ruled_out = lines.body.header and _NEVER_RATINGS.search(field.key) and not is_hinted
     is_id = field.holds_times or names.has_role(field.name, "user", "order", "item")
     if is_ruled_out or is_id or not nearly_all(np.isfinite(found)):
-        return {}, {}
-    found, has_counts = found[np.isfinite(found)], "quantity" in lines
-    if lines.body.header is None or (
-        not has_counts and (says_ratings or says_counts or "order" not in lines)
-    ):
-        may_rate = may_count = not has_counts and bool(
-            is_alone or says_counts or not field.name or nearly_all(found <= 100)
-        )
-    else:  # order lines have many numbers, so there they must look like stars, or like counts beside money
-        varies = bool(np.ptp(found)) and not _OF_ORDER_LINES.search(field.key)
-        may_rate = varies and nearly_all(np.isin(found, _STARS)) and bool(found.max() >= 4)
-        has_money = "price" in lines or "total" in lines
-        may_count = may_rate or (varies and has_money and nearly_all(found % 1 == 0) and 1 in found)
-    as_ratings = lines.answers("rating", [field], "Ratings") if may_rate and not says_counts else {}
-    may_count = may_count and not says_ratings and lines.is_open("quantity")
-    as_counts = lines.answers("quantity", [field], "Counts") if may_count else {}
-    return as_ratings, {label: {"rating": NONE} | options for label, options in as_counts.items()}
+        return False
+    found = found[np.isfinite(found)]
+    if "quantity" not in lines and (is_hinted or "order" not in lines or not field.name):
+        return is_alone or is_hinted or not field.name or nearly_all(found <= 100)
+    are_stars = nearly_all(np.isin(found, _STARS)) and found.max() >= 4
+    lacks_counts = lines.is_open("quantity") and ("price" in lines or "total" in lines)
+    are_counts = lacks_counts and nearly_all(found % 1 == 0) and 1 in found
+    return bool((are_stars or are_counts) and np.ptp(found) and not _OF_ORDER_LINES.search(field.key))

@@ -16,7 +16,6 @@ from rulerec.models import registry
 from rulerec.ui.app import jobs, opening, settings
 from rulerec.ui.app.visit import Visit
 from rulerec.ui.common import widgets
-from rulerec.ui.data import uploads
 from rulerec.ui.recommendations import handover
 from rulerec.viz.fragments import macros
 
@@ -43,19 +42,16 @@ def figures(ratings: rr.Ratings) -> None:
     widgets.html(macros.figures(named))
 
 
-def not_products(summary: ImportSummary, draft: uploads.Draft | None) -> None:
-    """Postage, fees and the like, and for an upload a button that leaves them out or puts them back."""
-    if not summary.not_products:
-        return
-    named = wording.listing(summary.not_products, most=6)
-    is_left_out = "not a product" in summary.dropped
-    with st.container(horizontal=True, vertical_alignment="center"):
-        fate = "left out" if is_left_out else "never recommended, but counted in the totals"
-        widgets.text(f"Not products, so {fate}: {named}.", muted=True)
-        if draft:
-            label = "Put them back" if is_left_out else "Leave them out"
-            changes = {"is_accepted": True, "products_only": None if is_left_out else True}
-            st.button(label, on_click=uploads.reopen, kwargs=changes)
+def not_products(summary: ImportSummary) -> None:
+    """Postage, fees and the like."""
+    if summary.not_products:
+        named = wording.listing(summary.not_products, most=6)
+        outcome = (
+            "left out"
+            if "not a product" in summary.dropped
+            else "never recommended, but counted in the totals"
+        )
+        widgets.text(f"Not products, so {outcome}: {named}.", muted=True)
 
 
 def account(summary: ImportSummary) -> None:

@@ -1,6 +1,7 @@
 """A file's proposed reading: its first rows with a role above each column, the doubts, and the totals it gives."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,7 +10,6 @@ from rulerec.core.messages import Message, Setting
 from rulerec.core.wording import capitalized, counted
 from rulerec.importing.options import SHAPES
 from rulerec.importing.proposal import Proposal
-from rulerec.importing.questions import Question
 from rulerec.ui.common import widgets
 from rulerec.ui.data import data_views, uploads
 from rulerec.ui.data.uploads import Draft
@@ -18,21 +18,11 @@ from rulerec.viz.fragments import macros
 _COLUMN_PIXELS = 168
 _COLUMNS_IN_VIEW = 10  # in two rows; more than these stand in one row that scrolls
 _ROWS_SHOWN = 4
-_TABLES = {"items": "item table", "orders": "orders table"}
-_SEPARATORS = {
-    None: "Found from the file",
-    ",": "Commas",
-    ";": "Semicolons",
-    "tab": "Tabs",
-    "space": "Spaces",
-    "|": "Bars",
-}
 # What this page calls the reader's options.
 _LABELS = {
     "shape": "The table has",
     "header": "The first row",
     "skip_lines": "Lines above the table",
-    "separator": "Between cells",
     "currency": "Currency",
     "like_threshold": "A like starts at",
     "missing": "A value that means blank",
@@ -55,8 +45,6 @@ def show(draft: Draft, in_use: str) -> None:
             data_views.figures(dataset.ratings)
         else:
             widgets.notice(Message(problem).worded(_on_screen), "error")
-            for role in draft.beside:
-                st.button(f"Go on without the {_TABLES[role]}", on_click=uploads.drop_table, args=(role,))
         if proposal is not None:
             _table(draft, proposal)
             _questions(draft, proposal)
@@ -91,14 +79,13 @@ def _table(draft: Draft, proposal: Proposal) -> None:
         horizontal=True, wrap=len(shown) <= _COLUMNS_IN_VIEW, gap="xsmall", key="reading_columns"
     ):
         for column in shown:
-
-            def give_role(role: str, column: int = column) -> None:
-                draft.answered = {}
-                draft.change(proposal.with_role(column, role))
-
             with st.container(width=_COLUMN_PIXELS, gap="xxsmall"):
                 _choice(
-                    draft, f"Role of column {column + 1}", labels, roles[column], give_role, hide_label=True
+                    draft,
+                    f"Role of column {column + 1}",
+                    labels,
+                    roles[column],
+                    partial(draft.give_role, column),
                 )
                 cells = preview.iloc[:_ROWS_SHOWN, column].tolist()
                 look = "doubted" if column in doubted else "" if roles[column] else "unused"
@@ -112,18 +99,11 @@ def _table(draft: Draft, proposal: Proposal) -> None:
 
 def _questions(draft: Draft, proposal: Proposal) -> None:
     """The open ones, at their likeliest answer, and those that were answered, so that an answer can be changed."""
-    still_open = {question.text: (question, 0) for question in proposal.questions}
-    for number, (question, place) in enumerate((draft.answered | still_open).values(), 1):
-        widgets.notice(question.text, "warning" if question.text in still_open else "info")
-        answers = {
-            index: f"{choice.label}: {choice.gives}" if choice.gives else choice.label
-            for index, choice in enumerate(question.choices)
-        }
-
-        def answer(index: int, question: Question = question) -> None:
-            draft.answer(question, index)
-
-        _choice(draft, f"Answer {number}", answers, place, answer, hide_label=True)
+    still_open = {asked.question: (asked, 0) for asked in proposal.questions}
+    for number, (asked, place) in enumerate((draft.answered | still_open).values(), 1):
+        widgets.notice(asked.question, "warning" if asked.question in still_open else "info")
+        answers = [f"{label}: {gives}" if gives else label for label, _, gives in asked.choices]
+        _choice(draft, f"Answer {number}", dict(enumerate(answers)), place, partial(draft.answer, asked))
 
 
 def _options(draft: Draft, proposal: Proposal) -> None:
@@ -161,23 +141,14 @@ def _options(draft: Draft, proposal: Proposal) -> None:
             )
         with st.popover("Layout of the file"):
             shapes = {shape: capitalized(words) for shape, words in SHAPES.items()}
-            _choice(
-                draft, _LABELS["shape"], shapes, reading.shape, lambda shape: draft.start_over(shape=shape)
-            )
+            _choice(draft, "shape", shapes, reading.shape, lambda shape: draft.start_over(shape=shape))
             headers = {True: "Names the columns", False: "Is data"}
             _choice(
                 draft,
-                _LABELS["header"],
+                "header",
                 headers,
                 reading.header,
                 lambda header: draft.start_over(shape=reading.shape, header=header),
-            )
-            _choice(
-                draft,
-                _LABELS["separator"],
-                _SEPARATORS,
-                given.get("separator"),
-                lambda mark: draft.start_over(separator=mark),
             )
             st.number_input(
                 value=given.get("skip_lines"),
@@ -194,24 +165,18 @@ def _options(draft: Draft, proposal: Proposal) -> None:
 
 
 def _choice(
-    draft: Draft,
-    label: str,
-    titles: Mapping[Any, str],
-    chosen: Any,
-    on_choose: Callable[[Any], None],
-    *,
-    hide_label: bool = False,
+    draft: Draft, name: str, titles: Mapping[Any, str], chosen: Any, on_choose: Callable[[Any], None]
 ) -> None:
     """A select box that shows the reading's value. Its options are plain text, so they may quote the file."""
-    key, values = f"{label}_{draft.serial}", list(titles)
+    key, values = f"{name}_{draft.serial}", list(titles)
     st.selectbox(
-        label,
+        _LABELS.get(name, name),
         range(len(values)),
         values.index(chosen) if chosen in values else None,
         format_func=lambda place: titles[values[place]],
         key=key,
         on_change=lambda: on_choose(values[st.session_state[key]]),
-        label_visibility="collapsed" if hide_label else "visible",
+        label_visibility="visible" if name in _LABELS else "collapsed",
     )
 
 

@@ -14,7 +14,6 @@ import rulerec as rr
 from rulerec.export.model_file import is_model_file
 from rulerec.importing.opened import Opened
 from rulerec.importing.proposal import Proposal
-from rulerec.importing.questions import Question
 from rulerec.importing.read import open_source
 from rulerec.ui.app import browser, datasets, jobs, opening, privacy
 from rulerec.ui.app.datasets import Dataset
@@ -54,9 +53,8 @@ class Draft:
     given: dict[str, Any] = field(default_factory=dict)  # options of `read_ratings`
     is_accepted: bool = False  # so it needs no second look, unless a doubt comes up
     is_recalled: bool = False  # `given` is the reading of an earlier export
-    answered: dict[str, tuple[Question, int]] = field(
-        default_factory=dict
-    )  # by text, with the choice's place
+    # By their text, the questions that were answered, each with the place of its choice.
+    answered: dict[str, tuple[rr.AmbiguousFileError, int]] = field(default_factory=dict)
     columns: list[int] = field(default_factory=list)  # the order in which they are shown
     serial: int = field(default_factory=_serials.__next__)  # gives each reading widgets of its own
     _may_recall: bool = True
@@ -74,11 +72,18 @@ class Draft:
         self.given = {name: value for name, value in given.items() if value is not None}
         self.serial, self.is_accepted, self._outcome = next(_serials), False, None
 
-    def answer(self, question: Question, place: int) -> None:
+    def answer(self, asked: rr.AmbiguousFileError, place: int) -> None:
         """Take one of a question's choices, in place of any earlier one."""
-        earlier = question.choices[self.answered.get(question.text, (question, place))[1]]
-        self.answered[question.text] = question, place
-        self.change(self.given | dict.fromkeys(earlier.options) | question.choices[place].options)
+        earlier = asked.choices[self.answered.get(asked.question, (asked, place))[1]]
+        self.answered[asked.question] = asked, place
+        self.change(self.given | dict.fromkeys(earlier.options) | asked.choices[place].options)
+
+    def give_role(self, column: int, role: str) -> None:
+        """Change a column's role. The questions that were answered may no longer arise."""
+        proposal = self.outcome().proposal
+        assert proposal is not None
+        self.answered = {}
+        self.change(proposal.with_role(column, role))
 
     def start_over(self, **given: Any) -> None:
         """Forget what was said about the table, and begin from these options."""
@@ -92,9 +97,7 @@ class Draft:
         try:
             if is_model_file(self.file.open()):
                 if tables:
-                    raise rr.DataError(
-                        "A saved model brings its own titles and orders. Go on without the table."
-                    )
+                    raise rr.DataError("A saved model brings its own tables. Cancel, and drop it alone.")
                 return Outcome(None, Dataset("upload", **opening.dataset_fields(self.file.open(), {})))
             self._opened = self._opened or open_source(self.file.open(), **tables)
             proposal = self._propose(self._opened)
@@ -163,20 +166,10 @@ def _with_table(role: str, table: File) -> Draft:
     return Draft(draft.file, beside, given, draft.is_accepted, _may_recall=not draft.is_accepted)
 
 
-def reopen(*, is_accepted: bool = False, **changes: Any) -> None:
-    """Read the upload in use again, with some options changed. None leaves one to the reader."""
+def reopen() -> None:
+    """Show the reading of the upload in use again."""
     if draft := imported():
-        given = {name: value for name, value in (draft.given | changes).items() if value is not None}
-        st.session_state["upload_pending"] = Draft(
-            draft.file, draft.beside, given, is_accepted, _may_recall=False
-        )
-
-
-def drop_table(role: str) -> None:
-    """Go on without the table of "items" or of "orders"."""
-    if draft := pending():
-        beside = {other: table for other, table in draft.beside.items() if other != role}
-        st.session_state["upload_pending"] = Draft(draft.file, beside, draft.given, draft.is_accepted)
+        st.session_state["upload_pending"] = Draft(draft.file, draft.beside, draft.given, _may_recall=False)
 
 
 def cancel() -> None:
