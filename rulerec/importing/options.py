@@ -27,6 +27,7 @@ ROLES = {
     "price": ("Price of one", "prices"),
     "total": ("Total of the line", "amounts paid"),
     "order total": ("Order's total", "orders' totals (not added up)"),
+    "unit discount": ("Discount on one", "discounts on each unit"),
     "discount": ("Discount on the line", "discounts"),
     "order discount": ("Discount on the order", "orders' discounts"),
     "discount rate": ("Discount in percent", "rates of discount"),

@@ -76,8 +76,8 @@ def read_ratings(
         that of a line.
     roles : dict, optional
         For other columns: "title", "category", "status", "event", "cancelled", "currency", "clock" (the
-        time of day), "group" (to compare by), "discount", "order discount", "discount rate", "refund" or
-        "order refund".
+        time of day), "group" (to compare by), "discount", "unit discount", "order discount", "discount rate",
+        "refund" or "order refund".
     id_column : bool, optional
         In the other shapes, whether the first column names the lines.
     ignore : str, int or list, optional

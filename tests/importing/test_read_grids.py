@@ -156,6 +156,11 @@ def test_a_form_with_first_and_last_names_keeps_namesakes_apart():
     assert cells(ratings) == likes("Alien Cars", "Brazil Cars")
 
 
+def test_a_viewer_called_bill_is_no_column_of_orders():
+    ratings = read("movie,Bill,Ann,Cy\nUp,5,1,\nJaws,5,,2\nHeat,,3,4\n", shape="transposed")
+    assert list(ratings.user_ids) == ["Ann", "Bill", "Cy"]
+
+
 def test_a_gender_of_f_is_no_dislike():
     content = "user,Gender,Alien,Time,Cars\nann,F,5,,3\nbo,M,1,4,2\ncy,F,,2,5\n"
     ratings = read(content, **question(content).choices[0].options)

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 import pytest
-from data.uploads import read
+from data.uploads import question, read
 
 from rulerec import AmbiguousFileError
 
@@ -266,3 +266,19 @@ def test_the_refund_of_a_cancelled_order_comes_off_once_and_from_its_date():
     header = "Customer,SKU,Date,Price,Refunded Amount,Cancelled at\n"
     ratings = read(header + "a,x,2024-01-02,20,20,2024-03-01\nb,x,2024-01-03,20,0,\n")
     assert (ratings.rows.spend.sum(), ratings.before("2024-02-01").rows.spend.sum()) == (20, 40)
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "is_asked", "expected"),
+    [
+        ("Unit Discount", 15, False, 270),
+        ("Discount %", 1, False, 298),
+        ("Refund", 5, False, 295),
+        ("Max Discount", 2.5, True, 300),
+        ("Discount Price", 85, True, 170),
+    ],
+)
+def test_a_name_says_what_comes_off_or_is_asked_about(column, cell, is_asked, expected):
+    content = f"Customer,SKU,Qty,Price,{column}\na,x,2,100,{cell}\nb,y,1,100,0\n"
+    options = question(content).choices[0].options if is_asked else {}
+    assert read(content, **options).rows.spend.sum() == pytest.approx(expected)

@@ -25,18 +25,7 @@ from rulerec.importing.grids.sample import Sample, are_distinct
 from rulerec.importing.options import Reading
 from rulerec.importing.questions import listed, quoted
 
-_TRAITS = (
-    "timestamp",
-    "age",
-    "gender",
-    "sex",
-    "country",
-    "year",
-    "price",
-    "firstname",
-    "lastname",
-    "surname",
-)
+_TRAITS = "timestamp|age|gender|sex|country|year|price|firstname|lastname|surname"
 _MOST_DESCRIBING = 20  # of the first columns
 
 
@@ -80,33 +69,40 @@ def is_likely(sample: Sample) -> bool:
     if len(of_numbers) <= max(2, len(columns) / 2) or n_roles > len(columns) / 10:
         return False
     come_once = are_distinct(sample.body.column(sample.first))
-    return len(of_numbers) > 4 or (come_once and sample.body.holds_stars(of_numbers[-2]))
+    return len(of_numbers) > 3 or (come_once and sample.body.holds_stars(of_numbers[-2]))
+
+
+def _is_trait(name: str) -> bool:
+    return bool(re.fullmatch(_TRAITS, names.key(name)))
 
 
 def _is_about_lines(name: str) -> bool:
-    return names.has_role(name, "user", "order") or names.key(name) in (*names.ROW_NAMES, *_TRAITS)
+    return names.has_role(name, "user", "order") or names.key(name) in names.ROW_NAMES or _is_trait(name)
 
 
 def _describing(header: list[str], body: Sample, first: int, blanks: Collection[str] = ()) -> list[int]:
-    """The columns that name or describe the lines. A film may be called Age, but its column holds stars."""
+    """The columns that name or describe the lines: those of words, and those whose names say so."""
     found = []
     for index in range(first, min(body.width, first + _MOST_DESCRIBING)):
         cells = [cell for cell in body.column(index) if cell and cell not in blanks]
         n_words = sum(map(is_word, cells))
-        is_describing = n_words > len(cells) / 2 and not are_few(n_words, len(body.rows))
-        if index < len(header):
-            name, are_flags = header[index], body.holds_flags(index, index + 1)
-            if index == first:
-                is_id = names.has_role(name) or names.key(name).endswith("id") or _is_about_lines(name)
-                is_describing |= (
-                    not name or names.has_role(name, "user", "order") or (is_id and not are_flags)
-                )
-            elif names.has_role(name, "user", "order"):
-                is_describing |= not are_flags
-            elif name and _is_about_lines(name):
-                is_describing |= n_words > 0 or not body.holds_stars(index, index + 1)
-        found += [index] * is_describing
+        has_words = n_words > len(cells) / 2 and not are_few(n_words, len(body.rows))
+        if has_words or (index < len(header) and _is_named_so(header[index], body, index, index == first)):
+            found.append(index)
     return found
+
+
+def _is_named_so(name: str, body: Sample, index: int, is_corner: bool) -> bool:
+    """A film may be called Age, and a viewer Bill. Their columns hold stars or flags."""
+    cells, is_owner = body.column(index), names.has_role(name, "user", "order")
+    are_flags = body.holds_flags(index, index + 1)
+    if is_corner:
+        is_id = names.has_role(name) or names.key(name).endswith("id") or _is_about_lines(name)
+        return not name or is_owner or (is_id and not are_flags)
+    if is_owner and all(cells) and are_distinct(cells) and not are_flags:
+        return True
+    are_stars = body.holds_stars(index, index + 1) and not any(map(is_word, cells))
+    return bool(name) and _is_about_lines(name) and not are_stars
 
 
 def with_corner(sample: Sample) -> list[Row]:
@@ -190,7 +186,7 @@ def _find_ids(body: Body, reading: Reading) -> None:
         named = names.find_owner(labels) if body.shape == "wide" else names.find("item", labels)
         ids = [] if named is None else [filled[named]]
         ids += [at for at in reversed(filled) if body.header and names.key(body.name(at)) in names.ROW_NAMES]
-        ids += [first] if first in filled and names.key(body.name(first)) not in _TRAITS else []
+        ids += [first] if first in filled and not _is_trait(body.name(first)) else []
         if ids:
             reading.uses[ids[0]] = "user"
         elif first not in about and not body.top.holds_flags(first):

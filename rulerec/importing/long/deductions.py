@@ -10,12 +10,19 @@ from rulerec.importing.entries import Entries
 from rulerec.importing.fields import Field
 from rulerec.importing.long import statuses
 from rulerec.importing.long.lines import Lines, codes_of, share_constant
-from rulerec.importing.questions import AmbiguousFileError
+from rulerec.importing.questions import AmbiguousFileError, likely_first
 
 SAYS_DISCOUNT = r"disc|discounts?|rebates?|rabatt|remise|descuento|desconto|sconto|korting"
 SAYS_REFUND = r"refund(s|ed)?"
-_OF_SOMETHING_ELSE = r"ship\w*|tax\w*|vat|code|id|no|number|date|at|days|is|has|flag|after|before|without"
+_OF_SOMETHING_ELSE = (
+    r"ship\w*|tax\w*|vat|code|id|no|number|date|at|days|is|has|flag|price|after|before|without"
+)
+# A name with any other word, such as "Max Discount", may mean something else.
+_USUAL_WORDS = (
+    r"amount|amt|value|total|line\w*|item|order|cart|invoice|promotion|per|unit|percent\w*|pct|rate|prozent"
+)
 _MEANINGS = {
+    "unit discount": "An amount off each unit",
     "discount": "An amount off its line",
     "order discount": "An amount off the whole order",
     "discount rate": "A percentage or a share of the price",
@@ -28,27 +35,36 @@ _HALF_A_CENT = 0.005
 def propose(lines: Lines) -> None:
     """Give each such column its meaning, unless the amounts paid are net of it already."""
     for field in lines.free("discount", "numbers", "words"):
-        is_refund = names.says(field.name, SAYS_REFUND)
-        is_named = is_refund or names.says(field.name, SAYS_DISCOUNT)
-        if not is_named or names.says(field.name, _OF_SOMETHING_ELSE) or not _holds_amounts(field):
-            continue
-        amounts = _amounts(lines, field)
-        if not amounts.any():
-            continue
-        is_net = _is_net_of_refunds(lines) if is_refund else _is_net_of_discounts(lines, amounts > 0)
-        meanings = _meanings(lines, field, amounts, "refund" if is_refund else "discount")
-        if is_net:
-            lines.reading.note(f"The amounts paid already allow for {field.label}.")
-        elif len(meanings) == 1 and is_net is not None:
-            lines.reading.uses[field.position] = meanings[0]
-        else:
-            answers = {_MEANINGS[role]: lines.giving(role, field) for role in meanings}
-            answers["Nothing: the amounts paid already allow for it"] = lines.giving("", field)
-            question = f"{lines.file} has {field.examples} in {field.label}. What comes off the sales?"
-            raise AmbiguousFileError(question, "roles", answers, field.position)
+        may_be_price = field.kind == "numbers" and "total" not in lines and not lines.is_given(lines["price"])
+        if may_be_price and names.says(field.name, "discount(ed)? ?price"):
+            answers = {"Yes": lines.giving("price", field), "No: leave it out": lines.giving("", field)}
+            question = f"{lines.file} has {field.examples} in {field.label}. Is that what one unit cost?"
+            raise AmbiguousFileError(question, "price", answers, field.position)
+        if _holds_amounts(field) and _amounts(lines, field).any():
+            _settle(lines, field, "refund" if names.says(field.name, SAYS_REFUND) else "discount")
+
+
+def _settle(lines: Lines, field: Field, role: str) -> None:
+    amounts = _amounts(lines, field)
+    is_net = _is_net_of_refunds(lines) if role == "refund" else _is_net_of_discounts(lines, amounts > 0)
+    meanings = _meanings(lines, field, amounts, role)
+    is_usual = not names.says(field.name, rf"(?!({SAYS_DISCOUNT}|{SAYS_REFUND}|{_USUAL_WORDS})\b)\w+")
+    if is_net:
+        lines.reading.note(f"The amounts paid already allow for {field.label}.")
+    elif len(meanings) == 1 and is_net is not None and is_usual:
+        lines.reading.uses[field.position] = meanings[0]
+    else:
+        taken_off = {_MEANINGS[meaning]: lines.giving(meaning, field) for meaning in meanings}
+        answers = likely_first(is_usual, taken_off, {"Nothing: leave it out": lines.giving("", field)})
+        question = f"{lines.file} has {field.examples} in {field.label}. What comes off the sales?"
+        raise AmbiguousFileError(question, "roles", answers, field.position)
 
 
 def _holds_amounts(field: Field) -> bool:
+    if not names.says(field.name, f"{SAYS_DISCOUNT}|{SAYS_REFUND}") or names.says(
+        field.name, _OF_SOMETHING_ELSE
+    ):
+        return False
     return field.kind == "numbers" or nearly_all(field.filled.matches("^-?[0-9.,]+ ?%?$"))
 
 
@@ -63,6 +79,8 @@ def _meanings(lines: Lines, field: Field, amounts: Floats, role: str) -> list[st
     has_percent = "%" in field.name or field.filled.matches("%").mean() > 0.1
     if role == "discount" and (has_percent or names.says(field.name, r"percent\w*|pct|rate|prozent")):
         return ["discount rate"]
+    if role == "discount" and names.says(field.name, "unit|per item"):
+        return ["unit discount"]
 
     meanings = [role]
     if lines.orders is not None and not names.says(field.name, r"line\w*|item"):
@@ -116,9 +134,12 @@ def apply(lines: Lines, entries: Entries) -> Flags:
 
     counts = abs(lines.counts)
     paid = entries.numbers["price"] * counts
+    for field in lines.having("unit discount"):
+        paid -= _amounts(lines, field) * counts
     for field in lines.having("discount rate"):
         rates = _amounts(lines, field)
-        are_shares = nearly_all(rates[rates > 0] <= 1) and not field.filled.matches("%").mean() > 0.1
+        are_fractions = nearly_all(rates[rates > 0] <= 1) and (rates % 1).any()
+        are_shares = are_fractions and not field.filled.matches("%").mean() > 0.1
         paid *= (1 - (rates if are_shares else rates / 100)).clip(0)
     paid = (paid - _taken_off(lines, "discount", paid)).clip(0)
 

@@ -50,11 +50,20 @@ def find(lines: Lines) -> None:
         return  # a rating stands, whatever became of the order
     for field in lines.free("status"):
         role = next((role for role, pattern in _NAMES.items() if re.fullmatch(pattern, field.key)), None)
-        if field.key.startswith("refund") and field.kind == "numbers" and field.looks_like_money:
-            continue  # amounts, and not how many came back
+        if field.key in ("refund", "refunds", "refunded") and _holds_amounts(lines, field):
+            continue
         has_few = len(field.filled.texts) <= _MOST_VALUES
         if (has_few or role == "cancelled") and (role := role or _by_words(lines, field)):
             lines.reading.uses[field.position] = role
+
+
+def _holds_amounts(lines: Lines, field: Field) -> bool:
+    """Whether a column says how much was paid back, and not how many came back: never more than were bought."""
+    counts = next(iter(lines.having("quantity") + lines.named("quantity")), None)
+    back, bought = abs(lines.numbers(field.sample)), abs(lines.numbers(counts.sample)) if counts else 1
+    return field.kind == "numbers" and (
+        field.looks_like_money or (back > bought).sum() > (back > 0).sum() / 2
+    )
 
 
 def _by_words(lines: Lines, field: Field) -> str | None:
