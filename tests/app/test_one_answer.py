@@ -214,15 +214,16 @@ def test_the_evaluation_page_the_summary_and_the_command_give_the_same_figures(
         assert verdict.figures in " ".join(run("backtest", path, "--days", 14).output.split())
 
 
-def test_one_new_customer_does_not_fail_the_commands_run(shops, tmp_path):
-    rr.save(shops[True][1], saved := tmp_path / "shop.rulerec")
+def test_one_new_customer_does_not_fail_the_run_of_a_model_with_its_fallback(shops, tmp_path):
+    rr.save(shops[True][1].with_fallback(), saved := tmp_path / "shop.rulerec")
     ran = run(
         "recommend", saved, "-u", USER, "-u", "newcomer", "--mailing", "-o", listed := tmp_path / "list.csv"
     )
     assert "1 user whom the data lacks got popular items: newcomer." in " ".join(ran.output.split())
     assert "nothing is left" not in ran.output
     assert set(pd.read_csv(listed).query("user_id == 'newcomer'")["source"]) == {"popular"}
-    assert CliRunner().invoke(cli, ["recommend", str(saved), "-u", "newcomer"]).exit_code != 0
+    rr.save(shops[True][1], saved)
+    assert CliRunner().invoke(cli, ["recommend", str(saved), "-u", USER, "-u", "newcomer"]).exit_code == 4
 
 
 def test_a_saved_model_that_is_fitted_with_another_setting_keeps_its_list(shops, tmp_path):
