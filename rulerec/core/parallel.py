@@ -3,14 +3,17 @@
 Threads suffice on one machine, because the kernels and NumPy release the GIL.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ContextDecorator, closing
 from functools import cache, partial
+from threading import Lock
 from typing import Any, TypeAlias, TypeVar
 
 import joblib
+from threadpoolctl import ThreadpoolController
 
 from rulerec.core.errors import SettingError
 from rulerec.core.messages import Setting
@@ -55,14 +58,41 @@ def run_jobs(
             yield result
 
 
-def n_threads(size: int) -> int:
+def n_threads(size: float) -> int:
     """How many threads a pass over this many array elements is worth."""
-    return max(min(_n_cores(), _MOST_ARRAY_THREADS, size // _ELEMENTS_PER_THREAD), 1)
+    return max(int(min(_n_cores(), _MOST_ARRAY_THREADS, size / _ELEMENTS_PER_THREAD)), 1)
 
 
-def in_threads(work: Callable[[P], T], parts: Sequence[P], size: int) -> list[T]:
-    """`work` for each of the parts, which hold `size` array elements in all."""
+def in_threads(work: Callable[[P], T], parts: Sequence[P], size: float = math.inf) -> list[T]:
+    """`work` for each of the parts. Where they may be small, `size` is their array elements in all."""
     return list(_on_threads(work, parts, n_threads(size)))
+
+
+class _OneBlasThread(ContextDecorator):
+    """Holds BLAS to one thread. On small arrays, its threads wait longer than they work.
+
+    The limit is the whole process's, so the first to enter sets it and the last to leave lifts it.
+    """
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._pools = cache(ThreadpoolController)  # found at the first use, when SciPy has loaded its own
+        self._n_inside = 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._n_inside:
+                self._limit = self._pools().limit(limits=1, user_api="blas")
+            self._n_inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._n_inside -= 1
+            if not self._n_inside:
+                self._limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
 
 
 def _results_in_order(submit: Callable[[P], Future[T]], jobs: Iterable[P], ahead: int) -> Iterator[T]:

@@ -1,22 +1,19 @@
 """Item-to-item ridge regression in closed form (EASE, Steck 2019), in float32 to halve the cost."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import nullcontext
 from numbers import Real
-from threading import Lock
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import lapack
-from threadpoolctl import ThreadpoolController
 
 from rulerec.core.arrays import Floats, Ints
 from rulerec.core.errors import SettingError
 from rulerec.core.jit import kernel, unsigned
 from rulerec.core.messages import Setting
+from rulerec.core.parallel import one_blas_thread
 
 Matrix: TypeAlias = NDArray[np.float32]
 
@@ -27,8 +24,6 @@ LEAST_PENALTY = 1e-4
 _STRIP = 32
 
 _SMALL = 1500  # items whose solve takes under a tenth of a second on one thread
-_LIMIT_LOCK = Lock()
-_thread_pools = cache(ThreadpoolController)  # found at the first solve
 
 
 def check_penalty(penalty: object) -> None:
@@ -65,7 +60,7 @@ def solve(products: Matrix, penalty: float | Floats) -> Matrix:
         return weights
     np.fill_diagonal(weights, squares + np.maximum(penalty, LEAST_PENALTY * squares))
     # The transpose is in LAPACK's order, so the inverse is found in place.
-    with _threads_for(weights):
+    with one_blas_thread if len(weights) <= _SMALL else nullcontext():
         factor, failed = lapack.spotrf(weights.T, overwrite_a=True, clean=False)
         if failed:
             raise SettingError("These items cannot be told apart. Raise ", Setting("penalty"), ".")
@@ -74,17 +69,6 @@ def solve(products: Matrix, penalty: float | Floats) -> Matrix:
     weights /= -np.diagonal(weights)
     np.fill_diagonal(weights, 0)
     return weights
-
-
-@contextmanager
-def _threads_for(matrix: Matrix) -> Iterator[None]:
-    """Hold BLAS to one thread for a small matrix. On a busy machine, its threads wait longer than they work."""
-    if len(matrix) > _SMALL:
-        yield
-        return
-    # The limit is the whole process's, so two fits must not set and restore it at once.
-    with _LIMIT_LOCK, _thread_pools().limit(limits=1, user_api="blas"):
-        yield
 
 
 @kernel

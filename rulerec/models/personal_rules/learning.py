@@ -16,7 +16,7 @@ import numpy as np
 from scipy import optimize
 
 from rulerec.core.arrays import Flags, Floats, Ints
-from rulerec.core.parallel import Progress
+from rulerec.core.parallel import Progress, in_threads, one_blas_thread
 from rulerec.data.folds import Fold, sample_users, split_at_date, split_at_random, split_latest
 from rulerec.data.ratings import Ratings
 from rulerec.data.times import DAY
@@ -61,6 +61,7 @@ _USUAL_SHARPNESS = 2.0  # the power of its score with which a candidate's chance
 _FLOOR = 0.05  # of a user's typical score, added to all of them: an item without one may still be liked
 
 
+@one_blas_thread
 def learn(
     ratings: Ratings,
     penalty: float | None,
@@ -79,14 +80,18 @@ def learn(
         return penalty or _USUAL_PENALTY, mix
 
     progress(1, 4)
-    validations = [_Validation(fold, mix, min_count, config) for fold in folds]
+    validations = in_threads(lambda fold: _Validation(fold, mix, min_count, config), folds)
     names = [name for name in ("trend", "demand") if getattr(mix, name) and not time_mix]
 
     def qualities(settings: list[tuple[float, Mix]]) -> Floats:
         """How well the weights rank the latest fold's hits under some settings, each with its likeliest mix."""
         start = replace(mix, neighbors=0)  # or the support would make up for poor weights
         tables = validations[0].candidates(settings)
-        return np.array([table.quality(_fit([table], start, names, config)) for table in tables])
+
+        def quality(table: _Candidates) -> Floats:
+            return table.quality(_fit([table], start, names, config))
+
+        return np.array(in_threads(quality, tables))
 
     growth = (ratings.n_ratings / sample.n_ratings) ** 0.5  # the best penalty grows with the data
     if penalty is None:
@@ -107,7 +112,8 @@ def learn(
     with_repeats = bool(mix.repeat) and any(fold.test.nnz > fold.without_repeats.test.nnz for fold in folds)
     if with_repeats and not time_mix:
         mix = replace(mix, **_START_OF_REPEATS)
-    tables = [each.candidates([(penalty / growth, mix)], with_repeats)[0] for each in validations]
+    setting = penalty / growth, mix
+    tables = in_threads(lambda each: each.candidates([setting], with_repeats)[0], validations)
     mix = _fit([table.without_repeats() for table in tables], mix, ["neighbors", *names], config)
     if with_repeats:
         mix = _fit(

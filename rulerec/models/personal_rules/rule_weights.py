@@ -115,10 +115,9 @@ class Regression:
         weights = self._adjusted(head, weights, self._head_counts, penalty)
 
         heaviness = np.abs(weights)
-        n_dropped = weights.size - self._config.rules_per_item * len(weights)
-        heaviest_dropped = (
-            np.partition(heaviness.ravel(), n_dropped - 1)[n_dropped - 1] if n_dropped > 0 else 0
-        )
+        above_zero = heaviness[heaviness > 0]  # many equal values would slow the partition down
+        n_dropped = len(above_zero) - self._config.rules_per_item * len(weights)
+        heaviest_dropped = np.partition(above_zero, n_dropped - 1)[n_dropped - 1] if n_dropped > 0 else 0
         kept = np.nonzero(heaviness > heaviest_dropped)
         return _Rules(head[kept[0]], head[kept[1]], weights[kept], self._head_counts[kept])
 
