@@ -1,7 +1,5 @@
 """From --method and the settings' flags to models. The methods and their defaults are the app's."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import MISSING, fields, replace
 from typing import Any

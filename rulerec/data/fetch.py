@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pooch
-from rich.console import Console
-from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
 from rulerec.core.checks import check_choice
 from rulerec.core.errors import DataError
@@ -64,7 +62,7 @@ def fetch(name: str, folder: FilePath | None = None, *, progress: bool = True) -
     url, sha256 = DOWNLOADS[name]
     home = as_path(pooch.os_cache("rulerec") if folder is None else folder)
     way_out = f"or put {name}.zip from that address into {home} yourself"
-    download = partial(_download, name=name, progress=progress, way_out=way_out)
+    download = partial(_download, progress=progress, way_out=way_out)
     pooch.get_logger().setLevel("WARNING")  # the progress bar says the same
     try:
         archive = pooch.retrieve(url, f"sha256:{sha256}", f"{name}.zip", home, downloader=download)
@@ -82,16 +80,11 @@ def fetch(name: str, folder: FilePath | None = None, *, progress: bool = True) -
     return home / name
 
 
-def _download(
-    url: str, target: str, registry: pooch.Pooch, *, name: str, progress: bool, way_out: str
-) -> None:
+def _download(url: str, target: str, registry: pooch.Pooch, *, progress: bool, way_out: str) -> None:
     """What pooch calls to fetch a file. A failure of the network becomes a `DataError`."""
-    columns = ("{task.description}", BarColumn(), DownloadColumn(), TimeRemainingColumn())
+    downloader = pooch.HTTPDownloader(progressbar=progress, chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS)
     try:
-        with Progress(*columns, console=Console(stderr=True, quiet=not progress)) as display:
-            bar = _Bar(display, name)
-            downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS)
-            downloader(url, target, registry)
+        downloader(url, target, registry)
     except OSError as error:
         if not type(error).__module__.startswith("requests"):
             raise  # from the disk
@@ -110,21 +103,3 @@ def _unpack(path: Path) -> None:
             if not part.is_dir() and not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
                 write_bytes(archive.read(part), target)
-
-
-class _Bar:
-    """Rich's progress bar behind the methods that pooch calls."""
-
-    total = 0
-
-    def __init__(self, display: Progress, name: str) -> None:
-        self._display, self._task = display, display.add_task(name, total=None)
-
-    def update(self, size: int) -> None:
-        self._display.update(self._task, total=self.total or None, advance=size)
-
-    def reset(self) -> None:
-        self._display.update(self._task, completed=0)
-
-    def close(self) -> None:
-        self._display.refresh()

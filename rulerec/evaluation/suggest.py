@@ -1,7 +1,5 @@
 """NRR settings that fit the data, found on a validation split."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import dataclass, replace
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Before and after, side by side, with each move marked."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

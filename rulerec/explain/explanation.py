@@ -1,7 +1,5 @@
 """A score taken apart. Each view regroups the same terms, so each adds up to the score."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field

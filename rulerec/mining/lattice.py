@@ -11,8 +11,6 @@ ranks in the rule set, and ascend along a branch. For the ranks a < b < c:
 Spelled out, an itemset is a row of ascending ranks, padded with -1.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ The miner decides what is frequent. This view only joins its results, as Agrawal
 for several thresholds, Liu, Hsu and Ma (1999).
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass

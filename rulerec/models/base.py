@@ -1,7 +1,5 @@
 """The interface of every recommender. What a model supplies is in `hooks`; each public method here delegates."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import FrozenInstanceError, dataclass, field, replace
 from typing import Any, Self, TypeAlias

@@ -4,8 +4,6 @@ Estimates only choose what to try. Whether the item has left, and whether a like
 settled by running the model. One like is always kept: without any, there is no taste left to explain.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace

@@ -15,7 +15,6 @@ from rulerec.viz.fragments import Bar
 
 _ASSETS = Path(__file__).parent
 STYLE = (_ASSETS / "board.css").read_text(encoding="utf-8")
-SCRIPT = (_ASSETS / "board.js").read_text(encoding="utf-8")
 _TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(_ASSETS), autoescape=True, auto_reload=False)
 macros: Any = _TEMPLATES.get_template("board.html").module
 

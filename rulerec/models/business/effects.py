@@ -1,7 +1,5 @@
 """What business rules do: to one person's list, in words, and to how many lists in all."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple

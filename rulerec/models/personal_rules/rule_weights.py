@@ -4,8 +4,6 @@ The most-rated items, the head, are regressed on each other all at once. Each it
 closest companions.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

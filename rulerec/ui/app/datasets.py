@@ -61,6 +61,11 @@ class Dataset:
         return self.key if self.key in SAMPLE_TITLES else None
 
     @property
+    def file_stem(self) -> str:
+        """Its name, for the start of a download's."""
+        return self.sample or Path(self.title).stem
+
+    @property
     def first_user(self) -> str | None:
         """The id of the user that a sample opens on, where one was picked."""
         return _FIRST_USERS.get(self.key)

@@ -1,7 +1,6 @@
 """What the views of the Evaluation page share: the business rules' switch, the small print and the downloads."""
 
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
@@ -53,7 +52,7 @@ def offer_summary(visit: Visit, result: Evaluation) -> None:
         )
     page = jobs.result("summary", signature, "Writing the summary")
     if page is not None:
-        name = f"{dataset.sample or Path(dataset.title).stem}-summary.html"
+        name = f"{dataset.file_stem}-summary.html"
         st.download_button(
             "Download the summary", page, name, type="primary", icon=":material/download:", on_click="ignore"
         )

@@ -1,7 +1,6 @@
 """The list on show as files: this person's, and everyone's for a mailing."""
 
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 import streamlit as st
@@ -55,7 +54,7 @@ def lists_for_everyone(visit: Visit) -> None:
     lists = jobs.result("all_lists", signature, "Working")
     if lists is None:
         return
-    name = f"{file_stem(visit)}-recommendations"
+    name = f"{visit.dataset.file_stem}-recommendations"
     long = downloads.table_files(name, lambda: lists, len(lists))
     wide = downloads.table_files(f"{name}-wide", partial(one_row_each, lists, model, n), ratings.n_users)
     downloads.titled_row("all_lists", f"A row for each {words.user} and {words.item}", long)
@@ -80,8 +79,3 @@ def _about_lists(ratings: rr.Ratings, lists: pd.DataFrame) -> str:
         named = wording.listing(unserved, most=_UNSERVED_NAMED)
         sentences.append(f"No list could be made for {ratings.words.count_users(len(unserved))}: {named}.")
     return " ".join(sentences)
-
-
-def file_stem(visit: Visit) -> str:
-    """The data's name, for the start of a file's name."""
-    return visit.dataset.sample or Path(visit.dataset.title).stem

@@ -12,7 +12,6 @@ from rulerec.data.ratings import Ratings
 from rulerec.explain.changes import Change
 from rulerec.models.offer import SHELVES
 from rulerec.viz.fragments import TEMPLATES, item_link
-from rulerec.viz.frames import records
 
 macros: Any = TEMPLATES.get_template("comparison.html").module
 
@@ -28,7 +27,7 @@ _OUTCOMES = {"hit": ("green", "✓ hit"), "disliked": ("red", "✗ not a like"),
 
 def ranked(rows: pd.DataFrame, n_lists: int, ratings: Ratings) -> str:
     """One model's rows of `rr.compare`, each marked by how many lists hold it."""
-    marks = [_mark(listed_by, lists, n_lists) for listed_by, lists in records(rows, "listed_by", "lists")]
+    marks = [_mark(listed_by, lists, n_lists) for listed_by, lists in rows[["listed_by", "lists"]].to_numpy()]
     return _by_shelf(rows, rows["rank"].tolist(), marks, ratings)
 
 
@@ -67,11 +66,13 @@ def judged(rows: pd.DataFrame, with_ratings: bool) -> str:
 
 def move_marks(change: Change) -> dict[Id, tuple[str, str]]:
     """By id, the tone and the words that mark each item's move."""
-    rows = records(change.items, "item_id", "move", "rank_before")
+    rows = change.items[["item_id", "move", "rank_before"]].to_numpy()
     return {item_id: (_MOVES[move][0], _MOVES[move][1].format(before)) for item_id, move, before in rows}
 
 
 def moved(change: Change) -> str:
     """The list after a change, each item marked by its move, and then the items that left it."""
-    ranks = ["–" if move == "gone" else rank for move, rank in records(change.items, "move", "rank_after")]
+    ranks = [
+        "–" if move == "gone" else rank for move, rank in change.items[["move", "rank_after"]].to_numpy()
+    ]
     return _by_shelf(change.items, ranks, list(move_marks(change).values()), change.after.profile.ratings)
