@@ -120,7 +120,7 @@ def offer_files(visit: Visit) -> None:
             lambda: model_bytes(
                 dataset.fitted(chosen).with_rules(rules).with_repeats(repeats).with_fallback()
             ),
-            visit.dataset.file_stem + SUFFIX,
+            dataset.file_stem + SUFFIX,
             on_click="ignore",
             icon=":material/download:",
             width="stretch",
