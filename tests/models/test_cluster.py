@@ -4,6 +4,7 @@ import os
 import signal
 import time
 
+import dask
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
@@ -16,7 +17,12 @@ LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_lo
 
 @pytest.fixture(scope="module")
 def cluster():
-    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **LOOPBACK) as cluster:
+    # 15 s after a worker dies, Dask gives it up for good if it is not back. The tests kill the same
+    # worker again and again, so that check could fall within a later restart.
+    with (
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
+        LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **LOOPBACK) as cluster,
+    ):
         yield cluster
 
 
