@@ -224,6 +224,7 @@ def test_one_new_customer_does_not_fail_the_run_of_a_model_with_its_fallback(sho
     assert set(pd.read_csv(listed).query("user_id == 'newcomer'")["source"]) == {"popular"}
     rr.save(shops[True][1], saved)
     assert CliRunner().invoke(cli, ["recommend", str(saved), "-u", USER, "-u", "newcomer"]).exit_code == 4
+    assert CliRunner().invoke(cli, ["recommend", str(saved), "-u", "newcomer"]).exit_code == 4
 
 
 def test_a_saved_model_that_is_fitted_with_another_setting_keeps_its_list(shops, tmp_path):

@@ -49,7 +49,7 @@ def test_downloads_once_and_shows_progress(server, tmp_path, capsys):
     assert folder == tmp_path / "ml-1m"
     assert list(read_ratings(folder).titles) == ["First (1995)", "Second (1996)"]
     shown = capsys.readouterr()
-    assert "100%" in shown.err and not shown.out
+    assert f"{len(ZIP)}/{len(ZIP)}" in shown.err and not shown.out
     assert fetch("ml-1m", tmp_path) == folder
     assert server.requests == 1
 
